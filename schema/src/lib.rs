@@ -1,0 +1,49 @@
+//! Identities, documents and their canonical CBOR, as `docs/formats.md` specifies them. No I/O.
+//!
+//! Struct fields are declared in canonical key order (shorter names first, then alphabetical), so
+//! that serialising a struct yields canonical bytes with no tree to sort.
+
+mod canonical;
+mod digest;
+mod document;
+mod exit;
+mod identity;
+mod inspect;
+mod kind;
+mod limits;
+mod manifest;
+mod map;
+mod notes;
+mod partial;
+mod path;
+mod plan;
+mod printable;
+mod ratio;
+mod report;
+#[cfg(any(test, feature = "samples"))]
+pub mod samples;
+mod shard;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub use digest::{Digest, DigestError};
+pub use document::{Document, DocumentError, FORMAT, FieldError};
+pub use exit::Exit;
+pub use identity::{ArtifactId, AttemptId, Identities, MapId, MutantId, PlanId, PolicyId, RunId};
+pub use inspect::inspect;
+pub use kind::Kind;
+pub use limits::{MAX_EMBEDDED_BYTES, MAX_MUTANTS, MAX_SHARDS};
+pub use manifest::{
+    Artifact, Budgets, BuildOptions, FileEntry, FileKind, LockFile, Manifest, Policy, Toolchain,
+};
+pub use map::{Map, Mutant, Ordinal};
+pub use notes::{Cause, Kill, Note, Notes};
+pub use partial::{Partial, Split};
+pub use path::{PathError, RelPath};
+pub use plan::{Company, Layout, Plan, ProbedTest, ReachIndex, Route, TestIndex};
+pub use printable::{printable, printable_inline};
+pub use ratio::{Ratio, RatioError};
+pub use report::{Report, Totals};
+pub use shard::{Shard, ShardError};
+pub use verdict::{Reason, Verdict};

@@ -1,0 +1,163 @@
+//! The envelope of every document: `["mutare", kind, format, requires, content, digest]`.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Digest, Kind, canonical, limits, printable_inline};
+
+/// The version of the format that is written, and the newest that is read.
+pub const FORMAT: u32 = 1;
+
+/// An array of six, and the text `mutare`.
+const MAGIC: &[u8] = b"\x86\x66mutare";
+
+/// A byte string of 32.
+const SEAL_BYTES: usize = 34;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DocumentError {
+    #[error("not a mutare document")]
+    Foreign,
+    #[error("empty or cut short")]
+    CutShort,
+    #[error("larger than the limit of {} MiB for a {} document", .0.max_bytes() >> 20, .0)]
+    TooLarge(Kind),
+    #[error("holds more than the limit of {limit} {what}")]
+    OverLimit { what: &'static str, limit: usize },
+    #[error("has format version {0}, and this mutare reads only version {FORMAT}")]
+    UnknownFormat(u64),
+    #[error("requires the feature {0:?}, which this mutare does not have")]
+    UnknownFeature(String),
+    #[error("has the unknown kind {0:?}")]
+    UnknownKind(String),
+    #[error("is a {found} document, not a {expected} document")]
+    WrongKind { expected: Kind, found: Kind },
+    #[error("damaged or cut short: the digest does not match the content")]
+    BadDigest,
+    #[error("not canonical CBOR at byte {offset}")]
+    NotCanonical { offset: usize },
+    #[error("malformed content: {0}")]
+    Malformed(String),
+    #[error(transparent)]
+    Field(#[from] FieldError),
+}
+
+/// A field that contradicts the rest of its document, or its manifest.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("field `{field}` {problem}")]
+pub struct FieldError {
+    pub field: &'static str,
+    pub problem: String,
+}
+
+impl FieldError {
+    pub fn new(field: &'static str, problem: impl Into<String>) -> Self {
+        Self { field, problem: problem.into() }
+    }
+
+    pub(crate) fn unless(
+        holds: bool,
+        field: &'static str,
+        problem: &'static str,
+    ) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::new(field, problem)) }
+    }
+}
+
+pub trait Document: Serialize + DeserializeOwned {
+    const KIND: Kind;
+
+    /// Whether the fields agree with each other. [`Document::decode`] demands it.
+    fn validate(&self) -> Result<(), FieldError>;
+
+    fn encode(&self) -> Vec<u8> {
+        let mut bytes = Header::write(Self::KIND);
+        canonical::append(self, &mut bytes);
+        seal(bytes)
+    }
+
+    /// Accepts only the very bytes that [`Document::encode`] gives for a valid document.
+    fn decode(bytes: &[u8]) -> Result<Self, DocumentError> {
+        let Header { kind, length } = Header::read(bytes)?;
+        if kind != Self::KIND {
+            return Err(DocumentError::WrongKind { expected: Self::KIND, found: kind });
+        }
+        kind.check_size(bytes.len() as u64)?;
+        let content = unseal(bytes)?.get(length..).ok_or(DocumentError::CutShort)?;
+        limits::check_shape(bytes)?;
+        let document: Self = ciborium::from_reader(content).map_err(|error| match error {
+            ciborium::de::Error::Semantic(_, why) => {
+                DocumentError::Malformed(printable_inline(&crate::Mutant::cut_short(&why)))
+            }
+            _ => DocumentError::Malformed("not valid CBOR".to_owned()),
+        })?;
+        if let Some(offset) = canonical::first_difference(&document, content) {
+            return Err(DocumentError::NotCanonical { offset: length + offset });
+        }
+        document.validate()?;
+        Ok(document)
+    }
+}
+
+/// Everything before the content.
+pub(crate) struct Header {
+    pub(crate) kind: Kind,
+    length: usize,
+}
+
+impl Header {
+    pub(crate) fn write(kind: Kind) -> Vec<u8> {
+        let mut bytes = MAGIC.to_vec();
+        canonical::append(&kind.name(), &mut bytes);
+        canonical::append(&FORMAT, &mut bytes);
+        canonical::append(&[""; 0], &mut bytes);
+        bytes
+    }
+
+    /// Comes before the digest's check, so that a newer document is not called damaged.
+    pub(crate) fn read(bytes: &[u8]) -> Result<Self, DocumentError> {
+        if MAGIC.starts_with(bytes) {
+            return Err(DocumentError::CutShort);
+        }
+        let start = &bytes[..bytes.len().min(Kind::HEADER_BYTES)];
+        let mut rest = start.strip_prefix(MAGIC).ok_or(DocumentError::Foreign)?;
+        let name: String = next(&mut rest)?;
+        let format: u64 = next(&mut rest)?;
+        if format != u64::from(FORMAT) {
+            return Err(DocumentError::UnknownFormat(format));
+        }
+        if let Some(feature) = next::<Vec<String>>(&mut rest)?.into_iter().next() {
+            return Err(DocumentError::UnknownFeature(feature));
+        }
+        let kind = Kind::named(&name).ok_or(DocumentError::UnknownKind(name))?;
+        let canonical = Self::write(kind);
+        match canonical.iter().zip(bytes).position(|(ours, theirs)| ours != theirs) {
+            Some(offset) => Err(DocumentError::NotCanonical { offset }),
+            None => Ok(Self { kind, length: canonical.len() }),
+        }
+    }
+}
+
+fn next<T: DeserializeOwned>(rest: &mut &[u8]) -> Result<T, DocumentError> {
+    ciborium::from_reader(rest).map_err(|error| match error {
+        ciborium::de::Error::Io(_) => DocumentError::CutShort,
+        _ => DocumentError::Foreign,
+    })
+}
+
+fn digest(sealed: &[u8]) -> Digest {
+    blake3::Hasher::new_derive_key("mutare 1 document").update(sealed).finalize().into()
+}
+
+pub(crate) fn seal(mut bytes: Vec<u8>) -> Vec<u8> {
+    canonical::append(&digest(&bytes), &mut bytes);
+    bytes
+}
+
+fn unseal(bytes: &[u8]) -> Result<&[u8], DocumentError> {
+    let (sealed, seal) = bytes.split_last_chunk::<SEAL_BYTES>().ok_or(DocumentError::CutShort)?;
+    match canonical::first_difference(&digest(sealed), seal) {
+        None => Ok(sealed),
+        Some(_) => Err(DocumentError::BadDigest),
+    }
+}

@@ -1,0 +1,63 @@
+//! The kinds of document.
+
+use std::fmt;
+
+use crate::DocumentError;
+use crate::document::Header;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Manifest,
+    Plan,
+    Partial,
+    Notes,
+    Report,
+}
+
+impl Kind {
+    const ALL: [Self; 5] = [Self::Manifest, Self::Plan, Self::Partial, Self::Notes, Self::Report];
+
+    /// The most that [`Kind::of`] reads.
+    pub const HEADER_BYTES: usize = 4096;
+
+    /// What a document says that it is. Its first [`Kind::HEADER_BYTES`] are enough.
+    pub fn of(document: &[u8]) -> Result<Self, DocumentError> {
+        Header::read(document).map(|header| header.kind)
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
+    /// The kind that a name such as `1f0c.partial.cbor` promises.
+    pub fn of_file_name(name: &str) -> Option<Self> {
+        Self::named(name.strip_suffix(".cbor")?.rsplit_once('.')?.1)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Manifest => "manifest",
+            Self::Plan => "plan",
+            Self::Partial => "partial",
+            Self::Notes => "notes",
+            Self::Report => "report",
+        }
+    }
+
+    pub fn max_bytes(self) -> u64 {
+        match self {
+            Self::Manifest | Self::Report => 1 << 30,
+            Self::Plan | Self::Partial | Self::Notes => 256 << 20,
+        }
+    }
+
+    pub fn check_size(self, bytes: u64) -> Result<(), DocumentError> {
+        if bytes > self.max_bytes() { Err(DocumentError::TooLarge(self)) } else { Ok(()) }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

@@ -1,0 +1,130 @@
+//! What is being measured.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    ArtifactId, Digest, Document, FieldError, Identities, Kind, Map, MapId, PolicyId, Ratio,
+    Reason, RelPath, canonical,
+};
+
+/// Artifact, map and policy: everything that decides a verdict, and nothing else.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub map: Map,
+    pub policy: Policy,
+    pub artifact: Artifact,
+}
+
+impl Manifest {
+    /// Hashes the whole manifest, so keep the result.
+    pub fn identities(&self) -> Identities {
+        Identities::new(self.artifact.id(), MapId::of(&self.map), PolicyId::of(&self.policy))
+    }
+}
+
+impl Document for Manifest {
+    const KIND: Kind = Kind::Manifest;
+
+    fn validate(&self) -> Result<(), FieldError> {
+        let (files, mutants) = (&self.artifact.files, &self.map.mutants);
+        let sorted = files.is_sorted_by(|a, b| a.path < b.path);
+        FieldError::unless(sorted, "artifact.files", "is out of order or repeats a path")?;
+        let sorted = mutants.is_sorted_by(|a, b| a.order() < b.order());
+        FieldError::unless(sorted, "map.mutants", "is out of order or repeats a mutant")?;
+        let forwards = mutants.iter().all(|mutant| mutant.start <= mutant.end);
+        FieldError::unless(forwards, "map.mutants", "holds a mutant that ends before it starts")
+    }
+}
+
+/// The source and the way it is built.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Artifact {
+    /// The resolved lock file, whether or not the project keeps one.
+    pub lock: Option<LockFile>,
+    /// Sorted by path.
+    pub files: Vec<FileEntry>,
+    /// The version of mutare.
+    pub mutare: String,
+    /// What the user chose, such as packages and features. Workers adopt these.
+    #[serde(serialize_with = "canonical::text_map")]
+    pub options: BuildOptions,
+    pub language: String,
+    /// What was found on the host, such as compiler, target and flags. Workers must match these.
+    #[serde(serialize_with = "canonical::text_map")]
+    pub toolchain: Toolchain,
+}
+
+impl Artifact {
+    pub fn id(&self) -> ArtifactId {
+        ArtifactId::of(self)
+    }
+
+    pub fn file(&self, path: &RelPath) -> Option<&FileEntry> {
+        let position = self.files.binary_search_by(|entry| entry.path.cmp(path)).ok()?;
+        Some(&self.files[position])
+    }
+}
+
+/// The keys belong to the language.
+pub type BuildOptions = BTreeMap<String, Vec<String>>;
+
+/// The keys belong to the language.
+pub type Toolchain = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LockFile {
+    pub path: RelPath,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileEntry {
+    pub kind: FileKind,
+    pub path: RelPath,
+}
+
+/// Empty folders are no part of an artifact, because git and CI artifacts drop them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileKind {
+    Plain(Digest),
+    Executable(Digest),
+    Link(String),
+}
+
+/// What to measure and what to demand. No value comes from the host.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Policy {
+    /// Globs of the files to mutate. None means all.
+    pub files: BTreeSet<String>,
+    /// Kinds of code that are left out by default, and that this policy asks for.
+    pub mutate: BTreeSet<Reason>,
+    pub budgets: Budgets,
+    /// Globs of files not to mutate.
+    pub exclude: BTreeSet<String>,
+    pub min_score: Option<Ratio>,
+}
+
+/// How far a test may go with a mutant on before it counts as failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Budgets {
+    pub min_steps: u64,
+    pub memory_mib: u64,
+    pub min_seconds: u64,
+    pub step_factor: u64,
+    pub time_factor: u64,
+}
+
+impl Default for Budgets {
+    fn default() -> Self {
+        Self {
+            min_steps: 1 << 20,
+            memory_mib: 2048,
+            min_seconds: 10,
+            step_factor: 32,
+            time_factor: 30,
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The mutants of a run.
+
+use std::ops::Index;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{MutantId, RelPath};
+
+/// How much of a long original a document keeps.
+const KEPT_BYTES: usize = 1000;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Map {
+    /// Sorted by file, start, end and id.
+    pub mutants: Vec<Mutant>,
+}
+
+/// A mutant's position in the map. With the run, it names an attempt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Ordinal(pub u32);
+
+impl Ordinal {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// One plain source edit.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mutant {
+    pub id: MutantId,
+    /// A byte offset in the file as it is on disk, like `start`.
+    pub end: u32,
+    pub file: RelPath,
+    /// The enclosing item, such as `Version::parse`.
+    pub item: String,
+    /// Counts from 1.
+    pub line: u32,
+    pub start: u32,
+    /// Counts characters, from 1.
+    pub column: u32,
+    pub operator: String,
+    /// Cut short when long; see [`Mutant::cut_short`].
+    pub original: String,
+    pub replacement: String,
+}
+
+impl Map {
+    pub fn new(mut mutants: Vec<Mutant>) -> Self {
+        mutants.sort_by(|a, b| a.order().cmp(&b.order()));
+        Self { mutants }
+    }
+
+    pub fn ordinals(&self) -> impl ExactSizeIterator<Item = Ordinal> + Clone + use<> {
+        (0..self.mutants.len() as u32).map(Ordinal)
+    }
+}
+
+impl Index<Ordinal> for Map {
+    type Output = Mutant;
+
+    fn index(&self, ordinal: Ordinal) -> &Mutant {
+        &self.mutants[ordinal.index()]
+    }
+}
+
+impl Mutant {
+    /// The text, or its first 1,000 bytes (whole characters only) and an ellipsis.
+    pub fn cut_short(text: &str) -> String {
+        if text.len() <= KEPT_BYTES {
+            return text.to_owned();
+        }
+        format!("{}…", &text[..text.floor_char_boundary(KEPT_BYTES)])
+    }
+
+    pub(crate) fn order(&self) -> impl Ord + '_ {
+        (&self.file, self.start, self.end, &self.id)
+    }
+}

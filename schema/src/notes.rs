@@ -1,0 +1,69 @@
+//! What is useful to know about attempts, but differs from run to run.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{AttemptId, Document, FieldError, Kind, RunId};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Notes {
+    pub run: RunId,
+    pub host: String,
+    pub attempts: Vec<Note>,
+}
+
+impl Document for Notes {
+    const KIND: Kind = Kind::Notes;
+
+    /// Nothing rests on notes, so any that decode will do.
+    fn validate(&self) -> Result<(), FieldError> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    pub kill: Option<Kill>,
+    /// Why the attempt is unmeasured.
+    pub doubt: Option<String>,
+    /// Tests whose failure did not repeat, or that failed with the mutant off.
+    pub flaky: Vec<String>,
+    /// The first few of the tests that ran.
+    pub tests: Vec<String>,
+    pub micros: u64,
+    pub attempt: AttemptId,
+    pub test_count: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Kill {
+    pub test: String,
+    pub cause: Cause,
+    /// The end of what the test printed.
+    pub output: String,
+}
+
+/// The way in which a test did not pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Failed,
+    Crashed,
+    Steps,
+    Memory,
+    Time,
+}
+
+/// Reads on from the name of a test.
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Failed => "failed",
+            Self::Crashed => "crashed",
+            Self::Steps => "overran its step budget",
+            Self::Memory => "overran its memory budget",
+            Self::Time => "overran its time budget",
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! How to measure a manifest fast.
+
+use std::collections::BTreeSet;
+use std::mem;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Document, FieldError, Kind, Manifest, Map, Ordinal, PlanId, RunId, Shard, Verdict};
+
+/// The outcome of one build and probe, and a split of the work. One run can have several.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Plan {
+    pub run: RunId,
+    /// The distinct sets of tests that reach a mutant, each sorted.
+    pub reach: Vec<Vec<TestIndex>>,
+    pub tests: Vec<ProbedTest>,
+    pub layout: Layout,
+    /// One for each mutant of the map, in its order.
+    pub routes: Vec<Route>,
+    /// Each is sorted, and each mutant is in exactly one.
+    pub shards: Vec<Vec<Ordinal>>,
+}
+
+impl Plan {
+    pub fn id(&self) -> PlanId {
+        PlanId::of(self)
+    }
+
+    /// Whether the plan is sound and is for this manifest. After it, no index is out of range.
+    pub fn check(&self, manifest: &Manifest) -> Result<(), FieldError> {
+        self.check_for(manifest.identities().run, &manifest.map)?;
+        self.validate()
+    }
+
+    /// What [`Plan::check`] adds to decoding, for a caller that has the identities already.
+    pub fn check_for(&self, run: RunId, map: &Map) -> Result<(), FieldError> {
+        FieldError::unless(self.run == run, "run", "names another run")?;
+        let one_each = self.routes.len() == map.mutants.len();
+        FieldError::unless(one_each, "routes", "does not have one entry for each mutant")
+    }
+
+    fn shards_partition_the_map(&self) -> bool {
+        let mut placed = vec![false; self.routes.len()];
+        let once = |attempt: &Ordinal| {
+            placed.get_mut(attempt.index()).is_some_and(|placed| !mem::replace(placed, true))
+        };
+        self.shards.iter().flatten().all(once) && !placed.contains(&false)
+    }
+}
+
+impl Document for Plan {
+    const KIND: Kind = Kind::Plan;
+
+    fn validate(&self) -> Result<(), FieldError> {
+        let known = self.reach.iter().flatten().all(|test| test.index() < self.tests.len());
+        FieldError::unless(known, "reach", "names a test outside `tests`")?;
+        let known = self.routes.iter().all(|route| match route {
+            Route::Settled(_) => true,
+            Route::Tests(reach) | Route::KillOnly(reach) => reach.index() < self.reach.len(),
+        });
+        FieldError::unless(known, "routes", "names a set outside `reach`")?;
+        let mut laid_out = self.layout.wide.iter().chain(&self.layout.absent);
+        let known = laid_out.all(|mutant| mutant.index() < self.routes.len());
+        FieldError::unless(known, "layout", "names a mutant outside the map")?;
+        Shard::new(1, self.shards.len() as u32)
+            .map_err(|error| FieldError::new("shards", format!("is refused: {error}")))?;
+        let sorted = self.shards.iter().all(|shard| shard.is_sorted());
+        FieldError::unless(sorted, "shards", "holds a shard that is out of order")?;
+        let partition = self.shards_partition_the_map();
+        FieldError::unless(partition, "shards", "does not hold each mutant exactly once")
+    }
+}
+
+/// What a language needs to build the same metamutant again at the first try.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Layout {
+    /// Mutants that sit behind the language's costlier, more general kind of switch.
+    pub wide: BTreeSet<Ordinal>,
+    /// Mutants that the metamutant does not hold.
+    pub absent: BTreeSet<Ordinal>,
+}
+
+/// A position in [`Plan::tests`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TestIndex(pub u32);
+
+impl TestIndex {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A position in [`Plan::reach`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReachIndex(pub u32);
+
+impl ReachIndex {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// One test, as it ran with no mutant on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProbedTest {
+    pub name: String,
+    pub steps: u64,
+    pub micros: u64,
+    pub company: Company,
+}
+
+/// Whether a test can run while others do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Company {
+    Any,
+    Alone,
+}
+
+/// How a mutant gets its verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Route {
+    /// The build or the probe decided.
+    Settled(Verdict),
+    /// These tests decide.
+    Tests(ReachIndex),
+    /// Code that no test owns reaches the mutant, out of reach of the switch. These tests can
+    /// kill it, but their passing proves nothing.
+    KillOnly(ReachIndex),
+}

@@ -1,0 +1,143 @@
+//! Small documents that use every field, for tests. The golden bytes are made from them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::*;
+
+pub const FILE: &str = "src/lib.rs";
+
+/// Three lines for each mutant.
+pub fn source(mutants: usize) -> String {
+    (0..mutants).map(function).collect()
+}
+
+fn function(number: usize) -> String {
+    format!("fn below_{number:07}(a: u8) -> bool {{\n    a < 10\n}}\n")
+}
+
+pub fn path(text: &str) -> RelPath {
+    RelPath::new(text).expect("a sample's path is valid")
+}
+
+/// The manifest of [`source`].
+pub fn manifest(mutants: usize) -> Manifest {
+    let first = function(0);
+    let offset = first.find('<').expect("the function compares");
+    let mutant = |number: usize| {
+        let (file, item) = (path(FILE), format!("below_{number:07}"));
+        let start = (number * first.len() + offset) as u32;
+        Mutant {
+            id: MutantId::new(&file, &item, "relational", "<", "<=", 0),
+            end: start + 1,
+            file,
+            item,
+            line: 3 * number as u32 + 2,
+            start,
+            column: 7,
+            operator: "relational".into(),
+            original: "<".into(),
+            replacement: "<=".into(),
+        }
+    };
+    let policy = Policy {
+        files: ["src/**".into()].into(),
+        mutate: [Reason::Unsafe, Reason::PanicText].into(),
+        budgets: Budgets {
+            min_steps: 1 << 20,
+            memory_mib: 2048,
+            min_seconds: 10,
+            step_factor: 32,
+            time_factor: 30,
+        },
+        exclude: ["src/generated.rs".into()].into(),
+        min_score: Ratio::new(1, 2),
+    };
+    let map = Map::new((0..mutants).map(mutant).collect());
+    Manifest { map, policy, artifact: artifact(&source(mutants)) }
+}
+
+fn artifact(source: &str) -> Artifact {
+    let entry = |name, kind| FileEntry { kind, path: path(name) };
+    Artifact {
+        lock: Some(LockFile { path: path("Cargo.lock"), text: "version = 4\n".into() }),
+        files: vec![
+            entry("../tools/gen.sh", FileKind::Executable(Digest::of_content(b"#!/bin/sh\n"))),
+            entry("README", FileKind::Link("README.md".into())),
+            entry(FILE, FileKind::Plain(Digest::of_content(source.as_bytes()))),
+        ],
+        mutare: "0.1.0".into(),
+        options: [("features".into(), vec!["std".into()]), ("tests".into(), vec![])].into(),
+        language: "rust".into(),
+        toolchain: [("compiler".into(), "1.95.0".into()), ("target".into(), "x86_64".into())]
+            .into(),
+    }
+}
+
+/// Takes turns through every verdict that is measured.
+pub fn verdict(attempt: Ordinal) -> Verdict {
+    let excluded = [
+        Reason::Unsafe,
+        Reason::PanicText,
+        Reason::CapacityHint,
+        Reason::NotCompiled,
+        Reason::NoSwitch,
+    ];
+    let others = [
+        Verdict::Killed,
+        Verdict::Survived,
+        Verdict::NoCoverage,
+        Verdict::Unviable,
+        Verdict::Killed,
+    ];
+    match attempt.index() % 10 {
+        turn @ 0..5 => others[turn],
+        turn => Verdict::Excluded(excluded[turn - 5]),
+    }
+}
+
+/// A whole shard of a matrix.
+pub fn partial(manifest: &Manifest, shard: Shard) -> Partial {
+    let attempts = shard.matrix_attempts(manifest.map.mutants.len());
+    let verdicts: BTreeMap<_, _> = attempts.map(|attempt| (attempt, verdict(attempt))).collect();
+    Partial::new(manifest.identities(), shard, Split::Matrix, verdicts, &manifest.encode())
+}
+
+/// Cuts the map into runs of `shard_size` neighbours.
+pub fn plan(manifest: &Manifest, shard_size: usize) -> Plan {
+    let attempts: Vec<_> = manifest.map.ordinals().collect();
+    let test =
+        |name: &str, company| ProbedTest { name: name.into(), steps: 300, micros: 70_000, company };
+    let route = |attempt| match verdict(attempt) {
+        Verdict::Killed => Route::KillOnly(ReachIndex(0)),
+        Verdict::Survived => Route::Tests(ReachIndex(0)),
+        settled => Route::Settled(settled),
+    };
+    Plan {
+        run: manifest.identities().run,
+        reach: vec![vec![TestIndex(0), TestIndex(1)]],
+        tests: vec![test("small", Company::Any), test("port", Company::Alone)],
+        layout: Layout { wide: BTreeSet::from([Ordinal(0)]), absent: BTreeSet::new() },
+        routes: attempts.iter().copied().map(route).collect(),
+        shards: attempts.chunks(shard_size).map(<[_]>::to_vec).collect(),
+    }
+}
+
+pub fn notes(manifest: &Manifest) -> Notes {
+    let run = manifest.identities().run;
+    let note = |(mutant, cause): (&Mutant, Cause)| Note {
+        kill: Some(Kill { test: "small".into(), cause, output: "assertion failed\n".into() }),
+        doubt: (cause == Cause::Time).then(|| "slow with the mutant off too".into()),
+        flaky: vec!["port".into()],
+        tests: vec!["small".into(), "port".into()],
+        micros: 4000,
+        attempt: AttemptId::new(run, mutant.id),
+        test_count: 2,
+    };
+    let causes = [Cause::Failed, Cause::Crashed, Cause::Steps, Cause::Memory, Cause::Time];
+    let attempts = manifest.map.mutants.iter().zip(causes).map(note).collect();
+    Notes { run, host: "runner-1".into(), attempts }
+}
+
+pub fn report(manifest: &Manifest) -> Report {
+    Report::new(manifest.clone(), manifest.map.ordinals().map(verdict).collect())
+}

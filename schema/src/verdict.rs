@@ -1,0 +1,71 @@
+//! What became of a mutant.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Killed,
+    Survived,
+    NoCoverage,
+    Unviable,
+    Excluded(Reason),
+    Unmeasured,
+}
+
+impl Verdict {
+    /// The name in documents and reports.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Killed => "killed",
+            Self::Survived => "survived",
+            Self::NoCoverage => "no_coverage",
+            Self::Unviable => "unviable",
+            Self::Excluded(_) => "excluded",
+            Self::Unmeasured => "unmeasured",
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.code())
+    }
+}
+
+/// Why a mutant is left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    /// Undefined behaviour has no stable verdict.
+    Unsafe,
+    /// The message of a panic.
+    PanicText,
+    /// How much memory to reserve.
+    CapacityHint,
+    /// This configuration does not compile the code.
+    NotCompiled,
+    /// The edit cannot sit behind a run-time switch.
+    NoSwitch,
+}
+
+impl Reason {
+    /// The name in documents and reports.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Unsafe => "unsafe",
+            Self::PanicText => "panic_text",
+            Self::CapacityHint => "capacity_hint",
+            Self::NotCompiled => "not_compiled",
+            Self::NoSwitch => "no_switch",
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.code())
+    }
+}
