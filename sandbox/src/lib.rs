@@ -1,0 +1,18 @@
+//! The mirrored project, and the supervised child processes that run in it.
+//!
+//! A [`Snapshot`] says which files make up the project. A [`Sandbox`] holds one pristine [`Mirror`]
+//! of them, and any number of working [`Tree`]s. A [`Supervisor`] hands out [`Lane`]s, whose
+//! children never outlive mutare.
+
+mod children;
+mod copies;
+mod paths;
+mod placement;
+mod sandbox;
+mod snapshot;
+
+pub use children::{Captured, ChildError, End, Finished, Lane, Limits, Supervisor};
+pub use copies::{Mirror, MirrorError, Overlay, Tree};
+pub use placement::Placement;
+pub use sandbox::{Sandbox, SandboxError};
+pub use snapshot::{Difference, Snapshot, SnapshotError, Survey};

@@ -1,0 +1,119 @@
+use std::io::{self, ErrorKind, PipeWriter};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::process::Pid;
+
+use super::guardian::{kill_group, shell};
+use super::running::Running;
+use super::stream::Stream;
+use super::{Captured, ChildError, End, Finished, Limits, Supervisor, host};
+
+/// Runs one child at a time, always in the same process group, and kills the group after each.
+///
+/// A command that sets `PATH` or clears the environment should name its program by a path, or the
+/// standard library starts it with a slow `fork`.
+#[derive(Debug)]
+pub struct Lane {
+    supervisor: Supervisor,
+    /// Dead but unreaped: no signal can remove it, so the group and its id last as long as the lane.
+    leader: Child,
+}
+
+impl Lane {
+    pub(super) fn open(supervisor: Supervisor) -> Result<Self, ChildError> {
+        let lane = Self { leader: shell("").spawn()?, supervisor };
+        lane.supervisor.guardian().guard(lane.group())?;
+        Ok(lane)
+    }
+
+    /// What `getpgrp` answers in every child of this lane.
+    pub fn group_id(&self) -> u32 {
+        self.leader.id()
+    }
+
+    /// Runs a test, or anything else that may hang or print without end.
+    pub fn run(&mut self, command: &mut Command, limits: Limits) -> Result<Finished, ChildError> {
+        let (mut output, writer) = Stream::tail(Finished::OUTPUT_BYTES)?;
+        let writers = [writer.try_clone()?, writer];
+        let started = Instant::now();
+        let end = self.supervise(command, writers, &mut [&mut output], limits)?;
+        Ok(Finished { end, output: output.into_bytes(), elapsed: started.elapsed() })
+    }
+
+    /// Runs a tool whose standard output is needed whole.
+    pub fn capture(&mut self, command: &mut Command) -> Result<Captured, ChildError> {
+        let (mut stdout, stdout_writer) = Stream::whole(Captured::STDOUT_BYTES)?;
+        let (mut stderr, stderr_writer) = Stream::tail(Captured::STDERR_BYTES)?;
+        let writers = [stdout_writer, stderr_writer];
+        let streams = &mut [&mut stdout, &mut stderr];
+        let end = self.supervise(command, writers, streams, Limits::default())?;
+        if stdout.has_overflowed() {
+            let limit_mib = Captured::STDOUT_BYTES >> 20;
+            return Err(ChildError::TooMuchOutput { program: program(command), limit_mib });
+        }
+        Ok(Captured { end, stdout: stdout.into_bytes(), stderr: stderr.into_bytes() })
+    }
+
+    fn supervise(
+        &self,
+        command: &mut Command,
+        [stdout, stderr]: [PipeWriter; 2],
+        streams: &mut [&mut Stream],
+        limits: Limits,
+    ) -> Result<End, ChildError> {
+        self.supervisor.check_not_interrupted()?;
+        host::fix_address_space();
+        command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);
+        let spawned = spawn(command.process_group(self.group().as_raw_nonzero().get()));
+        // The command would keep the pipes open for as long as the caller keeps it.
+        command.stdout(Stdio::null()).stderr(Stdio::null());
+        let child = spawned.map_err(|source| start_error(command, source))?;
+        let end = Running::new(&self.supervisor, self.group(), child).finish(streams, limits)?;
+        self.supervisor.check_not_interrupted()?;
+        Ok(end)
+    }
+
+    fn group(&self) -> Pid {
+        Pid::from_child(&self.leader)
+    }
+}
+
+impl Drop for Lane {
+    fn drop(&mut self) {
+        kill_group(self.group());
+        self.supervisor.guardian().release(self.group());
+        let _ = self.leader.wait();
+    }
+}
+
+/// A program that was just written is busy while another thread's new child, not yet past its
+/// `exec`, holds a copy of the descriptor that wrote it.
+fn spawn(command: &mut Command) -> io::Result<Child> {
+    for _ in 0..100 {
+        match command.spawn() {
+            Err(error) if error.kind() == ErrorKind::ExecutableFileBusy => {
+                thread::sleep(Duration::from_millis(5));
+            }
+            result => return result,
+        }
+    }
+    command.spawn()
+}
+
+fn start_error(command: &Command, source: io::Error) -> ChildError {
+    let program = program(command);
+    match command.get_current_dir() {
+        Some(folder) if !folder.is_dir() => {
+            ChildError::NoFolder { program, folder: folder.display().to_string() }
+        }
+        _ if source.kind() == ErrorKind::NotFound => ChildError::NotFound { program },
+        _ => ChildError::Start { program, source },
+    }
+}
+
+fn program(command: &Command) -> String {
+    command.get_program().to_string_lossy().into_owned()
+}

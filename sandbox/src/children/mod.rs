@@ -1,0 +1,15 @@
+//! Child processes with a time limit, a memory cap, bounded output and no orphans.
+
+mod error;
+mod guardian;
+mod host;
+mod lane;
+mod outcome;
+mod running;
+mod stream;
+mod supervisor;
+
+pub use error::ChildError;
+pub use lane::Lane;
+pub use outcome::{Captured, End, Finished, Limits};
+pub use supervisor::Supervisor;

@@ -1,0 +1,62 @@
+use std::io::{self, PipeReader, PipeWriter, Write};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::guardian::Guardian;
+use super::{ChildError, Lane, host};
+
+/// Answers for every child process. Clones share one guardian and one interruption.
+#[derive(Clone, Debug)]
+pub struct Supervisor(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    guardian: Mutex<Guardian>,
+    interrupted: AtomicBool,
+    /// Readable for good once interrupted. It reaches a lane whose child missed the kill by
+    /// starting just after it.
+    alarm: (PipeReader, PipeWriter),
+}
+
+impl Supervisor {
+    /// Also turns core dumps off for this process, since that is how children inherit it.
+    pub fn start() -> Result<Self, ChildError> {
+        host::forbid_core_dumps()?;
+        Ok(Self(Arc::new(Shared {
+            guardian: Mutex::new(Guardian::start()?),
+            interrupted: AtomicBool::new(false),
+            alarm: io::pipe()?,
+        })))
+    }
+
+    pub fn lane(&self) -> Result<Lane, ChildError> {
+        self.check_not_interrupted()?;
+        Lane::open(self.clone())
+    }
+
+    /// Kills every child. Running and later calls return [`ChildError::Interrupted`].
+    pub fn interrupt(&self) {
+        if !self.0.interrupted.swap(true, Ordering::SeqCst) {
+            // One byte into an empty pipe whose reader is ours cannot fail.
+            let _ = (&self.0.alarm.1).write_all(&[0]);
+        }
+        self.guardian().kill_all();
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.0.interrupted.load(Ordering::SeqCst)
+    }
+
+    pub(super) fn check_not_interrupted(&self) -> Result<(), ChildError> {
+        if self.is_interrupted() { Err(ChildError::Interrupted) } else { Ok(()) }
+    }
+
+    pub(super) fn alarm(&self) -> BorrowedFd<'_> {
+        self.0.alarm.0.as_fd()
+    }
+
+    pub(super) fn guardian(&self) -> MutexGuard<'_, Guardian> {
+        self.0.guardian.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,73 @@
+//! Steps on the file system that never follow a link at the end of a path.
+
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::Path;
+
+use camino::Utf8Path;
+use mutare_schema::Digest;
+use rustix::fs::{Mode, OFlags};
+
+const OWNER_ALL: u32 = 0o700;
+
+pub(super) fn mode_of(metadata: &Metadata) -> u32 {
+    metadata.mode() & 0o777
+}
+
+/// Only for a path that is known not to be a link.
+pub(super) fn set_mode(path: impl AsRef<Path>, mode: u32) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+/// Does not block on a FIFO that has taken the file's place.
+pub(super) fn open_regular(path: &Utf8Path) -> io::Result<File> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(path.as_std_path(), flags, Mode::empty())?);
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a regular file")) }
+}
+
+pub(crate) fn digest_of(path: &Utf8Path) -> io::Result<Digest> {
+    Digest::of_reader(open_regular(path)?)
+}
+
+/// Makes `path` a real folder, in place of whatever else is there.
+pub(super) fn make_folder(path: &Utf8Path) -> io::Result<()> {
+    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir()) {
+        fs::remove_file(path)?;
+    }
+    // Unlike `create_dir`, this does not mind another thread getting there first.
+    fs::create_dir_all(path)
+}
+
+/// Lets us list and change a folder that a project or a test made read-only.
+pub(super) fn open_up(folder: &Path) -> io::Result<()> {
+    let metadata = folder.symlink_metadata()?;
+    if metadata.is_dir() && metadata.mode() & OWNER_ALL != OWNER_ALL {
+        set_mode(folder, mode_of(&metadata) | OWNER_ALL)?;
+    }
+    Ok(())
+}
+
+/// Removes whatever is at `path`, if anything.
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
+    let result = match path.symlink_metadata() {
+        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path).or_else(|_| {
+            open_up_all(path)?;
+            fs::remove_dir_all(path)
+        }),
+        _ => fs::remove_file(path),
+    };
+    result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+fn open_up_all(folder: &Path) -> io::Result<()> {
+    open_up(folder)?;
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            open_up_all(&entry.path())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,154 @@
+//! What a copy of the project should hold.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_schema::{Digest, FileEntry, FileKind};
+
+use super::{MirrorError, disk};
+use crate::paths;
+
+const NEW_FILE: u32 = 0o644;
+const NEW_FOLDER: u32 = 0o755;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Node {
+    Folder { mode: u32 },
+    File { mode: u32, content: Content },
+    Link(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Content {
+    pub(super) digest: Digest,
+    /// `None` when they are to be copied from the same path in the original.
+    pub(super) bytes: Option<Arc<[u8]>>,
+}
+
+impl Content {
+    pub(super) fn of(bytes: Vec<u8>) -> Self {
+        Self { digest: Digest::of_content(&bytes), bytes: Some(bytes.into()) }
+    }
+}
+
+/// Paths start at a base: the folder that holds the root and all that `../` entries reach. None
+/// climbs out of it, and every ancestor of one is a [`Node::Folder`], so no write follows a link.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    /// The way from the base down to the project's root.
+    nest: Utf8PathBuf,
+    /// In this order, a folder is followed by all that it holds.
+    nodes: BTreeMap<Utf8PathBuf, Node>,
+}
+
+impl Layout {
+    /// `root` and `folders` are absolute. Modes are read from the disk.
+    pub(crate) fn of(
+        root: &Utf8Path,
+        files: &[FileEntry],
+        folders: &BTreeSet<Utf8PathBuf>,
+    ) -> Result<Self, MirrorError> {
+        let folders: Vec<_> = folders.iter().map(|folder| paths::relative(root, folder)).collect();
+        let file_paths = files.iter().map(|file| Utf8Path::new(file.path.as_str()));
+        let climb = file_paths.chain(folders.iter().map(AsRef::as_ref)).map(paths::climb).max();
+        // At least the root's own name, so that what a test writes to `..` stays within its copy.
+        let base = root.ancestors().take(climb.unwrap_or(0).max(1) + 1).last().unwrap_or(root);
+        let mut layout = Self { nest: paths::relative(base, root), nodes: BTreeMap::new() };
+
+        let mode_at = |key: &Utf8Path| base.join(key).metadata().map(|it| disk::mode_of(&it));
+        layout.add_folder(&layout.nest.clone(), root)?;
+        for folder in &folders {
+            layout.add_folder(&layout.key(folder)?, folder)?;
+        }
+        for file in files {
+            let path = Utf8Path::new(file.path.as_str());
+            let key = layout.key(path)?;
+            let node = match &file.kind {
+                FileKind::Link(target) => Node::Link(target.clone()),
+                FileKind::Plain(digest) | FileKind::Executable(digest) => Node::File {
+                    mode: mode_at(&key).map_or(NEW_FILE, |mode| mode | 0o400),
+                    content: Content { digest: *digest, bytes: None },
+                },
+            };
+            layout.add_folder(key.parent().unwrap_or(&key), path)?;
+            if layout.nodes.insert(key, node).is_some() {
+                return Err(MirrorError::Clash(path.to_owned()));
+            }
+        }
+        // The way down to the root stays writable: build tools put their lock files there.
+        for (key, node) in layout.nodes.iter_mut().filter(|(key, _)| !layout.nest.starts_with(key))
+        {
+            if let Node::Folder { mode } = node {
+                *mode = mode_at(key).map_or(NEW_FOLDER, |mode| mode | 0o500);
+            }
+        }
+        Ok(layout)
+    }
+
+    pub(super) fn nest(&self) -> &Utf8Path {
+        &self.nest
+    }
+
+    pub(super) fn nodes(&self) -> &BTreeMap<Utf8PathBuf, Node> {
+        &self.nodes
+    }
+
+    pub(super) fn folders(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        let folders = self.nodes.iter().filter(|(_, node)| matches!(node, Node::Folder { .. }));
+        folders.map(|(key, _)| key)
+    }
+
+    /// Adds or replaces the file at `path` from the root. A replaced file keeps its mode. Returns
+    /// its path from the base.
+    pub(super) fn put(
+        &mut self,
+        path: &Utf8Path,
+        content: Content,
+    ) -> Result<Utf8PathBuf, MirrorError> {
+        let key = self.key(path)?;
+        let mode = match self.nodes.get(&key) {
+            Some(Node::Folder { .. }) => return Err(MirrorError::Clash(path.to_owned())),
+            Some(Node::File { mode, .. }) => *mode,
+            Some(Node::Link(_)) | None => NEW_FILE,
+        };
+        self.add_folder(key.parent().unwrap_or(&key), path)?;
+        self.nodes.insert(key.clone(), Node::File { mode, content });
+        Ok(key)
+    }
+
+    /// The paths at which the two differ.
+    pub(super) fn differences(&self, other: &Self) -> BTreeSet<Utf8PathBuf> {
+        let changed = self.nodes.iter().filter(|&(key, node)| other.nodes.get(key) != Some(node));
+        let added = other.nodes.keys().filter(|key| !self.nodes.contains_key(*key));
+        changed.map(|(key, _)| key).chain(added).cloned().collect()
+    }
+
+    /// Turns a path from the root into a path from the base.
+    fn key(&self, path: &Utf8Path) -> Result<Utf8PathBuf, MirrorError> {
+        let mut key = self.nest.clone();
+        for name in path {
+            match name {
+                ".." if key.pop() => {}
+                ".." | "." | "/" => return Err(MirrorError::Outside(path.to_owned())),
+                name => key.push(name),
+            }
+        }
+        Ok(key)
+    }
+
+    /// Adds the folder `key` and its ancestors, for the sake of `path`.
+    fn add_folder(&mut self, key: &Utf8Path, path: &Utf8Path) -> Result<(), MirrorError> {
+        for folder in key.ancestors() {
+            match self.nodes.get(folder) {
+                Some(Node::Folder { .. }) => break,
+                Some(_) => {
+                    let blocker = paths::relative(&self.nest, folder);
+                    return Err(MirrorError::Blocked { path: path.to_owned(), blocker });
+                }
+                None => self.nodes.insert(folder.to_owned(), Node::Folder { mode: NEW_FOLDER }),
+            };
+        }
+        Ok(())
+    }
+}

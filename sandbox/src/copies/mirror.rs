@@ -1,0 +1,77 @@
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_schema::RelPath;
+
+use super::layout::{Content, Layout};
+use super::replica::Replica;
+use super::{MirrorError, Overlay, Tree, disk};
+use crate::{Sandbox, Snapshot};
+
+/// The pristine copy of a snapshot. Nothing runs in it, and once it is made the user's files are
+/// not read again. Clones are handles to the same copy.
+#[derive(Clone, Debug)]
+pub struct Mirror(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    sandbox: Sandbox,
+    base: Utf8PathBuf,
+    root: Utf8PathBuf,
+    layout: RwLock<Layout>,
+}
+
+impl Mirror {
+    pub(crate) fn update(sandbox: Sandbox, snapshot: &Snapshot) -> Result<Self, MirrorError> {
+        let layout = Layout::clone(snapshot.layout());
+        let original = snapshot.root().ancestors().nth(layout.nest().iter().count());
+        let original = original.unwrap_or(snapshot.root()).to_owned();
+        let mut replica = Replica::new(sandbox.path().join("mirror"), original);
+        replica.update(&layout)?;
+        let (base, root) = (replica.base().to_owned(), replica.path(layout.nest()));
+        Ok(Self(Arc::new(Shared { sandbox, base, root, layout: RwLock::new(layout) })))
+    }
+
+    /// The copy of the project's root. It has the same name, and `../` entries lie beside it.
+    pub fn root(&self) -> &Utf8Path {
+        &self.0.root
+    }
+
+    /// Adds or replaces one file. An older tree gets it when it is next restored or given an overlay.
+    pub fn add(&mut self, path: &RelPath, bytes: impl Into<Vec<u8>>) -> Result<(), MirrorError> {
+        let mut layout = self.0.layout.write().unwrap_or_else(PoisonError::into_inner);
+        let key = layout.put(path.as_str().into(), Content::of(bytes.into()))?;
+        Replica::new(self.0.base.clone(), self.0.base.clone())
+            .update_only(&layout, &BTreeSet::from([key]))
+    }
+
+    /// Follows links only as far as they stay inside the mirror.
+    pub fn read(&self, path: &RelPath) -> Result<Vec<u8>, MirrorError> {
+        let path = Utf8Path::new(path.as_str());
+        let real =
+            self.root().join(path).canonicalize_utf8().map_err(MirrorError::reading(path))?;
+        if !real.starts_with(&self.0.base) {
+            return Err(MirrorError::Outside(path.to_owned()));
+        }
+        let mut bytes = Vec::new();
+        let read = disk::open_regular(&real).and_then(|mut file| file.read_to_end(&mut bytes));
+        read.map_err(MirrorError::reading(path))?;
+        Ok(bytes)
+    }
+
+    /// The working copy called `name`, brought up to date. Keep one [`Tree`] for a name at a time.
+    pub fn tree(&self, name: &str, overlay: Overlay) -> Result<Tree, MirrorError> {
+        if Utf8Path::new(name).file_name() != Some(name) {
+            return Err(MirrorError::TreeName(name.to_owned()));
+        }
+        let trees = self.0.sandbox.path().join("trees");
+        disk::make_folder(&trees).map_err(MirrorError::writing(&trees))?;
+        Tree::update(self.clone(), Replica::new(trees.join(name), self.0.base.clone()), overlay)
+    }
+
+    pub(super) fn layout(&self) -> Layout {
+        self.0.layout.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}

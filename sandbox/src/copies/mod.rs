@@ -1,0 +1,15 @@
+//! The copies of a project inside a sandbox: one pristine mirror, and working trees made from it.
+
+mod disk;
+mod error;
+mod layout;
+mod mirror;
+mod replica;
+mod tree;
+mod watch;
+
+pub(crate) use disk::{digest_of, remove};
+pub use error::MirrorError;
+pub(crate) use layout::Layout;
+pub use mirror::Mirror;
+pub use tree::{Overlay, Tree};

@@ -1,0 +1,197 @@
+//! A folder on disk that is made to match a layout, with as few writes as possible.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::{self, File, Metadata};
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::path::PathBuf;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_schema::Digest;
+
+use super::layout::{Content, Layout, Node};
+use super::{MirrorError, disk};
+
+/// More than the coarsest clock of any file system.
+const SETTLED_SECONDS: i64 = 3;
+
+#[derive(Debug)]
+pub(super) struct Replica {
+    base: Utf8PathBuf,
+    /// Where files are copied from.
+    original: Utf8PathBuf,
+    /// Files that need not be read again while their stamps stay the same.
+    known: HashMap<Utf8PathBuf, (Stamp, Digest)>,
+}
+
+/// Any write changes a file's ctime, and no program can set it back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Stamp {
+    inode: u64,
+    ctime: (i64, i64),
+}
+
+impl Replica {
+    pub(super) fn new(base: Utf8PathBuf, original: Utf8PathBuf) -> Self {
+        Self { base, original, known: HashMap::new() }
+    }
+
+    pub(super) fn base(&self) -> &Utf8Path {
+        &self.base
+    }
+
+    /// Whether the disk holds the layout and nothing else. It writes nothing.
+    pub(super) fn matches(&mut self, layout: &Layout) -> bool {
+        layout.nodes().iter().all(|(key, node)| self.holds(key, node))
+            && layout.folders().all(|key| self.strays(key, layout).is_ok_and(|it| it.is_empty()))
+    }
+
+    /// Makes the disk hold the layout and nothing else.
+    pub(super) fn update(&mut self, layout: &Layout) -> Result<(), MirrorError> {
+        for (key, node) in layout.nodes() {
+            self.establish(key, node)?;
+            if let Node::Folder { .. } = node {
+                self.prune(key, layout).map_err(MirrorError::writing(&self.path(key)))?;
+            }
+        }
+        self.set_folder_modes(layout, layout.nodes().keys().map(AsRef::as_ref))
+    }
+
+    /// Makes the disk match the layout at these paths, and leaves the rest alone.
+    pub(super) fn update_only(
+        &mut self,
+        layout: &Layout,
+        keys: &BTreeSet<Utf8PathBuf>,
+    ) -> Result<(), MirrorError> {
+        // Their ancestors too, since a test may have put a link in place of one.
+        let keys: BTreeSet<&Utf8Path> = keys.iter().flat_map(|key| key.ancestors()).collect();
+        for &key in &keys {
+            match layout.nodes().get(key) {
+                Some(node) => self.establish(key, node)?,
+                None => self.clear(key, layout)?,
+            }
+        }
+        self.set_folder_modes(layout, keys.into_iter())
+    }
+
+    fn establish(&mut self, key: &Utf8Path, node: &Node) -> Result<(), MirrorError> {
+        if self.holds(key, node) {
+            return Ok(());
+        }
+        let path = self.path(key);
+        let failed = MirrorError::writing(&path);
+        disk::open_up(path.parent().unwrap_or(&path).as_std_path())
+            .map_err(MirrorError::writing(&path))?;
+        match node {
+            Node::Folder { .. } => disk::make_folder(&path)
+                .and_then(|()| disk::open_up(path.as_std_path()))
+                .map_err(failed),
+            Node::Link(target) => disk::remove(path.as_std_path())
+                .and_then(|()| symlink(target, &path))
+                .map_err(failed),
+            Node::File { mode, content } => self.write(key, *mode, content),
+        }
+    }
+
+    /// Always a new file: the old one may be read-only, running, or hard-linked from elsewhere.
+    fn write(&self, key: &Utf8Path, mode: u32, content: &Content) -> Result<(), MirrorError> {
+        let path = self.path(key);
+        let failed = || MirrorError::writing(&path);
+        disk::remove(path.as_std_path()).map_err(failed())?;
+        let mut file = File::create_new(&path).map_err(failed())?;
+        if let Some(bytes) = &content.bytes {
+            file.write_all(bytes).map_err(failed())?;
+        } else {
+            let original = self.original.join(key);
+            let mut source =
+                disk::open_regular(&original).map_err(MirrorError::reading(&original))?;
+            io::copy(&mut source, &mut file).map_err(failed())?;
+            let copied = disk::digest_of(&path).map_err(failed())?;
+            if copied != content.digest {
+                return Err(MirrorError::Changed(original));
+            }
+        }
+        disk::set_mode(&path, mode).map_err(failed())
+    }
+
+    /// Removes a path that the layout does not hold. What lay below it goes with it.
+    fn clear(&self, key: &Utf8Path, layout: &Layout) -> Result<(), MirrorError> {
+        let parent = key.parent().unwrap_or(key);
+        if !matches!(layout.nodes().get(parent), Some(Node::Folder { .. })) {
+            return Ok(());
+        }
+        let path = self.path(key);
+        let opened = disk::open_up(self.path(parent).as_std_path());
+        opened.and_then(|()| disk::remove(path.as_std_path())).map_err(MirrorError::writing(&path))
+    }
+
+    fn prune(&self, folder: &Utf8Path, layout: &Layout) -> io::Result<()> {
+        self.strays(folder, layout)?.iter().try_for_each(|stray| {
+            disk::open_up(self.path(folder).as_std_path())?;
+            disk::remove(stray)
+        })
+    }
+
+    fn strays(&self, folder: &Utf8Path, layout: &Layout) -> io::Result<Vec<PathBuf>> {
+        let mut strays = Vec::new();
+        for entry in self.path(folder).read_dir()? {
+            let entry = entry?;
+            let key = entry.file_name().to_str().map(|name| folder.join(name));
+            if !key.is_some_and(|key| layout.nodes().contains_key(&key)) {
+                strays.push(entry.path());
+            }
+        }
+        Ok(strays)
+    }
+
+    /// Last of all, because a read-only folder had to be opened up to be filled.
+    fn set_folder_modes<'key>(
+        &self,
+        layout: &Layout,
+        keys: impl Iterator<Item = &'key Utf8Path>,
+    ) -> Result<(), MirrorError> {
+        for key in keys {
+            let Some(&Node::Folder { mode }) = layout.nodes().get(key) else { continue };
+            let path = self.path(key);
+            if path.symlink_metadata().is_ok_and(|it| it.is_dir() && disk::mode_of(&it) != mode) {
+                disk::set_mode(&path, mode).map_err(MirrorError::writing(&path))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn holds(&mut self, key: &Utf8Path, node: &Node) -> bool {
+        let path = self.path(key);
+        let Ok(metadata) = path.symlink_metadata() else { return false };
+        match node {
+            Node::Folder { mode } => metadata.is_dir() && disk::mode_of(&metadata) == *mode,
+            Node::Link(target) => fs::read_link(&path).is_ok_and(|it| it.as_os_str() == &**target),
+            Node::File { mode, content } => {
+                metadata.is_file()
+                    && disk::mode_of(&metadata) == *mode
+                    && self.digest(path, &metadata) == Some(content.digest)
+            }
+        }
+    }
+
+    fn digest(&mut self, path: Utf8PathBuf, metadata: &Metadata) -> Option<Digest> {
+        let stamp =
+            Stamp { inode: metadata.ino(), ctime: (metadata.ctime(), metadata.ctime_nsec()) };
+        if let Some(&(_, digest)) = self.known.get(&path).filter(|(known, _)| *known == stamp) {
+            return Some(digest);
+        }
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let digest = disk::digest_of(&path).ok()?;
+        // A file written just now can be written again within the same tick, and keep its stamp.
+        if metadata.ctime().saturating_add(SETTLED_SECONDS) < now.cast_signed() {
+            self.known.insert(path, (stamp, digest));
+        }
+        Some(digest)
+    }
+
+    /// Joining an empty key would add a `/`, which makes the kernel follow a link.
+    pub(super) fn path(&self, key: &Utf8Path) -> Utf8PathBuf {
+        self.base.iter().chain(key).collect()
+    }
+}

@@ -1,0 +1,152 @@
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_schema::RelPath;
+
+use super::layout::{Content, Layout};
+use super::replica::Replica;
+use super::watch::Watch;
+use super::{Mirror, MirrorError};
+
+/// Files that a tree holds in place of the mirror's, or besides them.
+pub type Overlay = BTreeMap<RelPath, Vec<u8>>;
+
+/// A restore repeats until it has seen no write, its own included, or this many times.
+const RESTORE_PASSES: usize = 3;
+
+/// A kept working copy of the mirror, with some files replaced.
+///
+/// A file that already has the right content keeps its modification time. Any other gets the
+/// current time, so that a build tool never mistakes it for what it compiled before.
+#[derive(Debug)]
+pub struct Tree {
+    mirror: Mirror,
+    root: Utf8PathBuf,
+    overlay: Contents,
+    state: Mutex<State>,
+    watch: Option<Watch>,
+    /// Set when a comparison finds a difference, or the watch may have missed one.
+    is_suspect: AtomicBool,
+}
+
+type Contents = Vec<(RelPath, Content)>;
+
+#[derive(Debug)]
+struct State {
+    replica: Replica,
+    layout: Layout,
+}
+
+impl Tree {
+    pub(super) fn update(
+        mirror: Mirror,
+        mut replica: Replica,
+        overlay: Overlay,
+    ) -> Result<Self, MirrorError> {
+        let overlay = contents(overlay);
+        let layout = overlaid(&mirror, &overlay)?;
+        replica.update(&layout)?;
+        let root = replica.path(layout.nest());
+        let state = Mutex::new(State { replica, layout });
+        Ok(Self { mirror, root, overlay, state, watch: None, is_suspect: AtomicBool::new(false) })
+    }
+
+    /// The copy of the project's root.
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
+    }
+
+    /// Writes only the files in which the two overlays differ. What a build left behind stays.
+    pub fn set_overlay(&mut self, overlay: Overlay) -> Result<(), MirrorError> {
+        let overlay = contents(overlay);
+        let layout = overlaid(&self.mirror, &overlay)?;
+        if self.watch.as_ref().is_some_and(Watch::has_news) {
+            self.is_suspect.store(true, Ordering::SeqCst);
+        }
+        let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
+        state.replica.update_only(&layout, &layout.differences(&state.layout))?;
+        state.layout = layout;
+        self.overlay = overlay;
+        if let Some(watch) = &self.watch {
+            watch.forget();
+            self.cover(watch, &self.state());
+        }
+        Ok(())
+    }
+
+    /// Makes [`Self::is_disturbed`] cheap, where the kernel can report writes. Call it while
+    /// nothing runs in the tree.
+    pub fn watch(&mut self) {
+        let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let folders = state.layout.folders().map(|key| state.replica.path(key));
+        let watch = Watch::start().and_then(|watch| watch.cover(folders).map(|()| watch));
+        self.watch = watch
+            .inspect_err(|error| {
+                tracing::info!("scanning {:?} after each test: {error}", self.root)
+            })
+            .ok();
+        if !state.replica.matches(&state.layout) {
+            self.is_suspect.store(true, Ordering::SeqCst);
+        }
+    }
+
+    /// Whether anything has written to the tree. Once true, it stays so until [`Self::restore`].
+    /// It is one system call with a watch, and a scan of the tree without.
+    pub fn is_disturbed(&self) -> bool {
+        if self.is_suspect.load(Ordering::SeqCst) {
+            return true;
+        }
+        if let Some(watch) = &self.watch {
+            return watch.has_news();
+        }
+        let State { replica, layout } = &mut *self.state();
+        let differs = !replica.matches(layout);
+        self.is_suspect.fetch_or(differs, Ordering::SeqCst);
+        differs
+    }
+
+    /// Goes back to the mirror and the overlay.
+    pub fn restore(&self) -> Result<(), MirrorError> {
+        let mut state = self.state();
+        state.layout = overlaid(&self.mirror, &self.overlay)?;
+        // News is dropped before a pass and never after, so that no write can slip between the two.
+        for _ in 0..RESTORE_PASSES {
+            self.is_suspect.store(true, Ordering::SeqCst);
+            self.watch.iter().for_each(Watch::forget);
+            let State { replica, layout } = &mut *state;
+            replica.update(layout)?;
+            self.is_suspect.store(false, Ordering::SeqCst);
+            let Some(watch) = &self.watch else { break };
+            self.cover(watch, &state);
+            if !watch.has_news() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// A folder that was made anew has lost its watch.
+    fn cover(&self, watch: &Watch, state: &State) {
+        if watch.cover(state.layout.folders().map(|key| state.replica.path(key))).is_err() {
+            self.is_suspect.store(true, Ordering::SeqCst);
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn contents(overlay: Overlay) -> Contents {
+    overlay.into_iter().map(|(path, bytes)| (path, Content::of(bytes))).collect()
+}
+
+fn overlaid(mirror: &Mirror, overlay: &Contents) -> Result<Layout, MirrorError> {
+    let mut layout = mirror.layout();
+    for (path, content) in overlay {
+        layout.put(path.as_str().into(), content.clone())?;
+    }
+    Ok(layout)
+}

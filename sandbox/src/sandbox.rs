@@ -1,0 +1,163 @@
+//! The folder that holds the mirror, the trees and all state that outlives a run.
+
+use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_schema::Exit;
+
+use crate::placement::default_slot;
+use crate::{Mirror, MirrorError, Placement, Snapshot, copies, paths};
+
+/// Shows that a folder is mutare's to change. A run holds a lock on it.
+const MARKER: &str = ".mutare-sandbox";
+const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
+const OWNER_ONLY: u32 = 0o700;
+const STATE: &str = "state";
+
+#[derive(Debug, thiserror::Error)]
+pub enum SandboxError {
+    #[error("the sandbox {sandbox:?} may not be, contain or lie inside the project's {project:?}")]
+    Overlaps { sandbox: Utf8PathBuf, project: Utf8PathBuf },
+    #[error("{0:?} is not a mutare sandbox: it is not empty and has no {MARKER} file")]
+    Foreign(Utf8PathBuf),
+    #[error("the sandbox {0:?} is not a folder")]
+    NotAFolder(Utf8PathBuf),
+    #[error("the sandbox {0:?} is in use by another run")]
+    InUse(Utf8PathBuf),
+    #[error("there is no cache folder for the sandbox: neither XDG_CACHE_HOME nor HOME names one")]
+    NoCacheFolder,
+    #[error("cannot set up {path:?} for the sandbox")]
+    Io { path: Utf8PathBuf, source: io::Error },
+}
+
+impl SandboxError {
+    pub fn exit(&self) -> Exit {
+        if matches!(self, Self::Io { .. }) { Exit::Machine } else { Exit::Usage }
+    }
+
+    fn at(path: &Utf8Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Io { path: path.to_owned(), source }
+    }
+}
+
+/// A locked sandbox. The lock lasts until every clone, mirror and tree of it is dropped.
+#[derive(Clone, Debug)]
+pub struct Sandbox(Arc<Lease>);
+
+#[derive(Debug)]
+struct Lease {
+    path: Utf8PathBuf,
+    marker: File,
+    is_throwaway: bool,
+}
+
+impl Sandbox {
+    pub fn open(placement: &Placement, snapshot: &Snapshot) -> Result<Self, SandboxError> {
+        let lease = match placement {
+            Placement::Default => Lease::first_free(snapshot),
+            Placement::At(path) => Lease::take(path, snapshot),
+            Placement::Fresh => Lease::throwaway(snapshot),
+        };
+        Ok(Self(Arc::new(lease?)))
+    }
+
+    /// Absolute, with no link in it.
+    pub fn path(&self) -> &Utf8Path {
+        &self.0.path
+    }
+
+    /// A folder that is kept between runs and never pruned.
+    pub fn state_dir(&self, name: &str) -> Result<Utf8PathBuf, SandboxError> {
+        let path = self.path().join(STATE).join(name);
+        fs::create_dir_all(&path).map_err(SandboxError::at(&path))?;
+        Ok(path)
+    }
+
+    /// The state folder `name` of a project's first default sandbox, if it exists. Takes no lock.
+    pub fn find_default_state_dir(root: &Utf8Path, name: &str) -> Option<Utf8PathBuf> {
+        let sandbox = default_slot(&root.canonicalize_utf8().ok()?, 1).ok()?;
+        Some(sandbox.join(STATE).join(name)).filter(|path| path.is_dir())
+    }
+
+    /// Brings the pristine copy up to date.
+    pub fn mirror(&self, snapshot: &Snapshot) -> Result<Mirror, MirrorError> {
+        Mirror::update(self.clone(), snapshot)
+    }
+}
+
+impl Lease {
+    fn first_free(snapshot: &Snapshot) -> Result<Self, SandboxError> {
+        let mut slot = 1;
+        loop {
+            match Self::take(&default_slot(snapshot.root(), slot)?, snapshot) {
+                Err(SandboxError::InUse(_)) => slot += 1,
+                result => return result,
+            }
+        }
+    }
+
+    fn throwaway(snapshot: &Snapshot) -> Result<Self, SandboxError> {
+        let parent = Utf8PathBuf::from(std::env::temp_dir().to_string_lossy().as_ref());
+        // Refuse before anything is made, in case the temporary folder is inside the project.
+        locate(&parent.join("mutare-fresh"), snapshot)?;
+        let folder = (tempfile::Builder::new().prefix("mutare-"))
+            .permissions(Permissions::from_mode(OWNER_ONLY))
+            .tempdir_in(&parent)
+            .map_err(SandboxError::at(&parent))?;
+        let mut lease = Self::take(folder.path().to_string_lossy().as_ref().into(), snapshot)?;
+        lease.is_throwaway = true;
+        let _ = folder.keep();
+        Ok(lease)
+    }
+
+    fn take(path: &Utf8Path, snapshot: &Snapshot) -> Result<Self, SandboxError> {
+        let path = locate(path, snapshot)?;
+        if path.exists() && !path.is_dir() {
+            return Err(SandboxError::NotAFolder(path));
+        }
+        let created = DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(&path);
+        let mut entries =
+            created.and_then(|()| path.read_dir()).map_err(SandboxError::at(&path))?;
+        // A run that races us makes the marker before anything else, so look for it second.
+        let marker = path.join(MARKER);
+        if entries.next().is_some() && !marker.symlink_metadata().is_ok_and(|it| it.is_file()) {
+            return Err(SandboxError::Foreign(path));
+        }
+        let opened = File::options().create(true).append(true).open(&marker);
+        let marker = opened.map_err(SandboxError::at(&marker))?;
+        match marker.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => return Err(SandboxError::InUse(path)),
+            Err(TryLockError::Error(source)) => return Err(SandboxError::Io { path, source }),
+        }
+        fs::write(path.join("CACHEDIR.TAG"), CACHE_TAG).map_err(SandboxError::at(&path))?;
+        Ok(Self { path, marker, is_throwaway: false })
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if self.is_throwaway
+            && let Err(error) = copies::remove(self.path.as_std_path())
+        {
+            tracing::warn!("cannot remove the sandbox {:?}: {error}", self.path);
+        }
+        // Closing is not enough while a child that is being started holds a copy of the descriptor.
+        let _ = self.marker.unlock();
+    }
+}
+
+/// Resolves `path`, and refuses it if it overlaps anything that is mirrored.
+fn locate(path: &Utf8Path, snapshot: &Snapshot) -> Result<Utf8PathBuf, SandboxError> {
+    let sandbox = paths::resolve(path).map_err(SandboxError::at(path))?;
+    for top in snapshot.tops() {
+        let project = paths::resolve(top).map_err(SandboxError::at(top))?;
+        if sandbox.starts_with(&project) || project.starts_with(&sandbox) {
+            return Err(SandboxError::Overlaps { sandbox, project });
+        }
+    }
+    Ok(sandbox)
+}

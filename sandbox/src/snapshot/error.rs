@@ -1,0 +1,75 @@
+use std::{fmt, io};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_schema::{Exit, RelPath};
+
+use crate::MirrorError;
+
+const DIFFERENCES_SHOWN: usize = 20;
+
+/// A project could not be surveyed, or is not the one expected.
+#[derive(Debug, thiserror::Error)]
+pub enum SnapshotError {
+    #[error("the project {0:?} is not a folder")]
+    NoProject(Utf8PathBuf),
+    #[error("the project needs {0:?}, which does not exist")]
+    NoSuchOutside(Utf8PathBuf),
+    #[error("the include pattern is not valid: {0}")]
+    Include(globset::Error),
+    #[error("cannot read {path:?}")]
+    Read { path: Utf8PathBuf, source: io::Error },
+    #[error("this checkout differs from the manifest:{}", list(.0))]
+    Mismatch(Vec<(RelPath, Difference)>),
+    #[error("these files cannot be mirrored together: {0}")]
+    Layout(MirrorError),
+}
+
+impl SnapshotError {
+    pub fn exit(&self) -> Exit {
+        match self {
+            Self::NoProject(_) | Self::NoSuchOutside(_) | Self::Include(_) => Exit::Usage,
+            Self::Read { .. } => Exit::Machine,
+            Self::Mismatch(_) | Self::Layout(_) => Exit::Rejected,
+        }
+    }
+
+    pub(super) fn reading(path: &Utf8Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Read { path: path.to_owned(), source }
+    }
+}
+
+/// How a file in a checkout differs from the manifest's entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Difference {
+    Missing,
+    Content,
+    Executable,
+    NotExecutable,
+    LinkTarget,
+    NotALink,
+    NotAFile,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Missing => "is missing",
+            Self::Content => "has other content",
+            Self::Executable => "should not be executable",
+            Self::NotExecutable => "should be executable",
+            Self::LinkTarget => "links to another target",
+            Self::NotALink => "should be a symbolic link",
+            Self::NotAFile => "should be a regular file",
+        })
+    }
+}
+
+fn list(differences: &[(RelPath, Difference)]) -> String {
+    let shown = differences.iter().take(DIFFERENCES_SHOWN);
+    let mut text: String =
+        shown.map(|(path, how)| format!("\n  {} {how}", path.as_str().escape_debug())).collect();
+    if differences.len() > DIFFERENCES_SHOWN {
+        text += &format!("\n  and {} more", differences.len() - DIFFERENCES_SHOWN);
+    }
+    text
+}

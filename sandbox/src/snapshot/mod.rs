@@ -1,0 +1,60 @@
+//! Which files make up a project, and what they hold.
+
+mod entry;
+mod error;
+mod expect;
+mod include;
+mod survey;
+mod tracked;
+mod walk;
+
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_schema::{FileEntry, RelPath};
+
+use crate::copies::Layout;
+
+pub use error::{Difference, SnapshotError};
+pub use survey::Survey;
+
+/// A project at one moment. It holds digests, not contents.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    root: Utf8PathBuf,
+    files: Vec<FileEntry>,
+    ignored: Vec<RelPath>,
+    /// The root, and what is mirrored from outside it.
+    tops: Vec<Utf8PathBuf>,
+    layout: Arc<Layout>,
+}
+
+impl Snapshot {
+    /// Absolute, with no link in it.
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
+    }
+
+    /// Sorted by path.
+    pub fn files(&self) -> &[FileEntry] {
+        &self.files
+    }
+
+    /// The topmost files and folders that an ignore file kept out, sorted.
+    pub fn ignored(&self) -> &[RelPath] {
+        &self.ignored
+    }
+
+    pub(crate) fn tops(&self) -> &[Utf8PathBuf] {
+        &self.tops
+    }
+
+    pub(crate) fn layout(&self) -> &Arc<Layout> {
+        &self.layout
+    }
+}
+
+fn resolve_root(root: &Utf8Path) -> Result<Utf8PathBuf, SnapshotError> {
+    let resolved = root.canonicalize_utf8().ok().filter(|resolved| resolved.is_dir());
+    resolved.ok_or_else(|| SnapshotError::NoProject(root.to_owned()))
+}

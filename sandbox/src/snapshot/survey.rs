@@ -1,0 +1,94 @@
+//! A snapshot of what is on disk.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_schema::{FileEntry, RelPath};
+
+use super::include::Include;
+use super::walk::{Found, Walk};
+use super::{Snapshot, SnapshotError, entry, resolve_root};
+use crate::copies::Layout;
+use crate::paths;
+
+/// What to mirror besides the usual, and what not to.
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    /// Absolute folders or files that the project needs, such as local dependencies.
+    pub outside: Vec<Utf8PathBuf>,
+    /// Globs, from the root, that add ignored files. `*` stops at `/`; a folder brings all it holds.
+    pub include: Vec<String>,
+    /// Absolute folders or files to leave out, such as the store.
+    pub never: Vec<Utf8PathBuf>,
+}
+
+impl Snapshot {
+    /// The files that git tracks or that the project's own `.gitignore` files do not ignore.
+    pub fn survey(root: &Utf8Path, survey: &Survey) -> Result<Self, SnapshotError> {
+        let given_root = root;
+        let root = resolve_root(given_root)?;
+        let include = Include::new(&root, &survey.include)?;
+        let mut never: BTreeSet<_> = survey.never.iter().map(|it| paths::normalise(it)).collect();
+        never.extend(survey.never.iter().filter_map(|path| paths::resolve(path).ok()));
+
+        let mut found = Found::default();
+        Walk::new(&root, &include, &never, &mut found).run()?;
+        // An outside folder may be an ancestor of the root, whose rules do not apply inside it.
+        never.insert(root.clone());
+        let mut tops = vec![root.clone()];
+        let outside: BTreeSet<_> =
+            survey.outside.iter().map(|path| respell(path, given_root, &root)).collect();
+        for top in outside {
+            if found.folders.contains(&top) || top.ancestors().any(|it| found.files.contains(it)) {
+                continue;
+            }
+            if top.is_dir() {
+                Walk::new(&top, &include, &never, &mut found).run()?;
+            } else if top.symlink_metadata().is_ok() {
+                found.files.insert(top.clone());
+            } else {
+                return Err(SnapshotError::NoSuchOutside(top));
+            }
+            tops.push(top);
+        }
+
+        let files = describe_all(&root, &found.files)?;
+        let layout = Layout::of(&root, &files, &found.folders).map_err(SnapshotError::Layout)?;
+        let mut ignored: Vec<_> = found.ignored.iter().filter_map(|it| name(&root, it)).collect();
+        ignored.sort();
+        Ok(Self { root, files, ignored, tops, layout: Arc::new(layout) })
+    }
+}
+
+/// Spells `path` as the resolved root would reach it, when the root was given through a link.
+fn respell(path: &Utf8Path, given_root: &Utf8Path, root: &Utf8Path) -> Utf8PathBuf {
+    let path = paths::normalise(&root.join(path));
+    if !given_root.is_absolute() {
+        return path;
+    }
+    let way = paths::relative(&paths::normalise(given_root), &path);
+    let respelt = paths::normalise(&root.join(way));
+    if respelt.canonicalize().ok() == path.canonicalize().ok() { respelt } else { path }
+}
+
+fn describe_all(
+    root: &Utf8Path,
+    paths: &BTreeSet<Utf8PathBuf>,
+) -> Result<Vec<FileEntry>, SnapshotError> {
+    let mut files = Vec::with_capacity(paths.len());
+    for absolute in paths {
+        let Some(path) = name(root, absolute) else {
+            tracing::warn!("{absolute:?} is not mirrored: a manifest cannot hold its name");
+            continue;
+        };
+        let kind = entry::describe(absolute).map_err(SnapshotError::reading(absolute))?;
+        files.extend(kind.map(|kind| FileEntry { kind, path }));
+    }
+    files.sort_by(|left, right| left.path.cmp(&right.path));
+    Ok(files)
+}
+
+fn name(root: &Utf8Path, absolute: &Utf8Path) -> Option<RelPath> {
+    RelPath::new(paths::relative(root, absolute).as_str()).ok()
+}

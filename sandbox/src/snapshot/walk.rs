@@ -1,0 +1,142 @@
+//! The walk that decides which paths are mirrored. It follows no link and opens no special file.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::fs::{self, FileType};
+use std::io;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::include::Include;
+use super::{SnapshotError, tracked};
+use crate::paths;
+
+/// Absolute paths.
+#[derive(Default)]
+pub(super) struct Found {
+    pub(super) files: BTreeSet<Utf8PathBuf>,
+    pub(super) folders: BTreeSet<Utf8PathBuf>,
+    pub(super) ignored: Vec<Utf8PathBuf>,
+}
+
+/// What the rules say of a path. All but `Plain` pass down to everything below it.
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Plain,
+    Ignored,
+    Included,
+}
+
+pub(super) struct Walk<'a> {
+    top: &'a Utf8Path,
+    include: &'a Include,
+    never: &'a BTreeSet<Utf8PathBuf>,
+    found: &'a mut Found,
+    /// One for each folder from the top down to the current one.
+    rules: Vec<Gitignore>,
+    /// Git is asked only once something is ignored.
+    tracked: OnceCell<BTreeSet<Utf8PathBuf>>,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(
+        top: &'a Utf8Path,
+        include: &'a Include,
+        never: &'a BTreeSet<Utf8PathBuf>,
+        found: &'a mut Found,
+    ) -> Self {
+        Self { top, include, never, found, rules: Vec::new(), tracked: OnceCell::new() }
+    }
+
+    pub(super) fn run(mut self) -> Result<(), SnapshotError> {
+        self.enter(self.top, Standing::Plain)
+    }
+
+    fn enter(&mut self, folder: &Utf8Path, standing: Standing) -> Result<(), SnapshotError> {
+        if standing != Standing::Ignored {
+            self.found.folders.insert(folder.to_owned());
+        }
+        let entries = list(folder).map_err(SnapshotError::reading(folder))?;
+        self.rules.push(read_rules(folder)?);
+        for (path, kind) in entries {
+            if self.is_barred(&path, kind) {
+                continue;
+            }
+            match self.judge(&path, kind, standing) {
+                Standing::Ignored if kind.is_dir() => self.enter_ignored(path)?,
+                standing if kind.is_dir() => self.enter(&path, standing)?,
+                Standing::Ignored if !self.is_tracked(&path) => self.found.ignored.push(path),
+                _ => drop(self.found.files.insert(path)),
+            }
+        }
+        self.rules.pop();
+        Ok(())
+    }
+
+    fn enter_ignored(&mut self, folder: Utf8PathBuf) -> Result<(), SnapshotError> {
+        let kept = |found: &Found| found.files.len() + found.folders.len();
+        let (kept_before, ignored_before) = (kept(self.found), self.found.ignored.len());
+        if self.is_tracked(&folder) || self.include.may_match_within(&folder) {
+            self.enter(&folder, Standing::Ignored)?;
+        }
+        if kept(self.found) == kept_before {
+            self.found.ignored.truncate(ignored_before);
+            self.found.ignored.push(folder);
+        }
+        Ok(())
+    }
+
+    fn is_barred(&self, path: &Utf8Path, kind: FileType) -> bool {
+        let name = path.file_name();
+        if name == Some(".git") || self.never.contains(path) {
+            true
+        } else if kind.is_dir() {
+            name == Some("mutare.out") || path.join("CACHEDIR.TAG").exists()
+        } else {
+            !kind.is_file() && !kind.is_symlink()
+        }
+    }
+
+    fn judge(&self, path: &Utf8Path, kind: FileType, parent: Standing) -> Standing {
+        if self.include.matches(path) {
+            return Standing::Included;
+        }
+        if parent != Standing::Plain {
+            return parent;
+        }
+        let mut matches = self.rules.iter().rev().map(|rules| rules.matched(path, kind.is_dir()));
+        let is_ignored = matches.find(|found| !found.is_none()).is_some_and(|it| it.is_ignore());
+        if is_ignored { Standing::Ignored } else { Standing::Plain }
+    }
+
+    fn is_tracked(&self, path: &Utf8Path) -> bool {
+        paths::any_within(self.tracked.get_or_init(|| tracked::files(self.top)), path)
+    }
+}
+
+fn list(folder: &Utf8Path) -> io::Result<Vec<(Utf8PathBuf, FileType)>> {
+    let mut entries = Vec::new();
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        match Utf8PathBuf::from_path_buf(entry.path()) {
+            Ok(path) => entries.push((path, entry.file_type()?)),
+            Err(path) => tracing::warn!("{path:?} is not mirrored: its name is not UTF-8"),
+        }
+    }
+    Ok(entries)
+}
+
+fn read_rules(folder: &Utf8Path) -> Result<Gitignore, SnapshotError> {
+    let path = folder.join(".gitignore");
+    if !path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+        return Ok(Gitignore::empty());
+    }
+    let bytes = fs::read(&path).map_err(SnapshotError::reading(&path))?;
+    let mut rules = GitignoreBuilder::new(folder);
+    for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+        // As in git, a pattern that is not valid matches nothing.
+        let _ = rules.add_line(None, line);
+    }
+    rules.build().map_err(io::Error::other).map_err(SnapshotError::reading(&path))
+}

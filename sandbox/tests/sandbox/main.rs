@@ -1,0 +1,8 @@
+//! The sandbox against real files and real processes.
+
+mod children;
+mod orphans;
+mod placement;
+mod project;
+mod snapshots;
+mod trees;
