@@ -13,6 +13,8 @@ use super::{Captured, ChildError, End, Finished, Limits, Supervisor, host};
 
 /// Runs one child at a time, always in the same process group, and kills the group after each.
 ///
+/// A group that the child itself founds is killed too. One that a deeper descendant founds is not.
+///
 /// A command that sets `PATH` or clears the environment should name its program by a path, or the
 /// standard library starts it with a slow `fork`.
 #[derive(Debug)]

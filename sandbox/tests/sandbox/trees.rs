@@ -209,3 +209,15 @@ fn same_size_edits_within_one_clock_tick_are_undone() {
         assert_eq!(read(&tree, "a"), "a");
     }
 }
+
+#[test]
+fn a_file_old_enough_to_be_trusted_by_its_stamp_is_still_restored() {
+    let project = Project::with(&["a"]);
+    let tree = project.mirror().tree("job", Overlay::new()).unwrap();
+    std::thread::sleep(Duration::from_millis(4100));
+    assert!(!tree.is_disturbed());
+    shell(tree.root(), "cp -p a ../../old; printf b > a; touch -r ../../old a");
+    assert!(tree.is_disturbed());
+    tree.restore().unwrap();
+    assert_eq!(read(&tree, "a"), "a");
+}
