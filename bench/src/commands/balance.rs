@@ -1,0 +1,70 @@
+use std::collections::HashMap;
+use std::num::NonZero;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use mutare_schema::{AttemptId, Manifest, Notes, Ordinal, Plan, Shard};
+
+use super::Check;
+use crate::mutare::Mutare;
+use crate::subject::Subject;
+use crate::table::Table;
+use crate::{documents, process};
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    #[arg(required = true, value_name = "SUBJECT")]
+    subjects: Vec<String>,
+    #[arg(long, default_value = "16")]
+    shards: NonZero<u32>,
+    #[arg(long, default_value = "2")]
+    jobs: NonZero<u32>,
+}
+
+pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
+    let table =
+        Table::start(["Subject", "Split", "Shards", "Mean s", "Slowest s", "Over the mean"]);
+    for subject in &options.subjects {
+        let subject = Subject::obtain(subject)?;
+        let (plan, times) = measure(mutare, &subject, options)?;
+        let count = u32::try_from(plan.shards.len())?;
+        let matrix =
+            Shard::all(count).map(|it| it.matrix_attempts(times.len()).collect()).collect();
+        for (split, shards) in [("planned", plan.shards), ("matrix", matrix)] {
+            let cost = |shard: &Vec<Ordinal>| shard.iter().map(|it| times[it.index()]).sum();
+            let slowest: Duration = shards.iter().map(cost).max().unwrap_or_default();
+            let mean = times.iter().sum::<Duration>() / count;
+            let excess = format!("{:.1}%", (slowest.div_duration_f64(mean) - 1.0) * 100.0);
+            let [mean, slowest] = [mean, slowest].map(|it| format!("{:.3}", it.as_secs_f64()));
+            table.row([&subject, &split, &count, &mean, &slowest, &excess]);
+        }
+    }
+    Ok(Check::Passed)
+}
+
+/// A plan, and how long each of its attempts took.
+fn measure(mutare: &Mutare, subject: &Subject, options: &Options) -> Result<(Plan, Vec<Duration>)> {
+    eprintln!("{subject}: mutare plan --shards {}, then mutare work", options.shards);
+    let checkout = subject.checkout()?;
+    let store = checkout.scratch("store")?;
+    let command = |verb| {
+        let mut command = mutare.cold(verb, &checkout, options.jobs);
+        command.args(["--store", store.as_str()]);
+        command
+    };
+    process::time(command("plan").args(["--shards", &options.shards.to_string()]))?;
+    process::time(&mut command("work"))?;
+
+    let (manifest, plan): (Manifest, Plan) =
+        (documents::read_one(&store)?, documents::read_one(&store)?);
+    plan.check(&manifest)?;
+    let notes = documents::read_all::<Notes>(&store)?.into_iter().flat_map(|notes| notes.attempts);
+    let micros: HashMap<_, _> = notes.map(|note| (note.attempt, note.micros)).collect();
+    ensure!(!micros.is_empty(), "the work on {subject} left no notes");
+    // What the build or the probe settled has no note, and costs a worker nothing.
+    let times = (manifest.map.mutants.iter())
+        .map(|mutant| micros.get(&AttemptId::new(plan.run, mutant.id)).copied().unwrap_or(0))
+        .map(Duration::from_micros)
+        .collect();
+    Ok((plan, times))
+}

@@ -1,0 +1,45 @@
+use std::num::NonZero;
+
+use anyhow::{Result, ensure};
+use mutare_schema::{Cause, Notes};
+
+use super::Check;
+use crate::documents;
+use crate::mutare::Mutare;
+use crate::subject::Subject;
+use crate::table::Table;
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    #[arg(required = true, value_name = "SUBJECT")]
+    subjects: Vec<String>,
+    #[arg(long, default_value = "2")]
+    jobs: NonZero<u32>,
+}
+
+pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
+    let table = Table::start(["Subject", "Budget overrun", "Attempts", "Median ms", "Maximum ms"]);
+    for subject in &options.subjects {
+        let subject = Subject::obtain(subject)?;
+        let holder = subject.checkout()?;
+        let store = holder.scratch("store")?;
+        mutare.run(&subject, options.jobs, &["--store", store.as_str()])?;
+        let notes: Vec<Notes> = documents::read_all(&store)?;
+        ensure!(!notes.is_empty(), "the run on {subject} left no notes");
+
+        for (budget, cause) in
+            [("steps", Cause::Steps), ("memory", Cause::Memory), ("time", Cause::Time)]
+        {
+            let mut micros: Vec<_> = (notes.iter().flat_map(|notes| &notes.attempts))
+                .filter(|note| note.kill.as_ref().is_some_and(|kill| kill.cause == cause))
+                .map(|note| note.micros)
+                .collect();
+            micros.sort_unstable();
+            let [median, maximum] = [micros.get(micros.len() / 2), micros.last()].map(|it| {
+                it.map(|&micros| format!("{:.1}", micros as f64 / 1e3)).unwrap_or_default()
+            });
+            table.row([&subject, &budget, &micros.len(), &median, &maximum]);
+        }
+    }
+    Ok(Check::Passed)
+}

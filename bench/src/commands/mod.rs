@@ -1,0 +1,16 @@
+//! One subcommand a file.
+
+pub(crate) mod agree;
+pub(crate) mod balance;
+pub(crate) mod hangs;
+pub(crate) mod load;
+pub(crate) mod reduce;
+pub(crate) mod speed;
+pub(crate) mod split;
+
+/// A subcommand that only measures always passes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Check {
+    Passed,
+    Failed,
+}

@@ -1,0 +1,79 @@
+//! Measures mutare from the outside, through its command line and its documents.
+
+mod commands;
+mod documents;
+mod mutare;
+mod peak;
+mod peer;
+mod process;
+mod referee;
+mod report;
+mod subject;
+mod table;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use clap::{Parser, Subcommand};
+use mutare_schema::printable;
+
+use crate::commands::{Check, agree, balance, hangs, load, reduce, speed, split};
+use crate::mutare::Mutare;
+
+/// Measures mutare. A SUBJECT is NAME@VERSION from the crate registry, or a local folder.
+///
+/// Exits 1 when a check fails, and 2 when something could not be measured.
+#[derive(Parser)]
+struct Cli {
+    /// The binary to measure, with mutare-reduce beside it [default: build this workspace's]
+    #[arg(long, global = true, value_name = "PATH")]
+    mutare: Option<Utf8PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Time a cold run beside a cold `cargo test` and other mutation testers
+    Speed(speed::Options),
+    /// Check verdicts by applying each edit to a copy and running `cargo test`
+    Agree(agree::Options),
+    /// Check that any split into jobs and shards gives the same report
+    Split(split::Options),
+    /// Time the attempts that overran a budget
+    Hangs(hangs::Options),
+    /// Check that the report is the same with every core kept busy
+    Load(load::Options),
+    /// Time mutare-reduce on large generated stores
+    Reduce,
+    /// Compare a plan's slowest shard with its mean, by measured attempt times
+    Balance(balance::Options),
+    #[command(hide = true)]
+    Peak(peak::Options),
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(Check::Passed) => ExitCode::SUCCESS,
+        Ok(Check::Failed) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {}", printable(&format!("{error:#}")));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<Check> {
+    let mutare = || Mutare::find_or_build(cli.mutare.as_deref());
+    match &cli.command {
+        Command::Speed(options) => speed::run(&mutare()?, options),
+        Command::Agree(options) => agree::run(&mutare()?, options),
+        Command::Split(options) => split::run(&mutare()?, options),
+        Command::Hangs(options) => hangs::run(&mutare()?, options),
+        Command::Load(options) => load::run(&mutare()?, options),
+        Command::Reduce => reduce::run(&mutare()?),
+        Command::Balance(options) => balance::run(&mutare()?, options),
+        Command::Peak(options) => peak::run(options).map(|()| Check::Passed),
+    }
+}
