@@ -1,0 +1,26 @@
+//! Validates evidence, merges it into a report, judges the report and renders it.
+//!
+//! Knows no language, opens no file and starts no process. Nothing here depends on the order or
+//! the names of the inputs: where a choice must be made, the content's digest makes it.
+
+mod duplicate;
+mod evidence;
+mod gaps;
+mod judge;
+mod merge;
+mod progress;
+mod rejection;
+mod status;
+mod view;
+mod words;
+
+pub use duplicate::Duplicate;
+pub use evidence::{Options, Reducer};
+pub use gaps::Gaps;
+pub use judge::{Judgement, judge};
+pub use merge::Reduction;
+pub use rejection::{Conflict, Fault, Rejection, RunSummary};
+pub use status::{SplitStatus, Status};
+pub use view::{
+    write_diff, write_json, write_list, write_list_json, write_summary, write_terminal,
+};

@@ -154,6 +154,11 @@ pub(crate) fn seal(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes
 }
 
+/// Whether a document of any kind is whole. Far cheaper than decoding it.
+pub fn check_digest(bytes: &[u8]) -> Result<(), DocumentError> {
+    unseal(bytes).map(drop)
+}
+
 fn unseal(bytes: &[u8]) -> Result<&[u8], DocumentError> {
     let (sealed, seal) = bytes.split_last_chunk::<SEAL_BYTES>().ok_or(DocumentError::CutShort)?;
     match canonical::first_difference(&digest(sealed), seal) {

@@ -28,7 +28,7 @@ mod tests;
 mod verdict;
 
 pub use digest::{Digest, DigestError};
-pub use document::{Document, DocumentError, FORMAT, FieldError};
+pub use document::{Document, DocumentError, FORMAT, FieldError, check_digest};
 pub use exit::Exit;
 pub use identity::{ArtifactId, AttemptId, Identities, MapId, MutantId, PlanId, PolicyId, RunId};
 pub use inspect::inspect;

@@ -29,6 +29,10 @@ impl Document for Manifest {
 
     fn validate(&self) -> Result<(), FieldError> {
         let (files, mutants) = (&self.artifact.files, &self.map.mutants);
+        if mutants.len() > crate::MAX_MUTANTS {
+            let problem = format!("holds more than the limit of {} mutants", crate::MAX_MUTANTS);
+            return Err(FieldError::new("map.mutants", problem));
+        }
         let sorted = files.is_sorted_by(|a, b| a.path < b.path);
         FieldError::unless(sorted, "artifact.files", "is out of order or repeats a path")?;
         let sorted = mutants.is_sorted_by(|a, b| a.order() < b.order());

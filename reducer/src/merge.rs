@@ -1,0 +1,101 @@
+//! One run's partials, merged into its report.
+
+use std::collections::BTreeMap;
+
+use mutare_schema::{FieldError, Identities, Manifest, Ordinal, Partial, Plan, Report, Verdict};
+
+use crate::{Conflict, Duplicate, Fault, Gaps, Rejection};
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Reduction {
+    pub report: Report,
+    /// `None` exactly when the report is complete.
+    pub gaps: Option<Gaps>,
+    pub duplicates: Vec<Duplicate>,
+}
+
+/// A document, and the one or more files that held it.
+pub(crate) struct Named<D> {
+    pub(crate) names: Vec<String>,
+    pub(crate) document: D,
+}
+
+impl<D> Named<D> {
+    fn name(&self) -> String {
+        self.names[0].clone()
+    }
+
+    fn fault(&self, check: impl FnOnce(&D) -> Result<(), FieldError>) -> Option<Fault> {
+        check(&self.document).err().map(|why| Fault { file: self.name(), why: why.into() })
+    }
+}
+
+pub(crate) fn merge(
+    identities: Identities,
+    manifest: Manifest,
+    plans: &[Named<Plan>],
+    partials: &[Named<Partial>],
+) -> Result<Reduction, Rejection> {
+    let mutants = manifest.map.mutants.len();
+    let faults: Vec<_> = plans
+        .iter()
+        .filter_map(|plan| plan.fault(|plan| plan.check_for(identities.run, &manifest.map)))
+        .chain(partials.iter().filter_map(|partial| partial.fault(|p| check_inside(p, mutants))))
+        .collect();
+    if !faults.is_empty() {
+        return Err(Rejection::Faults(faults));
+    }
+
+    let mut verdicts = vec![None; mutants];
+    let mut given_by = vec![0; mutants];
+    let mut overlaps = BTreeMap::<_, usize>::new();
+    for (number, partial) in partials.iter().enumerate() {
+        for &(attempt, verdict) in &partial.document.verdicts {
+            let (held, holder) = (&mut verdicts[attempt.index()], &mut given_by[attempt.index()]);
+            match *held {
+                None | Some(Verdict::Unmeasured) => (*held, *holder) = (Some(verdict), number),
+                Some(_) if verdict == Verdict::Unmeasured => {}
+                Some(same) if same == verdict => {
+                    *overlaps.entry((*holder, number)).or_default() += 1
+                }
+                Some(other) => {
+                    let verdicts = [(other, partials[*holder].name()), (verdict, partial.name())];
+                    let mutant = manifest.map[attempt].clone();
+                    return Err(Rejection::Conflict(Box::new(Conflict { mutant, verdicts })));
+                }
+            }
+        }
+    }
+
+    let copies = partials.iter().flat_map(|partial| {
+        let copy =
+            |file: &String| Duplicate::Partial { file: file.clone(), original: partial.name() };
+        partial.names[1..].iter().map(copy)
+    });
+    let overlaps = overlaps.into_iter().map(|((first, second), attempts)| Duplicate::Attempts {
+        file: partials[second].name(),
+        original: partials[first].name(),
+        attempts,
+    });
+    let duplicates = copies.chain(overlaps).collect();
+
+    let plans: Vec<_> = plans.iter().map(|plan| &plan.document).collect();
+    let partials: Vec<_> = partials.iter().map(|partial| &partial.document).collect();
+    let gaps = Gaps::find(identities.run, &verdicts, &plans, &partials);
+    let verdicts = verdicts.into_iter().map(|held| held.unwrap_or(Verdict::Unmeasured)).collect();
+    Ok(Reduction {
+        report: Report::with_identities(identities, manifest, verdicts),
+        gaps,
+        duplicates,
+    })
+}
+
+fn check_inside(partial: &Partial, mutants: usize) -> Result<(), FieldError> {
+    match partial.declared.last() {
+        Some(&Ordinal(last)) if last as usize >= mutants => Err(FieldError::new(
+            "declared",
+            format!("holds attempt {last}, which is outside the map of {mutants} mutants"),
+        )),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,30 @@
+//! Views of a report. Those for people hold colour codes, for an `anstream` writer to keep or drop.
+
+mod diff;
+mod json;
+mod list;
+mod summary;
+mod terminal;
+
+use anstyle::{AnsiColor, Style};
+
+pub use diff::write_diff;
+pub use json::{write_json, write_list_json};
+pub use list::write_list;
+pub use summary::write_summary;
+pub use terminal::write_terminal;
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const RED: Style = AnsiColor::Red.on_default();
+const GREEN: Style = AnsiColor::Green.on_default();
+const YELLOW: Style = AnsiColor::Yellow.on_default();
+const CYAN: Style = AnsiColor::Cyan.on_default();
+
+/// The first `width` characters, and an ellipsis if there were more.
+fn clip(text: &str, width: usize) -> String {
+    match text.char_indices().nth(width) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,171 @@
+//! Bytes under keys: listed, read, created and deleted, with retries.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use futures_util::{Stream, StreamExt, stream};
+use mutare_schema::{DocumentError, Kind, printable_inline};
+use object_store::local::LocalFileSystem;
+use object_store::path::Path;
+use object_store::{ObjectStore, ObjectStoreExt, PutMode, PutPayload};
+
+use crate::redact::Secrets;
+use crate::retry::Patience;
+use crate::{Failure, StoreError, layout};
+
+const CONCURRENT_READS: usize = 16;
+
+pub(crate) enum Place {
+    /// It need not exist before the first write.
+    Folder(PathBuf),
+    Bucket(Arc<dyn ObjectStore>),
+}
+
+pub(crate) struct Backend {
+    pub(crate) place: Place,
+    /// Safe to print.
+    pub(crate) location: String,
+    pub(crate) secrets: Secrets,
+    pub(crate) patience: Patience,
+}
+
+enum Found {
+    Nothing,
+    TooLarge,
+    Bytes(Vec<u8>),
+}
+
+impl Backend {
+    pub(crate) fn name(&self, key: &Path) -> String {
+        format!("{}/{}", self.location.trim_end_matches('/'), printable_inline(key.as_ref()))
+    }
+
+    /// Sorted.
+    pub(crate) async fn list(&self, prefix: &Path) -> Result<Vec<Path>, StoreError> {
+        let list = async || {
+            let Some(objects) = self.objects()? else { return Ok(Vec::new()) };
+            let (mut listing, mut keys) = (objects.list(Some(prefix)), Vec::new());
+            while let Some(entry) = self.patience.wait(listing.next()).await? {
+                keys.push(entry.map_err(|error| self.failure(&error))?.location);
+            }
+            keys.sort();
+            Ok(keys)
+        };
+        self.patience.retry(list).await.map_err(self.failed("list", prefix))
+    }
+
+    pub(crate) async fn read(&self, key: &Path) -> Result<Option<Vec<u8>>, StoreError> {
+        let kind = layout::kind(key).unwrap_or(Kind::Manifest);
+        let found = self.patience.retry(async || self.read_once(key, kind.max_bytes()).await).await;
+        match found.map_err(self.failed("read", key))? {
+            Found::Nothing => Ok(None),
+            Found::Bytes(bytes) => Ok(Some(bytes)),
+            Found::TooLarge => Err(StoreError::Refused {
+                name: self.name(key),
+                why: DocumentError::TooLarge(kind),
+            }),
+        }
+    }
+
+    /// Reads several at once, and yields them in order. A key deleted since its listing is skipped.
+    pub(crate) fn read_all(
+        &self,
+        keys: Vec<Path>,
+    ) -> impl Stream<Item = Result<(Path, Vec<u8>), StoreError>> {
+        let read = async |key| Ok(self.read(&key).await?.map(|bytes| (key, bytes)));
+        let reads = stream::iter(keys).map(read).buffered(CONCURRENT_READS);
+        reads.filter_map(async |read: Result<_, _>| read.transpose())
+    }
+
+    /// Never overwrites. Returns whether the key now holds these bytes.
+    pub(crate) async fn create(&self, key: &Path, bytes: Vec<u8>) -> Result<bool, StoreError> {
+        let payload = PutPayload::from(bytes);
+        let length = payload.content_length();
+        let create = async || {
+            let failure = match self.create_once(key, payload.clone()).await {
+                Ok(()) => return Ok(true),
+                // A server that is silent will not answer a read; the next try finds our bytes.
+                Err(Failure::Stalled) => return Err(Failure::Stalled),
+                Err(failure) => failure,
+            };
+            // The reply to a write that succeeded can be lost, so only the bytes tell who won.
+            match self.read_once(key, length as u64).await {
+                Ok(Found::Bytes(there)) => Ok(payload.iter().all(|ours| *ours == there)),
+                Ok(Found::TooLarge) => Ok(false),
+                Err(of_read) if failure.may_pass() => Err(of_read),
+                Ok(Found::Nothing) | Err(_) => Err(failure),
+            }
+        };
+        self.patience.retry(create).await.map_err(self.failed("write", key))
+    }
+
+    pub(crate) async fn delete(&self, key: &Path) -> Result<(), StoreError> {
+        let delete = async || {
+            let Some(objects) = self.objects()? else { return Ok(()) };
+            match self.patience.wait(objects.delete(key)).await? {
+                Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
+                Err(error) => Err(self.failure(&error)),
+            }
+        };
+        self.patience.retry(delete).await.map_err(self.failed("delete", key))
+    }
+
+    async fn create_once(&self, key: &Path, payload: PutPayload) -> Result<(), Failure> {
+        if let Place::Folder(folder) = &self.place {
+            fs::create_dir_all(folder)?;
+        }
+        let objects = self.objects()?.ok_or(Failure::Other("the folder vanished".to_owned()))?;
+        let patience = self.patience.for_upload(payload.content_length());
+        let outcome = patience.wait(objects.put_opts(key, payload, PutMode::Create.into())).await?;
+        outcome.map(drop).map_err(|error| self.failure(&error))
+    }
+
+    async fn read_once(&self, key: &Path, max_bytes: u64) -> Result<Found, Failure> {
+        let Some(objects) = self.objects()? else { return Ok(Found::Nothing) };
+        let object = match self.patience.wait(objects.get(key)).await? {
+            Ok(object) if object.meta.size > max_bytes => return Ok(Found::TooLarge),
+            Ok(object) => object,
+            Err(error) => {
+                let failure = self.failure(&error);
+                let absent = matches!(error, object_store::Error::NotFound { .. });
+                return if absent && !failure.is_missing_bucket() {
+                    Ok(Found::Nothing)
+                } else {
+                    Err(failure)
+                };
+            }
+        };
+        if let Place::Folder(_) = self.place {
+            // As a stream, a file costs a trip to another thread for every 8 KiB.
+            let bytes = object.bytes().await.map_err(|error| self.failure(&error))?;
+            return Ok(Found::Bytes(bytes.into()));
+        }
+        let mut bytes = Vec::with_capacity(object.meta.size as usize);
+        let mut chunks = object.into_stream();
+        while let Some(chunk) = self.patience.wait(chunks.next()).await? {
+            bytes.extend_from_slice(&chunk.map_err(|error| self.failure(&error))?);
+        }
+        Ok(Found::Bytes(bytes))
+    }
+
+    /// `None` for a folder that nothing was written to yet.
+    fn objects(&self) -> Result<Option<Arc<dyn ObjectStore>>, Failure> {
+        match &self.place {
+            Place::Bucket(objects) => Ok(Some(objects.clone())),
+            Place::Folder(folder) if !folder.try_exists()? => Ok(None),
+            Place::Folder(folder) => match LocalFileSystem::new_with_prefix(folder) {
+                Ok(files) => Ok(Some(Arc::new(files.with_fsync(true)))),
+                Err(error) => Err(self.failure(&error)),
+            },
+        }
+    }
+
+    fn failure(&self, error: &object_store::Error) -> Failure {
+        Failure::of(error, &self.secrets)
+    }
+
+    fn failed(&self, action: &'static str, key: &Path) -> impl FnOnce(Failure) -> StoreError {
+        move |failure| StoreError::Failed { action, name: self.name(key), failure }
+    }
+}

@@ -1,0 +1,100 @@
+//! Clients for the three clouds, set up by each one's usual variables.
+
+use std::env;
+use std::sync::Arc;
+
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
+use object_store::azure::{AzureConfigKey, MicrosoftAzureBuilder};
+use object_store::gcp::{GoogleCloudStorageBuilder, GoogleConfigKey};
+use object_store::path::Path;
+use object_store::prefix::PrefixStore;
+use object_store::{ClientConfigKey, ObjectStore, RetryConfig};
+use url::Url;
+
+use crate::StoreError;
+use crate::redact::{self, Secrets};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Cloud {
+    Amazon,
+    Google,
+    Azure,
+}
+
+impl Cloud {
+    /// Sends no request. `overrides` stand in for variables of the environment.
+    pub(crate) fn connect(
+        self,
+        url: &Url,
+        overrides: &[(&str, &str)],
+    ) -> Result<(Arc<dyn ObjectStore>, Secrets), StoreError> {
+        let variables = self.variables(overrides);
+        let secrets = Secrets::among(&variables);
+        let unusable =
+            |why: &str| StoreError::unusable(redact::url(url.as_str()), secrets.hide(why));
+        let prefix =
+            Path::from_url_path(url.path()).map_err(|error| unusable(&error.to_string()))?;
+        install_tls();
+        macro_rules! build {
+            ($builder:ty, $key:ty) => {{
+                // Retries and timeouts are `retry`'s: a fixed timeout would cut large documents off.
+                let mut builder = <$builder>::from_env()
+                    .with_url(url.as_str())
+                    .with_retry(RetryConfig { max_retries: 0, ..RetryConfig::default() })
+                    .with_config(<$key>::Client(ClientConfigKey::Timeout), "2h");
+                for (name, value) in &variables {
+                    if let Ok(key) = name.to_ascii_lowercase().parse() {
+                        check(name, value).map_err(|why| unusable(&format!("{name} {why}")))?;
+                        builder = builder.with_config(key, value);
+                    }
+                }
+                builder.build().map(|store| Arc::new(PrefixStore::new(store, prefix)) as _)
+            }};
+        }
+        let store = match self {
+            Self::Amazon => build!(AmazonS3Builder, AmazonS3ConfigKey),
+            Self::Google => build!(GoogleCloudStorageBuilder, GoogleConfigKey),
+            Self::Azure => build!(MicrosoftAzureBuilder, AzureConfigKey),
+        };
+        Ok((store.map_err(|error| unusable(&error.to_string()))?, secrets))
+    }
+
+    fn variables(self, overrides: &[(&str, &str)]) -> Vec<(String, String)> {
+        let prefix = match self {
+            Self::Amazon => "AWS_",
+            Self::Google => "GOOGLE_",
+            Self::Azure => "AZURE_",
+        };
+        env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+            .chain(overrides.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())))
+            .filter(|(name, _)| name.starts_with(prefix))
+            .collect()
+    }
+}
+
+/// `object_store` panics on values that cannot go in a URL or a header.
+fn check(name: &str, value: &str) -> Result<(), &'static str> {
+    let is = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    let web = |url: Url| matches!(url.scheme(), "http" | "https");
+    if is(&["SERVICE_ACCOUNT_KEY", "CERTIFICATE"]) {
+        Ok(())
+    } else if value.contains(char::is_control) {
+        Err("holds a line break or another control character")
+    } else if is(&["ENDPOINT", "BASE_URL", "REGION", "ACCOUNT_NAME"])
+        && !value.bytes().all(|byte| byte.is_ascii_graphic())
+    {
+        Err("holds a space or a character outside ASCII")
+    } else if is(&["ENDPOINT", "BASE_URL"]) && !is(&["_USE_"]) && !Url::parse(value).is_ok_and(web)
+    {
+        Err("is not a URL that starts with https or http")
+    } else {
+        Ok(())
+    }
+}
+
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster")]
+pub(crate) fn install_tls() {
+    // Fails only when a provider is installed already, which does as well.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}

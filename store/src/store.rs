@@ -1,0 +1,207 @@
+//! Typed documents in a store.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{StreamExt, TryStreamExt};
+use mutare_schema::{
+    Document, DocumentError, Kind, Manifest, Notes, Partial, Plan, PlanId, RunId, Shard,
+};
+use object_store::path::Path;
+use tokio::runtime::Runtime;
+
+use crate::backend::{Backend, Place};
+use crate::location::{Location, STORES};
+use crate::redact::{self, Secrets};
+use crate::retry::{self, Patience};
+use crate::{StoreError, layout};
+
+/// Every call blocks, so none may be made from inside an async runtime.
+#[derive(Clone)]
+pub struct Store {
+    pub(crate) backend: Arc<Backend>,
+    pub(crate) runtime: Arc<Runtime>,
+}
+
+/// The partials that [`Store::new_partials`] has returned.
+#[derive(Debug, Default)]
+pub struct Seen(BTreeSet<Path>);
+
+impl Store {
+    /// Creates nothing and sends no request.
+    pub fn open(location: &str) -> Result<Self, StoreError> {
+        Self::open_with(location, &[], Patience::NETWORK.0)
+    }
+
+    /// `variables` override the environment's. `patience` is how long a server may be silent.
+    pub fn open_with(
+        location: &str,
+        variables: &[(&str, &str)],
+        patience: Duration,
+    ) -> Result<Self, StoreError> {
+        let shown = redact::url(location);
+        let (place, secrets, patience) = match Location::parse(location)? {
+            Location::Web(_) => return Err(StoreError::unusable(shown, STORES)),
+            Location::Path(path) if path.exists() && !path.is_dir() => {
+                return Err(StoreError::unusable(shown, "it is a file, not a folder"));
+            }
+            Location::Path(path) => (Place::Folder(path), Secrets::default(), Patience::DISK),
+            Location::Bucket(cloud, url) => {
+                let (objects, secrets) = cloud.connect(&url, variables)?;
+                (Place::Bucket(objects), secrets, Patience(patience))
+            }
+        };
+        let runtime = Arc::new(retry::runtime(&shown)?);
+        Ok(Self {
+            backend: Arc::new(Backend { place, location: shown, secrets, patience }),
+            runtime,
+        })
+    }
+
+    /// The path as it was given, if the store is a folder.
+    pub fn folder(&self) -> Option<&std::path::Path> {
+        match &self.backend.place {
+            Place::Folder(folder) => Some(folder),
+            Place::Bucket(_) => None,
+        }
+    }
+
+    pub fn put_manifest(&self, manifest: &Manifest) -> Result<(), StoreError> {
+        self.put(manifest, |_| layout::manifest(manifest.identities().run))
+    }
+
+    pub fn put_plan(&self, plan: &Plan) -> Result<(), StoreError> {
+        self.put(plan, |bytes| layout::document(layout::plans(plan.run), Kind::Plan, bytes))
+    }
+
+    pub fn put_partial(&self, partial: &Partial) -> Result<(), StoreError> {
+        let folder = layout::partials(partial.identities.run);
+        self.put(partial, |bytes| layout::document(folder, Kind::Partial, bytes))
+    }
+
+    pub fn put_notes(&self, notes: &Notes) -> Result<(), StoreError> {
+        self.put(notes, |bytes| layout::document(layout::notes(notes.run), Kind::Notes, bytes))
+    }
+
+    /// The runs that have a manifest here, sorted.
+    pub fn runs(&self) -> Result<Vec<RunId>, StoreError> {
+        let keys = self.list(&layout::MANIFESTS.into(), Kind::Manifest)?;
+        Ok(keys.iter().filter_map(layout::run).collect())
+    }
+
+    pub fn manifest(&self, run: RunId) -> Result<Manifest, StoreError> {
+        let keys = vec![layout::manifest(run)];
+        let mut found = self.get(keys, run, |manifest: &Manifest| manifest.identities().run)?;
+        found.pop().ok_or_else(|| StoreError::NoSuchRun { store: self.to_string(), run })
+    }
+
+    /// Sorted by id.
+    pub fn plans(&self, run: RunId) -> Result<Vec<Plan>, StoreError> {
+        let keys = self.list(&layout::plans(run), Kind::Plan)?;
+        let mut plans = self.get(keys, run, |plan: &Plan| plan.run)?;
+        plans.sort_by_cached_key(Plan::id);
+        Ok(plans)
+    }
+
+    pub fn notes(&self, run: RunId) -> Result<Vec<Notes>, StoreError> {
+        self.get(self.list(&layout::notes(run), Kind::Notes)?, run, |notes: &Notes| notes.run)
+    }
+
+    /// The partials not yet in `seen`, which is left as it was when the call fails.
+    pub fn new_partials(&self, run: RunId, seen: &mut Seen) -> Result<Vec<Partial>, StoreError> {
+        let mut keys = self.list(&layout::partials(run), Kind::Partial)?;
+        keys.retain(|key| !seen.0.contains(key));
+        let partials = self.get(keys.clone(), run, |partial: &Partial| partial.identities.run)?;
+        seen.0.extend(keys);
+        Ok(partials)
+    }
+
+    /// Whether the shard is this claimant's. No two live workers may give the same name.
+    pub fn claim(
+        &self,
+        run: RunId,
+        plan: PlanId,
+        shard: Shard,
+        claimant: &str,
+    ) -> Result<bool, StoreError> {
+        self.runtime
+            .block_on(self.backend.create(&layout::claim(run, plan, shard), claimant.into()))
+    }
+
+    /// The indices of the claimed shards, counting from 1.
+    pub fn claims(&self, run: RunId, plan: PlanId) -> Result<BTreeSet<u32>, StoreError> {
+        let keys = self.runtime.block_on(self.backend.list(&layout::claims(run, plan)))?;
+        Ok(keys.iter().filter_map(layout::claimed_index).collect())
+    }
+
+    /// Refuses to write what no reader would accept.
+    fn put<D: Document>(
+        &self,
+        document: &D,
+        key: impl FnOnce(&[u8]) -> Path,
+    ) -> Result<(), StoreError> {
+        let bytes = document.encode();
+        let key = key(&bytes);
+        let readable =
+            D::KIND.check_size(bytes.len() as u64).and_then(|()| Ok(document.validate()?));
+        readable.map_err(|why| StoreError::Refused { name: self.backend.name(&key), why })?;
+        self.put_bytes(&key, bytes)
+    }
+
+    pub(crate) fn put_bytes(&self, key: &Path, bytes: Vec<u8>) -> Result<(), StoreError> {
+        if self.runtime.block_on(self.backend.create(key, bytes))? {
+            return Ok(());
+        }
+        let why = "damaged: it does not hold the content that its name stands for".to_owned();
+        Err(StoreError::Damaged { name: self.backend.name(key), why })
+    }
+
+    fn list(&self, folder: &Path, kind: Kind) -> Result<Vec<Path>, StoreError> {
+        let mut keys = self.runtime.block_on(self.backend.list(folder))?;
+        keys.retain(|key| layout::kind(key) == Some(kind));
+        Ok(keys)
+    }
+
+    fn get<D: Document>(
+        &self,
+        keys: Vec<Path>,
+        run: RunId,
+        run_of: impl Fn(&D) -> RunId,
+    ) -> Result<Vec<D>, StoreError> {
+        let decode = |(key, bytes): (Path, Vec<u8>)| {
+            let name = self.backend.name(&key);
+            match D::decode(&bytes) {
+                Ok(document) if run_of(&document) == run => Ok(document),
+                Ok(document) => {
+                    let why = format!(
+                        "belongs to run {}, not {}",
+                        run_of(&document).short(),
+                        run.short()
+                    );
+                    Err(StoreError::Damaged { name, why })
+                }
+                // A newer mutare may still want these.
+                Err(why @ (DocumentError::UnknownFormat(_) | DocumentError::UnknownFeature(_))) => {
+                    Err(StoreError::Refused { name, why })
+                }
+                Err(why) => Err(StoreError::Damaged { name, why: why.to_string() }),
+            }
+        };
+        self.runtime.block_on(self.backend.read_all(keys).map(|read| decode(read?)).try_collect())
+    }
+}
+
+/// The location, safe to print.
+impl fmt::Display for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.backend.location)
+    }
+}
+
+impl fmt::Debug for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Store({self})")
+    }
+}
