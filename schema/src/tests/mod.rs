@@ -1,1 +1,4 @@
-
+mod documents;
+mod fields;
+mod golden;
+mod values;

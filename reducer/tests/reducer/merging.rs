@@ -1,0 +1,128 @@
+use mutare_reducer::{Duplicate, Judgement, Options, Rejection, judge};
+use mutare_schema::Verdict::{Killed, NoCoverage, Survived, Unmeasured};
+use mutare_schema::samples::{self, manifest};
+use mutare_schema::{Document, Exit, Partial, Report, Shard, Verdict};
+
+use crate::{reduce, reduce_with, shard, some};
+
+#[track_caller]
+fn rejected(documents: &[Vec<u8>]) -> String {
+    let rejection = reduce(documents).unwrap_err();
+    assert_eq!(rejection.exit(), Exit::Rejected);
+    rejection.to_string()
+}
+
+#[test]
+fn a_measured_verdict_fills_an_unmeasured_one_and_is_no_duplicate() {
+    let manifest = manifest(2);
+    let first = some(&manifest, &[(0, Unmeasured), (1, Survived)]);
+    let second = some(&manifest, &[(0, Killed), (1, Unmeasured)]);
+    let reduction = reduce(&[first, second]).unwrap();
+    assert_eq!(reduction.report, Report::new(manifest, vec![Killed, Survived]));
+    assert_eq!((reduction.gaps, reduction.duplicates), (None, vec![]));
+}
+
+#[test]
+fn a_conflict_names_the_mutant_both_files_and_the_way_out() {
+    let manifest = manifest(2);
+    let message = rejected(&[some(&manifest, &[(1, Killed)]), some(&manifest, &[(1, Survived)])]);
+    let id = manifest.map.mutants[1].id.short();
+    for part in [&id, "src/lib.rs:5:7", "killed in a", "survived in b", "delete both files"] {
+        assert!(message.contains(part), "{message}");
+    }
+}
+
+#[test]
+fn duplicates_are_mentioned_or_denied_but_copies_of_the_manifest_are_none() {
+    let manifest = manifest(4);
+    let deny =
+        |documents: &[_]| reduce_with(Options { deny_duplicates: true, run: None }, documents);
+    let (whole, copy) = (shard(&manifest, "1/1"), manifest.encode());
+    assert!(deny(&[whole.clone(), copy.clone(), copy]).is_ok());
+
+    let twice = [whole.clone(), whole.clone()];
+    assert_eq!(reduce(&twice).unwrap().duplicates[0].to_string(), "b is a duplicate of a");
+    assert_eq!(deny(&twice).unwrap_err().exit(), Exit::Rejected);
+    let overlapping = deny(&[whole, shard(&manifest, "1/2")]);
+    let Err(Rejection::Duplicates(duplicates)) = overlapping else { panic!("{overlapping:?}") };
+    assert!(matches!(duplicates[..], [Duplicate::Attempts { attempts: 2, .. }]));
+}
+
+#[test]
+fn a_second_run_is_rejected_by_file_and_field_unless_one_is_picked() {
+    let (ours, mut theirs) = (manifest(4), manifest(4));
+    theirs.policy.min_score = None;
+    let documents = [shard(&ours, "1/2"), shard(&ours, "2/2"), shard(&theirs, "1/1")];
+    assert!(rejected(&documents).ends_with("1 document with another policy, such as c"));
+
+    let pick = |run: &str| {
+        reduce_with(Options { run: Some(run.into()), ..Options::default() }, &documents)
+    };
+    for manifest in [ours, theirs] {
+        let prefix = manifest.identities().run.short().to_uppercase();
+        assert_eq!(pick(&prefix).unwrap().report, samples::report(&manifest));
+    }
+    assert_eq!(pick("nothing").unwrap_err().exit(), Exit::Usage);
+}
+
+#[test]
+fn an_attempt_outside_the_map_is_rejected() {
+    assert_eq!(
+        rejected(&[some(&manifest(2), &[(2, Killed)])]),
+        "rejected 1 file:\n  a: field `declared` holds attempt 2, which is outside the map of 2 mutants"
+    );
+}
+
+#[test]
+fn a_partial_that_carries_another_manifest_is_rejected() {
+    let ours = samples::partial(&manifest(2), Shard::WHOLE);
+    let partial = Partial { manifest: Some(manifest(3).encode()), ..ours };
+    assert!(
+        rejected(&[partial.encode()]).contains("a: field `manifest` has another artifact and map")
+    );
+}
+
+#[test]
+fn a_plan_for_another_map_is_rejected() {
+    let mut plan = samples::plan(&manifest(3), 2);
+    plan.run = manifest(2).identities().run;
+    assert!(rejected(&[manifest(2).encode(), plan.encode()]).contains("b: field `routes`"));
+}
+
+#[test]
+fn every_bad_file_is_named_even_when_the_rest_are_complete() {
+    let manifest = manifest(2);
+    let report = samples::report(&manifest).encode();
+    let message = rejected(&[shard(&manifest, "1/1"), b"junk".to_vec(), report]);
+    assert!(message.contains("b: not a mutare document"), "{message}");
+    assert!(message.contains("c: is a report document"), "{message}");
+}
+
+#[test]
+fn a_partial_without_its_manifest_needs_the_manifest_file() {
+    let manifest = manifest(2);
+    let bare = Partial { manifest: None, ..samples::partial(&manifest, Shard::WHOLE) }.encode();
+    let documents = [bare, manifest.encode()];
+    assert_eq!(reduce(&documents[..1]), Err(Rejection::NoManifest(manifest.identities().run)));
+    assert_eq!(reduce(&documents).unwrap().report, samples::report(&manifest));
+}
+
+#[test]
+fn no_evidence_is_an_incomplete_run() {
+    assert_eq!(reduce(&[]).unwrap_err().exit(), Exit::Incomplete);
+}
+
+#[test]
+fn the_higher_minimum_is_judged_exactly() {
+    // The policy asks for 50%.
+    let judged = |verdicts: &[Verdict], extra: &str| {
+        judge(&Report::new(manifest(verdicts.len()), verdicts.to_vec()), extra.parse().ok())
+    };
+    assert_eq!(judged(&[Killed, Survived], "").exit(), Exit::Success);
+    assert_eq!(judged(&[Killed, Survived, Survived], "10").exit(), Exit::Threshold);
+    assert_eq!(judged(&[Killed, Killed, Survived], "66.666").exit(), Exit::Success);
+    let failed = judged(&[Killed, Killed, Survived], "66.667");
+    assert_eq!(failed.to_string(), "the score of 66.666% is below the minimum of 66.667%");
+    assert_eq!(judged(&[Killed, Unmeasured], "0").exit(), Exit::Incomplete);
+    assert!(matches!(judged(&[NoCoverage], "100"), Judgement::NotApplicable { .. }));
+}

@@ -1,0 +1,107 @@
+use crate::samples::{self, path};
+use crate::{
+    Digest, Mutant, MutantId, Ordinal, Ratio, RelPath, RunId, Shard, Totals, Verdict, printable,
+    printable_inline,
+};
+
+#[test]
+fn paths_are_normalised_and_climb_only_at_their_start() {
+    assert_eq!(path("./src//lib.rs").as_str(), "src/lib.rs");
+    assert_eq!(path("../../dep/lib.rs").as_str(), "../../dep/lib.rs");
+    for bad in ["", ".", "..", "../..", "/a", "a/../b", "../a/..", "a\0"] {
+        assert!(RelPath::new(bad).is_err(), "{bad:?}");
+    }
+}
+
+#[test]
+fn shards_count_from_one() {
+    assert_eq!("3/8".parse::<Shard>().unwrap().to_string(), "3/8");
+    assert!("0/8".parse::<Shard>().unwrap_err().to_string().contains("shards count from 1"));
+    for bad in ["9/8", "1/0", "0/0", "1/10001", "1", "-1/2", "1/2/3", "1/99999999999"] {
+        assert!(bad.parse::<Shard>().is_err(), "{bad}");
+    }
+}
+
+#[test]
+fn a_matrix_deals_each_attempt_to_one_shard() {
+    let dealt = |count, mutants| -> Vec<Vec<_>> {
+        Shard::all(count)
+            .map(|shard| shard.matrix_attempts(mutants).map(|it| it.0).collect())
+            .collect()
+    };
+    assert_eq!(dealt(3, 7), [vec![0, 3, 6], vec![1, 4], vec![2, 5]]);
+    assert_eq!(dealt(3, 1), [vec![0], vec![], vec![]]);
+}
+
+#[test]
+fn percentages_are_read_exactly() {
+    for (text, numerator, denominator) in
+        [("87.5", 7, 8), ("100", 1, 1), ("0", 0, 1), ("90%", 9, 10)]
+    {
+        assert_eq!(text.parse().ok(), Ratio::new(numerator, denominator));
+    }
+    for bad in
+        ["101", "100.01", "-1", "+1", "abc", "", ".", "1e1", "1.2.3", "NaN", "0.1234567890123456"]
+    {
+        assert!(bad.parse::<Ratio>().is_err(), "{bad}");
+    }
+    let two_thirds = Ratio::new(2, 3).unwrap();
+    assert!("66.666666666666666".parse::<Ratio>().unwrap() < two_thirds);
+    assert!("66.666666666666667".parse::<Ratio>().unwrap() > two_thirds);
+}
+
+#[test]
+fn percentages_are_never_rounded_up() {
+    let ratio = |numerator, denominator| Ratio::new(numerator, denominator).unwrap();
+    let shown = [ratio(7, 8), ratio(1, 1), ratio(0, 5), ratio(2, 3), ratio(99_999, 100_000)];
+    assert_eq!(shown.map(|it| it.to_string()), ["87.5%", "100%", "0%", "66.66%", "99.999%"]);
+    assert_eq!(format!("{:.1} {:.0}", ratio(99_999, 100_000), ratio(1, 1)), "99.9% 100%");
+}
+
+#[test]
+fn only_killed_and_survived_make_the_score() {
+    use Verdict::*;
+    assert_eq!(Totals::of(&[Killed, Survived, NoCoverage, Unviable]).score(), Ratio::new(1, 2));
+    assert_eq!(Totals::of(&[NoCoverage, Unviable, Unmeasured]).score(), None);
+}
+
+#[test]
+fn verdicts_and_reasons_print_as_they_are_encoded() {
+    for verdict in (0..10).map(Ordinal).map(samples::verdict).chain([Verdict::Unmeasured]) {
+        let expected = match verdict {
+            Verdict::Excluded(reason) => format!(r#"{{"{verdict}":"{reason}"}}"#),
+            _ => format!(r#""{verdict}""#),
+        };
+        assert_eq!(serde_json::to_string(&verdict).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_content_digest_is_plain_blake3_however_it_is_read() {
+    assert_eq!(Digest::of_content(b"").short(), "af1349b9f5f9");
+    let content = vec![7; 200_000];
+    assert_eq!(Digest::of_reader(&content[..]).unwrap(), Digest::of_content(&content));
+}
+
+#[test]
+fn identities_are_hex_in_text_and_keep_their_parts_apart() {
+    let run = samples::manifest(1).identities().run;
+    assert_eq!(run.to_string().parse::<RunId>().unwrap(), run);
+    assert_eq!(serde_json::from_str::<RunId>(&format!("\"{run}\"")).unwrap(), run);
+    assert!(run.short().parse::<RunId>().is_err());
+    let id = |original, replacement| MutantId::new(&path("a"), "f", "op", original, replacement, 0);
+    assert_ne!(id("ab", "c"), id("a", "bc"));
+}
+
+#[test]
+fn a_long_original_is_cut_between_characters() {
+    assert_eq!(Mutant::cut_short(&"a".repeat(1000)), "a".repeat(1000));
+    assert_eq!(Mutant::cut_short(&"€".repeat(400)), "€".repeat(333) + "…");
+}
+
+#[test]
+fn printed_text_commands_neither_a_terminal_nor_a_ci_system() {
+    assert_eq!(printable("é\t\x1b[2J\r\nb\r\u{9b}\u{202e}"), "é\t\\u{1b}[2J\nb\\r\\u{9b}\\u{202e}");
+    assert_eq!(printable("a::b\n  ::error::x ##[group]"), "a::b\n\\  ::error::x ##\\[group]");
+    assert_eq!(printable_inline("a\n::error::x"), "a\\n::error::x");
+}
