@@ -1,7 +1,6 @@
 //! Measures mutare from the outside, through its command line and its documents.
 
 mod commands;
-mod documents;
 mod mutare;
 mod peak;
 mod peer;

@@ -5,9 +5,11 @@ use std::{fmt, fs};
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 use clap::ValueEnum;
+use mutare_schema::RunId;
 use serde::Deserialize;
 
 pub(crate) struct Report {
+    pub(crate) run: RunId,
     pub(crate) complete: bool,
     pub(crate) mutants: Vec<Mutant>,
     /// `report.cbor` and `report.json`.
@@ -16,6 +18,7 @@ pub(crate) struct Report {
 
 #[derive(Deserialize)]
 struct Json {
+    run: RunId,
     complete: bool,
     mutants: Vec<Mutant>,
 }
@@ -51,9 +54,9 @@ impl Report {
         let read =
             |name| fs::read(out.join(name)).with_context(|| format!("no {name} was written"));
         let files = [read("report.cbor")?, read("report.json")?];
-        let Json { complete, mutants } =
+        let Json { run, complete, mutants } =
             serde_json::from_slice(&files[1]).context("report.json breaks its contract")?;
-        Ok(Self { complete, mutants, files })
+        Ok(Self { run, complete, mutants, files })
     }
 
     /// The mutants that are not excluded.

@@ -2,14 +2,15 @@ use std::collections::HashMap;
 use std::num::NonZero;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use mutare_schema::{AttemptId, Manifest, Notes, Ordinal, Plan, Shard};
+use anyhow::{Context, Result, ensure};
+use mutare_schema::{AttemptId, Ordinal, Plan, Shard};
+use mutare_store::Store;
 
 use super::Check;
 use crate::mutare::Mutare;
+use crate::process;
 use crate::subject::Subject;
 use crate::table::Table;
-use crate::{documents, process};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -55,15 +56,17 @@ fn measure(mutare: &Mutare, subject: &Subject, options: &Options) -> Result<(Pla
     process::time(command("plan").args(["--shards", &options.shards.to_string()]))?;
     process::time(&mut command("work"))?;
 
-    let (manifest, plan): (Manifest, Plan) =
-        (documents::read_one(&store)?, documents::read_one(&store)?);
+    let store = Store::open(store.as_str())?;
+    let run = store.runs()?.pop().context("the store holds no run")?;
+    let plan = store.plans(run)?.pop().context("the store holds no plan")?;
+    let manifest = store.manifest(run)?;
     plan.check(&manifest)?;
-    let notes = documents::read_all::<Notes>(&store)?.into_iter().flat_map(|notes| notes.attempts);
+    let notes = store.notes(run)?.into_iter().flat_map(|notes| notes.attempts);
     let micros: HashMap<_, _> = notes.map(|note| (note.attempt, note.micros)).collect();
     ensure!(!micros.is_empty(), "the work on {subject} left no notes");
     // What the build or the probe settled has no note, and costs a worker nothing.
     let times = (manifest.map.mutants.iter())
-        .map(|mutant| micros.get(&AttemptId::new(plan.run, mutant.id)).copied().unwrap_or(0))
+        .map(|mutant| micros.get(&AttemptId::new(run, mutant.id)).copied().unwrap_or(0))
         .map(Duration::from_micros)
         .collect();
     Ok((plan, times))

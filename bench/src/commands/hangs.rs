@@ -1,10 +1,10 @@
 use std::num::NonZero;
 
 use anyhow::{Result, ensure};
-use mutare_schema::{Cause, Notes};
+use mutare_schema::Cause;
+use mutare_store::Store;
 
 use super::Check;
-use crate::documents;
 use crate::mutare::Mutare;
 use crate::subject::Subject;
 use crate::table::Table;
@@ -23,8 +23,8 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         let subject = Subject::obtain(subject)?;
         let holder = subject.checkout()?;
         let store = holder.scratch("store")?;
-        mutare.run(&subject, options.jobs, &["--store", store.as_str()])?;
-        let notes: Vec<Notes> = documents::read_all(&store)?;
+        let report = mutare.run(&subject, options.jobs, &["--store", store.as_str()])?.report;
+        let notes = Store::open(store.as_str())?.notes(report.run)?;
         ensure!(!notes.is_empty(), "the run on {subject} left no notes");
 
         for (budget, cause) in

@@ -1,8 +1,7 @@
-use std::fs;
-
 use anyhow::{Context, Result};
 use camino::Utf8Path;
-use mutare_schema::{Digest, Document, Partial, Shard, Split, samples};
+use mutare_schema::{Document, Partial, Shard, Split, samples};
+use mutare_store::Store;
 
 use super::Check;
 use crate::mutare::Mutare;
@@ -37,13 +36,12 @@ fn generate(store: &Utf8Path, attempts: usize, partials: u32) -> Result<()> {
     let mut manifest = samples::manifest(attempts);
     manifest.policy.min_score = None;
     let (identities, document) = (manifest.identities(), manifest.encode());
-    fs::create_dir(store)?;
-    fs::write(store.join("run.manifest.cbor"), &document)?;
+    let store = Store::open(store.as_str())?;
+    store.put_manifest(&manifest)?;
     for shard in Shard::all(partials) {
         let verdicts =
             shard.matrix_attempts(attempts).map(|it| (it, samples::verdict(it))).collect();
-        let bytes = Partial::new(identities, shard, Split::Matrix, verdicts, &document).encode();
-        fs::write(store.join(format!("{}.partial.cbor", Digest::of_content(&bytes))), bytes)?;
+        store.put_partial(&Partial::new(identities, shard, Split::Matrix, verdicts, &document))?;
     }
     Ok(())
 }
