@@ -1,0 +1,13 @@
+//! One small interface, and the languages that implement it.
+
+mod error;
+mod language;
+mod rust;
+mod suite;
+
+pub use error::LanguageError;
+pub use language::{Language, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
+pub use suite::{Allowance, Group, Outcome, Runner, Status, Suite, Switch};
+
+/// Every language, in the order in which a project is offered to them.
+pub const LANGUAGES: &[&dyn Language] = &[&rust::Rust];

@@ -1,0 +1,46 @@
+use std::io;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_sandbox::{ChildError, MirrorError};
+use mutare_schema::{Exit, RelPath};
+
+#[derive(Debug, thiserror::Error)]
+pub enum LanguageError {
+    #[error("cannot read the project:\n{0}")]
+    BadProject(String),
+    #[error("{file}:{line}:{column} does not parse: {cause}")]
+    Syntax { file: RelPath, line: u32, column: u32, cause: String },
+    #[error("the unmutated project does not build:\n{0}")]
+    Broken(String),
+    #[error("the unmutated project's tests fail:\n{0}")]
+    Red(String),
+    #[error("the metamutant that the plan describes does not build here:\n{0}")]
+    PlanDoesNotBuild(String),
+    #[error("this checkout has no test named `{0}`, which the plan has")]
+    UnknownTest(String),
+    #[error("{tool} failed:\n{output}")]
+    Tool { tool: String, output: String },
+    #[error("cannot use {path}")]
+    Io { path: Utf8PathBuf, source: io::Error },
+    #[error(transparent)]
+    Child(#[from] ChildError),
+    #[error(transparent)]
+    Mirror(#[from] MirrorError),
+}
+
+impl LanguageError {
+    pub(crate) fn io(path: &Utf8Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Io { path: path.to_owned(), source }
+    }
+
+    pub fn exit(&self) -> Exit {
+        match self {
+            Self::BadProject(_) => Exit::Usage,
+            Self::Syntax { .. } | Self::Broken(_) | Self::Red(_) => Exit::Baseline,
+            Self::PlanDoesNotBuild(_) | Self::UnknownTest(_) => Exit::Rejected,
+            Self::Tool { .. } | Self::Io { .. } => Exit::Machine,
+            Self::Child(error) => error.exit(),
+            Self::Mirror(error) => error.exit(),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! From a folder to a built metamutant.
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_sandbox::{Mirror, Supervisor};
+use mutare_schema::{
+    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, RelPath, Toolchain, Verdict,
+};
+
+use crate::{LanguageError, Suite};
+
+pub trait Language: Sync {
+    /// The name that artifacts record.
+    fn name(&self) -> &'static str;
+
+    /// The file that marks a project of this language.
+    fn marker(&self) -> &'static str;
+
+    /// Reads the project that `dir` belongs to, and writes nothing there.
+    fn open(
+        &self,
+        dir: &Utf8Path,
+        options: &BuildOptions,
+        supervisor: &Supervisor,
+    ) -> Result<Box<dyn Project>, LanguageError>;
+}
+
+pub trait Project {
+    fn whereabouts(&self) -> &Whereabouts;
+
+    /// The options, resolved so that they mean the same from any folder of any checkout.
+    fn options(&self) -> &BuildOptions;
+
+    /// Settles the versions of the dependencies.
+    fn lock(&self, workshop: &Workshop) -> Result<Option<LockFile>, LanguageError>;
+
+    fn toolchain(&self, workshop: &Workshop) -> Result<Toolchain, LanguageError>;
+
+    /// Finds the mutants without building anything.
+    fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError>;
+}
+
+/// Where a project's files are. All paths are absolute.
+#[derive(Clone, Debug)]
+pub struct Whereabouts {
+    pub root: Utf8PathBuf,
+    /// What the project needs from outside its root.
+    pub outside: Vec<Utf8PathBuf>,
+    /// What the project's own builds write.
+    pub build_folders: Vec<Utf8PathBuf>,
+}
+
+/// The files that a survey may read.
+pub trait Sources: Sync {
+    /// `None` when the artifact has no such file.
+    fn read(&self, path: &RelPath) -> Option<Vec<u8>>;
+
+    fn is_in_scope(&self, path: &RelPath) -> bool;
+}
+
+/// A project whose mutants are known.
+pub trait Program {
+    fn map(&self) -> &Map;
+
+    /// The source files that the survey found within the scope.
+    fn files_in_scope(&self) -> Vec<RelPath>;
+
+    /// Builds the metamutant: as `layout` says, or else by finding a layout that builds.
+    fn build(
+        &self,
+        workshop: &Workshop,
+        policy: &Policy,
+        layout: Option<&Layout>,
+    ) -> Result<Metamutant, LanguageError>;
+}
+
+/// Where a language does its work.
+#[derive(Clone)]
+pub struct Workshop {
+    pub mirror: Mirror,
+    /// A folder that is the language's own, and is kept between runs.
+    pub state: Utf8PathBuf,
+    pub supervisor: Supervisor,
+}
+
+pub struct Metamutant {
+    /// The verdicts that finding the layout decided. Empty when the layout was given.
+    pub settled: BTreeMap<Ordinal, Verdict>,
+    pub layout: Layout,
+    pub suite: Box<dyn Suite>,
+}

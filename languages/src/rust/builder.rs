@@ -1,0 +1,167 @@
+//! Cargo in the sandbox, with the runtime linked in.
+
+use std::process::Command;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::{Artifact, Message};
+use mutare_sandbox::{Lane, Overlay, Tree};
+use mutare_schema::Digest;
+
+use super::compiler::Compiler;
+use super::metamutant::MARKER_LINT;
+use super::suite::control_folder;
+use super::tool;
+use super::workspace::Selection;
+use crate::{LanguageError, Workshop};
+
+const RUNTIME: &str = include_str!("injected/runtime.rs");
+const SHOWN_ERRORS: usize = 10;
+
+pub(super) struct Builder {
+    pub(super) workshop: Workshop,
+    pub(super) lane: Lane,
+    pub(super) compiler: Compiler,
+    selection: Selection,
+    runtime: Utf8PathBuf,
+    /// Made by the first build, so that a kept one is not first put back to the original.
+    tree: Option<Tree>,
+}
+
+pub(super) struct Build {
+    pub(super) root: Utf8PathBuf,
+    /// What to show a person, if the build failed.
+    pub(super) errors: Option<String>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) test_executables: Vec<Artifact>,
+}
+
+impl Builder {
+    pub(super) fn new(workshop: &Workshop, selection: &Selection) -> Result<Self, LanguageError> {
+        let mut lane = workshop.supervisor.lane()?;
+        let compiler = Compiler::find(workshop.mirror.root(), &mut lane)?;
+        let runtime = compile_runtime(workshop, &compiler, &mut lane)?;
+        Ok(Self {
+            workshop: workshop.clone(),
+            lane,
+            compiler,
+            selection: selection.clone(),
+            runtime,
+            tree: None,
+        })
+    }
+
+    pub(super) fn build(&mut self, overlay: Overlay) -> Result<Build, LanguageError> {
+        let tree = match self.tree.take() {
+            Some(mut tree) => tree.set_overlay(overlay).map(|()| tree)?,
+            None => self.workshop.mirror.tree("build", overlay)?,
+        };
+        let root = self.tree.insert(tree).root().to_owned();
+        let mut command = self.cargo_test(&root);
+        let captured =
+            tool::finish(&mut self.lane, command.args(["--no-run", "--message-format=json"]))?;
+
+        let (mut diagnostics, mut test_executables) = (Vec::new(), Vec::new());
+        for message in Message::parse_stream(captured.stdout.as_slice()).flatten() {
+            match message {
+                Message::CompilerMessage(said) => diagnostics.push(said.message),
+                Message::CompilerArtifact(built) if built.profile.test => {
+                    test_executables.push(built)
+                }
+                _ => {}
+            }
+        }
+        let errors = (!captured.end.is_success())
+            .then(|| explain(&diagnostics, &tool::text(&captured.stderr)));
+        Ok(Build { root, errors, diagnostics, test_executables })
+    }
+
+    pub(super) fn cargo_test(&self, root: &Utf8Path) -> Command {
+        let flags = |own: &[String], added: &[&str]| {
+            let ours = ["-L", self.runtime.as_str(), "--cap-lints=allow"]
+                .into_iter()
+                .chain(added.iter().copied());
+            own.iter().map(String::as_str).chain(ours).collect::<Vec<_>>().join("\x1f")
+        };
+        let profile = self.selection.profile();
+        let mut command = tool::cargo(root);
+        command
+            .args([
+                "test",
+                "--locked",
+                &format!("--profile={profile}"),
+                &format!("--config=profile.{profile}.debug=false"),
+            ])
+            .args(self.selection.package_flags())
+            .env("CARGO_TARGET_DIR", self.workshop.state.join("target"))
+            .env("CARGO_BUILD_BUILD_DIR", self.workshop.state.join("target"))
+            .env("CARGO_INCREMENTAL", "0")
+            .env(
+                "CARGO_ENCODED_RUSTFLAGS",
+                flags(
+                    &self.compiler.rustc_flags,
+                    &["--extern=__mutare", "--force-warn", MARKER_LINT],
+                ),
+            )
+            .env(
+                "CARGO_ENCODED_RUSTDOCFLAGS",
+                flags(&self.compiler.rustdoc_flags, &["--extern=__mutare", "-Cstrip=debuginfo"]),
+            );
+        command
+    }
+
+    /// The tree as the last build left it.
+    pub(super) fn into_tree(self) -> Option<Tree> {
+        self.tree
+    }
+}
+
+fn explain(diagnostics: &[Diagnostic], cargo_said: &str) -> String {
+    let errors = diagnostics.iter().filter(|it| it.level == DiagnosticLevel::Error);
+    let mut shown: Vec<&str> = Vec::new();
+    // A library's errors come twice, once from its unit tests.
+    for error in errors.filter_map(|error| error.rendered.as_deref()) {
+        if shown.len() < SHOWN_ERRORS && !shown.contains(&error) {
+            shown.push(error);
+        }
+    }
+    let from_first_error =
+        cargo_said.find("error").map_or(cargo_said, |start| &cargo_said[start..]);
+    shown.concat() + from_first_error
+}
+
+/// The folder is named for all that the library depends on. It is among the compiler's flags, so
+/// Cargo rebuilds everything when it changes.
+fn compile_runtime(
+    workshop: &Workshop,
+    compiler: &Compiler,
+    lane: &mut Lane,
+) -> Result<Utf8PathBuf, LanguageError> {
+    let controls = control_folder(workshop);
+    let recipe = [RUNTIME, &compiler.version, &compiler.target, controls.as_str()].join("\n");
+    let folder =
+        workshop.state.join(format!("runtime-{}", Digest::of_content(recipe.as_bytes()).short()));
+    let (source, library) = (folder.join("runtime.rs"), folder.join("lib__mutare.rlib"));
+    if !library.exists() {
+        std::fs::create_dir_all(&folder)
+            .and_then(|()| std::fs::write(&source, RUNTIME))
+            .map_err(LanguageError::io(&source))?;
+        let mut rustc = compiler.rustc();
+        rustc
+            .current_dir(workshop.mirror.root())
+            .env("MUTARE_CONTROL_FOLDER", controls)
+            .args([
+                "--edition=2024",
+                "--crate-name=__mutare",
+                "--crate-type=rlib",
+                "-Copt-level=2",
+                "-Ccodegen-units=1",
+            ])
+            .args(["--target", &compiler.target, "--out-dir", folder.as_str(), source.as_str()]);
+        tool::succeed(lane, &mut rustc, |output| LanguageError::Tool {
+            tool: "compiling mutare's runtime, which needs Rust 1.85 or later,".to_owned(),
+            output,
+        })?;
+    }
+    Ok(folder)
+}

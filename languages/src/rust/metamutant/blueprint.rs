@@ -1,0 +1,104 @@
+//! Which mutants a build holds, and how.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use mutare_schema::{Layout, Ordinal};
+
+use crate::rust::survey::{Catalog, Narrow};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Seat {
+    Narrow,
+    /// In a copy of its function's body. That costs more to compile, but keeps every type and
+    /// lifetime as the plain edit has it.
+    Wide,
+    Absent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct BodyId {
+    pub(super) file: usize,
+    pub(super) body: usize,
+}
+
+#[derive(Clone)]
+pub(crate) struct Blueprint {
+    /// One for each mutant.
+    pub(super) seats: Vec<Seat>,
+    pub(super) trials: BTreeMap<BodyId, Trial>,
+}
+
+/// Plain edits that a build only checks. Each holds a canary, an error that the compiler finds
+/// last of all, so an edit compiles if its canary is all that is reported.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Trial {
+    /// Each in a renamed copy of the function, with an unedited copy as a control.
+    Beside(Vec<Ordinal>),
+    /// In the function itself.
+    InPlace(Ordinal),
+}
+
+/// One switch. Its branches count from 1, and the first mutant gives it its number.
+pub(super) struct Site {
+    pub(super) body: usize,
+    pub(super) narrow: Option<Narrow>,
+    pub(super) mutants: Vec<Ordinal>,
+}
+
+/// The numbers that the runtime knows a mutant by.
+#[derive(Clone, Copy)]
+pub(crate) struct Wiring {
+    pub(crate) site: u32,
+    pub(crate) branch: u32,
+    /// Where a probe records that the mutant was reached.
+    pub(crate) point: u32,
+}
+
+impl Blueprint {
+    pub(crate) fn of_layout(catalog: &Catalog, layout: &Layout) -> Self {
+        let seat = |mutant| match mutant {
+            _ if layout.absent.contains(&mutant) => Seat::Absent,
+            _ if layout.wide.contains(&mutant) => Seat::Wide,
+            _ => Seat::Narrow,
+        };
+        Self { seats: catalog.map.ordinals().map(seat).collect(), trials: BTreeMap::new() }
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        Layout { wide: self.seated(Seat::Wide), absent: self.seated(Seat::Absent) }
+    }
+
+    fn seated(&self, wanted: Seat) -> BTreeSet<Ordinal> {
+        let seats = (0..).map(Ordinal).zip(&self.seats);
+        seats.filter(|(_, seat)| **seat == wanted).map(|(mutant, _)| mutant).collect()
+    }
+
+    pub(super) fn sites(&self, catalog: &Catalog, file: usize) -> Vec<Site> {
+        let mut sites = BTreeMap::<_, Vec<_>>::new();
+        for (mutant, edit) in catalog.edits_of(file) {
+            let (seat, Some(home)) = (self.seats[mutant.index()], edit.home) else { continue };
+            if seat != Seat::Absent {
+                let narrow = home.narrow.filter(|_| seat == Seat::Narrow);
+                sites.entry((home.body, narrow)).or_default().push(mutant);
+            }
+        }
+        sites.into_iter().map(|((body, narrow), mutants)| Site { body, narrow, mutants }).collect()
+    }
+
+    pub(crate) fn wiring(&self, catalog: &Catalog) -> Vec<Option<Wiring>> {
+        let mut wiring = vec![None; self.seats.len()];
+        for site in (0..catalog.files.len()).flat_map(|file| self.sites(catalog, file)) {
+            for (branch, mutant) in (1..).zip(&site.mutants) {
+                let point = if site.narrow.is_some() { site.number() } else { mutant.0 };
+                wiring[mutant.index()] = Some(Wiring { site: site.number(), branch, point });
+            }
+        }
+        wiring
+    }
+}
+
+impl Site {
+    pub(super) fn number(&self) -> u32 {
+        self.mutants[0].0
+    }
+}

@@ -1,0 +1,208 @@
+//! Deciding, from one failed build to the next, what becomes of the mutants that may be at fault.
+//!
+//! Only a trial of the plain edit makes a mutant unviable. A mutant whose edit compiles and whose
+//! switch does not moves to a wide switch, so blaming the wrong one costs time and nothing else.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use mutare_schema::{Ordinal, Policy, Reason, Verdict};
+
+use super::blame::{Faults, Findings};
+use super::blueprint::{Blueprint, BodyId, Seat, Trial};
+use crate::rust::survey::{Catalog, Home};
+use crate::rust::syntax::Span;
+
+/// Copies grow with the square of a function's size. Past this, its mutants get no switch.
+const MAX_COPIED_BYTES_A_BODY: usize = 8 << 20;
+/// Past this, a function's trials wait for the next build.
+const MAX_TRIAL_BYTES_A_BODY: usize = 2 << 20;
+
+pub(super) struct Recovery<'a> {
+    catalog: &'a Catalog,
+    members: BTreeMap<BodyId, Vec<(Ordinal, Home)>>,
+    seats: Vec<Seat>,
+    /// Each with the seat that it gets if its plain edit compiles.
+    on_trial: BTreeMap<Ordinal, Seat>,
+    compiles: BTreeSet<Ordinal>,
+    /// Bodies whose renamed copies are not checked as the body itself is.
+    without_twins: BTreeSet<BodyId>,
+    settled: BTreeMap<Ordinal, Verdict>,
+}
+
+impl<'a> Recovery<'a> {
+    pub(super) fn new(catalog: &'a Catalog, policy: &Policy) -> Self {
+        let mut recovery = Self {
+            catalog,
+            members: BTreeMap::new(),
+            seats: vec![Seat::Absent; catalog.map.mutants.len()],
+            on_trial: BTreeMap::new(),
+            compiles: BTreeSet::new(),
+            without_twins: BTreeSet::new(),
+            settled: BTreeMap::new(),
+        };
+        for (index, file) in catalog.files.iter().enumerate() {
+            let mut copied = vec![0; file.bodies.len()];
+            for (mutant, edit) in catalog.edits_of(index) {
+                if let Some(reason) = edit.left_out.filter(|reason| !policy.mutate.contains(reason))
+                {
+                    recovery.settled.insert(mutant, Verdict::Excluded(reason));
+                    continue;
+                }
+                let home = edit.home.filter(|home| {
+                    let whole = file.bodies[home.body].entry.span();
+                    let span = home.narrow.map_or(whole, |narrow| narrow.span());
+                    copied[home.body] += span.len().saturating_sub(edit.span.len());
+                    copied[home.body] <= MAX_COPIED_BYTES_A_BODY
+                });
+                match home {
+                    Some(home) => {
+                        recovery.admit(BodyId { file: index, body: home.body }, mutant, home)
+                    }
+                    None => recovery.seat(mutant, Seat::Absent),
+                }
+            }
+        }
+        recovery
+    }
+
+    fn admit(&mut self, id: BodyId, mutant: Ordinal, home: Home) {
+        self.members.entry(id).or_default().push((mutant, home));
+        let seat = if home.narrow.is_some() { Seat::Narrow } else { Seat::Wide };
+        if home.needs_trial { self.examine(mutant, seat) } else { self.seat(mutant, seat) }
+    }
+
+    /// The next build to try.
+    pub(super) fn blueprint(&self) -> Blueprint {
+        let trials = self.members.iter().filter_map(|(&id, members)| {
+            let body = &self.catalog.files[id.file].bodies[id.body];
+            let waiting = members.iter().map(|(mutant, _)| *mutant);
+            let mut waiting =
+                waiting.filter(|mutant| self.on_trial.contains_key(mutant)).peekable();
+            let first = *waiting.peek()?;
+            if body.name.is_none() || self.without_twins.contains(&id) {
+                return Some((id, Trial::InPlace(first)));
+            }
+            let room = 1 + MAX_TRIAL_BYTES_A_BODY / body.item.len();
+            Some((id, Trial::Beside(waiting.take(room).collect())))
+        });
+        Blueprint { seats: self.seats.clone(), trials: trials.collect() }
+    }
+
+    /// Whether anything changed, so that another build would differ from the last.
+    pub(super) fn learn(&mut self, tried: &Blueprint, findings: &Findings) -> bool {
+        let before = (self.seats.clone(), self.on_trial.len(), self.without_twins.len());
+        // Faults come first: a mutant that a trial seats now had no part in them.
+        findings.faults.iter().for_each(|(&id, faults)| self.blame(id, faults));
+        for (id, trial) in &tried.trials {
+            match trial {
+                Trial::Beside(_) if findings.failed_controls.contains(id) => {
+                    self.without_twins.insert(*id);
+                }
+                Trial::Beside(mutants) => mutants.iter().for_each(|&it| self.judge(it, findings)),
+                Trial::InPlace(mutant) => self.judge(*mutant, findings),
+            }
+        }
+        before != (self.seats.clone(), self.on_trial.len(), self.without_twins.len())
+    }
+
+    fn judge(&mut self, mutant: Ordinal, findings: &Findings) {
+        if findings.failed_trials.contains(&mutant) {
+            self.on_trial.remove(&mutant);
+            self.settled.insert(mutant, Verdict::Unviable);
+        } else if findings.canaries.contains(&mutant)
+            && let Some(seat) = self.on_trial.remove(&mutant)
+        {
+            self.compiles.insert(mutant);
+            self.seat(mutant, seat);
+        }
+    }
+
+    fn blame(&mut self, id: BodyId, faults: &Faults) {
+        let members = self.members.get(&id).cloned().unwrap_or_default();
+        if faults.cannot_call_the_runtime {
+            return members.iter().for_each(|&(mutant, _)| self.seat(mutant, Seat::Absent));
+        }
+        // Other errors may follow from these, and will come again if they do not.
+        if !faults.branches.is_empty() {
+            return faults.branches.iter().for_each(|&mutant| self.demote(mutant));
+        }
+
+        let is_narrow = |(mutant, _): &&(Ordinal, Home)| self.seats[mutant.index()] == Seat::Narrow;
+        let narrow: Vec<_> = members.iter().filter(is_narrow).copied().collect();
+        let span_of = |home: &Home| home.narrow.map(|narrow| narrow.span());
+        let innermost_around = |error: &Span| {
+            let spans = narrow.iter().filter_map(|(_, home)| span_of(home));
+            spans.filter(|span| span.contains(*error)).min_by_key(|span| span.len())
+        };
+        let sites: BTreeSet<_> = faults.elsewhere.iter().filter_map(innermost_around).collect();
+        let select = |wanted: &dyn Fn(Ordinal, &Home) -> bool| -> Vec<Ordinal> {
+            let chosen = narrow.iter().filter(|(mutant, home)| wanted(*mutant, home));
+            chosen.map(|(mutant, _)| *mutant).collect()
+        };
+
+        let untried = select(&|mutant, home| home.alters_flow && !self.compiles.contains(&mutant));
+        let likeliest_first = [
+            select(&|_, home| span_of(home).is_some_and(|span| sites.contains(&span))),
+            select(&|_, home| home.alters_flow && untried.is_empty()),
+            select(&|_, _| untried.is_empty()),
+        ];
+        let suspects = likeliest_first.into_iter().find(|suspects| !suspects.is_empty());
+        suspects.into_iter().flatten().for_each(|mutant| self.demote(mutant));
+        for mutant in untried {
+            if self.seats[mutant.index()] == Seat::Narrow {
+                self.examine(mutant, Seat::Narrow);
+            }
+        }
+    }
+
+    /// Takes a mutant out of a switch that does not compile.
+    pub(super) fn demote(&mut self, mutant: Ordinal) {
+        match self.seats[mutant.index()] {
+            Seat::Narrow => self.examine(mutant, Seat::Wide),
+            Seat::Wide => self.examine(mutant, Seat::Absent),
+            Seat::Absent => {}
+        }
+    }
+
+    /// Gives up on trials that break a build without a diagnostic that can be placed.
+    pub(super) fn distrust(&mut self, id: BodyId, trial: &Trial) {
+        match trial {
+            Trial::Beside(_) => drop(self.without_twins.insert(id)),
+            Trial::InPlace(mutant) => self.seat(*mutant, Seat::Absent),
+        }
+    }
+
+    fn examine(&mut self, mutant: Ordinal, then: Seat) {
+        if self.compiles.contains(&mutant) {
+            return self.seat(mutant, then);
+        }
+        self.seats[mutant.index()] = Seat::Absent;
+        self.on_trial.insert(mutant, then);
+    }
+
+    fn seat(&mut self, mutant: Ordinal, seat: Seat) {
+        self.seats[mutant.index()] = seat;
+        self.on_trial.remove(&mutant);
+        if seat == Seat::Absent {
+            self.settled.entry(mutant).or_insert(Verdict::Excluded(Reason::NoSwitch));
+        }
+    }
+
+    /// The verdicts, once a build has succeeded. A trial that is still waiting was not compiled,
+    /// or its canary would have failed the build.
+    pub(super) fn finish(mut self, findings: &Findings) -> BTreeMap<Ordinal, Verdict> {
+        for mutant in std::mem::take(&mut self.on_trial).into_keys() {
+            self.seat(mutant, Seat::Absent);
+        }
+        let marked =
+            self.catalog.files.iter().enumerate().filter(|(_, file)| !file.conditions.is_empty());
+        for (index, _) in marked {
+            for (mutant, edit) in self.catalog.edits_of(index) {
+                if !findings.compiled.contains(&(index, edit.condition)) {
+                    self.settled.insert(mutant, Verdict::Excluded(Reason::NotCompiled));
+                }
+            }
+        }
+        self.settled
+    }
+}

@@ -1,0 +1,176 @@
+//! One file of the metamutant. No line of the original moves.
+
+use std::collections::BTreeSet;
+
+use mutare_schema::Ordinal;
+
+use super::blueprint::{Blueprint, BodyId, Site, Trial};
+use super::splice::{Layer, Origin, Splices, Text};
+use crate::rust::survey::{Body, Catalog, File, Narrow, Spot};
+use crate::rust::syntax::{Change, Span};
+
+/// Reading it is an error that only the borrow checker, the compiler's last check, finds.
+pub(super) const CANARY: &str = "__mutare_unset";
+
+/// A lint that says which code was compiled. It is early, cheap and otherwise rare.
+pub(crate) const MARKER_LINT: &str = "redundant_semicolons";
+
+const STEP: &str = "__mutare::step();";
+
+pub(super) fn file(catalog: &Catalog, blueprint: &Blueprint, index: usize) -> Text {
+    let file = &catalog.files[index];
+    let mut renderer =
+        Renderer { catalog, file, splices: Splices::default(), replaced: Vec::new() };
+    let trials = blueprint
+        .trials
+        .range(BodyId { file: index, body: 0 }..BodyId { file: index + 1, body: 0 });
+    trials.for_each(|(id, trial)| renderer.trial(id.body, trial));
+
+    let sites = blueprint.sites(catalog, index);
+    let switched: BTreeSet<usize> = sites.iter().map(|site| site.body).collect();
+    for (position, body) in file.bodies.iter().enumerate() {
+        // Counting in a body without switches stops runaways there, but is worth no risk.
+        if switched.contains(&position) || !switched.is_empty() && !body.may_be_rewritten {
+            for &spot in std::iter::once(&body.entry).chain(&body.repeats) {
+                renderer.precede(spot, Layer::Counter, STEP);
+            }
+        }
+    }
+    sites.iter().for_each(|site| renderer.switch(site));
+
+    let source = &file.source.text;
+    let mut text = renderer.splices.apply(source, Span::new(0, source.len()));
+    for (position, condition) in file.conditions.iter().enumerate() {
+        text.push(Origin::Marker(position), &format!("\n{condition}const _: () = {{ ; }};"));
+    }
+    text
+}
+
+struct Renderer<'a> {
+    catalog: &'a Catalog,
+    file: &'a File,
+    splices: Splices,
+    /// The bodies that a trial has taken the place of.
+    replaced: Vec<Span>,
+}
+
+impl Renderer<'_> {
+    fn wrap(&mut self, span: Span, layer: Layer, before: Text, after: Text) {
+        if !self.replaced.iter().any(|body| body.contains(span)) {
+            self.splices.wrap(span, layer, before, after);
+        }
+    }
+
+    fn precede(&mut self, spot: Spot, layer: Layer, statement: &str) {
+        let (before, after) = preceding(spot, statement);
+        self.wrap(spot.span(), layer, before, after);
+    }
+
+    /// The original is the first arm, so that it settles the type and a mutant gets the blame.
+    fn switch(&mut self, site: &Site) {
+        let (body, number) = (&self.file.bodies[site.body], site.number());
+        let span = site.narrow.map_or(body.entry.span(), Narrow::span);
+        let (start, end) = (Origin::Scaffold(span.start), Origin::Scaffold(span.end));
+        let (layer, call, [open, close], [outer_open, outer_close]) = match site.narrow {
+            Some(Narrow::Guard(_)) => {
+                let guard = Text::of(end, &format!(" if __mutare::at({number}) == 0 "));
+                return self.wrap(span, Layer::ExpressionSwitch, Text::default(), guard);
+            }
+            Some(Narrow::Expression(_)) => (Layer::ExpressionSwitch, "at", ["(", ")"], ["(", ")"]),
+            Some(Narrow::Block(_)) => (Layer::ExpressionSwitch, "at", ["(", ")"], ["", ""]),
+            Some(Narrow::Statement(_)) => (Layer::StatementSwitch, "at", ["{", "}"], ["", ";"]),
+            None => (Layer::WideSwitch, "pick", ["{", "}"], ["", ""]),
+        };
+        let before = format!("{outer_open}match __mutare::{call}({number}) {{ 0 => {open}");
+        let mut after = Text::of(end, close);
+        for (branch, &mutant) in (1..).zip(&site.mutants) {
+            let label =
+                if branch == site.mutants.len() { "_".to_owned() } else { branch.to_string() };
+            let copy = self.copy(span, &self.catalog.edit(mutant).changes, &body.repeats);
+            after.push(end, &format!(", {label} => "));
+            after.push(Origin::Branch(mutant), &format!("{open}{copy}{close}"));
+            if site.narrow.is_none() {
+                self.landmark(mutant);
+            }
+        }
+        self.wrap(
+            span,
+            layer,
+            Text::of(start, &before),
+            after.and(end, &format!(" }}{outer_close}")),
+        );
+    }
+
+    fn landmark(&mut self, mutant: Ordinal) {
+        if let Some(home) = self.catalog.edit(mutant).home {
+            self.precede(
+                home.landmark,
+                Layer::Landmark,
+                &format!("__mutare::reach({});", mutant.0),
+            );
+        }
+    }
+
+    fn trial(&mut self, position: usize, trial: &Trial) {
+        let body = &self.file.bodies[position];
+        match trial {
+            Trial::Beside(mutants) => {
+                let control = self.twin(body, &format!("control_{position}"), &[]);
+                let mut twins = Text::of(Origin::Control(position), &control);
+                for &mutant in mutants {
+                    let changes = &self.catalog.edit(mutant).changes;
+                    let twin = self.twin(body, &format!("trial_{}", mutant.0), changes);
+                    twins.push(Origin::Trial(mutant), &twin);
+                }
+                self.wrap(body.item, Layer::Twins, Text::default(), twins);
+            }
+            Trial::InPlace(mutant) => {
+                let span = body.entry.span();
+                let copy = self.copy(span, &self.catalog.edit(*mutant).changes, &[]);
+                let lines = "\n".repeat(span.text(&self.file.source.text).matches('\n').count());
+                let edited = format!("{{ {} {copy} }}{lines}", canary());
+                self.splices.replace(span, Text::of(Origin::Trial(*mutant), &edited));
+                self.replaced.push(span);
+            }
+        }
+    }
+
+    fn twin(&self, body: &Body, name: &str, changes: &[Change]) -> String {
+        let rename = body.name.map(|span| Change::new(span, format!("__mutare_{name}")));
+        let canary = Change::new(Span::at(body.entry.span().start), canary());
+        let all: Vec<Change> =
+            rename.into_iter().chain([canary]).chain(changes.iter().cloned()).collect();
+        format!(" {}", self.copy(body.item, &all, &[]))
+    }
+
+    /// `span` with `changes` made, on one line, and with no switch in it.
+    fn copy(&self, span: Span, changes: &[Change], counted: &[Spot]) -> String {
+        let mut splices = Splices::default();
+        let survives = |spot: Span| {
+            span.contains(spot) && spot != span && !changes.iter().any(|it| it.span.contains(spot))
+        };
+        for &spot in counted.iter().filter(|spot| survives(spot.span())) {
+            let (before, after) = preceding(spot, STEP);
+            splices.wrap(spot.span(), Layer::Counter, before, after);
+        }
+        changes.iter().for_each(|change| splices.change(change));
+        splices.fold(&self.file.source.folds, span);
+        splices.apply(&self.file.source.text, span).string
+    }
+}
+
+/// What goes before and after `spot` to put `statement` in front of it.
+fn preceding(spot: Spot, statement: &str) -> (Text, Text) {
+    let (start, end) = (Origin::Scaffold(spot.span().start), Origin::Scaffold(spot.span().end));
+    match spot {
+        Spot::Statements(_) => (Text::of(start, statement), Text::default()),
+        // Brackets, because `{ step(); match x {} - 1 }` would end at the `match`.
+        Spot::Expression(_) => {
+            (Text::of(start, &format!("{{ {statement} (")), Text::of(end, ") }"))
+        }
+    }
+}
+
+fn canary() -> String {
+    format!("let {CANARY}: (); let _read = {CANARY};")
+}

@@ -1,0 +1,139 @@
+//! Building until a metamutant compiles.
+
+use std::collections::BTreeMap;
+
+use mutare_schema::{Ordinal, Policy, Verdict};
+
+use super::blame::{Findings, Reader};
+use super::blueprint::{Blueprint, Seat};
+use super::recovery::Recovery;
+use super::render;
+use crate::LanguageError;
+use crate::rust::builder::{Build, Builder};
+use crate::rust::survey::Catalog;
+
+pub(crate) struct Found {
+    pub(crate) blueprint: Blueprint,
+    pub(crate) build: Build,
+    pub(crate) settled: BTreeMap<Ordinal, Verdict>,
+}
+
+pub(crate) fn build_as_planned(
+    catalog: &Catalog,
+    builder: &mut Builder,
+    blueprint: Blueprint,
+) -> Result<Found, LanguageError> {
+    let mut search = Search { catalog, builder, original_builds: false };
+    let (build, _) = search.build(&blueprint)?;
+    if let Some(errors) = build.errors {
+        search.check_the_original()?;
+        return Err(LanguageError::PlanDoesNotBuild(errors));
+    }
+    Ok(Found { blueprint, build, settled: BTreeMap::new() })
+}
+
+pub(crate) fn find_layout(
+    catalog: &Catalog,
+    builder: &mut Builder,
+    policy: &Policy,
+) -> Result<Found, LanguageError> {
+    let mut search = Search { catalog, builder, original_builds: false };
+    let mut recovery = Recovery::new(catalog, policy);
+    loop {
+        let blueprint = recovery.blueprint();
+        let (build, findings) = search.build(&blueprint)?;
+        let Some(errors) = &build.errors else {
+            return Ok(Found { blueprint, build, settled: recovery.finish(&findings) });
+        };
+        tracing::trace!("{errors}");
+        if !findings.failed_controls.is_empty() {
+            search.check_the_original()?;
+        }
+        if !recovery.learn(&blueprint, &findings) {
+            search.check_the_original()?;
+            search.bisect(&mut recovery, &blueprint, errors)?;
+        }
+    }
+}
+
+struct Search<'a> {
+    catalog: &'a Catalog,
+    builder: &'a mut Builder,
+    original_builds: bool,
+}
+
+impl Search<'_> {
+    fn build(&mut self, blueprint: &Blueprint) -> Result<(Build, Findings), LanguageError> {
+        let catalog = self.catalog;
+        let texts: Vec<_> =
+            (0..catalog.files.len()).map(|file| render::file(catalog, blueprint, file)).collect();
+        let files = catalog.files.iter().zip(&texts);
+        let overlay =
+            files.map(|(file, text)| (file.source.path.clone(), text.string.clone().into_bytes()));
+        let build = self.builder.build(overlay.collect())?;
+        let findings = Reader { catalog, blueprint, texts: &texts, root: &build.root }
+            .read(&build.diagnostics);
+        tracing::debug!(
+            "built {} bytes: {} trials passed, {} failed, {} functions at fault",
+            texts.iter().map(|text| text.string.len()).sum::<usize>(),
+            findings.canaries.difference(&findings.failed_trials).count(),
+            findings.failed_trials.len(),
+            findings.faults.len(),
+        );
+        Ok((build, findings))
+    }
+
+    fn fails(&mut self, blueprint: &Blueprint) -> Result<bool, LanguageError> {
+        Ok(self.build(blueprint)?.0.errors.is_some())
+    }
+
+    fn check_the_original(&mut self) -> Result<(), LanguageError> {
+        if !std::mem::replace(&mut self.original_builds, true)
+            && let Some(errors) = self.builder.build(BTreeMap::new())?.errors
+        {
+            return Err(LanguageError::Broken(errors));
+        }
+        Ok(())
+    }
+
+    /// Finds one culprit when the diagnostics point at none.
+    fn bisect(
+        &mut self,
+        recovery: &mut Recovery,
+        failed: &Blueprint,
+        errors: &str,
+    ) -> Result<(), LanguageError> {
+        tracing::warn!(
+            "an error in the metamutant points at no mutant, so building halves of it to find one"
+        );
+        let live: Vec<Ordinal> = self
+            .catalog
+            .map
+            .ordinals()
+            .filter(|mutant| failed.seats[mutant.index()] != Seat::Absent)
+            .collect();
+        let with_first = |count: usize| {
+            let mut seats = failed.seats.clone();
+            live[count..].iter().for_each(|mutant| seats[mutant.index()] = Seat::Absent);
+            Blueprint { seats, trials: BTreeMap::new() }
+        };
+        if !failed.trials.is_empty() && !self.fails(&with_first(live.len()))? {
+            failed.trials.iter().for_each(|(&id, trial)| recovery.distrust(id, trial));
+            return Ok(());
+        }
+        if self.fails(&with_first(0))? {
+            let tool = "building with no mutant in".to_owned();
+            return Err(LanguageError::Tool { tool, output: errors.to_owned() });
+        }
+        let (mut builds, mut fails) = (0, live.len());
+        while fails - builds > 1 {
+            let middle = usize::midpoint(builds, fails);
+            *(if self.fails(&with_first(middle))? { &mut fails } else { &mut builds }) = middle;
+        }
+        match live.get(builds) {
+            Some(&culprit) => recovery.demote(culprit),
+            None => return Err(LanguageError::Broken(errors.to_owned())),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,22 @@
+//! Conditions and match guards forced true and false.
+
+use syn::Expr;
+
+use super::{Node, Place, Proposal, Risk, binds};
+use crate::rust::syntax::Span;
+
+pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+    let Node::Condition(condition) = node else { return Vec::new() };
+    if binds(condition) {
+        return Vec::new();
+    }
+    let span = Span::of(condition);
+    let operator = match place.parent {
+        Some(Expr::Match(_)) => "match_guard",
+        _ => "condition",
+    };
+    // `if(x)` must not become `iftrue`.
+    let gap = if place.text[..span.start].ends_with(char::is_alphabetic) { " " } else { "" };
+    let forced = |value| Proposal::new(operator, span, format!("{gap}{value}"));
+    [true, false].map(|value| forced(value).risking(Risk::Drops(span))).into()
+}

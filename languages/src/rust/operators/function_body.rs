@@ -1,0 +1,25 @@
+//! A function's body replaced by values of its return type.
+
+use syn::ReturnType;
+
+use super::{Node, Place, Proposal, Risk, Seat, values};
+use crate::rust::syntax::Span;
+
+pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+    let (Node::Function(block), Some(signature)) = (node, place.signature) else {
+        return Vec::new();
+    };
+    let (Some(first), Some(last)) = (block.stmts.first(), block.stmts.last()) else {
+        return Vec::new();
+    };
+    let span = Span::with_attributes(first).join(Span::with_attributes(last));
+    let bodies = match &signature.output {
+        ReturnType::Default => vec![String::new()],
+        ReturnType::Type(_, returned) => values::of(returned),
+    };
+    let replacing = |body: String| {
+        let risk = if values::is_guess(&body) { Risk::Unknown } else { Risk::None };
+        Proposal::new("function_body", span, body).seated(Seat::Body).risking(risk)
+    };
+    bodies.into_iter().map(replacing).collect()
+}

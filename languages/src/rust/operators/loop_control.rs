@@ -1,0 +1,17 @@
+//! `break` and `continue` swapped.
+
+use syn::Expr;
+
+use super::{Node, Place, Proposal, Risk};
+use crate::rust::syntax::Span;
+
+pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+    let (keyword, other) = match node {
+        Node::Expression(Expr::Break(jump)) if jump.expr.is_none() => {
+            (Span::of(&jump.break_token), "continue")
+        }
+        Node::Expression(Expr::Continue(jump)) => (Span::of(&jump.continue_token), "break"),
+        _ => return Vec::new(),
+    };
+    vec![Proposal::new("loop_control", keyword, other).risking(Risk::Unknown)]
+}

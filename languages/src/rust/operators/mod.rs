@@ -1,0 +1,115 @@
+//! The ways in which Rust code is changed. A family is one file and one line in [`FAMILIES`].
+
+mod binary;
+mod condition;
+mod function_body;
+mod literal;
+mod logical;
+mod loop_control;
+mod match_arm;
+mod paired_method;
+mod precedence;
+mod range;
+mod result;
+mod statement;
+mod struct_field;
+mod unary;
+mod values;
+
+use syn::{Block, Expr, Signature, Stmt};
+
+use super::syntax::{Change, Span};
+
+/// When two families make the same edit, the earlier one names it.
+pub(super) const FAMILIES: &[fn(Node, &Place) -> Vec<Proposal>] = &[
+    binary::propose,
+    logical::propose,
+    unary::propose,
+    literal::propose,
+    condition::propose,
+    match_arm::propose,
+    statement::propose,
+    range::propose,
+    loop_control::propose,
+    result::propose,
+    struct_field::propose,
+    paired_method::propose,
+    function_body::propose,
+];
+
+#[derive(Clone, Copy)]
+pub(super) enum Node<'a> {
+    Function(&'a Block),
+    Statement(&'a Stmt),
+    Expression(&'a Expr),
+    /// The test of an `if`, a `while` or a match guard. It is an expression too.
+    Condition(&'a Expr),
+    /// What the function returns. It is an expression too.
+    Returned(&'a Expr),
+}
+
+/// What surrounds a node.
+pub(super) struct Place<'a> {
+    pub(super) text: &'a str,
+    pub(super) parent: Option<&'a Expr>,
+    pub(super) signature: Option<&'a Signature>,
+}
+
+/// One edit, and what the family knows about running it.
+pub(super) struct Proposal {
+    pub(super) operator: &'static str,
+    /// What the mutant reports as replaced. It holds all of `changes`.
+    pub(super) span: Span,
+    /// In order.
+    pub(super) changes: Vec<Change>,
+    pub(super) seat: Seat,
+    pub(super) risk: Risk,
+}
+
+/// Where the edit's switch goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Seat {
+    /// Around the node.
+    Node,
+    /// After the arm's pattern that stands here.
+    Guard(Span),
+    /// Around the function's body, because the edit changes a type.
+    Body,
+}
+
+/// Why the plain edit might not compile even though its switch does, or the reverse.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Risk {
+    None,
+    /// It takes this code away, which behind a switch would still inform type inference.
+    Drops(Span),
+    /// Only the compiler can tell.
+    Unknown,
+}
+
+impl Proposal {
+    fn new(operator: &'static str, span: Span, text: impl Into<String>) -> Self {
+        Self::of_changes(operator, span, vec![Change::new(span, text)])
+    }
+
+    fn of_changes(operator: &'static str, span: Span, changes: Vec<Change>) -> Self {
+        Self { operator, span, changes, seat: Seat::Node, risk: Risk::None }
+    }
+
+    fn seated(self, seat: Seat) -> Self {
+        Self { seat, ..self }
+    }
+
+    fn risking(self, risk: Risk) -> Self {
+        Self { risk, ..self }
+    }
+}
+
+/// Whether a condition binds names, which taking it away would leave undefined.
+pub(super) fn binds(condition: &Expr) -> bool {
+    match condition {
+        Expr::Let(_) => true,
+        Expr::Binary(chain) => binds(&chain.left) || binds(&chain.right),
+        _ => false,
+    }
+}

@@ -1,0 +1,15 @@
+//! A field dropped from a struct literal, so that it comes from `..base`.
+
+use syn::Expr;
+
+use super::{Node, Place, Proposal, Risk};
+use crate::rust::syntax::Span;
+
+pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+    let Node::Expression(Expr::Struct(literal)) = node else { return Vec::new() };
+    let fields = literal.fields.pairs().filter(|_| literal.rest.is_some());
+    let dropping = |field| {
+        Proposal::new("struct_field", Span::with_attributes(&field), "").risking(Risk::Unknown)
+    };
+    fields.map(dropping).collect()
+}

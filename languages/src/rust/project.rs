@@ -1,0 +1,94 @@
+//! A Cargo workspace behind the language interface.
+
+use mutare_sandbox::Overlay;
+use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain};
+
+use super::builder::Builder;
+use super::compiler::Compiler;
+use super::metamutant::{self, Blueprint};
+use super::suite::{CargoSuite, job_tree_name};
+use super::survey::Catalog;
+use super::tool;
+use super::workspace::{Selection, Workspace};
+use crate::{LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
+
+const LOCK_FILE: &str = "Cargo.lock";
+
+impl Project for Workspace {
+    fn whereabouts(&self) -> &Whereabouts {
+        &self.whereabouts
+    }
+
+    fn options(&self) -> &BuildOptions {
+        self.selection.options()
+    }
+
+    /// Starts from the project's lock file, ignored or not, or else from the last run's.
+    fn lock(&self, workshop: &Workshop) -> Result<Option<LockFile>, LanguageError> {
+        let path = RelPath::new(LOCK_FILE).expect("a plain file name");
+        let kept = workshop.state.join(LOCK_FILE);
+        let known =
+            std::fs::read(self.whereabouts.root.join(LOCK_FILE)).or_else(|_| std::fs::read(&kept));
+        let overlay: Overlay = known.into_iter().map(|bytes| (path.clone(), bytes)).collect();
+        let tree = workshop.mirror.tree(&job_tree_name(0), overlay)?;
+
+        // The cheapest command that resolves and then fetches no more than a build would.
+        let mut command = tool::cargo(tree.root());
+        command.args(["tree", "--depth=0"]).args(self.selection.package_flags());
+        command.env("CARGO_TARGET_DIR", workshop.state.join("target"));
+        tool::succeed(&mut workshop.supervisor.lane()?, &mut command, LanguageError::Broken)?;
+
+        let resolved = tree.root().join(LOCK_FILE);
+        let text = std::fs::read_to_string(&resolved).map_err(LanguageError::io(&resolved))?;
+        std::fs::write(&kept, &text).map_err(LanguageError::io(&kept))?;
+        Ok(Some(LockFile { path, text }))
+    }
+
+    fn toolchain(&self, workshop: &Workshop) -> Result<Toolchain, LanguageError> {
+        Ok(Compiler::find(workshop.mirror.root(), &mut workshop.supervisor.lane()?)?.toolchain())
+    }
+
+    fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {
+        let catalog = Catalog::survey(&self.roots, sources)?;
+        Ok(Box::new(Surveyed { catalog, selection: self.selection.clone() }))
+    }
+}
+
+struct Surveyed {
+    catalog: Catalog,
+    selection: Selection,
+}
+
+impl Program for Surveyed {
+    fn map(&self) -> &Map {
+        &self.catalog.map
+    }
+
+    fn files_in_scope(&self) -> Vec<RelPath> {
+        self.catalog.files.iter().map(|file| file.source.path.clone()).collect()
+    }
+
+    fn build(
+        &self,
+        workshop: &Workshop,
+        policy: &Policy,
+        layout: Option<&Layout>,
+    ) -> Result<Metamutant, LanguageError> {
+        let catalog = &self.catalog;
+        let mut builder = Builder::new(workshop, &self.selection)?;
+        let found = match layout {
+            Some(layout) => metamutant::build_as_planned(
+                catalog,
+                &mut builder,
+                Blueprint::of_layout(catalog, layout),
+            ),
+            None => metamutant::find_layout(catalog, &mut builder, policy),
+        }?;
+        let suite = CargoSuite::collect(builder, &found.build, found.blueprint.wiring(catalog))?;
+        Ok(Metamutant {
+            settled: found.settled,
+            layout: found.blueprint.layout(),
+            suite: Box::new(suite),
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! The tests of a built workspace, run straight from their executables.
+
+mod control;
+mod doctests;
+mod executables;
+mod recording;
+mod runner;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use camino::Utf8PathBuf;
+use mutare_sandbox::Tree;
+use mutare_schema::Ordinal;
+
+use self::control::Control;
+use self::recording::Call;
+use self::runner::CargoRunner;
+use super::builder::{Build, Builder};
+use super::metamutant::Wiring;
+use crate::{Group, LanguageError, Runner, Suite, Workshop};
+
+pub(super) struct CargoSuite {
+    workshop: Workshop,
+    /// Where the tests were compiled, and so where their compile-time paths lead.
+    build_tree: Tree,
+    groups: Vec<Group>,
+    tests: HashMap<String, Test>,
+    wiring: Vec<Option<Wiring>>,
+    strays: Control,
+}
+
+/// Processes that must all end as expected.
+struct Test {
+    name: String,
+    calls: Vec<Arc<Call>>,
+    arguments: Vec<String>,
+    expectation: Expectation,
+    folder: Folder,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Expectation {
+    Success,
+    Panic,
+}
+
+/// Which copy of the project a test has as its working directory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Folder {
+    OfTheJob,
+    OfTheBuild,
+}
+
+/// The tests of each way to run a group.
+type Ways = Vec<Vec<Test>>;
+
+impl CargoSuite {
+    pub(super) fn collect(
+        mut builder: Builder,
+        build: &Build,
+        wiring: Vec<Option<Wiring>>,
+    ) -> Result<Self, LanguageError> {
+        let workshop = builder.workshop.clone();
+        recording::empty_folder(&control_folder(&workshop))?;
+        let recorded = recording::record(&mut builder, &build.root)?;
+        let mut found = executables::groups(recorded.executables, build, &mut builder.lane)?;
+        found.extend(doctests::groups(recorded.doctests, &recorded.report)?);
+
+        let names = |way: &Vec<Test>| way.iter().map(|test| test.name.clone()).collect();
+        let groups =
+            found.iter().map(|ways| Group { ways: ways.iter().map(names).collect() }).collect();
+        let tests =
+            found.into_iter().flatten().flatten().map(|test| (test.name.clone(), test)).collect();
+
+        let strays = Control::for_strays(&control_folder(&workshop), wiring.len())?;
+        let mut build_tree = builder.into_tree().expect("a build was made");
+        build_tree.watch();
+        Ok(Self { workshop, build_tree, groups, tests, wiring, strays })
+    }
+
+    fn mutants_at(&self, hits: &[u8]) -> Vec<Ordinal> {
+        let wired = (0..).map(Ordinal).zip(&self.wiring);
+        let reached =
+            wired.filter(|(_, wiring)| wiring.is_some_and(|it| hits[it.point as usize] != 0));
+        reached.map(|(mutant, _)| mutant).collect()
+    }
+}
+
+impl Suite for CargoSuite {
+    fn groups(&self) -> &[Group] {
+        &self.groups
+    }
+
+    fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError> {
+        Ok(Box::new(CargoRunner::new(self, job)?))
+    }
+
+    fn is_disturbed(&self) -> bool {
+        self.build_tree.is_disturbed()
+    }
+
+    fn restore(&self) -> Result<(), LanguageError> {
+        Ok(self.build_tree.restore()?)
+    }
+
+    fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError> {
+        // With the record in doubt, a stray may have reached anything.
+        Ok(self.mutants_at(&self.strays.hits().unwrap_or_else(|| vec![1; self.wiring.len()])))
+    }
+}
+
+pub(super) fn control_folder(workshop: &Workshop) -> Utf8PathBuf {
+    workshop.state.join("control")
+}
+
+pub(super) fn job_tree_name(job: usize) -> String {
+    format!("job-{job}")
+}

@@ -1,0 +1,122 @@
+//! The smallest expression around an edit that a `match` can wrap with no change of meaning.
+
+use syn::visit::{self, Visit};
+use syn::{Expr, UnOp};
+
+/// Methods whose results do nothing that can be observed when they are dropped.
+const PLAIN_RESULTS: &[&str] = &[
+    "abs",
+    "as_bytes",
+    "as_str",
+    "bytes",
+    "chars",
+    "count",
+    "first",
+    "get",
+    "iter",
+    "last",
+    "len",
+    "max",
+    "min",
+    "next",
+    "peek",
+    "to_string",
+    "trim",
+];
+
+/// `ancestors` are the expressions around `expr` that share its temporaries, outermost first.
+pub(super) fn find<'a>(expr: &'a Expr, ancestors: &[&'a Expr]) -> &'a Expr {
+    let mut anchor = expr;
+    for (steps_out, &ancestor) in ancestors.iter().rev().enumerate() {
+        if !is_constant(ancestor) {
+            // `[1, 2].as_ptr()` borrows its receiver just as `&[1, 2]` does.
+            let inner = ancestors.get(ancestors.len() - steps_out).copied().unwrap_or(expr);
+            if matches!(ancestor, Expr::MethodCall(call) if call.method == "as_ptr")
+                && is_constant(inner)
+            {
+                anchor = ancestor;
+            }
+            break;
+        }
+        // A literal takes its type from a cast and its range from a minus sign, and a borrowed
+        // constant lives for ever. None of that passes through a `match`.
+        if matches!(ancestor, Expr::Cast(_) | Expr::Unary(_) | Expr::Reference(_)) {
+            anchor = ancestor;
+        }
+    }
+    // A match arm drops its temporaries, which must live as long as they did without it.
+    match ancestors.first() {
+        Some(&root) if !is_place(root) && holds_temporaries(anchor) => root,
+        _ => anchor,
+    }
+}
+
+fn is_constant(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(_) => true,
+        Expr::Path(named) => named
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase)),
+        Expr::Array(array) => array.elems.iter().all(is_constant),
+        Expr::Binary(binary) => is_constant(&binary.left) && is_constant(&binary.right),
+        Expr::Block(block) => {
+            matches!(&block.block.stmts[..], [syn::Stmt::Expr(only, None)] if is_constant(only))
+        }
+        Expr::Call(call) => is_constant(&call.func) && call.args.iter().all(is_constant),
+        Expr::Cast(cast) => is_constant(&cast.expr),
+        Expr::Paren(inner) => is_constant(&inner.expr),
+        Expr::Reference(reference) => is_constant(&reference.expr),
+        Expr::Repeat(repeat) => is_constant(&repeat.expr),
+        Expr::Struct(literal) => literal.fields.iter().all(|field| is_constant(&field.expr)),
+        Expr::Tuple(tuple) => tuple.elems.iter().all(is_constant),
+        Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && is_constant(&unary.expr),
+        _ => false,
+    }
+}
+
+fn is_place(expr: &Expr) -> bool {
+    match expr {
+        Expr::Field(_) | Expr::Index(_) | Expr::Path(_) => true,
+        Expr::Paren(inner) => is_place(&inner.expr),
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
+        _ => false,
+    }
+}
+
+fn holds_temporaries(expr: &Expr) -> bool {
+    let mut search = BorrowedResult { is_found: false };
+    search.visit_expr(expr);
+    search.is_found
+}
+
+/// Looks for a value that is made, borrowed and left for the statement to drop.
+struct BorrowedResult {
+    is_found: bool,
+}
+
+impl Visit<'_> for BorrowedResult {
+    fn visit_expr(&mut self, expr: &Expr) {
+        let borrowed = match expr {
+            Expr::Closure(_) => return,
+            Expr::Field(field) => &field.base,
+            Expr::Index(index) => &index.expr,
+            Expr::MethodCall(call) => &call.receiver,
+            Expr::Reference(reference) => &reference.expr,
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => &unary.expr,
+            _ => return visit::visit_expr(self, expr),
+        };
+        self.is_found |= may_have_a_destructor(borrowed);
+        visit::visit_expr(self, expr);
+    }
+}
+
+fn may_have_a_destructor(expr: &Expr) -> bool {
+    match expr {
+        Expr::MethodCall(call) => !PLAIN_RESULTS.iter().any(|plain| call.method == plain),
+        Expr::Await(_) | Expr::Call(_) | Expr::Macro(_) | Expr::Struct(_) | Expr::Try(_) => true,
+        Expr::Paren(inner) => may_have_a_destructor(&inner.expr),
+        _ => false,
+    }
+}

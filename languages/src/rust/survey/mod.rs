@@ -1,0 +1,103 @@
+//! Finding every edit of a workspace, and where its switch can go.
+
+mod anchor;
+mod catalog;
+mod crawl;
+mod inference;
+mod macro_arguments;
+mod seating;
+mod walk;
+
+use mutare_schema::Reason;
+
+pub(super) use catalog::Catalog;
+
+use super::syntax::{Change, Source, Span};
+
+/// One source file and what was found in it.
+pub(super) struct File {
+    pub(super) source: Source,
+    pub(super) bodies: Vec<Body>,
+    pub(super) edits: Vec<Edit>,
+    /// Each distinct run of `#[cfg]` attributes that an edit stands under.
+    pub(super) conditions: Vec<String>,
+}
+
+/// Code that runs at run time, and that the compiler checks as one piece.
+pub(super) struct Body {
+    /// The whole function, attributes included.
+    pub(super) item: Span,
+    /// Its name, if a renamed copy can stand beside it.
+    pub(super) name: Option<Span>,
+    /// All of its code.
+    pub(super) entry: Spot,
+    /// The bodies of its loops and closures.
+    pub(super) repeats: Vec<Spot>,
+    /// Whether an attribute may hand it to a macro.
+    pub(super) may_be_rewritten: bool,
+}
+
+/// Code that a statement can be put in front of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Spot {
+    Statements(Span),
+    /// It needs braces first.
+    Expression(Span),
+}
+
+impl Spot {
+    pub(super) fn span(self) -> Span {
+        let (Self::Statements(span) | Self::Expression(span)) = self;
+        span
+    }
+}
+
+pub(super) struct Edit {
+    pub(super) operator: &'static str,
+    pub(super) item: String,
+    pub(super) span: Span,
+    pub(super) changes: Vec<Change>,
+    /// A position in [`File::conditions`].
+    pub(super) condition: usize,
+    /// Why it is left out unless the policy asks for it.
+    pub(super) left_out: Option<Reason>,
+    /// `None` in code that the compiler evaluates.
+    pub(super) home: Option<Home>,
+}
+
+/// How an edit sits behind a switch.
+#[derive(Clone, Copy)]
+pub(super) struct Home {
+    /// A position in [`File::bodies`].
+    pub(super) body: usize,
+    /// `None` when only a switch around the whole body will do.
+    pub(super) narrow: Option<Narrow>,
+    /// Where the edit counts as reached when its switch is around the whole body.
+    pub(super) landmark: Spot,
+    /// Whether the plain edit must be seen to compile before the switch is trusted.
+    pub(super) needs_trial: bool,
+    /// Whether its switch can cause an error far from it, by skipping a move, an assignment or a
+    /// jump.
+    pub(super) alters_flow: bool,
+}
+
+/// A switch around no more code than it must hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Narrow {
+    Statement(Span),
+    Expression(Span),
+    /// An expression that ends in a block, and so may have no `;` or `,` after it.
+    Block(Span),
+    /// A guard after this pattern.
+    Guard(Span),
+}
+
+impl Narrow {
+    pub(super) fn span(self) -> Span {
+        let (Self::Statement(span)
+        | Self::Expression(span)
+        | Self::Block(span)
+        | Self::Guard(span)) = self;
+        span
+    }
+}

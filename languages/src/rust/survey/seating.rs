@@ -1,0 +1,99 @@
+//! From what an operator proposes at a node to an edit with a home.
+
+use std::rc::Rc;
+
+use mutare_schema::Reason;
+use syn::{Expr, Signature};
+
+use super::inference::OpenVariables;
+use super::{Home, Narrow, Spot, anchor};
+use crate::rust::operators::{Node, Proposal, Risk, Seat};
+use crate::rust::syntax::Span;
+
+/// What the walk knows about the code around the node that it is at.
+#[derive(Clone, Default)]
+pub(super) struct Surroundings<'a> {
+    pub(super) signature: Option<&'a Signature>,
+    /// `None` in code that the compiler evaluates.
+    pub(super) body: Option<usize>,
+    /// `None` where no type is evident.
+    pub(super) open_variables: Option<Rc<OpenVariables>>,
+    pub(super) closure: Closure,
+    pub(super) left_out: Option<Reason>,
+    pub(super) landmark: Option<Spot>,
+    pub(super) parent: Option<&'a Expr>,
+    /// The expressions that share their temporaries with the node, outermost first.
+    pub(super) ancestors: Vec<&'a Expr>,
+}
+
+/// The strongest capture among the closures and async blocks around a node.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Closure {
+    #[default]
+    Outside,
+    Borrowing,
+    Moving,
+}
+
+impl Surroundings<'_> {
+    pub(super) fn enter_closure(&mut self, capture: Option<syn::Token![move]>) {
+        self.closure = self.closure.max(capture.map_or(Closure::Borrowing, |_| Closure::Moving));
+    }
+
+    pub(super) fn home(&self, text: &str, node: Node, proposal: &Proposal) -> Option<Home> {
+        let (body, landmark) = (self.body?, self.landmark?);
+        // What a `move` closure no longer names it no longer owns, and no switch inside it can
+        // give that back.
+        let changes_captures = self.closure == Closure::Moving && proposal.risk != Risk::None;
+        let narrow = match (proposal.seat, node) {
+            _ if changes_captures => None,
+            (Seat::Body, _) | (_, Node::Function(_)) => None,
+            (Seat::Guard(pattern), _) => Some(Narrow::Guard(pattern)),
+            (Seat::Node, Node::Statement(_)) => Some(Narrow::Statement(proposal.span)),
+            (Seat::Node, Node::Expression(expr) | Node::Condition(expr) | Node::Returned(expr)) => {
+                Some(match anchor::find(expr, &self.ancestors) {
+                    anchor @ (Expr::Block(_)
+                    | Expr::ForLoop(_)
+                    | Expr::If(_)
+                    | Expr::Match(_)
+                    | Expr::Unsafe(_)
+                    | Expr::While(_)) => Narrow::Block(Span::of(anchor)),
+                    anchor => Narrow::Expression(Span::of(anchor)),
+                })
+            }
+        };
+        let needs_trial = match (proposal.risk, &self.open_variables, narrow) {
+            (Risk::Unknown, ..) => true,
+            (risk, None, _) => risk != Risk::None || narrow.is_none(),
+            (Risk::Drops(gone), Some(open), Some(_)) => open.are_named_in(gone.text(text)),
+            // A copy of the whole body is checked just as the plain edit would be.
+            (Risk::Drops(_), _, None) | (Risk::None, ..) => false,
+        };
+        let alters_flow = matches!(
+            node,
+            Node::Statement(_) | Node::Expression(Expr::Break(_) | Expr::Continue(_))
+        );
+        Some(Home { body, narrow, landmark, needs_trial, alters_flow })
+    }
+}
+
+/// Why the arguments of `call` tell nothing about the tests, if they do not.
+pub(super) fn noise(call: &Expr) -> Option<Reason> {
+    const COLLECTIONS: &[&str] = &["BinaryHeap", "HashMap", "HashSet", "String", "Vec", "VecDeque"];
+    match call {
+        // A parser's own `self.expect("(")` is no panic.
+        Expr::MethodCall(call) if call.method == "expect" || call.method == "expect_err" => {
+            let is_text = matches!(call.args.first(), Some(Expr::Lit(first))
+                if matches!(&first.lit, syn::Lit::Str(text) if text.value().contains(' ')));
+            is_text.then_some(Reason::PanicText)
+        }
+        Expr::Call(call) => {
+            let Expr::Path(function) = &*call.func else { return None };
+            let mut names = function.path.segments.iter().rev().map(|segment| &segment.ident);
+            let is_hint = names.next()? == "with_capacity"
+                && names.next().is_some_and(|owner| COLLECTIONS.iter().any(|name| owner == name));
+            is_hint.then_some(Reason::CapacityHint)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,158 @@
+//! The walk through items, down to the code that they hold.
+
+use std::rc::Rc;
+
+use mutare_schema::Reason;
+use quote::ToTokens;
+use syn::visit::{self, Visit};
+use syn::{Attribute, Block, Expr, ImplItem, Item, Safety, Signature, TraitItem, Type};
+
+use super::{Mark, Walk};
+use crate::rust::operators::Node;
+use crate::rust::survey::inference::OpenVariables;
+use crate::rust::survey::seating::Surroundings;
+use crate::rust::survey::{Body, Spot};
+use crate::rust::syntax::Span;
+
+impl<'a> Walk<'a> {
+    pub(super) fn item(&mut self, item: &'a Item) {
+        match item {
+            Item::Const(constant) => {
+                self.constant(&constant.attrs, &constant.ident, &constant.expr)
+            }
+            Item::Static(value) => self.constant(&value.attrs, &value.ident, &value.expr),
+            Item::Fn(function) => {
+                self.function(item, &function.attrs, &function.sig, &function.block)
+            }
+            Item::Mod(module) => self.named(&module.attrs, module.ident.to_string(), |walk| {
+                module.content.iter().flat_map(|(_, items)| items).for_each(|item| walk.item(item));
+            }),
+            Item::Impl(block) => self.named(&block.attrs, impl_name(block), |walk| {
+                block.items.iter().for_each(|member| walk.impl_member(member));
+            }),
+            Item::Trait(block) => self.named(&block.attrs, block.ident.to_string(), |walk| {
+                block.items.iter().for_each(|member| walk.trait_member(member));
+            }),
+            _ => {}
+        }
+    }
+
+    fn impl_member(&mut self, member: &'a ImplItem) {
+        match member {
+            ImplItem::Const(constant) => {
+                self.constant(&constant.attrs, &constant.ident, &constant.expr)
+            }
+            ImplItem::Fn(method) => {
+                self.function(member, &method.attrs, &method.sig, &method.block)
+            }
+            _ => {}
+        }
+    }
+
+    fn trait_member(&mut self, member: &'a TraitItem) {
+        match member {
+            TraitItem::Const(constant) if let Some((_, value)) = &constant.default => {
+                self.constant(&constant.attrs, &constant.ident, value);
+            }
+            TraitItem::Fn(method) if let Some(block) = &method.default => {
+                self.function(member, &method.attrs, &method.sig, block);
+            }
+            _ => {}
+        }
+    }
+
+    fn named(&mut self, attributes: &[Attribute], name: String, visit: impl FnOnce(&mut Self)) {
+        self.attributed(|walk| {
+            walk.attributes(attributes);
+            if !walk.marks.contains(&Mark::Test) {
+                walk.names.push(name);
+                walk.within(Surroundings::default(), visit);
+                walk.names.pop();
+            }
+        });
+    }
+
+    fn constant(&mut self, attributes: &[Attribute], name: &syn::Ident, value: &'a Expr) {
+        self.named(attributes, name.to_string(), |walk| walk.visit_expr(value));
+    }
+
+    fn function(
+        &mut self,
+        whole: &impl ToTokens,
+        attributes: &[Attribute],
+        signature: &'a Signature,
+        block: &'a Block,
+    ) {
+        self.named(attributes, signature.ident.to_string(), |walk| {
+            walk.around.signature = Some(signature);
+            walk.around.left_out =
+                matches!(signature.safety, Safety::Unsafe(_)).then_some(Reason::Unsafe);
+            if signature.constness.is_none() {
+                let name = (!holds_an_impl(block)).then(|| Span::of(&signature.ident));
+                walk.open_body(Span::with_attributes(whole), name, statements_of(block));
+            }
+            // What an opaque type stands for is inferred from the whole body.
+            if !Span::of(&signature.output).text(walk.text).contains("impl") {
+                walk.around.open_variables =
+                    Some(Rc::new(OpenVariables::of(block, walk.functions)));
+            }
+            walk.mark_tail(block);
+            walk.visit_block(block);
+            walk.propose(Node::Function(block));
+        });
+    }
+
+    pub(super) fn open_body(&mut self, item: Span, name: Option<Span>, entry: Spot) {
+        let may_be_rewritten = self.marks.contains(&Mark::MayRewrite);
+        self.around.body = Some(self.bodies.len());
+        self.around.landmark = Some(entry);
+        self.bodies.push(Body { item, name, entry, repeats: Vec::new(), may_be_rewritten });
+    }
+}
+
+/// From the first statement, which is after any inner attribute, to the closing brace.
+pub(super) fn statements_of(block: &Block) -> Spot {
+    let end = Span::from(block.brace_token.span.close()).start;
+    let mut starts = block.stmts.iter().map(|statement| Span::with_attributes(statement).start);
+    Spot::Statements(Span::new(starts.next().unwrap_or(end), end))
+}
+
+fn impl_name(block: &syn::ItemImpl) -> String {
+    let last = |path: &syn::Path| path.segments.last().map(|last| last.ident.to_string());
+    let named = match &*block.self_ty {
+        Type::Path(named) => last(&named.path),
+        _ => None,
+    };
+    let owner = named.unwrap_or_else(|| compact(&block.self_ty));
+    match block.trait_.as_ref().and_then(|(path, _)| path.segments.last()) {
+        Some(implemented) => format!("<{owner} as {}>", compact(implemented)),
+        None => owner,
+    }
+}
+
+/// The same text however the source is spaced.
+fn compact(node: &impl ToTokens) -> String {
+    let mut text = String::new();
+    for word in node.to_token_stream().to_string().split_whitespace() {
+        let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+        if text.ends_with(|last| is_word(last) || last == ',') && word.starts_with(is_word) {
+            text.push(' ');
+        }
+        text.push_str(word);
+    }
+    text
+}
+
+/// A second copy of an `impl` would conflict with the first.
+fn holds_an_impl(block: &Block) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_item(&mut self, item: &Item) {
+            self.0 |= matches!(item, Item::Impl(_));
+            visit::visit_item(self, item);
+        }
+    }
+    let mut search = Search(false);
+    search.visit_block(block);
+    search.0
+}

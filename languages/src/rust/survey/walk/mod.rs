@@ -1,0 +1,120 @@
+//! One pass over a file's tree that shows every node to every operator.
+
+mod code;
+mod items;
+
+use std::collections::HashSet;
+
+use syn::visit::Visit;
+use syn::{Attribute, Expr};
+
+use super::inference::ConcreteFunctions;
+use super::macro_arguments::MacroArguments;
+use super::seating::Surroundings;
+use super::{Body, Edit, File};
+use crate::rust::operators::{FAMILIES, Node, Place};
+use crate::rust::syntax::{Source, attributes};
+
+pub(super) fn file(source: Source, tree: &syn::File) -> File {
+    let (macros, functions) = (MacroArguments::of(tree), ConcreteFunctions::of(tree));
+    let mut walk = Walk {
+        text: &source.text,
+        macros: &macros,
+        functions: &functions,
+        names: Vec::new(),
+        marks: Vec::new(),
+        returned: HashSet::new(),
+        around: Surroundings::default(),
+        bodies: Vec::new(),
+        edits: Vec::new(),
+        conditions: Vec::new(),
+    };
+    walk.attributes(&tree.attrs);
+    tree.items.iter().for_each(|item| walk.visit_item(item));
+    let Walk { bodies, edits, conditions, .. } = walk;
+    File { source, bodies, edits, conditions }
+}
+
+struct Walk<'a> {
+    text: &'a str,
+    macros: &'a MacroArguments,
+    functions: &'a ConcreteFunctions,
+    /// The path of the item that the walk is in.
+    names: Vec<String>,
+    marks: Vec<Mark>,
+    /// The expressions whose value the function returns.
+    returned: HashSet<*const Expr>,
+    around: Surroundings<'a>,
+    bodies: Vec<Body>,
+    edits: Vec<Edit>,
+    conditions: Vec<String>,
+}
+
+/// What an attribute says about the code that the walk is in.
+#[derive(PartialEq, Eq)]
+enum Mark {
+    Test,
+    Condition(String),
+    MayRewrite,
+}
+
+impl<'a> Walk<'a> {
+    fn attributes(&mut self, attributes: &[Attribute]) {
+        for attribute in attributes {
+            if attributes::marks_test_code(attribute) {
+                self.marks.push(Mark::Test);
+            } else if let Some(predicate) = attributes::condition(attribute) {
+                self.marks.push(Mark::Condition(predicate));
+            } else if attributes::may_rewrite(attribute) {
+                self.marks.push(Mark::MayRewrite);
+            }
+        }
+    }
+
+    /// Visits a node that can have attributes, which end with it.
+    fn attributed(&mut self, visit: impl FnOnce(&mut Self)) {
+        let depth = self.marks.len();
+        visit(self);
+        self.marks.truncate(depth);
+    }
+
+    fn within(&mut self, around: Surroundings<'a>, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.around, around);
+        visit(self);
+        self.around = outer;
+    }
+
+    /// Runs after a node's children are visited, when its attributes are known.
+    fn propose(&mut self, node: Node) {
+        if self.marks.contains(&Mark::Test) {
+            return;
+        }
+        let place =
+            Place { text: self.text, parent: self.around.parent, signature: self.around.signature };
+        for proposal in FAMILIES.iter().flat_map(|family| family(node, &place)) {
+            let home = self.around.home(self.text, node, &proposal);
+            let condition = self.condition();
+            self.edits.push(Edit {
+                operator: proposal.operator,
+                item: self.names.join("::"),
+                span: proposal.span,
+                changes: proposal.changes,
+                condition,
+                left_out: self.around.left_out,
+                home,
+            });
+        }
+    }
+
+    fn condition(&mut self) -> usize {
+        let attributes = self.marks.iter().filter_map(|mark| match mark {
+            Mark::Condition(predicate) => Some(format!("#[cfg({predicate})] ")),
+            _ => None,
+        });
+        let written: String = attributes.collect();
+        self.conditions.iter().position(|known| *known == written).unwrap_or_else(|| {
+            self.conditions.push(written);
+            self.conditions.len() - 1
+        })
+    }
+}

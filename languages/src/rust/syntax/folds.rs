@@ -1,0 +1,63 @@
+//! Putting code on one line, so that a copy of it moves no line of the file.
+
+use proc_macro2::{Literal, TokenStream, TokenTree};
+use syn::Lit;
+
+use super::{Change, Span};
+
+/// Comments and line breaks become spaces, and strings that span lines are escaped.
+pub(super) fn find(text: &str, tokens: TokenStream) -> Vec<Change> {
+    let mut folder = Folder { text, end_of_last: 0, folds: Vec::new() };
+    folder.stream(tokens);
+    folder.folds
+}
+
+struct Folder<'a> {
+    text: &'a str,
+    end_of_last: usize,
+    folds: Vec<Change>,
+}
+
+impl Folder<'_> {
+    fn stream(&mut self, tokens: TokenStream) {
+        for token in tokens {
+            let span = Span::from(token.span());
+            let written = span.text(self.text);
+            // A doc comment is lexed into tokens that all have the comment's span.
+            if written.starts_with("//") || written.starts_with("/*") {
+                continue;
+            }
+            match token {
+                TokenTree::Group(group) => {
+                    self.token(group.span_open().into());
+                    self.stream(group.stream());
+                    self.token(group.span_close().into());
+                }
+                TokenTree::Literal(literal) if written.contains('\n') => {
+                    self.token(span);
+                    self.folds.extend(escaped(literal).map(|text| Change::new(span, text)));
+                }
+                _ => self.token(span),
+            }
+        }
+    }
+
+    fn token(&mut self, span: Span) {
+        let gap = Span::new(self.end_of_last.min(span.start), span.start);
+        if gap.text(self.text).contains(['\n', '/']) {
+            self.folds.push(Change::new(gap, " "));
+        }
+        self.end_of_last = span.end;
+    }
+}
+
+fn escaped(literal: Literal) -> Option<String> {
+    // The compiler reads a CRLF in the file as LF, in raw strings too.
+    let literal = match syn::parse_str(&literal.to_string().replace("\r\n", "\n")).ok()? {
+        Lit::Str(text) => Literal::string(&text.value()),
+        Lit::ByteStr(bytes) => Literal::byte_string(&bytes.value()),
+        Lit::CStr(text) => Literal::c_string(&text.value()),
+        _ => return None,
+    };
+    Some(literal.to_string())
+}

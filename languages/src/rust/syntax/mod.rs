@@ -1,0 +1,12 @@
+//! Rust source as text, tokens and trees.
+
+pub(super) mod attributes;
+
+mod folds;
+pub(super) mod modules;
+mod old_editions;
+mod source;
+mod span;
+
+pub(super) use source::Source;
+pub(super) use span::{Change, Span};

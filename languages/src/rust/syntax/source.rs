@@ -1,0 +1,76 @@
+//! One parsed file.
+
+use mutare_schema::RelPath;
+use proc_macro2::{TokenStream, TokenTree};
+
+use super::{Change, Span, folds, old_editions};
+use crate::LanguageError;
+
+const MAX_BYTES: usize = 32 << 20;
+const MAX_NESTING: usize = 500;
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub(crate) path: RelPath,
+    pub(crate) text: String,
+    /// The changes that put the whole file on one line, in order.
+    pub(crate) folds: Vec<Change>,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    /// The tree's spans are byte offsets in `bytes`, and hold until this thread's next parse.
+    pub(crate) fn parse(path: RelPath, bytes: Vec<u8>) -> Result<(Self, syn::File), LanguageError> {
+        let refuse =
+            |cause: String| LanguageError::Syntax { file: path.clone(), line: 1, column: 1, cause };
+        if bytes.len() > MAX_BYTES {
+            return Err(refuse(format!("it is larger than {} MiB", MAX_BYTES >> 20)));
+        }
+        let text = String::from_utf8(bytes).map_err(|error| refuse(error.to_string()))?;
+        let first = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+        let later = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let line_starts = std::iter::once(first).chain(later).collect();
+        let mut source = Self { path, text, folds: Vec::new(), line_starts };
+        let tree = source.read_tree(first).map_err(|error| {
+            let (line, column) = source.position(Span::from(error.span()).start);
+            let (file, cause) = (source.path.clone(), error.to_string());
+            LanguageError::Syntax { file, line, column, cause }
+        })?;
+        Ok((source, tree))
+    }
+
+    fn read_tree(&mut self, first: usize) -> syn::Result<syn::File> {
+        proc_macro2::extra::invalidate_current_thread_spans();
+        let code = first + shebang_length(&self.text[first..]);
+        let tokens: TokenStream = (" ".repeat(code) + &self.text[code..]).parse()?;
+        check_nesting(tokens.clone(), 0)?;
+        self.folds = folds::find(&self.text, tokens.clone());
+        syn::parse2(tokens.clone())
+            .or_else(|error| syn::parse2(old_editions::modernise(tokens)).map_err(|_| error))
+    }
+
+    /// The line and the column in characters, both from 1.
+    pub(crate) fn position(&self, offset: usize) -> (u32, u32) {
+        let line = self.line_starts.partition_point(|&start| start <= offset).max(1);
+        let before = self.text.get(self.line_starts[line - 1]..offset).unwrap_or_default();
+        (line as u32, before.chars().count() as u32 + 1)
+    }
+}
+
+fn shebang_length(text: &str) -> usize {
+    match text.strip_prefix("#!") {
+        Some(rest) if !rest.trim_start().starts_with('[') => text.find('\n').unwrap_or(text.len()),
+        _ => 0,
+    }
+}
+
+fn check_nesting(tokens: TokenStream, depth: usize) -> syn::Result<()> {
+    tokens.into_iter().try_for_each(|token| match token {
+        TokenTree::Group(group) if depth == MAX_NESTING => {
+            Err(syn::Error::new(group.span(), format!("brackets nest deeper than {MAX_NESTING}")))
+        }
+        TokenTree::Group(group) => check_nesting(group.stream(), depth + 1),
+        _ => Ok(()),
+    })
+}

@@ -1,0 +1,84 @@
+//! Byte ranges of a file, and changes to them.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Span {
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+}
+
+impl Span {
+    pub(crate) fn new(start: usize, end: usize) -> Self {
+        Self { start, end }
+    }
+
+    pub(crate) fn at(offset: usize) -> Self {
+        Self::new(offset, offset)
+    }
+
+    /// Where `node` stands, without the attributes in front of it.
+    pub(crate) fn of(node: &impl ToTokens) -> Self {
+        let mut tokens = node.to_token_stream().into_iter().peekable();
+        while tokens.next_if(|token| is_punct(token, '#')).is_some() {
+            tokens.next();
+        }
+        Self::of_tokens(tokens.collect()).unwrap_or_default()
+    }
+
+    pub(crate) fn with_attributes(node: &impl ToTokens) -> Self {
+        Self::of_tokens(node.to_token_stream()).unwrap_or_default()
+    }
+
+    /// Printing a tree may add parentheses, which stand nowhere in the file.
+    fn of_tokens(tokens: TokenStream) -> Option<Self> {
+        let spans =
+            tokens.into_iter().filter_map(|token| match (Self::from(token.span()), token) {
+                (span, _) if span.len() > 0 => Some(span),
+                (_, TokenTree::Group(group)) => Self::of_tokens(group.stream()),
+                _ => None,
+            });
+        spans.reduce(Self::join)
+    }
+
+    pub(crate) fn join(self, other: Self) -> Self {
+        Self::new(self.start.min(other.start), self.end.max(other.end))
+    }
+
+    pub(crate) fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    pub(crate) fn len(self) -> usize {
+        self.end - self.start
+    }
+
+    pub(crate) fn text(self, file: &str) -> &str {
+        &file[self.start..self.end]
+    }
+}
+
+impl From<proc_macro2::Span> for Span {
+    fn from(span: proc_macro2::Span) -> Self {
+        let range = span.byte_range();
+        Self::new(range.start, range.end)
+    }
+}
+
+pub(super) fn is_punct(token: &TokenTree, symbol: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
+}
+
+/// Text that takes the place of a span. It holds no line break.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Change {
+    pub(crate) span: Span,
+    pub(crate) text: String,
+}
+
+impl Change {
+    pub(crate) fn new(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+}

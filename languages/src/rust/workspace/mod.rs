@@ -1,0 +1,113 @@
+//! What Cargo says about a project.
+
+mod outside;
+mod selection;
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+use cargo_metadata::{DependencyKind, Metadata, Package, Target};
+use mutare_sandbox::Lane;
+use mutare_schema::{BuildOptions, RelPath};
+
+pub(super) use selection::Selection;
+
+use super::{paths, tool};
+use crate::{LanguageError, Whereabouts};
+
+pub(super) struct Workspace {
+    pub(super) whereabouts: Whereabouts,
+    pub(super) selection: Selection,
+    pub(super) roots: Vec<CrateRoot>,
+}
+
+pub(super) struct CrateRoot {
+    pub(super) file: RelPath,
+    pub(super) role: Role,
+}
+
+/// A crate can have both.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Mutated,
+    /// It runs while other code is compiled, when no switch can be on.
+    CompileTime,
+}
+
+impl Workspace {
+    pub(super) fn read(
+        dir: &Utf8Path,
+        options: &BuildOptions,
+        lane: &mut Lane,
+    ) -> Result<Self, LanguageError> {
+        let metadata = metadata(dir, lane)?;
+        let root = &metadata.workspace_root;
+        let selection = Selection::resolve(options, &metadata)?;
+        let needed_to_compile = needed_to_compile(&metadata);
+        let mut roots = Vec::new();
+        for package in &metadata.packages {
+            for target in &package.targets {
+                let is_product = is_library(target) || target.is_bin();
+                let runs_at_compile_time = target.is_custom_build()
+                    || is_library(target) && needed_to_compile.contains(package.name.as_str());
+                let roles = [
+                    (is_product && selection.has(package)).then_some(Role::Mutated),
+                    runs_at_compile_time.then_some(Role::CompileTime),
+                ];
+                let root_of =
+                    |role| Some(CrateRoot { file: paths::relative(&target.src_path, root)?, role });
+                roots.extend(roles.into_iter().flatten().filter_map(root_of));
+            }
+        }
+        let whereabouts = Whereabouts {
+            root: root.clone(),
+            outside: outside::find(&metadata, lane)?,
+            build_folders: vec![metadata.target_directory.clone()],
+        };
+        Ok(Self { whereabouts, selection, roots })
+    }
+}
+
+/// Without dependencies, Cargo resolves nothing and writes no lock file.
+fn metadata(dir: &Utf8Path, lane: &mut Lane) -> Result<Metadata, LanguageError> {
+    let mut command = tool::cargo(dir);
+    command.args(["metadata", "--no-deps", "--format-version=1"]);
+    let json = tool::succeed(lane, &mut command, LanguageError::BadProject)?;
+    serde_json::from_str(&json).map_err(|error| LanguageError::BadProject(error.to_string()))
+}
+
+fn is_library(target: &Target) -> bool {
+    !(target.is_bin()
+        || target.is_example()
+        || target.is_test()
+        || target.is_bench()
+        || target.is_custom_build())
+}
+
+/// The members that are procedural macros, or that one of those or a build script links.
+fn needed_to_compile(metadata: &Metadata) -> BTreeSet<&str> {
+    fn local(package: &Package, kind: DependencyKind) -> impl Iterator<Item = &str> {
+        let local =
+            package.dependencies.iter().filter(move |it| it.kind == kind && it.path.is_some());
+        local.map(|dependency| dependency.name.as_str())
+    }
+    let members = || metadata.packages.iter();
+    let macros = members().filter(|package| package.targets.iter().any(Target::is_proc_macro));
+    let build_dependencies = members().flat_map(|package| local(package, DependencyKind::Build));
+    let mut waiting: Vec<&str> =
+        macros.map(|package| package.name.as_str()).chain(build_dependencies).collect();
+    let mut needed = BTreeSet::new();
+    while let Some(name) = waiting.pop() {
+        if needed.insert(name) {
+            let named = members().filter(|package| package.name.as_str() == name);
+            waiting.extend(named.flat_map(|package| local(package, DependencyKind::Normal)));
+        }
+    }
+    needed
+}
+
+/// A `Cargo.toml`, for what `cargo metadata` does not report.
+pub(super) fn manifest_table(path: &Utf8Path) -> Result<toml::Table, LanguageError> {
+    let text = std::fs::read_to_string(path).map_err(LanguageError::io(path))?;
+    text.parse().map_err(|error| LanguageError::BadProject(format!("{path}: {error}")))
+}

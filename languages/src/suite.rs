@@ -1,0 +1,89 @@
+//! Running the tests of a built metamutant.
+
+use std::time::Duration;
+
+use mutare_schema::{Budgets, Cause, Ordinal, ProbedTest};
+
+use crate::LanguageError;
+
+pub trait Suite: Sync {
+    fn groups(&self) -> &[Group];
+
+    /// A runner with files and processes of its own. No two live runners share a `job`.
+    fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError>;
+
+    /// Whether a test wrote to files that all runners share.
+    fn is_disturbed(&self) -> bool;
+
+    /// Undoes such writes. No test may be running.
+    fn restore(&self) -> Result<(), LanguageError>;
+
+    /// The mutants that were reached by code that belongs to no test, and where a switch has no
+    /// effect.
+    fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError>;
+}
+
+/// Tests that can be run in more than one way, such as one by one or all in one process.
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// The test names of each way, best way first.
+    pub ways: Vec<Vec<String>>,
+}
+
+pub trait Runner: Send {
+    fn run(
+        &mut self,
+        test: &str,
+        switch: Switch,
+        allowance: Allowance,
+    ) -> Result<Outcome, LanguageError>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    /// No mutant is on, and what the test reaches is recorded.
+    Probe,
+    Off,
+    On(Ordinal),
+}
+
+/// What one run of one test may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Allowance {
+    pub steps: u64,
+    pub time: Duration,
+    pub memory_bytes: u64,
+}
+
+impl Allowance {
+    /// Steps are rounded up to a power of two, so that probes which differ a little agree.
+    pub fn for_test(test: &ProbedTest, budgets: &Budgets) -> Self {
+        let steps = test.steps.saturating_mul(budgets.step_factor).checked_next_power_of_two();
+        let time = Duration::from_micros(test.micros.saturating_mul(budgets.time_factor));
+        Self {
+            steps: steps.unwrap_or(u64::MAX).max(budgets.min_steps),
+            time: time.max(Duration::from_secs(budgets.min_seconds)),
+            memory_bytes: budgets.memory_mib.saturating_mul(1 << 20),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub status: Status,
+    pub steps: u64,
+    pub elapsed: Duration,
+    /// The end of what the test printed.
+    pub output: Vec<u8>,
+    /// In a probe, each mutant that the test reached, or `None` if the record is in doubt. With a
+    /// mutant on, that mutant if its code ran.
+    pub reached: Option<Vec<Ordinal>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Passed,
+    Failed(Cause),
+    /// Something outside the test sent it this signal, so it proves nothing.
+    Signalled(i32),
+}
