@@ -1,0 +1,17 @@
+//! From a folder to a manifest and a plan: find mutants, build, probe, split into shards.
+
+mod checkout;
+mod error;
+mod floor;
+mod planning;
+mod probe;
+mod progress;
+mod scope;
+mod sharding;
+
+pub use checkout::{Checkout, Located};
+pub use error::PlanError;
+pub use floor::Floor;
+pub use planning::plan;
+pub use progress::Progress;
+pub use sharding::{Shards, reshard};

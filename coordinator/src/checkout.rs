@@ -1,0 +1,158 @@
+//! A project on this machine, and the manifest that describes it.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_languages::{LANGUAGES, Language, Program, Project, Sources, Workshop};
+use mutare_sandbox::{Placement, Sandbox, Snapshot, Supervisor, Survey};
+use mutare_schema::{
+    Artifact, BuildOptions, FileEntry, FileKind, Identities, LockFile, MAX_MUTANTS, Manifest,
+    Policy, RelPath,
+};
+
+use crate::PlanError;
+use crate::scope::Scope;
+
+/// A project that a language has recognised. Nothing has been copied yet.
+pub struct Located {
+    language: &'static dyn Language,
+    project: Box<dyn Project>,
+    supervisor: Supervisor,
+}
+
+/// A project mirrored into its sandbox.
+pub struct Checkout {
+    pub manifest: Manifest,
+    pub identities: Identities,
+    pub sandbox: Sandbox,
+    pub workshop: Workshop,
+    pub program: Box<dyn Program>,
+}
+
+impl Located {
+    /// The nearest project at or above `dir`.
+    pub fn find(
+        dir: &Utf8Path,
+        options: &BuildOptions,
+        supervisor: &Supervisor,
+    ) -> Result<Self, PlanError> {
+        let dir = dir
+            .canonicalize_utf8()
+            .map_err(|source| PlanError::NoFolder { dir: dir.into(), source })?;
+        let marks = |folder: &Utf8Path| {
+            LANGUAGES.iter().find(|language| folder.join(language.marker()).is_file())
+        };
+        let Some(&language) = dir.ancestors().find_map(marks) else {
+            let markers: Vec<_> = LANGUAGES.iter().map(|language| language.marker()).collect();
+            return Err(PlanError::NoProject { dir, markers: markers.join(" or ") });
+        };
+        let project = language.open(&dir, options, supervisor)?;
+        Ok(Self { language, project, supervisor: supervisor.clone() })
+    }
+
+    pub fn root(&self) -> &Utf8Path {
+        &self.project.whereabouts().root
+    }
+
+    /// `never` holds absolute paths, such as the store's and the output's.
+    pub fn snapshot(
+        &self,
+        include: &[String],
+        never: &[Utf8PathBuf],
+    ) -> Result<Snapshot, PlanError> {
+        let whereabouts = self.project.whereabouts();
+        let survey = Survey {
+            outside: whereabouts.outside.clone(),
+            include: include.to_vec(),
+            never: [never, &whereabouts.build_folders].concat(),
+        };
+        Ok(Snapshot::survey(&whereabouts.root, &survey)?)
+    }
+
+    /// Finds the mutants in the project itself, with no sandbox.
+    pub fn survey(
+        &self,
+        snapshot: &Snapshot,
+        policy: &Policy,
+    ) -> Result<Box<dyn Program>, PlanError> {
+        self.survey_in(snapshot.root(), snapshot.files(), policy)
+    }
+
+    fn survey_in(
+        &self,
+        root: &Utf8Path,
+        files: &[FileEntry],
+        policy: &Policy,
+    ) -> Result<Box<dyn Program>, PlanError> {
+        let sources = Listed { root, files, scope: Scope::of(policy)? };
+        let program = self.project.survey(&sources)?;
+        sources.scope.check(&program.files_in_scope())?;
+        match program.map().mutants.len() {
+            count if count > MAX_MUTANTS => Err(PlanError::TooManyMutants(count)),
+            _ => Ok(program),
+        }
+    }
+
+    /// `settled` is the lock file of a manifest to match. Without one, it is resolved here.
+    pub fn check_out(
+        &self,
+        snapshot: &Snapshot,
+        placement: &Placement,
+        policy: Policy,
+        settled: Option<&LockFile>,
+    ) -> Result<Checkout, PlanError> {
+        let sandbox = Sandbox::open(placement, snapshot)?;
+        let mut workshop = Workshop {
+            mirror: sandbox.mirror(snapshot)?,
+            state: sandbox.state_dir(self.language.name())?,
+            supervisor: self.supervisor.clone(),
+        };
+        let program = self.survey_in(workshop.mirror.root(), snapshot.files(), &policy)?;
+        let lock = match settled {
+            Some(lock) => Some(lock.clone()),
+            None => self.project.lock(&workshop)?,
+        };
+        if let Some(lock) = &lock {
+            workshop.mirror.add(&lock.path, lock.text.as_bytes())?;
+        }
+        let artifact = Artifact {
+            lock,
+            files: snapshot.files().to_vec(),
+            mutare: env!("CARGO_PKG_VERSION").to_owned(),
+            options: self.project.options().clone(),
+            language: self.language.name().to_owned(),
+            toolchain: self.project.toolchain(&workshop)?,
+        };
+        let manifest = Manifest { map: program.map().clone(), policy, artifact };
+        Ok(Checkout { identities: manifest.identities(), manifest, sandbox, workshop, program })
+    }
+}
+
+/// The files of a snapshot, and no others.
+struct Listed<'a> {
+    root: &'a Utf8Path,
+    files: &'a [FileEntry],
+    scope: Scope,
+}
+
+impl Sources for Listed<'_> {
+    fn read(&self, path: &RelPath) -> Option<Vec<u8>> {
+        let place = self.root.join(path.as_str());
+        let entry = self
+            .files
+            .binary_search_by(|entry| entry.path.cmp(path))
+            .map(|index| &self.files[index]);
+        match entry.map(|entry| &entry.kind) {
+            Ok(FileKind::Plain(_) | FileKind::Executable(_)) => std::fs::read(&place).ok(),
+            _ if place.is_file() => {
+                tracing::warn!(
+                    "{path} is not mutated, because it is ignored or lies behind a link"
+                );
+                None
+            }
+            _ => None,
+        }
+    }
+
+    fn is_in_scope(&self, path: &RelPath) -> bool {
+        self.scope.has(path)
+    }
+}

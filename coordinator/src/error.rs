@@ -1,0 +1,53 @@
+use camino::Utf8PathBuf;
+use mutare_languages::LanguageError;
+use mutare_sandbox::{MirrorError, SandboxError, SnapshotError};
+use mutare_schema::{Exit, MAX_MUTANTS};
+
+#[derive(Debug, thiserror::Error)]
+pub enum PlanError {
+    #[error("cannot open the folder {dir}")]
+    NoFolder { dir: Utf8PathBuf, source: std::io::Error },
+    #[error("no {markers} in {dir} or any folder above it")]
+    NoProject { dir: Utf8PathBuf, markers: String },
+    #[error(transparent)]
+    BadGlob(#[from] globset::Error),
+    #[error("the filter `{0}` matches no source file that can be mutated")]
+    FilterMatchesNothing(String),
+    #[error("the project has no source file to mutate, or the filters leave none")]
+    NothingInScope,
+    #[error("the project has {0} mutants, and one run holds at most {MAX_MUTANTS}")]
+    TooManyMutants(usize),
+    #[error("the project has no tests, so nothing could notice a mutant")]
+    NoTests,
+    #[error("`{test}` fails with no mutant on ({how}):\n{output}")]
+    RedBaseline { test: String, how: String, output: String },
+    #[error("switching a mutant on had no effect on `{0}`, which reaches it")]
+    SwitchIsDead(String),
+    #[error(transparent)]
+    Language(#[from] LanguageError),
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
+    #[error(transparent)]
+    Sandbox(#[from] SandboxError),
+    #[error(transparent)]
+    Mirror(#[from] MirrorError),
+}
+
+impl PlanError {
+    pub fn exit(&self) -> Exit {
+        match self {
+            Self::NoFolder { .. }
+            | Self::NoProject { .. }
+            | Self::BadGlob(_)
+            | Self::FilterMatchesNothing(_)
+            | Self::NothingInScope
+            | Self::TooManyMutants(_) => Exit::Usage,
+            Self::NoTests | Self::RedBaseline { .. } => Exit::Baseline,
+            Self::SwitchIsDead(_) => Exit::Machine,
+            Self::Language(error) => error.exit(),
+            Self::Snapshot(error) => error.exit(),
+            Self::Sandbox(error) => error.exit(),
+            Self::Mirror(error) => error.exit(),
+        }
+    }
+}

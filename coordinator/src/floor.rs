@@ -1,0 +1,87 @@
+//! Jobs that run tests side by side, and make way for a test that must run alone.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError, RwLock};
+
+use mutare_languages::{Allowance, LanguageError, Outcome, Runner, Suite, Switch};
+use mutare_schema::Company;
+
+pub struct Floor<'a> {
+    suite: &'a dyn Suite,
+    runners: Vec<Mutex<Box<dyn Runner + 'a>>>,
+    solitude: RwLock<()>,
+}
+
+impl<'a> Floor<'a> {
+    pub fn new(suite: &'a dyn Suite, jobs: usize) -> Result<Self, LanguageError> {
+        let runners = (0..jobs).map(|job| suite.runner(job).map(Mutex::new));
+        Ok(Self { suite, runners: runners.collect::<Result<_, _>>()?, solitude: RwLock::new(()) })
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.runners.len()
+    }
+
+    /// Hands the items out in order until they run out or `work` fails. The results keep that order.
+    pub fn share_out<I: Sync, T: Send, E: Send>(
+        &self,
+        items: &[I],
+        work: impl Fn(&mut dyn Runner, &I) -> Result<T, E> + Sync,
+    ) -> Result<Vec<T>, E> {
+        let next = AtomicUsize::new(0);
+        let job = |runner: &Mutex<Box<dyn Runner + 'a>>| {
+            let mut runner = runner.lock().unwrap_or_else(PoisonError::into_inner);
+            let taken = std::iter::from_fn(|| {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                Some((index, items.get(index)?))
+            });
+            let results = taken.map(|(index, item)| Ok((index, work(runner.as_mut(), item)?)));
+            results
+                .collect::<Result<Vec<_>, E>>()
+                .inspect_err(|_| next.store(items.len(), Ordering::Relaxed))
+        };
+        let by_job: Result<Vec<_>, E> = std::thread::scope(|scope| {
+            let threads: Vec<_> =
+                self.runners.iter().map(|runner| scope.spawn(|| job(runner))).collect();
+            let joined = threads.into_iter().map(|thread| thread.join());
+            joined
+                .map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        let mut results: Vec<_> = by_job?.into_iter().flatten().collect();
+        results.sort_by_key(|(index, _)| *index);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+
+    /// Also says what company the test needs: it must be alone if it wrote to shared files.
+    pub fn run(
+        &self,
+        runner: &mut dyn Runner,
+        test: &str,
+        switch: Switch,
+        allowance: Allowance,
+        company: Company,
+    ) -> Result<(Outcome, Company), LanguageError> {
+        if company == Company::Any {
+            let _together = self.solitude.read().unwrap_or_else(PoisonError::into_inner);
+            let outcome = runner.run(test, switch, allowance)?;
+            // Whoever wrote, this run may have seen it, and so does not count.
+            if !self.suite.is_disturbed() {
+                return Ok((outcome, company));
+            }
+        }
+        let _alone = self.solitude.write().unwrap_or_else(PoisonError::into_inner);
+        self.restore()?;
+        let outcome = runner.run(test, switch, allowance)?;
+        Ok((outcome, if self.restore()? { Company::Alone } else { company }))
+    }
+
+    /// Whether there was anything to undo.
+    fn restore(&self) -> Result<bool, LanguageError> {
+        let is_disturbed = self.suite.is_disturbed();
+        if is_disturbed {
+            self.suite.restore()?;
+        }
+        Ok(is_disturbed)
+    }
+}
