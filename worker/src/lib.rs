@@ -1,0 +1,14 @@
+//! Checks a checkout against a manifest, takes shards, runs attempts and publishes partials.
+
+mod attempt;
+mod error;
+mod identity;
+mod ledger;
+mod measuring;
+mod ranking;
+mod shift;
+
+pub use error::WorkError;
+pub use identity::check_out_matching;
+pub use measuring::measure;
+pub use shift::{Assignment, Shift};

@@ -1,0 +1,33 @@
+use mutare_coordinator::PlanError;
+use mutare_languages::LanguageError;
+use mutare_schema::{Exit, FieldError};
+use mutare_store::StoreError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum WorkError {
+    #[error("this machine does not match the run:\n  {}", .0.join("\n  "))]
+    Mismatch(Vec<String>),
+    #[error("the plan does not fit its manifest")]
+    BadPlan(#[from] FieldError),
+    #[error(
+        "cannot publish; {kept} verdicts are kept in {outbox}, and the next run publishes them"
+    )]
+    Unpublished { kept: usize, outbox: String, source: StoreError },
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Checkout(#[from] PlanError),
+    #[error(transparent)]
+    Language(#[from] LanguageError),
+}
+
+impl WorkError {
+    pub fn exit(&self) -> Exit {
+        match self {
+            Self::Mismatch(_) | Self::BadPlan(_) => Exit::Rejected,
+            Self::Unpublished { source: error, .. } | Self::Store(error) => error.exit(),
+            Self::Checkout(error) => error.exit(),
+            Self::Language(error) => error.exit(),
+        }
+    }
+}

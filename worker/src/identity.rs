@@ -1,0 +1,65 @@
+//! Making sure that this machine would measure what a manifest describes.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+use mutare_coordinator::{Checkout, Located, PlanError};
+use mutare_sandbox::{Placement, Snapshot, Supervisor};
+use mutare_schema::Manifest;
+
+use crate::WorkError;
+
+/// Mirrors exactly the manifest's files and takes its lock file. Nothing is built.
+pub fn check_out_matching(
+    manifest: &Manifest,
+    dir: &Utf8Path,
+    placement: &Placement,
+    supervisor: &Supervisor,
+) -> Result<Checkout, WorkError> {
+    let wanted = &manifest.artifact;
+    let located = Located::find(dir, &wanted.options, supervisor)?;
+    let snapshot = Snapshot::expect(located.root(), &wanted.files).map_err(PlanError::from)?;
+    let checkout =
+        located.check_out(&snapshot, placement, manifest.policy.clone(), wanted.lock.as_ref())?;
+    if checkout.manifest == *manifest {
+        return Ok(checkout);
+    }
+    Err(WorkError::Mismatch(differences(manifest, &checkout.manifest)))
+}
+
+fn differences(wanted: &Manifest, found: &Manifest) -> Vec<String> {
+    let (theirs, ours) = (&wanted.artifact, &found.artifact);
+    let mut settings = vec![
+        ("mutare's version", Some(&theirs.mutare), Some(&ours.mutare)),
+        ("language", Some(&theirs.language), Some(&ours.language)),
+    ];
+    let keys: BTreeSet<&String> = theirs.toolchain.keys().chain(ours.toolchain.keys()).collect();
+    settings.extend(
+        keys.into_iter()
+            .map(|key| (key.as_str(), theirs.toolchain.get(key), ours.toolchain.get(key))),
+    );
+
+    let shown = |value: Option<&String>| match value {
+        Some(value) if !value.is_empty() => format!("`{value}`"),
+        _ => "none".to_owned(),
+    };
+    let differing = settings.into_iter().filter(|(_, theirs, ours)| theirs != ours);
+    let mut lines: Vec<String> = differing
+        .map(|(name, theirs, ours)| {
+            format!("{name}: the run has {}, this machine has {}", shown(theirs), shown(ours))
+        })
+        .collect();
+    if theirs.options != ours.options {
+        lines.push(format!(
+            "options: the run has {:?}, here they come to {:?}",
+            theirs.options, ours.options
+        ));
+    }
+    if lines.is_empty() {
+        let [theirs, ours] = [wanted, found].map(|manifest| manifest.map.mutants.len());
+        lines.push(format!(
+            "map: the run's {theirs} mutants are not the {ours} that this source has"
+        ));
+    }
+    lines
+}

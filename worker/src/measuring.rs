@@ -1,0 +1,26 @@
+//! Attempts with no store, for an audit.
+
+use mutare_coordinator::{Floor, Progress};
+use mutare_languages::Metamutant;
+use mutare_schema::{Manifest, Ordinal, Plan, Verdict};
+
+use crate::WorkError;
+use crate::attempt::Judge;
+
+/// The verdict of each of `mutants`, in their order.
+pub fn measure(
+    manifest: &Manifest,
+    plan: &Plan,
+    metamutant: &Metamutant,
+    mutants: &[Ordinal],
+    jobs: usize,
+    progress: &dyn Progress,
+) -> Result<Vec<Verdict>, WorkError> {
+    let judge = Judge::new(manifest, plan, Floor::new(metamutant.suite.as_ref(), jobs)?);
+    progress.phase("Testing", Some(mutants.len()));
+    judge.floor.share_out(mutants, |runner, &mutant| {
+        let verdict = judge.attempt(runner, mutant)?.verdict;
+        progress.step(Some(verdict));
+        Ok(verdict)
+    })
+}
