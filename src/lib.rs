@@ -1,0 +1,50 @@
+//! The command line, as the entry points of its three programs.
+
+mod arguments;
+mod commands;
+mod config;
+mod console;
+mod error;
+mod options;
+mod output;
+mod project;
+mod shard_choice;
+mod signals;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use arguments::{Command, Mutare, MutareReduce};
+use console::Console;
+
+pub fn mutare() -> ExitCode {
+    let Mutare { command, verbosity } = Mutare::parse();
+    finish(command, verbosity.verbose)
+}
+
+pub fn mutare_reduce() -> ExitCode {
+    let MutareReduce { reduce, verbosity } = MutareReduce::parse();
+    finish(Command::Reduce(reduce), verbosity.verbose)
+}
+
+/// `cargo mutare` is `mutare run`, unless it is given another command.
+pub fn cargo_mutare() -> ExitCode {
+    let mut words = std::env::args_os().skip(1).peekable();
+    words.next_if(|word| word == "mutare");
+    let stands_alone = words.peek().is_some_and(|word| {
+        Mutare::command().find_subcommand(word).is_some()
+            || ["help", "--help", "-h", "--version", "-V"].iter().any(|own| word == own)
+    });
+    let start = ["cargo mutare"].into_iter().chain((!stands_alone).then_some("run"));
+    let Mutare { command, verbosity } = Mutare::parse_from(start.map(OsString::from).chain(words));
+    finish(command, verbosity.verbose)
+}
+
+fn finish(command: Command, verbosity: u8) -> ExitCode {
+    let console = Console::start(verbosity);
+    let result = commands::dispatch(command, &console);
+    console.clear();
+    ExitCode::from(error::conclude(result).code())
+}

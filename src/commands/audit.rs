@@ -1,0 +1,77 @@
+//! `mutare audit`: a report measured again from its source, with nothing taken from a store.
+
+use mutare_schema::{Exit, Ordinal, Plan, Report, Route, printable_inline};
+use mutare_worker::{check_out_matching, measure};
+
+use crate::arguments::Audit;
+use crate::console::Console;
+use crate::error::CliError;
+use crate::{output, signals};
+
+pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliError> {
+    let report: Report = output::read_document(&arguments.report)?;
+    if !report.complete {
+        tracing::error!(
+            "the report is incomplete: {} mutants are unmeasured",
+            report.totals.unmeasured
+        );
+        return Ok(Exit::Incomplete);
+    }
+    let (manifest, machine) = (&report.manifest, &arguments.machine);
+    let checkout = check_out_matching(
+        manifest,
+        &arguments.dir,
+        &machine.placement(),
+        &signals::supervisor()?,
+    )?;
+    let (plan, metamutant) = mutare_coordinator::plan(&checkout, machine.jobs(), console)?;
+    let seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..).into());
+    let chosen = choose(&plan, arguments.sample, seed);
+    let verdicts = measure(manifest, &plan, &metamutant, &chosen, machine.jobs(), console)?;
+    console.clear();
+
+    let differing: Vec<_> = chosen
+        .iter()
+        .zip(verdicts)
+        .filter(|(mutant, found)| report.verdicts[mutant.index()] != *found)
+        .collect();
+    output::print(|stdout| {
+        for &(&ordinal, found) in &differing {
+            let (mutant, claimed) = (&manifest.map[ordinal], report.verdicts[ordinal.index()]);
+            let place =
+                printable_inline(&format!("{}:{}:{}", mutant.file, mutant.line, mutant.column));
+            writeln!(
+                stdout,
+                "{place} {}: the report says {claimed}, the audit {found}",
+                mutant.id.short()
+            )?;
+        }
+        let (run, all) = (report.identities.run.short(), report.verdicts.len());
+        let extent = match arguments.sample {
+            Some(size) => format!(
+                "{} of the {all} verdicts of run {run} (--sample {size} --seed {seed})",
+                chosen.len()
+            ),
+            None => format!("all {all} verdicts of run {run}"),
+        };
+        match differing.len() {
+            0 => writeln!(stdout, "identical: {extent}"),
+            count => writeln!(stdout, "different: {count} of {extent}"),
+        }
+    })?;
+    Ok(if differing.is_empty() { Exit::Success } else { Exit::Threshold })
+}
+
+/// What the build and the probe settle costs nothing more, so a sample is only of the rest.
+fn choose(plan: &Plan, sample: Option<u32>, seed: u64) -> Vec<Ordinal> {
+    let is_settled = |mutant: &Ordinal| matches!(plan.routes[mutant.index()], Route::Settled(_));
+    let (mut chosen, mut tested): (Vec<_>, Vec<_>) =
+        (0..plan.routes.len() as u32).map(Ordinal).partition(is_settled);
+    if let Some(size) = sample {
+        fastrand::Rng::with_seed(seed).shuffle(&mut tested);
+        tested.truncate(size as usize);
+    }
+    chosen.extend(tested);
+    chosen.sort();
+    chosen
+}

@@ -1,0 +1,19 @@
+//! `mutare list`.
+
+use mutare_reducer::{write_list, write_list_json};
+use mutare_schema::Exit;
+
+use crate::arguments::List;
+use crate::error::CliError;
+use crate::output;
+use crate::project::Project;
+
+pub(super) fn list(arguments: &List) -> Result<Exit, CliError> {
+    let project = Project::read(&arguments.subject, &[])?;
+    let program = project.located.survey(&project.snapshot, &project.policy)?;
+    output::print(|stdout| match arguments.json {
+        true => write_list_json(program.map(), stdout),
+        false => write_list(program.map(), stdout),
+    })?;
+    Ok(Exit::Success)
+}

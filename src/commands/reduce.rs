@@ -1,0 +1,65 @@
+//! `mutare-reduce`.
+
+use camino::Utf8Path;
+use mutare_reducer::{Judgement, Options, Reducer, judge, write_terminal};
+use mutare_schema::{Exit, Ratio, RelPath, Report};
+use mutare_store::Store;
+
+use crate::arguments::Reduce;
+use crate::error::CliError;
+use crate::output::{self, OutFolder};
+
+const SHOWN_DUPLICATES: usize = 10;
+
+pub(super) fn reduce(arguments: &Reduce) -> Result<Exit, CliError> {
+    let (out, run) = (OutFolder(&arguments.out.folder), &arguments.run.prefix);
+    out.remove_report()?;
+    if let Some(source) = arguments.source.as_ref().filter(|source| !source.is_dir()) {
+        return Err(CliError::Usage(format!("the source {source} is not a folder")));
+    }
+    let mut reducer =
+        Reducer::new(Options { run: run.clone(), deny_duplicates: arguments.deny_duplicates });
+    for input in &arguments.inputs {
+        mutare_store::read_input(input, run.as_deref(), |name, bytes| reducer.add(name, bytes))?;
+    }
+    let reduction = reducer.finish()?;
+    for duplicate in reduction.duplicates.iter().take(SHOWN_DUPLICATES) {
+        tracing::info!("counted once: {duplicate}");
+    }
+    if let Some(more @ 1..) = reduction.duplicates.len().checked_sub(SHOWN_DUPLICATES) {
+        tracing::info!("counted once: {more} more duplicates");
+    }
+
+    out.write_report(&reduction.report)?;
+    let exit = present(&reduction.report, arguments.source.as_deref(), arguments.min_score)?;
+    if let Some(gaps) = reduction.gaps {
+        let is_a_store = |store: &Store| store.folder().is_none_or(|folder| folder.is_dir());
+        let store = match &arguments.inputs[..] {
+            [only] => Store::open(only).ok().filter(is_a_store).map(|store| store.to_string()),
+            _ => None,
+        };
+        tracing::error!("{}", gaps.describe(store.as_deref().unwrap_or("DIR")));
+    }
+    Ok(exit)
+}
+
+/// Prints the survivors and the summary, and judges the thresholds.
+pub(super) fn present(
+    report: &Report,
+    source: Option<&Utf8Path>,
+    min_score: Option<Ratio>,
+) -> Result<Exit, CliError> {
+    let judgement = judge(report, min_score);
+    output::print(|stdout| {
+        write_terminal(report, reader(source.unwrap_or(Utf8Path::new("."))), &mut *stdout)?;
+        match judgement {
+            Judgement::Incomplete | Judgement::NoThreshold => Ok(()),
+            _ => writeln!(stdout, "{judgement}"),
+        }
+    })?;
+    Ok(judgement.exit())
+}
+
+pub(super) fn reader(root: &Utf8Path) -> impl Fn(&RelPath) -> Option<String> {
+    move |path| std::fs::read_to_string(root.join(path.as_str())).ok()
+}

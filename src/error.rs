@@ -1,0 +1,97 @@
+//! The one place where a failure becomes a message, a hint and an exit code.
+
+use std::error::Error;
+use std::fmt::Display;
+use std::io;
+
+use mutare_coordinator::PlanError;
+use mutare_reducer::Rejection;
+use mutare_sandbox::ChildError;
+use mutare_schema::{DocumentError, Exit, RelPath};
+use mutare_store::StoreError;
+use mutare_worker::WorkError;
+
+use crate::signals;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum CliError {
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot {action} {what}")]
+    Io { action: &'static str, what: String, source: io::Error },
+    #[error("{file} is rejected")]
+    Document { file: String, source: DocumentError },
+    /// With the ignored files that the sandbox lacks, which may be the cause.
+    #[error("{error}")]
+    Baseline { error: PlanError, ignored: Vec<RelPath> },
+    #[error(transparent)]
+    Plan(#[from] PlanError),
+    #[error(transparent)]
+    Work(#[from] WorkError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Rejected(#[from] Rejection),
+    #[error(transparent)]
+    Child(#[from] ChildError),
+}
+
+impl CliError {
+    pub(crate) fn io(action: &'static str, what: impl Display) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Io { action, what: what.to_string(), source }
+    }
+
+    fn exit(&self) -> Exit {
+        match self {
+            Self::Usage(_) => Exit::Usage,
+            Self::Io { .. } => Exit::Machine,
+            Self::Document { .. } => Exit::Rejected,
+            Self::Baseline { error, .. } | Self::Plan(error) => error.exit(),
+            Self::Work(error) => error.exit(),
+            Self::Store(error) => error.exit(),
+            Self::Rejected(error) => error.exit(),
+            Self::Child(error) => error.exit(),
+        }
+    }
+
+    fn hint(&self, message: &str) -> Option<String> {
+        let Self::Baseline { error, ignored } = self else { return None };
+        let is_named = |path: &&RelPath| {
+            path.as_str().rsplit('/').next().is_some_and(|name| message.contains(name))
+        };
+        let mut suspects: Vec<_> = ignored.iter().filter(is_named).collect();
+        if suspects.is_empty() && message.contains("No such file") {
+            suspects = ignored.iter().collect();
+        }
+        let listed: Vec<_> = suspects.iter().take(5).map(|path| format!("\"{path}\"")).collect();
+        (!listed.is_empty() && !matches!(error, PlanError::NoTests)).then(|| {
+            format!("ignored files are not copied to the sandbox; if they are needed, put `include = [{}]` in mutare.toml", listed.join(", "))
+        })
+    }
+}
+
+pub(crate) fn conclude(result: Result<Exit, CliError>) -> Exit {
+    match (result, signals::received()) {
+        (result, Some(exit)) => {
+            if let Err(error @ CliError::Work(WorkError::Unpublished { .. })) = result {
+                report(&error);
+            }
+            tracing::error!("interrupted");
+            exit
+        }
+        (Ok(exit), None) => exit,
+        (Err(error), None) => {
+            report(&error);
+            error.exit()
+        }
+    }
+}
+
+fn report(error: &CliError) {
+    let causes = std::iter::successors(Some(error as &dyn Error), |&error| error.source());
+    let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+    match error.hint(&message) {
+        Some(hint) => tracing::error!("{message}\nhint: {hint}"),
+        None => tracing::error!("{message}"),
+    }
+}

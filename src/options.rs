@@ -1,0 +1,137 @@
+//! Options that several commands share.
+
+use std::num::NonZero;
+
+use camino::Utf8PathBuf;
+use clap::{ArgAction, Args};
+use mutare_sandbox::Placement;
+use mutare_schema::{BuildOptions, Ratio, RunId};
+
+#[derive(Args)]
+pub(crate) struct Verbosity {
+    /// Say more; twice also shows the compiler's errors in the metamutant
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    pub(crate) verbose: u8,
+}
+
+/// What to measure.
+#[derive(Args)]
+pub(crate) struct Subject {
+    /// The project, or any folder in it
+    #[arg(default_value = ".")]
+    pub(crate) dir: Utf8PathBuf,
+    /// Mutate only the files that match, from the project's root
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) file: Vec<String>,
+    /// Do not mutate the files that match
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) exclude: Vec<String>,
+    /// Fail below this score
+    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
+    pub(crate) min_score: Option<Ratio>,
+    /// The settings [default: mutare.toml in the project's root]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) config: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    pub(crate) cargo: Cargo,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "As for Cargo")]
+pub(crate) struct Cargo {
+    /// Mutate and test this package
+    #[arg(short, long, value_name = "NAME")]
+    package: Vec<String>,
+    /// Mutate and test every package
+    #[arg(long)]
+    workspace: bool,
+    /// Features to turn on
+    #[arg(short = 'F', long)]
+    features: Vec<String>,
+    /// Turn on every feature
+    #[arg(long)]
+    all_features: bool,
+    /// Turn off the default features
+    #[arg(long)]
+    no_default_features: bool,
+    /// Build with this profile [default: test]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+}
+
+impl Cargo {
+    pub(crate) fn options(&self) -> BuildOptions {
+        let lists = [
+            ("package", self.package.clone()),
+            ("features", self.features.clone()),
+            ("profile", self.profile.iter().cloned().collect()),
+        ];
+        let switches = [
+            ("workspace", self.workspace),
+            ("all-features", self.all_features),
+            ("no-default-features", self.no_default_features),
+        ];
+        let given = lists.into_iter().filter(|(_, values)| !values.is_empty());
+        let on =
+            switches.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| (name, Vec::new()));
+        given.chain(on).map(|(name, values)| (name.to_owned(), values)).collect()
+    }
+}
+
+/// How to use this machine. None of it changes a report.
+#[derive(Args)]
+#[command(next_help_heading = "This machine")]
+pub(crate) struct Machine {
+    /// How many tests to run at once [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Where to keep the project's copy and its build [default: in the user's cache folder]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) sandbox: Option<Utf8PathBuf>,
+    /// Use a throwaway sandbox
+    #[arg(long, conflicts_with = "sandbox")]
+    fresh: bool,
+}
+
+impl Machine {
+    pub(crate) fn jobs(&self) -> usize {
+        self.jobs.map_or_else(
+            || std::thread::available_parallelism().map_or(1, NonZero::get),
+            usize::from,
+        )
+    }
+
+    pub(crate) fn placement(&self) -> Placement {
+        match &self.sandbox {
+            Some(path) => Placement::At(path.clone()),
+            None if self.fresh => Placement::Fresh,
+            None => Placement::Default,
+        }
+    }
+}
+
+pub(crate) const DEFAULT_OUT: &str = "mutare.out";
+
+#[derive(Args)]
+#[command(next_help_heading = None)]
+pub(crate) struct Out {
+    /// The folder of the report
+    #[arg(long = "out", value_name = "OUT", default_value = DEFAULT_OUT)]
+    pub(crate) folder: Utf8PathBuf,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = None)]
+pub(crate) struct RunChoice {
+    /// The run, if there are several: its id, or the start of it
+    #[arg(long = "run", value_name = "ID")]
+    pub(crate) prefix: Option<String>,
+}
+
+impl RunChoice {
+    pub(crate) fn allows(&self, run: RunId) -> bool {
+        self.prefix
+            .as_ref()
+            .is_none_or(|prefix| run.to_string().starts_with(&prefix.to_lowercase()))
+    }
+}

@@ -1,0 +1,104 @@
+//! Standard output, and the output folder.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_schema::{Document, Notes, Report};
+
+use crate::error::CliError;
+
+const REPORT: &str = "report.cbor";
+const JSON: &str = "report.json";
+const NOTES: &str = "notes.cbor";
+const SOURCE: &str = "source.txt";
+
+/// A reader that has gone away is no failure, and must not hide the exit code.
+pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), CliError> {
+    match write(&mut anstream::stdout().lock()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(CliError::io("write to", "standard output")(error))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn read_document<D: Document>(path: &Utf8Path) -> Result<D, CliError> {
+    let bytes = mutare_store::read_file(path.as_std_path())?;
+    D::decode(&bytes).map_err(|source| CliError::Document { file: path.to_string(), source })
+}
+
+/// Creates a folder that ignores itself in git, and so stays out of later artifacts too. A folder
+/// that already holds files is the user's to ignore or not.
+pub(crate) fn create_ignored(folder: &Utf8Path) -> Result<(), CliError> {
+    let create = || {
+        fs::create_dir_all(folder)?;
+        match folder.read_dir()?.next() {
+            None => fs::write(folder.join(".gitignore"), "*\n"),
+            Some(_) => Ok(()),
+        }
+    };
+    create().map_err(CliError::io("create", folder))
+}
+
+pub(crate) struct OutFolder<'a>(pub(crate) &'a Utf8Path);
+
+impl OutFolder<'_> {
+    /// An older report must not be mistaken for this run's.
+    pub(crate) fn remove_report(&self) -> Result<(), CliError> {
+        if self.0.is_file() {
+            return Err(CliError::Usage(format!("the output folder {} is a file", self.0)));
+        }
+        for path in [REPORT, JSON, NOTES].map(|name| self.0.join(name)) {
+            if path.exists() {
+                fs::remove_file(&path).map_err(CliError::io("remove", &path))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn write_report(&self, report: &Report) -> Result<(), CliError> {
+        create_ignored(self.0)?;
+        std::thread::scope(|scope| {
+            let json =
+                scope.spawn(|| self.write(JSON, |file| mutare_reducer::write_json(report, file)));
+            self.write(REPORT, |file| file.write_all(&report.encode()))?;
+            json.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    /// What `mutare show` needs besides the report.
+    pub(crate) fn write_context(&self, notes: &Notes, root: &Utf8Path) -> Result<(), CliError> {
+        self.write(NOTES, |file| file.write_all(&notes.encode()))?;
+        self.write(SOURCE, |file| file.write_all(root.as_str().as_bytes()))
+    }
+
+    fn write(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut fs::File) -> io::Result<()>,
+    ) -> Result<(), CliError> {
+        let path = self.0.join(name);
+        let whole_or_not_at_all = || {
+            let mut draft =
+                tempfile::Builder::new().make_in(self.0, |path| fs::File::create_new(path))?;
+            fill(draft.as_file_mut())?;
+            draft.persist(&path)?;
+            Ok(())
+        };
+        whole_or_not_at_all().map_err(CliError::io("write", &path))
+    }
+
+    pub(crate) fn report(&self) -> Result<Report, CliError> {
+        read_document(&self.0.join(REPORT))
+    }
+
+    pub(crate) fn notes(&self) -> Result<Option<Notes>, CliError> {
+        let path = self.0.join(NOTES);
+        path.exists().then(|| read_document(&path)).transpose()
+    }
+
+    pub(crate) fn source(&self) -> Option<Utf8PathBuf> {
+        fs::read_to_string(self.0.join(SOURCE)).ok().map(Utf8PathBuf::from)
+    }
+}

@@ -1,0 +1,150 @@
+//! From what was typed to a checkout, a plan and a shift, for the commands that measure.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_coordinator::{Checkout, Located, PlanError, Progress};
+use mutare_languages::Metamutant;
+use mutare_sandbox::{Placement, Snapshot};
+use mutare_schema::{Exit, Plan, Policy, RelPath, Totals};
+use mutare_store::Store;
+use mutare_worker::{Assignment, Shift};
+
+use crate::config::Config;
+use crate::error::CliError;
+use crate::options::{DEFAULT_OUT, Machine, Subject};
+use crate::{output, signals};
+
+pub(crate) struct Project {
+    pub(crate) located: Located,
+    pub(crate) snapshot: Snapshot,
+    pub(crate) policy: Policy,
+}
+
+impl Project {
+    /// `own` are the folders that this command writes to.
+    pub(crate) fn read(subject: &Subject, own: &[&Utf8Path]) -> Result<Self, CliError> {
+        let located =
+            Located::find(&subject.dir, &subject.cargo.options(), &signals::supervisor()?)?;
+        let config = Config::load(subject.config.as_deref(), located.root())?;
+        // A log that is being written into the project is no part of it.
+        let logs = ["/dev/stdout", "/dev/stderr"].map(Utf8Path::new);
+        let existing = own.iter().chain(&logs).filter_map(|path| path.canonicalize_utf8().ok());
+        let never: Vec<Utf8PathBuf> =
+            existing.filter(|path| path.starts_with(located.root())).collect();
+        if never.iter().any(|path| path == located.root()) {
+            let root = located.root();
+            return Err(CliError::Usage(format!(
+                "the output and the store need folders of their own, not the project's root {root}"
+            )));
+        }
+        let snapshot = located.snapshot(&config.include, &never)?;
+        Ok(Self { located, snapshot, policy: config.policy(subject) })
+    }
+
+    pub(crate) fn check_out(&self, machine: &Machine) -> Result<Checkout, CliError> {
+        Ok(self.located.check_out(
+            &self.snapshot,
+            &machine.placement(),
+            self.policy.clone(),
+            None,
+        )?)
+    }
+
+    pub(crate) fn plan(
+        &self,
+        checkout: &Checkout,
+        machine: &Machine,
+        progress: &dyn Progress,
+    ) -> Result<(Plan, Metamutant), CliError> {
+        mutare_coordinator::plan(checkout, machine.jobs(), progress).map_err(|error| {
+            if error.exit() != Exit::Baseline {
+                return error.into();
+            }
+            let lock = checkout.manifest.artifact.lock.as_ref().map(|lock| &lock.path);
+            let is_missed = |path: &&RelPath| Some(*path) != lock;
+            CliError::Baseline {
+                error,
+                ignored: self.snapshot.ignored().iter().filter(is_missed).cloned().collect(),
+            }
+        })
+    }
+
+    /// The manifest goes first, so that a plan is never found without it.
+    pub(crate) fn publish(
+        &self,
+        checkout: &Checkout,
+        plan: &Plan,
+        store: &Store,
+    ) -> Result<(), CliError> {
+        if let Some(folder) = folder_of(store)
+            && std::path::absolute(folder)
+                .is_ok_and(|folder| folder.starts_with(self.located.root()))
+        {
+            output::create_ignored(folder)?;
+        }
+        store.put_manifest(&checkout.manifest)?;
+        Ok(store.put_plan(plan)?)
+    }
+}
+
+pub(crate) fn folder_of(store: &Store) -> Option<&Utf8Path> {
+    store.folder().and_then(Utf8Path::from_path)
+}
+
+/// Every worker must choose the same one, or their claims would not meet.
+pub(crate) fn finest(plans: Vec<Plan>) -> Option<Plan> {
+    plans.into_iter().max_by_key(|plan| plan.shards.len())
+}
+
+pub(crate) fn state_store(checkout: &Checkout, name: &str) -> Result<Store, CliError> {
+    Ok(Store::open(checkout.sandbox.state_dir(name).map_err(PlanError::from)?.as_str())?)
+}
+
+pub(crate) struct Job<'a> {
+    pub(crate) checkout: &'a Checkout,
+    pub(crate) plan: &'a Plan,
+    pub(crate) store: &'a Store,
+    pub(crate) machine: &'a Machine,
+    pub(crate) progress: &'a dyn Progress,
+}
+
+impl Job<'_> {
+    pub(crate) fn work(
+        &self,
+        assignment: Assignment,
+        built: Option<Metamutant>,
+    ) -> Result<Totals, CliError> {
+        let Self { checkout, plan, store, machine, progress } = *self;
+        let keeper = match machine.placement() {
+            // A throwaway sandbox cannot keep anything for the next run.
+            Placement::Fresh => Utf8Path::new(DEFAULT_OUT).join("outbox"),
+            _ => checkout.sandbox.state_dir("outbox").map_err(PlanError::from)?,
+        };
+        let outbox = Store::open(keeper.join(plan.run.short()).as_str())?;
+        Ok(Shift { checkout, plan, store, outbox: &outbox, jobs: machine.jobs(), progress }
+            .work(assignment, built)?)
+    }
+
+    /// For a job that is one of several: it says what it did, and fails if that is not enough.
+    pub(crate) fn work_a_share(
+        &self,
+        assignment: Assignment,
+        built: Option<Metamutant>,
+    ) -> Result<Exit, CliError> {
+        let Totals { killed, survived, no_coverage, unviable, excluded, unmeasured } =
+            self.work(assignment, built)?;
+        let (run, store) = (self.plan.run.short(), self.store);
+        match killed + survived + no_coverage + unviable + excluded + unmeasured {
+            0 => tracing::info!("nothing was left to do for run {run} in {store}"),
+            made => tracing::info!(
+                "published {made} verdicts of run {run} to {store}: {killed} killed, {survived} survived"
+            ),
+        }
+        if unmeasured == 0 {
+            return Ok(Exit::Success);
+        }
+        tracing::error!(
+            "{unmeasured} mutants are unmeasured; running this command again retries them"
+        );
+        Ok(Exit::Incomplete)
+    }
+}
