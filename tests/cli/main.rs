@@ -1,0 +1,3 @@
+//! End-to-end tests: the real programs, on copies of the projects in `tests/fixtures`.
+
+mod support;
