@@ -1,3 +1,4 @@
 //! End-to-end tests: the real programs, on copies of the projects in `tests/fixtures`.
 
 mod support;
+mod tools;
