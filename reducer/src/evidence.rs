@@ -116,8 +116,7 @@ impl Reducer {
         bytes: &[u8],
     ) -> Result<Identities, DocumentError> {
         let decode = || {
-            let manifest = Manifest::decode(bytes)?;
-            let identities = manifest.identities();
+            let (manifest, identities) = Manifest::decode_with_identities(bytes)?;
             if self.options.wants(identities.run) {
                 self.manifest = Some((identities, manifest));
             }

@@ -19,6 +19,10 @@ pub(crate) fn hash(domain: &str, value: &impl Serialize) -> Digest {
     hasher.finalize().into()
 }
 
+pub(crate) fn hash_bytes(domain: &str, bytes: &[u8]) -> Digest {
+    blake3::Hasher::new_derive_key(domain).update(bytes).finalize().into()
+}
+
 /// Where `bytes` first differ from the encoding of `value`, found without a second copy.
 pub(crate) fn first_difference(value: &impl Serialize, bytes: &[u8]) -> Option<usize> {
     let mut expected = Expected(bytes);

@@ -146,7 +146,7 @@ fn next<T: DeserializeOwned>(rest: &mut &[u8]) -> Result<T, DocumentError> {
 }
 
 fn digest(sealed: &[u8]) -> Digest {
-    blake3::Hasher::new_derive_key("mutare 1 document").update(sealed).finalize().into()
+    canonical::hash_bytes("mutare 1 document", sealed)
 }
 
 pub(crate) fn seal(mut bytes: Vec<u8>) -> Vec<u8> {

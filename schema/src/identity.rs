@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Digest, DigestError, RelPath, canonical};
 
+const MAP_DOMAIN: &str = "mutare 1 map";
+
 macro_rules! identity {
-    ($(#[$doc:meta])* $name:ident, $domain:literal) => {
+    ($(#[$doc:meta])* $name:ident, $domain:expr) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub struct $name(Digest);
@@ -45,7 +47,7 @@ macro_rules! identity {
 }
 
 identity!(ArtifactId, "mutare 1 artifact");
-identity!(MapId, "mutare 1 map");
+identity!(MapId, MAP_DOMAIN);
 identity!(PolicyId, "mutare 1 policy");
 identity!(PlanId, "mutare 1 plan");
 identity!(
@@ -63,6 +65,12 @@ identity!(
     AttemptId,
     "mutare 1 attempt"
 );
+
+impl MapId {
+    pub(crate) fn of_encoded(map: &[u8]) -> Self {
+        Self(canonical::hash_bytes(MAP_DOMAIN, map))
+    }
+}
 
 impl MutantId {
     /// `occurrence` tells apart the mutants that agree in everything else.

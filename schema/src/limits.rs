@@ -1,7 +1,5 @@
 //! What a document may hold. [`crate::Kind::max_bytes`] caps its size.
 
-use ciborium_ll::{Decoder, Header};
-
 use crate::DocumentError;
 
 /// The most mutants in a map, which is also the most entries in any array or map.
@@ -17,6 +15,13 @@ const MAX_DEPTH: usize = 16;
 /// Bounds memory: a value takes one byte in a document, and dozens once decoded.
 const MAX_VALUES: usize = 100_000_000;
 
+const UNSIGNED: u8 = 0;
+const BYTES: u8 = 2;
+const TEXT: u8 = 3;
+const ARRAY: u8 = 4;
+const MAP: u8 = 5;
+const SIMPLE: u8 = 7;
+
 /// Checks nesting and counts before anything is allocated for the values in `bytes`.
 pub(crate) fn check_shape(bytes: &[u8]) -> Result<(), DocumentError> {
     let over = |what, limit| Err(DocumentError::OverLimit { what, limit });
@@ -28,19 +33,18 @@ pub(crate) fn check_shape(bytes: &[u8]) -> Result<(), DocumentError> {
             left = outer;
         }
         left -= 1;
-        let mut decoder = Decoder::from(bytes.get(offset..).unwrap_or_default());
-        let not_canonical = || DocumentError::NotCanonical { offset };
-        let (entries, width) = match decoder.pull().map_err(|_| not_canonical())? {
-            Header::Array(Some(entries)) => (entries, 1),
-            Header::Map(Some(entries)) => (entries, 2),
-            Header::Bytes(Some(length)) | Header::Text(Some(length)) => {
-                offset = (offset + decoder.offset()).saturating_add(length);
+        let start = offset;
+        let not_canonical = || DocumentError::NotCanonical { offset: start };
+        let (major, argument, length) = head(bytes, offset).ok_or_else(not_canonical)?;
+        offset += length;
+        let (entries, width) = match major {
+            ARRAY => (argument, 1),
+            MAP => (argument, 2),
+            BYTES | TEXT => {
+                offset = offset.saturating_add(argument);
                 continue;
             }
-            Header::Positive(_) | Header::Simple(_) => {
-                offset += decoder.offset();
-                continue;
-            }
+            UNSIGNED | SIMPLE => continue,
             _ => return Err(not_canonical()),
         };
         if entries > MAX_MUTANTS {
@@ -49,7 +53,6 @@ pub(crate) fn check_shape(bytes: &[u8]) -> Result<(), DocumentError> {
         if enclosing.len() == MAX_DEPTH {
             return over("levels of nesting", MAX_DEPTH);
         }
-        offset += decoder.offset();
         enclosing.push(left);
         left = entries * width;
         values += left;
@@ -57,4 +60,19 @@ pub(crate) fn check_shape(bytes: &[u8]) -> Result<(), DocumentError> {
             return over("values", MAX_VALUES);
         }
     }
+}
+
+/// A value's major type, its argument, and the bytes that the two take. Reading these with
+/// `ciborium-ll` costs a seventh of a whole reduction.
+fn head(bytes: &[u8], offset: usize) -> Option<(u8, usize, usize)> {
+    let (&initial, rest) = bytes.get(offset..)?.split_first()?;
+    let (argument, width) = match initial & 31 {
+        small @ 0..24 => (usize::from(small), 0),
+        size @ 24..28 => {
+            let digits = rest.get(..1 << (size - 24))?;
+            (digits.iter().fold(0, |number, &digit| number << 8 | usize::from(digit)), digits.len())
+        }
+        _ => return None,
+    };
+    Some((initial >> 5, argument, 1 + width))
 }

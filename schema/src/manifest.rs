@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::document::Header;
 use crate::{
-    ArtifactId, Digest, Document, FieldError, Identities, Kind, Map, MapId, PolicyId, Ratio,
-    Reason, RelPath, canonical,
+    ArtifactId, Digest, Document, DocumentError, FieldError, Identities, Kind, Map, MapId,
+    PolicyId, Ratio, Reason, RelPath, canonical,
 };
 
 /// Artifact, map and policy: everything that decides a verdict, and nothing else.
@@ -21,6 +22,21 @@ impl Manifest {
     /// Hashes the whole manifest, so keep the result.
     pub fn identities(&self) -> Identities {
         Identities::new(self.artifact.id(), MapId::of(&self.map), PolicyId::of(&self.policy))
+    }
+
+    /// Decodes, and hashes the map where it lies in `bytes`, which saves encoding it once more.
+    pub fn decode_with_identities(bytes: &[u8]) -> Result<(Self, Identities), DocumentError> {
+        let manifest = Self::decode(bytes)?;
+        let Self { policy, artifact, .. } = &manifest;
+        // The map is the first field, and all else is the same in a manifest without mutants.
+        let bare = Self { map: Map::default(), policy: policy.clone(), artifact: artifact.clone() };
+        let mut bare_map = Vec::new();
+        canonical::append(&bare.map, &mut bare_map);
+        let start = Header::write(Self::KIND).len() + b"\xa3\x63map".len();
+        let length = bytes.len() - bare.encode().len() + bare_map.len();
+        let map = MapId::of_encoded(&bytes[start..start + length]);
+        let identities = Identities::new(artifact.id(), map, PolicyId::of(policy));
+        Ok((manifest, identities))
     }
 }
 

@@ -46,8 +46,9 @@ impl Failure {
         let root = || secrets.hide(&chain().last().unwrap_or(error).to_string());
         let mut requests = chain().filter_map(|error| error.downcast_ref::<reqwest::Error>());
         match requests.next() {
-            Some(request) if request.is_builder() => Self::PlainHttp,
-            Some(request) if request.is_redirect() => Self::Other(root()),
+            Some(request) if request.is_builder() && root().contains("scheme") => Self::PlainHttp,
+            Some(request) if request.is_builder() || request.is_redirect() => Self::Other(root()),
+            Some(_) if root().contains("certificate") => Self::Other(root()),
             Some(_) => Self::Connection(root()),
             None if chain().any(|error| error.is::<HttpError>()) => Self::Connection(root()),
             None if chain().any(|error| error.is::<io::Error>()) => Self::Other(root()),

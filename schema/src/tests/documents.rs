@@ -79,3 +79,11 @@ fn what_is_no_document_is_called_so() {
     assert_eq!(Notes::decode(b""), Err(DocumentError::CutShort));
     assert_eq!(Notes::decode(b"<html>"), Err(DocumentError::Foreign));
 }
+
+#[test]
+fn identities_taken_from_the_bytes_are_those_of_the_manifest() {
+    for manifest in [0, 1, 24, 300].map(samples::manifest) {
+        let decoded = Manifest::decode_with_identities(&manifest.encode()).unwrap();
+        assert_eq!(decoded, (manifest.clone(), manifest.identities()));
+    }
+}

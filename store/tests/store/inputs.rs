@@ -93,3 +93,14 @@ fn a_url_that_fails_says_why_and_shows_no_secret() {
     };
     assert!(error(huge).contains("larger than the limit"));
 }
+
+#[test]
+fn plain_http_is_refused_off_loopback_even_after_a_redirect() {
+    // The test's own server, under an address that does not count as loopback.
+    let outside = serve(|_| reply(200, "", "")).replace("127.0.0.1", "[::ffff:127.0.0.1]");
+    let location = format!("Location: {outside}\r\n");
+    for url in [outside, serve(move |_| reply(302, &location, ""))] {
+        let error = read(url).unwrap_err().to_string();
+        assert!(error.ends_with("plain HTTP is allowed on loopback only"), "{error}");
+    }
+}
