@@ -11,8 +11,8 @@ use object_store::prefix::PrefixStore;
 use object_store::{ClientConfigKey, ObjectStore, RetryConfig};
 use url::Url;
 
-use crate::StoreError;
 use crate::redact::{self, Secrets};
+use crate::{Failure, StoreError};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Cloud {
@@ -56,7 +56,8 @@ impl Cloud {
             Self::Google => build!(GoogleCloudStorageBuilder, GoogleConfigKey),
             Self::Azure => build!(MicrosoftAzureBuilder, AzureConfigKey),
         };
-        Ok((store.map_err(|error| unusable(&error.to_string()))?, secrets))
+        let store = store.map_err(|error| unusable(&Failure::of(&error, &secrets).to_string()))?;
+        Ok((store, secrets))
     }
 
     fn variables(self, overrides: &[(&str, &str)]) -> Vec<(String, String)> {
