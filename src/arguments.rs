@@ -113,7 +113,7 @@ pub(crate) struct Work {
     /// The store that holds the plan
     #[arg(long, value_name = "URL")]
     pub(crate) store: String,
-    /// Measure only this shard, and claim none; `auto` asks the CI system
+    /// Measure only this shard, and take on no other; `auto` asks the CI system
     #[arg(long, value_name = "K/N", value_parser = shard_choice::parse)]
     pub(crate) shard: Option<Shard>,
     #[command(flatten)]
@@ -132,7 +132,7 @@ pub(crate) struct Reduce {
     pub(crate) out: Out,
     #[command(flatten)]
     pub(crate) run: RunChoice,
-    /// The project, for showing survivors among their lines
+    /// The project, which must be what the run measured; survivors are shown among its lines
     #[arg(long, value_name = "DIR")]
     pub(crate) source: Option<Utf8PathBuf>,
     /// Fail below this score, besides any minimum in the run's policy

@@ -3,6 +3,7 @@
 use std::num::NonZero;
 
 use camino::Utf8PathBuf;
+use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgAction, Args};
 use mutare_sandbox::Placement;
 use mutare_schema::{BuildOptions, Ratio, RunId};
@@ -124,7 +125,7 @@ pub(crate) struct Out {
 #[command(next_help_heading = None)]
 pub(crate) struct RunChoice {
     /// The run, if there are several: its id, or the start of it
-    #[arg(long = "run", value_name = "ID")]
+    #[arg(long = "run", value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     pub(crate) prefix: Option<String>,
 }
 

@@ -4,14 +4,16 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_coordinator::{Checkout, Located, PlanError, Progress};
 use mutare_languages::Metamutant;
 use mutare_sandbox::{Placement, Snapshot};
-use mutare_schema::{Exit, Plan, Policy, RelPath, Totals};
+use mutare_schema::{Exit, Mutant, Plan, Policy, RelPath, Totals};
 use mutare_store::Store;
-use mutare_worker::{Assignment, Shift};
+use mutare_worker::{Account, Assignment, Shift};
 
 use crate::config::Config;
 use crate::error::CliError;
 use crate::options::{DEFAULT_OUT, Machine, Subject};
 use crate::{output, signals};
+
+const SHOWN_DOUBTS: usize = 10;
 
 pub(crate) struct Project {
     pub(crate) located: Located,
@@ -112,7 +114,7 @@ impl Job<'_> {
         &self,
         assignment: Assignment,
         built: Option<Metamutant>,
-    ) -> Result<Totals, CliError> {
+    ) -> Result<Account, CliError> {
         let Self { checkout, plan, store, machine, progress } = *self;
         let keeper = match machine.placement() {
             // A throwaway sandbox cannot keep anything for the next run.
@@ -120,8 +122,14 @@ impl Job<'_> {
             _ => checkout.sandbox.state_dir("outbox").map_err(PlanError::from)?,
         };
         let outbox = Store::open(keeper.join(plan.run.short()).as_str())?;
-        Ok(Shift { checkout, plan, store, outbox: &outbox, jobs: machine.jobs(), progress }
-            .work(assignment, built)?)
+        let shift =
+            Shift { checkout, plan, store, outbox: &outbox, jobs: machine.jobs(), progress };
+        let account = shift.work(assignment, built);
+        if account.is_err() && keeper.is_dir() {
+            // In the project, kept verdicts would change the artifact, and so never be published.
+            let _ = std::fs::write(keeper.join(".gitignore"), "*\n");
+        }
+        Ok(account?)
     }
 
     /// For a job that is one of several: it says what it did, and fails if that is not enough.
@@ -130,21 +138,24 @@ impl Job<'_> {
         assignment: Assignment,
         built: Option<Metamutant>,
     ) -> Result<Exit, CliError> {
-        let Totals { killed, survived, no_coverage, unviable, excluded, unmeasured } =
-            self.work(assignment, built)?;
+        let Account { totals, doubts } = self.work(assignment, built)?;
+        let Totals { killed, survived, no_coverage, unviable, excluded, unmeasured } = totals;
         let (run, store) = (self.plan.run.short(), self.store);
         match killed + survived + no_coverage + unviable + excluded + unmeasured {
             0 => tracing::info!("nothing was left to do for run {run} in {store}"),
             made => tracing::info!(
-                "published {made} verdicts of run {run} to {store}: {killed} killed, {survived} survived"
+                "made {made} attempts of run {run} in {store}: {killed} killed, {survived} survived"
             ),
         }
-        if unmeasured == 0 {
+        if doubts.is_empty() {
             return Ok(Exit::Success);
         }
-        tracing::error!(
-            "{unmeasured} mutants are unmeasured; running this command again retries them"
-        );
+        for (&ordinal, why) in doubts.iter().take(SHOWN_DOUBTS) {
+            let Mutant { file, line, column, .. } = &self.checkout.manifest.map[ordinal];
+            tracing::warn!("{file}:{line}:{column} is unmeasured: {why}");
+        }
+        let count = doubts.len();
+        tracing::error!("{count} mutants are unmeasured; running this command again retries them");
         Ok(Exit::Incomplete)
     }
 }

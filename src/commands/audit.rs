@@ -1,6 +1,6 @@
 //! `mutare audit`: a report measured again from its source, with nothing taken from a store.
 
-use mutare_schema::{Exit, Ordinal, Plan, Report, Route, printable_inline};
+use mutare_schema::{Exit, Ordinal, Plan, Report, Route, Verdict, printable_inline};
 use mutare_worker::{check_out_matching, measure};
 
 use crate::arguments::Audit;
@@ -9,6 +9,10 @@ use crate::error::CliError;
 use crate::{output, signals};
 
 pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliError> {
+    if arguments.report.extension() == Some("json") {
+        let name = arguments.report.file_name().unwrap_or_default();
+        return Err(CliError::Usage(format!("{name} is only a view; audit report.cbor")));
+    }
     let report: Report = output::read_document(&arguments.report)?;
     if !report.complete {
         tracing::error!(
@@ -26,6 +30,10 @@ pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliErr
     )?;
     let (plan, metamutant) = mutare_coordinator::plan(&checkout, machine.jobs(), console)?;
     let seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..).into());
+    if let Some(size) = arguments.sample {
+        // For an audit that is cut short.
+        tracing::info!("sampling with --sample {size} --seed {seed}");
+    }
     let chosen = choose(&plan, arguments.sample, seed);
     let verdicts = measure(manifest, &plan, &metamutant, &chosen, machine.jobs(), console)?;
     console.clear();
@@ -35,16 +43,20 @@ pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliErr
         .zip(verdicts)
         .filter(|(mutant, found)| report.verdicts[mutant.index()] != *found)
         .collect();
+    // What the audit could not measure neither confirms a verdict nor contradicts it.
+    let unmeasured = differing.iter().filter(|(_, found)| *found == Verdict::Unmeasured).count();
+    let (outcome, exit) = match (differing.len() - unmeasured, unmeasured) {
+        (0, 0) => ("identical:".to_owned(), Exit::Success),
+        (0, count) => (format!("inconclusive: could not measure {count} of"), Exit::Incomplete),
+        (count, _) => (format!("different: {count} of"), Exit::Threshold),
+    };
     output::print(|stdout| {
         for &(&ordinal, found) in &differing {
             let (mutant, claimed) = (&manifest.map[ordinal], report.verdicts[ordinal.index()]);
             let place =
                 printable_inline(&format!("{}:{}:{}", mutant.file, mutant.line, mutant.column));
-            writeln!(
-                stdout,
-                "{place} {}: the report says {claimed}, the audit {found}",
-                mutant.id.short()
-            )?;
+            let (id, claimed, found) = (mutant.id.short(), in_full(claimed), in_full(found));
+            writeln!(stdout, "{place} {id}: the report says {claimed}, the audit {found}")?;
         }
         let (run, all) = (report.identities.run.short(), report.verdicts.len());
         let extent = match arguments.sample {
@@ -54,12 +66,16 @@ pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliErr
             ),
             None => format!("all {all} verdicts of run {run}"),
         };
-        match differing.len() {
-            0 => writeln!(stdout, "identical: {extent}"),
-            count => writeln!(stdout, "different: {count} of {extent}"),
-        }
+        writeln!(stdout, "{outcome} {extent}")
     })?;
-    Ok(if differing.is_empty() { Exit::Success } else { Exit::Threshold })
+    Ok(exit)
+}
+
+fn in_full(verdict: Verdict) -> String {
+    match verdict {
+        Verdict::Excluded(reason) => format!("{verdict} ({reason})"),
+        _ => verdict.to_string(),
+    }
 }
 
 /// What the build and the probe settle costs nothing more, so a sample is only of the rest.

@@ -18,7 +18,9 @@ pub(super) fn plan(arguments: &Plan, console: &Console) -> Result<Exit, CliError
     let (run, map) = (checkout.identities.run, &checkout.manifest.map);
 
     // Splitting the same probe again gives the same plan, so a repeated job keeps its claims.
-    let mut plan = match finest(store.plans(run)?) {
+    let earlier = finest(store.plans(run)?);
+    let earlier_shards = earlier.as_ref().map_or(0, |plan| plan.shards.len());
+    let mut plan = match earlier {
         Some(plan) => plan,
         None => project.plan(&checkout, &arguments.machine, console)?.0,
     };
@@ -32,6 +34,9 @@ pub(super) fn plan(arguments: &Plan, console: &Console) -> Result<Exit, CliError
         map.mutants.len(),
         plan.shards.len()
     );
+    if earlier_shards > plan.shards.len() {
+        tracing::warn!("workers that claim shards keep to the earlier plan of {earlier_shards}");
+    }
     output::print(|stdout| writeln!(stdout, "{run}"))?;
     Ok(Exit::Success)
 }

@@ -1,8 +1,10 @@
 //! `mutare-reduce`.
 
 use camino::Utf8Path;
+use mutare_coordinator::PlanError;
 use mutare_reducer::{Judgement, Options, Reducer, judge, write_terminal};
-use mutare_schema::{Exit, Ratio, RelPath, Report};
+use mutare_sandbox::Snapshot;
+use mutare_schema::{Exit, Policy, Ratio, RelPath, Report, Split};
 use mutare_store::Store;
 
 use crate::arguments::Reduce;
@@ -30,6 +32,12 @@ pub(super) fn reduce(arguments: &Reduce) -> Result<Exit, CliError> {
         tracing::info!("counted once: {more} more duplicates");
     }
 
+    let manifest = &reduction.report.manifest;
+    if let Some(source) = &arguments.source {
+        // A store can hold a complete run of an older commit, and nothing of this one.
+        Snapshot::expect(source, &manifest.artifact.files).map_err(PlanError::from)?;
+    }
+
     out.write_report(&reduction.report)?;
     let exit = present(&reduction.report, arguments.source.as_deref(), arguments.min_score)?;
     if let Some(gaps) = reduction.gaps {
@@ -38,7 +46,15 @@ pub(super) fn reduce(arguments: &Reduce) -> Result<Exit, CliError> {
             [only] => Store::open(only).ok().filter(is_a_store).map(|store| store.to_string()),
             _ => None,
         };
-        tracing::error!("{}", gaps.describe(store.as_deref().unwrap_or("DIR")));
+        let store = store.as_deref().and_then(|store| shlex::try_quote(store).ok());
+        let mut message = gaps.describe(store.as_deref().unwrap_or("DIR"));
+        // Only `work` takes the options from the store. Without them, `run` starts another run.
+        let has_options =
+            manifest.policy != Policy::default() || !manifest.artifact.options.is_empty();
+        if has_options && !matches!(gaps.split, Some((Split::Plan(_), _))) {
+            message += "\nadd any options that the run was started with";
+        }
+        tracing::error!("{message}");
     }
     Ok(exit)
 }

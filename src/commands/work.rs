@@ -1,10 +1,12 @@
 //! `mutare work`.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use camino::Utf8Path;
 use mutare_coordinator::{Located, PlanError, Progress};
-use mutare_sandbox::Snapshot;
-use mutare_schema::{BuildOptions, Exit, Manifest, Plan};
+use mutare_sandbox::{Snapshot, SnapshotError};
+use mutare_schema::{BuildOptions, Exit, Manifest, Plan, RunId, Shard};
 use mutare_store::Store;
 use mutare_worker::{Assignment, check_out_matching};
 
@@ -23,51 +25,88 @@ pub(super) fn work(arguments: &Work, console: &Console) -> Result<Exit, CliError
     if arguments.wait > 0 {
         console.phase("Waiting for a plan", None);
     }
-    let (manifest, plan) = loop {
-        match choose_run(arguments, &store, &located)? {
-            Ok(chosen) => break chosen,
-            Err(none) if Instant::now() >= deadline || supervisor.is_interrupted() => {
-                return Err(none);
+    let mut search =
+        Search { arguments, store: &store, root: located.root(), runs: BTreeMap::new() };
+    let (manifest, plans) = loop {
+        match search.look()? {
+            Some(found) => break found,
+            None if Instant::now() >= deadline || supervisor.is_interrupted() => {
+                return Err(search.why_none());
             }
-            Err(_) => std::thread::sleep(POLL),
+            None => std::thread::sleep(POLL),
         }
     };
 
     let machine = &arguments.machine;
     let checkout =
         check_out_matching(&manifest, &arguments.dir, &machine.placement(), &supervisor)?;
+    let (plan, assignment) = assign(plans, arguments.shard);
     let job = Job { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };
-    job.work_a_share(arguments.shard.map_or(Assignment::Claimed, Assignment::Matrix), None)
+    job.work_a_share(assignment, None)
 }
 
-/// The one planned run whose files the checkout has. The inner error is one that waiting may mend.
-fn choose_run(
-    arguments: &Work,
-    store: &Store,
-    located: &Located,
-) -> Result<Result<(Manifest, Plan), CliError>, CliError> {
-    let (mut matching, mut mismatches) = (Vec::new(), Vec::new());
-    for run in store.runs()?.into_iter().filter(|run| arguments.run.allows(*run)) {
-        let manifest = store.manifest(run)?;
-        match Snapshot::expect(located.root(), &manifest.artifact.files) {
-            Ok(_) => matching.extend(finest(store.plans(run)?).map(|plan| (manifest, plan))),
-            Err(mismatch) => mismatches.push(mismatch),
+/// Shard K/N is a plan's if one has N shards, since those are of equal cost.
+fn assign(mut plans: Vec<Plan>, shard: Option<Shard>) -> (Plan, Assignment) {
+    let fits = |plan: &Plan, shard: Shard| plan.shards.len() == shard.count() as usize;
+    let assignment = match shard {
+        None => Assignment::Claimed,
+        Some(shard) if plans.iter().any(|plan| fits(plan, shard)) => {
+            plans.retain(|plan| fits(plan, shard));
+            Assignment::Planned(shard)
+        }
+        Some(shard) => Assignment::Matrix(shard),
+    };
+    (finest(plans).expect("a run is chosen only if it has a plan"), assignment)
+}
+
+/// For the one planned run whose files the checkout has.
+struct Search<'a> {
+    arguments: &'a Work,
+    store: &'a Store,
+    root: &'a Utf8Path,
+    /// Each is fetched and compared with the checkout once, however long the wait.
+    runs: BTreeMap<RunId, Result<Manifest, SnapshotError>>,
+}
+
+impl Search<'_> {
+    fn look(&mut self) -> Result<Option<(Manifest, Vec<Plan>)>, CliError> {
+        let store = self.store;
+        let mut planned = Vec::new();
+        for run in store.runs()?.into_iter().filter(|run| self.arguments.run.allows(*run)) {
+            if !self.runs.contains_key(&run) {
+                let manifest = store.manifest(run)?;
+                let checked = Snapshot::expect(self.root, &manifest.artifact.files);
+                self.runs.insert(run, checked.map(|_| manifest));
+            }
+            if let Ok(manifest) = &self.runs[&run] {
+                let plans = store.plans(run)?;
+                planned.extend((!plans.is_empty()).then(|| (manifest.clone(), plans)));
+            }
+        }
+        if planned.len() > 1 {
+            let runs: Vec<_> = planned.iter().map(|(_, plans)| plans[0].run.short()).collect();
+            let runs = runs.join(", ");
+            return Err(CliError::Usage(format!(
+                "several runs in {store} match this checkout; pick one with --run: {runs}"
+            )));
+        }
+        Ok(planned.pop())
+    }
+
+    fn why_none(self) -> CliError {
+        let store = self.store;
+        // Of many runs, the one that differs least is most likely the one that was meant.
+        let nearest = self.runs.into_values().min_by_key(|checked| match checked {
+            Ok(_) => 0,
+            Err(SnapshotError::Mismatch(differences)) => differences.len(),
+            Err(_) => usize::MAX,
+        });
+        match (nearest, &self.arguments.run.prefix) {
+            (Some(Err(mismatch)), _) => PlanError::from(mismatch).into(),
+            (_, Some(prefix)) => CliError::Usage(format!("{store} holds no plan for run {prefix}")),
+            (_, None) => CliError::Usage(format!(
+                "{store} holds no plan; make one with `mutare plan`, or give --wait"
+            )),
         }
     }
-    if matching.len() > 1 {
-        let runs: Vec<_> = matching.iter().map(|(_, plan)| plan.run.short()).collect();
-        let runs = runs.join(", ");
-        return Err(CliError::Usage(format!(
-            "several runs in {store} match this checkout; pick one with --run: {runs}"
-        )));
-    }
-    // Of many runs, the one with the least to complain of is most likely the one that was meant.
-    let nearest = mismatches.into_iter().min_by_key(|mismatch| mismatch.to_string().len());
-    Ok(matching.pop().ok_or_else(|| match (nearest, &arguments.run.prefix) {
-        (Some(mismatch), _) => PlanError::from(mismatch).into(),
-        (None, Some(prefix)) => CliError::Usage(format!("{store} holds no plan for run {prefix}")),
-        (None, None) => CliError::Usage(format!(
-            "{store} holds no plan; make one with `mutare plan`, or give --wait"
-        )),
-    }))
 }

@@ -11,6 +11,15 @@ use mutare_store::{Seen, Store, StoreError};
 use crate::WorkError;
 use crate::attempt::Measured;
 
+/// What one worker did.
+#[derive(Clone, Debug, Default)]
+pub struct Account {
+    /// Of the attempts that it made, whoever published them first.
+    pub totals: Totals,
+    /// Those of its attempts that nobody has measured, each with the reason.
+    pub doubts: BTreeMap<Ordinal, String>,
+}
+
 pub(crate) struct Ledger<'a> {
     store: &'a Store,
     /// A local store for what the real one would not take.
@@ -29,7 +38,7 @@ struct Entries {
     tried: BTreeSet<Ordinal>,
     verdicts: BTreeMap<Ordinal, Verdict>,
     notes: Vec<Note>,
-    totals: Totals,
+    account: Account,
 }
 
 impl<'a> Ledger<'a> {
@@ -78,45 +87,62 @@ impl<'a> Ledger<'a> {
         let mut entries = self.entries();
         entries.tried.insert(measured.mutant);
         entries.verdicts.insert(measured.mutant, measured.verdict);
+        entries.account.totals.add(measured.verdict);
+        if measured.verdict == Verdict::Unmeasured {
+            let doubt = measured.note.as_ref().and_then(|note| note.doubt.as_deref());
+            let why = doubt.unwrap_or("the build could not settle it");
+            entries.account.doubts.insert(measured.mutant, why.to_owned());
+        }
         entries.notes.extend(measured.note);
-        entries.totals.add(measured.verdict);
     }
 
-    pub(crate) fn totals(&self) -> Totals {
-        self.entries().totals
+    pub(crate) fn account(&self) -> Account {
+        let entries = self.entries();
+        let mut account = entries.account.clone();
+        account.doubts.retain(|mutant, _| !entries.held.contains(mutant));
+        account
     }
 
     /// Publishes what was entered since the last time, less what others have published meanwhile.
-    pub(crate) fn publish(&self, shard: Shard, split: Split) -> Result<(), WorkError> {
-        let refreshed = self.refresh();
-        let mut entries = self.entries();
-        let mut verdicts = std::mem::take(&mut entries.verdicts);
-        verdicts.retain(|mutant, _| !entries.held.contains(mutant));
-        let attempts = std::mem::take(&mut entries.notes);
-        drop(entries);
-        if verdicts.is_empty() {
-            return Ok(refreshed?);
-        }
+    pub(crate) fn publish(&self, shard: Shard, split: Split) -> Result<(), StoreError> {
+        self.refresh()?;
+        self.hand_over(self.store, shard, split).map(drop)
+    }
 
-        let kept = verdicts.len();
-        let partial =
-            Partial::new(self.identities, shard, split, verdicts, &self.manifest_document);
-        let notes = Notes {
-            run: self.identities.run,
-            host: gethostname::gethostname().display().to_string(),
-            attempts,
-        };
-        let put_in = |store: &Store| -> Result<(), StoreError> {
-            store.put_partial(&partial)?;
-            if !notes.attempts.is_empty() {
-                store.put_notes(&notes)?;
+    /// Puts what the store failed to take in the outbox.
+    pub(crate) fn keep(&self, shard: Shard, split: Split, source: StoreError) -> WorkError {
+        match self.hand_over(self.outbox, shard, split) {
+            Ok(0) => source.into(),
+            Ok(kept) => WorkError::Unpublished { kept, outbox: self.outbox.to_string(), source },
+            Err(error) => {
+                tracing::warn!("the unpublished verdicts cannot be kept either: {error}");
+                source.into()
             }
-            Ok(())
-        };
-        refreshed.and_then(|()| put_in(self.store)).or_else(|source| {
-            put_in(self.outbox)?;
-            Err(WorkError::Unpublished { kept, outbox: self.outbox.to_string(), source })
-        })
+        }
+    }
+
+    /// Returns how many verdicts. They stay here until `store` holds them.
+    fn hand_over(&self, store: &Store, shard: Shard, split: Split) -> Result<usize, StoreError> {
+        let entries = self.entries();
+        let (mut verdicts, attempts) = (entries.verdicts.clone(), entries.notes.clone());
+        verdicts.retain(|mutant, _| !entries.held.contains(mutant));
+        let entered: Vec<Ordinal> = entries.verdicts.keys().copied().collect();
+        drop(entries);
+
+        let (count, noted) = (verdicts.len(), attempts.len());
+        if count > 0 {
+            // Notes go first: once the partial is there, no later run would make them again.
+            if noted > 0 {
+                let host = gethostname::gethostname().display().to_string();
+                store.put_notes(&Notes { run: self.identities.run, host, attempts })?;
+            }
+            let manifest = &self.manifest_document;
+            store.put_partial(&Partial::new(self.identities, shard, split, verdicts, manifest))?;
+        }
+        let mut entries = self.entries();
+        entries.verdicts.retain(|mutant, _| entered.binary_search(mutant).is_err());
+        entries.notes.drain(..noted);
+        Ok(count)
     }
 
     /// A shard with no attempts still shows that its job ran.

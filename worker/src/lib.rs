@@ -10,5 +10,6 @@ mod shift;
 
 pub use error::WorkError;
 pub use identity::check_out_matching;
+pub use ledger::Account;
 pub use measuring::measure;
 pub use shift::{Assignment, Shift};

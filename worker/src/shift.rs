@@ -1,17 +1,17 @@
 //! One worker's share of a run, from the first shard that it takes to the last.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::time::{Duration, Instant};
 
 use mutare_coordinator::{Checkout, Floor, Progress};
 use mutare_languages::Metamutant;
-use mutare_schema::{Ordinal, Plan, Route, Shard, Split, Totals};
-use mutare_store::Store;
+use mutare_schema::{Ordinal, Plan, Route, Shard, Split};
+use mutare_store::{Store, StoreError};
 
 use crate::WorkError;
 use crate::attempt::{Judge, Measured};
-use crate::ledger::Ledger;
+use crate::ledger::{Account, Ledger};
 
 const PUBLISH_EVERY: Duration = Duration::from_secs(30);
 /// How often a worker looks for what others have finished in the shard that it is in.
@@ -21,6 +21,8 @@ const LOOK_EVERY: Duration = Duration::from_secs(5);
 pub enum Assignment {
     /// One shard of the split that follows from the manifest alone.
     Matrix(Shard),
+    /// One shard of the plan, which must have that many, whoever else has claimed it.
+    Planned(Shard),
     /// Whichever shards of the plan it can claim, and then whatever is unfinished.
     Claimed,
 }
@@ -42,18 +44,24 @@ struct Batch {
 }
 
 impl Shift<'_> {
-    /// Builds only if a test has to run and `built` is `None`. Counts the attempts that it made.
+    /// Builds only if a test has to run and `built` is `None`.
     pub fn work(
         &self,
         assignment: Assignment,
         built: Option<Metamutant>,
-    ) -> Result<Totals, WorkError> {
+    ) -> Result<Account, WorkError> {
         let (manifest, identities) = (&self.checkout.manifest, self.checkout.identities);
         self.plan.check_for(identities.run, &manifest.map)?;
         let ledger = Ledger::open(self.store, self.outbox, manifest, identities)?;
         let batches = self.batches(assignment);
-        for empty in batches.iter().filter(|batch| batch.attempts.is_empty()) {
-            ledger.publish_empty(empty.shard, empty.split)?;
+        if let [only] = &batches[..]
+            && only.attempts.is_empty()
+        {
+            ledger.publish_empty(only.shard, only.split)?;
+        }
+        if let Assignment::Planned(shard) = assignment {
+            // Only so that `status` shows it, and claiming workers leave it till last.
+            self.store.claim(identities.run, self.plan.id(), shard, &claimant())?;
         }
 
         let open =
@@ -78,10 +86,10 @@ impl Shift<'_> {
         self.progress.phase("Testing", Some(open().count()));
         let take = |batch: &Batch| self.take(batch, judge.as_ref(), &ledger);
         match assignment {
-            Assignment::Matrix(_) => batches.iter().try_for_each(take)?,
+            Assignment::Matrix(_) | Assignment::Planned(_) => batches.iter().try_for_each(take)?,
             Assignment::Claimed => self.claim_then_help(batches, &ledger, take)?,
         }
-        Ok(ledger.totals())
+        Ok(ledger.account())
     }
 
     fn batches(&self, assignment: Assignment) -> Vec<Batch> {
@@ -89,6 +97,10 @@ impl Shift<'_> {
             Assignment::Matrix(shard) => {
                 let attempts = shard.matrix_attempts(self.plan.routes.len()).collect();
                 vec![Batch { shard, split: Split::Matrix, attempts }]
+            }
+            Assignment::Planned(shard) => {
+                let attempts = self.plan.shards[shard.index() as usize - 1].clone();
+                vec![Batch { shard, split: Split::Plan(self.plan.id()), attempts }]
             }
             Assignment::Claimed => {
                 let split = Split::Plan(self.plan.id());
@@ -106,8 +118,9 @@ impl Shift<'_> {
         ledger: &Ledger,
         take: impl Fn(&Batch) -> Result<(), WorkError>,
     ) -> Result<(), WorkError> {
-        let (run, plan) = (self.plan.run, self.plan.id());
-        let claimant = format!("{:032x}", fastrand::u128(..));
+        let (run, plan, claimant) = (self.plan.run, self.plan.id(), claimant());
+        // In one common order, all workers would race for every claim.
+        fastrand::shuffle(&mut batches);
         let is_unfinished =
             |batch: &Batch| batch.attempts.iter().any(|&mutant| ledger.is_open(mutant));
         let mut claimed = self.store.claims(run, plan)?;
@@ -124,7 +137,6 @@ impl Shift<'_> {
 
         // The rest belongs to workers that may be slow or dead. Each helper goes through it in an
         // order of its own, so that they seldom do the same attempt.
-        fastrand::shuffle(&mut batches);
         ledger.refresh()?;
         for batch in batches.iter_mut().filter(|batch| is_unfinished(batch)) {
             tracing::info!("taking on shard {}, which is claimed but unfinished", batch.shard);
@@ -169,23 +181,34 @@ impl Shift<'_> {
                 publisher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             )
         });
-        ledger.publish(batch.shard, batch.split).and(published).and(tested)?;
-        Ok(())
+        (published.and_then(|()| ledger.publish(batch.shard, batch.split)))
+            .map_err(|failure| ledger.keep(batch.shard, batch.split, failure))?;
+        tested.map(drop)
     }
+}
+
+fn claimant() -> String {
+    format!("{:032x}", fastrand::u128(..))
 }
 
 fn keep_publishing(
     ledger: &Ledger,
     batch: &Batch,
     has_ended: mpsc::Receiver<()>,
-) -> Result<(), WorkError> {
+) -> Result<(), StoreError> {
     let mut last = Instant::now();
     while has_ended.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
         if last.elapsed() >= PUBLISH_EVERY {
             last = Instant::now();
             ledger.publish(batch.shard, batch.split)?;
-        } else if matches!(batch.split, Split::Plan(_)) {
-            ledger.refresh()?;
+        } else if matches!(batch.split, Split::Plan(_))
+            && let Err(error) = ledger.refresh()
+        {
+            // Looking only saves work. The store has until there is something to publish.
+            tracing::warn!("{error}");
+            if has_ended.try_recv() == Err(TryRecvError::Disconnected) {
+                return Err(error);
+            }
         }
     }
     Ok(())

@@ -67,6 +67,8 @@ pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded,
     for entry in calls.read_dir_utf8().map_err(LanguageError::io(&calls))?.flatten() {
         // A merged executable leaves only itself; its doctests have records of their own.
         let Ok(bytes) = fs::read(entry.path().join("call")) else { continue };
+        // It holds the whole environment, credentials included, and a sandbox may be cached.
+        fs::remove_file(entry.path().join("call")).map_err(LanguageError::io(entry.path()))?;
         match parse(&bytes) {
             Some((b"test", call)) => recorded.executables.push(call),
             Some((_, call)) => drop(recorded.doctests.insert(entry.file_name().to_owned(), call)),
