@@ -1,0 +1,112 @@
+//! `plan`, `work` and `status` over a folder.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use super::rig::{Rig, finish, mutants};
+use crate::support::{Ran, wait_until};
+
+#[track_caller]
+fn assert_refused_before_building(rig: &Rig, refused: Ran) {
+    let refused = refused.exits(5);
+    assert!(!refused.stderr.contains("Building"), "{}", refused.stderr);
+    rig.mutare("status --store store").exits(0).prints("0 done, 0 claimed");
+}
+
+#[test]
+fn a_worker_that_differs_from_the_plan_names_the_difference_before_it_builds() {
+    let rig = Rig::new();
+    rig.mutare("plan project --store store").exits(0);
+
+    rig.scratch.copy_fixture("distributed", "other");
+    rig.scratch.write("other/tests/checks/main.rs", "");
+    fs::remove_file(rig.scratch.path("other/mutare.toml")).unwrap();
+    let refused = rig.mutare("work other --store store").says("mutare.toml is missing");
+    assert_refused_before_building(&rig, refused.says("tests/checks/main.rs has other content"));
+
+    let work = || rig.command("work project --store store");
+    let refused =
+        finish(work().env("RUSTFLAGS", "-Coverflow-checks=off")).says("flags: the run has");
+    assert_refused_before_building(&rig, refused.says("-Coverflow-checks=off`"));
+
+    let older = "#!/bin/sh\nif [ \"$1\" = -vV ]; then rustc -vV | sed '1s/.*/rustc 1.0.0/'; \
+                 else exec rustc \"$@\"; fi\n";
+    rig.scratch.write("older-rustc", older);
+    let older = rig.scratch.path("older-rustc");
+    fs::set_permissions(&older, fs::Permissions::from_mode(0o755)).unwrap();
+    let refused = finish(work().env("RUSTC", older)).says("compiler: the run has `rustc 1.");
+    assert_refused_before_building(&rig, refused.says("this machine has `rustc 1.0.0`"));
+}
+
+#[test]
+fn a_worker_may_come_before_the_plan_or_after_the_end_and_have_stray_files() {
+    let rig = Rig::new();
+    rig.scratch.copy_fixture("distributed", "early");
+    rig.scratch.write("early/tests/stray.rs", "this does not compile");
+    rig.mutare("work early --store store").exits(2).says("holds no plan");
+    rig.mutare("status --store store").exits(2).says("holds no run");
+
+    let mut early = rig.start("work early --store store --wait 600", &rig.gate("early"));
+    wait_until("it waits", || early.stderr().contains("Waiting for a plan") || early.has_ended());
+    let run = rig.mutare("plan project --store store").exits(0).says("in 16 shards").stdout;
+    assert_eq!(early.finish().exits(0).stderr.matches("Building\n").count(), 1);
+
+    let late = rig.mutare("work project --store store").exits(0).says("nothing was left to do");
+    assert!(!late.stderr.contains("Building"));
+    let again = rig.mutare("plan project --store store").exits(0).prints(&run);
+    assert!(!again.stderr.contains("Building"));
+    rig.mutare(&format!("reduce store --out out --deny-duplicates --run {run}")).exits(0);
+    rig.assert_serial_report("out");
+}
+
+#[test]
+fn a_numbered_worker_takes_that_shard_of_the_plan_and_the_named_command_does_the_rest() {
+    let rig = Rig::new();
+    rig.mutare("plan project --store store --shards 4").exits(0);
+    let mut third = rig.command("work project --store store --shard auto/4");
+    finish(third.env("JOB_COMPLETION_INDEX", "2")).exits(0);
+
+    let status = rig.mutare("status --store store").exits(0);
+    let measured = format!("incomplete, {} of {} mutants", rig.verdicts_in("store"), mutants());
+    status.prints(&measured).prints("of 4 shards: 1 done, 0 claimed, 3 missing (1, 2, 4)");
+    let early = rig.mutare("reduce store --out out --min-score 0").exits(4);
+    let early = early.says("missing: shards 1, 2, 4 of 4");
+    assert_eq!(rig.scratch.report("out")["complete"], false);
+
+    let (_, command) = early.stderr.rsplit_once("mutare ").unwrap();
+    rig.mutare(&format!("{command} project")).exits(0);
+    rig.mutare("reduce store --out out --deny-duplicates").exits(0);
+    rig.assert_serial_report("out");
+}
+
+#[test]
+fn of_several_runs_none_is_guessed() {
+    let rig = Rig::new();
+    let plan =
+        |options| rig.mutare(&format!("plan project --store store {options}")).exits(0).stdout;
+    let (plain, strict) = (plan(""), plan("--min-score 100"));
+    let ambiguous = rig.mutare("work project --store store").exits(2).says("--run");
+    ambiguous.says(&plain[..12]).says(&strict[..12]);
+    rig.mutare("work project --store store --run=").exits(2).says("a value is required");
+
+    rig.mutare(&format!("work project --store store --run {strict}")).exits(0);
+    rig.mutare("reduce store --out out").exits(5).says("the inputs hold 2 runs");
+    rig.mutare(&format!("reduce store --out out --run {plain}")).exits(4);
+    rig.mutare(&format!("reduce store --out out --run {strict}")).exits(1);
+}
+
+#[test]
+fn a_worker_whose_machine_fails_the_tests_kills_nothing_and_a_sound_one_fills_the_gap() {
+    let rig = Rig::new();
+    rig.mutare("plan project --store store --shards 2").exits(0);
+    let mut broken = rig.command("work project --store store");
+    finish(broken.env("GATE", rig.scratch.path("no/such/folder")))
+        .exits(4)
+        .says("fails with the mutant off too");
+    rig.mutare("reduce store --out out").exits(4).says("unfinished: shards 1, 2 of 2");
+    assert_eq!(rig.scratch.report("out")["totals"]["killed"], 0);
+
+    rig.mutare("work project --store store").exits(0);
+    rig.mutare("reduce store --out out --deny-duplicates").exits(0);
+    rig.assert_serial_report("out");
+}
