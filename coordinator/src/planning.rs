@@ -18,9 +18,16 @@ pub fn plan(
     progress.phase("Building", None);
     let metamutant = checkout.program.build(&checkout.workshop, policy, None)?;
     let floor = Floor::new(metamutant.suite.as_ref(), jobs)?;
-    let probed = Prober { floor: &floor, budgets: policy.budgets, progress }
+    let mut probed = Prober { floor: &floor, budgets: policy.budgets, progress }
         .probe(metamutant.suite.groups())?;
     drop(floor);
+    for Probed { test, reached } in &mut probed {
+        if let Some(reached) = reached {
+            reached.extend(metamutant.suite.shared_hits(&test.name));
+            reached.sort();
+            reached.dedup();
+        }
+    }
 
     let strays: BTreeSet<Ordinal> = metamutant.suite.stray_hits()?.into_iter().collect();
     if !strays.is_empty() {

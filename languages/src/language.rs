@@ -82,6 +82,15 @@ pub struct Workshop {
     /// A folder that is the language's own, and is kept between runs.
     pub state: Utf8PathBuf,
     pub supervisor: Supervisor,
+    pub isolation: Isolation,
+}
+
+/// Whether mutants may share a process, in a language that keeps one running.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Isolation {
+    #[default]
+    WhenNeeded,
+    EveryMutant,
 }
 
 pub struct Metamutant {

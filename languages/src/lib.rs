@@ -2,11 +2,16 @@
 
 mod error;
 mod language;
+mod naming;
 mod rust;
+mod span;
 mod suite;
+mod tool;
 
 pub use error::LanguageError;
-pub use language::{Language, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
+pub use language::{
+    Isolation, Language, Metamutant, Program, Project, Sources, Whereabouts, Workshop,
+};
 pub use suite::{Allowance, Group, Outcome, Runner, Status, Suite, Switch};
 
 /// Every language, in the order in which a project is offered to them.

@@ -21,6 +21,12 @@ pub trait Suite: Sync {
     /// The mutants that were reached by code that belongs to no test, and where a switch has no
     /// effect.
     fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError>;
+
+    /// Once every test is probed: the mutants that select this one besides those it reached
+    /// itself, because code that it shares with other tests reached them.
+    fn shared_hits(&self, _test: &str) -> Vec<Ordinal> {
+        Vec::new()
+    }
 }
 
 /// Tests that can be run in more than one way, such as one by one or all in one process.

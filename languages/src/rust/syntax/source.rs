@@ -5,10 +5,10 @@ use proc_macro2::{TokenStream, TokenTree};
 
 use super::{Change, Span, folds, old_editions};
 use crate::LanguageError;
+use crate::span::Lines;
 
 const MAX_BYTES: usize = 32 << 20;
 const MAX_NESTING: usize = 500;
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Debug)]
 pub(crate) struct Source {
@@ -16,7 +16,7 @@ pub(crate) struct Source {
     pub(crate) text: String,
     /// The changes that put the whole file on one line, in order.
     pub(crate) folds: Vec<Change>,
-    line_starts: Vec<usize>,
+    lines: Lines,
 }
 
 impl Source {
@@ -28,10 +28,9 @@ impl Source {
             return Err(refuse(format!("it is larger than {} MiB", MAX_BYTES >> 20)));
         }
         let text = String::from_utf8(bytes).map_err(|error| refuse(error.to_string()))?;
-        let first = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
-        let later = text.match_indices('\n').map(|(offset, _)| offset + 1);
-        let line_starts = std::iter::once(first).chain(later).collect();
-        let mut source = Self { path, text, folds: Vec::new(), line_starts };
+        let lines = Lines::of(&text);
+        let first = lines.start();
+        let mut source = Self { path, text, folds: Vec::new(), lines };
         let tree = source.read_tree(first).map_err(|error| {
             let (line, column) = source.position(Span::from(error.span()).start);
             let (file, cause) = (source.path.clone(), error.to_string());
@@ -52,9 +51,7 @@ impl Source {
 
     /// The line and the column in characters, both from 1.
     pub(crate) fn position(&self, offset: usize) -> (u32, u32) {
-        let line = self.line_starts.partition_point(|&start| start <= offset).max(1);
-        let before = self.text.get(self.line_starts[line - 1]..offset).unwrap_or_default();
-        (line as u32, before.chars().count() as u32 + 1)
+        self.lines.position(&self.text, offset)
     }
 }
 

@@ -3,21 +3,9 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Span {
-    pub(crate) start: usize,
-    pub(crate) end: usize,
-}
+pub(crate) use crate::span::Span;
 
 impl Span {
-    pub(crate) fn new(start: usize, end: usize) -> Self {
-        Self { start, end }
-    }
-
-    pub(crate) fn at(offset: usize) -> Self {
-        Self::new(offset, offset)
-    }
-
     /// Where `node` stands, without the attributes in front of it.
     pub(crate) fn of(node: &impl ToTokens) -> Self {
         let mut tokens = node.to_token_stream().into_iter().peekable();
@@ -40,22 +28,6 @@ impl Span {
                 _ => None,
             });
         spans.reduce(Self::join)
-    }
-
-    pub(crate) fn join(self, other: Self) -> Self {
-        Self::new(self.start.min(other.start), self.end.max(other.end))
-    }
-
-    pub(crate) fn contains(self, other: Self) -> bool {
-        self.start <= other.start && other.end <= self.end
-    }
-
-    pub(crate) fn len(self) -> usize {
-        self.end - self.start
-    }
-
-    pub(crate) fn text(self, file: &str) -> &str {
-        &file[self.start..self.end]
     }
 }
 

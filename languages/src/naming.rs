@@ -1,0 +1,68 @@
+//! The edits of one file, as the mutants of a map.
+
+use std::collections::{HashMap, HashSet};
+
+use mutare_schema::{Mutant, MutantId, RelPath};
+
+use crate::span::{Lines, Span};
+
+/// What a map needs to know of a language's edit.
+pub(crate) trait PlainEdit {
+    fn operator(&self) -> &str;
+    fn item(&self) -> &str;
+    fn span(&self) -> Span;
+    fn replacement(&self, text: &str) -> String;
+}
+
+/// Drops the edits that repeat an earlier one, and sorts the rest as a map does.
+pub(crate) fn name_edits<E: PlainEdit>(
+    path: &RelPath,
+    text: &str,
+    edits: Vec<E>,
+) -> Vec<(Mutant, E)> {
+    let mut effects = HashSet::new();
+    let mut distinct: Vec<(String, E)> = edits
+        .into_iter()
+        .map(|edit| (edit.replacement(text), edit))
+        .filter(|(new, edit)| effect(edit.span(), new, text).is_some_and(|it| effects.insert(it)))
+        .collect();
+    distinct.sort_by_key(|(_, edit)| edit.span());
+
+    let lines = Lines::of(text);
+    let mut occurrences = HashMap::new();
+    let mut named = Vec::new();
+    for (replacement, edit) in distinct {
+        let span = edit.span();
+        // A checkout with other line endings has the same mutants.
+        let [old, new] = [span.text(text), &replacement].map(|code| code.replace("\r\n", "\n"));
+        let nth = |n| MutantId::new(path, edit.item(), edit.operator(), &old, &new, n);
+        let occurrence = occurrences.entry(nth(0)).and_modify(|count| *count += 1).or_insert(0);
+        let (line, column) = lines.position(text, span.start);
+        let mutant = Mutant {
+            id: nth(*occurrence),
+            file: path.clone(),
+            item: edit.item().to_owned(),
+            line,
+            column,
+            start: span.start as u32,
+            end: span.end as u32,
+            operator: edit.operator().to_owned(),
+            original: Mutant::cut_short(span.text(text)),
+            replacement,
+        };
+        named.push((mutant, edit));
+    }
+    named.sort_by_key(|(mutant, _)| (mutant.start, mutant.end, mutant.id));
+    named
+}
+
+/// What is left of an edit without the text that it keeps at either end. `None` if nothing is.
+fn effect(span: Span, new: &str, text: &str) -> Option<(Span, Vec<u8>)> {
+    let (old, new) = (span.text(text).as_bytes(), new.as_bytes());
+    let head = old.iter().zip(new).take_while(|(one, other)| one == other).count();
+    let (old, new) = (&old[head..], &new[head..]);
+    let tail =
+        old.iter().rev().zip(new.iter().rev()).take_while(|(one, other)| one == other).count();
+    let changed = Span::new(span.start + head, span.end - tail);
+    (old != new).then(|| (changed, new[..new.len() - tail].to_vec()))
+}

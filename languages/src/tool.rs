@@ -1,0 +1,41 @@
+//! Running a build tool.
+
+use std::process::Command;
+
+use mutare_sandbox::{Captured, End, Lane};
+
+use crate::LanguageError;
+
+/// Its standard output, or `refusal` of its standard error.
+pub(crate) fn succeed(
+    lane: &mut Lane,
+    command: &mut Command,
+    refusal: impl FnOnce(String) -> LanguageError,
+) -> Result<String, LanguageError> {
+    let captured = finish(lane, command)?;
+    if captured.end.is_success() {
+        Ok(text(&captured.stdout))
+    } else {
+        Err(refusal(text(&captured.stderr)))
+    }
+}
+
+/// A tool that did not get to exit has said nothing about the project.
+pub(crate) fn finish(lane: &mut Lane, command: &mut Command) -> Result<Captured, LanguageError> {
+    let captured = lane.capture(command)?;
+    let errors = text(&captured.stderr);
+    let is_the_machine =
+        ["No space left on device", "SIGKILL"].iter().any(|sign| errors.contains(sign));
+    match captured.end {
+        End::Exited(0) => Ok(captured),
+        End::Exited(_) if !is_the_machine => Ok(captured),
+        _ => Err(LanguageError::Tool {
+            tool: command.get_program().display().to_string(),
+            output: errors,
+        }),
+    }
+}
+
+pub(crate) fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_end().to_owned()
+}
