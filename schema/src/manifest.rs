@@ -140,9 +140,9 @@ pub struct Budgets {
 impl Default for Budgets {
     fn default() -> Self {
         Self {
-            min_steps: 1 << 20,
+            min_steps: 1 << 19,
             memory_mib: 2048,
-            min_seconds: 10,
+            min_seconds: 5,
             step_factor: 32,
             time_factor: 30,
         }

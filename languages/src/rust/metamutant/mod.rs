@@ -9,4 +9,6 @@ mod splice;
 
 pub(super) use blueprint::{Blueprint, Wiring};
 pub(super) use render::MARKER_LINT;
+#[cfg(test)]
+pub(super) use render::file as render_file;
 pub(super) use search::{build_as_planned, find_layout};

@@ -17,7 +17,7 @@ pub(crate) const MARKER_LINT: &str = "redundant_semicolons";
 
 const STEP: &str = "__mutare::step();";
 
-pub(super) fn file(catalog: &Catalog, blueprint: &Blueprint, index: usize) -> Text {
+pub(crate) fn file(catalog: &Catalog, blueprint: &Blueprint, index: usize) -> Text {
     let file = &catalog.files[index];
     let mut renderer =
         Renderer { catalog, file, splices: Splices::default(), replaced: Vec::new() };

@@ -21,8 +21,8 @@ pub(super) enum Origin {
 }
 
 #[derive(Default)]
-pub(super) struct Text {
-    pub(super) string: String,
+pub(crate) struct Text {
+    pub(crate) string: String,
     /// Where each piece starts in `string`.
     pieces: Vec<(usize, Origin)>,
 }
@@ -101,7 +101,10 @@ impl Splices {
     }
 
     pub(super) fn change(&mut self, change: &Change) {
-        self.replace(change.span, Text::of(Origin::Scaffold(change.span.start), &change.text));
+        self.replace(
+            change.span,
+            Text::of(Origin::Scaffold(change.span.start), change.text.trim_end_matches('\n')),
+        );
     }
 
     /// Adds those of a file's folds that lie within `span`.

@@ -5,7 +5,8 @@ use syn::Lit;
 
 use super::{Change, Span};
 
-/// Comments and line breaks become spaces, and strings that span lines are escaped.
+/// Comments and line breaks become spaces, strings that span lines are escaped, and `line!()`
+/// becomes the number that it was.
 pub(super) fn find(text: &str, tokens: TokenStream) -> Vec<Change> {
     let mut folder = Folder { text, end_of_last: 0, folds: Vec::new() };
     folder.stream(tokens);
@@ -20,26 +21,43 @@ struct Folder<'a> {
 
 impl Folder<'_> {
     fn stream(&mut self, tokens: TokenStream) {
-        for token in tokens {
+        let mut tokens = tokens.into_iter();
+        while let Some(token) = tokens.next() {
             let span = Span::from(token.span());
             let written = span.text(self.text);
             // A doc comment is lexed into tokens that all have the comment's span.
             if written.starts_with("//") || written.starts_with("/*") {
+                if span.end > self.end_of_last {
+                    self.replace(span, " ".to_owned());
+                }
                 continue;
             }
             match token {
+                TokenTree::Ident(name) if self.calls_line(span) => {
+                    let call =
+                        tokens.nth(1).map_or(span, |brackets| span.join(brackets.span().into()));
+                    self.replace(call, format!("{}u32", name.span().start().line));
+                }
                 TokenTree::Group(group) => {
                     self.token(group.span_open().into());
                     self.stream(group.stream());
                     self.token(group.span_close().into());
                 }
                 TokenTree::Literal(literal) if written.contains('\n') => {
-                    self.token(span);
-                    self.folds.extend(escaped(literal).map(|text| Change::new(span, text)));
+                    self.replace(span, escaped(literal).unwrap_or_else(|| written.to_owned()));
                 }
                 _ => self.token(span),
             }
         }
+    }
+
+    fn calls_line(&self, name: Span) -> bool {
+        self.text[name.start..].starts_with("line!()") && !self.text[..name.start].ends_with("::")
+    }
+
+    fn replace(&mut self, span: Span, text: String) {
+        self.token(span);
+        self.folds.push(Change::new(span, text));
     }
 
     fn token(&mut self, span: Span) {

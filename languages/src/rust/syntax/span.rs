@@ -42,7 +42,7 @@ pub(super) fn is_punct(token: &TokenTree, symbol: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
 }
 
-/// Text that takes the place of a span. It holds no line break.
+/// Text that takes the place of a span. It holds line breaks only at its end.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Change {
     pub(crate) span: Span,
@@ -52,5 +52,11 @@ pub(crate) struct Change {
 impl Change {
     pub(crate) fn new(span: Span, text: impl Into<String>) -> Self {
         Self { span, text: text.into() }
+    }
+
+    /// The same change, with as many line breaks as it replaces.
+    pub(crate) fn keeping_lines(self, file: &str) -> Self {
+        let breaks = "\n".repeat(self.span.text(file).matches('\n').count());
+        Self { text: self.text + &breaks, ..self }
     }
 }

@@ -19,6 +19,7 @@ pub(super) fn file(source: Source, tree: &syn::File) -> File {
     let (macros, functions) = (MacroArguments::of(tree), ConcreteFunctions::of(tree));
     let mut walk = Walk {
         text: &source.text,
+        knows_its_lines: ["line!", "Location"].iter().any(|word| source.text.contains(word)),
         macros: &macros,
         functions: &functions,
         names: Vec::new(),
@@ -37,6 +38,8 @@ pub(super) fn file(source: Source, tree: &syn::File) -> File {
 
 struct Walk<'a> {
     text: &'a str,
+    /// Whether the code may notice a moved line, which would be a second change that no switch makes.
+    knows_its_lines: bool,
     macros: &'a MacroArguments,
     functions: &'a ConcreteFunctions,
     /// The path of the item that the walk is in.
@@ -94,11 +97,15 @@ impl<'a> Walk<'a> {
         for proposal in FAMILIES.iter().flat_map(|family| family(node, &place)) {
             let home = self.around.home(self.text, node, &proposal);
             let condition = self.condition();
+            let changes = proposal.changes.into_iter().map(|change| match self.knows_its_lines {
+                true => change.keeping_lines(self.text),
+                false => change,
+            });
             self.edits.push(Edit {
                 operator: proposal.operator,
                 item: self.names.join("::"),
                 span: proposal.span,
-                changes: proposal.changes,
+                changes: changes.collect(),
                 condition,
                 left_out: self.around.left_out,
                 home,
