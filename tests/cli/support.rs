@@ -86,7 +86,9 @@ impl Scratch {
     pub(crate) fn files(&self, relative: &str) -> BTreeMap<PathBuf, Vec<u8>> {
         let entries = walkdir::WalkDir::new(self.path(relative)).into_iter().flatten();
         let files = entries.filter(|entry| entry.file_type().is_file());
-        files.filter_map(|entry| Some((entry.path().to_owned(), fs::read(entry.path()).ok()?))).collect()
+        files
+            .filter_map(|entry| Some((entry.path().to_owned(), fs::read(entry.path()).ok()?)))
+            .collect()
     }
 }
 
@@ -104,7 +106,11 @@ pub(crate) struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -135,7 +141,9 @@ pub(crate) fn table(report: &Value) -> String {
     let line = |mutant: &Value| {
         let field = |name: &str| mutant[name].as_str().unwrap_or_default();
         let brief = |name| match field(name).split_whitespace().collect::<Vec<_>>().join(" ") {
-            text if text.chars().count() > 44 => text.chars().take(40).chain("...".chars()).collect(),
+            text if text.chars().count() > 44 => {
+                text.chars().take(40).chain("...".chars()).collect()
+            }
             text => text,
         };
         let place = format!("{}:{}:{}", field("file"), mutant["line"], mutant["column"]);
