@@ -6,6 +6,7 @@ mod identity;
 mod ledger;
 mod measuring;
 mod ranking;
+mod rounds;
 mod shift;
 
 pub use error::WorkError;

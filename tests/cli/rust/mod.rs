@@ -156,6 +156,36 @@ fn a_mutant_that_breaks_the_build_far_away_is_found_and_condemns_no_neighbour() 
 }
 
 #[test]
+fn tests_share_a_process_only_where_that_hides_no_kill() {
+    let scratch = Scratch::of_library(
+        "pub fn killed_in_a_crowd() -> bool { true }\npub fn killed_behind_a_cache() -> bool { true }",
+    );
+    let idle = |call: &str| {
+        (10..30).map(|n| format!("#[test] fn a{n}() {{ {call}; }}\n")).collect::<String>()
+    };
+    // The killers are slower than the rest, so that they are not tried first.
+    let pause = "std::thread::sleep(std::time::Duration::from_millis(15))";
+    let call = "subject::killed_in_a_crowd()";
+    scratch.write(
+        "project/tests/crowd.rs",
+        format!("{} #[test] fn z() {{ {pause}; assert!({call}); }}", idle(call)),
+    );
+    // In one process an earlier test fills the cache, and the last never sees the mutant's value.
+    let cache = "static CACHE: std::sync::OnceLock<bool> = std::sync::OnceLock::new();";
+    let call = "subject::killed_behind_a_cache";
+    let fill = idle(&format!("CACHE.get_or_init(|| {call}() || true)"));
+    scratch.write(
+        "project/tests/cache.rs",
+        format!(
+            "{cache} {fill} #[test] fn z() {{ {pause}; assert!(*CACHE.get_or_init({call})); }}"
+        ),
+    );
+
+    scratch.mutare("run project").exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 2);
+}
+
+#[test]
 fn a_mutant_reached_only_where_no_switch_works_is_unmeasured() {
     let scratch = Scratch::of_library("pub fn unmeasured() -> bool { true }");
     scratch.write(

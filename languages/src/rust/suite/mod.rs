@@ -34,7 +34,9 @@ pub(super) struct CargoSuite {
 struct Test {
     name: String,
     calls: Vec<Arc<Call>>,
-    arguments: Vec<String>,
+    arguments: &'static [&'static str],
+    /// Its name within its executable, if it is one of several there.
+    filter: Option<String>,
     expectation: Expectation,
     folder: Folder,
 }
@@ -90,6 +92,11 @@ impl CargoSuite {
 impl Suite for CargoSuite {
     fn groups(&self) -> &[Group] {
         &self.groups
+    }
+
+    fn process_mates(&self) -> Vec<&[String]> {
+        let one_by_one = self.groups.iter().filter_map(|group| group.ways.first());
+        one_by_one.filter(|tests| tests.len() > 1).map(Vec::as_slice).collect()
     }
 
     fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError> {
