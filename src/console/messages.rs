@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use anstyle::AnsiColor;
 use mutare_schema::printable;
+use mutare_store::without_credentials;
 use tracing::field::Field;
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::Layer;
@@ -35,7 +36,7 @@ impl<S: Subscriber> Layer<S> for Messages {
             _ => String::new(),
         };
         event.record(&mut |_: &Field, text: &dyn Debug| {
-            line.push_str(&printable(&format!("{text:?}")))
+            line.push_str(&printable(&without_credentials(&format!("{text:?}"))))
         });
         self.0.line(&line);
     }

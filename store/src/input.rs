@@ -6,11 +6,11 @@ use std::path::Path;
 use std::pin::pin;
 
 use futures_util::TryStreamExt;
-use mutare_schema::{Kind, printable_inline};
+use mutare_schema::Kind;
 use walkdir::WalkDir;
 
 use crate::location::Location;
-use crate::{Store, StoreError, download, layout};
+use crate::{Store, StoreError, download, layout, redact};
 
 /// Hands each manifest, plan and partial of one input to `each`, with a name that is safe to
 /// print. The input is a store, a folder (searched recursively), a file or an `https://` URL.
@@ -98,8 +98,9 @@ fn kind_by_name(path: &Path) -> Option<Kind> {
     Kind::of_file_name(&path.file_name()?.to_string_lossy())
 }
 
+/// A presigned URL may be given where only a file will do.
 fn shown(path: &Path) -> String {
-    printable_inline(&path.to_string_lossy())
+    redact::url(&path.to_string_lossy())
 }
 
 fn unreadable(path: &Path, error: io::Error) -> StoreError {

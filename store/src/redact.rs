@@ -1,6 +1,10 @@
 //! Keeps credentials out of messages.
 
+use std::sync::LazyLock;
+
 use mutare_schema::printable_inline;
+
+use crate::cloud::Cloud;
 
 /// Shorter values would match ordinary words, and are no secret.
 const SHORTEST_SECRET: usize = 8;
@@ -19,10 +23,21 @@ impl Secrets {
 
     /// Another library's message, without the secrets or the private parts of its URLs.
     pub(crate) fn hide(&self, message: &str) -> String {
-        let message =
-            self.0.iter().fold(message.to_owned(), |text, secret| text.replace(secret, "…"));
-        message.split_whitespace().map(url).collect::<Vec<_>>().join(" ")
+        self.blank(message).split_whitespace().map(url).collect::<Vec<_>>().join(" ")
     }
+
+    fn blank(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "…"))
+    }
+}
+
+/// Text such as a test's output, without the keys that the environment holds for any cloud.
+pub fn without_credentials(text: &str) -> String {
+    static OF_EVERY_CLOUD: LazyLock<Secrets> = LazyLock::new(|| {
+        let clouds = [Cloud::Amazon, Cloud::Google, Cloud::Azure];
+        Secrets::among(&clouds.map(|cloud| cloud.variables(&[])).concat())
+    });
+    OF_EVERY_CLOUD.blank(text)
 }
 
 /// Drops user-info, query and fragment. Works on text, because a URL that does not parse is

@@ -8,6 +8,7 @@ use mutare_languages::{Allowance, LanguageError, Outcome, Runner, Status, Switch
 use mutare_schema::{
     AttemptId, Cause, Company, Kill, Manifest, Note, Ordinal, Plan, Route, TestIndex, Verdict,
 };
+use mutare_store::without_credentials;
 
 use crate::ranking::Ranking;
 use crate::rounds::Rounds;
@@ -96,7 +97,8 @@ impl<'a> Judge<'a> {
                 Evidence::Passes | Evidence::Flaky => {}
                 Evidence::ProvesNothing(why) => note.doubt = Some(format!("`{name}` {why}")),
                 Evidence::Kills(cause, output) => {
-                    let tail = &output[output.len().saturating_sub(NOTED_OUTPUT_BYTES)..];
+                    let output = without_credentials(&String::from_utf8_lossy(&output));
+                    let tail = &output.as_bytes()[output.len().saturating_sub(NOTED_OUTPUT_BYTES)..];
                     let output = String::from_utf8_lossy(tail).into_owned();
                     (note.kill, note.doubt) =
                         (Some(Kill { test: name.to_owned(), cause, output }), None);

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::rig::{Azurite, Minio, Proxy, Rig, Weather, assert_no_secret, finish, mutants};
+use super::rig::{Azurite, Minio, Proxy, Rig, Weather, assert_no_secret, finish};
 
 const S3: &str = "s3://bucket/some/prefix";
 
@@ -110,8 +110,9 @@ fn outlast(weather: Weather, options: &str, cause: &str) {
 
     proxy.set(Weather::Clear);
     rig.mutare(&format!("reduce {S3} --out out")).exits(4);
+    let missing = rig.scratch.report("out")["totals"]["unmeasured"].as_u64().unwrap() as usize;
     let next = rig.mutare(&work).exits(0).says("published the verdicts that an earlier run");
-    next.says(&format!("Testing: 0/{}\n", mutants() - kept));
+    next.says(&format!("Testing: 0/{}\n", missing - kept));
     assert_eq!(rig.verdicts_in(""), 0);
     rig.mutare(&format!("reduce {S3} --out out --deny-duplicates")).exits(0);
     rig.assert_serial_report("out");

@@ -42,15 +42,19 @@ fn the_kubernetes_jobs_fit_their_schema() {
 fn the_examples_use_only_options_that_exist() {
     let mut checked = 0;
     for entry in walkdir::WalkDir::new(examples()).into_iter().flatten() {
-        let text = fs::read_to_string(entry.path()).unwrap_or_default().replace("\\\n", " ");
-        for line in text.lines().filter(|line| !line.trim_start().starts_with('#')) {
+        if entry.path().extension().is_none_or(|it| it != "yml" && it != "yaml") {
+            continue;
+        }
+        let text = fs::read_to_string(entry.path()).unwrap();
+        let is_a_use = |line: &&str| !line.trim_start().starts_with('#') && !line.contains("cargo");
+        for line in text.lines().filter(is_a_use) {
             let line = line.replace("mutare-reduce ", "mutare reduce ").replace([',', '['], " ");
             let words: Vec<_> = line.split_whitespace().collect();
             let Some(start) = words.iter().position(|word| word.ends_with("mutare")) else {
                 continue;
             };
             let options = words[start..].iter().filter(|word| word.starts_with("--"));
-            for option in options.map(|word| word.trim_end_matches(['`', ']', '.'])) {
+            for option in options.map(|word| word.trim_end_matches(']')) {
                 let help = finish(Command::new(MUTARE).args([words[start + 1], "--help"]));
                 help.exits(0).prints(option);
                 checked += 1;

@@ -52,6 +52,15 @@ fn an_oversized_or_deeply_nested_document_is_named_by_every_reader() {
 }
 
 #[test]
+fn a_red_baseline_shows_its_output_without_the_stores_keys() {
+    let rig = Rig::with(vec![("AWS_SECRET_ACCESS_KEY", "not-the-key".to_owned())]);
+    let mut plan = rig.command("plan project --store store");
+    let red = finish(plan.env("GATE", rig.scratch.path("no/such/folder"))).exits(3);
+    red.says("the secret is Ok(\"…\")");
+    rig.mutare("reduce store").exits(2);
+}
+
+#[test]
 fn workers_that_disagree_give_no_report() {
     let rig = Rig::new();
     rig.mutare("run project --store store --out out").exits(0);
