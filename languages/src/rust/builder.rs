@@ -71,6 +71,10 @@ impl Builder {
                 _ => {}
             }
         }
+        if !captured.end.is_success() && ran_out_of_room(&diagnostics, &captured.stderr) {
+            let source = std::io::Error::other("No space left on device");
+            return Err(LanguageError::Io { path: self.workshop.state.join("target"), source });
+        }
         let errors = (!captured.end.is_success())
             .then(|| explain(&diagnostics, &tool::text(&captured.stderr)));
         Ok(Build { root, errors, diagnostics, test_executables })
@@ -114,6 +118,15 @@ impl Builder {
     pub(super) fn into_tree(self) -> Option<Tree> {
         self.tree
     }
+}
+
+/// A full disk is the fault of neither the project nor a mutant. A linker that maps its output
+/// meets it as a bus error.
+fn ran_out_of_room(diagnostics: &[Diagnostic], cargo_said: &[u8]) -> bool {
+    let placeless = diagnostics.iter().filter(|it| it.spans.is_empty());
+    let mut said: String = placeless.filter_map(|it| it.rendered.as_deref()).collect();
+    said += &tool::text(cargo_said);
+    ["No space left on device", "ld terminated with signal 7"].iter().any(|it| said.contains(it))
 }
 
 fn explain(diagnostics: &[Diagnostic], cargo_said: &str) -> String {
