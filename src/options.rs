@@ -5,6 +5,8 @@ use std::num::NonZero;
 use camino::Utf8PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgAction, Args};
+use mutare_coordinator::Checkout;
+use mutare_languages::Isolation;
 use mutare_sandbox::Placement;
 use mutare_schema::{BuildOptions, Ratio, RunId};
 
@@ -92,6 +94,9 @@ pub(crate) struct Machine {
     /// Use a throwaway sandbox
     #[arg(long, conflicts_with = "sandbox")]
     fresh: bool,
+    /// Start a new VM for every mutant, in a language that otherwise keeps one warm
+    #[arg(long)]
+    isolate: bool,
 }
 
 impl Machine {
@@ -100,6 +105,13 @@ impl Machine {
             || std::thread::available_parallelism().map_or(1, NonZero::get),
             usize::from,
         )
+    }
+
+    pub(crate) fn equip(&self, mut checkout: Checkout) -> Checkout {
+        if self.isolate {
+            checkout.workshop.isolation = Isolation::EveryMutant;
+        }
+        checkout
     }
 
     pub(crate) fn placement(&self) -> Placement {

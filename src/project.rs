@@ -43,12 +43,8 @@ impl Project {
     }
 
     pub(crate) fn check_out(&self, machine: &Machine) -> Result<Checkout, CliError> {
-        Ok(self.located.check_out(
-            &self.snapshot,
-            &machine.placement(),
-            self.policy.clone(),
-            None,
-        )?)
+        let (placement, policy) = (machine.placement(), self.policy.clone());
+        Ok(machine.equip(self.located.check_out(&self.snapshot, &placement, policy, None)?))
     }
 
     pub(crate) fn plan(

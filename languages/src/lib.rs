@@ -1,5 +1,6 @@
 //! One small interface, and the languages that implement it.
 
+mod elixir;
 mod error;
 mod language;
 mod naming;
@@ -15,4 +16,4 @@ pub use language::{
 pub use suite::{Allowance, Group, Outcome, Runner, Status, Suite, Switch};
 
 /// Every language, in the order in which a project is offered to them.
-pub const LANGUAGES: &[&dyn Language] = &[&rust::Rust];
+pub const LANGUAGES: &[&dyn Language] = &[&rust::Rust, &elixir::Elixir];

@@ -11,7 +11,7 @@ mod placement;
 mod sandbox;
 mod snapshot;
 
-pub use children::{Captured, ChildError, End, Finished, Lane, Limits, Supervisor};
+pub use children::{Captured, ChildError, End, Finished, Heard, Lane, Limits, Session, Supervisor};
 pub use copies::{Mirror, MirrorError, Overlay, Tree};
 pub use placement::Placement;
 pub use sandbox::{Sandbox, SandboxError};

@@ -28,6 +28,7 @@ pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliErr
         &machine.placement(),
         &signals::supervisor()?,
     )?;
+    let checkout = machine.equip(checkout);
     let (plan, metamutant) = mutare_coordinator::plan(&checkout, machine.jobs(), console)?;
     let seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..).into());
     if let Some(size) = arguments.sample {

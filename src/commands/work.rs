@@ -40,6 +40,7 @@ pub(super) fn work(arguments: &Work, console: &Console) -> Result<Exit, CliError
     let machine = &arguments.machine;
     let checkout =
         check_out_matching(&manifest, &arguments.dir, &machine.placement(), &supervisor)?;
+    let checkout = machine.equip(checkout);
     let (plan, assignment) = assign(plans, arguments.shard);
     let job = Job { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };
     job.work_a_share(assignment, None)

@@ -2,9 +2,15 @@
 
 use std::io;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
-pub(super) use platform::{exit_notice, fix_address_space, resident_bytes};
+pub(super) use platform::{exit_notice, fix_address_space, processes, resident_bytes};
+
+pub(super) struct Process {
+    pub(super) id: Pid,
+    pub(super) parent: Pid,
+    pub(super) group: Pid,
+}
 
 pub(super) fn forbid_core_dumps() -> io::Result<()> {
     // One byte is too small for a core file. Unlike zero, it also stops Linux from piping the dump
@@ -23,6 +29,8 @@ mod platform {
     use nix::sys::personality::{self, Persona};
     use rustix::param::page_size;
     use rustix::process::{Pid, PidfdFlags, pidfd_open};
+
+    use super::Process;
 
     /// A descriptor that becomes readable when the process exits.
     pub(crate) fn exit_notice(pid: Pid) -> Option<OwnedFd> {
@@ -51,6 +59,19 @@ mod platform {
         pages * page_size() as u64
     }
 
+    pub(in super::super) fn processes() -> Vec<Process> {
+        let pid = |text: &str| Pid::from_raw(text.parse().ok().filter(|&raw| raw > 0)?);
+        let describe = |entry: fs::DirEntry| {
+            let id = pid(entry.file_name().to_str()?)?;
+            let stat = fs::read(entry.path().join("stat")).ok()?;
+            // The name before the last bracket may hold anything. The state follows it.
+            let after_name = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
+            let mut fields = after_name.split_whitespace().skip(1).map(pid);
+            Some(Process { id, parent: fields.next()??, group: fields.next()?? })
+        };
+        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(describe).collect()
+    }
+
     fn resident_pages(pid: i32) -> Option<u64> {
         fs::read_to_string(format!("/proc/{pid}/statm")).ok()?.split(' ').nth(1)?.parse().ok()
     }
@@ -67,6 +88,10 @@ mod platform {
     }
 
     pub(crate) fn fix_address_space() {}
+
+    pub(in super::super) fn processes() -> Vec<super::Process> {
+        Vec::new()
+    }
 
     pub(crate) fn resident_bytes(_: &[Pid]) -> u64 {
         0

@@ -62,23 +62,36 @@ impl Lane {
     fn supervise(
         &self,
         command: &mut Command,
-        [stdout, stderr]: [PipeWriter; 2],
+        writers: [PipeWriter; 2],
         streams: &mut [&mut Stream],
         limits: Limits,
     ) -> Result<End, ChildError> {
-        self.supervisor.check_not_interrupted()?;
-        host::fix_address_space();
-        command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);
-        let spawned = spawn(command.process_group(self.group().as_raw_nonzero().get()));
-        // The command would keep the pipes open for as long as the caller keeps it.
-        command.stdout(Stdio::null()).stderr(Stdio::null());
-        let child = spawned.map_err(|source| start_error(command, source))?;
+        let child = self.start(command, Stdio::null(), writers)?;
         let end = Running::new(&self.supervisor, self.group(), child).finish(streams, limits)?;
         self.supervisor.check_not_interrupted()?;
         Ok(end)
     }
 
-    fn group(&self) -> Pid {
+    pub(super) fn start(
+        &self,
+        command: &mut Command,
+        stdin: Stdio,
+        [stdout, stderr]: [PipeWriter; 2],
+    ) -> Result<Child, ChildError> {
+        self.supervisor.check_not_interrupted()?;
+        host::fix_address_space();
+        command.stdin(stdin).stdout(stdout).stderr(stderr);
+        let spawned = spawn(command.process_group(self.group().as_raw_nonzero().get()));
+        // The command would keep the pipes open for as long as the caller keeps it.
+        command.stdout(Stdio::null()).stderr(Stdio::null());
+        spawned.map_err(|source| start_error(command, source))
+    }
+
+    pub(super) fn supervisor(&self) -> &Supervisor {
+        &self.supervisor
+    }
+
+    pub(super) fn group(&self) -> Pid {
         Pid::from_child(&self.leader)
     }
 }

@@ -4,12 +4,15 @@ mod error;
 mod guardian;
 mod host;
 mod lane;
+mod offspring;
 mod outcome;
 mod running;
+mod session;
 mod stream;
 mod supervisor;
 
 pub use error::ChildError;
 pub use lane::Lane;
 pub use outcome::{Captured, End, Finished, Limits};
+pub use session::{Heard, Session};
 pub use supervisor::Supervisor;

@@ -54,8 +54,12 @@ impl Stream {
     }
 
     pub(super) fn into_bytes(mut self) -> Vec<u8> {
+        self.take_bytes()
+    }
+
+    pub(super) fn take_bytes(&mut self) -> Vec<u8> {
         self.trim();
-        self.bytes
+        std::mem::take(&mut self.bytes)
     }
 
     /// Reads what the pipe holds now, and so never blocks.

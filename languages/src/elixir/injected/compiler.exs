@@ -1,0 +1,135 @@
+defmodule :mutare_compiler do
+  @moduledoc """
+  `mix compile`, and what only the compiler can tell about the metamutant.
+
+  Mix compiles only the files that changed, so the notes on each file are kept between builds.
+  """
+
+  @doc "Writes one line to `report` for each note, whether or not the project compiles."
+  def main([memory, report]) do
+    start()
+    root = File.cwd!()
+    known = recall(memory)
+    # Until it is written again, a build that was cut short leaves nothing to trust.
+    File.rm(memory)
+    Code.put_compiler_option(:tracers, [__MODULE__])
+    :mutare_runtime.record()
+
+    compiled? = compile(forced?: known == %{})
+    fresh = Enum.group_by(:ets.tab2list(__MODULE__), &elem(elem(&1, 0), 0), &elem(elem(&1, 0), 1))
+    notes = known |> Map.merge(fresh) |> Map.filter(fn {file, _} -> File.exists?(file) end)
+    hits = List.flatten(:mutare_runtime.take_hits())
+
+    if compiled? and known != %{} and Enum.any?(notes, &stale?/1) do
+      File.write!(report, "stale\n")
+    else
+      # Which file's compilation made a hit is not known, so the next build must repeat them all.
+      kept = if compiled?, do: notes, else: known
+      if hits == [], do: File.write!(memory, :erlang.term_to_binary(kept))
+      File.write!(report, [lines(notes, root), for(key <- hits, do: "ran\t#{key}\n")])
+    end
+
+    System.halt(if compiled?, do: 0, else: 1)
+  end
+
+  @doc """
+  Compiles each of `versions` in place of `file`, and writes `ok` or `error` for each to `report`.
+  """
+  def check([app, folder, file, report | versions]) do
+    start()
+    file = Path.expand(file)
+    Mix.CLI.main(["loadconfig"])
+    Mix.Task.run("compile", ["--no-compile", "--no-deps-check"])
+    Code.put_compiler_option(:ignore_module_conflict, true)
+    skip_inference()
+    check_all = fn _ -> Enum.map(versions, &compiles(File.read!(&1), file)) end
+
+    answers =
+      if Mix.Project.umbrella?(),
+        do: Mix.Project.in_project(String.to_atom(app), folder, check_all),
+        else: check_all.(nil)
+
+    File.write!(report, Enum.join(answers, "\n"))
+    System.halt(0)
+  end
+
+  def note(file, note), do: :ets.insert(__MODULE__, {{file, note}})
+
+  def trace(:start, env) do
+    # Here it overrides whatever the project's `elixirc_options` say.
+    skip_inference()
+    note(env.file, {:digest, digest(env.file)})
+    :ok
+  end
+
+  def trace({kind, meta, module, name, _}, env) when kind in [:imported_macro, :remote_macro] do
+    if module not in [Kernel, Protocol, :mutare_switch], do: note(env.file, {:macro, "#{name}\t#{meta[:line]}"})
+    :ok
+  end
+
+  def trace({:local_macro, meta, name, _}, env) do
+    note(env.file, {:macro, "#{name}\t#{meta[:line]}"})
+    :ok
+  end
+
+  def trace(_event, _env), do: :ok
+
+  defp start do
+    :ets.new(__MODULE__, [:named_table, :public, write_concurrency: true])
+    :mutare_runtime.start(fn _ -> :ok end)
+    Mix.start()
+    # As `mix test` does, for support files that use ExUnit.
+    Application.ensure_loaded(:ex_unit)
+  end
+
+  defp compile(forced?: forced?) do
+    Mix.CLI.main(["loadconfig"])
+    flags = ["--no-warnings-as-errors", "--no-all-warnings", "--no-verification"]
+    Mix.Task.run("compile", if(forced?, do: ["--force" | flags], else: flags))
+    true
+  catch
+    :exit, {:shutdown, _} ->
+      false
+
+    kind, reason ->
+      IO.puts(:stderr, Exception.format_banner(kind, reason, __STACKTRACE__))
+      false
+  end
+
+  defp compiles(text, file) do
+    {_, monitor} = spawn_monitor(fn -> exit({:compiled, Code.compile_string(text, file)}) end)
+
+    receive do
+      {:DOWN, ^monitor, _, _, {:compiled, _}} -> :ok
+      {:DOWN, ^monitor, _, _, _} -> :error
+    end
+  end
+
+  defp skip_inference do
+    if Version.match?(System.version(), ">= 1.18.0") do
+      Code.put_compiler_option(:infer_signatures, false)
+    end
+  end
+
+  defp recall(memory) do
+    case File.read(memory) do
+      {:ok, bytes} -> :erlang.binary_to_term(bytes)
+      {:error, _} -> %{}
+    end
+  rescue
+    ArgumentError -> %{}
+  end
+
+  # Mix overlooks a change that keeps a file's size and its time to the second.
+  defp stale?({file, notes}) do
+    Enum.any?(notes, &match?({:compiled, _}, &1)) and {:digest, digest(file)} not in notes
+  end
+
+  defp digest(file), do: with({:ok, bytes} <- File.read(file), do: :erlang.md5(bytes))
+
+  defp lines(notes, root) do
+    for {file, notes} <- notes, {kind, value} <- notes, kind != :digest do
+      "#{kind}\t#{value}\t#{Path.relative_to(file, root)}\n"
+    end
+  end
+end

@@ -1,0 +1,110 @@
+defmodule :mutare_runtime do
+  @moduledoc """
+  What the metamutant calls: which mutant is on, what was reached, and how many steps are left.
+
+  A mutant is known by its key, a positive integer.
+  """
+
+  @active 1
+  @steps_left 2
+  @fired 3
+  @overrun 4
+
+  @off 0
+  @recording -1
+  @unlimited 2 ** 58
+
+  @doc "`tell` is called with `:fired` and `:overrun`, once a run, in the process concerned."
+  def start(tell) do
+    for table <- [:mutare_hits, :mutare_owners] do
+      :ets.new(table, [:named_table, :public, write_concurrency: true])
+    end
+
+    :persistent_term.put(__MODULE__, :atomics.new(4, []))
+    :persistent_term.put(:mutare_tell, tell)
+    switch_off()
+  end
+
+  def record, do: switch(@recording, @unlimited)
+  def switch_off, do: switch(@off, @unlimited)
+
+  @doc "`active` is a key, 0 for no mutant, or -1 to record."
+  def switch(active, steps) do
+    cells = :persistent_term.get(__MODULE__)
+    :atomics.put(cells, @fired, 0)
+    :atomics.put(cells, @overrun, 0)
+    :atomics.put(cells, @steps_left, steps)
+    :atomics.put(cells, @active, active)
+  end
+
+  def steps_left, do: :atomics.get(:persistent_term.get(__MODULE__), @steps_left)
+
+  @doc "The one of `keys` that is on, or 0."
+  def at(keys) do
+    cells = :persistent_term.get(__MODULE__)
+
+    case :atomics.get(cells, @active) do
+      @off -> @off
+      @recording -> note(keys)
+      key -> if :lists.member(key, keys), do: fire(cells, key), else: @off
+    end
+  end
+
+  def step do
+    cells = :persistent_term.get(__MODULE__)
+
+    if :atomics.sub_get(cells, @steps_left, 1) < 0 do
+      tell_once(cells, @overrun, :overrun)
+      # No `catch` can stop this.
+      Process.exit(self(), :kill)
+    end
+  end
+
+  @doc "The keys that were reached since the last call, by tier."
+  def take_hits do
+    hits = for {hit} <- :ets.tab2list(:mutare_hits), :ets.delete(:mutare_hits, hit), do: hit
+    :ets.delete_all_objects(:mutare_owners)
+
+    for tier <- [:test, :file, :suite] do
+      for {^tier, keys} <- hits, key <- keys, uniq: true, do: key
+    end
+  end
+
+  defp fire(cells, key) do
+    tell_once(cells, @fired, :fired)
+    key
+  end
+
+  defp tell_once(cells, cell, event) do
+    if :atomics.exchange(cells, cell, 1) == 0, do: :persistent_term.get(:mutare_tell).(event)
+  end
+
+  defp note(keys) do
+    :ets.insert(:mutare_hits, {{known_tier(self()) || find_tier(), keys}})
+    @off
+  end
+
+  defp find_tier do
+    starters = Process.get(:"$callers", []) ++ Process.get(:"$ancestors", [])
+    pids = for pid <- [self() | starters], is_pid(pid) and node(pid) == node(), do: pid
+    tier = Enum.find_value(pids, :suite, &(known_tier(&1) || tier_in_ex_unit(&1)))
+    :ets.insert(:mutare_owners, {self(), tier})
+    tier
+  end
+
+  defp known_tier(pid) do
+    with [{_, tier}] <- :ets.lookup(:mutare_owners, pid), do: tier, else: (_ -> nil)
+  end
+
+  # ExUnit spawns a test, `setup_all` and `on_exit` from one process, which notes what it is at.
+  defp tier_in_ex_unit(pid) do
+    with [parent: parent, initial_call: {start, _, _}] when is_pid(parent) <-
+           Process.info(pid, [:parent, :initial_call]),
+         {:dictionary, notes} when node(parent) == node() <- Process.info(parent, :dictionary),
+         {_, %{__struct__: current}} <- List.keyfind(notes, ExUnit.Runner, 0) do
+      if current == ExUnit.Test and start != ExUnit.OnExitHandler, do: :test, else: :file
+    else
+      _ -> nil
+    end
+  end
+end

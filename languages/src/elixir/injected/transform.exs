@@ -1,0 +1,83 @@
+defmodule :mutare_transform do
+  @moduledoc """
+  The last pass over a module of the metamutant, when all its macros are expanded.
+
+  It counts a step in every function, and makes the marks of `:mutare_switch.clause/3` work. No
+  function is renamed, so errors and stack traces stay as they were.
+  """
+
+  @at :erl_anno.set_generated(true, :erl_anno.new(0))
+  @active {:var, @at, :Mutare@active}
+
+  def parse_transform(forms, _options), do: Enum.map(forms, &form/1)
+
+  defp form({:function, at, name, arity, clauses}) when name != :__info__ do
+    clauses = count_in_closures(clauses)
+    guards = for {:clause, _, _, guards, _} <- clauses, do: guards
+
+    clauses =
+      case keys(guards) do
+        [] -> clauses
+        keys -> [dispatch(at, arity, clauses, Enum.uniq(keys))]
+      end
+
+    {:function, at, name, arity, Enum.map(clauses, &count/1)}
+  end
+
+  defp form(other), do: other
+
+  defp dispatch(at, arity, clauses, keys) do
+    arguments = for n <- 1..arity//1, do: {:var, at, :"Mutare@#{n}"}
+    listed = List.foldr(arguments, {nil, at}, &{:cons, at, &1, &2})
+    no_match = call(at, :erlang, :error, [{:atom, at, :function_clause}, listed])
+
+    branches =
+      for {:clause, at, patterns, guards, body} <- clauses do
+        {:clause, at, [{:tuple, at, patterns}], unmark(guards), body}
+      end
+
+    {:clause, at, arguments, [],
+     [
+       {:match, at, @active, call(at, :mutare_runtime, :at, [:erl_parse.abstract(keys)])},
+       {:case, at, {:tuple, at, arguments},
+        branches ++ [{:clause, @at, [{:var, @at, :_}], [], [no_match]}]}
+     ]}
+  end
+
+  defp keys({:tuple, _, [{:atom, _, :mutare_unless}, keys]}), do: :erl_parse.normalise(keys)
+  defp keys(node) when is_tuple(node), do: keys(Tuple.to_list(node))
+  defp keys(nodes) when is_list(nodes), do: Enum.flat_map(nodes, &keys/1)
+  defp keys(_leaf), do: []
+
+  defp unmark({:call, at, _, [{:tuple, _, [{:atom, _, :mutare_only}, key]}]}) do
+    {:op, at, :"=:=", @active, key}
+  end
+
+  defp unmark({:call, at, _, [{:tuple, _, [{:atom, _, :mutare_unless}, keys]}]}) do
+    set = keys |> :erl_parse.normalise() |> Map.from_keys([]) |> :erl_parse.abstract()
+    {:op, at, :not, call(at, :erlang, :is_map_key, [@active, set])}
+  end
+
+  defp unmark(node), do: descend(node, &unmark/1)
+
+  defp count_in_closures({:fun, at, {:clauses, clauses}}) do
+    {:fun, at, {:clauses, clauses |> count_in_closures() |> Enum.map(&count/1)}}
+  end
+
+  defp count_in_closures(node), do: descend(node, &count_in_closures/1)
+
+  defp count({:clause, at, patterns, guards, body}) do
+    {:clause, at, patterns, guards, [call(at, :mutare_runtime, :step, []) | body]}
+  end
+
+  defp descend(node, visit) when is_tuple(node) do
+    node |> Tuple.to_list() |> Enum.map(visit) |> List.to_tuple()
+  end
+
+  defp descend(nodes, visit) when is_list(nodes), do: Enum.map(nodes, visit)
+  defp descend(leaf, _visit), do: leaf
+
+  defp call(at, module, name, arguments) do
+    {:call, at, {:remote, at, {:atom, at, module}, {:atom, at, name}}, arguments}
+  end
+end

@@ -1,0 +1,130 @@
+//! Compiling one layout after another in the same tree.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+
+use mutare_sandbox::{Lane, Overlay, Tree};
+use mutare_schema::{Layout, Ordinal};
+
+use super::render;
+use crate::elixir::apps::App;
+use crate::elixir::mix::{Mix, empty_folder, write};
+use crate::elixir::survey::{Catalog, File};
+use crate::span::Span;
+use crate::{LanguageError, tool};
+
+pub(crate) struct Builder<'a> {
+    mix: &'a Mix,
+    catalog: &'a Catalog,
+    apps: &'a [App],
+    lane: Lane,
+    /// `None` until the first build, so that a kept tree is not rewritten for nothing.
+    built: Option<Built>,
+}
+
+pub(crate) struct Built {
+    /// Where the code was compiled, and so where its compile-time paths lead.
+    pub(crate) tree: Tree,
+    pub(crate) overlay: Overlay,
+}
+
+#[derive(Default)]
+pub(super) struct Build {
+    /// What the compiler printed, if it failed.
+    pub(super) failure: Option<String>,
+    /// The mutants whose switches the compiler came to.
+    pub(super) compiled: BTreeSet<Ordinal>,
+    /// The mutants that were reached while compiling.
+    pub(super) ran: BTreeSet<Ordinal>,
+    /// By file: the name and line of each call of a macro that is not Kernel's.
+    pub(super) macros: HashMap<String, Vec<(String, u32)>>,
+}
+
+impl<'a> Builder<'a> {
+    pub(crate) fn new(
+        mix: &'a Mix,
+        catalog: &'a Catalog,
+        apps: &'a [App],
+    ) -> Result<Self, LanguageError> {
+        Ok(Self { mix, catalog, apps, lane: mix.workshop.supervisor.lane()?, built: None })
+    }
+
+    pub(crate) fn build_as_planned(&mut self, layout: &Layout) -> Result<(), LanguageError> {
+        self.build(layout)?.failure.map_or(Ok(()), |it| Err(LanguageError::PlanDoesNotBuild(it)))
+    }
+
+    pub(crate) fn finish(self) -> Built {
+        self.built.expect("a build was made")
+    }
+
+    pub(super) fn build(&mut self, layout: &Layout) -> Result<Build, LanguageError> {
+        let overlay = render::overlay(self.catalog, layout);
+        self.built = None;
+        let tree = self.mix.workshop.mirror.tree("build", overlay.clone())?;
+        let (memory, report) = (self.mix.home.join("notes"), self.mix.home.join("report"));
+        let mut command = self.mix.call(tree.root(), "mutare_compiler", "main");
+        command.args([&memory, &report]);
+        self.built = Some(Built { tree, overlay });
+        loop {
+            write(&report, "")?;
+            let ended = tool::finish(&mut self.lane, &mut command)?;
+            let notes = fs::read_to_string(&report).map_err(LanguageError::io(&report))?;
+            // With its memory gone, the next build compiles every file.
+            if notes != "stale\n" {
+                let output = [&ended.stdout, &ended.stderr].map(|it| tool::text(it)).join("\n");
+                tracing::trace!("{output}");
+                let failure = (!ended.end.is_success()).then_some(output);
+                return Ok(self.read(&notes, Build { failure, ..Build::default() }));
+            }
+        }
+    }
+
+    fn read(&self, notes: &str, mut build: Build) -> Build {
+        let mutant = |key: &str| self.catalog.by_key.get(&key.parse().ok()?).copied();
+        for note in notes.lines() {
+            match note.split('\t').collect::<Vec<_>>()[..] {
+                ["compiled", key, _] => build.compiled.extend(mutant(key)),
+                ["ran", key] => build.ran.extend(mutant(key)),
+                ["macro", name, line, file] => {
+                    let call = (name.to_owned(), line.parse().unwrap_or(0));
+                    build.macros.entry(file.to_owned()).or_default().push(call);
+                }
+                _ => {}
+            }
+        }
+        build
+    }
+
+    /// Those of one file's `mutants` whose plain edit does not compile. The last build must have
+    /// succeeded.
+    pub(super) fn unviable(
+        &mut self,
+        file: &File,
+        mutants: &[Ordinal],
+    ) -> Result<Vec<Ordinal>, LanguageError> {
+        let (text, folder) = (&file.source.text, self.mix.home.join("plain"));
+        empty_folder(&folder)?;
+        let (report, app) = (folder.join("report"), &self.apps[file.app]);
+        let root = self.built.as_ref().expect("a build was made").tree.root();
+        let mut command = self.mix.call(root, "mutare_compiler", "check");
+        command
+            .arg(&app.name)
+            .arg(root.join(&app.folder))
+            .arg(file.source.path.as_str())
+            .arg(&report);
+        let edited =
+            mutants.iter().map(|&it| self.catalog.edit(it).apply(text, Span::new(0, text.len())));
+        // The unedited file comes last, to show that it is the edits that fail.
+        for (index, version) in edited.chain([text.clone()]).enumerate() {
+            let path = folder.join(index.to_string());
+            write(&path, &version)?;
+            command.arg(path);
+        }
+        write(&report, "")?;
+        tool::finish(&mut self.lane, &mut command)?;
+        let answers = fs::read_to_string(&report).map_err(LanguageError::io(&report))?;
+        let is_sound = answers.lines().nth(mutants.len()) == Some("ok");
+        let failed = mutants.iter().zip(answers.lines()).filter(|(_, answer)| *answer == "error");
+        Ok(failed.map(|(&mutant, _)| mutant).filter(|_| is_sound).collect())
+    }
+}

@@ -1,0 +1,9 @@
+//! The source with its mutants behind switches, and the search for one that compiles.
+
+mod blame;
+mod builder;
+mod recovery;
+mod render;
+
+pub(super) use builder::{Builder, Built};
+pub(super) use recovery::find_layout;

@@ -1,0 +1,173 @@
+//! Finding a layout that compiles, and that leaves the unmutated program as it was.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use mutare_schema::{Layout, Ordinal, Reason, Verdict};
+
+use super::blame::{self, Aim};
+use super::builder::{Build, Builder};
+use super::render::seat;
+use crate::LanguageError;
+use crate::elixir::survey::{Catalog, DEFINERS, Seat};
+
+/// The most code that the mutants of one switch may add.
+const SWITCH_BYTES: usize = 4 << 20;
+
+type Mutants = BTreeSet<Ordinal>;
+
+pub(crate) fn find_layout(
+    catalog: &Catalog,
+    builder: &mut Builder,
+) -> Result<(Layout, BTreeMap<Ordinal, Verdict>), LanguageError> {
+    let layout = Layout { wide: Mutants::new(), absent: catalog.map.ordinals().collect() };
+    let mut search = Search { catalog, builder, layout, declined: Mutants::new(), is_sound: false };
+    let (mut build, rejected) = search.admit(seated(catalog))?;
+    let unviable = search.unviable(&rejected)?;
+    let can_widen =
+        |it: &Ordinal| catalog.edit(*it).wide.is_some() && !search.layout.wide.contains(it);
+    let second_try: Mutants = rejected.difference(&unviable).copied().filter(can_widen).collect();
+    if !second_try.is_empty() {
+        search.layout.wide.extend(&second_try);
+        build = search.admit(second_try)?.0;
+    }
+
+    let layout = search.layout;
+    // The compiler interprets a function that a macro of the same module calls. No switch of a
+    // clause is reached there, but one in a body is.
+    let item = |mutant: Ordinal| (&catalog.map[mutant].file, &catalog.map[mutant].item);
+    let ran: HashSet<_> = build.ran.iter().map(|&mutant| item(mutant)).collect();
+    let verdict = |mutant| match seat(catalog, &layout, mutant) {
+        None if unviable.contains(&mutant) => Some(Verdict::Unviable),
+        None => Some(Verdict::Excluded(Reason::NoSwitch)),
+        Some(_) if !build.compiled.contains(&mutant) => {
+            Some(Verdict::Excluded(Reason::NotCompiled))
+        }
+        Some(seat) => {
+            let is_clause = matches!(seat, Seat::Clause(_));
+            let has_run = build.ran.contains(&mutant) || is_clause && ran.contains(&item(mutant));
+            has_run.then_some(Verdict::Excluded(Reason::NoSwitch))
+        }
+    };
+    let settled = catalog.map.ordinals().filter_map(|it| Some((it, verdict(it)?))).collect();
+    Ok((layout, settled))
+}
+
+fn seated(catalog: &Catalog) -> Mutants {
+    let mut switches: HashMap<_, Vec<Ordinal>> = HashMap::new();
+    for mutant in catalog.map.ordinals() {
+        if let Some(seat) = catalog.edit(mutant).narrow {
+            switches.entry((&catalog.map[mutant].file, seat.span())).or_default().push(mutant);
+        }
+    }
+    switches.retain(|(_, span), mutants| span.len() * mutants.len() <= SWITCH_BYTES);
+    switches.into_values().flatten().collect()
+}
+
+struct Search<'a, 'b> {
+    catalog: &'a Catalog,
+    builder: &'a mut Builder<'b>,
+    /// Holds only mutants that are known to compile.
+    layout: Layout,
+    /// The mutants that a macro leaves no seat for.
+    declined: Mutants,
+    /// Whether the project has been seen to compile.
+    is_sound: bool,
+}
+
+impl Search<'_, '_> {
+    /// Adds those of `wanted` that compile. Returns the build of the result, and the others.
+    fn admit(&mut self, wanted: Mutants) -> Result<(Build, Mutants), LanguageError> {
+        let (mut pending, mut rejected) = (vec![wanted], Mutants::new());
+        loop {
+            let batch = pending.pop().unwrap_or_default();
+            let (layout, build) = self.build_with(&batch)?;
+            let Some(output) = &build.failure else {
+                (self.layout, self.is_sound) = (layout, true);
+                if pending.is_empty() {
+                    return Ok((build, rejected));
+                }
+                continue;
+            };
+            let faults = blame::faults(output);
+            let aim = |mutant| {
+                let seat = seat(self.catalog, &layout, mutant)?;
+                faults.iter().map(|fault| fault.aim(self.catalog, mutant, seat)).max()
+            };
+            let Some(closest) = batch.iter().map(|&mutant| aim(mutant)).max() else {
+                return Err(LanguageError::Broken(output.clone()));
+            };
+            let (mut near, mut far): (Mutants, Mutants) =
+                batch.iter().partition(|&&mutant| aim(mutant) == closest);
+            if closest == Some(Aim::ItsCode) || batch.len() == 1 {
+                rejected.extend(near);
+                pending.push(far);
+                continue;
+            }
+            if far.is_empty() {
+                far = near.iter().skip(near.len() / 2).copied().collect();
+                near.retain(|mutant| !far.contains(mutant));
+            }
+            pending.extend([near, far]);
+            pending.extend((!self.is_sound).then(Mutants::new));
+        }
+    }
+
+    fn build_with(&mut self, batch: &Mutants) -> Result<(Layout, Build), LanguageError> {
+        loop {
+            let absent = &(&self.layout.absent - batch) | &self.declined;
+            let layout = Layout { wide: self.layout.wide.clone(), absent };
+            let build = self.builder.build(&layout)?;
+            if !self.make_way_for_macros(&layout, &build) {
+                return Ok((layout, build));
+            }
+        }
+    }
+
+    /// Moves each switch that is inside a macro's arguments, or that may trap a variable which a
+    /// macro binds. Whether any had to move.
+    fn make_way_for_macros(&mut self, layout: &Layout, build: &Build) -> bool {
+        let mut has_moved = false;
+        for (index, file) in self.catalog.files.iter().enumerate() {
+            let Some(macros) = build.macros.get(file.source.path.as_str()) else { continue };
+            let called: HashSet<_> = macros.iter().map(|(name, _)| name).collect();
+            let foreign: Vec<_> = (file.trusted.iter().filter(|(name, _)| called.contains(name)))
+                .filter(|(name, span)| {
+                    let lines = file.source.line(span.start)..=file.source.line(span.end);
+                    macros.iter().any(|(it, line)| it == name && lines.contains(line))
+                })
+                .collect();
+            // Such an `@` may decorate a clause, and would miss its mutants.
+            let is_decorated = macros.iter().any(|(name, _)| name == "@");
+            for (mutant, edit) in self.catalog.edits_of(index) {
+                let Some(seat) = seat(self.catalog, layout, mutant) else { continue };
+                let is_unsafe = |seat: Seat| {
+                    let is_clause = matches!(seat, Seat::Clause(_));
+                    is_clause && is_decorated
+                        || foreign.iter().any(|(name, call)| match seat {
+                            _ if DEFINERS.contains(&name.as_str()) => call.contains(seat.span()),
+                            Seat::Expression(span) => call.contains(span) || span.contains(*call),
+                            Seat::Tail(span) => call.contains(span) && *call != span,
+                            Seat::Clause(_) => false,
+                        })
+                };
+                if is_unsafe(seat) {
+                    let can_widen = edit.wide.is_some_and(|wide| !is_unsafe(wide));
+                    if can_widen { &mut self.layout.wide } else { &mut self.declined }
+                        .insert(mutant);
+                    has_moved = true;
+                }
+            }
+        }
+        has_moved
+    }
+
+    fn unviable(&mut self, rejected: &Mutants) -> Result<Mutants, LanguageError> {
+        let rejected: Vec<_> = rejected.iter().copied().collect();
+        let map = &self.catalog.map;
+        let mut unviable = Mutants::new();
+        for mutants in rejected.chunk_by(|&one, &other| map[one].file == map[other].file) {
+            unviable.extend(self.builder.unviable(self.catalog.locate(mutants[0]).0, mutants)?);
+        }
+        Ok(unviable)
+    }
+}

@@ -1,0 +1,110 @@
+//! Starting Elixir, with mutare's own modules loaded and Mix's folders inside the sandbox.
+
+use std::process::Command;
+use std::{fs, io};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::description::Description;
+use super::reuse;
+use crate::{LanguageError, Workshop, tool};
+
+const MODULES: [(&str, &str); 7] = [
+    ("runtime.exs", include_str!("injected/runtime.exs")),
+    ("switch.exs", include_str!("injected/switch.exs")),
+    ("transform.exs", include_str!("injected/transform.exs")),
+    ("compiler.exs", include_str!("injected/compiler.exs")),
+    ("formatter.exs", include_str!("injected/formatter.exs")),
+    ("state.exs", include_str!("injected/state.exs")),
+    ("server.exs", include_str!("injected/server.exs")),
+];
+
+/// No input is read, and idle schedulers sleep at once, since other jobs want the cores.
+const VM_FLAGS: &str = "-noinput +sbwt none +sbwtdcpu none +sbwtdio none";
+
+pub(super) fn elixir(dir: &Utf8Path) -> Command {
+    let mut command = Command::new("elixir");
+    command.current_dir(dir).envs([
+        ("MIX_ENV", "test"),
+        ("HEX_OFFLINE", "1"),
+        ("ERL_CRASH_DUMP_SECONDS", "0"),
+        ("LC_ALL", "C.UTF-8"),
+        ("TZ", "UTC"),
+        // The sandbox has a lock of its own.
+        ("MIX_OS_CONCURRENCY_LOCK", "0"),
+    ]);
+    command.env_remove("MIX_EXS").env_remove("MIX_OS_DEPS_COMPILE_PARTITION_COUNT");
+    command
+}
+
+pub(super) struct Mix {
+    pub(super) workshop: Workshop,
+    /// Holds `_build` and `deps` as a project does, and is emptied when they cannot be trusted.
+    pub(super) home: Utf8PathBuf,
+}
+
+impl Mix {
+    pub(super) fn install(
+        workshop: &Workshop,
+        project: &Description,
+    ) -> Result<Self, LanguageError> {
+        reuse::check_fetched(project)?;
+        if project.minor_version() < 19 {
+            tracing::info!(
+                "before Elixir 1.19, verification cannot be turned off, so the build is slower"
+            );
+        }
+        let mix = Self { workshop: workshop.clone(), home: workshop.state.join("mix") };
+        let mut recipe = format!("{} {} {}\n", project.elixir, project.otp, reuse::stamp(project));
+        recipe.extend(MODULES.map(|(_, text)| text));
+        let kept = mix.home.join("recipe");
+        if fs::read_to_string(&kept).is_ok_and(|it| it == recipe) {
+            return Ok(mix);
+        }
+        empty_folder(&mix.home)?;
+        reuse::copy(project, &mix)?;
+        mix.compile_modules()?;
+        write(&kept, &recipe)?;
+        Ok(mix)
+    }
+
+    fn compile_modules(&self) -> Result<(), LanguageError> {
+        let folder = self.home.join("mutare");
+        empty_folder(&folder)?;
+        MODULES.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
+        let mut command = elixir(&folder);
+        command.arg("+elixirc").args(MODULES.map(|(name, _)| name));
+        let refusal = |output| LanguageError::Tool { tool: "elixirc".to_owned(), output };
+        tool::succeed(&mut self.workshop.supervisor.lane()?, &mut command, refusal).map(drop)
+    }
+
+    /// Calls a function of an injected module with the arguments that are added to the command.
+    pub(super) fn call(&self, dir: &Utf8Path, module: &str, function: &str) -> Command {
+        let mut command = elixir(dir);
+        command.env("MIX_BUILD_PATH", self.build()).env("MIX_DEPS_PATH", self.deps());
+        command.env("MIX_TEST_PARTITION", "1");
+        command.args(["--erl", VM_FLAGS, "-e", include_str!("injected/load.exs"), "--"]);
+        command.arg(self.home.join("mutare")).args([module, function]);
+        command
+    }
+
+    pub(super) fn build(&self) -> Utf8PathBuf {
+        self.home.join("_build/test")
+    }
+
+    pub(super) fn deps(&self) -> Utf8PathBuf {
+        self.home.join("deps")
+    }
+}
+
+pub(super) fn empty_folder(folder: &Utf8Path) -> Result<(), LanguageError> {
+    match fs::remove_dir_all(folder) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => fs::create_dir_all(folder),
+    }
+    .map_err(LanguageError::io(folder))
+}
+
+pub(super) fn write(path: &Utf8Path, text: &str) -> Result<(), LanguageError> {
+    fs::write(path, text).map_err(LanguageError::io(path))
+}

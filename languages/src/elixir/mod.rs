@@ -1,0 +1,42 @@
+//! Elixir, through Mix.
+
+mod apps;
+mod description;
+mod metamutant;
+mod mix;
+mod operators;
+mod project;
+mod reuse;
+mod stamp;
+mod suite;
+mod survey;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use camino::Utf8Path;
+use mutare_sandbox::Supervisor;
+use mutare_schema::BuildOptions;
+
+use crate::{Language, LanguageError, Project};
+
+pub(crate) struct Elixir;
+
+impl Language for Elixir {
+    fn name(&self) -> &'static str {
+        "elixir"
+    }
+
+    fn marker(&self) -> &'static str {
+        "mix.exs"
+    }
+
+    fn open(
+        &self,
+        dir: &Utf8Path,
+        options: &BuildOptions,
+        supervisor: &Supervisor,
+    ) -> Result<Box<dyn Project>, LanguageError> {
+        Ok(Box::new(project::MixProject::read(dir, options, &mut supervisor.lane()?)?))
+    }
+}

@@ -1,0 +1,14 @@
+//! A function's result replaced by a constant.
+
+use super::{Place, Proposal, Site};
+
+pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+    let Site::Result(node) = site else { return Vec::new() };
+    let constants: &[&str] = match node.kind() {
+        _ if node.is_literal() => &[],
+        "nil" => &[":mutare"],
+        _ if place.function.ends_with('?') => &["true", "false"],
+        _ => &["nil"],
+    };
+    constants.iter().map(|constant| Proposal::instead_of("return_value", node, constant)).collect()
+}

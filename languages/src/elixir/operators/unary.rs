@@ -1,0 +1,16 @@
+//! A negation left out.
+
+use super::{Context, Place, Proposal, Site};
+
+pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+    let Site::Term(node) = site else { return Vec::new() };
+    let Some((operator, operand)) = node.unary() else { return Vec::new() };
+    let family = match operator {
+        "not" | "!" => "logical",
+        "-" if place.context != Context::Pattern || operand.is_literal() => "arithmetic",
+        "~~~" => "bitwise",
+        _ => return Vec::new(),
+    };
+    let plain = Proposal::instead_of(family, node, operand.text());
+    place.names.is_kernel(operator).then_some(plain).into_iter().collect()
+}

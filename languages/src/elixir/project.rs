@@ -1,0 +1,140 @@
+//! A Mix project or umbrella behind the language interface.
+
+use camino::Utf8Path;
+use mutare_sandbox::Lane;
+use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain};
+
+use super::description::Description;
+use super::metamutant::{self, Builder};
+use super::mix::Mix;
+use super::suite::MixSuite;
+use super::survey::Catalog;
+use crate::{LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
+
+/// The option that names the apps to mutate.
+const PACKAGE: &str = "package";
+
+pub(super) struct MixProject {
+    description: Description,
+    whereabouts: Whereabouts,
+    options: BuildOptions,
+}
+
+impl MixProject {
+    pub(super) fn read(
+        dir: &Utf8Path,
+        given: &BuildOptions,
+        lane: &mut Lane,
+    ) -> Result<Self, LanguageError> {
+        let refuse = |problem: String| Err(LanguageError::BadProject(problem));
+        if let Some(option) = given.keys().find(|&key| key != PACKAGE && key != "workspace") {
+            return refuse(format!("`--{option}` is for Cargo, and this is a Mix project"));
+        }
+        let nearest = dir.ancestors().find(|it| it.join("mix.exs").is_file()).unwrap_or(dir);
+        let mut description =
+            umbrella_around(nearest, lane)?.map_or_else(|| Description::ask(nearest, lane), Ok)?;
+
+        let member = description.apps.iter().filter(|app| {
+            description.root != nearest && description.root.join(&app.folder) == nearest
+        });
+        let mut chosen = match given.get(PACKAGE) {
+            _ if given.contains_key("workspace") => Vec::new(),
+            Some(names) => names.clone(),
+            None => member.map(|app| app.name.clone()).collect(),
+        };
+        chosen.sort();
+        chosen.dedup();
+        let Description { apps, sources, .. } = &mut description;
+        if let Some(name) = chosen.iter().find(|&name| apps.iter().all(|app| app.name != *name)) {
+            return refuse(format!("it has no app named `{name}`"));
+        }
+        for (_, app) in sources {
+            *app = app.filter(|&app| chosen.is_empty() || chosen.contains(&apps[app].name));
+        }
+        let options = (!chosen.is_empty()).then(|| (PACKAGE.to_owned(), chosen));
+        let options = options.into_iter().collect();
+        Ok(Self { whereabouts: whereabouts(&description), description, options })
+    }
+}
+
+/// Mix itself looks two folders up.
+fn umbrella_around(app: &Utf8Path, lane: &mut Lane) -> Result<Option<Description>, LanguageError> {
+    let is_umbrella = |root: &&Utf8Path| {
+        std::fs::read_to_string(root.join("mix.exs")).is_ok_and(|text| text.contains("apps_path"))
+    };
+    let Some(root) = app.ancestors().nth(2).filter(is_umbrella) else { return Ok(None) };
+    let umbrella = Description::ask(root, lane)?;
+    Ok(umbrella.apps.iter().any(|it| root.join(&it.folder) == app).then_some(umbrella))
+}
+
+fn whereabouts(description: &Description) -> Whereabouts {
+    let Description { root, deps, build, local, .. } = description;
+    let mut build_folders = vec![root.join("_build"), build.clone()];
+    build_folders.extend(local.iter().flat_map(|it| [it.join("_build"), it.join("deps")]));
+    build_folders.push(deps.clone());
+    build_folders.retain(|folder| !local.iter().any(|path| path.starts_with(folder)));
+    let outside = local.iter().filter(|path| !path.starts_with(root) && path.exists());
+    Whereabouts { root: root.clone(), outside: outside.cloned().collect(), build_folders }
+}
+
+impl Project for MixProject {
+    fn whereabouts(&self) -> &Whereabouts {
+        &self.whereabouts
+    }
+
+    fn options(&self) -> &BuildOptions {
+        &self.options
+    }
+
+    /// The project's own, ignored or not. Nothing is resolved or fetched.
+    fn lock(&self, _: &Workshop) -> Result<Option<LockFile>, LanguageError> {
+        let place = &self.description.lock;
+        let path = RelPath::new(self.description.relative(place).as_str());
+        let (true, Ok(path)) = (place.is_file(), path) else { return Ok(None) };
+        let text = std::fs::read_to_string(place).map_err(LanguageError::io(place))?;
+        Ok(Some(LockFile { path, text }))
+    }
+
+    fn toolchain(&self, _: &Workshop) -> Result<Toolchain, LanguageError> {
+        let Description { elixir, otp, .. } = &self.description;
+        Ok([("elixir".to_owned(), elixir.clone()), ("otp".to_owned(), otp.clone())].into())
+    }
+
+    fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {
+        let catalog = Catalog::survey(&self.description.sources, sources)?;
+        Ok(Box::new(Surveyed { catalog, description: self.description.clone() }))
+    }
+}
+
+struct Surveyed {
+    catalog: Catalog,
+    description: Description,
+}
+
+impl Program for Surveyed {
+    fn map(&self) -> &Map {
+        &self.catalog.map
+    }
+
+    fn files_in_scope(&self) -> Vec<RelPath> {
+        self.catalog.files.iter().map(|file| file.source.path.clone()).collect()
+    }
+
+    fn build(
+        &self,
+        workshop: &Workshop,
+        policy: &Policy,
+        layout: Option<&Layout>,
+    ) -> Result<Metamutant, LanguageError> {
+        let Self { catalog, description } = self;
+        let mix = Mix::install(workshop, description)?;
+        let mut builder = Builder::new(&mix, catalog, &description.apps)?;
+        let (layout, settled) = match layout {
+            Some(layout) => builder.build_as_planned(layout).map(|()| (layout.clone(), [].into())),
+            None => metamutant::find_layout(catalog, &mut builder),
+        }?;
+        let built = builder.finish();
+        let suite = MixSuite::load(mix, built, catalog, &description.apps, policy.budgets)?;
+        Ok(Metamutant { settled, layout, suite: Box::new(suite) })
+    }
+}

@@ -1,0 +1,128 @@
+//! The tests of a built project, run in warm VMs.
+
+mod bay;
+mod reach;
+mod runner;
+mod vm;
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use mutare_schema::{Budgets, Company, Ordinal, ProbedTest};
+
+use self::bay::Bay;
+use self::reach::Reach;
+use self::runner::MixRunner;
+use self::vm::Test;
+use super::apps::App;
+use super::metamutant::Built;
+use super::mix::Mix;
+use super::survey::{Catalog, Key};
+use crate::{Allowance, Group, LanguageError, Runner, Suite, Switch};
+
+/// How long the unmutated project gets to start.
+const PATIENCE: Duration = Duration::from_secs(30 * 60);
+
+pub(super) struct MixSuite {
+    mix: Mix,
+    built: Built,
+    app_names: Vec<String>,
+    keys: Vec<Key>,
+    tests: Vec<Test>,
+    groups: Vec<Group>,
+    /// What starting a VM may use.
+    start: Allowance,
+    reach: Mutex<Reach>,
+    /// By job. They outlive their runners, so that a VM stays warm from the probe on.
+    bays: Mutex<HashMap<usize, Bay>>,
+}
+
+impl MixSuite {
+    pub(super) fn load(
+        mix: Mix,
+        mut built: Built,
+        catalog: &Catalog,
+        apps: &[App],
+        budgets: Budgets,
+    ) -> Result<Self, LanguageError> {
+        built.tree.watch();
+        let memory_bytes = budgets.memory_mib.saturating_mul(1 << 20);
+        let mut suite = Self {
+            mix,
+            built,
+            app_names: apps.iter().map(|app| app.name.clone()).collect(),
+            keys: catalog.keys.clone(),
+            tests: Vec::new(),
+            groups: Vec::new(),
+            start: Allowance { steps: u64::MAX, time: PATIENCE, memory_bytes },
+            reach: Mutex::new(Reach::new(catalog, apps)),
+            bays: Mutex::default(),
+        };
+        let mut bay = Bay::new(&suite, 0)?;
+        let started = bay.start_unmutated(&suite, Switch::Probe)?.started.clone();
+        check_module_names(&started.tests)?;
+        lock(&suite.reach).learn_start(&started.tests, &started.hits);
+
+        let (steps, micros) = (started.steps, started.elapsed.as_micros() as u64);
+        let start =
+            ProbedTest { name: String::new(), steps, micros, batch: None, company: Company::Any };
+        suite.start = Allowance::for_test(&start, &budgets);
+        let by_file = started.tests.chunk_by(|one, other| one.file == other.file);
+        suite.groups = by_file.map(group).collect();
+        suite.tests = started.tests;
+        lock(&suite.bays).insert(0, bay);
+        Ok(suite)
+    }
+}
+
+/// Tests that need one another are run as a whole file.
+fn group(tests: &[Test]) -> Group {
+    let names = tests.iter().map(|test| test.name.clone()).collect();
+    Group { ways: vec![names, vec![tests[0].file.clone()]] }
+}
+
+fn check_module_names(tests: &[Test]) -> Result<(), LanguageError> {
+    let mut files = HashMap::new();
+    for Test { module, file, .. } in tests {
+        if let Some(other) = files.insert(module, file).filter(|&other| other != file) {
+            return Err(LanguageError::BadProject(format!(
+                "{other} and {file} both define {module}, and one VM loads them all; rename one"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Suite for MixSuite {
+    fn groups(&self) -> &[Group] {
+        &self.groups
+    }
+
+    fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError> {
+        let kept = lock(&self.bays).remove(&job);
+        let bay = kept.map_or_else(|| Bay::new(self, job), Ok)?;
+        Ok(Box::new(MixRunner { suite: self, bay: Some(bay) }))
+    }
+
+    fn is_disturbed(&self) -> bool {
+        self.built.tree.is_disturbed()
+    }
+
+    fn restore(&self) -> Result<(), LanguageError> {
+        Ok(self.built.tree.restore()?)
+    }
+
+    /// A switch works in every process of the VM.
+    fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError> {
+        Ok(Vec::new())
+    }
+
+    fn shared_hits(&self, test: &str) -> Vec<Ordinal> {
+        lock(&self.reach).shared(test)
+    }
+}

@@ -1,0 +1,155 @@
+//! One VM, and the lines that `server.exs` speaks.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use mutare_sandbox::{End, Heard, Lane, Limits, Session};
+use mutare_schema::Cause;
+
+use crate::{Allowance, LanguageError, Status};
+
+/// How many steps one call counts as. Integers have no bound here, so a loop that runs away can
+/// get slower with every turn, and must be stopped after fewer.
+const STEPS_A_CALL: u64 = 16;
+/// A VM's counters are signed, and fastest below 60 bits.
+const MOST_CALLS: u64 = 1 << 58;
+
+pub(super) struct Vm {
+    session: Session,
+    pub(super) started: Started,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Started {
+    pub(super) tests: Vec<Test>,
+    /// What was reached while each app started and its tests loaded.
+    pub(super) hits: Vec<(String, String)>,
+    pub(super) has_fired: bool,
+    pub(super) steps: u64,
+    pub(super) elapsed: Duration,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Test {
+    pub(super) app: String,
+    pub(super) file: String,
+    pub(super) module: String,
+    pub(super) name: String,
+}
+
+/// How a run went, or a start that failed.
+pub(super) struct Ran {
+    pub(super) status: Status,
+    pub(super) has_fired: bool,
+    pub(super) steps: u64,
+    pub(super) elapsed: Duration,
+    pub(super) output: Vec<u8>,
+    /// The record of each tier, narrowest first.
+    pub(super) hits: Vec<String>,
+    /// Whether the VM is alive and as it was before.
+    pub(super) is_clean: bool,
+}
+
+impl Vm {
+    /// `active` is a mutant's key, 0 for none, or -1 to record.
+    pub(super) fn start(
+        lane: Lane,
+        mut command: Command,
+        active: i64,
+        app_names: &[String],
+        allowance: Allowance,
+    ) -> Result<Result<Self, Ran>, LanguageError> {
+        command.arg(active.to_string()).arg(calls(allowance).to_string()).args(app_names);
+        let since = Instant::now();
+        let (mut session, mut started) = (lane.converse(command)?, Started::default());
+        let status = loop {
+            let line = match session.hear(limits(allowance), since)? {
+                Heard::Line(line) => line,
+                Heard::End(end) => break status_of(end),
+            };
+            match line.split('\t').collect::<Vec<_>>()[..] {
+                ["fired"] => started.has_fired = true,
+                ["overrun"] => break Status::Failed(Cause::Steps),
+                ["started", app, hits] => started.hits.push((app.into(), hits.into())),
+                ["test", app, file, module, name] => {
+                    let [app, file, module, name] = [app, file, module, name].map(String::from);
+                    started.tests.push(Test { app, file, module, name });
+                }
+                ["ready", calls] => {
+                    (started.steps, started.elapsed) = (steps(calls), since.elapsed());
+                    session.take_output()?;
+                    return Ok(Ok(Self { session, started }));
+                }
+                _ => return Err(garbled(&line)),
+            }
+        };
+        let (output, has_fired) = (session.take_output()?, started.has_fired);
+        let elapsed = since.elapsed();
+        Ok(Err(Ran { status, has_fired, steps: 0, elapsed, output, hits: vec![], is_clean: false }))
+    }
+
+    /// `target` is a test, a file, or `*`.
+    pub(super) fn run(
+        &mut self,
+        target: &str,
+        active: i64,
+        allowance: Allowance,
+    ) -> Result<Ran, LanguageError> {
+        let since = Instant::now();
+        self.session.say(&format!("{active}\t{}\t{target}", calls(allowance)));
+        let (mut has_fired, mut has_overrun) = (false, false);
+        let (mut used, mut hits, mut is_clean, mut failure) = (0, Vec::new(), false, String::new());
+        let status = loop {
+            let line = match self.session.hear(limits(allowance), since)? {
+                Heard::Line(line) => line,
+                Heard::End(end) => break status_of(end),
+            };
+            match line.splitn(8, '\t').collect::<Vec<_>>()[..] {
+                ["fired"] => has_fired = true,
+                ["overrun"] => has_overrun = true,
+                ["done", status, calls, changed, test, file, suite, message] => {
+                    (used, is_clean) = (steps(calls), changed.is_empty());
+                    hits = [test, file, suite].map(String::from).into();
+                    failure = message.replace('\x0b', "\n");
+                    if !is_clean {
+                        tracing::debug!("`{target}` changed the VM's {changed}, so it is replaced");
+                    }
+                    break match status {
+                        "passed" => Status::Passed,
+                        "failed" => Status::Failed(Cause::Failed),
+                        _ => Status::Failed(Cause::Crashed),
+                    };
+                }
+                _ => return Err(garbled(&line)),
+            }
+        };
+        let status = if has_overrun { Status::Failed(Cause::Steps) } else { status };
+        let output = [self.session.take_output()?, failure.into_bytes()].concat();
+        Ok(Ran { status, has_fired, steps: used, elapsed: since.elapsed(), output, hits, is_clean })
+    }
+}
+
+fn calls(allowance: Allowance) -> u64 {
+    (allowance.steps / STEPS_A_CALL).min(MOST_CALLS)
+}
+
+fn steps(calls: &str) -> u64 {
+    calls.parse().unwrap_or(u64::MAX).saturating_mul(STEPS_A_CALL)
+}
+
+fn limits(allowance: Allowance) -> Limits {
+    Limits { time: Some(allowance.time), memory_bytes: Some(allowance.memory_bytes) }
+}
+
+fn status_of(end: End) -> Status {
+    match end {
+        End::Exited(_) | End::Crashed(_) => Status::Failed(Cause::Crashed),
+        End::OutOfTime => Status::Failed(Cause::Time),
+        End::OutOfMemory => Status::Failed(Cause::Memory),
+        End::Killed(signal) => Status::Signalled(signal),
+    }
+}
+
+fn garbled(line: &str) -> LanguageError {
+    LanguageError::Tool { tool: "elixir".to_owned(), output: format!("the VM answered {line:?}") }
+}
