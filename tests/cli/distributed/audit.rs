@@ -109,6 +109,16 @@ fn a_report_that_is_damaged_inconsistent_or_incomplete_is_refused() {
 }
 
 #[test]
+fn an_audit_whose_machine_breaks_neither_confirms_nor_accuses() {
+    let rig = release();
+    let gate = rig.gate("audit").closing_after(30);
+    let mut audit = rig.start(&format!("audit report.cbor {SOURCE}"), &gate);
+    gate.wait_for([&mut audit]);
+    gate.wreck();
+    audit.finish().exits(4).prints("inconclusive: could not measure");
+}
+
+#[test]
 fn a_sample_prints_the_seed_that_draws_it_again() {
     let rig = release();
     let gate = rig.gate("sample");

@@ -28,6 +28,11 @@ impl Gate {
         fs::remove_file(self.0.join("allowed")).unwrap();
     }
 
+    /// From now on every test fails, with a mutant or without.
+    pub(crate) fn wreck(&self) {
+        fs::rename(&self.0, self.0.with_extension("wrecked")).unwrap();
+    }
+
     /// Until each of these processes has a test at the gate.
     #[track_caller]
     pub(crate) fn wait_for<const N: usize>(&self, mut processes: [&mut Process; N]) {
