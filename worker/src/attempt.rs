@@ -98,7 +98,8 @@ impl<'a> Judge<'a> {
                 Evidence::ProvesNothing(why) => note.doubt = Some(format!("`{name}` {why}")),
                 Evidence::Kills(cause, output) => {
                     let output = without_credentials(&String::from_utf8_lossy(&output));
-                    let tail = &output.as_bytes()[output.len().saturating_sub(NOTED_OUTPUT_BYTES)..];
+                    let tail =
+                        &output.as_bytes()[output.len().saturating_sub(NOTED_OUTPUT_BYTES)..];
                     let output = String::from_utf8_lossy(tail).into_owned();
                     (note.kill, note.doubt) =
                         (Some(Kill { test: name.to_owned(), cause, output }), None);
