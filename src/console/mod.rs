@@ -96,6 +96,10 @@ impl Progress for Console {
                 .set_message(format!("{} killed, {} survived, ", totals.killed, totals.survived));
         }
         self.bar.inc(1);
+        // These need no test and come in a burst, which says nothing of the pace.
+        if matches!(verdict, Some(Verdict::NoCoverage | Verdict::Unviable | Verdict::Excluded(_))) {
+            self.bar.reset_eta();
+        }
     }
 }
 
