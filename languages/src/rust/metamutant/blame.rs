@@ -15,6 +15,7 @@ use crate::rust::syntax::Span;
 
 /// A renamed copy is no member of the trait, but its body is checked all the same.
 const NOT_A_TRAIT_MEMBER: &str = "E0407";
+const MISMATCHED_TYPES: &str = "E0308";
 const UNSET_VARIABLE: &str = "E0381";
 /// A call in constant code, and a path that does not resolve.
 const RUNTIME_OUT_OF_REACH: &[&str] = &["E0015", "E0433"];
@@ -33,6 +34,8 @@ pub(super) struct Findings {
 #[derive(Default)]
 pub(super) struct Faults {
     pub(super) branches: BTreeSet<Ordinal>,
+    /// Those of `branches` whose type is not the original's.
+    pub(super) mismatched: BTreeSet<Ordinal>,
     /// Errors in the original code, or in a switch as a whole.
     pub(super) elsewhere: BTreeSet<Span>,
     pub(super) cannot_call_the_runtime: bool,
@@ -121,6 +124,7 @@ impl Reader<'_> {
             faults.cannot_call_the_runtime = true;
         } else if let Some(mutant) = branch {
             faults.branches.insert(mutant);
+            faults.mismatched.extend((code == MISMATCHED_TYPES).then_some(mutant));
         } else {
             faults.elsewhere.insert(span);
         }

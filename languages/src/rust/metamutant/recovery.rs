@@ -9,7 +9,7 @@ use mutare_schema::{Ordinal, Policy, Reason, Verdict};
 
 use super::blame::{Faults, Findings};
 use super::blueprint::{Blueprint, BodyId, Seat, Trial};
-use crate::rust::survey::{Catalog, Home};
+use crate::rust::survey::{Catalog, Home, Returns};
 use crate::rust::syntax::Span;
 
 /// Copies grow with the square of a function's size. Past this, its mutants get no switch.
@@ -123,8 +123,9 @@ impl<'a> Recovery<'a> {
             return members.iter().for_each(|&(mutant, _)| self.seat(mutant, Seat::Absent));
         }
         // Other errors may follow from these, and will come again if they do not.
-        if !faults.branches.is_empty() {
-            return faults.branches.iter().for_each(|&mutant| self.demote(mutant));
+        let culprits = self.culprits(id, &members, faults);
+        if !culprits.is_empty() {
+            return culprits.into_iter().for_each(|mutant| self.demote(mutant));
         }
 
         let is_narrow = |(mutant, _): &&(Ordinal, Home)| self.seats[mutant.index()] == Seat::Narrow;
@@ -153,6 +154,29 @@ impl<'a> Recovery<'a> {
                 self.examine(mutant, Seat::Narrow);
             }
         }
+    }
+
+    /// The compiler reports one arm of the wrong type in each `match`. Asking it for each in turn
+    /// would take a build apiece, so the arms beside that one go with it.
+    fn culprits(&self, id: BodyId, members: &[(Ordinal, Home)], faults: &Faults) -> Vec<Ordinal> {
+        let seat = |mutant: Ordinal| self.seats[mutant.index()];
+        let mismatched = || members.iter().filter(|(mutant, _)| faults.mismatched.contains(mutant));
+        let is_opaque = self.catalog.files[id.file].bodies[id.body].returns != Returns::Named;
+        let goes_too = |mutant, home: &Home| match seat(mutant) {
+            Seat::Narrow => mismatched().any(|(other, beside)| {
+                seat(*other) == Seat::Narrow && beside.narrow == home.narrow
+            }),
+            Seat::Wide => {
+                is_opaque
+                    && (faults.branches.is_empty()
+                        || mismatched().any(|(other, _)| seat(*other) == Seat::Wide))
+            }
+            Seat::Absent => false,
+        };
+        let guilty = members
+            .iter()
+            .filter(|(mutant, home)| faults.branches.contains(mutant) || goes_too(*mutant, home));
+        guilty.map(|(mutant, _)| *mutant).collect()
     }
 
     /// Takes a mutant out of a switch that does not compile.

@@ -6,7 +6,7 @@ use mutare_schema::Ordinal;
 
 use super::blueprint::{Blueprint, BodyId, Site, Trial};
 use super::splice::{Layer, Origin, Splices, Text};
-use crate::rust::survey::{Body, Catalog, File, Narrow, Spot};
+use crate::rust::survey::{Body, Catalog, File, Narrow, Returns, Spot};
 use crate::rust::syntax::{Change, Span};
 
 /// Reading it is an error that only the borrow checker, the compiler's last check, finds.
@@ -81,12 +81,18 @@ impl Renderer<'_> {
             Some(Narrow::Statement(_)) => (Layer::StatementSwitch, "at", ["{", "}"], ["", ";"]),
             None => (Layer::WideSwitch, "pick", ["{", "}"], ["", ""]),
         };
+        let brackets = |branch| match (site.narrow, body.returns) {
+            (None, Returns::Iterator) => either(branch, site.mutants.len() + 1),
+            _ => (open.to_owned(), close.to_owned()),
+        };
+        let (open, close) = brackets(0);
         let before = format!("{outer_open}match __mutare::{call}({number}) {{ 0 => {open}");
-        let mut after = Text::of(end, close);
+        let mut after = Text::of(end, &close);
         for (branch, &mutant) in (1..).zip(&site.mutants) {
             let label =
                 if branch == site.mutants.len() { "_".to_owned() } else { branch.to_string() };
             let copy = self.copy(span, &self.catalog.edit(mutant).changes, &body.repeats);
+            let (open, close) = brackets(branch);
             after.push(end, &format!(", {label} => "));
             after.push(Origin::Branch(mutant), &format!("{open}{copy}{close}"));
             if site.narrow.is_none() {
@@ -157,6 +163,17 @@ impl Renderer<'_> {
         splices.fold(&self.file.source.folds, span);
         splices.apply(&self.file.source.text, span).string
     }
+}
+
+/// What goes around a block to make it leaf `index` of a balanced tree of `count` iterators.
+fn either(index: usize, count: usize) -> (String, String) {
+    let half = count / 2;
+    let (side, (open, close)) = match index.checked_sub(half) {
+        _ if count == 1 => return ("{".to_owned(), "}".to_owned()),
+        None => ("Left", either(index, half)),
+        Some(rest) => ("Right", either(rest, count - half)),
+    };
+    (format!("__mutare::Either::{side}({open}"), close + ")")
 }
 
 /// What goes before and after `spot` to put `statement` in front of it.

@@ -18,6 +18,8 @@ mod values;
 
 use syn::{Block, Expr, Signature, Stmt};
 
+pub(super) use values::is_an_opaque_iterator;
+
 use super::syntax::{Change, Span};
 
 /// When two families make the same edit, the earlier one names it.

@@ -24,9 +24,7 @@ pub(super) fn of(written: &Type) -> Vec<String> {
             Type::Slice(_) => list(&["&[]"]),
             _ => Vec::new(),
         },
-        Type::ImplTrait(opaque) if opaque.bounds.iter().any(is_iterator) => {
-            list(&["core::iter::empty()"])
-        }
+        _ if is_an_opaque_iterator(written) => list(&["core::iter::empty()"]),
         Type::Array(_) => list(&[GUESS]),
         _ => Vec::new(),
     };
@@ -84,9 +82,16 @@ fn first_argument(segment: &PathSegment) -> Option<&Type> {
     })
 }
 
+pub(crate) fn is_an_opaque_iterator(written: &Type) -> bool {
+    matches!(written, Type::ImplTrait(opaque) if opaque.bounds.iter().any(is_iterator))
+}
+
 fn is_iterator(bound: &TypeParamBound) -> bool {
     let TypeParamBound::Trait(bound) = bound else { return false };
-    bound.path.segments.last().is_some_and(|last| last.ident.to_string().ends_with("Iterator"))
+    bound.path.segments.last().is_some_and(|last| {
+        let name = last.ident.to_string();
+        name.ends_with("Iterator") && name != "IntoIterator"
+    })
 }
 
 fn list(values: &[&str]) -> Vec<String> {

@@ -35,6 +35,17 @@ pub(super) struct Body {
     pub(super) repeats: Vec<Spot>,
     /// Whether an attribute may hand it to a macro.
     pub(super) may_be_rewritten: bool,
+    pub(super) returns: Returns,
+}
+
+/// Whether copies of a body have the type that it has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Returns {
+    Named,
+    /// An `impl Iterator` from its last expression, so each copy can be a side of an `Either`.
+    Iterator,
+    /// Some other `impl Trait`.
+    Opaque,
 }
 
 /// Code that a statement can be put in front of.

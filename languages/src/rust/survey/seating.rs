@@ -5,7 +5,7 @@ use std::rc::Rc;
 use mutare_schema::Reason;
 use syn::{Expr, Signature};
 
-use super::inference::OpenVariables;
+use super::inference::{OpenVariables, words};
 use super::{Home, Narrow, Spot, anchor};
 use crate::rust::operators::{Node, Proposal, Risk, Seat};
 use crate::rust::syntax::Span;
@@ -20,31 +20,42 @@ pub(super) struct Surroundings<'a> {
     pub(super) open_variables: Option<Rc<OpenVariables>>,
     pub(super) closure: Closure,
     pub(super) left_out: Option<Reason>,
+    pub(super) entry: Option<Spot>,
     pub(super) landmark: Option<Spot>,
     pub(super) parent: Option<&'a Expr>,
     /// The expressions that share their temporaries with the node, outermost first.
     pub(super) ancestors: Vec<&'a Expr>,
 }
 
-/// The strongest capture among the closures and async blocks around a node.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// The closures and async blocks around a node.
+#[derive(Clone, Copy, Default)]
 pub(super) enum Closure {
     #[default]
     Outside,
     Borrowing,
-    Moving,
+    /// The innermost one that moves what it names stands here.
+    Moving(Span),
 }
 
 impl Surroundings<'_> {
-    pub(super) fn enter_closure(&mut self, capture: Option<syn::Token![move]>) {
-        self.closure = self.closure.max(capture.map_or(Closure::Borrowing, |_| Closure::Moving));
+    pub(super) fn enter_closure(&mut self, capture: Option<syn::Token![move]>, span: Span) {
+        self.closure = match (capture, self.closure) {
+            (Some(_), _) => Closure::Moving(span),
+            (None, Closure::Outside) => Closure::Borrowing,
+            (None, outer) => outer,
+        };
     }
 
     pub(super) fn home(&self, text: &str, node: Node, proposal: &Proposal) -> Option<Home> {
         let (body, landmark) = (self.body?, self.landmark?);
         // What a `move` closure no longer names it no longer owns, and no switch inside it can
         // give that back.
-        let changes_captures = self.closure == Closure::Moving && proposal.risk != Risk::None;
+        let changes_captures = match self.closure {
+            Closure::Moving(closure) => {
+                proposal.changes.iter().any(|change| is_last_mention(text, change.span, closure))
+            }
+            Closure::Outside | Closure::Borrowing => false,
+        };
         let narrow = match (proposal.seat, node) {
             _ if changes_captures => None,
             (Seat::Body, _) | (_, Node::Function(_)) => None,
@@ -73,8 +84,27 @@ impl Surroundings<'_> {
             node,
             Node::Statement(_) | Node::Expression(Expr::Break(_) | Expr::Continue(_))
         );
+        // Nor need the closure be called for that to show.
+        let landmark = if changes_captures { self.entry? } else { landmark };
         Some(Home { body, narrow, landmark, needs_trial, alters_flow })
     }
+}
+
+/// Whether `gone` names a variable that the rest of `closure` does not.
+fn is_last_mention(text: &str, gone: Span, closure: Span) -> bool {
+    let rest =
+        || words(&text[closure.start..gone.start]).chain(words(&text[gone.end..closure.end]));
+    let code = gone.text(text);
+    words(code).any(|word| {
+        let start = word.as_ptr().addr() - code.as_ptr().addr();
+        let (before, after) = (&text[..gone.start + start], &code[start + word.len()..]);
+        let is_a_member = before.ends_with('.') && !before.ends_with("..");
+        let is_a_variable = !word.starts_with(char::is_uppercase)
+            && !is_a_member
+            && !after.starts_with(['!', ':'])
+            && (word == "self" || syn::parse_str::<syn::Ident>(word).is_ok());
+        is_a_variable && rest().all(|other| other != word)
+    })
 }
 
 /// Why the arguments of `call` tell nothing about the tests, if they do not.

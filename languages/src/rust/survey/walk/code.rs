@@ -7,8 +7,8 @@ use syn::{Arm, Attribute, BinOp, Block, Expr, ExprClosure, FieldValue, Item, Pat
 use super::Walk;
 use super::items::statements_of;
 use crate::rust::operators::{Node, binds};
-use crate::rust::survey::Spot;
 use crate::rust::survey::seating::{Closure, Surroundings, noise};
+use crate::rust::survey::{Returns, Spot};
 use crate::rust::syntax::Span;
 
 impl<'a> Visit<'a> for Walk<'a> {
@@ -111,7 +111,9 @@ impl<'a> Walk<'a> {
                 }
                 visit::visit_expr(self, expr);
             }
-            Expr::Async(block) => self.changed(expr, |around| around.enter_closure(block.capture)),
+            Expr::Async(block) => {
+                self.changed(expr, |around| around.enter_closure(block.capture, Span::of(expr)))
+            }
             Expr::Const(_) => self.changed(expr, |around| around.body = None),
             Expr::Unsafe(_) => self.changed(expr, |around| around.left_out = Some(Reason::Unsafe)),
             Expr::MethodCall(call) if let Some(reason) = noise(expr) => {
@@ -167,9 +169,9 @@ impl<'a> Walk<'a> {
         self.within(self.own_scope(entry), |walk| {
             // The closure of a constant runs at run time all the same.
             if walk.around.body.is_none() {
-                walk.open_body(Span::of(closure), None, entry);
+                walk.open_body(Span::of(closure), None, entry, Returns::Named);
             }
-            walk.around.enter_closure(closure.capture);
+            walk.around.enter_closure(closure.capture, Span::of(closure));
             walk.visit_expr(&closure.body);
         });
     }

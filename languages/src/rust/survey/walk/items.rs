@@ -5,13 +5,13 @@ use std::rc::Rc;
 use mutare_schema::Reason;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, Expr, ImplItem, Item, Safety, Signature, TraitItem, Type};
+use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Safety, Signature, TraitItem, Type};
 
 use super::{Mark, Walk};
-use crate::rust::operators::Node;
-use crate::rust::survey::inference::OpenVariables;
+use crate::rust::operators::{Node, is_an_opaque_iterator};
+use crate::rust::survey::inference::{OpenVariables, words};
 use crate::rust::survey::seating::Surroundings;
-use crate::rust::survey::{Body, Spot};
+use crate::rust::survey::{Body, Returns, Spot};
 use crate::rust::syntax::Span;
 
 impl<'a> Walk<'a> {
@@ -87,12 +87,13 @@ impl<'a> Walk<'a> {
             walk.around.signature = Some(signature);
             walk.around.left_out =
                 matches!(signature.safety, Safety::Unsafe(_)).then_some(Reason::Unsafe);
+            let returns = returns(signature, block, walk.text);
             if signature.constness.is_none() {
                 let name = (!holds_an_impl(block)).then(|| Span::of(&signature.ident));
-                walk.open_body(Span::with_attributes(whole), name, statements_of(block));
+                walk.open_body(Span::with_attributes(whole), name, statements_of(block), returns);
             }
             // What an opaque type stands for is inferred from the whole body.
-            if !Span::of(&signature.output).text(walk.text).contains("impl") {
+            if returns == Returns::Named {
                 walk.around.open_variables =
                     Some(Rc::new(OpenVariables::of(block, walk.functions)));
             }
@@ -102,11 +103,24 @@ impl<'a> Walk<'a> {
         });
     }
 
-    pub(super) fn open_body(&mut self, item: Span, name: Option<Span>, entry: Spot) {
+    pub(super) fn open_body(
+        &mut self,
+        item: Span,
+        name: Option<Span>,
+        entry: Spot,
+        returns: Returns,
+    ) {
         let may_be_rewritten = self.marks.contains(&Mark::MayRewrite);
         self.around.body = Some(self.bodies.len());
-        self.around.landmark = Some(entry);
-        self.bodies.push(Body { item, name, entry, repeats: Vec::new(), may_be_rewritten });
+        (self.around.entry, self.around.landmark) = (Some(entry), Some(entry));
+        self.bodies.push(Body {
+            item,
+            name,
+            entry,
+            repeats: Vec::new(),
+            may_be_rewritten,
+            returns,
+        });
     }
 }
 
@@ -115,6 +129,19 @@ pub(super) fn statements_of(block: &Block) -> Spot {
     let end = Span::from(block.brace_token.span.close()).start;
     let mut starts = block.stmts.iter().map(|statement| Span::with_attributes(statement).start);
     Spot::Statements(Span::new(starts.next().unwrap_or(end), end))
+}
+
+fn returns(signature: &Signature, block: &Block, text: &str) -> Returns {
+    let mentions = |span: Span, keyword| words(span.text(text)).any(|word| word == keyword);
+    match &signature.output {
+        ReturnType::Type(_, written)
+            if is_an_opaque_iterator(written) && !mentions(Span::of(block), "return") =>
+        {
+            Returns::Iterator
+        }
+        ReturnType::Type(_, written) if mentions(Span::of(written), "impl") => Returns::Opaque,
+        _ => Returns::Named,
+    }
 }
 
 fn impl_name(block: &syn::ItemImpl) -> String {
