@@ -50,6 +50,20 @@ defmodule :mutare_runtime do
     end
   end
 
+  @doc """
+  As `at/1`, for the clauses of a function. Given the key that is on, `choice` tells which clause
+  the call enters: an original by the keys of its mutants, and a mutant by its key.
+
+  A mutant is reached if the call enters its clause, as it is or as the mutant has it.
+  """
+  def at_clauses(keys, choice) do
+    if :atomics.get(:persistent_term.get(__MODULE__), @active) == @recording do
+      note(choice.(@off) ++ Enum.filter(keys, &(choice.(&1) == &1)))
+    else
+      at(keys)
+    end
+  end
+
   def step do
     cells = :persistent_term.get(__MODULE__)
 

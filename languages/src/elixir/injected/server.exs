@@ -22,7 +22,7 @@ defmodule :mutare_server do
 
     {:ok, _} = Application.ensure_all_started([:logger, :ex_unit])
     :timer.start()
-    system = :mutare_state.system()
+    {system, held} = {:mutare_state.system(), :mutare_state.holdings()}
     :mutare_runtime.switch(String.to_integer(active), String.to_integer(steps))
     apps = load(Enum.map(app_names, &String.to_atom/1))
     used = String.to_integer(steps) - :mutare_runtime.steps_left()
@@ -34,7 +34,7 @@ defmodule :mutare_server do
     for test <- tests, do: say(channel, [:test, test.app, test.file, test.module, test.name])
     apps = Map.new(apps, &{&1.name, Map.take(&1, [:name, :folder, :options])})
     state = :mutare_state.capture(system)
-    say(channel, [:ready, used])
+    say(channel, [:ready, used, length(:mutare_state.holdings() -- held)])
     serve(channel, apps, targets(tests), state)
   end
 

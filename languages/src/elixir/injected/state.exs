@@ -12,13 +12,25 @@ defmodule :mutare_state do
   @doc "What exists before the project does."
   def system, do: {Process.list(), :ets.all()}
 
+  @doc "The sockets, files and programs that are open. Another VM may need the same ones."
+  def holdings do
+    of_mix? = &(&1 == nil or application(elem(&1, 1)) == :mix)
+    Enum.reject(Port.list(), &of_mix?.(Port.info(&1, :connected))) ++ :socket.which_sockets()
+  end
+
   def capture({system_pids, system_tables}) do
-    pids = Process.list()
+    pids = processes()
     tables = :ets.all() -- system_tables
     loaded = :erlang.loaded()
     own = Enum.reject(loaded, &:code.is_sticky/1) -- system_modules(loaded)
     private = for table <- tables, :ets.info(table, :protection) == :private, do: table
-    known = %{pids: pids, tables: tables -- private, modules: own}
+
+    known = %{
+      count: :erlang.system_info(:process_count),
+      pids: pids,
+      tables: tables -- private,
+      modules: own
+    }
 
     residents =
       for pid <- pids -- system_pids, not application_master?(pid) do
@@ -27,8 +39,11 @@ defmodule :mutare_state do
         {pid, if(opaque?, do: :unknown, else: inner_state(pid)), reductions(pid)}
       end
 
+    # Mix keeps its state in servers and tables. Its other processes only listen.
+    listener? = fn {pid, inner, _} -> inner == :unknown and application(pid) == :mix end
+
     Map.merge(known, %{
-      residents: residents,
+      residents: Enum.reject(residents, listener?),
       loaded: loaded,
       environment: environment(),
       globals: globals(known)
@@ -38,7 +53,7 @@ defmodule :mutare_state do
   @doc "Lets the processes of a finished test end, and kills those that are tied to nothing older."
   def settle(state) do
     unless quiet?(state, System.monotonic_time(:millisecond) + @grace_ms) do
-      new = Process.list() -- state.pids
+      new = processes() -- state.pids
 
       if Enum.all?(new, &(links(&1) -- new == [])) do
         Enum.each(new, &Process.exit(&1, :kill))
@@ -61,6 +76,11 @@ defmodule :mutare_state do
     end
   end
 
+  # Capturing the log replaces some of the kernel's, which are therefore only counted.
+  defp processes, do: Enum.reject(Process.list(), &(application(&1) == :kernel))
+
+  defp application(pid), do: with({:ok, name} <- :application.get_application(pid), do: name)
+
   defp globals(known) do
     [
       processes: {:erlang.system_info(:process_count), Enum.all?(known.pids, &Process.alive?/1)},
@@ -72,14 +92,16 @@ defmodule :mutare_state do
       code: Enum.map(known.modules, &(:erlang.module_loaded(&1) and &1.module_info(:md5))),
       variables: :os.env(),
       folder: :file.get_cwd(),
-      logger: {:logger.get_primary_config(), :logger.get_handler_config()},
+      logger:
+        {:logger.get_primary_config(),
+         Enum.map(:logger.get_handler_config(), &Map.delete(&1, :config))},
       compiler: Code.compiler_options()
     ]
   end
 
   defp quiet?(state, deadline, tries \\ 0) do
     cond do
-      :erlang.system_info(:process_count) <= length(state.pids) ->
+      :erlang.system_info(:process_count) <= state.count ->
         true
 
       System.monotonic_time(:millisecond) > deadline ->
@@ -127,8 +149,9 @@ defmodule :mutare_state do
     ArgumentError -> :gone
   end
 
-  # A level of 16 or more was set for the module. A lower one is a copy of the primary level.
-  defp logger_cache?({{:logger_config, module}, level}), do: is_atom(module) and level < 16
+  # A level of 16 or more was set for the module. The rest copies what `:logger` tells when asked.
+  defp logger_cache?({{:logger_config, module}, level}), do: not is_atom(module) or level < 16
+  defp logger_cache?({{:logger_olp, _}, _mode}), do: true
   defp logger_cache?(_term), do: false
 
   defp environment do

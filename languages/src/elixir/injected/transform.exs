@@ -31,18 +31,30 @@ defmodule :mutare_transform do
     listed = List.foldr(arguments, {nil, at}, &{:cons, at, &1, &2})
     no_match = call(at, :erlang, :error, [{:atom, at, :function_clause}, listed])
 
-    branches =
-      for {:clause, at, patterns, guards, body} <- clauses do
-        {:clause, at, [{:tuple, at, patterns}], unmark(guards), body}
+    no_choice = {:clause, @at, [{:var, @at, :_}], [], [{nil, @at}]}
+    cases = &{:case, at, {:tuple, at, arguments}, &1}
+
+    choices =
+      for {:clause, _, _, guards, _} = clause <- clauses do
+        put_elem(branch(clause), 4, [:erl_parse.abstract(own_key(guards) || keys(guards))])
       end
 
-    {:clause, at, arguments, [],
-     [
-       {:match, at, @active, call(at, :mutare_runtime, :at, [:erl_parse.abstract(keys)])},
-       {:case, at, {:tuple, at, arguments},
-        branches ++ [{:clause, @at, [{:var, @at, :_}], [], [no_match]}]}
-     ]}
+    choice =
+      {:fun, at, {:clauses, [{:clause, at, [@active], [], [cases.(choices ++ [no_choice])]}]}}
+
+    ask = call(at, :mutare_runtime, :at_clauses, [:erl_parse.abstract(keys), choice])
+    branches = Enum.map(clauses, &branch/1) ++ [put_elem(no_choice, 4, [no_match])]
+    {:clause, at, arguments, [], [{:match, at, @active, ask}, cases.(branches)]}
   end
+
+  defp branch({:clause, at, patterns, guards, body}) do
+    {:clause, at, [{:tuple, at, patterns}], unmark(guards), body}
+  end
+
+  defp own_key({:tuple, _, [{:atom, _, :mutare_only}, key]}), do: :erl_parse.normalise(key)
+  defp own_key(node) when is_tuple(node), do: own_key(Tuple.to_list(node))
+  defp own_key(nodes) when is_list(nodes), do: Enum.find_value(nodes, &own_key/1)
+  defp own_key(_leaf), do: nil
 
   defp keys({:tuple, _, [{:atom, _, :mutare_unless}, keys]}), do: :erl_parse.normalise(keys)
   defp keys(node) when is_tuple(node), do: keys(Tuple.to_list(node))

@@ -1,4 +1,4 @@
-//! What one job has to itself: a copy of the project, a partition number and at most one VM.
+//! What one job has to itself: a copy of the project, a partition number and a VM.
 
 use std::collections::HashSet;
 
@@ -14,6 +14,8 @@ pub(super) struct Bay {
     pub(super) job: usize,
     tree: Tree,
     pub(super) vm: Option<Vm>,
+    /// The warm VM, while a mutant has one of its own.
+    parked: Option<Vm>,
     /// How the switch stood while the VM started.
     pub(super) born: Switch,
     /// The tree as the start left it, if the start wrote to it.
@@ -28,7 +30,7 @@ impl Bay {
         let mut tree = suite.mix.workshop.mirror.tree(&format!("job-{job}"), overlay)?;
         tree.watch();
         let leaky = HashSet::new();
-        Ok(Self { job, tree, vm: None, born: Switch::Off, stamp: None, leaky })
+        Ok(Self { job, tree, vm: None, parked: None, born: Switch::Off, stamp: None, leaky })
     }
 
     pub(super) fn start(
@@ -36,13 +38,15 @@ impl Bay {
         suite: &MixSuite,
         switch: Switch,
     ) -> Result<Result<&Vm, Ran>, LanguageError> {
-        // The old VM must let go of its ports first.
-        self.vm = None;
-        if self.tree.is_disturbed() {
-            self.tree.restore()?;
+        let is_own = matches!(switch, Switch::On(_));
+        // A VM that holds a port or a file must let go of it first.
+        let can_park = is_own && !matches!(self.born, Switch::On(_)) && self.stamp.is_none();
+        if let Some(warm) = self.vm.take().filter(|vm| can_park && !vm.started.holds_ports) {
+            self.parked = Some(warm);
         }
+        self.tidy()?;
         let workshop = &suite.mix.workshop;
-        let temporary = workshop.state.join(format!("tmp-{}", self.job));
+        let temporary = workshop.state.join(format!("tmp-{}", 2 * self.job + usize::from(is_own)));
         empty_folder(&temporary)?;
         let mut command = suite.mix.call(self.tree.root(), "mutare_server", "main");
         command.env("MIX_TEST_PARTITION", (self.job + 1).to_string()).env("TMPDIR", temporary);
@@ -51,6 +55,26 @@ impl Bay {
         self.stamp = self.tree.is_disturbed().then(|| stamp::of_folder(self.tree.root()));
         self.born = switch;
         Ok(started.map(|vm| &*self.vm.insert(vm)))
+    }
+
+    /// Makes the VM one that started with no mutant on.
+    pub(super) fn warm_up(&mut self, suite: &MixSuite) -> Result<(), LanguageError> {
+        if self.vm.is_some() && !matches!(self.born, Switch::On(_)) {
+            return Ok(());
+        }
+        (self.vm, self.born, self.stamp) = (self.parked.take(), Switch::Off, None);
+        match self.vm {
+            Some(_) => self.tidy(),
+            None => self.start_unmutated(suite, Switch::Off).map(drop),
+        }
+    }
+
+    pub(super) fn has_the_tests_of(&self, suite: &MixSuite) -> bool {
+        self.vm.as_ref().is_some_and(|vm| vm.started.tests == suite.tests)
+    }
+
+    fn tidy(&self) -> Result<(), LanguageError> {
+        if self.tree.is_disturbed() { Ok(self.tree.restore()?) } else { Ok(()) }
     }
 
     pub(super) fn start_unmutated(
@@ -87,7 +111,7 @@ impl Bay {
         ran.has_fired |= vm.started.has_fired;
         match self.stamp {
             Some(stamp) => ran.is_clean &= stamp == stamp::of_folder(self.tree.root()),
-            None if ran.is_clean && self.tree.is_disturbed() => self.tree.restore()?,
+            None if ran.is_clean => self.tidy()?,
             None => {}
         }
         self.vm = (ran.is_clean && !self.leaky.contains(target)).then_some(vm);

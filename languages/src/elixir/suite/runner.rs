@@ -60,7 +60,7 @@ fn with_mutant(
     {
         return Ok(failed);
     }
-    if bay.vm.as_ref().is_some_and(|vm| vm.started.tests == suite.tests) {
+    if bay.has_the_tests_of(suite) {
         return bay.run(suite, test, switch, allowance);
     }
     // The mutant has changed which tests there are, so no budget of one test applies.
@@ -76,9 +76,7 @@ fn unmutated(
     switch: Switch,
     allowance: Allowance,
 ) -> Result<Ran, LanguageError> {
-    if bay.vm.is_none() || matches!(bay.born, Switch::On(_)) {
-        bay.start_unmutated(suite, Switch::Off)?;
-    }
+    bay.warm_up(suite)?;
     bay.run(suite, test, switch, allowance)
 }
 
@@ -89,15 +87,17 @@ fn without_mutant(
     test: &str,
     allowance: Allowance,
 ) -> Result<Ran, LanguageError> {
-    if bay.vm.as_ref().is_some_and(|vm| vm.started.tests == suite.tests) {
+    if matches!(bay.born, Switch::On(_)) && bay.has_the_tests_of(suite) {
         let ran = bay.run(suite, test, Switch::Off, allowance)?;
         if ran.status == Status::Passed {
             return Ok(ran);
         }
-        if !matches!(bay.born, Switch::On(_)) {
-            bay.leaky.insert(test.to_owned());
-        }
     }
+    let ran = unmutated(suite, bay, test, Switch::Off, allowance)?;
+    if ran.status == Status::Passed {
+        return Ok(ran);
+    }
+    bay.leaky.insert(test.to_owned());
     bay.start_unmutated(suite, Switch::Off)?;
     bay.run(suite, test, Switch::Off, allowance)
 }

@@ -24,6 +24,8 @@ pub(super) struct Started {
     pub(super) tests: Vec<Test>,
     /// What was reached while each app started and its tests loaded.
     pub(super) hits: Vec<(String, String)>,
+    /// Whether it keeps a socket, a file or a program open.
+    pub(super) holds_ports: bool,
     pub(super) has_fired: bool,
     pub(super) steps: u64,
     pub(super) elapsed: Duration,
@@ -75,7 +77,8 @@ impl Vm {
                     let [app, file, module, name] = [app, file, module, name].map(String::from);
                     started.tests.push(Test { app, file, module, name });
                 }
-                ["ready", calls] => {
+                ["ready", calls, holdings] => {
+                    started.holds_ports = holdings != "0";
                     (started.steps, started.elapsed) = (steps(calls), since.elapsed());
                     session.take_output()?;
                     return Ok(Ok(Self { session, started }));
