@@ -101,6 +101,9 @@ pub(crate) struct Plan {
     /// How many shards [default: by the cost of the run]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SHARDS)))]
     pub(crate) shards: Option<u32>,
+    /// Balance the shards by how long each mutant took in the earlier runs of this store
+    #[arg(long, value_name = "URL")]
+    pub(crate) times_from: Option<String>,
 }
 
 #[derive(Args)]

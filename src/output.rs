@@ -57,13 +57,22 @@ impl OutFolder<'_> {
         Ok(())
     }
 
-    pub(crate) fn write_report(&self, report: &Report) -> Result<(), CliError> {
+    /// A large report takes seconds in each form, so they are written side by side.
+    pub(crate) fn write_report(
+        &self,
+        report: &Report,
+        meanwhile: impl FnOnce() -> Result<(), CliError>,
+    ) -> Result<(), CliError> {
         create_ignored(self.0)?;
         std::thread::scope(|scope| {
-            let json =
-                scope.spawn(|| self.write(JSON, |file| mutare_reducer::write_json(report, file)));
-            self.write(REPORT, |file| file.write_all(&report.encode()))?;
-            json.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            let writers = [
+                scope.spawn(|| self.write(JSON, |file| mutare_reducer::write_json(report, file))),
+                scope.spawn(|| self.write(REPORT, |file| file.write_all(&report.encode()))),
+            ];
+            meanwhile()?;
+            writers.into_iter().try_for_each(|writer| {
+                writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
         })
     }
 

@@ -15,4 +15,4 @@ pub use error::PlanError;
 pub use floor::Floor;
 pub use planning::plan;
 pub use progress::Progress;
-pub use sharding::{Shards, reshard};
+pub use sharding::{PastTimes, Shards, reshard};

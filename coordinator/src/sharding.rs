@@ -1,12 +1,14 @@
 //! Splitting a plan into shards of equal cost.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashMap};
 
-use mutare_schema::{Map, Ordinal, Plan, Route};
+use mutare_schema::{Map, MutantId, Ordinal, Plan, Route};
 
 /// A shard costs one claim and one partial, so they can be short. Short ones end together.
 const MICROS_A_SHARD: u64 = 20_000_000;
+/// A day. Times come from a store, and their sum must not overflow.
+const LONGEST_MICROS: u64 = 86_400_000_000;
 const FEWEST: u64 = 16;
 const MOST: u64 = 1000;
 
@@ -17,8 +19,17 @@ pub enum Shards {
     ByCost,
 }
 
-pub fn reshard(plan: &mut Plan, map: &Map, shards: Shards) {
-    let costs = costs(plan);
+/// How many microseconds attempts took in earlier runs.
+pub type PastTimes = HashMap<MutantId, u64>;
+
+pub fn reshard(plan: &mut Plan, map: &Map, shards: Shards, past: &PastTimes) {
+    let mut costs = estimates(plan);
+    // No probe can tell which mutants will survive and so run all their tests. A past run can.
+    for ((cost, mutant), route) in costs.iter_mut().zip(&map.mutants).zip(&plan.routes) {
+        if let (Some(&micros), Route::Tests(_)) = (past.get(&mutant.id), route) {
+            *cost = micros.clamp(1, LONGEST_MICROS);
+        }
+    }
     let count = match shards {
         Shards::Exactly(count) => count as usize,
         Shards::ByCost => {
@@ -45,7 +56,7 @@ pub fn reshard(plan: &mut Plan, map: &Map, shards: Shards) {
 
 /// The expected microseconds of each attempt: a kill runs one test three times, and about one
 /// mutant in six survives and runs them all.
-fn costs(plan: &Plan) -> Vec<u64> {
+fn estimates(plan: &Plan) -> Vec<u64> {
     let start_up = plan.tests.iter().map(|test| test.micros).min().unwrap_or(0);
     let of_reach = plan.reach.iter().map(|tests| {
         let tests = || tests.iter().map(|test| &plan.tests[test.index()]);
@@ -56,7 +67,44 @@ fn costs(plan: &Plan) -> Vec<u64> {
     let of_reach: Vec<u64> = of_reach.collect();
     let of_route = |route: &Route| match route {
         Route::Settled(_) => 1,
-        Route::Tests(reach) | Route::KillOnly(reach) => of_reach[reach.index()].max(1),
+        Route::Tests(reach) | Route::KillOnly(reach) => {
+            of_reach[reach.index()].clamp(1, LONGEST_MICROS)
+        }
     };
     plan.routes.iter().map(of_route).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use mutare_schema::{Company, ProbedTest, ReachIndex, TestIndex, samples};
+
+    use super::*;
+
+    /// Two shards of mutants that each have one test of their own, which takes this long.
+    fn split(micros: &[u64], past: &[(usize, u64)]) -> Vec<Vec<u32>> {
+        let manifest = samples::manifest(micros.len());
+        let test = |&micros| ProbedTest {
+            name: String::new(),
+            batch: None,
+            steps: 0,
+            micros,
+            company: Company::Any,
+        };
+        let positions = 0..micros.len() as u32;
+        let mut plan = Plan {
+            tests: micros.iter().map(test).collect(),
+            reach: positions.clone().map(|it| vec![TestIndex(it)]).collect(),
+            routes: positions.map(|it| Route::Tests(ReachIndex(it))).collect(),
+            ..samples::plan(&manifest, 1)
+        };
+        let past = past.iter().map(|&(mutant, micros)| (manifest.map.mutants[mutant].id, micros));
+        reshard(&mut plan, &manifest.map, Shards::Exactly(2), &past.collect());
+        plan.shards.iter().map(|shard| shard.iter().map(|it| it.0).collect()).collect()
+    }
+
+    #[test]
+    fn shards_weigh_the_same_by_the_probe_unless_a_past_run_knows_better() {
+        assert_eq!(split(&[100, 200, 600, 300], &[]), [vec![2], vec![0, 1, 3]]);
+        assert_eq!(split(&[100, 200, 600, 300], &[(0, u64::MAX)]), [vec![0], vec![1, 2, 3]]);
+    }
 }

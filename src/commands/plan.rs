@@ -1,7 +1,9 @@
 //! `mutare plan`.
 
-use mutare_coordinator::{Shards, reshard};
-use mutare_schema::Exit;
+use std::collections::HashMap;
+
+use mutare_coordinator::{PastTimes, Shards, reshard};
+use mutare_schema::{AttemptId, Exit, Map, RunId};
 use mutare_store::Store;
 use mutare_worker::WorkError;
 
@@ -17,6 +19,8 @@ pub(super) fn plan(arguments: &Plan, console: &Console) -> Result<Exit, CliError
     let checkout = project.check_out(&arguments.machine)?;
     let (run, map) = (checkout.identities.run, &checkout.manifest.map);
 
+    let past = arguments.times_from.as_deref().map(|it| past_times(it, run, map)).transpose()?;
+
     // Splitting the same probe again gives the same plan, so a repeated job keeps its claims.
     let earlier = finest(store.plans(run)?);
     let earlier_shards = earlier.as_ref().map_or(0, |plan| plan.shards.len());
@@ -25,7 +29,12 @@ pub(super) fn plan(arguments: &Plan, console: &Console) -> Result<Exit, CliError
         None => project.plan(&checkout, &arguments.machine, console)?.0,
     };
     plan.check_for(run, map).map_err(WorkError::from)?;
-    reshard(&mut plan, map, arguments.shards.map_or(Shards::ByCost, Shards::Exactly));
+    reshard(
+        &mut plan,
+        map,
+        arguments.shards.map_or(Shards::ByCost, Shards::Exactly),
+        &past.unwrap_or_default(),
+    );
     project.publish(&checkout, &plan, &store)?;
 
     console.clear();
@@ -39,4 +48,18 @@ pub(super) fn plan(arguments: &Plan, console: &Console) -> Result<Exit, CliError
     }
     output::print(|stdout| writeln!(stdout, "{run}"))?;
     Ok(Exit::Success)
+}
+
+/// A mutant keeps its id across edits elsewhere, so most of an earlier commit's times still apply.
+/// This run's own are left out, or planning again would give another plan.
+fn past_times(location: &str, this_run: RunId, map: &Map) -> Result<PastTimes, CliError> {
+    let (store, mut past) = (Store::open(location)?, PastTimes::new());
+    for run in store.runs()?.into_iter().filter(|run| *run != this_run) {
+        let notes = store.notes(run)?.into_iter().flat_map(|notes| notes.attempts);
+        let micros: HashMap<_, _> = notes.map(|note| (note.attempt, note.micros)).collect();
+        let ids = map.mutants.iter().map(|mutant| mutant.id);
+        past.extend(ids.filter_map(|id| Some((id, *micros.get(&AttemptId::new(run, id))?))));
+    }
+    tracing::info!("{store} has the times of {} of the {} mutants", past.len(), map.mutants.len());
+    Ok(past)
 }

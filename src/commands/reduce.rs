@@ -38,8 +38,7 @@ pub(super) fn reduce(arguments: &Reduce) -> Result<Exit, CliError> {
         Snapshot::expect(source, &manifest.artifact.files).map_err(PlanError::from)?;
     }
 
-    out.write_report(&reduction.report)?;
-    let exit = present(&reduction.report, arguments.source.as_deref(), arguments.min_score)?;
+    let exit = deliver(&reduction.report, &out, arguments.source.as_deref(), arguments.min_score)?;
     if let Some(gaps) = reduction.gaps {
         let is_a_store = |store: &Store| store.folder().is_none_or(|folder| folder.is_dir());
         let store = match &arguments.inputs[..] {
@@ -56,23 +55,24 @@ pub(super) fn reduce(arguments: &Reduce) -> Result<Exit, CliError> {
         }
         tracing::error!("{message}");
     }
+    // The process is about to end, and freeing a million mutants one by one takes a while.
+    std::mem::forget(reduction.report);
     Ok(exit)
 }
 
-/// Prints the survivors and the summary, and judges the thresholds.
-pub(super) fn present(
+/// Writes the report, prints the survivors and the summary, and judges the thresholds.
+pub(super) fn deliver(
     report: &Report,
+    out: &OutFolder,
     source: Option<&Utf8Path>,
     min_score: Option<Ratio>,
 ) -> Result<Exit, CliError> {
     let judgement = judge(report, min_score);
-    output::print(|stdout| {
-        write_terminal(report, reader(source.unwrap_or(Utf8Path::new("."))), &mut *stdout)?;
-        match judgement {
-            Judgement::Incomplete | Judgement::NoThreshold => Ok(()),
-            _ => writeln!(stdout, "{judgement}"),
-        }
-    })?;
+    let source = reader(source.unwrap_or(Utf8Path::new(".")));
+    out.write_report(report, || output::print(|stdout| write_terminal(report, source, stdout)))?;
+    if !matches!(judgement, Judgement::Incomplete | Judgement::NoThreshold) {
+        output::print(|stdout| writeln!(stdout, "{judgement}"))?;
+    }
     Ok(judgement.exit())
 }
 

@@ -9,7 +9,7 @@ use mutare_schema::{AttemptId, Exit, Note, Notes, Report, RunId, Shard, Verdict}
 use mutare_store::Store;
 use mutare_worker::Assignment;
 
-use super::reduce::present;
+use super::reduce::deliver;
 use crate::arguments::Run;
 use crate::console::Console;
 use crate::error::CliError;
@@ -62,9 +62,8 @@ pub(super) fn run(arguments: &Run, console: &Console) -> Result<Exit, CliError> 
     store.read_evidence(Some(&prefix), |name, bytes| reducer.add(name, bytes))?;
     let report = reducer.finish()?.report;
     let notes = gather_notes(&store, run)?;
-    out.write_report(&report)?;
+    let exit = deliver(&report, &out, Some(checkout.workshop.mirror.root()), None)?;
     out.write_context(&notes, project.located.root())?;
-    let exit = present(&report, Some(checkout.workshop.mirror.root()), None)?;
     warn_of_doubts(&report, &notes);
     Ok(exit)
 }

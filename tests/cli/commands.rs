@@ -106,7 +106,10 @@ fn any_jobs_shards_folders_and_order_give_the_same_bytes() {
     scratch.reduce("loose --deny-duplicates").exits(5);
     scratch.reduce("collected --min-score 99").exits(1);
 
-    scratch.mutare("plan three --store planned --shards 20").exits(0);
+    scratch.mutare("run three --shard 1/2 --store earlier --min-score 1").exits(0);
+    let ran =
+        scratch.mutare("plan three --store planned --shards 20 --times-from earlier").exits(0);
+    assert!(!ran.says("has the times of").stderr.contains("times of 0 "));
     scratch.mutare("work two/deeper --store planned").exits(0);
     scratch.reduce("planned --out coordinated").exits(0);
     scratch.assert_same_report("serial", "coordinated");

@@ -9,7 +9,7 @@ use mutare_store::Store;
 use super::Check;
 use crate::mutare::Mutare;
 use crate::process;
-use crate::subject::Subject;
+use crate::subject::{Checkout, Subject};
 use crate::table::Table;
 
 #[derive(clap::Args)]
@@ -27,11 +27,21 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         Table::start(["Subject", "Split", "Shards", "Mean s", "Slowest s", "Over the mean"]);
     for subject in &options.subjects {
         let subject = Subject::obtain(subject)?;
-        let (plan, times) = measure(mutare, &subject, options)?;
-        let count = u32::try_from(plan.shards.len())?;
+        let (first, second) = (subject.checkout()?, subject.checkout()?);
+        let (by_probe, times) = measure(mutare, &first, options, &[])?;
+        // A file more makes it another run of the same mutants, as the next commit would be.
+        std::fs::write(second.root().join("next-commit.txt"), "")?;
+        let earlier = first.scratch("store")?;
+        let (by_times, later) =
+            measure(mutare, &second, options, &["--times-from", earlier.as_str()])?;
+        let count = options.shards.get();
         let matrix =
             Shard::all(count).map(|it| it.matrix_attempts(times.len()).collect()).collect();
-        for (split, shards) in [("planned", plan.shards), ("matrix", matrix)] {
+        for (split, shards, times) in [
+            ("matrix", matrix, &times),
+            ("by the probe", by_probe.shards, &times),
+            ("by an earlier run's times", by_times.shards, &later),
+        ] {
             let cost = |shard: &Vec<Ordinal>| shard.iter().map(|it| times[it.index()]).sum();
             let slowest: Duration = shards.iter().map(cost).max().unwrap_or_default();
             let mean = times.iter().sum::<Duration>() / count;
@@ -44,16 +54,20 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
 }
 
 /// A plan, and how long each of its attempts took.
-fn measure(mutare: &Mutare, subject: &Subject, options: &Options) -> Result<(Plan, Vec<Duration>)> {
-    eprintln!("{subject}: mutare plan --shards {}, then mutare work", options.shards);
-    let checkout = subject.checkout()?;
+fn measure(
+    mutare: &Mutare,
+    checkout: &Checkout,
+    options: &Options,
+    to_plan: &[&str],
+) -> Result<(Plan, Vec<Duration>)> {
+    eprintln!("mutare plan --shards {}, then mutare work", options.shards);
     let store = checkout.scratch("store")?;
     let command = |verb| {
-        let mut command = mutare.cold(verb, &checkout, options.jobs);
+        let mut command = mutare.cold(verb, checkout, options.jobs);
         command.args(["--store", store.as_str()]);
         command
     };
-    process::time(command("plan").args(["--shards", &options.shards.to_string()]))?;
+    process::time(command("plan").args(["--shards", &options.shards.to_string()]).args(to_plan))?;
     process::time(&mut command("work"))?;
 
     let store = Store::open(store.as_str())?;
@@ -63,7 +77,7 @@ fn measure(mutare: &Mutare, subject: &Subject, options: &Options) -> Result<(Pla
     plan.check(&manifest)?;
     let notes = store.notes(run)?.into_iter().flat_map(|notes| notes.attempts);
     let micros: HashMap<_, _> = notes.map(|note| (note.attempt, note.micros)).collect();
-    ensure!(!micros.is_empty(), "the work on {subject} left no notes");
+    ensure!(!micros.is_empty(), "the work left no notes");
     // What the build or the probe settled has no note, and costs a worker nothing.
     let times = (manifest.map.mutants.iter())
         .map(|mutant| micros.get(&AttemptId::new(run, mutant.id)).copied().unwrap_or(0))

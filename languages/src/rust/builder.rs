@@ -71,8 +71,10 @@ impl Builder {
                 _ => {}
             }
         }
-        if !captured.end.is_success() && ran_out_of_room(&diagnostics, &captured.stderr) {
-            let source = std::io::Error::other("No space left on device");
+        if !captured.end.is_success()
+            && let Some(cause) = machine_fault(&diagnostics, &captured.stderr)
+        {
+            let source = std::io::Error::other(cause);
             return Err(LanguageError::Io { path: self.workshop.state.join("target"), source });
         }
         let errors = (!captured.end.is_success())
@@ -120,13 +122,19 @@ impl Builder {
     }
 }
 
-/// A full disk is the fault of neither the project nor a mutant. A linker that maps its output
-/// meets it as a bus error.
-fn ran_out_of_room(diagnostics: &[Diagnostic], cargo_said: &[u8]) -> bool {
+/// What is the fault of neither the project nor a mutant.
+fn machine_fault(diagnostics: &[Diagnostic], cargo_said: &[u8]) -> Option<&'static str> {
+    const FULL: &str = "No space left on device";
+    const SIGNS: [(&str, &str); 3] = [
+        (FULL, FULL),
+        // A linker that maps its output meets a full disk as a bus error.
+        ("ld terminated with signal 7", FULL),
+        ("ld terminated with signal 9", "the linker was killed, perhaps for want of memory"),
+    ];
     let placeless = diagnostics.iter().filter(|it| it.spans.is_empty());
     let mut said: String = placeless.filter_map(|it| it.rendered.as_deref()).collect();
     said += &tool::text(cargo_said);
-    ["No space left on device", "ld terminated with signal 7"].iter().any(|it| said.contains(it))
+    SIGNS.into_iter().find(|(sign, _)| said.contains(sign)).map(|(_, cause)| cause)
 }
 
 fn explain(diagnostics: &[Diagnostic], cargo_said: &str) -> String {
