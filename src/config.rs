@@ -14,7 +14,7 @@ use crate::options::Subject;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Config {
-    /// Globs of ignored files that the build or the tests need.
+    /// What the build or the tests need: globs of ignored files, and paths outside the project.
     pub(crate) include: Vec<String>,
     mutate: Vec<LeftOut>,
     budgets: Limits,

@@ -55,18 +55,24 @@ impl CliError {
     }
 
     fn hint(&self, message: &str) -> Option<String> {
-        let Self::Baseline { error, ignored } = self else { return None };
+        let Self::Baseline { ignored, .. } = self else { return None };
         let is_named = |path: &&RelPath| {
             path.as_str().rsplit('/').next().is_some_and(|name| message.contains(name))
         };
         let mut suspects: Vec<_> = ignored.iter().filter(is_named).collect();
-        if suspects.is_empty() && message.contains("No such file") {
+        let lacks_a_file = message.contains("No such file");
+        if suspects.is_empty() && lacks_a_file {
             suspects = ignored.iter().collect();
         }
         let listed: Vec<_> = suspects.iter().take(5).map(|path| format!("\"{path}\"")).collect();
-        (!listed.is_empty() && !matches!(error, PlanError::NoTests)).then(|| {
-            format!("ignored files are not copied to the sandbox; if they are needed, put `include = [{}]` in mutare.toml", listed.join(", "))
-        })
+        let example = match listed.join(", ") {
+            none if none.is_empty() => lacks_a_file.then(|| "\"../path\"".to_owned())?,
+            listed => listed,
+        };
+        Some(format!(
+            "the sandbox has no ignored files, and none from outside the project; if some are \
+             needed, list them in mutare.toml, as in `include = [{example}]`"
+        ))
     }
 }
 

@@ -54,7 +54,7 @@ impl Project {
         progress: &dyn Progress,
     ) -> Result<(Plan, Metamutant), CliError> {
         mutare_coordinator::plan(checkout, machine.jobs(), progress).map_err(|error| {
-            if error.exit() != Exit::Baseline {
+            if error.exit() != Exit::Baseline || matches!(error, PlanError::NoTests) {
                 return error.into();
             }
             let lock = checkout.manifest.artifact.lock.as_ref().map(|lock| &lock.path);

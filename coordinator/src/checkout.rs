@@ -59,8 +59,10 @@ impl Located {
         never: &[Utf8PathBuf],
     ) -> Result<Snapshot, PlanError> {
         let whereabouts = self.project.whereabouts();
+        let beyond = include.iter().filter(|path| path.starts_with("../"));
+        let beyond = beyond.map(|path| whereabouts.root.join(path));
         let survey = Survey {
-            outside: whereabouts.outside.clone(),
+            outside: whereabouts.outside.iter().cloned().chain(beyond).collect(),
             include: include.to_vec(),
             never: [never, &whereabouts.build_folders].concat(),
         };

@@ -53,26 +53,31 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
     Ok(Check::Passed)
 }
 
-/// A plan, and how long each of its attempts took.
+/// A plan, and how long each attempt took in a run that was not split, so that the machine's
+/// drift falls on every shard alike. The plan reads that run's probe and not its times.
 fn measure(
     mutare: &Mutare,
     checkout: &Checkout,
     options: &Options,
     to_plan: &[&str],
 ) -> Result<(Plan, Vec<Duration>)> {
-    eprintln!("mutare plan --shards {}, then mutare work", options.shards);
+    eprintln!("mutare run, then mutare plan --shards {}", options.shards);
     let store = checkout.scratch("store")?;
     let command = |verb| {
         let mut command = mutare.cold(verb, checkout, options.jobs);
         command.args(["--store", store.as_str()]);
         command
     };
+    process::time(command("run").args(["--out", checkout.scratch("out")?.as_str()]))?;
     process::time(command("plan").args(["--shards", &options.shards.to_string()]).args(to_plan))?;
-    process::time(&mut command("work"))?;
 
     let store = Store::open(store.as_str())?;
     let run = store.runs()?.pop().context("the store holds no run")?;
-    let plan = store.plans(run)?.pop().context("the store holds no plan")?;
+    let plan = store
+        .plans(run)?
+        .into_iter()
+        .max_by_key(|plan| plan.shards.len())
+        .context("the store holds no plan")?;
     let manifest = store.manifest(run)?;
     plan.check(&manifest)?;
     let notes = store.notes(run)?.into_iter().flat_map(|notes| notes.attempts);
