@@ -21,14 +21,19 @@ impl Offspring {
         Self { supervisor, lane, groups: HashSet::new() }
     }
 
-    /// Tells the guardian of the groups that there are now, and returns them with the lane's.
-    pub(super) fn guard(&mut self) -> io::Result<Vec<Pid>> {
+    /// Tells the guardian of the groups that there are now.
+    pub(super) fn guard(&mut self) -> io::Result<()> {
         let found = self.find();
         let mut guardian = self.supervisor.guardian();
         self.groups.difference(&found).for_each(|&gone| guardian.release(gone));
         found.difference(&self.groups).try_for_each(|&new| guardian.guard(new))?;
         self.groups = found;
-        Ok(self.groups.iter().copied().chain([self.lane]).collect())
+        Ok(())
+    }
+
+    /// As of the last look, and with the lane's.
+    pub(super) fn groups(&self) -> Vec<Pid> {
+        self.groups.iter().copied().chain([self.lane]).collect()
     }
 
     pub(super) fn kill(&mut self) {

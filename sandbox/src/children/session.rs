@@ -14,6 +14,8 @@ use super::stream::Stream;
 use super::{ChildError, End, Finished, Lane, Limits, host};
 
 const INSPECT_EVERY: Duration = Duration::from_millis(50);
+/// Looking for new descendants reads a file for every process of the machine.
+const SEARCH_EVERY: Duration = Duration::from_millis(400);
 const LINE_BYTES: usize = 64 << 20;
 
 /// The child's standard input is a socket, on which lines go both ways. Dropping the session kills
@@ -27,6 +29,7 @@ pub struct Session {
     unread: Vec<u8>,
     output: Stream,
     inspected: Instant,
+    searched: Instant,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -51,6 +54,7 @@ impl Lane {
             unread: Vec::new(),
             output,
             inspected: Instant::now(),
+            searched: Instant::now(),
         })
     }
 }
@@ -84,14 +88,24 @@ impl Session {
             if is_over {
                 return Ok(self.stop(exit.map_or(End::OutOfTime, End::from)));
             }
+            if self.searched.elapsed() >= SEARCH_EVERY {
+                self.count_groups()?;
+            }
             if self.inspected.elapsed() >= INSPECT_EVERY {
-                let groups = self.offspring.guard()?;
+                let groups = self.offspring.groups();
                 self.inspected = Instant::now();
                 if limits.memory_bytes.is_some_and(|cap| host::resident_bytes(&groups) > cap) {
                     return Ok(self.stop(End::OutOfMemory));
                 }
             }
         }
+    }
+
+    /// How many process groups the child and its descendants are in.
+    pub fn count_groups(&mut self) -> Result<usize, ChildError> {
+        self.offspring.guard()?;
+        self.searched = Instant::now();
+        Ok(self.offspring.groups().len())
     }
 
     /// The end of what the child has printed since the last call.

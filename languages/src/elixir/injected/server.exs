@@ -119,14 +119,19 @@ defmodule :mutare_server do
   end
 
   defp serve(channel, apps, targets, state) do
-    [active, steps, target] = receive do: ({:request, fields} -> fields)
+    [active, steps, millis, target] = receive do: ({:request, fields} -> fields)
     tests = Map.get(targets, target, [])
 
     batches =
       for {app, ids} <- Enum.group_by(tests, &elem(&1, 0), &elem(&1, 1)), do: {apps[app], ids}
 
     :mutare_runtime.switch(String.to_integer(active), String.to_integer(steps))
-    {_, monitor} = spawn_monitor(fn -> exit({:ran, Enum.map(batches, &run/1)}) end)
+
+    {_, monitor} =
+      spawn_monitor(fn ->
+        exit({:ran, Enum.map(batches, &run(&1, String.to_integer(millis)))})
+      end)
+
     ending = await(monitor, :infinity)
     :mutare_state.settle(state)
     used = String.to_integer(steps) - :mutare_runtime.steps_left()
@@ -148,8 +153,9 @@ defmodule :mutare_server do
     end
   end
 
-  defp run({app, ids}) do
+  defp run({app, ids}, millis) do
     own = [only_test_ids: MapSet.new(ids), failures_manifest_path: nil, max_failures: 1]
+    own = [timeout: min(app.options[:timeout], millis)] ++ own
     Application.put_all_env(ex_unit: Keyword.merge(app.options, own))
     run = fn _ -> ids |> Enum.map(&elem(&1, 0)) |> Enum.uniq() |> ExUnit.run() end
 
@@ -169,6 +175,7 @@ defmodule :mutare_server do
 
   defp status({:ran, results}, failures) do
     cond do
+      Enum.any?(failures, &match?({:error, %ExUnit.TimeoutError{}, _}, &1)) -> :late
       failures != [] or Enum.any?(results, &(&1.failures > 0)) -> :failed
       Enum.all?(results, &(&1.total > 0)) -> :passed
       true -> :crashed

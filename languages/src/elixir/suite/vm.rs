@@ -14,8 +14,13 @@ const STEPS_A_CALL: u64 = 16;
 /// A VM's counters are signed, and fastest below 60 bits.
 const MOST_CALLS: u64 = 1 << 58;
 
+/// How long ExUnit gets to end a test that is out of time, which saves starting another VM.
+const GRACE: Duration = Duration::from_secs(2);
+
 pub(super) struct Vm {
     session: Session,
+    /// How many process groups the start left running.
+    groups: usize,
     pub(super) started: Started,
 }
 
@@ -81,7 +86,7 @@ impl Vm {
                     started.holds_ports = holdings != "0";
                     (started.steps, started.elapsed) = (steps(calls), since.elapsed());
                     session.take_output()?;
-                    return Ok(Ok(Self { session, started }));
+                    return Ok(Ok(Self { groups: session.count_groups()?, session, started }));
                 }
                 _ => return Err(garbled(&line)),
             }
@@ -99,7 +104,9 @@ impl Vm {
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
         let since = Instant::now();
-        self.session.say(&format!("{active}\t{}\t{target}", calls(allowance)));
+        let millis = allowance.time.as_millis().min(u32::MAX.into());
+        self.session.say(&format!("{active}\t{}\t{millis}\t{target}", calls(allowance)));
+        let allowance = Allowance { time: allowance.time.saturating_add(GRACE), ..allowance };
         let (mut has_fired, mut has_overrun) = (false, false);
         let (mut used, mut hits, mut is_clean, mut failure) = (0, Vec::new(), false, String::new());
         let status = loop {
@@ -120,12 +127,17 @@ impl Vm {
                     break match status {
                         "passed" => Status::Passed,
                         "failed" => Status::Failed(Cause::Failed),
+                        "late" => Status::Failed(Cause::Time),
                         _ => Status::Failed(Cause::Crashed),
                     };
                 }
                 _ => return Err(garbled(&line)),
             }
         };
+        // A test that was stopped has had no chance to end the programs that it started.
+        if is_clean && (has_overrun || status == Status::Failed(Cause::Time)) {
+            is_clean = self.session.count_groups()? <= self.groups;
+        }
         let status = if has_overrun { Status::Failed(Cause::Steps) } else { status };
         let output = [self.session.take_output()?, failure.into_bytes()].concat();
         Ok(Ran { status, has_fired, steps: used, elapsed: since.elapsed(), output, hits, is_clean })
