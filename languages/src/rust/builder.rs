@@ -26,6 +26,8 @@ pub(super) struct Builder {
     runtime: Utf8PathBuf,
     /// Made by the first build, so that a kept one is not first put back to the original.
     tree: Option<Tree>,
+    /// What the last build had in place of the project's files.
+    pub(super) overlay: Overlay,
 }
 
 pub(super) struct Build {
@@ -48,10 +50,12 @@ impl Builder {
             selection: selection.clone(),
             runtime,
             tree: None,
+            overlay: Overlay::new(),
         })
     }
 
     pub(super) fn build(&mut self, overlay: Overlay) -> Result<Build, LanguageError> {
+        self.overlay.clone_from(&overlay);
         let tree = match self.tree.take() {
             Some(mut tree) => tree.set_overlay(overlay).map(|()| tree)?,
             None => self.workshop.mirror.tree("build", overlay)?,

@@ -186,6 +186,21 @@ fn tests_share_a_process_only_where_that_hides_no_kill() {
 }
 
 #[test]
+fn a_test_that_calls_cargo_runs_the_mutant_too() {
+    let scratch = Scratch::of_library("pub fn killed() -> bool { true }");
+    scratch.write("project/examples/exits.rs", "fn main() { assert!(subject::killed()) }");
+    scratch.write(
+        "project/tests/nested.rs",
+        "#[test] fn nested() {
+             let mut cargo = std::process::Command::new(env!(\"CARGO\"));
+             assert!(cargo.args([\"run\", \"--example=exits\"]).status().unwrap().success());
+         }",
+    );
+    scratch.mutare("run project").exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 1);
+}
+
+#[test]
 fn a_mutant_reached_only_where_no_switch_works_is_unmeasured() {
     let scratch = Scratch::of_library("pub fn unmeasured() -> bool { true }");
     scratch.write(

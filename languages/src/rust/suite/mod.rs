@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use camino::Utf8PathBuf;
-use mutare_sandbox::Tree;
+use mutare_sandbox::{Overlay, Tree};
 use mutare_schema::Ordinal;
 
 use self::control::Control;
@@ -24,6 +24,8 @@ pub(super) struct CargoSuite {
     workshop: Workshop,
     /// Where the tests were compiled, and so where their compile-time paths lead.
     build_tree: Tree,
+    /// Each job's tree holds it too, for tests that call Cargo there.
+    metamutant: Overlay,
     groups: Vec<Group>,
     tests: HashMap<String, Test>,
     wiring: Vec<Option<Wiring>>,
@@ -76,9 +78,10 @@ impl CargoSuite {
             found.into_iter().flatten().flatten().map(|test| (test.name.clone(), test)).collect();
 
         let strays = Control::for_strays(&control_folder(&workshop), wiring.len())?;
+        let metamutant = std::mem::take(&mut builder.overlay);
         let mut build_tree = builder.into_tree().expect("a build was made");
         build_tree.watch();
-        Ok(Self { workshop, build_tree, groups, tests, wiring, strays })
+        Ok(Self { workshop, build_tree, metamutant, groups, tests, wiring, strays })
     }
 
     fn mutants_at(&self, hits: &[u8]) -> Vec<Ordinal> {

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
-use mutare_sandbox::{End, Lane, Limits, Overlay, Tree};
+use mutare_sandbox::{End, Lane, Limits, Tree};
 use mutare_schema::Cause;
 
 use super::control::{self, Control, Request};
@@ -19,6 +19,8 @@ pub(super) struct CargoRunner<'a> {
     control: Control,
     tree: Tree,
     scratch: Utf8PathBuf,
+    /// Where a test that calls Cargo builds, so that it replaces no executable that is in use.
+    target: Utf8PathBuf,
 }
 
 impl<'a> CargoRunner<'a> {
@@ -30,11 +32,18 @@ impl<'a> CargoRunner<'a> {
             &lane.group_id().to_string(),
             suite.wiring.len(),
         )?;
-        let mut tree = workshop.mirror.tree(&job_tree_name(job), Overlay::new())?;
+        let mut tree = workshop.mirror.tree(&job_tree_name(job), suite.metamutant.clone())?;
         tree.watch();
         let scratch = workshop.state.join(format!("tmp-{job}"));
         empty_folder(&scratch)?;
-        Ok(Self { suite, lane, control, tree, scratch })
+        Ok(Self {
+            suite,
+            lane,
+            control,
+            tree,
+            scratch,
+            target: workshop.state.join(format!("target-{job}")),
+        })
     }
 
     fn command(&self, test: &Test, call: &Call) -> Command {
@@ -50,6 +59,9 @@ impl<'a> CargoRunner<'a> {
         };
         if let Some(folder) = in_own_tree(&call.folder) {
             command.env("PWD", &folder).env("CARGO_MANIFEST_DIR", &folder).current_dir(folder);
+            command
+                .env("CARGO_TARGET_DIR", &self.target)
+                .env("CARGO_BUILD_BUILD_DIR", &self.target);
         }
         command
     }
