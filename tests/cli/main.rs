@@ -3,6 +3,7 @@
 mod bad_input;
 mod commands;
 mod distributed;
+mod elixir;
 mod interruption;
 mod rust;
 mod support;

@@ -4,5 +4,6 @@ mod children;
 mod orphans;
 mod placement;
 mod project;
+mod sessions;
 mod snapshots;
 mod trees;

@@ -121,6 +121,8 @@ defmodule :mutare_server do
   defp serve(channel, apps, targets, state) do
     [active, steps, millis, target] = receive do: ({:request, fields} -> fields)
     tests = Map.get(targets, target, [])
+    # It may have come after the last test ended.
+    receive do: (:overrun -> :ok), after: (0 -> :ok)
 
     batches =
       for {app, ids} <- Enum.group_by(tests, &elem(&1, 0), &elem(&1, 1)), do: {apps[app], ids}

@@ -13,6 +13,9 @@ use crate::elixir::survey::{Catalog, File};
 use crate::span::Span;
 use crate::{LanguageError, tool};
 
+/// Mix says this of a flag that mutare passes, and not the user.
+const ADVICE: &str = "--no-verification flag is only recommended with MIX_DEBUG=1";
+
 pub(crate) struct Builder<'a> {
     mix: &'a Mix,
     catalog: &'a Catalog,
@@ -72,6 +75,7 @@ impl<'a> Builder<'a> {
             // With its memory gone, the next build compiles every file.
             if notes != "stale\n" {
                 let output = [&ended.stdout, &ended.stderr].map(|it| tool::text(it)).join("\n");
+                let output = output.replace(ADVICE, "").trim().to_owned();
                 tracing::trace!("{output}");
                 let failure = (!ended.end.is_success()).then_some(output);
                 return Ok(self.read(&notes, Build { failure, ..Build::default() }));

@@ -3,6 +3,8 @@
 mod bay;
 mod reach;
 mod runner;
+#[cfg(test)]
+mod tests;
 mod vm;
 
 use std::collections::HashMap;

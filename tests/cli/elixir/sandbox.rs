@@ -1,0 +1,74 @@
+//! What is reused, and what does not outlive mutare.
+
+use std::process::Stdio;
+
+use super::{is_running, manifest, only_mutant, small};
+use crate::support::{MUTARE, Ran, Scratch, wait_until};
+use crate::tools;
+
+/// Code that adds a line to the file `$LOG` when it runs.
+fn logging(line: &str) -> String {
+    format!("File.write!(System.fetch_env!(\"LOG\"), \"{line}\\n\", [:append])")
+}
+
+fn log(scratch: &Scratch) -> String {
+    std::fs::read_to_string(scratch.path("log")).unwrap_or_default()
+}
+
+#[test]
+fn only_what_changed_is_compiled_and_no_dependency_is() {
+    let (Some(_), Some(_)) = (tools::find("mix"), tools::find("git")) else { return };
+    let scratch = small("def yes, do: true", "assert Subject.yes() == Dep.yes()");
+    let module =
+        |name: &str| format!("defmodule {name} do\n{}\ndef yes, do: true\nend", logging(name));
+    scratch.write("origin/mix.exs", manifest("dep", ""));
+    scratch.write("origin/lib/dep.ex", module("Dep"));
+    scratch.write("project/lib/other.ex", module("Other"));
+    let dependency = format!("{{:dep, git: {:?}}}", scratch.path("origin"));
+    scratch.write("project/mix.exs", manifest("subject", &dependency));
+    // Packing leaves the `refs` folders empty, and git needs them all the same.
+    scratch.write(
+        "prepare.sh",
+        "cd origin && git init -q && git add . && git -c user.name=t -c user.email=t commit -qm t &&
+         cd ../project && MIX_ENV=test mix do deps.get + deps.compile &&
+         git -C deps/dep pack-refs --all && rm -rf ../origin",
+    );
+    let run = |program, arguments| {
+        let mut command = scratch.command(program, arguments);
+        Ran::from(command.env("LOG", scratch.path("log")).output().unwrap()).exits(0);
+    };
+    run("sh", "prepare.sh");
+    let before = scratch.files("project");
+    run(MUTARE, "run project --jobs 1");
+    assert_eq!(scratch.files("project"), before);
+    assert_eq!(scratch.report("mutare.out")["totals"]["killed"], 1);
+
+    scratch.write(
+        "project/lib/subject.ex",
+        "defmodule Subject do\ndef no, do: false\ndef yes, do: true\nend",
+    );
+    run(MUTARE, "run project --jobs 1");
+    let report = scratch.report("mutare.out");
+    assert_eq!(only_mutant(&report, "no")["verdict"], "no_coverage");
+    assert_eq!(report["totals"]["killed"], 1);
+    assert_eq!(report["totals"]["no_coverage"], 2);
+    assert_eq!(log(&scratch), "Dep\nOther\n");
+}
+
+#[test]
+fn neither_the_compiler_nor_a_warm_vm_outlives_mutare() {
+    let Some(_) = tools::find("mix") else { return };
+    let hang = format!("{}; Process.sleep(:infinity)", logging("#{System.pid()}"));
+    for scratch in
+        [small(&format!("def yes, do: true\n{hang}"), ""), small("def yes, do: true", &hang)]
+    {
+        let mut command = scratch.command(MUTARE, "run project --jobs 1");
+        let mut mutare =
+            command.env("LOG", scratch.path("log")).stderr(Stdio::null()).spawn().unwrap();
+        wait_until("the VM hangs", || log(&scratch).ends_with('\n'));
+        assert!(is_running(log(&scratch).trim()));
+        mutare.kill().unwrap();
+        mutare.wait().unwrap();
+        wait_until("the VM is gone", || !is_running(log(&scratch).trim()));
+    }
+}

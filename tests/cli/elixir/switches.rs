@@ -1,0 +1,43 @@
+//! A mutant behind a switch does what its plain edit does.
+
+use super::{fixture, small};
+use crate::support::table;
+use crate::tools;
+
+#[test]
+fn each_operator_has_its_verdicts_however_the_work_is_split() {
+    let Some(scratch) = fixture("elixir_operators") else { return };
+    let before = scratch.files("project");
+    scratch.mutare("run project --jobs 1").exits(0);
+    insta::assert_snapshot!("operators", table(&scratch.report("mutare.out")));
+    assert_eq!(scratch.files("project"), before);
+
+    scratch.mutare("plan project --store store --shards 2 --sandbox planner").exits(0);
+    for shard in 1..=2 {
+        scratch
+            .mutare(&format!("work project --store store --shard {shard}/2 --sandbox w"))
+            .exits(0);
+    }
+    scratch.reduce("store --out split").exits(0);
+    scratch.assert_same_report("mutare.out", "split");
+}
+
+#[test]
+fn a_switch_changes_no_binding_order_macro_clause_or_line() {
+    let Some(scratch) = fixture("elixir_switches") else { return };
+    scratch.mutare("run project").exits(0);
+    insta::assert_snapshot!("switches", table(&scratch.report("mutare.out")));
+}
+
+#[test]
+fn a_mutant_that_does_not_compile_is_unviable_and_its_neighbours_are_measured() {
+    let Some(_) = tools::find("mix") else { return };
+    let code = "import Bitwise, only: [&&&: 2]\r\ndef both(a, b) do\r\n  a &&&\r\n    b\r\nend";
+    let scratch = small(code, "assert Subject.both(3, 1) == 1");
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(
+        table(&scratch.report("mutare.out")),
+        "lib/subject.ex:4:3 return_value `a &&& b` -> `nil` killed\n\
+         lib/subject.ex:4:5 bitwise `&&&` -> `|||` unviable\n"
+    );
+}
