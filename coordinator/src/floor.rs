@@ -53,23 +53,18 @@ impl<'a> Floor<'a> {
         Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 
-    /// Runs one test, or several in one process. Also says what company they need: they must be
-    /// alone if they wrote to shared files.
+    /// Also says what company the test needs: it must be alone if it wrote to shared files.
     pub fn run(
         &self,
         runner: &mut dyn Runner,
-        tests: &[&str],
+        test: &str,
         switch: Switch,
         allowance: Allowance,
         company: Company,
     ) -> Result<(Outcome, Company), LanguageError> {
-        let mut run = || match tests {
-            [only] => runner.run(only, switch, allowance),
-            _ => runner.run_together(tests, switch, allowance),
-        };
         if company == Company::Any {
             let _together = self.solitude.read().unwrap_or_else(PoisonError::into_inner);
-            let outcome = run()?;
+            let outcome = runner.run(test, switch, allowance)?;
             // Whoever wrote, this run may have seen it, and so does not count.
             if !self.suite.is_disturbed() {
                 return Ok((outcome, company));
@@ -77,7 +72,7 @@ impl<'a> Floor<'a> {
         }
         let _alone = self.solitude.write().unwrap_or_else(PoisonError::into_inner);
         self.restore()?;
-        let outcome = run()?;
+        let outcome = runner.run(test, switch, allowance)?;
         Ok((outcome, if self.restore()? { Company::Alone } else { company }))
     }
 

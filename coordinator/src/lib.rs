@@ -1,6 +1,5 @@
 //! From a folder to a manifest and a plan: find mutants, build, probe, split into shards.
 
-mod batching;
 mod checkout;
 mod error;
 mod floor;

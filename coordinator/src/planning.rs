@@ -6,7 +6,7 @@ use mutare_languages::Metamutant;
 use mutare_schema::{Ordinal, Plan, ReachIndex, Route, TestIndex, Verdict};
 
 use crate::probe::{Probed, Prober};
-use crate::{Checkout, Floor, PlanError, Progress, batching};
+use crate::{Checkout, Floor, PlanError, Progress};
 
 /// The plan has one shard. The metamutant is returned so that this process need not build again.
 pub fn plan(
@@ -20,7 +20,6 @@ pub fn plan(
     let floor = Floor::new(metamutant.suite.as_ref(), jobs)?;
     let mut probed = Prober { floor: &floor, budgets: policy.budgets, progress }
         .probe(metamutant.suite.groups())?;
-    batching::assign(&mut probed, &metamutant.suite.process_mates(), &floor, &policy.budgets)?;
     drop(floor);
     for Probed { test, reached } in &mut probed {
         if let Some(reached) = reached {
@@ -98,13 +97,7 @@ mod tests {
 
     #[test]
     fn a_test_whose_record_is_in_doubt_runs_for_every_mutant() {
-        let test = ProbedTest {
-            name: "t".into(),
-            batch: None,
-            steps: 0,
-            micros: 0,
-            company: Company::Any,
-        };
+        let test = ProbedTest { name: "t".into(), steps: 0, micros: 0, company: Company::Any };
         let probed = [Some(vec![Ordinal(1)]), None, Some(vec![])]
             .map(|reached| Probed { test: test.clone(), reached });
         assert_eq!(

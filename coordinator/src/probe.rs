@@ -78,7 +78,7 @@ impl Prober<'_, '_> {
         name: &str,
     ) -> Result<Result<Probed, Red>, PlanError> {
         let mut run =
-            |company| self.floor.run(runner, &[name], Switch::Probe, self.allowance(), company);
+            |company| self.floor.run(runner, name, Switch::Probe, self.allowance(), company);
         let (mut outcome, mut company) = run(Company::Any)?;
         if outcome.status != Status::Passed && self.floor.jobs() > 1 {
             (outcome, company) = run(Company::Alone)?;
@@ -87,13 +87,7 @@ impl Prober<'_, '_> {
             return Ok(Err(Red { test: name.to_owned(), outcome }));
         }
         let micros = outcome.elapsed.as_micros() as u64;
-        let test = ProbedTest {
-            name: name.to_owned(),
-            batch: None,
-            steps: outcome.steps,
-            micros,
-            company,
-        };
+        let test = ProbedTest { name: name.to_owned(), steps: outcome.steps, micros, company };
         Ok(Ok(Probed { test, reached: outcome.reached }))
     }
 
@@ -109,7 +103,7 @@ impl Prober<'_, '_> {
                 let allowance = Allowance::for_test(test, &self.budgets);
                 let (outcome, _) = self.floor.run(
                     runner,
-                    &[&test.name],
+                    &test.name,
                     Switch::On(*mutant),
                     allowance,
                     test.company,
@@ -124,7 +118,11 @@ impl Prober<'_, '_> {
     }
 
     fn allowance(&self) -> Allowance {
-        Allowance { steps: u64::MAX, time: PATIENCE, ..Allowance::least(&self.budgets) }
+        Allowance {
+            steps: u64::MAX,
+            time: PATIENCE,
+            memory_bytes: self.budgets.memory_mib.saturating_mul(1 << 20),
+        }
     }
 }
 

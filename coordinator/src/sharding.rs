@@ -55,14 +55,12 @@ pub fn reshard(plan: &mut Plan, map: &Map, shards: Shards, past: &PastTimes) {
 }
 
 /// The expected microseconds of each attempt: a kill runs one test three times, and about one
-/// mutant in six survives and runs them all.
+/// mutant in four survives and runs them all.
 fn estimates(plan: &Plan) -> Vec<u64> {
-    let start_up = plan.tests.iter().map(|test| test.micros).min().unwrap_or(0);
     let of_reach = plan.reach.iter().map(|tests| {
-        let tests = || tests.iter().map(|test| &plan.tests[test.index()]);
-        let in_a_crowd = tests().map(|test| test.micros - test.batch.map_or(0, |_| start_up));
-        let quickest = tests().map(|test| test.micros).min().unwrap_or(0);
-        quickest.saturating_mul(3).saturating_add(in_a_crowd.fold(0, u64::saturating_add) / 6)
+        let micros = || tests.iter().map(|test| plan.tests[test.index()].micros);
+        let all = micros().fold(0, u64::saturating_add);
+        micros().min().unwrap_or(0).saturating_mul(3).saturating_add(all / 4)
     });
     let of_reach: Vec<u64> = of_reach.collect();
     let of_route = |route: &Route| match route {
@@ -85,7 +83,6 @@ mod tests {
         let manifest = samples::manifest(micros.len());
         let test = |&micros| ProbedTest {
             name: String::new(),
-            batch: None,
             steps: 0,
             micros,
             company: Company::Any,

@@ -9,11 +9,6 @@ use crate::LanguageError;
 pub trait Suite: Sync {
     fn groups(&self) -> &[Group];
 
-    /// The sets of tests of which one process can run several, sooner than one process each.
-    fn process_mates(&self) -> Vec<&[String]> {
-        Vec::new()
-    }
-
     /// A runner with files and processes of its own. No two live runners share a `job`.
     fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError>;
 
@@ -48,17 +43,6 @@ pub trait Runner: Send {
         switch: Switch,
         allowance: Allowance,
     ) -> Result<Outcome, LanguageError>;
-
-    /// Passes if all of `tests` do. They are from one set of [`Suite::process_mates`], and share
-    /// the allowance.
-    fn run_together(
-        &mut self,
-        tests: &[&str],
-        _: Switch,
-        _: Allowance,
-    ) -> Result<Outcome, LanguageError> {
-        Err(LanguageError::UnknownTest(tests.join(" and ")))
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,24 +62,14 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    /// What even the quickest test gets.
-    pub fn least(budgets: &Budgets) -> Self {
-        Self {
-            steps: budgets.min_steps,
-            time: Duration::from_secs(budgets.min_seconds),
-            memory_bytes: budgets.memory_mib.saturating_mul(1 << 20),
-        }
-    }
-
     /// Steps are rounded up to a power of two, so that probes which differ a little agree.
     pub fn for_test(test: &ProbedTest, budgets: &Budgets) -> Self {
         let steps = test.steps.saturating_mul(budgets.step_factor).checked_next_power_of_two();
         let time = Duration::from_micros(test.micros.saturating_mul(budgets.time_factor));
-        let least = Self::least(budgets);
         Self {
-            steps: steps.unwrap_or(u64::MAX).max(least.steps),
-            time: time.max(least.time),
-            ..least
+            steps: steps.unwrap_or(u64::MAX).max(budgets.min_steps),
+            time: time.max(Duration::from_secs(budgets.min_seconds)),
+            memory_bytes: budgets.memory_mib.saturating_mul(1 << 20),
         }
     }
 }

@@ -41,7 +41,7 @@ pub use map::{Map, Mutant, Ordinal};
 pub use notes::{Cause, Kill, Note, Notes};
 pub use partial::{Partial, Split};
 pub use path::{PathError, RelPath};
-pub use plan::{BatchId, Company, Layout, Plan, ProbedTest, ReachIndex, Route, TestIndex};
+pub use plan::{Company, Layout, Plan, ProbedTest, ReachIndex, Route, TestIndex};
 pub use printable::{printable, printable_inline};
 pub use ratio::{Ratio, RatioError};
 pub use report::{Report, Totals};

@@ -104,16 +104,10 @@ impl ReachIndex {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProbedTest {
     pub name: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub batch: Option<BatchId>,
     pub steps: u64,
     pub micros: u64,
     pub company: Company,
 }
-
-/// Tests that have the same one can share a process: they took the same steps that way as apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct BatchId(pub u32);
 
 /// Whether a test can run while others do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,7 +11,6 @@ use mutare_schema::{
 use mutare_store::without_credentials;
 
 use crate::ranking::Ranking;
-use crate::rounds::Rounds;
 
 const NOTED_TESTS: usize = 8;
 const NOTED_OUTPUT_BYTES: usize = 2000;
@@ -77,23 +76,11 @@ impl<'a> Judge<'a> {
         };
 
         let order = self.ranking.order(mutant, &self.plan.reach[reach.index()], &self.plan.tests);
-        let budgets = &self.manifest.policy.budgets;
-        let mut rounds = Rounds::new(order, &self.plan.tests, budgets, |test| self.company(test));
-        let mut tried = Vec::new();
-        while let Some(round) = rounds.next() {
-            let evidence = match round[..] {
-                [test] => self.hear(runner, test, ordinal, &mut note.flaky)?,
-                _ => match self.run_together(runner, &round, ordinal)? {
-                    Status::Passed => Evidence::Passes,
-                    status => {
-                        rounds.split(round, status);
-                        continue;
-                    }
-                },
-            };
-            tried.extend(&round);
-            let name = self.name(round[0]);
-            match evidence {
+        for (position, &test) in order.iter().enumerate() {
+            let name = &self.plan.tests[test.index()].name;
+            note.test_count += 1;
+            note.tests.extend((position < NOTED_TESTS).then(|| name.clone()));
+            match self.hear(runner, test, ordinal, &mut note.flaky)? {
                 Evidence::Passes | Evidence::Flaky => {}
                 Evidence::ProvesNothing(why) => note.doubt = Some(format!("`{name}` {why}")),
                 Evidence::Kills(cause, output) => {
@@ -102,15 +89,12 @@ impl<'a> Judge<'a> {
                         &output.as_bytes()[output.len().saturating_sub(NOTED_OUTPUT_BYTES)..];
                     let output = String::from_utf8_lossy(tail).into_owned();
                     (note.kill, note.doubt) =
-                        (Some(Kill { test: name.to_owned(), cause, output }), None);
-                    self.ranking.learn(mutant, &tried);
+                        (Some(Kill { test: name.clone(), cause, output }), None);
+                    self.ranking.learn(mutant, &order[..=position]);
                     break;
                 }
             }
         }
-        note.test_count = tried.len() as u32;
-        note.tests =
-            tried.iter().take(NOTED_TESTS).map(|&test| self.name(test).to_owned()).collect();
         note.micros = started.elapsed().as_micros() as u64;
         let verdict = match (&note.kill, &note.doubt) {
             (Some(_), _) => Verdict::Killed,
@@ -156,7 +140,7 @@ impl<'a> Judge<'a> {
         let test = &self.plan.tests[index.index()];
         let allowance = Allowance::for_test(test, &self.manifest.policy.budgets);
         let mut run = |switch| -> Result<Outcome, LanguageError> {
-            Ok(self.floor.run(runner, &[&test.name], switch, allowance, company)?.0)
+            Ok(self.floor.run(runner, &test.name, switch, allowance, company)?.0)
         };
         let signalled = |signal| Evidence::ProvesNothing(format!("was ended by signal {signal}"));
 
@@ -183,22 +167,6 @@ impl<'a> Judge<'a> {
             }
             Status::Failed(cause) => Evidence::Kills(cause, again.output),
         })
-    }
-
-    /// The allowance is the smallest that any of the tests has, so passing means that each would.
-    fn run_together(
-        &self,
-        runner: &mut dyn Runner,
-        tests: &[TestIndex],
-        mutant: Ordinal,
-    ) -> Result<Status, LanguageError> {
-        let names: Vec<&str> = tests.iter().map(|&test| self.name(test)).collect();
-        let allowance = Allowance::least(&self.manifest.policy.budgets);
-        Ok(self.floor.run(runner, &names, Switch::On(mutant), allowance, Company::Any)?.0.status)
-    }
-
-    fn name(&self, test: TestIndex) -> &'a str {
-        &self.plan.tests[test.index()].name
     }
 
     fn company(&self, test: TestIndex) -> Company {

@@ -6,7 +6,6 @@ mod identity;
 mod ledger;
 mod measuring;
 mod ranking;
-mod rounds;
 mod shift;
 
 pub use error::WorkError;

@@ -156,32 +156,43 @@ fn a_mutant_that_breaks_the_build_far_away_is_found_and_condemns_no_neighbour() 
 }
 
 #[test]
-fn tests_share_a_process_only_where_that_hides_no_kill() {
+fn what_one_test_leaves_in_memory_or_on_disk_hides_no_kill_from_another() {
     let scratch = Scratch::of_library(
-        "pub fn killed_in_a_crowd() -> bool { true }\npub fn killed_behind_a_cache() -> bool { true }",
+        "pub static READY: std::sync::OnceLock<()> = std::sync::OnceLock::new();
+         pub fn killed_if_alone(prepare: fn()) -> fn() { prepare(); prepare }
+         pub fn killed_if_the_file_is_gone(write: fn()) -> fn() { write(); write }",
     );
-    let idle = |call: &str| {
-        (10..30).map(|n| format!("#[test] fn a{n}() {{ {call}; }}\n")).collect::<String>()
-    };
-    // The killers are slower than the rest, so that they are not tried first.
-    let pause = "std::thread::sleep(std::time::Duration::from_millis(15))";
-    let call = "subject::killed_in_a_crowd()";
+    let call = "subject::killed_if_alone(prepare);";
+    let prepared = (10..30).map(|n| format!("#[test] fn a{n}() {{ prepare(); {call} }}\n"));
     scratch.write(
-        "project/tests/crowd.rs",
-        format!("{} #[test] fn z() {{ {pause}; assert!({call}); }}", idle(call)),
+        "project/tests/leftovers.rs",
+        prepared.collect::<String>()
+            + r#"fn prepare() { let _ = subject::READY.set(()); }
+            #[test] fn z() {
+                std::thread::sleep(std::time::Duration::from_millis(15));
+                subject::killed_if_alone(prepare);
+                assert!(subject::READY.get().is_some());
+            }
+            #[test] fn file() {
+                const FILE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/file");
+                subject::killed_if_the_file_is_gone(|| std::fs::write(FILE, "").unwrap());
+                std::fs::copy(FILE, "target/copy").unwrap();
+            }"#,
     );
-    // In one process an earlier test fills the cache, and the last never sees the mutant's value.
-    let cache = "static CACHE: std::sync::OnceLock<bool> = std::sync::OnceLock::new();";
-    let call = "subject::killed_behind_a_cache";
-    let fill = idle(&format!("CACHE.get_or_init(|| {call}() || true)"));
-    scratch.write(
-        "project/tests/cache.rs",
-        format!(
-            "{cache} {fill} #[test] fn z() {{ {pause}; assert!(*CACHE.get_or_init({call})); }}"
-        ),
-    );
-
     scratch.mutare("run project").exits(0);
+    let report = table(&scratch.report("mutare.out"));
+    assert_eq!(report.matches("();` -> `` killed").count(), 2, "{report}");
+}
+
+#[test]
+fn cargo_configuration_above_the_project_counts() {
+    let scratch = Scratch::of_library(
+        "#[cfg(fast)] pub fn killed() -> bool { true }
+         #[cfg(not(fast))] pub fn excluded() -> bool { true }
+         #[test] fn it() { assert!(killed()); assert_eq!(env!(\"FROM_ABOVE\"), \"yes\"); }",
+    );
+    scratch.write(".cargo/config.toml", "build.rustflags = [\"--cfg=fast\"]\nenv.FROM_ABOVE = \"yes\"");
+    scratch.mutare("run project --fresh").exits(0);
     assert_named_verdicts(&scratch.report("mutare.out"), 2);
 }
 

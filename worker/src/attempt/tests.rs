@@ -66,13 +66,8 @@ fn script(statuses: &[Status]) -> Script {
 #[track_caller]
 fn check(script: Script, jobs: usize, expected: Verdict) -> Note {
     let manifest = samples::manifest(1);
-    let test = |name: &str| ProbedTest {
-        name: name.into(),
-        batch: None,
-        steps: 0,
-        micros: 1,
-        company: Company::Any,
-    };
+    let test =
+        |name: &str| ProbedTest { name: name.into(), steps: 0, micros: 1, company: Company::Any };
     let plan = Plan {
         tests: vec![test("first"), test("second")],
         reach: vec![vec![TestIndex(0), TestIndex(1)]],

@@ -68,7 +68,7 @@ impl MixSuite {
 
         let (steps, micros) = (started.steps, started.elapsed.as_micros() as u64);
         let start =
-            ProbedTest { name: String::new(), steps, micros, batch: None, company: Company::Any };
+            ProbedTest { name: String::new(), steps, micros, company: Company::Any };
         suite.start = Allowance::for_test(&start, &budgets);
         let by_file = started.tests.chunk_by(|one, other| one.file == other.file);
         suite.groups = by_file.map(group).collect();

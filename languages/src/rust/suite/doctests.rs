@@ -33,14 +33,7 @@ pub(super) fn groups(
     let groups = tests.into_iter().map(|((name, should_panic), calls)| {
         let expectation = if should_panic { Expectation::Panic } else { Expectation::Success };
         let way = |name, folder| {
-            vec![Test {
-                name,
-                calls: calls.clone(),
-                arguments: &[],
-                filter: None,
-                expectation,
-                folder,
-            }]
+            vec![Test { name, calls: calls.clone(), arguments: Vec::new(), expectation, folder }]
         };
         vec![
             way(name.clone(), Folder::OfTheJob),

@@ -55,11 +55,10 @@ fn ways(
     call: &Arc<Call>,
     lane: &mut Lane,
 ) -> Result<Option<Ways>, LanguageError> {
-    let test = |name: &str, arguments, folder| Test {
+    let test = |name: &str, arguments: &[&str], folder| Test {
         name: format!("{label}: {name}"),
         calls: vec![Arc::clone(call)],
-        arguments,
-        filter: None,
+        arguments: arguments.iter().map(ToString::to_string).collect(),
         expectation: Expectation::Success,
         folder,
     };
@@ -70,10 +69,7 @@ fn ways(
     let ignored = list(call, &["--ignored"], lane)?;
     let each: Vec<Test> = list(call, &[], lane)?
         .difference(&ignored)
-        .map(|name| Test {
-            filter: Some(name.clone()),
-            ..test(name, &["--test-threads=1", "--exact"], Folder::OfTheJob)
-        })
+        .map(|name| test(name, &["--exact", name, "--test-threads=1"], Folder::OfTheJob))
         .collect();
     // One thread first, because the order of the tests is then always the same.
     let in_order = vec![test("all tests in order", &["--test-threads=1"], Folder::OfTheBuild)];

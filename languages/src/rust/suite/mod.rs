@@ -36,9 +36,7 @@ pub(super) struct CargoSuite {
 struct Test {
     name: String,
     calls: Vec<Arc<Call>>,
-    arguments: &'static [&'static str],
-    /// Its name within its executable, if it is one of several there.
-    filter: Option<String>,
+    arguments: Vec<String>,
     expectation: Expectation,
     folder: Folder,
 }
@@ -95,11 +93,6 @@ impl CargoSuite {
 impl Suite for CargoSuite {
     fn groups(&self) -> &[Group] {
         &self.groups
-    }
-
-    fn process_mates(&self) -> Vec<&[String]> {
-        let one_by_one = self.groups.iter().filter_map(|group| group.ways.first());
-        one_by_one.filter(|tests| tests.len() > 1).map(Vec::as_slice).collect()
     }
 
     fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError> {

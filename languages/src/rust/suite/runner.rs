@@ -48,7 +48,7 @@ impl<'a> CargoRunner<'a> {
 
     fn command(&self, test: &Test, call: &Call) -> Command {
         let mut command = call.command();
-        command.args(test.arguments);
+        command.args(&test.arguments);
         command
             .env("TMPDIR", &self.scratch)
             .env(control::VARIABLE, self.lane.group_id().to_string());
@@ -85,21 +85,11 @@ impl Runner for CargoRunner<'_> {
         switch: Switch,
         allowance: Allowance,
     ) -> Result<Outcome, LanguageError> {
-        self.run_together(&[name], switch, allowance)
-    }
-
-    fn run_together(
-        &mut self,
-        names: &[&str],
-        switch: Switch,
-        allowance: Allowance,
-    ) -> Result<Outcome, LanguageError> {
-        let find = |name: &&str| {
-            self.suite.tests.get(*name).ok_or_else(|| LanguageError::UnknownTest(name.to_string()))
-        };
-        let tests = names.iter().map(find).collect::<Result<Vec<_>, _>>()?;
-        // They differ only in their filters.
-        let test = tests[0];
+        let test = self
+            .suite
+            .tests
+            .get(name)
+            .ok_or_else(|| LanguageError::UnknownTest(name.to_owned()))?;
         let request = match switch {
             Switch::Probe => Request::Probe,
             Switch::Off => Request::Off,
@@ -120,7 +110,6 @@ impl Runner for CargoRunner<'_> {
         let (mut status, mut elapsed, mut output) = (Status::Passed, Duration::ZERO, Vec::new());
         for call in &test.calls {
             let mut command = self.command(test, call);
-            command.args(tests.iter().filter_map(|test| test.filter.as_ref()));
             let finished = self.lane.run(&mut command, limits)?;
             self.tidy()?;
             (status, output) = (judge(finished.end, test.expectation), finished.output);
