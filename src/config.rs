@@ -1,6 +1,5 @@
 //! `mutare.toml`.
 
-use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::num::NonZeroU64;
 
@@ -51,7 +50,7 @@ impl Config {
         }
     }
 
-    pub(crate) fn policy(&self, subject: &Subject) -> Policy {
+    pub(crate) fn policy(&self, subject: &Subject, root: &Utf8Path) -> Policy {
         let (set, usual) = (&self.budgets, Budgets::default());
         let or = |value: Option<NonZeroU64>, usual| value.map_or(usual, NonZeroU64::get);
         let reason = |kind: &LeftOut| match kind {
@@ -59,9 +58,15 @@ impl Config {
             LeftOut::PanicText => Reason::PanicText,
             LeftOut::CapacityHint => Reason::CapacityHint,
         };
+        // An editor or a shell may give a whole path, which must not enter the run's identity.
+        let from_root = |glob: &String| {
+            Utf8Path::new(glob)
+                .strip_prefix(root)
+                .map_or_else(|_| glob.clone(), ToString::to_string)
+        };
         Policy {
-            files: BTreeSet::from_iter(subject.file.clone()),
-            exclude: BTreeSet::from_iter(subject.exclude.clone()),
+            files: subject.file.iter().map(from_root).collect(),
+            exclude: subject.exclude.iter().map(from_root).collect(),
             mutate: self.mutate.iter().map(reason).collect(),
             min_score: subject.min_score,
             budgets: Budgets {

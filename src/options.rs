@@ -60,6 +60,9 @@ pub(crate) struct Cargo {
     /// Build with this profile [default: test]
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
+    /// The same as --profile release
+    #[arg(short, long, conflicts_with = "profile")]
+    release: bool,
 }
 
 impl Cargo {
@@ -67,7 +70,14 @@ impl Cargo {
         let lists = [
             ("package", self.package.clone()),
             ("features", self.features.clone()),
-            ("profile", self.profile.iter().cloned().collect()),
+            (
+                "profile",
+                self.profile
+                    .iter()
+                    .cloned()
+                    .chain(self.release.then(|| "release".to_owned()))
+                    .collect(),
+            ),
         ];
         let switches = [
             ("workspace", self.workspace),

@@ -13,6 +13,9 @@ const JSON: &str = "report.json";
 const NOTES: &str = "notes.cbor";
 const SOURCE: &str = "source.txt";
 
+/// All that mutare may put in an output folder.
+pub(crate) const WRITTEN: [&str; 6] = [REPORT, JSON, NOTES, SOURCE, "store", "outbox"];
+
 /// A reader that has gone away is no failure, and must not hide the exit code.
 pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), CliError> {
     match write(&mut anstream::stdout().lock()) {

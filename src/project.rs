@@ -27,19 +27,22 @@ impl Project {
         let located =
             Located::find(&subject.dir, &subject.cargo.options(), &signals::supervisor()?)?;
         let config = Config::load(subject.config.as_deref(), located.root())?;
-        // A log that is being written into the project is no part of it.
-        let logs = ["/dev/stdout", "/dev/stderr"].map(Utf8Path::new);
-        let existing = own.iter().chain(&logs).filter_map(|path| path.canonicalize_utf8().ok());
-        let never: Vec<Utf8PathBuf> =
-            existing.filter(|path| path.starts_with(located.root())).collect();
-        if never.iter().any(|path| path == located.root()) {
-            let root = located.root();
+        let root = located.root();
+        if own.iter().any(|folder| folder.canonicalize_utf8().is_ok_and(|folder| folder == root)) {
             return Err(CliError::Usage(format!(
                 "the output and the store need folders of their own, not the project's root {root}"
             )));
         }
+        // Only what mutare writes is left out, since the folder may hold the project's files too.
+        let names = || output::WRITTEN.iter().chain(&mutare_store::FOLDERS);
+        let written = own.iter().flat_map(|folder| names().map(|name| folder.join(name)));
+        // A log that is being written into the project is no part of it either.
+        let logs = ["/dev/stdout", "/dev/stderr"].map(Utf8PathBuf::from);
+        let existing = written.chain(logs).filter_map(|path| path.canonicalize_utf8().ok());
+        let never: Vec<Utf8PathBuf> = existing.filter(|path| path.starts_with(root)).collect();
         let snapshot = located.snapshot(&config.include, &never)?;
-        Ok(Self { located, snapshot, policy: config.policy(subject) })
+        let policy = config.policy(subject, root);
+        Ok(Self { located, snapshot, policy })
     }
 
     pub(crate) fn check_out(&self, machine: &Machine) -> Result<Checkout, CliError> {
@@ -135,9 +138,9 @@ impl Job<'_> {
         built: Option<Metamutant>,
     ) -> Result<Exit, CliError> {
         let Account { totals, doubts } = self.work(assignment, built)?;
-        let Totals { killed, survived, no_coverage, unviable, excluded, unmeasured } = totals;
+        let Totals { killed, survived, .. } = totals;
         let (run, store) = (self.plan.run.short(), self.store);
-        match killed + survived + no_coverage + unviable + excluded + unmeasured {
+        match totals.sum() {
             0 => tracing::info!("nothing was left to do for run {run} in {store}"),
             made => tracing::info!(
                 "made {made} attempts of run {run} in {store}: {killed} killed, {survived} survived"

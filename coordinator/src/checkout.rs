@@ -35,7 +35,8 @@ impl Located {
         supervisor: &Supervisor,
     ) -> Result<Self, PlanError> {
         let dir = dir
-            .canonicalize_utf8()
+            .read_dir()
+            .and_then(|_| dir.canonicalize_utf8())
             .map_err(|source| PlanError::NoFolder { dir: dir.into(), source })?;
         let marks = |folder: &Utf8Path| {
             LANGUAGES.iter().find(|language| folder.join(language.marker()).is_file())

@@ -81,12 +81,8 @@ mod tests {
     /// Two shards of mutants that each have one test of their own, which takes this long.
     fn split(micros: &[u64], past: &[(usize, u64)]) -> Vec<Vec<u32>> {
         let manifest = samples::manifest(micros.len());
-        let test = |&micros| ProbedTest {
-            name: String::new(),
-            steps: 0,
-            micros,
-            company: Company::Any,
-        };
+        let test =
+            |&micros| ProbedTest { name: String::new(), steps: 0, micros, company: Company::Any };
         let positions = 0..micros.len() as u32;
         let mut plan = Plan {
             tests: micros.iter().map(test).collect(),

@@ -84,6 +84,13 @@ impl Totals {
         } += 1;
     }
 
+    pub fn sum(&self) -> u64 {
+        let Self { killed, excluded, survived, unviable, unmeasured, no_coverage } = *self;
+        [killed, excluded, survived, unviable, unmeasured, no_coverage]
+            .into_iter()
+            .fold(0, u64::saturating_add)
+    }
+
     /// Killed over killed and survived. `None` means not applicable, which is never 100%.
     pub fn score(&self) -> Option<Ratio> {
         Ratio::new(self.killed, self.killed.checked_add(self.survived)?)

@@ -54,7 +54,7 @@ pub(super) fn run(arguments: &Run, console: &Console) -> Result<Exit, CliError> 
     if let Some(shard) = shard {
         return job.work_a_share(Assignment::Matrix(*shard), built);
     }
-    job.work(Assignment::Matrix(Shard::WHOLE), built)?;
+    let made = job.work(Assignment::Matrix(Shard::WHOLE), built)?.totals.sum();
     console.clear();
 
     let prefix = run.to_string();
@@ -64,6 +64,11 @@ pub(super) fn run(arguments: &Run, console: &Console) -> Result<Exit, CliError> 
     let notes = gather_notes(&store, run)?;
     let exit = deliver(&report, &out, Some(checkout.workshop.mirror.root()), None)?;
     out.write_context(&notes, project.located.root())?;
+    if let Some(reused @ 1..) = report.totals.sum().checked_sub(made) {
+        tracing::info!(
+            "{reused} verdicts are from an earlier run of the same files; --fresh with no --store measures again"
+        );
+    }
     warn_of_doubts(&report, &notes);
     Ok(exit)
 }

@@ -37,7 +37,13 @@ pub(super) fn show(arguments: &Show) -> Result<Exit, CliError> {
         )?;
         mutare_reducer::write_diff(mutant, &report.manifest.artifact, reader(&root), &mut *stdout)?;
         writeln!(stdout, "\nverdict: {}", explain(verdict))?;
-        note.map_or(Ok(()), |note| write_note(note, stdout))?;
+        match (note, verdict) {
+            (Some(note), _) => write_note(note, stdout)?,
+            (None, Verdict::Killed | Verdict::Survived) => {
+                writeln!(stdout, "its tests are in the workers' notes; give --store to see them")?
+            }
+            (None, _) => {}
+        }
         writeln!(
             stdout,
             "\nTo reproduce it, make the edit above (bytes {}..{} of the file) and run the project's tests.",

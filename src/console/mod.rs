@@ -12,7 +12,7 @@ use mutare_schema::{Totals, Verdict};
 
 /// Well inside the silence after which CI systems kill a job.
 const HEARTBEAT: Duration = Duration::from_secs(15);
-const BAR: &str = "{prefix:.bold} {bar:24.cyan/dim} {pos}/{len} {wide_msg} {eta} left";
+const BAR: &str = "{prefix:.bold} {bar:24.cyan/dim} {pos}/{len}, {eta} left  {wide_msg}";
 const SPINNER: &str = "{prefix:.bold} {spinner:.cyan} {elapsed}";
 
 #[derive(Clone)]
@@ -45,10 +45,10 @@ impl Console {
             match bar.length() {
                 _ if phase.is_empty() => {}
                 Some(total) => self.line(&format!(
-                    "{phase}: {}/{total} {}about {} left",
+                    "{phase}: {}/{total}, about {} left  {}",
                     bar.position(),
-                    bar.message(),
-                    HumanDuration(bar.eta())
+                    HumanDuration(bar.eta()),
+                    bar.message()
                 )),
                 None => self.line(&format!("{phase}: {} so far", HumanDuration(bar.elapsed()))),
             }
@@ -92,8 +92,7 @@ impl Progress for Console {
         if let Some(verdict) = verdict {
             let mut totals = self.totals.lock().unwrap_or_else(PoisonError::into_inner);
             totals.add(verdict);
-            self.bar
-                .set_message(format!("{} killed, {} survived, ", totals.killed, totals.survived));
+            self.bar.set_message(format!("{} killed, {} survived", totals.killed, totals.survived));
         }
         self.bar.inc(1);
         // These need no test and come in a burst, which says nothing of the pace.

@@ -9,8 +9,8 @@ const PARTIALS: &str = "partials";
 const NOTES: &str = "notes";
 const CLAIMS: &str = "claims";
 
-/// A manifest comes before what needs it.
-pub(crate) const FOLDERS: [&str; 5] = [MANIFESTS, PLANS, PARTIALS, NOTES, CLAIMS];
+/// All that a store holds. A manifest comes before what needs it.
+pub const FOLDERS: [&str; 5] = [MANIFESTS, PLANS, PARTIALS, NOTES, CLAIMS];
 
 pub(crate) fn manifest(run: RunId) -> Path {
     format!("{MANIFESTS}/{run}.manifest.cbor").into()

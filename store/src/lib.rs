@@ -18,5 +18,6 @@ mod upkeep;
 pub use error::StoreError;
 pub use failure::Failure;
 pub use input::{read_file, read_input};
+pub use layout::FOLDERS;
 pub use redact::without_credentials;
 pub use store::{Seen, Store};

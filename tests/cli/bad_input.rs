@@ -116,6 +116,7 @@ fn a_source_file_that_does_not_parse() {
         scratch.write("project/src/inner.rs", source);
         refused(&scratch, "", 3, place);
     }
+    scratch.mutare("list project --exclude inner.rs").exits(0).says("nest deeper");
 }
 
 #[test]
@@ -136,6 +137,9 @@ fn settings_and_options_that_make_no_sense() {
         scratch.mutare(&format!("run project --min-score {score}")).exits(2).says(score);
     }
     scratch.mutare("run project --out project").exits(2).says("folders of their own");
+    scratch.mutare("run project/Cargo.toml").exits(2).says("Not a directory");
+    refused(&scratch, "--features absent", 2, "absent");
+    refused(&scratch, "--profile absent", 2, "absent");
     refused(&scratch, "--config absent.toml", 2, "absent.toml");
     scratch.write("project/mutare.toml", "\n[budgets]\nsteps = 5\n");
     refused(&scratch, "", 2, "unknown field `steps`").says("line 3");

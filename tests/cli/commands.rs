@@ -69,13 +69,16 @@ fn a_kept_sandbox_repeats_nothing_and_misses_no_edit() {
     let again = scratch
         .command(env!("CARGO_BIN_EXE_cargo-mutare"), "mutare project --min-score 100 --out second")
         .output();
-    assert!(!Ran::from(again.unwrap()).exits(1).stderr.contains("Building"));
+    assert!(
+        !Ran::from(again.unwrap()).exits(1).says("from an earlier run").stderr.contains("Building")
+    );
     scratch.assert_same_report("first", "second");
 
     let boundary = "#[test] fn boundary() { assert_eq!(shipping::price(1, 5_000), 0); }";
     scratch.write("project/tests/boundary.rs", boundary);
-    scratch.mutare("run project --min-score 100").exits(0);
-    assert_eq!(scratch.report("mutare.out")["totals"]["survived"], 0);
+    // An output folder does not hide the project's files that it holds.
+    scratch.mutare("run project --min-score 100 --out project/tests").exits(0);
+    assert_eq!(scratch.report("project/tests")["totals"]["survived"], 0);
 }
 
 #[test]

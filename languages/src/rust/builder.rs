@@ -6,13 +6,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
 use mutare_sandbox::{Lane, Overlay, Tree};
-use mutare_schema::Digest;
+use mutare_schema::{Digest, RelPath};
 
 use super::compiler::Compiler;
 use super::metamutant::MARKER_LINT;
 use super::suite::control_folder;
 use super::tool;
-use super::workspace::Selection;
+use super::workspace::{Selection, Setting};
 use crate::{LanguageError, Workshop};
 
 const RUNTIME: &str = include_str!("injected/runtime.rs");
@@ -39,9 +39,13 @@ pub(super) struct Build {
 }
 
 impl Builder {
-    pub(super) fn new(workshop: &Workshop, selection: &Selection) -> Result<Self, LanguageError> {
+    pub(super) fn new(
+        workshop: &Workshop,
+        selection: &Selection,
+        setting: &Setting,
+    ) -> Result<Self, LanguageError> {
         let mut lane = workshop.supervisor.lane()?;
-        let compiler = Compiler::find(workshop.mirror.root(), &mut lane)?;
+        let compiler = Compiler::find(setting, &mut lane)?;
         let runtime = compile_runtime(workshop, &compiler, &mut lane)?;
         Ok(Self {
             workshop: workshop.clone(),
@@ -54,7 +58,11 @@ impl Builder {
         })
     }
 
-    pub(super) fn build(&mut self, overlay: Overlay) -> Result<Build, LanguageError> {
+    pub(super) fn build(&mut self, mut overlay: Overlay) -> Result<Build, LanguageError> {
+        // The build is elsewhere, but tests take it for granted that they can write here.
+        if self.workshop.mirror.root().join("target").symlink_metadata().is_err() {
+            overlay.extend(RelPath::new("target/.keep").map(|path| (path, Vec::new())));
+        }
         self.overlay.clone_from(&overlay);
         let tree = match self.tree.take() {
             Some(mut tree) => tree.set_overlay(overlay).map(|()| tree)?,
@@ -83,6 +91,11 @@ impl Builder {
         }
         let errors = (!captured.end.is_success())
             .then(|| explain(&diagnostics, &tool::text(&captured.stderr)));
+        if let Some(errors) =
+            errors.as_ref().filter(|errors| errors.starts_with("error: profile `"))
+        {
+            return Err(LanguageError::BadProject(errors.clone()));
+        }
         Ok(Build { root, errors, diagnostics, test_executables })
     }
 
@@ -94,10 +107,9 @@ impl Builder {
             own.iter().map(String::as_str).chain(ours).collect::<Vec<_>>().join("\x1f")
         };
         let profile = self.selection.profile();
-        let mut command = tool::cargo(root);
+        let mut command = self.compiler.cargo("test", root);
         command
             .args([
-                "test",
                 "--locked",
                 &format!("--profile={profile}"),
                 &format!("--config=profile.{profile}.debug=false"),

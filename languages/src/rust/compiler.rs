@@ -1,5 +1,6 @@
 //! The compiler and the flags that Cargo would use in a folder.
 
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use camino::Utf8Path;
@@ -8,10 +9,15 @@ use mutare_sandbox::Lane;
 use mutare_schema::{Digest, Toolchain};
 
 use super::tool;
+use super::workspace::Setting;
 use crate::LanguageError;
 
 pub(super) struct Compiler {
     rustc: PathAndArgs,
+    setting: Setting,
+    cargo_home: Option<PathBuf>,
+    /// For rustup, if it would not find the same one from the sandbox.
+    sysroot: Option<String>,
     pub(super) version: String,
     pub(super) target: String,
     pub(super) rustc_flags: Vec<String>,
@@ -19,16 +25,21 @@ pub(super) struct Compiler {
 }
 
 impl Compiler {
-    pub(super) fn find(dir: &Utf8Path, lane: &mut Lane) -> Result<Self, LanguageError> {
+    pub(super) fn find(setting: &Setting, lane: &mut Lane) -> Result<Self, LanguageError> {
+        let dir = &setting.dir;
         let refuse = |error: cargo_config2::Error| {
             LanguageError::BadProject(format!("Cargo's configuration: {error}"))
         };
         let config = Config::load_with_cwd(dir).map_err(refuse)?;
         let rustc = config.rustc().clone();
-        let about =
-            tool::succeed(lane, Command::from(&rustc).current_dir(dir).arg("-vV"), |output| {
+        let mut ask = |question| {
+            tool::succeed(lane, Command::from(&rustc).current_dir(dir).arg(question), |output| {
                 LanguageError::Tool { tool: "rustc".to_owned(), output }
-            })?;
+            })
+        };
+        let about = ask("-vV")?;
+        let sysroot =
+            setting.has_a_toolchain_file_elsewhere().then(|| ask("--print=sysroot")).transpose()?;
         let host = about.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default();
         let target = match config.build.target.as_deref() {
             None | Some([]) => host.to_owned(),
@@ -50,12 +61,34 @@ impl Compiler {
             rustc_flags: config.rustflags(&target).map(listed).map_err(refuse)?,
             rustdoc_flags: config.rustdocflags(&target).map(listed).map_err(refuse)?,
             rustc,
+            setting: setting.clone(),
+            cargo_home: config.cargo_home().map(Path::to_owned),
+            sysroot,
             target,
         })
     }
 
     pub(super) fn rustc(&self) -> Command {
-        Command::from(&self.rustc)
+        self.with_toolchain(Command::from(&self.rustc))
+    }
+
+    /// Cargo in a copy of the project, set up as it is in the project itself.
+    pub(super) fn cargo(&self, subcommand: &str, copy: &Utf8Path) -> Command {
+        let mut cargo = self.with_toolchain(tool::cargo(copy));
+        // Any `--config` after the subcommand would cancel those before it.
+        cargo.arg(subcommand);
+        cargo.args(
+            self.setting
+                .configs(copy, self.cargo_home.as_deref())
+                .iter()
+                .map(|file| format!("--config={file}")),
+        );
+        cargo
+    }
+
+    fn with_toolchain(&self, mut command: Command) -> Command {
+        command.envs(self.sysroot.iter().map(|sysroot| ("RUSTUP_TOOLCHAIN", sysroot)));
+        command
     }
 
     pub(super) fn toolchain(&self) -> Toolchain {

@@ -9,7 +9,7 @@ use super::metamutant::{self, Blueprint};
 use super::suite::{CargoSuite, job_tree_name};
 use super::survey::Catalog;
 use super::tool;
-use super::workspace::{Selection, Workspace};
+use super::workspace::{Selection, Setting, Workspace};
 use crate::{LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
 
 const LOCK_FILE: &str = "Cargo.lock";
@@ -33,10 +33,16 @@ impl Project for Workspace {
         let tree = workshop.mirror.tree(&job_tree_name(0), overlay)?;
 
         // The cheapest command that resolves and then fetches no more than a build would.
-        let mut command = tool::cargo(tree.root());
-        command.args(["tree", "--depth=0"]).args(self.selection.package_flags());
+        let mut lane = workshop.supervisor.lane()?;
+        let mut command = Compiler::find(&self.setting, &mut lane)?.cargo("tree", tree.root());
+        command.arg("--depth=0").args(self.selection.package_flags());
         command.env("CARGO_TARGET_DIR", workshop.state.join("target"));
-        tool::succeed(&mut workshop.supervisor.lane()?, &mut command, LanguageError::Broken)?;
+        tool::succeed(&mut lane, &mut command, |said| {
+            match said.contains("contain") && said.contains("feature") {
+                true => LanguageError::BadProject(said),
+                false => LanguageError::Broken(said),
+            }
+        })?;
 
         let resolved = tree.root().join(LOCK_FILE);
         let text = std::fs::read_to_string(&resolved).map_err(LanguageError::io(&resolved))?;
@@ -45,18 +51,23 @@ impl Project for Workspace {
     }
 
     fn toolchain(&self, workshop: &Workshop) -> Result<Toolchain, LanguageError> {
-        Ok(Compiler::find(workshop.mirror.root(), &mut workshop.supervisor.lane()?)?.toolchain())
+        Ok(Compiler::find(&self.setting, &mut workshop.supervisor.lane()?)?.toolchain())
     }
 
     fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {
         let catalog = Catalog::survey(&self.roots, sources)?;
-        Ok(Box::new(Surveyed { catalog, selection: self.selection.clone() }))
+        Ok(Box::new(Surveyed {
+            catalog,
+            selection: self.selection.clone(),
+            setting: self.setting.clone(),
+        }))
     }
 }
 
 struct Surveyed {
     catalog: Catalog,
     selection: Selection,
+    setting: Setting,
 }
 
 impl Program for Surveyed {
@@ -75,7 +86,7 @@ impl Program for Surveyed {
         layout: Option<&Layout>,
     ) -> Result<Metamutant, LanguageError> {
         let catalog = &self.catalog;
-        let mut builder = Builder::new(workshop, &self.selection)?;
+        let mut builder = Builder::new(workshop, &self.selection, &self.setting)?;
         let found = match layout {
             Some(layout) => metamutant::build_as_planned(
                 catalog,

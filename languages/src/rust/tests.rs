@@ -129,6 +129,8 @@ fn modules_are_found_where_the_compiler_finds_them() {
         #[path = "../up.rs"] mod up;
         #[cfg_attr(unix, path = "unix.rs")] mod os;
         cfg_if! { if #[cfg(unix)] { mod chosen; } else { #[cfg(test)] mod unused; } }
+        macro_rules! each { ($($name:ident),*) => { $(mod $name;)* } }
+        each!(named, absent_too);
         include!("included.rs");"#;
     let found = [
         "src/a/x.rs",
@@ -138,6 +140,7 @@ fn modules_are_found_where_the_compiler_finds_them() {
         "src/in/c.rs",
         "src/in/e.rs",
         "src/included.rs",
+        "src/named.rs",
         "src/unix.rs",
         "up.rs",
     ];

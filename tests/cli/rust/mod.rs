@@ -191,7 +191,10 @@ fn cargo_configuration_above_the_project_counts() {
          #[cfg(not(fast))] pub fn excluded() -> bool { true }
          #[test] fn it() { assert!(killed()); assert_eq!(env!(\"FROM_ABOVE\"), \"yes\"); }",
     );
-    scratch.write(".cargo/config.toml", "build.rustflags = [\"--cfg=fast\"]\nenv.FROM_ABOVE = \"yes\"");
+    scratch.write(
+        ".cargo/config.toml",
+        "build.rustflags = [\"--cfg=fast\"]\nenv.FROM_ABOVE = \"yes\"",
+    );
     scratch.mutare("run project --fresh").exits(0);
     assert_named_verdicts(&scratch.report("mutare.out"), 2);
 }

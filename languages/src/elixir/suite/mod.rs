@@ -67,8 +67,7 @@ impl MixSuite {
         lock(&suite.reach).learn_start(&started.tests, &started.hits);
 
         let (steps, micros) = (started.steps, started.elapsed.as_micros() as u64);
-        let start =
-            ProbedTest { name: String::new(), steps, micros, company: Company::Any };
+        let start = ProbedTest { name: String::new(), steps, micros, company: Company::Any };
         suite.start = Allowance::for_test(&start, &budgets);
         let by_file = started.tests.chunk_by(|one, other| one.file == other.file);
         suite.groups = by_file.map(group).collect();

@@ -4,6 +4,7 @@ use syn::{Expr, Pat};
 
 use super::{Node, Place, Proposal, Risk, Seat};
 use crate::rust::syntax::Span;
+use crate::rust::syntax::attributes::is_conditional;
 
 pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     // The arms of a match that is returned have the function's type, whichever are left.
@@ -16,8 +17,10 @@ pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
         return Vec::new();
     };
     let scrutinee = Span::of(&choice.expr);
-    // An arm with a guard is removed by forcing the guard false.
-    let unguarded = choice.arms[..fallback].iter().filter(|arm| !matches!(arm.pat, Pat::Guard(_)));
+    // An arm with a guard is removed by forcing the guard false. One with `cfg` may not be there.
+    let unguarded = choice.arms[..fallback]
+        .iter()
+        .filter(|arm| !matches!(arm.pat, Pat::Guard(_)) && !is_conditional(&arm.attrs));
     let removals = unguarded.map(|arm| {
         let span = Span::with_attributes(arm);
         Proposal::new("match_arm", span, "")

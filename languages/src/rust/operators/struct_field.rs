@@ -4,10 +4,14 @@ use syn::Expr;
 
 use super::{Node, Place, Proposal, Risk};
 use crate::rust::syntax::Span;
+use crate::rust::syntax::attributes::is_conditional;
 
 pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     let Node::Expression(Expr::Struct(literal)) = node else { return Vec::new() };
-    let fields = literal.fields.pairs().filter(|_| literal.rest.is_some());
+    let fields = literal
+        .fields
+        .pairs()
+        .filter(|field| literal.rest.is_some() && !is_conditional(&field.value().attrs));
     let dropping = |field| {
         Proposal::new("struct_field", Span::with_attributes(&field), "").risking(Risk::Unknown)
     };

@@ -26,6 +26,8 @@ pub(super) struct CargoSuite {
     build_tree: Tree,
     /// Each job's tree holds it too, for tests that call Cargo there.
     metamutant: Overlay,
+    /// `CARGO_TARGET_TMPDIR`, which is compiled in and so shared by all jobs.
+    scratch: Option<Utf8PathBuf>,
     groups: Vec<Group>,
     tests: HashMap<String, Test>,
     wiring: Vec<Option<Wiring>>,
@@ -76,10 +78,16 @@ impl CargoSuite {
             found.into_iter().flatten().flatten().map(|test| (test.name.clone(), test)).collect();
 
         let strays = Control::for_strays(&control_folder(&workshop), wiring.len())?;
+        // An executable is at `PROFILE/deps/NAME`, and the folder is beside `PROFILE`.
+        let mut executables =
+            build.test_executables.iter().filter(|built| !built.target.is_example());
+        let scratch = executables
+            .find_map(|built| Some(built.executable.as_ref()?.ancestors().nth(3)?.join("tmp")));
+        scratch.as_deref().map(recording::empty_folder).transpose()?;
         let metamutant = std::mem::take(&mut builder.overlay);
         let mut build_tree = builder.into_tree().expect("a build was made");
         build_tree.watch();
-        Ok(Self { workshop, build_tree, metamutant, groups, tests, wiring, strays })
+        Ok(Self { workshop, build_tree, metamutant, scratch, groups, tests, wiring, strays })
     }
 
     fn mutants_at(&self, hits: &[u8]) -> Vec<Ordinal> {
@@ -100,10 +108,11 @@ impl Suite for CargoSuite {
     }
 
     fn is_disturbed(&self) -> bool {
-        self.build_tree.is_disturbed()
+        self.build_tree.is_disturbed() || !self.scratch.as_deref().is_none_or(recording::is_empty)
     }
 
     fn restore(&self) -> Result<(), LanguageError> {
+        self.scratch.as_deref().map(recording::empty_folder).transpose()?;
         Ok(self.build_tree.restore()?)
     }
 

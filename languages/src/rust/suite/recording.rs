@@ -26,7 +26,7 @@ const FIXED: &[(&str, &str)] = &[
 ];
 
 /// Set unless the user has. Switches make stack frames larger.
-const DEFAULTS: &[(&str, &str)] = &[("PROPTEST_RNG_SEED", "0"), ("RUST_MIN_STACK", "16777216")];
+const DEFAULTS: &[(&str, &str)] = &[("PROPTEST_RNG_SEED", "0"), ("RUST_MIN_STACK", "4194304")];
 
 /// Left out: the first makes a snapshot test rewrite its expectation and pass.
 const DROPPED: &[&str] = &["UPDATE_EXPECT", "TERM", "RUST_TEST_THREADS"];
@@ -131,4 +131,8 @@ pub(super) fn empty_folder(folder: &Utf8Path) -> Result<(), LanguageError> {
         fs::remove_dir_all(folder).map_err(LanguageError::io(folder))?;
     }
     fs::create_dir_all(folder).map_err(LanguageError::io(folder))
+}
+
+pub(super) fn is_empty(folder: &Utf8Path) -> bool {
+    folder.read_dir().is_ok_and(|mut entries| entries.next().is_none())
 }

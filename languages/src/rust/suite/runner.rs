@@ -9,7 +9,7 @@ use mutare_sandbox::{End, Lane, Limits, Tree};
 use mutare_schema::Cause;
 
 use super::control::{self, Control, Request};
-use super::recording::{Call, empty_folder};
+use super::recording::{Call, empty_folder, is_empty};
 use super::{CargoSuite, Expectation, Folder, Test, control_folder, job_tree_name};
 use crate::{Allowance, LanguageError, Outcome, Runner, Status, Switch};
 
@@ -71,10 +71,7 @@ impl<'a> CargoRunner<'a> {
         if self.tree.is_disturbed() {
             self.tree.restore()?;
         }
-        match self.scratch.read_dir().map(|mut entries| entries.next()) {
-            Ok(None) => Ok(()),
-            _ => empty_folder(&self.scratch),
-        }
+        if is_empty(&self.scratch) { Ok(()) } else { empty_folder(&self.scratch) }
     }
 }
 

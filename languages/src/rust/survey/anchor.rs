@@ -85,7 +85,7 @@ fn is_place(expr: &Expr) -> bool {
     }
 }
 
-fn holds_temporaries(expr: &Expr) -> bool {
+pub(super) fn holds_temporaries(expr: &Expr) -> bool {
     let mut search = BorrowedResult { is_found: false };
     search.visit_expr(expr);
     search.is_found

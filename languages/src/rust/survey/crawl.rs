@@ -51,7 +51,14 @@ fn crawl<'a>(
         };
         // A module's file may be missing where `cfg` leaves the module out.
         let Some(bytes) = sources.read(&path) else { continue };
-        let (source, tree) = Source::parse(path, bytes)?;
+        let (source, tree) = match Source::parse(path.clone(), bytes) {
+            Ok(parsed) => parsed,
+            Err(error) if sources.is_in_scope(&path) => return Err(error),
+            Err(error) => {
+                tracing::warn!("{error}; nothing that it declares is mutated");
+                continue;
+            }
+        };
         waiting.extend(module.children(&tree));
         found(source, &tree);
     }

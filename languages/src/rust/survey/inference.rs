@@ -81,17 +81,28 @@ fn is_concrete(generics: &Generics) -> bool {
 
 /// The variables of one function whose type their declaration leaves open.
 #[derive(Default)]
-pub(super) struct OpenVariables(HashSet<String>);
+pub(super) struct OpenVariables {
+    all: HashSet<String>,
+    /// Those that start as a number with no suffix.
+    numbers: HashSet<String>,
+}
 
 impl OpenVariables {
     pub(super) fn of(block: &syn::Block, functions: &ConcreteFunctions) -> Self {
-        let mut finder = Finder { functions, open: HashSet::new() };
+        let mut finder = Finder { functions, open: HashSet::new(), numbers: HashSet::new() };
         finder.visit_block(block);
-        Self(finder.open)
+        Self { all: finder.open, numbers: finder.numbers }
     }
 
     pub(super) fn are_named_in(&self, code: &str) -> bool {
-        words(code).any(|word| self.0.contains(word))
+        words(code).any(|word| self.all.contains(word))
+    }
+
+    /// Whether `code` brings such a number together with some other name.
+    pub(super) fn may_type_a_number(&self, code: &str) -> bool {
+        let names = || words(code).filter(|word| word.starts_with(char::is_alphabetic));
+        names().any(|name| self.numbers.contains(name))
+            && names().any(|name| !self.numbers.contains(name))
     }
 }
 
@@ -106,6 +117,7 @@ fn has_a_hole(written: &syn::Type) -> bool {
 struct Finder<'a> {
     functions: &'a ConcreteFunctions,
     open: HashSet<String>,
+    numbers: HashSet<String>,
 }
 
 impl Finder<'_> {
@@ -116,6 +128,9 @@ impl Finder<'_> {
         };
         if !is_settled {
             Names(&mut self.open).visit_pat(pattern);
+            if matches!(value, Some(Expr::Lit(_))) {
+                Names(&mut self.numbers).visit_pat(pattern);
+            }
         }
     }
 

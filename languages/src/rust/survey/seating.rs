@@ -22,6 +22,9 @@ pub(super) struct Surroundings<'a> {
     pub(super) left_out: Option<Reason>,
     pub(super) entry: Option<Spot>,
     pub(super) landmark: Option<Spot>,
+    /// Whether the node's temporaries are dropped after the variables of its block, as those of a
+    /// last expression are before edition 2024.
+    pub(super) outlives_locals: bool,
     pub(super) parent: Option<&'a Expr>,
     /// The expressions that share their temporaries with the node, outermost first.
     pub(super) ancestors: Vec<&'a Expr>,
@@ -32,7 +35,7 @@ pub(super) struct Surroundings<'a> {
 pub(super) enum Closure {
     #[default]
     Outside,
-    Borrowing,
+    Borrowing(Span),
     /// The innermost one that moves what it names stands here.
     Moving(Span),
 }
@@ -41,37 +44,20 @@ impl Surroundings<'_> {
     pub(super) fn enter_closure(&mut self, capture: Option<syn::Token![move]>, span: Span) {
         self.closure = match (capture, self.closure) {
             (Some(_), _) => Closure::Moving(span),
-            (None, Closure::Outside) => Closure::Borrowing,
-            (None, outer) => outer,
+            (None, moving @ Closure::Moving(_)) => moving,
+            (None, _) => Closure::Borrowing(span),
         };
     }
 
     pub(super) fn home(&self, text: &str, node: Node, proposal: &Proposal) -> Option<Home> {
         let (body, landmark) = (self.body?, self.landmark?);
-        // What a `move` closure no longer names it no longer owns, and no switch inside it can
-        // give that back.
-        let changes_captures = match self.closure {
-            Closure::Moving(closure) => {
-                proposal.changes.iter().any(|change| is_last_mention(text, change.span, closure))
-            }
-            Closure::Outside | Closure::Borrowing => false,
-        };
-        let narrow = match (proposal.seat, node) {
-            _ if changes_captures => None,
-            (Seat::Body, _) | (_, Node::Function(_)) => None,
-            (Seat::Guard(pattern), _) => Some(Narrow::Guard(pattern)),
-            (Seat::Node, Node::Statement(_)) => Some(Narrow::Statement(proposal.span)),
-            (Seat::Node, Node::Expression(expr) | Node::Condition(expr) | Node::Returned(expr)) => {
-                Some(match anchor::find(expr, &self.ancestors) {
-                    anchor @ (Expr::Block(_)
-                    | Expr::ForLoop(_)
-                    | Expr::If(_)
-                    | Expr::Match(_)
-                    | Expr::Unsafe(_)
-                    | Expr::While(_)) => Narrow::Block(Span::of(anchor)),
-                    anchor => Narrow::Expression(Span::of(anchor)),
-                })
-            }
+        let changes_captures = self.changes_captures(text, node, proposal);
+        // A number whose type is no longer told becomes an `i32` or an `f64`, without an error.
+        let changes_a_number = matches!((proposal.risk, &self.open_variables),
+            (Risk::Drops(gone), Some(open)) if open.may_type_a_number(gone.text(text)));
+        let narrow = match changes_captures || changes_a_number {
+            true => None,
+            false => self.narrow(node, proposal),
         };
         let needs_trial = match (proposal.risk, &self.open_variables, narrow) {
             (Risk::Unknown, ..) => true,
@@ -88,10 +74,53 @@ impl Surroundings<'_> {
         let landmark = if changes_captures { self.entry? } else { landmark };
         Some(Home { body, narrow, landmark, needs_trial, alters_flow })
     }
+
+    fn narrow(&self, node: Node, proposal: &Proposal) -> Option<Narrow> {
+        let expr = match (proposal.seat, node) {
+            (Seat::Body, _) | (_, Node::Function(_)) => return None,
+            (Seat::Guard(pattern), _) => return Some(Narrow::Guard(pattern)),
+            (Seat::Node, Node::Statement(_)) => return Some(Narrow::Statement(proposal.span)),
+            (Seat::Node, Node::Expression(expr) | Node::Condition(expr) | Node::Returned(expr)) => {
+                expr
+            }
+        };
+        match anchor::find(expr, &self.ancestors) {
+            anchor
+                if self.outlives_locals
+                    && anchor::holds_temporaries(anchor)
+                    && !matches!(node, Node::Condition(_)) =>
+            {
+                None
+            }
+            anchor @ (Expr::Block(_)
+            | Expr::ForLoop(_)
+            | Expr::If(_)
+            | Expr::Match(_)
+            | Expr::Unsafe(_)
+            | Expr::While(_)) => Some(Narrow::Block(Span::of(anchor))),
+            anchor => Some(Narrow::Expression(Span::of(anchor))),
+        }
+    }
+
+    /// What a closure no longer names it no longer owns, and no switch inside it can give that
+    /// back. Without `move`, it owns only what it gives away, as a statement may.
+    fn changes_captures(&self, text: &str, node: Node, proposal: &Proposal) -> bool {
+        let mut gone = proposal.changes.iter().map(|change| change.span);
+        match (self.closure, node) {
+            (Closure::Moving(closure), _) => {
+                gone.any(|gone| is_last_mention(text, gone, closure, &['!', ':']))
+            }
+            (Closure::Borrowing(closure), Node::Statement(_)) => gone.any(|gone| {
+                gone.text(text).contains("drop(")
+                    || is_last_mention(text, gone, closure, &['!', ':', '('])
+            }),
+            _ => false,
+        }
+    }
 }
 
 /// Whether `gone` names a variable that the rest of `closure` does not.
-fn is_last_mention(text: &str, gone: Span, closure: Span) -> bool {
+fn is_last_mention(text: &str, gone: Span, closure: Span, after_other_names: &[char]) -> bool {
     let rest =
         || words(&text[closure.start..gone.start]).chain(words(&text[gone.end..closure.end]));
     let code = gone.text(text);
@@ -101,7 +130,7 @@ fn is_last_mention(text: &str, gone: Span, closure: Span) -> bool {
         let is_a_member = before.ends_with('.') && !before.ends_with("..");
         let is_a_variable = !word.starts_with(char::is_uppercase)
             && !is_a_member
-            && !after.starts_with(['!', ':'])
+            && !after.starts_with(after_other_names)
             && (word == "self" || syn::parse_str::<syn::Ident>(word).is_ok());
         is_a_variable && rest().all(|other| other != word)
     })

@@ -1,5 +1,6 @@
 //! What attributes say about the code under them.
 
+use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Lit, Meta, MetaList, Token};
 
@@ -44,10 +45,20 @@ fn needs_test(predicate: &Meta) -> bool {
     }
 }
 
-/// The predicate of `#[cfg(..)]`.
+/// The predicate of `#[cfg(..)]`, or of one that `#[cfg_attr(..)]` may add.
 pub(crate) fn condition(attribute: &Attribute) -> Option<String> {
     let list = attribute.meta.require_list().ok()?;
-    list.path.is_ident("cfg").then(|| list.tokens.to_string())
+    if list.path.is_ident("cfg") {
+        return Some(list.tokens.to_string());
+    }
+    let mut arguments = arguments(list).into_iter().filter(|_| list.path.is_ident("cfg_attr"));
+    let when = arguments.next()?;
+    let added = arguments.find(|added| added.path().is_ident("cfg"))?;
+    Some(format!("any(not({}), {})", when.to_token_stream(), added.require_list().ok()?.tokens))
+}
+
+pub(crate) fn is_conditional(attributes: &[Attribute]) -> bool {
+    attributes.iter().any(|attribute| condition(attribute).is_some())
 }
 
 /// Whether `attribute` may be a macro that rewrites the code under it.

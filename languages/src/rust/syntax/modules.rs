@@ -28,7 +28,7 @@ impl ModuleFile {
     pub(crate) fn children(&self, tree: &syn::File) -> Vec<Self> {
         let beside = self.path.parent().unwrap_or(Utf8Path::new(""));
         let (folder, base) = (self.folder.clone(), beside.to_owned());
-        let mut finder = Finder { beside, folder, base, found: Vec::new() };
+        let mut finder = Finder { beside, folder, base, found: Vec::new(), macros: Vec::new() };
         if !tree.attrs.iter().any(attributes::marks_test_code) {
             finder.visit_file(tree);
         }
@@ -42,6 +42,8 @@ struct Finder<'a> {
     /// What `#[path]` is relative to.
     base: Utf8PathBuf,
     found: Vec<ModuleFile>,
+    /// The macros defined so far that declare a module for a name that they are given.
+    macros: Vec<syn::Ident>,
 }
 
 impl Visit<'_> for Finder<'_> {
@@ -76,6 +78,14 @@ impl Visit<'_> for Finder<'_> {
             && let Ok(path) = item.mac.parse_body::<LitStr>()
         {
             self.found.push(ModuleFile::with_modules_beside(self.beside.join(path.value())));
+        }
+        if item.mac.tokens.to_string().contains("mod $") {
+            self.macros.extend(item.ident.clone());
+        } else if self.macros.iter().any(|name| item.mac.path.is_ident(name)) {
+            let names = item.mac.tokens.clone().into_iter();
+            for module in names.filter_map(|name| syn::parse2(quote::quote!(mod #name;)).ok()) {
+                self.visit_item_mod(&module);
+            }
         }
         self.search_macro(item.mac.tokens.clone());
     }

@@ -2,6 +2,7 @@
 
 mod outside;
 mod selection;
+mod setting;
 
 use std::collections::BTreeSet;
 
@@ -11,6 +12,7 @@ use mutare_sandbox::Lane;
 use mutare_schema::{BuildOptions, RelPath};
 
 pub(super) use selection::Selection;
+pub(super) use setting::Setting;
 
 use super::{paths, tool};
 use crate::{LanguageError, Whereabouts};
@@ -18,6 +20,7 @@ use crate::{LanguageError, Whereabouts};
 pub(super) struct Workspace {
     pub(super) whereabouts: Whereabouts,
     pub(super) selection: Selection,
+    pub(super) setting: Setting,
     pub(super) roots: Vec<CrateRoot>,
 }
 
@@ -64,7 +67,7 @@ impl Workspace {
             outside: outside::find(&metadata, lane)?,
             build_folders: vec![metadata.target_directory.clone()],
         };
-        Ok(Self { whereabouts, selection, roots })
+        Ok(Self { whereabouts, selection, setting: Setting::new(dir, root), roots })
     }
 }
 

@@ -20,14 +20,22 @@ impl<'a> Visit<'a> for Walk<'a> {
         self.attributes(std::slice::from_ref(attribute));
     }
 
-    fn visit_stmt(&mut self, statement: &'a Stmt) {
-        let landmark = Spot::Statements(Span::with_attributes(statement));
-        self.attributed(|walk| {
-            walk.within(walk.own_scope(landmark), |walk| {
-                visit::visit_stmt(walk, statement);
-                walk.propose(Node::Statement(statement));
+    fn visit_block(&mut self, block: &'a Block) {
+        let has_locals = block.stmts.iter().any(|statement| matches!(statement, Stmt::Local(_)));
+        for (position, statement) in (1..).zip(&block.stmts) {
+            let is_the_value =
+                position == block.stmts.len() && matches!(statement, Stmt::Expr(_, None));
+            let scope = self.own_scope(Spot::Statements(Span::with_attributes(statement)));
+            self.attributed(|walk| {
+                walk.within(
+                    Surroundings { outlives_locals: has_locals && is_the_value, ..scope },
+                    |walk| {
+                        walk.visit_stmt(statement);
+                        walk.propose(Node::Statement(statement));
+                    },
+                );
             });
-        });
+        }
     }
 
     fn visit_arm(&mut self, arm: &'a Arm) {
@@ -98,9 +106,10 @@ impl<'a> Walk<'a> {
                 // Braces here could be taken for a statement, so the landmark stays further out.
                 let ancestors =
                     if binds(&lazy.left) { self.around.ancestors.clone() } else { Vec::new() };
-                self.within(Surroundings { ancestors, ..self.around.clone() }, |walk| {
-                    walk.visit_expr(&lazy.left)
-                });
+                self.within(
+                    Surroundings { ancestors, outlives_locals: false, ..self.around.clone() },
+                    |walk| walk.visit_expr(&lazy.left),
+                );
                 self.scoped(&lazy.right);
             }
             Expr::Closure(closure) => self.closure(closure),
@@ -143,7 +152,12 @@ impl<'a> Walk<'a> {
 
     /// The surroundings of code that drops its own temporaries.
     fn own_scope(&self, landmark: Spot) -> Surroundings<'a> {
-        Surroundings { landmark: Some(landmark), ancestors: Vec::new(), ..self.around.clone() }
+        Surroundings {
+            landmark: Some(landmark),
+            ancestors: Vec::new(),
+            outlives_locals: false,
+            ..self.around.clone()
+        }
     }
 
     fn scoped(&mut self, expr: &'a Expr) {

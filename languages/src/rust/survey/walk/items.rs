@@ -88,8 +88,9 @@ impl<'a> Walk<'a> {
             walk.around.left_out =
                 matches!(signature.safety, Safety::Unsafe(_)).then_some(Reason::Unsafe);
             let returns = returns(signature, block, walk.text);
+            let stands_alone = !holds_a_far_impl(block);
             if signature.constness.is_none() {
-                let name = (!holds_an_impl(block)).then(|| Span::of(&signature.ident));
+                let name = stands_alone.then(|| Span::of(&signature.ident));
                 walk.open_body(Span::with_attributes(whole), name, statements_of(block), returns);
             }
             // What an opaque type stands for is inferred from the whole body.
@@ -99,7 +100,9 @@ impl<'a> Walk<'a> {
             }
             walk.mark_tail(block);
             walk.visit_block(block);
-            walk.propose(Node::Function(block));
+            if stands_alone {
+                walk.propose(Node::Function(block));
+            }
         });
     }
 
@@ -170,16 +173,28 @@ fn compact(node: &impl ToTokens) -> String {
     text
 }
 
-/// A second copy of an `impl` would conflict with the first.
-fn holds_an_impl(block: &Block) -> bool {
-    struct Search(bool);
-    impl Visit<'_> for Search {
-        fn visit_item(&mut self, item: &Item) {
-            self.0 |= matches!(item, Item::Impl(_));
+/// Whether the block has an `impl` for a type that it does not declare. That is seen outside, so
+/// a second copy would conflict with it, and other code may not compile without it.
+fn holds_a_far_impl(block: &Block) -> bool {
+    #[derive(Default)]
+    struct Search<'a> {
+        declared: Vec<&'a syn::Ident>,
+        implemented: Vec<&'a Type>,
+    }
+    impl<'a> Visit<'a> for Search<'a> {
+        fn visit_item(&mut self, item: &'a Item) {
+            match item {
+                Item::Enum(local) => self.declared.push(&local.ident),
+                Item::Struct(local) => self.declared.push(&local.ident),
+                Item::Impl(block) => self.implemented.push(&block.self_ty),
+                _ => {}
+            }
             visit::visit_item(self, item);
         }
     }
-    let mut search = Search(false);
+    let mut search = Search::default();
     search.visit_block(block);
-    search.0
+    !search.implemented.iter().all(|owner| {
+        matches!(owner, Type::Path(named) if search.declared.contains(&&named.path.segments[0].ident))
+    })
 }
