@@ -41,3 +41,20 @@ fn a_mutant_that_does_not_compile_is_unviable_and_its_neighbours_are_measured() 
          lib/subject.ex:4:5 bitwise `&&&` -> `|||` unviable\n"
     );
 }
+
+#[test]
+fn clauses_that_are_not_adjacent_keep_their_order() {
+    let Some(_) = tools::find("mix") else { return };
+    let code = "def f(:ok), do: :first\ndef g, do: :between\ndef f(_), do: :last";
+    let scratch = small(code, "assert Subject.f(:ok) == :first\nSubject.f(:other)");
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(
+        table(&scratch.report("mutare.out")),
+        "lib/subject.ex:2:1 clause `def f(:ok), do: :first` -> `` killed\n\
+         lib/subject.ex:2:7 atom `:ok` -> `:error` killed\n\
+         lib/subject.ex:2:17 return_value `:first` -> `nil` killed\n\
+         lib/subject.ex:3:12 return_value `:between` -> `nil` no_coverage\n\
+         lib/subject.ex:4:1 clause `def f(_), do: :last` -> `` killed\n\
+         lib/subject.ex:4:15 return_value `:last` -> `nil` survived\n"
+    );
+}

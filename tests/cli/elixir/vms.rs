@@ -29,8 +29,8 @@ fn an_umbrella_runs_the_tests_of_an_app_and_of_its_dependents() {
     let killed = shown(&scratch, "for_a_sibling");
     assert!(killed.contains("verdict: killed") && killed.contains("ToolTest"), "{killed}");
     // `tool` names `core` with `runtime: false`, and `web` names `tool` as an extra application.
-    // `lone` names `core` for development only.
-    assert_survives_in(&scratch, "unowned", &["CoreTest", "ToolTest", "WebTest"], 3);
+    // `old` lists `core` under `applications`. `lone` names it for development only.
+    assert_survives_in(&scratch, "unowned", &["CoreTest", "ToolTest", "WebTest", "OldTest"], 4);
 }
 
 #[test]
@@ -46,22 +46,25 @@ fn no_state_passes_from_one_mutant_to_the_next() {
 }
 
 #[test]
-fn a_mutant_that_runs_away_is_stopped_by_a_budget() {
+fn a_mutant_that_loops_allocates_or_halts_is_killed_without_the_clock() {
     let Some(scratch) = fixture("elixir_runaways") else { return };
-    scratch.write("project/mutare.toml", "[budgets]\nmin_seconds = 4\nmemory_mib = 400\n");
-    let mut run = scratch.command(MUTARE, "run project");
-    Ran::from(run.env("CHILDREN", scratch.path("children")).output().unwrap()).exits(0);
-    assert_eq!(scratch.report("mutare.out")["totals"]["killed"], 5);
-    let causes = [
-        ("loop", "step budget"),
-        ("memory", "memory budget"),
-        ("deadlock", "time budget"),
-        ("halt", "crashed"),
-    ];
+    scratch.write("project/mutare.toml", "[budgets]\nmin_seconds = 600\nmemory_mib = 300\n");
+    scratch.mutare("run project --jobs 1 --file lib/runaways.ex").exits(0);
+    let causes = [("loop", "step budget"), ("memory", "memory budget"), ("halt", "crashed")];
     for (function, cause) in causes {
         let text = shown(&scratch, function);
-        assert!(text.contains(cause), "{text}");
+        assert!(text.contains("verdict: killed") && text.contains(cause), "{text}");
     }
+}
+
+#[test]
+fn a_mutant_that_hangs_or_prints_without_end_is_killed_with_its_children() {
+    let Some(scratch) = fixture("elixir_runaways") else { return };
+    scratch.write("project/mutare.toml", "[budgets]\nmin_seconds = 4\n");
+    let mut run = scratch.command(MUTARE, "run project --file lib/hangs.ex");
+    Ran::from(run.env("CHILDREN", scratch.path("children")).output().unwrap()).exits(0);
+    assert_eq!(scratch.report("mutare.out")["totals"]["killed"], 2);
+    assert!(shown(&scratch, "deadlock").contains("time budget"));
     let children = String::from_utf8(scratch.read("children")).unwrap();
     assert!(children.lines().count() >= 2);
     wait_until("the tests' children are gone", || !children.lines().any(is_running));
