@@ -13,6 +13,7 @@ defmodule :mutare_runtime do
   @off 0
   @recording -1
   @unlimited 2 ** 58
+  @bytes_a_step 512
 
   @doc "`tell` is called with `:fired` and `:overrun`, once a run, in the process concerned."
   def start(tell) do
@@ -64,10 +65,11 @@ defmodule :mutare_runtime do
     end
   end
 
-  def step do
+  @doc "Counts a call. One with huge integers among its `arguments` counts as several."
+  def step(arguments) do
     cells = :persistent_term.get(__MODULE__)
 
-    if :atomics.sub_get(cells, @steps_left, 1) < 0 do
+    if :atomics.sub_get(cells, @steps_left, weight(arguments, 1)) < 0 do
       tell_once(cells, @overrun, :overrun)
       # No `catch` can stop this.
       Process.exit(self(), :kill)
@@ -83,6 +85,14 @@ defmodule :mutare_runtime do
       for {^tier, keys} <- hits, key <- keys, uniq: true, do: key
     end
   end
+
+  defp weight([], total), do: total
+
+  defp weight([n | rest], total) when is_integer(n) and n not in -@unlimited..@unlimited//1 do
+    weight(rest, total + div(:erlang.external_size(n), @bytes_a_step))
+  end
+
+  defp weight([_ | rest], total), do: weight(rest, total)
 
   defp fire(cells, key) do
     tell_once(cells, @fired, :fired)

@@ -28,8 +28,8 @@ defmodule :mutare_transform do
 
   defp dispatch(at, arity, clauses, keys) do
     arguments = for n <- 1..arity//1, do: {:var, at, :"Mutare@#{n}"}
-    listed = List.foldr(arguments, {nil, at}, &{:cons, at, &1, &2})
-    no_match = call(at, :erlang, :error, [{:atom, at, :function_clause}, listed])
+
+    no_match = call(at, :erlang, :error, [{:atom, at, :function_clause}, list(at, arguments)])
 
     no_choice = {:clause, @at, [{:var, @at, :_}], [], [{nil, @at}]}
     cases = &{:case, at, {:tuple, at, arguments}, &1}
@@ -79,7 +79,8 @@ defmodule :mutare_transform do
   defp count_in_closures(node), do: descend(node, &count_in_closures/1)
 
   defp count({:clause, at, patterns, guards, body}) do
-    {:clause, at, patterns, guards, [call(at, :mutare_runtime, :step, []) | body]}
+    named = for {:var, _, name} = variable <- patterns, name != :_, do: variable
+    {:clause, at, patterns, guards, [call(at, :mutare_runtime, :step, [list(at, named)]) | body]}
   end
 
   defp descend(node, visit) when is_tuple(node) do
@@ -88,6 +89,8 @@ defmodule :mutare_transform do
 
   defp descend(nodes, visit) when is_list(nodes), do: Enum.map(nodes, visit)
   defp descend(leaf, _visit), do: leaf
+
+  defp list(at, items), do: List.foldr(items, {nil, at}, &{:cons, at, &1, &2})
 
   defp call(at, module, name, arguments) do
     {:call, at, {:remote, at, {:atom, at, module}, {:atom, at, name}}, arguments}
