@@ -66,8 +66,8 @@ impl Console {
         if !phase.is_empty() {
             tracing::debug!("{phase} took {:.2} s", self.bar.elapsed().as_secs_f64());
         }
-        self.bar.set_prefix("");
         self.bar.set_style(style(""));
+        self.bar.set_prefix("");
         self.bar.tick();
     }
 }
