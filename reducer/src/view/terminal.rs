@@ -10,6 +10,9 @@ use super::diff::{Extent, checked_source, diff};
 use super::{BOLD, CYAN, DIM, RED, YELLOW, write_summary};
 use crate::words::{LISTED, count, one_line, position};
 
+/// Nobody reads more in a log, and the report has them all.
+const MOST_SHOWN: usize = 2000;
+
 /// `source` gives a file's text as it is on disk. Unless that is the artifact's own, diffs show
 /// only the mutated spans.
 pub fn write_terminal(
@@ -26,7 +29,7 @@ pub fn write_terminal(
 
     let survivors = with(Verdict::Survived);
     heading("Survived", RED, "tests reach these and still pass", &survivors, &mut out)?;
-    for in_file in survivors.chunk_by(|a, b| a.file == b.file) {
+    for in_file in first(&survivors).chunk_by(|a, b| a.file == b.file) {
         let text = checked_source(&report.manifest.artifact, &in_file[0].file, &source);
         for function in by_function(in_file) {
             writeln!(out, "{BOLD}{}{BOLD:#}", one_line(&function[0].item))?;
@@ -37,9 +40,11 @@ pub fn write_terminal(
         }
     }
 
+    write_rest(&survivors, &mut out)?;
+
     let unreached = with(Verdict::NoCoverage);
     heading("No coverage", YELLOW, "no test reaches these", &unreached, &mut out)?;
-    let functions = by_function(&unreached);
+    let functions = by_function(first(&unreached));
     let width = functions.iter().map(|function| position(function[0]).chars().count()).max();
     for function in &functions {
         let (at, width) = (position(function[0]), width.unwrap_or(0));
@@ -50,6 +55,8 @@ pub fn write_terminal(
     if !unreached.is_empty() {
         writeln!(out)?;
     }
+
+    write_rest(&unreached, &mut out)?;
 
     let unmeasured = with(Verdict::Unmeasured);
     heading("Unmeasured", RED, "nothing is known of these", &unmeasured, &mut out)?;
@@ -62,6 +69,17 @@ pub fn write_terminal(
         all => writeln!(out, "  {DIM}and {} more{DIM:#}\n", all - LISTED)?,
     }
     write_summary(report, out)
+}
+
+fn first<'a>(mutants: &'a [&'a Mutant]) -> &'a [&'a Mutant] {
+    &mutants[..mutants.len().min(MOST_SHOWN)]
+}
+
+fn write_rest(mutants: &[&Mutant], out: &mut impl Write) -> io::Result<()> {
+    match mutants.len().saturating_sub(MOST_SHOWN) {
+        0 => Ok(()),
+        more => writeln!(out, "  {DIM}and {more} more, in report.json{DIM:#}\n"),
+    }
 }
 
 fn heading(
@@ -94,4 +112,22 @@ fn by_function<'a>(mutants: &[&'a Mutant]) -> Vec<Vec<&'a Mutant>> {
         functions[place].push(mutant);
     }
     functions
+}
+
+#[cfg(test)]
+mod tests {
+    use mutare_schema::samples;
+
+    use super::*;
+
+    #[test]
+    fn a_very_long_list_is_cut_and_says_how_much_is_left() {
+        let count = MOST_SHOWN + 5;
+        let report = Report::new(samples::manifest(count), vec![Verdict::Survived; count]);
+        let mut out = Vec::new();
+        write_terminal(&report, |_| None, &mut out).unwrap();
+        let text = String::from_utf8(out).unwrap();
+        assert_eq!(text.matches(samples::FILE).count(), MOST_SHOWN);
+        assert!(text.contains("and 5 more, in report.json"));
+    }
 }
