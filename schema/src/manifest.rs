@@ -140,7 +140,7 @@ pub struct Budgets {
 impl Default for Budgets {
     fn default() -> Self {
         Self {
-            min_steps: 1 << 19,
+            min_steps: 1 << 18,
             memory_mib: 2048,
             min_seconds: 5,
             step_factor: 32,

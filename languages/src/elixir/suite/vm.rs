@@ -10,7 +10,7 @@ use crate::{Allowance, LanguageError, Status};
 
 /// How many steps one call counts as. Integers have no bound here, so a loop that runs away can
 /// get slower with every turn, and must be stopped after fewer.
-const STEPS_A_CALL: u64 = 16;
+const STEPS_A_CALL: u64 = 8;
 /// A VM's counters are signed, and fastest below 60 bits.
 const MOST_CALLS: u64 = 1 << 58;
 
