@@ -64,7 +64,7 @@ impl FieldError {
     }
 }
 
-pub trait Document: Serialize + DeserializeOwned {
+pub trait Document: Serialize + DeserializeOwned + Sync {
     const KIND: Kind;
 
     /// Whether the fields agree with each other. [`Document::decode`] demands it.
@@ -83,20 +83,39 @@ pub trait Document: Serialize + DeserializeOwned {
             return Err(DocumentError::WrongKind { expected: Self::KIND, found: kind });
         }
         kind.check_size(bytes.len() as u64)?;
-        let content = unseal(bytes)?.get(length..).ok_or(DocumentError::CutShort)?;
-        limits::check_shape(bytes)?;
+        let (sealed, shape) = both(bytes, || unseal(bytes), || limits::check_shape(bytes));
+        let content = sealed?.get(length..).ok_or(DocumentError::CutShort)?;
+        shape?;
         let document: Self = ciborium::from_reader(content).map_err(|error| match error {
             ciborium::de::Error::Semantic(_, why) => {
                 DocumentError::Malformed(printable_inline(&crate::Mutant::cut_short(&why)))
             }
             _ => DocumentError::Malformed("not valid CBOR".to_owned()),
         })?;
-        if let Some(offset) = canonical::first_difference(&document, content) {
+        let (difference, validity) =
+            both(bytes, || canonical::first_difference(&document, content), || document.validate());
+        if let Some(offset) = difference {
             return Err(DocumentError::NotCanonical { offset: length + offset });
         }
-        document.validate()?;
+        validity?;
         Ok(document)
     }
+}
+
+/// Two checks of one document, side by side if it is large enough to pay for a thread.
+fn both<A, B: Send>(
+    bytes: &[u8],
+    one: impl FnOnce() -> A,
+    other: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    const LARGE: usize = 4 << 20;
+    if bytes.len() < LARGE {
+        return (one(), other());
+    }
+    std::thread::scope(|scope| {
+        let other = scope.spawn(other);
+        (one(), other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 /// Everything before the content.
