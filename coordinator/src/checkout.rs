@@ -1,7 +1,9 @@
 //! A project on this machine, and the manifest that describes it.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_languages::{Isolation, LANGUAGES, Language, Program, Project, Sources, Workshop};
+use mutare_languages::{
+    Engine, Isolation, LANGUAGES, Language, Program, Project, Sources, Workshop,
+};
 use mutare_sandbox::{Placement, Sandbox, Snapshot, Supervisor, Survey};
 use mutare_schema::{
     Artifact, BuildOptions, FileEntry, FileKind, Identities, LockFile, MAX_MUTANTS, Manifest,
@@ -108,6 +110,7 @@ impl Located {
             state: sandbox.state_dir(self.language.name())?,
             supervisor: self.supervisor.clone(),
             isolation: Isolation::default(),
+            engine: Engine::default(),
         };
         let program = self.survey_in(workshop.mirror.root(), snapshot.files(), &policy)?;
         let lock = match settled {

@@ -66,6 +66,8 @@ impl Prober<'_, '_> {
         let how = match red.outcome.status {
             Status::Failed(cause) => cause.to_string(),
             Status::Signalled(signal) => format!("ended by signal {signal}"),
+            Status::Unviable => "does not build".to_owned(),
+            Status::Unreadable => "printed no test result".to_owned(),
             Status::Passed => unreachable!("only a test that did not pass is red"),
         };
         let output = String::from_utf8_lossy(&red.outcome.output).trim().to_owned();

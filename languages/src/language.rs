@@ -83,6 +83,17 @@ pub struct Workshop {
     pub state: Utf8PathBuf,
     pub supervisor: Supervisor,
     pub isolation: Isolation,
+    pub engine: Engine,
+}
+
+/// How a mutant is put into the program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Behind a switch wherever it can be.
+    #[default]
+    Fastest,
+    /// Every mutant as a plain edit, against every test. This is the referee for the switches.
+    PlainEdit,
 }
 
 /// Whether mutants may share a process, in a language that keeps one running.

@@ -11,7 +11,7 @@ mod tool;
 
 pub use error::LanguageError;
 pub use language::{
-    Isolation, Language, Metamutant, Program, Project, Sources, Whereabouts, Workshop,
+    Engine, Isolation, Language, Metamutant, Program, Project, Sources, Whereabouts, Workshop,
 };
 pub use suite::{Allowance, Group, Outcome, Runner, Status, Suite, Switch};
 

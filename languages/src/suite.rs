@@ -92,4 +92,8 @@ pub enum Status {
     Failed(Cause),
     /// Something outside the test sent it this signal, so it proves nothing.
     Signalled(i32),
+    /// The mutant is a plain edit, and it does not compile.
+    Unviable,
+    /// The output does not show that tests ran, so it proves nothing.
+    Unreadable,
 }

@@ -40,6 +40,7 @@ enum Evidence {
     /// It failed, and then passed.
     Flaky,
     ProvesNothing(String),
+    Unviable,
 }
 
 impl<'a> Judge<'a> {
@@ -75,6 +76,7 @@ impl<'a> Judge<'a> {
             test_count: 0,
         };
 
+        let mut is_viable = true;
         let order = self.ranking.order(mutant, &self.plan.reach[reach.index()], &self.plan.tests);
         for (position, &test) in order.iter().enumerate() {
             let name = &self.plan.tests[test.index()].name;
@@ -83,6 +85,10 @@ impl<'a> Judge<'a> {
             match self.hear(runner, test, ordinal, &mut note.flaky)? {
                 Evidence::Passes | Evidence::Flaky => {}
                 Evidence::ProvesNothing(why) => note.doubt = Some(format!("`{name}` {why}")),
+                Evidence::Unviable => {
+                    (is_viable, note.doubt) = (false, None);
+                    break;
+                }
                 Evidence::Kills(cause, output) => {
                     let output = without_credentials(&String::from_utf8_lossy(&output));
                     let tail =
@@ -97,6 +103,7 @@ impl<'a> Judge<'a> {
         }
         note.micros = started.elapsed().as_micros() as u64;
         let verdict = match (&note.kill, &note.doubt) {
+            _ if !is_viable => Verdict::Unviable,
             (Some(_), _) => Verdict::Killed,
             (None, Some(_)) => Verdict::Unmeasured,
             (None, None) => Verdict::Survived,
@@ -143,10 +150,14 @@ impl<'a> Judge<'a> {
             Ok(self.floor.run(runner, &test.name, switch, allowance, company)?.0)
         };
         let signalled = |signal| Evidence::ProvesNothing(format!("was ended by signal {signal}"));
+        let unreadable =
+            || Evidence::ProvesNothing("printed neither a result nor a build error".to_owned());
 
         match run(Switch::On(mutant))?.status {
             Status::Passed => return Ok(Evidence::Passes),
             Status::Signalled(signal) => return Ok(signalled(signal)),
+            Status::Unviable => return Ok(Evidence::Unviable),
+            Status::Unreadable => return Ok(unreadable()),
             Status::Failed(_) => {}
         }
         let off = run(Switch::Off)?;
@@ -156,6 +167,7 @@ impl<'a> Judge<'a> {
         let again = run(Switch::On(mutant))?;
         Ok(match again.status {
             Status::Passed => Evidence::Flaky,
+            Status::Unviable | Status::Unreadable => unreadable(),
             Status::Signalled(signal) => signalled(signal),
             Status::Failed(Cause::Time) if off.elapsed * WELL_INSIDE > allowance.time => {
                 Evidence::ProvesNothing(
