@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use mutare_languages::Metamutant;
-use mutare_schema::{Ordinal, Plan, ReachIndex, Route, TestIndex, Verdict};
+use mutare_schema::{Ordinal, Plan, ReachIndex, Route, Sighting, TestIndex, Verdict};
 
 use crate::probe::{Probed, Prober};
 use crate::{Checkout, Floor, PlanError, Progress};
@@ -28,6 +28,10 @@ pub fn plan(
             reached.dedup();
         }
     }
+
+    let names: Vec<_> = probed.iter().map(|probed| probed.test.name.as_str()).collect();
+    let mut points = metamutant.suite.sightings(&names);
+    points.resize(map.point_count(), Sighting::NotInstrumented);
 
     let strays: BTreeSet<Ordinal> = metamutant.suite.stray_hits()?.into_iter().collect();
     if !strays.is_empty() {
@@ -66,6 +70,7 @@ pub fn plan(
         tests: probed.into_iter().map(|probed| probed.test).collect(),
         reach,
         routes,
+        points,
         shards: vec![map.ordinals().collect()],
         layout: metamutant.layout.clone(),
     };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mutare_schema::{Budgets, Cause, Ordinal, ProbedTest};
+use mutare_schema::{Budgets, Cause, Ordinal, ProbedTest, Sighting};
 
 use crate::LanguageError;
 
@@ -25,6 +25,12 @@ pub trait Suite: Sync {
     /// Once every test is probed: the mutants that select this one besides those it reached
     /// itself, because code that it shares with other tests reached them.
     fn shared_hits(&self, _test: &str) -> Vec<Ordinal> {
+        Vec::new()
+    }
+
+    /// What the last probes of these tests saw: one for each point of the map, or none at all if
+    /// this build records no points.
+    fn sightings(&self, _tests: &[&str]) -> Vec<Sighting> {
         Vec::new()
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use mutare_schema::{Partial, Plan, RunId, Split, Verdict};
 
+use crate::points::Points;
 use crate::progress::{Progress, State};
 use crate::words::{count, list, ranges};
 
@@ -15,6 +16,8 @@ pub struct Gaps {
     pub absent: usize,
     /// Attempts that were made, and proved nothing.
     pub unmeasured: usize,
+    /// Coverage points that no partial holds.
+    pub absent_points: usize,
     /// The split that delivered the most, and its number of shards. `None` with only a manifest.
     pub split: Option<(Split, u32)>,
     /// The indices of its shards that gave nothing.
@@ -27,15 +30,17 @@ impl Gaps {
     pub(crate) fn find(
         run: RunId,
         verdicts: &[Option<Verdict>],
+        points: &Points,
         plans: &[&Plan],
         partials: &[&Partial],
     ) -> Option<Self> {
         let held = |verdict| verdicts.iter().filter(|&&held| held == verdict).count();
         let (absent, unmeasured) = (held(None), held(Some(Verdict::Unmeasured)));
-        if absent == 0 && unmeasured == 0 {
+        let absent_points = points.missing();
+        if absent == 0 && unmeasured == 0 && absent_points == 0 {
             return None;
         }
-        let splits = Progress::of_each_split(verdicts, plans, partials);
+        let splits = Progress::of_each_split(verdicts, points, plans, partials);
         let main = splits.first();
         let shards =
             |wanted| main.map_or(Vec::new(), |main| main.indices(|_, state| state == wanted));
@@ -44,6 +49,7 @@ impl Gaps {
             mutants: verdicts.len(),
             absent,
             unmeasured,
+            absent_points,
             split: main.map(|main| (main.split, main.shards.len() as u32)),
             missing: shards(State::Missing),
             unfinished: shards(State::Unfinished),
@@ -68,6 +74,10 @@ impl Gaps {
 
     /// One line that counts the attempts, and names neither shard nor command.
     pub fn summary(&self) -> String {
+        if self.absent == 0 && self.unmeasured == 0 {
+            let points = count(self.absent_points, "coverage point");
+            return format!("the run is incomplete: it lacks {points}");
+        }
         let counts = [(self.absent, "missing"), (self.unmeasured, "unmeasured")];
         let counts = counts.iter().filter(|(attempts, _)| *attempts > 0);
         let counts: Vec<_> =

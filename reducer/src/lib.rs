@@ -8,6 +8,7 @@ mod evidence;
 mod gaps;
 mod judge;
 mod merge;
+mod points;
 mod progress;
 mod rejection;
 mod status;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use mutare_schema::{FieldError, Identities, Manifest, Ordinal, Partial, Plan, Report, Verdict};
 
+use crate::points::Points;
 use crate::{Conflict, Duplicate, Fault, Gaps, Rejection};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -41,6 +42,7 @@ pub(crate) fn merge(
         .iter()
         .filter_map(|plan| plan.fault(|plan| plan.check_for(identities.run, &manifest.map)))
         .chain(partials.iter().filter_map(|partial| partial.fault(|p| check_inside(p, mutants))))
+        .chain(partials.iter().filter_map(|it| it.fault(|it| it.check_points(&manifest.map))))
         .collect();
     if !faults.is_empty() {
         return Err(Rejection::Faults(faults));
@@ -81,10 +83,12 @@ pub(crate) fn merge(
 
     let plans: Vec<_> = plans.iter().map(|plan| &plan.document).collect();
     let partials: Vec<_> = partials.iter().map(|partial| &partial.document).collect();
-    let gaps = Gaps::find(identities.run, &verdicts, &plans, &partials);
+    let points = Points::unite(&manifest.map, &partials);
+    let gaps = Gaps::find(identities.run, &verdicts, &points, &plans, &partials);
     let verdicts = verdicts.into_iter().map(|held| held.unwrap_or(Verdict::Unmeasured)).collect();
     Ok(Reduction {
-        report: Report::with_identities(identities, manifest, verdicts),
+        report: Report::with_identities(identities, manifest, verdicts)
+            .with_points(points.sightings),
         gaps,
         duplicates,
     })

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_schema::{Ordinal, Partial, Plan, Shard, Split, Verdict};
 
+use crate::points::Points;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum State {
     Done,
@@ -31,6 +33,7 @@ impl Progress {
     /// The split that delivered the most comes first. `verdicts` has one entry for each mutant.
     pub(crate) fn of_each_split(
         verdicts: &[Option<Verdict>],
+        points: &Points,
         plans: &[&Plan],
         partials: &[&Partial],
     ) -> Vec<Self> {
@@ -49,11 +52,14 @@ impl Progress {
 
         let progress = |((split, count), delivered): ((Split, u32), Delivered)| {
             let state = |shard: Shard| match split {
-                Split::Matrix => state(shard.matrix_attempts(verdicts.len()), verdicts),
+                Split::Matrix => {
+                    state(shard.matrix_attempts(verdicts.len()), verdicts, points.held(shard))
+                }
                 Split::Plan(id) => {
                     match plans.get(&id).filter(|plan| plan.shards.len() == count as usize) {
                         Some(plan) => {
-                            state(plan.shards[shard.index() as usize - 1].iter().copied(), verdicts)
+                            let attempts = plan.shards[shard.index() as usize - 1].iter();
+                            state(attempts.copied(), verdicts, points.held(shard))
                         }
                         None if delivered.shards.contains(&shard) => State::Unknown,
                         None => State::Missing,
@@ -71,8 +77,12 @@ impl Progress {
     }
 }
 
-fn state(attempts: impl Iterator<Item = Ordinal>, verdicts: &[Option<Verdict>]) -> State {
-    let (mut started, mut done) = (false, true);
+fn state(
+    attempts: impl Iterator<Item = Ordinal>,
+    verdicts: &[Option<Verdict>],
+    mut held_points: impl Iterator<Item = bool>,
+) -> State {
+    let (mut started, mut done) = (false, held_points.all(|is_held| is_held));
     for attempt in attempts {
         let verdict = verdicts.get(attempt.index()).copied().flatten();
         started |= verdict.is_some();

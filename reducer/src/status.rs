@@ -5,6 +5,7 @@ use std::fmt;
 
 use mutare_schema::{Manifest, Partial, Plan, PlanId, RunId, Shard, Split, Totals, Verdict};
 
+use crate::points::Points;
 use crate::progress::{Progress, State};
 use crate::words::{count, ranges};
 
@@ -16,6 +17,8 @@ pub struct Status {
     pub totals: Totals,
     /// Attempts with two different verdicts, which are not in the totals.
     pub conflicts: usize,
+    /// Coverage points that no partial holds.
+    pub absent_points: usize,
     pub splits: Vec<SplitStatus>,
 }
 
@@ -69,12 +72,14 @@ impl Status {
         };
         let (plans, partials): (Vec<_>, Vec<_>) =
             (plans.iter().collect(), partials.iter().collect());
-        let splits = Progress::of_each_split(&verdicts, &plans, &partials);
+        let points = Points::unite(&manifest.map, &partials);
+        let splits = Progress::of_each_split(&verdicts, &points, &plans, &partials);
         Self {
             run: manifest.identities().run,
             mutants: verdicts.len(),
             totals,
             conflicts: conflicts.len(),
+            absent_points: points.missing(),
             splits: splits.into_iter().map(split_status).collect(),
         }
     }
@@ -86,7 +91,7 @@ impl Status {
     }
 
     pub fn complete(&self) -> bool {
-        self.measured() == self.mutants as u64
+        self.measured() == self.mutants as u64 && self.absent_points == 0
     }
 }
 

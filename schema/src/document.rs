@@ -1,9 +1,11 @@
 //! The envelope of every document: `["mutare", kind, format, requires, content, digest]`.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Digest, Kind, canonical, limits, printable_inline};
+use crate::{Digest, Feature, Kind, canonical, limits, printable_inline};
 
 /// The version of the format that is written, and the newest that is read.
 pub const FORMAT: u32 = 1;
@@ -70,8 +72,13 @@ pub trait Document: Serialize + DeserializeOwned + Sync {
     /// Whether the fields agree with each other. [`Document::decode`] demands it.
     fn validate(&self) -> Result<(), FieldError>;
 
+    /// The features that it uses, in any order.
+    fn requires(&self) -> Vec<Feature> {
+        Vec::new()
+    }
+
     fn encode(&self) -> Vec<u8> {
-        let mut bytes = Header::write(Self::KIND);
+        let mut bytes = Header::write(Self::KIND, &self.requires());
         canonical::append(self, &mut bytes);
         seal(bytes)
     }
@@ -97,6 +104,8 @@ pub trait Document: Serialize + DeserializeOwned + Sync {
         if let Some(offset) = difference {
             return Err(DocumentError::NotCanonical { offset: length + offset });
         }
+        let named = bytes.starts_with(&Header::write(kind, &document.requires()));
+        FieldError::unless(named, "requires", "does not name exactly the features in use")?;
         validity?;
         Ok(document)
     }
@@ -121,15 +130,16 @@ fn both<A, B: Send>(
 /// Everything before the content.
 pub(crate) struct Header {
     pub(crate) kind: Kind,
-    length: usize,
+    pub(crate) length: usize,
 }
 
 impl Header {
-    pub(crate) fn write(kind: Kind) -> Vec<u8> {
+    pub(crate) fn write(kind: Kind, requires: &[Feature]) -> Vec<u8> {
+        let names: BTreeSet<_> = requires.iter().map(|feature| feature.name()).collect();
         let mut bytes = MAGIC.to_vec();
         canonical::append(&kind.name(), &mut bytes);
         canonical::append(&FORMAT, &mut bytes);
-        canonical::append(&[""; 0], &mut bytes);
+        canonical::append(&names, &mut bytes);
         bytes
     }
 
@@ -145,11 +155,12 @@ impl Header {
         if format != u64::from(FORMAT) {
             return Err(DocumentError::UnknownFormat(format));
         }
-        if let Some(feature) = next::<Vec<String>>(&mut rest)?.into_iter().next() {
-            return Err(DocumentError::UnknownFeature(feature));
-        }
+        let feature =
+            |name: String| Feature::named(&name).ok_or(DocumentError::UnknownFeature(name));
+        let requires: Vec<_> =
+            next::<Vec<String>>(&mut rest)?.into_iter().map(feature).collect::<Result<_, _>>()?;
         let kind = Kind::named(&name).ok_or(DocumentError::UnknownKind(name))?;
-        let canonical = Self::write(kind);
+        let canonical = Self::write(kind, &requires);
         match canonical.iter().zip(bytes).position(|(ours, theirs)| ours != theirs) {
             Some(offset) => Err(DocumentError::NotCanonical { offset }),
             None => Ok(Self { kind, length: canonical.len() }),

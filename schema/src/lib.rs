@@ -4,9 +4,11 @@
 //! that serialising a struct yields canonical bytes with no tree to sort.
 
 mod canonical;
+mod coverage;
 mod digest;
 mod document;
 mod exit;
+mod feature;
 mod identity;
 mod inspect;
 mod kind;
@@ -27,17 +29,22 @@ mod shard;
 mod tests;
 mod verdict;
 
+pub use coverage::{
+    Condition, Coverage, Decision, Dimension, DimensionError, Evaluation, Next, Place, Point,
+    Routine, Sighting, Tally, Witness,
+};
 pub use digest::{Digest, DigestError};
 pub use document::{Document, DocumentError, FORMAT, FieldError, check_digest};
 pub use exit::Exit;
+pub use feature::Feature;
 pub use identity::{ArtifactId, AttemptId, Identities, MapId, MutantId, PlanId, PolicyId, RunId};
 pub use inspect::inspect;
 pub use kind::Kind;
-pub use limits::{MAX_EMBEDDED_BYTES, MAX_MUTANTS, MAX_SHARDS};
+pub use limits::{MAX_EMBEDDED_BYTES, MAX_MUTANTS, MAX_POINTS, MAX_SHARDS};
 pub use manifest::{
     Artifact, Budgets, BuildOptions, FileEntry, FileKind, LockFile, Manifest, Policy, Toolchain,
 };
-pub use map::{Map, Mutant, Ordinal};
+pub use map::{Map, Mutant, Ordinal, PointIndex};
 pub use notes::{Cause, Kill, Note, Notes};
 pub use partial::{Partial, Split};
 pub use path::{PathError, RelPath};

@@ -5,6 +5,8 @@ use crate::DocumentError;
 /// The most mutants in a map, which is also the most entries in any array or map.
 pub const MAX_MUTANTS: usize = 4_000_000;
 
+pub const MAX_POINTS: usize = MAX_MUTANTS;
+
 pub const MAX_SHARDS: u32 = 10_000;
 
 /// The largest manifest document that travels inside partials.

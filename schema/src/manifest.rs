@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::document::Header;
 use crate::{
-    ArtifactId, Digest, Document, DocumentError, FieldError, Identities, Kind, Map, MapId,
-    PolicyId, Ratio, Reason, RelPath, canonical,
+    ArtifactId, Digest, Document, DocumentError, Feature, FieldError, Identities, Kind, Map, MapId,
+    PolicyId, Ratio, Reason, RelPath, Routine, canonical,
 };
 
 /// Artifact, map and policy: everything that decides a verdict, and nothing else.
@@ -32,8 +32,10 @@ impl Manifest {
         let bare = Self { map: Map::default(), policy: policy.clone(), artifact: artifact.clone() };
         let mut bare_map = Vec::new();
         canonical::append(&bare.map, &mut bare_map);
-        let start = Header::write(Self::KIND).len() + b"\xa3\x63map".len();
-        let length = bytes.len() - bare.encode().len() + bare_map.len();
+        let (header, bare) = (Header::read(bytes)?.length, bare.encode());
+        let start = header + b"\xa3\x63map".len();
+        let rest = bare.len() - Header::read(&bare)?.length - bare_map.len();
+        let length = bytes.len() - header - rest;
         let map = MapId::of_encoded(&bytes[start..start + length]);
         let identities = Identities::new(artifact.id(), map, PolicyId::of(policy));
         Ok((manifest, identities))
@@ -43,12 +45,25 @@ impl Manifest {
 impl Document for Manifest {
     const KIND: Kind = Kind::Manifest;
 
+    fn requires(&self) -> Vec<Feature> {
+        Feature::Coverage.when(!self.map.points.is_empty())
+    }
+
     fn validate(&self) -> Result<(), FieldError> {
         let (files, mutants) = (&self.artifact.files, &self.map.mutants);
         if mutants.len() > crate::MAX_MUTANTS {
             let problem = format!("holds more than the limit of {} mutants", crate::MAX_MUTANTS);
             return Err(FieldError::new("map.mutants", problem));
         }
+        let routines = &self.map.points;
+        if self.map.point_count() > crate::MAX_POINTS {
+            let problem = format!("holds more than the limit of {} points", crate::MAX_POINTS);
+            return Err(FieldError::new("map.points", problem));
+        }
+        let sorted = routines.is_sorted_by_key(|routine| &routine.file);
+        FieldError::unless(sorted, "map.points", "is out of order")?;
+        let sound = routines.iter().all(Routine::is_sound);
+        FieldError::unless(sound, "map.points", "holds an empty or impossible routine")?;
         let sorted = files.is_sorted_by(|a, b| a.path < b.path);
         FieldError::unless(sorted, "artifact.files", "is out of order or repeats a path")?;
         let sorted = mutants.is_sorted_by(|a, b| a.order() < b.order());

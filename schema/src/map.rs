@@ -1,16 +1,19 @@
-//! The mutants of a run.
+//! The mutants and points of a run.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{MutantId, RelPath};
+use crate::{MutantId, Point, RelPath, Routine, Shard};
 
 /// How much of a long original a document keeps.
 const KEPT_BYTES: usize = 1000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Map {
+    /// Sorted by file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub points: Vec<Routine>,
     /// Sorted by file, start, end and id.
     pub mutants: Vec<Mutant>,
 }
@@ -48,11 +51,39 @@ pub struct Mutant {
 impl Map {
     pub fn new(mut mutants: Vec<Mutant>) -> Self {
         mutants.sort_by(|a, b| a.order().cmp(&b.order()));
-        Self { mutants }
+        Self { points: Vec::new(), mutants }
     }
 
     pub fn ordinals(&self) -> impl ExactSizeIterator<Item = Ordinal> + Clone + use<> {
         (0..self.mutants.len() as u32).map(Ordinal)
+    }
+
+    /// In the order of the sightings in a plan or a report.
+    pub fn points(&self) -> impl Iterator<Item = Point<'_>> + Clone {
+        self.points.iter().flat_map(Routine::points)
+    }
+
+    pub fn point_count(&self) -> usize {
+        self.points.iter().map(Routine::point_count).sum()
+    }
+
+    pub fn point_index(&self) -> PointIndex {
+        let mut starts = vec![0];
+        for routine in &self.points {
+            starts.push(starts[starts.len() - 1] + routine.point_count());
+        }
+        PointIndex(starts)
+    }
+}
+
+/// Where the points of each routine lie among all of a map's.
+pub struct PointIndex(Vec<usize>);
+
+impl PointIndex {
+    /// The positions of the shard's points, in order.
+    pub fn of_shard(&self, shard: Shard) -> impl Iterator<Item = usize> + Clone {
+        let range = |ends: &[usize]| Range { start: ends[0], end: ends[1] };
+        shard.share_of(self.0.windows(2)).flat_map(range)
     }
 }
 

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::coverage::check_sightings;
 use crate::{
-    Document, FieldError, Identities, Kind, MAX_EMBEDDED_BYTES, Ordinal, PlanId, Shard, Verdict,
+    Document, Feature, FieldError, Identities, Kind, MAX_EMBEDDED_BYTES, Map, Ordinal, PlanId,
+    Shard, Sighting, Verdict,
 };
 
 /// The verdicts of a closed, declared set of one shard's attempts.
@@ -13,6 +15,9 @@ use crate::{
 pub struct Partial {
     pub shard: Shard,
     pub split: Split,
+    /// One for each point of the shard, or none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub points: Vec<Sighting>,
     /// Sorted. Exactly these attempts have a verdict here.
     pub declared: Vec<Ordinal>,
     /// A whole manifest document, when it is small enough to travel inside. Stores also keep it
@@ -36,16 +41,29 @@ impl Partial {
         Self {
             shard,
             split,
+            points: Vec::new(),
             declared: verdicts.keys().copied().collect(),
             manifest: fits.then(|| manifest_document.to_vec()),
             verdicts: verdicts.into_iter().collect(),
             identities,
         }
     }
+
+    /// Whether its sightings fit the map, and their witnesses hold.
+    pub fn check_points(&self, map: &Map) -> Result<(), FieldError> {
+        if self.points.is_empty() {
+            return Ok(());
+        }
+        check_sightings(self.shard.share_of(map.points.iter()), &self.points)
+    }
 }
 
 impl Document for Partial {
     const KIND: Kind = Kind::Partial;
+
+    fn requires(&self) -> Vec<Feature> {
+        Feature::Coverage.when(!self.points.is_empty())
+    }
 
     fn validate(&self) -> Result<(), FieldError> {
         let Identities { artifact, map, policy, .. } = self.identities;

@@ -5,7 +5,11 @@ use std::mem;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Document, FieldError, Kind, Manifest, Map, Ordinal, PlanId, RunId, Shard, Verdict};
+use crate::coverage::check_sightings;
+use crate::{
+    Document, Feature, FieldError, Kind, Manifest, Map, Ordinal, PlanId, RunId, Shard, Sighting,
+    Verdict,
+};
 
 /// The outcome of one build and probe, and a split of the work. One run can have several.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +19,9 @@ pub struct Plan {
     pub reach: Vec<Vec<TestIndex>>,
     pub tests: Vec<ProbedTest>,
     pub layout: Layout,
+    /// What the probe saw of each point of the map, in its order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub points: Vec<Sighting>,
     /// One for each mutant of the map, in its order.
     pub routes: Vec<Route>,
     /// Each is sorted, and each mutant is in exactly one.
@@ -36,7 +43,8 @@ impl Plan {
     pub fn check_for(&self, run: RunId, map: &Map) -> Result<(), FieldError> {
         FieldError::unless(self.run == run, "run", "names another run")?;
         let one_each = self.routes.len() == map.mutants.len();
-        FieldError::unless(one_each, "routes", "does not have one entry for each mutant")
+        FieldError::unless(one_each, "routes", "does not have one entry for each mutant")?;
+        check_sightings(map.points.iter(), &self.points)
     }
 
     fn shards_partition_the_map(&self) -> bool {
@@ -50,6 +58,10 @@ impl Plan {
 
 impl Document for Plan {
     const KIND: Kind = Kind::Plan;
+
+    fn requires(&self) -> Vec<Feature> {
+        Feature::Coverage.when(!self.points.is_empty() || !self.layout.unprobed.is_empty())
+    }
 
     fn validate(&self) -> Result<(), FieldError> {
         let known = self.reach.iter().flatten().all(|test| test.index() < self.tests.len());
@@ -78,6 +90,9 @@ pub struct Layout {
     pub wide: BTreeSet<Ordinal>,
     /// Mutants that the metamutant does not hold.
     pub absent: BTreeSet<Ordinal>,
+    /// Instrumentation for points that does not compile, as the language numbers it.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unprobed: BTreeSet<u32>,
 }
 
 /// A position in [`Plan::tests`].

@@ -2,11 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Document, FieldError, Identities, Kind, Manifest, Mutant, Ratio, Verdict};
+use crate::coverage::check_sightings;
+use crate::{
+    Coverage, Document, Feature, FieldError, Identities, Kind, Manifest, Mutant, Point, Ratio,
+    RelPath, Sighting, Verdict,
+};
 
 /// The one authority on a run. Every other format is a view of it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
+    /// One for each point of the map, in its order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub points: Vec<Sighting>,
     pub totals: Totals,
     pub complete: bool,
     pub manifest: Manifest,
@@ -16,6 +23,7 @@ pub struct Report {
 }
 
 impl Report {
+    /// Any points are unmeasured until [`Report::with_points`].
     pub fn new(manifest: Manifest, verdicts: Vec<Verdict>) -> Self {
         Self::with_identities(manifest.identities(), manifest, verdicts)
     }
@@ -27,7 +35,29 @@ impl Report {
         verdicts: Vec<Verdict>,
     ) -> Self {
         let totals = Totals::of(&verdicts);
-        Self { totals, complete: totals.unmeasured == 0, manifest, verdicts, identities }
+        let points = vec![Sighting::Unmeasured; manifest.map.point_count()];
+        Self { points: Vec::new(), totals, complete: false, manifest, verdicts, identities }
+            .with_points(points)
+    }
+
+    #[must_use]
+    pub fn with_points(mut self, points: Vec<Sighting>) -> Self {
+        self.points = points;
+        Self { complete: self.lacks_nothing(), ..self }
+    }
+
+    fn lacks_nothing(&self) -> bool {
+        self.totals.unmeasured == 0 && !self.points.contains(&Sighting::Unmeasured)
+    }
+
+    /// By file, and within a file by function.
+    pub fn points(&self) -> impl Iterator<Item = (Point<'_>, &Sighting)> + Clone {
+        self.manifest.map.points().zip(&self.points)
+    }
+
+    /// Hits and totals by dimension, over the wanted files.
+    pub fn coverage(&self, wanted: impl Fn(&RelPath) -> bool) -> Coverage {
+        self.points().filter(|(point, _)| wanted(point.file)).collect()
     }
 
     pub fn mutants(&self) -> impl Iterator<Item = (&Mutant, Verdict)> + Clone {
@@ -43,13 +73,18 @@ impl Report {
         FieldError::unless(follows, "identities", "does not agree with the manifest")?;
         let follows = self.totals == Totals::of(&self.verdicts);
         FieldError::unless(follows, "totals", "does not agree with the verdicts")?;
-        let follows = self.complete == (self.totals.unmeasured == 0);
+        check_sightings(self.manifest.map.points.iter(), &self.points)?;
+        let follows = self.complete == self.lacks_nothing();
         FieldError::unless(follows, "complete", "does not agree with the verdicts")
     }
 }
 
 impl Document for Report {
     const KIND: Kind = Kind::Report;
+
+    fn requires(&self) -> Vec<Feature> {
+        self.manifest.requires()
+    }
 
     fn validate(&self) -> Result<(), FieldError> {
         self.check()

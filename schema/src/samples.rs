@@ -56,6 +56,45 @@ pub fn manifest(mutants: usize) -> Manifest {
     Manifest { map, policy, artifact: artifact(&source(mutants)) }
 }
 
+/// As [`manifest`], and each function has eight points: itself, a statement, an arm, and a
+/// decision with one condition. [`report`], [`plan`] and [`partial`] then hold [`sightings`].
+pub fn manifest_with_points(mutants: usize) -> Manifest {
+    let mut manifest = manifest(mutants);
+    let length = function(0).len() as u32;
+    let routine = |(number, mutant): (u32, &Mutant)| {
+        let (line, start) = (mutant.line, number * length);
+        let whole = Place { line: line - 1, column: 1, start, end: start + length - 1 };
+        let place = Place { line, column: 5, start: mutant.start - 2, end: mutant.end + 3 };
+        let [if_true, if_false] = [true, false].map(Next::Outcome);
+        Routine {
+            function: Some(whole),
+            statements: vec![place],
+            arms: vec![place],
+            decisions: vec![Decision {
+                place,
+                conditions: vec![Condition { place, if_true, if_false }],
+            }],
+            ..Routine::new(mutant.file.clone(), mutant.item.clone())
+        }
+    };
+    manifest.map.points = (0..).zip(&manifest.map.mutants).map(routine).collect();
+    manifest
+}
+
+/// For [`manifest_with_points`]. The functions take turns: all is hit, only true outcomes are,
+/// nothing is, and it is not compiled.
+pub fn sightings(map: &Map) -> Vec<Sighting> {
+    let way = |value| Evaluation(vec![Some(value)]);
+    let sighting = |turn, point: Point| match (turn, point.dimension, point.outcome) {
+        (0, Dimension::Mcdc, _) => Sighting::Witnessed(Box::new(Witness(way(true), way(false)))),
+        (1, Dimension::Mcdc, _) | (1, _, Some(false)) | (2, ..) => Sighting::Missed,
+        (0 | 1, ..) => Sighting::Hit,
+        _ => Sighting::NotCompiled,
+    };
+    let turns = (0..4).cycle().zip(&map.points);
+    turns.flat_map(|(turn, routine)| routine.points().map(move |it| sighting(turn, it))).collect()
+}
+
 fn artifact(source: &str) -> Artifact {
     let entry = |name, kind| FileEntry { kind, path: path(name) };
     Artifact {
@@ -99,7 +138,11 @@ pub fn verdict(attempt: Ordinal) -> Verdict {
 pub fn partial(manifest: &Manifest, shard: Shard) -> Partial {
     let attempts = shard.matrix_attempts(manifest.map.mutants.len());
     let verdicts: BTreeMap<_, _> = attempts.map(|attempt| (attempt, verdict(attempt))).collect();
-    Partial::new(manifest.identities(), shard, Split::Matrix, verdicts, &manifest.encode())
+    let all = sightings(&manifest.map);
+    Partial {
+        points: manifest.map.point_index().of_shard(shard).map(|at| all[at].clone()).collect(),
+        ..Partial::new(manifest.identities(), shard, Split::Matrix, verdicts, &manifest.encode())
+    }
 }
 
 /// Cuts the map into runs of `shard_size` neighbours.
@@ -116,7 +159,8 @@ pub fn plan(manifest: &Manifest, shard_size: usize) -> Plan {
         run: manifest.identities().run,
         reach: vec![vec![TestIndex(0), TestIndex(1)]],
         tests: vec![test("small", Company::Any), test("port", Company::Alone)],
-        layout: Layout { wide: BTreeSet::from([Ordinal(0)]), absent: BTreeSet::new() },
+        layout: Layout { wide: BTreeSet::from([Ordinal(0)]), ..Layout::default() },
+        points: sightings(&manifest.map),
         routes: attempts.iter().copied().map(route).collect(),
         shards: attempts.chunks(shard_size).map(<[_]>::to_vec).collect(),
     }
@@ -140,4 +184,5 @@ pub fn notes(manifest: &Manifest) -> Notes {
 
 pub fn report(manifest: &Manifest) -> Report {
     Report::new(manifest.clone(), manifest.map.ordinals().map(verdict).collect())
+        .with_points(sightings(&manifest.map))
 }

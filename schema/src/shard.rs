@@ -67,6 +67,14 @@ impl Shard {
         (self.index - 1..end).step_by(self.count as usize).map(Ordinal)
     }
 
+    /// Its routines, which are dealt round however the attempts are split.
+    pub(crate) fn share_of<I: Iterator + Clone>(
+        self,
+        all: I,
+    ) -> impl Iterator<Item = I::Item> + Clone {
+        all.skip(self.index as usize - 1).step_by(self.count as usize)
+    }
+
     pub(crate) fn holds_in_matrix(self, attempt: Ordinal) -> bool {
         attempt.0 % self.count == self.index - 1
     }

@@ -3,6 +3,7 @@
 use mutare_schema::{Exit, Ordinal, Plan, Report, Route, Verdict, printable_inline};
 use mutare_worker::{check_out_matching, measure};
 
+use super::audit_points::PointAudit;
 use crate::arguments::Audit;
 use crate::console::Console;
 use crate::error::CliError;
@@ -51,6 +52,7 @@ pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliErr
         (0, count) => (format!("inconclusive: could not measure {count} of"), Exit::Incomplete),
         (count, _) => (format!("different: {count} of"), Exit::Threshold),
     };
+    let points = PointAudit::new(&report, &plan.points);
     output::print(|stdout| {
         for &(&ordinal, found) in &differing {
             let (mutant, claimed) = (&manifest.map[ordinal], report.verdicts[ordinal.index()]);
@@ -67,9 +69,10 @@ pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliErr
             ),
             None => format!("all {all} verdicts of run {run}"),
         };
-        writeln!(stdout, "{outcome} {extent}")
+        writeln!(stdout, "{outcome} {extent}")?;
+        points.write(stdout)
     })?;
-    Ok(exit)
+    Ok(points.exit(exit))
 }
 
 fn in_full(verdict: Verdict) -> String {

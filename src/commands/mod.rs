@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod audit;
+mod audit_points;
 mod inspect;
 mod list;
 mod plan;

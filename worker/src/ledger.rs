@@ -1,10 +1,11 @@
 //! What the store holds of a run, and what this worker has still to give it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use mutare_schema::{
-    Document, Identities, Manifest, Note, Notes, Ordinal, Partial, Shard, Split, Totals, Verdict,
+    Document, Identities, Manifest, Note, Notes, Ordinal, Partial, Plan, PointIndex, Shard,
+    Sighting, Split, Totals, Verdict,
 };
 use mutare_store::{Seen, Store, StoreError};
 
@@ -26,6 +27,9 @@ pub(crate) struct Ledger<'a> {
     outbox: &'a Store,
     identities: Identities,
     manifest_document: Vec<u8>,
+    /// What the probe saw of every point.
+    sightings: &'a [Sighting],
+    point_index: PointIndex,
     seen: Mutex<Seen>,
     entries: Mutex<Entries>,
 }
@@ -34,6 +38,8 @@ pub(crate) struct Ledger<'a> {
 struct Entries {
     /// The attempts that the store has measured verdicts for.
     held: BTreeSet<Ordinal>,
+    /// The points that the store has sightings of.
+    held_points: HashSet<usize>,
     /// The attempts that this process has run, even if they came out unmeasured.
     tried: BTreeSet<Ordinal>,
     verdicts: BTreeMap<Ordinal, Verdict>,
@@ -47,6 +53,7 @@ impl<'a> Ledger<'a> {
         store: &'a Store,
         outbox: &'a Store,
         manifest: &Manifest,
+        plan: &'a Plan,
         identities: Identities,
     ) -> Result<Self, WorkError> {
         if outbox.move_into(store)? > 0 {
@@ -58,6 +65,8 @@ impl<'a> Ledger<'a> {
             outbox,
             identities,
             manifest_document,
+            sightings: &plan.points,
+            point_index: manifest.map.point_index(),
             seen: Mutex::default(),
             entries: Mutex::default(),
         };
@@ -74,13 +83,26 @@ impl<'a> Ledger<'a> {
         let partials = self.store.new_partials(self.identities.run, &mut seen)?;
         let verdicts = partials.iter().flat_map(|partial| &partial.verdicts);
         let measured = verdicts.filter(|(_, verdict)| *verdict != Verdict::Unmeasured);
-        self.entries().held.extend(measured.map(|(mutant, _)| *mutant));
+        let mut entries = self.entries();
+        entries.held.extend(measured.map(|(mutant, _)| *mutant));
+        for partial in &partials {
+            let positions = self.point_index.of_shard(partial.shard).zip(&partial.points);
+            // A doubt is held unless this worker's probe knows better.
+            let held =
+                positions.filter(|(at, seen)| !seen.is_unknown() || **seen == self.sightings[*at]);
+            entries.held_points.extend(held.map(|(position, _)| position));
+        }
         Ok(())
     }
 
     pub(crate) fn is_open(&self, mutant: Ordinal) -> bool {
         let entries = self.entries();
         !entries.held.contains(&mutant) && !entries.tried.contains(&mutant)
+    }
+
+    pub(crate) fn lacks_points(&self, shard: Shard) -> bool {
+        let entries = self.entries();
+        self.point_index.of_shard(shard).any(|position| !entries.held_points.contains(&position))
     }
 
     pub(crate) fn enter(&self, measured: Measured) {
@@ -130,23 +152,33 @@ impl<'a> Ledger<'a> {
         drop(entries);
 
         let (count, noted) = (verdicts.len(), attempts.len());
-        if count > 0 {
+        let positions = self.point_index.of_shard(shard);
+        let points = match self.lacks_points(shard) {
+            true => positions.clone().map(|position| self.sightings[position].clone()).collect(),
+            false => Vec::new(),
+        };
+        if count > 0 || !points.is_empty() {
             // Notes go first: once the partial is there, no later run would make them again.
             if noted > 0 {
                 let host = gethostname::gethostname().display().to_string();
                 store.put_notes(&Notes { run: self.identities.run, host, attempts })?;
             }
             let manifest = &self.manifest_document;
-            store.put_partial(&Partial::new(self.identities, shard, split, verdicts, manifest))?;
+            let partial = Partial::new(self.identities, shard, split, verdicts, manifest);
+            store.put_partial(&Partial { points, ..partial })?;
         }
         let mut entries = self.entries();
+        entries.held_points.extend(positions);
         entries.verdicts.retain(|mutant, _| entered.binary_search(mutant).is_err());
         entries.notes.drain(..noted);
         Ok(count)
     }
 
-    /// A shard with no attempts still shows that its job ran.
+    /// A shard with no attempts and no points still shows that its job ran.
     pub(crate) fn publish_empty(&self, shard: Shard, split: Split) -> Result<(), WorkError> {
+        if self.point_index.of_shard(shard).next().is_some() {
+            return Ok(());
+        }
         self.store.put_partial(&Partial::new(
             self.identities,
             shard,

@@ -52,7 +52,7 @@ impl Shift<'_> {
     ) -> Result<Account, WorkError> {
         let (manifest, identities) = (&self.checkout.manifest, self.checkout.identities);
         self.plan.check_for(identities.run, &manifest.map)?;
-        let ledger = Ledger::open(self.store, self.outbox, manifest, identities)?;
+        let ledger = Ledger::open(self.store, self.outbox, manifest, self.plan, identities)?;
         let batches = self.batches(assignment);
         if let [only] = &batches[..]
             && only.attempts.is_empty()
@@ -121,8 +121,10 @@ impl Shift<'_> {
         let (run, plan, claimant) = (self.plan.run, self.plan.id(), claimant());
         // In one common order, all workers would race for every claim.
         fastrand::shuffle(&mut batches);
-        let is_unfinished =
-            |batch: &Batch| batch.attempts.iter().any(|&mutant| ledger.is_open(mutant));
+        let is_unfinished = |batch: &Batch| {
+            batch.attempts.iter().any(|&mutant| ledger.is_open(mutant))
+                || ledger.lacks_points(batch.shard)
+        };
         let mut claimed = self.store.claims(run, plan)?;
         for batch in batches.iter().filter(|batch| is_unfinished(batch)) {
             if claimed.contains(&batch.shard.index()) {

@@ -188,8 +188,7 @@ fn every_edit_and_both_kinds_of_metamutant_parse_and_no_line_moves() {
                 .unwrap_or_else(|error| panic!("{mutant:?}: {error}"));
         }
         for wide in [BTreeSet::new(), catalog.map.ordinals().collect()] {
-            let blueprint =
-                Blueprint::of_layout(&catalog, &Layout { wide, absent: BTreeSet::new() });
+            let blueprint = Blueprint::of_layout(&catalog, &Layout { wide, ..Layout::default() });
             let text = render_file(&catalog, &blueprint, 0).string;
             syn::parse_file(&text).unwrap_or_else(|error| panic!("{text}: {error}"));
             let markers = catalog.files[0].conditions.len();

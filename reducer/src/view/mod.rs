@@ -1,5 +1,6 @@
 //! Views of a report. Those for people hold colour codes, for an `anstream` writer to keep or drop.
 
+mod coverage;
 mod diff;
 mod json;
 mod list;

@@ -10,6 +10,7 @@ use super::{BOLD, DIM, GREEN, RED, YELLOW};
 use crate::words::count;
 
 pub fn write_summary(report: &Report, mut out: impl Write) -> io::Result<()> {
+    super::coverage::write_lines(report, &mut out)?;
     let totals = report.totals;
     let (mutants, run) = (count(report.verdicts.len(), "mutant"), report.identities.run.short());
     writeln!(out, "{BOLD}{mutants}{BOLD:#} {DIM}in run {run}{DIM:#}")?;

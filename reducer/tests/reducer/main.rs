@@ -1,5 +1,6 @@
 mod gaps;
 mod merging;
+mod points;
 mod properties;
 mod views;
 

@@ -4,7 +4,7 @@ use crate::document::{Header, seal};
 use crate::{Document, DocumentError, Kind, MAX_MUTANTS, Manifest, Notes, Plan, samples};
 
 fn with_content(content: &[u8]) -> Result<Notes, DocumentError> {
-    Notes::decode(&seal([&Header::write(Kind::Notes), content].concat()))
+    Notes::decode(&seal([&Header::write(Kind::Notes, &[]), content].concat()))
 }
 
 /// The error for the sample manifest with the first `from` replaced, and sealed anew.
@@ -69,7 +69,7 @@ fn deep_nesting_and_huge_counts_are_refused_before_decoding() {
 
 #[test]
 fn an_oversized_document_is_refused_before_it_is_hashed() {
-    let (header, mut bytes) = (Header::write(Kind::Notes), vec![0; (256 << 20) + 1]);
+    let (header, mut bytes) = (Header::write(Kind::Notes, &[]), vec![0; (256 << 20) + 1]);
     bytes[..header.len()].copy_from_slice(&header);
     assert_eq!(Notes::decode(&bytes), Err(DocumentError::TooLarge(Kind::Notes)));
 }
@@ -82,7 +82,8 @@ fn what_is_no_document_is_called_so() {
 
 #[test]
 fn identities_taken_from_the_bytes_are_those_of_the_manifest() {
-    for manifest in [0, 1, 24, 300].map(samples::manifest) {
+    let with_points = samples::manifest_with_points(3);
+    for manifest in [0, 1, 24, 300].map(samples::manifest).into_iter().chain([with_points]) {
         let decoded = Manifest::decode_with_identities(&manifest.encode()).unwrap();
         assert_eq!(decoded, (manifest.clone(), manifest.identities()));
     }

@@ -42,7 +42,7 @@ fn the_checker_refuses_what_is_not_canonical() {
 }
 
 /// What follows one item, if it obeys RFC 8949 section 4.2.1. Shares no code with the encoder.
-fn skip_canonical(bytes: &[u8]) -> Option<&[u8]> {
+pub(super) fn skip_canonical(bytes: &[u8]) -> Option<&[u8]> {
     let (&initial, rest) = bytes.split_first()?;
     let (major, small) = (initial >> 5, initial & 31);
     let (width, least) = match small {

@@ -1,3 +1,4 @@
+mod coverage;
 mod documents;
 mod fields;
 mod golden;

@@ -19,11 +19,11 @@ fn release() -> Rig {
 
 /// Changes one verdict, and recomputes the totals and every digest. Returns the mutant's place.
 fn forge(rig: &Rig, from: Verdict, to: Verdict) -> String {
-    let Report { manifest, mut verdicts, .. } = Report::decode(&serial()[0]).unwrap();
+    let Report { manifest, mut verdicts, points, .. } = Report::decode(&serial()[0]).unwrap();
     let index = verdicts.iter().position(|verdict| *verdict == from).unwrap();
     verdicts[index] = to;
     let mutant = manifest.map.mutants[index].clone();
-    rig.scratch.write("report.cbor", Report::new(manifest, verdicts).encode());
+    rig.scratch.write("report.cbor", Report::new(manifest, verdicts).with_points(points).encode());
     format!("{}:{}:{} {}", mutant.file, mutant.line, mutant.column, mutant.id.short())
 }
 
@@ -80,11 +80,11 @@ fn an_altered_verdict_is_caught_though_its_digests_were_recomputed() {
 #[test]
 fn a_report_that_leaves_out_its_survivors_is_caught() {
     let rig = release();
-    let Report { mut manifest, verdicts, .. } = Report::decode(&serial()[0]).unwrap();
+    let Report { mut manifest, verdicts, points, .. } = Report::decode(&serial()[0]).unwrap();
     let all = std::mem::take(&mut manifest.map.mutants).into_iter().zip(verdicts);
     let (kept, verdicts) = all.filter(|(_, verdict)| *verdict != Verdict::Survived).unzip();
     manifest.map.mutants = kept;
-    rig.scratch.write("report.cbor", Report::new(manifest, verdicts).encode());
+    rig.scratch.write("report.cbor", Report::new(manifest, verdicts).with_points(points).encode());
     audit(&rig, "").exits(5).says(&format!("are not the {} that this source has", mutants()));
 }
 
@@ -127,9 +127,9 @@ fn a_sample_prints_the_seed_that_draws_it_again() {
     assert!(gate.runs() < 30, "{} runs of tests", gate.runs());
 
     // With every verdict false, an audit lists just what it drew.
-    let Report { manifest, verdicts, .. } = Report::decode(&serial()[0]).unwrap();
+    let Report { manifest, verdicts, points, .. } = Report::decode(&serial()[0]).unwrap();
     let lies = vec![Verdict::Unviable; verdicts.len()];
-    rig.scratch.write("report.cbor", Report::new(manifest, lies).encode());
+    rig.scratch.write("report.cbor", Report::new(manifest, lies).with_points(points).encode());
     let first = audit(&rig, "--sample 5").exits(1).stdout;
     let (_, options) = first.trim_end().trim_end_matches(')').rsplit_once('(').unwrap();
     assert_eq!(audit(&rig, options).exits(1).stdout, first);

@@ -19,7 +19,7 @@ pub(crate) fn find_layout(
     catalog: &Catalog,
     builder: &mut Builder,
 ) -> Result<(Layout, BTreeMap<Ordinal, Verdict>), LanguageError> {
-    let layout = Layout { wide: Mutants::new(), absent: catalog.map.ordinals().collect() };
+    let layout = Layout { absent: catalog.map.ordinals().collect(), ..Layout::default() };
     let mut search = Search { catalog, builder, layout, declined: Mutants::new(), is_sound: false };
     let (mut build, rejected) = search.admit(seated(catalog))?;
     let unviable = search.unviable(&rejected)?;
@@ -115,7 +115,7 @@ impl Search<'_, '_> {
     fn build_with(&mut self, batch: &Mutants) -> Result<(Layout, Build), LanguageError> {
         loop {
             let absent = &(&self.layout.absent - batch) | &self.declined;
-            let layout = Layout { wide: self.layout.wide.clone(), absent };
+            let layout = Layout { absent, ..self.layout.clone() };
             let build = self.builder.build(&layout)?;
             if !self.make_way_for_macros(&layout, &build) {
                 return Ok((layout, build));

@@ -65,7 +65,11 @@ impl Blueprint {
     }
 
     pub(crate) fn layout(&self) -> Layout {
-        Layout { wide: self.seated(Seat::Wide), absent: self.seated(Seat::Absent) }
+        Layout {
+            wide: self.seated(Seat::Wide),
+            absent: self.seated(Seat::Absent),
+            ..Layout::default()
+        }
     }
 
     fn seated(&self, wanted: Seat) -> BTreeSet<Ordinal> {

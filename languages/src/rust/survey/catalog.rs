@@ -42,7 +42,7 @@ impl Catalog {
             mutants.extend(named);
             file.edits = edits;
         }
-        Self { map: Map { mutants }, files, first_ordinals }
+        Self { map: Map { points: Vec::new(), mutants }, files, first_ordinals }
     }
 
     pub(crate) fn edits_of(&self, file: usize) -> impl Iterator<Item = (Ordinal, &Edit)> {

@@ -1,0 +1,85 @@
+//! The points of a map, which holds them by function to keep them small.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Decision, Dimension, RelPath};
+
+/// The points of one function, or of a closure outside any. One shard holds them all, so they
+/// come from one probe and agree with each other.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Routine {
+    pub arms: Vec<Place>,
+    pub file: RelPath,
+    /// Such as `Version::parse`.
+    pub item: String,
+    /// `None` for a closure, and for a function that the scope holds only parts of.
+    pub function: Option<Place>,
+    pub decisions: Vec<Decision>,
+    pub statements: Vec<Place>,
+}
+
+/// Counted as a mutant's are: lines and characters from 1, and bytes of the file on disk from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "[u32; 4]", into = "[u32; 4]")]
+pub struct Place {
+    pub line: u32,
+    pub column: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+/// One thing that tests can be seen to reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Point<'a> {
+    pub dimension: Dimension,
+    pub file: &'a RelPath,
+    pub item: &'a str,
+    pub place: Place,
+    /// Which outcome of a decision or condition.
+    pub outcome: Option<bool>,
+}
+
+impl Routine {
+    pub fn new(file: RelPath, item: String) -> Self {
+        let (arms, decisions, statements) = Default::default();
+        Self { arms, file, item, function: None, decisions, statements }
+    }
+
+    /// The function, the statements, the arms, and then the points of each decision in turn.
+    pub fn points(&self) -> impl Iterator<Item = Point<'_>> + Clone {
+        let plain = |dimension| move |place: &Place| (dimension, *place, None);
+        let (file, item) = (&self.file, self.item.as_str());
+        (self.function.iter().map(plain(Dimension::Functions)))
+            .chain(self.statements.iter().map(plain(Dimension::Statements)))
+            .chain(self.arms.iter().map(plain(Dimension::Arms)))
+            .chain(self.decisions.iter().flat_map(Decision::points))
+            .map(move |(dimension, place, outcome)| Point { dimension, file, item, place, outcome })
+    }
+
+    pub fn point_count(&self) -> usize {
+        self.plain_count() + self.decisions.iter().map(Decision::point_count).sum::<usize>()
+    }
+
+    /// How many points come before those of the decisions.
+    pub(crate) fn plain_count(&self) -> usize {
+        usize::from(self.function.is_some()) + self.statements.len() + self.arms.len()
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        self.point_count() > 0
+            && self.points().all(|point| point.place.start <= point.place.end)
+            && self.decisions.iter().all(Decision::is_sound)
+    }
+}
+
+impl From<[u32; 4]> for Place {
+    fn from([line, column, start, end]: [u32; 4]) -> Self {
+        Self { line, column, start, end }
+    }
+}
+
+impl From<Place> for [u32; 4] {
+    fn from(Place { line, column, start, end }: Place) -> Self {
+        [line, column, start, end]
+    }
+}

@@ -1,0 +1,26 @@
+//! What a document may use beyond the first form of its format.
+
+/// A document names those that it uses, so that an older reader refuses it by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Feature {
+    Coverage,
+}
+
+impl Feature {
+    const ALL: [Self; 1] = [Self::Coverage];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Coverage => "coverage",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|feature| feature.name() == name)
+    }
+
+    /// This feature if it is used, and else none.
+    pub(crate) fn when(self, is_used: bool) -> Vec<Self> {
+        Vec::from_iter(is_used.then_some(self))
+    }
+}
