@@ -12,7 +12,7 @@ mod sandbox;
 mod snapshot;
 
 pub use children::{Captured, ChildError, End, Finished, Heard, Lane, Limits, Session, Supervisor};
-pub use copies::{Mirror, MirrorError, Overlay, Tree};
+pub use copies::{Links, Mirror, MirrorError, Overlay, Tree};
 pub use placement::Placement;
 pub use sandbox::{Sandbox, SandboxError};
-pub use snapshot::{Difference, Snapshot, SnapshotError, Survey};
+pub use snapshot::{Difference, GIT_REDIRECTIONS, Snapshot, SnapshotError, Survey};

@@ -117,6 +117,36 @@ impl Layout {
         Ok(key)
     }
 
+    pub(crate) fn put_bytes(&mut self, path: &Utf8Path, bytes: Vec<u8>) -> Result<(), MirrorError> {
+        self.put(path, Content::of(bytes)).map(drop)
+    }
+
+    /// Adds a link at `path` from the root, unless something is there or in the way.
+    pub(super) fn offer_link(&mut self, path: &Utf8Path, target: &Utf8Path) {
+        if let Some(key) = self.key(path).ok().filter(|key| !self.nodes.contains_key(key)) {
+            self.offer(&key, Node::Link(target.to_string()));
+        }
+    }
+
+    /// Adds or replaces what is at `key`, unless a file or a link is in the way.
+    pub(super) fn offer(&mut self, key: &Utf8Path, node: Node) {
+        if self.add_folder(key.parent().unwrap_or(key), key).is_ok() {
+            self.nodes.insert(key.to_owned(), node);
+        }
+    }
+
+    /// Moves the base up until it is at least `climb` folders above `root`.
+    pub(crate) fn rise(&mut self, root: &Utf8Path, climb: usize) {
+        let depth = self.nest.iter().count();
+        for name in root.ancestors().take(climb).skip(depth).filter_map(Utf8Path::file_name) {
+            let lowered = |key: &Utf8Path| std::iter::once(name).chain(key).collect();
+            let nodes = std::mem::take(&mut self.nodes).into_iter();
+            self.nodes = nodes.map(|(key, node)| (lowered(&key), node)).collect();
+            self.nodes.insert(Utf8PathBuf::new(), Node::Folder { mode: NEW_FOLDER });
+            self.nest = lowered(&self.nest);
+        }
+    }
+
     /// The paths at which the two differ.
     pub(super) fn differences(&self, other: &Self) -> BTreeSet<Utf8PathBuf> {
         let changed = self.nodes.iter().filter(|&(key, node)| other.nodes.get(key) != Some(node));

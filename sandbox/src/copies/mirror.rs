@@ -6,6 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
 
 use super::layout::{Content, Layout};
+use super::products::Products;
 use super::replica::Replica;
 use super::{MirrorError, Overlay, Tree, disk};
 use crate::{Sandbox, Snapshot};
@@ -21,6 +22,8 @@ struct Shared {
     base: Utf8PathBuf,
     root: Utf8PathBuf,
     layout: RwLock<Layout>,
+    /// Every tree gets these, but the mirror's own files stay as the project has them.
+    products: RwLock<Products>,
 }
 
 impl Mirror {
@@ -31,7 +34,8 @@ impl Mirror {
         let mut replica = Replica::new(sandbox.path().join("mirror"), original);
         replica.update(&layout)?;
         let (base, root) = (replica.base().to_owned(), replica.path(layout.nest()));
-        Ok(Self(Arc::new(Shared { sandbox, base, root, layout: RwLock::new(layout) })))
+        let (layout, products) = (RwLock::new(layout), RwLock::default());
+        Ok(Self(Arc::new(Shared { sandbox, base, root, layout, products })))
     }
 
     /// The copy of the project's root. It has the same name, and `../` entries lie beside it.
@@ -69,6 +73,10 @@ impl Mirror {
         let trees = self.0.sandbox.path().join("trees");
         disk::make_folder(&trees).map_err(MirrorError::writing(&trees))?;
         Tree::update(self.clone(), Replica::new(trees.join(name), self.0.base.clone()), overlay)
+    }
+
+    pub(super) fn products(&self) -> &RwLock<Products> {
+        &self.0.products
     }
 
     pub(super) fn layout(&self) -> Layout {

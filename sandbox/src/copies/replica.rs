@@ -161,7 +161,7 @@ impl Replica {
         Ok(())
     }
 
-    fn holds(&mut self, key: &Utf8Path, node: &Node) -> bool {
+    pub(super) fn holds(&mut self, key: &Utf8Path, node: &Node) -> bool {
         let path = self.path(key);
         let Ok(metadata) = path.symlink_metadata() else { return false };
         match node {

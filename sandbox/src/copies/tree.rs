@@ -8,10 +8,13 @@ use mutare_schema::RelPath;
 use super::layout::{Content, Layout};
 use super::replica::Replica;
 use super::watch::Watch;
-use super::{Mirror, MirrorError};
+use super::{Mirror, MirrorError, disk, products};
 
 /// Files that a tree holds in place of the mirror's, or besides them.
 pub type Overlay = BTreeMap<RelPath, Vec<u8>>;
+
+/// Symbolic links that a tree holds besides the mirror's files, with their targets.
+pub type Links = BTreeMap<RelPath, Utf8PathBuf>;
 
 /// A restore repeats until it has seen no write, its own included, or this many times.
 const RESTORE_PASSES: usize = 3;
@@ -25,6 +28,7 @@ pub struct Tree {
     mirror: Mirror,
     root: Utf8PathBuf,
     overlay: Contents,
+    links: Links,
     state: Mutex<State>,
     watch: Option<Watch>,
     /// Set when a comparison finds a difference, or the watch may have missed one.
@@ -46,11 +50,20 @@ impl Tree {
         overlay: Overlay,
     ) -> Result<Self, MirrorError> {
         let overlay = contents(overlay);
-        let layout = overlaid(&mirror, &overlay)?;
+        let links = Links::new();
+        let layout = overlaid(&mirror, &overlay, &links)?;
+        // What a build wrote here is about to be pruned, and only new files make it write again.
+        let marker = products_marker(&replica);
+        if marker.exists() {
+            for path in [replica.base(), &marker] {
+                disk::remove(path.as_std_path()).map_err(MirrorError::writing(path))?;
+            }
+        }
         replica.update(&layout)?;
         let root = replica.path(layout.nest());
         let state = Mutex::new(State { replica, layout });
-        Ok(Self { mirror, root, overlay, state, watch: None, is_suspect: AtomicBool::new(false) })
+        let is_suspect = AtomicBool::new(false);
+        Ok(Self { mirror, root, overlay, links, state, watch: None, is_suspect })
     }
 
     /// The copy of the project's root.
@@ -60,8 +73,36 @@ impl Tree {
 
     /// Writes only the files in which the two overlays differ. What a build left behind stays.
     pub fn set_overlay(&mut self, overlay: Overlay) -> Result<(), MirrorError> {
-        let overlay = contents(overlay);
-        let layout = overlaid(&self.mirror, &overlay)?;
+        self.rearrange(contents(overlay))
+    }
+
+    /// A link gives way to whatever else has its path.
+    pub fn set_links(&mut self, links: Links) -> Result<(), MirrorError> {
+        self.links = links;
+        self.rearrange(self.overlay.clone())
+    }
+
+    /// Runs a build. What that writes here then belongs to every tree of the mirror, even in place
+    /// of an overlay's file, until the run ends.
+    pub fn keeping_products<T>(&mut self, build: impl FnOnce() -> T) -> Result<T, MirrorError> {
+        let State { replica, layout } =
+            self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
+        // Made first, since mutare may be killed during the build.
+        let marker = products_marker(replica);
+        std::fs::write(&marker, "").map_err(MirrorError::writing(&marker))?;
+        let built = build();
+        let found = products::find(replica, layout)?;
+        found.iter().for_each(|(key, node)| layout.offer(key, node.clone()));
+        let mut known = self.mirror.products().write().unwrap_or_else(PoisonError::into_inner);
+        known.extend(found);
+        if known.is_empty() {
+            disk::remove(marker.as_std_path()).map_err(MirrorError::writing(&marker))?;
+        }
+        Ok(built)
+    }
+
+    fn rearrange(&mut self, overlay: Contents) -> Result<(), MirrorError> {
+        let layout = overlaid(&self.mirror, &overlay, &self.links)?;
         if self.watch.as_ref().is_some_and(Watch::has_news) {
             self.is_suspect.store(true, Ordering::SeqCst);
         }
@@ -110,7 +151,7 @@ impl Tree {
     /// Goes back to the mirror and the overlay.
     pub fn restore(&self) -> Result<(), MirrorError> {
         let mut state = self.state();
-        state.layout = overlaid(&self.mirror, &self.overlay)?;
+        state.layout = overlaid(&self.mirror, &self.overlay, &self.links)?;
         // News is dropped before a pass and never after, so that no write can slip between the two.
         for _ in 0..RESTORE_PASSES {
             self.is_suspect.store(true, Ordering::SeqCst);
@@ -143,10 +184,18 @@ fn contents(overlay: Overlay) -> Contents {
     overlay.into_iter().map(|(path, bytes)| (path, Content::of(bytes))).collect()
 }
 
-fn overlaid(mirror: &Mirror, overlay: &Contents) -> Result<Layout, MirrorError> {
+/// It exists while the tree may hold something that a build wrote.
+fn products_marker(replica: &Replica) -> Utf8PathBuf {
+    format!("{}.has-products", replica.base()).into()
+}
+
+fn overlaid(mirror: &Mirror, overlay: &Contents, links: &Links) -> Result<Layout, MirrorError> {
     let mut layout = mirror.layout();
     for (path, content) in overlay {
         layout.put(path.as_str().into(), content.clone())?;
     }
+    let products = mirror.products().read().unwrap_or_else(PoisonError::into_inner);
+    products.iter().for_each(|(key, node)| layout.offer(key, node.clone()));
+    links.iter().for_each(|(path, target)| layout.offer_link(path.as_str().into(), target));
     Ok(layout)
 }

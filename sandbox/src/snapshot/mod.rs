@@ -3,7 +3,9 @@
 mod entry;
 mod error;
 mod expect;
+mod git;
 mod include;
+mod repository;
 mod survey;
 mod tracked;
 mod walk;
@@ -16,6 +18,7 @@ use mutare_schema::{FileEntry, RelPath};
 use crate::copies::Layout;
 
 pub use error::{Difference, SnapshotError};
+pub use git::GIT_REDIRECTIONS;
 pub use survey::Survey;
 
 /// A project at one moment. It holds digests, not contents.
