@@ -42,9 +42,12 @@ pub(crate) struct Subject {
 #[derive(Args)]
 #[command(next_help_heading = "As for Cargo")]
 pub(crate) struct Cargo {
-    /// Mutate and test this package
+    /// Mutate this package, and test it and the members that depend on it
     #[arg(short, long, value_name = "NAME")]
     package: Vec<String>,
+    /// Test this package beside the mutated ones, and no other dependents
+    #[arg(long, value_name = "NAME")]
+    test_package: Vec<String>,
     /// Mutate and test every package
     #[arg(long)]
     workspace: bool,
@@ -63,12 +66,17 @@ pub(crate) struct Cargo {
     /// The same as --profile release
     #[arg(short, long, conflicts_with = "profile")]
     release: bool,
+    /// Filters, --skip, --exact, --ignored, --include-ignored and --test-threads
+    #[arg(last = true, value_name = "TEST_ARGUMENTS")]
+    test_arguments: Vec<String>,
 }
 
 impl Cargo {
     pub(crate) fn options(&self) -> BuildOptions {
         let lists = [
             ("package", self.package.clone()),
+            ("test-package", self.test_package.clone()),
+            ("test-arguments", self.test_arguments.clone()),
             ("features", self.features.clone()),
             (
                 "profile",

@@ -104,6 +104,8 @@ impl Located {
         policy: Policy,
         settled: Option<&LockFile>,
     ) -> Result<Checkout, PlanError> {
+        let with_git = self.project.may_ask_git().then(|| snapshot.with_repository());
+        let snapshot = with_git.as_ref().unwrap_or(snapshot);
         let sandbox = Sandbox::open(placement, snapshot)?;
         let mut workshop = Workshop {
             mirror: sandbox.mirror(snapshot)?,

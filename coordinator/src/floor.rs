@@ -14,6 +14,7 @@ pub struct Floor<'a> {
 
 impl<'a> Floor<'a> {
     pub fn new(suite: &'a dyn Suite, jobs: usize) -> Result<Self, LanguageError> {
+        let jobs = suite.most_at_once().map_or(jobs, |most| most.min(jobs));
         let runners = (0..jobs).map(|job| suite.runner(job).map(Mutex::new));
         Ok(Self { suite, runners: runners.collect::<Result<_, _>>()?, solitude: RwLock::new(()) })
     }

@@ -8,6 +8,8 @@ use mutare_schema::{Exit, RelPath};
 pub enum LanguageError {
     #[error("cannot read the project:\n{0}")]
     BadProject(String),
+    #[error("after `--`, {0}")]
+    BadTestArguments(String),
     #[error("{file}:{line}:{column} does not parse: {cause}")]
     Syntax { file: RelPath, line: u32, column: u32, cause: String },
     #[error("the unmutated project does not build:\n{0}")]
@@ -35,7 +37,7 @@ impl LanguageError {
 
     pub fn exit(&self) -> Exit {
         match self {
-            Self::BadProject(_) => Exit::Usage,
+            Self::BadProject(_) | Self::BadTestArguments(_) => Exit::Usage,
             Self::Syntax { .. } | Self::Broken(_) | Self::Red(_) => Exit::Baseline,
             Self::PlanDoesNotBuild(_) | Self::UnknownTest(_) => Exit::Rejected,
             Self::Tool { .. } | Self::Io { .. } => Exit::Machine,

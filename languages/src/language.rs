@@ -32,6 +32,11 @@ pub trait Project {
     /// The options, resolved so that they mean the same from any folder of any checkout.
     fn options(&self) -> &BuildOptions;
 
+    /// Whether its build or its tests may look at the git repository around it.
+    fn may_ask_git(&self) -> bool {
+        false
+    }
+
     /// Settles the versions of the dependencies.
     fn lock(&self, workshop: &Workshop) -> Result<Option<LockFile>, LanguageError>;
 

@@ -12,6 +12,11 @@ pub trait Suite: Sync {
     /// A runner with files and processes of its own. No two live runners share a `job`.
     fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError>;
 
+    /// How many tests may run at once, if the user has set a limit.
+    fn most_at_once(&self) -> Option<usize> {
+        None
+    }
+
     /// Whether a test wrote to files that all runners share.
     fn is_disturbed(&self) -> bool;
 

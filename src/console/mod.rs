@@ -4,7 +4,7 @@ mod messages;
 
 use std::io::{IsTerminal, Write};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use mutare_coordinator::Progress;
@@ -39,11 +39,14 @@ impl Console {
     }
 
     fn beat(&self) -> ! {
+        let started = Instant::now();
         loop {
             std::thread::sleep(HEARTBEAT);
             let (bar, phase) = (&self.bar, self.bar.prefix());
             match bar.length() {
-                _ if phase.is_empty() => {}
+                _ if phase.is_empty() => {
+                    self.line(&format!("Working: {} so far", HumanDuration(started.elapsed())));
+                }
                 Some(total) => self.line(&format!(
                     "{phase}: {}/{total}, about {} left  {}",
                     bar.position(),

@@ -80,8 +80,8 @@ fn an_ignored_file_that_the_build_needs_is_named_and_can_be_included() {
 
 #[test]
 fn a_file_outside_the_project_can_be_included() {
-    let scratch =
-        Scratch::of_library(&format!("#![doc = include_str!(\"../../README.md\")]\n{TESTED}"));
+    let reads = "#[test] fn reads() { std::fs::read(\"../README.md\").unwrap(); }";
+    let scratch = Scratch::of_library(&format!("{TESTED}{reads}"));
     scratch.write("README.md", "A project.");
     refused(&scratch, "", 3, "none from outside the project");
     scratch.write("project/mutare.toml", "include = [\"../README.md\"]");

@@ -5,14 +5,14 @@ use std::process::Command;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
-use mutare_sandbox::{Lane, Overlay, Tree};
+use mutare_sandbox::{Lane, Links, Overlay, Tree};
 use mutare_schema::{Digest, RelPath};
 
 use super::compiler::Compiler;
 use super::metamutant::MARKER_LINT;
 use super::suite::control_folder;
-use super::tool;
 use super::workspace::{Selection, Setting};
+use super::{paths, tool};
 use crate::{LanguageError, Workshop};
 
 const RUNTIME: &str = include_str!("injected/runtime.rs");
@@ -22,7 +22,7 @@ pub(super) struct Builder {
     pub(super) workshop: Workshop,
     pub(super) lane: Lane,
     pub(super) compiler: Compiler,
-    selection: Selection,
+    pub(super) selection: Selection,
     runtime: Utf8PathBuf,
     /// Made by the first build, so that a kept one is not first put back to the original.
     tree: Option<Tree>,
@@ -36,6 +36,8 @@ pub(super) struct Build {
     pub(super) errors: Option<String>,
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) test_executables: Vec<Artifact>,
+    /// The binaries and examples, at the paths that a plain `cargo test` would give them.
+    pub(super) programs: Links,
 }
 
 impl Builder {
@@ -68,17 +70,23 @@ impl Builder {
             Some(mut tree) => tree.set_overlay(overlay).map(|()| tree)?,
             None => self.workshop.mirror.tree("build", overlay)?,
         };
-        let root = self.tree.insert(tree).root().to_owned();
+        let root = tree.root().to_owned();
         let mut command = self.cargo_test(&root);
-        let captured =
-            tool::finish(&mut self.lane, command.args(["--no-run", "--message-format=json"]))?;
+        command.args(["--no-run", "--message-format=json"]);
+        let tree = self.tree.insert(tree);
+        let captured = tree.keeping_products(|| tool::finish(&mut self.lane, &mut command))??;
 
+        let mut programs = Links::new();
         let (mut diagnostics, mut test_executables) = (Vec::new(), Vec::new());
         for message in Message::parse_stream(captured.stdout.as_slice()).flatten() {
             match message {
                 Message::CompilerMessage(said) => diagnostics.push(said.message),
                 Message::CompilerArtifact(built) if built.profile.test => {
                     test_executables.push(built)
+                }
+                Message::CompilerArtifact(Artifact { executable: Some(program), .. }) => {
+                    let usual = paths::relative(&program, &self.workshop.state);
+                    programs.extend(usual.map(|usual| (usual, program)));
                 }
                 _ => {}
             }
@@ -96,7 +104,7 @@ impl Builder {
         {
             return Err(LanguageError::BadProject(errors.clone()));
         }
-        Ok(Build { root, errors, diagnostics, test_executables })
+        Ok(Build { root, errors, diagnostics, test_executables, programs })
     }
 
     pub(super) fn cargo_test(&self, root: &Utf8Path) -> Command {

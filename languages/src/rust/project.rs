@@ -1,5 +1,7 @@
 //! A Cargo workspace behind the language interface.
 
+use std::sync::Arc;
+
 use mutare_sandbox::Overlay;
 use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain};
 
@@ -9,7 +11,7 @@ use super::metamutant::{self, Blueprint};
 use super::suite::{CargoSuite, job_tree_name};
 use super::survey::Catalog;
 use super::tool;
-use super::workspace::{Selection, Setting, Workspace};
+use super::workspace::{Members, Selection, Setting, Workspace};
 use crate::{LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
 
 const LOCK_FILE: &str = "Cargo.lock";
@@ -21,6 +23,10 @@ impl Project for Workspace {
 
     fn options(&self) -> &BuildOptions {
         self.selection.options()
+    }
+
+    fn may_ask_git(&self) -> bool {
+        self.members.may_ask_git()
     }
 
     /// Starts from the project's lock file, ignored or not, or else from the last run's.
@@ -58,6 +64,7 @@ impl Project for Workspace {
         let catalog = Catalog::survey(&self.roots, sources)?;
         Ok(Box::new(Surveyed {
             catalog,
+            members: Arc::clone(&self.members),
             selection: self.selection.clone(),
             setting: self.setting.clone(),
         }))
@@ -66,6 +73,7 @@ impl Project for Workspace {
 
 struct Surveyed {
     catalog: Catalog,
+    members: Arc<Members>,
     selection: Selection,
     setting: Setting,
 }
@@ -85,8 +93,29 @@ impl Program for Surveyed {
         policy: &Policy,
         layout: Option<&Layout>,
     ) -> Result<Metamutant, LanguageError> {
+        let Self { selection, members, setting, .. } = self;
+        let narrow = selection.narrowed_to(&self.files_in_scope(), members, setting, workshop)?;
+        match narrow.map(|narrow| self.build_for(&narrow, workshop, policy, layout)) {
+            // Whether there is any test, or any for a filter, is a question about all packages.
+            Some(Ok(built)) if built.suite.groups().is_empty() => {}
+            Some(Err(LanguageError::BadTestArguments(_))) | None => {}
+            Some(built) => return built,
+        }
+        self.build_for(selection, workshop, policy, layout)
+    }
+}
+
+impl Surveyed {
+    fn build_for(
+        &self,
+        selection: &Selection,
+        workshop: &Workshop,
+        policy: &Policy,
+        layout: Option<&Layout>,
+    ) -> Result<Metamutant, LanguageError> {
+        selection.announce_siblings();
         let catalog = &self.catalog;
-        let mut builder = Builder::new(workshop, &self.selection, &self.setting)?;
+        let mut builder = Builder::new(workshop, selection, &self.setting)?;
         let found = match layout {
             Some(layout) => metamutant::build_as_planned(
                 catalog,

@@ -1,6 +1,8 @@
 //! Verdicts on Rust projects.
 
 mod referee;
+mod selection;
+mod surroundings;
 
 use std::net::TcpListener;
 

@@ -1,6 +1,6 @@
 //! Doctests, matched to their names through rustdoc's report of their failures.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::recording::Call;
@@ -41,6 +41,13 @@ pub(super) fn groups(
         ]
     });
     Ok(groups.collect())
+}
+
+/// Those that the report does not call ignored.
+pub(super) fn names(report: &str) -> BTreeSet<String> {
+    let results = report.lines().filter_map(|line| line.strip_prefix("test ")?.split_once(" ... "));
+    let tried = results.filter(|(_, result)| !result.starts_with("ignored"));
+    tried.map(|(name, _)| name.to_owned()).collect()
 }
 
 fn expects_a_panic(name: &str) -> bool {

@@ -10,13 +10,18 @@ use super::recording::Call;
 use super::{Expectation, Folder, Test, Ways};
 use crate::LanguageError;
 use crate::rust::builder::Build;
-use crate::rust::workspace::manifest_table;
+use crate::rust::workspace::{Ignored, TestArguments, manifest_table};
 use crate::rust::{paths, tool};
 
-/// One group for each executable that has a test, in the order of their names.
+const ONE_THREAD: &str = "--test-threads=1";
+
+/// One group for each executable that has a test, in the order of their names. Each filter must
+/// match one of these tests, or one of `doctests`.
 pub(super) fn groups(
     calls: Vec<Call>,
     build: &Build,
+    chosen: &TestArguments,
+    doctests: BTreeSet<String>,
     lane: &mut Lane,
 ) -> Result<Vec<Ways>, LanguageError> {
     let mut labelled = Vec::new();
@@ -36,7 +41,7 @@ pub(super) fn groups(
         (file.clone(), call.package(), built.target.name.clone())
     });
 
-    let mut groups = Vec::new();
+    let (mut groups, mut names, mut custom) = (Vec::new(), doctests, Vec::new());
     for (file, built, call) in &labelled {
         let is_shared = labelled.iter().filter(|(other, ..)| other == file).count() > 1;
         let label = if is_shared {
@@ -44,39 +49,73 @@ pub(super) fn groups(
         } else {
             file.clone()
         };
-        groups.extend(ways(&label, built, call, lane)?);
+        let listed = has_the_standard_harness(built)?.then(|| list_chosen(call, chosen, lane));
+        let listed = listed.transpose()?;
+        groups.extend(ways(&label, listed.as_ref(), call, chosen));
+        custom.extend(listed.is_none().then_some(call));
+        names.extend(listed.into_iter().flatten());
     }
-    Ok(groups)
+    // Last of all, since a harness of the project's own may run its tests when asked for a list.
+    for call in custom {
+        if chosen.idle_filter(&names).is_some() {
+            names.extend(list(call, &chosen.choice(), lane).unwrap_or_default());
+        }
+    }
+    match chosen.idle_filter(&names) {
+        Some(filter) => Err(LanguageError::BadTestArguments(format!(
+            "the filter `{filter}` matches no test that would run"
+        ))),
+        None => Ok(groups),
+    }
 }
 
+/// `listed` is `None` for an executable without the standard harness.
 fn ways(
     label: &str,
-    built: &Artifact,
+    listed: Option<&BTreeSet<String>>,
     call: &Arc<Call>,
-    lane: &mut Lane,
-) -> Result<Option<Ways>, LanguageError> {
-    let test = |name: &str, arguments: &[&str], folder| Test {
+    chosen: &TestArguments,
+) -> Option<Ways> {
+    let test = |name: &str, arguments: Vec<String>, folder| Test {
         name: format!("{label}: {name}"),
         calls: vec![Arc::clone(call)],
-        arguments: arguments.iter().map(ToString::to_string).collect(),
+        arguments,
         expectation: Expectation::Success,
         folder,
     };
-    let as_cargo_does = vec![test("all tests together", &[], Folder::OfTheBuild)];
-    if !has_the_standard_harness(built)? {
-        return Ok(Some(vec![vec![test("main", &[], Folder::OfTheJob)], as_cargo_does]));
-    }
-    let ignored = list(call, &["--ignored"], lane)?;
-    let each: Vec<Test> = list(call, &[], lane)?
-        .difference(&ignored)
-        .map(|name| test(name, &["--exact", name, "--test-threads=1"], Folder::OfTheJob))
-        .collect();
+    let as_cargo_does = vec![test("all tests together", chosen.words(), Folder::OfTheBuild)];
+    let Some(listed) = listed else {
+        return Some(vec![vec![test("main", chosen.words(), Folder::OfTheJob)], as_cargo_does]);
+    };
+    let alone = |name: &String| {
+        let words = ["--exact", name, ONE_THREAD].into_iter().chain(chosen.ignored().flag());
+        test(name, words.map(str::to_owned).collect(), Folder::OfTheJob)
+    };
+    let each: Vec<Test> = listed.iter().map(alone).collect();
     // One thread first, because the order of the tests is then always the same.
-    let in_order = vec![test("all tests in order", &["--test-threads=1"], Folder::OfTheBuild)];
-    Ok((!each.is_empty()).then(|| vec![each, in_order, as_cargo_does]))
+    let in_order = [chosen.choice(), vec![ONE_THREAD.to_owned()]].concat();
+    let in_order = vec![test("all tests in order", in_order, Folder::OfTheBuild)];
+    (!each.is_empty()).then(|| vec![each, in_order, as_cargo_does])
 }
 
-fn list(call: &Call, filter: &[&str], lane: &mut Lane) -> Result<BTreeSet<String>, LanguageError> {
+/// A plain list has the ignored tests too.
+fn list_chosen(
+    call: &Call,
+    chosen: &TestArguments,
+    lane: &mut Lane,
+) -> Result<BTreeSet<String>, LanguageError> {
+    let listed = list(call, &chosen.choice(), lane)?;
+    Ok(match chosen.ignored() {
+        Ignored::LeftOut => &listed - &list(call, &["--ignored".to_owned()], lane)?,
+        Ignored::Included | Ignored::Only => listed,
+    })
+}
+
+fn list(
+    call: &Call,
+    filter: &[String],
+    lane: &mut Lane,
+) -> Result<BTreeSet<String>, LanguageError> {
     let listing = tool::succeed(
         lane,
         call.command().args(["--list", "--format=terse"]).args(filter),

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use camino::Utf8PathBuf;
-use mutare_sandbox::{Overlay, Tree};
+use mutare_sandbox::{Links, Overlay, Tree};
 use mutare_schema::Ordinal;
 
 use self::control::Control;
@@ -26,6 +26,9 @@ pub(super) struct CargoSuite {
     build_tree: Tree,
     /// Each job's tree holds it too, for tests that call Cargo there.
     metamutant: Overlay,
+    /// Every tree has these, for tests that start a program under `./target`.
+    programs: Links,
+    most_at_once: Option<usize>,
     /// `CARGO_TARGET_TMPDIR`, which is compiled in and so shared by all jobs.
     scratch: Option<Utf8PathBuf>,
     groups: Vec<Group>,
@@ -68,7 +71,14 @@ impl CargoSuite {
         let workshop = builder.workshop.clone();
         recording::empty_folder(&control_folder(&workshop))?;
         let recorded = recording::record(&mut builder, &build.root)?;
-        let mut found = executables::groups(recorded.executables, build, &mut builder.lane)?;
+        let chosen = builder.selection.test_arguments().clone();
+        let mut found = executables::groups(
+            recorded.executables,
+            build,
+            &chosen,
+            doctests::names(&recorded.report),
+            &mut builder.lane,
+        )?;
         found.extend(doctests::groups(recorded.doctests, &recorded.report)?);
 
         let names = |way: &Vec<Test>| way.iter().map(|test| test.name.clone()).collect();
@@ -86,8 +96,21 @@ impl CargoSuite {
         scratch.as_deref().map(recording::empty_folder).transpose()?;
         let metamutant = std::mem::take(&mut builder.overlay);
         let mut build_tree = builder.into_tree().expect("a build was made");
+        let (programs, most_at_once) = (build.programs.clone(), chosen.threads());
+        build_tree.set_links(programs.clone())?;
         build_tree.watch();
-        Ok(Self { workshop, build_tree, metamutant, scratch, groups, tests, wiring, strays })
+        Ok(Self {
+            workshop,
+            build_tree,
+            metamutant,
+            programs,
+            most_at_once,
+            scratch,
+            groups,
+            tests,
+            wiring,
+            strays,
+        })
     }
 
     fn mutants_at(&self, hits: &[u8]) -> Vec<Ordinal> {
@@ -105,6 +128,10 @@ impl Suite for CargoSuite {
 
     fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError> {
         Ok(Box::new(CargoRunner::new(self, job)?))
+    }
+
+    fn most_at_once(&self) -> Option<usize> {
+        self.most_at_once
     }
 
     fn is_disturbed(&self) -> bool {

@@ -60,6 +60,7 @@ pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded,
     let mut command = builder.cargo_test(root);
     command.arg(format!("--config=target.'{}'.runner={runner}", builder.compiler.target));
     command.arg("--no-fail-fast").env("TMPDIR", scratch).env_remove("RUST_TEST_NOCAPTURE");
+    command.arg("--").args(builder.selection.test_arguments().choice());
     let captured = tool::finish(&mut builder.lane, command.env_remove("CARGO_TERM_QUIET"))?;
 
     let report = tool::text(&captured.stdout);

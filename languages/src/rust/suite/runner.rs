@@ -33,6 +33,7 @@ impl<'a> CargoRunner<'a> {
             suite.wiring.len(),
         )?;
         let mut tree = workshop.mirror.tree(&job_tree_name(job), suite.metamutant.clone())?;
+        tree.set_links(suite.programs.clone())?;
         tree.watch();
         let scratch = workshop.state.join(format!("tmp-{job}"));
         empty_folder(&scratch)?;

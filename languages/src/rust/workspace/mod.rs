@@ -1,24 +1,32 @@
 //! What Cargo says about a project.
 
+mod members;
+mod mentions;
+mod narrowing;
 mod outside;
 mod selection;
 mod setting;
+mod test_arguments;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use camino::Utf8Path;
 use cargo_metadata::{DependencyKind, Metadata, Package, Target};
 use mutare_sandbox::Lane;
 use mutare_schema::{BuildOptions, RelPath};
 
+pub(super) use members::Members;
 pub(super) use selection::Selection;
 pub(super) use setting::Setting;
+pub(super) use test_arguments::{Ignored, TestArguments};
 
 use super::{paths, tool};
 use crate::{LanguageError, Whereabouts};
 
 pub(super) struct Workspace {
     pub(super) whereabouts: Whereabouts,
+    pub(super) members: Arc<Members>,
     pub(super) selection: Selection,
     pub(super) setting: Setting,
     pub(super) roots: Vec<CrateRoot>,
@@ -45,7 +53,9 @@ impl Workspace {
     ) -> Result<Self, LanguageError> {
         let metadata = metadata(dir, lane)?;
         let root = &metadata.workspace_root;
-        let selection = Selection::resolve(options, &metadata)?;
+        let members = Arc::new(Members::of(&metadata));
+        let nearest = dir.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
+        let selection = Selection::resolve(options, &metadata, &members, nearest != Some(root))?;
         let needed_to_compile = needed_to_compile(&metadata);
         let mut roots = Vec::new();
         for package in &metadata.packages {
@@ -64,10 +74,10 @@ impl Workspace {
         }
         let whereabouts = Whereabouts {
             root: root.clone(),
-            outside: outside::find(&metadata, lane)?,
+            outside: outside::find(&metadata, &members, lane)?,
             build_folders: vec![metadata.target_directory.clone()],
         };
-        Ok(Self { whereabouts, selection, setting: Setting::new(dir, root), roots })
+        Ok(Self { whereabouts, members, selection, setting: Setting::new(dir, root), roots })
     }
 }
 

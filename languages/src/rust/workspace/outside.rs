@@ -1,4 +1,4 @@
-//! Local dependencies that lie outside the workspace.
+//! Local dependencies and included files that lie outside the workspace.
 
 use std::collections::BTreeSet;
 
@@ -6,17 +6,20 @@ use camino::Utf8PathBuf;
 use cargo_metadata::{DependencyKind, Metadata};
 use mutare_sandbox::Lane;
 
-use super::{manifest_table, metadata};
+use super::mentions::Mentions;
+use super::{Members, manifest_table, metadata};
 use crate::LanguageError;
 
-/// Their folders, and the manifests of the workspaces that they inherit from.
+/// The files, the dependencies' folders, and the manifests of the workspaces that they inherit from.
 pub(super) fn find(
     workspace: &Metadata,
+    members: &Members,
     lane: &mut Lane,
 ) -> Result<Vec<Utf8PathBuf>, LanguageError> {
     let root = &workspace.workspace_root;
     let folders = || workspace.packages.iter().filter_map(|package| package.manifest_path.parent());
     let mut needed: BTreeSet<Utf8PathBuf> = folders().map(ToOwned::to_owned).collect();
+    needed.extend(members.mentioned_files().cloned());
     let dependencies = workspace.packages.iter().flat_map(|package| &package.dependencies);
     let mut waiting: Vec<_> =
         dependencies.filter_map(|it| it.path.clone()).chain(patches(workspace)?).collect();
@@ -26,6 +29,7 @@ pub(super) fn find(
         if !needed.insert(folder.clone()) || folder.starts_with(root) {
             continue;
         }
+        needed.extend(Mentions::of(&folder, std::iter::empty()).files);
         let other = metadata(&folder, lane)?;
         needed.insert(other.workspace_root.join("Cargo.toml"));
         let package =

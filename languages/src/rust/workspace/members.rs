@@ -1,0 +1,138 @@
+//! The packages of a workspace, and whose tests can notice a change in which.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::{DependencyKind, Metadata, Package};
+
+use super::mentions::Mentions;
+use crate::rust::paths::tidy;
+
+pub(super) type Names = BTreeSet<String>;
+
+pub(crate) struct Members {
+    root: Utf8PathBuf,
+    by_name: BTreeMap<String, Member>,
+}
+
+struct Member {
+    folder: Utf8PathBuf,
+    mentions: Mentions,
+    /// The names of its dependencies. A `[patch]` may turn any of them into a member.
+    dependencies: Names,
+    test_dependencies: Names,
+    /// Whether it has a local dependency that is no member, and so may lead to any.
+    has_unknown_dependencies: bool,
+    has_a_program: bool,
+    has_tests: bool,
+    may_ask_git: bool,
+}
+
+impl Members {
+    pub(super) fn of(metadata: &Metadata) -> Self {
+        let named = |package: &Package| (package.name.to_string(), Member::of(package, metadata));
+        let by_name = metadata.packages.iter().map(named).collect();
+        Self { root: metadata.workspace_root.clone(), by_name }
+    }
+
+    pub(super) fn names(&self) -> Names {
+        self.those(|_| true)
+    }
+
+    pub(super) fn mentioned_files(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        self.by_name.values().flat_map(|member| &member.mentions.files)
+    }
+
+    pub(crate) fn may_ask_git(&self) -> bool {
+        self.by_name.values().any(|member| member.may_ask_git)
+    }
+
+    /// `changed`, and the members with tests that are known to depend on one of them.
+    pub(super) fn with_dependents(&self, changed: &Names) -> Names {
+        let tested = self.those(|member| member.has_tests);
+        &(&self.dependents(changed.clone()) & &tested) | changed
+    }
+
+    /// Those of `tested` that it takes to notice any change in `files`, which start at the root.
+    pub(super) fn affected<'a>(
+        &self,
+        tested: &Names,
+        files: impl Iterator<Item = &'a str>,
+    ) -> Names {
+        let mut changed =
+            self.those(|it| it.has_unknown_dependencies || it.mentions.has_a_linked_folder);
+        for file in files.map(|file| tidy(&self.root.join(file))) {
+            let mut holders = self.those(|member| member.mentions.files.contains(&file));
+            holders.extend(self.owner(&file).cloned());
+            if holders.is_empty() {
+                return tested.clone();
+            }
+            changed.extend(holders);
+        }
+        let mut affected = &self.dependents(changed) & tested;
+        // A test may start any program of the workspace without depending on its package.
+        let programs = &self.those(|member| member.has_a_program) & tested;
+        let starters = &self.dependents(self.those(|it| it.mentions.starts_programs)) & tested;
+        if !affected.is_disjoint(&programs) {
+            affected.extend(starters.iter().cloned());
+        }
+        if !affected.is_disjoint(&starters) {
+            affected.extend(programs);
+        }
+        affected
+    }
+
+    fn dependents(&self, mut changed: Names) -> Names {
+        loop {
+            let next = self.those(|member| {
+                let mut owners = member.mentions.files.iter().filter_map(|file| self.owner(file));
+                !member.dependencies.is_disjoint(&changed) || owners.any(|it| changed.contains(it))
+            });
+            if next.is_subset(&changed) {
+                break;
+            }
+            changed.extend(next);
+        }
+        &self.those(|member| !member.test_dependencies.is_disjoint(&changed)) | &changed
+    }
+
+    /// The member that a source file lies in.
+    fn owner(&self, file: &Utf8Path) -> Option<&String> {
+        let around = self.by_name.iter().filter(|(_, member)| file.starts_with(&member.folder));
+        let (name, _) = around.max_by_key(|(_, member)| member.folder.as_str().len())?;
+        (file.extension() == Some("rs")).then_some(name)
+    }
+
+    fn those(&self, is_wanted: impl Fn(&Member) -> bool) -> Names {
+        let wanted = self.by_name.iter().filter(|(_, member)| is_wanted(member));
+        wanted.map(|(name, _)| name.clone()).collect()
+    }
+}
+
+impl Member {
+    fn of(package: &Package, metadata: &Metadata) -> Self {
+        let (targets, all) = (&package.targets, &package.dependencies);
+        let folder = package.manifest_path.parent().unwrap_or(&metadata.workspace_root);
+        let mentions = Mentions::of(folder, targets.iter().map(|it| it.src_path.as_path()));
+        let names = |for_tests: bool| {
+            let of_kind =
+                all.iter().filter(|it| (it.kind == DependencyKind::Development) == for_tests);
+            of_kind.map(|dependency| dependency.name.clone()).collect()
+        };
+        let is_a_member = |name: &str| metadata.packages.iter().any(|it| it.name.as_str() == name);
+        Self {
+            dependencies: names(false),
+            test_dependencies: names(true),
+            has_unknown_dependencies: all
+                .iter()
+                .any(|it| it.path.is_some() && !is_a_member(&it.name)),
+            has_a_program: targets.iter().any(|target| target.is_bin() || target.is_example()),
+            has_tests: targets.iter().any(|target| target.test || target.doctest),
+            may_ask_git: mentions.asks_git
+                || targets.iter().any(|target| target.is_custom_build())
+                || all.iter().any(|dependency| dependency.name.contains("git")),
+            folder: folder.to_owned(),
+            mentions,
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Which packages are built, and which tests run.
+
+use super::assert_named_verdicts;
+use crate::support::{MUTARE, Ran, Scratch, table};
+
+#[test]
+fn dependents_are_tested_and_other_packages_are_built_only_for_their_features() {
+    let scratch = Scratch::of("siblings");
+    let run = |arguments: &str| {
+        let mut command = scratch.command(MUTARE, &format!("run {arguments}"));
+        command.env("LONER_WAS_BUILT", scratch.path("loner-was-built"));
+        Ran::from(command.output().unwrap()).exits(0)
+    };
+    run("project -p base --out named").says("the tests of user count too");
+    assert_named_verdicts(&scratch.report("named"), 1);
+    run("project/base --out inside");
+    scratch.assert_same_report("named", "inside");
+
+    run("project -p base --test-package base");
+    assert_eq!(scratch.report("mutare.out")["totals"]["survived"], 1);
+    scratch.mutare("audit mutare.out/report.cbor project").exits(0);
+
+    run("project --file base");
+    assert_named_verdicts(&scratch.report("mutare.out"), 1);
+    assert!(!scratch.path("loner-was-built").exists());
+
+    for file in ["leaf", "loner"] {
+        run(&format!("project --file {file}"));
+        assert_named_verdicts(&scratch.report("mutare.out"), 1);
+    }
+    scratch.mutare("list project --test-package nobody").exits(2).says("no package `nobody`");
+}
+
+#[test]
+fn arguments_after_two_dashes_choose_the_tests_as_they_do_for_cargo() {
+    let scratch = Scratch::of_library(
+        "pub fn a() -> bool { true }
+         pub fn b() -> bool { true }
+         pub fn c() -> bool { true }
+         /// ```
+         /// assert!(subject::documented());
+         /// ```
+         pub fn documented() -> bool { true }
+         #[test] fn quick() { assert!(a()) }
+         #[test] fn quick_too() { assert!(b()) }
+         #[test] #[ignore] fn slow() { assert!(c()) }",
+    );
+    for (arguments, expected) in [
+        ("quick --skip too", "a"),
+        ("--exact quick_too --test-threads 1", "b"),
+        ("--ignored", "c"),
+        ("documented slow --include-ignored --nocapture", "c documented"),
+    ] {
+        scratch.mutare(&format!("run project -- {arguments}")).exits(0);
+        let report = scratch.report("mutare.out");
+        let mutants = report["mutants"].as_array().unwrap().iter();
+        let killed = mutants.filter(|mutant| mutant["verdict"] == "killed");
+        let killed: Vec<_> = killed.map(|mutant| mutant["item"].as_str().unwrap()).collect();
+        assert_eq!(killed.join(" "), expected, "{arguments}:\n{}", table(&report));
+    }
+    scratch.mutare("audit mutare.out/report.cbor project").exits(0);
+
+    scratch.mutare("run project -- quick slow").exits(2).says("`slow` matches no test");
+    scratch.mutare("run project -- --skip quick --skip lib").exits(3).says("no tests");
+    scratch.mutare("run project -- --list").exits(2).says("`--list` is not a filter");
+}

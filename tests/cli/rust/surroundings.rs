@@ -1,0 +1,55 @@
+//! Projects that need more than their own source files.
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Stdio;
+
+use super::assert_named_verdicts;
+use crate::support::{MUTARE, Ran, Scratch};
+
+fn git(scratch: &Scratch, arguments: &str) {
+    let identity = "-C project -c user.name=test -c user.email=test@example.invalid";
+    let mut git = scratch.command("git", &format!("{identity} {arguments}"));
+    Ran::from(git.env("GIT_CONFIG_GLOBAL", "/dev/null").output().unwrap()).exits(0);
+}
+
+#[test]
+fn git_generated_code_outside_files_and_programs_under_target_are_there_on_every_run() {
+    let scratch = Scratch::of("surroundings");
+    symlink("nowhere", scratch.path("project/root/tests/dangling")).unwrap();
+    std::fs::create_dir(scratch.path("project/root/tests/empty")).unwrap();
+    for step in ["init", "add --all", "commit --message=first", "tag v1.2.3"] {
+        git(&scratch, step);
+    }
+    let before = scratch.files("project");
+    let run = |arguments: &str| {
+        let mut command = scratch.command(MUTARE, &format!("run project/root {arguments}"));
+        // As in a git hook, and as in a shell that was just used to update snapshots.
+        command.env("GIT_DIR", scratch.path("project/.git"));
+        command.env("UPDATE_EXPECT", "1").env("INSTA_UPDATE", "always");
+        let ran = Ran::from(command.output().unwrap()).exits(0);
+        assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
+    };
+    run("--out first --store one");
+    assert_named_verdicts(&scratch.report("first"), 9);
+
+    // Another store holds no verdicts, so the kept sandbox is built and tested again.
+    run("--out again --store other");
+    scratch.assert_same_report("first", "again");
+    assert!(scratch.files("project") == before, "the project or its repository was written to");
+    assert!(!String::from_utf8_lossy(&scratch.read("first/report.cbor")).contains(".git/"));
+}
+
+#[test]
+fn a_log_hears_from_a_run_that_waits_before_it_builds() {
+    let scratch = Scratch::of_library("");
+    scratch.write("bin/cargo", "#!/bin/sh\nexec /bin/sleep 100\n");
+    std::fs::set_permissions(scratch.path("bin/cargo"), PermissionsExt::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", scratch.path("bin").display(), std::env::var("PATH").unwrap());
+    let mut command = scratch.command(MUTARE, "run project");
+    let mut mutare = command.env("PATH", path).stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(mutare.stderr.take().unwrap()).lines();
+    let has_spoken = log.any(|line| line.unwrap().ends_with(" so far"));
+    mutare.kill().and_then(|()| mutare.wait()).unwrap();
+    assert!(has_spoken);
+}
