@@ -3,10 +3,10 @@
 use std::num::NonZero;
 
 use camino::Utf8PathBuf;
-use clap::builder::NonEmptyStringValueParser;
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args};
 use mutare_coordinator::Checkout;
-use mutare_languages::Isolation;
+use mutare_languages::{Isolation, Shortcut, Shortcuts};
 use mutare_sandbox::Placement;
 use mutare_schema::{BuildOptions, Ratio, RunId};
 
@@ -115,6 +115,9 @@ pub(crate) struct Machine {
     /// Start a new VM for every mutant, in a language that otherwise keeps one warm
     #[arg(long)]
     isolate: bool,
+    /// Do without a way of saving time
+    #[arg(long, value_name = "SHORTCUT", value_delimiter = ',', value_parser = shortcut())]
+    without: Vec<Shortcut>,
 }
 
 impl Machine {
@@ -129,6 +132,7 @@ impl Machine {
         if self.isolate {
             checkout.workshop.isolation = Isolation::EveryMutant;
         }
+        checkout.workshop.shortcuts = Shortcuts::without(&self.without);
         checkout
     }
 
@@ -139,6 +143,11 @@ impl Machine {
             None => Placement::Default,
         }
     }
+}
+
+fn shortcut() -> impl TypedValueParser<Value = Shortcut> {
+    PossibleValuesParser::new(Shortcut::ALL.map(Shortcut::name))
+        .try_map(|name| Shortcut::ALL.into_iter().find(|it| it.name() == name).ok_or("unknown"))
 }
 
 pub(crate) const DEFAULT_OUT: &str = "mutare.out";

@@ -113,6 +113,7 @@ impl Located {
             supervisor: self.supervisor.clone(),
             isolation: Isolation::default(),
             engine: Engine::default(),
+            shortcuts: mutare_languages::Shortcuts::default(),
         };
         let program = self.survey_in(workshop.mirror.root(), snapshot.files(), &policy)?;
         let lock = match settled {

@@ -8,7 +8,7 @@ use mutare_schema::{
     BuildOptions, Layout, LockFile, Map, Ordinal, Policy, RelPath, Toolchain, Verdict,
 };
 
-use crate::{LanguageError, Suite};
+use crate::{LanguageError, Shortcuts, Suite};
 
 pub trait Language: Sync {
     /// The name that artifacts record.
@@ -89,6 +89,7 @@ pub struct Workshop {
     pub supervisor: Supervisor,
     pub isolation: Isolation,
     pub engine: Engine,
+    pub shortcuts: Shortcuts,
 }
 
 /// How a mutant is put into the program.

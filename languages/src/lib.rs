@@ -5,6 +5,7 @@ mod error;
 mod language;
 mod naming;
 mod rust;
+mod shortcut;
 mod span;
 mod suite;
 mod tool;
@@ -13,6 +14,7 @@ pub use error::LanguageError;
 pub use language::{
     Engine, Isolation, Language, Metamutant, Program, Project, Sources, Whereabouts, Workshop,
 };
+pub use shortcut::{Shortcut, Shortcuts};
 pub use suite::{Allowance, Group, Outcome, Runner, Status, Suite, Switch};
 
 /// Every language, in the order in which a project is offered to them.

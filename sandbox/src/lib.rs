@@ -11,7 +11,9 @@ mod placement;
 mod sandbox;
 mod snapshot;
 
-pub use children::{Captured, ChildError, End, Finished, Heard, Lane, Limits, Session, Supervisor};
+pub use children::{
+    Captured, ChildError, End, Finished, ForkServer, Heard, Lane, Limits, Session, Supervisor,
+};
 pub use copies::{Links, Mirror, MirrorError, Overlay, Tree};
 pub use placement::Placement;
 pub use sandbox::{Sandbox, SandboxError};

@@ -16,6 +16,7 @@ use super::{paths, tool};
 use crate::{LanguageError, Workshop};
 
 const RUNTIME: &str = include_str!("injected/runtime.rs");
+const FORK_SERVER: &str = include_str!("injected/fork_server.rs");
 const SHOWN_ERRORS: usize = 10;
 
 pub(super) struct Builder {
@@ -183,13 +184,15 @@ fn compile_runtime(
     lane: &mut Lane,
 ) -> Result<Utf8PathBuf, LanguageError> {
     let controls = control_folder(workshop);
-    let recipe = [RUNTIME, &compiler.version, &compiler.target, controls.as_str()].join("\n");
+    let recipe =
+        [RUNTIME, FORK_SERVER, &compiler.version, &compiler.target, controls.as_str()].join("\n");
     let folder =
         workshop.state.join(format!("runtime-{}", Digest::of_content(recipe.as_bytes()).short()));
     let (source, library) = (folder.join("runtime.rs"), folder.join("lib__mutare.rlib"));
     if !library.exists() {
         std::fs::create_dir_all(&folder)
             .and_then(|()| std::fs::write(&source, RUNTIME))
+            .and_then(|()| std::fs::write(folder.join("fork_server.rs"), FORK_SERVER))
             .map_err(LanguageError::io(&source))?;
         let mut rustc = compiler.rustc();
         rustc

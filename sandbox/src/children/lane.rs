@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rustix::process::Pid;
 
 use super::guardian::{kill_group, shell};
-use super::running::Running;
+use super::running::{Running, Spawned};
 use super::stream::Stream;
 use super::{Captured, ChildError, End, Finished, Limits, Supervisor, host};
 
@@ -66,7 +66,7 @@ impl Lane {
         streams: &mut [&mut Stream],
         limits: Limits,
     ) -> Result<End, ChildError> {
-        let child = self.start(command, Stdio::null(), writers)?;
+        let child = Spawned::from(self.start(command, Stdio::null(), writers)?);
         let end = Running::new(&self.supervisor, self.group(), child).finish(streams, limits)?;
         self.supervisor.check_not_interrupted()?;
         Ok(end)

@@ -2,12 +2,12 @@
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::process::{Child, ExitStatus};
+use std::process::Child;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
-use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
 use super::guardian::kill_group;
 use super::stream::Stream;
@@ -20,27 +20,68 @@ const INSPECT_EVERY: Duration = Duration::from_millis(20);
 /// How often to ask after a child where the kernel cannot announce its exit.
 const ASK_EVERY: Duration = Duration::from_millis(1);
 
-pub(super) struct Running<'lane> {
-    supervisor: &'lane Supervisor,
-    group: Pid,
+/// A process that stays unreaped until [`Self::end`], so that its id is safe to signal.
+pub(super) trait Watched {
+    fn pid(&self) -> Pid;
+
+    /// Becomes readable when the process exits.
+    fn exit_notice(&self) -> Option<BorrowedFd<'_>>;
+
+    fn has_exited(&self) -> io::Result<bool>;
+
+    /// Waits for it.
+    fn end(&mut self) -> io::Result<End>;
+}
+
+pub(super) struct Spawned {
     child: Child,
     exit_notice: Option<OwnedFd>,
+}
+
+impl From<Child> for Spawned {
+    fn from(child: Child) -> Self {
+        Self { exit_notice: host::exit_notice(Pid::from_child(&child)), child }
+    }
+}
+
+impl Watched for Spawned {
+    fn pid(&self) -> Pid {
+        Pid::from_child(&self.child)
+    }
+
+    fn exit_notice(&self) -> Option<BorrowedFd<'_>> {
+        self.exit_notice.as_ref().map(AsFd::as_fd)
+    }
+
+    fn has_exited(&self) -> io::Result<bool> {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        Ok(waitid(WaitId::Pid(self.pid()), options)?.is_some())
+    }
+
+    fn end(&mut self) -> io::Result<End> {
+        self.child.wait().map(End::from)
+    }
+}
+
+pub(super) struct Running<'lane, W> {
+    supervisor: &'lane Supervisor,
+    group: Pid,
+    child: W,
     /// Whether the guardian knows of the group that the child may have founded.
     guarded: bool,
 }
 
-impl<'lane> Running<'lane> {
-    pub(super) fn new(supervisor: &'lane Supervisor, group: Pid, child: Child) -> Self {
-        let exit_notice = host::exit_notice(Pid::from_child(&child));
-        Self { supervisor, group, child, exit_notice, guarded: false }
+impl<'lane, W: Watched> Running<'lane, W> {
+    pub(super) fn new(supervisor: &'lane Supervisor, group: Pid, child: W) -> Self {
+        Self { supervisor, group, child, guarded: false }
     }
 
     pub(super) fn finish(mut self, streams: &mut [&mut Stream], limits: Limits) -> io::Result<End> {
         let overrun = self.watch(streams, limits);
-        let status = self.kill_and_reap()?;
+        let end = self.kill_and_reap()?;
         // Only what is there already: a process that escaped the kill may hold a pipe for ever.
         streams.iter_mut().try_for_each(|stream| stream.read_pending())?;
-        Ok(overrun?.unwrap_or_else(|| status.into()))
+        Ok(overrun?.unwrap_or(end))
     }
 
     /// Returns when the child has exited or must be stopped, with the limit that it passed, if any.
@@ -52,7 +93,7 @@ impl<'lane> Running<'lane> {
         loop {
             // The clock is read first, so that a pause of ours is never blamed on the child.
             let age = started.elapsed();
-            if self.has_exited()?
+            if self.child.has_exited()?
                 || self.supervisor.is_interrupted()
                 || streams.iter().any(|stream| stream.has_overflowed())
             {
@@ -64,7 +105,7 @@ impl<'lane> Running<'lane> {
             if age >= next_inspection {
                 next_inspection = age + INSPECT_EVERY;
                 self.guard_own_group()?;
-                let groups = [self.group, self.pid()];
+                let groups = [self.group, self.child.pid()];
                 if limits.memory_bytes.is_some_and(|cap| host::resident_bytes(&groups) > cap) {
                     return Ok(Some(End::OutOfMemory));
                 }
@@ -75,14 +116,15 @@ impl<'lane> Running<'lane> {
 
     /// Sleeps until there is an exit, an interruption or output, and reads the output.
     fn wait(&self, streams: &mut [&mut Stream], longest: Duration) -> io::Result<()> {
-        let longest = if self.exit_notice.is_some() { longest } else { longest.min(ASK_EVERY) };
+        let exit_notice = self.child.exit_notice();
+        let longest = if exit_notice.is_some() { longest } else { longest.min(ASK_EVERY) };
         let timeout = Timespec::try_from(longest).map_err(io::Error::other)?;
         let readable = |fd| PollFd::from_borrowed_fd(fd, PollFlags::IN);
         let pipes: Vec<(usize, BorrowedFd<'_>)> =
             (0..).zip(&*streams).filter_map(|(at, stream)| Some((at, stream.pipe()?))).collect();
         let mut watched: Vec<_> = pipes.iter().map(|&(_, pipe)| readable(pipe)).collect();
         watched.push(readable(self.supervisor.alarm()));
-        watched.extend(self.exit_notice.as_ref().map(|notice| readable(notice.as_fd())));
+        watched.extend(exit_notice.map(readable));
         match poll(&mut watched, Some(&timeout)) {
             Ok(_) | Err(Errno::INTR) => {}
             Err(error) => return Err(error.into()),
@@ -92,33 +134,23 @@ impl<'lane> Running<'lane> {
         ready.into_iter().try_for_each(|at| streams[at].read_ready())
     }
 
-    /// Leaves the child unreaped, so that its id stays safe to signal.
-    fn has_exited(&self) -> io::Result<bool> {
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        Ok(waitid(WaitId::Pid(self.pid()), options)?.is_some())
-    }
-
     /// Wrappers such as `timeout` and `setsid` leave the lane's group for one of their own.
     fn guard_own_group(&mut self) -> io::Result<()> {
         if !self.guarded {
-            self.supervisor.guardian().guard(self.pid())?;
+            self.supervisor.guardian().guard(self.child.pid())?;
             self.guarded = true;
         }
         Ok(())
     }
 
-    fn kill_and_reap(&mut self) -> io::Result<ExitStatus> {
+    fn kill_and_reap(&mut self) -> io::Result<End> {
         // The child goes first, so that it cannot move between the two groups and dodge both.
-        let _ = self.child.kill();
+        let _ = kill_process(self.child.pid(), Signal::KILL);
         kill_group(self.group);
-        kill_group(self.pid());
+        kill_group(self.child.pid());
         if self.guarded {
-            self.supervisor.guardian().release(self.pid());
+            self.supervisor.guardian().release(self.child.pid());
         }
-        self.child.wait()
-    }
-
-    fn pid(&self) -> Pid {
-        Pid::from_child(&self.child)
+        self.child.end()
     }
 }

@@ -2,6 +2,7 @@
 
 mod referee;
 mod selection;
+mod shortcuts;
 mod surroundings;
 
 use std::net::TcpListener;

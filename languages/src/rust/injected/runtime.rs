@@ -6,6 +6,13 @@
 
 #![cfg_attr(not(test), no_std)]
 
+#[cfg(all(
+    target_os = "linux",
+    target_env = "gnu",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
+mod fork_server;
+
 use core::ffi::{CStr, c_char, c_int, c_long, c_void};
 use core::iter::FusedIterator;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};

@@ -3,6 +3,8 @@
 mod control;
 mod doctests;
 mod executables;
+mod launcher;
+mod quarters;
 mod recording;
 mod runner;
 

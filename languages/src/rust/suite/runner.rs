@@ -1,26 +1,31 @@
 //! One job's way of running a test: a process of its own, in the job's copy of the project.
 
-use std::path::Path;
-use std::process::Command;
+use std::collections::HashSet;
 use std::time::Duration;
 
-use camino::Utf8PathBuf;
-use mutare_sandbox::{End, Lane, Limits, Tree};
+use mutare_sandbox::{End, Limits};
 use mutare_schema::Cause;
 
-use super::control::{self, Control, Request};
-use super::recording::{Call, empty_folder, is_empty};
-use super::{CargoSuite, Expectation, Folder, Test, control_folder, job_tree_name};
-use crate::{Allowance, LanguageError, Outcome, Runner, Status, Switch};
+use super::control::{Control, Request};
+use super::launcher::{Forked, Key, Launcher};
+use super::quarters::Quarters;
+use super::{CargoSuite, Expectation, Test, control_folder};
+use crate::{Allowance, LanguageError, Outcome, Runner, Shortcut, Status, Switch};
 
 pub(super) struct CargoRunner<'a> {
     suite: &'a CargoSuite,
-    lane: Lane,
+    launcher: Launcher,
     control: Control,
-    tree: Tree,
-    scratch: Utf8PathBuf,
-    /// Where a test that calls Cargo builds, so that it replaces no executable that is in use.
-    target: Utf8PathBuf,
+    quarters: Quarters,
+    unforkable: HashSet<&'a str>,
+}
+
+/// All the processes of one test, up to the first that did not pass.
+struct Ran {
+    status: Status,
+    elapsed: Duration,
+    output: Vec<u8>,
+    was_forked: bool,
 }
 
 impl<'a> CargoRunner<'a> {
@@ -32,47 +37,73 @@ impl<'a> CargoRunner<'a> {
             &lane.group_id().to_string(),
             suite.wiring.len(),
         )?;
-        let mut tree = workshop.mirror.tree(&job_tree_name(job), suite.metamutant.clone())?;
-        tree.set_links(suite.programs.clone())?;
-        tree.watch();
-        let scratch = workshop.state.join(format!("tmp-{job}"));
-        empty_folder(&scratch)?;
-        Ok(Self {
-            suite,
-            lane,
-            control,
-            tree,
-            scratch,
-            target: workshop.state.join(format!("target-{job}")),
-        })
+        let quarters = Quarters::new(suite, job, lane.group_id())?;
+        let (launcher, unforkable) = (Launcher::new(lane), HashSet::new());
+        Ok(Self { suite, launcher, control, quarters, unforkable })
     }
 
-    fn command(&self, test: &Test, call: &Call) -> Command {
-        let mut command = call.command();
-        command.args(&test.arguments);
-        command
-            .env("TMPDIR", &self.scratch)
-            .env(control::VARIABLE, self.lane.group_id().to_string());
-        let in_own_tree = |path: &Path| {
-            let inside = path.strip_prefix(self.suite.build_tree.root()).ok()?;
-            let moved = self.tree.root().as_std_path().join(inside);
-            (test.folder == Folder::OfTheJob).then(|| moved.components().as_path().to_owned())
-        };
-        if let Some(folder) = in_own_tree(&call.folder) {
-            command.env("PWD", &folder).env("CARGO_MANIFEST_DIR", &folder).current_dir(folder);
-            command
-                .env("CARGO_TARGET_DIR", &self.target)
-                .env("CARGO_BUILD_BUILD_DIR", &self.target);
+    /// A test that fails unmutated whenever it is forked, and not otherwise, is forked no more.
+    fn run_test(
+        &mut self,
+        test: &'a Test,
+        request: Request,
+        allowance: Allowance,
+    ) -> Result<Ran, LanguageError> {
+        let may_fork = self.suite.workshop.shortcuts.has(Shortcut::ForkServer)
+            && !self.unforkable.contains(test.name.as_str());
+        let mut run = |may_fork| self.run_calls(test, request, allowance, may_fork);
+        let first = run(may_fork)?;
+        let is_unmutated = !matches!(request, Request::On { .. });
+        let has_failed = matches!(first.status, Status::Failed(Cause::Failed | Cause::Crashed));
+        if !(first.was_forked && is_unmutated && has_failed)
+            || run(false)?.status != Status::Passed
+            || run(true)?.status == Status::Passed
+        {
+            return Ok(first);
         }
-        command
+        self.unforkable.insert(&test.name);
+        self.run_calls(test, request, allowance, false)
     }
 
-    /// What one test leaves behind must not reach the next.
-    fn tidy(&self) -> Result<(), LanguageError> {
-        if self.tree.is_disturbed() {
-            self.tree.restore()?;
+    fn run_calls(
+        &mut self,
+        test: &Test,
+        request: Request,
+        allowance: Allowance,
+        may_fork: bool,
+    ) -> Result<Ran, LanguageError> {
+        self.control.request(request, allowance.steps)?;
+        let limits =
+            Limits { time: Some(allowance.time), memory_bytes: Some(allowance.memory_bytes) };
+        let (status, elapsed) = (Status::Passed, Duration::ZERO);
+        let mut ran = Ran { status, elapsed, output: Vec::new(), was_forked: false };
+        for call in &test.calls {
+            let command = || self.quarters.command(self.suite, test, call);
+            let forked = match may_fork {
+                true => {
+                    self.launcher.fork(Key::of(test, call), command, &test.arguments, limits)?
+                }
+                false => Forked::NoServer,
+            };
+            let finished = match forked {
+                Forked::Finished(finished) => {
+                    ran.was_forked = true;
+                    finished
+                }
+                Forked::NoServer => self.launcher.lane.run(&mut command(), limits)?,
+                Forked::Lost => {
+                    self.quarters.tidy()?;
+                    return self.run_calls(test, request, allowance, false);
+                }
+            };
+            self.quarters.tidy()?;
+            (ran.status, ran.output) = (judge(finished.end, test.expectation), finished.output);
+            ran.elapsed += finished.elapsed;
+            if ran.status != Status::Passed {
+                break;
+            }
         }
-        if is_empty(&self.scratch) { Ok(()) } else { empty_folder(&self.scratch) }
+        Ok(ran)
     }
 }
 
@@ -101,21 +132,7 @@ impl Runner for CargoRunner<'_> {
                 }
             },
         };
-        self.control.request(request, allowance.steps)?;
-
-        let limits =
-            Limits { time: Some(allowance.time), memory_bytes: Some(allowance.memory_bytes) };
-        let (mut status, mut elapsed, mut output) = (Status::Passed, Duration::ZERO, Vec::new());
-        for call in &test.calls {
-            let mut command = self.command(test, call);
-            let finished = self.lane.run(&mut command, limits)?;
-            self.tidy()?;
-            (status, output) = (judge(finished.end, test.expectation), finished.output);
-            elapsed += finished.elapsed;
-            if status != Status::Passed {
-                break;
-            }
-        }
+        let Ran { mut status, elapsed, output, .. } = self.run_test(test, request, allowance)?;
 
         let counts = self.control.counts()?;
         // The process that overran may be a child whose failure the test expects or ignores.

@@ -1,0 +1,58 @@
+//! The folders that one job's tests have to themselves.
+
+use std::path::Path;
+use std::process::Command;
+
+use camino::Utf8PathBuf;
+use mutare_sandbox::Tree;
+
+use super::recording::{Call, empty_folder, is_empty};
+use super::{CargoSuite, Folder, Test, control, job_tree_name};
+use crate::LanguageError;
+
+pub(super) struct Quarters {
+    tree: Tree,
+    scratch: Utf8PathBuf,
+    /// Where a test that calls Cargo builds, so that it replaces no executable that is in use.
+    target: Utf8PathBuf,
+    /// The job's process group, which names its control file.
+    group: u32,
+}
+
+impl Quarters {
+    pub(super) fn new(suite: &CargoSuite, job: usize, group: u32) -> Result<Self, LanguageError> {
+        let workshop = &suite.workshop;
+        let mut tree = workshop.mirror.tree(&job_tree_name(job), suite.metamutant.clone())?;
+        tree.set_links(suite.programs.clone())?;
+        tree.watch();
+        let scratch = workshop.state.join(format!("tmp-{job}"));
+        empty_folder(&scratch)?;
+        Ok(Self { tree, scratch, target: workshop.state.join(format!("target-{job}")), group })
+    }
+
+    pub(super) fn command(&self, suite: &CargoSuite, test: &Test, call: &Call) -> Command {
+        let mut command = call.command();
+        command.args(&test.arguments);
+        command.env("TMPDIR", &self.scratch).env(control::VARIABLE, self.group.to_string());
+        let in_own_tree = |path: &Path| {
+            let inside = path.strip_prefix(suite.build_tree.root()).ok()?;
+            let moved = self.tree.root().as_std_path().join(inside);
+            (test.folder == Folder::OfTheJob).then(|| moved.components().as_path().to_owned())
+        };
+        if let Some(folder) = in_own_tree(&call.folder) {
+            command.env("PWD", &folder).env("CARGO_MANIFEST_DIR", &folder).current_dir(folder);
+            command
+                .env("CARGO_TARGET_DIR", &self.target)
+                .env("CARGO_BUILD_BUILD_DIR", &self.target);
+        }
+        command
+    }
+
+    /// What one test leaves behind must not reach the next.
+    pub(super) fn tidy(&self) -> Result<(), LanguageError> {
+        if self.tree.is_disturbed() {
+            self.tree.restore()?;
+        }
+        if is_empty(&self.scratch) { Ok(()) } else { empty_folder(&self.scratch) }
+    }
+}

@@ -1,0 +1,144 @@
+//! A program that stops before its `main`, and forks a new process for each run of it.
+//!
+//! Its standard input is a socket, and numbers there are 32 bits in the machine's order. It leaves
+//! the lane's group, and says its own id. A request is a length, and then a folder and the
+//! arguments, each ended by NUL. The server forks a process into the lane's group and says its id,
+//! and then its wait status. It reaps the process only at the next request, and exits when the
+//! socket closes, as it does however mutare ends.
+
+use std::ffi::OsStr;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, Resource, getrlimit};
+
+use super::guardian::kill_group;
+use super::running::{Running, Watched};
+use super::stream::Stream;
+use super::{ChildError, End, Finished, Lane, Limits};
+
+/// A server that is silent for this long, when it has nothing to wait for, is given up.
+const PATIENCE: Duration = Duration::from_secs(30);
+/// Each server takes two descriptors, and together they get a quarter of those that are allowed.
+const DESCRIPTORS_A_SERVER: u64 = 8;
+
+static SERVERS: AtomicU64 = AtomicU64::new(0);
+
+pub struct ForkServer {
+    process: Child,
+    channel: UnixStream,
+    output: Stream,
+}
+
+impl ForkServer {
+    pub fn has_room_for_another() -> bool {
+        let allowed = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+        SERVERS.load(Ordering::Relaxed) < allowed / DESCRIPTORS_A_SERVER
+    }
+}
+
+impl Lane {
+    /// `None` if the program does not answer as a server.
+    pub fn start_fork_server(
+        &mut self,
+        command: &mut Command,
+    ) -> Result<Option<ForkServer>, ChildError> {
+        let (channel, theirs) = UnixStream::pair()?;
+        channel.set_read_timeout(Some(PATIENCE))?;
+        let (output, writer) = Stream::tail(Finished::OUTPUT_BYTES)?;
+        let process =
+            self.start(command, OwnedFd::from(theirs).into(), [writer.try_clone()?, writer])?;
+        // The command would keep the server's end of the socket open.
+        command.stdin(std::process::Stdio::null());
+        SERVERS.fetch_add(1, Ordering::Relaxed);
+        let server = ForkServer { process, channel, output };
+        let id = server.process.id();
+        let answers = hear(&server.channel).is_ok_and(|said| said.cast_unsigned() == id);
+        // A fork would leave behind any thread that a shared library has started.
+        let threads = std::fs::read_dir(format!("/proc/{id}/task")).map(Iterator::count);
+        kill_group(self.group());
+        Ok((answers && threads.is_ok_and(|count| count == 1)).then_some(server))
+    }
+
+    /// As [`Lane::run`], with as many arguments as the server was started with. `None` if the
+    /// server is lost, in which case a part of the program may have run.
+    pub fn run_forked(
+        &mut self,
+        server: &mut ForkServer,
+        folder: &Path,
+        arguments: &[impl AsRef<OsStr>],
+        limits: Limits,
+    ) -> Result<Option<Finished>, ChildError> {
+        self.supervisor().check_not_interrupted()?;
+        let started = Instant::now();
+        let words = std::iter::once(folder.as_os_str()).chain(arguments.iter().map(AsRef::as_ref));
+        let end = Forked::ask(&server.channel, words).and_then(|forked| {
+            Running::new(self.supervisor(), self.group(), forked)
+                .finish(&mut [&mut server.output], limits)
+        });
+        if end.is_err() {
+            kill_group(self.group());
+        }
+        self.supervisor().check_not_interrupted()?;
+        let output = server.output.take_bytes();
+        Ok(end.ok().map(|end| Finished { end, output, elapsed: started.elapsed() }))
+    }
+}
+
+impl Drop for ForkServer {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+        SERVERS.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+struct Forked<'a> {
+    channel: &'a UnixStream,
+    pid: Pid,
+}
+
+impl<'a> Forked<'a> {
+    fn ask<'w>(
+        mut channel: &'a UnixStream,
+        words: impl Iterator<Item = &'w OsStr>,
+    ) -> io::Result<Self> {
+        let body = words.flat_map(|word| [word.as_bytes(), b"\0"]).collect::<Vec<_>>().concat();
+        channel.write_all(&[&(body.len() as u32).to_ne_bytes()[..], &body].concat())?;
+        let pid = Pid::from_raw(hear(channel)?.max(0)).ok_or(io::ErrorKind::InvalidData)?;
+        Ok(Self { channel, pid })
+    }
+}
+
+impl Watched for Forked<'_> {
+    fn pid(&self) -> Pid {
+        self.pid
+    }
+
+    fn exit_notice(&self) -> Option<BorrowedFd<'_>> {
+        Some(self.channel.as_fd())
+    }
+
+    fn has_exited(&self) -> io::Result<bool> {
+        let mut watched = [PollFd::new(self.channel, PollFlags::IN)];
+        Ok(rustix::io::retry_on_intr(|| poll(&mut watched, Some(&Timespec::default())))? > 0)
+    }
+
+    fn end(&mut self) -> io::Result<End> {
+        hear(self.channel).map(|status| ExitStatus::from_raw(status).into())
+    }
+}
+
+fn hear(mut channel: &UnixStream) -> io::Result<i32> {
+    let mut bytes = [0; size_of::<i32>()];
+    channel.read_exact(&mut bytes)?;
+    Ok(i32::from_ne_bytes(bytes))
+}

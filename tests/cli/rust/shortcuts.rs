@@ -1,0 +1,57 @@
+//! Each way of saving time, on against off.
+
+use crate::support::{Scratch, table};
+
+/// Measures twice, each time from nothing, and leaves the reports in `with` and `without`.
+#[track_caller]
+fn assert_no_verdict_changes(scratch: &Scratch, shortcut: &str) -> String {
+    scratch.mutare("run project --store first --out with").exits(0);
+    scratch
+        .mutare(&format!("run project --store second --out without --without {shortcut}"))
+        .exits(0);
+    scratch.assert_same_report("with", "without");
+    table(&scratch.report("with"))
+}
+
+#[test]
+fn a_forked_test_starts_as_any_other_would() {
+    let scratch = Scratch::of_library(
+        "pub fn double(n: u32) -> u32 { let mut all = 0; let mut i = 0; while i < n { all += 2; i += 1; } all }
+         pub fn is_odd(n: u32) -> bool { n % 2 == 1 }
+         pub fn is_small(n: u32) -> bool { n < 9 }",
+    );
+    let ordinary = (0..6).map(|n| format!("#[test] fn a{n}() {{ ordinary(\"a{n}\", {n}) }}\n"));
+    scratch.write(
+        "project/tests/starts.rs",
+        ordinary.collect::<String>()
+            + r#"
+            static RUNS: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
+            fn ordinary(name: &str, n: u32) {
+                assert_eq!(RUNS.fetch_add(1, std::sync::atomic::Ordering::SeqCst), 0);
+                assert!(std::env::args().any(|argument| argument == name));
+                assert!(std::env::var_os("MUTARE_FORK_SERVER").is_none());
+                assert_eq!(std::io::read_to_string(std::io::stdin()).unwrap(), "");
+                std::fs::create_dir("left-behind").unwrap();
+                assert_eq!(subject::double(n), 2 * n);
+                let parent = format!("/proc/{}/exe", std::os::unix::process::parent_id());
+                if std::fs::read_link(parent).ok() == std::env::current_exe().ok() {
+                    std::fs::write(format!("{}/../../../../forked", env!("CARGO_TARGET_TMPDIR")), "").unwrap();
+                }
+            }
+            #[cfg(target_os = "linux")] #[test] fn z_reads_the_command_line_from_the_kernel() {
+                let line = std::fs::read_to_string("/proc/self/cmdline").unwrap();
+                assert!(line.contains("z_reads") && subject::is_odd(3));
+            }
+            #[test] fn z_ends_its_server() {
+                let parent = std::os::unix::process::parent_id();
+                if std::fs::read_link(format!("/proc/{parent}/exe")).ok() == std::env::current_exe().ok() {
+                    std::process::Command::new("sh").args(["-c", &format!("kill -9 {parent}")]).status().unwrap();
+                }
+                assert!(subject::is_small(3));
+            }"#,
+    );
+    let verdicts = assert_no_verdict_changes(&scratch, "fork-server");
+    assert!(verdicts.contains("`1` -> `0` killed") && verdicts.contains("survived"), "{verdicts}");
+    let was_forked = scratch.files("cache").into_keys().any(|path| path.ends_with("forked"));
+    assert_eq!(was_forked, cfg!(all(target_os = "linux", target_env = "gnu")));
+}
