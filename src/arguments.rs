@@ -4,8 +4,10 @@ use camino::Utf8PathBuf;
 use clap::{Args, Parser, Subcommand};
 use mutare_schema::{MAX_SHARDS, Ratio, Shard};
 
+use crate::commands::{compare, completions};
 use crate::options::{Machine, Out, RunChoice, Subject, Verbosity};
 use crate::shard_choice;
+use crate::views::Views;
 
 /// Breaks a program one small change at a time, and reports the changes that no test notices.
 #[derive(Parser)]
@@ -56,6 +58,12 @@ pub(crate) enum Command {
     /// Print one mutant's diff, verdict and tests
     #[command(after_help = "Example:\n  mutare show 3fa9c2d41b07")]
     Show(Show),
+    /// Say which mutants newly survive or are newly killed, from one report to another
+    #[command(after_help = "Example:\n  mutare compare main.out mutare.out --deny-new-survivors")]
+    Compare(compare::Compare),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(mutare completions bash)")]
+    Completions(completions::Completions),
     /// Print any document as JSON
     #[command(after_help = "Example:\n  mutare inspect mutare.out/report.cbor")]
     Inspect(Inspect),
@@ -72,11 +80,13 @@ pub(crate) struct Run {
     pub(crate) machine: Machine,
     #[command(flatten)]
     pub(crate) out: Out,
+    #[command(flatten)]
+    pub(crate) views: Views,
     /// A folder, or a file://, s3://, gs:// or az:// URL [default: in the sandbox; with --shard, OUT/store]
     #[arg(long, value_name = "URL")]
     pub(crate) store: Option<String>,
     /// Measure only this shard, counting from 1, and publish it; `auto` asks the CI system
-    #[arg(long, value_name = "K/N", value_parser = shard_choice::parse)]
+    #[arg(long, value_name = "K/N", value_parser = shard_choice::parse, conflicts_with = "format")]
     pub(crate) shard: Option<Shard>,
 }
 
@@ -133,6 +143,8 @@ pub(crate) struct Reduce {
     pub(crate) inputs: Vec<String>,
     #[command(flatten)]
     pub(crate) out: Out,
+    #[command(flatten)]
+    pub(crate) views: Views,
     #[command(flatten)]
     pub(crate) run: RunChoice,
     /// The project, which must be what the run measured; survivors are shown among its lines

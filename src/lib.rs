@@ -10,6 +10,7 @@ mod output;
 mod project;
 mod shard_choice;
 mod signals;
+mod views;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

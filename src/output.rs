@@ -4,7 +4,8 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_schema::{Document, Notes, Report};
+use mutare_reducer::Format;
+use mutare_schema::{Document, Notes, RelPath, Report};
 
 use crate::error::CliError;
 
@@ -12,9 +13,19 @@ const REPORT: &str = "report.cbor";
 const JSON: &str = "report.json";
 const NOTES: &str = "notes.cbor";
 const SOURCE: &str = "source.txt";
+/// The names of the views that were written. Any other `report.md` is the user's, and stays.
+const VIEWS: &str = "views.txt";
 
 /// All that mutare may put in an output folder.
-pub(crate) const WRITTEN: [&str; 6] = [REPORT, JSON, NOTES, SOURCE, "store", "outbox"];
+pub(crate) fn written() -> impl Iterator<Item = &'static str> {
+    let own = [REPORT, JSON, NOTES, SOURCE, VIEWS, "store", "outbox"];
+    own.into_iter().chain(Format::ALL.map(Format::file_name))
+}
+
+/// Gives views the text of a project's files. They check it against the artifact.
+pub(crate) fn reader(root: &Utf8Path) -> impl Fn(&RelPath) -> Option<String> {
+    move |path| fs::read_to_string(root.join(path.as_str())).ok()
+}
 
 /// A reader that has gone away is no failure, and must not hide the exit code.
 pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), CliError> {
@@ -52,7 +63,10 @@ impl OutFolder<'_> {
         if self.0.is_file() {
             return Err(CliError::Usage(format!("the output folder {} is a file", self.0)));
         }
-        for path in [REPORT, JSON, NOTES].map(|name| self.0.join(name)) {
+        let listed = self.views();
+        let is_listed = |name: &&str| listed.lines().any(|line| line == *name);
+        let views = Format::ALL.map(Format::file_name).into_iter().filter(is_listed);
+        for path in views.chain([REPORT, JSON, NOTES, VIEWS]).map(|name| self.0.join(name)) {
             if path.exists() {
                 fs::remove_file(&path).map_err(CliError::io("remove", &path))?;
             }
@@ -77,6 +91,19 @@ impl OutFolder<'_> {
                 writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             })
         })
+    }
+
+    pub(crate) fn write_view(
+        &self,
+        format: Format,
+        fill: impl FnOnce(&mut fs::File) -> io::Result<()>,
+    ) -> Result<(), CliError> {
+        self.write(VIEWS, |file| writeln!(file, "{}{}", self.views(), format.file_name()))?;
+        self.write(format.file_name(), fill)
+    }
+
+    fn views(&self) -> String {
+        fs::read_to_string(self.0.join(VIEWS)).unwrap_or_default()
     }
 
     /// What `mutare show` needs besides the report.
@@ -110,7 +137,9 @@ impl OutFolder<'_> {
         path.exists().then(|| read_document(&path)).transpose()
     }
 
-    pub(crate) fn source(&self) -> Option<Utf8PathBuf> {
-        fs::read_to_string(self.0.join(SOURCE)).ok().map(Utf8PathBuf::from)
+    /// The project: where the user says, where the run found it, or else here.
+    pub(crate) fn source(&self, given: Option<&Utf8Path>) -> Utf8PathBuf {
+        let found = || fs::read_to_string(self.0.join(SOURCE)).unwrap_or_else(|_| ".".into());
+        given.map_or_else(|| found().into(), Utf8Path::to_owned)
     }
 }

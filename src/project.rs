@@ -34,7 +34,7 @@ impl Project {
             )));
         }
         // Only what mutare writes is left out, since the folder may hold the project's files too.
-        let names = || output::WRITTEN.iter().chain(&mutare_store::FOLDERS);
+        let names = || output::written().chain(mutare_store::FOLDERS);
         let written = own.iter().flat_map(|folder| names().map(|name| folder.join(name)));
         // A log that is being written into the project is no part of it either.
         let logs = ["/dev/stdout", "/dev/stderr"].map(Utf8PathBuf::from);

@@ -17,7 +17,7 @@ use camino::Utf8PathBuf;
 use clap::{Parser, Subcommand};
 use mutare_schema::printable;
 
-use crate::commands::{Check, agree, balance, hangs, load, reduce, speed, split};
+use crate::commands::{Check, agree, balance, hangs, load, page, reduce, speed, split};
 use crate::mutare::Mutare;
 
 /// Measures mutare. A SUBJECT is NAME@VERSION from the crate registry, or a local folder.
@@ -46,6 +46,8 @@ enum Command {
     Load(load::Options),
     /// Time mutare-reduce on large generated stores
     Reduce,
+    /// Time how long headless Chromium takes to open a large HTML report
+    Page(page::Options),
     /// Compare a plan's slowest shard with its mean, by measured attempt times
     Balance(balance::Options),
     #[command(hide = true)]
@@ -72,6 +74,7 @@ fn run(cli: Cli) -> Result<Check> {
         Command::Hangs(options) => hangs::run(&mutare()?, options),
         Command::Load(options) => load::run(&mutare()?, options),
         Command::Reduce => reduce::run(&mutare()?),
+        Command::Page(options) => page::run(&mutare()?, options),
         Command::Balance(options) => balance::run(&mutare()?, options),
         Command::Peak(options) => peak::run(options).map(|()| Check::Passed),
     }

@@ -3,6 +3,7 @@
 //! Knows no language, opens no file and starts no process. Nothing here depends on the order or
 //! the names of the inputs: where a choice must be made, the content's digest makes it.
 
+mod compare;
 mod duplicate;
 mod evidence;
 mod gaps;
@@ -11,10 +12,12 @@ mod merge;
 mod points;
 mod progress;
 mod rejection;
+mod settings;
 mod status;
 mod view;
 mod words;
 
+pub use compare::{Comparison, Gates};
 pub use duplicate::Duplicate;
 pub use evidence::{Options, Reducer};
 pub use gaps::Gaps;
@@ -23,5 +26,6 @@ pub use merge::Reduction;
 pub use rejection::{Conflict, Fault, Rejection, RunSummary};
 pub use status::{SplitStatus, Status};
 pub use view::{
-    write_diff, write_json, write_list, write_list_json, write_summary, write_terminal,
+    Format, Material, Shortfall, write_comparison, write_comparison_json, write_diff, write_json,
+    write_list, write_list_json, write_summary, write_terminal,
 };

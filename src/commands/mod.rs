@@ -2,6 +2,8 @@
 
 mod audit;
 mod audit_points;
+pub(crate) mod compare;
+pub(crate) mod completions;
 mod inspect;
 mod list;
 mod plan;
@@ -26,6 +28,8 @@ pub(crate) fn dispatch(command: Command, console: &Console) -> Result<Exit, CliE
         Command::Reduce(arguments) => reduce::reduce(&arguments),
         Command::Status(arguments) => status::status(&arguments),
         Command::Show(arguments) => show::show(&arguments),
+        Command::Compare(arguments) => compare::compare(&arguments),
+        Command::Completions(arguments) => completions::completions(&arguments),
         Command::Inspect(arguments) => inspect::inspect(&arguments),
         Command::Audit(arguments) => audit::audit(&arguments, console),
     }

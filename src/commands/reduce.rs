@@ -4,12 +4,13 @@ use camino::Utf8Path;
 use mutare_coordinator::PlanError;
 use mutare_reducer::{Judgement, Options, Reducer, judge, write_terminal};
 use mutare_sandbox::Snapshot;
-use mutare_schema::{Exit, Policy, Ratio, RelPath, Report, Split};
+use mutare_schema::{Exit, Policy, Ratio, Report, Split};
 use mutare_store::Store;
 
 use crate::arguments::Reduce;
 use crate::error::CliError;
 use crate::output::{self, OutFolder};
+use crate::views::Views;
 
 const SHOWN_DUPLICATES: usize = 10;
 
@@ -38,7 +39,13 @@ pub(super) fn reduce(arguments: &Reduce) -> Result<Exit, CliError> {
         Snapshot::expect(source, &manifest.artifact.files).map_err(PlanError::from)?;
     }
 
-    let exit = deliver(&reduction.report, &out, arguments.source.as_deref(), arguments.min_score)?;
+    let exit = deliver(
+        &reduction.report,
+        &out,
+        &arguments.views,
+        arguments.source.as_deref(),
+        arguments.min_score,
+    )?;
     if let Some(gaps) = reduction.gaps {
         let is_a_store = |store: &Store| store.folder().is_none_or(|folder| folder.is_dir());
         let store = match &arguments.inputs[..] {
@@ -64,18 +71,17 @@ pub(super) fn reduce(arguments: &Reduce) -> Result<Exit, CliError> {
 pub(super) fn deliver(
     report: &Report,
     out: &OutFolder,
+    views: &Views,
     source: Option<&Utf8Path>,
     min_score: Option<Ratio>,
 ) -> Result<Exit, CliError> {
     let judgement = judge(report, min_score);
-    let source = reader(source.unwrap_or(Utf8Path::new(".")));
+    let root = source.unwrap_or(Utf8Path::new("."));
+    let source = output::reader(root);
     out.write_report(report, || output::print(|stdout| write_terminal(report, source, stdout)))?;
     if !matches!(judgement, Judgement::Incomplete | Judgement::NoThreshold) {
         output::print(|stdout| writeln!(stdout, "{judgement}"))?;
     }
-    Ok(judgement.exit())
-}
-
-pub(super) fn reader(root: &Utf8Path) -> impl Fn(&RelPath) -> Option<String> {
-    move |path| std::fs::read_to_string(root.join(path.as_str())).ok()
+    let viewed = views.write(report, &judgement, root, out)?;
+    Ok(if judgement.exit() == Exit::Success { viewed } else { judgement.exit() })
 }

@@ -62,7 +62,8 @@ pub(super) fn run(arguments: &Run, console: &Console) -> Result<Exit, CliError> 
     store.read_evidence(Some(&prefix), |name, bytes| reducer.add(name, bytes))?;
     let report = reducer.finish()?.report;
     let notes = gather_notes(&store, run)?;
-    let exit = deliver(&report, &out, Some(checkout.workshop.mirror.root()), None)?;
+    let exit =
+        deliver(&report, &out, &arguments.views, Some(checkout.workshop.mirror.root()), None)?;
     out.write_context(&notes, project.located.root())?;
     if let Some(reused @ 1..) = report.totals.sum().checked_sub(made) {
         tracing::info!(

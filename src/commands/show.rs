@@ -2,15 +2,13 @@
 
 use std::io::{self, Write};
 
-use camino::Utf8PathBuf;
 use mutare_schema::{AttemptId, Exit, Mutant, Note, Report, Verdict, printable, printable_inline};
 use mutare_store::Store;
 
-use super::reduce::reader;
 use super::run::gather_notes;
 use crate::arguments::Show;
 use crate::error::CliError;
-use crate::output::{self, OutFolder};
+use crate::output::{self, OutFolder, reader};
 
 pub(super) fn show(arguments: &Show) -> Result<Exit, CliError> {
     let out = OutFolder(&arguments.out.folder);
@@ -23,8 +21,7 @@ pub(super) fn show(arguments: &Show) -> Result<Exit, CliError> {
     };
     let attempt = AttemptId::new(run, mutant.id);
     let note = notes.iter().flat_map(|notes| &notes.attempts).find(|note| note.attempt == attempt);
-    let root =
-        arguments.source.clone().or_else(|| out.source()).unwrap_or_else(|| Utf8PathBuf::from("."));
+    let root = out.source(arguments.source.as_deref());
 
     output::print(|stdout| {
         let place = format!("{}:{}:{} in {}", mutant.file, mutant.line, mutant.column, mutant.item);

@@ -8,3 +8,4 @@ mod interruption;
 mod rust;
 mod support;
 mod tools;
+mod views;

@@ -18,6 +18,13 @@ pub(super) struct Extent {
 impl Extent {
     pub(super) const SHORT: Self = Self { lines: 4, width: 80 };
     const FULL: Self = Self { lines: 1000, width: 1000 };
+
+    /// The lines to show, and how many more there are.
+    fn cut<T>(self, lines: &[T]) -> (&[T], usize) {
+        // A line that says "1 more line" might as well be that line.
+        let shown = if lines.len() > self.lines + 1 { self.lines } else { lines.len() };
+        (&lines[..shown], lines.len() - shown)
+    }
 }
 
 /// The whole edit. `source` gives a file's text as it is on disk; unless that is the artifact's
@@ -68,40 +75,77 @@ impl Line<'_> {
         }
         self
     }
+
+    fn clipped(self, width: usize) -> [String; 3] {
+        let [lead, changed, tail] = self.0;
+        let lead = match lead.char_indices().rev().nth(width) {
+            Some((cut, _)) => format!("…{}", &lead[cut..]),
+            None => lead.to_owned(),
+        };
+        [lead, clip(changed, 2 * width), clip(tail, width)].map(|text| text.replace('\t', "    "))
+    }
+}
+
+/// The lines that an edit takes out and puts in, without their common indentation.
+struct Change<'a> {
+    first: usize,
+    old: Vec<Line<'a>>,
+    new: Vec<Line<'a>>,
+}
+
+impl<'a> Change<'a> {
+    fn of(mutant: &'a Mutant, source: Option<&'a str>) -> Self {
+        let in_source = source.and_then(|text| around(mutant, text));
+        let [lead, original, tail] = in_source.unwrap_or(["", &mutant.original, ""]);
+        let (old, new) = (lines(lead, original, tail), lines(lead, &mutant.replacement, tail));
+
+        let same = |(old, new): &(&Line, &Line)| old.text() == new.text();
+        let same_above = old.iter().zip(&new).take_while(same).count();
+        let (old, new) = (&old[same_above..], &new[same_above..]);
+        let same_below = old.iter().rev().zip(new.iter().rev()).take_while(same).count();
+        let (old, new) = (&old[..old.len() - same_below], &new[..new.len() - same_below]);
+
+        let filled = old.iter().chain(new).filter(|line| !line.is_blank());
+        let indent = filled.map(Line::indent).min().unwrap_or(0);
+        let [old, new] = [old, new].map(|side| match side.iter().all(Line::is_blank) {
+            true => Vec::new(),
+            false => side.iter().map(|line| line.dedent(indent)).collect(),
+        });
+        Self { first: mutant.line as usize + same_above, old, new }
+    }
 }
 
 pub(super) fn diff(mutant: &Mutant, source: Option<&str>, extent: Extent) -> String {
-    let in_source = source.and_then(|text| around(mutant, text));
-    let [lead, original, tail] = in_source.unwrap_or(["", &mutant.original, ""]);
-    let (old, new) = (lines(lead, original, tail), lines(lead, &mutant.replacement, tail));
-
-    let same = |(old, new): &(&Line, &Line)| old.text() == new.text();
-    let same_above = old.iter().zip(&new).take_while(same).count();
-    let (old, new) = (&old[same_above..], &new[same_above..]);
-    let same_below = old.iter().rev().zip(new.iter().rev()).take_while(same).count();
-    let (old, new) = (&old[..old.len() - same_below], &new[..new.len() - same_below]);
-
-    let filled = old.iter().chain(new).filter(|line| !line.is_blank());
-    let indent = filled.map(Line::indent).min().unwrap_or(0);
-    let first = mutant.line as usize + same_above;
+    let Change { first, old, new } = Change::of(mutant, source);
     let side = |sign, style, lines: &[Line]| {
-        let mut text = String::new();
-        if lines.iter().all(Line::is_blank) {
-            return text;
-        }
-        // A line that says "1 more line" might as well be that line.
-        let shown = if lines.len() > extent.lines + 1 { extent.lines } else { lines.len() };
-        for (number, line) in (first..).zip(&lines[..shown]) {
-            let code = paint(line.dedent(indent), style, extent.width);
+        let (mut text, (shown, more)) = (String::new(), extent.cut(lines));
+        for (number, &line) in (first..).zip(shown) {
+            let code = paint(line, style, extent.width);
             text += &format!("{DIM}{number:>8}{DIM:#} {style}{sign}{style:#} {code}\n");
         }
-        if shown < lines.len() {
-            let more = lines.len() - shown;
+        if more > 0 {
             text += &format!("{:8} {style}{sign}{style:#} {DIM}… {more} more lines{DIM:#}\n", "");
         }
         text
     };
-    side('-', RED, old) + &side('+', GREEN, new)
+    side('-', RED, &old) + &side('+', GREEN, &new)
+}
+
+/// With no colour or numbers. Every line starts with its sign.
+pub(super) fn plain_diff(mutant: &Mutant, source: Option<&str>) -> String {
+    let Change { old, new, .. } = Change::of(mutant, source);
+    let mut text = String::new();
+    for (sign, lines) in [('-', old), ('+', new)] {
+        let (shown, more) = Extent::SHORT.cut(&lines);
+        for line in shown {
+            let code = printable_inline(&line.clipped(Extent::SHORT.width).concat());
+            text += &format!("{sign} {code}\n");
+        }
+        if more > 0 {
+            text += &format!("{sign} … {more} more lines\n");
+        }
+    }
+    text
 }
 
 /// The mutated span, and the rest of its first and last lines.
@@ -120,15 +164,9 @@ fn lines<'a>(lead: &'a str, span: &'a str, tail: &'a str) -> Vec<Line<'a>> {
     lines
 }
 
-fn paint(Line([lead, changed, tail]): Line, style: Style, width: usize) -> String {
-    let lead = match lead.char_indices().rev().nth(width) {
-        Some((cut, _)) => format!("…{}", &lead[cut..]),
-        None => lead.to_owned(),
-    };
-    let parts =
-        [(lead, style), (clip(changed, 2 * width), style.bold()), (clip(tail, width), style)];
-    let paint = |(text, style): &(String, Style)| {
-        format!("{style}{}{style:#}", printable_inline(&text.replace('\t', "    ")))
-    };
-    parts.iter().filter(|(text, _)| !text.is_empty()).map(paint).collect()
+fn paint(line: Line, style: Style, width: usize) -> String {
+    let parts = line.clipped(width).into_iter().zip([style, style.bold(), style]);
+    let paint =
+        |(text, style): (String, Style)| format!("{style}{}{style:#}", printable_inline(&text));
+    parts.filter(|(text, _)| !text.is_empty()).map(paint).collect()
 }

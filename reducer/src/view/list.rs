@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use mutare_schema::{Map, printable_inline};
+use mutare_schema::{Map, Mutant, printable_inline};
 
 use super::clip;
 use crate::words::position;
@@ -13,15 +13,20 @@ const CODE_WIDTH: usize = 60;
 pub fn write_list(map: &Map, out: impl Write) -> io::Result<()> {
     let mut out = BufWriter::new(out);
     for mutant in &map.mutants {
-        let edit = match (&*mutant.original, &*mutant.replacement) {
-            (original, "") => format!("remove `{}`", code(original)),
-            ("", replacement) => format!("insert `{}`", code(replacement)),
-            (original, replacement) => format!("`{}` -> `{}`", code(original), code(replacement)),
-        };
+        let edit = edit(mutant);
         let about = printable_inline(&format!("{} in {}: {edit}", mutant.operator, mutant.item));
         writeln!(out, "{}: {} {about}", position(mutant), mutant.id.short())?;
     }
     out.flush()
+}
+
+/// On one line, and not yet made printable.
+pub(super) fn edit(mutant: &Mutant) -> String {
+    match (&*mutant.original, &*mutant.replacement) {
+        (original, "") => format!("remove `{}`", code(original)),
+        ("", replacement) => format!("insert `{}`", code(replacement)),
+        (original, replacement) => format!("`{}` -> `{}`", code(original), code(replacement)),
+    }
 }
 
 fn code(text: &str) -> String {

@@ -1,7 +1,9 @@
 //! Views of a report. Those for people hold colour codes, for an `anstream` writer to keep or drop.
 
+mod comparison;
 mod coverage;
 mod diff;
+mod export;
 mod json;
 mod list;
 mod summary;
@@ -9,7 +11,9 @@ mod terminal;
 
 use anstyle::{AnsiColor, Style};
 
+pub use comparison::{write_comparison, write_comparison_json};
 pub use diff::write_diff;
+pub use export::{Format, Material, Shortfall};
 pub use json::{write_json, write_list_json};
 pub use list::write_list;
 pub use summary::write_summary;

@@ -11,7 +11,7 @@ use super::{BOLD, CYAN, DIM, RED, YELLOW, write_summary};
 use crate::words::{LISTED, count, one_line, position};
 
 /// Nobody reads more in a log, and the report has them all.
-const MOST_SHOWN: usize = 2000;
+pub(super) const MOST_SHOWN: usize = 2000;
 
 /// `source` gives a file's text as it is on disk. Unless that is the artifact's own, diffs show
 /// only the mutated spans.
@@ -96,13 +96,13 @@ fn heading(
     }
 }
 
-fn title(mutant: &Mutant) -> String {
+pub(super) fn title(mutant: &Mutant) -> String {
     let (operator, id) = (printable_inline(&mutant.operator), mutant.id.short());
     format!("  {CYAN}{}{CYAN:#}  {operator}  {DIM}{id}{DIM:#}", position(mutant))
 }
 
 /// In order of first appearance. A nested function does not cut the one around it in two.
-fn by_function<'a>(mutants: &[&'a Mutant]) -> Vec<Vec<&'a Mutant>> {
+pub(super) fn by_function<'a>(mutants: &[&'a Mutant]) -> Vec<Vec<&'a Mutant>> {
     let (mut functions, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
     for &mutant in mutants {
         let place = *places.entry((&mutant.file, &mutant.item)).or_insert_with(|| {

@@ -1,3 +1,5 @@
+mod comparing;
+mod exports;
 mod gaps;
 mod merging;
 mod points;

@@ -9,7 +9,8 @@ use super::rig::{Rig, finish};
 use crate::support::MUTARE;
 use crate::tools;
 
-const WORKFLOWS: [&str; 3] = ["github-matrix.yml", "github-s3.yml", "github-release-audit.yml"];
+const WORKFLOWS: [&str; 4] =
+    ["github-pull-request.yml", "github-matrix.yml", "github-s3.yml", "github-release-audit.yml"];
 
 fn examples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("ci-examples")

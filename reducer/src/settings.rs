@@ -1,0 +1,59 @@
+//! A run's settings as names and values, for showing and for comparing.
+
+use mutare_schema::{Artifact, Policy, Ratio};
+use serde_json::Value;
+
+pub(crate) type Setting = (String, String);
+
+/// Taken from the policy's encoding, so that no field can be overlooked. A list gives a setting
+/// for each of its entries.
+pub(crate) fn of_policy(policy: &Policy) -> Vec<Setting> {
+    let mut settings = Vec::new();
+    flatten("", &serde_json::to_value(policy).expect("a policy's keys are text"), &mut settings);
+    settings
+}
+
+/// What the user chose to build and test.
+pub(crate) fn of_build(artifact: &Artifact) -> Vec<Setting> {
+    let value = |words: &[String]| if words.is_empty() { "on".to_owned() } else { words.join(" ") };
+    let options = artifact.options.iter().map(|(name, words)| (name.clone(), value(words)));
+    [("language".to_owned(), artifact.language.clone())].into_iter().chain(options).collect()
+}
+
+/// What the host had.
+pub(crate) fn of_tools(artifact: &Artifact) -> Vec<Setting> {
+    let own = ("mutare".to_owned(), artifact.mutare.clone());
+    let found = artifact.toolchain.clone().into_iter().filter(|(_, value)| !value.is_empty());
+    found.chain([own]).collect()
+}
+
+fn flatten(name: &str, value: &Value, settings: &mut Vec<Setting>) {
+    match value {
+        Value::Null => {}
+        Value::Array(entries) => settings.extend(entries.iter().map(|it| (name.into(), text(it)))),
+        Value::Object(fields) if ratio(value).is_none() => {
+            for (field, value) in fields {
+                let inner = if name.is_empty() { field.clone() } else { format!("{name}.{field}") };
+                flatten(&inner, value, settings);
+            }
+        }
+        _ => settings.push((name.into(), text(value))),
+    }
+}
+
+fn text(value: &Value) -> String {
+    let join = |parts: Vec<String>| parts.join(", ");
+    match (value, ratio(value)) {
+        (_, Some(ratio)) => ratio.to_string(),
+        (Value::String(text), _) => text.clone(),
+        (Value::Array(entries), _) => format!("[{}]", join(entries.iter().map(text).collect())),
+        (Value::Object(fields), _) => {
+            join(fields.iter().map(|(name, value)| format!("{name} {}", text(value))).collect())
+        }
+        _ => value.to_string(),
+    }
+}
+
+fn ratio(value: &Value) -> Option<Ratio> {
+    Ratio::new(value["numerator"].as_u64()?, value["denominator"].as_u64()?)
+}

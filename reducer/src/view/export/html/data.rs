@@ -1,0 +1,156 @@
+//! What the page's script reads. `script/data.js` declares the same types.
+
+use std::collections::BTreeMap;
+
+use mutare_schema::{Coverage, Dimension, Point, Reason, RelPath, Sighting, Totals, Verdict};
+use serde::Serialize;
+
+use crate::settings::{self, Setting};
+use crate::view::clip;
+use crate::view::export::Material;
+
+const CODE_WIDTH: usize = 60;
+
+#[derive(Serialize)]
+pub(super) struct Measurement<'a> {
+    complete: bool,
+    totals: Totals,
+    thresholds: Vec<Threshold>,
+    dimensions: Vec<Figure>,
+    exclusions: Vec<Exclusion>,
+    facts: [(&'static str, Vec<Setting>); 3],
+    files: Vec<File<'a>>,
+}
+
+#[derive(Serialize)]
+struct Threshold {
+    passes: bool,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Figure {
+    name: &'static str,
+    hit: u64,
+    all: u64,
+    unknown: u64,
+}
+
+#[derive(Serialize)]
+struct Exclusion {
+    target: String,
+    reason: String,
+    stale: bool,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    path: &'a RelPath,
+    source: Option<&'a str>,
+    totals: Totals,
+    dimensions: Vec<Figure>,
+    mutants: Vec<Entry<'a>>,
+    points: Vec<Mark>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    id: String,
+    verdict: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<Reason>,
+    operator: &'a str,
+    item: &'a str,
+    line: u32,
+    start: u32,
+    end: u32,
+    original: &'a str,
+    replacement: &'a str,
+}
+
+/// A point's line, its sighting and a description. A large report has so many that names would cost.
+#[derive(Serialize)]
+struct Mark(u32, &'static str, String);
+
+pub(super) fn measurement<'a>(material: &'a Material) -> Measurement<'a> {
+    let report = material.report;
+    let (ids, artifact) = (report.identities, &report.manifest.artifact);
+    let identities = [
+        ("run", ids.run.to_string()),
+        ("artifact", ids.artifact.to_string()),
+        ("map", ids.map.to_string()),
+        ("policy", ids.policy.to_string()),
+    ];
+    let thresholds = material.thresholds().into_iter();
+    Measurement {
+        complete: report.complete,
+        totals: report.totals,
+        thresholds: thresholds.map(|(passes, text)| Threshold { passes, text }).collect(),
+        dimensions: figures(&report.coverage(|_| true)),
+        exclusions: Vec::new(),
+        facts: [
+            ("Identities", identities.map(|(name, id)| (name.to_owned(), id)).into()),
+            ("Build", [settings::of_build(artifact), settings::of_tools(artifact)].concat()),
+            ("Policy", settings::of_policy(&report.manifest.policy)),
+        ],
+        files: files(material),
+    }
+}
+
+fn files<'a>(material: &'a Material) -> Vec<File<'a>> {
+    let mut mutated: BTreeMap<_, _> = material.files().map(|file| (file.path, file)).collect();
+    let mut points = material.report.points().peekable();
+    let file = |path| {
+        let (source, mutated) = (material.source(path), mutated.remove(path));
+        let own = std::iter::from_fn(|| points.next_if(|(point, _)| point.file == path));
+        let own: Vec<_> = own.collect();
+        let entries =
+            mutated.iter().flat_map(|file| file.mutants()).map(|(mutant, verdict)| Entry {
+                id: mutant.id.short(),
+                verdict: verdict.code(),
+                reason: if let Verdict::Excluded(reason) = verdict { Some(reason) } else { None },
+                operator: &mutant.operator,
+                item: &mutant.item,
+                line: mutant.line,
+                start: mutant.start,
+                end: mutant.end,
+                original: &mutant.original,
+                replacement: &mutant.replacement,
+            });
+        File {
+            path,
+            source,
+            totals: mutated.as_ref().map(|file| file.totals()).unwrap_or_default(),
+            dimensions: figures(&own.iter().copied().collect()),
+            mutants: entries.collect(),
+            points: source.iter().flat_map(|text| own.iter().map(|it| mark(*it, text))).collect(),
+        }
+    };
+    material.paths().into_iter().map(file).collect()
+}
+
+fn figures(coverage: &Coverage) -> Vec<Figure> {
+    let figures = coverage.iter().map(|(dimension, tally)| Figure {
+        name: dimension.label(),
+        hit: tally.hit,
+        all: tally.total(),
+        unknown: tally.unknown,
+    });
+    figures.collect()
+}
+
+fn mark((point, sighting): (Point, &Sighting), source: &str) -> Mark {
+    let span = source.get(point.place.start as usize..point.place.end as usize);
+    let code = clip(span.and_then(|span| span.lines().next()).unwrap_or_default(), CODE_WIDTH);
+    let outcome = point.outcome.unwrap_or_default();
+    let what = match (point.dimension, sighting) {
+        (Dimension::Functions, _) => format!("function {}", point.item),
+        (Dimension::Statements, _) => format!("statement {code}"),
+        (Dimension::Arms, _) => format!("arm {code}"),
+        (Dimension::Decisions, _) => format!("decision {code} is {outcome}"),
+        (Dimension::Conditions, _) => format!("condition {code} is {outcome}"),
+        (Dimension::Mcdc, Sighting::Witnessed(_)) => format!("MC/DC {code}, {sighting}"),
+        (Dimension::Mcdc, _) => format!("MC/DC {code}"),
+    };
+    Mark(point.place.line, if sighting.is_hit() { "reached" } else { sighting.code() }, what)
+}

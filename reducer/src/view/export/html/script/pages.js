@@ -1,0 +1,104 @@
+// What the main area can show.
+
+const CARDS_AT_ONCE = 50;
+
+/** @param {Totals} totals @param {Dimension[]} dimensions */
+function scoreboard(totals, dimensions) {
+  /** @param {string} name @param {string | null} value @param {Child} meter @param {string} detail */
+  const tile = (name, value, meter, detail) =>
+    element(
+      "div",
+      "tile",
+      element("h2", "", name),
+      value ? element("b", "", value) : element("em", "", "not applicable"),
+      meter,
+      element("small", "", detail),
+    );
+  const { killed, survived, no_coverage } = totals;
+  const detail = `${figure(killed)} of ${figure(killed + survived)} killed; ${figure(no_coverage)} with no coverage`;
+  const others = dimensions.map(({ name, hit, all, unknown }) => {
+    const meter = bar([["reached", hit], ["unmeasured", unknown], ["rest", all - hit - unknown]]);
+    return tile(name, unknown > 0 ? "unknown" : percentage(hit, all), meter, all > 0 ? `${figure(hit)} of ${figure(all)}` : "");
+  });
+  return element("section", "tiles", tile("mutation score", score(totals), verdictBar(totals), detail), ...others);
+}
+
+/** @param {Finding[]} shown */
+function cards(shown) {
+  const list = element("div", "");
+  const extendList = () => {
+    const from = list.childElementCount;
+    extend(list, shown.slice(from, from + CARDS_AT_ONCE).map(mutantCard));
+    const left = shown.length - list.childElementCount;
+    more.textContent = `Show more of the other ${figure(left)}`;
+    more.hidden = left === 0;
+  };
+  const more = button("more", extendList);
+  extendList();
+  return fragment([list, more]);
+}
+
+/** @param {"good" | "bad" | "plain"} tone @param {string} text */
+function notice(tone, text) {
+  return element("p", `notice ${tone}`, text);
+}
+
+/** @param {Finding[]} shown */
+function overviewPage(shown) {
+  const { complete, totals, thresholds, dimensions, files } = report;
+  const sourceless = files.filter((file) => file.source === null).length;
+  const gap = `This report is incomplete, so it meets no threshold: ${count(totals.unmeasured, "mutant")} unmeasured.`;
+  const lack = `The source of ${count(sourceless, "file")} was not at hand, so only the mutated spans are shown. Give --source to see them.`;
+  return fragment([
+    !complete && notice("bad", gap),
+    ...thresholds.map(({ passes, text }) => notice(passes ? "good" : "bad", text)),
+    sourceless > 0 && notice("plain", lack),
+    scoreboard(totals, dimensions),
+    element("h1", "", `${figure(shown.length)} of ${count(findings.length, "mutant")}`),
+    shown.length === 0 && element("p", "muted", findings.length > 0 ? "No mutant matches the filters." : "There was nothing to mutate."),
+    cards(shown),
+  ]);
+}
+
+/** @param {SourceFile} file @param {Child} content */
+function filePage(file, content) {
+  return fragment([
+    element("h1", "", element("code", "", file.path)),
+    scoreboard(file.totals, file.dimensions),
+    file.source === null && notice("plain", "This file's source was not at hand, so only the mutated spans are shown."),
+    content,
+  ]);
+}
+
+function exclusionsPage() {
+  const excluded = findings.filter(({ mutant }) => mutant.verdict === "excluded");
+  const rules = report.exclusions.map(({ target, reason, stale }) => [
+    element("code", "", target),
+    reason,
+    stale && element("span", "verdict unmeasured", "matches nothing"),
+  ]);
+  const reasons = [...group(excluded, ({ mutant }) => mutant.reason)].map(([reason, members]) => {
+    const summary = element("summary", "", element("code", "", reason), ` ${count(members.length, "mutant")}`);
+    const section = element("details", "reason", summary);
+    section.addEventListener("toggle", () => section.append(cards(members)), { once: true });
+    return section;
+  });
+  return fragment([
+    element("h1", "", "Excluded mutants"),
+    element("p", "muted", excluded.length > 0 ? "These were not tried, and count in no score." : "No mutant is excluded."),
+    ...reasons,
+    element("h1", "", "Exclusions in the policy"),
+    rules.length > 0 ? table(["What", "Reason", ""], rules) : element("p", "muted", "The policy has none."),
+  ]);
+}
+
+function runPage() {
+  const tables = report.facts.flatMap(([title, rows]) => [
+    element("h1", "", title),
+    table([], rows.map(([name, value]) => [name, element("code", "", value)])),
+  ]);
+  const limits =
+    "Which tests ran, which one killed a mutant and how long it took differ from run to run, so " +
+    "they are not on this page. mutare show prints them.";
+  return fragment([...tables, element("p", "muted", limits)]);
+}

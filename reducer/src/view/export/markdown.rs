@@ -1,0 +1,133 @@
+//! A summary for a pull request's comment or a job's page.
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+use mutare_schema::{Coverage, Mutant, Totals, Verdict, printable_inline};
+
+use super::Material;
+use super::words::{percentage, score};
+use crate::view::clip;
+use crate::view::diff::plain_diff;
+use crate::view::terminal::by_function;
+use crate::words::count;
+
+// Together they stay under the 65,536 characters of a comment.
+const SURVIVOR_BYTES: usize = 30_000;
+const LIST_BYTES: usize = 6_000;
+const NAME_WIDTH: usize = 200;
+
+pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
+    let report = material.report;
+    let Totals { killed, survived, no_coverage, unviable, excluded, unmeasured } = report.totals;
+    writeln!(out, "## Mutation testing\n\n**{}**\n", score(&report.totals))?;
+    if !report.complete {
+        writeln!(out, "❌ The report is incomplete, so it meets no threshold.\n")?;
+    }
+    for (passes, text) in material.thresholds() {
+        writeln!(out, "{} {}\n", if passes { '✅' } else { '❌' }, code(&text))?;
+    }
+    writeln!(out, "| Killed | Survived | No coverage | Unviable | Excluded | Unmeasured |")?;
+    writeln!(out, "|--:|--:|--:|--:|--:|--:|")?;
+    writeln!(
+        out,
+        "| {killed} | {survived} | {no_coverage} | {unviable} | {excluded} | {unmeasured} |\n"
+    )?;
+
+    dimensions(&report.coverage(|_| true), out)?;
+
+    let survivors = material.with(Verdict::Survived);
+    if !survivors.is_empty() {
+        writeln!(out, "### Survived\n\nTests reach these changes and still pass.\n")?;
+        let diffs = survivors.iter().map(|mutant| survivor(material, mutant));
+        writeln!(out, "{}", as_many_as_fit(diffs, SURVIVOR_BYTES))?;
+    }
+
+    let unreached = material.with(Verdict::NoCoverage);
+    let functions = by_function(&unreached)
+        .into_iter()
+        .map(|function| format!("- {}: {}\n", place(function[0]), count(function.len(), "mutant")));
+    fold("No coverage", "", functions, out)?;
+
+    let mut files: Vec<_> = material.files().map(|file| (file.path, file.totals())).collect();
+    files.sort_by_key(|(_, totals)| Reverse((totals.survived, totals.no_coverage)));
+    let rows = files.iter().map(|(path, totals)| {
+        let Totals { killed, survived, no_coverage, .. } = totals;
+        let (path, score) = (cell(path.as_str()), percentage(totals));
+        format!("| {path} | {score} | {killed} | {survived} | {no_coverage} |\n")
+    });
+    let heading = "| File | Score | Killed | Survived | No coverage |\n|---|--:|--:|--:|--:|\n";
+    fold("Files", heading, rows, out)?;
+
+    let lack = match material.missing_source() {
+        Some(_) => " Some source was not at hand, so its diffs show only the mutated spans.",
+        None => "",
+    };
+    let run = report.identities.run.short();
+    writeln!(out, "Run `{run}`. This is a summary; `report.json` lists every mutant.{lack}")
+}
+
+fn dimensions(coverage: &Coverage, out: &mut dyn Write) -> io::Result<()> {
+    if coverage.is_empty() {
+        return writeln!(out, "Coverage dimensions: not applicable.\n");
+    }
+    writeln!(out, "| Coverage | Reached | Of | |\n|---|--:|--:|--:|")?;
+    for (dimension, tally) in coverage.iter() {
+        let figure = match tally.ratio() {
+            Some(ratio) => format!("{ratio:.1}"),
+            None if tally.unknown > 0 => format!("{} unknown", tally.unknown),
+            None => "not applicable".to_owned(),
+        };
+        writeln!(out, "| {} | {} | {} | {figure} |", dimension.label(), tally.hit, tally.total())?;
+    }
+    writeln!(out)
+}
+
+fn survivor(material: &Material, mutant: &Mutant) -> String {
+    // No line of a diff can close the fence, since each starts with its sign.
+    let diff = plain_diff(mutant, material.source(&mutant.file));
+    let (operator, id) = (code(&mutant.operator), mutant.id.short());
+    format!("{} · {operator} · `{id}`\n```diff\n{diff}```\n", place(mutant))
+}
+
+fn place(mutant: &Mutant) -> String {
+    format!("{} in {}", code(&format!("{}:{}", mutant.file, mutant.line)), code(&mutant.item))
+}
+
+/// A section that starts closed, if it has any entry.
+fn fold(
+    title: &str,
+    heading: &str,
+    entries: impl ExactSizeIterator<Item = String>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    if entries.len() == 0 {
+        return Ok(());
+    }
+    let entries = as_many_as_fit(entries, LIST_BYTES);
+    writeln!(out, "<details><summary>{title}</summary>\n\n{heading}{entries}\n</details>\n")
+}
+
+fn as_many_as_fit(entries: impl ExactSizeIterator<Item = String>, bytes: usize) -> String {
+    let (mut text, all) = (String::new(), entries.len());
+    for (shown, entry) in entries.enumerate() {
+        if text.len() + entry.len() > bytes {
+            return format!("{text}\nAnd {} more.\n", all - shown);
+        }
+        text += &entry;
+    }
+    text
+}
+
+/// Users' text. Only in a code span does it make no link, mention or markup.
+fn code(text: &str) -> String {
+    let text = printable_inline(&clip(text, NAME_WIDTH));
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest + 1);
+    let padding = if longest > 0 || text.is_empty() { " " } else { "" };
+    format!("{fence}{padding}{text}{padding}{fence}")
+}
+
+fn cell(text: &str) -> String {
+    code(text).replace('|', "\\|")
+}

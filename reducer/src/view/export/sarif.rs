@@ -1,0 +1,115 @@
+//! SARIF 2.1.0, as code scanning takes it.
+
+use std::io::{self, Write};
+
+use mutare_schema::{Mutant, Verdict};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::Material;
+use super::words::{finding, score};
+
+/// GitHub refuses a file with more.
+const MOST_RESULTS: usize = 25_000;
+const IN_A_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+const LIMITS: &str = "Only mutants that survived or have no coverage are results. Other verdicts, \
+                      thresholds and coverage dimensions are not expressed.";
+
+struct Rule {
+    verdict: Verdict,
+    level: &'static str,
+    title: &'static str,
+    help: &'static str,
+}
+
+const RULES: [Rule; 2] = [
+    Rule {
+        verdict: Verdict::Survived,
+        level: "warning",
+        title: "A mutant survived",
+        help: "Tests reach this code and still pass when it is changed. Add an assertion that \
+               tells the two apart, and check it with `mutare run --mutant ID`.",
+    },
+    Rule {
+        verdict: Verdict::NoCoverage,
+        level: "note",
+        title: "No test reaches a mutant",
+        help: "No test runs this code, so none can notice a change to it. Add one that does.",
+    },
+];
+
+pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
+    let report = material.report;
+    let found = RULES
+        .iter()
+        .flat_map(|rule| material.with(rule.verdict).into_iter().map(move |mutant| (rule, mutant)));
+    let found: Vec<_> = found.collect();
+    let results = found.iter().take(MOST_RESULTS).map(|(rule, it)| result(material, rule, it));
+
+    let note = |level, text: &str| json!({"level": level, "message": {"text": text}});
+    let mut notes = vec![note("note", &score(&report.totals)), note("note", LIMITS)];
+    if let Some(more @ 1..) = found.len().checked_sub(MOST_RESULTS) {
+        notes.push(note("warning", &format!("{more} more results are only in report.json.")));
+    }
+    let rules = RULES.map(|Rule { verdict, level, title, help }| {
+        json!({
+            "id": verdict.code(),
+            "shortDescription": {"text": title},
+            "fullDescription": {"text": help},
+            "help": {"text": help},
+            "defaultConfiguration": {"level": level},
+        })
+    });
+    let version = &report.manifest.artifact.mutare;
+    let log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {"name": "mutare", "version": version, "rules": rules}},
+            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": notes}],
+            "columnKind": "unicodeCodePoints",
+            "properties": {"run": report.identities.run},
+            "results": results.collect::<Vec<_>>(),
+        }],
+    });
+    serde_json::to_writer(&mut *out, &log)?;
+    writeln!(out)
+}
+
+fn result(material: &Material, rule: &Rule, mutant: &Mutant) -> Value {
+    let uri = utf8_percent_encode(&material.repository_path(&mutant.file), IN_A_PATH).to_string();
+    // In a message, brackets make a link and braces a placeholder.
+    let mut text = String::new();
+    for character in finding(mutant, rule.verdict).chars() {
+        match character {
+            '[' | ']' | '\\' => text.push('\\'),
+            '{' | '}' => text.push(character),
+            _ => {}
+        }
+        text.push(character);
+    }
+    json!({
+        "ruleId": rule.verdict.code(),
+        "level": rule.level,
+        "message": {"text": text},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region(mutant)}}],
+        // The only fingerprint that GitHub reads. An id outlives edits elsewhere, as an alert should.
+        "partialFingerprints": {"primaryLocationLineHash": mutant.id},
+    })
+}
+
+/// With no end, a region runs to the end of its line, which must do for an original that is cut short.
+fn region(mutant: &Mutant) -> Value {
+    let mut region = json!({"startLine": mutant.line, "startColumn": mutant.column});
+    let is_whole = mutant.original.len() == (mutant.end - mutant.start) as usize;
+    if is_whole && !mutant.original.ends_with('…') {
+        let (start, last) = match mutant.original.rsplit_once('\n') {
+            Some((_, last)) => (1, last),
+            None => (mutant.column as usize, &*mutant.original),
+        };
+        region["endLine"] = json!(mutant.line as usize + mutant.original.matches('\n').count());
+        region["endColumn"] = json!(start + last.chars().count());
+    }
+    region
+}

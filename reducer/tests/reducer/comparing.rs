@@ -1,0 +1,124 @@
+use mutare_reducer::{Comparison, Gates, write_comparison, write_comparison_json};
+use mutare_schema::Verdict::{Killed, NoCoverage, Survived, Unmeasured, Unviable};
+use mutare_schema::{
+    Digest, Exit, FileEntry, FileKind, Map, Mutant, MutantId, Report, Verdict, samples,
+};
+use serde_json::Value;
+
+const DENY: Gates = Gates { deny_new_survivors: true, accept_policy_change: false };
+
+/// A file's path, then the item and the verdict of each of its mutants.
+type File<'a> = (&'a str, &'a [(&'a str, Verdict)]);
+
+/// The files must be in order.
+fn report(files: &[File]) -> Report {
+    let mut manifest = samples::manifest(1);
+    let (model, mut mutants, mut verdicts) = (manifest.map.mutants[0].clone(), vec![], vec![]);
+    manifest.artifact.files.clear();
+    for (path, entries) in files {
+        let file = samples::path(path);
+        let kind = FileKind::Plain(Digest::of_content(format!("{entries:?}").as_bytes()));
+        manifest.artifact.files.push(FileEntry { kind, path: file.clone() });
+        for (start, &(item, verdict)) in (0..).zip(*entries) {
+            let earlier = entries[..start as usize].iter().filter(|(other, _)| *other == item);
+            let id = MutantId::new(&file, item, "relational", "<", "<=", earlier.count() as u32);
+            let (file, item) = (file.clone(), item.to_owned());
+            mutants.push(Mutant { id, file, item, start, end: start + 1, ..model.clone() });
+            verdicts.push(verdict);
+        }
+    }
+    manifest.map = Map::new(mutants);
+    Report::new(manifest, verdicts)
+}
+
+/// One field of every pair.
+fn column(old: &Report, new: &Report, pointer: &str) -> Vec<String> {
+    let mut json = Vec::new();
+    write_comparison_json(&Comparison::new(old, new), &mut json).unwrap();
+    let json: Value = serde_json::from_slice(&json).unwrap();
+    let field = |pair: &Value| pair.pointer(pointer).and_then(Value::as_str).unwrap_or("-").into();
+    json["mutants"].as_array().unwrap().iter().map(field).collect()
+}
+
+fn exit(old: &Report, new: &Report, gates: Gates) -> Exit {
+    Comparison::new(old, new).objections(gates).first().map_or(Exit::Success, |(exit, _)| *exit)
+}
+
+#[test]
+fn the_gate_fails_on_what_no_test_notices_now_unless_none_did_before() {
+    for (was, now, change, expected) in [
+        (Some(Survived), Survived, "-", Exit::Success),
+        (Some(Killed), Survived, "newly_surviving", Exit::Threshold),
+        (Some(Unviable), Survived, "newly_surviving", Exit::Threshold),
+        (None, Survived, "newly_surviving", Exit::Threshold),
+        (Some(Killed), NoCoverage, "newly_uncovered", Exit::Threshold),
+        (None, NoCoverage, "newly_uncovered", Exit::Threshold),
+        (Some(NoCoverage), Survived, "other", Exit::Success),
+        (Some(Survived), Killed, "newly_killed", Exit::Success),
+        (Some(Survived), Unviable, "other", Exit::Success),
+        (None, Killed, "-", Exit::Success),
+        (Some(Unmeasured), Survived, "other", Exit::Incomplete),
+        (Some(Killed), Unmeasured, "other", Exit::Incomplete),
+    ] {
+        let old = report(&[("a", &Vec::from_iter(was.map(|was| ("f", was))))]);
+        let new = report(&[("a", &[("f", now)])]);
+        assert_eq!(column(&old, &new, "/change"), [change], "{was:?} to {now}");
+        assert_eq!(exit(&old, &new, DENY), expected, "{was:?} to {now}");
+        assert_ne!(exit(&old, &new, Gates::default()), Exit::Threshold);
+    }
+}
+
+#[test]
+fn a_kill_does_not_pay_for_a_new_survivor() {
+    let old = report(&[("a", &[("f", Killed), ("g", Survived)])]);
+    let new = report(&[("a", &[("f", Survived), ("g", Killed)])]);
+    assert_eq!((old.totals, exit(&old, &new, DENY)), (new.totals, Exit::Threshold));
+}
+
+#[test]
+fn a_file_that_is_moved_and_edited_keeps_the_mutants_that_are_surely_the_same() {
+    let old = report(&[("a", &[("f", Survived), ("g", Killed), ("h", Survived), ("i", Killed)])]);
+    let new = report(&[("b", &[("f", Survived), ("g", Killed), ("h", Survived), ("h", Killed)])]);
+    let expected = ["moved_file", "moved_file", "new", "new", "gone", "gone"];
+    assert_eq!(column(&old, &new, "/lineage"), expected);
+}
+
+#[test]
+fn a_copy_or_a_stranger_inherits_no_survivor() {
+    let entries = [("new", Survived), ("f", Killed), ("g", Killed)];
+    let old = report(&[("a", &entries)]);
+    let copied = report(&[("a", &entries), ("b", &entries)]);
+    let stranger = report(&[("b", &[("new", Survived), ("x", Killed), ("y", Killed)])]);
+    let twice = report(&[("b", &entries), ("c", &entries)]);
+    for new in [copied, stranger, twice] {
+        assert_eq!(exit(&old, &new, DENY), Exit::Threshold);
+    }
+}
+
+#[test]
+fn files_with_the_same_mutants_pair_by_content_and_then_by_name() {
+    let (one, other) = ([("f", Killed)], [("f", Survived)]);
+    let old = report(&[("a/x", &one), ("a/y", &other), ("a/z", &other)]);
+    let new = report(&[("b/z", &other), ("c/w", &other), ("d/v", &one)]);
+    assert_eq!(column(&old, &new, "/old/file"), ["a/z", "a/y", "a/x"]);
+}
+
+#[test]
+fn a_change_of_policy_or_options_must_be_accepted_and_one_of_compiler_is_only_shown() {
+    let old = report(&[("a", &[("f", Killed)])]);
+    let [mut budget, mut features, mut compiler] = [(); 3].map(|()| old.clone());
+    budget.manifest.policy.budgets.step_factor = 2;
+    features.manifest.artifact.options.remove("features");
+    compiler.manifest.artifact.toolchain.insert("compiler".into(), "2.0.0".into());
+    for (new, expected, line) in [
+        (budget, Exit::Threshold, "+ budgets.step_factor: 2"),
+        (features, Exit::Threshold, "- features: std"),
+        (compiler, Exit::Success, "+ compiler: 2.0.0"),
+    ] {
+        assert_eq!(exit(&old, &new, Gates::default()), expected, "{line}");
+        assert_eq!(exit(&old, &new, Gates { accept_policy_change: true, ..DENY }), Exit::Success);
+        let mut text = Vec::new();
+        write_comparison(&Comparison::new(&old, &new), |_| None, &mut text).unwrap();
+        assert!(String::from_utf8(text).unwrap().contains(line), "{line}");
+    }
+}

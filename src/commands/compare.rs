@@ -1,0 +1,59 @@
+//! `mutare compare`.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use clap::Args;
+use mutare_reducer::{Comparison, Gates, write_comparison, write_comparison_json};
+use mutare_schema::{Exit, Report};
+
+use crate::error::CliError;
+use crate::output::{self, OutFolder};
+
+#[derive(Args)]
+pub(crate) struct Compare {
+    /// The earlier report.cbor, or the folder that holds it
+    old: Utf8PathBuf,
+    /// The later one
+    new: Utf8PathBuf,
+    /// Fail if a mutant now survives or has no coverage, and did neither before
+    #[arg(long)]
+    deny_new_survivors: bool,
+    /// Pass although the policy or the build options differ
+    #[arg(long)]
+    accept_policy_change: bool,
+    /// The project as NEW measured it; changes are shown among its lines [default: where the run found it, or else here]
+    #[arg(long, value_name = "DIR")]
+    source: Option<Utf8PathBuf>,
+    /// Print every mutant's lineage as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn compare(arguments: &Compare) -> Result<Exit, CliError> {
+    let Compare { deny_new_survivors, accept_policy_change, .. } = *arguments;
+    let (old, new) = (read(&arguments.old)?, read(&arguments.new)?);
+    let comparison = Comparison::new(&old, &new);
+    let root = OutFolder(folder_of(&arguments.new)).source(arguments.source.as_deref());
+    output::print(|stdout| match arguments.json {
+        true => write_comparison_json(&comparison, stdout),
+        false => write_comparison(&comparison, output::reader(&root), stdout),
+    })?;
+    let objections = comparison.objections(Gates { deny_new_survivors, accept_policy_change });
+    for (_, why) in &objections {
+        tracing::error!("{why}");
+    }
+    Ok(objections.first().map_or(Exit::Success, |(exit, _)| *exit))
+}
+
+fn read(path: &Utf8Path) -> Result<Report, CliError> {
+    match path.extension() {
+        _ if path.is_dir() => OutFolder(path).report(),
+        Some("json") => Err(CliError::Usage(format!(
+            "{path} is only a view, without the policy; give the report.cbor beside it"
+        ))),
+        _ => output::read_document(path),
+    }
+}
+
+fn folder_of(report: &Utf8Path) -> &Utf8Path {
+    report.parent().filter(|_| !report.is_dir()).unwrap_or(report)
+}

@@ -1,0 +1,77 @@
+//! `--format`: the other views of a report.
+
+use camino::Utf8Path;
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use mutare_reducer::{Format, Judgement, Material, Shortfall};
+use mutare_schema::{Exit, RelPath, Report};
+
+use crate::error::CliError;
+use crate::output::{self, OutFolder};
+
+#[derive(Args)]
+#[command(next_help_heading = None)]
+pub(crate) struct Views {
+    /// Also write these views of the report; repeat it, or separate them with commas
+    #[arg(long, value_delimiter = ',', ignore_case = true, value_parser = format_parser())]
+    format: Vec<Format>,
+    /// The project's folder in its repository, to put before the paths that CI services read
+    #[arg(long, value_name = "DIR", requires = "format", value_parser = parse_prefix)]
+    path_prefix: Option<Prefix>,
+}
+
+/// `None` for the repository's root.
+#[derive(Clone)]
+struct Prefix(Option<RelPath>);
+
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.map(Format::name)).map(|name| {
+        let named = Format::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(&name));
+        named.expect("only the formats' names are possible")
+    })
+}
+
+fn parse_prefix(text: &str) -> Result<Prefix, mutare_schema::PathError> {
+    let is_the_root = matches!(text, "" | "." | "./");
+    (!is_the_root).then(|| RelPath::new(text)).transpose().map(Prefix)
+}
+
+impl Views {
+    /// Ends with [`Exit::Usage`] if a view had to be left out for want of `--source`.
+    pub(crate) fn write(
+        &self,
+        report: &Report,
+        judgement: &Judgement,
+        source: &Utf8Path,
+        out: &OutFolder,
+    ) -> Result<Exit, CliError> {
+        let prefix = self.path_prefix.as_ref().and_then(|prefix| prefix.0.as_ref());
+        let mut material = Material::new(report, judgement, prefix);
+        if self.format.iter().any(|format| format.shows_source()) {
+            material.read_source(output::reader(source));
+        }
+        let mut exit = Exit::Success;
+        for format in Format::ALL.into_iter().filter(|format| self.format.contains(format)) {
+            let (path, shortfall) = (out.0.join(format.file_name()), format.shortfall(&material));
+            if !shortfall.as_ref().is_some_and(Shortfall::forbids_writing) {
+                out.write_view(format, |file| format.write(&material, file))?;
+            }
+            match shortfall {
+                Some(lack @ Shortfall::NeedsSource(_)) => {
+                    tracing::error!("{path} {lack}; give the project's folder with --source");
+                    exit = Exit::Usage;
+                }
+                Some(lack @ Shortfall::LacksSource(_)) => {
+                    tracing::warn!("{path} {lack}; give the project's folder with --source");
+                }
+                Some(other) => tracing::warn!("{path} {other}"),
+                None => tracing::info!("wrote {path}"),
+            }
+            if format == Format::Github {
+                // GitHub takes its commands from a step's output, not from a file.
+                output::print(|stdout| format.write(&material, stdout))?;
+            }
+        }
+        Ok(exit)
+    }
+}

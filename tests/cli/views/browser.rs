@@ -1,0 +1,39 @@
+//! The HTML view in headless Chromium, with no network. The steps are in `browser.cjs`.
+
+use mutare_schema::samples;
+
+use super::{HOSTILE, HOSTILE_PATH, awkward, finish, publish, repository};
+use crate::support::Scratch;
+use crate::tools;
+
+fn browse(scratch: &Scratch, scenario: &str) {
+    let [Some(node), Some(chromium), Some(playwright)] =
+        ["node", "chromium", "playwright-core"].map(tools::find)
+    else {
+        return;
+    };
+    let mut command = scratch.command(node.to_str().unwrap(), "");
+    command.arg(repository("tests/cli/views/browser.cjs")).arg(scenario).arg(scratch.path(""));
+    command
+        .env("CHROMIUM", chromium)
+        .env("PLAYWRIGHT", playwright.canonicalize().unwrap().parent().unwrap());
+    finish(command.env("HOSTILE", HOSTILE).env("HOSTILE_PATH", HOSTILE_PATH))
+        .exits(0)
+        .prints("passed");
+}
+
+#[test]
+fn the_page_can_be_read_with_a_keyboard_and_obeys_no_users_text() {
+    let scratch = awkward(&[]);
+    scratch.reduce("store --source project --out out --format html").exits(0);
+    scratch.reduce("store --out bare --format html").exits(0);
+    browse(&scratch, "awkward");
+}
+
+#[test]
+fn the_last_of_twenty_thousand_mutants_in_one_file_can_be_reached() {
+    let scratch = Scratch::empty();
+    publish(&scratch, samples::manifest(20_000), &[(samples::FILE, samples::source(20_000))], &[]);
+    scratch.reduce("store --source project --out out --format html").exits(0);
+    browse(&scratch, "large");
+}
