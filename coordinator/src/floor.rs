@@ -23,6 +23,10 @@ impl<'a> Floor<'a> {
         self.runners.len()
     }
 
+    pub fn suite(&self) -> &dyn Suite {
+        self.suite
+    }
+
     /// Hands the items out in order until they run out or `work` fails. The results keep that order.
     pub fn share_out<I: Sync, T: Send, E: Send>(
         &self,

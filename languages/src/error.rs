@@ -22,6 +22,8 @@ pub enum LanguageError {
     UnknownTest(String),
     #[error("{tool} failed:\n{output}")]
     Tool { tool: String, output: String },
+    #[error("the build ran out of {0}")]
+    Overrun(&'static str),
     #[error("cannot use {path}")]
     Io { path: Utf8PathBuf, source: io::Error },
     #[error(transparent)]
@@ -40,7 +42,7 @@ impl LanguageError {
             Self::BadProject(_) | Self::BadTestArguments(_) => Exit::Usage,
             Self::Syntax { .. } | Self::Broken(_) | Self::Red(_) => Exit::Baseline,
             Self::PlanDoesNotBuild(_) | Self::UnknownTest(_) => Exit::Rejected,
-            Self::Tool { .. } | Self::Io { .. } => Exit::Machine,
+            Self::Tool { .. } | Self::Overrun(_) | Self::Io { .. } => Exit::Machine,
             Self::Child(error) => error.exit(),
             Self::Mirror(error) => error.exit(),
         }

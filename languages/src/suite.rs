@@ -38,6 +38,11 @@ pub trait Suite: Sync {
     fn sightings(&self, _tests: &[&str]) -> Vec<Sighting> {
         Vec::new()
     }
+
+    /// Whether running the test for this mutant costs far more than the probe showed.
+    fn is_dear(&self, _test: &str, _mutant: Ordinal) -> bool {
+        false
+    }
 }
 
 /// Tests that can be run in more than one way, such as one by one or all in one process.

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use mutare_sandbox::{Captured, End, Lane};
+use mutare_sandbox::{Captured, End, Lane, Limits};
 
 use crate::LanguageError;
 
@@ -22,12 +22,22 @@ pub(crate) fn succeed(
 
 /// A tool that did not get to exit has said nothing about the project.
 pub(crate) fn finish(lane: &mut Lane, command: &mut Command) -> Result<Captured, LanguageError> {
-    let captured = lane.capture(command)?;
+    finish_within(lane, command, Limits::default())
+}
+
+pub(crate) fn finish_within(
+    lane: &mut Lane,
+    command: &mut Command,
+    limits: Limits,
+) -> Result<Captured, LanguageError> {
+    let captured = lane.capture_within(command, limits)?;
     let errors = text(&captured.stderr);
     let is_the_machine =
         ["No space left on device", "SIGKILL"].iter().any(|sign| errors.contains(sign));
     match captured.end {
         End::Exited(0) => Ok(captured),
+        End::OutOfTime => Err(LanguageError::Overrun("time")),
+        End::OutOfMemory => Err(LanguageError::Overrun("memory")),
         End::Exited(_) if !is_the_machine => Ok(captured),
         _ => Err(LanguageError::Tool {
             tool: command.get_program().display().to_string(),

@@ -77,7 +77,11 @@ impl<'a> Judge<'a> {
         };
 
         let mut is_viable = true;
-        let order = self.ranking.order(mutant, &self.plan.reach[reach.index()], &self.plan.tests);
+        let mut order =
+            self.ranking.order(mutant, &self.plan.reach[reach.index()], &self.plan.tests);
+        let suite = self.floor.suite();
+        order
+            .sort_by_cached_key(|test| suite.is_dear(&self.plan.tests[test.index()].name, ordinal));
         for (position, &test) in order.iter().enumerate() {
             let name = &self.plan.tests[test.index()].name;
             note.test_count += 1;

@@ -162,6 +162,9 @@ impl Shift<'_> {
             }
         }
 
+        // What needs a build of its own goes first, or the other jobs would wait for it at the end.
+        to_test.sort_by_key(|mutant| !self.plan.layout.absent.contains(mutant));
+
         let store_is_down = AtomicBool::new(false);
         let (is_testing, has_ended) = mpsc::channel::<()>();
         let (tested, published) = std::thread::scope(|scope| {

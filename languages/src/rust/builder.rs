@@ -5,7 +5,7 @@ use std::process::Command;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
-use mutare_sandbox::{Lane, Links, Overlay, Tree};
+use mutare_sandbox::{Finished, Lane, Limits, Links, Overlay, Tree};
 use mutare_schema::{Digest, RelPath};
 
 use super::compiler::Compiler;
@@ -17,6 +17,7 @@ use crate::{LanguageError, Workshop};
 
 const RUNTIME: &str = include_str!("injected/runtime.rs");
 const FORK_SERVER: &str = include_str!("injected/fork_server.rs");
+const METAMUTANT_TREE: &str = "build";
 const SHOWN_ERRORS: usize = 10;
 
 pub(super) struct Builder {
@@ -24,6 +25,9 @@ pub(super) struct Builder {
     pub(super) lane: Lane,
     pub(super) compiler: Compiler,
     pub(super) selection: Selection,
+    /// What one run of Cargo may use.
+    pub(super) limits: Limits,
+    tree_name: String,
     runtime: Utf8PathBuf,
     /// Made by the first build, so that a kept one is not first put back to the original.
     tree: Option<Tree>,
@@ -55,10 +59,52 @@ impl Builder {
             lane,
             compiler,
             selection: selection.clone(),
+            limits: Limits::default(),
+            tree_name: METAMUTANT_TREE.to_owned(),
             runtime,
             tree: None,
             overlay: Overlay::new(),
         })
+    }
+
+    /// A builder with the same flags, and so the same dependencies, but folders of its own.
+    pub(super) fn sibling(&self, name: &str) -> Result<Self, LanguageError> {
+        let state = self.workshop.state.join(name);
+        Ok(Self {
+            workshop: Workshop { state, ..self.workshop.clone() },
+            lane: self.workshop.supervisor.lane()?,
+            compiler: self.compiler.clone(),
+            selection: self.selection.clone(),
+            limits: Limits::default(),
+            tree_name: name.to_owned(),
+            runtime: self.runtime.clone(),
+            tree: None,
+            overlay: Overlay::new(),
+        })
+    }
+
+    pub(super) fn target(&self) -> Utf8PathBuf {
+        self.workshop.state.join("target")
+    }
+
+    /// Once a build has succeeded.
+    pub(super) fn prepare_for_tests(&mut self, programs: Links) -> Result<(), LanguageError> {
+        if let Some(tree) = &mut self.tree {
+            tree.set_links(programs)?;
+            tree.watch();
+        }
+        Ok(())
+    }
+
+    /// Runs a test in the tree of the last build, and undoes what it wrote there.
+    pub(super) fn run_in_tree(
+        &mut self,
+        test: &mut Command,
+        limits: Limits,
+    ) -> Result<Finished, LanguageError> {
+        let finished = self.lane.run(test, limits)?;
+        self.tree.iter().filter(|tree| tree.is_disturbed()).try_for_each(Tree::restore)?;
+        Ok(finished)
     }
 
     pub(super) fn build(&mut self, mut overlay: Overlay) -> Result<Build, LanguageError> {
@@ -69,13 +115,15 @@ impl Builder {
         self.overlay.clone_from(&overlay);
         let tree = match self.tree.take() {
             Some(mut tree) => tree.set_overlay(overlay).map(|()| tree)?,
-            None => self.workshop.mirror.tree("build", overlay)?,
+            None => self.workshop.mirror.tree(&self.tree_name, overlay)?,
         };
         let root = tree.root().to_owned();
         let mut command = self.cargo_test(&root);
         command.args(["--no-run", "--message-format=json"]);
         let tree = self.tree.insert(tree);
-        let captured = tree.keeping_products(|| tool::finish(&mut self.lane, &mut command))??;
+        let captured = tree.keeping_products(|| {
+            tool::finish_within(&mut self.lane, &mut command, self.limits)
+        })??;
 
         let mut programs = Links::new();
         let (mut diagnostics, mut test_executables) = (Vec::new(), Vec::new());
@@ -126,7 +174,7 @@ impl Builder {
             .args(self.selection.package_flags())
             .env("CARGO_TARGET_DIR", self.workshop.state.join("target"))
             .env("CARGO_BUILD_BUILD_DIR", self.workshop.state.join("target"))
-            .env("CARGO_INCREMENTAL", "0")
+            .env("CARGO_INCREMENTAL", if self.tree_name == METAMUTANT_TREE { "0" } else { "1" })
             .env(
                 "CARGO_ENCODED_RUSTFLAGS",
                 flags(

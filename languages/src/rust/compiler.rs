@@ -12,6 +12,7 @@ use super::tool;
 use super::workspace::Setting;
 use crate::LanguageError;
 
+#[derive(Clone)]
 pub(super) struct Compiler {
     rustc: PathAndArgs,
     setting: Setting,

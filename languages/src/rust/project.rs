@@ -7,8 +7,8 @@ use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolch
 
 use super::builder::Builder;
 use super::compiler::Compiler;
-use super::metamutant::{self, Blueprint};
-use super::suite::{CargoSuite, job_tree_name};
+use super::metamutant::{self, Blueprint, Found, Needs};
+use super::suite::{CargoSuite, Edits, job_tree_name};
 use super::survey::Catalog;
 use super::tool;
 use super::workspace::{Members, Selection, Setting, Workspace};
@@ -115,20 +115,30 @@ impl Surveyed {
     ) -> Result<Metamutant, LanguageError> {
         selection.announce_siblings();
         let catalog = &self.catalog;
-        let mut builder = Builder::new(workshop, selection, &self.setting)?;
-        let found = match layout {
-            Some(layout) => metamutant::build_as_planned(
-                catalog,
-                &mut builder,
-                Blueprint::of_layout(catalog, layout),
-            ),
-            None => metamutant::find_layout(catalog, &mut builder, policy),
-        }?;
-        let suite = CargoSuite::collect(builder, &found.build, found.blueprint.wiring(catalog))?;
-        Ok(Metamutant {
-            settled: found.settled,
-            layout: found.blueprint.layout(),
-            suite: Box::new(suite),
-        })
+        let mut needs = Needs::NamedIn(String::new());
+        loop {
+            let mut builder = Builder::new(workshop, selection, &self.setting)?;
+            let Found { blueprint, build, settled } = match layout {
+                Some(layout) => metamutant::build_as_planned(
+                    catalog,
+                    &mut builder,
+                    Blueprint::of_layout(catalog, layout),
+                ),
+                None => metamutant::find_layout(catalog, &mut builder, policy, &needs),
+            }?;
+            let may_freeze = layout.is_none() && blueprint.thaws(catalog);
+            let layout = blueprint.layout();
+            let unseated = layout.absent.iter().filter(|mutant| !settled.contains_key(mutant));
+            let edits = unseated.map(|&mutant| (mutant, catalog.map[mutant].clone())).collect();
+            let edits = Edits::new(edits, &builder, &build)?;
+            needs = match CargoSuite::collect(builder, &build, blueprint.wiring(catalog), edits) {
+                // A doctest may use as a constant what the metamutant has thawed.
+                Err(LanguageError::Red(error)) if may_freeze => match needs {
+                    Needs::NamedIn(earlier) if earlier.is_empty() => Needs::NamedIn(error),
+                    _ => Needs::Everything,
+                },
+                suite => return Ok(Metamutant { settled, layout, suite: Box::new(suite?) }),
+            };
+        }
     }
 }

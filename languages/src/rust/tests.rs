@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use mutare_schema::{Layout, Mutant, RelPath};
 
-use super::metamutant::{Blueprint, render_file};
+use super::metamutant::{Blueprint, render_files};
 use super::survey::Catalog;
 use super::workspace::{CrateRoot, Role};
 use crate::Sources;
@@ -189,7 +189,7 @@ fn every_edit_and_both_kinds_of_metamutant_parse_and_no_line_moves() {
         }
         for wide in [BTreeSet::new(), catalog.map.ordinals().collect()] {
             let blueprint = Blueprint::of_layout(&catalog, &Layout { wide, ..Layout::default() });
-            let text = render_file(&catalog, &blueprint, 0).string;
+            let text = render_files(&catalog, &blueprint).remove(0).string;
             syn::parse_file(&text).unwrap_or_else(|error| panic!("{text}: {error}"));
             let markers = catalog.files[0].conditions.len();
             assert_eq!(text.matches('\n').count(), source.matches('\n').count() + markers);

@@ -47,11 +47,19 @@ impl Lane {
 
     /// Runs a tool whose standard output is needed whole.
     pub fn capture(&mut self, command: &mut Command) -> Result<Captured, ChildError> {
+        self.capture_within(command, Limits::default())
+    }
+
+    pub fn capture_within(
+        &mut self,
+        command: &mut Command,
+        limits: Limits,
+    ) -> Result<Captured, ChildError> {
         let (mut stdout, stdout_writer) = Stream::whole(Captured::STDOUT_BYTES)?;
         let (mut stderr, stderr_writer) = Stream::tail(Captured::STDERR_BYTES)?;
         let writers = [stdout_writer, stderr_writer];
         let streams = &mut [&mut stdout, &mut stderr];
-        let end = self.supervise(command, writers, streams, Limits::default())?;
+        let end = self.supervise(command, writers, streams, limits)?;
         if stdout.has_overflowed() {
             let limit_mib = Captured::STDOUT_BYTES >> 20;
             return Err(ChildError::TooMuchOutput { program: program(command), limit_mib });

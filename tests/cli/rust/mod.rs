@@ -1,5 +1,6 @@
 //! Verdicts on Rust projects.
 
+mod edits;
 mod referee;
 mod selection;
 mod shortcuts;
@@ -101,7 +102,7 @@ fn tests_that_share_a_file_or_a_port_or_fail_at_random_kill_nothing() {
 fn a_workspace_is_measured_as_cargo_would_test_it() {
     let scratch = Scratch::of("workspace");
     scratch.mutare("run project/root").exits(0);
-    assert_named_verdicts(&scratch.report("mutare.out"), 5);
+    assert_named_verdicts(&scratch.report("mutare.out"), 6);
 
     let from_a_member = scratch.mutare("list project/root/engine/src").exits(0).stdout;
     assert!(

@@ -26,6 +26,8 @@ pub(super) struct Findings {
     pub(super) compiled: BTreeSet<(usize, usize)>,
     pub(super) canaries: BTreeSet<Ordinal>,
     pub(super) failed_trials: BTreeSet<Ordinal>,
+    /// Edits of a constant that did not compile beside it.
+    pub(super) failed_values: BTreeSet<Ordinal>,
     pub(super) failed_controls: BTreeSet<BodyId>,
     pub(super) faults: BTreeMap<BodyId, Faults>,
 }
@@ -78,6 +80,9 @@ impl Reader<'_> {
                 }
                 Origin::Trial(mutant) => {
                     findings.failed_trials.insert(mutant);
+                }
+                Origin::Branch(mutant) if self.catalog.edit(mutant).home.is_none() => {
+                    findings.failed_values.insert(mutant);
                 }
                 Origin::Control(body) => {
                     findings.failed_controls.insert(BodyId { file: place.file, body });

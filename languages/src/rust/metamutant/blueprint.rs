@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_schema::{Layout, Ordinal};
 
+use super::{stand_in, thaw};
 use crate::rust::survey::{Catalog, Narrow};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +27,8 @@ pub(crate) struct Blueprint {
     /// One for each mutant.
     pub(super) seats: Vec<Seat>,
     pub(super) trials: BTreeMap<BodyId, Trial>,
+    /// Edits of frozen constants that the build checks for leaving the value as it is.
+    pub(super) compared: BTreeSet<Ordinal>,
 }
 
 /// Plain edits that a build only checks. Each holds a canary, an error that the compiler finds
@@ -61,7 +64,11 @@ impl Blueprint {
             _ if layout.wide.contains(&mutant) => Seat::Wide,
             _ => Seat::Narrow,
         };
-        Self { seats: catalog.map.ordinals().map(seat).collect(), trials: BTreeMap::new() }
+        Self::of_seats(catalog.map.ordinals().map(seat).collect())
+    }
+
+    pub(super) fn of_seats(seats: Vec<Seat>) -> Self {
+        Self { seats, trials: BTreeMap::new(), compared: BTreeSet::new() }
     }
 
     pub(crate) fn layout(&self) -> Layout {
@@ -70,6 +77,10 @@ impl Blueprint {
             absent: self.seated(Seat::Absent),
             ..Layout::default()
         }
+    }
+
+    pub(crate) fn thaws(&self, catalog: &Catalog) -> bool {
+        !thaw::thawed(catalog, self).is_empty()
     }
 
     fn seated(&self, wanted: Seat) -> BTreeSet<Ordinal> {
@@ -95,6 +106,15 @@ impl Blueprint {
             for (branch, mutant) in (1..).zip(&site.mutants) {
                 let point = if site.narrow.is_some() { site.number() } else { mutant.0 };
                 wiring[mutant.index()] = Some(Wiring { site: site.number(), branch, point });
+            }
+        }
+        for (index, file) in catalog.files.iter().enumerate() {
+            for constant in &file.constants {
+                let mutants = stand_in::branches(catalog, self, index, constant);
+                for (branch, mutant) in (1..).zip(&mutants) {
+                    let site = mutants[0].0;
+                    wiring[mutant.index()] = Some(Wiring { site, branch, point: site });
+                }
             }
         }
         wiring

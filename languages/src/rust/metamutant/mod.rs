@@ -6,9 +6,12 @@ mod recovery;
 mod render;
 mod search;
 mod splice;
+mod stand_in;
+mod thaw;
 
 pub(super) use blueprint::{Blueprint, Wiring};
 pub(super) use render::MARKER_LINT;
 #[cfg(test)]
-pub(super) use render::file as render_file;
-pub(super) use search::{build_as_planned, find_layout};
+pub(super) use render::files as render_files;
+pub(super) use search::{Found, build_as_planned, find_layout};
+pub(super) use thaw::Needs;

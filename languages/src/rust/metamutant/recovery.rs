@@ -9,6 +9,7 @@ use mutare_schema::{Ordinal, Policy, Reason, Verdict};
 
 use super::blame::{Faults, Findings};
 use super::blueprint::{Blueprint, BodyId, Seat, Trial};
+use crate::Engine;
 use crate::rust::survey::{Catalog, Home, Returns};
 use crate::rust::syntax::Span;
 
@@ -30,7 +31,7 @@ pub(super) struct Recovery<'a> {
 }
 
 impl<'a> Recovery<'a> {
-    pub(super) fn new(catalog: &'a Catalog, policy: &Policy) -> Self {
+    pub(super) fn new(catalog: &'a Catalog, policy: &Policy, engine: Engine) -> Self {
         let mut recovery = Self {
             catalog,
             members: BTreeMap::new(),
@@ -48,7 +49,7 @@ impl<'a> Recovery<'a> {
                     recovery.settled.insert(mutant, Verdict::Excluded(reason));
                     continue;
                 }
-                let home = edit.home.filter(|home| {
+                let home = edit.home.filter(|_| engine == Engine::Fastest).filter(|home| {
                     let whole = file.bodies[home.body].entry.span();
                     let span = home.narrow.map_or(whole, |narrow| narrow.span());
                     copied[home.body] += span.len().saturating_sub(edit.span.len());
@@ -85,7 +86,7 @@ impl<'a> Recovery<'a> {
             let room = 1 + MAX_TRIAL_BYTES_A_BODY / body.item.len();
             Some((id, Trial::Beside(waiting.take(room).collect())))
         });
-        Blueprint { seats: self.seats.clone(), trials: trials.collect() }
+        Blueprint { trials: trials.collect(), ..Blueprint::of_seats(self.seats.clone()) }
     }
 
     /// Whether anything changed, so that another build would differ from the last.
@@ -207,17 +208,21 @@ impl<'a> Recovery<'a> {
     fn seat(&mut self, mutant: Ordinal, seat: Seat) {
         self.seats[mutant.index()] = seat;
         self.on_trial.remove(&mutant);
-        if seat == Seat::Absent {
-            self.settled.entry(mutant).or_insert(Verdict::Excluded(Reason::NoSwitch));
-        }
     }
 
-    /// The verdicts, once a build has succeeded. A trial that is still waiting was not compiled,
-    /// or its canary would have failed the build.
-    pub(super) fn finish(mut self, findings: &Findings) -> BTreeMap<Ordinal, Verdict> {
-        for mutant in std::mem::take(&mut self.on_trial).into_keys() {
-            self.seat(mutant, Seat::Absent);
-        }
+    pub(super) fn is_settled(&self, mutant: Ordinal) -> bool {
+        self.settled.contains_key(&mutant)
+    }
+
+    /// The verdicts, once a build has succeeded. A mutant with neither a verdict nor a seat is left
+    /// to be tried as a plain edit.
+    pub(super) fn finish(
+        mut self,
+        built: &Blueprint,
+        findings: &Findings,
+    ) -> BTreeMap<Ordinal, Verdict> {
+        // An edit that leaves a constant's value as it was cannot be noticed.
+        self.settled.extend(built.compared.iter().map(|&mutant| (mutant, Verdict::Survived)));
         let marked =
             self.catalog.files.iter().enumerate().filter(|(_, file)| !file.conditions.is_empty());
         for (index, _) in marked {

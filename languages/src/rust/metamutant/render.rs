@@ -6,7 +6,9 @@ use mutare_schema::Ordinal;
 
 use super::blueprint::{Blueprint, BodyId, Site, Trial};
 use super::splice::{Layer, Origin, Splices, Text};
-use crate::rust::survey::{Body, Catalog, File, Narrow, Returns, Spot};
+use super::stand_in::{self, StandIn};
+use super::thaw::{self, ConstantId};
+use crate::rust::survey::{Body, Catalog, File, Form, Narrow, Returns, Spot};
 use crate::rust::syntax::{Change, Span};
 
 /// Reading it is an error that only the borrow checker, the compiler's last check, finds.
@@ -17,7 +19,18 @@ pub(crate) const MARKER_LINT: &str = "redundant_semicolons";
 
 const STEP: &str = "__mutare::step();";
 
-pub(crate) fn file(catalog: &Catalog, blueprint: &Blueprint, index: usize) -> Text {
+/// One for each file of the catalog.
+pub(crate) fn files(catalog: &Catalog, blueprint: &Blueprint) -> Vec<Text> {
+    let thawed = thaw::thawed(catalog, blueprint);
+    (0..catalog.files.len()).map(|index| file(catalog, blueprint, &thawed, index)).collect()
+}
+
+fn file(
+    catalog: &Catalog,
+    blueprint: &Blueprint,
+    thawed: &BTreeSet<ConstantId>,
+    index: usize,
+) -> Text {
     let file = &catalog.files[index];
     let mut renderer =
         Renderer { catalog, file, splices: Splices::default(), replaced: Vec::new() };
@@ -30,13 +43,15 @@ pub(crate) fn file(catalog: &Catalog, blueprint: &Blueprint, index: usize) -> Te
     let switched: BTreeSet<usize> = sites.iter().map(|site| site.body).collect();
     for (position, body) in file.bodies.iter().enumerate() {
         // Counting in a body without switches stops runaways there, but is worth no risk.
-        if switched.contains(&position) || !switched.is_empty() && !body.may_be_rewritten {
+        let is_safe = !body.may_be_rewritten && !body.is_const;
+        if switched.contains(&position) || !switched.is_empty() && is_safe {
             for &spot in std::iter::once(&body.entry).chain(&body.repeats) {
                 renderer.precede(spot, Layer::Counter, STEP);
             }
         }
     }
     sites.iter().for_each(|site| renderer.switch(site));
+    renderer.constants(blueprint, thawed, index);
 
     let source = &file.source.text;
     let mut text = renderer.splices.apply(source, Span::new(0, source.len()));
@@ -105,6 +120,26 @@ impl Renderer<'_> {
             Text::of(start, &before),
             after.and(end, &format!(" }}{outer_close}")),
         );
+    }
+
+    fn constants(&mut self, blueprint: &Blueprint, thawed: &BTreeSet<ConstantId>, index: usize) {
+        let Self { catalog, file, splices, replaced } = self;
+        for (position, constant) in file.constants.iter().enumerate() {
+            match constant.form {
+                _ if replaced.iter().any(|body| body.contains(constant.code)) => {}
+                Form::Function { keyword } if thawed.contains(&(index, position)) => {
+                    splices.change(&Change::new(keyword, " ".repeat(keyword.len())));
+                }
+                Form::Value(value) => {
+                    let stand_in = StandIn { catalog, file, constant, value };
+                    stand_in
+                        .switch(splices, &stand_in::branches(catalog, blueprint, index, constant));
+                    let mutants = catalog.mutants_in(index, constant);
+                    stand_in.compare(splices, mutants.filter(|it| blueprint.compared.contains(it)));
+                }
+                Form::Function { .. } | Form::Fixed => {}
+            }
+        }
     }
 
     fn landmark(&mut self, mutant: Ordinal) {

@@ -8,9 +8,10 @@ use super::blame::{Findings, Reader};
 use super::blueprint::{Blueprint, Seat};
 use super::recovery::Recovery;
 use super::render;
-use crate::LanguageError;
+use super::thaw::{Needs, Thaw};
 use crate::rust::builder::{Build, Builder};
 use crate::rust::survey::Catalog;
+use crate::{Engine, LanguageError};
 
 pub(crate) struct Found {
     pub(crate) blueprint: Blueprint,
@@ -36,22 +37,34 @@ pub(crate) fn find_layout(
     catalog: &Catalog,
     builder: &mut Builder,
     policy: &Policy,
+    doctests: &Needs,
 ) -> Result<Found, LanguageError> {
+    let engine = builder.workshop.engine;
     let mut search = Search { catalog, builder, original_builds: false };
-    let mut recovery = Recovery::new(catalog, policy);
+    let mut recovery = Recovery::new(catalog, policy, engine);
+    let is_wanted = |mutant| engine == Engine::Fastest && !recovery.is_settled(mutant);
+    let mut thaw = Thaw::new(catalog, doctests, is_wanted);
     loop {
-        let blueprint = recovery.blueprint();
+        let mut blueprint = recovery.blueprint();
+        thaw.apply(&mut blueprint);
         let (build, findings) = search.build(&blueprint)?;
         let Some(errors) = &build.errors else {
-            return Ok(Found { blueprint, build, settled: recovery.finish(&findings) });
+            if thaw.was_waiting(&blueprint) {
+                continue;
+            }
+            let settled = recovery.finish(&blueprint, &findings);
+            return Ok(Found { blueprint, build, settled });
         };
         tracing::trace!("{errors}");
+        if thaw.learn_needs(&blueprint, &findings, &build.diagnostics) {
+            continue;
+        }
         if !findings.failed_controls.is_empty() {
             search.check_the_original()?;
         }
-        if !recovery.learn(&blueprint, &findings) {
+        if !(thaw.refuse(&findings.failed_values) | recovery.learn(&blueprint, &findings)) {
             search.check_the_original()?;
-            search.bisect(&mut recovery, &blueprint, errors)?;
+            search.bisect(&mut recovery, &mut thaw, &blueprint, errors)?;
         }
     }
 }
@@ -65,8 +78,7 @@ struct Search<'a> {
 impl Search<'_> {
     fn build(&mut self, blueprint: &Blueprint) -> Result<(Build, Findings), LanguageError> {
         let catalog = self.catalog;
-        let texts: Vec<_> =
-            (0..catalog.files.len()).map(|file| render::file(catalog, blueprint, file)).collect();
+        let texts = render::files(catalog, blueprint);
         let files = catalog.files.iter().zip(&texts);
         let overlay =
             files.map(|(file, text)| (file.source.path.clone(), text.string.clone().into_bytes()));
@@ -100,6 +112,7 @@ impl Search<'_> {
     fn bisect(
         &mut self,
         recovery: &mut Recovery,
+        thaw: &mut Thaw,
         failed: &Blueprint,
         errors: &str,
     ) -> Result<(), LanguageError> {
@@ -115,9 +128,11 @@ impl Search<'_> {
         let with_first = |count: usize| {
             let mut seats = failed.seats.clone();
             live[count..].iter().for_each(|mutant| seats[mutant.index()] = Seat::Absent);
-            Blueprint { seats, trials: BTreeMap::new() }
+            Blueprint::of_seats(seats)
         };
-        if !failed.trials.is_empty() && !self.fails(&with_first(live.len()))? {
+        let has_checks = !failed.trials.is_empty() || !failed.compared.is_empty();
+        if has_checks && !self.fails(&with_first(live.len()))? {
+            thaw.refuse(&failed.compared);
             failed.trials.iter().for_each(|(&id, trial)| recovery.distrust(id, trial));
             return Ok(());
         }
@@ -131,6 +146,7 @@ impl Search<'_> {
             *(if self.fails(&with_first(middle))? { &mut fails } else { &mut builds }) = middle;
         }
         match live.get(builds) {
+            Some(&culprit) if thaw.freeze_around(culprit) => {}
             Some(&culprit) => recovery.demote(culprit),
             None => return Err(LanguageError::Broken(errors.to_owned())),
         }

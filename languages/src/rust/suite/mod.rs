@@ -2,6 +2,7 @@
 
 mod control;
 mod doctests;
+mod edits;
 mod executables;
 mod launcher;
 mod quarters;
@@ -16,6 +17,7 @@ use mutare_sandbox::{Links, Overlay, Tree};
 use mutare_schema::Ordinal;
 
 use self::control::Control;
+pub(super) use self::edits::Edits;
 use self::recording::Call;
 use self::runner::CargoRunner;
 use super::builder::{Build, Builder};
@@ -37,6 +39,7 @@ pub(super) struct CargoSuite {
     tests: HashMap<String, Test>,
     wiring: Vec<Option<Wiring>>,
     strays: Control,
+    edits: Edits,
 }
 
 /// Processes that must all end as expected.
@@ -69,6 +72,7 @@ impl CargoSuite {
         mut builder: Builder,
         build: &Build,
         wiring: Vec<Option<Wiring>>,
+        edits: Edits,
     ) -> Result<Self, LanguageError> {
         let workshop = builder.workshop.clone();
         recording::empty_folder(&control_folder(&workshop))?;
@@ -82,6 +86,7 @@ impl CargoSuite {
             &mut builder.lane,
         )?;
         found.extend(doctests::groups(recorded.doctests, &recorded.report)?);
+        found.extend(edits.doctest_compilation(&recorded.report).map(|test| vec![vec![test]]));
 
         let names = |way: &Vec<Test>| way.iter().map(|test| test.name.clone()).collect();
         let groups =
@@ -112,7 +117,17 @@ impl CargoSuite {
             tests,
             wiring,
             strays,
+            edits,
         })
+    }
+
+    /// Whether an edit must have its doctests compiled before this test can run.
+    fn needs_the_doctests(&self, test: &Test) -> bool {
+        !test.calls.iter().any(|call| self.edits.is_a_test_executable(call))
+    }
+
+    fn doctest_count(&self) -> usize {
+        self.tests.values().filter(|test| self.needs_the_doctests(test)).count()
     }
 
     fn mutants_at(&self, hits: &[u8]) -> Vec<Ordinal> {
@@ -148,6 +163,14 @@ impl Suite for CargoSuite {
     fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError> {
         // With the record in doubt, a stray may have reached anything.
         Ok(self.mutants_at(&self.strays.hits().unwrap_or_else(|| vec![1; self.wiring.len()])))
+    }
+
+    fn shared_hits(&self, _test: &str) -> Vec<Ordinal> {
+        self.edits.ordinals().collect()
+    }
+
+    fn is_dear(&self, test: &str, mutant: Ordinal) -> bool {
+        self.edits.has(mutant) && self.tests.get(test).is_some_and(|it| self.needs_the_doctests(it))
     }
 }
 

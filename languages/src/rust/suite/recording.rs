@@ -61,7 +61,8 @@ pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded,
     command.arg(format!("--config=target.'{}'.runner={runner}", builder.compiler.target));
     command.arg("--no-fail-fast").env("TMPDIR", scratch).env_remove("RUST_TEST_NOCAPTURE");
     command.arg("--").args(builder.selection.test_arguments().choice());
-    let captured = tool::finish(&mut builder.lane, command.env_remove("CARGO_TERM_QUIET"))?;
+    command.env_remove("CARGO_TERM_QUIET");
+    let captured = tool::finish_within(&mut builder.lane, &mut command, builder.limits)?;
 
     let report = tool::text(&captured.stdout);
     let mut recorded = Recorded { executables: Vec::new(), doctests: BTreeMap::new(), report };

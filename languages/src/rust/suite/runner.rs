@@ -11,6 +11,7 @@ use super::launcher::{Forked, Key, Launcher};
 use super::quarters::Quarters;
 use super::{CargoSuite, Expectation, Test, control_folder};
 use crate::{Allowance, LanguageError, Outcome, Runner, Shortcut, Status, Switch};
+use super::edits::Editor;
 
 pub(super) struct CargoRunner<'a> {
     suite: &'a CargoSuite,
@@ -18,6 +19,7 @@ pub(super) struct CargoRunner<'a> {
     control: Control,
     quarters: Quarters,
     unforkable: HashSet<&'a str>,
+    editor: Editor<'a>,
 }
 
 /// All the processes of one test, up to the first that did not pass.
@@ -39,7 +41,7 @@ impl<'a> CargoRunner<'a> {
         )?;
         let quarters = Quarters::new(suite, job, lane.group_id())?;
         let (launcher, unforkable) = (Launcher::new(lane), HashSet::new());
-        Ok(Self { suite, launcher, control, quarters, unforkable })
+        Ok(Self { suite, launcher, control, quarters, unforkable, editor: Editor::new(suite, job) })
     }
 
     /// A test that fails unmutated whenever it is forked, and not otherwise, is forked no more.
@@ -122,6 +124,9 @@ impl Runner for CargoRunner<'_> {
         let request = match switch {
             Switch::Probe => Request::Probe,
             Switch::Off => Request::Off,
+            Switch::On(mutant) if self.suite.edits.has(mutant) => {
+                return self.editor.run(test, mutant, allowance);
+            }
             Switch::On(mutant) => match self.suite.wiring[mutant.index()] {
                 Some(wiring) => Request::On { site: wiring.site, branch: wiring.branch },
                 None => {
@@ -148,7 +153,7 @@ impl Runner for CargoRunner<'_> {
     }
 }
 
-fn judge(end: End, expectation: Expectation) -> Status {
+pub(super) fn judge(end: End, expectation: Expectation) -> Status {
     match (end, expectation) {
         (End::Killed(signal), _) => Status::Signalled(signal),
         (End::OutOfTime, _) => Status::Failed(Cause::Time),

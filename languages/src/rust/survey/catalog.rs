@@ -2,7 +2,7 @@
 
 use mutare_schema::{Map, Ordinal};
 
-use super::{Edit, File, crawl};
+use super::{Constant, Edit, File, Form, crawl};
 use crate::naming::{PlainEdit, name_edits};
 use crate::rust::syntax::Span;
 use crate::rust::workspace::CrateRoot;
@@ -47,6 +47,24 @@ impl Catalog {
 
     pub(crate) fn edits_of(&self, file: usize) -> impl Iterator<Item = (Ordinal, &Edit)> {
         (self.first_ordinals[file]..).map(Ordinal).zip(&self.files[file].edits)
+    }
+
+    /// Those that its thawing can seat: not what lies in an item or a closure of its own.
+    pub(crate) fn mutants_in(
+        &self,
+        file: usize,
+        constant: &Constant,
+    ) -> impl Iterator<Item = Ordinal> {
+        let File { edits, bodies, .. } = &self.files[file];
+        let from = edits.partition_point(|edit| edit.span.start < constant.code.start);
+        let inside = (self.first_ordinals[file] + from as u32..).map(Ordinal).zip(&edits[from..]);
+        let inside = inside.take_while(|(_, edit)| edit.span.start < constant.code.end);
+        let own = inside.filter(|(_, edit)| match (constant.form, edit.home) {
+            (Form::Function { keyword }, Some(home)) => bodies[home.body].item.contains(keyword),
+            (Form::Value(_), None) => true,
+            _ => false,
+        });
+        own.map(|(mutant, _)| mutant)
     }
 
     pub(crate) fn edit(&self, mutant: Ordinal) -> &Edit {

@@ -28,7 +28,7 @@ pub(super) fn files(
             let mut file = walk::file(source, tree);
             if compile_time.contains(&file.source.path) {
                 file.bodies.clear();
-                file.conditions.clear();
+                file.constants.clear();
                 file.edits.iter_mut().for_each(|edit| edit.home = None);
             }
             files.insert(file.source.path.clone(), file);

@@ -2,6 +2,7 @@
 
 mod anchor;
 mod catalog;
+mod constants;
 mod crawl;
 mod inference;
 mod macro_arguments;
@@ -11,6 +12,8 @@ mod walk;
 use mutare_schema::Reason;
 
 pub(super) use catalog::Catalog;
+pub(super) use constants::{Constant, Form, Value};
+pub(super) use inference::words;
 
 use super::syntax::{Change, Source, Span};
 
@@ -18,6 +21,7 @@ use super::syntax::{Change, Source, Span};
 pub(super) struct File {
     pub(super) source: Source,
     pub(super) bodies: Vec<Body>,
+    pub(super) constants: Vec<Constant>,
     pub(super) edits: Vec<Edit>,
     /// Each distinct run of `#[cfg]` attributes that an edit stands under.
     pub(super) conditions: Vec<String>,
@@ -35,6 +39,8 @@ pub(super) struct Body {
     pub(super) repeats: Vec<Spot>,
     /// Whether an attribute may hand it to a macro.
     pub(super) may_be_rewritten: bool,
+    /// Whether it is a `const fn`, which must be thawed before it can hold a switch.
+    pub(super) is_const: bool,
     pub(super) returns: Returns,
 }
 

@@ -60,6 +60,8 @@ impl Surroundings<'_> {
             false => self.narrow(node, proposal),
         };
         let needs_trial = match (proposal.risk, &self.open_variables, narrow) {
+            // Without its keyword, a `const fn` takes edits that it would not take with it.
+            _ if self.signature.is_some_and(|it| it.constness.is_some()) => true,
             (Risk::Unknown, ..) => true,
             (risk, None, _) => risk != Risk::None || narrow.is_none(),
             (Risk::Drops(gone), Some(open), Some(_)) => open.are_named_in(gone.text(text)),

@@ -77,6 +77,10 @@ impl Selection {
         &self.options
     }
 
+    pub(crate) fn packages(&self) -> &[String] {
+        &self.0[PACKAGE]
+    }
+
     pub(super) fn has(&self, package: &Package) -> bool {
         self.values(PACKAGE).contains(&package.name)
     }

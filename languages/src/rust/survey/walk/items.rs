@@ -11,16 +11,18 @@ use super::{Mark, Walk};
 use crate::rust::operators::{Node, is_an_opaque_iterator};
 use crate::rust::survey::inference::{OpenVariables, words};
 use crate::rust::survey::seating::Surroundings;
-use crate::rust::survey::{Body, Returns, Spot};
+use crate::rust::survey::{Body, Constant, Form, Returns, Spot};
 use crate::rust::syntax::Span;
 
 impl<'a> Walk<'a> {
     pub(super) fn item(&mut self, item: &'a Item) {
         match item {
             Item::Const(constant) => {
-                self.constant(&constant.attrs, &constant.ident, &constant.expr)
+                self.constant(&constant.attrs, &constant.ident, &constant.expr, Form::of(item))
             }
-            Item::Static(value) => self.constant(&value.attrs, &value.ident, &value.expr),
+            Item::Static(value) => {
+                self.constant(&value.attrs, &value.ident, &value.expr, Form::of(item))
+            }
             Item::Fn(function) => {
                 self.function(item, &function.attrs, &function.sig, &function.block)
             }
@@ -40,7 +42,7 @@ impl<'a> Walk<'a> {
     fn impl_member(&mut self, member: &'a ImplItem) {
         match member {
             ImplItem::Const(constant) => {
-                self.constant(&constant.attrs, &constant.ident, &constant.expr)
+                self.constant(&constant.attrs, &constant.ident, &constant.expr, Form::Fixed)
             }
             ImplItem::Fn(method) => {
                 self.function(member, &method.attrs, &method.sig, &method.block)
@@ -52,7 +54,7 @@ impl<'a> Walk<'a> {
     fn trait_member(&mut self, member: &'a TraitItem) {
         match member {
             TraitItem::Const(constant) if let Some((_, value)) = &constant.default => {
-                self.constant(&constant.attrs, &constant.ident, value);
+                self.constant(&constant.attrs, &constant.ident, value, Form::Fixed);
             }
             TraitItem::Fn(method) if let Some(block) = &method.default => {
                 self.function(member, &method.attrs, &method.sig, block);
@@ -72,8 +74,25 @@ impl<'a> Walk<'a> {
         });
     }
 
-    fn constant(&mut self, attributes: &[Attribute], name: &syn::Ident, value: &'a Expr) {
-        self.named(attributes, name.to_string(), |walk| walk.visit_expr(value));
+    fn constant(
+        &mut self,
+        attributes: &[Attribute],
+        name: &syn::Ident,
+        value: &'a Expr,
+        form: Form,
+    ) {
+        self.named(attributes, name.to_string(), |walk| {
+            let may_be_rewritten = walk.marks.contains(&Mark::MayRewrite);
+            walk.note_constant(Span::of(value), if may_be_rewritten { Form::Fixed } else { form });
+            walk.visit_expr(value);
+        });
+    }
+
+    /// The item that the walk has just entered.
+    fn note_constant(&mut self, code: Span, form: Form) {
+        let mut names = self.names.iter().rev().cloned();
+        let (name, owner) = (names.next().unwrap_or_default(), names.next());
+        self.constants.push(Constant { name, owner, code, form });
     }
 
     fn function(
@@ -89,9 +108,10 @@ impl<'a> Walk<'a> {
                 matches!(signature.safety, Safety::Unsafe(_)).then_some(Reason::Unsafe);
             let returns = returns(signature, block, walk.text);
             let stands_alone = !holds_a_far_impl(block);
-            if signature.constness.is_none() {
-                let name = stands_alone.then(|| Span::of(&signature.ident));
-                walk.open_body(Span::with_attributes(whole), name, statements_of(block), returns);
+            let name = stands_alone.then(|| Span::of(&signature.ident));
+            walk.open_body(Span::with_attributes(whole), name, statements_of(block), returns);
+            if let Some(keyword) = &signature.constness {
+                walk.note_constant(Span::of(block), Form::Function { keyword: Span::of(keyword) });
             }
             // What an opaque type stands for is inferred from the whole body.
             if returns == Returns::Named {
@@ -114,6 +134,7 @@ impl<'a> Walk<'a> {
         returns: Returns,
     ) {
         let may_be_rewritten = self.marks.contains(&Mark::MayRewrite);
+        let is_const = self.around.signature.is_some_and(|it| it.constness.is_some());
         self.around.body = Some(self.bodies.len());
         (self.around.entry, self.around.landmark) = (Some(entry), Some(entry));
         self.bodies.push(Body {
@@ -122,6 +143,7 @@ impl<'a> Walk<'a> {
             entry,
             repeats: Vec::new(),
             may_be_rewritten,
+            is_const,
             returns,
         });
     }

@@ -11,7 +11,7 @@ use syn::{Attribute, Expr};
 use super::inference::ConcreteFunctions;
 use super::macro_arguments::MacroArguments;
 use super::seating::Surroundings;
-use super::{Body, Edit, File};
+use super::{Body, Constant, Edit, File};
 use crate::rust::operators::{FAMILIES, Node, Place};
 use crate::rust::syntax::{Source, attributes};
 
@@ -27,13 +27,14 @@ pub(super) fn file(source: Source, tree: &syn::File) -> File {
         returned: HashSet::new(),
         around: Surroundings::default(),
         bodies: Vec::new(),
+        constants: Vec::new(),
         edits: Vec::new(),
         conditions: Vec::new(),
     };
     walk.attributes(&tree.attrs);
     tree.items.iter().for_each(|item| walk.visit_item(item));
-    let Walk { bodies, edits, conditions, .. } = walk;
-    File { source, bodies, edits, conditions }
+    let Walk { bodies, constants, edits, conditions, .. } = walk;
+    File { source, bodies, constants, edits, conditions }
 }
 
 struct Walk<'a> {
@@ -49,6 +50,7 @@ struct Walk<'a> {
     returned: HashSet<*const Expr>,
     around: Surroundings<'a>,
     bodies: Vec<Body>,
+    constants: Vec<Constant>,
     edits: Vec<Edit>,
     conditions: Vec<String>,
 }

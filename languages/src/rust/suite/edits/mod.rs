@@ -1,0 +1,89 @@
+//! The second engine: a mutant that no switch can hold is made as a plain edit, built and tested.
+
+mod bench;
+mod editor;
+mod seed;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::TargetKind;
+use mutare_schema::{Mutant, Ordinal, RelPath};
+
+pub(super) use self::editor::Editor;
+use super::recording::Call;
+use super::{Expectation, Folder, Test};
+use crate::LanguageError;
+use crate::rust::builder::{Build, Builder};
+use crate::rust::paths;
+
+/// The one test that only an edit can fail. `compile_fail` and `no_run` doctests are part of it.
+const DOCTESTS_COMPILE: &str = "compiling the doctests";
+
+pub(crate) struct Edits {
+    mutants: BTreeMap<Ordinal, Mutant>,
+    /// The packages that a bench must build for itself.
+    mutated_packages: Vec<String>,
+    /// Each job's builder is a sibling of this one.
+    template: Builder,
+    /// What each test executable of the metamutant was built from.
+    targets: HashMap<PathBuf, Target>,
+}
+
+/// Names a test executable in any copy of the project.
+#[derive(PartialEq, Eq, Hash)]
+struct Target {
+    manifest: Option<RelPath>,
+    name: String,
+    kinds: Vec<TargetKind>,
+}
+
+impl Edits {
+    pub(crate) fn new(
+        mutants: BTreeMap<Ordinal, Mutant>,
+        builder: &Builder,
+        build: &Build,
+    ) -> Result<Self, LanguageError> {
+        Ok(Self {
+            mutants,
+            mutated_packages: builder.selection.packages().to_vec(),
+            template: builder.sibling("edits")?,
+            targets: executables(build).map(|(target, path)| (path.into(), target)).collect(),
+        })
+    }
+
+    /// With no edit it passes at once, since `report` shows that rustdoc has just compiled them.
+    pub(super) fn doctest_compilation(&self, report: &str) -> Option<Test> {
+        let has_doctests =
+            report.lines().any(|line| line.starts_with("test ") && line.contains("(line "));
+        (has_doctests && !self.mutants.is_empty()).then(|| Test {
+            name: DOCTESTS_COMPILE.to_owned(),
+            calls: Vec::new(),
+            arguments: Vec::new(),
+            expectation: Expectation::Success,
+            folder: Folder::OfTheJob,
+        })
+    }
+
+    pub(super) fn is_a_test_executable(&self, call: &Call) -> bool {
+        self.targets.contains_key(&call.program)
+    }
+
+    pub(super) fn ordinals(&self) -> impl Iterator<Item = Ordinal> {
+        self.mutants.keys().copied()
+    }
+
+    pub(super) fn has(&self, mutant: Ordinal) -> bool {
+        self.mutants.contains_key(&mutant)
+    }
+}
+
+fn executables(build: &Build) -> impl Iterator<Item = (Target, Utf8PathBuf)> {
+    let root: &Utf8Path = &build.root;
+    build.test_executables.iter().filter_map(move |built| {
+        let manifest = paths::relative(&built.manifest_path, root);
+        let (name, kinds) = (built.target.name.clone(), built.target.kind.clone());
+        Some((Target { manifest, name, kinds }, built.executable.clone()?))
+    })
+}

@@ -1,0 +1,105 @@
+//! Items that the compiler may evaluate, and which of them could be left until run time.
+
+use syn::visit::{self, Visit};
+use syn::{Expr, Item, StaticMutability, Type};
+
+use crate::rust::syntax::Span;
+
+const SCALARS: &[&str] = &[
+    "bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128",
+    "usize",
+];
+
+/// A constant, a static or a `const fn`.
+pub(crate) struct Constant {
+    pub(crate) name: String,
+    /// The type or module that it is declared in.
+    pub(crate) owner: Option<String>,
+    /// Its value, or its body.
+    pub(crate) code: Span,
+    pub(crate) form: Form,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    Function {
+        keyword: Span,
+    },
+    Value(Value),
+    /// Only a plain edit can change it.
+    Fixed,
+}
+
+/// A constant or static that a variable, set when the program starts, can stand in for.
+#[derive(Clone, Copy)]
+pub(crate) struct Value {
+    /// With its attributes.
+    pub(crate) item: Span,
+    pub(crate) keyword: Span,
+    pub(crate) written_type: Span,
+    /// Whether the compiler can compare two of them.
+    pub(crate) is_scalar: bool,
+}
+
+impl Form {
+    pub(super) fn of(item: &Item) -> Self {
+        let (keyword, name, written, value) = match item {
+            Item::Const(it) => (it.const_token.span, &it.ident, &it.ty, &it.expr),
+            Item::Static(it) if matches!(it.mutability, StaticMutability::None) => {
+                (it.static_token.span, &it.ident, &it.ty, &it.expr)
+            }
+            _ => return Self::Fixed,
+        };
+        if name == "_" || !is_plain_data(written) || !always_ends(value) {
+            return Self::Fixed;
+        }
+        Self::Value(Value {
+            item: Span::with_attributes(item),
+            keyword: keyword.into(),
+            written_type: Span::of(written),
+            is_scalar: is_named(written, SCALARS),
+        })
+    }
+}
+
+/// Each use of a constant is a new value. Only with no cell and no destructor in it is a shared
+/// one the same.
+fn is_plain_data(written: &Type) -> bool {
+    match written {
+        Type::Array(array) => is_plain_data(&array.elem),
+        Type::Reference(reference) => is_plain_data(&reference.elem),
+        Type::Slice(slice) => is_plain_data(&slice.elem),
+        Type::Tuple(tuple) => tuple.elems.iter().all(is_plain_data),
+        _ => is_named(written, SCALARS) || is_named(written, &["f32", "f64", "str"]),
+    }
+}
+
+fn is_named(written: &Type, names: &[&str]) -> bool {
+    matches!(written, Type::Path(named) if names.iter().any(|name| named.path.is_ident(name)))
+}
+
+/// An edit that made the compiler loop for ever would stop the build of every mutant.
+fn always_ends(value: &Expr) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::Call(call) if call.args.is_empty() => {}
+                Expr::Array(_)
+                | Expr::Binary(_)
+                | Expr::Cast(_)
+                | Expr::Lit(_)
+                | Expr::Paren(_)
+                | Expr::Path(_)
+                | Expr::Reference(_)
+                | Expr::Repeat(_)
+                | Expr::Tuple(_)
+                | Expr::Unary(_) => visit::visit_expr(self, expr),
+                _ => self.0 = false,
+            }
+        }
+    }
+    let mut search = Search(true);
+    search.visit_expr(value);
+    search.0
+}
