@@ -1,7 +1,7 @@
 //! The commands, and what can be typed after each.
 
 use camino::Utf8PathBuf;
-use clap::{Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand};
 use mutare_schema::{MAX_SHARDS, Ratio, Shard};
 
 use crate::commands::{compare, completions};
@@ -188,6 +188,7 @@ pub(crate) struct Inspect {
 }
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("sampled").args(["sample", "by_edit"]).multiple(true))]
 pub(crate) struct Audit {
     /// A report.cbor
     pub(crate) report: Utf8PathBuf,
@@ -200,6 +201,9 @@ pub(crate) struct Audit {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) sample: Option<u32>,
     /// Draw the sample that an earlier audit drew
-    #[arg(long, requires = "sample")]
+    #[arg(long, requires = "sampled")]
     pub(crate) seed: Option<u64>,
+    /// Use no switch: make each mutant as a plain edit, build it and run every test [default sample: 50]
+    #[arg(long)]
+    pub(crate) by_edit: bool,
 }

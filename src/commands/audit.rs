@@ -1,5 +1,6 @@
 //! `mutare audit`: a report measured again from its source, with nothing taken from a store.
 
+use mutare_languages::Engine;
 use mutare_schema::{Exit, Ordinal, Plan, Report, Route, Verdict, printable_inline};
 use mutare_worker::{check_out_matching, measure};
 
@@ -8,6 +9,9 @@ use crate::arguments::Audit;
 use crate::console::Console;
 use crate::error::CliError;
 use crate::{output, signals};
+
+/// Each edit costs a build.
+const SAMPLE_BY_EDIT: u32 = 50;
 
 pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliError> {
     if arguments.report.extension() == Some("json") {
@@ -29,21 +33,30 @@ pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliErr
         &machine.placement(),
         &signals::supervisor()?,
     )?;
-    let checkout = machine.equip(checkout);
+    let mut checkout = machine.equip(checkout);
+    if arguments.by_edit {
+        checkout.workshop.engine = Engine::PlainEdit;
+    }
+    let sample = arguments.sample.or(arguments.by_edit.then_some(SAMPLE_BY_EDIT));
     let (plan, metamutant) = mutare_coordinator::plan(&checkout, machine.jobs(), console)?;
     let seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..).into());
-    if let Some(size) = arguments.sample {
+    if let Some(size) = sample {
         // For an audit that is cut short.
         tracing::info!("sampling with --sample {size} --seed {seed}");
     }
-    let chosen = choose(&plan, arguments.sample, seed);
+    let chosen = choose(&plan, sample, seed);
     let verdicts = measure(manifest, &plan, &metamutant, &chosen, machine.jobs(), console)?;
     console.clear();
 
+    let edited = chosen.iter().filter(|&&mutant| !is_settled(&plan, mutant)).count();
     let differing: Vec<_> = chosen
         .iter()
         .zip(verdicts)
-        .filter(|(mutant, found)| report.verdicts[mutant.index()] != *found)
+        .filter(|(mutant, found)| match (report.verdicts[mutant.index()], *found) {
+            // A plain edit shows only that every test passes, not whether one reaches it.
+            (Verdict::NoCoverage, Verdict::Survived) => !arguments.by_edit,
+            (claimed, found) => claimed != found,
+        })
         .collect();
     // What the audit could not measure neither confirms a verdict nor contradicts it.
     let unmeasured = differing.iter().filter(|(_, found)| *found == Verdict::Unmeasured).count();
@@ -62,7 +75,10 @@ pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliErr
             writeln!(stdout, "{place} {id}: the report says {claimed}, the audit {found}")?;
         }
         let (run, all) = (report.identities.run.short(), report.verdicts.len());
-        let extent = match arguments.sample {
+        let extent = match sample {
+            Some(size) if arguments.by_edit => format!(
+                "{edited} plain edits of run {run} (--by-edit --sample {size} --seed {seed})"
+            ),
             Some(size) => format!(
                 "{} of the {all} verdicts of run {run} (--sample {size} --seed {seed})",
                 chosen.len()
@@ -82,11 +98,14 @@ fn in_full(verdict: Verdict) -> String {
     }
 }
 
+fn is_settled(plan: &Plan, mutant: Ordinal) -> bool {
+    matches!(plan.routes[mutant.index()], Route::Settled(_))
+}
+
 /// What the build and the probe settle costs nothing more, so a sample is only of the rest.
 fn choose(plan: &Plan, sample: Option<u32>, seed: u64) -> Vec<Ordinal> {
-    let is_settled = |mutant: &Ordinal| matches!(plan.routes[mutant.index()], Route::Settled(_));
     let (mut chosen, mut tested): (Vec<_>, Vec<_>) =
-        (0..plan.routes.len() as u32).map(Ordinal).partition(is_settled);
+        (0..plan.routes.len() as u32).map(Ordinal).partition(|&mutant| is_settled(plan, mutant));
     if let Some(size) = sample {
         fastrand::Rng::with_seed(seed).shuffle(&mut tested);
         tested.truncate(size as usize);

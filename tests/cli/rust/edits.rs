@@ -1,0 +1,78 @@
+//! Code that the compiler evaluates, and the engine that makes plain edits.
+
+use mutare_schema::{Document, Report, Verdict};
+
+use super::assert_named_verdicts;
+use crate::support::{Scratch, table};
+
+#[test]
+fn constants_macros_and_what_build_scripts_link_are_measured() {
+    let scratch = Scratch::of("constants");
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 17);
+}
+
+#[test]
+fn what_the_compiler_does_not_evaluate_costs_no_build_of_its_own() {
+    let scratch = Scratch::of_library(
+        "pub const KILLED_TEXT: &str = \"a\";
+         pub const SURVIVED_FOR_ITS_VALUE_IS_THE_SAME: usize = usize::MIN | usize::MIN;
+         pub type Array = [u8; SURVIVED_FOR_ITS_VALUE_IS_THE_SAME];
+         pub const fn killed(flag: bool) -> bool { !flag }
+         #[test] fn it() { assert!(killed(false) && !killed(true) && KILLED_TEXT == \"a\") }",
+    );
+    scratch.mutare("run project --sandbox sandbox --store store").exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 3);
+    assert!(scratch.path("sandbox/trees/build").exists());
+    assert!(!scratch.path("sandbox/trees/edit-0").exists());
+    assert!(!scratch.path("sandbox/trees/edit-1").exists());
+}
+
+#[test]
+fn an_edit_that_keeps_the_compiler_looping_is_unviable() {
+    let scratch = Scratch::of_library(
+        "pub const UNVIABLE: () = while false {};
+         #[test] fn it() {}",
+    );
+    scratch.mutare("run project").exits(0);
+    let report = table(&scratch.report("mutare.out"));
+    assert!(report.contains("`false` -> `true` unviable"), "{report}");
+}
+
+#[test]
+fn a_worker_that_only_has_the_plan_thaws_and_edits_alike() {
+    let scratch = Scratch::of_library(
+        "pub const fn killed() -> bool { true }
+         pub const fn caller() -> (bool,) { (killed(),) }
+         pub const KILLED_FROZEN: char = 'a';
+         #[test] fn it() { assert!(caller().0 && matches!('a', KILLED_FROZEN)) }",
+    );
+    scratch.mutare("run project --out serial").exits(0);
+    scratch.mutare("plan project --store store --shards 2").exits(0);
+    scratch.mutare("work project --store store --fresh").exits(0);
+    scratch.mutare("reduce store --out split").exits(0);
+    assert_eq!(scratch.read("serial/report.cbor"), scratch.read("split/report.cbor"));
+}
+
+#[test]
+fn an_audit_by_edit_agrees_with_the_switches_and_catches_a_false_kill() {
+    let scratch = Scratch::of_library(
+        "pub fn killed() -> bool { true }
+         pub fn survived() -> bool { true }
+         pub fn no_coverage() -> bool { true }
+         #[test] fn it() { assert!(killed()); survived(); }",
+    );
+    scratch.mutare("run project").exits(0);
+    scratch
+        .mutare("audit mutare.out/report.cbor project --by-edit --seed 1")
+        .exits(0)
+        .prints("identical: 3 plain edits");
+
+    let honest = Report::decode(&scratch.read("mutare.out/report.cbor")).unwrap();
+    let forged = Report::new(honest.manifest, vec![Verdict::Killed; 3]);
+    scratch.write("forged.cbor", forged.encode());
+    scratch
+        .mutare("audit forged.cbor project --by-edit")
+        .exits(1)
+        .prints("different: 2 of 3 plain edits");
+}
