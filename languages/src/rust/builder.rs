@@ -71,7 +71,11 @@ impl Builder {
     pub(super) fn sibling(&self, name: &str) -> Result<Self, LanguageError> {
         let state = self.workshop.state.join(name);
         Ok(Self {
-            workshop: Workshop { state, ..self.workshop.clone() },
+            workshop: Workshop {
+                state,
+                mirror: self.workshop.mirror.apart(),
+                ..self.workshop.clone()
+            },
             lane: self.workshop.supervisor.lane()?,
             compiler: self.compiler.clone(),
             selection: self.selection.clone(),

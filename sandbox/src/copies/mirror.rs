@@ -14,7 +14,11 @@ use crate::{Sandbox, Snapshot};
 /// The pristine copy of a snapshot. Nothing runs in it, and once it is made the user's files are
 /// not read again. Clones are handles to the same copy.
 #[derive(Clone, Debug)]
-pub struct Mirror(Arc<Shared>);
+pub struct Mirror {
+    shared: Arc<Shared>,
+    /// Every tree gets these, but the mirror's own files stay as the project has them.
+    products: Arc<RwLock<Products>>,
+}
 
 #[derive(Debug)]
 struct Shared {
@@ -22,8 +26,6 @@ struct Shared {
     base: Utf8PathBuf,
     root: Utf8PathBuf,
     layout: RwLock<Layout>,
-    /// Every tree gets these, but the mirror's own files stay as the project has them.
-    products: RwLock<Products>,
 }
 
 impl Mirror {
@@ -34,20 +36,26 @@ impl Mirror {
         let mut replica = Replica::new(sandbox.path().join("mirror"), original);
         replica.update(&layout)?;
         let (base, root) = (replica.base().to_owned(), replica.path(layout.nest()));
-        let (layout, products) = (RwLock::new(layout), RwLock::default());
-        Ok(Self(Arc::new(Shared { sandbox, base, root, layout, products })))
+        let shared = Arc::new(Shared { sandbox, base, root, layout: RwLock::new(layout) });
+        Ok(Self { shared, products: Arc::default() })
+    }
+
+    /// A handle for edited copies: what builds write in its trees reaches no other tree.
+    pub fn apart(&self) -> Self {
+        let products = self.products.read().unwrap_or_else(PoisonError::into_inner).clone();
+        Self { shared: Arc::clone(&self.shared), products: Arc::new(RwLock::new(products)) }
     }
 
     /// The copy of the project's root. It has the same name, and `../` entries lie beside it.
     pub fn root(&self) -> &Utf8Path {
-        &self.0.root
+        &self.shared.root
     }
 
     /// Adds or replaces one file. An older tree gets it when it is next restored or given an overlay.
     pub fn add(&mut self, path: &RelPath, bytes: impl Into<Vec<u8>>) -> Result<(), MirrorError> {
-        let mut layout = self.0.layout.write().unwrap_or_else(PoisonError::into_inner);
+        let mut layout = self.shared.layout.write().unwrap_or_else(PoisonError::into_inner);
         let key = layout.put(path.as_str().into(), Content::of(bytes.into()))?;
-        Replica::new(self.0.base.clone(), self.0.base.clone())
+        Replica::new(self.shared.base.clone(), self.shared.base.clone())
             .update_only(&layout, &BTreeSet::from([key]))
     }
 
@@ -56,7 +64,7 @@ impl Mirror {
         let path = Utf8Path::new(path.as_str());
         let real =
             self.root().join(path).canonicalize_utf8().map_err(MirrorError::reading(path))?;
-        if !real.starts_with(&self.0.base) {
+        if !real.starts_with(&self.shared.base) {
             return Err(MirrorError::Outside(path.to_owned()));
         }
         let mut bytes = Vec::new();
@@ -70,16 +78,20 @@ impl Mirror {
         if Utf8Path::new(name).file_name() != Some(name) {
             return Err(MirrorError::TreeName(name.to_owned()));
         }
-        let trees = self.0.sandbox.path().join("trees");
+        let trees = self.shared.sandbox.path().join("trees");
         disk::make_folder(&trees).map_err(MirrorError::writing(&trees))?;
-        Tree::update(self.clone(), Replica::new(trees.join(name), self.0.base.clone()), overlay)
+        Tree::update(
+            self.clone(),
+            Replica::new(trees.join(name), self.shared.base.clone()),
+            overlay,
+        )
     }
 
     pub(super) fn products(&self) -> &RwLock<Products> {
-        &self.0.products
+        &self.products
     }
 
     pub(super) fn layout(&self) -> Layout {
-        self.0.layout.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.shared.layout.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }

@@ -7,11 +7,11 @@ use mutare_sandbox::{End, Limits};
 use mutare_schema::Cause;
 
 use super::control::{Control, Request};
+use super::edits::Editor;
 use super::launcher::{Forked, Key, Launcher};
 use super::quarters::Quarters;
 use super::{CargoSuite, Expectation, Test, control_folder};
 use crate::{Allowance, LanguageError, Outcome, Runner, Shortcut, Status, Switch};
-use super::edits::Editor;
 
 pub(super) struct CargoRunner<'a> {
     suite: &'a CargoSuite,

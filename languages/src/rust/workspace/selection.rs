@@ -78,7 +78,7 @@ impl Selection {
     }
 
     pub(crate) fn packages(&self) -> &[String] {
-        &self.0[PACKAGE]
+        self.values(PACKAGE)
     }
 
     pub(super) fn has(&self, package: &Package) -> bool {
