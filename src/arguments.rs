@@ -70,6 +70,9 @@ pub(crate) enum Command {
     /// Check a report against its source by measuring again
     #[command(after_help = "Example:\n  mutare audit report.cbor project-1.2.0/ --sample 200")]
     Audit(Audit),
+    /// Write a commented mutare.toml, with what .cargo/mutants.toml sets
+    #[command(after_help = "Example:\n  mutare init")]
+    Init(Init),
 }
 
 #[derive(Args)]
@@ -88,6 +91,16 @@ pub(crate) struct Run {
     /// Measure only this shard, counting from 1, and publish it; `auto` asks the CI system
     #[arg(long, value_name = "K/N", value_parser = shard_choice::parse, conflicts_with = "format")]
     pub(crate) shard: Option<Shard>,
+    /// Measure again only the mutants that survived or had no coverage in the report in OUT
+    #[arg(long, conflicts_with = "mutant")]
+    pub(crate) only_survivors: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Init {
+    /// The project, or any folder in it
+    #[arg(default_value = ".")]
+    pub(crate) dir: Utf8PathBuf,
 }
 
 #[derive(Args)]

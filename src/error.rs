@@ -11,6 +11,7 @@ use mutare_schema::{DocumentError, Exit, RelPath};
 use mutare_store::StoreError;
 use mutare_worker::WorkError;
 
+use crate::diff::DiffError;
 use crate::signals;
 
 #[derive(Debug, thiserror::Error)]
@@ -24,6 +25,8 @@ pub(crate) enum CliError {
     /// With the ignored files that the sandbox lacks, which may be the cause.
     #[error("{error}")]
     Baseline { error: PlanError, ignored: Vec<RelPath> },
+    #[error(transparent)]
+    Diff(#[from] DiffError),
     #[error(transparent)]
     Plan(#[from] PlanError),
     #[error(transparent)]
@@ -43,7 +46,7 @@ impl CliError {
 
     fn exit(&self) -> Exit {
         match self {
-            Self::Usage(_) => Exit::Usage,
+            Self::Usage(_) | Self::Diff(_) => Exit::Usage,
             Self::Io { .. } => Exit::Machine,
             Self::Document { .. } => Exit::Rejected,
             Self::Baseline { error, .. } | Self::Plan(error) => error.exit(),

@@ -10,6 +10,8 @@ use mutare_languages::{Isolation, Shortcut, Shortcuts};
 use mutare_sandbox::Placement;
 use mutare_schema::{BuildOptions, Ratio, RunId};
 
+use crate::diff::DiffChoice;
+
 #[derive(Args)]
 pub(crate) struct Verbosity {
     /// Say more; twice also shows the compiler's errors in the metamutant
@@ -29,6 +31,11 @@ pub(crate) struct Subject {
     /// Do not mutate the files that match
     #[arg(long, value_name = "GLOB")]
     pub(crate) exclude: Vec<String>,
+    #[command(flatten)]
+    pub(crate) diff: DiffChoice,
+    /// Measure only this mutant: its id, or the start of it
+    #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
+    pub(crate) mutant: Vec<String>,
     /// Fail below this score
     #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
     pub(crate) min_score: Option<Ratio>,

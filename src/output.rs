@@ -63,15 +63,19 @@ impl OutFolder<'_> {
         if self.0.is_file() {
             return Err(CliError::Usage(format!("the output folder {} is a file", self.0)));
         }
+        for path in self.files_of_a_run() {
+            fs::remove_file(&path).map_err(CliError::io("remove", &path))?;
+        }
+        Ok(())
+    }
+
+    /// Those that are there.
+    pub(crate) fn files_of_a_run(&self) -> Vec<Utf8PathBuf> {
         let listed = self.views();
         let is_listed = |name: &&str| listed.lines().any(|line| line == *name);
         let views = Format::ALL.map(Format::file_name).into_iter().filter(is_listed);
-        for path in views.chain([REPORT, JSON, NOTES, VIEWS]).map(|name| self.0.join(name)) {
-            if path.exists() {
-                fs::remove_file(&path).map_err(CliError::io("remove", &path))?;
-            }
-        }
-        Ok(())
+        let paths = views.chain([REPORT, JSON, NOTES, VIEWS]).map(|name| self.0.join(name));
+        paths.filter(|path| path.exists()).collect()
     }
 
     /// A large report takes seconds in each form, so they are written side by side.
@@ -126,6 +130,10 @@ impl OutFolder<'_> {
             Ok(())
         };
         whole_or_not_at_all().map_err(CliError::io("write", &path))
+    }
+
+    pub(crate) fn has_report(&self) -> bool {
+        self.0.join(REPORT).is_file()
     }
 
     pub(crate) fn report(&self) -> Result<Report, CliError> {

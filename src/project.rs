@@ -11,7 +11,7 @@ use mutare_worker::{Account, Assignment, Shift};
 use crate::config::Config;
 use crate::error::CliError;
 use crate::options::{DEFAULT_OUT, Machine, Subject};
-use crate::{output, signals};
+use crate::{output, retry, signals};
 
 const SHOWN_DOUBTS: usize = 10;
 
@@ -34,14 +34,22 @@ impl Project {
             )));
         }
         // Only what mutare writes is left out, since the folder may hold the project's files too.
-        let names = || output::written().chain(mutare_store::FOLDERS);
+        let names = || output::written().chain(mutare_store::FOLDERS).chain([retry::KEPT]);
         let written = own.iter().flat_map(|folder| names().map(|name| folder.join(name)));
-        // A log that is being written into the project is no part of it either.
+        // A log that is being written into the project is no part of it either, nor is the diff.
         let logs = ["/dev/stdout", "/dev/stderr"].map(Utf8PathBuf::from);
-        let existing = written.chain(logs).filter_map(|path| path.canonicalize_utf8().ok());
+        let existing = written
+            .chain(logs)
+            .chain(subject.diff.in_diff.clone())
+            .filter_map(|path| path.canonicalize_utf8().ok());
         let never: Vec<Utf8PathBuf> = existing.filter(|path| path.starts_with(root)).collect();
         let snapshot = located.snapshot(&config.include, &never)?;
-        let policy = config.policy(subject, root);
+        let mut policy = config.policy(subject, root);
+        policy.lines = subject.diff.lines(&snapshot)?;
+        if !subject.mutant.is_empty() {
+            let (program, _) = located.survey(&snapshot, &policy)?;
+            retry::narrow(&mut policy, retry::named(&subject.mutant, program.map())?, subject);
+        }
         Ok(Self { located, snapshot, policy })
     }
 
@@ -55,8 +63,12 @@ impl Project {
         checkout: &Checkout,
         machine: &Machine,
         progress: &dyn Progress,
-    ) -> Result<(Plan, Metamutant), CliError> {
-        mutare_coordinator::plan(checkout, machine.jobs(), progress).map_err(|error| {
+    ) -> Result<(Plan, Option<Metamutant>), CliError> {
+        if let Some(plan) = mutare_coordinator::plan_without_building(checkout) {
+            return Ok((plan, None));
+        }
+        let planned = mutare_coordinator::plan(checkout, machine.jobs(), progress);
+        planned.map(|(plan, built)| (plan, Some(built))).map_err(|error| {
             if error.exit() != Exit::Baseline || matches!(error, PlanError::NoTests) {
                 return error.into();
             }

@@ -2,16 +2,18 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_languages::{
-    Engine, Isolation, LANGUAGES, Language, Program, Project, Sources, Workshop,
+    Candidate, Engine, Fate, Isolation, LANGUAGES, Language, Program, Project, SkipRequest,
+    Sources, Workshop,
 };
 use mutare_sandbox::{Placement, Sandbox, Snapshot, Supervisor, Survey};
 use mutare_schema::{
-    Artifact, BuildOptions, FileEntry, FileKind, Identities, LockFile, MAX_MUTANTS, Manifest,
+    Artifact, BuildOptions, FileEntry, FileKind, Identities, LockFile, MAX_MUTANTS, Manifest, Map,
     Policy, RelPath,
 };
 
 use crate::PlanError;
 use crate::scope::Scope;
+use crate::sieve::{Sieve, Skips};
 
 /// A project that a language has recognised. Nothing has been copied yet.
 pub struct Located {
@@ -77,7 +79,7 @@ impl Located {
         &self,
         snapshot: &Snapshot,
         policy: &Policy,
-    ) -> Result<Box<dyn Program>, PlanError> {
+    ) -> Result<(Box<dyn Program>, Skips), PlanError> {
         self.survey_in(snapshot.root(), snapshot.files(), policy)
     }
 
@@ -86,13 +88,15 @@ impl Located {
         root: &Utf8Path,
         files: &[FileEntry],
         policy: &Policy,
-    ) -> Result<Box<dyn Program>, PlanError> {
-        let sources = Listed { root, files, scope: Scope::of(policy)? };
+    ) -> Result<(Box<dyn Program>, Skips), PlanError> {
+        let (scope, sieve) = (Scope::of(policy, files)?, Sieve::new(policy));
+        let sources = Listed { root, files, scope, sieve };
         let program = self.project.survey(&sources)?;
-        sources.scope.check(&program.files_in_scope())?;
+        sources.scope.check(program.files_in_scope())?;
+        let skips = sources.sieve.finish(self.language.operators())?;
         match program.map().mutants.len() {
             count if count > MAX_MUTANTS => Err(PlanError::TooManyMutants(count)),
-            _ => Ok(program),
+            _ => Ok((program, skips)),
         }
     }
 
@@ -115,7 +119,8 @@ impl Located {
             engine: Engine::default(),
             shortcuts: mutare_languages::Shortcuts::default(),
         };
-        let program = self.survey_in(workshop.mirror.root(), snapshot.files(), &policy)?;
+        let (program, skips) = self.survey_in(workshop.mirror.root(), snapshot.files(), &policy)?;
+        skips.warn_of_refused();
         let lock = match settled {
             Some(lock) => Some(lock.clone()),
             None => self.project.lock(&workshop)?,
@@ -131,7 +136,8 @@ impl Located {
             language: self.language.name().to_owned(),
             toolchain: self.project.toolchain(&workshop)?,
         };
-        let manifest = Manifest { map: program.map().clone(), policy, artifact };
+        let map = Map { skips: skips.granted, ..program.map().clone() };
+        let manifest = Manifest { map, policy, artifact };
         Ok(Checkout { identities: manifest.identities(), manifest, sandbox, workshop, program })
     }
 }
@@ -140,7 +146,8 @@ impl Located {
 struct Listed<'a> {
     root: &'a Utf8Path,
     files: &'a [FileEntry],
-    scope: Scope,
+    scope: Scope<'a>,
+    sieve: Sieve<'a>,
 }
 
 impl Sources for Listed<'_> {
@@ -164,5 +171,9 @@ impl Sources for Listed<'_> {
 
     fn is_in_scope(&self, path: &RelPath) -> bool {
         self.scope.has(path)
+    }
+
+    fn sift(&self, file: &RelPath, candidates: &[Candidate], skips: &[SkipRequest]) -> Vec<Fate> {
+        self.sieve.sift(file, candidates, skips)
     }
 }

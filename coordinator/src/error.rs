@@ -1,7 +1,7 @@
 use camino::Utf8PathBuf;
-use mutare_languages::LanguageError;
+use mutare_languages::{LanguageError, SkipError};
 use mutare_sandbox::{MirrorError, SandboxError, SnapshotError};
-use mutare_schema::{Exit, MAX_MUTANTS};
+use mutare_schema::{Exit, GlobError, MAX_MUTANTS, RelPath};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PlanError {
@@ -10,7 +10,13 @@ pub enum PlanError {
     #[error("no {markers} in {dir} or any folder above it")]
     NoProject { dir: Utf8PathBuf, markers: String },
     #[error(transparent)]
-    BadGlob(#[from] globset::Error),
+    BadGlob(#[from] GlobError),
+    #[error("`{glob}`, under `{key}` in the settings, matches no file of the project")]
+    SettingMatchesNothing { key: String, glob: String },
+    #[error("the settings name the operator `{name}`, and this language has only {known}")]
+    UnknownOperator { name: String, known: String },
+    #[error("{file}:{line}")]
+    BadSkip { file: RelPath, line: u32, source: SkipError },
     #[error("the filter `{0}` matches no source file that can be mutated")]
     FilterMatchesNothing(String),
     #[error("the project has no source file to mutate, or the filters leave none")]
@@ -39,6 +45,9 @@ impl PlanError {
             Self::NoFolder { .. }
             | Self::NoProject { .. }
             | Self::BadGlob(_)
+            | Self::SettingMatchesNothing { .. }
+            | Self::UnknownOperator { .. }
+            | Self::BadSkip { .. }
             | Self::FilterMatchesNothing(_)
             | Self::NothingInScope
             | Self::TooManyMutants(_) => Exit::Usage,

@@ -3,15 +3,20 @@
 mod checkout;
 mod error;
 mod floor;
+mod idle;
 mod planning;
 mod probe;
 mod progress;
+mod quarantine;
 mod scope;
 mod sharding;
+mod sieve;
 
 pub use checkout::{Checkout, Located};
 pub use error::PlanError;
 pub use floor::Floor;
+pub use idle::plan_without_building;
 pub use planning::plan;
 pub use progress::Progress;
 pub use sharding::{PastTimes, Shards, reshard};
+pub use sieve::Skips;

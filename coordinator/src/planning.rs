@@ -6,7 +6,7 @@ use mutare_languages::Metamutant;
 use mutare_schema::{Ordinal, Plan, ReachIndex, Route, Sighting, TestIndex, Verdict};
 
 use crate::probe::{Probed, Prober};
-use crate::{Checkout, Floor, PlanError, Progress};
+use crate::{Checkout, Floor, PlanError, Progress, quarantine};
 
 /// The plan has one shard. The metamutant is returned so that this process need not build again.
 pub fn plan(
@@ -16,10 +16,12 @@ pub fn plan(
 ) -> Result<(Plan, Metamutant), PlanError> {
     let (map, policy) = (&checkout.manifest.map, &checkout.manifest.policy);
     progress.phase("Building", None);
-    let metamutant = checkout.program.build(&checkout.workshop, policy, None)?;
+    let mut metamutant = checkout.program.build(&checkout.workshop, policy, None)?;
+    let excluded = |it| Some((it, Verdict::Excluded(checkout.manifest.excludes(&map[it])?)));
+    metamutant.settled.extend(map.ordinals().filter_map(excluded));
     let floor = Floor::new(metamutant.suite.as_ref(), jobs)?;
     let mut probed = Prober { floor: &floor, budgets: policy.budgets, progress }
-        .probe(metamutant.suite.groups())?;
+        .probe(&quarantine::without(&policy.quarantine, metamutant.suite.groups()))?;
     drop(floor);
     for Probed { test, reached } in &mut probed {
         if let Some(reached) = reached {

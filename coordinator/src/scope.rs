@@ -1,75 +1,58 @@
 //! The files that a policy wants mutated.
 
 use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use mutare_schema::{Policy, RelPath};
+use mutare_schema::{FileEntry, Filter, Glob, Policy, RelPath};
 
 use crate::PlanError;
 
-pub(crate) struct Scope {
-    wanted: Vec<(String, GlobSet)>,
-    unwanted: Vec<(String, GlobSet)>,
+pub(crate) struct Scope<'a> {
+    policy: &'a Policy,
+    typed: Filter<Glob>,
+    /// Source files that only the diff leaves out.
+    unchanged: Mutex<Vec<RelPath>>,
 }
 
-impl Scope {
-    pub(crate) fn of(policy: &Policy) -> Result<Self, PlanError> {
+impl<'a> Scope<'a> {
+    /// A glob with a typing error must not take files or a threshold out of the run.
+    pub(crate) fn of(policy: &'a Policy, files: &[FileEntry]) -> Result<Self, PlanError> {
+        let of_groups = policy.groups.iter().flat_map(|(name, globs)| {
+            globs.iter().map(move |glob| (format!("groups.{name}.paths"), glob))
+        });
+        let mut globs =
+            policy.paths.only.iter().map(|glob| ("files".to_owned(), glob)).chain(of_groups);
+        if let Some((key, glob)) =
+            globs.find(|(_, glob)| !files.iter().any(|file| glob.matches(&file.path)))
+        {
+            return Err(PlanError::SettingMatchesNothing { key, glob: glob.as_str().to_owned() });
+        }
         let compile = |globs: &BTreeSet<String>| -> Result<Vec<_>, PlanError> {
-            globs.iter().map(|glob| Ok((glob.clone(), matcher(glob)?))).collect()
+            globs.iter().map(|glob| Ok(Glob::try_from(glob.clone())?)).collect()
         };
-        Ok(Self { wanted: compile(&policy.files)?, unwanted: compile(&policy.exclude)? })
+        let typed = Filter { only: compile(&policy.files)?, except: compile(&policy.exclude)? };
+        Ok(Self { policy, typed, unchanged: Mutex::default() })
     }
 
     pub(crate) fn has(&self, path: &RelPath) -> bool {
-        let any = |globs: &[(String, GlobSet)]| {
-            globs.iter().any(|(_, glob)| glob.is_match(path.as_str()))
-        };
-        (self.wanted.is_empty() || any(&self.wanted)) && !any(&self.unwanted)
+        if ![&self.policy.paths, &self.typed].iter().all(|it| it.allows(|glob| glob.matches(path)))
+        {
+            return false;
+        }
+        let is_changed = self.policy.lines.as_ref().is_none_or(|it| it.touch(path, 1..=u32::MAX));
+        if !is_changed {
+            self.unchanged.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
+        }
+        is_changed
     }
 
     /// A run that measures nothing because of a typing error must not pass.
-    pub(crate) fn check(&self, found: &[RelPath]) -> Result<(), PlanError> {
-        let is_idle =
-            |(_, glob): &&(String, GlobSet)| !found.iter().any(|path| glob.is_match(path.as_str()));
-        match self.wanted.iter().find(is_idle) {
-            Some((glob, _)) => Err(PlanError::FilterMatchesNothing(glob.clone())),
+    pub(crate) fn check(self, mut found: Vec<RelPath>) -> Result<(), PlanError> {
+        found.extend(self.unchanged.into_inner().unwrap_or_else(PoisonError::into_inner));
+        match self.typed.only.iter().find(|glob| !found.iter().any(|path| glob.matches(path))) {
+            Some(glob) => Err(PlanError::FilterMatchesNothing(glob.as_str().to_owned())),
             None if found.is_empty() => Err(PlanError::NothingInScope),
             None => Ok(()),
-        }
-    }
-}
-
-/// As in an ignore file, a glob with no `/` matches at any depth, and a folder matches its files.
-fn matcher(glob: &str) -> Result<GlobSet, globset::Error> {
-    let glob = glob.trim_end_matches('/');
-    let anchored = if glob.contains('/') {
-        glob.trim_start_matches("./").to_owned()
-    } else {
-        format!("**/{glob}")
-    };
-    let mut set = GlobSetBuilder::new();
-    for pattern in [anchored.clone(), format!("{anchored}/**")] {
-        set.add(GlobBuilder::new(&pattern).literal_separator(true).build()?);
-    }
-    set.build()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn globs_match_as_in_an_ignore_file() {
-        for (glob, path, expected) in [
-            ("lib.rs", "a/src/lib.rs", true),
-            ("./src/lib.rs", "src/lib.rs", true),
-            ("./lib.rs", "src/lib.rs", false),
-            ("src/*.rs", "src/a/b.rs", false),
-            ("src/**/*.rs", "src/b.rs", true),
-            ("src/a/", "src/a/b.rs", true),
-            ("src/a", "src/ab.rs", false),
-        ] {
-            assert_eq!(matcher(glob).unwrap().is_match(path), expected, "{glob} against {path}");
         }
     }
 }

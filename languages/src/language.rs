@@ -8,7 +8,7 @@ use mutare_schema::{
     BuildOptions, Layout, LockFile, Map, Ordinal, Policy, RelPath, Toolchain, Verdict,
 };
 
-use crate::{LanguageError, Shortcuts, Suite};
+use crate::{Candidate, Fate, LanguageError, Shortcuts, SkipRequest, Suite};
 
 pub trait Language: Sync {
     /// The name that artifacts record.
@@ -16,6 +16,9 @@ pub trait Language: Sync {
 
     /// The file that marks a project of this language.
     fn marker(&self) -> &'static str;
+
+    /// The names of its operators.
+    fn operators(&self) -> &'static [&'static str];
 
     /// Reads the project that `dir` belongs to, and writes nothing there.
     fn open(
@@ -62,6 +65,11 @@ pub trait Sources: Sync {
     fn read(&self, path: &RelPath) -> Option<Vec<u8>>;
 
     fn is_in_scope(&self, path: &RelPath) -> bool;
+
+    /// What the policy makes of each mutant of one file.
+    fn sift(&self, _: &RelPath, candidates: &[Candidate], _: &[SkipRequest]) -> Vec<Fate> {
+        vec![Fate::Measured; candidates.len()]
+    }
 }
 
 /// A project whose mutants are known.

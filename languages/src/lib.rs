@@ -6,6 +6,7 @@ mod language;
 mod naming;
 mod rust;
 mod shortcut;
+mod skips;
 mod span;
 mod suite;
 mod tool;
@@ -14,7 +15,9 @@ pub use error::LanguageError;
 pub use language::{
     Engine, Isolation, Language, Metamutant, Program, Project, Sources, Whereabouts, Workshop,
 };
+pub use naming::{Candidate, Fate};
 pub use shortcut::{Shortcut, Shortcuts};
+pub use skips::{SkipError, SkipRequest};
 pub use suite::{Allowance, Group, Outcome, Runner, Status, Suite, Switch};
 
 /// Every language, in the order in which a project is offered to them.

@@ -2,9 +2,25 @@
 
 use std::collections::{HashMap, HashSet};
 
-use mutare_schema::{Mutant, MutantId, RelPath};
+use mutare_schema::{Mutant, MutantId, Reason, RelPath};
 
 use crate::span::{Lines, Span};
+use crate::{SkipRequest, Sources};
+
+/// A mutant that a survey found, before the policy has had its say.
+pub struct Candidate<'a> {
+    pub mutant: &'a Mutant,
+    pub last_line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Measured,
+    /// It is in the map, and is neither built in nor run.
+    Excluded(Reason),
+    /// It is not in the map.
+    OutOfScope,
+}
 
 /// What a map needs to know of a language's edit.
 pub(crate) trait PlainEdit {
@@ -12,13 +28,18 @@ pub(crate) trait PlainEdit {
     fn item(&self) -> &str;
     fn span(&self) -> Span;
     fn replacement(&self, text: &str) -> String;
+    /// Keeps it out of the build. Its verdict is not the language's to give.
+    fn exclude(&mut self, reason: Reason);
 }
 
-/// Drops the edits that repeat an earlier one, and sorts the rest as a map does.
+/// Drops the edits that repeat an earlier one, and sorts the rest as a map does. Those that the
+/// policy does not want go last of all, so that no id depends on the scope.
 pub(crate) fn name_edits<E: PlainEdit>(
     path: &RelPath,
     text: &str,
     edits: Vec<E>,
+    skips: &[SkipRequest],
+    sources: &dyn Sources,
 ) -> Vec<(Mutant, E)> {
     let mut effects = HashSet::new();
     let mut distinct: Vec<(String, E)> = edits
@@ -53,7 +74,19 @@ pub(crate) fn name_edits<E: PlainEdit>(
         named.push((mutant, edit));
     }
     named.sort_by_key(|(mutant, _)| (mutant.start, mutant.end, mutant.id));
-    named
+
+    let candidates = named.iter().map(|(mutant, _)| {
+        let last_byte = mutant.end.saturating_sub(1).max(mutant.start);
+        Candidate { mutant, last_line: lines.number(last_byte as usize) }
+    });
+    let fates = sources.sift(path, &Vec::from_iter(candidates), skips);
+    let sifted = named.into_iter().zip(fates).filter_map(|((mutant, mut edit), fate)| {
+        if let Fate::Excluded(reason) = fate {
+            edit.exclude(reason);
+        }
+        (fate != Fate::OutOfScope).then_some((mutant, edit))
+    });
+    sifted.collect()
 }
 
 /// What is left of an edit without the text that it keeps at either end. `None` if nothing is.

@@ -49,10 +49,15 @@ impl Lines {
         self.0[0]
     }
 
+    /// From 1.
+    pub(crate) fn number(&self, offset: usize) -> u32 {
+        self.0.partition_point(|&start| start <= offset).max(1) as u32
+    }
+
     /// The line and the column in characters, both from 1.
     pub(crate) fn position(&self, text: &str, offset: usize) -> (u32, u32) {
-        let line = self.0.partition_point(|&start| start <= offset).max(1);
-        let before = text.get(self.0[line - 1]..offset).unwrap_or_default();
-        (line as u32, before.chars().count() as u32 + 1)
+        let line = self.number(offset);
+        let before = text.get(self.0[line as usize - 1]..offset).unwrap_or_default();
+        (line, before.chars().count() as u32 + 1)
     }
 }

@@ -1,74 +1,153 @@
-//! Whether a report passes.
+//! Whether a report meets its thresholds.
 
 use std::fmt;
 
-use mutare_schema::{Exit, Ratio, Report};
+use mutare_schema::{
+    Coverage, Exit, Measure, Ratio, RelPath, Report, Threshold, Totals, printable_inline,
+};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Judgement {
-    Incomplete,
-    NoThreshold,
-    /// No mutant was killed or survived, so there is no score to hold to the minimum.
-    NotApplicable {
-        minimum: Ratio,
-    },
-    Met {
-        score: Ratio,
-        minimum: Ratio,
-    },
-    Failed {
-        score: Ratio,
-        minimum: Ratio,
-    },
+/// Displays as one line for each check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Judgement {
+    pub complete: bool,
+    /// The whole project's first. Empty when no threshold is set.
+    pub checks: Vec<Check>,
 }
 
-/// Holds the score to the higher of the policy's minimum and `min_score`.
+/// One threshold, and how the report did. Displays as a sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Check {
+    pub threshold: Threshold,
+    /// `None` when there is nothing to count, or it is unknown.
+    pub value: Option<Ratio>,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Met,
+    Failed,
+    /// The denominator is 0.
+    NotApplicable,
+    /// Something is unmeasured, so the threshold is not met.
+    Incomplete,
+}
+
+/// The project's score is held to the higher of the policy's minimum and `min_score`.
 pub fn judge(report: &Report, min_score: Option<Ratio>) -> Judgement {
-    match (report.manifest.policy.min_score.max(min_score), report.totals.score()) {
-        _ if !report.complete => Judgement::Incomplete,
-        (None, _) => Judgement::NoThreshold,
-        (Some(minimum), None) => Judgement::NotApplicable { minimum },
-        (Some(minimum), Some(score)) if score >= minimum => Judgement::Met { score, minimum },
-        (Some(minimum), Some(score)) => Judgement::Failed { score, minimum },
-    }
+    let policy = &report.manifest.policy;
+    let of_score = |limit| Threshold { group: None, limit, measure: Measure::Score };
+    let thresholds = policy.min_score.max(min_score).map(of_score).into_iter();
+    let thresholds = thresholds.chain(policy.thresholds.iter().cloned());
+    let checks = thresholds.map(|threshold| check(report, threshold)).collect();
+    Judgement { complete: report.complete, checks }
+}
+
+fn check(report: &Report, threshold: Threshold) -> Check {
+    let globs = threshold.group.as_ref().and_then(|name| report.manifest.policy.groups.get(name));
+    let mut last = None::<(RelPath, bool)>;
+    // Files come in order, so each is matched once.
+    let mut counts = |file: &RelPath| match (globs, &last) {
+        (None, _) => true,
+        (_, Some((known, counts))) if known == file => *counts,
+        (Some(globs), _) => last.insert((file.clone(), globs.iter().any(|it| it.matches(file)))).1,
+    };
+    let (value, is_known) = match threshold.measure {
+        Measure::Coverage(dimension) => {
+            let coverage: Coverage = report.points().filter(|(it, _)| counts(it.file)).collect();
+            (coverage[dimension].ratio(), coverage[dimension].unknown == 0)
+        }
+        measure => {
+            let mut totals = Totals::default();
+            report.mutants().filter(|(it, _)| counts(&it.file)).for_each(|(_, it)| totals.add(it));
+            let viable = totals.killed + totals.survived + totals.no_coverage;
+            let uncovered = Ratio::new(totals.no_coverage, viable);
+            (if measure == Measure::Score { totals.score() } else { uncovered }, true)
+        }
+    };
+    let outcome = match (value, threshold.measure) {
+        _ if !report.complete || !is_known => Outcome::Incomplete,
+        (None, _) => Outcome::NotApplicable,
+        (Some(share), Measure::NoCoverage) if share > threshold.limit => Outcome::Failed,
+        (Some(_), Measure::NoCoverage) => Outcome::Met,
+        (Some(value), _) if value < threshold.limit => Outcome::Failed,
+        (Some(_), _) => Outcome::Met,
+    };
+    Check { threshold, value: value.filter(|_| outcome != Outcome::Incomplete), outcome }
 }
 
 impl Judgement {
-    pub fn exit(self) -> Exit {
+    pub fn exit(&self) -> Exit {
+        let any = |outcome| self.checks.iter().any(|check| check.outcome == outcome);
+        if !self.complete || any(Outcome::Incomplete) {
+            Exit::Incomplete
+        } else if any(Outcome::Failed) {
+            Exit::Threshold
+        } else {
+            Exit::Success
+        }
+    }
+}
+
+impl Outcome {
+    /// The name in reports.
+    pub fn code(self) -> &'static str {
         match self {
-            Self::Incomplete => Exit::Incomplete,
-            Self::Failed { .. } => Exit::Threshold,
-            Self::NoThreshold | Self::NotApplicable { .. } | Self::Met { .. } => Exit::Success,
+            Self::Met => "met",
+            Self::Failed => "failed",
+            Self::NotApplicable => "not_applicable",
+            Self::Incomplete => "incomplete",
         }
     }
 }
 
 impl fmt::Display for Judgement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Incomplete => write!(f, "an incomplete report meets no threshold"),
-            Self::NoThreshold => write!(f, "no minimum score is set"),
-            Self::NotApplicable { minimum } => write!(
-                f,
-                "the minimum score of {minimum} is not applicable: no mutant was killed or survived"
-            ),
-            Self::Met { score, minimum } => {
-                write!(f, "the score of {} meets the minimum of {minimum}", beside(score, minimum))
-            }
-            Self::Failed { score, minimum } => {
-                write!(
-                    f,
-                    "the score of {} is below the minimum of {minimum}",
-                    beside(score, minimum)
-                )
-            }
+        match &self.checks[..] {
+            _ if !self.complete => write!(f, "an incomplete report meets no threshold"),
+            [] => write!(f, "no threshold is set"),
+            checks => f.write_str(&Vec::from_iter(checks.iter().map(Check::to_string)).join("\n")),
         }
     }
 }
 
-/// With enough decimals that a score which meets the minimum does not look smaller.
-fn beside(score: &Ratio, minimum: &Ratio) -> String {
-    let decimals =
-        minimum.to_string().split_once('.').map_or(0, |(_, rest)| rest.len() - "%".len());
-    format!("{score:.*}", decimals.max(1))
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Threshold { group, limit, measure } = &self.threshold;
+        if let Some(group) = group {
+            write!(f, "in group {}, ", printable_inline(group))?;
+        }
+        let (what, bound, beyond, why_none) = match measure {
+            Measure::Score => {
+                ("score".into(), "minimum", "below", "no mutant was killed or survived")
+            }
+            Measure::NoCoverage => {
+                ("share with no coverage".into(), "maximum", "above", "no mutant could be tested")
+            }
+            Measure::Coverage(it) => {
+                (format!("coverage of {}", it.label()), "minimum", "below", "there are none")
+            }
+        };
+        match (self.value.map(|value| beside(value, *limit)), self.outcome) {
+            (Some(value), Outcome::Met) => {
+                write!(f, "the {what} of {value} meets the {bound} of {limit}")
+            }
+            (Some(value), _) => {
+                write!(f, "the {what} of {value} is {beyond} the {bound} of {limit}")
+            }
+            (None, Outcome::Incomplete) => {
+                write!(f, "the {bound} {what} of {limit} is not met: not all is measured")
+            }
+            (None, _) => write!(f, "the {bound} {what} of {limit} is not applicable: {why_none}"),
+        }
+    }
+}
+
+/// With enough decimals that the value, rounded down, is seen on its own side of the limit.
+fn beside(value: Ratio, limit: Ratio) -> String {
+    let shown = |decimals: usize| format!("{value:.decimals$}");
+    let is_fair =
+        |text: &String| text.parse().is_ok_and(|it: Ratio| it.cmp(&limit) == value.cmp(&limit));
+    let least = limit.to_string().split_once('.').map_or(1, |(_, rest)| rest.len() - "%".len());
+    (least..16).map(shown).find(is_fair).unwrap_or_else(|| shown(least))
 }

@@ -6,6 +6,7 @@
 mod compare;
 mod duplicate;
 mod evidence;
+mod exclusions;
 mod gaps;
 mod judge;
 mod merge;
@@ -20,8 +21,9 @@ mod words;
 pub use compare::{Comparison, Gates};
 pub use duplicate::Duplicate;
 pub use evidence::{Options, Reducer};
+pub use exclusions::{Applied, Rule, exclusions, scope};
 pub use gaps::Gaps;
-pub use judge::{Judgement, judge};
+pub use judge::{Check, Judgement, Outcome, judge};
 pub use merge::Reduction;
 pub use rejection::{Conflict, Fault, Rejection, RunSummary};
 pub use status::{SplitStatus, Status};

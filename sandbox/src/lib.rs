@@ -17,4 +17,4 @@ pub use children::{
 pub use copies::{Links, Mirror, MirrorError, Overlay, Tree};
 pub use placement::Placement;
 pub use sandbox::{Sandbox, SandboxError};
-pub use snapshot::{Difference, GIT_REDIRECTIONS, Snapshot, SnapshotError, Survey};
+pub use snapshot::{Difference, GIT_REDIRECTIONS, Snapshot, SnapshotError, Survey, ask_git};

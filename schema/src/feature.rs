@@ -4,14 +4,16 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Feature {
     Coverage,
+    Policy,
 }
 
 impl Feature {
-    const ALL: [Self; 1] = [Self::Coverage];
+    const ALL: [Self; 2] = [Self::Coverage, Self::Policy];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Coverage => "coverage",
+            Self::Policy => "policy",
         }
     }
 

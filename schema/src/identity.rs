@@ -73,6 +73,11 @@ impl MapId {
 }
 
 impl MutantId {
+    /// `prefix` is in lower-case hex.
+    pub fn starts_with(&self, prefix: &str) -> bool {
+        blake3::Hash::from(*self.as_bytes()).to_hex().starts_with(prefix)
+    }
+
     /// `occurrence` tells apart the mutants that agree in everything else.
     pub fn new(
         file: &RelPath,

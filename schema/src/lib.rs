@@ -19,6 +19,7 @@ mod notes;
 mod partial;
 mod path;
 mod plan;
+mod policy;
 mod printable;
 mod ratio;
 mod report;
@@ -41,14 +42,16 @@ pub use identity::{ArtifactId, AttemptId, Identities, MapId, MutantId, PlanId, P
 pub use inspect::inspect;
 pub use kind::Kind;
 pub use limits::{MAX_EMBEDDED_BYTES, MAX_MUTANTS, MAX_POINTS, MAX_SHARDS};
-pub use manifest::{
-    Artifact, Budgets, BuildOptions, FileEntry, FileKind, LockFile, Manifest, Policy, Toolchain,
-};
+pub use manifest::{Artifact, BuildOptions, FileEntry, FileKind, LockFile, Manifest, Toolchain};
 pub use map::{Map, Mutant, Ordinal, PointIndex};
 pub use notes::{Cause, Kill, Note, Notes};
 pub use partial::{Partial, Split};
 pub use path::{PathError, RelPath};
 pub use plan::{Company, Layout, Plan, ProbedTest, ReachIndex, Route, TestIndex};
+pub use policy::{
+    Budgets, ChangedFile, ChangedLines, Exclusion, Filter, Glob, GlobError, InlineSkip, Measure,
+    Policy, Threshold, Wildcard,
+};
 pub use printable::{printable, printable_inline};
 pub use ratio::{Ratio, RatioError};
 pub use report::{Report, Totals};

@@ -1,13 +1,13 @@
 //! What is being measured.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::document::Header;
 use crate::{
     ArtifactId, Digest, Document, DocumentError, Feature, FieldError, Identities, Kind, Map, MapId,
-    PolicyId, Ratio, Reason, RelPath, Routine, canonical,
+    Policy, PolicyId, RelPath, Routine, canonical,
 };
 
 /// Artifact, map and policy: everything that decides a verdict, and nothing else.
@@ -46,7 +46,8 @@ impl Document for Manifest {
     const KIND: Kind = Kind::Manifest;
 
     fn requires(&self) -> Vec<Feature> {
-        Feature::Coverage.when(!self.map.points.is_empty())
+        let coverage = Feature::Coverage.when(!self.map.points.is_empty());
+        [coverage, Feature::Policy.when(self.policy.is_extended())].concat()
     }
 
     fn validate(&self) -> Result<(), FieldError> {
@@ -64,6 +65,11 @@ impl Document for Manifest {
         FieldError::unless(sorted, "map.points", "is out of order")?;
         let sound = routines.iter().all(Routine::is_sound);
         FieldError::unless(sound, "map.points", "holds an empty or impossible routine")?;
+        self.policy.validate()?;
+        let sorted = self.map.skips.is_sorted_by_key(|skip| &skip.file);
+        FieldError::unless(sorted, "map.skips", "is out of order")?;
+        let granted = self.map.skips.is_empty() || self.policy.inline_skips;
+        FieldError::unless(granted, "map.skips", "holds skips that the policy does not allow")?;
         let sorted = files.is_sorted_by(|a, b| a.path < b.path);
         FieldError::unless(sorted, "artifact.files", "is out of order or repeats a path")?;
         let sorted = mutants.is_sorted_by(|a, b| a.order() < b.order());
@@ -127,39 +133,4 @@ pub enum FileKind {
     Plain(Digest),
     Executable(Digest),
     Link(String),
-}
-
-/// What to measure and what to demand. No value comes from the host.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Policy {
-    /// Globs of the files to mutate. None means all.
-    pub files: BTreeSet<String>,
-    /// Kinds of code that are left out by default, and that this policy asks for.
-    pub mutate: BTreeSet<Reason>,
-    pub budgets: Budgets,
-    /// Globs of files not to mutate.
-    pub exclude: BTreeSet<String>,
-    pub min_score: Option<Ratio>,
-}
-
-/// How far a test may go with a mutant on before it counts as failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Budgets {
-    pub min_steps: u64,
-    pub memory_mib: u64,
-    pub min_seconds: u64,
-    pub step_factor: u64,
-    pub time_factor: u64,
-}
-
-impl Default for Budgets {
-    fn default() -> Self {
-        Self {
-            min_steps: 1 << 18,
-            memory_mib: 2048,
-            min_seconds: 5,
-            step_factor: 32,
-            time_factor: 30,
-        }
-    }
 }

@@ -4,13 +4,16 @@ use std::ops::{Index, Range};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{MutantId, Point, RelPath, Routine, Shard};
+use crate::{InlineSkip, MutantId, Point, RelPath, Routine, Shard};
 
 /// How much of a long original a document keeps.
 const KEPT_BYTES: usize = 1000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Map {
+    /// Those that the policy grants, sorted by file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skips: Vec<InlineSkip>,
     /// Sorted by file.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub points: Vec<Routine>,
@@ -51,7 +54,7 @@ pub struct Mutant {
 impl Map {
     pub fn new(mut mutants: Vec<Mutant>) -> Self {
         mutants.sort_by(|a, b| a.order().cmp(&b.order()));
-        Self { points: Vec::new(), mutants }
+        Self { mutants, ..Self::default() }
     }
 
     pub fn ordinals(&self) -> impl ExactSizeIterator<Item = Ordinal> + Clone + use<> {

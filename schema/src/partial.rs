@@ -62,7 +62,8 @@ impl Document for Partial {
     const KIND: Kind = Kind::Partial;
 
     fn requires(&self) -> Vec<Feature> {
-        Feature::Coverage.when(!self.points.is_empty())
+        let by_policy = self.verdicts.iter().any(|(_, verdict)| verdict.is_by_policy());
+        [Feature::Coverage.when(!self.points.is_empty()), Feature::Policy.when(by_policy)].concat()
     }
 
     fn validate(&self) -> Result<(), FieldError> {

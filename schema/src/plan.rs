@@ -60,7 +60,11 @@ impl Document for Plan {
     const KIND: Kind = Kind::Plan;
 
     fn requires(&self) -> Vec<Feature> {
-        Feature::Coverage.when(!self.points.is_empty() || !self.layout.unprobed.is_empty())
+        let by_policy = |route: &Route| matches!(route, Route::Settled(it) if it.is_by_policy());
+        let policy = Feature::Policy.when(self.routes.iter().any(by_policy));
+        let coverage =
+            Feature::Coverage.when(!self.points.is_empty() || !self.layout.unprobed.is_empty());
+        [coverage, policy].concat()
     }
 
     fn validate(&self) -> Result<(), FieldError> {

@@ -51,6 +51,7 @@ pub fn manifest(mutants: usize) -> Manifest {
         },
         exclude: ["src/generated.rs".into()].into(),
         min_score: Ratio::new(1, 2),
+        ..Policy::default()
     };
     let map = Map::new((0..mutants).map(mutant).collect());
     Manifest { map, policy, artifact: artifact(&source(mutants)) }

@@ -16,6 +16,10 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub(crate) fn is_by_policy(self) -> bool {
+        matches!(self, Self::Excluded(Reason::Policy | Reason::InlineSkip))
+    }
+
     /// The name in documents and reports.
     pub fn code(self) -> &'static str {
         match self {
@@ -49,6 +53,10 @@ pub enum Reason {
     NotCompiled,
     /// The edit cannot sit behind a run-time switch.
     NoSwitch,
+    /// One of the policy's exclusions names it.
+    Policy,
+    /// The source asks for that, and the policy lets it.
+    InlineSkip,
 }
 
 impl Reason {
@@ -60,6 +68,8 @@ impl Reason {
             Self::CapacityHint => "capacity_hint",
             Self::NotCompiled => "not_compiled",
             Self::NoSwitch => "no_switch",
+            Self::Policy => "policy",
+            Self::InlineSkip => "inline_skip",
         }
     }
 }

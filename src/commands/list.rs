@@ -10,7 +10,8 @@ use crate::project::Project;
 
 pub(super) fn list(arguments: &List) -> Result<Exit, CliError> {
     let project = Project::read(&arguments.subject, &[])?;
-    let program = project.located.survey(&project.snapshot, &project.policy)?;
+    let (program, skips) = project.located.survey(&project.snapshot, &project.policy)?;
+    skips.warn_of_refused();
     output::print(|stdout| match arguments.json {
         true => write_list_json(program.map(), stdout),
         false => write_list(program.map(), stdout),

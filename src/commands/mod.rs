@@ -4,6 +4,7 @@ mod audit;
 mod audit_points;
 pub(crate) mod compare;
 pub(crate) mod completions;
+mod init;
 mod inspect;
 mod list;
 mod plan;
@@ -30,6 +31,7 @@ pub(crate) fn dispatch(command: Command, console: &Console) -> Result<Exit, CliE
         Command::Show(arguments) => show::show(&arguments),
         Command::Compare(arguments) => compare::compare(&arguments),
         Command::Completions(arguments) => completions::completions(&arguments),
+        Command::Init(arguments) => init::init(&arguments),
         Command::Inspect(arguments) => inspect::inspect(&arguments),
         Command::Audit(arguments) => audit::audit(&arguments, console),
     }

@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use mutare_coordinator::PlanError;
-use mutare_reducer::{Judgement, Options, Reducer, judge, write_terminal};
+use mutare_reducer::{Options, Reducer, judge, write_terminal};
 use mutare_sandbox::Snapshot;
 use mutare_schema::{Exit, Policy, Ratio, Report, Split};
 use mutare_store::Store;
@@ -16,7 +16,7 @@ const SHOWN_DUPLICATES: usize = 10;
 
 pub(super) fn reduce(arguments: &Reduce) -> Result<Exit, CliError> {
     let (out, run) = (OutFolder(&arguments.out.folder), &arguments.run.prefix);
-    out.remove_report()?;
+    crate::retry::remove_reports(&out)?;
     if let Some(source) = arguments.source.as_ref().filter(|source| !source.is_dir()) {
         return Err(CliError::Usage(format!("the source {source} is not a folder")));
     }
@@ -79,7 +79,7 @@ pub(super) fn deliver(
     let root = source.unwrap_or(Utf8Path::new("."));
     let source = output::reader(root);
     out.write_report(report, || output::print(|stdout| write_terminal(report, source, stdout)))?;
-    if !matches!(judgement, Judgement::Incomplete | Judgement::NoThreshold) {
+    if judgement.complete && !judgement.checks.is_empty() {
         output::print(|stdout| writeln!(stdout, "{judgement}"))?;
     }
     let viewed = views.write(report, &judgement, root, out)?;

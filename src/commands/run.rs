@@ -15,6 +15,7 @@ use crate::console::Console;
 use crate::error::CliError;
 use crate::output::{OutFolder, create_ignored};
 use crate::project::{Job, Project, finest, folder_of, state_store};
+use crate::retry::Retry;
 
 const SHOWN_DOUBTS: usize = 10;
 
@@ -26,11 +27,11 @@ pub(super) fn run(arguments: &Run, console: &Console) -> Result<Exit, CliError> 
     let own: Vec<&Utf8Path> =
         named.iter().filter_map(folder_of).chain([out.folder.as_path()]).collect();
     let out = OutFolder(&out.folder);
-    if shard.is_none() {
-        out.remove_report()?;
-    }
-    let project = Project::read(subject, &own)?;
+    let retry = Retry::begin(arguments, &out)?;
+    let mut project = Project::read(subject, &own)?;
+    retry.narrow(&mut project.policy);
     let checkout = project.check_out(machine)?;
+    retry.make_way(&checkout.manifest)?;
     let run = checkout.identities.run;
     let store = match named {
         Some(store) => store,
@@ -42,9 +43,7 @@ pub(super) fn run(arguments: &Run, console: &Console) -> Result<Exit, CliError> 
 
     let (plan, built) = match finest(store.plans(run)?) {
         Some(plan) => (plan, None),
-        None => {
-            project.plan(&checkout, machine, console).map(|(plan, built)| (plan, Some(built)))?
-        }
+        None => project.plan(&checkout, machine, console)?,
     };
     if shard.is_some() && arguments.store.is_none() {
         create_ignored(out.0)?;

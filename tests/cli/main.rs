@@ -5,6 +5,7 @@ mod commands;
 mod distributed;
 mod elixir;
 mod interruption;
+mod policy;
 mod rust;
 mod support;
 mod tools;

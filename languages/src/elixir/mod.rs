@@ -31,6 +31,10 @@ impl Language for Elixir {
         "mix.exs"
     }
 
+    fn operators(&self) -> &'static [&'static str] {
+        operators::NAMES
+    }
+
     fn open(
         &self,
         dir: &Utf8Path,

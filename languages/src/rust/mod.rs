@@ -40,6 +40,10 @@ impl Language for Rust {
         "Cargo.toml"
     }
 
+    fn operators(&self) -> &'static [&'static str] {
+        operators::NAMES
+    }
+
     fn open(
         &self,
         dir: &Utf8Path,

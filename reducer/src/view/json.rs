@@ -68,6 +68,7 @@ pub fn write_json(report: &Report, out: impl Write) -> io::Result<()> {
         identities.run, identities.artifact, identities.map, identities.policy,
     )?;
     super::coverage::write_fields(report, &mut out)?;
+    super::policy::write_members(report, &mut out)?;
     finish(report.mutants().map(|(mutant, verdict)| Entry::new(mutant, Some(verdict))), out)
 }
 

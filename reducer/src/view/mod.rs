@@ -6,6 +6,7 @@ mod diff;
 mod export;
 mod json;
 mod list;
+mod policy;
 mod summary;
 mod terminal;
 

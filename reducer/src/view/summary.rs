@@ -14,6 +14,7 @@ pub fn write_summary(report: &Report, mut out: impl Write) -> io::Result<()> {
     let totals = report.totals;
     let (mutants, run) = (count(report.verdicts.len(), "mutant"), report.identities.run.short());
     writeln!(out, "{BOLD}{mutants}{BOLD:#} {DIM}in run {run}{DIM:#}")?;
+    crate::scope(&report.manifest.policy).iter().try_for_each(|scope| writeln!(out, "{scope}"))?;
 
     let rows = [
         (totals.killed, "killed", GREEN, String::new()),

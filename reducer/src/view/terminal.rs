@@ -68,6 +68,7 @@ pub fn write_terminal(
         1..=LISTED => writeln!(out)?,
         all => writeln!(out, "  {DIM}and {} more{DIM:#}\n", all - LISTED)?,
     }
+    super::policy::write_exclusions(report, &mut out)?;
     write_summary(report, out)
 }
 

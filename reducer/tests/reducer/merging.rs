@@ -1,4 +1,4 @@
-use mutare_reducer::{Duplicate, Judgement, Options, Rejection, judge};
+use mutare_reducer::{Duplicate, Options, Outcome, Rejection, judge};
 use mutare_schema::Verdict::{Killed, NoCoverage, Survived, Unmeasured};
 use mutare_schema::samples::{self, manifest};
 use mutare_schema::{Document, Exit, Partial, Report, Shard, Verdict};
@@ -124,5 +124,5 @@ fn the_higher_minimum_is_judged_exactly() {
     let failed = judged(&[Killed, Killed, Survived], "66.667");
     assert_eq!(failed.to_string(), "the score of 66.666% is below the minimum of 66.667%");
     assert_eq!(judged(&[Killed, Unmeasured], "0").exit(), Exit::Incomplete);
-    assert!(matches!(judged(&[NoCoverage], "100"), Judgement::NotApplicable { .. }));
+    assert_eq!(judged(&[NoCoverage], "100").checks[0].outcome, Outcome::NotApplicable);
 }

@@ -138,6 +138,10 @@ fn report_json_has_the_promised_fields_and_the_list_has_the_same_mutants() {
         "format": 1, "run": ids.run, "artifact": ids.artifact, "map": ids.map, "policy": ids.policy,
         "complete": true, "score": {"numerator": 2, "denominator": 3}, "mutants": null,
         "totals": {"killed": 2, "survived": 1, "no_coverage": 1, "unviable": 1, "excluded": 1, "unmeasured": 0},
+        "thresholds": [{
+            "group": null, "measure": "score", "limit": {"numerator": 1, "denominator": 2},
+            "value": {"numerator": 2, "denominator": 3}, "outcome": "met",
+        }],
     });
     assert_eq!(json, expected);
     let expected = json!({

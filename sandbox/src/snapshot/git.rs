@@ -12,7 +12,7 @@ pub(super) fn is_in_a_repository(folder: &Utf8Path) -> bool {
 }
 
 /// What git printed, or why it failed.
-pub(super) fn ask(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, String> {
+pub fn ask(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, String> {
     let mut git = Command::new("git");
     git.args(["-c", "core.fsmonitor=false"]).args(arguments);
     for name in GIT_REDIRECTIONS {

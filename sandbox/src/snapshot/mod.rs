@@ -18,7 +18,7 @@ use mutare_schema::{FileEntry, RelPath};
 use crate::copies::Layout;
 
 pub use error::{Difference, SnapshotError};
-pub use git::GIT_REDIRECTIONS;
+pub use git::{GIT_REDIRECTIONS, ask as ask_git};
 pub use survey::Survey;
 
 /// A project at one moment. It holds digests, not contents.

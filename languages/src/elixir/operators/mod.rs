@@ -7,6 +7,7 @@ mod condition;
 mod dropped_call;
 mod gen_server;
 mod literal;
+mod names;
 mod operand_swap;
 mod paired_call;
 mod rescue_type;
@@ -14,6 +15,7 @@ mod return_value;
 mod statement;
 mod unary;
 
+pub(super) use self::names::NAMES;
 use super::survey::Names;
 use super::syntax::{Call, Node};
 use crate::span::Span;

@@ -55,12 +55,12 @@ impl Catalog {
             let mut walk = Walk::new(source.root(&tree), &macros);
             walk.file(source.root(&tree));
             let Walk { edits, trusted, .. } = walk;
-            catalog.add(File { source, app, edits, trusted });
+            catalog.add(File { source, app, edits, trusted }, sources);
         }
         Ok(catalog)
     }
 
-    fn add(&mut self, mut file: File) {
+    fn add(&mut self, mut file: File, sources: &dyn Sources) {
         let mut hasher = DefaultHasher::new();
         file.source.path.hash(&mut hasher);
         let mut key = ((hasher.finish() >> 40) + 1) << ID_BITS;
@@ -69,9 +69,8 @@ impl Catalog {
         }
         self.first_ordinals.push(self.keys.len() as u32);
         let found = std::mem::take(&mut file.edits);
-        for (key, (mutant, edit)) in
-            (key..).zip(name_edits(&file.source.path, &file.source.text, found))
-        {
+        let Source { path, text, skips, .. } = &file.source;
+        for (key, (mutant, edit)) in (key..).zip(name_edits(path, text, found, skips, sources)) {
             self.by_key.insert(key, Ordinal(self.keys.len() as u32));
             self.keys.push(key);
             self.map.mutants.push(mutant);

@@ -10,6 +10,8 @@ mod walk;
 pub(super) use catalog::{Catalog, Key};
 pub(super) use names::Names;
 
+use mutare_schema::Reason;
+
 use super::syntax::Source;
 use crate::naming::PlainEdit;
 use crate::span::Span;
@@ -65,6 +67,10 @@ impl PlainEdit for Edit {
 
     fn span(&self) -> Span {
         self.span
+    }
+
+    fn exclude(&mut self, _: Reason) {
+        (self.narrow, self.wide) = (None, None);
     }
 
     fn replacement(&self, _: &str) -> String {

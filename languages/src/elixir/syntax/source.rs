@@ -4,8 +4,8 @@ use mutare_schema::RelPath;
 use tree_sitter::{Parser, Tree};
 
 use super::Node;
-use crate::LanguageError;
 use crate::span::Lines;
+use crate::{LanguageError, SkipRequest, skips};
 
 /// Too small to hold more mutants than a file has ids for.
 const MAX_BYTES: usize = 1 << 20;
@@ -15,6 +15,7 @@ pub(crate) struct Source {
     pub(crate) path: RelPath,
     pub(crate) text: String,
     pub(crate) lines: Lines,
+    pub(crate) skips: Vec<SkipRequest>,
 }
 
 impl Source {
@@ -35,7 +36,10 @@ impl Source {
         let lines = Lines::of(&text);
         match first_fault(&tree) {
             Some((offset, cause)) => Err(refuse(lines.position(&text, offset), &cause)),
-            None => Ok((Self { path, text, lines }, tree)),
+            None => {
+                let skips = skips::in_comments(&text, |offset| is_comment(&tree, offset));
+                Ok((Self { path, text, lines, skips }, tree))
+            }
         }
     }
 
@@ -46,6 +50,11 @@ impl Source {
     pub(crate) fn line(&self, offset: usize) -> u32 {
         self.lines.position(&self.text, offset).0
     }
+}
+
+fn is_comment(tree: &Tree, offset: usize) -> bool {
+    let node = tree.root_node().descendant_for_byte_range(offset, offset + 1);
+    node.is_some_and(|node| node.kind() == "comment")
 }
 
 fn first_fault(tree: &Tree) -> Option<(usize, String)> {

@@ -7,6 +7,7 @@ mod literal;
 mod logical;
 mod loop_control;
 mod match_arm;
+mod names;
 mod paired_method;
 mod precedence;
 mod range;
@@ -20,6 +21,7 @@ use syn::{Block, Expr, Signature, Stmt};
 
 pub(super) use values::is_an_opaque_iterator;
 
+pub(super) use self::names::NAMES;
 use super::syntax::{Change, Span};
 
 /// When two families make the same edit, the earlier one names it.

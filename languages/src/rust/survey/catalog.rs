@@ -1,10 +1,10 @@
 //! Every edit of a workspace, as a map of mutants.
 
-use mutare_schema::{Map, Ordinal};
+use mutare_schema::{Map, Ordinal, Reason};
 
 use super::{Constant, Edit, File, Form, crawl};
 use crate::naming::{PlainEdit, name_edits};
-use crate::rust::syntax::Span;
+use crate::rust::syntax::{Source, Span};
 use crate::rust::workspace::CrateRoot;
 use crate::{LanguageError, Sources};
 
@@ -29,20 +29,21 @@ impl Catalog {
             let crawler = crawler.map_err(LanguageError::io("a thread".as_ref()))?;
             crawler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
-        Ok(Self::of(files))
+        Ok(Self::of(files, sources))
     }
 
-    fn of(mut files: Vec<File>) -> Self {
+    fn of(mut files: Vec<File>, sources: &dyn Sources) -> Self {
         let (mut mutants, mut first_ordinals) = (Vec::new(), Vec::new());
         for file in &mut files {
             first_ordinals.push(mutants.len() as u32);
             let found = std::mem::take(&mut file.edits);
+            let Source { path, text, skips, .. } = &file.source;
             let (named, edits): (Vec<_>, _) =
-                name_edits(&file.source.path, &file.source.text, found).into_iter().unzip();
+                name_edits(path, text, found, skips, sources).into_iter().unzip();
             mutants.extend(named);
             file.edits = edits;
         }
-        Self { map: Map { points: Vec::new(), mutants }, files, first_ordinals }
+        Self { map: Map { points: Vec::new(), mutants, ..Map::default() }, files, first_ordinals }
     }
 
     pub(crate) fn edits_of(&self, file: usize) -> impl Iterator<Item = (Ordinal, &Edit)> {
@@ -84,6 +85,10 @@ impl PlainEdit for Edit {
 
     fn span(&self) -> Span {
         self.span
+    }
+
+    fn exclude(&mut self, reason: Reason) {
+        self.left_out = Some(reason);
     }
 
     fn replacement(&self, text: &str) -> String {

@@ -6,8 +6,8 @@ use mutare_schema::RelPath;
 
 use super::{File, walk};
 use crate::rust::paths::normalise;
-use crate::rust::syntax::Source;
 use crate::rust::syntax::modules::ModuleFile;
+use crate::rust::syntax::{Source, skips};
 use crate::rust::workspace::{CrateRoot, Role};
 use crate::{LanguageError, Sources};
 
@@ -51,7 +51,7 @@ fn crawl<'a>(
         };
         // A module's file may be missing where `cfg` leaves the module out.
         let Some(bytes) = sources.read(&path) else { continue };
-        let (source, tree) = match Source::parse(path.clone(), bytes) {
+        let (mut source, tree) = match Source::parse(path.clone(), bytes) {
             Ok(parsed) => parsed,
             Err(error) if sources.is_in_scope(&path) => return Err(error),
             Err(error) => {
@@ -59,6 +59,7 @@ fn crawl<'a>(
                 continue;
             }
         };
+        source.skips.extend(module.is_skipped.then(|| skips::whole_file(&source.text)));
         waiting.extend(module.children(&tree));
         found(source, &tree);
     }

@@ -45,6 +45,19 @@ fn needs_test(predicate: &Meta) -> bool {
     }
 }
 
+/// `#[mutants::skip]`. Inside `cfg_attr` it counts whatever the condition, as for cargo-mutants.
+pub(super) fn skips_mutants(attribute: &Attribute) -> bool {
+    fn is_skip(meta: &Meta) -> bool {
+        match meta {
+            Meta::List(list) if list.path.is_ident("cfg_attr") => {
+                arguments(list).iter().skip(1).any(is_skip)
+            }
+            _ => meta.path().segments.iter().map(|it| &it.ident).eq(["mutants", "skip"].iter()),
+        }
+    }
+    is_skip(&attribute.meta)
+}
+
 /// The predicate of `#[cfg(..)]`, or of one that `#[cfg_attr(..)]` may add.
 pub(crate) fn condition(attribute: &Attribute) -> Option<String> {
     let list = attribute.meta.require_list().ok()?;

@@ -5,6 +5,7 @@ pub(super) mod attributes;
 mod folds;
 pub(super) mod modules;
 mod old_editions;
+pub(super) mod skips;
 mod source;
 mod span;
 

@@ -15,13 +15,15 @@ pub(crate) struct ModuleFile {
     pub(crate) path: Utf8PathBuf,
     /// Where the files of its own `mod` declarations are.
     folder: Utf8PathBuf,
+    /// Whether `#[mutants::skip]` is on its declaration, or on a module around that.
+    pub(crate) is_skipped: bool,
 }
 
 impl ModuleFile {
     /// A crate root, a `mod.rs`, or a file named by `#[path]` or `include!`.
     pub(crate) fn with_modules_beside(path: Utf8PathBuf) -> Self {
         let folder = path.parent().map(Utf8Path::to_owned).unwrap_or_default();
-        Self { path, folder }
+        Self { path, folder, is_skipped: false }
     }
 
     /// Each place where a file that `tree` declares outside test code may be.
@@ -32,8 +34,16 @@ impl ModuleFile {
         if !tree.attrs.iter().any(attributes::marks_test_code) {
             finder.visit_file(tree);
         }
+        skip_if(
+            self.is_skipped || tree.attrs.iter().any(attributes::skips_mutants),
+            &mut finder.found,
+        );
         finder.found
     }
+}
+
+fn skip_if(is_skipped: bool, modules: &mut [ModuleFile]) {
+    modules.iter_mut().for_each(|module| module.is_skipped |= is_skipped);
 }
 
 struct Finder<'a> {
@@ -51,6 +61,7 @@ impl Visit<'_> for Finder<'_> {
         if module.attrs.iter().any(attributes::marks_test_code) {
             return;
         }
+        let known = self.found.len();
         let metas = || module.attrs.iter().map(|attribute| &attribute.meta);
         let named = metas().find_map(attributes::path).map(|path| self.base.join(path));
         let folder = self.folder.join(module.ident.unraw().to_string());
@@ -66,8 +77,13 @@ impl Visit<'_> for Finder<'_> {
             let conditional = metas().flat_map(attributes::conditional_paths);
             let paths = conditional.map(|path| self.base.join(path)).chain([folder.join("mod.rs")]);
             self.found.extend(paths.map(ModuleFile::with_modules_beside));
-            self.found.push(ModuleFile { path: folder.with_extension("rs"), folder });
+            self.found.push(ModuleFile {
+                path: folder.with_extension("rs"),
+                folder,
+                is_skipped: false,
+            });
         }
+        skip_if(module.attrs.iter().any(attributes::skips_mutants), &mut self.found[known..]);
     }
 
     fn visit_item_macro(&mut self, item: &ItemMacro) {

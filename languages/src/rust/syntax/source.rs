@@ -3,9 +3,9 @@
 use mutare_schema::RelPath;
 use proc_macro2::{TokenStream, TokenTree};
 
-use super::{Change, Span, folds, old_editions};
-use crate::LanguageError;
+use super::{Change, Span, folds, old_editions, skips};
 use crate::span::Lines;
+use crate::{LanguageError, SkipRequest};
 
 const MAX_BYTES: usize = 32 << 20;
 const MAX_NESTING: usize = 500;
@@ -16,6 +16,7 @@ pub(crate) struct Source {
     pub(crate) text: String,
     /// The changes that put the whole file on one line, in order.
     pub(crate) folds: Vec<Change>,
+    pub(crate) skips: Vec<SkipRequest>,
     lines: Lines,
 }
 
@@ -30,7 +31,7 @@ impl Source {
         let text = String::from_utf8(bytes).map_err(|error| refuse(error.to_string()))?;
         let lines = Lines::of(&text);
         let first = lines.start();
-        let mut source = Self { path, text, folds: Vec::new(), lines };
+        let mut source = Self { path, text, folds: Vec::new(), skips: Vec::new(), lines };
         let tree = source.read_tree(first).map_err(|error| {
             let (line, column) = source.position(Span::from(error.span()).start);
             let (file, cause) = (source.path.clone(), error.to_string());
@@ -45,8 +46,10 @@ impl Source {
         let tokens: TokenStream = (" ".repeat(code) + &self.text[code..]).parse()?;
         check_nesting(tokens.clone(), 0)?;
         self.folds = folds::find(&self.text, tokens.clone());
-        syn::parse2(tokens.clone())
-            .or_else(|error| syn::parse2(old_editions::modernise(tokens)).map_err(|_| error))
+        let modern = || syn::parse2(old_editions::modernise(tokens.clone()));
+        let tree = syn::parse2(tokens.clone()).or_else(|error| modern().map_err(|_| error))?;
+        self.skips = skips::find(&self.text, tokens, &tree);
+        Ok(tree)
     }
 
     /// The line and the column in characters, both from 1.

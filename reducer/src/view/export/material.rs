@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mutare_schema::{Exit, Mutant, RelPath, Report, Totals, Verdict};
+use mutare_schema::{Mutant, RelPath, Report, Totals, Verdict};
 
-use crate::Judgement;
 use crate::view::diff::checked_source;
 use crate::words::{count, one_line};
+use crate::{Judgement, Outcome};
 
 pub struct Material<'a> {
     pub(super) report: &'a Report,
@@ -80,10 +80,9 @@ impl<'a> Material<'a> {
 
     /// For each threshold, whether it passes, and a sentence.
     pub(super) fn thresholds(&self) -> Vec<(bool, String)> {
-        match self.judgement {
-            Judgement::Incomplete | Judgement::NoThreshold => Vec::new(),
-            judged => vec![(judged.exit() == Exit::Success, judged.to_string())],
-        }
+        let checks = self.judgement.checks.iter().filter(|_| self.judgement.complete);
+        let passes = |outcome| matches!(outcome, Outcome::Met | Outcome::NotApplicable);
+        checks.map(|check| (passes(check.outcome), check.to_string())).collect()
     }
 
     /// A file's path from the root of the repository, where CI services look for it.

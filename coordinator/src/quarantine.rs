@@ -1,0 +1,46 @@
+//! The tests that a policy does not trust, and that therefore never run.
+
+use std::collections::BTreeSet;
+
+use mutare_languages::Group;
+use mutare_schema::Wildcard;
+
+/// A group that loses a test keeps only its first way, since the others run all of its tests.
+pub(crate) fn without(quarantine: &BTreeSet<Wildcard>, groups: &[Group]) -> Vec<Group> {
+    let tests = || groups.iter().filter_map(|group| group.ways.first()).flatten();
+    for Wildcard(idle) in quarantine.iter().filter(|it| !tests().any(|test| names(it, test))) {
+        tracing::warn!("`{idle}` is in quarantine, but no test has that name");
+    }
+    let is_trusted = |test: &&String| !quarantine.iter().any(|pattern| names(pattern, test));
+    let trusted = |group: &Group| {
+        let first = group.ways.first()?;
+        let kept: Vec<String> = first.iter().filter(is_trusted).cloned().collect();
+        match kept.len() {
+            0 => None,
+            all if all == first.len() => Some(group.clone()),
+            _ => Some(Group { ways: vec![kept] }),
+        }
+    };
+    groups.iter().filter_map(trusted).collect()
+}
+
+/// The file in front of a test's name may be left out.
+fn names(pattern: &Wildcard, test: &str) -> bool {
+    pattern.matches(test) || test.split_once(": ").is_some_and(|(_, name)| pattern.matches(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_way_is_left_that_would_run_a_quarantined_test() {
+        let group = |tests: &[&str]| Group {
+            ways: vec![tests.iter().map(ToString::to_string).collect(), vec!["together".into()]],
+        };
+        let groups = [group(&["a: one", "a: flaky"]), group(&["b: two"]), group(&["c: three"])];
+        let quarantine = ["flaky", "c: *"].map(|it| Wildcard(it.into())).into();
+        let left: Vec<_> = without(&quarantine, &groups).into_iter().map(|it| it.ways).collect();
+        assert_eq!(left, [vec![vec!["a: one"]], vec![vec!["b: two"], vec!["together"]]]);
+    }
+}

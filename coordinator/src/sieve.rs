@@ -1,0 +1,115 @@
+//! What a policy makes of the mutants that a language finds.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
+use mutare_languages::{Candidate, Fate, SkipRequest};
+use mutare_schema::{InlineSkip, Policy, RelPath};
+
+use crate::PlanError;
+
+const NAMED_SKIPS: usize = 3;
+
+pub(crate) struct Sieve<'a> {
+    policy: &'a Policy,
+    seen: Mutex<Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    operators: BTreeSet<String>,
+    requests: Vec<(RelPath, SkipRequest)>,
+    skips: Vec<InlineSkip>,
+}
+
+/// What the source asked to leave out.
+pub struct Skips {
+    /// Those in force, in the order of a map.
+    pub(crate) granted: Vec<InlineSkip>,
+    /// Where the others are.
+    refused: Vec<String>,
+}
+
+impl<'a> Sieve<'a> {
+    pub(crate) fn new(policy: &'a Policy) -> Self {
+        Self { policy, seen: Mutex::default() }
+    }
+
+    pub(crate) fn sift(
+        &self,
+        file: &RelPath,
+        candidates: &[Candidate],
+        requests: &[SkipRequest],
+    ) -> Vec<Fate> {
+        let policy = self.policy;
+        let grant = |request: &SkipRequest| {
+            let bytes = request.bytes.clone().ok().filter(|_| policy.inline_skips)?;
+            let (file, line, note) = (file.clone(), request.line, request.note.clone());
+            Some(InlineSkip { end: bytes.end as u32, file, line, note, start: bytes.start as u32 })
+        };
+        let mut skips: Vec<_> = requests.iter().filter_map(grant).collect();
+        let fate = |&Candidate { mutant, last_line }: &Candidate| {
+            let is_wanted = policy.operators.allows(|operator| *operator == mutant.operator)
+                && policy.only.as_ref().is_none_or(|only| only.contains(&mutant.id))
+                && policy.lines.as_ref().is_none_or(|it| it.touch(file, mutant.line..=last_line));
+            match is_wanted.then(|| policy.excludes(mutant, skips.iter())) {
+                Some(None) => Fate::Measured,
+                Some(Some(reason)) => Fate::Excluded(reason),
+                None => Fate::OutOfScope,
+            }
+        };
+        let fates: Vec<Fate> = candidates.iter().map(fate).collect();
+        if policy.is_scoped() {
+            let kept = || candidates.iter().zip(&fates).filter(|(_, it)| **it != Fate::OutOfScope);
+            skips.retain(|skip| kept().any(|(candidate, _)| skip.covers(candidate.mutant)));
+        }
+
+        let operators: BTreeSet<_> = candidates.iter().map(|it| &it.mutant.operator).collect();
+        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        seen.operators.extend(operators.into_iter().cloned());
+        seen.requests.extend(requests.iter().map(|request| (file.clone(), request.clone())));
+        seen.skips.extend(skips);
+        fates
+    }
+
+    /// `operators` are the language's.
+    pub(crate) fn finish(self, operators: &[&str]) -> Result<Skips, PlanError> {
+        let Self { policy, seen } = self;
+        let mut seen = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
+        seen.operators.extend(operators.iter().map(ToString::to_string));
+        let of_exclusions = policy.exclusions.iter().filter_map(|it| it.operator.as_ref());
+        let mut named =
+            policy.operators.only.iter().chain(&policy.operators.except).chain(of_exclusions);
+        if let Some(name) = named.find(|name| !seen.operators.contains(*name)) {
+            let known = Vec::from_iter(seen.operators).join(", ");
+            return Err(PlanError::UnknownOperator { name: name.clone(), known });
+        }
+
+        seen.requests.sort_by_key(|(file, request)| (file.clone(), request.line));
+        let mut refused = Vec::new();
+        for (file, SkipRequest { line, bytes, .. }) in seen.requests {
+            match bytes {
+                _ if !policy.inline_skips => refused.push(format!("{file}:{line}")),
+                Err(source) => return Err(PlanError::BadSkip { file, line, source }),
+                Ok(_) => {}
+            }
+        }
+        seen.skips.sort_by_key(|skip| (skip.file.clone(), skip.line, skip.start));
+        Ok(Skips { granted: seen.skips, refused })
+    }
+}
+
+impl Skips {
+    pub fn warn_of_refused(&self) {
+        let mut places = self.refused[..self.refused.len().min(NAMED_SKIPS)].join(", ");
+        if let Some(more @ 1..) = self.refused.len().checked_sub(NAMED_SKIPS) {
+            places += &format!(" and {more} more");
+        }
+        if !places.is_empty() {
+            tracing::warn!(
+                "the source asks to skip mutants at {places}; they are mutated all the same, \
+                 unless mutare.toml has `inline_skips = true`"
+            );
+        }
+    }
+}

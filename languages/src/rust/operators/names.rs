@@ -1,0 +1,27 @@
+//! What a policy may call an operator.
+
+pub(crate) const NAMES: &[&str] = &[
+    "arithmetic",
+    "bitwise",
+    "boolean",
+    "char",
+    "compound_assignment",
+    "condition",
+    "float",
+    "function_body",
+    "integer",
+    "logical",
+    "logical_operand",
+    "loop_control",
+    "match_arm",
+    "match_guard",
+    "paired_method",
+    "range",
+    "relational",
+    "result",
+    "shift",
+    "statement",
+    "string",
+    "struct_field",
+    "unary",
+];

@@ -1,0 +1,44 @@
+//! `mutare init`.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+
+use mutare_coordinator::{Located, PlanError};
+use mutare_schema::{BuildOptions, Exit, printable_inline};
+
+use crate::arguments::Init;
+use crate::config::{CarriedOver, FILE_NAME, template};
+use crate::error::CliError;
+use crate::{output, signals};
+
+pub(super) fn init(Init { dir }: &Init) -> Result<Exit, CliError> {
+    let root = match Located::find(dir, &BuildOptions::new(), &signals::supervisor()?) {
+        Ok(located) => located.root().to_owned(),
+        Err(PlanError::NoProject { .. }) => dir.clone(),
+        Err(error) => return Err(error.into()),
+    };
+    let CarriedOver { settings, left } = CarriedOver::read(&root)?.unwrap_or_default();
+    let mut text = template(&settings);
+    if !left.is_empty() {
+        text += &format!("\n# Not carried over from {}:\n", CarriedOver::PATH);
+        text.extend(left.iter().map(|line| format!("#   {}\n", printable_inline(line))));
+    }
+
+    let path = root.join(FILE_NAME);
+    match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            return Err(CliError::Usage(format!("{path} exists already, and is left as it is")));
+        }
+        written => written.map_err(CliError::io("write", &path))?,
+    }
+    output::print(|stdout| {
+        writeln!(stdout, "wrote {}", printable_inline(path.as_str()))?;
+        if !settings.is_empty() {
+            let keys = Vec::from_iter(settings.into_keys()).join(", ");
+            writeln!(stdout, "set from {}: {keys}", CarriedOver::PATH)?;
+        }
+        left.iter()
+            .try_for_each(|it| writeln!(stdout, "not carried over: {}", printable_inline(it)))
+    })?;
+    Ok(Exit::Success)
+}

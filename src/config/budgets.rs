@@ -1,0 +1,30 @@
+//! `[budgets]`.
+
+use std::num::NonZeroU64;
+
+use mutare_schema::Budgets;
+use serde::Deserialize;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of budgets")]
+pub(super) struct Limits {
+    min_steps: Option<NonZeroU64>,
+    step_factor: Option<NonZeroU64>,
+    min_seconds: Option<NonZeroU64>,
+    time_factor: Option<NonZeroU64>,
+    memory_mib: Option<NonZeroU64>,
+}
+
+impl Limits {
+    pub(super) fn or_defaults(&self) -> Budgets {
+        let usual = Budgets::default();
+        let or = |value: Option<NonZeroU64>, usual| value.map_or(usual, NonZeroU64::get);
+        Budgets {
+            min_steps: or(self.min_steps, usual.min_steps),
+            step_factor: or(self.step_factor, usual.step_factor),
+            min_seconds: or(self.min_seconds, usual.min_seconds),
+            time_factor: or(self.time_factor, usual.time_factor),
+            memory_mib: or(self.memory_mib, usual.memory_mib),
+        }
+    }
+}

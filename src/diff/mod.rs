@@ -1,0 +1,110 @@
+//! `--since` and `--in-diff`, resolved to the lines that they add or change.
+
+mod git;
+mod patch;
+mod reading;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::{self, Read};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use clap::Args;
+use mutare_sandbox::Snapshot;
+use mutare_schema::{ChangedLines, FileKind, RelPath};
+
+use self::patch::Changed;
+
+const MAX_BYTES: u64 = 256 << 20;
+const FETCH: &str = "fetch it first, and name a remote's branch as in `origin/main`";
+const DEEPEN: &str = "the clone is shallow; check out with `fetch-depth: 0`, or fetch the other \
+                      branch and run `git fetch --unshallow`";
+
+#[derive(Args)]
+pub(crate) struct DiffChoice {
+    /// Mutate only the lines changed since the merge base with REF, committed or not
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
+    /// Mutate only the lines that this unified diff adds or changes; `-` is standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "since")]
+    pub(crate) in_diff: Option<Utf8PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum DiffError {
+    #[error("cannot read {what}")]
+    Unreadable { what: String, source: io::Error },
+    #[error("the diff is larger than {} MiB", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("the diff cannot be read: {0}")]
+    Malformed(String),
+    #[error(
+        "the diff does not match the checkout: {0}\nhint: its new side must be the files as they \
+         are now; `--since REF` works the lines out by itself"
+    )]
+    Mismatch(String),
+    #[error("`--since` needs git, which failed: {0}")]
+    Git(String),
+    #[error("git knows no commit `{name}`\nhint: {}", if *.is_shallow { DEEPEN } else { FETCH })]
+    UnknownCommit { name: String, is_shallow: bool },
+    #[error("git cannot tell where HEAD left `{0}`\nhint: {DEEPEN}")]
+    Shallow(String),
+    #[error("`{0}` and HEAD have no history in common")]
+    Unrelated(String),
+    #[error("the git repository {0} ignores the whole project, and so cannot tell what changed")]
+    Ignored(Utf8PathBuf),
+}
+
+/// By absolute path.
+type Changes = Vec<(Utf8PathBuf, Changed)>;
+
+impl DiffChoice {
+    pub(crate) fn lines(&self, snapshot: &Snapshot) -> Result<Option<ChangedLines>, DiffError> {
+        let changes = match (&self.since, &self.in_diff) {
+            (Some(reference), _) => git::changes_since(reference, snapshot)?,
+            (_, Some(file)) => reading::place(patch::parse(&read(file)?)?, snapshot.root())?,
+            (None, None) => return Ok(None),
+        };
+        within(snapshot, changes).map(Some)
+    }
+}
+
+fn read(file: &Utf8Path) -> Result<Vec<u8>, DiffError> {
+    let mut bytes = Vec::new();
+    let read = match file.as_str() {
+        "-" => io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes),
+        _ => File::open(file).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)),
+    };
+    match read
+        .map_err(|source| DiffError::Unreadable { what: format!("the diff {file}"), source })?
+    {
+        length if length as u64 > MAX_BYTES => Err(DiffError::TooLarge),
+        _ => Ok(bytes),
+    }
+}
+
+/// Files that are no part of the artifact stay out of the run's identity.
+fn within(snapshot: &Snapshot, changes: Changes) -> Result<ChangedLines, DiffError> {
+    let (files, mut lines) = (snapshot.files(), BTreeMap::<RelPath, BTreeSet<u32>>::new());
+    for (place, changed) in changes {
+        let relative = pathdiff::diff_utf8_paths(&place, snapshot.root());
+        let entry = relative.and_then(|path| {
+            Some(&files[files.binary_search_by_key(&path.as_str(), |it| it.path.as_str()).ok()?])
+        });
+        let Some(entry) = entry.filter(|it| !matches!(it.kind, FileKind::Link(_))) else {
+            continue;
+        };
+        let of_file = lines.entry(entry.path.clone()).or_default();
+        match changed {
+            Changed::Lines(shown) => {
+                of_file.extend(shown.iter().filter(|line| line.is_added).map(|line| line.number))
+            }
+            Changed::Whole => {
+                let unreadable = |source| DiffError::Unreadable { what: place.to_string(), source };
+                let content = std::fs::read(&place).map_err(unreadable)?;
+                of_file.extend(1..=patch::lines(&content).count() as u32);
+            }
+        }
+    }
+    Ok(ChangedLines::new(lines))
+}

@@ -1,0 +1,90 @@
+//! `mutare.toml` and `mutare init`.
+
+use super::{LIBRARY, distinct, items, list};
+use crate::support::Scratch;
+
+const SETTINGS: &str = "project/mutare.toml";
+
+fn two_files() -> Scratch {
+    let scratch = Scratch::of_library(&format!("mod sound;\n{LIBRARY}"));
+    scratch.write(
+        "project/src/sound.rs",
+        "pub fn yes() -> bool { true }\n#[test] fn it() { assert!(yes()); }",
+    );
+    scratch
+}
+
+#[test]
+fn files_and_operators_choose_the_map_and_a_typing_error_is_refused() {
+    let scratch = two_files();
+    scratch.write(
+        SETTINGS,
+        "files = ['src']\nexclude = ['sound.rs']\noperators = ['relational', 'unary']",
+    );
+    assert_eq!(items(&scratch, "project"), "small unused");
+    scratch.mutare("list project --file sound.rs").exits(2).says("matches no source file");
+    scratch.write(SETTINGS, "exclude_operators = ['function_body', 'integer', 'boolean']");
+    assert_eq!(distinct(&list(&scratch, "project"), "operator"), "arithmetic relational");
+
+    for (settings, cause) in [
+        ("operators = ['relation']", "operator `relation`"),
+        ("files = ['scr']", "`scr`, under `files`"),
+        ("groups.core = { paths = ['scr'], thresholds.score = 1 }", "under `groups.core.paths`"),
+        ("thresholds.score = 101", "not a percentage"),
+        ("thresholds.branches = 50", "unknown field `branches`"),
+    ] {
+        scratch.write(SETTINGS, settings);
+        scratch.mutare("list project").exits(2).says(cause);
+    }
+}
+
+#[test]
+fn each_group_is_held_to_its_own_thresholds_by_the_reducer_too() {
+    let scratch = two_files();
+    let settings = "thresholds = { score = 10, no_coverage = 0 }\n\
+                    groups.sound = { paths = ['sound.rs'], thresholds = { score = 100, no_coverage = 0 } }";
+    scratch.write(SETTINGS, settings);
+    scratch
+        .mutare("run project --store s")
+        .exits(1)
+        .prints("meets the minimum of 10%")
+        .prints("is above the maximum of 0%")
+        .prints("in group sound, the score of 100% meets the minimum of 100%");
+    let thresholds = scratch.report("mutare.out")["thresholds"].take();
+    let outcomes = thresholds.as_array().unwrap().iter().map(|it| it["outcome"].clone());
+    assert_eq!(Vec::from_iter(outcomes), ["met", "failed", "met", "met"]);
+    scratch.reduce("s --out reduced").exits(1);
+    scratch.assert_same_report("mutare.out", "reduced");
+}
+
+#[test]
+fn a_quarantined_test_neither_fails_the_baseline_nor_kills() {
+    let scratch = Scratch::of_library(&format!("{LIBRARY}#[test] fn red() {{ panic!() }}"));
+    scratch.write(SETTINGS, "quarantine = ['red', 'src/lib.rs: doub*', 'renamed']");
+    scratch
+        .mutare("run project")
+        .exits(0)
+        .says("`renamed` is in quarantine, but no test has that name")
+        .prints("these tests do not run");
+    let report = scratch.report("mutare.out");
+    let verdicts = |item| {
+        super::mutants(&report).filter(move |it| it["item"] == item).map(|it| &it["verdict"])
+    };
+    assert!(verdicts("double").all(|verdict| verdict == "no_coverage"));
+    assert!(verdicts("small").any(|verdict| verdict == "killed"));
+}
+
+#[test]
+fn init_carries_over_what_it_can_names_the_rest_and_overwrites_nothing() {
+    let scratch = two_files();
+    let theirs =
+        "\u{feff}exclude_globs = [\"src/lib.rs\"]\r\nexclude_re = ['''impl\r\nDebug''']\r\n";
+    scratch.write("project/.cargo/mutants.toml", theirs);
+    scratch.mutare("list project").exits(0).says("`mutare init` carries it over");
+    scratch.mutare("init project/src").exits(0).prints("not carried over: exclude_re");
+    assert_eq!(items(&scratch, "project"), "yes");
+
+    scratch.write(SETTINGS, "# mine");
+    scratch.mutare("init project").exits(2).says("exists already");
+    assert_eq!(scratch.read(SETTINGS), b"# mine");
+}
