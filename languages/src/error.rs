@@ -16,6 +16,19 @@ pub enum LanguageError {
     Broken(String),
     #[error("the unmutated project's tests fail:\n{0}")]
     Red(String),
+    #[error("{command} cannot be run:\n{output}")]
+    CannotRun { command: &'static str, output: String },
+    #[error(
+        "the unmutated test command does not show that tests ran and passed:\n{output}\nhint: {advice}"
+    )]
+    NoResult { output: String, advice: String },
+    #[error(
+        "the tests pass whichever of the files is broken, so every mutant would survive\n\
+         hint: they must load the copy in the folder where they run; an installed package, an \
+         editable install or an absolute path in PYTHONPATH leads elsewhere, and a command such as \
+         `PYTHONPATH=src pytest` mends that"
+    )]
+    Unnoticed,
     #[error("the metamutant that the plan describes does not build here:\n{0}")]
     PlanDoesNotBuild(String),
     #[error("this checkout has no test named `{0}`, which the plan has")]
@@ -39,7 +52,8 @@ impl LanguageError {
 
     pub fn exit(&self) -> Exit {
         match self {
-            Self::BadProject(_) | Self::BadTestArguments(_) => Exit::Usage,
+            Self::BadProject(_) | Self::BadTestArguments(_) | Self::CannotRun { .. } => Exit::Usage,
+            Self::NoResult { .. } | Self::Unnoticed => Exit::Baseline,
             Self::Syntax { .. } | Self::Broken(_) | Self::Red(_) => Exit::Baseline,
             Self::PlanDoesNotBuild(_) | Self::UnknownTest(_) => Exit::Rejected,
             Self::Tool { .. } | Self::Overrun(_) | Self::Io { .. } => Exit::Machine,

@@ -4,6 +4,8 @@ mod elixir;
 mod error;
 mod language;
 mod naming;
+#[expect(dead_code, unused_imports, reason = "the text language is yet to use it")]
+mod plain;
 mod rust;
 mod shortcut;
 mod skips;

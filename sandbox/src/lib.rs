@@ -14,7 +14,7 @@ mod snapshot;
 pub use children::{
     Captured, ChildError, End, Finished, ForkServer, Heard, Lane, Limits, Session, Supervisor,
 };
-pub use copies::{Links, Mirror, MirrorError, Overlay, Tree};
+pub use copies::{Checkpoint, Links, Mirror, MirrorError, Overlay, Tree, Workbench};
 pub use placement::Placement;
 pub use sandbox::{Sandbox, SandboxError};
 pub use snapshot::{Difference, GIT_REDIRECTIONS, Snapshot, SnapshotError, Survey, ask_git};

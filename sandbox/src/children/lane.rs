@@ -38,7 +38,17 @@ impl Lane {
 
     /// Runs a test, or anything else that may hang or print without end.
     pub fn run(&mut self, command: &mut Command, limits: Limits) -> Result<Finished, ChildError> {
-        let (mut output, writer) = Stream::tail(Finished::OUTPUT_BYTES)?;
+        self.run_keeping(command, limits, Finished::OUTPUT_BYTES)
+    }
+
+    /// Like [`Self::run`], but keeps the last `bytes` of the output.
+    pub fn run_keeping(
+        &mut self,
+        command: &mut Command,
+        limits: Limits,
+        bytes: usize,
+    ) -> Result<Finished, ChildError> {
+        let (mut output, writer) = Stream::tail(bytes)?;
         let writers = [writer.try_clone()?, writer];
         let started = Instant::now();
         let end = self.supervise(command, writers, &mut [&mut output], limits)?;

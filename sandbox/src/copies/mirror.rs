@@ -91,6 +91,10 @@ impl Mirror {
         &self.products
     }
 
+    pub(super) fn base(&self) -> &Utf8Path {
+        &self.0.base
+    }
+
     pub(super) fn layout(&self) -> Layout {
         self.shared.layout.read().unwrap_or_else(PoisonError::into_inner).clone()
     }

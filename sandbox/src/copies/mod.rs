@@ -1,5 +1,6 @@
 //! The copies of a project inside a sandbox: one pristine mirror, and working trees made from it.
 
+mod checkpoint;
 mod disk;
 mod error;
 mod layout;
@@ -8,9 +9,12 @@ mod products;
 mod replica;
 mod tree;
 mod watch;
+mod workbench;
 
+pub use checkpoint::Checkpoint;
 pub(crate) use disk::{digest_of, remove};
 pub use error::MirrorError;
 pub(crate) use layout::Layout;
 pub use mirror::Mirror;
 pub use tree::{Links, Overlay, Tree};
+pub use workbench::Workbench;

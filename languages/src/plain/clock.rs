@@ -1,0 +1,41 @@
+//! Modification times that no cache can confuse, even one that sees only whole seconds.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+#[derive(Default)]
+pub(super) struct Clock {
+    /// The next time must be in a later second.
+    spent: u64,
+}
+
+impl Clock {
+    /// Makes every later time newer than all that has been written so far.
+    pub(super) fn pass(&mut self) {
+        self.spent = self.spent.max(second(SystemTime::now()));
+    }
+
+    /// The present if its second is unspent, and else a future one. Waiting would cost up to a
+    /// second a mutant, and a file from the future is at worst built once too often.
+    pub(super) fn next(&mut self) -> SystemTime {
+        let time = SystemTime::now().max(UNIX_EPOCH + Duration::from_secs(self.spent + 1));
+        self.spent = second(time);
+        time
+    }
+}
+
+fn second(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_time_is_in_a_later_second_than_the_last_and_than_the_build() {
+        let (mut clock, built) = (Clock::default(), second(SystemTime::now()));
+        clock.pass();
+        let seconds = [built, second(clock.next()), second(clock.next()), second(clock.next())];
+        assert!(seconds.is_sorted_by(|earlier, later| earlier < later), "{seconds:?}");
+    }
+}

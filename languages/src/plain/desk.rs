@@ -1,0 +1,190 @@
+//! One job's copy of the project, and the runs of the commands in it.
+
+use std::collections::BTreeSet;
+use std::process::Command;
+use std::time::{Duration, SystemTime};
+
+use camino::Utf8Path;
+use mutare_sandbox::{Checkpoint, Finished, Lane, Limits, Workbench};
+use mutare_schema::{Budgets, RelPath};
+
+use super::clock::Clock;
+use super::trial::Trial;
+use super::{Commands, Edit};
+use crate::{LanguageError, Status, Workshop};
+
+/// How long an unmutated command may take.
+pub(super) const PATIENCE: Duration = Duration::from_secs(30 * 60);
+const LEAST_BUILD_TIME: Duration = Duration::from_secs(60);
+/// How many tests' worth of memory a build may use.
+const BUILD_MEMORY_FACTOR: u64 = 4;
+/// Result lines and syntax errors can be followed by much else.
+const READ_BYTES: usize = 4 << 20;
+
+/// What an edit is built on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Start {
+    /// What the build command made of the unmutated project.
+    Built,
+    /// The project alone.
+    Bare,
+}
+
+pub(super) struct Desk {
+    bench: Workbench,
+    lane: Lane,
+    clock: Clock,
+    bare: Checkpoint,
+    /// `None` without a build command.
+    built: Option<Checkpoint>,
+    build_limits: Limits,
+    /// The last edit and its build, for when its failure is confirmed.
+    held: Option<(Edit, Start, Checkpoint)>,
+    /// Files of which a cache outside the copy may hold an edit. They get a new time at each build.
+    unsettled: BTreeSet<RelPath>,
+    /// Whether returning to a checkpoint is known not to undo a build.
+    builds_outside: bool,
+}
+
+impl Desk {
+    /// Builds the unmutated project.
+    pub(super) fn open(
+        workshop: &Workshop,
+        job: usize,
+        commands: &dyn Commands,
+        budgets: &Budgets,
+        is_edited: impl Fn(&Utf8Path) -> bool,
+    ) -> Result<Self, LanguageError> {
+        // Objects that were mirrored with their sources must count as out of date.
+        let now = SystemTime::now();
+        let date = |path: &Utf8Path| now - Duration::from_secs(if is_edited(path) { 0 } else { 2 });
+        let name = format!("plain-{job}");
+        let mut bench = Workbench::open(&workshop.mirror, &name, workshop.state.join(&name), date)?;
+        commands.furnish(bench.root())?;
+        let memory_bytes = Some(budgets.memory_mib.saturating_mul(BUILD_MEMORY_FACTOR << 20));
+        let mut desk = Self {
+            bare: bench.checkpoint()?,
+            bench,
+            lane: workshop.supervisor.lane()?,
+            clock: Clock::default(),
+            built: None,
+            build_limits: Limits { time: Some(PATIENCE), memory_bytes },
+            held: None,
+            unsettled: BTreeSet::new(),
+            builds_outside: false,
+        };
+        if let Some(build) = desk.build(commands)? {
+            if build.status != Status::Passed {
+                return Err(super::refusal::of_build(&build));
+            }
+            let factor = u32::try_from(budgets.time_factor).unwrap_or(u32::MAX);
+            desk.build_limits.time =
+                Some(LEAST_BUILD_TIME.max(build.elapsed.saturating_mul(factor)));
+            desk.built = Some(desk.bench.checkpoint()?);
+        }
+        desk.clock.pass();
+        Ok(desk)
+    }
+
+    pub(super) fn root(&self) -> &Utf8Path {
+        self.bench.root()
+    }
+
+    pub(super) fn has_a_build(&self) -> bool {
+        self.built.is_some()
+    }
+
+    pub(super) fn run_unmutated(
+        &mut self,
+        commands: &dyn Commands,
+        limits: Limits,
+    ) -> Result<Trial, LanguageError> {
+        if let Some(built) = self.built.as_ref().filter(|_| !self.builds_outside) {
+            self.bench.return_to(built)?;
+            let trial = self.test(commands, limits, None)?;
+            if trial.status == Status::Passed || self.unsettled.is_empty() {
+                return Ok(trial);
+            }
+            // The build may have put the mutant where no checkpoint reaches.
+            self.builds_outside = true;
+        }
+        self.build_and_test(commands, limits, None, Start::Built)
+    }
+
+    pub(super) fn run_edit(
+        &mut self,
+        commands: &dyn Commands,
+        limits: Limits,
+        edit: &Edit,
+        start: Start,
+    ) -> Result<Trial, LanguageError> {
+        match &self.held {
+            Some((held, from, built)) if held == edit && *from == start => {
+                self.bench.return_to(built)?;
+                self.test(commands, limits, Some(&edit.file))
+            }
+            _ => self.build_and_test(commands, limits, Some(edit), start),
+        }
+    }
+
+    fn build_and_test(
+        &mut self,
+        commands: &dyn Commands,
+        limits: Limits,
+        edit: Option<&Edit>,
+        start: Start,
+    ) -> Result<Trial, LanguageError> {
+        self.held = None;
+        let built = self.built.as_ref().filter(|_| start == Start::Built);
+        self.bench.return_to(built.unwrap_or(&self.bare))?;
+        if self.built.is_none() || self.builds_outside {
+            self.clock.pass();
+        }
+        let (time, edited) = (self.clock.next(), edit.map(|edit| &edit.file));
+        self.unsettled.extend(edited.cloned());
+        for file in &self.unsettled {
+            let content = edit.filter(|edit| edit.file == *file).map(|edit| &edit.content[..]);
+            self.bench.rewrite(file, content, time)?;
+        }
+        match (self.build(commands)?, edit) {
+            (Some(build), _) if build.status != Status::Passed => return Ok(build),
+            (Some(_), Some(edit)) if !self.builds_outside => {
+                self.held = Some((edit.clone(), start, self.bench.checkpoint()?));
+            }
+            _ => {}
+        }
+        let trial = self.test(commands, limits, edited)?;
+        if matches!(trial.status, Status::Passed | Status::Failed(_)) {
+            self.unsettled.retain(|file| Some(file) == edited);
+        }
+        Ok(trial)
+    }
+
+    fn build(&mut self, commands: &dyn Commands) -> Result<Option<Trial>, LanguageError> {
+        let Some(command) = commands.build(self.root()) else { return Ok(None) };
+        Trial::of_build(self.run(command, self.build_limits)?).map(Some)
+    }
+
+    fn test(
+        &mut self,
+        commands: &dyn Commands,
+        limits: Limits,
+        edited: Option<&RelPath>,
+    ) -> Result<Trial, LanguageError> {
+        commands.reader().forget_results(self.root())?;
+        let finished = self.run(commands.test(self.root()), limits)?;
+        Trial::of_tests(finished, commands.reader(), self.root(), edited)
+    }
+
+    pub(super) fn run(
+        &mut self,
+        mut command: Command,
+        limits: Limits,
+    ) -> Result<Finished, LanguageError> {
+        if command.get_current_dir().is_none() {
+            command.current_dir(self.root()).env("PWD", self.root());
+        }
+        command.env("TMPDIR", self.bench.empty_scratch()?);
+        Ok(self.lane.run_keeping(&mut command, limits, READ_BYTES)?)
+    }
+}

@@ -1,0 +1,24 @@
+//! `Ran 3 tests in 0.001s`, and later `OK` or `FAILED (failures=1)`.
+
+use super::{Tests, count};
+
+pub(super) fn read(lines: &[&str]) -> Tests {
+    let results = lines.iter().enumerate().filter(|(_, line)| line.starts_with("Ran "));
+    let result = Tests::of_all(results.filter_map(|(at, line)| {
+        let ran = count(line, &["test", "tests"]);
+        lines[at..].iter().find_map(|line| match line.split_once(" (").unwrap_or((line, "")) {
+            ("OK", details) => Some(Tests::counted(ran.saturating_sub(skipped(details)), 0)),
+            ("FAILED", _) => Some(Tests::Failed),
+            _ => None,
+        })
+    }));
+    // Given a module by name, the loader lets most errors in importing it through.
+    let is_the_loader =
+        |line: &&str| line.contains("unittest/loader.py") && line.ends_with("in loadTestsFromName");
+    if result == Tests::Unknown && lines.iter().any(is_the_loader) { Tests::Failed } else { result }
+}
+
+fn skipped(details: &str) -> u64 {
+    let number = |item: &str| item.trim().strip_prefix("skipped=")?.parse().ok();
+    details.split([',', ')']).find_map(number).unwrap_or(0)
+}

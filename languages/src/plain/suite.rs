@@ -1,0 +1,202 @@
+//! The commands as a suite of one test.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+
+use mutare_sandbox::Limits;
+use mutare_schema::{Budgets, Company, Map, Mutant, Ordinal, ProbedTest, RelPath};
+
+use super::desk::{Desk, PATIENCE};
+use super::habit::{Breakage, Habit, Setting};
+use super::trial::Trial;
+use super::{Commands, Edit};
+use crate::{Allowance, Group, LanguageError, Outcome, Runner, Status, Suite, Switch, Workshop};
+
+pub(crate) struct PlainSuite {
+    workshop: Workshop,
+    commands: Box<dyn Commands>,
+    budgets: Budgets,
+    groups: [Group; 1],
+    mutants: BTreeMap<Ordinal, Mutant>,
+    /// Each is learnt before the file's first mutant is tried.
+    habits: BTreeMap<RelPath, Mutex<Option<Habit>>>,
+    /// By job. Each is built when first used, and outlives its runner.
+    desks: Mutex<BTreeMap<usize, Seat>>,
+    mistaken: Once,
+}
+
+type Seat = Arc<Mutex<Option<Desk>>>;
+
+impl PlainSuite {
+    /// Nothing runs until a runner does. The one test selects exactly `mutants`.
+    pub(crate) fn new(
+        workshop: &Workshop,
+        commands: Box<dyn Commands>,
+        budgets: Budgets,
+        map: &Map,
+        mutants: impl IntoIterator<Item = Ordinal>,
+    ) -> Self {
+        let mutants: BTreeMap<_, _> = mutants.into_iter().map(|it| (it, map[it].clone())).collect();
+        Self {
+            workshop: workshop.clone(),
+            groups: [Group { ways: vec![vec![commands.name().to_owned()]] }],
+            commands,
+            budgets,
+            habits: mutants.values().map(|it| (it.file.clone(), Mutex::default())).collect(),
+            mutants,
+            desks: Mutex::default(),
+            mistaken: Once::new(),
+        }
+    }
+
+    /// Proves that the unmutated project passes here, and that the commands test the sandbox's
+    /// copy: they must notice when a mutated file, or else one of `others`, is broken.
+    pub(crate) fn check(&self, others: &[RelPath]) -> Result<(), LanguageError> {
+        self.at_desk(0, |desk| {
+            let memory_bytes = Some(self.budgets.memory_mib.saturating_mul(1 << 20));
+            let limits = Limits { time: Some(PATIENCE), memory_bytes };
+            let baseline = desk.run_unmutated(self.commands.as_ref(), limits)?;
+            if baseline.status != Status::Passed {
+                return Err(super::refusal::of_tests(&baseline, self.commands.reader()));
+            }
+            let micros = baseline.elapsed.as_micros() as u64;
+            let test = ProbedTest { name: String::new(), steps: 0, micros, company: Company::Any };
+            let setting = self.setting(Allowance::for_test(&test, &self.budgets));
+            for file in self.habits.keys() {
+                if self.habit(file, desk, &setting)?.breakage != Breakage::Unnoticed {
+                    return Ok(());
+                }
+            }
+            for file in others.iter().filter(|file| !self.habits.contains_key(file)) {
+                if Habit::learn(file, desk, &setting)?.breakage != Breakage::Unnoticed {
+                    return Ok(());
+                }
+            }
+            self.habits.keys().next().map_or(Ok(()), |_| Err(LanguageError::Unnoticed))
+        })
+    }
+
+    fn seat(&self, job: usize) -> Seat {
+        lock(&self.desks).entry(job).or_default().clone()
+    }
+
+    fn at_desk<T>(
+        &self,
+        job: usize,
+        work: impl FnOnce(&mut Desk) -> Result<T, LanguageError>,
+    ) -> Result<T, LanguageError> {
+        let seat = self.seat(job);
+        let mut seat = lock(&seat);
+        let is_edited = |path: &camino::Utf8Path| {
+            RelPath::new(path.as_str()).is_ok_and(|path| self.habits.contains_key(&path))
+        };
+        let open = || Desk::open(&self.workshop, job, &*self.commands, &self.budgets, is_edited);
+        let desk = seat.take().map_or_else(open, Ok)?;
+        work(seat.insert(desk))
+    }
+
+    fn setting(&self, Allowance { time, memory_bytes, .. }: Allowance) -> Setting<'_> {
+        let limits = Limits { time: Some(time), memory_bytes: Some(memory_bytes) };
+        Setting { commands: self.commands.as_ref(), mirror: &self.workshop.mirror, limits }
+    }
+
+    fn habit(
+        &self,
+        file: &RelPath,
+        desk: &mut Desk,
+        setting: &Setting,
+    ) -> Result<Habit, LanguageError> {
+        let mut known = lock(&self.habits[file]);
+        if let Some(habit) = *known {
+            return Ok(habit);
+        }
+        let habit = Habit::learn(file, desk, setting)?;
+        match habit.breakage {
+            Breakage::Unnoticed => tracing::warn!(
+                "the tests pass with {file} broken, so they do not load it, or load another copy"
+            ),
+            Breakage::Mistaken => self.mistaken.call_once(|| {
+                tracing::warn!(
+                    "a syntax error in {file} looks like a failed test, and so would count as a \
+                     kill; give a build command that fails on one"
+                );
+            }),
+            Breakage::Named | Breakage::Parsed => {}
+        }
+        Ok(*known.insert(habit))
+    }
+
+    fn try_mutant(
+        &self,
+        ordinal: Ordinal,
+        desk: &mut Desk,
+        setting: &Setting,
+    ) -> Result<Trial, LanguageError> {
+        let lacking = || LanguageError::PlanDoesNotBuild(format!("it lacks mutant {}", ordinal.0));
+        let Mutant { file, start, end, replacement, .. } =
+            self.mutants.get(&ordinal).ok_or_else(lacking)?;
+        let original = self.workshop.mirror.read(file)?;
+        let kept = original.get(..*start as usize).zip(original.get(*end as usize..));
+        let (before, after) = kept.ok_or_else(lacking)?;
+        let edit =
+            Edit { file: file.clone(), content: [before, replacement.as_bytes(), after].concat() };
+        self.habit(file, desk, setting)?.try_edit(&edit, desk, setting)
+    }
+}
+
+impl Suite for PlainSuite {
+    fn groups(&self) -> &[Group] {
+        &self.groups
+    }
+
+    fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError> {
+        Ok(Box::new(PlainRunner { suite: self, job }))
+    }
+
+    /// Jobs share no files.
+    fn is_disturbed(&self) -> bool {
+        false
+    }
+
+    fn restore(&self) -> Result<(), LanguageError> {
+        Ok(())
+    }
+
+    fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError> {
+        Ok(Vec::new())
+    }
+
+    fn shared_hits(&self, test: &str) -> Vec<Ordinal> {
+        self.mutants.keys().copied().filter(|_| test == self.commands.name()).collect()
+    }
+}
+
+struct PlainRunner<'a> {
+    suite: &'a PlainSuite,
+    job: usize,
+}
+
+impl Runner for PlainRunner<'_> {
+    fn run(
+        &mut self,
+        test: &str,
+        switch: Switch,
+        allowance: Allowance,
+    ) -> Result<Outcome, LanguageError> {
+        let Self { suite, job } = *self;
+        if test != suite.commands.name() {
+            return Err(LanguageError::UnknownTest(test.to_owned()));
+        }
+        let setting = suite.setting(allowance);
+        let (trial, reached) = suite.at_desk(job, |desk| match switch {
+            Switch::On(mutant) => Ok((suite.try_mutant(mutant, desk, &setting)?, vec![mutant])),
+            _ => Ok((desk.run_unmutated(setting.commands, setting.limits)?, Vec::new())),
+        })?;
+        let (Trial { status, elapsed, .. }, output) = (&trial, trial.tail().into());
+        Ok(Outcome { status: *status, steps: 0, elapsed: *elapsed, output, reached: Some(reached) })
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

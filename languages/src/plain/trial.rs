@@ -1,0 +1,100 @@
+//! What the end of a command, and its output, say about an edit.
+
+use std::time::Duration;
+
+use camino::Utf8Path;
+use mutare_sandbox::{End, Finished};
+use mutare_schema::{Cause, RelPath};
+
+use super::Reader;
+use super::readers::{Tests, names_a_build_error, names_a_syntax_error_in};
+use crate::{LanguageError, Status};
+
+/// What a shell exits with when a command cannot be run, or is not found.
+const CANNOT_RUN: [i32; 2] = [126, 127];
+/// HUP, INT, QUIT, KILL and TERM.
+const FROM_OUTSIDE: [i32; 5] = [1, 2, 3, 9, 15];
+const SHOWN_LINES: usize = 40;
+
+/// One run of a build command or a test command.
+pub(super) struct Trial {
+    pub(super) status: Status,
+    pub(super) end: End,
+    pub(super) elapsed: Duration,
+    /// Without colour codes.
+    pub(super) output: String,
+}
+
+impl Trial {
+    pub(super) fn of_build(finished: Finished) -> Result<Self, LanguageError> {
+        let mut trial = Self::unread(finished)?;
+        trial.status = match trial.end {
+            End::Exited(0) => Status::Passed,
+            End::Killed(signal) => Status::Signalled(signal),
+            _ if trial.could_not_run() => Status::Unreadable,
+            // A build that never ends has not compiled the edit either.
+            _ => Status::Unviable,
+        };
+        Ok(trial)
+    }
+
+    pub(super) fn of_tests(
+        finished: Finished,
+        reader: &Reader,
+        root: &Utf8Path,
+        edited: Option<&RelPath>,
+    ) -> Result<Self, LanguageError> {
+        let mut trial = Self::unread(finished)?;
+        trial.status = match trial.end {
+            End::Killed(signal) => Status::Signalled(signal),
+            End::OutOfTime => Status::Failed(Cause::Time),
+            End::OutOfMemory => Status::Failed(Cause::Memory),
+            End::Exited(_) | End::Crashed(_) => trial.read(reader, root, edited),
+        };
+        Ok(trial)
+    }
+
+    fn unread(Finished { end, output, elapsed }: Finished) -> Result<Self, LanguageError> {
+        let output = anstream::adapter::strip_str(&String::from_utf8_lossy(&output)).to_string();
+        let end = match end {
+            // This is how a shell passes on the death of its child.
+            End::Exited(code) if FROM_OUTSIDE.contains(&(code - 128)) => End::Killed(code - 128),
+            end => end,
+        };
+        let trial = Self { status: Status::Unreadable, end, elapsed, output };
+        if !end.is_success() && trial.output.contains("No space left on device") {
+            let tool = "a command in the sandbox".to_owned();
+            return Err(LanguageError::Tool { tool, output: trial.tail().to_owned() });
+        }
+        Ok(trial)
+    }
+
+    fn read(&self, reader: &Reader, root: &Utf8Path, edited: Option<&RelPath>) -> Status {
+        let lines: Vec<&str> = self.output.split(['\n', '\r']).map(str::trim).collect();
+        let tests = reader.read(&lines, root);
+        let has_failed = !self.end.is_success();
+        match tests {
+            Tests::Passed | Tests::Ran if !has_failed => Status::Passed,
+            // Most runners count a file that does not parse as a failed test.
+            _ if edited.is_some_and(|file| names_a_syntax_error_in(file, &lines)) => {
+                Status::Unviable
+            }
+            Tests::Failed => Status::Failed(Cause::Failed),
+            _ if names_a_build_error(&lines) => Status::Unviable,
+            Tests::Ran if !self.could_not_run() => Status::Failed(Cause::Failed),
+            Tests::Ran | Tests::Passed | Tests::Unknown => Status::Unreadable,
+        }
+    }
+
+    pub(super) fn could_not_run(&self) -> bool {
+        matches!(self.end, End::Exited(code) if CANNOT_RUN.contains(&code))
+    }
+
+    /// As much of the output as a message should hold.
+    pub(super) fn tail(&self) -> &str {
+        let output = self.output.trim();
+        let by_lines = output.rmatch_indices('\n').nth(SHOWN_LINES).map_or(0, |(at, _)| at + 1);
+        let by_bytes = output.len().saturating_sub(Finished::OUTPUT_BYTES);
+        &output[by_lines.max(output.floor_char_boundary(by_bytes))..]
+    }
+}

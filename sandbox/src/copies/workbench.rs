@@ -1,0 +1,127 @@
+//! A working copy for tools that build in place and trust modification times.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::SystemTime;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_schema::RelPath;
+
+use super::checkpoint::{Backup, Checkpoint, Node};
+use super::{Mirror, MirrorError, Overlay, disk, layout};
+use crate::paths;
+
+/// Unlike a [`super::Tree`], it can go back to any earlier moment, with what a build had written
+/// by then.
+#[derive(Debug)]
+pub struct Workbench {
+    /// Checkpoints refer to its files, and it keeps the sandbox locked.
+    mirror: Mirror,
+    base: Utf8PathBuf,
+    root: Utf8PathBuf,
+    stash: Utf8PathBuf,
+    stashed: u64,
+    /// The checkpoint that was last taken or returned to.
+    latest: Checkpoint,
+}
+
+impl Workbench {
+    /// A copy of the mirror and nothing else, in which `modified` dates each file. `name` is as for
+    /// a tree. `stash` is a folder for its own use, and is emptied.
+    pub fn open(
+        mirror: &Mirror,
+        name: &str,
+        stash: Utf8PathBuf,
+        modified: impl Fn(&Utf8Path) -> SystemTime,
+    ) -> Result<Self, MirrorError> {
+        let root = mirror.tree(name, Overlay::new())?.root().to_owned();
+        let layout = mirror.layout();
+        let base = root.ancestors().nth(layout.nest().iter().count()).unwrap_or(&root).to_owned();
+        for (key, _) in
+            layout.nodes().iter().filter(|(_, it)| matches!(it, layout::Node::File { .. }))
+        {
+            let (path, time) = (base.join(key), modified(&paths::relative(layout.nest(), key)));
+            let dated = File::open(&path).and_then(|file| file.set_modified(time));
+            dated.map_err(MirrorError::writing(&path))?;
+        }
+        let emptied = disk::remove(stash.as_std_path()).and_then(|()| fs::create_dir_all(&stash));
+        emptied.map_err(MirrorError::writing(&stash))?;
+        let latest = read(&base, None, |path| {
+            let key = path.strip_prefix(&base).map_err(io::Error::other)?;
+            Ok(Backup::Mirrored(mirror.base().as_std_path().join(key)))
+        })?;
+        Ok(Self { mirror: mirror.clone(), base, root, stash, stashed: 0, latest })
+    }
+
+    /// The copy of the project's root.
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
+    }
+
+    /// Copies the files that have changed since the latest checkpoint.
+    pub fn checkpoint(&mut self) -> Result<Checkpoint, MirrorError> {
+        let Self { base, stash, stashed, latest, .. } = self;
+        *latest = read(base, Some(latest), |path| {
+            *stashed += 1;
+            let backup = stash.as_std_path().join(stashed.to_string());
+            fs::copy(path, &backup)?;
+            Ok(Backup::Stashed(backup))
+        })?;
+        Ok(latest.clone())
+    }
+
+    pub fn return_to(&mut self, checkpoint: &Checkpoint) -> Result<(), MirrorError> {
+        self.latest = checkpoint.clone();
+        let found = self.base.symlink_metadata().ok();
+        let established = checkpoint.0.establish(self.base.as_std_path(), found);
+        established.map_err(MirrorError::writing(&self.base))
+    }
+
+    /// Gives a mirrored file this content, or with `None` the mirror's. It keeps its mode.
+    pub fn rewrite(
+        &mut self,
+        file: &RelPath,
+        content: Option<&[u8]>,
+        modified: SystemTime,
+    ) -> Result<(), MirrorError> {
+        let original = content.is_none().then(|| self.mirror.read(file)).transpose()?;
+        let path = paths::normalise(&self.root.join(file.as_str()));
+        let folder = path.parent().unwrap_or(&path);
+        // A build may have put a link in place of a folder.
+        if folder.canonicalize_utf8().map_err(MirrorError::reading(folder))? != folder {
+            return Err(MirrorError::Outside(path));
+        }
+        let rewrite = || {
+            let mode = disk::mode_of(&self.mirror.root().join(file.as_str()).metadata()?);
+            disk::open_up(folder.as_std_path())?;
+            disk::remove(path.as_std_path())?;
+            let mut written = File::create_new(&path)?;
+            written.write_all(content.or(original.as_deref()).unwrap_or_default())?;
+            written.set_modified(modified)?;
+            disk::set_mode(&path, mode)
+        };
+        rewrite().map_err(MirrorError::writing(&path))
+    }
+
+    /// A folder beside the copy for a command's temporary files, emptied at each call.
+    pub fn empty_scratch(&self) -> Result<Utf8PathBuf, MirrorError> {
+        let scratch = self.stash.join("tmp");
+        let emptied = disk::remove(scratch.as_std_path()).and_then(|()| fs::create_dir(&scratch));
+        emptied.map_err(MirrorError::writing(&scratch))?;
+        Ok(scratch)
+    }
+}
+
+fn read(
+    base: &Utf8Path,
+    earlier: Option<&Checkpoint>,
+    mut back_up: impl FnMut(&Path) -> io::Result<Backup>,
+) -> Result<Checkpoint, MirrorError> {
+    let earlier = earlier.map(|checkpoint| &checkpoint.0);
+    let node = base.symlink_metadata().and_then(|metadata| {
+        let node = Node::read(base.as_std_path(), &metadata, earlier, &mut back_up)?;
+        node.ok_or_else(|| io::ErrorKind::NotADirectory.into())
+    });
+    node.map(Checkpoint).map_err(MirrorError::reading(base))
+}
