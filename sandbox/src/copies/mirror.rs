@@ -92,7 +92,7 @@ impl Mirror {
     }
 
     pub(super) fn base(&self) -> &Utf8Path {
-        &self.0.base
+        &self.shared.base
     }
 
     pub(super) fn layout(&self) -> Layout {
