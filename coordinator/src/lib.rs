@@ -4,6 +4,7 @@ mod checkout;
 mod error;
 mod floor;
 mod idle;
+mod loners;
 mod planning;
 mod probe;
 mod progress;

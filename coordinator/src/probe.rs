@@ -5,6 +5,7 @@ use std::time::Duration;
 use mutare_languages::{Allowance, Group, Outcome, Runner, Status, Switch};
 use mutare_schema::{Budgets, Company, Ordinal, ProbedTest};
 
+use crate::loners::find_loners;
 use crate::{Floor, PlanError, Progress};
 
 /// An unmutated test has no step budget, and this long to finish.
@@ -47,6 +48,7 @@ impl Prober<'_, '_> {
                 Err(red) => probed.extend(self.another_way(others, red)?),
             }
         }
+        find_loners(self.floor, &self.budgets, &mut probed)?;
         self.check_the_switch(&probed)?;
         Ok(probed)
     }

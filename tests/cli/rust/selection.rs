@@ -64,3 +64,44 @@ fn arguments_after_two_dashes_choose_the_tests_as_they_do_for_cargo() {
     scratch.mutare("run project -- --skip quick --skip lib").exits(3).says("no tests");
     scratch.mutare("run project -- --list").exits(2).says("`--list` is not a filter");
 }
+
+#[test]
+fn tests_that_pass_only_side_by_side_or_only_one_at_a_time_are_run_that_way() {
+    let scratch = Scratch::of_library(
+        "pub fn killed_side_by_side() -> bool { true }
+         pub fn survived_one_at_a_time() -> [u8; 2] { [2, 3] }",
+    );
+    scratch.write(
+        "project/tests/pair.rs",
+        "use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
+         static PRESENT: AtomicU8 = AtomicU8::new(0);
+         fn meet() {
+             PRESENT.fetch_add(1, SeqCst);
+             let pause = || std::thread::sleep(std::time::Duration::from_millis(10));
+             assert!((0..100).any(|_| { pause(); PRESENT.load(SeqCst) == 2 }));
+         }
+         #[test] fn one() { meet(); assert!(subject::killed_side_by_side()) }
+         #[test] fn other() { meet() }",
+    );
+    scratch.write(
+        "project/tests/jealous.rs",
+        r#"fn hold() {
+               subject::survived_one_at_a_time();
+               let lock = std::fs::File::create(std::env::var("LOCK").unwrap()).unwrap();
+               lock.try_lock().unwrap();
+               std::thread::sleep(std::time::Duration::from_millis(50));
+           }
+           #[test] fn one() { hold() }
+           #[test] fn other() { hold() }"#,
+    );
+    let run = |arguments: &str| {
+        let mut command = scratch.command(MUTARE, &format!("run project --jobs 4 {arguments}"));
+        Ran::from(command.env("LOCK", scratch.path("lock")).output().unwrap()).exits(0)
+    };
+    run("-- --test-threads=2").says("`tests/pair.rs: all tests together` is run instead");
+    assert_named_verdicts(&scratch.report("mutare.out"), 2);
+
+    std::fs::remove_file(scratch.path("project/tests/pair.rs")).unwrap();
+    let ran = run("-- --test-threads=1");
+    assert!(!ran.stderr.contains("beside other tests"), "{}", ran.stderr);
+}
