@@ -1,6 +1,7 @@
 //! Measures mutare from the outside, through its command line and its documents.
 
 mod commands;
+mod likeness;
 mod mutare;
 mod peak;
 mod peer;
@@ -17,7 +18,7 @@ use camino::Utf8PathBuf;
 use clap::{Parser, Subcommand};
 use mutare_schema::printable;
 
-use crate::commands::{Check, agree, balance, hangs, load, page, reduce, speed, split};
+use crate::commands::{Check, agree, balance, hangs, load, overlap, page, reduce, speed, split};
 use crate::mutare::Mutare;
 
 /// Measures mutare. A SUBJECT is NAME@VERSION from the crate registry, or a local folder.
@@ -38,6 +39,8 @@ enum Command {
     Speed(speed::Options),
     /// Check verdicts by applying each edit to a copy and running `cargo test`
     Agree(agree::Options),
+    /// Check that nearly every viable edit of cargo-mutants has an equal or finer mutant
+    Overlap(overlap::Options),
     /// Check that any split into jobs and shards gives the same report
     Split(split::Options),
     /// Time the attempts that overran a budget
@@ -70,6 +73,7 @@ fn run(cli: Cli) -> Result<Check> {
     match &cli.command {
         Command::Speed(options) => speed::run(&mutare()?, options),
         Command::Agree(options) => agree::run(&mutare()?, options),
+        Command::Overlap(options) => overlap::run(&mutare()?, options),
         Command::Split(options) => split::run(&mutare()?, options),
         Command::Hangs(options) => hangs::run(&mutare()?, options),
         Command::Load(options) => load::run(&mutare()?, options),

@@ -146,6 +146,7 @@ mod tests {
             original: original.into(),
             replacement: replacement.into(),
             verdict: Verdict::Survived,
+            reason: None,
         }
     }
 

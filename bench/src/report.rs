@@ -34,6 +34,7 @@ pub(crate) struct Mutant {
     pub(crate) original: String,
     pub(crate) replacement: String,
     pub(crate) verdict: Verdict,
+    pub(crate) reason: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, ValueEnum)]

@@ -4,6 +4,7 @@ pub(crate) mod agree;
 pub(crate) mod balance;
 pub(crate) mod hangs;
 pub(crate) mod load;
+pub(crate) mod overlap;
 pub(crate) mod page;
 pub(crate) mod reduce;
 pub(crate) mod speed;
