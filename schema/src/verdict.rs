@@ -57,6 +57,12 @@ pub enum Reason {
     Policy,
     /// The source asks for that, and the policy lets it.
     InlineSkip,
+    /// A call of the `log` crate's macros.
+    Logging,
+    /// An event or a span of the `tracing` crate.
+    Tracing,
+    /// A check that only debug builds make.
+    DebugAssert,
 }
 
 impl Reason {
@@ -70,6 +76,9 @@ impl Reason {
             Self::NoSwitch => "no_switch",
             Self::Policy => "policy",
             Self::InlineSkip => "inline_skip",
+            Self::Logging => "logging",
+            Self::Tracing => "tracing",
+            Self::DebugAssert => "debug_assert",
         }
     }
 }

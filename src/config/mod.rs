@@ -49,6 +49,9 @@ enum LeftOut {
     Unsafe,
     PanicText,
     CapacityHint,
+    Logging,
+    Tracing,
+    DebugAssert,
 }
 
 impl Config {
@@ -66,6 +69,9 @@ impl Config {
             LeftOut::Unsafe => Reason::Unsafe,
             LeftOut::PanicText => Reason::PanicText,
             LeftOut::CapacityHint => Reason::CapacityHint,
+            LeftOut::Logging => Reason::Logging,
+            LeftOut::Tracing => Reason::Tracing,
+            LeftOut::DebugAssert => Reason::DebugAssert,
         };
         // An editor or a shell may give a whole path, which must not enter the run's identity.
         let from_root = |glob: &String| {

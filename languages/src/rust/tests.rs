@@ -1,5 +1,7 @@
 //! What the survey finds, with nothing built.
 
+mod macros;
+
 use std::collections::BTreeSet;
 
 use mutare_schema::{Layout, Mutant, RelPath};

@@ -31,7 +31,7 @@ fn git_generated_code_outside_files_and_programs_under_target_are_there_on_every
         assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
     };
     run("--out first --store one");
-    assert_named_verdicts(&scratch.report("first"), 9);
+    assert_named_verdicts(&scratch.report("first"), 15);
 
     // Another store holds no verdicts, so the kept sandbox is built and tested again.
     run("--out again --store other");

@@ -8,6 +8,7 @@ mod logical;
 mod loop_control;
 mod match_arm;
 mod names;
+mod noise;
 mod paired_method;
 mod precedence;
 mod range;
@@ -19,6 +20,7 @@ mod values;
 
 use syn::{Block, Expr, Signature, Stmt};
 
+pub(super) use noise::{Noise, OwnNames};
 pub(super) use values::is_an_opaque_iterator;
 
 pub(super) use self::names::NAMES;
@@ -55,6 +57,7 @@ pub(super) enum Node<'a> {
 /// What surrounds a node.
 pub(super) struct Place<'a> {
     pub(super) text: &'a str,
+    pub(super) noise: &'a Noise<'a>,
     pub(super) parent: Option<&'a Expr>,
     pub(super) signature: Option<&'a Signature>,
 }

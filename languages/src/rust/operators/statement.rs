@@ -18,7 +18,7 @@ const MACROS_THAT_DECLARE_NOTHING: &[&str] = &[
     "writeln",
 ];
 
-pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Statement(statement) = node else { return Vec::new() };
     let span = Span::with_attributes(statement);
     let risk = match statement {
@@ -35,7 +35,10 @@ pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
         ) => Risk::Drops(span),
         Stmt::Macro(call)
             if call.semi_token.is_some()
-                && MACROS_THAT_DECLARE_NOTHING.iter().any(|name| call.mac.path.is_ident(name)) =>
+                && (MACROS_THAT_DECLARE_NOTHING
+                    .iter()
+                    .any(|name| call.mac.path.is_ident(name))
+                    || place.noise.of_macro(&call.mac).is_some()) =>
         {
             Risk::Drops(span)
         }

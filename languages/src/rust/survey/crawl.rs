@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use mutare_schema::RelPath;
 
 use super::{File, walk};
+use crate::rust::operators::OwnNames;
 use crate::rust::paths::normalise;
-use crate::rust::syntax::modules::ModuleFile;
+use crate::rust::syntax::modules::{ModuleFile, ModuleMacros};
 use crate::rust::syntax::{Source, skips};
 use crate::rust::workspace::{CrateRoot, Role};
 use crate::{LanguageError, Sources};
@@ -16,6 +17,17 @@ pub(super) fn files(
     roots: &[CrateRoot],
     sources: &dyn Sources,
 ) -> Result<Vec<File>, LanguageError> {
+    let (files, own) = files_knowing(&OwnNames::default(), roots, sources)?;
+    // Few projects define such a name, so few are read twice.
+    if own == OwnNames::default() { Ok(files) } else { Ok(files_knowing(&own, roots, sources)?.0) }
+}
+
+fn files_knowing(
+    own: &OwnNames,
+    roots: &[CrateRoot],
+    sources: &dyn Sources,
+) -> Result<(Vec<File>, OwnNames), LanguageError> {
+    let mut learned = OwnNames::default();
     let of_role = |role| roots.iter().filter(move |root| root.role == role);
     let mut compile_time = BTreeSet::new();
     crawl(of_role(Role::CompileTime), sources, |source, _| {
@@ -24,8 +36,9 @@ pub(super) fn files(
 
     let mut files = BTreeMap::new();
     crawl(of_role(Role::Mutated), sources, |source, tree| {
+        learned.learn_from(&source.text);
         if sources.is_in_scope(&source.path) {
-            let mut file = walk::file(source, tree);
+            let mut file = walk::file(source, tree, own);
             if compile_time.contains(&file.source.path) {
                 file.bodies.clear();
                 file.constants.clear();
@@ -34,7 +47,7 @@ pub(super) fn files(
             files.insert(file.source.path.clone(), file);
         }
     })?;
-    Ok(files.into_values().collect())
+    Ok((files.into_values().collect(), learned))
 }
 
 fn crawl<'a>(
@@ -45,7 +58,11 @@ fn crawl<'a>(
     let mut waiting: Vec<_> =
         roots.map(|root| ModuleFile::with_modules_beside(root.file.as_str().into())).collect();
     let mut seen = BTreeSet::<RelPath>::new();
-    while let Some(module) = waiting.pop() {
+    let mut macros = ModuleMacros::default();
+    while let Some(module) = waiting.pop().or_else(|| {
+        waiting = macros.expand();
+        waiting.pop()
+    }) {
         let Some(path) = normalise(&module.path).filter(|path| seen.insert(path.clone())) else {
             continue;
         };
@@ -60,7 +77,7 @@ fn crawl<'a>(
             }
         };
         source.skips.extend(module.is_skipped.then(|| skips::whole_file(&source.text)));
-        waiting.extend(module.children(&tree));
+        waiting.extend(module.children(&tree, &mut macros));
         found(source, &tree);
     }
     Ok(())

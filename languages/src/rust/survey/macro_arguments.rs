@@ -1,6 +1,6 @@
-//! The expressions among the arguments of standard macros.
+//! The code among the arguments of well-known macros.
 //!
-//! Assertions are left alone, because they print their argument's text.
+//! What an assertion checks is left alone, because it is a test in itself.
 
 use std::collections::HashMap;
 
@@ -9,26 +9,62 @@ use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::{Expr, Macro, Pat, Token};
 
+use super::asides::{self, Aside};
+use crate::rust::operators::Noise;
 use crate::rust::syntax::Span;
+use crate::rust::syntax::branches::{self, Branch};
 
 /// Parsed ahead of the walk, so that they live as long as the file's own tree.
 #[derive(Default)]
-pub(super) struct MacroArguments(HashMap<Span, Vec<Expr>>);
+pub(super) struct MacroArguments {
+    plain: ByCall<Expr>,
+    asides: ByCall<Aside>,
+    branches: ByCall<Branch>,
+}
+
+type ByCall<T> = HashMap<Span, Vec<T>>;
 
 impl MacroArguments {
-    pub(super) fn of(file: &syn::File) -> Self {
-        let mut found = Self::default();
-        found.visit_file(file);
-        found
+    pub(super) fn of(file: &syn::File, noise: &Noise) -> Self {
+        let mut reader = Reader { found: Self::default(), noise };
+        reader.visit_file(file);
+        reader.found
     }
 
     pub(super) fn get(&self, call: &Macro) -> &[Expr] {
-        self.0.get(&Span::of(&call.bang_token)).map_or(&[], Vec::as_slice)
+        of_call(&self.plain, call)
+    }
+
+    pub(super) fn asides(&self, call: &Macro) -> &[Aside] {
+        of_call(&self.asides, call)
+    }
+
+    pub(super) fn branches(&self, call: &Macro) -> &[Branch] {
+        of_call(&self.branches, call)
     }
 }
 
-impl Visit<'_> for MacroArguments {
+fn of_call<'a, T>(found: &'a ByCall<T>, call: &Macro) -> &'a [T] {
+    found.get(&Span::of(&call.bang_token)).map_or(&[], Vec::as_slice)
+}
+
+struct Reader<'a> {
+    found: MacroArguments,
+    noise: &'a Noise<'a>,
+}
+
+impl Visit<'_> for Reader<'_> {
     fn visit_macro(&mut self, call: &Macro) {
+        let key = Span::of(&call.bang_token);
+        if let Some(asides) = asides::of(call, self.noise) {
+            asides.iter().for_each(|aside| self.visit_expr(&aside.expr));
+            self.found.asides.insert(key, asides);
+        }
+        let branches = branches::of(call);
+        if !branches.is_empty() {
+            branches.iter().for_each(|branch| self.visit_block(&branch.block));
+            self.found.branches.insert(key, branches);
+        }
         let Some(name) = call.path.segments.last() else { return };
         let arguments = match name.ident.to_string().as_str() {
             "vec" => call.parse_body_with(list).or_else(|_| call.parse_body_with(repetition)),
@@ -39,11 +75,11 @@ impl Visit<'_> for MacroArguments {
         };
         let Ok(arguments) = arguments else { return };
         arguments.iter().for_each(|argument| self.visit_expr(argument));
-        self.0.insert(Span::of(&call.bang_token), arguments);
+        self.found.plain.insert(key, arguments);
     }
 }
 
-fn list(input: ParseStream) -> syn::Result<Vec<Expr>> {
+pub(super) fn list(input: ParseStream) -> syn::Result<Vec<Expr>> {
     Ok(Punctuated::<Expr, Token![,]>::parse_terminated(input)?.into_iter().collect())
 }
 

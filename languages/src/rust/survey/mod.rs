@@ -1,6 +1,7 @@
 //! Finding every edit of a workspace, and where its switch can go.
 
 mod anchor;
+mod asides;
 mod catalog;
 mod constants;
 mod crawl;

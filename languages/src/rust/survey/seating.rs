@@ -20,6 +20,8 @@ pub(super) struct Surroundings<'a> {
     pub(super) open_variables: Option<Rc<OpenVariables>>,
     pub(super) closure: Closure,
     pub(super) left_out: Option<Reason>,
+    /// Whether a macro reads the node's text, so that nothing can be put around it.
+    pub(super) is_quoted: bool,
     pub(super) entry: Option<Spot>,
     pub(super) landmark: Option<Spot>,
     /// Whether the node's temporaries are dropped after the variables of its block, as those of a
@@ -55,7 +57,7 @@ impl Surroundings<'_> {
         // A number whose type is no longer told becomes an `i32` or an `f64`, without an error.
         let changes_a_number = matches!((proposal.risk, &self.open_variables),
             (Risk::Drops(gone), Some(open)) if open.may_type_a_number(gone.text(text)));
-        let narrow = match changes_captures || changes_a_number {
+        let narrow = match changes_captures || changes_a_number || self.is_quoted {
             true => None,
             false => self.narrow(node, proposal),
         };
@@ -136,25 +138,4 @@ fn is_last_mention(text: &str, gone: Span, closure: Span, after_other_names: &[c
             && (word == "self" || syn::parse_str::<syn::Ident>(word).is_ok());
         is_a_variable && rest().all(|other| other != word)
     })
-}
-
-/// Why the arguments of `call` tell nothing about the tests, if they do not.
-pub(super) fn noise(call: &Expr) -> Option<Reason> {
-    const COLLECTIONS: &[&str] = &["BinaryHeap", "HashMap", "HashSet", "String", "Vec", "VecDeque"];
-    match call {
-        // A parser's own `self.expect("(")` is no panic.
-        Expr::MethodCall(call) if call.method == "expect" || call.method == "expect_err" => {
-            let is_text = matches!(call.args.first(), Some(Expr::Lit(first))
-                if matches!(&first.lit, syn::Lit::Str(text) if text.value().contains(' ')));
-            is_text.then_some(Reason::PanicText)
-        }
-        Expr::Call(call) => {
-            let Expr::Path(function) = &*call.func else { return None };
-            let mut names = function.path.segments.iter().rev().map(|segment| &segment.ident);
-            let is_hint = names.next()? == "with_capacity"
-                && names.next().is_some_and(|owner| COLLECTIONS.iter().any(|name| owner == name));
-            is_hint.then_some(Reason::CapacityHint)
-        }
-        _ => None,
-    }
 }

@@ -37,6 +37,10 @@ fn needs_test(predicate: &Meta) -> bool {
     match predicate {
         Meta::Path(name) => name.is_ident("test") || name.is_ident("doctest"),
         Meta::List(list) if list.path.is_ident("all") => arguments(list).iter().any(needs_test),
+        Meta::List(list) if list.path.is_ident("not") => arguments(list).iter().any(|denied| {
+            matches!(denied, Meta::List(twice)
+                if twice.path.is_ident("not") && arguments(twice).iter().any(needs_test))
+        }),
         Meta::List(list) if list.path.is_ident("any") => {
             let options = arguments(list);
             !options.is_empty() && options.iter().all(needs_test)

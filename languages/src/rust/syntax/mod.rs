@@ -1,6 +1,7 @@
 //! Rust source as text, tokens and trees.
 
 pub(super) mod attributes;
+pub(super) mod branches;
 
 mod folds;
 pub(super) mod modules;

@@ -1,13 +1,15 @@
 //! The other files that a file brings into its crate.
 
+use std::collections::BTreeMap;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::visit::{self, Visit};
-use syn::{Item, ItemMacro, ItemMod, LitStr};
+use syn::{Attribute, Item, ItemMacro, ItemMod, LitStr, Macro, Stmt};
 
-use super::attributes;
+use super::{attributes, branches};
 
 /// A file that may belong to a crate. Its paths may hold `.` and `..`.
 #[derive(Clone, Debug)]
@@ -19,6 +21,33 @@ pub(crate) struct ModuleFile {
     pub(crate) is_skipped: bool,
 }
 
+/// Macros that declare modules, and calls that may be of them. The two may be in different files.
+#[derive(Default)]
+pub(crate) struct ModuleMacros {
+    /// The text of each definition, by name.
+    definitions: BTreeMap<String, Vec<String>>,
+    calls: Vec<Call>,
+}
+
+struct Call {
+    name: String,
+    /// The words among its arguments.
+    words: Vec<String>,
+    position: Position,
+}
+
+/// What the paths of a declaration are relative to, and what it inherits.
+#[derive(Clone)]
+struct Position {
+    /// For `include!`.
+    beside: Utf8PathBuf,
+    /// For `mod`.
+    folder: Utf8PathBuf,
+    /// For `#[path]`.
+    base: Utf8PathBuf,
+    is_skipped: bool,
+}
+
 impl ModuleFile {
     /// A crate root, a `mod.rs`, or a file named by `#[path]` or `include!`.
     pub(crate) fn with_modules_beside(path: Utf8PathBuf) -> Self {
@@ -26,18 +55,17 @@ impl ModuleFile {
         Self { path, folder, is_skipped: false }
     }
 
-    /// Each place where a file that `tree` declares outside test code may be.
-    pub(crate) fn children(&self, tree: &syn::File) -> Vec<Self> {
-        let beside = self.path.parent().unwrap_or(Utf8Path::new(""));
-        let (folder, base) = (self.folder.clone(), beside.to_owned());
-        let mut finder = Finder { beside, folder, base, found: Vec::new(), macros: Vec::new() };
+    /// Each place where a file that `tree` declares outside test code may be. Those that a macro's
+    /// definition declares are left with `macros`.
+    pub(crate) fn children(&self, tree: &syn::File, macros: &mut ModuleMacros) -> Vec<Self> {
+        let beside = self.path.parent().map(Utf8Path::to_owned).unwrap_or_default();
+        let is_skipped = self.is_skipped || tree.attrs.iter().any(attributes::skips_mutants);
+        let at = Position { base: beside.clone(), folder: self.folder.clone(), beside, is_skipped };
+        let mut finder = Finder { at, found: Vec::new(), macros };
         if !tree.attrs.iter().any(attributes::marks_test_code) {
             finder.visit_file(tree);
         }
-        skip_if(
-            self.is_skipped || tree.attrs.iter().any(attributes::skips_mutants),
-            &mut finder.found,
-        );
+        skip_if(is_skipped, &mut finder.found);
         finder.found
     }
 }
@@ -46,14 +74,30 @@ fn skip_if(is_skipped: bool, modules: &mut [ModuleFile]) {
     modules.iter_mut().for_each(|module| module.is_skipped |= is_skipped);
 }
 
+impl ModuleMacros {
+    /// The files of the calls whose macro is known by now.
+    pub(crate) fn expand(&mut self) -> Vec<ModuleFile> {
+        let known = self.calls.extract_if(.., |call| self.definitions.contains_key(&call.name));
+        let mut found = Vec::new();
+        for Call { name, words, position } in known {
+            let mut finder =
+                Finder { at: position, found: Vec::new(), macros: &mut Self::default() };
+            for definition in &self.definitions[&name] {
+                let named = words.iter().filter(|_| definition.contains("mod $"));
+                let declared: String = named.map(|word| format!("mod {word};")).collect();
+                (declared + definition).parse().into_iter().for_each(|it| finder.search_macro(it));
+            }
+            skip_if(finder.at.is_skipped, &mut finder.found);
+            found.extend(finder.found);
+        }
+        found
+    }
+}
+
 struct Finder<'a> {
-    beside: &'a Utf8Path,
-    folder: Utf8PathBuf,
-    /// What `#[path]` is relative to.
-    base: Utf8PathBuf,
+    at: Position,
     found: Vec<ModuleFile>,
-    /// The macros defined so far that declare a module for a name that they are given.
-    macros: Vec<syn::Ident>,
+    macros: &'a mut ModuleMacros,
 }
 
 impl Visit<'_> for Finder<'_> {
@@ -63,20 +107,21 @@ impl Visit<'_> for Finder<'_> {
         }
         let known = self.found.len();
         let metas = || module.attrs.iter().map(|attribute| &attribute.meta);
-        let named = metas().find_map(attributes::path).map(|path| self.base.join(path));
-        let folder = self.folder.join(module.ident.unraw().to_string());
+        let named = metas().find_map(attributes::path).map(|path| self.at.base.join(path));
+        let folder = self.at.folder.join(module.ident.unraw().to_string());
         if module.content.is_some() {
-            let inner = named.unwrap_or(folder);
-            let outer_folder = std::mem::replace(&mut self.folder, inner.clone());
-            let outer_base = std::mem::replace(&mut self.base, inner);
+            let (inner, outer) = (named.unwrap_or(folder), self.at.clone());
+            (self.at.folder, self.at.base) = (inner.clone(), inner);
+            self.at.is_skipped |= module.attrs.iter().any(attributes::skips_mutants);
             visit::visit_item_mod(self, module);
-            (self.folder, self.base) = (outer_folder, outer_base);
+            self.at = outer;
         } else if let Some(path) = named {
             self.found.push(ModuleFile::with_modules_beside(path));
         } else {
             let conditional = metas().flat_map(attributes::conditional_paths);
-            let paths = conditional.map(|path| self.base.join(path)).chain([folder.join("mod.rs")]);
-            self.found.extend(paths.map(ModuleFile::with_modules_beside));
+            let paths = conditional.map(|path| self.at.base.join(path));
+            self.found
+                .extend(paths.chain([folder.join("mod.rs")]).map(ModuleFile::with_modules_beside));
             self.found.push(ModuleFile {
                 path: folder.with_extension("rs"),
                 folder,
@@ -87,28 +132,45 @@ impl Visit<'_> for Finder<'_> {
     }
 
     fn visit_item_macro(&mut self, item: &ItemMacro) {
-        if item.attrs.iter().any(attributes::marks_test_code) {
-            return;
-        }
-        if item.mac.path.is_ident("include")
-            && let Ok(path) = item.mac.parse_body::<LitStr>()
-        {
-            self.found.push(ModuleFile::with_modules_beside(self.beside.join(path.value())));
-        }
-        if item.mac.tokens.to_string().contains("mod $") {
-            self.macros.extend(item.ident.clone());
-        } else if self.macros.iter().any(|name| item.mac.path.is_ident(name)) {
-            let names = item.mac.tokens.clone().into_iter();
-            for module in names.filter_map(|name| syn::parse2(quote::quote!(mod #name;)).ok()) {
-                self.visit_item_mod(&module);
+        if let Some(name) = &item.ident {
+            let definition = item.mac.tokens.to_string();
+            if definition.contains("mod ") {
+                self.macros.definitions.entry(name.to_string()).or_default().push(definition);
             }
         }
-        self.search_macro(item.mac.tokens.clone());
+        self.call(&item.attrs, &item.mac);
     }
 }
 
 impl Finder<'_> {
-    /// Macros such as `cfg_if!` hold declarations among tokens of their own.
+    fn call(&mut self, marks: &[Attribute], call: &Macro) {
+        if marks.iter().any(attributes::marks_test_code) {
+            return;
+        }
+        let branches = branches::of(call);
+        let for_product = branches.iter().filter(|it| !attributes::marks_test_code(&it.condition));
+        for statement in for_product.flat_map(|branch| &branch.block.stmts) {
+            match statement {
+                Stmt::Macro(inner) => self.call(&inner.attrs, &inner.mac),
+                other => self.visit_stmt(other),
+            }
+        }
+        let Some(name) = call.path.segments.last().filter(|_| branches.is_empty()) else { return };
+        if name.ident == "include"
+            && let Ok(path) = call.parse_body::<LitStr>()
+        {
+            self.found.push(ModuleFile::with_modules_beside(self.at.beside.join(path.value())));
+        }
+        let words = call.tokens.clone().into_iter().filter(|it| matches!(it, TokenTree::Ident(_)));
+        self.macros.calls.push(Call {
+            name: name.ident.to_string(),
+            words: words.map(|word| word.to_string()).collect(),
+            position: self.at.clone(),
+        });
+        self.search_macro(call.tokens.clone());
+    }
+
+    /// A macro may hold declarations among tokens of its own.
     fn search_macro(&mut self, tokens: TokenStream) {
         let search = |input: ParseStream| {
             while !input.is_empty() {

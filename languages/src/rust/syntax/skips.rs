@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Arm, Attribute, Expr, FieldValue, ImplItem, Item, Stmt, TraitItem};
 
-use super::{Span, attributes};
+use super::{Span, attributes, branches};
 use crate::skips::{self, SkipRequest};
 
 pub(super) fn find(text: &str, tokens: TokenStream, tree: &syn::File) -> Vec<SkipRequest> {
@@ -85,6 +85,10 @@ impl<'a> Visit<'a> for Search {
         if !matches!(item, Item::Mod(module) if module.content.is_none()) {
             self.node(item, |search| visit::visit_item(search, item));
         }
+    }
+
+    fn visit_macro(&mut self, call: &'a syn::Macro) {
+        branches::of(call).iter().for_each(|branch| self.visit_block(&branch.block));
     }
 
     fn visit_impl_item(&mut self, item: &'a ImplItem) {

@@ -7,7 +7,7 @@ use syn::{Arm, Attribute, BinOp, Block, Expr, ExprClosure, FieldValue, Item, Pat
 use super::Walk;
 use super::items::statements_of;
 use crate::rust::operators::{Node, binds};
-use crate::rust::survey::seating::{Closure, Surroundings, noise};
+use crate::rust::survey::seating::{Closure, Surroundings};
 use crate::rust::survey::{Returns, Spot};
 use crate::rust::syntax::Span;
 
@@ -22,20 +22,7 @@ impl<'a> Visit<'a> for Walk<'a> {
 
     fn visit_block(&mut self, block: &'a Block) {
         let has_locals = block.stmts.iter().any(|statement| matches!(statement, Stmt::Local(_)));
-        for (position, statement) in (1..).zip(&block.stmts) {
-            let is_the_value =
-                position == block.stmts.len() && matches!(statement, Stmt::Expr(_, None));
-            let scope = self.own_scope(Spot::Statements(Span::with_attributes(statement)));
-            self.attributed(|walk| {
-                walk.within(
-                    Surroundings { outlives_locals: has_locals && is_the_value, ..scope },
-                    |walk| {
-                        walk.visit_stmt(statement);
-                        walk.propose(Node::Statement(statement));
-                    },
-                );
-            });
-        }
+        self.statements(&block.stmts, has_locals);
     }
 
     fn visit_arm(&mut self, arm: &'a Arm) {
@@ -53,7 +40,7 @@ impl<'a> Visit<'a> for Walk<'a> {
     }
 
     fn visit_macro(&mut self, call: &'a syn::Macro) {
-        self.macros.get(call).iter().for_each(|argument| self.visit_expr(argument));
+        self.macro_in_code(call);
     }
 
     fn visit_expr(&mut self, expr: &'a Expr) {
@@ -83,6 +70,24 @@ impl<'a> Visit<'a> for Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
+    pub(super) fn statements(&mut self, statements: &'a [Stmt], has_locals: bool) {
+        for (position, statement) in (1..).zip(statements) {
+            let is_the_value =
+                position == statements.len() && matches!(statement, Stmt::Expr(_, None));
+            let around = Surroundings {
+                outlives_locals: has_locals && is_the_value,
+                left_out: self.around.left_out.or_else(|| self.noise.of_statement(statement)),
+                ..self.own_scope(Spot::Statements(Span::with_attributes(statement)))
+            };
+            self.attributed(|walk| {
+                walk.within(around, |walk| {
+                    walk.visit_stmt(statement);
+                    walk.propose(Node::Statement(statement));
+                });
+            });
+        }
+    }
+
     fn children(&mut self, expr: &'a Expr) {
         match expr {
             Expr::If(choice) => {
@@ -125,15 +130,15 @@ impl<'a> Walk<'a> {
             }
             Expr::Const(_) => self.changed(expr, |around| around.body = None),
             Expr::Unsafe(_) => self.changed(expr, |around| around.left_out = Some(Reason::Unsafe)),
-            Expr::MethodCall(call) if let Some(reason) = noise(expr) => {
+            Expr::MethodCall(call) if let Some(reason) = self.noise.of_arguments(expr) => {
                 self.attributes(&call.attrs);
                 self.visit_expr(&call.receiver);
-                self.left_out(reason, |walk| {
+                self.left_out(Some(reason), |walk| {
                     call.args.iter().for_each(|text| walk.visit_expr(text))
                 });
             }
-            _ if let Some(reason) = noise(expr) => {
-                self.left_out(reason, |walk| visit::visit_expr(walk, expr));
+            _ if let Some(reason) = self.noise.of_arguments(expr) => {
+                self.left_out(Some(reason), |walk| visit::visit_expr(walk, expr));
             }
             _ => visit::visit_expr(self, expr),
         }
@@ -145,15 +150,15 @@ impl<'a> Walk<'a> {
         self.within(around, |walk| visit::visit_expr(walk, expr));
     }
 
-    fn left_out(&mut self, reason: Reason, visit: impl FnOnce(&mut Self)) {
-        let left_out = self.around.left_out.or(Some(reason));
+    pub(super) fn left_out(&mut self, reason: Option<Reason>, visit: impl FnOnce(&mut Self)) {
+        let left_out = self.around.left_out.or(reason);
         self.within(Surroundings { left_out, ..self.around.clone() }, visit);
     }
 
     /// The surroundings of code that drops its own temporaries.
     fn own_scope(&self, landmark: Spot) -> Surroundings<'a> {
         Surroundings {
-            landmark: Some(landmark),
+            landmark: if self.around.is_quoted { self.around.landmark } else { Some(landmark) },
             ancestors: Vec::new(),
             outlives_locals: false,
             ..self.around.clone()
@@ -191,7 +196,7 @@ impl<'a> Walk<'a> {
     }
 
     fn repeats(&mut self, spot: Spot) {
-        if let Some(body) = self.around.body {
+        if let Some(body) = self.around.body.filter(|_| !self.around.is_quoted) {
             self.bodies[body].repeats.push(spot);
         }
     }

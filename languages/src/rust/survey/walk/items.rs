@@ -26,6 +26,7 @@ impl<'a> Walk<'a> {
             Item::Fn(function) => {
                 self.function(item, &function.attrs, &function.sig, &function.block)
             }
+            Item::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
             Item::Mod(module) => self.named(&module.attrs, module.ident.to_string(), |walk| {
                 module.content.iter().flat_map(|(_, items)| items).for_each(|item| walk.item(item));
             }),
@@ -44,6 +45,7 @@ impl<'a> Walk<'a> {
             ImplItem::Const(constant) => {
                 self.constant(&constant.attrs, &constant.ident, &constant.expr, Form::Fixed)
             }
+            ImplItem::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
             ImplItem::Fn(method) => {
                 self.function(member, &method.attrs, &method.sig, &method.block)
             }
@@ -121,7 +123,9 @@ impl<'a> Walk<'a> {
             walk.mark_tail(block);
             walk.visit_block(block);
             if stands_alone {
-                walk.propose(Node::Function(block));
+                walk.left_out(walk.noise.of_block(block), |walk| {
+                    walk.propose(Node::Function(block))
+                });
             }
         });
     }

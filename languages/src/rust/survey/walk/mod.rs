@@ -2,6 +2,7 @@
 
 mod code;
 mod items;
+mod macros;
 
 use std::collections::HashSet;
 
@@ -12,14 +13,16 @@ use super::inference::ConcreteFunctions;
 use super::macro_arguments::MacroArguments;
 use super::seating::Surroundings;
 use super::{Body, Constant, Edit, File};
-use crate::rust::operators::{FAMILIES, Node, Place};
+use crate::rust::operators::{FAMILIES, Node, Noise, OwnNames, Place};
 use crate::rust::syntax::{Source, attributes};
 
-pub(super) fn file(source: Source, tree: &syn::File) -> File {
-    let (macros, functions) = (MacroArguments::of(tree), ConcreteFunctions::of(tree));
+pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
+    let noise = Noise::new(&source.text, own);
+    let (macros, functions) = (MacroArguments::of(tree, &noise), ConcreteFunctions::of(tree));
     let mut walk = Walk {
         text: &source.text,
         knows_its_lines: ["line!", "Location"].iter().any(|word| source.text.contains(word)),
+        noise: &noise,
         macros: &macros,
         functions: &functions,
         names: Vec::new(),
@@ -41,6 +44,7 @@ struct Walk<'a> {
     text: &'a str,
     /// Whether the code may notice a moved line, which would be a second change that no switch makes.
     knows_its_lines: bool,
+    noise: &'a Noise<'a>,
     macros: &'a MacroArguments,
     functions: &'a ConcreteFunctions,
     /// The path of the item that the walk is in.
@@ -94,8 +98,12 @@ impl<'a> Walk<'a> {
         if self.marks.contains(&Mark::Test) {
             return;
         }
-        let place =
-            Place { text: self.text, parent: self.around.parent, signature: self.around.signature };
+        let place = Place {
+            text: self.text,
+            noise: self.noise,
+            parent: self.around.parent,
+            signature: self.around.signature,
+        };
         for proposal in FAMILIES.iter().flat_map(|family| family(node, &place)) {
             let home = self.around.home(self.text, node, &proposal);
             let condition = self.condition();

@@ -1,0 +1,80 @@
+//! What the survey finds in and through macros, and what it takes for noise.
+
+use std::collections::BTreeSet;
+
+use super::survey;
+
+/// The reasons for which the mutants of `code`, a function's body, are left out.
+#[track_caller]
+fn check(around: &str, code: &str, expected: &[&str]) {
+    let root = format!("mod other; fn f() -> ! {{ {code} }}");
+    let catalog = survey(&[("lib.rs", &root), ("other.rs", around)]);
+    let of_root = catalog.map.ordinals().filter(|&it| catalog.map[it].item == "f");
+    let reasons = of_root.map(|it| catalog.edit(it).left_out.map_or("measured", |why| why.code()));
+    assert_eq!(reasons.collect::<BTreeSet<_>>(), expected.iter().copied().collect(), "{code}");
+}
+
+#[test]
+fn each_kind_of_noise_has_its_reason() {
+    for (code, reason) in [
+        ("info!(target: T, key:? = a + b; \"{}\", !c);", "logging"),
+        ("if log_enabled!(Debug) && n > 1 { log::debug!(\"text\"); }", "logging"),
+        ("tracing::warn!(a.b = %c + d, ?e, \"text\");", "tracing"),
+        ("use tracing::*; let _span = info_span!(\"name\", a = b - c);", "tracing"),
+        ("debug_assert!(a.all(|b| b < c), \"text\");", "debug_assert"),
+        ("if v.len() > 8 { v.reserve(n * 2); v.shrink_to_fit(); }", "capacity_hint"),
+        ("let v = HashMap::with_capacity_and_hasher(n + 1, h);", "capacity_hint"),
+        ("let v = a.expect(&format!(\"{}\", n + 1)).expect(\"word\");", "panic_text"),
+        ("unreachable!(\"text\")", "panic_text"),
+    ] {
+        check("", code, &[reason]);
+    }
+    check("", "assert!(a < b, \"{}\", c + d);", &["measured", "panic_text"]);
+}
+
+#[test]
+fn what_only_looks_like_noise_is_measured() {
+    check("impl Hall { fn reserve(&self, n: u8) {} }", "hall.reserve(n + 1);", &["measured"]);
+    check("macro_rules! error { () => { return } }", "if a > b { error!(); }", &["measured"]);
+    check("fn expect<T>() {}", "parser.expect(\"end\");", &["measured"]);
+    check("", "let bits = BitSet::with_capacity(n + 1);", &["measured"]);
+    check("", "if !set.insert(a) { warn!(\"again\"); }", &["logging", "measured"]);
+    check("", "if a > b { warn!(\"high\"); } else { g(); }", &["logging", "measured"]);
+}
+
+#[test]
+fn a_branch_of_a_macro_stands_under_its_own_condition_and_against_the_earlier_ones() {
+    let source = "
+        cfg_if::cfg_if! {
+            if #[cfg(a)] { const A: bool = true; }
+            else if #[cfg(test)] { const TEST: bool = true; mod tests; }
+            else { cfg_select! { b => { const B: bool = true; } _ => { mod last; } } }
+        }
+        cfg_if! { if #[cfg(not(test))] {} else { mod tests; } }";
+    let other = "const OTHER: bool = true;";
+    let catalog = survey(&[("lib.rs", source), ("tests.rs", other), ("last.rs", other)]);
+    let places: Vec<_> =
+        catalog.map.mutants.iter().map(|it| format!("{} {}", it.file, it.item)).collect();
+    assert_eq!(places, ["last.rs OTHER", "lib.rs A", "lib.rs B"]);
+    let conditions = catalog.files[1].conditions.iter().map(|it| it.replace(' ', ""));
+    assert_eq!(
+        conditions.collect::<Vec<_>>(),
+        ["#[cfg(all(a))]", "#[cfg(all(not(a),not(test),))]#[cfg(all(b))]"]
+    );
+}
+
+#[test]
+fn a_macro_declares_its_modules_where_it_is_called() {
+    let definitions = "macro_rules! fixed { () => { pub mod one; } }
+                       macro_rules! named { ($name:ident) => { mod $name; } }";
+    let found = "const A: bool = true;";
+    let catalog = survey(&[
+        ("lib.rs", "#[macro_use] mod macros; mod inner; fixed!();"),
+        ("macros.rs", definitions),
+        ("inner.rs", "named!(two);"),
+        ("inner/two.rs", found),
+        ("one.rs", found),
+    ]);
+    let files: Vec<_> = catalog.map.mutants.iter().map(|it| it.file.as_str()).collect();
+    assert_eq!(files, ["inner/two.rs", "one.rs"]);
+}
