@@ -28,7 +28,7 @@ pub(crate) struct Judge<'a> {
     manifest: &'a Manifest,
     plan: &'a Plan,
     pub(crate) floor: Floor<'a>,
-    ranking: Ranking<'a>,
+    pub(crate) ranking: Ranking<'a>,
     /// For each test, whether it has been found to need the machine to itself.
     alone: Vec<AtomicBool>,
 }

@@ -3,8 +3,10 @@
 mod attempt;
 mod error;
 mod identity;
+mod killers;
 mod ledger;
 mod measuring;
+mod memory;
 mod ranking;
 mod shift;
 

@@ -1,13 +1,19 @@
 //! Which test to try first. The order changes how long an attempt takes, never its verdict.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
-use mutare_schema::{Mutant, ProbedTest, RelPath, TestIndex};
+use mutare_schema::{Map, Mutant, MutantId, ProbedTest, RelPath, TestIndex};
+
+use crate::killers::Killers;
 
 /// How each test has done against mutants that were killed in the end.
 #[derive(Default)]
-pub(crate) struct Ranking<'a>(Mutex<HashMap<Neighbourhood<'a>, HashMap<TestIndex, Record>>>);
+pub(crate) struct Ranking<'a> {
+    records: RwLock<HashMap<Neighbourhood<'a>, HashMap<TestIndex, Record>>>,
+    /// The last test to kill each mutant, in this run or an earlier one.
+    killers: Mutex<HashMap<MutantId, TestIndex>>,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Neighbourhood<'a> {
@@ -25,14 +31,30 @@ struct Record {
 const UNTRIED_CHANCE: f64 = 0.25;
 
 impl<'a> Ranking<'a> {
-    /// The least time for each chance of a kill comes first.
+    /// Old kills also say what to try for the new mutants beside them.
+    pub(crate) fn recall(&self, past: &Killers, map: &'a Map, probed: &[ProbedTest]) {
+        let by_name: HashMap<_, _> =
+            probed.iter().map(|test| test.name.as_str()).zip((0..).map(TestIndex)).collect();
+        for mutant in &map.mutants {
+            if let Some(&test) = past.of(mutant.id).and_then(|name| by_name.get(name)) {
+                self.learn(mutant, &[test]);
+            }
+        }
+    }
+
+    pub(crate) fn killers(&self) -> MutexGuard<'_, HashMap<MutantId, TestIndex>> {
+        self.killers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The mutant's last killer comes first, and then the least time for each chance of a kill.
     pub(crate) fn order(
         &self,
         mutant: &'a Mutant,
         tests: &[TestIndex],
         probed: &[ProbedTest],
     ) -> Vec<TestIndex> {
-        let records = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let killer = self.killers().get(&mutant.id).copied();
+        let records = self.records.read().unwrap_or_else(PoisonError::into_inner);
         let widest_first = neighbourhoods(mutant).map(|place| records.get(&place));
         let price = |test: &TestIndex| {
             // What is known of a wider neighbourhood weighs as one try in a narrower one.
@@ -43,7 +65,7 @@ impl<'a> Ranking<'a> {
                 .fold(UNTRIED_CHANCE, |prior, record| {
                     (f64::from(record.kills) + prior) / (f64::from(record.tries) + 1.0)
                 });
-            (probed[test.index()].micros as f64 / chance) as u64
+            (Some(*test) != killer, (probed[test.index()].micros as f64 / chance) as u64)
         };
         let mut ordered = tests.to_vec();
         ordered.sort_by_cached_key(price);
@@ -52,7 +74,8 @@ impl<'a> Ranking<'a> {
 
     /// The last of `tried` killed the mutant.
     pub(crate) fn learn(&self, mutant: &'a Mutant, tried: &[TestIndex]) {
-        let mut records = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        self.killers().extend(tried.last().map(|&test| (mutant.id, test)));
+        let mut records = self.records.write().unwrap_or_else(PoisonError::into_inner);
         for place in neighbourhoods(mutant) {
             let tests = records.entry(place).or_default();
             for test in tried {

@@ -12,6 +12,7 @@ use mutare_store::{Store, StoreError};
 use crate::WorkError;
 use crate::attempt::{Judge, Measured};
 use crate::ledger::{Account, Ledger};
+use crate::memory::Memory;
 
 const PUBLISH_EVERY: Duration = Duration::from_secs(30);
 /// How often a worker looks for what others have finished in the shard that it is in.
@@ -81,6 +82,8 @@ impl Shift<'_> {
             .map(|built| Floor::new(built.suite.as_ref(), self.jobs))
             .transpose()?;
         let judge = floor.map(|floor| Judge::new(manifest, self.plan, floor));
+        let memory = Memory::of(self.checkout, self.plan);
+        memory.iter().zip(&judge).for_each(|(memory, judge)| memory.teach(&judge.ranking));
 
         ledger.refresh()?;
         self.progress.phase("Testing", Some(open().count()));
@@ -89,6 +92,7 @@ impl Shift<'_> {
             Assignment::Matrix(_) | Assignment::Planned(_) => batches.iter().try_for_each(take)?,
             Assignment::Claimed => self.claim_then_help(batches, &ledger, take)?,
         }
+        memory.iter().zip(&judge).for_each(|(memory, judge)| memory.keep(&judge.ranking));
         Ok(ledger.account())
     }
 
