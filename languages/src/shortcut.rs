@@ -4,14 +4,20 @@
 pub enum Shortcut {
     /// A test's process is forked from one that stopped before `main`.
     ForkServer,
+    /// A build that is meant to fail goes on with the packages that it still can.
+    KeepGoing,
+    /// The test that killed a mutant in an earlier run is tried first.
+    PastKillers,
 }
 
 impl Shortcut {
-    pub const ALL: [Self; 1] = [Self::ForkServer];
+    pub const ALL: [Self; 3] = [Self::ForkServer, Self::KeepGoing, Self::PastKillers];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::ForkServer => "fork-server",
+            Self::KeepGoing => "keep-going",
+            Self::PastKillers => "past-killers",
         }
     }
 }

@@ -13,7 +13,7 @@ use super::metamutant::MARKER_LINT;
 use super::suite::control_folder;
 use super::workspace::{Selection, Setting};
 use super::{paths, tool};
-use crate::{LanguageError, Workshop};
+use crate::{LanguageError, Shortcut, Workshop};
 
 const RUNTIME: &str = include_str!("injected/runtime.rs");
 const FORK_SERVER: &str = include_str!("injected/fork_server.rs");
@@ -111,7 +111,31 @@ impl Builder {
         Ok(finished)
     }
 
-    pub(super) fn build(&mut self, mut overlay: Overlay) -> Result<Build, LanguageError> {
+    pub(super) fn build(&mut self, overlay: Overlay) -> Result<Build, LanguageError> {
+        self.compile(overlay, "test", &["--no-run", "--message-format=json"])
+    }
+
+    /// For source that is meant to fail, so that one build should find as many errors as it can.
+    pub(super) fn build_trials(&mut self, overlay: Overlay) -> Result<Build, LanguageError> {
+        const BRIEF: &str = "--message-format=json-diagnostic-short";
+        if self.selection.has_several_packages() && self.workshop.shortcuts.has(Shortcut::KeepGoing)
+        {
+            // `cargo test` starts no other package once one has failed.
+            let arguments = ["--lib", "--tests", "--keep-going", BRIEF];
+            let build = self.compile(overlay.clone(), "build", &arguments)?;
+            if build.diagnostics.iter().any(|said| said.level == DiagnosticLevel::Error) {
+                return Ok(build);
+            }
+        }
+        self.compile(overlay, "test", &["--no-run", BRIEF])
+    }
+
+    fn compile(
+        &mut self,
+        mut overlay: Overlay,
+        subcommand: &str,
+        arguments: &[&str],
+    ) -> Result<Build, LanguageError> {
         // The build is elsewhere, but tests take it for granted that they can write here.
         if self.workshop.mirror.root().join("target").symlink_metadata().is_err() {
             overlay.extend(RelPath::new("target/.keep").map(|path| (path, Vec::new())));
@@ -122,8 +146,8 @@ impl Builder {
             None => self.workshop.mirror.tree(&self.tree_name, overlay)?,
         };
         let root = tree.root().to_owned();
-        let mut command = self.cargo_test(&root);
-        command.args(["--no-run", "--message-format=json"]);
+        let mut command = self.cargo(subcommand, &root);
+        command.args(arguments);
         let tree = self.tree.insert(tree);
         let captured = tree.keeping_products(|| {
             tool::finish_within(&mut self.lane, &mut command, self.limits)
@@ -161,6 +185,10 @@ impl Builder {
     }
 
     pub(super) fn cargo_test(&self, root: &Utf8Path) -> Command {
+        self.cargo("test", root)
+    }
+
+    fn cargo(&self, subcommand: &str, root: &Utf8Path) -> Command {
         let flags = |own: &[String], added: &[&str]| {
             let ours = ["-L", self.runtime.as_str(), "--cap-lints=allow"]
                 .into_iter()
@@ -168,7 +196,7 @@ impl Builder {
             own.iter().map(String::as_str).chain(ours).collect::<Vec<_>>().join("\x1f")
         };
         let profile = self.selection.profile();
-        let mut command = self.compiler.cargo("test", root);
+        let mut command = self.compiler.cargo(subcommand, root);
         command
             .args([
                 "--locked",

@@ -27,6 +27,14 @@ pub(super) struct Compiler {
 
 impl Compiler {
     pub(super) fn find(setting: &Setting, lane: &mut Lane) -> Result<Self, LanguageError> {
+        if let Some(found) = setting.compiler.get() {
+            return Ok(found.clone());
+        }
+        let found = Self::ask(setting, lane)?;
+        Ok(setting.compiler.get_or_init(|| found).clone())
+    }
+
+    fn ask(setting: &Setting, lane: &mut Lane) -> Result<Self, LanguageError> {
         let dir = &setting.dir;
         let refuse = |error: cargo_config2::Error| {
             LanguageError::BadProject(format!("Cargo's configuration: {error}"))
@@ -62,7 +70,7 @@ impl Compiler {
             rustc_flags: config.rustflags(&target).map(listed).map_err(refuse)?,
             rustdoc_flags: config.rustdocflags(&target).map(listed).map_err(refuse)?,
             rustc,
-            setting: setting.clone(),
+            setting: setting.without_its_compiler(),
             cargo_home: config.cargo_home().map(Path::to_owned),
             sysroot,
             target,

@@ -1,6 +1,6 @@
 //! Each way of saving time, on against off.
 
-use crate::support::{Scratch, table};
+use crate::support::{MUTARE, Ran, Scratch, table};
 
 /// Measures twice, each time from nothing, and leaves the reports in `with` and `without`.
 #[track_caller]
@@ -54,4 +54,58 @@ fn a_forked_test_starts_as_any_other_would() {
     assert!(verdicts.contains("`1` -> `0` killed") && verdicts.contains("survived"), "{verdicts}");
     let was_forked = scratch.files("cache").into_keys().any(|path| path.ends_with("forked"));
     assert_eq!(was_forked, cfg!(all(target_os = "linux", target_env = "gnu")));
+}
+
+#[test]
+fn the_last_killer_is_tried_first() {
+    let scratch = Scratch::of_library("pub fn holds() -> bool { true }");
+    let idle = (0..5).map(|n| format!("#[test] fn idle_{n}() {{ subject::holds(); }}\n"));
+    let slow = "#[test] fn slow() {
+        assert!(subject::holds());
+        std::thread::sleep(std::time::Duration::from_millis(500));
+    }";
+    scratch.write("project/tests/all.rs", idle.collect::<String>() + slow);
+    assert_no_verdict_changes(&scratch, "past-killers");
+    scratch.mutare("run project --store third --out again").exits(0);
+    scratch.assert_same_report("with", "again");
+
+    let id = scratch.report("with")["mutants"][0]["id"].as_str().unwrap().to_owned();
+    scratch.mutare(&format!("show {id} --out again")).exits(0).prints("tests run: 1\n");
+    let shown = scratch.mutare(&format!("show {id} --out without")).exits(0).stdout;
+    assert!(shown.contains("idle_"), "{shown}");
+}
+
+#[test]
+fn trials_in_packages_that_do_not_depend_on_each_other_share_a_build() {
+    let scratch = Scratch::empty();
+    scratch.write("project/Cargo.toml", "[workspace]\nmembers = ['p*']\nresolver = '2'");
+    for n in 0..5 {
+        let manifest =
+            format!("[package]\nname = 'p{n}'\nedition = '2021'\n[lib]\ndoctest = false");
+        scratch.write(&format!("project/p{n}/Cargo.toml"), manifest);
+        scratch.write(
+            &format!("project/p{n}/src/lib.rs"),
+            "pub struct Bare; pub fn make() -> Bare { Bare }
+             pub fn holds() -> bool { true } #[test] fn it() { assert!(holds()) }",
+        );
+    }
+    let builds = |flags: &str| {
+        let mut command = scratch.command(MUTARE, &format!("run project -v --fresh {flags}"));
+        let ran = Ran::from(command.env("CARGO_BUILD_JOBS", "2").output().unwrap()).exits(0);
+        ran.stderr.matches("trials passed").count()
+    };
+    assert_eq!(builds("--out with"), 2);
+    assert!(builds("--out without --without keep-going") > 2);
+    scratch.assert_same_report("with", "without");
+    assert_eq!(table(&scratch.report("with")).matches("unviable").count(), 5);
+}
+
+#[test]
+fn methods_of_one_type_in_two_files_take_one_build_of_trials() {
+    let scratch = Scratch::of_library(
+        "mod other; pub struct Bare; impl Bare { pub fn one() -> Bare { Bare } } #[test] fn it() {}",
+    );
+    scratch.write("project/src/other.rs", "impl crate::Bare { pub fn two() -> Self { Self } }");
+    let ran = scratch.mutare("run project -v").exits(0);
+    assert_eq!(ran.stderr.matches("trials passed").count(), 2, "{}", ran.stderr);
 }

@@ -156,12 +156,14 @@ impl Renderer<'_> {
         let body = &self.file.bodies[position];
         match trial {
             Trial::Beside(mutants) => {
-                let control = self.twin(body, &format!("control_{position}"), &[]);
+                // Named for a mutant, since a type's methods may be spread over several files.
+                let control = self.twin(body, &format!("control_{}", mutants[0].0), &[]);
                 let mut twins = Text::of(Origin::Control(position), &control);
+                let gap = if self.are_sure_to_be_compiled(body, mutants) { "\n" } else { "" };
                 for &mutant in mutants {
                     let changes = &self.catalog.edit(mutant).changes;
                     let twin = self.twin(body, &format!("trial_{}", mutant.0), changes);
-                    twins.push(Origin::Trial(mutant), &twin);
+                    twins.push(Origin::Trial(mutant), &format!("{gap}{twin}"));
                 }
                 self.wrap(body.item, Layer::Twins, Text::default(), twins);
             }
@@ -174,6 +176,13 @@ impl Renderer<'_> {
                 self.replaced.push(span);
             }
         }
+    }
+
+    /// Each error quotes its whole line, so trials are cheaper on lines of their own. They may
+    /// move the lines after them only if their canaries are sure to fail the build.
+    fn are_sure_to_be_compiled(&self, body: &Body, mutants: &[Ordinal]) -> bool {
+        let condition = |&mutant| &self.file.conditions[self.catalog.edit(mutant).condition];
+        !body.may_be_rewritten && mutants.iter().map(condition).any(String::is_empty)
     }
 
     fn twin(&self, body: &Body, name: &str, changes: &[Change]) -> String {

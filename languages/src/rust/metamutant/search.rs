@@ -82,7 +82,10 @@ impl Search<'_> {
         let files = catalog.files.iter().zip(&texts);
         let overlay =
             files.map(|(file, text)| (file.source.path.clone(), text.string.clone().into_bytes()));
-        let build = self.builder.build(overlay.collect())?;
+        let build = match blueprint.trials.is_empty() {
+            true => self.builder.build(overlay.collect())?,
+            false => self.builder.build_trials(overlay.collect())?,
+        };
         let findings = Reader { catalog, blueprint, texts: &texts, root: &build.root }
             .read(&build.diagnostics);
         tracing::debug!(

@@ -89,6 +89,10 @@ impl Selection {
         &self.tested
     }
 
+    pub(crate) fn has_several_packages(&self) -> bool {
+        self.tested.len() > 1
+    }
+
     pub(crate) fn announce_siblings(&self) {
         let siblings = self.tested.iter().filter(|name| !self.values(PACKAGE).contains(name));
         let siblings = siblings.map(String::as_str).collect::<Vec<_>>().join(", ");

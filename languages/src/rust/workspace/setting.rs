@@ -1,8 +1,11 @@
 //! What Cargo and rustup read from folders that the sandbox does not have around it.
 
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::rust::compiler::Compiler;
 
 const CONFIGS: [&str; 2] = [".cargo/config", ".cargo/config.toml"];
 const TOOLCHAINS: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
@@ -12,11 +15,17 @@ pub(crate) struct Setting {
     /// Where the user would run `cargo test`.
     pub(crate) dir: Utf8PathBuf,
     root: Utf8PathBuf,
+    /// Kept once found, because asking for it starts several programs.
+    pub(in crate::rust) compiler: Arc<OnceLock<Compiler>>,
 }
 
 impl Setting {
     pub(super) fn new(dir: &Utf8Path, root: &Utf8Path) -> Self {
-        Self { dir: dir.to_owned(), root: root.to_owned() }
+        Self { dir: dir.to_owned(), root: root.to_owned(), compiler: Arc::default() }
+    }
+
+    pub(crate) fn without_its_compiler(&self) -> Self {
+        Self::new(&self.dir, &self.root)
     }
 
     /// The files to name to a Cargo that runs in `copy`, weakest first. None if it finds them all.
