@@ -1,6 +1,7 @@
 //! Measures mutare from the outside, through its command line and its documents.
 
 mod commands;
+mod hanging;
 mod likeness;
 mod mutare;
 mod peak;
@@ -18,7 +19,9 @@ use camino::Utf8PathBuf;
 use clap::{Parser, Subcommand};
 use mutare_schema::printable;
 
-use crate::commands::{Check, agree, balance, hangs, load, overlap, page, reduce, speed, split};
+use crate::commands::{
+    Check, agree, balance, hangs, load, overlap, page, reduce, scale, speed, split, warm,
+};
 use crate::mutare::Mutare;
 
 /// Measures mutare. A SUBJECT is NAME@VERSION from the crate registry, or a local folder.
@@ -37,6 +40,10 @@ struct Cli {
 enum Command {
     /// Time a cold run beside a cold `cargo test` and other mutation testers
     Speed(speed::Options),
+    /// Time runs in a kept sandbox beside an incremental `cargo test`
+    Warm(warm::Options),
+    /// Measure time and memory on generated workspaces
+    Scale(scale::Options),
     /// Check verdicts by applying each edit to a copy and running `cargo test`
     Agree(agree::Options),
     /// Check that nearly every viable edit of cargo-mutants has an equal or finer mutant
@@ -72,6 +79,8 @@ fn run(cli: Cli) -> Result<Check> {
     let mutare = || Mutare::find_or_build(cli.mutare.as_deref());
     match &cli.command {
         Command::Speed(options) => speed::run(&mutare()?, options),
+        Command::Warm(options) => warm::run(&mutare()?, options),
+        Command::Scale(options) => scale::run(&mutare()?, options),
         Command::Agree(options) => agree::run(&mutare()?, options),
         Command::Overlap(options) => overlap::run(&mutare()?, options),
         Command::Split(options) => split::run(&mutare()?, options),

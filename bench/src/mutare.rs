@@ -2,14 +2,15 @@
 
 use std::num::NonZero;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::{End, Limits};
-use mutare_schema::Exit;
+use mutare_sandbox::{End, Finished};
+use mutare_schema::{Document, Exit, Notes};
 use serde::Deserialize;
 
+use crate::hanging::Hanging;
 use crate::process;
 use crate::report::Report;
 use crate::subject::{Checkout, Subject};
@@ -18,10 +19,23 @@ pub(crate) struct Mutare {
     binary: Utf8PathBuf,
 }
 
-/// A whole cold run.
 pub(crate) struct Run {
     pub(crate) report: Report,
     pub(crate) elapsed: Duration,
+    pub(crate) hanging: Hanging,
+    /// What it printed last.
+    output: String,
+}
+
+impl Run {
+    /// As `--verbose` prints it.
+    pub(crate) fn phase(&self, name: &str) -> Option<Duration> {
+        let seconds = |line: &str| {
+            line.strip_prefix(name)?.strip_prefix(" took ")?.strip_suffix(" s")?.parse().ok()
+        };
+        let times = self.output.lines().filter_map(seconds).map(Duration::from_secs_f64);
+        times.reduce(|sum, time| sum + time)
+    }
 }
 
 #[derive(Deserialize)]
@@ -40,6 +54,10 @@ impl Mutare {
         Ok(Self { binary })
     }
 
+    pub(crate) fn path(&self) -> &Utf8Path {
+        &self.binary
+    }
+
     pub(crate) fn reducer(&self) -> Utf8PathBuf {
         self.binary.with_file_name("mutare-reduce")
     }
@@ -55,16 +73,37 @@ impl Mutare {
     pub(crate) fn run(&self, subject: &Subject, jobs: NonZero<u32>, args: &[&str]) -> Result<Run> {
         eprintln!("{subject}: mutare run --jobs {jobs}");
         let checkout = subject.checkout()?;
-        let out = checkout.scratch("run")?.join("out");
-        let mut command = self.cold("run", &checkout, jobs);
-        command.args(["--out", out.as_str()]).args(args);
-        let finished = process::lane()?.run(&mut command, Limits::default())?;
-        let has_report = [Exit::Success, Exit::Threshold, Exit::Incomplete]
-            .iter()
-            .any(|exit| finished.end == End::Exited(exit.code().into()));
-        ensure!(has_report, process::failure(&command, &finished));
-        Ok(Run { report: Report::read(&out)?, elapsed: finished.elapsed })
+        finish(self.cold("run", &checkout, jobs).args(args), &checkout)
     }
+
+    /// Runs in the checkout, with the kept sandbox of that name.
+    pub(crate) fn rerun(
+        &self,
+        checkout: &Checkout,
+        sandbox: &str,
+        jobs: NonZero<u32>,
+        args: &[&str],
+    ) -> Result<Run> {
+        let mut command = process::command(&self.binary, checkout.root());
+        command.args(["run", "--jobs", &jobs.to_string(), "--sandbox"]);
+        finish(command.arg(checkout.scratch(sandbox)?).args(args), checkout)
+    }
+}
+
+fn finish(command: &mut Command, checkout: &Checkout) -> Result<Run> {
+    let out = checkout.scratch("run")?.join("out");
+    command.args(["--verbose", "--out", out.as_str()]);
+    let started = Instant::now();
+    let captured = process::lane()?.capture(command)?;
+    let elapsed = started.elapsed();
+    let finished = Finished { end: captured.end, output: captured.stderr, elapsed };
+    let has_report = [Exit::Success, Exit::Threshold, Exit::Incomplete]
+        .iter()
+        .any(|exit| finished.end == End::Exited(exit.code().into()));
+    ensure!(has_report, process::failure(command, &finished));
+    let notes = Notes::decode(&std::fs::read(out.join("notes.cbor"))?)?;
+    let output = String::from_utf8_lossy(&finished.output).into_owned();
+    Ok(Run { report: Report::read(&out)?, elapsed, hanging: Hanging::of_mutare(&notes), output })
 }
 
 fn build() -> Result<Utf8PathBuf> {

@@ -12,6 +12,7 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use serde::de::IgnoredAny;
 
+use crate::hanging::Hanging;
 use crate::process;
 use crate::subject::Subject;
 
@@ -28,7 +29,8 @@ pub(crate) struct PeerRun {
     /// All that it lists, unviable ones too, and even if it was stopped.
     pub(crate) mutants: usize,
     pub(crate) elapsed: Duration,
-    pub(crate) was_stopped: bool,
+    /// `None` if it was stopped.
+    pub(crate) hanging: Option<Hanging>,
 }
 
 impl Peer {
@@ -76,7 +78,12 @@ impl Peer {
         let was_stopped = finished.elapsed >= limit;
         let has_finished = self.has_summary(&String::from_utf8_lossy(&finished.output));
         ensure!(was_stopped || has_finished, process::failure(&command, &finished));
-        Ok(PeerRun { mutants, elapsed: finished.elapsed.min(limit), was_stopped })
+        let hanging = match self {
+            _ if was_stopped => None,
+            Self::Mutants => Some(Hanging::of_cargo_mutants(checkout.root())?),
+            Self::Gamma => Some(Hanging::of_cargo_gamma(checkout.root())?),
+        };
+        Ok(PeerRun { mutants, elapsed: finished.elapsed.min(limit), hanging })
     }
 
     fn count(self, subject: &Subject) -> Result<usize> {

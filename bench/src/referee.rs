@@ -137,6 +137,7 @@ mod tests {
     fn mutant(original: &str, replacement: &str) -> Mutant {
         let start = SOURCE.find('<').unwrap();
         Mutant {
+            operator: String::new(),
             id: String::new(),
             file: "lib.rs".into(),
             line: 1,

@@ -31,6 +31,7 @@ pub(crate) struct Mutant {
     pub(crate) column: u32,
     pub(crate) start: usize,
     pub(crate) end: usize,
+    pub(crate) operator: String,
     pub(crate) original: String,
     pub(crate) replacement: String,
     pub(crate) verdict: Verdict,

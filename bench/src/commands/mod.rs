@@ -7,8 +7,10 @@ pub(crate) mod load;
 pub(crate) mod overlap;
 pub(crate) mod page;
 pub(crate) mod reduce;
+pub(crate) mod scale;
 pub(crate) mod speed;
 pub(crate) mod split;
+pub(crate) mod warm;
 
 /// A subcommand that only measures always passes.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,0 +1,110 @@
+use std::fs;
+use std::num::NonZero;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::Check;
+use crate::mutare::Mutare;
+use crate::process;
+use crate::report::{Mutant, Report};
+use crate::subject::{Checkout, Subject};
+use crate::table::{Table, seconds};
+
+const CHANGED_LINES: usize = 10;
+/// Each time is their median. One more edit comes first, to warm every build.
+const EDITS: usize = 3;
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    #[arg(required = true, value_name = "SUBJECT")]
+    subjects: Vec<String>,
+    /// The file to edit, by its path in the subject [default: the one with the most mutants]
+    #[arg(long, value_name = "PATH")]
+    file: Option<String>,
+    #[arg(long, default_value = "2")]
+    jobs: NonZero<u32>,
+}
+
+pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
+    let table =
+        Table::start(["Subject", "Command", "Seconds", "Mutants", "To incremental cargo test"]);
+    for subject in &options.subjects {
+        let subject = Subject::obtain(subject)?;
+        let checkout = subject.checkout()?;
+        let cargo_test = || process::time(&mut process::cargo(checkout.root(), &["test"]));
+        let measure = |sandbox, args: &[&str]| mutare.rerun(&checkout, sandbox, options.jobs, args);
+        cargo_test()?;
+        commit(&checkout)?;
+        let whole = measure("by-file", &[])?.report;
+        let unchanged = (0..EDITS).map(|_| Ok(measure("by-file", &[])?.elapsed));
+        let unchanged = seconds(median(unchanged.collect::<Result<_>>()?));
+        table.row([&subject, &"run, nothing changed", &unchanged, &whole.attempted().count(), &""]);
+
+        let body = typical_body(&whole, options.file.as_deref())?;
+        let path = checkout.root().join(&body.file);
+        let original = fs::read_to_string(&path)?;
+        let scopes = [("by-file", ["--file", &body.file]), ("by-diff", ["--since", "HEAD"])];
+        let (mut tests, mut runs) = (Vec::new(), [Vec::new(), Vec::new()]);
+        for serial in 0..=EDITS {
+            fs::write(&path, edited(&original, body.start, serial))?;
+            tests.push(cargo_test()?);
+            for ((sandbox, args), runs) in scopes.iter().zip(&mut runs) {
+                runs.push(measure(sandbox, args)?);
+            }
+        }
+        let test = median(tests.split_off(1));
+        let edit =
+            format!("cargo test, {CHANGED_LINES} lines changed at {}:{}", body.file, body.line);
+        table.row([&subject, &edit, &seconds(test), &"", &""]);
+        for ((_, args), runs) in scopes.iter().zip(&runs) {
+            let elapsed = median(runs[1..].iter().map(|run| run.elapsed).collect());
+            let ratio = format!("{:.1}×", elapsed.div_duration_f64(test));
+            let (name, mutants) = (format!("run {}", args.join(" ")), runs[1].report.attempted());
+            table.row([&subject, &name, &seconds(elapsed), &mutants.count(), &ratio]);
+        }
+    }
+    Ok(Check::Passed)
+}
+
+fn commit(checkout: &Checkout) -> Result<()> {
+    let git = |args: &[&str]| process::time(process::command("git", checkout.root()).args(args));
+    git(&["init"])?;
+    fs::create_dir_all(checkout.root().join(".git/info"))?;
+    fs::write(checkout.root().join(".git/info/exclude"), "/target\n")?;
+    git(&["add", "."])?;
+    let author = ["-c", "user.name=bench", "-c", "user.email=", "-c", "commit.gpgsign=false"];
+    git(&[&author[..], &["commit", "--message=As published"]].concat()).map(drop)
+}
+
+/// Of a file's function bodies that are long enough, the one of median length.
+fn typical_body<'a>(report: &'a Report, file: Option<&str>) -> Result<&'a Mutant> {
+    let files = report.mutants.chunk_by(|one, other| one.file == other.file);
+    let mutants = match file {
+        Some(file) => files.into_iter().find(|mutants| mutants[0].file == file),
+        None => files.max_by_key(|mutants| mutants.len()),
+    };
+    let mutants = mutants.context("the file has no mutants")?;
+    let lines = |body: &Mutant| {
+        let inside = mutants.iter().filter(|it| body.start <= it.start && it.end <= body.end);
+        inside.map(|it| (it.line - body.line) as usize + 1).max().unwrap_or(0)
+    };
+    let bodies = mutants.iter().filter(|it| it.operator == "function_body");
+    let mut bodies: Vec<_> = bodies.filter(|body| lines(body) >= CHANGED_LINES).collect();
+    bodies.dedup_by_key(|body| body.start);
+    bodies.sort_by_key(|body| lines(body));
+    let median = bodies.get(bodies.len() / 2).copied();
+    median.with_context(|| format!("the file has no function of {CHANGED_LINES} lines"))
+}
+
+/// A new statement at `start`, and a comment on each line from there, so that a diff holds them.
+fn edited(original: &str, start: usize, serial: usize) -> String {
+    let (before, after) = original.split_at(start);
+    let after = after.replacen('\n', &format!(" // {serial}\n"), CHANGED_LINES);
+    format!("{before}let _edit = {serial}; {after}")
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
+}
