@@ -163,14 +163,31 @@ pub(super) fn statements_of(block: &Block) -> Spot {
 fn returns(signature: &Signature, block: &Block, text: &str) -> Returns {
     let mentions = |span: Span, keyword| words(span.text(text)).any(|word| word == keyword);
     match &signature.output {
-        ReturnType::Type(_, written)
-            if is_an_opaque_iterator(written) && !mentions(Span::of(block), "return") =>
-        {
+        ReturnType::Type(_, written) if is_an_opaque_iterator(written) && !returns_early(block) => {
             Returns::Iterator
         }
         ReturnType::Type(_, written) if mentions(Span::of(written), "impl") => Returns::Opaque,
         _ => Returns::Named,
     }
+}
+
+/// A `return` in a closure or in an inner item is not the function's.
+fn returns_early(block: &Block) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_item(&mut self, _: &Item) {}
+
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::Return(_) => self.0 = true,
+                Expr::Async(_) | Expr::Closure(_) => {}
+                _ => visit::visit_expr(self, expr),
+            }
+        }
+    }
+    let mut search = Search(false);
+    search.visit_block(block);
+    search.0
 }
 
 fn impl_name(block: &syn::ItemImpl) -> String {
