@@ -13,6 +13,7 @@ pub fn plan_without_building(checkout: &Checkout) -> Option<Plan> {
     tracing::info!("nothing in scope needs measuring, so nothing is built or tested");
     Some(Plan {
         run: checkout.identities.run,
+        leads: Vec::new(),
         reach: Vec::new(),
         tests: Vec::new(),
         layout: Layout::default(),

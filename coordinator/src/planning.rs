@@ -69,6 +69,7 @@ pub fn plan(
     let routes = routes.collect();
     let plan = Plan {
         run: checkout.identities.run,
+        leads: Vec::new(),
         tests: probed.into_iter().map(|probed| probed.test).collect(),
         reach,
         routes,

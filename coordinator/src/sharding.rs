@@ -9,6 +9,8 @@ use mutare_schema::{Map, MutantId, Ordinal, Plan, Route};
 const MICROS_A_SHARD: u64 = 20_000_000;
 /// A day. Times come from a store, and their sum must not overflow.
 const LONGEST_MICROS: u64 = 86_400_000_000;
+/// A rough price for a mutant that is a plain edit. It is enough to deal those out evenly.
+const MICROS_A_BUILD: u64 = 1_000_000;
 const FEWEST: u64 = 16;
 const MOST: u64 = 1000;
 
@@ -24,6 +26,9 @@ pub type PastTimes = HashMap<MutantId, u64>;
 
 pub fn reshard(plan: &mut Plan, map: &Map, shards: Shards, past: &PastTimes) {
     let mut costs = estimates(plan);
+    for lead in &plan.leads {
+        costs[lead.mutant.index()] = lead.micros.clamp(1, LONGEST_MICROS);
+    }
     // No probe can tell which mutants will survive and so run all their tests. A past run can.
     for ((cost, mutant), route) in costs.iter_mut().zip(&map.mutants).zip(&plan.routes) {
         if let (Some(&micros), Route::Tests(_)) = (past.get(&mutant.id), route) {
@@ -63,13 +68,14 @@ fn estimates(plan: &Plan) -> Vec<u64> {
         micros().min().unwrap_or(0).saturating_mul(3).saturating_add(all / 4)
     });
     let of_reach: Vec<u64> = of_reach.collect();
-    let of_route = |route: &Route| match route {
+    let of_route = |(mutant, route): (Ordinal, &Route)| match route {
         Route::Settled(_) => 1,
         Route::Tests(reach) | Route::KillOnly(reach) => {
-            of_reach[reach.index()].clamp(1, LONGEST_MICROS)
+            let build = if plan.layout.absent.contains(&mutant) { MICROS_A_BUILD } else { 0 };
+            of_reach[reach.index()].clamp(1, LONGEST_MICROS) + build
         }
     };
-    plan.routes.iter().map(of_route).collect()
+    (0..).map(Ordinal).zip(&plan.routes).map(of_route).collect()
 }
 
 #[cfg(test)]

@@ -4,15 +4,17 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Feature {
     Coverage,
+    Leads,
     Policy,
 }
 
 impl Feature {
-    const ALL: [Self; 2] = [Self::Coverage, Self::Policy];
+    const ALL: [Self; 3] = [Self::Coverage, Self::Leads, Self::Policy];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Coverage => "coverage",
+            Self::Leads => "leads",
             Self::Policy => "policy",
         }
     }

@@ -47,7 +47,7 @@ pub use map::{Map, Mutant, Ordinal, PointIndex};
 pub use notes::{Cause, Kill, Note, Notes};
 pub use partial::{Partial, Split};
 pub use path::{PathError, RelPath};
-pub use plan::{Company, Layout, Plan, ProbedTest, ReachIndex, Route, TestIndex};
+pub use plan::{Company, Layout, Lead, Plan, ProbedTest, ReachIndex, Route, TestIndex};
 pub use policy::{
     Budgets, ChangedFile, ChangedLines, Exclusion, Filter, Glob, GlobError, InlineSkip, Measure,
     Policy, Threshold, Wildcard,

@@ -15,6 +15,9 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
     pub run: RunId,
+    /// What a first look at some mutants showed, in their order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub leads: Vec<Lead>,
     /// The distinct sets of tests that reach a mutant, each sorted.
     pub reach: Vec<Vec<TestIndex>>,
     pub tests: Vec<ProbedTest>,
@@ -64,7 +67,7 @@ impl Document for Plan {
         let policy = Feature::Policy.when(self.routes.iter().any(by_policy));
         let coverage =
             Feature::Coverage.when(!self.points.is_empty() || !self.layout.unprobed.is_empty());
-        [coverage, policy].concat()
+        [coverage, Feature::Leads.when(!self.leads.is_empty()), policy].concat()
     }
 
     fn validate(&self) -> Result<(), FieldError> {
@@ -75,6 +78,15 @@ impl Document for Plan {
             Route::Tests(reach) | Route::KillOnly(reach) => reach.index() < self.reach.len(),
         });
         FieldError::unless(known, "routes", "names a set outside `reach`")?;
+        let known = self.leads.iter().all(|lead| {
+            lead.mutant.index() < self.routes.len()
+                && lead.killer.is_none_or(|test| test.index() < self.tests.len())
+        });
+        FieldError::unless(
+            known,
+            "leads",
+            "names a mutant outside the map or a test outside `tests`",
+        )?;
         let mut laid_out = self.layout.wide.iter().chain(&self.layout.absent);
         let known = laid_out.all(|mutant| mutant.index() < self.routes.len());
         FieldError::unless(known, "layout", "names a mutant outside the map")?;
@@ -97,6 +109,16 @@ pub struct Layout {
     /// Instrumentation for points that does not compile, as the language numbers it.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub unprobed: BTreeSet<u32>,
+}
+
+/// A guess that only saves time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lead {
+    /// A test that failed once with the mutant on.
+    pub killer: Option<TestIndex>,
+    /// How long the attempt is expected to take.
+    pub micros: u64,
+    pub mutant: Ordinal,
 }
 
 /// A position in [`Plan::tests`].

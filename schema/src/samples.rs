@@ -158,6 +158,7 @@ pub fn plan(manifest: &Manifest, shard_size: usize) -> Plan {
     };
     Plan {
         run: manifest.identities().run,
+        leads: Vec::new(),
         reach: vec![vec![TestIndex(0), TestIndex(1)]],
         tests: vec![test("small", Company::Any), test("port", Company::Alone)],
         layout: Layout { wide: BTreeSet::from([Ordinal(0)]), ..Layout::default() },

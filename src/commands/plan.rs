@@ -1,17 +1,22 @@
 //! `mutare plan`.
 
 use std::collections::HashMap;
+use std::time::Instant;
 
-use mutare_coordinator::{PastTimes, Shards, reshard};
+use mutare_coordinator::{Checkout, PastTimes, Shards, reshard};
 use mutare_schema::{AttemptId, Exit, Map, RunId};
 use mutare_store::Store;
-use mutare_worker::WorkError;
+use mutare_worker::{WorkError, scout};
 
 use crate::arguments::Plan;
 use crate::console::Console;
 use crate::error::CliError;
+use crate::options::Machine;
 use crate::output;
 use crate::project::{Project, finest, folder_of};
+
+/// Every worker waits for the plan, so scouting gets only this part of the time that it has taken.
+const SCOUTING_SHARE: u32 = 4;
 
 pub(super) fn plan(arguments: &Plan, console: &Console) -> Result<Exit, CliError> {
     let store = Store::open(&arguments.store)?;
@@ -26,7 +31,7 @@ pub(super) fn plan(arguments: &Plan, console: &Console) -> Result<Exit, CliError
     let earlier_shards = earlier.as_ref().map_or(0, |plan| plan.shards.len());
     let mut plan = match earlier {
         Some(plan) => plan,
-        None => project.plan(&checkout, &arguments.machine, console)?.0,
+        None => plan_and_scout(&project, &checkout, &arguments.machine, console)?,
     };
     plan.check_for(run, map).map_err(WorkError::from)?;
     reshard(
@@ -48,6 +53,21 @@ pub(super) fn plan(arguments: &Plan, console: &Console) -> Result<Exit, CliError
     }
     output::print(|stdout| writeln!(stdout, "{run}"))?;
     Ok(Exit::Success)
+}
+
+fn plan_and_scout(
+    project: &Project,
+    checkout: &Checkout,
+    machine: &Machine,
+    console: &Console,
+) -> Result<mutare_schema::Plan, CliError> {
+    let started = Instant::now();
+    let (mut plan, built) = project.plan(checkout, machine, console)?;
+    let time = started.elapsed() / SCOUTING_SHARE;
+    if let Some(built) = &built {
+        plan.leads = scout(&checkout.manifest, &plan, built, machine.jobs(), time, console)?;
+    }
+    Ok(plan)
 }
 
 /// A mutant keeps its id across edits elsewhere, so most of an earlier commit's times still apply.

@@ -47,7 +47,11 @@ impl<'a> Judge<'a> {
     pub(crate) fn new(manifest: &'a Manifest, plan: &'a Plan, floor: Floor<'a>) -> Self {
         let alone =
             plan.tests.iter().map(|test| AtomicBool::new(test.company == Company::Alone)).collect();
-        Self { manifest, plan, floor, ranking: Ranking::default(), alone }
+        let ranking = Ranking::default();
+        for lead in &plan.leads {
+            ranking.learn(&manifest.map[lead.mutant], lead.killer.as_slice());
+        }
+        Self { manifest, plan, floor, ranking, alone }
     }
 
     pub(crate) fn attempt(

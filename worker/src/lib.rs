@@ -8,10 +8,12 @@ mod ledger;
 mod measuring;
 mod memory;
 mod ranking;
+mod scouting;
 mod shift;
 
 pub use error::WorkError;
 pub use identity::check_out_matching;
 pub use ledger::Account;
 pub use measuring::measure;
+pub use scouting::scout;
 pub use shift::{Assignment, Shift};

@@ -27,21 +27,11 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         Table::start(["Subject", "Split", "Shards", "Mean s", "Slowest s", "Over the mean"]);
     for subject in &options.subjects {
         let subject = Subject::obtain(subject)?;
-        let (first, second) = (subject.checkout()?, subject.checkout()?);
-        let (by_probe, times) = measure(mutare, &first, options, &[])?;
-        // A file more makes it another run of the same mutants, as the next commit would be.
-        std::fs::write(second.root().join("next-commit.txt"), "")?;
-        let earlier = first.scratch("store")?;
-        let (by_times, later) =
-            measure(mutare, &second, options, &["--times-from", earlier.as_str()])?;
+        let (plan, times) = measure(mutare, &subject.checkout()?, options)?;
         let count = options.shards.get();
         let matrix =
             Shard::all(count).map(|it| it.matrix_attempts(times.len()).collect()).collect();
-        for (split, shards, times) in [
-            ("matrix", matrix, &times),
-            ("by the probe", by_probe.shards, &times),
-            ("by an earlier run's times", by_times.shards, &later),
-        ] {
+        for (split, shards) in [("run --shard", matrix), ("plan", plan.shards)] {
             let cost = |shard: &Vec<Ordinal>| shard.iter().map(|it| times[it.index()]).sum();
             let slowest: Duration = shards.iter().map(cost).max().unwrap_or_default();
             let mean = times.iter().sum::<Duration>() / count;
@@ -53,23 +43,22 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
     Ok(Check::Passed)
 }
 
-/// A plan, and how long each attempt took in a run that was not split, so that the machine's
-/// drift falls on every shard alike. The plan reads that run's probe and not its times.
+/// A plan, and how long each attempt then took in a run that was not split, so that the machine's
+/// drift falls on every shard alike.
 fn measure(
     mutare: &Mutare,
     checkout: &Checkout,
     options: &Options,
-    to_plan: &[&str],
 ) -> Result<(Plan, Vec<Duration>)> {
-    eprintln!("mutare run, then mutare plan --shards {}", options.shards);
+    eprintln!("mutare plan --shards {}, then mutare run", options.shards);
     let store = checkout.scratch("store")?;
     let command = |verb| {
         let mut command = mutare.cold(verb, checkout, options.jobs);
         command.args(["--store", store.as_str()]);
         command
     };
+    process::time(command("plan").args(["--shards", &options.shards.to_string()]))?;
     process::time(command("run").args(["--out", checkout.scratch("out")?.as_str()]))?;
-    process::time(command("plan").args(["--shards", &options.shards.to_string()]).args(to_plan))?;
 
     let store = Store::open(store.as_str())?;
     let run = store.runs()?.pop().context("the store holds no run")?;

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use super::rig::{Rig, finish, mutants};
-use crate::support::{Ran, wait_until};
+use crate::support::{Ran, Scratch, wait_until};
 
 #[track_caller]
 fn assert_refused_before_building(rig: &Rig, refused: Ran) {
@@ -109,4 +109,30 @@ fn a_worker_whose_machine_fails_the_tests_kills_nothing_and_a_sound_one_fills_th
     rig.mutare("work project --store store").exits(0);
     rig.mutare("reduce store --out out --deny-duplicates").exits(0);
     rig.assert_serial_report("out");
+}
+
+#[test]
+fn a_plan_gives_each_shard_one_of_the_survivors_that_the_probe_cannot_tell_from_kills() {
+    let functions = ["killed_a", "survived_b", "killed_c", "survived_d"];
+    let library = functions.map(|name| format!("pub fn {name}() -> bool {{ true }}\n")).concat();
+    let test = |n| {
+        format!(
+            "#[test] fn t{n}() {{
+                 std::thread::sleep(std::time::Duration::from_millis(5));
+                 assert!(killed_a() & killed_c()); survived_b(); survived_d();
+             }}\n"
+        )
+    };
+    // Scouting gets a share of the time that planning took.
+    let slow = "#[test] fn slow() { std::thread::sleep(std::time::Duration::from_secs(4)) }";
+    let scratch = Scratch::of_library(&(library + &(0..40).map(test).collect::<String>() + slow));
+    scratch.mutare("plan project --store store --shards 2").exits(0);
+
+    let store = mutare_store::Store::open(&scratch.path("store").to_string_lossy()).unwrap();
+    let plan = store.plans(store.runs().unwrap()[0]).unwrap().remove(0);
+    let has_a_killer: Vec<_> = plan.leads.iter().map(|lead| lead.killer.is_some()).collect();
+    assert_eq!(has_a_killer, [true, false, true, false]);
+    for shard in &plan.shards {
+        assert_eq!(shard.iter().filter(|mutant| mutant.0 % 2 == 1).count(), 1, "{:?}", plan.shards);
+    }
 }

@@ -1,0 +1,121 @@
+//! A first look at the mutants that many tests reach, so that shards can be balanced.
+//!
+//! A kill costs about three test runs and a survivor all of its tests, and no probe can tell which
+//! a mutant will be. Its few likeliest killers nearly can. Nothing here decides a verdict.
+
+use std::cmp::Reverse;
+use std::time::{Duration, Instant};
+
+use mutare_coordinator::{Floor, Progress};
+use mutare_languages::{Allowance, LanguageError, Metamutant, Runner, Status, Switch};
+use mutare_schema::{Lead, Manifest, Ordinal, Plan, Route, TestIndex};
+
+use crate::WorkError;
+use crate::ranking::Ranking;
+
+/// With fewer tests, a survivor costs little more than a kill.
+const FEWEST_TESTS: usize = 8;
+/// Each round takes the mutants that are still alive through one in this many of their tests.
+const ROUNDS: [usize; 4] = [256, 64, 16, 4];
+
+#[derive(Clone)]
+struct Trail<'a> {
+    mutant: Ordinal,
+    tests: &'a [TestIndex],
+    passed: Vec<TestIndex>,
+    spent: Duration,
+    /// The test that failed, and how long that took.
+    failed: Option<(TestIndex, Duration)>,
+}
+
+struct Scout<'a> {
+    manifest: &'a Manifest,
+    plan: &'a Plan,
+    floor: Floor<'a>,
+    ranking: Ranking<'a>,
+    deadline: Instant,
+}
+
+/// Starts no test after `time`. The dearest mutants go first, since they upset a shard the most.
+pub fn scout(
+    manifest: &Manifest,
+    plan: &Plan,
+    metamutant: &Metamutant,
+    jobs: usize,
+    time: Duration,
+    progress: &dyn Progress,
+) -> Result<Vec<Lead>, WorkError> {
+    let mut trails = candidates(plan);
+    if trails.is_empty() {
+        return Ok(Vec::new());
+    }
+    progress.phase("Scouting", None);
+    let floor = Floor::new(metamutant.suite.as_ref(), jobs)?;
+    let deadline = Instant::now() + time;
+    let scout = Scout { manifest, plan, floor, ranking: Ranking::default(), deadline };
+    for share in ROUNDS {
+        trails = scout.floor.share_out(&trails, |runner, it| scout.follow(runner, it, share))?;
+    }
+    let mut leads: Vec<Lead> = trails.iter().filter_map(Trail::lead).collect();
+    leads.sort_by_key(|lead| lead.mutant);
+    Ok(leads)
+}
+
+fn candidates(plan: &Plan) -> Vec<Trail<'_>> {
+    let trails = (0..).map(Ordinal).zip(&plan.routes).filter_map(|(mutant, route)| {
+        let Route::Tests(reach) = route else { return None };
+        let tests = &plan.reach[reach.index()];
+        let is_worth_it = tests.len() >= FEWEST_TESTS && !plan.layout.absent.contains(&mutant);
+        let (passed, spent) = (Vec::new(), Duration::ZERO);
+        is_worth_it.then_some(Trail { mutant, tests, passed, spent, failed: None })
+    });
+    let mut trails: Vec<_> = trails.collect();
+    let micros = |trail: &Trail| trail.tests.iter().map(|it| plan.tests[it.index()].micros).sum();
+    // Rounded, so that neighbours stay together and teach each other their killers.
+    trails.sort_by_cached_key(|trail| Reverse(u64::checked_ilog2(micros(trail))));
+    trails
+}
+
+impl Scout<'_> {
+    fn follow<'b>(
+        &self,
+        runner: &mut dyn Runner,
+        trail: &Trail<'b>,
+        share: usize,
+    ) -> Result<Trail<'b>, LanguageError> {
+        let mut trail = trail.clone();
+        let wanted = trail.tests.len().div_ceil(share).saturating_sub(trail.passed.len());
+        if trail.failed.is_some() || wanted == 0 || Instant::now() > self.deadline {
+            return Ok(trail);
+        }
+        let mutant = &self.manifest.map[trail.mutant];
+        let mut order = self.ranking.order(mutant, trail.tests, &self.plan.tests);
+        order.retain(|test| !trail.passed.contains(test));
+        for index in order.into_iter().take(wanted).take_while(|_| Instant::now() <= self.deadline)
+        {
+            let (test, on) = (&self.plan.tests[index.index()], Switch::On(trail.mutant));
+            let allowance = Allowance::for_test(test, &self.manifest.policy.budgets);
+            let (outcome, _) = self.floor.run(runner, &test.name, on, allowance, test.company)?;
+            if outcome.status != Status::Passed {
+                self.ranking.learn(mutant, &[&trail.passed[..], &[index]].concat());
+                trail.failed = Some((index, outcome.elapsed));
+                break;
+            }
+            trail.passed.push(index);
+            trail.spent += outcome.elapsed;
+        }
+        Ok(trail)
+    }
+}
+
+impl Trail<'_> {
+    /// `None` if it was too short to say more than the probe does.
+    fn lead(&self) -> Option<Lead> {
+        let (killer, expected) = match (self.failed, self.passed.len() as u32) {
+            (Some((test, elapsed)), _) => (Some(test), elapsed * 3),
+            (None, 0) => return None,
+            (None, passed) => (None, self.spent * self.tests.len() as u32 / passed),
+        };
+        Some(Lead { killer, micros: expected.as_micros() as u64, mutant: self.mutant })
+    }
+}
