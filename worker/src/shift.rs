@@ -17,6 +17,8 @@ use crate::memory::Memory;
 const PUBLISH_EVERY: Duration = Duration::from_secs(30);
 /// How often a worker looks for what others have finished in the shard that it is in.
 const LOOK_EVERY: Duration = Duration::from_secs(5);
+/// A job's first plain edit costs it a whole build, so a few are not worth spreading.
+const EDITS_AN_ERRAND: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Assignment {
@@ -166,8 +168,11 @@ impl Shift<'_> {
             }
         }
 
-        // What needs a build of its own goes first, or the other jobs would wait for it at the end.
-        to_test.sort_by_key(|mutant| !self.plan.layout.absent.contains(mutant));
+        // Plain edits go first, or the other jobs would wait for them at the end.
+        let (edits, switched): (Vec<_>, Vec<_>) =
+            to_test.iter().partition(|mutant| self.plan.layout.absent.contains(mutant));
+        let errands: Vec<&[Ordinal]> =
+            edits.chunks(EDITS_AN_ERRAND).chain(switched.chunks(1)).collect();
 
         let store_is_down = AtomicBool::new(false);
         let (is_testing, has_ended) = mpsc::channel::<()>();
@@ -177,9 +182,11 @@ impl Shift<'_> {
                     .inspect_err(|_| store_is_down.store(true, Ordering::Relaxed))
             });
             let tested = judge.map(|judge| {
-                judge.floor.share_out(&to_test, |runner, &mutant| {
-                    if ledger.is_open(mutant) && !store_is_down.load(Ordering::Relaxed) {
-                        enter(judge.attempt(runner, mutant)?);
+                judge.floor.share_out(&errands, |runner, &errand| {
+                    for &mutant in errand {
+                        if ledger.is_open(mutant) && !store_is_down.load(Ordering::Relaxed) {
+                            enter(judge.attempt(runner, mutant)?);
+                        }
                     }
                     Ok::<_, WorkError>(())
                 })

@@ -18,11 +18,17 @@ fn what_the_compiler_does_not_evaluate_costs_no_build_of_its_own() {
         "pub const KILLED_TEXT: &str = \"a\";
          pub const SURVIVED_FOR_ITS_VALUE_IS_THE_SAME: usize = usize::MIN | usize::MIN;
          pub type Array = [u8; SURVIVED_FOR_ITS_VALUE_IS_THE_SAME];
+         pub const PRODUCT: usize = usize::MIN * usize::MIN;
+         pub const COPY: usize = PRODUCT;
          pub const fn killed(flag: bool) -> bool { !flag }
          #[test] fn it() { assert!(killed(false) && !killed(true) && KILLED_TEXT == \"a\") }",
     );
     scratch.mutare("run project --sandbox sandbox --store store").exits(0);
-    assert_named_verdicts(&scratch.report("mutare.out"), 3);
+    let report = table(&scratch.report("mutare.out"));
+    for line in ["`|` -> `^` survived", "`*` -> `/` unviable", "`!` -> `` killed", "`\"\"` killed"]
+    {
+        assert!(report.contains(line), "{line} is not in\n{report}");
+    }
     assert!(scratch.path("sandbox/trees/build").exists());
     assert!(!scratch.path("sandbox/trees/edit-0").exists());
     assert!(!scratch.path("sandbox/trees/edit-1").exists());

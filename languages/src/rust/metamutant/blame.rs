@@ -15,6 +15,7 @@ use crate::rust::syntax::Span;
 
 /// A renamed copy is no member of the trait, but its body is checked all the same.
 const NOT_A_TRAIT_MEMBER: &str = "E0407";
+const FAILED_EVALUATION: &str = "E0080";
 const MISMATCHED_TYPES: &str = "E0308";
 const UNSET_VARIABLE: &str = "E0381";
 /// A call in constant code, and a path that does not resolve.
@@ -28,6 +29,8 @@ pub(super) struct Findings {
     pub(super) failed_trials: BTreeSet<Ordinal>,
     /// Edits of a constant that did not compile beside it.
     pub(super) failed_values: BTreeSet<Ordinal>,
+    /// Those of `failed_values` that have no value at all, as when they overflow.
+    pub(super) impossible_values: BTreeSet<Ordinal>,
     pub(super) failed_controls: BTreeSet<BodyId>,
     pub(super) faults: BTreeMap<BodyId, Faults>,
 }
@@ -83,6 +86,9 @@ impl Reader<'_> {
                 }
                 Origin::Branch(mutant) if self.catalog.edit(mutant).home.is_none() => {
                     findings.failed_values.insert(mutant);
+                    findings
+                        .impossible_values
+                        .extend((code == FAILED_EVALUATION).then_some(mutant));
                 }
                 Origin::Control(body) => {
                     findings.failed_controls.insert(BodyId { file: place.file, body });

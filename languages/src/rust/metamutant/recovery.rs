@@ -92,6 +92,7 @@ impl<'a> Recovery<'a> {
     /// Whether anything changed, so that another build would differ from the last.
     pub(super) fn learn(&mut self, tried: &Blueprint, findings: &Findings) -> bool {
         let before = (self.seats.clone(), self.on_trial.len(), self.without_twins.len());
+        self.settled.extend(findings.impossible_values.iter().map(|&it| (it, Verdict::Unviable)));
         // Faults come first: a mutant that a trial seats now had no part in them.
         findings.faults.iter().for_each(|(&id, faults)| self.blame(id, faults));
         for (id, trial) in &tried.trials {

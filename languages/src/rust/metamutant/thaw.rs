@@ -49,6 +49,9 @@ impl<'a> Thaw<'a> {
     ) -> Self {
         let (mut by_name, mut members) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
         for (id, constant) in all(catalog) {
+            if matches!(constant.form, Form::Fixed) {
+                continue;
+            }
             by_name.entry(constant.name.as_str()).or_default().push(id);
             members.insert(
                 id,
@@ -57,11 +60,9 @@ impl<'a> Thaw<'a> {
         }
         let (frozen, refused) = (BTreeSet::new(), BTreeSet::new());
         let mut thaw = Self { catalog, by_name, members, frozen, refused, has_built: false };
-        // A value that another is computed from would only cost a build to find out. Functions are
-        // left to the compiler, since too many are called `new`.
+        // What is evidently needed would only cost a build to find out.
         let values = all(catalog).filter(|(_, it)| !matches!(it.form, Form::Function { .. }));
-        let mut needed: Vec<_> = values.flat_map(|(id, _)| thaw.named_by(id)).collect();
-        needed.retain(|&id| matches!(thaw.constant(id).form, Form::Value(_)));
+        let mut needed: Vec<_> = values.flat_map(|(id, _)| thaw.evidently_used_by(id)).collect();
         match doctests {
             Needs::NamedIn(error) => needed.extend(thaw.named_in(error)),
             Needs::Everything => needed.extend(thaw.members.keys()),
@@ -177,8 +178,25 @@ impl<'a> Thaw<'a> {
         matches!(self.constant(id).form, Form::Value(_))
     }
 
+    /// A method counts only beside its type's name, since too many are called `new`.
+    fn evidently_used_by(&self, user: ConstantId) -> Vec<ConstantId> {
+        let mut named = self.named_by(user);
+        named.retain(|&id| match &self.constant(id).owner {
+            Some(owner) if owner.starts_with(char::is_uppercase) => {
+                let is_its_own = self.constant(user).owner.as_ref() == Some(owner);
+                words(self.code(user)).any(|word| word == owner || is_its_own && word == "Self")
+            }
+            _ => true,
+        });
+        named
+    }
+
+    fn code(&self, id: ConstantId) -> &'a str {
+        self.constant(id).code.text(&self.catalog.files[id.0].source.text)
+    }
+
     fn named_by(&self, id: ConstantId) -> Vec<ConstantId> {
-        self.named_in(self.constant(id).code.text(&self.catalog.files[id.0].source.text)).collect()
+        self.named_in(self.code(id)).collect()
     }
 
     fn named_in(&self, code: &str) -> impl Iterator<Item = ConstantId> {

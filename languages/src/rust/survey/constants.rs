@@ -62,6 +62,36 @@ impl Form {
     }
 }
 
+/// The lengths, patterns and discriminants of a file, where only a real constant will do.
+pub(super) fn anonymous(tree: &syn::File) -> Vec<Constant> {
+    struct Search(Vec<Span>);
+    impl Visit<'_> for Search {
+        fn visit_expr_repeat(&mut self, array: &syn::ExprRepeat) {
+            self.0.push(Span::of(&array.len));
+            self.visit_expr(&array.expr);
+        }
+
+        fn visit_type_array(&mut self, array: &syn::TypeArray) {
+            self.0.push(Span::of(&array.len));
+            self.visit_type(&array.elem);
+        }
+
+        fn visit_variant(&mut self, variant: &syn::Variant) {
+            self.0.extend(variant.discriminant.iter().map(|(_, value)| Span::of(value)));
+            self.visit_fields(&variant.fields);
+        }
+
+        fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+            let is_a_binding = !pattern.ident.to_string().starts_with(char::is_uppercase);
+            self.0.extend((!is_a_binding).then(|| Span::of(&pattern.ident)));
+        }
+    }
+    let mut search = Search(Vec::new());
+    search.visit_file(tree);
+    let constant = |code| Constant { name: "_".to_owned(), owner: None, code, form: Form::Fixed };
+    search.0.into_iter().map(constant).collect()
+}
+
 /// Each use of a constant is a new value. Only with no cell and no destructor in it is a shared
 /// one the same.
 fn is_plain_data(written: &Type) -> bool {

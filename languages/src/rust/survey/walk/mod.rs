@@ -12,7 +12,7 @@ use syn::{Attribute, Expr};
 use super::inference::ConcreteFunctions;
 use super::macro_arguments::MacroArguments;
 use super::seating::Surroundings;
-use super::{Body, Constant, Edit, File};
+use super::{Body, Constant, Edit, File, constants};
 use crate::rust::operators::{FAMILIES, Node, Noise, OwnNames, Place};
 use crate::rust::syntax::{Source, attributes};
 
@@ -30,7 +30,7 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
         returned: HashSet::new(),
         around: Surroundings::default(),
         bodies: Vec::new(),
-        constants: Vec::new(),
+        constants: constants::anonymous(tree),
         edits: Vec::new(),
         conditions: Vec::new(),
     };
