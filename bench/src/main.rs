@@ -3,6 +3,7 @@
 mod commands;
 mod hanging;
 mod likeness;
+mod llvm;
 mod mutare;
 mod peak;
 mod peer;
@@ -20,7 +21,7 @@ use clap::{Parser, Subcommand};
 use mutare_schema::printable;
 
 use crate::commands::{
-    Check, agree, balance, hangs, load, overlap, page, reduce, scale, speed, split, warm,
+    Check, agree, balance, hangs, load, overlap, page, reach, reduce, scale, speed, split, warm,
 };
 use crate::mutare::Mutare;
 
@@ -60,6 +61,8 @@ enum Command {
     Page(page::Options),
     /// Compare a plan's slowest shard with its mean, by measured attempt times
     Balance(balance::Options),
+    /// Compare the functions that tests reach with `-C instrument-coverage`
+    Reach(reach::Options),
     #[command(hide = true)]
     Peak(peak::Options),
 }
@@ -89,6 +92,7 @@ fn run(cli: Cli) -> Result<Check> {
         Command::Reduce => reduce::run(&mutare()?),
         Command::Page(options) => page::run(&mutare()?, options),
         Command::Balance(options) => balance::run(&mutare()?, options),
+        Command::Reach(options) => reach::run(&mutare()?, options),
         Command::Peak(options) => peak::run(options).map(|()| Check::Passed),
     }
 }

@@ -12,6 +12,7 @@ pub(crate) struct Report {
     pub(crate) run: RunId,
     pub(crate) complete: bool,
     pub(crate) mutants: Vec<Mutant>,
+    pub(crate) points: Vec<Point>,
     /// `report.cbor` and `report.json`.
     files: [Vec<u8>; 2],
 }
@@ -21,6 +22,18 @@ struct Json {
     run: RunId,
     complete: bool,
     mutants: Vec<Mutant>,
+    #[serde(default)]
+    points: Vec<Point>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Point {
+    pub(crate) dimension: String,
+    pub(crate) file: String,
+    pub(crate) item: String,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+    pub(crate) seen: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -56,9 +69,9 @@ impl Report {
         let read =
             |name| fs::read(out.join(name)).with_context(|| format!("no {name} was written"));
         let files = [read("report.cbor")?, read("report.json")?];
-        let Json { run, complete, mutants } =
+        let Json { run, complete, mutants, points } =
             serde_json::from_slice(&files[1]).context("report.json breaks its contract")?;
-        Ok(Self { run, complete, mutants, files })
+        Ok(Self { run, complete, mutants, points, files })
     }
 
     /// The mutants that are not excluded.

@@ -176,4 +176,8 @@ impl Sources for Listed<'_> {
     fn sift(&self, file: &RelPath, candidates: &[Candidate], skips: &[SkipRequest]) -> Vec<Fate> {
         self.sieve.sift(file, candidates, skips)
     }
+
+    fn wants_points(&self, file: &RelPath, lines: std::ops::RangeInclusive<u32>) -> bool {
+        self.sieve.wants_points(file, lines)
+    }
 }

@@ -1,6 +1,7 @@
 //! What a policy makes of the mutants that a language finds.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::sync::{Mutex, PoisonError};
 
 use mutare_languages::{Candidate, Fate, SkipRequest};
@@ -70,6 +71,12 @@ impl<'a> Sieve<'a> {
         seen.requests.extend(requests.iter().map(|request| (file.clone(), request.clone())));
         seen.skips.extend(skips);
         fates
+    }
+
+    /// A retry of some mutants says nothing of coverage.
+    pub(crate) fn wants_points(&self, file: &RelPath, lines: RangeInclusive<u32>) -> bool {
+        let Policy { only, lines: changed, .. } = self.policy;
+        only.is_none() && changed.as_ref().is_none_or(|changed| changed.touch(file, lines))
     }
 
     /// `operators` are the language's.

@@ -1,6 +1,7 @@
 //! From a folder to a built metamutant.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Mirror, Supervisor};
@@ -69,6 +70,11 @@ pub trait Sources: Sync {
     /// What the policy makes of each mutant of one file.
     fn sift(&self, _: &RelPath, candidates: &[Candidate], _: &[SkipRequest]) -> Vec<Fate> {
         vec![Fate::Measured; candidates.len()]
+    }
+
+    /// Whether the map is to hold a coverage point that spans these lines.
+    fn wants_points(&self, _: &RelPath, _lines: RangeInclusive<u32>) -> bool {
+        true
     }
 }
 

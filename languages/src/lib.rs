@@ -6,6 +6,7 @@ mod language;
 mod naming;
 #[expect(dead_code, unused_imports, reason = "the text language is yet to use it")]
 mod plain;
+mod points;
 mod rust;
 mod shortcut;
 mod skips;

@@ -1,7 +1,7 @@
 //! `mutare audit`: a report measured again from its source, with nothing taken from a store.
 
 use mutare_languages::Engine;
-use mutare_schema::{Exit, Ordinal, Plan, Report, Route, Verdict, printable_inline};
+use mutare_schema::{Exit, Ordinal, Plan, Report, Route, Sighting, Verdict, printable_inline};
 use mutare_worker::{check_out_matching, measure};
 
 use super::audit_points::PointAudit;
@@ -21,8 +21,9 @@ pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliErr
     let report: Report = output::read_document(&arguments.report)?;
     if !report.complete {
         tracing::error!(
-            "the report is incomplete: {} mutants are unmeasured",
-            report.totals.unmeasured
+            "the report is incomplete: {} mutants and {} coverage points are unmeasured",
+            report.totals.unmeasured,
+            report.points.iter().filter(|seen| **seen == Sighting::Unmeasured).count()
         );
         return Ok(Exit::Incomplete);
     }
@@ -65,7 +66,8 @@ pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliErr
         (0, count) => (format!("inconclusive: could not measure {count} of"), Exit::Incomplete),
         (count, _) => (format!("different: {count} of"), Exit::Threshold),
     };
-    let points = PointAudit::new(&report, &plan.points);
+    // Plain edits record no points.
+    let points = PointAudit::new(&report, if arguments.by_edit { &[] } else { &plan.points });
     output::print(|stdout| {
         for &(&ordinal, found) in &differing {
             let (mutant, claimed) = (&manifest.map[ordinal], report.verdicts[ordinal.index()]);

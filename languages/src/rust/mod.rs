@@ -5,6 +5,7 @@ mod compiler;
 mod metamutant;
 mod operators;
 mod paths;
+mod points;
 mod project;
 #[cfg(test)]
 #[expect(

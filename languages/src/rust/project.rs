@@ -118,7 +118,7 @@ impl Surveyed {
         let mut needs = Needs::NamedIn(String::new());
         loop {
             let mut builder = Builder::new(workshop, selection, &self.setting)?;
-            let Found { blueprint, build, settled } = match layout {
+            let Found { blueprint, build, settled, observer } = match layout {
                 Some(layout) => metamutant::build_as_planned(
                     catalog,
                     &mut builder,
@@ -131,7 +131,13 @@ impl Surveyed {
             let unseated = layout.absent.iter().filter(|mutant| !settled.contains_key(mutant));
             let edits = unseated.map(|&mutant| (mutant, catalog.map[mutant].clone())).collect();
             let edits = Edits::new(edits, &builder, &build)?;
-            needs = match CargoSuite::collect(builder, &build, blueprint.wiring(catalog), edits) {
+            needs = match CargoSuite::collect(
+                builder,
+                &build,
+                blueprint.wiring(catalog),
+                edits,
+                observer,
+            ) {
                 // A doctest may use as a constant what the metamutant has thawed.
                 Err(LanguageError::Red(error)) if may_freeze => match needs {
                     Needs::NamedIn(earlier) if earlier.is_empty() => Needs::NamedIn(error),

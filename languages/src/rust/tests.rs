@@ -24,7 +24,7 @@ impl Sources for &[(&str, &str)] {
     }
 }
 
-fn survey(files: &[(&str, &str)]) -> Catalog {
+pub(super) fn survey(files: &[(&str, &str)]) -> Catalog {
     let root = CrateRoot { file: RelPath::new(files[0].0).unwrap(), role: Role::Mutated };
     Catalog::survey(&[root], &files).unwrap()
 }

@@ -75,7 +75,7 @@ fn an_audit_by_edit_agrees_with_the_switches_and_catches_a_false_kill() {
         .prints("identical: 3 plain edits");
 
     let honest = Report::decode(&scratch.read("mutare.out/report.cbor")).unwrap();
-    let forged = Report::new(honest.manifest, vec![Verdict::Killed; 3]);
+    let forged = Report::new(honest.manifest, vec![Verdict::Killed; 3]).with_points(honest.points);
     scratch.write("forged.cbor", forged.encode());
     scratch
         .mutare("audit forged.cbor project --by-edit")

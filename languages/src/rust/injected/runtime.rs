@@ -1,8 +1,8 @@
 //! The library that a metamutant calls. It is compiled on its own, with no dependency but libc,
 //! so that crates without `std` can use it.
 //!
-//! It shares a control file with mutare: a [`Control`], then one byte for each mutant, which a
-//! probe sets when it reaches that point.
+//! It shares a control file with mutare: a [`Control`], then one byte for each mutant and each
+//! cell of coverage, which a probe sets when it reaches that point.
 
 #![cfg_attr(not(test), no_std)]
 
@@ -76,6 +76,27 @@ pub extern "C" fn pick(site: u32) -> u32 {
 #[inline(never)]
 pub extern "C" fn reach(point: u32) {
     control().record(point);
+}
+
+/// Records the value of a condition: true at `point`, and false at the next.
+#[inline(never)]
+pub extern "C" fn test(point: u32, value: bool) -> bool {
+    control().record(point + u32::from(!value));
+    value
+}
+
+/// As [`test`], and keeps the number of the way through the decision.
+#[inline(never)]
+pub extern "C" fn trace(point: u32, value: bool, way: &mut u32, weight: u32) -> bool {
+    *way += weight * u32::from(value);
+    test(point, value)
+}
+
+/// Records the way that a decision went, among those that start at `first`.
+#[inline(never)]
+pub extern "C" fn finish(first: u32, outcome: bool, way: u32) -> bool {
+    control().record(first + way);
+    outcome
 }
 
 /// Counts one call or one turn of a loop.

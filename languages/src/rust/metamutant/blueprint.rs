@@ -29,6 +29,20 @@ pub(crate) struct Blueprint {
     pub(super) trials: BTreeMap<BodyId, Trial>,
     /// Edits of frozen constants that the build checks for leaving the value as it is.
     pub(super) compared: BTreeSet<Ordinal>,
+    pub(super) marks: Marks,
+}
+
+/// Which of the marks that record coverage points a build holds.
+#[derive(Clone)]
+pub(super) enum Marks {
+    None,
+    AllBut(BTreeSet<u32>),
+}
+
+impl Marks {
+    pub(super) fn hold(&self, number: u32) -> bool {
+        matches!(self, Self::AllBut(dropped) if !dropped.contains(&number))
+    }
 }
 
 /// Plain edits that a build only checks. Each holds a canary, an error that the compiler finds
@@ -64,18 +78,22 @@ impl Blueprint {
             _ if layout.wide.contains(&mutant) => Seat::Wide,
             _ => Seat::Narrow,
         };
-        Self::of_seats(catalog.map.ordinals().map(seat).collect())
+        let marks = Marks::AllBut(layout.unprobed.clone());
+        Self { marks, ..Self::of_seats(catalog.map.ordinals().map(seat).collect()) }
     }
 
     pub(super) fn of_seats(seats: Vec<Seat>) -> Self {
-        Self { seats, trials: BTreeMap::new(), compared: BTreeSet::new() }
+        Self { seats, trials: BTreeMap::new(), compared: BTreeSet::new(), marks: Marks::None }
     }
 
     pub(crate) fn layout(&self) -> Layout {
         Layout {
             wide: self.seated(Seat::Wide),
             absent: self.seated(Seat::Absent),
-            ..Layout::default()
+            unprobed: match &self.marks {
+                Marks::AllBut(dropped) => dropped.clone(),
+                Marks::None => BTreeSet::new(),
+            },
         }
     }
 

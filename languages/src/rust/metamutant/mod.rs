@@ -2,12 +2,14 @@
 
 mod blame;
 mod blueprint;
+mod marks;
 mod recovery;
 mod render;
 mod search;
 mod splice;
 mod stand_in;
 mod thaw;
+mod unmarking;
 
 pub(super) use blueprint::{Blueprint, Wiring};
 pub(super) use render::MARKER_LINT;

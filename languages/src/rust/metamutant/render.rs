@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use mutare_schema::Ordinal;
 
 use super::blueprint::{Blueprint, BodyId, Site, Trial};
+use super::marks;
 use super::splice::{Layer, Origin, Splices, Text};
 use super::stand_in::{self, StandIn};
 use super::thaw::{self, ConstantId};
@@ -52,6 +53,11 @@ fn file(
     }
     sites.iter().for_each(|site| renderer.switch(site));
     renderer.constants(blueprint, thawed, index);
+    for mark in marks::spliced(file, blueprint, &sites) {
+        for (span, layer, before, after) in marks::wrappings(mark, file.points.number(mark)) {
+            renderer.wrap(span, layer, before, after);
+        }
+    }
 
     let source = &file.source.text;
     let mut text = renderer.splices.apply(source, Span::new(0, source.len()));
@@ -221,7 +227,7 @@ fn either(index: usize, count: usize) -> (String, String) {
 }
 
 /// What goes before and after `spot` to put `statement` in front of it.
-fn preceding(spot: Spot, statement: &str) -> (Text, Text) {
+pub(super) fn preceding(spot: Spot, statement: &str) -> (Text, Text) {
     let (start, end) = (Origin::Scaffold(spot.span().start), Origin::Scaffold(spot.span().end));
     match spot {
         Spot::Statements(_) => (Text::of(start, statement), Text::default()),

@@ -1,14 +1,15 @@
 //! Building until a metamutant compiles.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_schema::{Ordinal, Policy, Verdict};
 
 use super::blame::{Findings, Reader};
-use super::blueprint::{Blueprint, Seat};
+use super::blueprint::{Blueprint, Marks, Seat};
 use super::recovery::Recovery;
-use super::render;
 use super::thaw::{Needs, Thaw};
+use super::{marks, render, unmarking};
+use crate::points::Observer;
 use crate::rust::builder::{Build, Builder};
 use crate::rust::survey::Catalog;
 use crate::{Engine, LanguageError};
@@ -17,6 +18,7 @@ pub(crate) struct Found {
     pub(crate) blueprint: Blueprint,
     pub(crate) build: Build,
     pub(crate) settled: BTreeMap<Ordinal, Verdict>,
+    pub(crate) observer: Observer,
 }
 
 pub(crate) fn build_as_planned(
@@ -25,12 +27,13 @@ pub(crate) fn build_as_planned(
     blueprint: Blueprint,
 ) -> Result<Found, LanguageError> {
     let mut search = Search { catalog, builder, original_builds: false };
-    let (build, _) = search.build(&blueprint)?;
+    let (build, findings) = search.build(&blueprint)?;
     if let Some(errors) = build.errors {
         search.check_the_original()?;
         return Err(LanguageError::PlanDoesNotBuild(errors));
     }
-    Ok(Found { blueprint, build, settled: BTreeMap::new() })
+    let observer = marks::observer(catalog, &blueprint, &findings.compiled);
+    Ok(Found { blueprint, build, settled: BTreeMap::new(), observer })
 }
 
 pub(crate) fn find_layout(
@@ -41,19 +44,26 @@ pub(crate) fn find_layout(
 ) -> Result<Found, LanguageError> {
     let engine = builder.workshop.engine;
     let mut search = Search { catalog, builder, original_builds: false };
-    let mut recovery = Recovery::new(catalog, policy, engine);
-    let is_wanted = |mutant| engine == Engine::Fastest && !recovery.is_settled(mutant);
-    let mut thaw = Thaw::new(catalog, doctests, is_wanted);
+    let start = || {
+        let recovery = Recovery::new(catalog, policy, engine);
+        let is_wanted = |mutant| engine == Engine::Fastest && !recovery.is_settled(mutant);
+        (Thaw::new(catalog, doctests, is_wanted), recovery)
+    };
+    let ((mut thaw, mut recovery), mut unprobed) = (start(), BTreeSet::new());
     loop {
         let mut blueprint = recovery.blueprint();
         thaw.apply(&mut blueprint);
+        if engine == Engine::Fastest {
+            blueprint.marks = Marks::AllBut(unprobed.clone());
+        }
         let (build, findings) = search.build(&blueprint)?;
         let Some(errors) = &build.errors else {
             if thaw.was_waiting(&blueprint) {
                 continue;
             }
             let settled = recovery.finish(&blueprint, &findings);
-            return Ok(Found { blueprint, build, settled });
+            let observer = marks::observer(catalog, &blueprint, &findings.compiled);
+            return Ok(Found { blueprint, build, settled, observer });
         };
         tracing::trace!("{errors}");
         if thaw.learn_needs(&blueprint, &findings, &build.diagnostics) {
@@ -64,6 +74,12 @@ pub(crate) fn find_layout(
         }
         if !(thaw.refuse(&findings.failed_values) | recovery.learn(&blueprint, &findings)) {
             search.check_the_original()?;
+            if unmarking::drop_culprits(catalog, &blueprint, &mut unprobed, |it| search.faults(it))?
+            {
+                // Mutants may have taken the blame for them.
+                (thaw, recovery) = start();
+                continue;
+            }
             search.bisect(&mut recovery, &mut thaw, &blueprint, errors)?;
         }
     }
@@ -100,6 +116,10 @@ impl Search<'_> {
 
     fn fails(&mut self, blueprint: &Blueprint) -> Result<bool, LanguageError> {
         Ok(self.build(blueprint)?.0.errors.is_some())
+    }
+
+    fn faults(&mut self, blueprint: &Blueprint) -> Result<Option<Findings>, LanguageError> {
+        self.build(blueprint).map(|(build, findings)| build.errors.map(|_| findings))
     }
 
     fn check_the_original(&mut self) -> Result<(), LanguageError> {

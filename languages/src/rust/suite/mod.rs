@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use mutare_sandbox::{Links, Overlay, Tree};
-use mutare_schema::Ordinal;
+use mutare_schema::{Ordinal, Sighting};
 
 use self::control::Control;
 pub(super) use self::edits::Edits;
@@ -22,6 +22,7 @@ use self::recording::Call;
 use self::runner::CargoRunner;
 use super::builder::{Build, Builder};
 use super::metamutant::Wiring;
+use crate::points::Observer;
 use crate::{Group, LanguageError, Runner, Suite, Workshop};
 
 pub(super) struct CargoSuite {
@@ -38,6 +39,7 @@ pub(super) struct CargoSuite {
     groups: Vec<Group>,
     tests: HashMap<String, Test>,
     wiring: Vec<Option<Wiring>>,
+    observer: Observer,
     strays: Control,
     edits: Edits,
 }
@@ -73,6 +75,7 @@ impl CargoSuite {
         build: &Build,
         wiring: Vec<Option<Wiring>>,
         edits: Edits,
+        observer: Observer,
     ) -> Result<Self, LanguageError> {
         let workshop = builder.workshop.clone();
         recording::empty_folder(&control_folder(&workshop))?;
@@ -94,7 +97,8 @@ impl CargoSuite {
         let tests =
             found.into_iter().flatten().flatten().map(|test| (test.name.clone(), test)).collect();
 
-        let strays = Control::for_strays(&control_folder(&workshop), wiring.len())?;
+        let strays =
+            Control::for_strays(&control_folder(&workshop), wiring.len() + observer.cells())?;
         // An executable is at `PROFILE/deps/NAME`, and the folder is beside `PROFILE`.
         let mut executables =
             build.test_executables.iter().filter(|built| !built.target.is_example());
@@ -116,6 +120,7 @@ impl CargoSuite {
             groups,
             tests,
             wiring,
+            observer,
             strays,
             edits,
         })
@@ -128,6 +133,17 @@ impl CargoSuite {
 
     fn doctest_count(&self) -> usize {
         self.tests.values().filter(|test| self.needs_the_doctests(test)).count()
+    }
+
+    /// How many bytes a probe can set.
+    fn record_size(&self) -> usize {
+        self.wiring.len() + self.observer.cells()
+    }
+
+    /// The mutants that a test's probe reached. The points are kept for later.
+    fn read_probe(&self, test: &str, hits: Option<Vec<u8>>) -> Option<Vec<Ordinal>> {
+        self.observer.note(test, hits.as_deref().map(numbers_set));
+        hits.map(|hits| self.mutants_at(&hits))
     }
 
     fn mutants_at(&self, hits: &[u8]) -> Vec<Ordinal> {
@@ -172,6 +188,14 @@ impl Suite for CargoSuite {
     fn is_dear(&self, test: &str, mutant: Ordinal) -> bool {
         self.edits.has(mutant) && self.tests.get(test).is_some_and(|it| self.needs_the_doctests(it))
     }
+
+    fn sightings(&self, tests: &[&str]) -> Vec<Sighting> {
+        self.observer.sightings(tests, self.strays.hits().as_deref().map(numbers_set).as_deref())
+    }
+}
+
+fn numbers_set(hits: &[u8]) -> Vec<u64> {
+    (0..).zip(hits).filter(|(_, hit)| **hit != 0).map(|(number, _)| number).collect()
 }
 
 pub(super) fn control_folder(workshop: &Workshop) -> Utf8PathBuf {

@@ -37,7 +37,7 @@ impl<'a> CargoRunner<'a> {
         let control = Control::create(
             &control_folder(workshop),
             &lane.group_id().to_string(),
-            suite.wiring.len(),
+            suite.record_size(),
         )?;
         let quarters = Quarters::new(suite, job, lane.group_id())?;
         let (launcher, unforkable) = (Launcher::new(lane), HashSet::new());
@@ -145,7 +145,7 @@ impl Runner for CargoRunner<'_> {
             status = Status::Failed(Cause::Steps);
         }
         let reached = match switch {
-            Switch::Probe => self.control.hits().map(|hits| self.suite.mutants_at(&hits)),
+            Switch::Probe => self.suite.read_probe(name, self.control.hits()),
             Switch::On(mutant) if counts.has_fired => Some(vec![mutant]),
             Switch::On(_) | Switch::Off => Some(Vec::new()),
         };

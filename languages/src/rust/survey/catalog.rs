@@ -4,6 +4,7 @@ use mutare_schema::{Map, Ordinal, Reason};
 
 use super::{Constant, Edit, File, Form, crawl};
 use crate::naming::{PlainEdit, name_edits};
+use crate::rust::points;
 use crate::rust::syntax::{Source, Span};
 use crate::rust::workspace::CrateRoot;
 use crate::{LanguageError, Sources};
@@ -43,7 +44,8 @@ impl Catalog {
             mutants.extend(named);
             file.edits = edits;
         }
-        Self { map: Map { points: Vec::new(), mutants, ..Map::default() }, files, first_ordinals }
+        let points = points::number(&mut files, mutants.len(), sources);
+        Self { map: Map { points, mutants, ..Map::default() }, files, first_ordinals }
     }
 
     pub(crate) fn edits_of(&self, file: usize) -> impl Iterator<Item = (Ordinal, &Edit)> {

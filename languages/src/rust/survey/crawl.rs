@@ -42,6 +42,7 @@ fn files_knowing(
             if compile_time.contains(&file.source.path) {
                 file.bodies.clear();
                 file.constants.clear();
+                file.points = Default::default();
                 file.edits.iter_mut().for_each(|edit| edit.home = None);
             }
             files.insert(file.source.path.clone(), file);

@@ -16,6 +16,7 @@ pub(super) use catalog::Catalog;
 pub(super) use constants::{Constant, Form, Value};
 pub(super) use inference::words;
 
+use super::points::Points;
 use super::syntax::{Change, Source, Span};
 
 /// One source file and what was found in it.
@@ -24,6 +25,7 @@ pub(super) struct File {
     pub(super) bodies: Vec<Body>,
     pub(super) constants: Vec<Constant>,
     pub(super) edits: Vec<Edit>,
+    pub(super) points: Points,
     /// Each distinct run of `#[cfg]` attributes that an edit stands under.
     pub(super) conditions: Vec<String>,
 }

@@ -7,6 +7,7 @@ use syn::{Arm, Attribute, BinOp, Block, Expr, ExprClosure, FieldValue, Item, Pat
 use super::Walk;
 use super::items::statements_of;
 use crate::rust::operators::{Node, binds};
+use crate::rust::points::Code;
 use crate::rust::survey::seating::{Closure, Surroundings};
 use crate::rust::survey::{Returns, Spot};
 use crate::rust::syntax::Span;
@@ -189,6 +190,7 @@ impl<'a> Walk<'a> {
             // The closure of a constant runs at run time all the same.
             if walk.around.body.is_none() {
                 walk.open_body(Span::of(closure), None, entry, Returns::Named);
+                walk.find_points(Code::ClosureBody(&closure.body));
             }
             walk.around.enter_closure(closure.capture, Span::of(closure));
             walk.visit_expr(&closure.body);

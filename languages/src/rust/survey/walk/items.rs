@@ -9,6 +9,7 @@ use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Safety, Signature,
 
 use super::{Mark, Walk};
 use crate::rust::operators::{Node, is_an_opaque_iterator};
+use crate::rust::points::Code;
 use crate::rust::survey::inference::{OpenVariables, words};
 use crate::rust::survey::seating::Surroundings;
 use crate::rust::survey::{Body, Constant, Form, Returns, Spot};
@@ -120,6 +121,7 @@ impl<'a> Walk<'a> {
                 walk.around.open_variables =
                     Some(Rc::new(OpenVariables::of(block, walk.functions)));
             }
+            walk.find_points(Code::Function(Span::of(whole), block));
             walk.mark_tail(block);
             walk.visit_block(block);
             if stands_alone {

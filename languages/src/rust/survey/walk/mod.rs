@@ -3,6 +3,7 @@
 mod code;
 mod items;
 mod macros;
+mod points;
 
 use std::collections::HashSet;
 
@@ -14,6 +15,7 @@ use super::macro_arguments::MacroArguments;
 use super::seating::Surroundings;
 use super::{Body, Constant, Edit, File, constants};
 use crate::rust::operators::{FAMILIES, Node, Noise, OwnNames, Place};
+use crate::rust::points::Points;
 use crate::rust::syntax::{Source, attributes};
 
 pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
@@ -33,11 +35,12 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
         constants: constants::anonymous(tree),
         edits: Vec::new(),
         conditions: Vec::new(),
+        points: Points::default(),
     };
     walk.attributes(&tree.attrs);
     tree.items.iter().for_each(|item| walk.visit_item(item));
-    let Walk { bodies, constants, edits, conditions, .. } = walk;
-    File { source, bodies, constants, edits, conditions }
+    let Walk { bodies, constants, edits, points, conditions, .. } = walk;
+    File { source, bodies, constants, edits, points, conditions }
 }
 
 struct Walk<'a> {
@@ -57,6 +60,7 @@ struct Walk<'a> {
     constants: Vec<Constant>,
     edits: Vec<Edit>,
     conditions: Vec<String>,
+    points: Points,
 }
 
 /// What an attribute says about the code that the walk is in.

@@ -1,0 +1,73 @@
+//! What probes recorded, read as sightings.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use mutare_schema::Sighting;
+
+use super::{Cell, Found};
+
+/// Where a build records a cell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wire {
+    /// Under this number, which means something only to the language.
+    Recorded(u64),
+    NotCompiled,
+    NotInstrumented,
+}
+
+/// The numbers that one run recorded, or `None` if the record is damaged.
+type Record = Option<Vec<u64>>;
+
+#[derive(Default)]
+pub(crate) struct Observer {
+    /// In the order of the map, each with one wire for each of its cells.
+    files: Vec<(Vec<Found>, Vec<Wire>)>,
+    by_test: Mutex<HashMap<String, Record>>,
+}
+
+impl Observer {
+    pub(crate) fn add_file(&mut self, found: &[Found], wires: Vec<Wire>) {
+        self.files.push((found.to_vec(), wires));
+    }
+
+    pub(crate) fn cells(&self) -> usize {
+        self.files.iter().map(|(_, wires)| wires.len()).sum()
+    }
+
+    /// Only a test's last probe counts, as it does for the mutants.
+    pub(crate) fn note(&self, test: &str, record: Record) {
+        self.by_test().insert(test.to_owned(), record);
+    }
+
+    fn by_test(&self) -> MutexGuard<'_, HashMap<String, Record>> {
+        self.by_test.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// `unowned` is the record of the code that no one test ran.
+    pub(crate) fn sightings(&self, tests: &[&str], unowned: Option<&[u64]>) -> Vec<Sighting> {
+        let by_test = self.by_test();
+        let records = tests.iter().map(|&test| by_test.get(test)?.as_deref()).chain([unowned]);
+        let is_in_doubt = records.clone().any(|record| record.is_none());
+        let hits: HashSet<u64> = records.flatten().flatten().copied().collect();
+
+        let mut sightings = Vec::new();
+        for (found, wires) in &self.files {
+            let seen = |cell: Cell| match wires[cell.0 as usize] {
+                Wire::Recorded(at) if hits.contains(&at) => Sighting::Hit,
+                Wire::Recorded(_) => Sighting::Missed,
+                Wire::NotCompiled => Sighting::NotCompiled,
+                Wire::NotInstrumented => Sighting::NotInstrumented,
+            };
+            sightings.extend(found.iter().flat_map(|found| found.sightings(&seen)));
+        }
+        if is_in_doubt && sightings.contains(&Sighting::Missed) {
+            tracing::warn!(
+                "a probe record is damaged, so coverage that was not seen has no figure"
+            );
+            let missed = sightings.iter_mut().filter(|it| **it == Sighting::Missed);
+            missed.for_each(|it| *it = Sighting::Doubtful);
+        }
+        sightings
+    }
+}
