@@ -33,7 +33,7 @@ function filterControls(changed) {
 
   const names = [...new Set(findings.map(({ mutant }) => mutant.operator))].sort();
   const options = names.map((name) => new Option(name, name));
-  const operator = element("select", "", new Option("Every operator", ""), fragment(options));
+  const operator = element("select", "", new Option("All operators", ""), fragment(options));
   operator.ariaLabel = "Operator";
   operator.addEventListener("change", () => {
     filter.operator = operator.value;
@@ -43,7 +43,8 @@ function filterControls(changed) {
   const search = element("input", "");
   search.id = "search";
   search.type = "search";
-  search.ariaLabel = search.placeholder = "File, function, code or id";
+  search.placeholder = "Search";
+  search.ariaLabel = search.title = "Search by file, function, code, reason or id";
   search.addEventListener("input", () => {
     filter.text = search.value.trim().toLowerCase();
     changed();

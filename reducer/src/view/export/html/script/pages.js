@@ -63,7 +63,7 @@ function overviewPage(shown) {
 /** @param {SourceFile} file @param {Child} content */
 function filePage(file, content) {
   return fragment([
-    element("h1", "", element("code", "", file.path)),
+    element("h1", "path", element("code", "", file.path)),
     scoreboard(file.totals, file.dimensions),
     file.source === null && notice("plain", "This file's source was not at hand, so only the mutated spans are shown."),
     content,
