@@ -9,6 +9,7 @@ mod error;
 mod options;
 mod output;
 mod project;
+mod reproduce;
 mod retry;
 mod shard_choice;
 mod signals;

@@ -13,12 +13,14 @@ const REPORT: &str = "report.cbor";
 const JSON: &str = "report.json";
 const NOTES: &str = "notes.cbor";
 const SOURCE: &str = "source.txt";
+/// Where `--config` pointed.
+const CONFIG: &str = "config-path.txt";
 /// The names of the views that were written. Any other `report.md` is the user's, and stays.
 const VIEWS: &str = "views.txt";
 
 /// All that mutare may put in an output folder.
 pub(crate) fn written() -> impl Iterator<Item = &'static str> {
-    let own = [REPORT, JSON, NOTES, SOURCE, VIEWS, "store", "outbox"];
+    let own = [REPORT, JSON, NOTES, SOURCE, CONFIG, VIEWS, "store", "outbox"];
     own.into_iter().chain(Format::ALL.map(Format::file_name))
 }
 
@@ -74,7 +76,7 @@ impl OutFolder<'_> {
         let listed = self.views();
         let is_listed = |name: &&str| listed.lines().any(|line| line == *name);
         let views = Format::ALL.map(Format::file_name).into_iter().filter(is_listed);
-        let paths = views.chain([REPORT, JSON, NOTES, VIEWS]).map(|name| self.0.join(name));
+        let paths = views.chain([REPORT, JSON, NOTES, CONFIG, VIEWS]).map(|name| self.0.join(name));
         paths.filter(|path| path.exists()).collect()
     }
 
@@ -111,7 +113,15 @@ impl OutFolder<'_> {
     }
 
     /// What `mutare show` needs besides the report.
-    pub(crate) fn write_context(&self, notes: &Notes, root: &Utf8Path) -> Result<(), CliError> {
+    pub(crate) fn write_context(
+        &self,
+        notes: &Notes,
+        root: &Utf8Path,
+        config: Option<&Utf8Path>,
+    ) -> Result<(), CliError> {
+        if let Some(config) = config {
+            self.write(CONFIG, |file| write!(file, "{}", camino::absolute_utf8(config)?))?;
+        }
         self.write(NOTES, |file| file.write_all(&notes.encode()))?;
         self.write(SOURCE, |file| file.write_all(root.as_str().as_bytes()))
     }
@@ -143,6 +153,10 @@ impl OutFolder<'_> {
     pub(crate) fn notes(&self) -> Result<Option<Notes>, CliError> {
         let path = self.0.join(NOTES);
         path.exists().then(|| read_document(&path)).transpose()
+    }
+
+    pub(crate) fn config(&self) -> Option<Utf8PathBuf> {
+        fs::read_to_string(self.0.join(CONFIG)).ok().map(Utf8PathBuf::from)
     }
 
     /// The project: where the user says, where the run found it, or else here.

@@ -89,6 +89,12 @@ impl Judgement {
     }
 }
 
+impl Check {
+    pub(crate) fn passes(&self) -> bool {
+        matches!(self.outcome, Outcome::Met | Outcome::NotApplicable)
+    }
+}
+
 impl Outcome {
     /// The name in reports.
     pub fn code(self) -> &'static str {

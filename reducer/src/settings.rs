@@ -1,15 +1,20 @@
 //! A run's settings as names and values, for showing and for comparing.
 
-use mutare_schema::{Artifact, Policy, Ratio};
+use mutare_schema::{Artifact, MutantId, Policy, Ratio};
 use serde_json::Value;
 
 pub(crate) type Setting = (String, String);
 
 /// Taken from the policy's encoding, so that no field can be overlooked. A list gives a setting
-/// for each of its entries.
+/// for each of its entries. A diff's lines are no setting: they differ in every pull request.
 pub(crate) fn of_policy(policy: &Policy) -> Vec<Setting> {
-    let mut settings = Vec::new();
-    flatten("", &serde_json::to_value(policy).expect("a policy's keys are text"), &mut settings);
+    let retried = policy.only.as_ref().map(|ids| {
+        let ids: Vec<_> = ids.iter().map(MutantId::short).collect();
+        ("only".to_owned(), format!("[{}]", ids.join(", ")))
+    });
+    let mut settings = Vec::from_iter(retried);
+    let rest = Policy { only: None, lines: None, ..policy.clone() };
+    flatten("", &serde_json::to_value(rest).expect("a policy's keys are text"), &mut settings);
     settings
 }
 
@@ -47,9 +52,13 @@ fn text(value: &Value) -> String {
         (_, Some(ratio)) => ratio.to_string(),
         (Value::String(text), _) => text.clone(),
         (Value::Array(entries), _) => format!("[{}]", join(entries.iter().map(text).collect())),
-        (Value::Object(fields), _) => {
-            join(fields.iter().map(|(name, value)| format!("{name} {}", text(value))).collect())
-        }
+        (Value::Object(fields), _) => join(
+            fields
+                .iter()
+                .filter(|(_, value)| !value.is_null())
+                .map(|(name, value)| format!("{name} {}", text(value)))
+                .collect(),
+        ),
         _ => value.to_string(),
     }
 }

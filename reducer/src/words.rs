@@ -31,7 +31,7 @@ pub(crate) fn list(entries: &[impl Display]) -> String {
 }
 
 /// Users' text that may start a line, and must stay on it.
-pub(crate) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     printable(&printable_inline(text))
 }
 

@@ -63,7 +63,7 @@ pub(super) fn run(arguments: &Run, console: &Console) -> Result<Exit, CliError> 
     let notes = gather_notes(&store, run)?;
     let exit =
         deliver(&report, &out, &arguments.views, Some(checkout.workshop.mirror.root()), None)?;
-    out.write_context(&notes, project.located.root())?;
+    out.write_context(&notes, project.located.root(), subject.config.as_deref())?;
     if let Some(reused @ 1..) = report.totals.sum().checked_sub(made) {
         tracing::info!(
             "{reused} verdicts are from an earlier run of the same files; --fresh with no --store measures again"

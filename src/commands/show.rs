@@ -2,18 +2,30 @@
 
 use std::io::{self, Write};
 
-use mutare_schema::{AttemptId, Exit, Mutant, Note, Report, Verdict, printable, printable_inline};
+use mutare_reducer::{Applied, exclusions, one_line};
+use mutare_schema::{
+    AttemptId, Exit, Manifest, Mutant, Note, Report, Verdict, printable, printable_inline,
+};
 use mutare_store::Store;
 
 use super::run::gather_notes;
 use crate::arguments::Show;
 use crate::error::CliError;
 use crate::output::{self, OutFolder, reader};
+use crate::reproduce::{self, Whereabouts};
+use crate::retry::KEPT;
 
 pub(super) fn show(arguments: &Show) -> Result<Exit, CliError> {
-    let out = OutFolder(&arguments.out.folder);
-    let report = out.report()?;
-    let (mutant, verdict) = find(&report, &arguments.id.to_lowercase())?;
+    let (folder, id) = (&arguments.out.folder, arguments.id.to_lowercase());
+    let kept = folder.join(KEPT);
+    let (mut out, kept) = (OutFolder(folder), OutFolder(&kept));
+    let root = out.source(arguments.source.as_deref());
+    let mut report = out.report()?;
+    if kept.has_report() && !report.mutants().any(|(mutant, _)| mutant.id.starts_with(&id)) {
+        tracing::info!("the last run retried other mutants, so this is from {}", kept.0);
+        (report, out) = (kept.report()?, kept);
+    }
+    let (mutant, verdict) = find(&report, &id)?;
     let run = report.identities.run;
     let notes = match &arguments.store {
         Some(location) => Some(gather_notes(&Store::open(location)?, run)?),
@@ -21,19 +33,22 @@ pub(super) fn show(arguments: &Show) -> Result<Exit, CliError> {
     };
     let attempt = AttemptId::new(run, mutant.id);
     let note = notes.iter().flat_map(|notes| &notes.attempts).find(|note| note.attempt == attempt);
-    let root = out.source(arguments.source.as_deref());
+    let config = out.config();
+    let whereabouts = Whereabouts { root: &root, config: config.as_deref(), out: folder };
+    let command = reproduce::command(mutant.id, &report.manifest, &whereabouts);
 
     output::print(|stdout| {
         let place = format!("{}:{}:{} in {}", mutant.file, mutant.line, mutant.column, mutant.item);
         writeln!(
             stdout,
             "{} ({})\nmutant {}\n",
-            printable_inline(&place),
+            one_line(&place),
             printable_inline(&mutant.operator),
             mutant.id
         )?;
         mutare_reducer::write_diff(mutant, &report.manifest.artifact, reader(&root), &mut *stdout)?;
         writeln!(stdout, "\nverdict: {}", explain(verdict))?;
+        write_exclusions(&report.manifest, mutant, stdout)?;
         match (note, verdict) {
             (Some(note), _) => write_note(note, stdout)?,
             (None, Verdict::Killed | Verdict::Survived) => {
@@ -41,18 +56,13 @@ pub(super) fn show(arguments: &Show) -> Result<Exit, CliError> {
             }
             (None, _) => {}
         }
-        writeln!(
-            stdout,
-            "\nTo reproduce it, make the edit above (bytes {}..{} of the file) and run the project's tests.",
-            mutant.start, mutant.end
-        )
+        writeln!(stdout, "\nTo try it again:\n  {}", printable(&command))
     })?;
     Ok(Exit::Success)
 }
 
 fn find<'a>(report: &'a Report, id: &str) -> Result<(&'a Mutant, Verdict), CliError> {
-    let found: Vec<_> =
-        report.mutants().filter(|(mutant, _)| mutant.id.to_string().starts_with(id)).collect();
+    let found: Vec<_> = report.mutants().filter(|(mutant, _)| mutant.id.starts_with(id)).collect();
     match found[..] {
         [only] => Ok(only),
         [] => Err(CliError::Usage(format!("the report has no mutant {id}"))),
@@ -73,9 +83,20 @@ fn explain(verdict: Verdict) -> String {
     }
 }
 
+fn write_exclusions(manifest: &Manifest, mutant: &Mutant, out: &mut dyn Write) -> io::Result<()> {
+    for Applied { rule, mutants, .. } in exclusions(manifest) {
+        if mutants.iter().any(|&ordinal| manifest.map[ordinal].id == mutant.id) {
+            let note = rule.note().map(|note| format!(": {note}")).unwrap_or_default();
+            let about = format!("{rule} ({}{note})", rule.reason());
+            writeln!(out, "excluded by: {}", printable_inline(&about))?;
+        }
+    }
+    Ok(())
+}
+
 fn write_note(note: &Note, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "tests run: {}", note.test_count)?;
-    note.tests.iter().try_for_each(|test| writeln!(out, "  {}", printable_inline(test)))?;
+    note.tests.iter().try_for_each(|test| writeln!(out, "  {}", one_line(test)))?;
     if let Some(more @ 1..) = (note.test_count as usize).checked_sub(note.tests.len()) {
         writeln!(out, "  and {more} more")?;
     }

@@ -4,7 +4,7 @@ mod lineage;
 
 use std::collections::BTreeSet;
 
-use mutare_schema::{Exit, Mutant, Report, Verdict};
+use mutare_schema::{Exit, Mutant, Reason, Report, Verdict};
 
 use crate::settings::{self, Setting};
 use crate::words::count;
@@ -40,7 +40,7 @@ pub(crate) enum Lineage {
     MovedFile,
     New,
     Gone,
-    /// The new run looked only at a diff, so it cannot say whether the mutant is still there.
+    /// The new run measured only part of the project, so it cannot say whether the mutant is still there.
     OutOfScope,
 }
 
@@ -72,7 +72,10 @@ impl<'a> Comparison<'a> {
             Pair { lineage, mutant, old, verdict: Some(verdict) }
         };
         let mut pairs: Vec<_> = new.mutants().zip(ancestors).map(pair).collect();
-        let lineage = if false { Lineage::OutOfScope } else { Lineage::Gone };
+        let [before, now] = [old, new].map(|report| &report.manifest.policy);
+        let has_the_same_files = (&before.files, &before.exclude) == (&now.files, &now.exclude);
+        let sees_less = now.is_scoped() || (now.is_narrowed() && !has_the_same_files);
+        let lineage = if sees_less { Lineage::OutOfScope } else { Lineage::Gone };
         let unpaired = left.into_iter().flatten();
         pairs.extend(unpaired.map(|old| Pair {
             lineage,
@@ -120,7 +123,7 @@ impl<'a> Comparison<'a> {
 
 impl Pair<'_> {
     pub(crate) fn change(&self) -> Option<Change> {
-        use Verdict::{Killed, NoCoverage, Survived, Unmeasured};
+        use Verdict::{Excluded, Killed, NoCoverage, Survived, Unmeasured};
         Some(match (self.old.map(|(_, verdict)| verdict), self.verdict?) {
             (Some(old), new) if old == new => return None,
             // No test noticed it before either, or nothing is known of one side.
@@ -130,6 +133,7 @@ impl Pair<'_> {
             (_, NoCoverage) => Change::NewlyUncovered,
             (Some(_), Killed) => Change::NewlyKilled,
             (Some(_), _) => Change::Other,
+            (None, Excluded(Reason::Policy | Reason::InlineSkip)) => Change::Other,
             (None, _) => return None,
         })
     }

@@ -8,9 +8,11 @@ use serde_json::json;
 
 use super::diff::{Extent, checked_source, diff};
 use super::terminal::{MOST_SHOWN, title};
-use super::{BOLD, DIM, GREEN, RED, YELLOW};
+use super::{BOLD, DIM, GREEN, RED, YELLOW, clip};
 use crate::compare::{Change, Comparison, Differences, Lineage, Pair};
 use crate::words::{LISTED, count, one_line};
+
+const SETTING_WIDTH: usize = 1000;
 
 /// `source` gives a file's text as it is on disk. Unless that is the new artifact's own, diffs show
 /// only the mutated spans.
@@ -73,7 +75,8 @@ fn write_differences(name: &str, changed: &Differences, out: &mut impl Write) ->
     writeln!(out, "{BOLD}{name}{BOLD:#}")?;
     for (sign, style, settings) in [('-', RED, &changed.removed), ('+', GREEN, &changed.added)] {
         for (name, value) in settings {
-            writeln!(out, "  {style}{sign} {}{style:#}", one_line(&format!("{name}: {value}")))?;
+            let setting = one_line(&clip(&format!("{name}: {value}"), SETTING_WIDTH));
+            writeln!(out, "  {style}{sign} {setting}{style:#}")?;
         }
     }
     writeln!(out)
@@ -82,13 +85,19 @@ fn write_differences(name: &str, changed: &Differences, out: &mut impl Write) ->
 fn write_lineage(comparison: &Comparison, out: &mut impl Write) -> io::Result<()> {
     let [old, new] = [comparison.old, comparison.new].map(|report| report.identities.run.short());
     writeln!(out, "{BOLD}Lineage{BOLD:#} {DIM}from run {old} to run {new}{DIM:#}")?;
+    for (name, report) in [("Old", comparison.old), ("New", comparison.new)] {
+        let scope = crate::scope(&report.manifest.policy);
+        scope
+            .iter()
+            .try_for_each(|scope| writeln!(out, "  {name} run: {}", scope.to_lowercase()))?;
+    }
     let width = comparison.pairs.len().to_string().len();
     let kinds = [
         (Lineage::SameId, "same id"),
         (Lineage::MovedFile, "moved file"),
         (Lineage::New, "new"),
         (Lineage::Gone, "gone"),
-        (Lineage::OutOfScope, "not compared: the new run measured only a diff"),
+        (Lineage::OutOfScope, "not compared, being outside the new run"),
     ];
     for (lineage, name) in kinds {
         let mut files = BTreeMap::<_, usize>::new();

@@ -1,7 +1,8 @@
 use mutare_reducer::{Comparison, Gates, write_comparison, write_comparison_json};
 use mutare_schema::Verdict::{Killed, NoCoverage, Survived, Unmeasured, Unviable};
 use mutare_schema::{
-    Digest, Exit, FileEntry, FileKind, Map, Mutant, MutantId, Report, Verdict, samples,
+    ChangedLines, Digest, Exit, FileEntry, FileKind, Map, Mutant, MutantId, Report, Verdict,
+    samples,
 };
 use serde_json::Value;
 
@@ -121,4 +122,18 @@ fn a_change_of_policy_or_options_must_be_accepted_and_one_of_compiler_is_only_sh
         write_comparison(&Comparison::new(&old, &new), |_| None, &mut text).unwrap();
         assert!(String::from_utf8(text).unwrap().contains(line), "{line}");
     }
+}
+
+#[test]
+fn a_diff_is_no_change_of_policy_and_what_lies_outside_it_is_not_gone() {
+    let old = report(&[("a", &[("f", Survived), ("g", Survived)])]);
+    let mut new = report(&[("a", &[("f", Survived)])]);
+    new.manifest.policy.lines = Some(ChangedLines::new([(samples::path("a"), [2].into())].into()));
+    assert_eq!(column(&old, &new, "/lineage"), ["same_id", "out_of_scope"]);
+    assert_eq!(exit(&old, &new, DENY), Exit::Success);
+    assert_eq!(exit(&new, &old, DENY), Exit::Threshold);
+
+    // A list of mutants is anybody's choice, even when it is empty.
+    new.manifest.policy.only = Some([].into());
+    assert_eq!(exit(&old, &new, Gates::default()), Exit::Threshold);
 }

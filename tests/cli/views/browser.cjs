@@ -48,7 +48,10 @@ const scenarios = {
     await page.keyboard.type("BELOW_0000004");
     assert.deepEqual(await texts(page, ".place"), ["src/lib.rs:14"]);
 
-    await page.getByRole("link", { name: "Exclusions" }).click();
+    await page.getByRole("link", { name: "1 stale exclusion" }).click();
+    await page.waitForSelector("table");
+    const rules = ["item below_0000009", hostile, hostile, "1", "item <b>gone", hostile, hostile, "stale: matches none"];
+    assert.deepEqual(await texts(page, "td"), rules);
     await page.getByText("panic_text").click();
     await page.getByRole("link", { name: "src/lib.rs:20" }).click();
     await page.waitForSelector(".mutant.excluded:focus");
@@ -62,7 +65,7 @@ const scenarios = {
     assert.equal(await background(page), light);
 
     await page.goto(address("bare"));
-    assert.match((await texts(page, ".notice.plain"))[0], /source of 2 files was not at hand/);
+    assert.match((await texts(page, ".notice.plain")).at(-1), /source of 2 files was not at hand/);
     await page.keyboard.press("]");
     assert.deepEqual(await texts(page, ".side"), ["<", "<="]);
   },

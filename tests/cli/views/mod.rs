@@ -11,8 +11,8 @@ use std::path::Path;
 use std::process::Command;
 
 use mutare_schema::{
-    Digest, Document, FileEntry, FileKind, Manifest, Map, Mutant, MutantId, Ordinal, Shard,
-    Verdict, samples,
+    Digest, Document, Exclusion, FileEntry, FileKind, Manifest, Map, Measure, Mutant, MutantId,
+    Ordinal, Ratio, Shard, Threshold, Verdict, Wildcard, samples,
 };
 
 use crate::support::{Ran, Scratch, copy_folder};
@@ -73,6 +73,18 @@ fn awkward(unmeasured: &[u32]) -> Scratch {
     };
     let mutants = [manifest.map.mutants.clone(), vec![mutant("< a", 7), mutant("<\r\n  b", 11)]];
     manifest.map.mutants = Map::new(mutants.concat()).mutants;
+    let exclusion = |item: &str| Exclusion {
+        item: Some(Wildcard(item.into())),
+        note: Some(HOSTILE.into()),
+        reason: HOSTILE.into(),
+        ..Exclusion::default()
+    };
+    (manifest.policy.files, manifest.policy.exclude) = Default::default();
+    manifest.policy.exclusions = vec![exclusion("below_0000009"), exclusion("<b>gone")];
+    manifest.policy.groups =
+        [(HOSTILE.into(), vec!["src/**".to_owned().try_into().unwrap()])].into();
+    let (group, limit) = (Some(HOSTILE.into()), Ratio::new(1, 2).unwrap());
+    manifest.policy.thresholds = vec![Threshold { group, limit, measure: Measure::Score }];
     manifest.map.points[0].item = HOSTILE.into();
     manifest.map.points[2].item = manifest.map.points[1].item.clone();
     publish(&scratch, manifest, &[(samples::FILE, samples::source(10)), (&path, text)], unmeasured);

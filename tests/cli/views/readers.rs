@@ -144,7 +144,11 @@ fn githubs_markdown_parser_finds_no_markup_in_users_text() {
         assert!(ours.split(' ').any(|own| own == tag), "<{tag}> in:\n{}", ran.stdout);
     }
     let path = r"<td><code>zsrc/&lt;b&gt;a, b: `c`|[d](e)%0A&amp;\n::error::é.rs</code></td>";
-    ran.prints(path).prints("- a &lt; 10\n+ a &lt;= 10\n").prints("<td>condition outcomes</td>");
+    ran.prints(path)
+        .prints("- a &lt; 10\n+ a &lt;= 10\n")
+        .prints("<td>condition outcomes</td>")
+        .prints("Exclusions (1 stale)")
+        .prints("✅ in group <code>");
 }
 
 #[test]

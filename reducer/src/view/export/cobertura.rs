@@ -12,8 +12,9 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
     let branches: Hits = files.values().flat_map(FileLines::branch_hits).collect();
     let (overall, version) =
         (rates(lines, branches), xml(&material.report.manifest.artifact.mutare));
+    let limits = material.limits(LIMITS);
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(out, "<!-- {LIMITS} A rate of nothing is 0, as are the time and the complexity. -->")?;
+    writeln!(out, "<!-- {limits} A rate of nothing is 0, as are the time and the complexity. -->")?;
     writeln!(
         out,
         r#"<coverage {overall} lines-covered="{}" lines-valid="{}" branches-covered="{}" branches-valid="{}" version="mutare {version}" timestamp="0">"#,

@@ -35,6 +35,7 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
     }
 
     let mut summary = score(&material.report.totals) + ".";
+    summary.extend(material.scope().map(|scope| format!("\n{scope}")));
     if left > 0 {
         summary +=
             &format!("\nGitHub shows no more annotations; report.json has the other {left}.");
@@ -43,8 +44,8 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
     if !material.report.complete {
         writeln!(out, "::error title=mutare::the report is incomplete, so it meets no threshold")?;
     }
-    for (_, text) in material.thresholds().iter().filter(|(passes, _)| !passes) {
-        writeln!(out, "::error title=mutare::{}", data(&one_line(text)))?;
+    for check in material.checks().iter().filter(|check| !check.passes()) {
+        writeln!(out, "::error title=mutare::{}", data(&check.to_string()))?;
     }
     Ok(())
 }

@@ -11,9 +11,9 @@ const LIMITS: &str = "A mutant that survived or has no coverage is a failure her
                       thresholds. Times, the score and coverage dimensions are not expressed.";
 
 pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
-    let run = material.report.identities.run;
+    let (run, limits) = (material.report.identities.run, material.limits(LIMITS));
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(out, "<!-- {LIMITS} -->\n<testsuites name=\"mutare\">")?;
+    writeln!(out, "<!-- {limits} -->\n<testsuites name=\"mutare\">")?;
     for file in material.files() {
         let (path, totals) = (xml(&material.repository_path(file.path)), file.totals());
         let Totals { survived, no_coverage, unviable, excluded, unmeasured, .. } = totals;

@@ -8,7 +8,7 @@ use super::Material;
 use super::lines::{Hits, LIMITS, by_file};
 
 pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "# {LIMITS}")?;
+    writeln!(out, "# {}", material.limits(LIMITS))?;
     for (path, file) in by_file(material.report) {
         writeln!(out, "TN:\nSF:{}", printable_inline(&material.repository_path(path)))?;
         // A comma ends a name.

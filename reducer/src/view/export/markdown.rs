@@ -11,6 +11,7 @@ use crate::view::clip;
 use crate::view::diff::plain_diff;
 use crate::view::terminal::by_function;
 use crate::words::count;
+use crate::{Applied, Check, Outcome, exclusions};
 
 // Together they stay under the 65,536 characters of a comment.
 const SURVIVOR_BYTES: usize = 30_000;
@@ -21,11 +22,12 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
     let report = material.report;
     let Totals { killed, survived, no_coverage, unviable, excluded, unmeasured } = report.totals;
     writeln!(out, "## Mutation testing\n\n**{}**\n", score(&report.totals))?;
+    material.scope().iter().try_for_each(|scope| writeln!(out, "{scope}\n"))?;
     if !report.complete {
         writeln!(out, "❌ The report is incomplete, so it meets no threshold.\n")?;
     }
-    for (passes, text) in material.thresholds() {
-        writeln!(out, "{} {}\n", if passes { '✅' } else { '❌' }, code(&text))?;
+    if !material.checks().is_empty() {
+        writeln!(out, "{}", as_many_as_fit(material.checks().iter().map(threshold), LIST_BYTES))?;
     }
     writeln!(out, "| Killed | Survived | No coverage | Unviable | Excluded | Unmeasured |")?;
     writeln!(out, "|--:|--:|--:|--:|--:|--:|")?;
@@ -40,7 +42,7 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
     if !survivors.is_empty() {
         writeln!(out, "### Survived\n\nTests reach these changes and still pass.\n")?;
         let diffs = survivors.iter().map(|mutant| survivor(material, mutant));
-        writeln!(out, "{}", as_many_as_fit(diffs, SURVIVOR_BYTES))?;
+        write!(out, "{}", as_many_as_fit(diffs, SURVIVOR_BYTES))?;
     }
 
     let unreached = material.with(Verdict::NoCoverage);
@@ -59,12 +61,38 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
     let heading = "| File | Score | Killed | Survived | No coverage |\n|---|--:|--:|--:|--:|\n";
     fold("Files", heading, rows, out)?;
 
+    let mut applied = exclusions(&report.manifest);
+    applied.sort_by_key(|exclusion| !exclusion.is_stale);
+    let title = match applied.iter().filter(|exclusion| exclusion.is_stale).count() {
+        0 => "Exclusions".to_owned(),
+        stale => format!("Exclusions ({stale} stale)"),
+    };
+    fold(&title, "", applied.iter().map(exclusion), out)?;
+
     let lack = match material.missing_source() {
         Some(_) => " Some source was not at hand, so its diffs show only the mutated spans.",
         None => "",
     };
     let run = report.identities.run.short();
     writeln!(out, "Run `{run}`. This is a summary; `report.json` lists every mutant.{lack}")
+}
+
+fn threshold(check: &Check) -> String {
+    let sign = match check.outcome {
+        Outcome::Met => '✅',
+        Outcome::NotApplicable => '➖',
+        Outcome::Failed | Outcome::Incomplete => '❌',
+    };
+    // The sentence is written without the group's name, which is users' text.
+    let mut nameless = check.clone();
+    let group = nameless.threshold.group.take().map(|name| format!("in group {}, ", code(&name)));
+    format!("- {sign} {}{nameless}\n", group.unwrap_or_default())
+}
+
+fn exclusion(Applied { rule, mutants, is_stale }: &Applied) -> String {
+    let effect =
+        if *is_stale { "**matches no mutant**".into() } else { count(mutants.len(), "mutant") };
+    format!("- {} as {}: {effect}\n", code(&rule.to_string()), code(rule.reason()))
 }
 
 fn dimensions(coverage: &Coverage, out: &mut dyn Write) -> io::Result<()> {
@@ -87,7 +115,7 @@ fn survivor(material: &Material, mutant: &Mutant) -> String {
     // No line of a diff can close the fence, since each starts with its sign.
     let diff = plain_diff(mutant, material.source(&mutant.file));
     let (operator, id) = (code(&mutant.operator), mutant.id.short());
-    format!("{} · {operator} · `{id}`\n```diff\n{diff}```\n", place(mutant))
+    format!("{} · {operator} · `{id}`\n```diff\n{diff}```\n\n", place(mutant))
 }
 
 fn place(mutant: &Mutant) -> String {
@@ -112,7 +140,7 @@ fn as_many_as_fit(entries: impl ExactSizeIterator<Item = String>, bytes: usize) 
     let (mut text, all) = (String::new(), entries.len());
     for (shown, entry) in entries.enumerate() {
         if text.len() + entry.len() > bytes {
-            return format!("{text}\nAnd {} more.\n", all - shown);
+            return format!("{text}\nAnd {} more.\n\n", all - shown);
         }
         text += &entry;
     }

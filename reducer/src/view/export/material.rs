@@ -6,7 +6,7 @@ use mutare_schema::{Mutant, RelPath, Report, Totals, Verdict};
 
 use crate::view::diff::checked_source;
 use crate::words::{count, one_line};
-use crate::{Judgement, Outcome};
+use crate::{Check, Judgement};
 
 pub struct Material<'a> {
     pub(super) report: &'a Report,
@@ -78,11 +78,22 @@ impl<'a> Material<'a> {
         mutants.filter_map(|(mutant, verdict)| (verdict == wanted).then_some(mutant)).collect()
     }
 
-    /// For each threshold, whether it passes, and a sentence.
-    pub(super) fn thresholds(&self) -> Vec<(bool, String)> {
-        let checks = self.judgement.checks.iter().filter(|_| self.judgement.complete);
-        let passes = |outcome| matches!(outcome, Outcome::Met | Outcome::NotApplicable);
-        checks.map(|check| (passes(check.outcome), check.to_string())).collect()
+    /// None for an incomplete report, which a view says once for all of them.
+    pub(super) fn checks(&self) -> &[Check] {
+        if self.judgement.complete { &self.judgement.checks } else { &[] }
+    }
+
+    /// A sentence, if the run measured only part of the project. It holds no users' text.
+    pub(super) fn scope(&self) -> Option<String> {
+        let policy = &self.report.manifest.policy;
+        let by_file =
+            || policy.is_narrowed().then(|| "Only some files, not the whole project".into());
+        crate::scope(policy).or_else(by_file).map(|scope| scope + ".")
+    }
+
+    /// What a format cannot express, and what the run did not measure.
+    pub(super) fn limits(&self, of_format: &str) -> String {
+        self.scope().map_or_else(|| of_format.to_owned(), |scope| format!("{of_format} {scope}"))
     }
 
     /// A file's path from the root of the repository, where CI services look for it.

@@ -48,7 +48,8 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
     let results = found.iter().take(MOST_RESULTS).map(|(rule, it)| result(material, rule, it));
 
     let note = |level, text: &str| json!({"level": level, "message": {"text": text}});
-    let mut notes = vec![note("note", &score(&report.totals)), note("note", LIMITS)];
+    let mut notes =
+        vec![note("note", &score(&report.totals)), note("note", &material.limits(LIMITS))];
     if let Some(more @ 1..) = found.len().checked_sub(MOST_RESULTS) {
         notes.push(note("warning", &format!("{more} more results are only in report.json.")));
     }

@@ -74,7 +74,7 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
         schema_version: "2",
         framework: json!({"name": "mutare", "version": artifact.mutare}),
         thresholds: json!({"high": 80, "low": 60}),
-        config: json!({"complete": report.complete, "limits": LIMITS, "run": report.identities.run}),
+        config: json!({"complete": report.complete, "limits": material.limits(LIMITS), "run": report.identities.run}),
         files: files.collect(),
     };
     serde_json::to_writer(&mut *out, &log)?;

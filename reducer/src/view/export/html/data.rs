@@ -8,23 +8,25 @@ use serde::Serialize;
 use crate::settings::{self, Setting};
 use crate::view::clip;
 use crate::view::export::Material;
+use crate::{Applied, Check, exclusions};
 
 const CODE_WIDTH: usize = 60;
 
 #[derive(Serialize)]
 pub(super) struct Measurement<'a> {
     complete: bool,
+    scope: Option<String>,
     totals: Totals,
     thresholds: Vec<Threshold>,
     dimensions: Vec<Figure>,
-    exclusions: Vec<Exclusion>,
+    exclusions: Vec<Exclusion<'a>>,
     facts: [(&'static str, Vec<Setting>); 3],
     files: Vec<File<'a>>,
 }
 
 #[derive(Serialize)]
 struct Threshold {
-    passes: bool,
+    outcome: &'static str,
     text: String,
 }
 
@@ -37,9 +39,11 @@ struct Figure {
 }
 
 #[derive(Serialize)]
-struct Exclusion {
+struct Exclusion<'a> {
     target: String,
-    reason: String,
+    reason: &'a str,
+    note: Option<&'a str>,
+    mutants: usize,
     stale: bool,
 }
 
@@ -81,13 +85,22 @@ pub(super) fn measurement<'a>(material: &'a Material) -> Measurement<'a> {
         ("map", ids.map.to_string()),
         ("policy", ids.policy.to_string()),
     ];
-    let thresholds = material.thresholds().into_iter();
+    let threshold =
+        |check: &Check| Threshold { outcome: check.outcome.code(), text: check.to_string() };
+    let exclusion = |Applied { rule, mutants, is_stale }: Applied<'a>| Exclusion {
+        target: rule.to_string(),
+        reason: rule.reason(),
+        note: rule.note(),
+        mutants: mutants.len(),
+        stale: is_stale,
+    };
     Measurement {
         complete: report.complete,
+        scope: material.scope(),
         totals: report.totals,
-        thresholds: thresholds.map(|(passes, text)| Threshold { passes, text }).collect(),
+        thresholds: material.checks().iter().map(threshold).collect(),
         dimensions: figures(&report.coverage(|_| true)),
-        exclusions: Vec::new(),
+        exclusions: exclusions(&report.manifest).into_iter().map(exclusion).collect(),
         facts: [
             ("Identities", identities.map(|(name, id)| (name.to_owned(), id)).into()),
             ("Build", [settings::of_build(artifact), settings::of_tools(artifact)].concat()),

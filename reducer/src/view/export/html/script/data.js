@@ -33,10 +33,11 @@
 /**
  * @typedef {object} Measurement
  * @property {boolean} complete
+ * @property {string | null} scope
  * @property {Totals} totals
- * @property {{passes: boolean, text: string}[]} thresholds
+ * @property {{outcome: "met" | "failed" | "not_applicable" | "incomplete", text: string}[]} thresholds
  * @property {Dimension[]} dimensions
- * @property {{target: string, reason: string, stale: boolean}[]} exclusions
+ * @property {{target: string, reason: string, note: string | null, mutants: number, stale: boolean}[]} exclusions
  * @property {[string, [string, string][]][]} facts Tables of names and values, each with a title.
  * @property {SourceFile[]} files
  */

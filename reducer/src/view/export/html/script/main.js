@@ -46,7 +46,7 @@ function stepMutant(direction) {
 
 /** @param {1 | -1} direction */
 function stepCard(direction) {
-  const places = () => [...byId("page").querySelectorAll("a")].filter((it) => it.checkVisibility());
+  const places = () => [...byId("page").querySelectorAll("a")].filter((it) => it.matches(".place") && it.checkVisibility());
   const next = places().findIndex((place) => place === document.activeElement) + direction;
   if (next === places().length) byId("page").querySelector("button")?.click();
   places()[next]?.focus({ preventScroll: true });

@@ -1,6 +1,7 @@
 // What the main area can show.
 
 const CARDS_AT_ONCE = 50;
+const TONES = /** @type {const} */ ({ met: "good", failed: "bad", incomplete: "bad", not_applicable: "plain" });
 
 /** @param {Totals} totals @param {Dimension[]} dimensions */
 function scoreboard(totals, dimensions) {
@@ -38,20 +39,23 @@ function cards(shown) {
   return fragment([list, more]);
 }
 
-/** @param {"good" | "bad" | "plain"} tone @param {string} text */
+/** @param {"good" | "bad" | "plain"} tone @param {Child} text */
 function notice(tone, text) {
   return element("p", `notice ${tone}`, text);
 }
 
 /** @param {Finding[]} shown */
 function overviewPage(shown) {
-  const { complete, totals, thresholds, dimensions, files } = report;
+  const { complete, scope, totals, thresholds, dimensions, files } = report;
   const sourceless = files.filter((file) => file.source === null).length;
+  const stale = report.exclusions.filter((exclusion) => exclusion.stale).length;
   const gap = `This report is incomplete, so it meets no threshold: ${count(totals.unmeasured, "mutant")} unmeasured.`;
   const lack = `The source of ${count(sourceless, "file")} was not at hand, so only the mutated spans are shown. Give --source to see them.`;
   return fragment([
     !complete && notice("bad", gap),
-    ...thresholds.map(({ passes, text }) => notice(passes ? "good" : "bad", text)),
+    ...thresholds.map(({ outcome, text }) => notice(TONES[outcome], text)),
+    scope && notice("plain", scope),
+    stale > 0 && notice("plain", link({ exclusions: "" }, "", `${count(stale, "stale exclusion")}: no mutant matches.`)),
     sourceless > 0 && notice("plain", lack),
     scoreboard(totals, dimensions),
     element("h1", "", `${figure(shown.length)} of ${count(findings.length, "mutant")}`),
@@ -72,10 +76,11 @@ function filePage(file, content) {
 
 function exclusionsPage() {
   const excluded = findings.filter(({ mutant }) => mutant.verdict === "excluded");
-  const rules = report.exclusions.map(({ target, reason, stale }) => [
+  const rules = report.exclusions.map(({ target, reason, note, mutants, stale }) => [
     element("code", "", target),
     reason,
-    stale && element("span", "verdict unmeasured", "matches nothing"),
+    note,
+    stale ? element("span", "verdict bad", "stale: matches none") : figure(mutants),
   ]);
   const reasons = [...group(excluded, ({ mutant }) => mutant.reason)].map(([reason, members]) => {
     const summary = element("summary", "", element("code", "", reason), ` ${count(members.length, "mutant")}`);
@@ -87,8 +92,8 @@ function exclusionsPage() {
     element("h1", "", "Excluded mutants"),
     element("p", "muted", excluded.length > 0 ? "These were not tried, and count in no score." : "No mutant is excluded."),
     ...reasons,
-    element("h1", "", "Exclusions in the policy"),
-    rules.length > 0 ? table(["What", "Reason", ""], rules) : element("p", "muted", "The policy has none."),
+    element("h1", "", "Exclusions"),
+    rules.length > 0 ? table(["What", "Reason", "Note", "Mutants"], rules) : element("p", "muted", "Neither the policy nor the source has any."),
   ]);
 }
 
