@@ -93,11 +93,10 @@ pub trait Document: Serialize + DeserializeOwned + Sync {
         let (sealed, shape) = both(bytes, || unseal(bytes), || limits::check_shape(bytes));
         let content = sealed?.get(length..).ok_or(DocumentError::CutShort)?;
         shape?;
-        let document: Self = ciborium::from_reader(content).map_err(|error| match error {
-            ciborium::de::Error::Semantic(_, why) => {
-                DocumentError::Malformed(printable_inline(&crate::Mutant::cut_short(&why)))
-            }
-            _ => DocumentError::Malformed("not valid CBOR".to_owned()),
+        // Unlike ciborium, it reads in place. Whatever it lets through must still encode the same.
+        let document: Self = minicbor_serde::from_slice(content).map_err(|error| {
+            let why = crate::Mutant::cut_short(&error.to_string());
+            DocumentError::Malformed(printable_inline(why.trim_start_matches("decode error: ")))
         })?;
         let (difference, validity) =
             both(bytes, || canonical::first_difference(&document, content), || document.validate());
