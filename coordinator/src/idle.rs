@@ -12,6 +12,7 @@ pub fn plan_without_building(checkout: &Checkout) -> Option<Plan> {
     let routes = manifest.map.mutants.iter().map(settle).collect::<Option<_>>()?;
     tracing::info!("nothing in scope needs measuring, so nothing is built or tested");
     Some(Plan {
+        alike: Vec::new(),
         run: checkout.identities.run,
         leads: Vec::new(),
         reach: Vec::new(),

@@ -9,6 +9,7 @@ mod planning;
 mod probe;
 mod progress;
 mod quarantine;
+mod reach;
 mod scope;
 mod sharding;
 mod sieve;

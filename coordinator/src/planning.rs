@@ -1,11 +1,12 @@
 //! One build and one probe, made into a plan.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use mutare_languages::Metamutant;
-use mutare_schema::{Ordinal, Plan, ReachIndex, Route, Sighting, TestIndex, Verdict};
+use mutare_languages::{Metamutant, Shortcut};
+use mutare_schema::{Ordinal, Plan, Route, Sighting, Verdict};
 
 use crate::probe::{Probed, Prober};
+use crate::reach::Reach;
 use crate::{Checkout, Floor, PlanError, Progress, quarantine};
 
 /// The plan has one shard. The metamutant is returned so that this process need not build again.
@@ -23,8 +24,14 @@ pub fn plan(
     let mut probed = Prober { floor: &floor, budgets: policy.budgets, progress }
         .probe(&quarantine::without(&policy.quarantine, metamutant.suite.groups()))?;
     drop(floor);
+    let mut alike = BTreeMap::<Ordinal, u32>::new();
     for Probed { test, reached } in &mut probed {
         if let Some(reached) = reached {
+            if checkout.workshop.shortcuts.has(Shortcut::SameValues) {
+                let unmoved = metamutant.suite.alike(&test.name);
+                reached.retain(|mutant| unmoved.binary_search(mutant).is_err());
+                unmoved.into_iter().for_each(|mutant| *alike.entry(mutant).or_default() += 1);
+            }
             reached.extend(metamutant.suite.shared_hits(&test.name));
             reached.sort();
             reached.dedup();
@@ -44,73 +51,26 @@ pub fn plan(
         );
     }
 
-    let mut distinct = HashMap::new();
-    let mut reach = Vec::new();
-    let routes =
-        map.ordinals().zip(tests_by_mutant(&probed, map.mutants.len())).map(|(mutant, tests)| {
-            match metamutant.settled.get(&mutant) {
-                Some(verdict) => Route::Settled(*verdict),
-                None if tests.is_empty() && !strays.contains(&mutant) => {
-                    Route::Settled(Verdict::NoCoverage)
-                }
-                None => {
-                    let index = *distinct.entry(tests).or_insert_with_key(|tests| {
-                        reach.push(tests.clone());
-                        ReachIndex(reach.len() as u32 - 1)
-                    });
-                    if strays.contains(&mutant) {
-                        Route::KillOnly(index)
-                    } else {
-                        Route::Tests(index)
-                    }
-                }
-            }
-        });
-    let routes = routes.collect();
+    let mut reach = Reach::of(&probed, map.mutants.len());
+    let route = |mutant| match metamutant.settled.get(&mutant) {
+        Some(verdict) => Route::Settled(*verdict),
+        None if strays.contains(&mutant) => Route::KillOnly(reach.position(mutant)),
+        None if reach.is_empty(mutant) && !alike.contains_key(&mutant) => {
+            Route::Settled(Verdict::NoCoverage)
+        }
+        None => Route::Tests(reach.position(mutant)),
+    };
+    let routes = map.ordinals().map(route).collect();
     let plan = Plan {
         run: checkout.identities.run,
         leads: Vec::new(),
         tests: probed.into_iter().map(|probed| probed.test).collect(),
-        reach,
+        alike: alike.into_iter().collect(),
+        reach: reach.into_sets(),
         routes,
         points,
         shards: vec![map.ordinals().collect()],
         layout: metamutant.layout.clone(),
     };
     Ok((plan, metamutant))
-}
-
-fn tests_by_mutant(probed: &[Probed], mutants: usize) -> Vec<Vec<TestIndex>> {
-    let mut tests = vec![Vec::new(); mutants];
-    for (index, Probed { test, reached }) in (0..).map(TestIndex).zip(probed) {
-        match reached {
-            Some(reached) => reached.iter().for_each(|mutant| tests[mutant.index()].push(index)),
-            None => {
-                tracing::warn!(
-                    "the probe record of `{}` is damaged, so it runs for every mutant",
-                    test.name
-                );
-                tests.iter_mut().for_each(|tests| tests.push(index));
-            }
-        }
-    }
-    tests
-}
-
-#[cfg(test)]
-mod tests {
-    use mutare_schema::{Company, ProbedTest};
-
-    use super::*;
-
-    #[test]
-    fn a_test_whose_record_is_in_doubt_runs_for_every_mutant() {
-        let test = ProbedTest { name: "t".into(), steps: 0, micros: 0, company: Company::Any };
-        let probed = [Some(vec![Ordinal(1)]), None, Some(vec![])]
-            .map(|reached| Probed { test: test.clone(), reached });
-        assert_eq!(
-            tests_by_mutant(&probed, 2),
-            [vec![TestIndex(1)], vec![TestIndex(0), TestIndex(1)]]
-        );
-    }
 }

@@ -8,16 +8,20 @@ pub enum Shortcut {
     KeepGoing,
     /// The test that killed a mutant in an earlier run is tried first.
     PastKillers,
+    /// A test is not run for a mutant that computes the original's values wherever it reaches it.
+    SameValues,
 }
 
 impl Shortcut {
-    pub const ALL: [Self; 3] = [Self::ForkServer, Self::KeepGoing, Self::PastKillers];
+    pub const ALL: [Self; 4] =
+        [Self::ForkServer, Self::KeepGoing, Self::PastKillers, Self::SameValues];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::ForkServer => "fork-server",
             Self::KeepGoing => "keep-going",
             Self::PastKillers => "past-killers",
+            Self::SameValues => "same-values",
         }
     }
 }

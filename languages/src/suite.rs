@@ -27,6 +27,12 @@ pub trait Suite: Sync {
     /// effect.
     fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError>;
 
+    /// Once every test is probed: the mutants that this one reached, sorted, but only where they
+    /// are certain to do just what the original does.
+    fn alike(&self, _test: &str) -> Vec<Ordinal> {
+        Vec::new()
+    }
+
     /// Once every test is probed: the mutants that select this one besides those it reached
     /// itself, because code that it shares with other tests reached them.
     fn shared_hits(&self, _test: &str) -> Vec<Ordinal> {

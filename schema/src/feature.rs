@@ -3,16 +3,18 @@
 /// A document names those that it uses, so that an older reader refuses it by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Feature {
+    Alike,
     Coverage,
     Leads,
     Policy,
 }
 
 impl Feature {
-    const ALL: [Self; 3] = [Self::Coverage, Self::Leads, Self::Policy];
+    const ALL: [Self; 4] = [Self::Alike, Self::Coverage, Self::Leads, Self::Policy];
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Alike => "alike",
             Self::Coverage => "coverage",
             Self::Leads => "leads",
             Self::Policy => "policy",

@@ -1,10 +1,11 @@
 //! What is useful to know about attempts, but differs from run to run.
 
 use std::fmt;
+use std::num::NonZero;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AttemptId, Document, FieldError, Kind, RunId};
+use crate::{AttemptId, Document, Feature, FieldError, Kind, RunId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notes {
@@ -16,6 +17,10 @@ pub struct Notes {
 impl Document for Notes {
     const KIND: Kind = Kind::Notes;
 
+    fn requires(&self) -> Vec<Feature> {
+        Feature::Alike.when(self.attempts.iter().any(|note| note.alike.is_some()))
+    }
+
     /// Nothing rests on notes, so any that decode will do.
     fn validate(&self) -> Result<(), FieldError> {
         Ok(())
@@ -25,6 +30,9 @@ impl Document for Notes {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Note {
     pub kill: Option<Kill>,
+    /// The tests that reach the mutant with no input that separates it from the original.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alike: Option<NonZero<u32>>,
     /// Why the attempt is unmeasured.
     pub doubt: Option<String>,
     /// Tests whose failure did not repeat, or that failed with the mutant off.

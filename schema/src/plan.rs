@@ -15,6 +15,10 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
     pub run: RunId,
+    /// Sorted. How many tests reach a mutant but are left out of its route, because it computes the
+    /// original's values wherever they evaluate it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub alike: Vec<(Ordinal, u32)>,
     /// What a first look at some mutants showed, in their order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub leads: Vec<Lead>,
@@ -34,6 +38,11 @@ pub struct Plan {
 impl Plan {
     pub fn id(&self) -> PlanId {
         PlanId::of(self)
+    }
+
+    pub fn alike_tests(&self, mutant: Ordinal) -> u32 {
+        let found = self.alike.binary_search_by_key(&mutant, |(mutant, _)| *mutant);
+        found.map_or(0, |position| self.alike[position].1)
     }
 
     /// Whether the plan is sound and is for this manifest. After it, no index is out of range.
@@ -67,7 +76,8 @@ impl Document for Plan {
         let policy = Feature::Policy.when(self.routes.iter().any(by_policy));
         let coverage =
             Feature::Coverage.when(!self.points.is_empty() || !self.layout.unprobed.is_empty());
-        [coverage, Feature::Leads.when(!self.leads.is_empty()), policy].concat()
+        let alike = Feature::Alike.when(!self.alike.is_empty());
+        [alike, coverage, Feature::Leads.when(!self.leads.is_empty()), policy].concat()
     }
 
     fn validate(&self) -> Result<(), FieldError> {
@@ -78,6 +88,8 @@ impl Document for Plan {
             Route::Tests(reach) | Route::KillOnly(reach) => reach.index() < self.reach.len(),
         });
         FieldError::unless(known, "routes", "names a set outside `reach`")?;
+        let sorted = self.alike.is_sorted_by(|one, other| one.0 < other.0);
+        FieldError::unless(sorted, "alike", "is out of order")?;
         let known = self.leads.iter().all(|lead| {
             lead.mutant.index() < self.routes.len()
                 && lead.killer.is_none_or(|test| test.index() < self.tests.len())

@@ -158,6 +158,7 @@ pub fn plan(manifest: &Manifest, shard_size: usize) -> Plan {
     };
     Plan {
         run: manifest.identities().run,
+        alike: Vec::new(),
         leads: Vec::new(),
         reach: vec![vec![TestIndex(0), TestIndex(1)]],
         tests: vec![test("small", Company::Any), test("port", Company::Alone)],
@@ -172,6 +173,7 @@ pub fn notes(manifest: &Manifest) -> Notes {
     let run = manifest.identities().run;
     let note = |(mutant, cause): (&Mutant, Cause)| Note {
         kill: Some(Kill { test: "small".into(), cause, output: "assertion failed\n".into() }),
+        alike: None,
         doubt: (cause == Cause::Time).then(|| "slow with the mutant off too".into()),
         flaky: vec!["port".into()],
         tests: vec!["small".into(), "port".into()],

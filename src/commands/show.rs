@@ -100,6 +100,17 @@ fn write_note(note: &Note, out: &mut dyn Write) -> io::Result<()> {
     if let Some(more @ 1..) = (note.test_count as usize).checked_sub(note.tests.len()) {
         writeln!(out, "  and {more} more")?;
     }
+    match (note.alike, note.test_count, &note.kill) {
+        (Some(alike), 0, _) => writeln!(
+            out,
+            "no test has an input that separates it from the original: it computes the same values in all {alike} that reach it"
+        )?,
+        (Some(alike), _, None) => writeln!(
+            out,
+            "none of those asserts on the difference, and {alike} more reach it with no input that makes one"
+        )?,
+        _ => {}
+    }
     note.flaky.iter().try_for_each(|test| writeln!(out, "flaky: {}", printable_inline(test)))?;
     note.doubt
         .iter()

@@ -72,6 +72,7 @@ impl<'a> Judge<'a> {
         let attempt = AttemptId::new(self.plan.run, mutant.id);
         let mut note = Note {
             kill: None,
+            alike: self.plan.alike_tests(ordinal).try_into().ok(),
             doubt,
             flaky: Vec::new(),
             tests: Vec::new(),

@@ -15,8 +15,12 @@ use super::workspace::{Selection, Setting};
 use super::{paths, tool};
 use crate::{LanguageError, Shortcut, Workshop};
 
-const RUNTIME: &str = include_str!("injected/runtime.rs");
-const FORK_SERVER: &str = include_str!("injected/fork_server.rs");
+/// Its files by name, the root first.
+const RUNTIME: [(&str, &str); 3] = [
+    ("runtime.rs", include_str!("injected/runtime.rs")),
+    ("fork_server.rs", include_str!("injected/fork_server.rs")),
+    ("order.rs", include_str!("injected/order.rs")),
+];
 const METAMUTANT_TREE: &str = "build";
 const SHOWN_ERRORS: usize = 10;
 
@@ -264,15 +268,20 @@ fn compile_runtime(
     lane: &mut Lane,
 ) -> Result<Utf8PathBuf, LanguageError> {
     let controls = control_folder(workshop);
-    let recipe =
-        [RUNTIME, FORK_SERVER, &compiler.version, &compiler.target, controls.as_str()].join("\n");
+    let recipe = [
+        &RUNTIME.map(|(_, code)| code)[..],
+        &[&compiler.version, &compiler.target, controls.as_str()],
+    ]
+    .concat()
+    .join("\n");
     let folder =
         workshop.state.join(format!("runtime-{}", Digest::of_content(recipe.as_bytes()).short()));
-    let (source, library) = (folder.join("runtime.rs"), folder.join("lib__mutare.rlib"));
+    let (source, library) = (folder.join(RUNTIME[0].0), folder.join("lib__mutare.rlib"));
     if !library.exists() {
         std::fs::create_dir_all(&folder)
-            .and_then(|()| std::fs::write(&source, RUNTIME))
-            .and_then(|()| std::fs::write(folder.join("fork_server.rs"), FORK_SERVER))
+            .and_then(|()| {
+                RUNTIME.iter().try_for_each(|(name, code)| std::fs::write(folder.join(name), code))
+            })
             .map_err(LanguageError::io(&source))?;
         let mut rustc = compiler.rustc();
         rustc

@@ -12,6 +12,7 @@ mod project;
     unsafe_code,
     dead_code,
     unreachable_pub,
+    unused_imports,
     reason = "it is compiled on its own, as a library"
 )]
 #[path = "injected/runtime.rs"]

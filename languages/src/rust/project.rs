@@ -134,6 +134,7 @@ impl Surveyed {
             needs = match CargoSuite::collect(
                 builder,
                 &build,
+                blueprint.separations(catalog),
                 blueprint.wiring(catalog),
                 edits,
                 observer,

@@ -49,6 +49,7 @@ fn a_plan_has_no_index_out_of_range_and_its_shards_partition_the_map() {
     let plan = samples::plan(&manifest(6), 3);
     check(&plan, |it| it.reach[0].push(TestIndex(2)), "reach");
     check(&plan, |it| it.routes[0] = Route::Tests(ReachIndex(1)), "routes");
+    check(&plan, |it| it.alike = vec![(Ordinal(1), 1); 2], "alike");
     check(&plan, |it| it.layout.absent = [Ordinal(6)].into(), "layout");
     check(&plan, |it| it.shards[0].push(Ordinal(3)), "shards");
     check(&plan, |it| it.shards[1].push(Ordinal(6)), "shards");

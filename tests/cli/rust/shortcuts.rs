@@ -1,5 +1,7 @@
 //! Each way of saving time, on against off.
 
+use serde_json::{Value, json};
+
 use crate::support::{MUTARE, Ran, Scratch, table};
 
 /// Measures twice, each time from nothing, and leaves the reports in `with` and `without`.
@@ -108,4 +110,24 @@ fn methods_of_one_type_in_two_files_take_one_build_of_trials() {
     scratch.write("project/src/other.rs", "impl crate::Bare { pub fn two() -> Self { Self } }");
     let ran = scratch.mutare("run project -v").exits(0);
     assert_eq!(ran.stderr.matches("trials passed").count(), 2, "{}", ran.stderr);
+}
+
+#[test]
+fn a_test_is_skipped_only_where_the_mutant_is_certain_to_compute_the_same() {
+    let scratch = Scratch::of("sameness");
+    let verdicts = assert_no_verdict_changes(&scratch, "same-values");
+    let report = scratch.report("with");
+    let show = |mutant: &Value| {
+        scratch.mutare(&format!("show {} --out with", mutant["id"].as_str().unwrap())).stdout
+    };
+    let mutants = report["mutants"].as_array().unwrap();
+    let said = |text: &str| {
+        let survivors = mutants.iter().filter(|mutant| mutant["verdict"] == "survived");
+        let told: Vec<_> = survivors.filter(|mutant| show(mutant).contains(text)).collect();
+        table(&json!({ "mutants": told }))
+    };
+    let skipped = said("no test has an input that separates it");
+    let unasserted = said("none of those asserts on the difference");
+    insta::assert_snapshot!("sameness", format!("{skipped}\n{unasserted}"));
+    assert!(!verdicts.contains("no_coverage"), "{verdicts}");
 }

@@ -12,11 +12,14 @@
     any(target_arch = "x86_64", target_arch = "aarch64")
 ))]
 mod fork_server;
+mod order;
 
 use core::ffi::{CStr, c_char, c_int, c_long, c_void};
 use core::iter::FusedIterator;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicPtr, AtomicU8, AtomicU64};
+
+pub use order::order;
 
 /// The value of [`Control::site`] that asks for a probe.
 pub const PROBE: u64 = u64::MAX - 1;

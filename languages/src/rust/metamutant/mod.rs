@@ -10,6 +10,7 @@ mod splice;
 mod stand_in;
 mod thaw;
 mod unmarking;
+mod watches;
 
 pub(super) use blueprint::{Blueprint, Wiring};
 pub(super) use render::MARKER_LINT;
@@ -17,3 +18,4 @@ pub(super) use render::MARKER_LINT;
 pub(super) use render::files as render_files;
 pub(super) use search::{Found, build_as_planned, find_layout};
 pub(super) use thaw::Needs;
+pub(super) use watches::Separations;

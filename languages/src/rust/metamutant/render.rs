@@ -52,6 +52,7 @@ fn file(
         }
     }
     sites.iter().for_each(|site| renderer.switch(site));
+    super::watches::splice(catalog, blueprint, index, &renderer.replaced, &mut renderer.splices);
     renderer.constants(blueprint, thawed, index);
     for mark in marks::spliced(file, blueprint, &sites) {
         for (span, layer, before, after) in marks::wrappings(mark, file.points.number(mark)) {

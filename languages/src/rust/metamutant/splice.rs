@@ -71,6 +71,7 @@ pub(super) enum Layer {
     Condition,
     StatementSwitch,
     ExpressionSwitch,
+    Watch,
     Twins,
 }
 

@@ -74,7 +74,7 @@ impl Control {
         let mut hits = vec![0; self.points];
         self.file.read_exact_at(&mut hits, HEADER_BYTES as u64).ok()?;
         let is_whole = site == PROBE && points == self.points as u64 && self.path.exists();
-        (is_whole && hits.iter().all(|hit| *hit <= 1)).then_some(hits)
+        (is_whole && hits.iter().fold(0, |all, hit| all | hit) <= 1).then_some(hits)
     }
 
     fn header(&self) -> std::io::Result<[u64; WORDS]> {

@@ -1,5 +1,6 @@
 //! The tests of a built workspace, run straight from their executables.
 
+mod alike;
 mod control;
 mod doctests;
 mod edits;
@@ -16,12 +17,13 @@ use camino::Utf8PathBuf;
 use mutare_sandbox::{Links, Overlay, Tree};
 use mutare_schema::{Ordinal, Sighting};
 
+use self::alike::Alike;
 use self::control::Control;
 pub(super) use self::edits::Edits;
 use self::recording::Call;
 use self::runner::CargoRunner;
 use super::builder::{Build, Builder};
-use super::metamutant::Wiring;
+use super::metamutant::{Separations, Wiring};
 use crate::points::Observer;
 use crate::{Group, LanguageError, Runner, Suite, Workshop};
 
@@ -38,6 +40,7 @@ pub(super) struct CargoSuite {
     scratch: Option<Utf8PathBuf>,
     groups: Vec<Group>,
     tests: HashMap<String, Test>,
+    alike: Alike,
     wiring: Vec<Option<Wiring>>,
     observer: Observer,
     strays: Control,
@@ -73,6 +76,7 @@ impl CargoSuite {
     pub(super) fn collect(
         mut builder: Builder,
         build: &Build,
+        separations: Separations,
         wiring: Vec<Option<Wiring>>,
         edits: Edits,
         observer: Observer,
@@ -97,8 +101,9 @@ impl CargoSuite {
         let tests =
             found.into_iter().flatten().flatten().map(|test| (test.name.clone(), test)).collect();
 
-        let strays =
-            Control::for_strays(&control_folder(&workshop), wiring.len() + observer.cells())?;
+        let alike = Alike::new(separations);
+        let record_size = wiring.len() + observer.cells() + alike.cells();
+        let strays = Control::for_strays(&control_folder(&workshop), record_size)?;
         // An executable is at `PROFILE/deps/NAME`, and the folder is beside `PROFILE`.
         let mut executables =
             build.test_executables.iter().filter(|built| !built.target.is_example());
@@ -118,6 +123,7 @@ impl CargoSuite {
             most_at_once,
             scratch,
             groups,
+            alike,
             tests,
             wiring,
             observer,
@@ -137,12 +143,13 @@ impl CargoSuite {
 
     /// How many bytes a probe can set.
     fn record_size(&self) -> usize {
-        self.wiring.len() + self.observer.cells()
+        self.wiring.len() + self.observer.cells() + self.alike.cells()
     }
 
     /// The mutants that a test's probe reached. The points are kept for later.
     fn read_probe(&self, test: &str, hits: Option<Vec<u8>>) -> Option<Vec<Ordinal>> {
         self.observer.note(test, hits.as_deref().map(numbers_set));
+        self.alike.note(test, hits.as_deref(), &self.wiring);
         hits.map(|hits| self.mutants_at(&hits))
     }
 
@@ -181,6 +188,10 @@ impl Suite for CargoSuite {
         Ok(self.mutants_at(&self.strays.hits().unwrap_or_else(|| vec![1; self.wiring.len()])))
     }
 
+    fn alike(&self, test: &str) -> Vec<Ordinal> {
+        self.alike.in_test(test)
+    }
+
     fn shared_hits(&self, _test: &str) -> Vec<Ordinal> {
         self.edits.ordinals().collect()
     }
@@ -195,7 +206,7 @@ impl Suite for CargoSuite {
 }
 
 fn numbers_set(hits: &[u8]) -> Vec<u64> {
-    (0..).zip(hits).filter(|(_, hit)| **hit != 0).map(|(number, _)| number).collect()
+    memchr::memchr_iter(1, hits).map(|number| number as u64).collect()
 }
 
 pub(super) fn control_folder(workshop: &Workshop) -> Utf8PathBuf {

@@ -7,7 +7,9 @@ mod constants;
 mod crawl;
 mod inference;
 mod macro_arguments;
+mod quiet;
 mod seating;
+mod separation;
 mod walk;
 
 use mutare_schema::Reason;
@@ -15,6 +17,7 @@ use mutare_schema::Reason;
 pub(super) use catalog::Catalog;
 pub(super) use constants::{Constant, Form, Value};
 pub(super) use inference::words;
+pub(super) use separation::Watch;
 
 use super::points::Points;
 use super::syntax::{Change, Source, Span};
@@ -28,6 +31,8 @@ pub(super) struct File {
     pub(super) points: Points,
     /// Each distinct run of `#[cfg]` attributes that an edit stands under.
     pub(super) conditions: Vec<String>,
+    /// How many distinct watches its edits name.
+    pub(super) watches: u32,
 }
 
 /// Code that runs at run time, and that the compiler checks as one piece.
@@ -83,6 +88,8 @@ pub(super) struct Edit {
     pub(super) left_out: Option<Reason>,
     /// `None` in code that the compiler evaluates.
     pub(super) home: Option<Home>,
+    /// It changes nothing unless one of these shows one of its orders. Empty if that is not known.
+    pub(super) separation: Vec<(Watch, separation::Orders)>,
 }
 
 /// How an edit sits behind a switch.

@@ -12,8 +12,9 @@ use syn::{Attribute, Expr};
 
 use super::inference::ConcreteFunctions;
 use super::macro_arguments::MacroArguments;
+use super::quiet::Quiet;
 use super::seating::Surroundings;
-use super::{Body, Constant, Edit, File, constants};
+use super::{Body, Constant, Edit, File, constants, separation};
 use crate::rust::operators::{FAMILIES, Node, Noise, OwnNames, Place};
 use crate::rust::points::Points;
 use crate::rust::syntax::{Source, attributes};
@@ -27,6 +28,7 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
         noise: &noise,
         macros: &macros,
         functions: &functions,
+        quiet: Quiet::of(tree, &source.text),
         names: Vec::new(),
         marks: Vec::new(),
         returned: HashSet::new(),
@@ -40,7 +42,8 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
     walk.attributes(&tree.attrs);
     tree.items.iter().for_each(|item| walk.visit_item(item));
     let Walk { bodies, constants, edits, points, conditions, .. } = walk;
-    File { source, bodies, constants, edits, points, conditions }
+    let watches = separation::count(&edits);
+    File { watches, source, bodies, constants, edits, points, conditions }
 }
 
 struct Walk<'a> {
@@ -50,6 +53,7 @@ struct Walk<'a> {
     noise: &'a Noise<'a>,
     macros: &'a MacroArguments,
     functions: &'a ConcreteFunctions,
+    quiet: Quiet,
     /// The path of the item that the walk is in.
     names: Vec<String>,
     marks: Vec<Mark>,
@@ -110,6 +114,7 @@ impl<'a> Walk<'a> {
         };
         for proposal in FAMILIES.iter().flat_map(|family| family(node, &place)) {
             let home = self.around.home(self.text, node, &proposal);
+            let separation = separation::of(node, &proposal, self.text, &self.quiet);
             let condition = self.condition();
             let changes = proposal.changes.into_iter().map(|change| match self.knows_its_lines {
                 true => change.keeping_lines(self.text),
@@ -123,6 +128,7 @@ impl<'a> Walk<'a> {
                 condition,
                 left_out: self.around.left_out,
                 home,
+                separation,
             });
         }
     }

@@ -1,0 +1,141 @@
+//! The values at which a mutant and the original part ways, where that is certain.
+//!
+//! A probe watches comparisons, and records how their operands were ordered. A test that showed
+//! none of the orders that separate a mutant runs exactly as it does without it.
+
+use std::collections::HashSet;
+
+use syn::{BinOp, Expr, ExprBinary, UnOp};
+
+use super::Edit;
+use super::inference::words;
+use super::quiet::Quiet;
+use crate::rust::operators::{Node, Proposal};
+use crate::rust::syntax::Span;
+
+/// A comparison, or a flag, which is compared with `true`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Watch {
+    pub(crate) whole: Span,
+    pub(crate) operator: Option<Span>,
+}
+
+/// A set of bits, in the order of a watch's cells in the runtime.
+pub(crate) type Orders = u8;
+const LESS: Orders = 1;
+const EQUAL: Orders = 2;
+const GREATER: Orders = 4;
+/// The operands are not primitives, so the operator is somebody's code, or they have no order.
+const UNKNOWN: Orders = 8;
+
+/// Empty if nothing is known of the mutant.
+pub(super) fn of(
+    node: Node,
+    proposal: &Proposal,
+    text: &str,
+    quiet: &Quiet,
+) -> Vec<(Watch, Orders)> {
+    let mut found = Vec::new();
+    let mut when = |expr, value| orders_that_give(expr, value, quiet, &mut found);
+    let [first, ..] = &proposal.changes[..] else { return Vec::new() };
+    let is_known = match (node, proposal.operator) {
+        (Node::Condition(test), "condition" | "match_guard") => {
+            first.text.trim().parse().is_ok_and(|forced: bool| when(test, !forced))
+        }
+        (Node::Expression(Expr::Binary(lazy)), "logical" | "logical_operand") => {
+            // An operand matters only when it settles the whole.
+            let settling = matches!(lazy.op, BinOp::Or(_));
+            let drops_the_left = first.span.start == Span::of(&lazy.left).start;
+            match proposal.operator {
+                "logical" => when(&lazy.left, settling) && when(&lazy.right, settling),
+                _ if drops_the_left => when(&lazy.left, settling),
+                _ => when(&lazy.right, settling),
+            }
+        }
+        (Node::Expression(Expr::Binary(binary)), "relational") => {
+            let token = Span::of(&binary.op);
+            let new = proposal.changes.iter().find(|change| change.span == token);
+            let differing =
+                orders_of(token.text(text)).zip(new.and_then(|it| orders_of(it.text.trim())));
+            let moves_the_boundary = differing.is_some_and(|(old, new)| old ^ new == EQUAL);
+            found.push((Watch::of(binary), EQUAL | UNKNOWN));
+            moves_the_boundary && can_be_borrowed_together(binary, text)
+        }
+        _ => false,
+    };
+    if is_known { found } else { Vec::new() }
+}
+
+pub(super) fn count(edits: &[Edit]) -> u32 {
+    let watches = edits.iter().flat_map(|edit| &edit.separation).map(|(watch, _)| watch);
+    watches.collect::<HashSet<_>>().len() as u32
+}
+
+impl Watch {
+    fn of(comparison: &ExprBinary) -> Self {
+        let whole = Span::of(&comparison.left).join(Span::of(&comparison.right));
+        Self { whole, operator: Some(Span::of(&comparison.op)) }
+    }
+}
+
+/// Adds orders of which one is recorded whenever `expr` gives `value`. False if leaving `expr` out
+/// might change anything but the value.
+fn orders_that_give(
+    expr: &Expr,
+    value: bool,
+    quiet: &Quiet,
+    found: &mut Vec<(Watch, Orders)>,
+) -> bool {
+    let (watch, when_true) = match expr {
+        Expr::Paren(inner) => return orders_that_give(&inner.expr, value, quiet, found),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => {
+            return orders_that_give(&unary.expr, !value, quiet, found);
+        }
+        Expr::Binary(lazy) if matches!(lazy.op, BinOp::And(_) | BinOp::Or(_)) => {
+            let start = found.len();
+            let is_quiet = orders_that_give(&lazy.left, value, quiet, found);
+            // Then it is always the right operand that gives the value.
+            if value == matches!(lazy.op, BinOp::And(_)) {
+                found[start..].iter_mut().for_each(|(_, orders)| *orders = UNKNOWN);
+            }
+            return is_quiet && orders_that_give(&lazy.right, value, quiet, found);
+        }
+        Expr::Binary(binary) if quiet.is(&binary.left) && quiet.is(&binary.right) => {
+            let symbol = quote::ToTokens::to_token_stream(&binary.op).to_string();
+            let Some(orders) = orders_of(&symbol) else { return false };
+            (Watch::of(binary), orders)
+        }
+        Expr::Path(_) | Expr::Field(_) if quiet.is(expr) => {
+            (Watch { whole: Span::of(expr), operator: None }, EQUAL)
+        }
+        _ => return false,
+    };
+    let orders = if value { when_true } else { (LESS | EQUAL | GREATER) ^ when_true };
+    found.push((watch, orders | UNKNOWN));
+    true
+}
+
+/// The orders for which a comparison is true.
+fn orders_of(symbol: &str) -> Option<Orders> {
+    Some(match symbol {
+        "<" => LESS,
+        "<=" => LESS | EQUAL,
+        "==" => EQUAL,
+        "!=" => LESS | GREATER,
+        ">=" => EQUAL | GREATER,
+        ">" => GREATER,
+        _ => return None,
+    })
+}
+
+/// A watch holds a reference to the left operand while it evaluates the right, which may not then
+/// change it or wait. Only the compiler knows, and this spares it the question.
+fn can_be_borrowed_together(comparison: &ExprBinary, text: &str) -> bool {
+    let right = Span::of(&comparison.right).text(text);
+    let is_a_value = matches!(
+        &*comparison.left,
+        Expr::Binary(_) | Expr::Call(_) | Expr::Cast(_) | Expr::Lit(_) | Expr::MethodCall(_)
+    );
+    let only_reads = !right.replace(".len()", "").contains(['(', '{', '!']);
+    (is_a_value || only_reads) && words(right).all(|word| word != "await")
+}
