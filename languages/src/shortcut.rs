@@ -4,6 +4,8 @@
 pub enum Shortcut {
     /// A test's process is forked from one that stopped before `main`.
     ForkServer,
+    /// A sandbox that is used again keeps what the compiler needs to rebuild only what changed.
+    Incremental,
     /// A build that is meant to fail goes on with the packages that it still can.
     KeepGoing,
     /// The test that killed a mutant in an earlier run is tried first.
@@ -13,12 +15,13 @@ pub enum Shortcut {
 }
 
 impl Shortcut {
-    pub const ALL: [Self; 4] =
-        [Self::ForkServer, Self::KeepGoing, Self::PastKillers, Self::SameValues];
+    pub const ALL: [Self; 5] =
+        [Self::ForkServer, Self::Incremental, Self::KeepGoing, Self::PastKillers, Self::SameValues];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::ForkServer => "fork-server",
+            Self::Incremental => "incremental",
             Self::KeepGoing => "keep-going",
             Self::PastKillers => "past-killers",
             Self::SameValues => "same-values",

@@ -12,7 +12,7 @@ use super::compiler::Compiler;
 use super::metamutant::MARKER_LINT;
 use super::suite::control_folder;
 use super::workspace::{Selection, Setting};
-use super::{paths, tool};
+use super::{history, paths, tool};
 use crate::{LanguageError, Shortcut, Workshop};
 
 /// Its files by name, the root first.
@@ -32,6 +32,7 @@ pub(super) struct Builder {
     /// What one run of Cargo may use.
     pub(super) limits: Limits,
     tree_name: String,
+    is_incremental: bool,
     runtime: Utf8PathBuf,
     /// Made by the first build, so that a kept one is not first put back to the original.
     tree: Option<Tree>,
@@ -65,6 +66,7 @@ impl Builder {
             selection: selection.clone(),
             limits: Limits::default(),
             tree_name: METAMUTANT_TREE.to_owned(),
+            is_incremental: history::builds_incrementally(workshop),
             runtime,
             tree: None,
             overlay: Overlay::new(),
@@ -85,6 +87,7 @@ impl Builder {
             selection: self.selection.clone(),
             limits: Limits::default(),
             tree_name: name.to_owned(),
+            is_incremental: true,
             runtime: self.runtime.clone(),
             tree: None,
             overlay: Overlay::new(),
@@ -210,7 +213,7 @@ impl Builder {
             .args(self.selection.package_flags())
             .env("CARGO_TARGET_DIR", self.workshop.state.join("target"))
             .env("CARGO_BUILD_BUILD_DIR", self.workshop.state.join("target"))
-            .env("CARGO_INCREMENTAL", if self.tree_name == METAMUTANT_TREE { "0" } else { "1" })
+            .env("CARGO_INCREMENTAL", if self.is_incremental { "1" } else { "0" })
             .env(
                 "CARGO_ENCODED_RUSTFLAGS",
                 flags(

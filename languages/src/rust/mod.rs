@@ -2,6 +2,7 @@
 
 mod builder;
 mod compiler;
+mod history;
 mod metamutant;
 mod operators;
 mod paths;

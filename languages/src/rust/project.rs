@@ -93,6 +93,9 @@ impl Program for Surveyed {
         policy: &Policy,
         layout: Option<&Layout>,
     ) -> Result<Metamutant, LanguageError> {
+        if layout.is_none() {
+            super::history::note_a_search(workshop)?;
+        }
         let Self { selection, members, setting, .. } = self;
         let narrow = selection.narrowed_to(&self.files_in_scope(), members, setting, workshop)?;
         match narrow.map(|narrow| self.build_for(&narrow, workshop, policy, layout)) {

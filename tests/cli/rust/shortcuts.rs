@@ -131,3 +131,25 @@ fn a_test_is_skipped_only_where_the_mutant_is_certain_to_compute_the_same() {
     insta::assert_snapshot!("sameness", format!("{skipped}\n{unasserted}"));
     assert!(!verdicts.contains("no_coverage"), "{verdicts}");
 }
+
+#[test]
+fn a_sandbox_that_rebuilds_only_what_changed_gives_the_verdicts_of_a_new_one() {
+    let library = |first: &str| {
+        format!(
+            "pub struct Bare; pub fn make() -> Bare {{ Bare }}
+             pub fn first(n: u32) -> u32 {{ {first} }}
+             #[cfg(windows)] pub fn elsewhere() -> bool {{ true }}
+             pub fn second(n: u32) -> u32 {{ n + 2 }}
+             #[test] fn it() {{ first(1); assert_eq!(second(1), 3) }}"
+        )
+    };
+    let scratch = Scratch::of_library("");
+    // Each edit gives the switches of `second` other numbers.
+    for first in ["n", "n + 1", "n * 3 + 1"] {
+        scratch.write("project/src/lib.rs", library(first));
+        scratch.mutare("run project --out with").exits(0);
+    }
+    assert!(scratch.files("cache").keys().any(|path| path.ends_with("dep-graph.bin")));
+    scratch.mutare("run project --out without --fresh --without incremental").exits(0);
+    scratch.assert_same_report("with", "without");
+}

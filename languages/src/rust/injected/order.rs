@@ -4,7 +4,7 @@ use core::any::type_name;
 use core::cmp::Ordering;
 use core::sync::atomic::Ordering::Relaxed;
 
-use super::{PROBE, control};
+use super::{ATTENDED, PROBE, control};
 
 /// Any two types will do, so that a watch compiles wherever the comparison does.
 pub fn order<'l, 'r, L: ?Sized, R: ?Sized>(
@@ -22,7 +22,7 @@ pub fn order<'l, 'r, L: ?Sized, R: ?Sized>(
 
 #[inline(never)]
 extern "C" fn is_a_probe() -> bool {
-    control().site.load(Relaxed) == PROBE
+    ATTENDED.load(Relaxed) == PROBE && control().site.load(Relaxed) == PROBE
 }
 
 /// The name of any type but a primitive has a path or a sign in it.

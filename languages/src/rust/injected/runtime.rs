@@ -48,6 +48,14 @@ pub struct Control {
 
 static CONTROL: AtomicPtr<Control> = AtomicPtr::new(core::ptr::null_mut());
 
+/// This process's own copy of [`Control::site`], so that an idle switch follows no pointer. A fork
+/// server passes it on unset, as it runs no switch.
+static ATTENDED: AtomicU64 = AtomicU64::new(EVERY_SITE);
+
+/// In a probe, and until the control file has been read.
+const EVERY_SITE: u64 = PROBE;
+const NO_POINT: u32 = u32::MAX;
+
 /// In force where there is no control file, as in a build script.
 static IDLE: Control = Control {
     site: AtomicU64::new(NO_SITE),
@@ -65,20 +73,20 @@ static IDLE: Control = Control {
 /// Marks `site` as reached, and says which of its branches to take. Zero is the original.
 #[inline(never)]
 pub extern "C" fn at(site: u32) -> u32 {
-    let control = control();
-    control.record(site);
-    control.branch_at(site)
+    if is_idle_at(site) { 0 } else { consult(site, site) }
 }
 
 /// As [`at`], for a site whose mutants are reached at points of their own.
 #[inline(never)]
 pub extern "C" fn pick(site: u32) -> u32 {
-    control().branch_at(site)
+    if is_idle_at(site) { 0 } else { consult(site, NO_POINT) }
 }
 
 #[inline(never)]
 pub extern "C" fn reach(point: u32) {
-    control().record(point);
+    if ATTENDED.load(Relaxed) == EVERY_SITE {
+        consult(NO_POINT, point);
+    }
 }
 
 /// Records the value of a condition: true at `point`, and false at the next.
@@ -183,6 +191,24 @@ impl Control {
             hit.store(1, Relaxed);
         }
     }
+}
+
+#[inline(always)]
+fn is_idle_at(site: u32) -> bool {
+    let attended = ATTENDED.load(Relaxed);
+    attended != u64::from(site) && attended != EVERY_SITE
+}
+
+#[cold]
+#[inline(never)]
+extern "C" fn consult(site: u32, point: u32) -> u32 {
+    let control = control();
+    // Only a change is written, so that the threads of a probe can share the cache line.
+    if control.site.load(Relaxed) != ATTENDED.load(Relaxed) {
+        ATTENDED.store(control.site.load(Relaxed), Relaxed);
+    }
+    control.record(point);
+    control.branch_at(site)
 }
 
 #[inline(always)]
