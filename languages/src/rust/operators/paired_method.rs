@@ -2,7 +2,7 @@
 
 use syn::Expr;
 
-use super::{Node, Place, Proposal, Seat};
+use super::{Node, Place, Proposal, Risk, Seat};
 use crate::rust::syntax::Span;
 
 const PAIRS: &[(&str, &str)] = &[
@@ -56,7 +56,8 @@ pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     let swap_within = |pairs: &[(&'static str, &'static str)]| {
         let mut both_ways = pairs.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
         let (_, other) = both_ways.find(|(one, _)| name == one)?;
-        Some(Proposal::new("paired_method", Span::of(name), other))
+        // Many types have only one of a pair. Leaving that for the switch to show costs a build.
+        Some(Proposal::new("paired_method", Span::of(name), other).risking(Risk::Unknown))
     };
     // With no argument, `take` is the method of `Option` or `Cell`.
     let adapter = swap_within(ADAPTER_PAIRS).filter(|_| has_arguments);

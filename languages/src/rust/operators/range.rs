@@ -2,15 +2,18 @@
 
 use syn::{Expr, RangeLimits};
 
-use super::{Node, Place, Proposal, Seat};
+use super::{Node, Place, Proposal, Risk, Seat};
 use crate::rust::syntax::Span;
 
-pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Expression(Expr::Range(range)) = node else { return Vec::new() };
     let other = match range.limits {
         RangeLimits::HalfOpen(_) if range.end.is_none() => return Vec::new(),
         RangeLimits::HalfOpen(_) => "..=",
         RangeLimits::Closed(_) => "..",
     };
-    vec![Proposal::new("range", Span::of(&range.limits), other).seated(Seat::Body)]
+    // Elsewhere the other kind of range is often the wrong type.
+    let takes_either = matches!(place.parent, Some(Expr::ForLoop(_) | Expr::Index(_)));
+    let risk = if takes_either { Risk::None } else { Risk::Unknown };
+    vec![Proposal::new("range", Span::of(&range.limits), other).seated(Seat::Body).risking(risk)]
 }
