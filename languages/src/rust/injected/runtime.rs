@@ -1,8 +1,8 @@
 //! The library that a metamutant calls. It is compiled on its own, with no dependency but libc,
 //! so that crates without `std` can use it.
 //!
-//! It shares a control file with mutare: a [`Control`], then one byte for each mutant and each
-//! cell of coverage, which a probe sets when it reaches that point.
+//! It shares a control file with mutare: a [`Control`], then one byte for each mutant, each cell
+//! of coverage and each order of a watched comparison, which a probe sets when it gets there.
 
 #![cfg_attr(not(test), no_std)]
 
@@ -84,15 +84,13 @@ pub extern "C" fn pick(site: u32) -> u32 {
 
 #[inline(never)]
 pub extern "C" fn reach(point: u32) {
-    if ATTENDED.load(Relaxed) == EVERY_SITE {
-        consult(NO_POINT, point);
-    }
+    record(point);
 }
 
 /// Records the value of a condition: true at `point`, and false at the next.
 #[inline(never)]
 pub extern "C" fn test(point: u32, value: bool) -> bool {
-    control().record(point + u32::from(!value));
+    record(point + u32::from(!value));
     value
 }
 
@@ -106,7 +104,7 @@ pub extern "C" fn trace(point: u32, value: bool, way: &mut u32, weight: u32) -> 
 /// Records the way that a decision went, among those that start at `first`.
 #[inline(never)]
 pub extern "C" fn finish(first: u32, outcome: bool, way: u32) -> bool {
-    control().record(first + way);
+    record(first + way);
     outcome
 }
 
@@ -197,6 +195,13 @@ impl Control {
 fn is_idle_at(site: u32) -> bool {
     let attended = ATTENDED.load(Relaxed);
     attended != u64::from(site) && attended != EVERY_SITE
+}
+
+#[inline(always)]
+fn record(point: u32) {
+    if ATTENDED.load(Relaxed) == EVERY_SITE {
+        consult(NO_POINT, point);
+    }
 }
 
 #[cold]
