@@ -1,6 +1,7 @@
 //! Verdicts on Rust projects.
 
 mod edits;
+mod hosts;
 mod noise;
 mod referee;
 mod selection;
