@@ -1,5 +1,6 @@
 //! From a folder to a manifest and a plan: find mutants, build, probe, split into shards.
 
+mod baseline;
 mod checkout;
 mod error;
 mod floor;

@@ -15,7 +15,10 @@ pub(crate) fn find_loners(
     budgets: &Budgets,
     probed: &mut [Probed],
 ) -> Result<(), LanguageError> {
-    let is_needed = |it: &Probed| it.reached.as_ref().is_none_or(|reached| !reached.is_empty());
+    let is_needed = |it: &Probed| {
+        it.reached.as_ref().is_none_or(|reached| !reached.is_empty())
+            || !floor.suite().shared_hits(&it.test.name).is_empty()
+    };
     let is_in_doubt = |it: &Probed| it.test.company == Company::Any && is_needed(it);
     let doubted =
         (0..probed.len()).filter(|&index| floor.jobs() > 1 && is_in_doubt(&probed[index]));

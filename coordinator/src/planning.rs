@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use mutare_languages::{Metamutant, Shortcut};
 use mutare_schema::{Ordinal, Plan, Route, Sighting, Verdict};
 
-use crate::probe::{Probed, Prober};
+use crate::baseline::Baseline;
+use crate::probe::Probed;
 use crate::reach::Reach;
-use crate::{Checkout, Floor, PlanError, Progress, quarantine};
+use crate::{Checkout, PlanError, Progress};
 
 /// The plan has one shard. The metamutant is returned so that this process need not build again.
 pub fn plan(
@@ -15,15 +16,8 @@ pub fn plan(
     jobs: usize,
     progress: &dyn Progress,
 ) -> Result<(Plan, Metamutant), PlanError> {
-    let (map, policy) = (&checkout.manifest.map, &checkout.manifest.policy);
-    progress.phase("Building", None);
-    let mut metamutant = checkout.program.build(&checkout.workshop, policy, None)?;
-    let excluded = |it| Some((it, Verdict::Excluded(checkout.manifest.excludes(&map[it])?)));
-    metamutant.settled.extend(map.ordinals().filter_map(excluded));
-    let floor = Floor::new(metamutant.suite.as_ref(), jobs)?;
-    let mut probed = Prober { floor: &floor, budgets: policy.budgets, progress }
-        .probe(&quarantine::without(&policy.quarantine, metamutant.suite.groups()))?;
-    drop(floor);
+    let map = &checkout.manifest.map;
+    let (metamutant, mut probed) = Baseline { checkout, jobs, progress }.establish()?;
     let mut alike = BTreeMap::<Ordinal, u32>::new();
     for Probed { test, reached } in &mut probed {
         if let Some(reached) = reached {
@@ -39,7 +33,8 @@ pub fn plan(
     }
 
     let names: Vec<_> = probed.iter().map(|probed| probed.test.name.as_str()).collect();
-    let mut points = metamutant.suite.sightings(&names);
+    let is_marked = !metamutant.layout.untouched;
+    let mut points = if is_marked { metamutant.suite.sightings(&names) } else { Vec::new() };
     points.resize(map.point_count(), Sighting::NotInstrumented);
 
     let strays: BTreeSet<Ordinal> = metamutant.suite.stray_hits()?.into_iter().collect();

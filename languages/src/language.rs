@@ -85,6 +85,11 @@ pub trait Program {
     /// The source files that the survey found within the scope.
     fn files_in_scope(&self) -> Vec<RelPath>;
 
+    /// Whether it can build an [untouched](Layout::untouched) layout, unlike the one that it finds.
+    fn can_be_left_untouched(&self) -> bool {
+        false
+    }
+
     /// Builds the metamutant: as `layout` says, or else by finding a layout that builds.
     fn build(
         &self,

@@ -121,6 +121,9 @@ pub struct Layout {
     /// Instrumentation for points that does not compile, as the language numbers it.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub unprobed: BTreeSet<u32>,
+    /// Whether the source is built just as it is, because a test notices any instrumentation.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untouched: bool,
 }
 
 /// A guess that only saves time.

@@ -31,6 +31,7 @@ pub(super) struct Builder {
     pub(super) selection: Selection,
     /// What one run of Cargo may use.
     pub(super) limits: Limits,
+    pub(super) takes_no_overlay: bool,
     tree_name: String,
     is_incremental: bool,
     runtime: Utf8PathBuf,
@@ -65,6 +66,7 @@ impl Builder {
             compiler,
             selection: selection.clone(),
             limits: Limits::default(),
+            takes_no_overlay: false,
             tree_name: METAMUTANT_TREE.to_owned(),
             is_incremental: history::builds_incrementally(workshop),
             runtime,
@@ -86,6 +88,7 @@ impl Builder {
             compiler: self.compiler.clone(),
             selection: self.selection.clone(),
             limits: Limits::default(),
+            takes_no_overlay: false,
             tree_name: name.to_owned(),
             is_incremental: true,
             runtime: self.runtime.clone(),
@@ -143,6 +146,7 @@ impl Builder {
         subcommand: &str,
         arguments: &[&str],
     ) -> Result<Build, LanguageError> {
+        overlay.retain(|_, _| !self.takes_no_overlay);
         // The build is elsewhere, but tests take it for granted that they can write here.
         if self.workshop.mirror.root().join("target").symlink_metadata().is_err() {
             overlay.extend(RelPath::new("target/.keep").map(|path| (path, Vec::new())));

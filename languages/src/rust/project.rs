@@ -87,6 +87,10 @@ impl Program for Surveyed {
         self.catalog.files.iter().map(|file| file.source.path.clone()).collect()
     }
 
+    fn can_be_left_untouched(&self) -> bool {
+        true
+    }
+
     fn build(
         &self,
         workshop: &Workshop,
@@ -121,6 +125,7 @@ impl Surveyed {
         let mut needs = Needs::NamedIn(String::new());
         loop {
             let mut builder = Builder::new(workshop, selection, &self.setting)?;
+            builder.takes_no_overlay = layout.is_some_and(|layout| layout.untouched);
             let Found { blueprint, build, settled, observer } = match layout {
                 Some(layout) => metamutant::build_as_planned(
                     catalog,

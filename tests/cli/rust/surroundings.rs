@@ -53,3 +53,26 @@ fn a_log_hears_from_a_run_that_waits_before_it_builds() {
     mutare.kill().and_then(|()| mutare.wait()).unwrap();
     assert!(has_spoken);
 }
+
+#[test]
+fn tests_of_columns_and_of_their_own_source_get_the_verdicts_of_plain_edits() {
+    let scratch = Scratch::of_library(
+        "pub fn killed_by_a_column() -> ! { let _ = true; panic!(\"{}\", column!()) }
+         pub fn killed_by_its_text() -> bool { false }
+         pub fn survived() -> bool { true }
+         #[cfg(any())] pub fn excluded() -> bool { true }\n",
+    );
+    scratch.write(
+        "project/tests/tidy.rs",
+        r#"#[test] #[should_panic(expected = "63")] fn column() { subject::killed_by_a_column() }
+           #[test] fn text() {
+               let source = std::fs::read_to_string("src/lib.rs").unwrap();
+               assert_eq!(source, include_str!("../src/lib.rs"));
+               assert!(source.contains("text() -> bool { false }") && source.ends_with("}\n"));
+           }"#,
+    );
+    scratch.mutare("plan project --store store").exits(0).says("passes only without switches");
+    scratch.mutare("work project --store store").exits(0);
+    scratch.reduce("store").exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 4);
+}

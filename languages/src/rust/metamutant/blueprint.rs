@@ -90,6 +90,7 @@ impl Blueprint {
         Layout {
             wide: self.seated(Seat::Wide),
             absent: self.seated(Seat::Absent),
+            untouched: false,
             unprobed: match &self.marks {
                 Marks::AllBut(dropped) => dropped.clone(),
                 Marks::None => BTreeSet::new(),

@@ -1,0 +1,62 @@
+//! A build whose tests all pass.
+
+use mutare_languages::{Group, Metamutant};
+use mutare_schema::{Layout, Verdict};
+
+use crate::probe::{Probed, Prober};
+use crate::{Checkout, Floor, PlanError, Progress, quarantine};
+
+pub(crate) struct Baseline<'a> {
+    pub(crate) checkout: &'a Checkout,
+    pub(crate) jobs: usize,
+    pub(crate) progress: &'a dyn Progress,
+}
+
+impl Baseline<'_> {
+    /// A test that reads its own source or its columns notices the switches. If it passes without
+    /// them, there are none, and each mutant is a plain edit.
+    pub(crate) fn establish(&self) -> Result<(Metamutant, Vec<Probed>), PlanError> {
+        let Checkout { manifest, program, .. } = self.checkout;
+        let mut switched = self.build(None)?;
+        let excluded = |it| Some((it, Verdict::Excluded(manifest.excludes(&manifest.map[it])?)));
+        switched.settled.extend(manifest.map.ordinals().filter_map(excluded));
+        let red = match self.probe(&switched, |_| true) {
+            Err(PlanError::RedBaseline { test, .. }) if program.can_be_left_untouched() => test,
+            probed => return Ok((switched, probed?)),
+        };
+
+        let Metamutant { settled, suite, .. } = switched;
+        drop(suite);
+        let absent = manifest.map.ordinals().collect();
+        let layout = Layout { absent, untouched: true, ..Layout::default() };
+        let built = self.build(Some(&layout))?;
+        let untouched = Metamutant { settled, layout, ..built };
+        // Most likely it simply fails, and then the rest need not run again.
+        self.probe(&untouched, |group| group.ways.iter().flatten().any(|test| *test == red))?;
+        let probed = self.probe(&untouched, |_| true)?;
+        tracing::warn!(
+            "`{red}` passes only without switches in the source, as a test of columns or formatting \
+             does, so every mutant needs a build of its own; to do without that test, give \
+             `-- --skip NAME` or put it in quarantine"
+        );
+        Ok((untouched, probed))
+    }
+
+    fn build(&self, layout: Option<&Layout>) -> Result<Metamutant, PlanError> {
+        let Checkout { manifest, program, workshop, .. } = self.checkout;
+        self.progress.phase("Building", None);
+        Ok(program.build(workshop, &manifest.policy, layout)?)
+    }
+
+    fn probe(
+        &self,
+        built: &Metamutant,
+        is_wanted: impl Fn(&Group) -> bool,
+    ) -> Result<Vec<Probed>, PlanError> {
+        let policy = &self.checkout.manifest.policy;
+        let mut groups = quarantine::without(&policy.quarantine, built.suite.groups());
+        groups.retain(is_wanted);
+        let floor = Floor::new(built.suite.as_ref(), self.jobs)?;
+        Prober { floor: &floor, budgets: policy.budgets, progress: self.progress }.probe(&groups)
+    }
+}
