@@ -11,7 +11,8 @@ use walkdir::{DirEntry, WalkDir};
 use crate::rust::paths::tidy;
 
 /// The next string after one of these is a path from the file's folder, or from the package's.
-const FILE_MARKERS: &[&str] = &["include!", "include_bytes!", "include_str!", "#[path", ", path"];
+const FILE_MARKERS: &[&str] =
+    &["include!", "include_bytes!", "include_str!", "#[path", ", path = "];
 const PACKAGE_MARKER: &str = "\"CARGO_MANIFEST_DIR\"";
 const PROGRAM_SIGNS: &[&str] = &["Command", "cmd", "escargot", "rexpect"];
 const GIT_SIGNS: &[&str] = &["\"git", ".git\"", ".git/", "git_", "git2", "gix"];
@@ -67,6 +68,7 @@ fn is_in_the_package(entry: &DirEntry) -> bool {
     let is_apart = || {
         name.starts_with('.')
             || name == "node_modules"
+            || name == "target" && entry.depth() == 1
             || ["Cargo.toml", "CACHEDIR.TAG"].iter().any(|it| entry.path().join(it).exists())
     };
     entry.depth() == 0 || !entry.file_type().is_dir() || !is_apart()
