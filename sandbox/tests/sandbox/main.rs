@@ -4,6 +4,7 @@ mod children;
 mod orphans;
 mod placement;
 mod project;
+mod repositories;
 mod sessions;
 mod snapshots;
 mod trees;

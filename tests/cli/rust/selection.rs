@@ -13,8 +13,10 @@ fn dependents_are_tested_and_other_packages_are_built_only_for_their_features() 
     };
     run("project -p base --out named").says("the tests of user count too");
     assert_named_verdicts(&scratch.report("named"), 1);
-    run("project/base --out inside");
-    scratch.assert_same_report("named", "inside");
+    for the_same in ["project/base", "project -p ba*"] {
+        run(&format!("{the_same} --out same"));
+        scratch.assert_same_report("named", "same");
+    }
 
     run("project -p base --test-package base");
     assert_eq!(scratch.report("mutare.out")["totals"]["survived"], 1);

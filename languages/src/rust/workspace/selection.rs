@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cargo_metadata::{Metadata, Package};
-use mutare_schema::BuildOptions;
+use mutare_schema::{BuildOptions, Wildcard};
 
 use super::TestArguments;
 use super::members::{Members, Names};
@@ -34,7 +34,7 @@ impl Selection {
         members: &Members,
         starts_in_a_member: bool,
     ) -> Result<Self, LanguageError> {
-        let named = |key| given.get(key).map(|names| names.iter().cloned().collect::<Names>());
+        let named = |key| given.get(key).map(|names| matching(names, &members.names()));
         let mutated = match named(PACKAGE) {
             _ if given.contains_key(WORKSPACE) => members.names(),
             Some(chosen) => chosen,
@@ -124,6 +124,16 @@ impl Selection {
     fn values(&self, name: &str) -> &[String] {
         self.options.get(name).map_or(&[], Vec::as_slice)
     }
+}
+
+/// A pattern that matches no member stays as it is, to be refused by name.
+fn matching(patterns: &[String], members: &Names) -> Names {
+    let expand = |pattern: &String| {
+        let wildcard = Wildcard(pattern.clone());
+        let found: Names = members.iter().filter(|name| wildcard.matches(name)).cloned().collect();
+        if found.is_empty() { Names::from([wildcard.0]) } else { found }
+    };
+    patterns.iter().flat_map(expand).collect()
 }
 
 /// The options that say how to build, each spelled in one way.
