@@ -43,6 +43,8 @@ pub(crate) struct Subject {
     #[arg(long, value_name = "FILE")]
     pub(crate) config: Option<Utf8PathBuf>,
     #[command(flatten)]
+    pub(crate) commands: crate::config::CommandFlags,
+    #[command(flatten)]
     pub(crate) cargo: Cargo,
 }
 

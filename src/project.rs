@@ -8,10 +8,10 @@ use mutare_schema::{Exit, Mutant, Plan, Policy, RelPath, Totals};
 use mutare_store::Store;
 use mutare_worker::{Account, Assignment, Shift};
 
-use crate::config::Config;
+use crate::config::{Config, Need};
 use crate::error::CliError;
 use crate::options::{DEFAULT_OUT, Machine, Subject};
-use crate::{output, retry, signals};
+use crate::{output, retry};
 
 const SHOWN_DOUBTS: usize = 10;
 
@@ -24,9 +24,15 @@ pub(crate) struct Project {
 impl Project {
     /// `own` are the folders that this command writes to.
     pub(crate) fn read(subject: &Subject, own: &[&Utf8Path]) -> Result<Self, CliError> {
-        let located =
-            Located::find(&subject.dir, &subject.cargo.options(), &signals::supervisor()?)?;
-        let config = Config::load(subject.config.as_deref(), located.root())?;
+        Self::read_for(Need::Verdicts, subject, own)
+    }
+
+    pub(crate) fn read_for(
+        need: Need,
+        subject: &Subject,
+        own: &[&Utf8Path],
+    ) -> Result<Self, CliError> {
+        let (located, config) = Config::locate(subject, need)?;
         let root = located.root();
         if own.iter().any(|folder| folder.canonicalize_utf8().is_ok_and(|folder| folder == root)) {
             return Err(CliError::Usage(format!(

@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_languages::{
     Candidate, Engine, Fate, Isolation, LANGUAGES, Language, Program, Project, SkipRequest,
-    Sources, Workshop,
+    Sources, TEXT, TextSettings, Workshop,
 };
 use mutare_sandbox::{Placement, Sandbox, Snapshot, Supervisor, Survey};
 use mutare_schema::{
@@ -32,7 +32,7 @@ pub struct Checkout {
 }
 
 impl Located {
-    /// The nearest project at or above `dir`.
+    /// The nearest project at or above `dir`, or `dir` itself if the options hold commands.
     pub fn find(
         dir: &Utf8Path,
         options: &BuildOptions,
@@ -45,7 +45,8 @@ impl Located {
         let marks = |folder: &Utf8Path| {
             LANGUAGES.iter().find(|language| folder.join(language.marker()).is_file())
         };
-        let Some(&language) = dir.ancestors().find_map(marks) else {
+        let text = TextSettings::are_in(options).then_some(&TEXT);
+        let Some(&language) = text.or_else(|| dir.ancestors().find_map(marks)) else {
             let markers: Vec<_> = LANGUAGES.iter().map(|language| language.marker()).collect();
             return Err(PlanError::NoProject { dir, markers: markers.join(" or ") });
         };
@@ -171,6 +172,14 @@ impl Sources for Listed<'_> {
 
     fn is_in_scope(&self, path: &RelPath) -> bool {
         self.scope.has(path)
+    }
+
+    fn paths(&self) -> Vec<RelPath> {
+        self.files.iter().map(|file| file.path.clone()).collect()
+    }
+
+    fn is_selected(&self, path: &RelPath) -> bool {
+        self.scope.selects(path)
     }
 
     fn sift(&self, file: &RelPath, candidates: &[Candidate], skips: &[SkipRequest]) -> Vec<Fate> {

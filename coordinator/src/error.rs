@@ -7,7 +7,9 @@ use mutare_schema::{Exit, GlobError, MAX_MUTANTS, RelPath};
 pub enum PlanError {
     #[error("cannot open the folder {dir}")]
     NoFolder { dir: Utf8PathBuf, source: std::io::Error },
-    #[error("no {markers} in {dir} or any folder above it")]
+    #[error(
+        "no {markers} in {dir} or any folder above it; for another language, give --test-command"
+    )]
     NoProject { dir: Utf8PathBuf, markers: String },
     #[error(transparent)]
     BadGlob(#[from] GlobError),

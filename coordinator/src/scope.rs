@@ -34,9 +34,13 @@ impl<'a> Scope<'a> {
         Ok(Self { policy, typed, unchanged: Mutex::default() })
     }
 
+    /// By the globs alone.
+    pub(crate) fn selects(&self, path: &RelPath) -> bool {
+        [&self.policy.paths, &self.typed].iter().all(|it| it.allows(|glob| glob.matches(path)))
+    }
+
     pub(crate) fn has(&self, path: &RelPath) -> bool {
-        if ![&self.policy.paths, &self.typed].iter().all(|it| it.allows(|glob| glob.matches(path)))
-        {
+        if !self.selects(path) {
             return false;
         }
         let is_changed = self.policy.lines.as_ref().is_none_or(|it| it.touch(path, 1..=u32::MAX));

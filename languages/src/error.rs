@@ -16,6 +16,8 @@ pub enum LanguageError {
     Broken(String),
     #[error("the unmutated project's tests fail:\n{0}")]
     Red(String),
+    #[error("{0}")]
+    BadSettings(String),
     #[error("{command} cannot be run:\n{output}")]
     CannotRun { command: &'static str, output: String },
     #[error(
@@ -53,6 +55,7 @@ impl LanguageError {
     pub fn exit(&self) -> Exit {
         match self {
             Self::BadProject(_) | Self::BadTestArguments(_) | Self::CannotRun { .. } => Exit::Usage,
+            Self::BadSettings(_) => Exit::Usage,
             Self::NoResult { .. } | Self::Unnoticed => Exit::Baseline,
             Self::Syntax { .. } | Self::Broken(_) | Self::Red(_) => Exit::Baseline,
             Self::PlanDoesNotBuild(_) | Self::UnknownTest(_) => Exit::Rejected,

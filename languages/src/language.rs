@@ -67,6 +67,16 @@ pub trait Sources: Sync {
 
     fn is_in_scope(&self, path: &RelPath) -> bool;
 
+    /// Every file, for a language that has no other way to find its sources.
+    fn paths(&self) -> Vec<RelPath> {
+        Vec::new()
+    }
+
+    /// Whether the file would be in scope if there were no diff.
+    fn is_selected(&self, path: &RelPath) -> bool {
+        self.is_in_scope(path)
+    }
+
     /// What the policy makes of each mutant of one file.
     fn sift(&self, _: &RelPath, candidates: &[Candidate], _: &[SkipRequest]) -> Vec<Fate> {
         vec![Fate::Measured; candidates.len()]

@@ -4,7 +4,6 @@ mod elixir;
 mod error;
 mod language;
 mod naming;
-#[expect(dead_code, unused_imports, reason = "the text language is yet to use it")]
 mod plain;
 mod points;
 mod rust;
@@ -12,6 +11,7 @@ mod shortcut;
 mod skips;
 mod span;
 mod suite;
+mod text;
 mod tool;
 
 pub use error::LanguageError;
@@ -22,6 +22,10 @@ pub use naming::{Candidate, Fate};
 pub use shortcut::{Shortcut, Shortcuts};
 pub use skips::{SkipError, SkipRequest};
 pub use suite::{Allowance, Group, Outcome, Runner, Status, Suite, Switch};
+pub use text::TextSettings;
 
-/// Every language, in the order in which a project is offered to them.
+/// The language that [`TextSettings`] choose. No file marks its projects.
+pub const TEXT: &dyn Language = &text::Text;
+
+/// Every other language, in the order in which a project is offered to them.
 pub const LANGUAGES: &[&dyn Language] = &[&rust::Rust, &elixir::Elixir];

@@ -4,12 +4,13 @@ use mutare_reducer::{write_list, write_list_json};
 use mutare_schema::Exit;
 
 use crate::arguments::List;
+use crate::config::Need;
 use crate::error::CliError;
 use crate::output;
 use crate::project::Project;
 
 pub(super) fn list(arguments: &List) -> Result<Exit, CliError> {
-    let project = Project::read(&arguments.subject, &[])?;
+    let project = Project::read_for(Need::Mutants, &arguments.subject, &[])?;
     let (program, skips) = project.located.survey(&project.snapshot, &project.policy)?;
     skips.warn_of_refused();
     output::print(|stdout| match arguments.json {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use camino::Utf8Path;
 use mutare_coordinator::{Located, PlanError, Progress};
+use mutare_languages::TextSettings;
 use mutare_sandbox::{Snapshot, SnapshotError};
 use mutare_schema::{BuildOptions, Exit, Manifest, Plan, RunId, Shard};
 use mutare_store::Store;
@@ -20,13 +21,18 @@ const POLL: Duration = Duration::from_secs(2);
 
 pub(super) fn work(arguments: &Work, console: &Console) -> Result<Exit, CliError> {
     let (store, supervisor) = (Store::open(&arguments.store)?, signals::supervisor()?);
-    let located = Located::find(&arguments.dir, &BuildOptions::new(), &supervisor)?;
+    // A text project needs no marker, so the lack of one is an error only once the run is known.
+    let located = Located::find(&arguments.dir, &BuildOptions::new(), &supervisor);
+    let located = match located {
+        Err(error @ PlanError::NoFolder { .. }) => return Err(error.into()),
+        located => located,
+    };
     let deadline = Instant::now() + Duration::from_secs(arguments.wait.into());
     if arguments.wait > 0 {
         console.phase("Waiting for a plan", None);
     }
-    let mut search =
-        Search { arguments, store: &store, root: located.root(), runs: BTreeMap::new() };
+    let root = located.as_ref().map_or(arguments.dir.as_path(), Located::root);
+    let mut search = Search { arguments, store: &store, root, runs: BTreeMap::new() };
     let (manifest, plans) = loop {
         match search.look()? {
             Some(found) => break found,
@@ -76,7 +82,9 @@ impl Search<'_> {
         for run in store.runs()?.into_iter().filter(|run| self.arguments.run.allows(*run)) {
             if !self.runs.contains_key(&run) {
                 let manifest = store.manifest(run)?;
-                let checked = Snapshot::expect(self.root, &manifest.artifact.files);
+                let is_text = TextSettings::are_in(&manifest.artifact.options);
+                let root = if is_text { &self.arguments.dir } else { self.root };
+                let checked = Snapshot::expect(root, &manifest.artifact.files);
                 self.runs.insert(run, checked.map(|_| manifest));
             }
             if let Ok(manifest) = &self.runs[&run] {

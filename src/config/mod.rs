@@ -2,6 +2,7 @@
 
 mod budgets;
 mod cargo_mutants;
+mod commands;
 mod exclusion;
 mod reading;
 mod template;
@@ -17,6 +18,7 @@ use serde::Deserialize;
 
 use self::budgets::Limits;
 pub(crate) use self::cargo_mutants::CarriedOver;
+pub(crate) use self::commands::{CommandFlags, Need};
 use self::exclusion::Checked;
 pub(crate) use self::template::template;
 use self::thresholds::{Group, Thresholds};
@@ -37,6 +39,12 @@ pub(crate) struct Config {
     quarantine: BTreeSet<Wildcard>,
     /// What the build or the tests need: globs of ignored files, and paths outside the project.
     pub(crate) include: Vec<String>,
+    test_command: Option<String>,
+    build_command: Option<String>,
+    junit: Option<String>,
+    result_pattern: Option<String>,
+    trust_exit_code: bool,
+    link: Vec<String>,
     budgets: Limits,
     thresholds: Thresholds,
     groups: BTreeMap<String, Group>,

@@ -9,5 +9,6 @@ mod interruption;
 mod policy;
 mod rust;
 mod support;
+mod text;
 mod tools;
 mod views;

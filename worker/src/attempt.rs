@@ -14,6 +14,7 @@ use crate::ranking::Ranking;
 
 const NOTED_TESTS: usize = 8;
 const NOTED_OUTPUT_BYTES: usize = 2000;
+const NOTED_LINE_CHARS: usize = 200;
 /// A timeout counts only if the same test, mutant off, takes at most this part of its time.
 const WELL_INSIDE: u32 = 5;
 
@@ -40,6 +41,8 @@ enum Evidence {
     /// It failed, and then passed.
     Flaky,
     ProvesNothing(String),
+    /// With the last line that it printed.
+    Unreadable(String),
     Unviable,
 }
 
@@ -94,6 +97,10 @@ impl<'a> Judge<'a> {
             match self.hear(runner, test, ordinal, &mut note.flaky)? {
                 Evidence::Passes | Evidence::Flaky => {}
                 Evidence::ProvesNothing(why) => note.doubt = Some(format!("`{name}` {why}")),
+                Evidence::Unreadable(last) => {
+                    let why = "printed neither a result nor a build error";
+                    note.doubt = Some(format!("`{name}` {why}, and ended with {last:?}"));
+                }
                 Evidence::Unviable => {
                     (is_viable, note.doubt) = (false, None);
                     break;
@@ -131,7 +138,12 @@ impl<'a> Judge<'a> {
     ) -> Result<Evidence, LanguageError> {
         loop {
             let company = self.company(test);
-            let evidence = self.confirm(runner, test, mutant, company)?;
+            let mut evidence = self.confirm(runner, test, mutant, company)?;
+            let was_in_company = self.floor.jobs() > 1 && company == Company::Any;
+            if matches!(evidence, Evidence::Unreadable(_)) && was_in_company {
+                // If it is the same alone, the mutant is the cause, and the test is not erratic.
+                evidence = self.confirm(runner, test, mutant, Company::Alone)?;
+            }
             let is_erratic = matches!(evidence, Evidence::Flaky | Evidence::ProvesNothing(_));
             if is_erratic {
                 let name = &self.plan.tests[test.index()].name;
@@ -159,14 +171,18 @@ impl<'a> Judge<'a> {
             Ok(self.floor.run(runner, &test.name, switch, allowance, company)?.0)
         };
         let signalled = |signal| Evidence::ProvesNothing(format!("was ended by signal {signal}"));
-        let unreadable =
-            || Evidence::ProvesNothing("printed neither a result nor a build error".to_owned());
+        let unreadable = |output: &[u8]| {
+            let output = without_credentials(&String::from_utf8_lossy(output));
+            let last = output.lines().next_back().unwrap_or_default();
+            Evidence::Unreadable(last.chars().take(NOTED_LINE_CHARS).collect())
+        };
 
-        match run(Switch::On(mutant))?.status {
+        let first = run(Switch::On(mutant))?;
+        match first.status {
             Status::Passed => return Ok(Evidence::Passes),
             Status::Signalled(signal) => return Ok(signalled(signal)),
             Status::Unviable => return Ok(Evidence::Unviable),
-            Status::Unreadable => return Ok(unreadable()),
+            Status::Unreadable => return Ok(unreadable(&first.output)),
             Status::Failed(_) => {}
         }
         let off = run(Switch::Off)?;
@@ -176,7 +192,7 @@ impl<'a> Judge<'a> {
         let again = run(Switch::On(mutant))?;
         Ok(match again.status {
             Status::Passed => Evidence::Flaky,
-            Status::Unviable | Status::Unreadable => unreadable(),
+            Status::Unviable | Status::Unreadable => unreadable(&again.output),
             Status::Signalled(signal) => signalled(signal),
             Status::Failed(Cause::Time) if off.elapsed * WELL_INSIDE > allowance.time => {
                 Evidence::ProvesNothing(

@@ -123,3 +123,10 @@ fn with_other_jobs_about_an_erratic_test_is_heard_again_alone() {
     check(script(&[FAIL, FAIL, PASS, PASS]), 2, Verdict::Survived);
     check(script(&[FAIL, FAIL, FAIL, PASS, FAIL]), 2, Verdict::Killed);
 }
+
+#[test]
+fn unreadable_output_is_heard_again_alone_and_is_neither_a_kill_nor_flaky() {
+    const MUTE: Status = Status::Unreadable;
+    assert_eq!(check(script(&[MUTE, MUTE, PASS]), 2, Verdict::Unmeasured).flaky, [""; 0]);
+    check(script(&[MUTE, FAIL, PASS, FAIL]), 2, Verdict::Killed);
+}

@@ -11,6 +11,8 @@ mod node;
 mod pattern;
 mod pytest;
 mod syntax_errors;
+#[cfg(test)]
+mod tests;
 mod unittest;
 mod vitest;
 mod xctest;

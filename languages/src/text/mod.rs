@@ -1,0 +1,47 @@
+//! Any language, as lines of text, through the project's own commands.
+
+mod items;
+mod line;
+mod links;
+mod operators;
+mod project;
+mod scan;
+mod settings;
+mod shell;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+use camino::Utf8Path;
+use mutare_sandbox::Supervisor;
+use mutare_schema::BuildOptions;
+
+pub use self::settings::TextSettings;
+use crate::{Language, LanguageError, Project};
+
+pub(crate) struct Text;
+
+impl Language for Text {
+    fn name(&self) -> &'static str {
+        "text"
+    }
+
+    /// It is chosen by its options, and only the command line reads this file.
+    fn marker(&self) -> &'static str {
+        "mutare.toml"
+    }
+
+    fn operators(&self) -> &'static [&'static str] {
+        &operators::NAMES
+    }
+
+    /// `dir` is the root itself.
+    fn open(
+        &self,
+        dir: &Utf8Path,
+        options: &BuildOptions,
+        _: &Supervisor,
+    ) -> Result<Box<dyn Project>, LanguageError> {
+        Ok(Box::new(project::TextProject::new(dir, options)?))
+    }
+}

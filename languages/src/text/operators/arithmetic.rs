@@ -1,0 +1,32 @@
+//! Arithmetic, compound assignments, increments and decrements.
+
+use super::super::scan::Family;
+use super::{Line, Proposal, has_operators, swaps};
+
+pub(super) fn propose(line: &Line) -> Vec<Proposal> {
+    swaps(line, |index, word| {
+        let other: &[&str] = match word {
+            "+" => &["-"],
+            "-" => &["+"],
+            "*" => &["/"],
+            "/" | "%" | "//" | "**" => &["*"],
+            "+=" => &["-="],
+            "-=" => &["+="],
+            "*=" => &["/="],
+            "/=" | "%=" | "//=" => &["*="],
+            "++" => &["--"],
+            "--" => &["++"],
+            _ => return &[],
+        };
+        let (before, after) = line.spacing(index);
+        let is_arithmetic = match word {
+            "++" | "--" => line.dialect.family != Family::Python,
+            // Uneven spacing marks a pointer, a splat or a map.
+            "*" | "**" | "%" => line.is_binary(index) && before == after,
+            // As in `&length/1`.
+            "/" if line.dialect.family == Family::Elixir => before && after,
+            _ => line.is_binary(index),
+        };
+        if is_arithmetic && has_operators(line, index) { other } else { &[] }
+    })
+}

@@ -1,0 +1,15 @@
+//! The two constants.
+
+use super::{Line, Proposal, swaps};
+
+pub(super) fn propose(line: &Line) -> Vec<Proposal> {
+    swaps(line, |_, word| match word {
+        "true" => &["false"],
+        "false" => &["true"],
+        "True" => &["False"],
+        "False" => &["True"],
+        "TRUE" => &["FALSE"],
+        "FALSE" => &["TRUE"],
+        _ => &[],
+    })
+}

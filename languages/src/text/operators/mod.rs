@@ -1,0 +1,53 @@
+//! The ways in which text is changed. A family is one file, named in [`FAMILIES`] and [`NAMES`].
+
+mod arithmetic;
+mod boolean;
+mod deletion;
+mod integer;
+mod logical;
+mod relational;
+
+use super::line::Line;
+use super::scan::{Family, Kind};
+use crate::span::Span;
+
+pub(super) const FAMILIES: [fn(&Line) -> Vec<Proposal>; NAMES.len()] = [
+    arithmetic::propose,
+    boolean::propose,
+    deletion::propose,
+    integer::propose,
+    logical::propose,
+    relational::propose,
+];
+
+/// Of the families, in their order.
+pub(super) const NAMES: [&str; 6] =
+    ["arithmetic", "boolean", "delete_line", "integer", "logical", "relational"];
+
+pub(super) struct Proposal {
+    pub(super) span: Span,
+    pub(super) replacement: String,
+}
+
+/// Replaces each word and symbol by what `others` gives for its index and its text.
+fn swaps(line: &Line, others: impl Fn(usize, &str) -> &'static [&'static str]) -> Vec<Proposal> {
+    let mut proposals = Vec::new();
+    for (index, token) in line.tokens.iter().enumerate() {
+        if matches!(token.kind, Kind::Word | Kind::Symbol) {
+            // `a-+b` must not become `a++b`, nor `a*-b` a comment.
+            let touches = token.kind == Kind::Symbol
+                && line.text[token.span.end..].starts_with(['+', '-', '*', '/']);
+            let padding = if touches { " " } else { "" };
+            let propose =
+                |other| Proposal { span: token.span, replacement: format!("{other}{padding}") };
+            proposals.extend(others(index, line.word(index)).iter().map(propose));
+        }
+    }
+    proposals
+}
+
+/// Outside its arithmetic, a shell takes `>`, `-` and `*` for redirections, options and globs.
+fn has_operators(line: &Line, index: usize) -> bool {
+    let before = &line.text[line.span().start..line.tokens[index].span.start];
+    line.dialect.family != Family::Shell || before.rfind("((") > before.rfind("))")
+}

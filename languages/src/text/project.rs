@@ -1,0 +1,139 @@
+//! A folder and its commands behind the language interface.
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain};
+
+use super::links::{self, NODE_MODULES};
+use super::settings::TextSettings;
+use super::shell::Shell;
+use super::survey;
+use crate::plain::PlainSuite;
+use crate::{LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
+
+/// How many unchanged files may be broken, to show that the commands test the sandbox's copy.
+const WITNESSES: usize = 10;
+
+pub(super) struct TextProject {
+    whereabouts: Whereabouts,
+    options: BuildOptions,
+    settings: TextSettings,
+    linked: Vec<Utf8PathBuf>,
+}
+
+impl TextProject {
+    pub(super) fn new(root: &Utf8Path, options: &BuildOptions) -> Result<Self, LanguageError> {
+        let settings = TextSettings::of(options)?;
+        settings.reader()?;
+        let mut linked = links::installed(root);
+        for folder in settings.links()? {
+            if !root.join(folder.as_str()).exists() {
+                let why = format!("`link` names {folder}, which is not in {root}");
+                return Err(LanguageError::BadSettings(why));
+            }
+            linked.push(folder.as_str().into());
+        }
+        let of_mix = root.join("mix.exs").is_file().then(|| root.join("_build"));
+        let build_folders = linked.iter().map(|folder| root.join(folder)).chain(of_mix).collect();
+        let whereabouts = Whereabouts { root: root.to_owned(), outside: Vec::new(), build_folders };
+        Ok(Self { whereabouts, options: settings.options(), settings, linked })
+    }
+}
+
+impl Project for TextProject {
+    fn whereabouts(&self) -> &Whereabouts {
+        &self.whereabouts
+    }
+
+    fn options(&self) -> &BuildOptions {
+        &self.options
+    }
+
+    /// Build files often do, for a version.
+    fn may_ask_git(&self) -> bool {
+        true
+    }
+
+    fn lock(&self, _: &Workshop) -> Result<Option<LockFile>, LanguageError> {
+        Ok(None)
+    }
+
+    /// There is no telling what the commands use.
+    fn toolchain(&self, _: &Workshop) -> Result<Toolchain, LanguageError> {
+        Ok(Toolchain::new())
+    }
+
+    fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {
+        let (mut files, mut unchanged, mut mutants) = (Vec::new(), Vec::new(), Vec::new());
+        let (root, paths) = (&self.whereabouts.root, sources.paths());
+        let is_own = |path: &&RelPath| path.as_str().split('/').all(|name| name != NODE_MODULES);
+        for path in paths.iter().filter(is_own).filter(|path| sources.is_selected(path)) {
+            if !sources.is_in_scope(path) {
+                unchanged.extend((unchanged.len() < WITNESSES).then(|| path.clone()));
+            } else if let Some(bytes) = sources.read(path) {
+                match survey::source(&bytes) {
+                    Ok(text) => {
+                        mutants.extend(survey::mutants(path, text, sources));
+                        files.push(path.clone());
+                    }
+                    Err(why) => tracing::warn!("{path} is not mutated: {why}"),
+                }
+            }
+        }
+        Ok(Box::new(Surveyed {
+            map: Map::new(mutants),
+            files,
+            unchanged,
+            settings: self.settings.clone(),
+            root: root.clone(),
+            linked: [self.linked.clone(), links::of_packages(root, &paths)].concat(),
+        }))
+    }
+}
+
+struct Surveyed {
+    map: Map,
+    files: Vec<RelPath>,
+    /// Some of the files that only a diff leaves out.
+    unchanged: Vec<RelPath>,
+    settings: TextSettings,
+    root: Utf8PathBuf,
+    linked: Vec<Utf8PathBuf>,
+}
+
+impl Program for Surveyed {
+    fn map(&self) -> &Map {
+        &self.map
+    }
+
+    fn files_in_scope(&self) -> Vec<RelPath> {
+        self.files.clone()
+    }
+
+    /// A worker checks the commands too: what they do on another machine proves nothing here.
+    fn build(
+        &self,
+        workshop: &Workshop,
+        policy: &Policy,
+        _: Option<&Layout>,
+    ) -> Result<Metamutant, LanguageError> {
+        let lacking = || LanguageError::BadSettings("there is no test command".to_owned());
+        let shell = Shell {
+            test: self.settings.test_command.clone().ok_or_else(lacking)?,
+            build: self.settings.build_command.clone(),
+            reader: self.settings.reader()?,
+            project: self.root.clone(),
+            linked: self.linked.clone(),
+        };
+        // A worker or an audit takes them from a document, so its user may not have seen them.
+        for command in shell.build.iter().chain([&shell.test]) {
+            tracing::info!("running `{command}`");
+        }
+        let (map, budgets) = (&self.map, policy.budgets);
+        let suite = PlainSuite::new(workshop, Box::new(shell), budgets, map, map.ordinals());
+        suite.check(&[&self.files[..], &self.unchanged].concat())?;
+        let (settled, layout) = (BTreeMap::new(), Layout::default());
+        Ok(Metamutant { settled, layout, suite: Box::new(suite) })
+    }
+}

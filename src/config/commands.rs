@@ -1,0 +1,99 @@
+//! The flags and keys that choose the text language, and the project that they make of a folder.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use clap::Args;
+use mutare_coordinator::{Located, PlanError};
+use mutare_languages::{LANGUAGES, TextSettings};
+
+use super::{Config, FILE_NAME, reading};
+use crate::error::CliError;
+use crate::options::Subject;
+use crate::signals;
+
+#[derive(Args)]
+#[command(next_help_heading = "Any language")]
+pub(crate) struct CommandFlags {
+    /// Mutate the --file files as text, and run this shell command for each edit
+    #[arg(long, value_name = "CMD")]
+    test_command: Option<String>,
+    /// Run this first; an edit that makes it fail is unviable
+    #[arg(long, value_name = "CMD")]
+    build_command: Option<String>,
+}
+
+/// What a command wants of a project.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Need {
+    /// Files can be listed as text without a test command.
+    Mutants,
+    Verdicts,
+}
+
+impl Config {
+    /// The project and its settings. A test command makes it a text project, whatever else it is.
+    pub(crate) fn locate(subject: &Subject, need: Need) -> Result<(Located, Self), CliError> {
+        let supervisor = signals::supervisor()?;
+        let mut options = subject.cargo.options();
+        let (mut root, mut config) = Self::nearest(subject)?;
+        let names_files = |config: &Self| !subject.file.is_empty() || !config.files.is_empty();
+        if config.text_settings(&subject.commands) == TextSettings::default() {
+            match Located::find(&subject.dir, &options, &supervisor) {
+                Err(PlanError::NoProject { .. })
+                    if need == Need::Mutants && names_files(&config) => {}
+                located => {
+                    // A workspace's root may have settings that the search from a member missed.
+                    let located = located?;
+                    root = located.root().to_owned();
+                    config = Self::load(subject.config.as_deref(), &root)?;
+                    if config.text_settings(&subject.commands) == TextSettings::default() {
+                        return Ok((located, config));
+                    }
+                }
+            }
+        }
+        let settings = config.text_settings(&subject.commands);
+        let refuse = |why: &str| Err(CliError::Usage(why.to_owned()));
+        if settings.test_command.is_none() && need == Need::Verdicts {
+            return refuse("give a test command too, with --test-command or `test_command`");
+        }
+        if !names_files(&config) {
+            return refuse(
+                "name the files to mutate, with --file or `files`, so that tests are left alone",
+            );
+        }
+        options.extend(settings.options());
+        Ok((Located::find(&root, &options, &supervisor)?, config))
+    }
+
+    /// The root that a text project would have, and its settings. That is the folder given, unless
+    /// one above it has settings with a test command.
+    fn nearest(subject: &Subject) -> Result<(Utf8PathBuf, Self), CliError> {
+        let dir = subject.dir.canonicalize_utf8().unwrap_or_else(|_| subject.dir.clone());
+        if let Some(named) = &subject.config {
+            return Ok((dir, reading::read(named)?));
+        }
+        let has = |folder: &Utf8Path, name: &str| folder.join(name).symlink_metadata().is_ok();
+        let is_a_root = |folder: &&Utf8Path| {
+            has(folder, FILE_NAME) || LANGUAGES.iter().any(|it| has(folder, it.marker()))
+        };
+        let found = dir.ancestors().find(is_a_root).filter(|it| dir.is_dir() && has(it, FILE_NAME));
+        if let Some(folder) = found {
+            let config: Self = reading::read(&folder.join(FILE_NAME))?;
+            if folder == dir || config.test_command.is_some() {
+                return Ok((folder.to_owned(), config));
+            }
+        }
+        Ok((dir, Self::default()))
+    }
+
+    fn text_settings(&self, flags: &CommandFlags) -> TextSettings {
+        TextSettings {
+            test_command: flags.test_command.clone().or_else(|| self.test_command.clone()),
+            build_command: flags.build_command.clone().or_else(|| self.build_command.clone()),
+            junit: self.junit.clone(),
+            result_pattern: self.result_pattern.clone(),
+            trust_exit_code: self.trust_exit_code,
+            link: self.link.clone(),
+        }
+    }
+}
