@@ -8,6 +8,7 @@ mod mutare;
 mod peak;
 mod peer;
 mod process;
+mod pypi;
 mod referee;
 mod report;
 mod subject;
@@ -21,7 +22,7 @@ use clap::{Parser, Subcommand};
 use mutare_schema::printable;
 
 use crate::commands::{
-    Check, agree, balance, hangs, load, overlap, page, reach, reduce, scale, speed, split, warm,
+    Check, agree, balance, hangs, load, overlap, page, python, reach, reduce, scale, speed, split, warm,
 };
 use crate::mutare::Mutare;
 
@@ -63,6 +64,8 @@ enum Command {
     Balance(balance::Options),
     /// Compare the functions that tests reach with `-C instrument-coverage`
     Reach(reach::Options),
+    /// Check the text language on a package from PyPI: shards, plain edits and overhead
+    Python(python::Options),
     #[command(hide = true)]
     Peak(peak::Options),
 }
@@ -93,6 +96,7 @@ fn run(cli: Cli) -> Result<Check> {
         Command::Page(options) => page::run(&mutare()?, options),
         Command::Balance(options) => balance::run(&mutare()?, options),
         Command::Reach(options) => reach::run(&mutare()?, options),
+        Command::Python(options) => python::run(&mutare()?, options),
         Command::Peak(options) => peak::run(options).map(|()| Check::Passed),
     }
 }

@@ -112,7 +112,7 @@ impl Referee {
     }
 }
 
-fn apply(mutant: &Mutant, source: &[u8]) -> Result<Vec<u8>> {
+pub(crate) fn apply(mutant: &Mutant, source: &[u8]) -> Result<Vec<u8>> {
     let span = source.get(mutant.start..mutant.end);
     let span = span.with_context(|| format!("{mutant} lies outside its file"))?;
     // A long original is cut short and ends with an ellipsis.

@@ -25,12 +25,16 @@ impl Subject {
     /// Also downloads its dependencies, so that no timing includes that.
     pub(crate) fn obtain(name: &str) -> Result<Self> {
         let folder = if Utf8Path::new(name).is_dir() { name.into() } else { download(name)? };
+        let subject = Self::of_folder(name, &folder)?;
+        process::time(&mut process::cargo(subject.checkout()?.root(), &["fetch"]))?;
+        Ok(subject)
+    }
+
+    pub(crate) fn of_folder(name: &str, folder: &Utf8Path) -> Result<Self> {
         // All that was published, whatever its own ignore files say, but not cargo's marker.
         let never = vec![folder.join(".cargo-ok")];
         let survey = Survey { include: vec!["*".into()], never, outside: Vec::new() };
-        let subject = Self { name: name.to_owned(), snapshot: Snapshot::survey(&folder, &survey)? };
-        process::time(&mut process::cargo(subject.checkout()?.root(), &["fetch"]))?;
-        Ok(subject)
+        Ok(Self { name: name.to_owned(), snapshot: Snapshot::survey(folder, &survey)? })
     }
 
     pub(crate) fn checkout(&self) -> Result<Checkout> {

@@ -7,6 +7,7 @@ pub(crate) mod load;
 pub(crate) mod overlap;
 pub(crate) mod page;
 pub(crate) mod reach;
+pub(crate) mod python;
 pub(crate) mod reduce;
 pub(crate) mod scale;
 pub(crate) mod speed;

@@ -47,6 +47,8 @@ fn is_joined(line: &Line) -> bool {
         match line.dialect.family {
             _ if token.kind != Kind::Symbol => false,
             Family::Shell => ["\\", "|", "&&", "||"].contains(&word),
+            // As in `do |item|`.
+            Family::Ruby if word == "|" => false,
             Family::Python if word == "*" => !line.text[..token.span.start].ends_with("import "),
             _ => !ENDINGS.contains(&word),
         }

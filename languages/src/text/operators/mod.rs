@@ -24,6 +24,8 @@ pub(super) const FAMILIES: [fn(&Line) -> Vec<Proposal>; NAMES.len()] = [
 pub(super) const NAMES: [&str; 6] =
     ["arithmetic", "boolean", "delete_line", "integer", "logical", "relational"];
 
+const SIGNS: [char; 4] = ['+', '-', '*', '/'];
+
 pub(super) struct Proposal {
     pub(super) span: Span,
     pub(super) replacement: String,
@@ -34,12 +36,13 @@ fn swaps(line: &Line, others: impl Fn(usize, &str) -> &'static [&'static str]) -
     let mut proposals = Vec::new();
     for (index, token) in line.tokens.iter().enumerate() {
         if matches!(token.kind, Kind::Word | Kind::Symbol) {
-            // `a-+b` must not become `a++b`, nor `a*-b` a comment.
-            let touches = token.kind == Kind::Symbol
-                && line.text[token.span.end..].starts_with(['+', '-', '*', '/']);
-            let padding = if touches { " " } else { "" };
-            let propose =
-                |other| Proposal { span: token.span, replacement: format!("{other}{padding}") };
+            let propose = |other: &&str| {
+                // `a-+b` must not become `a++b`.
+                let touches =
+                    other.ends_with(SIGNS) && line.text[token.span.end..].starts_with(SIGNS);
+                let padding = if touches { " " } else { "" };
+                Proposal { span: token.span, replacement: format!("{other}{padding}") }
+            };
             proposals.extend(others(index, line.word(index)).iter().map(propose));
         }
     }

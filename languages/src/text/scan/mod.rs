@@ -80,7 +80,7 @@ pub(super) fn scan(text: &str, dialect: &Dialect) -> Scan {
             let end = quoted.end(text, dialect).unwrap_or_else(|| {
                 scan.unclosed.push(at);
                 searches += usize::from(quoted.spans_lines);
-                line_end(text, at)
+                text[..line_end(text, at)].trim_end().len()
             });
             (quoted.kind, end)
         } else {
