@@ -22,7 +22,8 @@ use clap::{Parser, Subcommand};
 use mutare_schema::printable;
 
 use crate::commands::{
-    Check, agree, balance, hangs, load, overlap, page, python, reach, reduce, scale, speed, split, warm,
+    Check, agree, balance, hangs, load, overlap, page, python, reach, reduce, scale, speed, split,
+    warm,
 };
 use crate::mutare::Mutare;
 

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use camino::Utf8Path;
-use mutare_sandbox::{Checkpoint, Finished, Lane, Limits, Workbench};
+use mutare_sandbox::{Checkpoint, ChildError, Finished, Lane, Limits, Workbench};
 use mutare_schema::{Budgets, RelPath};
 
 use super::clock::Clock;
@@ -20,6 +20,7 @@ const LEAST_BUILD_TIME: Duration = Duration::from_secs(60);
 const BUILD_MEMORY_FACTOR: u64 = 4;
 /// Result lines and syntax errors can be followed by much else.
 const READ_BYTES: usize = 4 << 20;
+const BASELINE_OUTPUT_MIB: usize = 512;
 
 /// What an edit is built on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +45,7 @@ pub(super) struct Desk {
     unsettled: BTreeSet<RelPath>,
     /// Whether returning to a checkpoint is known not to undo a build.
     builds_outside: bool,
+    has_edited: bool,
 }
 
 impl Desk {
@@ -72,6 +74,7 @@ impl Desk {
             held: None,
             unsettled: BTreeSet::new(),
             builds_outside: false,
+            has_edited: false,
         };
         if let Some(build) = desk.build(commands)? {
             if build.status != Status::Passed {
@@ -127,6 +130,23 @@ impl Desk {
         }
     }
 
+    /// Runs the test command alone, in a copy with no build and with `content` in all of `files`.
+    pub(super) fn run_unbuilt<'a>(
+        &mut self,
+        commands: &dyn Commands,
+        limits: Limits,
+        files: impl Iterator<Item = &'a RelPath>,
+        content: &[u8],
+    ) -> Result<Trial, LanguageError> {
+        self.bench.return_to(&self.bare)?;
+        self.has_edited = true;
+        let time = self.clock.next();
+        for file in files {
+            self.bench.rewrite(file, Some(content), time)?;
+        }
+        self.test(commands, limits, None)
+    }
+
     fn build_and_test(
         &mut self,
         commands: &dyn Commands,
@@ -141,6 +161,7 @@ impl Desk {
             self.clock.pass();
         }
         let (time, edited) = (self.clock.next(), edit.map(|edit| &edit.file));
+        self.has_edited |= edit.is_some();
         self.unsettled.extend(edited.cloned());
         for file in &self.unsettled {
             let content = edit.filter(|edit| edit.file == *file).map(|edit| &edit.content[..]);
@@ -185,6 +206,15 @@ impl Desk {
             command.current_dir(self.root()).env("PWD", self.root());
         }
         command.env("TMPDIR", self.bench.empty_scratch()?);
-        Ok(self.lane.run_keeping(&mut command, limits, READ_BYTES)?)
+        // Until the first edit there is no budget that would stop a flood soon.
+        let limit_mib = (!self.has_edited).then_some(BASELINE_OUTPUT_MIB);
+        self.lane.run_keeping(&mut command, limits, READ_BYTES, limit_mib).map_err(|error| {
+            match error {
+                ChildError::TooMuchOutput { limit_mib, .. } => {
+                    LanguageError::Red(format!("a command printed more than {limit_mib} MiB"))
+                }
+                error => error.into(),
+            }
+        })
     }
 }

@@ -9,7 +9,7 @@ use super::{Commands, Edit};
 use crate::{LanguageError, Status};
 
 /// A syntax error in any language. PHP looks for none before its tag.
-const NONSENSE: &str = "<?php )]} mutare broke this file on purpose {[(\n";
+pub(super) const NONSENSE: &str = "<?php )]} mutare broke this file on purpose {[(\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Habit {

@@ -7,7 +7,7 @@ use mutare_sandbox::Limits;
 use mutare_schema::{Budgets, Company, Map, Mutant, Ordinal, ProbedTest, RelPath};
 
 use super::desk::{Desk, PATIENCE};
-use super::habit::{Breakage, Habit, Setting};
+use super::habit::{Breakage, Habit, NONSENSE, Setting};
 use super::trial::Trial;
 use super::{Commands, Edit};
 use crate::{Allowance, Group, LanguageError, Outcome, Runner, Status, Suite, Switch, Workshop};
@@ -62,6 +62,18 @@ impl PlainSuite {
             let micros = baseline.elapsed.as_micros() as u64;
             let test = ProbedTest { name: String::new(), steps: 0, micros, company: Company::Any };
             let setting = self.setting(Allowance::for_test(&test, &self.budgets));
+            if desk.has_a_build() && !self.habits.is_empty() {
+                // That a build notices a broken file does not show that the tests use the build.
+                let (files, nonsense) = (self.habits.keys(), NONSENSE.as_bytes());
+                let unbuilt =
+                    desk.run_unbuilt(setting.commands, setting.limits, files, nonsense)?;
+                if unbuilt.status == Status::Passed {
+                    tracing::warn!(
+                        "the tests pass with the files broken and nothing built; unless the build \
+                         installs what they load, they test another copy and every mutant survives"
+                    );
+                }
+            }
             for file in self.habits.keys() {
                 if self.habit(file, desk, &setting)?.breakage != Breakage::Unnoticed {
                     return Ok(());
@@ -165,10 +177,6 @@ impl Suite for PlainSuite {
     fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError> {
         Ok(Vec::new())
     }
-
-    fn shared_hits(&self, test: &str) -> Vec<Ordinal> {
-        self.mutants.keys().copied().filter(|_| test == self.commands.name()).collect()
-    }
 }
 
 struct PlainRunner<'a> {
@@ -188,10 +196,15 @@ impl Runner for PlainRunner<'_> {
             return Err(LanguageError::UnknownTest(test.to_owned()));
         }
         let setting = suite.setting(allowance);
-        let (trial, reached) = suite.at_desk(job, |desk| match switch {
-            Switch::On(mutant) => Ok((suite.try_mutant(mutant, desk, &setting)?, vec![mutant])),
-            _ => Ok((desk.run_unmutated(setting.commands, setting.limits)?, Vec::new())),
+        let trial = suite.at_desk(job, |desk| match switch {
+            Switch::On(mutant) => suite.try_mutant(mutant, desk, &setting),
+            Switch::Probe | Switch::Off => desk.run_unmutated(setting.commands, setting.limits),
         })?;
+        let reached = match switch {
+            Switch::Probe => suite.mutants.keys().copied().collect(),
+            Switch::Off => Vec::new(),
+            Switch::On(mutant) => vec![mutant],
+        };
         let (Trial { status, elapsed, .. }, output) = (&trial, trial.tail().into());
         Ok(Outcome { status: *status, steps: 0, elapsed: *elapsed, output, reached: Some(reached) })
     }

@@ -1,9 +1,9 @@
 //! A folder and its commands behind the language interface.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain};
+use mutare_schema::{BuildOptions, Layout, LockFile, Map, MutantId, Policy, RelPath, Toolchain};
 
 use super::links::{self, NODE_MODULES};
 use super::settings::TextSettings;
@@ -81,8 +81,11 @@ impl Project for TextProject {
                 }
             }
         }
+        let excluded =
+            mutants.iter().filter(|(_, may_run)| !may_run).map(|(it, _)| it.id).collect();
         Ok(Box::new(Surveyed {
-            map: Map::new(mutants),
+            excluded,
+            map: Map::new(mutants.into_iter().map(|(mutant, _)| mutant).collect()),
             files,
             unchanged,
             settings: self.settings.clone(),
@@ -94,6 +97,7 @@ impl Project for TextProject {
 
 struct Surveyed {
     map: Map,
+    excluded: HashSet<MutantId>,
     files: Vec<RelPath>,
     /// Some of the files that only a diff leaves out.
     unchanged: Vec<RelPath>,
@@ -131,7 +135,8 @@ impl Program for Surveyed {
             tracing::info!("running `{command}`");
         }
         let (map, budgets) = (&self.map, policy.budgets);
-        let suite = PlainSuite::new(workshop, Box::new(shell), budgets, map, map.ordinals());
+        let measured = map.ordinals().filter(|&it| !self.excluded.contains(&map[it].id));
+        let suite = PlainSuite::new(workshop, Box::new(shell), budgets, map, measured);
         suite.check(&[&self.files[..], &self.unchanged].concat())?;
         let (settled, layout) = (BTreeMap::new(), Layout::default());
         Ok(Metamutant { settled, layout, suite: Box::new(suite) })

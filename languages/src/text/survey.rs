@@ -40,7 +40,8 @@ pub(super) fn source(bytes: &[u8]) -> Result<&str, NotSource> {
     }
 }
 
-pub(super) fn mutants(path: &RelPath, text: &str, sources: &dyn Sources) -> Vec<Mutant> {
+/// Each with whether the policy lets it run.
+pub(super) fn mutants(path: &RelPath, text: &str, sources: &dyn Sources) -> Vec<(Mutant, bool)> {
     let dialect = Dialect::of(path.as_str(), text);
     let scan = scan(text, &dialect);
     let lines = Lines::of(text);
@@ -61,7 +62,7 @@ pub(super) fn mutants(path: &RelPath, text: &str, sources: &dyn Sources) -> Vec<
     for line in Line::all(text, &dialect, &code).iter().filter(|line| !line.is_preamble()) {
         let item = items.enter(line);
         for (propose, operator) in FAMILIES.iter().zip(NAMES) {
-            let edit = |proposal| Edit { operator, item: item.clone(), proposal };
+            let edit = |proposal| Edit { operator, item: item.clone(), proposal, may_run: true };
             edits.extend(propose(line).into_iter().map(edit));
         }
     }
@@ -69,13 +70,17 @@ pub(super) fn mutants(path: &RelPath, text: &str, sources: &dyn Sources) -> Vec<
         let next = comments.partition_point(|comment| comment.span.end <= offset);
         comments.get(next).is_some_and(|comment| comment.span.start <= offset)
     });
-    name_edits(path, text, edits, &skips, sources).into_iter().map(|(mutant, _)| mutant).collect()
+    name_edits(path, text, edits, &skips, sources)
+        .into_iter()
+        .map(|(mutant, edit)| (mutant, edit.may_run))
+        .collect()
 }
 
 struct Edit {
     operator: &'static str,
     item: String,
     proposal: Proposal,
+    may_run: bool,
 }
 
 impl PlainEdit for Edit {
@@ -95,6 +100,7 @@ impl PlainEdit for Edit {
         self.proposal.replacement.clone()
     }
 
-    /// Nothing is built in advance, so there is nothing to keep it out of.
-    fn exclude(&mut self, _: Reason) {}
+    fn exclude(&mut self, _: Reason) {
+        self.may_run = false;
+    }
 }

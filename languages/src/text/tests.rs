@@ -18,6 +18,9 @@ impl Sources for Everything {
 
 fn mutants(path: &str, text: &str) -> Vec<Mutant> {
     survey::mutants(&RelPath::new(path).unwrap(), text, &Everything)
+        .into_iter()
+        .map(|it| it.0)
+        .collect()
 }
 
 /// The edits other than deletions. They must be the same with CRLF and a byte-order mark.

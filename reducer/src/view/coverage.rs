@@ -1,5 +1,5 @@
-//! The coverage dimensions, in the terminal and in `report.json`. Both leave them out for a map
-//! with no points.
+//! The coverage dimensions, in the terminal and in `report.json`. The latter leaves them out for a
+//! map with no points.
 
 use std::io::{self, Write};
 
@@ -11,7 +11,7 @@ use super::{BOLD, DIM, RED};
 pub(super) fn write_lines(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let coverage = report.coverage(|_| true);
     if coverage.is_empty() {
-        return Ok(());
+        return writeln!(out, "{BOLD}Coverage{BOLD:#}: {DIM}not applicable{DIM:#}");
     }
     let figures: Vec<_> =
         coverage.iter().map(|(dimension, tally)| figure(dimension, tally)).collect();

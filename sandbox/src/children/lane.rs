@@ -38,20 +38,26 @@ impl Lane {
 
     /// Runs a test, or anything else that may hang or print without end.
     pub fn run(&mut self, command: &mut Command, limits: Limits) -> Result<Finished, ChildError> {
-        self.run_keeping(command, limits, Finished::OUTPUT_BYTES)
+        self.run_keeping(command, limits, Finished::OUTPUT_BYTES, None)
     }
 
-    /// Like [`Self::run`], but keeps the last `bytes` of the output.
+    /// Like [`Self::run`], but keeps the last `bytes` of the output. To print more than
+    /// `limit_mib` in all is an error.
     pub fn run_keeping(
         &mut self,
         command: &mut Command,
         limits: Limits,
         bytes: usize,
+        limit_mib: Option<usize>,
     ) -> Result<Finished, ChildError> {
         let (mut output, writer) = Stream::tail(bytes)?;
+        output.allow(limit_mib.map_or(u64::MAX, |limit| (limit as u64) << 20));
         let writers = [writer.try_clone()?, writer];
         let started = Instant::now();
         let end = self.supervise(command, writers, &mut [&mut output], limits)?;
+        if let Some(limit_mib) = limit_mib.filter(|_| output.has_overflowed()) {
+            return Err(ChildError::TooMuchOutput { program: program(command), limit_mib });
+        }
         Ok(Finished { end, output: output.into_bytes(), elapsed: started.elapsed() })
     }
 

@@ -11,6 +11,8 @@ pub(super) struct Stream {
     bytes: Vec<u8>,
     limit: usize,
     keep: Keep,
+    /// How much more may be printed, kept or not. `None` once more has been.
+    allowed: Option<u64>,
 }
 
 #[derive(PartialEq)]
@@ -30,7 +32,15 @@ impl Stream {
 
     fn new(keep: Keep, limit: usize) -> io::Result<(Self, PipeWriter)> {
         let (reader, writer) = io::pipe()?;
-        Ok((Self { pipe: Some(reader), bytes: Vec::new(), limit, keep }, writer))
+        Ok((
+            Self { pipe: Some(reader), bytes: Vec::new(), limit, keep, allowed: Some(u64::MAX) },
+            writer,
+        ))
+    }
+
+    /// Makes it overflow after this many bytes in all.
+    pub(super) fn allow(&mut self, bytes: u64) {
+        self.allowed = Some(bytes);
     }
 
     pub(super) fn pipe(&self) -> Option<BorrowedFd<'_>> {
@@ -38,7 +48,7 @@ impl Stream {
     }
 
     pub(super) fn has_overflowed(&self) -> bool {
-        self.keep == Keep::Whole && self.bytes.len() > self.limit
+        self.allowed.is_none() || self.keep == Keep::Whole && self.bytes.len() > self.limit
     }
 
     /// For a pipe that `poll` called ready: if it holds nothing, it has ended.
@@ -69,6 +79,7 @@ impl Stream {
         }
         let Some(pipe) = &mut self.pipe else { return Ok(0) };
         let pending = ioctl_fionread(&*pipe)?;
+        self.allowed = self.allowed.and_then(|allowed| allowed.checked_sub(pending));
         self.bytes.reserve(pending as usize);
         pipe.take(pending).read_to_end(&mut self.bytes)
     }

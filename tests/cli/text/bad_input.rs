@@ -23,6 +23,7 @@ fn a_baseline_that_does_not_pass_stops_the_run_with_its_cause() {
         ("--test-command", "echo all is well", 3, "`result_pattern` or `trust_exit_code`"),
         ("--test-command", "echo 'Ran 0 tests in 0s'; echo OK", 3, "does not show that tests ran"),
         ("--test-command", "echo 1 passed in 0s; false", 3, "exited with 1"),
+        ("--test-command", "yes", 3, "printed more than 512 MiB"),
         ("--test-command", " ", 2, "the test command is empty"),
         ("--file", "*.py", 2, "`*.py` matches no source file"),
         ("--features", "fast", 2, "put it in the test command"),

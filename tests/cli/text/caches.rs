@@ -72,6 +72,9 @@ fn tests_that_import_the_users_tree_stop_the_run() {
     );
     let ran = mutare(&scratch, &["run", "project", "--test-command", &command]);
     ran.exits(3).says("every mutant would survive").says("editable install");
+    let commands = ["--test-command", &command, "--build-command", "python3 -m compileall -q src"];
+    let ran = mutare(&scratch, &[&["plan", "project", "--store", "store"], &commands[..]].concat());
+    ran.says("they test another copy");
 }
 
 #[test]
@@ -103,4 +106,17 @@ fn installed_dependencies_are_linked_and_a_workspaces_packages_are_the_copys() {
     run(&scratch).exits(0);
     assert_eq!(verdicts(&scratch), "killed killed");
     scratch.mutare("audit mutare.out/report.cbor project --fresh").exits(0).prints("identical");
+}
+
+#[test]
+fn a_command_that_cannot_run_beside_itself_runs_alone() {
+    let test = format!(
+        "mkdir $CACHE/port || result false\nsleep 0.2\nrmdir $CACHE/port\n. ./limit.sh\n{CHECK}"
+    );
+    let scratch = scripted(&test, "");
+    scratch.write("project/limit.sh", LIMITS);
+    scratch.write("kept/log", "");
+    let mut command = scratch.command(MUTARE, "run project --jobs 2");
+    Ran::from(command.env("CACHE", scratch.path("kept")).output().unwrap()).exits(0);
+    assert_eq!(verdicts(&scratch), EXPECTED);
 }
