@@ -29,7 +29,9 @@ fn swaps(path: &str, text: &str) -> String {
     let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let ids = |text| mutants(path, text).into_iter().map(|it| it.id).collect::<Vec<_>>();
     assert_eq!(ids(text), ids(&saved), "{text}");
-    let swaps = mutants(path, text).into_iter().filter(|it| it.operator != "delete_line");
+    let mut all = mutants(path, text);
+    all.sort_by_key(|it| (it.start, it.replacement.clone()));
+    let swaps = all.into_iter().filter(|it| it.operator != "delete_line");
     swaps.map(|it| format!("{}→{}", it.original, it.replacement)).collect::<Vec<_>>().join(" ")
 }
 
@@ -93,7 +95,7 @@ fn operators_are_swapped_and_their_lookalikes_are_not() {
     for (path, text, expected) in [
         ("a.c", "if (a<-b || !c) a-=b*c;", "<→<= <→>= ||→&& -=→+= *→/"),
         ("a.c", "char *p = *q; p->x = a-+b; i++", "-→+  ++→--"),
-        ("a.ts", "f<T>(a === b, x => -x, c >= d)", "===→!== >=→> >=→<"),
+        ("a.ts", "f<T>(a === b, x => -x, c >= d)", "===→!== >=→< >=→>"),
         ("a.js", "a / b / c", "/→* /→*"),
         (
             "a.py",
@@ -103,7 +105,7 @@ fn operators_are_swapped_and_their_lookalikes_are_not() {
         ("a.py", "[a for a in b if a in c or a not in d]", "in→not in or→and not in→in"),
         ("a.rs", "f(|| t.0, move || 255u8)", "255u8→256u8"),
         ("a.ex", "a |> f(&g/1, &1) <> %{}", ""),
-        ("a.sh", "[ $a -lt $((b + c)) ] && rm -f a * b >/dev/null 2>&1", "lt→le lt→ge +→- &&→||"),
+        ("a.sh", "[ $a -lt $((b + c)) ] && rm -f a * b >/dev/null 2>&1", "lt→ge lt→le +→- &&→||"),
         ("a.lua", "a ~= b", "~=→=="),
         (
             "a.cc",

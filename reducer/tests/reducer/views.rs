@@ -77,6 +77,7 @@ Unmeasured (1): nothing is known of these
 
   src/lib.rs:20:7  relational  {}
 
+Coverage: not applicable
 7 mutants in run {}
   2 killed
   1 survived
