@@ -9,9 +9,10 @@ use super::description::Description;
 use super::reuse;
 use crate::{LanguageError, Workshop, tool};
 
-const MODULES: [(&str, &str); 7] = [
+const MODULES: [(&str, &str); 8] = [
     ("runtime.exs", include_str!("injected/runtime.exs")),
     ("switch.exs", include_str!("injected/switch.exs")),
+    ("points.exs", include_str!("injected/points.exs")),
     ("transform.exs", include_str!("injected/transform.exs")),
     ("compiler.exs", include_str!("injected/compiler.exs")),
     ("formatter.exs", include_str!("injected/formatter.exs")),

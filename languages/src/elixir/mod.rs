@@ -5,6 +5,7 @@ mod description;
 mod metamutant;
 mod mix;
 mod operators;
+mod points;
 mod project;
 mod reuse;
 mod stamp;

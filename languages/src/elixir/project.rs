@@ -133,8 +133,10 @@ impl Program for Surveyed {
             Some(layout) => builder.build_as_planned(layout).map(|()| (layout.clone(), [].into())),
             None => metamutant::find_layout(catalog, &mut builder),
         }?;
+        let observer = builder.observer(&layout);
         let built = builder.finish();
         let suite = MixSuite::load(mix, built, catalog, &description.apps, policy.budgets)?;
+        suite.observe(observer);
         Ok(Metamutant { settled, layout, suite: Box::new(suite) })
     }
 }

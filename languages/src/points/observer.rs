@@ -12,6 +12,8 @@ use super::{Cell, Found};
 pub(crate) enum Wire {
     /// Under this number, which means something only to the language.
     Recorded(u64),
+    /// As `Recorded`, but it is also reached unseen, so that only a hit proves anything.
+    Partly(u64),
     NotCompiled,
     NotInstrumented,
 }
@@ -54,10 +56,10 @@ impl Observer {
         let mut sightings = Vec::new();
         for (found, wires) in &self.files {
             let seen = |cell: Cell| match wires[cell.0 as usize] {
-                Wire::Recorded(at) if hits.contains(&at) => Sighting::Hit,
+                Wire::Recorded(at) | Wire::Partly(at) if hits.contains(&at) => Sighting::Hit,
                 Wire::Recorded(_) => Sighting::Missed,
                 Wire::NotCompiled => Sighting::NotCompiled,
-                Wire::NotInstrumented => Sighting::NotInstrumented,
+                Wire::Partly(_) | Wire::NotInstrumented => Sighting::NotInstrumented,
             };
             sightings.extend(found.iter().flat_map(|found| found.sightings(&seen)));
         }

@@ -1,6 +1,7 @@
 //! Verdicts on Mix projects.
 
 mod bad_input;
+mod coverage;
 mod sandbox;
 mod switches;
 mod vms;

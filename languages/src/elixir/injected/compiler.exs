@@ -63,7 +63,7 @@ defmodule :mutare_compiler do
   end
 
   def trace({kind, meta, module, name, _}, env) when kind in [:imported_macro, :remote_macro] do
-    if module not in [Kernel, Protocol, :mutare_switch],
+    if module not in [Kernel, Protocol, :mutare_switch, :mutare_points],
       do: note(env.file, {:macro, "#{name}\t#{meta[:line]}"})
 
     :ok

@@ -2,7 +2,8 @@
 
 use mutare_schema::Ordinal;
 
-use crate::elixir::survey::{Catalog, Seat};
+use crate::elixir::survey::{Catalog, File, Seat};
+use crate::span::Span;
 
 /// As in `switch.exs`: a mutant's code stands at this column plus its position in the file.
 const FIRST_COLUMN: usize = 2000;
@@ -42,12 +43,16 @@ pub(super) enum Aim {
 }
 
 impl Fault {
+    pub(super) fn is_in(&self, file: &File, span: Span) -> bool {
+        let lines = file.source.line(span.start)..=file.source.line(span.end);
+        file.source.path.as_str().ends_with(&self.path) && lines.contains(&self.line)
+    }
+
     pub(super) fn aim(&self, catalog: &Catalog, mutant: Ordinal, seat: Seat) -> Aim {
         let (file, id) = catalog.locate(mutant);
-        let lines = file.source.line(seat.span().start)..=file.source.line(seat.span().end);
         if !file.source.path.as_str().ends_with(&self.path) {
             Aim::Elsewhere
-        } else if !lines.contains(&self.line) {
+        } else if !self.is_in(file, seat.span()) {
             Aim::ItsFile
         } else if self.column == Some(FIRST_COLUMN + id) {
             Aim::ItsCode

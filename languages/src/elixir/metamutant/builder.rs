@@ -9,7 +9,9 @@ use mutare_schema::{Layout, Ordinal};
 use super::render;
 use crate::elixir::apps::App;
 use crate::elixir::mix::{Mix, empty_folder, write};
+use crate::elixir::points::{self, CompilerNotes};
 use crate::elixir::survey::{Catalog, File};
+use crate::points::Observer;
 use crate::span::Span;
 use crate::{LanguageError, tool};
 
@@ -23,6 +25,8 @@ pub(crate) struct Builder<'a> {
     lane: Lane,
     /// `None` until the first build, so that a kept tree is not rewritten for nothing.
     built: Option<Built>,
+    /// Of the last build.
+    notes: CompilerNotes,
 }
 
 pub(crate) struct Built {
@@ -49,11 +53,23 @@ impl<'a> Builder<'a> {
         catalog: &'a Catalog,
         apps: &'a [App],
     ) -> Result<Self, LanguageError> {
-        Ok(Self { mix, catalog, apps, lane: mix.workshop.supervisor.lane()?, built: None })
+        Ok(Self {
+            mix,
+            catalog,
+            apps,
+            lane: mix.workshop.supervisor.lane()?,
+            built: None,
+            notes: CompilerNotes::default(),
+        })
     }
 
     pub(crate) fn build_as_planned(&mut self, layout: &Layout) -> Result<(), LanguageError> {
         self.build(layout)?.failure.map_or(Ok(()), |it| Err(LanguageError::PlanDoesNotBuild(it)))
+    }
+
+    /// For the last build, which had this layout.
+    pub(crate) fn observer(&self, layout: &Layout) -> Observer {
+        points::observer(self.catalog, layout, &self.notes)
     }
 
     pub(crate) fn finish(self) -> Built {
@@ -72,6 +88,7 @@ impl<'a> Builder<'a> {
             write(&report, "")?;
             let ended = tool::finish(&mut self.lane, &mut command)?;
             let notes = fs::read_to_string(&report).map_err(LanguageError::io(&report))?;
+            self.notes = CompilerNotes::read(&notes);
             // With its memory gone, the next build compiles every file.
             if notes != "stale\n" {
                 let output = [&ended.stdout, &ended.stderr].map(|it| tool::text(it)).join("\n");

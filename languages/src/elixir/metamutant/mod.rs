@@ -4,6 +4,8 @@ mod blame;
 mod builder;
 mod recovery;
 mod render;
+mod unmarking;
 
 pub(super) use builder::{Builder, Built};
 pub(super) use recovery::find_layout;
+pub(super) use render::seat;

@@ -7,6 +7,7 @@ use mutare_schema::{Layout, Ordinal, Reason, Verdict};
 use super::blame::{self, Aim};
 use super::builder::{Build, Builder};
 use super::render::seat;
+use super::unmarking;
 use crate::LanguageError;
 use crate::elixir::survey::{Catalog, DEFINERS, Seat};
 
@@ -94,7 +95,10 @@ impl Search<'_, '_> {
                 faults.iter().map(|fault| fault.aim(self.catalog, mutant, seat)).max()
             };
             let Some(closest) = batch.iter().map(|&mutant| aim(mutant)).max() else {
-                return Err(LanguageError::Broken(output.clone()));
+                let culprits = unmarking::culprits(self.catalog, self.builder, &layout, output)?;
+                self.layout.unprobed.extend(culprits);
+                pending.push(batch);
+                continue;
             };
             let (mut near, mut far): (Mutants, Mutants) =
                 batch.iter().partition(|&&mutant| aim(mutant) == closest);
@@ -136,6 +140,11 @@ impl Search<'_, '_> {
                     macros.iter().any(|(it, line)| it == name && lines.contains(line))
                 })
                 .collect();
+            for mark in &file.points.marks {
+                if foreign.iter().any(|(_, call)| mark.is_read_by(*call)) {
+                    has_moved |= self.layout.unprobed.insert(file.points.number(mark));
+                }
+            }
             // Such an `@` may decorate a clause, and would miss its mutants.
             let is_decorated = macros.iter().any(|(name, _)| name == "@");
             for (mutant, edit) in self.catalog.edits_of(index) {

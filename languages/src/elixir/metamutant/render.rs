@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 use mutare_sandbox::Overlay;
 use mutare_schema::{Layout, Ordinal};
 
+use crate::elixir::points;
 use crate::elixir::survey::{Catalog, Seat};
 
-pub(super) fn seat(catalog: &Catalog, layout: &Layout, mutant: Ordinal) -> Option<Seat> {
+pub(crate) fn seat(catalog: &Catalog, layout: &Layout, mutant: Ordinal) -> Option<Seat> {
     let edit = catalog.edit(mutant);
     let seat = if layout.wide.contains(&mutant) { edit.wide } else { edit.narrow };
     seat.filter(|_| !layout.absent.contains(&mutant))
@@ -23,23 +24,28 @@ pub(crate) fn overlay(catalog: &Catalog, layout: &Layout) -> Overlay {
 
 fn render(catalog: &Catalog, layout: &Layout, file: usize) -> Option<String> {
     let source = &catalog.files[file].source;
-    // Outer switches come first.
     let mut switches: BTreeMap<_, Vec<String>> = BTreeMap::new();
     for (mutant, edit) in catalog.edits_of(file) {
         let Some(seat) = seat(catalog, layout, mutant) else { continue };
         let (span, key) = (seat.span(), catalog.keys[mutant.index()]);
         let name = if matches!(seat, Seat::Clause(_)) { "clause" } else { "pick" };
         let copy = format!("{{{key}, {}}}", quoted(&edit.apply(&source.text, span)));
-        switches.entry((span.start, Reverse(span.end), name)).or_default().push(copy);
+        switches.entry((span, name)).or_default().push(copy);
     }
-    switches.first_key_value()?;
+    let mut wrappings = points::wrappings(catalog, layout, file);
+    for ((span, name), copies) in switches {
+        let closing = format!("), {}, [{}]))", source.line(span.start), copies.join(", "));
+        wrappings.push((span, u8::MAX, format!("(:mutare_switch.{name}(("), closing));
+    }
+    wrappings.first()?;
+    // The outer come first.
+    wrappings.sort_by_key(|(span, rank, ..)| (span.start, Reverse(span.end), *rank));
 
-    let (mut openings, mut closings) = (Vec::new(), Vec::new());
-    for ((start, Reverse(end), name), copies) in switches {
-        openings.push((start, format!("(:mutare_switch.{name}((")));
-        closings.push((end, format!("), {}, [{}]))", source.line(start), copies.join(", "))));
-    }
-    let mut insertions = vec![(source.lines.start(), "require :mutare_switch; ".to_owned())];
+    let ends =
+        wrappings.into_iter().map(|(span, _, open, close)| ((span.start, open), (span.end, close)));
+    let (openings, closings): (Vec<_>, Vec<_>) = ends.unzip();
+    let requires = "require :mutare_switch; require :mutare_points; ";
+    let mut insertions = vec![(source.lines.start(), requires.to_owned())];
     insertions.extend(closings.into_iter().rev().chain(openings));
     insertions.sort_by_key(|(offset, _)| *offset);
 

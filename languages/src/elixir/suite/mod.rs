@@ -41,6 +41,11 @@ pub(super) struct MixSuite {
 }
 
 impl MixSuite {
+    /// Before any test is probed.
+    pub(super) fn observe(&self, observer: crate::points::Observer) {
+        lock(&self.reach).observer = observer;
+    }
+
     pub(super) fn load(
         mix: Mix,
         mut built: Built,
@@ -116,6 +121,10 @@ impl Suite for MixSuite {
 
     fn restore(&self) -> Result<(), LanguageError> {
         Ok(self.built.tree.restore()?)
+    }
+
+    fn sightings(&self, tests: &[&str]) -> Vec<mutare_schema::Sighting> {
+        lock(&self.reach).sightings(tests)
     }
 
     /// A switch works in every process of the VM.

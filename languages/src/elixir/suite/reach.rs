@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use mutare_schema::Ordinal;
+use mutare_schema::{Ordinal, Sighting};
 
 use super::vm::Test;
 use crate::elixir::apps::{App, dependents};
+use crate::elixir::points;
 use crate::elixir::survey::{Catalog, Key};
+use crate::points::Observer;
 
 pub(super) struct Reach {
     apps: Vec<App>,
@@ -20,6 +22,9 @@ pub(super) struct Reach {
     by_app: HashMap<String, BTreeSet<Ordinal>>,
     /// Once a record is damaged, anything may have been reached by anything.
     is_in_doubt: bool,
+    pub(super) observer: Observer,
+    /// What the start reached, points included.
+    start_records: Vec<String>,
 }
 
 impl Reach {
@@ -40,6 +45,8 @@ impl Reach {
             by_file: HashMap::new(),
             by_app: HashMap::new(),
             is_in_doubt: false,
+            observer: Observer::default(),
+            start_records: Vec::new(),
         }
     }
 
@@ -53,6 +60,7 @@ impl Reach {
                 self.everything()
             });
             self.select_suites(app, &reached);
+            self.start_records.push(record.to_owned());
             self.at_start.extend(reached);
         }
     }
@@ -60,6 +68,7 @@ impl Reach {
     /// All that the test's run reached, or `None` if a record is damaged.
     pub(super) fn learn(&mut self, test: &str, records: &[String]) -> Option<Vec<Ordinal>> {
         let tiers: Option<Vec<_>> = records.iter().map(|record| self.read(record)).collect();
+        self.observer.note(test, points::keys(records));
         let Some([own, of_file, unowned]) = tiers.as_deref() else {
             self.is_in_doubt = true;
             return None;
@@ -77,6 +86,11 @@ impl Reach {
         };
         let selected = [self.by_file.get(file), self.by_app.get(app)];
         selected.into_iter().flatten().flatten().copied().collect()
+    }
+
+    pub(super) fn sightings(&self, tests: &[&str]) -> Vec<Sighting> {
+        let at_start = points::keys(&self.start_records).filter(|_| !self.is_in_doubt);
+        self.observer.sightings(tests, at_start.as_deref())
     }
 
     pub(super) fn knows(&self, test: &str) -> bool {
@@ -104,8 +118,8 @@ impl Reach {
     }
 
     fn read(&self, record: &str) -> Option<Vec<Ordinal>> {
-        let keys = record.split(',').filter(|_| !record.is_empty());
-        let mutants = keys.map(|key| self.by_key.get(&key.parse().ok()?).copied());
+        let keys = points::keys(&[record])?.into_iter().filter(|&key| !points::is_a_point(key));
+        let mutants = keys.map(|key| self.by_key.get(&key).copied());
         Some(mutants.collect::<Option<BTreeSet<_>>>()?.into_iter().collect())
     }
 

@@ -8,6 +8,7 @@ use mutare_schema::{Map, Ordinal, RelPath};
 use super::names::Macros;
 use super::walk::Walk;
 use super::{Edit, File};
+use crate::elixir::points;
 use crate::elixir::syntax::Source;
 use crate::naming::name_edits;
 use crate::{LanguageError, Sources};
@@ -54,9 +55,10 @@ impl Catalog {
         for (source, tree, app) in parsed {
             let mut walk = Walk::new(source.root(&tree), &macros);
             walk.file(source.root(&tree));
-            let Walk { edits, trusted, .. } = walk;
-            catalog.add(File { source, app, edits, trusted }, sources);
+            let Walk { edits, points, trusted, .. } = walk;
+            catalog.add(File { source, app, edits, points: points.finish(), trusted }, sources);
         }
+        catalog.map.points = points::number(&mut catalog.files, sources);
         Ok(catalog)
     }
 

@@ -104,6 +104,9 @@ impl<'a> Walk<'a> {
         if is_kernel {
             self.trust(operator, node);
         }
+        if !spot.is_sealed {
+            self.points.operator(node, &self.names);
+        }
         if let Some(call) = Call::of(node).filter(|_| is_kernel) {
             return self.call(&call, spot);
         }

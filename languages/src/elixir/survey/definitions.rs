@@ -96,12 +96,14 @@ impl<'a> Walk<'a> {
         if let Some((_, "when", guard)) = head.binary() {
             self.guard(guard, spot);
         }
+        self.points.enter(&self.function.item, clause);
         for section in &sections {
             self.section(section, spot);
             if let ("do", Some(&last)) = (section.label, section.parts.last()) {
                 self.offer(Site::Result(last), last.file, spot.seated(Seat::Tail(last.span())));
             }
         }
+        self.points.leave(&sections);
     }
 }
 

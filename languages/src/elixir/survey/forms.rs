@@ -50,6 +50,9 @@ impl<'a> Walk<'a> {
     /// Statements whose variables end with them.
     pub(super) fn body(&mut self, statements: &[Node<'a>], outer: Spot) {
         let Some((&last, earlier)) = statements.split_last() else { return };
+        if !outer.is_sealed {
+            self.points.statements(statements);
+        }
         let tail = |from: Node| Seat::Tail(from.span().join(last.span()));
         let wide = outer.wide.or((!outer.is_sealed).then(|| tail(statements[0])));
         let outer = Spot { wide, ..outer };
@@ -75,6 +78,9 @@ impl<'a> Walk<'a> {
                 }
             }
             self.body(&clause.field("right").map(Node::children).unwrap_or_default(), spot);
+            if !spot.is_sealed && (clauses.len() > 1 || label != "do") {
+                self.points.arm(clause);
+            }
         }
     }
 
@@ -101,6 +107,9 @@ impl<'a> Walk<'a> {
 
     fn condition(&mut self, node: Node<'a>, spot: Spot) {
         self.offer(Site::Condition(node), node.file, self.at(node, spot));
+        if !spot.is_sealed {
+            self.points.decision(node, &self.names);
+        }
         self.code(node, spot);
     }
 }

@@ -12,6 +12,7 @@ pub(super) use names::Names;
 
 use mutare_schema::Reason;
 
+use super::points::Points;
 use super::syntax::Source;
 use crate::naming::PlainEdit;
 use crate::span::Span;
@@ -24,6 +25,7 @@ pub(super) struct File {
     /// The position of its app in the project.
     pub(super) app: usize,
     pub(super) edits: Vec<Edit>,
+    pub(super) points: Points,
     /// The calls and operators that were taken to be functions or Kernel's own, by name.
     pub(super) trusted: Vec<(String, Span)>,
 }

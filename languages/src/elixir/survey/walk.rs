@@ -3,6 +3,7 @@
 use super::names::{Macros, Names};
 use super::{Edit, Seat};
 use crate::elixir::operators::{self, Context, Place, Site};
+use crate::elixir::points::Finder;
 use crate::elixir::syntax::{Call, Node};
 use crate::span::Span;
 
@@ -15,6 +16,7 @@ pub(super) struct Walk<'a> {
     pub(super) modules: Vec<&'a str>,
     pub(super) function: Function<'a>,
     pub(super) edits: Vec<Edit>,
+    pub(super) points: Finder,
     pub(super) trusted: Vec<(String, Span)>,
 }
 
@@ -59,8 +61,8 @@ impl<'a> Walk<'a> {
     pub(super) fn new(root: Node<'a>, macros: &'a Macros) -> Self {
         let mut names = Names::default();
         names.learn(root);
-        let (modules, edits, trusted) = Default::default();
-        Self { macros, names, modules, function: Function::default(), edits, trusted }
+        let (modules, edits, points, trusted) = Default::default();
+        Self { macros, names, modules, function: Function::default(), edits, points, trusted }
     }
 
     /// A switch goes around `node` unless that would trap a variable.

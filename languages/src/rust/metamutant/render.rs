@@ -33,8 +33,13 @@ fn file(
     index: usize,
 ) -> Text {
     let file = &catalog.files[index];
-    let mut renderer =
-        Renderer { catalog, file, splices: Splices::default(), replaced: Vec::new() };
+    let mut renderer = Renderer {
+        catalog,
+        file,
+        splices: Splices::default(),
+        replaced: Vec::new(),
+        is_doomed: false,
+    };
     let trials = blueprint
         .trials
         .range(BodyId { file: index, body: 0 }..BodyId { file: index + 1, body: 0 });
@@ -54,7 +59,9 @@ fn file(
     sites.iter().for_each(|site| renderer.switch(site));
     super::watches::splice(catalog, blueprint, index, &renderer.replaced, &mut renderer.splices);
     renderer.constants(blueprint, thawed, index);
-    for mark in marks::spliced(file, blueprint, &sites) {
+    // Text that is sure to fail the build is never probed.
+    let is_doomed = renderer.is_doomed;
+    for mark in marks::spliced(file, blueprint, &sites).filter(|_| !is_doomed) {
         for (span, layer, before, after) in marks::wrappings(mark, file.points.number(mark)) {
             renderer.wrap(span, layer, before, after);
         }
@@ -74,6 +81,8 @@ struct Renderer<'a> {
     splices: Splices,
     /// The bodies that a trial has taken the place of.
     replaced: Vec<Span>,
+    /// Whether it holds a trial that is compiled whenever the file is.
+    is_doomed: bool,
 }
 
 impl Renderer<'_> {
@@ -130,7 +139,7 @@ impl Renderer<'_> {
     }
 
     fn constants(&mut self, blueprint: &Blueprint, thawed: &BTreeSet<ConstantId>, index: usize) {
-        let Self { catalog, file, splices, replaced } = self;
+        let Self { catalog, file, splices, replaced, .. } = self;
         for (position, constant) in file.constants.iter().enumerate() {
             match constant.form {
                 _ if replaced.iter().any(|body| body.contains(constant.code)) => {}
@@ -167,6 +176,7 @@ impl Renderer<'_> {
                 let control = self.twin(body, &format!("control_{}", mutants[0].0), &[]);
                 let mut twins = Text::of(Origin::Control(position), &control);
                 let gap = if self.are_sure_to_be_compiled(body, mutants) { "\n" } else { "" };
+                self.is_doomed |= !gap.is_empty();
                 for &mutant in mutants {
                     let changes = &self.catalog.edit(mutant).changes;
                     let twin = self.twin(body, &format!("trial_{}", mutant.0), changes);
