@@ -9,6 +9,9 @@ use crate::points::{Cell, Choice, Diagram, Found, Logic, Watched};
 use crate::span::Span;
 
 const DIRECTIVES: &[&str] = &["alias", "import", "require"];
+/// Kernel has an `is_` guard for each.
+const TYPE_CHECKS: &str = "atom binary bitstring boolean exception float function integer list \
+    map map_key nil number pid port reference struct tuple";
 
 #[derive(Default)]
 pub(crate) struct Finder {
@@ -170,8 +173,10 @@ fn ends_in_a_condition(node: Node, names: &Names) -> bool {
         (Some(Logic::And(_, last) | Logic::Or(_, last) | Logic::Group(last)), _) => {
             ends_in_a_condition(last, names)
         }
-        _ if node.kind() == "call" => Call::of(node)
-            .is_some_and(|call| call.receiver.is_none() && call.name.text().starts_with("is_")),
+        _ if node.kind() == "call" => Call::of(node).is_some_and(|call| {
+            let kind = call.name.text().strip_prefix("is_").filter(|_| call.receiver.is_none());
+            TYPE_CHECKS.split(' ').any(|known| kind == Some(known))
+        }),
         _ => node.kind() != "block",
     }
 }
