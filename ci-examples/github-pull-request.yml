@@ -27,7 +27,7 @@ jobs:
       # CHANGE: the score to demand. For a project in a subfolder, add its name and --path-prefix.
       - name: Mutate the changed lines, and annotate the survivors
         env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+          BASE: origin/${{ github.base_ref }}
         run: exec mutare run --since "$BASE" --min-score 80 --format github,markdown,html
       - name: Put the summary on the job's page
         if: ${{ !cancelled() && hashFiles('mutare.out/report.md') != '' }}

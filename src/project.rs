@@ -46,7 +46,7 @@ impl Project {
         let logs = ["/dev/stdout", "/dev/stderr"].map(Utf8PathBuf::from);
         let existing = written
             .chain(logs)
-            .chain(subject.diff.in_diff.clone())
+            .chain(subject.diff.file())
             .filter_map(|path| path.canonicalize_utf8().ok());
         let never: Vec<Utf8PathBuf> = existing.filter(|path| path.starts_with(root)).collect();
         let snapshot = located.snapshot(&config.include, &never)?;

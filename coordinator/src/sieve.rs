@@ -60,6 +60,8 @@ impl<'a> Sieve<'a> {
             }
         };
         let fates: Vec<Fate> = candidates.iter().map(fate).collect();
+        // A file with nothing to skip, such as one that only declares modules, is no stale entry.
+        skips.retain(|skip| skip.start > 0 || !candidates.is_empty());
         if policy.is_scoped() {
             let kept = || candidates.iter().zip(&fates).filter(|(_, it)| **it != Fate::OutOfScope);
             skips.retain(|skip| kept().any(|(candidate, _)| skip.covers(candidate.mutant)));

@@ -5,9 +5,12 @@ use std::io::Read;
 use camino::Utf8Path;
 use serde::de::DeserializeOwned;
 
+use super::template;
 use crate::error::CliError;
 
 const MAX_BYTES: u64 = 16 << 20;
+/// How like an unknown key one of another table must be, to be suggested.
+const ALIKE: f64 = 0.5;
 
 pub(super) fn read<T: DeserializeOwned>(path: &Utf8Path) -> Result<T, CliError> {
     let refuse = |why: String| CliError::Usage(format!("{path}: {why}"));
@@ -24,15 +27,28 @@ pub(super) fn read<T: DeserializeOwned>(path: &Utf8Path) -> Result<T, CliError> 
 pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     // The parser would keep a CR inside a string of several lines.
     toml::from_str(&text.replace("\r\n", "\n")).map_err(|error| {
-        let hint = nearest(error.message()).map(|key| format!("\nhint: did you mean `{key}`?"));
+        let hint = nearest(error.message()).map(|key| format!("\nhint: did you mean {key}?"));
         format!("{}{}", error.to_string().trim_end(), hint.unwrap_or_default())
     })
 }
 
-/// From serde's "unknown field `a`, expected one of `b`, `c`".
-fn nearest(message: &str) -> Option<&str> {
+/// From serde's "unknown field `a`, expected one of `b`, `c`". A key may also be in the wrong table.
+fn nearest(message: &str) -> Option<String> {
     let (unknown, expected) = message.strip_prefix("unknown ")?.rsplit_once("`, expected ")?;
-    let unknown = unknown.split_once('`')?.1.to_lowercase();
-    let likeness = |key: &&str| strsim::normalized_damerau_levenshtein(&unknown, key);
-    expected.split('`').skip(1).step_by(2).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    let (kind, unknown) = unknown.split_once(" `")?;
+    let unknown = unknown.to_lowercase();
+    let elsewhere = template::keys().filter(|_| kind == "field").map(|(key, table)| match table {
+        Some(table) => (key, format!("`{key}`, under `{table}`")),
+        None => (key, format!("`{key}`, above the first table")),
+    });
+    let here = expected.split('`').skip(1).step_by(2).map(|key| (key, format!("`{key}`")));
+    let likeness = |key: &str| {
+        let is_a_word_of_it = unknown.split(['_', '-']).any(|word| word == key);
+        strsim::normalized_damerau_levenshtein(&unknown, key)
+            + if is_a_word_of_it { 0.25 } else { 0.0 }
+    };
+    let elsewhere = elsewhere.filter(|(key, _)| likeness(key) > ALIKE);
+    // Of equals, the last wins.
+    let best = elsewhere.chain(here).max_by(|a, b| likeness(a.0).total_cmp(&likeness(b.0)));
+    best.map(|(_, hint)| hint)
 }

@@ -59,6 +59,8 @@ fn crlf_and_a_byte_order_mark_change_nothing() {
 fn an_unknown_key_gets_its_line_and_the_nearest_valid_one() {
     refused("files = []\nExcludes = []", &["line 2", "did you mean `exclude`?"]);
     refused("inline-skips = true", &["did you mean `inline_skips`?"]);
+    refused("min_score = 80", &["did you mean `score`, under `[thresholds]`?"]);
+    refused("[budgets]\nexclude = []", &["did you mean `exclude`, above the first table?"]);
     refused("mutate = ['unsave']", &["did you mean `unsafe`?"]);
     refused("\n[thresholds]\nmin_score = 1", &["line 3", "did you mean `score`?"]);
     refused("[groups.a]\npath = ['a']", &["line 2", "did you mean `paths`?"]);

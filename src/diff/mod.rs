@@ -27,7 +27,7 @@ pub(crate) struct DiffChoice {
     since: Option<String>,
     /// Mutate only the lines that this unified diff adds or changes; `-` is standard input
     #[arg(long, value_name = "FILE", conflicts_with = "since")]
-    pub(crate) in_diff: Option<Utf8PathBuf>,
+    in_diff: Option<Utf8PathBuf>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -59,6 +59,11 @@ pub(crate) enum DiffError {
 type Changes = Vec<(Utf8PathBuf, Changed)>;
 
 impl DiffChoice {
+    /// The file that holds the diff.
+    pub(crate) fn file(&self) -> Option<Utf8PathBuf> {
+        self.in_diff.clone().map(|file| if file == "-" { "/dev/stdin".into() } else { file })
+    }
+
     pub(crate) fn lines(&self, snapshot: &Snapshot) -> Result<Option<ChangedLines>, DiffError> {
         let changes = match (&self.since, &self.in_diff) {
             (Some(reference), _) => git::changes_since(reference, snapshot)?,

@@ -77,7 +77,11 @@ fn patched(file: &FilePatch<[u8]>) -> Option<Patched> {
         None => Changed::Whole,
     };
     // No artifact holds a file whose name is not UTF-8.
-    Some(Patched { name: String::from_utf8(name.to_vec()).ok()?, is_bare, changed })
+    Some(Patched {
+        name: String::from_utf8(name.trim_ascii_end().to_vec()).ok()?,
+        is_bare,
+        changed,
+    })
 }
 
 fn shown(hunk: &Hunk<[u8]>) -> impl Iterator<Item = Shown> {

@@ -55,7 +55,15 @@ pub(super) fn place(files: Vec<Patched>, root: &Utf8Path) -> Result<Changes, Dif
         };
         return Err(DiffError::Mismatch(problem));
     }
-    Ok(reading.all(files))
+    let changes = reading.all(files);
+    for (folder, _) in
+        changes.iter().filter(|(place, _)| place.starts_with(root) && place.join(".git").exists())
+    {
+        tracing::warn!(
+            "the diff shows no lines of the submodule {folder}; `--submodule=diff` would"
+        );
+    }
+    Ok(changes)
 }
 
 impl Reading<'_> {

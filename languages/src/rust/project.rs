@@ -101,7 +101,11 @@ impl Program for Surveyed {
             super::history::note_a_search(workshop)?;
         }
         let Self { selection, members, setting, .. } = self;
-        let narrow = selection.narrowed_to(&self.files_in_scope(), members, setting, workshop)?;
+        let Map { mutants, points, .. } = self.map();
+        let measured = mutants.iter().map(|it| &it.file).chain(points.iter().map(|it| &it.file));
+        let mut files: Vec<_> = measured.cloned().collect();
+        files.dedup();
+        let narrow = selection.narrowed_to(&files, members, setting, workshop)?;
         match narrow.map(|narrow| self.build_for(&narrow, workshop, policy, layout)) {
             // Whether there is any test, or any for a filter, is a question about all packages.
             Some(Ok(built)) if built.suite.groups().is_empty() => {}

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod coverage;
+mod policy;
 mod sandbox;
 mod switches;
 mod vms;

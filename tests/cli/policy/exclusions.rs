@@ -103,8 +103,13 @@ fn the_source_hides_mutants_only_when_the_policy_lets_it() {
         .prints("src/lib.rs:2  inline_skip")
         .prints("cannot be seen")
         .prints("src/lib.rs:20  inline_skip  stale");
-    let skipped = excluded(&scratch.report("mutare.out"), "inline_skip");
-    assert_eq!(skipped, "Type::method deeper file next_line region same_line");
+    let report = scratch.report("mutare.out");
+    assert_eq!(
+        excluded(&report, "inline_skip"),
+        "Type::method deeper file next_line region same_line"
+    );
+    let listed = report["exclusions"].as_array().unwrap();
+    assert_eq!(listed.iter().filter(|it| it["stale"] == true).count(), 1);
 }
 
 #[test]

@@ -115,6 +115,7 @@ fn crlf_and_a_byte_order_mark_in_the_diff_or_the_source_change_nothing() {
         |bytes| format!("\u{feff}{}", String::from_utf8(bytes).unwrap().replace('\n', "\r\n"));
     let diff = git(&scratch, "project", "diff --unified=9");
     assert_eq!(selects(&scratch, windows(diff.clone())), "double");
+    assert_eq!(selects(&scratch, String::from_utf8_lossy(&diff).replace('\n', " \n")), "double");
     scratch.write(LIB, windows(scratch.read(LIB)));
     assert_eq!(selects(&scratch, diff), "double");
 }

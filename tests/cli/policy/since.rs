@@ -85,3 +85,18 @@ fn what_git_cannot_compare_is_refused() {
     commit(&scratch, ".");
     scratch.mutare("list project --since HEAD").exits(2).says("ignores the whole project");
 }
+
+#[test]
+fn changes_inside_a_submodule_count_and_a_diff_that_hides_them_says_so() {
+    let scratch = repository("project");
+    scratch.write("inner/mod.rs", "pub fn old() -> bool { true }\n");
+    git(&scratch, "inner", "init");
+    commit(&scratch, "inner");
+    git(&scratch, "project", "-c protocol.file.allow=always submodule add ../inner src/inner");
+    edit(&scratch, LIB, "#[test]", "mod inner;\n#[test]");
+    commit(&scratch, "project");
+    edit(&scratch, "project/src/inner/mod.rs", "\n", "\npub fn new() -> bool { false }\n");
+    assert_eq!(items(&scratch, "project --since HEAD"), "new");
+    scratch.write("change.diff", git(&scratch, "project", "diff"));
+    scratch.mutare("list project --in-diff change.diff").exits(0).says("no lines of the submodule");
+}
