@@ -1,7 +1,8 @@
 //! What opens a string or a block comment, in each family of languages.
 
+use super::here::Here;
 use super::quoted::{Escape, Quoted};
-use super::{Dialect, Family, is_an_operand, is_in_a_word, line_before, line_end};
+use super::{Dialect, Family, is_in_a_word, line_before};
 
 pub(super) fn at(text: &str, at: usize, dialect: &Dialect) -> Option<Quoted> {
     let here = Here { text, at, rest: &text[at..] };
@@ -50,91 +51,8 @@ pub(super) fn at(text: &str, at: usize, dialect: &Dialect) -> Option<Quoted> {
     }
 }
 
-struct Here<'a> {
-    text: &'a str,
-    at: usize,
-    rest: &'a str,
-}
-
+/// The ways that belong to one language.
 impl Here<'_> {
-    fn between(&self, opener: &str, closer: &str) -> Option<Quoted> {
-        self.rest.starts_with(opener).then(|| Quoted::new(self.at + opener.len(), closer))
-    }
-
-    fn quote(&self) -> Option<Quoted> {
-        self.between("\"", "\"").or_else(|| self.between("'", "'"))
-    }
-
-    fn triple(&self) -> Option<Quoted> {
-        ["\"\"\"", "'''"].iter().find_map(|it| self.between(it, it)).map(Quoted::long)
-    }
-
-    fn backtick(&self) -> Option<Quoted> {
-        self.between("`", "`").map(Quoted::long)
-    }
-
-    fn word_before(&self) -> &str {
-        let before = &self.text[..self.at];
-        &before[before.trim_end_matches(is_in_a_word).len()..]
-    }
-
-    /// As in the text of markup.
-    fn is_an_apostrophe(&self) -> bool {
-        let word = self.word_before();
-        self.rest.starts_with('\'') && !word.is_empty() && is_an_operand(word) && word != "from"
-    }
-
-    fn expects_an_operand(&self) -> bool {
-        let before = self.text[..self.at].trim_end();
-        match &before[before.trim_end_matches(is_in_a_word).len()..] {
-            "" => {
-                !before.ends_with([')', ']', '}', '"', '\'', '`', '<'])
-                    && !["++", "--", "*/"].iter().any(|it| before.ends_with(it))
-            }
-            word => !is_an_operand(word),
-        }
-    }
-
-    /// A slash that no other follows on its line is a division after all.
-    fn regex(&self) -> Option<Quoted> {
-        let inside = self.rest.strip_prefix('/')?;
-        // What ends the line before may be a comment, and a division has a space after it.
-        let is_first = || line_before(self.text, self.at).trim().is_empty();
-        let is_an_argument =
-            || self.text[..self.at].ends_with(' ') && !inside.starts_with([' ', '=']);
-        if !(self.expects_an_operand()
-            || (is_first() || is_an_argument()) && !inside.starts_with(' '))
-        {
-            return None;
-        }
-        let (mut is_escaped, mut is_in_a_class) = (false, false);
-        for (offset, letter) in self.text[self.at + 1..line_end(self.text, self.at)].char_indices()
-        {
-            match letter {
-                _ if is_escaped => {}
-                '/' if !is_in_a_class => return Some(Quoted::ending_at(self.at + offset + 2)),
-                '[' | ']' => is_in_a_class = letter == '[',
-                _ => {}
-            }
-            is_escaped = !is_escaped && letter == '\\';
-        }
-        None
-    }
-
-    /// What is delimited by the character `offset` bytes on: a bracket, or its own closer.
-    fn delimited(&self, offset: usize) -> Option<Quoted> {
-        let opener = self.rest[offset..].chars().next()?;
-        let closer = match opener {
-            '(' => ')',
-            '[' => ']',
-            '{' => '}',
-            '<' => '>',
-            '/' | '|' | '"' | '\'' | '!' => opener,
-            _ => return None,
-        };
-        Some(Quoted::new(self.at + offset + 1, closer).long())
-    }
-
     /// `R"tag(...)tag"`
     fn c_raw(&self) -> Option<Quoted> {
         let inside = self.rest.strip_prefix('"').filter(|_| self.word_before().ends_with('R'))?;
