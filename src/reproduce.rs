@@ -1,11 +1,13 @@
 //! The command that tries one mutant of a report again.
 
 use camino::Utf8Path;
+use clap::{Args, Command};
 use mutare_schema::{Manifest, MutantId};
 
+use crate::arguments::Run;
 use crate::options::DEFAULT_OUT;
 
-/// The one option that is not typed under its own name.
+/// These follow `--`.
 const TEST_ARGUMENTS: &str = "test-arguments";
 
 /// What a run was given that its report does not hold.
@@ -31,12 +33,18 @@ pub(crate) fn command(mutant: MutantId, manifest: &Manifest, at: &Whereabouts) -
         option("out", at.out.as_str());
     }
     manifest.policy.files.iter().for_each(|glob| option("file", glob));
-    let options = &manifest.artifact.options;
-    for (name, values) in options.iter().filter(|(name, _)| *name != TEST_ARGUMENTS) {
-        values.iter().for_each(|value| option(name, value));
+    let (options, mut switches) = (&manifest.artifact.options, Vec::new());
+    // An option with no flag came from the settings file, and will again.
+    for flag in Run::augment_args(Command::new("run")).get_arguments() {
+        match flag.get_long().and_then(|name| options.get_key_value(name)) {
+            Some((name, values)) if flag.get_action().takes_values() => {
+                values.iter().for_each(|value| option(name, value));
+            }
+            Some((name, _)) => switches.push(format!("--{name}")),
+            None => {}
+        }
     }
-    let switches = options.iter().filter(|(_, values)| values.is_empty());
-    words.extend(switches.map(|(name, _)| format!("--{name}")));
+    words.extend(switches);
     if let Some(arguments) = options.get(TEST_ARGUMENTS) {
         words.push("--".to_owned());
         words.extend_from_slice(arguments);
@@ -51,5 +59,36 @@ fn from_here(path: &Utf8Path) -> String {
         "" => ".".to_owned(),
         dashed if dashed.starts_with('-') => format!("./{dashed}"),
         path => path.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use mutare_schema::samples;
+
+    use super::*;
+
+    #[test]
+    fn only_options_that_have_a_flag_are_typed_and_each_stays_one_word() {
+        let mut manifest = samples::manifest(1);
+        let options = [("all-features", None), ("profile", Some("-a b")), ("flagless", Some("x"))];
+        let option = |(name, value): (&str, Option<&str>)| {
+            (name.into(), Vec::from_iter(value.map(Into::into)))
+        };
+        manifest.artifact.options = options.map(option).into();
+        let id = manifest.map.mutants[0].id;
+        let at = Whereabouts { root: "-dir".into(), config: None, out: DEFAULT_OUT.into() };
+        let expected = [
+            "mutare",
+            "run",
+            "./-dir",
+            "--mutant",
+            &id.short(),
+            "--file",
+            "src/**",
+            "--profile=-a b",
+            "--all-features",
+        ];
+        assert_eq!(shlex::split(&command(id, &manifest, &at)).unwrap(), expected);
     }
 }

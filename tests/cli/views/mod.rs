@@ -21,7 +21,7 @@ const EVERY_FORMAT: &str = "--format html,stryker,sarif,junit,lcov,cobertura,mar
 
 /// What one format or another would obey, if it were let through.
 const HOSTILE: &str =
-    "</script><img src=x onerror=alert(1)>]]>&amp;\"\u{1b}[2J\n::error::`|%0A,\u{ffff}";
+    "</script><img src=x onerror=alert(1)>]]>&amp;\"\u{1b}[2J\n::error::`|%0A,\u{ffff}[a](1)";
 const HOSTILE_PATH: &str = "src/<b>a, b: `c`|[d](e)%0A&\n::error::é.rs";
 
 /// Puts the source of `manifest` in `project` and its evidence in `store`, with no build.

@@ -67,7 +67,7 @@ fn sarifs_schema_fits_and_a_result_spans_its_mutant() {
     let region = json!({"startLine": 3, "startColumn": 11, "endLine": 4, "endColumn": 4});
     let expected = json!({"artifactLocation": {"uri": uri}, "region": region});
     assert_eq!(results[1]["locations"][0]["physicalLocation"], expected);
-    assert!(results[1]["message"]["text"].as_str().unwrap().contains(r"\]\]>"));
+    assert!(results[1]["message"]["text"].as_str().unwrap().contains(r"\[a\](1)"));
 }
 
 #[test]

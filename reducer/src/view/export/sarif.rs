@@ -80,15 +80,10 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
 
 fn result(material: &Material, rule: &Rule, mutant: &Mutant) -> Value {
     let uri = utf8_percent_encode(&material.repository_path(&mutant.file), IN_A_PATH).to_string();
-    // In a message, brackets make a link and braces a placeholder.
-    let mut text = String::new();
-    for character in finding(mutant, rule.verdict).chars() {
-        match character {
-            '[' | ']' | '\\' => text.push('\\'),
-            '{' | '}' => text.push(character),
-            _ => {}
-        }
-        text.push(character);
+    // In a message, braces make a placeholder, and brackets before a parenthesis a link.
+    let mut text = finding(mutant, rule.verdict).replace('{', "{{").replace('}', "}}");
+    if text.contains("](") {
+        text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
     }
     json!({
         "ruleId": rule.verdict.code(),

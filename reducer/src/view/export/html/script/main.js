@@ -37,7 +37,8 @@ function render(isRefiltered) {
 /** @param {1 | -1} direction */
 function stepMutant(direction) {
   if (!current.listing) return stepCard(direction);
-  const opening = findings.findIndex(({ file }) => file === current.file);
+  const earlier = report.files.slice(0, report.files.indexOf(current.listing.file));
+  const opening = earlier.reduce((sum, file) => sum + file.mutants.length, 0);
   let at = current.finding ? findings.indexOf(current.finding) : opening - (direction + 1) / 2;
   do at += direction;
   while (findings[at] && !matches(findings[at]));
