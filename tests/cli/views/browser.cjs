@@ -28,7 +28,7 @@ const scenarios = {
     assert.deepEqual(await texts(page, "#tree [aria-current] .name"), ["lib.rs"]);
     await page.locator("#line-2 .tally").press("Enter");
     assert.deepEqual(await texts(page, "#line-2 .mutant .verdict"), ["killed"]);
-    assert.equal((await texts(page, "#line-2 .point code")).at(-1), "MC/DC a < 10, witnessed by T and F");
+    assert.equal((await texts(page, "#line-2 .point code")).at(-1), "MC/DC `a < 10`, witnessed by T and F");
     assert.equal(await page.locator("#line-5 .partly, #line-8 .gutter.missed").count(), 2);
 
     await page.keyboard.press("j");

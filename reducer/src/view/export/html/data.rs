@@ -158,12 +158,12 @@ fn mark((point, sighting): (Point, &Sighting), source: &str) -> Mark {
     let outcome = point.outcome.unwrap_or_default();
     let what = match (point.dimension, sighting) {
         (Dimension::Functions, _) => format!("function {}", point.item),
-        (Dimension::Statements, _) => format!("statement {code}"),
-        (Dimension::Arms, _) => format!("arm {code}"),
-        (Dimension::Decisions, _) => format!("decision {code} is {outcome}"),
-        (Dimension::Conditions, _) => format!("condition {code} is {outcome}"),
-        (Dimension::Mcdc, Sighting::Witnessed(_)) => format!("MC/DC {code}, {sighting}"),
-        (Dimension::Mcdc, _) => format!("MC/DC {code}"),
+        (Dimension::Statements, _) => format!("statement `{code}`"),
+        (Dimension::Arms, _) => format!("arm `{code}`"),
+        (Dimension::Decisions, _) => format!("decision `{code}` is {outcome}"),
+        (Dimension::Conditions, _) => format!("condition `{code}` is {outcome}"),
+        (Dimension::Mcdc, Sighting::Witnessed(_)) => format!("MC/DC `{code}`, {sighting}"),
+        (Dimension::Mcdc, _) => format!("MC/DC `{code}`"),
     };
     Mark(point.place.line, if sighting.is_hit() { "reached" } else { sighting.code() }, what)
 }
