@@ -1,7 +1,7 @@
 // A file's lines, with its mutants and its coverage among them.
 
 const BLOCK_LINES = 100;
-/** Later blocks are filled as they come near, so that a huge file opens as fast as a small one. */
+/** In a longer file, blocks are filled as they come near, so that it opens as fast as a short one. */
 const EAGER_BLOCKS = 20;
 
 class Listing {
@@ -23,7 +23,8 @@ class Listing {
       }
     };
     const watcher = new IntersectionObserver(approach, { root: byId("page"), rootMargin: "200%" });
-    this.blocks.forEach((block, index) => (index < EAGER_BLOCKS ? this.fill(index) : watcher.observe(block)));
+    const eager = this.blocks.length > EAGER_BLOCKS ? 1 : EAGER_BLOCKS;
+    this.blocks.forEach((block, index) => (index < eager ? this.fill(index) : watcher.observe(block)));
   }
 
   /** @param {number} index */
