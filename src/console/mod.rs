@@ -47,6 +47,10 @@ impl Console {
                 _ if phase.is_empty() => {
                     self.line(&format!("Working: {} so far", HumanDuration(started.elapsed())));
                 }
+                // There is no estimate until a step has taken time.
+                Some(total) if bar.eta().is_zero() => {
+                    self.line(&format!("{phase}: {}/{total}  {}", bar.position(), bar.message()));
+                }
                 Some(total) => self.line(&format!(
                     "{phase}: {}/{total}, about {} left  {}",
                     bar.position(),
