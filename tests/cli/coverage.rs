@@ -110,6 +110,23 @@ fn a_mark_that_does_not_compile_is_dropped_and_costs_no_mutant_or_other_point() 
 }
 
 #[test]
+fn a_worker_claims_a_shard_that_has_points_and_no_mutant() {
+    let scratch = Scratch::of_library(
+        "#![no_std] pub fn a() {} pub fn b() {} pub fn c() {} #[test] fn it() { b() }",
+    );
+    scratch.mutare("plan project --store store --shards 3").exits(0);
+    scratch.mutare("work project --store store --shard 1/3").exits(0);
+    scratch
+        .reduce("store --out out")
+        .exits(4)
+        .says("lacks 2 coverage points")
+        .says("shards 2, 3 of 3");
+    scratch.mutare("work project --store store").exits(0);
+    scratch.reduce("store --out out --deny-duplicates").exits(0);
+    assert_eq!(sightings(&scratch.report("out")), "a f:-\nb f:+\nc f:-\n");
+}
+
+#[test]
 fn a_damaged_probe_record_gives_no_figure() {
     let scratch = Scratch::of_library(
         r#"pub fn seen() {}

@@ -56,7 +56,7 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
             let what = match functions().any(is_around) {
                 true => "only in LLVM: inside a function, such as a closure",
                 false if function.follows_cfg_test => "only in LLVM: below `#[cfg(test)]`",
-                false => "only in LLVM: other, such as a macro's output",
+                false => "only in LLVM: other, such as a doctest or a macro's output",
             };
             alone.entry(what.to_owned()).or_default().push(format!("{file}:{}", function.line));
         }

@@ -30,14 +30,10 @@ fn presences<'a>(
         narrow => Some((narrow.span(), site.number())),
     });
     let by_span: HashMap<_, _> = by_span.collect();
-    // Only a switch shows that a `const fn`, or a body that a macro may read, can call the runtime.
-    let is_open = move |body: usize| {
-        switched.contains(&body)
-            || !(file.bodies[body].may_be_rewritten || file.bodies[body].is_const)
-    };
     file.points.marks.iter().map(move |mark| {
+        let is_open = |body| !mark.needs_a_switch || switched.contains(&body);
         let is_held =
-            blueprint.marks.hold(file.points.number(mark)) && mark.body.is_some_and(&is_open);
+            blueprint.marks.hold(file.points.number(mark)) && mark.body.is_some_and(is_open);
         let presence = match &mark.shape {
             _ if !is_held => Presence::Absent,
             Shape::Impossible => Presence::Absent,

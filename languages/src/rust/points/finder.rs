@@ -27,6 +27,7 @@ pub(crate) struct Finder<'a> {
     /// The run that the code stands under.
     pub(crate) condition: usize,
     pub(crate) body: Option<usize>,
+    pub(crate) needs_a_switch: bool,
 }
 
 impl Finder<'_> {
@@ -53,10 +54,10 @@ pub(super) struct Walk<'a> {
 
 impl Walk<'_> {
     pub(super) fn mark(&mut self, span: Span, cells: u32, shape: Shape) -> Cell {
-        let Finder { points, condition, body, .. } = &mut self.finder;
+        let Finder { ref mut points, condition, body, needs_a_switch, .. } = self.finder;
         let cell = Cell(points.cells);
         points.cells += cells;
-        points.marks.push(Mark { cell, cells, body: *body, condition: *condition, span, shape });
+        points.marks.push(Mark { cell, cells, body, needs_a_switch, condition, span, shape });
         cell
     }
 

@@ -33,6 +33,8 @@ pub(crate) struct Mark {
     pub(crate) cells: u32,
     /// A position in the file's bodies. `None` in code that the compiler evaluates.
     pub(crate) body: Option<usize>,
+    /// In a `const fn`, or a body that a macro may read, only a switch shows that a call is safe.
+    pub(crate) needs_a_switch: bool,
     /// A position in the file's `cfg` conditions.
     pub(crate) condition: usize,
     pub(crate) span: Span,
