@@ -6,6 +6,8 @@ use mutare_sandbox::{Captured, End, Lane, Limits};
 
 use crate::LanguageError;
 
+pub(crate) const FULL_DISK: &str = "No space left on device";
+
 /// Its standard output, or `refusal` of its standard error.
 pub(crate) fn succeed(
     lane: &mut Lane,
@@ -32,8 +34,7 @@ pub(crate) fn finish_within(
 ) -> Result<Captured, LanguageError> {
     let captured = lane.capture_within(command, limits)?;
     let errors = text(&captured.stderr);
-    let is_the_machine =
-        ["No space left on device", "SIGKILL"].iter().any(|sign| errors.contains(sign));
+    let is_the_machine = [FULL_DISK, "SIGKILL"].iter().any(|sign| errors.contains(sign));
     match captured.end {
         End::Exited(0) => Ok(captured),
         End::OutOfTime => Err(LanguageError::Overrun("time")),

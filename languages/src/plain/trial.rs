@@ -8,6 +8,7 @@ use mutare_schema::{Cause, RelPath};
 
 use super::Reader;
 use super::readers::{Tests, names_a_build_error, names_a_syntax_error_in};
+use crate::tool::FULL_DISK;
 use crate::{LanguageError, Status};
 
 /// What a shell exits with when a command cannot be run, or is not found.
@@ -62,7 +63,7 @@ impl Trial {
             end => end,
         };
         let trial = Self { status: Status::Unreadable, end, elapsed, output };
-        if !end.is_success() && trial.output.contains("No space left on device") {
+        if !end.is_success() && trial.output.contains(FULL_DISK) {
             let tool = "a command in the sandbox".to_owned();
             return Err(LanguageError::Tool { tool, output: trial.tail().to_owned() });
         }

@@ -13,6 +13,7 @@ use super::metamutant::MARKER_LINT;
 use super::suite::control_folder;
 use super::workspace::{Selection, Setting};
 use super::{history, paths, tool};
+use crate::tool::FULL_DISK;
 use crate::{LanguageError, Shortcut, Workshop};
 
 /// Its files by name, the root first.
@@ -240,11 +241,10 @@ impl Builder {
 
 /// What is the fault of neither the project nor a mutant.
 fn machine_fault(diagnostics: &[Diagnostic], cargo_said: &[u8]) -> Option<&'static str> {
-    const FULL: &str = "No space left on device";
     const SIGNS: [(&str, &str); 3] = [
-        (FULL, FULL),
+        (FULL_DISK, FULL_DISK),
         // A linker that maps its output meets a full disk as a bus error.
-        ("ld terminated with signal 7", FULL),
+        ("ld terminated with signal 7", FULL_DISK),
         ("ld terminated with signal 9", "the linker was killed, perhaps for want of memory"),
     ];
     let placeless = diagnostics.iter().filter(|it| it.spans.is_empty());

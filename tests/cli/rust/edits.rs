@@ -15,7 +15,8 @@ fn constants_macros_and_what_build_scripts_link_are_measured() {
 #[test]
 fn what_the_compiler_does_not_evaluate_costs_no_build_of_its_own() {
     let scratch = Scratch::of_library(
-        "pub const KILLED_TEXT: &str = \"a\";
+        "#![recursion_limit = \"256\"]
+         pub const KILLED_TEXT: &str = \"a\";
          pub const SURVIVED_FOR_ITS_VALUE_IS_THE_SAME: usize = usize::MIN | usize::MIN;
          pub type Array = [u8; SURVIVED_FOR_ITS_VALUE_IS_THE_SAME];
          pub const PRODUCT: usize = usize::MIN * usize::MIN;

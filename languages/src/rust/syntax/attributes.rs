@@ -78,10 +78,11 @@ pub(crate) fn is_conditional(attributes: &[Attribute]) -> bool {
     attributes.iter().any(|attribute| condition(attribute).is_some())
 }
 
-/// Whether `attribute` may be a macro that rewrites the code under it.
+/// Whether `attribute` may be a macro that rewrites the code under it. An inner one cannot be.
 pub(crate) fn may_rewrite(attribute: &Attribute) -> bool {
     let first = attribute.path().segments.first().map(|segment| &segment.ident);
-    !first.is_some_and(|name| INERT_ATTRIBUTES.iter().any(|inert| name == inert))
+    matches!(attribute.style, syn::AttrStyle::Outer)
+        && !first.is_some_and(|name| INERT_ATTRIBUTES.iter().any(|inert| name == inert))
 }
 
 /// The file that `#[path = ".."]` names.

@@ -31,7 +31,6 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
         quiet: Quiet::of(tree, &source.text),
         names: Vec::new(),
         marks: Vec::new(),
-        file_marks: 0,
         returned: HashSet::new(),
         around: Surroundings::default(),
         bodies: Vec::new(),
@@ -41,7 +40,6 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
         points: Points::default(),
     };
     walk.attributes(&tree.attrs);
-    walk.file_marks = walk.marks.len();
     tree.items.iter().for_each(|item| walk.visit_item(item));
     let Walk { bodies, constants, edits, points, conditions, .. } = walk;
     let watches = separation::count(&edits);
@@ -59,8 +57,6 @@ struct Walk<'a> {
     /// The path of the item that the walk is in.
     names: Vec<String>,
     marks: Vec<Mark>,
-    /// How many of them come from the file's own attributes, such as `#![no_std]`.
-    file_marks: usize,
     /// The expressions whose value the function returns.
     returned: HashSet<*const Expr>,
     around: Surroundings<'a>,

@@ -11,8 +11,7 @@ impl Walk<'_> {
         if !is_found && !self.marks.contains(&Mark::Test) {
             let (condition, body) = (self.condition(), self.around.body);
             let is_const = self.around.signature.is_some_and(|it| it.constness.is_some());
-            let needs_a_switch =
-                is_const || self.marks[self.file_marks..].contains(&Mark::MayRewrite);
+            let needs_a_switch = is_const || self.marks.contains(&Mark::MayRewrite);
             let (points, conditions) = (&mut self.points, &mut self.conditions);
             Finder { text: self.text, points, conditions, condition, body, needs_a_switch }
                 .find(self.names.join("::"), code);
