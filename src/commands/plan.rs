@@ -16,7 +16,7 @@ use crate::output;
 use crate::project::{Project, finest, folder_of};
 
 /// Every worker waits for the plan, so scouting gets only this part of the time that it has taken.
-const SCOUTING_SHARE: u32 = 4;
+const SCOUTING_SHARE: u32 = 2;
 
 pub(super) fn plan(arguments: &Plan, console: &Console) -> Result<Exit, CliError> {
     let store = Store::open(&arguments.store)?;

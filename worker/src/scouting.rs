@@ -1,4 +1,4 @@
-//! A first look at the mutants that many tests reach, so that shards can be balanced.
+//! A first look at the mutants, so that shards can be balanced.
 //!
 //! A kill costs about three test runs and a survivor all of its tests, and no probe can tell which
 //! a mutant will be. Its few likeliest killers nearly can. Nothing here decides a verdict.
@@ -13,10 +13,12 @@ use mutare_schema::{Lead, Manifest, Ordinal, Plan, Route, TestIndex};
 use crate::WorkError;
 use crate::ranking::Ranking;
 
-/// With fewer tests, a survivor costs little more than a kill.
-const FEWEST_TESTS: usize = 8;
-/// Each round takes the mutants that are still alive through one in this many of their tests.
-const ROUNDS: [usize; 4] = [256, 64, 16, 4];
+/// Each round takes the mutants that are still alive through so many 256ths of their tests, and
+/// at least so many tests. Even one test tells a runaway from a quick kill.
+const ROUNDS: [Round; 5] = [Round(1, 1), Round(4, 2), Round(16, 4), Round(48, 8), Round(128, 8)];
+
+#[derive(Clone, Copy)]
+struct Round(usize, usize);
 
 #[derive(Clone)]
 struct Trail<'a> {
@@ -24,7 +26,7 @@ struct Trail<'a> {
     tests: &'a [TestIndex],
     passed: Vec<TestIndex>,
     spent: Duration,
-    /// The test that failed, and how long that took.
+    /// The test that failed, and how long confirming that will take.
     failed: Option<(TestIndex, Duration)>,
 }
 
@@ -53,8 +55,8 @@ pub fn scout(
     let floor = Floor::new(metamutant.suite.as_ref(), jobs)?;
     let deadline = Instant::now() + time;
     let scout = Scout { manifest, plan, floor, ranking: Ranking::default(), deadline };
-    for share in ROUNDS {
-        trails = scout.floor.share_out(&trails, |runner, it| scout.follow(runner, it, share))?;
+    for round in ROUNDS {
+        trails = scout.floor.share_out(&trails, |runner, it| scout.follow(runner, it, round))?;
     }
     let mut leads: Vec<Lead> = trails.iter().filter_map(Trail::lead).collect();
     leads.sort_by_key(|lead| lead.mutant);
@@ -65,7 +67,7 @@ fn candidates(plan: &Plan) -> Vec<Trail<'_>> {
     let trails = (0..).map(Ordinal).zip(&plan.routes).filter_map(|(mutant, route)| {
         let Route::Tests(reach) = route else { return None };
         let tests = &plan.reach[reach.index()];
-        let is_worth_it = tests.len() >= FEWEST_TESTS && !plan.layout.absent.contains(&mutant);
+        let is_worth_it = !plan.layout.absent.contains(&mutant);
         let (passed, spent) = (Vec::new(), Duration::ZERO);
         is_worth_it.then_some(Trail { mutant, tests, passed, spent, failed: None })
     });
@@ -81,10 +83,11 @@ impl Scout<'_> {
         &self,
         runner: &mut dyn Runner,
         trail: &Trail<'b>,
-        share: usize,
+        Round(share, least): Round,
     ) -> Result<Trail<'b>, LanguageError> {
         let mut trail = trail.clone();
-        let wanted = trail.tests.len().div_ceil(share).saturating_sub(trail.passed.len());
+        let goal = (trail.tests.len() * share / 256).max(least).min(trail.tests.len());
+        let wanted = goal.saturating_sub(trail.passed.len());
         if trail.failed.is_some() || wanted == 0 || Instant::now() > self.deadline {
             return Ok(trail);
         }
@@ -98,7 +101,8 @@ impl Scout<'_> {
             let (outcome, _) = self.floor.run(runner, &test.name, on, allowance, test.company)?;
             if outcome.status != Status::Passed {
                 self.ranking.learn(mutant, &[&trail.passed[..], &[index]].concat());
-                trail.failed = Some((index, outcome.elapsed));
+                let confirmed = outcome.elapsed * 2 + Duration::from_micros(test.micros);
+                trail.failed = Some((index, confirmed));
                 break;
             }
             trail.passed.push(index);
@@ -112,9 +116,13 @@ impl Trail<'_> {
     /// `None` if it was too short to say more than the probe does.
     fn lead(&self) -> Option<Lead> {
         let (killer, expected) = match (self.failed, self.passed.len() as u32) {
-            (Some((test, elapsed)), _) => (Some(test), elapsed * 3),
+            (Some((test, confirmed)), _) => (Some(test), confirmed),
             (None, 0) => return None,
-            (None, passed) => (None, self.spent * self.tests.len() as u32 / passed),
+            // One that has passed half of its tests will likely pass all, and else half.
+            (None, passed) => {
+                let all = self.tests.len() as u32;
+                (None, self.spent * (all / 2 + passed).min(all) / passed)
+            }
         };
         Some(Lead { killer, micros: expected.as_micros() as u64, mutant: self.mutant })
     }

@@ -3,6 +3,7 @@ use std::num::NonZero;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use camino::Utf8Path;
 use mutare_schema::{AttemptId, Ordinal, Plan, Shard};
 use mutare_store::Store;
 
@@ -11,6 +12,8 @@ use crate::mutare::Mutare;
 use crate::process;
 use crate::subject::{Checkout, Subject};
 use crate::table::Table;
+
+const RUNS: usize = 3;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -43,39 +46,45 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
     Ok(Check::Passed)
 }
 
-/// A plan, and how long each attempt then took in a run that was not split, so that the machine's
-/// drift falls on every shard alike.
+/// A plan, and the median time of each attempt in runs that followed it and were not split, so
+/// that the machine's drift falls on every shard alike.
 fn measure(
     mutare: &Mutare,
     checkout: &Checkout,
     options: &Options,
 ) -> Result<(Plan, Vec<Duration>)> {
-    eprintln!("mutare plan --shards {}, then mutare run", options.shards);
-    let store = checkout.scratch("store")?;
-    let command = |verb| {
+    eprintln!("mutare plan --shards {}, then mutare run {RUNS} times", options.shards);
+    let command = |verb, store: &Utf8Path| {
         let mut command = mutare.cold(verb, checkout, options.jobs);
         command.args(["--store", store.as_str()]);
         command
     };
-    process::time(command("plan").args(["--shards", &options.shards.to_string()]))?;
-    process::time(command("run").args(["--out", checkout.scratch("out")?.as_str()]))?;
-
-    let store = Store::open(store.as_str())?;
-    let run = store.runs()?.pop().context("the store holds no run")?;
-    let plan = store
-        .plans(run)?
-        .into_iter()
-        .max_by_key(|plan| plan.shards.len())
-        .context("the store holds no plan")?;
-    let manifest = store.manifest(run)?;
+    let planned = checkout.scratch("planned")?;
+    process::time(command("plan", &planned).args(["--shards", &options.shards.to_string()]))?;
+    let planned = Store::open(planned.as_str())?;
+    let run = planned.runs()?.pop().context("the store holds no run")?;
+    let plan = planned.plans(run)?.pop().context("the store holds no plan")?;
+    let manifest = planned.manifest(run)?;
     plan.check(&manifest)?;
-    let notes = store.notes(run)?.into_iter().flat_map(|notes| notes.attempts);
-    let micros: HashMap<_, _> = notes.map(|note| (note.attempt, note.micros)).collect();
+
+    let mut micros = HashMap::<_, Vec<_>>::new();
+    for number in 0..RUNS {
+        let folder = checkout.scratch(&format!("store-{number}"))?;
+        let store = Store::open(folder.as_str())?;
+        store.put_manifest(&manifest)?;
+        store.put_plan(&plan)?;
+        process::time(command("run", &folder).args(["--out", checkout.scratch("out")?.as_str()]))?;
+        for note in store.notes(run)?.into_iter().flat_map(|notes| notes.attempts) {
+            micros.entry(note.attempt).or_default().push(note.micros);
+        }
+    }
     ensure!(!micros.is_empty(), "the work left no notes");
     // What the build or the probe settled has no note, and costs a worker nothing.
-    let times = (manifest.map.mutants.iter())
-        .map(|mutant| micros.get(&AttemptId::new(run, mutant.id)).copied().unwrap_or(0))
-        .map(Duration::from_micros)
-        .collect();
+    let times = manifest.map.mutants.iter().map(|mutant| {
+        let mut times = micros.remove(&AttemptId::new(run, mutant.id)).unwrap_or_default();
+        times.sort();
+        Duration::from_micros(times.get(times.len() / 2).copied().unwrap_or(0))
+    });
+    let times = times.collect();
     Ok((plan, times))
 }

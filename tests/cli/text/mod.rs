@@ -3,6 +3,7 @@
 mod bad_input;
 mod caches;
 mod pipeline;
+mod policy;
 mod runners;
 
 use crate::support::{MUTARE, Ran, Scratch, table};
