@@ -43,7 +43,7 @@ fn run_list_show_and_inspect_tell_one_story() {
         scratch.mutare(&format!("show {}", &id[..12])).exits(0)
     };
     shown("killed").prints("killed by: src/lib.rs");
-    shown("survived").prints("tests::large_orders_ship_free");
+    shown("survived").prints("the same values in all 3 that reach it");
     shown("no_coverage").prints("no test reaches it");
     scratch.mutare("show nothing").exits(2).says("no mutant nothing");
     scratch
