@@ -45,9 +45,10 @@ pub trait Suite: Sync {
         Vec::new()
     }
 
-    /// Whether running the test for this mutant costs far more than the probe showed.
-    fn is_dear(&self, _test: &str, _mutant: Ordinal) -> bool {
-        false
+    /// How much must be done, in any unit, before this test can first run with the mutant on.
+    /// Tests that need less are tried first.
+    fn setup_cost(&self, _test: &ProbedTest, _mutant: Ordinal) -> u64 {
+        0
     }
 }
 

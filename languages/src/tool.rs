@@ -34,7 +34,7 @@ pub(crate) fn finish_within(
 ) -> Result<Captured, LanguageError> {
     let captured = lane.capture_within(command, limits)?;
     let errors = text(&captured.stderr);
-    let is_the_machine = [FULL_DISK, "SIGKILL"].iter().any(|sign| errors.contains(sign));
+    let is_the_machine = is_the_machines_fault(&errors);
     match captured.end {
         End::Exited(0) => Ok(captured),
         End::OutOfTime => Err(LanguageError::Overrun("time")),
@@ -45,6 +45,12 @@ pub(crate) fn finish_within(
             output: errors,
         }),
     }
+}
+
+/// Erlang has its own spelling of the system's messages.
+pub(crate) fn is_the_machines_fault(errors: &str) -> bool {
+    let signs = [FULL_DISK, "no space left on device", "SIGKILL"];
+    signs.iter().any(|sign| errors.contains(sign))
 }
 
 pub(crate) fn text(bytes: &[u8]) -> String {

@@ -87,9 +87,9 @@ impl<'a> Judge<'a> {
         let mut is_viable = true;
         let mut order =
             self.ranking.order(mutant, &self.plan.reach[reach.index()], &self.plan.tests);
-        let suite = self.floor.suite();
-        order
-            .sort_by_cached_key(|test| suite.is_dear(&self.plan.tests[test.index()].name, ordinal));
+        order.sort_by_cached_key(|test| {
+            self.floor.suite().setup_cost(&self.plan.tests[test.index()], ordinal)
+        });
         for (position, &test) in order.iter().enumerate() {
             let name = &self.plan.tests[test.index()].name;
             note.test_count += 1;

@@ -28,6 +28,8 @@ pub(super) struct Description {
     pub(super) local: Vec<Utf8PathBuf>,
     /// The names of the dependencies that must be fetched.
     pub(super) remote: Vec<String>,
+    /// The apps whose `mix.exs` asks for type inference.
+    pub(super) inferring: Vec<String>,
 }
 
 impl Description {
@@ -96,6 +98,7 @@ impl Description {
                 let needs = self.apps.last_mut().and_then(|app| app.needs.as_mut());
                 needs.into_iter().for_each(|needs| needs.extend([name.into()]));
             }
+            ["infers", name] => self.inferring.push(name.into()),
             _ => self.apps.last_mut().into_iter().for_each(|app| app.needs = None),
         }
     }

@@ -9,7 +9,7 @@ use super::description::Description;
 use super::reuse;
 use crate::{LanguageError, Workshop, tool};
 
-const MODULES: [(&str, &str); 8] = [
+const MODULES: [(&str, &str); 14] = [
     ("runtime.exs", include_str!("injected/runtime.exs")),
     ("switch.exs", include_str!("injected/switch.exs")),
     ("points.exs", include_str!("injected/points.exs")),
@@ -17,6 +17,12 @@ const MODULES: [(&str, &str); 8] = [
     ("compiler.exs", include_str!("injected/compiler.exs")),
     ("formatter.exs", include_str!("injected/formatter.exs")),
     ("state.exs", include_str!("injected/state.exs")),
+    ("undo.exs", include_str!("injected/undo.exs")),
+    ("files.exs", include_str!("injected/files.exs")),
+    ("backend.exs", include_str!("injected/backend.exs")),
+    ("assembly.exs", include_str!("injected/assembly.exs")),
+    ("apps.exs", include_str!("injected/apps.exs")),
+    ("channel.exs", include_str!("injected/channel.exs")),
     ("server.exs", include_str!("injected/server.exs")),
 ];
 
@@ -53,6 +59,12 @@ impl Mix {
         if project.minor_version() < 19 {
             tracing::info!(
                 "before Elixir 1.19, verification cannot be turned off, so the build is slower"
+            );
+        }
+        for app in &project.inferring {
+            tracing::warn!(
+                "the mix.exs of {app} sets `infer_signatures`, which is overruled for this build: \
+                 inference is very slow on code with every mutant in it"
             );
         }
         let mix = Self { workshop: workshop.clone(), home: workshop.state.join("mix") };

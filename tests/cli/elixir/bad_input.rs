@@ -55,6 +55,16 @@ fn a_file_does_not_parse_or_compile() {
 }
 
 #[test]
+fn a_full_disk_is_not_blamed_on_the_project() {
+    let Some(_) = tools::find("mix") else { return };
+    let write = r#"File.write!("/dev/full", "x")"#;
+    refused(&small(&format!("def yes, do: true\n{write}"), ""), 6).says("no space left");
+    let scratch = sound();
+    scratch.write("project/test/test_helper.exs", write);
+    refused(&scratch, 6).says("no space left");
+}
+
+#[test]
 fn the_tests_fail_do_not_compile_or_are_not_there() {
     let Some(_) = tools::find("mix") else { return };
     let scratch = small("def yes, do: true", "assert Subject.yes() == :no");

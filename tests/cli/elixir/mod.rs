@@ -1,6 +1,7 @@
 //! Verdicts on Mix projects.
 
 mod bad_input;
+mod compiling;
 mod coverage;
 mod policy;
 mod sandbox;

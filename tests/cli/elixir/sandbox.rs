@@ -56,6 +56,21 @@ fn only_what_changed_is_compiled_and_no_dependency_is() {
 }
 
 #[test]
+fn inference_is_off_whatever_the_project_says_and_no_variable_reaches_the_disk() {
+    let Some(_) = tools::find("mix") else { return };
+    let code =
+        "if Code.get_compiler_option(:infer_signatures), do: raise(\"on\")\ndef yes, do: true";
+    let scratch = small(code, "assert Subject.yes()");
+    let options = "elixirc_options: [infer_signatures: true], deps:";
+    scratch.write("project/mix.exs", manifest("subject", "").replace("deps:", options));
+    let mut run = scratch.command(MUTARE, "run project --jobs 1");
+    let ran = Ran::from(run.env("PASSWORD", "open-sesame").output().unwrap());
+    ran.exits(0).says("the mix.exs of subject sets `infer_signatures`, which is overruled");
+    let search = scratch.command("grep", "-r open-sesame .").output().unwrap();
+    Ran::from(search).exits(1);
+}
+
+#[test]
 fn neither_the_compiler_nor_a_warm_vm_outlives_mutare() {
     let Some(_) = tools::find("mix") else { return };
     let hang = format!("{}; Process.sleep(:infinity)", logging("#{System.pid()}"));

@@ -1,7 +1,8 @@
 //! Which tests a mutant gets, and in which VM.
 
-use super::{assert_survives_in, fixture, is_running, only_mutant, shown};
-use crate::support::{MUTARE, Ran, table, wait_until};
+use super::{assert_survives_in, fixture, is_running, manifest, only_mutant, shown};
+use crate::support::{MUTARE, Ran, Scratch, table, wait_until};
+use crate::tools;
 
 #[test]
 fn a_hit_selects_its_test_its_file_or_the_suite() {
@@ -15,11 +16,12 @@ fn a_hit_selects_its_test_its_file_or_the_suite() {
         assert_eq!(only_mutant(&report, function)["verdict"], "no_coverage", "{function}");
     }
     assert_survives_in(&scratch, "in_a_test", &["test itself"], 1);
+    assert_survives_in(&scratch, "in_a_property", &["property holds"], 1);
     assert_survives_in(&scratch, "in_a_task", &["test a task"], 1);
     assert_survives_in(&scratch, "in_setup_all", &["test without", "test with on_exit"], 2);
     assert_survives_in(&scratch, "in_on_exit", &["test without", "test with on_exit"], 2);
-    assert_survives_in(&scratch, "in_a_bare_spawn", &[], 7);
-    assert_survives_in(&scratch, "in_an_older_process", &[], 7);
+    assert_survives_in(&scratch, "in_a_bare_spawn", &[], 8);
+    assert_survives_in(&scratch, "in_an_older_process", &[], 8);
 }
 
 #[test]
@@ -34,11 +36,44 @@ fn an_umbrella_runs_the_tests_of_an_app_and_of_its_dependents() {
 }
 
 #[test]
+fn an_app_that_cannot_say_what_it_needs_means_the_whole_umbrella() {
+    let Some(scratch) = fixture("elixir_umbrella") else { return };
+    scratch.write("project/config/config.exs", "import Config\nconfig :old, needs: [:core]\n");
+    let manifest = String::from_utf8(scratch.read("project/apps/old/mix.exs")).unwrap();
+    let configured = manifest.replace("[:core]", "Application.fetch_env!(:old, :needs)");
+    scratch.write("project/apps/old/mix.exs", configured);
+    scratch.mutare("run project --jobs 1").exits(0).says("Mix cannot say what old depends on");
+    assert_survives_in(&scratch, "unowned", &["LoneTest"], 5);
+}
+
+#[test]
+fn two_apps_may_each_have_a_test_module_and_a_helper_of_one_name() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = Scratch::empty();
+    let umbrella = "defmodule All do\nuse Mix.Project\ndef project, do: [apps_path: \"apps\"]\nend";
+    scratch.write("project/mix.exs", umbrella);
+    for (app, module) in [("one", "One"), ("two", "Two")] {
+        let write = |path, text| scratch.write(&format!("project/apps/{app}/{path}"), text);
+        write("mix.exs", manifest(app, ""));
+        write("lib/code.ex", format!("defmodule {module} do\ndef {app}, do: true\nend"));
+        let helper = format!("defmodule Helper do\ndef ask, do: {module}.{app}()\nend");
+        write("test/test_helper.exs", helper + "\nExUnit.start()");
+        let test = format!("test \"{app}\", do: assert(Helper.ask())");
+        write("test/same_test.exs", format!("defmodule SameTest do\nuse ExUnit.Case\n{test}\nend"));
+    }
+    scratch.mutare("run project --jobs 1").exits(0);
+    for app in ["one", "two"] {
+        let text = shown(&scratch, app);
+        assert!(text.contains("verdict: killed") && text.contains(&format!("SameTest test {app}")));
+    }
+}
+
+#[test]
 fn no_state_passes_from_one_mutant_to_the_next() {
     let Some(scratch) = fixture("elixir_leaks") else { return };
     scratch.mutare("run project --jobs 1").exits(0);
     let report = scratch.report("mutare.out");
-    assert_eq!(report["totals"]["killed"], 8, "{}", table(&report));
+    assert_eq!(report["totals"]["killed"], 12, "{}", table(&report));
     assert_eq!(only_mutant(&report, "tmp_dir")["verdict"], "survived");
 
     scratch.mutare("run project --jobs 2 --isolate --fresh --out isolated").exits(0);

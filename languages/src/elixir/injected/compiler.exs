@@ -9,23 +9,26 @@ defmodule :mutare_compiler do
   def main([memory, report]) do
     start()
     root = File.cwd!()
-    known = recall(memory)
+    {known, known_hits} = recall(memory)
     # Until it is written again, a build that was cut short leaves nothing to trust.
     File.rm(memory)
     Code.put_compiler_option(:tracers, [__MODULE__])
     :mutare_runtime.record()
 
+    # Mix cannot be relied on to know which files ran another's code, so a change repeats them all.
+    known = if known_hits != [] and Enum.any?(known, &changed?/1), do: %{}, else: known
     compiled? = compile(forced?: known == %{})
     fresh = Enum.group_by(:ets.tab2list(__MODULE__), &elem(elem(&1, 0), 0), &elem(elem(&1, 0), 1))
     notes = known |> Map.merge(fresh) |> Map.filter(fn {file, _} -> File.exists?(file) end)
-    hits = List.flatten(:mutare_runtime.take_hits())
+    old_hits = if known == %{}, do: [], else: known_hits
+    hits = old_hits ++ List.flatten(:mutare_runtime.take_hits())
+    in_doubt? = Enum.any?(notes, &stale?/1) or (old_hits != [] and fresh != %{})
 
-    if compiled? and known != %{} and Enum.any?(notes, &stale?/1) do
+    if compiled? and known != %{} and in_doubt? do
       File.write!(report, "stale\n")
     else
-      # Which file's compilation made a hit is not known, so the next build must repeat them all.
-      kept = if compiled?, do: notes, else: known
-      if hits == [], do: File.write!(memory, :erlang.term_to_binary(kept))
+      kept = if compiled?, do: {notes, hits}, else: {known, []}
+      if compiled? or hits == [], do: File.write!(memory, :erlang.term_to_binary(kept))
       File.write!(report, [lines(notes, root), for(key <- hits, do: "ran\t#{key}\n")])
     end
 
@@ -116,16 +119,18 @@ defmodule :mutare_compiler do
   defp recall(memory) do
     case File.read(memory) do
       {:ok, bytes} -> :erlang.binary_to_term(bytes)
-      {:error, _} -> %{}
+      {:error, _} -> {%{}, []}
     end
   rescue
-    ArgumentError -> %{}
+    ArgumentError -> {%{}, []}
   end
 
   # Mix overlooks a change that keeps a file's size and its time to the second.
   defp stale?({file, notes}) do
-    Enum.any?(notes, &match?({:compiled, _}, &1)) and {:digest, digest(file)} not in notes
+    Enum.any?(notes, &match?({:compiled, _}, &1)) and changed?({file, notes})
   end
+
+  defp changed?({file, notes}), do: {:digest, digest(file)} not in notes
 
   defp digest(file), do: with({:ok, bytes} <- File.read(file), do: :erlang.md5(bytes))
 

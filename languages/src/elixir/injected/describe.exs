@@ -57,6 +57,7 @@ say_app = fn project ->
   end
 
   say_dependencies.()
+  if (config[:elixirc_options] || [])[:infer_signatures], do: say.(["infers", app])
 
   try do
     application =

@@ -18,15 +18,7 @@ defmodule MutareFormatter do
   end
 
   def handle_cast({:suite_finished, _}, {:loading, modules} = state) do
-    app = %{
-      name: Mix.Project.config()[:app],
-      folder: File.cwd!(),
-      modules: Enum.uniq_by(modules, & &1.name),
-      options: Application.get_all_env(:ex_unit),
-      hits: List.flatten(:mutare_runtime.take_hits())
-    }
-
-    send(:mutare_server, {:loaded, app})
+    send(:mutare_server, {:loaded, :mutare_apps.describe(Enum.uniq_by(modules, & &1.name))})
     {:noreply, state}
   end
 

@@ -82,7 +82,16 @@ defmodule :mutare_runtime do
     :ets.delete_all_objects(:mutare_owners)
 
     for tier <- [:test, :file, :suite] do
-      for {^tier, keys} <- hits, key <- keys, uniq: true, do: key
+      for {{^tier, _compiling}, keys} <- hits, key <- keys, uniq: true, do: key
+    end
+  end
+
+  @doc "As `take_hits/0`, but by the file that was being compiled, or under `nil`."
+  def take_hits_by_file do
+    for {{{_tier, file}, keys} = hit} <- :ets.tab2list(:mutare_hits), reduce: %{} do
+      by_file ->
+        :ets.delete(:mutare_hits, hit)
+        Map.update(by_file, file, keys, &(keys ++ &1))
     end
   end
 
@@ -104,7 +113,8 @@ defmodule :mutare_runtime do
   end
 
   defp note(keys) do
-    :ets.insert(:mutare_hits, {{known_tier(self()) || find_tier(), keys}})
+    place = {known_tier(self()) || find_tier(), Process.get(:elixir_compiler_file)}
+    :ets.insert(:mutare_hits, {{place, keys}})
     @off
   end
 

@@ -1,19 +1,22 @@
 defmodule :mutare_server do
   @moduledoc """
-  A warm VM. It lets `mix test` start the project and load the tests, and then runs them on request.
-
-  Requests and replies are lines of tab-separated fields on standard input, which is a socket.
+  A warm VM. It lets `mix test` start the project and load the tests. Then, on request, it runs
+  them or compiles one of their files again.
   """
+
+  import :mutare_apps, only: [received: 1]
+  import :mutare_channel, only: [say: 2]
 
   @message_ms 500
   # After an overrun, a test whose process was not the one stopped may wait for ever.
   @overrun_ms 100
 
   @doc "`active` and `steps` are as for `:mutare_runtime.switch/2`, and hold while starting."
+  @spec main([String.t()]) :: no_return
   def main([active, steps | app_names]) do
     Process.register(self(), __MODULE__)
     System.argv([])
-    channel = open_channel()
+    channel = :mutare_channel.open()
 
     :mutare_runtime.start(fn event ->
       say(channel, [event])
@@ -22,148 +25,131 @@ defmodule :mutare_server do
 
     {:ok, _} = Application.ensure_all_started([:logger, :ex_unit])
     :timer.start()
+    :mutare_backend.start()
     {system, held} = {:mutare_state.system(), :mutare_state.holdings()}
-    :mutare_runtime.switch(String.to_integer(active), String.to_integer(steps))
-    apps = load(Enum.map(app_names, &String.to_atom/1))
-    used = String.to_integer(steps) - :mutare_runtime.steps_left()
+    [active, steps] = Enum.map([active, steps], &String.to_integer/1)
+    :mutare_runtime.switch(active, steps)
+    footprint = if active < 0, do: fn -> :mutare_state.footprint(system) end
+    apps = :mutare_apps.load(Enum.map(app_names, &String.to_atom/1), footprint)
+    used = steps - :mutare_runtime.steps_left()
     :mutare_runtime.switch_off()
 
-    tests = Enum.flat_map(apps, &tests/1)
-    for app <- apps, do: say(channel, [:started, app.name, keys(app.hits)])
-    say(channel, [:started, "", keys(List.flatten(:mutare_runtime.take_hits()))])
-    for test <- tests, do: say(channel, [:test, test.app, test.file, test.module, test.name])
-    apps = Map.new(apps, &{&1.name, Map.take(&1, [:name, :folder, :options])})
-    state = :mutare_state.capture(system)
+    Enum.each(apps, &introduce(&1, channel))
+    say(channel, [:started, "", List.flatten(:mutare_runtime.take_hits())])
+    namesakes = Enum.flat_map(apps, &Map.keys(&1.namesakes))
+    state = system |> :mutare_state.capture() |> :mutare_state.disregard(namesakes)
     say(channel, [:ready, used, length(:mutare_state.holdings() -- held)])
-    serve(channel, apps, targets(tests), state)
+
+    serve(%{
+      channel: channel,
+      apps: Map.new(apps, &{&1.name, &1}),
+      targets: targets(Enum.flat_map(apps, & &1.tests)),
+      state: state
+    })
   end
 
-  defp open_channel do
-    server = self()
+  defp introduce(app, channel) do
+    {compiled, others} = Map.split(app.hits, :mutare_apps.apart(app))
+    say(channel, [:started, app.name, Enum.concat(Map.values(others))])
 
-    spawn_link(fn ->
-      channel = Port.open({:fd, 0, 0}, [:binary, :eof, line: 65_536])
-      send(server, {:channel, channel})
-      listen(channel, server)
-    end)
-
-    receive do: ({:channel, channel} -> channel)
-  end
-
-  defp listen(channel, server) do
-    receive do
-      {^channel, {:data, {:eol, line}}} -> send(server, {:request, String.split(line, "\t")})
-      {^channel, :eof} -> :erlang.halt(0, flush: false)
+    for {file, keys} <- compiled do
+      bytes = Enum.sum(for m <- app.shelf.apart[file], do: byte_size(elem(app.shelf.beams[m], 1)))
+      say(channel, [:compiled, app.name, :mutare_apps.label(file), bytes, keys])
     end
 
-    listen(channel, server)
+    for test <- app.tests, do: say(channel, [:test, test.app, test.file, test.module, test.name])
   end
-
-  defp say(channel, fields), do: Port.command(channel, [Enum.join(fields, "\t"), ?\n])
-
-  defp keys(keys), do: Enum.join(keys, ",")
-
-  defp load(app_names) do
-    Application.put_env(:ex_unit, :only_test_ids, MapSet.new())
-    Mix.start()
-    Mix.CLI.main(~w(test --no-compile --no-deps-check --seed 0 --formatter MutareFormatter))
-    # Loading runs `@on_load` functions, which must not be left to whichever test comes first.
-    for app <- app_names, module <- Application.spec(app, :modules) || [] do
-      Code.ensure_loaded(module)
-    end
-
-    # A `mix` that a test starts must not touch the build that all jobs share.
-    Enum.each(~w(MIX_BUILD_PATH MIX_DEPS_PATH), &System.delete_env/1)
-
-    for {shell, options} <- received(:settings) do
-      Mix.shell(shell)
-      Code.compiler_options(options)
-    end
-
-    received(:loaded)
-  end
-
-  defp received(tag) do
-    receive do
-      {^tag, value} -> [value | received(tag)]
-    after
-      0 -> []
-    end
-  end
-
-  defp tests(app) do
-    {include, exclude} = ExUnit.Filters.normalize(app.options[:include], app.options[:exclude])
-
-    for module <- Enum.sort_by(app.modules, &{&1.file, &1.name}),
-        test <- Enum.sort_by(module.tests, &{&1.tags.line, &1.name}),
-        tags = Map.merge(test.tags, %{test: test.name, module: test.module}),
-        ExUnit.Filters.eval(include, exclude, tags, module.tests) == :ok do
-      file = one_line(Path.relative_to_cwd(module.file))
-
-      %{
-        app: app.name,
-        file: file,
-        module: inspect(module.name),
-        id: {module.name, test.name},
-        name: one_line("#{file}: #{inspect(module.name)} #{test.name}")
-      }
-    end
-  end
-
-  defp one_line(text), do: String.replace(text, ["\t", "\n", "\r"], " ")
 
   # A request names a test, a file, or with `*` the whole suite.
   defp targets(tests) do
     pairs = for test <- tests, target <- [test.name, test.file, "*"], do: {target, test}
-    Enum.group_by(pairs, &elem(&1, 0), fn {_, test} -> {test.app, test.id} end)
+    Enum.group_by(pairs, &elem(&1, 0), &elem(&1, 1))
   end
 
-  defp serve(channel, apps, targets, state) do
-    [active, steps, millis, target] = receive do: ({:request, fields} -> fields)
-    tests = Map.get(targets, target, [])
+  defp serve(vm) do
+    [verb, active, steps, millis, target] = receive do: ({:request, fields} -> fields)
+    [active, steps, millis] = Enum.map([active, steps, millis], &String.to_integer/1)
+    tests = Map.get(vm.targets, target, [])
     # It may have come after the last test ended.
     receive do: (:overrun -> :ok), after: (0 -> :ok)
 
-    batches =
-      for {app, ids} <- Enum.group_by(tests, &elem(&1, 0), &elem(&1, 1)), do: {apps[app], ids}
-
-    :mutare_runtime.switch(String.to_integer(active), String.to_integer(steps))
-
-    {_, monitor} =
-      spawn_monitor(fn ->
-        exit({:ran, Enum.map(batches, &run(&1, String.to_integer(millis)))})
-      end)
-
-    ending = await(monitor, :infinity)
-    :mutare_state.settle(state)
-    used = String.to_integer(steps) - :mutare_runtime.steps_left()
+    :mutare_runtime.switch(active, steps)
+    {status, change, vm} = answer(verb, vm, tests, active, millis)
+    used = steps - :mutare_runtime.steps_left()
     :mutare_runtime.switch_off()
 
-    hits = Enum.map(:mutare_runtime.take_hits(), &keys/1)
-    failures = Enum.concat(received(:failed))
-    status = status(ending, failures)
-    message = describe(failures)
+    report = :mutare_runtime.take_hits() ++ [describe(Enum.concat(received(:failed)))]
 
-    case if(status == :crashed, do: {:changed, :ex_unit}, else: :mutare_state.check(state)) do
+    case if(change, do: {:changed, change}, else: :mutare_state.check(vm.state)) do
       {:same, state} ->
-        say(channel, [:done, status, used, ""] ++ hits ++ [message])
-        serve(channel, apps, targets, state)
+        say(vm.channel, [:done, status, used, ""] ++ report)
+        serve(%{vm | state: state})
 
       {:changed, what} ->
-        say(channel, [:done, status, used, what] ++ hits ++ [message])
+        say(vm.channel, [:done, status, used, what] ++ report)
         Process.sleep(:infinity)
     end
   end
 
-  defp run({app, ids}, millis) do
-    own = [only_test_ids: MapSet.new(ids), failures_manifest_path: nil, max_failures: 1]
-    own = [timeout: min(app.options[:timeout], millis)] ++ own
-    Application.put_all_env(ex_unit: Keyword.merge(app.options, own))
-    run = fn _ -> ids |> Enum.map(&elem(&1, 0)) |> Enum.uniq() |> ExUnit.run() end
+  defp answer("run", vm, tests, active, millis) do
+    batches =
+      for {name, ids} <- Enum.group_by(tests, & &1.app, & &1.id), app = vm.apps[name] do
+        {Map.take(app, [:name, :folder, :options]), :mutare_apps.beams(app, active), ids}
+      end
 
-    if Mix.Project.umbrella?(),
-      do: Mix.Project.in_project(app.name, app.folder, run),
-      else: run.(nil)
+    ending = supervise(vm, fn -> Enum.map(batches, &run(&1, millis)) end)
+    failures = Enum.concat(received(:failed))
+    send(self(), {:failed, failures})
+    status = status(ending, failures)
+    {status, if(status == :crashed, do: :ex_unit), vm}
+  end
+
+  defp answer("compile", vm, [%{app: name, file: label} | _] = tests, active, _millis) do
+    app = vm.apps[name]
+    {file, modules} = Enum.find(app.shelf.apart, &(:mutare_apps.label(elem(&1, 0)) == label))
+    original = Map.take(app.shelf.beams, modules)
+    :mutare_files.install(app.namesakes)
+
+    compile = fn ->
+      result = :mutare_files.compile(app.shelf, file, active == 0)
+      # This runs no test. It tells which there are, and takes them off ExUnit's list.
+      ExUnit.run()
+      result
+    end
+
+    ending = supervise(vm, fn -> :mutare_apps.within(app, [], :infinity, compile) end)
+    found = Enum.flat_map(received(:loaded), &:mutare_apps.tests(&1.modules, app))
+    received(:settings)
+    vm = %{vm | state: :mutare_state.disregard(vm.state, modules)}
+
+    case ending do
+      {:ran, {:ok, beams}} ->
+        same? = found == tests and Enum.sort(Map.keys(beams)) == Enum.sort(modules)
+        change = if same?, do: :mutare_state.reconfigured?(vm.state) && :environment, else: :tests
+        kept = if active == 0, do: beams, else: %{}
+        vm = update_in(vm.apps[name].shelf.beams, &Map.merge(&1, kept))
+        {:passed, change, put_in(vm.apps[name].versions[file], {active, beams})}
+
+      {:ran, :error} ->
+        :mutare_files.install(original)
+        {:failed, nil, put_in(vm.apps[name].versions[file], {0, original})}
+
+      _ ->
+        {:crashed, :compiler, vm}
+    end
+  end
+
+  defp run({app, beams, ids}, millis) do
+    :mutare_files.install(beams)
+    modules = ids |> Enum.map(&elem(&1, 0)) |> Enum.uniq()
+    :mutare_apps.within(app, ids, millis, fn -> ExUnit.run(modules) end)
+  end
+
+  defp supervise(vm, job) do
+    {_, monitor} = spawn_monitor(fn -> exit({:ran, job.()}) end)
+    ending = await(monitor, :infinity)
+    :mutare_state.settle(vm.state)
+    ending
   end
 
   defp await(monitor, patience) do

@@ -9,26 +9,33 @@ defmodule :mutare_state do
   @grace_ms 20
   @own_loops [:gen_server, :gen_statem, :gen_event]
 
+  @opaque t :: map
+  @opaque system :: {[pid], [:ets.table()]}
+
   @doc "What exists before the project does."
+  @spec system() :: system
   def system, do: {Process.list(), :ets.all()}
 
   @doc "The sockets, files and programs that are open. Another VM may need the same ones."
+  @spec holdings() :: list
   def holdings do
     of_mix? = &(&1 == nil or application(elem(&1, 1)) == :mix)
     Enum.reject(Port.list(), &of_mix?.(Port.info(&1, :connected))) ++ :socket.which_sockets()
   end
 
+  @spec capture(system) :: t
   def capture({system_pids, system_tables}) do
     pids = processes()
     tables = :ets.all() -- system_tables
-    loaded = :erlang.loaded()
+    # The others have only old code, as a protocol has until its consolidated form is first used.
+    loaded = Enum.filter(:erlang.loaded(), &:erlang.module_loaded/1)
     own = Enum.reject(loaded, &:code.is_sticky/1) -- system_modules(loaded)
     private = for table <- tables, :ets.info(table, :protection) == :private, do: table
 
     known = %{
       count: :erlang.system_info(:process_count),
       pids: pids,
-      tables: tables -- private,
+      tables: Enum.reject(tables -- private, &of_mix?/1),
       modules: own
     }
 
@@ -44,13 +51,46 @@ defmodule :mutare_state do
 
     Map.merge(known, %{
       residents: Enum.reject(residents, listener?),
-      loaded: loaded,
-      environment: environment(),
+      undoable: :mutare_undo.capture(Enum.filter(tables -- private, &of_mix?/1)),
       globals: globals(known)
     })
   end
 
+  @doc "No longer compares these modules, whose versions are seen to elsewhere."
+  @spec disregard(t, [module]) :: t
+  def disregard(state, modules) do
+    state = update_in(state.globals[:code], &Map.drop(&1, modules))
+    %{state | modules: state.modules -- modules}
+  end
+
+  @doc """
+  Where the project can keep a value, part by part. Unlike `capture/1`, it can be taken while
+  ExUnit and the compiler are at work; `exists?/1` later tells their parts from those that last.
+  """
+  @spec footprint(system) :: map
+  def footprint({system_pids, system_tables}) do
+    tables =
+      for table <- :ets.all() -- system_tables, not of_mix?(table) do
+        {{:table, table}, contents(table)}
+      end
+
+    pids =
+      for pid <- processes() -- [self() | system_pids],
+          application(pid) != :mix and not application_master?(pid) do
+        {{:process, pid}, with(:unknown <- inner_state(pid), do: reductions(pid))}
+      end
+
+    others = [environment: :mutare_undo.environment(), terms: terms(), variables: :os.env()]
+    Map.new(tables ++ pids ++ others)
+  end
+
+  @spec exists?(term) :: boolean
+  def exists?({:table, table}), do: :ets.info(table, :id) != :undefined
+  def exists?({:process, pid}), do: Process.alive?(pid)
+  def exists?(_part), do: true
+
   @doc "Lets the processes of a finished test end, and kills those that are tied to nothing older."
+  @spec settle(t) :: term
   def settle(state) do
     unless quiet?(state, System.monotonic_time(:millisecond) + @grace_ms) do
       new = processes() -- state.pids
@@ -63,33 +103,45 @@ defmodule :mutare_state do
   end
 
   @doc "Undoes what can be undone exactly. Then either all is as captured, or this names what is not."
+  @spec check(t) :: {:same, t} | {:changed, String.Chars.t()}
   def check(state) do
-    restore_environment(state.environment)
-    state = unload_new_modules(state)
+    state = update_in(state.undoable, &:mutare_undo.undo/1)
     residents = Enum.map(state.residents, &unchanged/1)
     changed = for {name, value} <- globals(state), value !== state.globals[name], do: name
 
     cond do
       changed != [] -> {:changed, hd(changed)}
-      nil in residents -> {:changed, :process_state}
+      pid = Enum.find(residents, &is_pid/1) -> {:changed, "process #{name(pid)}"}
       true -> {:same, %{state | residents: residents}}
     end
   end
+
+  @doc "Whether `check/1` would undo a change to the application environment."
+  @spec reconfigured?(t) :: boolean
+  def reconfigured?(state), do: :mutare_undo.environment() !== state.undoable.environment
 
   # Capturing the log replaces some of the kernel's, which are therefore only counted.
   defp processes, do: Enum.reject(Process.list(), &(application(&1) == :kernel))
 
   defp application(pid), do: with({:ok, name} <- :application.get_application(pid), do: name)
 
+  defp of_mix?(table) do
+    owner = :ets.info(table, :owner)
+    is_pid(owner) and application(owner) == :mix
+  end
+
+  defp terms, do: :persistent_term.get() |> Enum.reject(&logger_cache?/1) |> Map.new()
+
   defp globals(known) do
     [
       processes: {:erlang.system_info(:process_count), Enum.all?(known.pids, &Process.alive?/1)},
       names: Enum.sort(Process.registered()),
       tables: {:erlang.system_info(:ets_count), Enum.map(known.tables, &contents/1)},
-      persistent_terms: :persistent_term.get() |> Enum.reject(&logger_cache?/1) |> Map.new(),
+      persistent_terms: terms(),
       applications: :ets.select_count(:ac_tab, [{{{:loaded, :_}, :_}, [], [true]}]),
       ports: :erlang.system_info(:port_count),
-      code: Enum.map(known.modules, &(:erlang.module_loaded(&1) and &1.module_info(:md5))),
+      code: Map.new(known.modules, &{&1, :erlang.module_loaded(&1) and &1.module_info(:md5)}),
+      arguments: System.argv(),
       variables: :os.env(),
       folder: :file.get_cwd(),
       logger:
@@ -120,23 +172,39 @@ defmodule :mutare_state do
     cond do
       reductions(pid) == reductions -> resident
       inner != :unknown and inner_state(pid) === inner -> {pid, inner, reductions(pid)}
-      true -> nil
+      true -> pid
+    end
+  end
+
+  defp name(pid) do
+    case Process.info(pid, [:registered_name, :current_function]) do
+      [registered_name: [], current_function: {module, _, _}] -> "in #{inspect(module)}"
+      [registered_name: name, current_function: _] -> inspect(name)
+      nil -> "that is gone"
     end
   end
 
   defp reductions(pid), do: Process.info(pid, :reductions)
 
   defp inner_state(pid) do
-    case Process.info(pid, [:current_function, :dictionary]) do
-      [current_function: {loop, _, _}, dictionary: notes] when loop in @own_loops ->
-        {:sys.get_state(pid, 1000), Map.new(notes)}
-
-      _ ->
-        :unknown
+    with [current_function: at, dictionary: notes] <-
+           Process.info(pid, [:current_function, :dictionary]),
+         notes = Map.new(notes),
+         true <- in_own_loop?(at, notes[:"$initial_call"]) do
+      case notes[:"$initial_call"] do
+        # From OTP 28, its state changes when it has been idle for a second.
+        {:supervisor, _, _} -> GenServer.call(pid, :which_children, 1000)
+        _ -> {:sys.get_state(pid, 1000), notes}
+      end
+    else
+      _ -> :unknown
     end
   catch
     :exit, _ -> :unknown
   end
+
+  defp in_own_loop?({:erlang, :hibernate, _}, {_, :init, 1}), do: true
+  defp in_own_loop?(at, _start), do: match?({loop, _, _} when loop in @own_loops, at)
 
   # It runs whenever its application prints.
   defp application_master?(pid) do
@@ -153,39 +221,6 @@ defmodule :mutare_state do
   defp logger_cache?({{:logger_config, module}, level}), do: not is_atom(module) or level < 16
   defp logger_cache?({{:logger_olp, _}, _mode}), do: true
   defp logger_cache?(_term), do: false
-
-  defp environment do
-    for {{:env, app, key}, value} <- :ets.match_object(:ac_tab, {{:env, :_, :_}, :_}),
-        app != :ex_unit,
-        into: %{},
-        do: {{app, key}, value}
-  end
-
-  defp restore_environment(before) do
-    now = environment()
-
-    if now !== before do
-      for {app, key} <- Map.keys(now) -- Map.keys(before), do: Application.delete_env(app, key)
-      for {{app, key}, value} <- before, do: Application.put_env(app, key, value)
-    end
-  end
-
-  # A module with a file would be loaded again on demand. One that a test defined would not.
-  defp unload_new_modules(state) do
-    if length(:erlang.loaded()) == length(state.loaded) do
-      state
-    else
-      for module <- :erlang.loaded() -- state.loaded, not on_disk?(module) do
-        :code.purge(module)
-        :code.delete(module)
-        :code.purge(module)
-      end
-
-      %{state | loaded: :erlang.loaded()}
-    end
-  end
-
-  defp on_disk?(module), do: match?([_ | _], :code.which(module))
 
   defp system_modules(loaded) do
     homes = [:code.root_dir(), :filename.dirname(:code.lib_dir(:elixir))]

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use mutare_sandbox::Tree;
+use mutare_schema::Ordinal;
 
 use super::MixSuite;
-use super::vm::{Ran, Vm};
-use crate::elixir::mix::empty_folder;
+use super::temporary::Temporary;
+use super::vm::{Ran, Request, Vm};
 use crate::elixir::stamp;
-use crate::{Allowance, LanguageError, Switch};
+use crate::{Allowance, LanguageError, Status, Switch, tool};
 
 pub(super) struct Bay {
     pub(super) job: usize,
@@ -22,6 +23,12 @@ pub(super) struct Bay {
     stamp: Option<u64>,
     /// Tests that were found to leave something behind which no check sees.
     pub(super) leaky: HashSet<String>,
+    /// The `TMPDIR` of the warm VM, and that of a mutant's own.
+    temporaries: [Temporary; 2],
+    /// The last mutant that only a run of the whole suite can judge, and whether that has passed.
+    pub(super) unruly: Option<(Ordinal, bool)>,
+    /// Whether the last start or compile with a mutant on ran out of time.
+    pub(super) was_late: bool,
 }
 
 impl Bay {
@@ -29,8 +36,20 @@ impl Bay {
         let overlay = suite.built.overlay.clone();
         let mut tree = suite.mix.workshop.mirror.tree(&format!("job-{job}"), overlay)?;
         tree.watch();
-        let leaky = HashSet::new();
-        Ok(Self { job, tree, vm: None, parked: None, born: Switch::Off, stamp: None, leaky })
+        let state = &suite.mix.workshop.state;
+        Ok(Self {
+            job,
+            tree,
+            vm: None,
+            parked: None,
+            born: Switch::Off,
+            stamp: None,
+            leaky: HashSet::new(),
+            temporaries: [0, 1]
+                .map(|it| Temporary::at(state.join(format!("tmp-{}", 2 * job + it)))),
+            unruly: None,
+            was_late: false,
+        })
     }
 
     pub(super) fn start(
@@ -46,12 +65,13 @@ impl Bay {
         }
         self.tidy()?;
         let workshop = &suite.mix.workshop;
-        let temporary = workshop.state.join(format!("tmp-{}", 2 * self.job + usize::from(is_own)));
-        empty_folder(&temporary)?;
+        let temporary = &mut self.temporaries[usize::from(is_own)];
         let mut command = suite.mix.call(self.tree.root(), "mutare_server", "main");
-        command.env("MIX_TEST_PARTITION", (self.job + 1).to_string()).env("TMPDIR", temporary);
+        command.env("MIX_TEST_PARTITION", (self.job + 1).to_string());
+        command.env("TMPDIR", temporary.emptied()?);
         let (lane, active) = (workshop.supervisor.lane()?, active(suite, switch));
         let started = Vm::start(lane, command, active, &suite.app_names, suite.start)?;
+        temporary.keep();
         self.stamp = self.tree.is_disturbed().then(|| stamp::of_folder(self.tree.root()));
         self.born = switch;
         Ok(started.map(|vm| &*self.vm.insert(vm)))
@@ -73,6 +93,11 @@ impl Bay {
         self.vm.as_ref().is_some_and(|vm| vm.started.tests == suite.tests)
     }
 
+    /// Whether an unmutated start left a file anywhere.
+    pub(super) fn has_start_written(&self) -> bool {
+        self.stamp.is_some() || self.temporaries[0].holds_files()
+    }
+
     fn tidy(&self) -> Result<(), LanguageError> {
         if self.tree.is_disturbed() { Ok(self.tree.restore()?) } else { Ok(()) }
     }
@@ -91,6 +116,9 @@ impl Bay {
         };
         self.start(suite, switch)?.map_err(|failed| {
             let output = String::from_utf8_lossy(&failed.output);
+            if tool::is_the_machines_fault(&output) {
+                return LanguageError::Tool { tool: "elixir".to_owned(), output: output.into() };
+            }
             LanguageError::Red(format!(
                 "`mix test` does not get to run them\n{}{advice}",
                 output.trim()
@@ -98,28 +126,41 @@ impl Bay {
         })
     }
 
-    /// Leaves the tree and the VM as they were before, or else no VM.
-    pub(super) fn run(
+    /// Leaves the files and the VM as they were before, or else no VM.
+    pub(super) fn ask(
         &mut self,
         suite: &MixSuite,
-        target: &str,
+        request: Request,
         switch: Switch,
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
-        let mut vm = self.vm.take().expect("a VM was started");
-        let mut ran = vm.run(target, active(suite, switch), allowance)?;
+        let (mut vm, active) = (self.vm.take().expect("a VM was started"), active(suite, switch));
+        let mut ran = vm.ask(request, active, allowance)?;
         ran.has_fired |= vm.started.has_fired;
+        let temporary = &self.temporaries[usize::from(matches!(self.born, Switch::On(_)))];
+        let mut is_leaky = false;
+        match request {
+            Request::Run(target) => is_leaky = self.leaky.contains(target),
+            // What a compile writes is meant for the tests, so it cannot just be undone.
+            Request::Compile(file) => {
+                ran.is_clean &= temporary.is_as_kept();
+                ran.is_clean &= self.stamp.is_some() || !self.tree.is_disturbed();
+                let key = if ran.status == Status::Passed { active } else { 0 };
+                vm.compiled.insert(file.to_owned(), key);
+            }
+        }
+        ran.is_clean = ran.is_clean && temporary.restore();
         match self.stamp {
             Some(stamp) => ran.is_clean &= stamp == stamp::of_folder(self.tree.root()),
             None if ran.is_clean => self.tidy()?,
             None => {}
         }
-        self.vm = (ran.is_clean && !self.leaky.contains(target)).then_some(vm);
+        self.vm = (ran.is_clean && !is_leaky).then_some(vm);
         Ok(ran)
     }
 }
 
-fn active(suite: &MixSuite, switch: Switch) -> i64 {
+pub(super) fn active(suite: &MixSuite, switch: Switch) -> i64 {
     match switch {
         Switch::Probe => -1,
         Switch::Off => 0,

@@ -3,6 +3,7 @@
 mod bay;
 mod reach;
 mod runner;
+mod temporary;
 #[cfg(test)]
 mod tests;
 mod vm;
@@ -25,6 +26,8 @@ use crate::{Allowance, Group, LanguageError, Runner, Suite, Switch};
 
 /// How long the unmutated project gets to start.
 const PATIENCE: Duration = Duration::from_secs(30 * 60);
+/// About a tenth of what compiling a small test file takes.
+const SLOW_MICROS: u64 = 10_000;
 
 pub(super) struct MixSuite {
     mix: Mix,
@@ -67,9 +70,13 @@ impl MixSuite {
             bays: Mutex::default(),
         };
         let mut bay = Bay::new(&suite, 0)?;
-        let started = bay.start_unmutated(&suite, Switch::Probe)?.started.clone();
+        let mut started = bay.start_unmutated(&suite, Switch::Probe)?.started.clone();
         check_module_names(&started.tests)?;
-        lock(&suite.reach).learn_start(&started.tests, &started.hits);
+        // A test file may have written those files, and may not do so a second time.
+        if bay.has_start_written() {
+            started.hits.extend(started.files.drain(..).map(|file| (file.app, file.record)));
+        }
+        lock(&suite.reach).learn_start(&started);
 
         let (steps, micros) = (started.steps, started.elapsed.as_micros() as u64);
         let start = ProbedTest { name: String::new(), steps, micros, company: Company::Any };
@@ -90,10 +97,10 @@ fn group(tests: &[Test]) -> Group {
 
 fn check_module_names(tests: &[Test]) -> Result<(), LanguageError> {
     let mut files = HashMap::new();
-    for Test { module, file, .. } in tests {
-        if let Some(other) = files.insert(module, file).filter(|&other| other != file) {
+    for Test { app, module, file, .. } in tests {
+        if let Some(other) = files.insert((app, module), file).filter(|&other| other != file) {
             return Err(LanguageError::BadProject(format!(
-                "{other} and {file} both define {module}, and one VM loads them all; rename one"
+                "{other} and {file} both define {module}, so `mix test` runs only one; rename one"
             )));
         }
     }
@@ -134,5 +141,15 @@ impl Suite for MixSuite {
 
     fn shared_hits(&self, test: &str) -> Vec<Ordinal> {
         lock(&self.reach).shared(test)
+    }
+
+    /// The smallest file is compiled first. Its tests are likelier killers than a slow one elsewhere.
+    fn setup_cost(&self, test: &ProbedTest, mutant: Ordinal) -> u64 {
+        let reach = lock(&self.reach);
+        match reach.file_to_compile(&test.name, mutant) {
+            Some((_, bytes)) => bytes,
+            None if test.micros > SLOW_MICROS && reach.is_reached_compiling(mutant) => u64::MAX,
+            None => 0,
+        }
     }
 }

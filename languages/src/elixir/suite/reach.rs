@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use mutare_schema::{Ordinal, Sighting};
 
-use super::vm::Test;
+use super::vm::{FileHits, Started, Test};
 use crate::elixir::apps::{App, dependents};
 use crate::elixir::points;
 use crate::elixir::survey::{Catalog, Key};
@@ -18,6 +18,8 @@ pub(super) struct Reach {
     /// The app and file of each test, and of each file.
     homes: HashMap<String, (String, String)>,
     at_start: BTreeSet<Ordinal>,
+    /// For each test file that can be compiled again: its size, and what compiling it reaches.
+    while_compiling: HashMap<String, (u64, BTreeSet<Ordinal>)>,
     by_file: HashMap<String, BTreeSet<Ordinal>>,
     by_app: HashMap<String, BTreeSet<Ordinal>>,
     /// Once a record is damaged, anything may have been reached by anything.
@@ -42,6 +44,7 @@ impl Reach {
             owners: catalog.map.ordinals().map(|mutant| catalog.locate(mutant).0.app).collect(),
             homes: HashMap::new(),
             at_start: BTreeSet::new(),
+            while_compiling: HashMap::new(),
             by_file: HashMap::new(),
             by_app: HashMap::new(),
             is_in_doubt: false,
@@ -50,19 +53,29 @@ impl Reach {
         }
     }
 
-    pub(super) fn learn_start(&mut self, tests: &[Test], hits: &[(String, String)]) {
-        for Test { app, file, name, .. } in tests {
+    pub(super) fn learn_start(&mut self, started: &Started) {
+        for Test { app, file, name, .. } in &started.tests {
             self.homes.extend([name, file].map(|it| (it.clone(), (app.clone(), file.clone()))));
         }
-        for (app, record) in hits {
-            let reached = self.read(record).unwrap_or_else(|| {
-                tracing::warn!("the record of the start is damaged, so every mutant gets a new VM");
-                self.everything()
-            });
-            self.select_suites(app, &reached);
-            self.start_records.push(record.to_owned());
+        for (app, record) in &started.hits {
+            let reached = self.learn_unowned(app, record);
             self.at_start.extend(reached);
         }
+        for FileHits { app, file, bytes, record } in &started.files {
+            let reached = self.learn_unowned(app, record);
+            self.while_compiling.insert(file.clone(), (*bytes, reached.into_iter().collect()));
+        }
+    }
+
+    fn learn_unowned(&mut self, app: &str, record: &str) -> Vec<Ordinal> {
+        let reached = self.read(record).unwrap_or_else(|| {
+            tracing::warn!("the record of the start is damaged, so every mutant gets a new VM");
+            self.at_start.extend(self.everything());
+            self.everything()
+        });
+        self.select_suites(app, &reached);
+        self.start_records.push(record.to_owned());
+        reached
     }
 
     /// All that the test's run reached, or `None` if a record is damaged.
@@ -99,6 +112,28 @@ impl Reach {
 
     pub(super) fn is_reached_at_start(&self, mutant: Ordinal) -> bool {
         self.at_start.contains(&mutant)
+    }
+
+    pub(super) fn is_reached_compiling(&self, mutant: Ordinal) -> bool {
+        self.while_compiling.values().any(|(_, reached)| reached.contains(&mutant))
+    }
+
+    /// The test's file and its size, if compiling that reaches the mutant.
+    pub(super) fn file_to_compile(&self, test: &str, mutant: Ordinal) -> Option<(String, u64)> {
+        let (_, file) = self.homes.get(test)?;
+        let (bytes, reached) = self.while_compiling.get(file)?;
+        reached.contains(&mutant).then(|| (file.clone(), *bytes))
+    }
+
+    /// From now on, what compiling the test's file reaches counts as reached at the start.
+    pub(super) fn distrust_file_of(&mut self, test: &str) {
+        let Some((_, file)) = self.homes.get(test) else { return };
+        if let Some((_, reached)) = self.while_compiling.remove(file) {
+            tracing::info!(
+                "{file} cannot be compiled twice in one VM, so its mutants get their own"
+            );
+            self.at_start.extend(reached);
+        }
     }
 
     /// The suites of the mutant's app, of its dependents and of the app where it was seen.

@@ -1,9 +1,11 @@
 //! Choosing the VM that a test runs in.
 
-use mutare_schema::Ordinal;
+use std::mem;
 
-use super::bay::Bay;
-use super::vm::Ran;
+use mutare_schema::{Cause, Ordinal};
+
+use super::bay::{Bay, active};
+use super::vm::{Ran, Request};
 use super::{MixSuite, PATIENCE, lock};
 use crate::{Allowance, Isolation, LanguageError, Outcome, Runner, Status, Switch};
 
@@ -50,22 +52,93 @@ fn with_mutant(
     mutant: Ordinal,
     allowance: Allowance,
 ) -> Result<Ran, LanguageError> {
+    let needs_own_vm = suite.mix.workshop.isolation == Isolation::EveryMutant
+        || bay.unruly.is_some_and(|(unruly, _)| unruly == mutant)
+        || lock(&suite.reach).is_reached_at_start(mutant);
+    if needs_own_vm {
+        return in_its_own_vm(suite, bay, test, mutant, allowance);
+    }
+    let Some((file, _)) = lock(&suite.reach).file_to_compile(test, mutant) else {
+        return unmutated(suite, bay, test, Switch::On(mutant), allowance);
+    };
+    match compile_again(suite, bay, &file, mutant)? {
+        Compiled::Well => {
+            let ran = bay.ask(suite, Request::Run(test), Switch::On(mutant), allowance)?;
+            return Ok(Ran { has_fired: true, ..ran });
+        }
+        Compiled::Badly(failed) => return Ok(not_started(bay, failed)),
+        Compiled::NotAsAtFirst => lock(&suite.reach).distrust_file_of(test),
+        Compiled::WithSideEffects => bay.unruly = Some((mutant, false)),
+    }
+    in_its_own_vm(suite, bay, test, mutant, allowance)
+}
+
+/// How compiling a test file with a mutant on went.
+enum Compiled {
+    Well,
+    Badly(Ran),
+    /// A second compile of this file is no stand-in for the first, whatever the mutant.
+    NotAsAtFirst,
+    /// The mutant changed which tests or modules there are, or something that other files see.
+    WithSideEffects,
+}
+
+fn compile_again(
+    suite: &MixSuite,
+    bay: &mut Bay,
+    file: &str,
+    mutant: Ordinal,
+) -> Result<Compiled, LanguageError> {
+    bay.warm_up(suite)?;
+    let (request, switch) = (Request::Compile(file), Switch::On(mutant));
+    match bay.vm.as_ref().and_then(|vm| vm.compiled.get(file)) {
+        Some(&key) if key == active(suite, switch) => return Ok(Compiled::Well),
+        Some(_) => {}
+        None => {
+            let control = bay.ask(suite, request, Switch::Off, suite.start)?;
+            if control.status != Status::Passed || !control.is_clean {
+                return Ok(Compiled::NotAsAtFirst);
+            }
+        }
+    }
+    let ran = bay.ask(suite, request, switch, suite.start)?;
+    Ok(match ran.status {
+        Status::Passed | Status::Failed(Cause::Failed) if !ran.has_fired => Compiled::NotAsAtFirst,
+        Status::Passed if ran.is_clean => Compiled::Well,
+        Status::Passed => Compiled::WithSideEffects,
+        _ => Compiled::Badly(ran),
+    })
+}
+
+fn in_its_own_vm(
+    suite: &MixSuite,
+    bay: &mut Bay,
+    test: &str,
+    mutant: Ordinal,
+    allowance: Allowance,
+) -> Result<Ran, LanguageError> {
     let switch = Switch::On(mutant);
-    let is_isolated = suite.mix.workshop.isolation == Isolation::EveryMutant;
-    if !is_isolated && !lock(&suite.reach).is_reached_at_start(mutant) {
-        return unmutated(suite, bay, test, switch, allowance);
+    if bay.unruly == Some((mutant, true)) {
+        return Ok(Ran::passed());
     }
     if (bay.vm.is_none() || bay.born != switch)
         && let Err(failed) = bay.start(suite, switch)?
     {
-        return Ok(failed);
+        return Ok(not_started(bay, failed));
     }
-    if bay.has_the_tests_of(suite) {
-        return bay.run(suite, test, switch, allowance);
+    if bay.has_the_tests_of(suite) && bay.unruly != Some((mutant, false)) {
+        return bay.ask(suite, Request::Run(test), switch, allowance);
     }
-    // The mutant has changed which tests there are, so no budget of one test applies.
+    // These may not be the tests that were probed, so no budget of one test applies.
     let whole = Allowance { steps: u64::MAX, time: PATIENCE, ..allowance };
-    bay.run(suite, "*", switch, whole)
+    let ran = bay.ask(suite, Request::Run("*"), switch, whole)?;
+    bay.unruly = Some((mutant, ran.status == Status::Passed));
+    Ok(ran)
+}
+
+fn not_started(bay: &mut Bay, failed: Ran) -> Ran {
+    bay.was_late = failed.status == Status::Failed(Cause::Time);
+    failed
 }
 
 /// Runs in a VM that started with no mutant on.
@@ -77,7 +150,7 @@ fn unmutated(
     allowance: Allowance,
 ) -> Result<Ran, LanguageError> {
     bay.warm_up(suite)?;
-    bay.run(suite, test, switch, allowance)
+    bay.ask(suite, Request::Run(test), switch, allowance)
 }
 
 /// A pass in any VM shows that the test can pass. A failure counts only in a new one.
@@ -87,8 +160,16 @@ fn without_mutant(
     test: &str,
     allowance: Allowance,
 ) -> Result<Ran, LanguageError> {
+    // It is the start that must be well inside its time, so the test is said to take as large a
+    // part of its own.
+    if mem::take(&mut bay.was_late) {
+        let start = bay.start_unmutated(suite, Switch::Off)?.started.elapsed;
+        let ran = bay.ask(suite, Request::Run(test), Switch::Off, allowance)?;
+        let elapsed = allowance.time.mul_f64(start.div_duration_f64(suite.start.time).min(1.0));
+        return Ok(Ran { elapsed, ..ran });
+    }
     if matches!(bay.born, Switch::On(_)) && bay.has_the_tests_of(suite) {
-        let ran = bay.run(suite, test, Switch::Off, allowance)?;
+        let ran = bay.ask(suite, Request::Run(test), Switch::Off, allowance)?;
         if ran.status == Status::Passed {
             return Ok(ran);
         }
@@ -98,8 +179,9 @@ fn without_mutant(
         return Ok(ran);
     }
     bay.leaky.insert(test.to_owned());
+    lock(&suite.reach).distrust_file_of(test);
     bay.start_unmutated(suite, Switch::Off)?;
-    bay.run(suite, test, Switch::Off, allowance)
+    bay.ask(suite, Request::Run(test), Switch::Off, allowance)
 }
 
 impl Drop for MixRunner<'_> {

@@ -3,7 +3,7 @@
 use mutare_schema::Ordinal;
 
 use super::reach::Reach;
-use super::vm::Test;
+use super::vm::{Started, Test};
 use crate::elixir::apps::App;
 use crate::elixir::tests::survey;
 
@@ -20,7 +20,7 @@ fn umbrella(is_known: bool) -> (Reach, Vec<String>) {
     let test =
         |it: &str| Test { app: it.into(), file: it.into(), module: it.into(), name: it.into() };
     let mut reach = Reach::new(&catalog, &apps);
-    reach.learn_start(&names.map(test), &[]);
+    reach.learn_start(&Started { tests: names.map(test).into(), ..Started::default() });
     (reach, catalog.keys.iter().map(ToString::to_string).collect())
 }
 

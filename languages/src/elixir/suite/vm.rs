@@ -1,5 +1,6 @@
 //! One VM, and the lines that `server.exs` speaks.
 
+use std::collections::HashMap;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -22,6 +23,16 @@ pub(super) struct Vm {
     /// How many process groups the start left running.
     groups: usize,
     pub(super) started: Started,
+    /// The test files that it has compiled again, each with the key of the mutant that was on.
+    pub(super) compiled: HashMap<String, i64>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Request<'a> {
+    /// A test, a file, or `*` for the whole suite.
+    Run(&'a str),
+    /// A test file, in place of what it defined before.
+    Compile(&'a str),
 }
 
 #[derive(Clone, Default)]
@@ -29,11 +40,22 @@ pub(super) struct Started {
     pub(super) tests: Vec<Test>,
     /// What was reached while each app started and its tests loaded.
     pub(super) hits: Vec<(String, String)>,
+    /// What was reached, besides that, in test files that can be compiled again on their own.
+    pub(super) files: Vec<FileHits>,
     /// Whether it keeps a socket, a file or a program open.
     pub(super) holds_ports: bool,
     pub(super) has_fired: bool,
     pub(super) steps: u64,
     pub(super) elapsed: Duration,
+}
+
+#[derive(Clone)]
+pub(super) struct FileHits {
+    pub(super) app: String,
+    pub(super) file: String,
+    /// The size of its compiled code, which tells how long it takes to compile.
+    pub(super) bytes: u64,
+    pub(super) record: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,6 +79,17 @@ pub(super) struct Ran {
     pub(super) is_clean: bool,
 }
 
+impl Ran {
+    /// For a test that has passed already, along with others.
+    pub(super) fn passed() -> Self {
+        Self::without_a_run(Status::Passed, true, Duration::ZERO, Vec::new())
+    }
+
+    fn without_a_run(status: Status, has_fired: bool, elapsed: Duration, output: Vec<u8>) -> Self {
+        Self { status, has_fired, steps: 0, elapsed, output, hits: Vec::new(), is_clean: false }
+    }
+}
+
 impl Vm {
     /// `active` is a mutant's key, 0 for none, or -1 to record.
     pub(super) fn start(
@@ -78,6 +111,11 @@ impl Vm {
                 ["fired"] => started.has_fired = true,
                 ["overrun"] => break Status::Failed(Cause::Steps),
                 ["started", app, hits] => started.hits.push((app.into(), hits.into())),
+                ["compiled", app, file, bytes, record] => {
+                    let [app, file, record] = [app, file, record].map(String::from);
+                    let bytes = bytes.parse().map_err(|_| garbled(&line))?;
+                    started.files.push(FileHits { app, file, bytes, record });
+                }
                 ["test", app, file, module, name] => {
                     let [app, file, module, name] = [app, file, module, name].map(String::from);
                     started.tests.push(Test { app, file, module, name });
@@ -86,26 +124,29 @@ impl Vm {
                     started.holds_ports = holdings != "0";
                     (started.steps, started.elapsed) = (steps(calls), since.elapsed());
                     session.take_output()?;
-                    return Ok(Ok(Self { groups: session.count_groups()?, session, started }));
+                    let (groups, compiled) = (session.count_groups()?, HashMap::new());
+                    return Ok(Ok(Self { session, groups, started, compiled }));
                 }
                 _ => return Err(garbled(&line)),
             }
         };
-        let (output, has_fired) = (session.take_output()?, started.has_fired);
-        let elapsed = since.elapsed();
-        Ok(Err(Ran { status, has_fired, steps: 0, elapsed, output, hits: vec![], is_clean: false }))
+        let output = session.take_output()?;
+        Ok(Err(Ran::without_a_run(status, started.has_fired, since.elapsed(), output)))
     }
 
-    /// `target` is a test, a file, or `*`.
-    pub(super) fn run(
+    pub(super) fn ask(
         &mut self,
-        target: &str,
+        request: Request,
         active: i64,
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
         let since = Instant::now();
         let millis = allowance.time.as_millis().min(u32::MAX.into());
-        self.session.say(&format!("{active}\t{}\t{millis}\t{target}", calls(allowance)));
+        let (verb, target) = match request {
+            Request::Run(target) => ("run", target),
+            Request::Compile(file) => ("compile", file),
+        };
+        self.session.say(&format!("{verb}\t{active}\t{}\t{millis}\t{target}", calls(allowance)));
         let allowance = Allowance { time: allowance.time.saturating_add(GRACE), ..allowance };
         let (mut has_fired, mut has_overrun) = (false, false);
         let (mut used, mut hits, mut is_clean, mut failure) = (0, Vec::new(), false, String::new());

@@ -196,8 +196,9 @@ impl Suite for CargoSuite {
         self.edits.ordinals().collect()
     }
 
-    fn is_dear(&self, test: &str, mutant: Ordinal) -> bool {
-        self.edits.has(mutant) && self.tests.get(test).is_some_and(|it| self.needs_the_doctests(it))
+    fn setup_cost(&self, test: &mutare_schema::ProbedTest, mutant: Ordinal) -> u64 {
+        let is_doctest = self.tests.get(&test.name).is_some_and(|it| self.needs_the_doctests(it));
+        u64::from(self.edits.has(mutant) && is_doctest)
     }
 
     fn sightings(&self, tests: &[&str]) -> Vec<Sighting> {

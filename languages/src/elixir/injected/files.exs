@@ -1,0 +1,140 @@
+defmodule :mutare_files do
+  @moduledoc """
+  The modules that test files and helpers define, and which version of each is loaded.
+
+  A compiler tracer takes notes while `mix test` loads them. With those, one file can be compiled
+  again with a mutant on, and two apps can each have their own module of one name.
+  """
+
+  @type beams :: %{module => {digest :: binary, beam :: binary}}
+  @typedoc "What one app loaded. Only a file that stands apart from all others is in `apart`."
+  @type shelf :: %{beams: beams, apart: %{Path.t() => [module]}, verified: [Path.t()]}
+
+  @doc "Starts taking notes. `footprint` tells the VM's state, or is `nil` if that is not needed."
+  @spec watch((-> map) | nil) :: :ok
+  def watch(footprint) do
+    :ets.new(__MODULE__, [:named_table, :public, write_concurrency: true])
+    {:ok, _} = Agent.start(fn -> {footprint, nil} end, name: __MODULE__)
+    Code.put_compiler_option(:tracers, [__MODULE__ | Code.get_compiler_option(:tracers)])
+  end
+
+  @spec unwatch() :: :ok
+  def unwatch do
+    Code.put_compiler_option(:tracers, Code.get_compiler_option(:tracers) -- [__MODULE__])
+    :ets.delete(__MODULE__)
+    Agent.stop(__MODULE__)
+  end
+
+  @spec trace(term, Macro.Env.t()) :: :ok
+  def trace(event, env) do
+    if event == :start and Path.basename(env.file) == "test_helper.exs", do: count_as_compiled()
+    # A macro can keep its caller's environment, and this tracer with it.
+    if watching?(), do: note(event, env, Process.get(:elixir_compiler_file))
+    :ok
+  end
+
+  # `--no-compile` leaves these tasks to be run later. In `mix test`, a test that runs one finds it
+  # done; here it would write to the build that all jobs share.
+  defp count_as_compiled do
+    for task <-
+          ~w(compile compile.all compile.app compile.elixir compile.erlang compile.protocols) do
+      Mix.TasksServer.put({:task, task, Mix.Project.get()})
+    end
+  end
+
+  defp note(:start, _env, file) when is_binary(file) do
+    Agent.update(
+      __MODULE__,
+      fn {footprint, before} -> {footprint, before || (footprint && footprint.())} end,
+      :infinity
+    )
+  end
+
+  defp note({:on_module, beam, _}, env, file) do
+    :ets.insert(__MODULE__, {{:defines, env.module}, file, version(beam)})
+
+    if Module.get_attribute(env.module, :after_verify) != [],
+      do: :ets.insert(__MODULE__, {{:verified, file}})
+  end
+
+  defp note(event, _env, file) when tuple_size(event) > 2 and is_atom(elem(event, 2)) do
+    :ets.insert(__MODULE__, {{:names, elem(event, 2), file}})
+  end
+
+  defp note(_event, _env, _file), do: :ok
+
+  @doc """
+  What was loaded since the last call, and the parts of the footprint that its test files changed.
+  """
+  @spec take() :: {shelf, [term]} | nil
+  def take, do: if(watching?(), do: take_notes())
+
+  defp watching?, do: :ets.whereis(__MODULE__) != :undefined
+
+  defp take_notes do
+    notes = :ets.tab2list(__MODULE__)
+    :ets.match_delete(__MODULE__, {{:defines, :_}, :_, :_})
+    {footprint, before} = Agent.get_and_update(__MODULE__, &{&1, {elem(&1, 0), nil}})
+    homes = for {{:defines, module}, file, _} <- notes, file, into: %{}, do: {module, file}
+    tied = for {{:names, module, file}} <- notes, homes[module] != file, do: homes[module]
+
+    shelf = %{
+      beams: for({{:defines, module}, _, beam} <- notes, into: %{}, do: {module, beam}),
+      apart: homes |> Enum.group_by(&elem(&1, 1), &elem(&1, 0)) |> Map.drop(tied),
+      verified: for({{:verified, file}} <- notes, do: file)
+    }
+
+    {shelf, for({part, now} <- (before && footprint.()) || [], now !== before[part], do: part)}
+  end
+
+  @doc "Loads those of `wanted` that are not loaded already."
+  @spec install(beams) :: :ok
+  def install(wanted) do
+    for {module, {digest, beam}} <- wanted,
+        not (:erlang.module_loaded(module) and module.module_info(:md5) == digest) do
+      :code.purge(module)
+      {:module, _} = :code.load_binary(module, ~c"", beam)
+    end
+
+    :ok
+  end
+
+  @doc "Compiles a file as `mix test` did. What it defined before is unloaded first."
+  @spec compile(shelf, Path.t(), boolean) :: {:ok, beams} | :error
+  def compile(shelf, file, unmutated?) do
+    for module <- shelf.apart[file] do
+      :code.purge(module)
+      :code.delete(module)
+    end
+
+    Code.unrequire_files([file])
+    caller = self()
+
+    options = [
+      each_module: fn _file, module, beam -> send(caller, {__MODULE__, module, beam}) end,
+      # Verifying only warns, unless a module has asked to be called afterwards.
+      verification: file in shelf.verified,
+      return_diagnostics: true
+    ]
+
+    load = fn -> Kernel.ParallelCompiler.require([file], options) end
+
+    case :mutare_backend.hurry(unmutated?, load) do
+      {:ok, _, _} -> {:ok, compiled()}
+      {:error, _, _} -> :error
+    end
+  end
+
+  defp version(beam) do
+    {:ok, {_module, digest}} = :beam_lib.md5(beam)
+    {digest, beam}
+  end
+
+  defp compiled do
+    receive do
+      {__MODULE__, module, beam} -> Map.put_new(compiled(), module, version(beam))
+    after
+      0 -> %{}
+    end
+  end
+end

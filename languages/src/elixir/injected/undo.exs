@@ -1,0 +1,82 @@
+defmodule :mutare_undo do
+  @moduledoc "The global state that can be put back exactly, so that a change to it costs no VM."
+
+  @type t :: %{environment: map, loaded: list, path: list, required: list, tables: list}
+
+  @doc "`tables` are Mix's, which hold such things as the tasks that have run."
+  @spec capture([:ets.table()]) :: t
+  def capture(tables) do
+    %{
+      environment: environment(),
+      loaded: :erlang.loaded(),
+      path: :code.get_path(),
+      required: required(),
+      tables: Enum.map(tables, &{&1, rows(&1)})
+    }
+  end
+
+  @spec undo(t) :: t
+  def undo(before) do
+    restore_environment(before.environment)
+    # Or the next test that requires one of them would find it done, and its modules gone.
+    Code.unrequire_files(required() -- before.required)
+
+    for {table, rows} <- before.tables, rows(table) not in [rows, :gone] do
+      :ets.delete_all_objects(table)
+      :ets.insert(table, rows)
+    end
+
+    added = :code.get_path() -- before.path
+    if :code.get_path() != before.path, do: :code.set_path(before.path)
+    %{before | loaded: unload_new_modules(before.loaded, added)}
+  end
+
+  @doc "That of every application but ExUnit, which gets its own before each run."
+  @spec environment() :: map
+  def environment do
+    for {{:env, app, key}, value} <- :ets.match_object(:ac_tab, {{:env, :_, :_}, :_}),
+        app != :ex_unit,
+        into: %{},
+        do: {{app, key}, value}
+  end
+
+  defp restore_environment(before) do
+    now = environment()
+
+    if now !== before do
+      for {app, key} <- Map.keys(now) -- Map.keys(before), do: Application.delete_env(app, key)
+      for {{app, key}, value} <- before, do: Application.put_env(app, key, value)
+    end
+  end
+
+  # Unlike `Code.required_files/0`, it has those that raised. Requiring one again would never end.
+  defp required, do: :elixir_code_server |> :sys.get_state() |> elem(1) |> Map.keys()
+
+  defp rows(table) do
+    Enum.sort(:ets.tab2list(table))
+  rescue
+    ArgumentError -> :gone
+  end
+
+  # A module with a file on the path would be loaded again on demand. One that a test defined would not.
+  defp unload_new_modules(before, added) do
+    case :erlang.loaded() do
+      ^before ->
+        before
+
+      now ->
+        for module <- now -- before, not on_disk?(module, added) do
+          :code.purge(module)
+          :code.delete(module)
+          :code.purge(module)
+        end
+
+        :erlang.loaded()
+    end
+  end
+
+  defp on_disk?(module, added) do
+    file = :code.which(module)
+    match?([_ | _], file) and :filename.dirname(file) not in added
+  end
+end
