@@ -8,10 +8,10 @@ use mutare_schema::Wildcard;
 /// A group that loses a test keeps only its first way, since the others run all of its tests.
 pub(crate) fn without(quarantine: &BTreeSet<Wildcard>, groups: &[Group]) -> Vec<Group> {
     let tests = || groups.iter().filter_map(|group| group.ways.first()).flatten();
-    for Wildcard(idle) in quarantine.iter().filter(|it| !tests().any(|test| names(it, test))) {
+    for Wildcard(idle) in quarantine.iter().filter(|it| !tests().any(|test| it.names_test(test))) {
         tracing::warn!("`{idle}` is in quarantine, but no test has that name");
     }
-    let is_trusted = |test: &&String| !quarantine.iter().any(|pattern| names(pattern, test));
+    let is_trusted = |test: &&String| !quarantine.iter().any(|pattern| pattern.names_test(test));
     let trusted = |group: &Group| {
         let first = group.ways.first()?;
         let kept: Vec<String> = first.iter().filter(is_trusted).cloned().collect();
@@ -22,11 +22,6 @@ pub(crate) fn without(quarantine: &BTreeSet<Wildcard>, groups: &[Group]) -> Vec<
         }
     };
     groups.iter().filter_map(trusted).collect()
-}
-
-/// The file in front of a test's name may be left out.
-fn names(pattern: &Wildcard, test: &str) -> bool {
-    pattern.matches(test) || test.split_once(": ").is_some_and(|(_, name)| pattern.matches(name))
 }
 
 #[cfg(test)]

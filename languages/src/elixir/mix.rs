@@ -1,5 +1,6 @@
 //! Starting Elixir, with mutare's own modules loaded and Mix's folders inside the sandbox.
 
+use std::os::unix::fs::symlink;
 use std::process::Command;
 use std::{fs, io};
 
@@ -30,7 +31,11 @@ const MODULES: [(&str, &str); 14] = [
 const VM_FLAGS: &str = "-noinput +sbwt none +sbwtdcpu none +sbwtdio none";
 
 pub(super) fn elixir(dir: &Utf8Path) -> Command {
-    let mut command = Command::new("elixir");
+    program("elixir", dir)
+}
+
+pub(super) fn program(name: &str, dir: &Utf8Path) -> Command {
+    let mut command = Command::new(name);
     command.current_dir(dir).envs([
         ("MIX_ENV", "test"),
         ("HEX_OFFLINE", "1"),
@@ -99,6 +104,26 @@ impl Mix {
         command.args(["--erl", VM_FLAGS, "-e", include_str!("injected/load.exs"), "--"]);
         command.arg(self.home.join("mutare")).args([module, function]);
         command
+    }
+
+    /// Starts another build folder with links to the fetched dependencies, which are built by now.
+    pub(super) fn lend_dependencies(&self, build: &Utf8Path) -> Result<(), LanguageError> {
+        let (built, lent) = (self.build().join("lib"), build.join("lib"));
+        empty_folder(&lent)?;
+        for fetched in self.deps().read_dir_utf8().into_iter().flatten().flatten() {
+            let [original, link] = [&built, &lent].map(|it| it.join(fetched.file_name()));
+            if original.is_dir() {
+                symlink(original, &link).map_err(LanguageError::io(&link))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// With times, links and empty folders, all of which Mix or git looks at.
+    pub(super) fn copy(&self, from: &Utf8Path, to: &Utf8Path) -> Result<(), LanguageError> {
+        let refusal = |output| LanguageError::Tool { tool: "cp".to_owned(), output };
+        let mut lane = self.workshop.supervisor.lane()?;
+        tool::succeed(&mut lane, Command::new("cp").arg("-RPp").args([from, to]), refusal).map(drop)
     }
 
     pub(super) fn build(&self) -> Utf8PathBuf {

@@ -2,14 +2,16 @@
 
 use camino::Utf8Path;
 use mutare_sandbox::Lane;
-use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain};
+use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain, Verdict};
 
 use super::description::Description;
 use super::metamutant::{self, Builder};
 use super::mix::Mix;
+use super::referee::Referee;
 use super::suite::MixSuite;
 use super::survey::Catalog;
-use crate::{LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
+use crate::plain::PlainSuite;
+use crate::{Engine, LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
 
 /// The option that names the apps to mutate.
 const PACKAGE: &str = "package";
@@ -129,13 +131,24 @@ impl Program for Surveyed {
         let Self { catalog, description } = self;
         let mix = Mix::install(workshop, description)?;
         let mut builder = Builder::new(&mix, catalog, &description.apps)?;
-        let (layout, settled) = match layout {
+        let (layout, mut settled) = match layout {
             Some(layout) => builder.build_as_planned(layout).map(|()| (layout.clone(), [].into())),
             None => metamutant::find_layout(catalog, &mut builder),
         }?;
         let observer = builder.observer(&layout);
         let built = builder.finish();
-        let suite = MixSuite::load(mix, built, catalog, &description.apps, policy.budgets)?;
+        if workshop.engine == Engine::PlainEdit {
+            settled.retain(|_, verdict| *verdict != Verdict::Unviable);
+            let (map, referee) = (&catalog.map, Box::new(Referee::new(mix)));
+            let suite = PlainSuite::new(workshop, referee, policy.budgets, map, map.ordinals());
+            if !policy.quarantine.is_empty() {
+                tracing::warn!("`mix test` runs the tests that are in quarantine too");
+            }
+            suite.check(&[])?;
+            return Ok(Metamutant { settled, layout, suite: Box::new(suite) });
+        }
+        let edited = metamutant::unswitched(catalog, &layout, &built.ran);
+        let suite = MixSuite::load(mix, built, catalog, &description.apps, &edited, policy)?;
         suite.observe(observer);
         Ok(Metamutant { settled, layout, suite: Box::new(suite) })
     }

@@ -1,12 +1,8 @@
 //! The dependencies that the user has fetched and built, copied so that Mix need do neither.
 
-use std::process::Command;
-
-use camino::Utf8Path;
-
 use super::description::Description;
 use super::mix::{Mix, empty_folder};
-use crate::{LanguageError, tool};
+use crate::LanguageError;
 
 pub(super) fn check_fetched(project: &Description) -> Result<(), LanguageError> {
     match project.remote.iter().find(|name| !project.deps.join(name).is_dir()) {
@@ -27,17 +23,11 @@ pub(super) fn copy(project: &Description, mix: &Mix) -> Result<(), LanguageError
     let built = mix.build().join("lib");
     [&mix.deps(), &built].into_iter().try_for_each(|folder| empty_folder(folder))?;
     let Ok(fetched) = project.deps.read_dir_utf8() else { return Ok(()) };
-    let mut lane = mix.workshop.supervisor.lane()?;
-    // With times, links and empty folders, all of which Mix or git looks at.
-    let mut copy = |from: &Utf8Path, to: &Utf8Path| {
-        let refusal = |output| LanguageError::Tool { tool: "cp".to_owned(), output };
-        tool::succeed(&mut lane, Command::new("cp").arg("-RPp").args([from, to]), refusal).map(drop)
-    };
-    copy(&project.deps.join("."), &mix.deps())?;
+    mix.copy(&project.deps.join("."), &mix.deps())?;
     for dependency in fetched.flatten() {
         let original = project.build.join("lib").join(dependency.file_name());
         if original.is_dir() {
-            copy(&original, &built)?;
+            mix.copy(&original, &built)?;
         }
     }
     Ok(())

@@ -76,6 +76,9 @@ impl Trial {
         let has_failed = !self.end.is_success();
         match tests {
             Tests::Passed | Tests::Ran if !has_failed => Status::Passed,
+            _ if matches!(reader, Reader::AnyFailure) && !self.could_not_run() => {
+                Status::Failed(Cause::Failed)
+            }
             // Most runners count a file that does not parse as a failed test.
             _ if edited.is_some_and(|file| names_a_syntax_error_in(file, &lines)) => {
                 Status::Unviable

@@ -82,6 +82,11 @@ impl fmt::Debug for Glob {
 pub struct Wildcard(pub String);
 
 impl Wildcard {
+    /// The file in front of a test's name may be left out.
+    pub fn names_test(&self, test: &str) -> bool {
+        self.matches(test) || test.split_once(": ").is_some_and(|(_, name)| self.matches(name))
+    }
+
     pub fn matches(&self, name: &str) -> bool {
         let Some((head, rest)) = self.0.split_once('*') else { return self.0 == name };
         let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));

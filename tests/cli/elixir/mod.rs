@@ -3,6 +3,7 @@
 mod bad_input;
 mod compiling;
 mod coverage;
+mod edits;
 mod policy;
 mod sandbox;
 mod switches;

@@ -5,13 +5,14 @@ defmodule :mutare_apps do
   @type id :: {module, atom}
   @type t :: map
 
-  @doc "`footprint` is as for `:mutare_files.watch/1`."
-  @spec load([atom], (-> map) | nil) :: [t]
-  def load(names, footprint) do
+  @doc "`mix_test` runs that task. `footprint` is as for `:mutare_files.watch/1`."
+  @spec load([atom], ([String.t()] -> term), (-> map) | nil) :: [t]
+  def load(names, mix_test, footprint) do
     Application.put_env(:ex_unit, :only_test_ids, MapSet.new())
+    temporary = System.fetch_env!("TMPDIR")
     Mix.start()
     :mutare_files.watch(footprint)
-    Mix.CLI.main(~w(test --no-compile --no-deps-check --seed 0 --formatter MutareFormatter))
+    mix_test.(~w(--no-compile --no-deps-check --seed 0 --formatter MutareFormatter))
     # Loading runs `@on_load` functions, which must not be left to whichever test comes first.
     for name <- names, module <- Application.spec(name, :modules) || [] do
       Code.ensure_loaded(module)
@@ -19,6 +20,9 @@ defmodule :mutare_apps do
 
     # A `mix` that a test starts must not touch the build that all jobs share.
     Enum.each(~w(MIX_BUILD_PATH MIX_DEPS_PATH), &System.delete_env/1)
+
+    # Nor need it tell this VM what it compiles. All that is left in the folder is then the project's.
+    for "mix_pubsub" <> _ = own <- File.ls!(temporary), do: File.rm_rf!(Path.join(temporary, own))
 
     for {shell, options} <- received(:settings) do
       Mix.shell(shell)

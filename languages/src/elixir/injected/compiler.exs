@@ -6,6 +6,7 @@ defmodule :mutare_compiler do
   """
 
   @doc "Writes one line to `report` for each note, whether or not the project compiles."
+  @spec main([String.t()]) :: no_return
   def main([memory, report]) do
     start()
     root = File.cwd!()
@@ -22,7 +23,8 @@ defmodule :mutare_compiler do
     notes = known |> Map.merge(fresh) |> Map.filter(fn {file, _} -> File.exists?(file) end)
     old_hits = if known == %{}, do: [], else: known_hits
     hits = old_hits ++ List.flatten(:mutare_runtime.take_hits())
-    in_doubt? = Enum.any?(notes, &stale?/1) or (old_hits != [] and fresh != %{})
+    has_compiled? = Enum.any?(Map.keys(fresh), &(Path.extname(&1) == ".ex"))
+    in_doubt? = Enum.any?(notes, &stale?/1) or (old_hits != [] and has_compiled?)
 
     if compiled? and known != %{} and in_doubt? do
       File.write!(report, "stale\n")
@@ -38,6 +40,7 @@ defmodule :mutare_compiler do
   @doc """
   Compiles each of `versions` in place of `file`, and writes `ok` or `error` for each to `report`.
   """
+  @spec check([String.t()]) :: no_return
   def check([app, folder, file, report | versions]) do
     start()
     file = Path.expand(file)
@@ -56,8 +59,10 @@ defmodule :mutare_compiler do
     System.halt(0)
   end
 
+  @spec note(Path.t(), {atom, term}) :: true
   def note(file, note), do: :ets.insert(__MODULE__, {{file, note}})
 
+  @spec trace(term, Macro.Env.t()) :: :ok
   def trace(:start, env) do
     # Here it overrides whatever the project's `elixirc_options` say.
     skip_inference()
@@ -87,7 +92,9 @@ defmodule :mutare_compiler do
     Application.ensure_loaded(:ex_unit)
   end
 
-  defp compile(forced?: forced?) do
+  @doc "Loads the project and compiles it. Whether that succeeded."
+  @spec compile(forced?: boolean) :: boolean
+  def compile(forced?: forced?) do
     Mix.CLI.main(["loadconfig"])
     flags = ["--no-warnings-as-errors", "--no-all-warnings", "--no-verification"]
     Mix.Task.run("compile", if(forced?, do: ["--force" | flags], else: flags))

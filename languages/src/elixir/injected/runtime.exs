@@ -16,6 +16,7 @@ defmodule :mutare_runtime do
   @bytes_a_step 512
 
   @doc "`tell` is called with `:fired` and `:overrun`, once a run, in the process concerned."
+  @spec start((:fired | :overrun -> term)) :: :ok
   def start(tell) do
     for table <- [:mutare_hits, :mutare_owners] do
       :ets.new(table, [:named_table, :public, write_concurrency: true])
@@ -26,10 +27,13 @@ defmodule :mutare_runtime do
     switch_off()
   end
 
+  @spec record() :: :ok
   def record, do: switch(@recording, @unlimited)
+  @spec switch_off() :: :ok
   def switch_off, do: switch(@off, @unlimited)
 
   @doc "`active` is a key, 0 for no mutant, or -1 to record."
+  @spec switch(integer, non_neg_integer) :: :ok
   def switch(active, steps) do
     cells = :persistent_term.get(__MODULE__)
     :atomics.put(cells, @fired, 0)
@@ -38,9 +42,11 @@ defmodule :mutare_runtime do
     :atomics.put(cells, @active, active)
   end
 
+  @spec steps_left() :: integer
   def steps_left, do: :atomics.get(:persistent_term.get(__MODULE__), @steps_left)
 
   @doc "The one of `keys` that is on, or 0."
+  @spec at([pos_integer]) :: non_neg_integer
   def at(keys) do
     cells = :persistent_term.get(__MODULE__)
 
@@ -57,6 +63,7 @@ defmodule :mutare_runtime do
 
   A mutant is reached if the call enters its clause, as it is or as the mutant has it.
   """
+  @spec at_clauses([pos_integer], (integer -> pos_integer | [pos_integer])) :: non_neg_integer
   def at_clauses(keys, choice) do
     if :atomics.get(:persistent_term.get(__MODULE__), @active) == @recording do
       note(choice.(@off) ++ Enum.filter(keys, &(choice.(&1) == &1)))
@@ -66,6 +73,7 @@ defmodule :mutare_runtime do
   end
 
   @doc "Counts a call. One with huge integers among its `arguments` counts as several."
+  @spec step(list) :: term
   def step(arguments) do
     cells = :persistent_term.get(__MODULE__)
 
@@ -77,6 +85,7 @@ defmodule :mutare_runtime do
   end
 
   @doc "The keys that were reached since the last call, by tier."
+  @spec take_hits() :: [[pos_integer]]
   def take_hits do
     hits = for {hit} <- :ets.tab2list(:mutare_hits), :ets.delete(:mutare_hits, hit), do: hit
     :ets.delete_all_objects(:mutare_owners)
@@ -87,6 +96,7 @@ defmodule :mutare_runtime do
   end
 
   @doc "As `take_hits/0`, but by the file that was being compiled, or under `nil`."
+  @spec take_hits_by_file() :: %{(Path.t() | nil) => [pos_integer]}
   def take_hits_by_file do
     for {{{_tier, file}, keys} = hit} <- :ets.tab2list(:mutare_hits), reduce: %{} do
       by_file ->

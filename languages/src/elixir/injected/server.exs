@@ -10,8 +10,12 @@ defmodule :mutare_server do
   @message_ms 500
   # After an overrun, a test whose process was not the one stopped may wait for ever.
   @overrun_ms 100
+  @compiler_overrun_ms 5000
 
-  @doc "`active` and `steps` are as for `:mutare_runtime.switch/2`, and hold while starting."
+  @doc """
+  `active` and `steps` are as for `:mutare_runtime.switch/2`, and hold while starting. If `active` is
+  `"edit"`, the project is plain source, and is compiled first.
+  """
   @spec main([String.t()]) :: no_return
   def main([active, steps | app_names]) do
     Process.register(self(), __MODULE__)
@@ -27,10 +31,12 @@ defmodule :mutare_server do
     :timer.start()
     :mutare_backend.start()
     {system, held} = {:mutare_state.system(), :mutare_state.holdings()}
-    [active, steps] = Enum.map([active, steps], &String.to_integer/1)
+    mix = if active == "edit", do: compile(channel), else: &Mix.CLI.main(["test" | &1])
+    active = if active == "edit", do: 0, else: String.to_integer(active)
+    steps = String.to_integer(steps)
     :mutare_runtime.switch(active, steps)
     footprint = if active < 0, do: fn -> :mutare_state.footprint(system) end
-    apps = :mutare_apps.load(Enum.map(app_names, &String.to_atom/1), footprint)
+    apps = :mutare_apps.load(Enum.map(app_names, &String.to_atom/1), mix, footprint)
     used = steps - :mutare_runtime.steps_left()
     :mutare_runtime.switch_off()
 
@@ -46,6 +52,14 @@ defmodule :mutare_server do
       targets: targets(Enum.flat_map(apps, & &1.tests)),
       state: state
     })
+  end
+
+  defp compile(channel) do
+    Mix.start()
+    say(channel, [:compiling])
+    if not :mutare_compiler.compile(forced?: false), do: System.halt(1)
+    say(channel, [:fired])
+    &Mix.Task.run("test", &1)
   end
 
   defp introduce(app, channel) do
@@ -67,7 +81,16 @@ defmodule :mutare_server do
   end
 
   defp serve(vm) do
-    [verb, active, steps, millis, target] = receive do: ({:request, fields} -> fields)
+    receive do
+      {:request, ["drop", name]} ->
+        serve(update_in(vm.targets["*"], &(&1 -- vm.targets[name])))
+
+      {:request, fields} ->
+        serve(vm, fields)
+    end
+  end
+
+  defp serve(vm, [verb, active, steps, millis, target]) do
     [active, steps, millis] = Enum.map([active, steps, millis], &String.to_integer/1)
     tests = Map.get(vm.targets, target, [])
     # It may have come after the last test ended.
@@ -97,7 +120,7 @@ defmodule :mutare_server do
         {Map.take(app, [:name, :folder, :options]), :mutare_apps.beams(app, active), ids}
       end
 
-    ending = supervise(vm, fn -> Enum.map(batches, &run(&1, millis)) end)
+    ending = supervise(vm, @overrun_ms, fn -> Enum.map(batches, &run(&1, millis)) end)
     failures = Enum.concat(received(:failed))
     send(self(), {:failed, failures})
     status = status(ending, failures)
@@ -117,7 +140,11 @@ defmodule :mutare_server do
       result
     end
 
-    ending = supervise(vm, fn -> :mutare_apps.within(app, [], :infinity, compile) end)
+    ending =
+      supervise(vm, @compiler_overrun_ms, fn ->
+        :mutare_apps.within(app, [], :infinity, compile)
+      end)
+
     found = Enum.flat_map(received(:loaded), &:mutare_apps.tests(&1.modules, app))
     received(:settings)
     vm = %{vm | state: :mutare_state.disregard(vm.state, modules)}
@@ -125,7 +152,7 @@ defmodule :mutare_server do
     case ending do
       {:ran, {:ok, beams}} ->
         same? = found == tests and Enum.sort(Map.keys(beams)) == Enum.sort(modules)
-        change = if same?, do: :mutare_state.reconfigured?(vm.state) && :environment, else: :tests
+        change = if same?, do: :mutare_state.reconfigured?(vm.state) && :settings, else: :tests
         kept = if active == 0, do: beams, else: %{}
         vm = update_in(vm.apps[name].shelf.beams, &Map.merge(&1, kept))
         {:passed, change, put_in(vm.apps[name].versions[file], {active, beams})}
@@ -145,17 +172,17 @@ defmodule :mutare_server do
     :mutare_apps.within(app, ids, millis, fn -> ExUnit.run(modules) end)
   end
 
-  defp supervise(vm, job) do
+  defp supervise(vm, after_overrun, job) do
     {_, monitor} = spawn_monitor(fn -> exit({:ran, job.()}) end)
-    ending = await(monitor, :infinity)
+    ending = await(monitor, :infinity, after_overrun)
     :mutare_state.settle(vm.state)
     ending
   end
 
-  defp await(monitor, patience) do
+  defp await(monitor, patience, after_overrun) do
     receive do
       {:DOWN, ^monitor, _, _, reason} -> reason
-      :overrun -> await(monitor, @overrun_ms)
+      :overrun -> await(monitor, after_overrun, after_overrun)
     after
       patience -> :abandoned
     end
@@ -179,7 +206,7 @@ defmodule :mutare_server do
     format = fn -> exit({:text, Exception.format(kind, reason, stack)}) end
     {pid, monitor} = spawn_monitor(format)
 
-    case await(monitor, @message_ms) do
+    case await(monitor, @message_ms, @overrun_ms) do
       {:text, text} -> text |> binary_slice(0, 4000) |> String.replace("\n", "\v")
       _ -> Process.exit(pid, :kill) && ""
     end

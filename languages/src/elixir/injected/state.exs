@@ -116,9 +116,9 @@ defmodule :mutare_state do
     end
   end
 
-  @doc "Whether `check/1` would undo a change to the application environment."
+  @doc "Whether `check/1` would undo a change to a setting."
   @spec reconfigured?(t) :: boolean
-  def reconfigured?(state), do: :mutare_undo.environment() !== state.undoable.environment
+  def reconfigured?(state), do: :mutare_undo.reconfigured?(state.undoable)
 
   # Capturing the log replaces some of the kernel's, which are therefore only counted.
   defp processes, do: Enum.reject(Process.list(), &(application(&1) == :kernel))
@@ -141,13 +141,13 @@ defmodule :mutare_state do
       applications: :ets.select_count(:ac_tab, [{{{:loaded, :_}, :_}, [], [true]}]),
       ports: :erlang.system_info(:port_count),
       code: Map.new(known.modules, &{&1, :erlang.module_loaded(&1) and &1.module_info(:md5)}),
+      code_path: :code.get_path(),
       arguments: System.argv(),
       variables: :os.env(),
       folder: :file.get_cwd(),
       logger:
         {:logger.get_primary_config(),
-         Enum.map(:logger.get_handler_config(), &Map.delete(&1, :config))},
-      compiler: Code.compiler_options()
+         Enum.map(:logger.get_handler_config(), &Map.delete(&1, :config))}
     ]
   end
 

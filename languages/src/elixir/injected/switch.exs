@@ -50,6 +50,7 @@ defmodule :mutare_switch do
   end
 
   @doc "Notes that these mutants are compiled."
+  @spec enlist(Path.t(), module, [pos_integer]) :: :ok | nil
   def enlist(file, module, keys) do
     for key <- keys, do: :mutare_compiler.note(file, {:compiled, key})
     transform = {:parse_transform, :mutare_transform}

@@ -9,6 +9,7 @@ defmodule :mutare_transform do
   @at :erl_anno.set_generated(true, :erl_anno.new(0))
   @active {:var, @at, :Mutare@active}
 
+  @spec parse_transform([tuple], list) :: [tuple]
   def parse_transform(forms, _options), do: Enum.map(forms, &form/1)
 
   defp form({:function, at, name, arity, clauses}) when name != :__info__ do

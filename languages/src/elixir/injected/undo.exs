@@ -1,13 +1,14 @@
 defmodule :mutare_undo do
   @moduledoc "The global state that can be put back exactly, so that a change to it costs no VM."
 
-  @type t :: %{environment: map, loaded: list, path: list, required: list, tables: list}
+  @type t :: %{atom => map | list}
 
   @doc "`tables` are Mix's, which hold such things as the tasks that have run."
   @spec capture([:ets.table()]) :: t
   def capture(tables) do
     %{
       environment: environment(),
+      compiler: Code.compiler_options(),
       loaded: :erlang.loaded(),
       path: :code.get_path(),
       required: required(),
@@ -18,6 +19,11 @@ defmodule :mutare_undo do
   @spec undo(t) :: t
   def undo(before) do
     restore_environment(before.environment)
+
+    for {key, value} <- before.compiler, Code.get_compiler_option(key) !== value do
+      Code.put_compiler_option(key, value)
+    end
+
     # Or the next test that requires one of them would find it done, and its modules gone.
     Code.unrequire_files(required() -- before.required)
 
@@ -27,8 +33,15 @@ defmodule :mutare_undo do
     end
 
     added = :code.get_path() -- before.path
-    if :code.get_path() != before.path, do: :code.set_path(before.path)
+    Enum.each(added, &:code.del_path/1)
     %{before | loaded: unload_new_modules(before.loaded, added)}
+  end
+
+  @doc "Whether `undo/1` would change a setting."
+  @spec reconfigured?(t) :: boolean
+  def reconfigured?(before) do
+    environment() !== before.environment or Code.compiler_options() !== before.compiler or
+      :code.get_path() != before.path
   end
 
   @doc "That of every application but ExUnit, which gets its own before each run."

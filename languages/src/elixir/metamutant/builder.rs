@@ -33,6 +33,8 @@ pub(crate) struct Built {
     /// Where the code was compiled, and so where its compile-time paths lead.
     pub(crate) tree: Tree,
     pub(crate) overlay: Overlay,
+    /// The mutants that were reached while compiling.
+    pub(crate) ran: BTreeSet<Ordinal>,
 }
 
 #[derive(Default)]
@@ -41,8 +43,7 @@ pub(super) struct Build {
     pub(super) failure: Option<String>,
     /// The mutants whose switches the compiler came to.
     pub(super) compiled: BTreeSet<Ordinal>,
-    /// The mutants that were reached while compiling.
-    pub(super) ran: BTreeSet<Ordinal>,
+    ran: BTreeSet<Ordinal>,
     /// By file: the name and line of each call of a macro that is not Kernel's.
     pub(super) macros: HashMap<String, Vec<(String, u32)>>,
 }
@@ -83,7 +84,6 @@ impl<'a> Builder<'a> {
         let (memory, report) = (self.mix.home.join("notes"), self.mix.home.join("report"));
         let mut command = self.mix.call(tree.root(), "mutare_compiler", "main");
         command.args([&memory, &report]);
-        self.built = Some(Built { tree, overlay });
         loop {
             write(&report, "")?;
             let ended = tool::finish(&mut self.lane, &mut command)?;
@@ -95,7 +95,9 @@ impl<'a> Builder<'a> {
                 let output = output.replace(ADVICE, "").trim().to_owned();
                 tracing::trace!("{output}");
                 let failure = (!ended.end.is_success()).then_some(output);
-                return Ok(self.read(&notes, Build { failure, ..Build::default() }));
+                let build = self.read(&notes, Build { failure, ..Build::default() });
+                self.built = Some(Built { tree, overlay, ran: build.ran.clone() });
+                return Ok(build);
             }
         }
     }

@@ -7,5 +7,5 @@ mod render;
 mod unmarking;
 
 pub(super) use builder::{Builder, Built};
-pub(super) use recovery::find_layout;
+pub(super) use recovery::{find_layout, unswitched};
 pub(super) use render::seat;

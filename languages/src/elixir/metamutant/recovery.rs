@@ -33,24 +33,28 @@ pub(crate) fn find_layout(
     }
 
     let layout = search.layout;
-    // The compiler interprets a function that a macro of the same module calls. No switch of a
-    // clause is reached there, but one in a body is.
-    let item = |mutant: Ordinal| (&catalog.map[mutant].file, &catalog.map[mutant].item);
-    let ran: HashSet<_> = build.ran.iter().map(|&mutant| item(mutant)).collect();
     let verdict = |mutant| match seat(catalog, &layout, mutant) {
-        None if unviable.contains(&mutant) => Some(Verdict::Unviable),
-        None => Some(Verdict::Excluded(Reason::NoSwitch)),
-        Some(_) if !build.compiled.contains(&mutant) => {
-            Some(Verdict::Excluded(Reason::NotCompiled))
-        }
-        Some(seat) => {
-            let is_clause = matches!(seat, Seat::Clause(_));
-            let has_run = build.ran.contains(&mutant) || is_clause && ran.contains(&item(mutant));
-            has_run.then_some(Verdict::Excluded(Reason::NoSwitch))
+        None => unviable.contains(&mutant).then_some(Verdict::Unviable),
+        Some(_) => {
+            (!build.compiled.contains(&mutant)).then_some(Verdict::Excluded(Reason::NotCompiled))
         }
     };
     let settled = catalog.map.ordinals().filter_map(|it| Some((it, verdict(it)?))).collect();
     Ok((layout, settled))
+}
+
+/// The mutants that have no switch, or whose code `ran` before one could be turned on.
+pub(crate) fn unswitched(catalog: &Catalog, layout: &Layout, ran: &Mutants) -> Mutants {
+    // The compiler interprets a function that a macro of the same module calls. No switch of a
+    // clause is reached there, but one in a body is.
+    let item = |mutant: Ordinal| (&catalog.map[mutant].file, &catalog.map[mutant].item);
+    let items: HashSet<_> = ran.iter().map(|&mutant| item(mutant)).collect();
+    let needs_an_edit = |&mutant: &Ordinal| match seat(catalog, layout, mutant) {
+        None => true,
+        Some(Seat::Clause(_)) => items.contains(&item(mutant)),
+        Some(_) => ran.contains(&mutant),
+    };
+    catalog.map.ordinals().filter(needs_an_edit).collect()
 }
 
 fn seated(catalog: &Catalog) -> Mutants {

@@ -2,18 +2,24 @@
 
 use std::collections::HashSet;
 
+use camino::Utf8Path;
 use mutare_sandbox::Tree;
 use mutare_schema::Ordinal;
 
 use super::MixSuite;
+use super::editor::Editor;
 use super::temporary::Temporary;
-use super::vm::{Ran, Request, Vm};
+use super::vm::{Birth, Ran, Request, Vm};
 use crate::elixir::stamp;
-use crate::{Allowance, LanguageError, Status, Switch, tool};
+use crate::{Allowance, LanguageError, Status, Switch};
 
 pub(super) struct Bay {
     pub(super) job: usize,
     tree: Tree,
+    /// Opened for the first plain edit.
+    editor: Option<Editor>,
+    /// Whether the VM is of a plain edit.
+    pub(super) is_edited: bool,
     pub(super) vm: Option<Vm>,
     /// The warm VM, while a mutant has one of its own.
     parked: Option<Vm>,
@@ -40,6 +46,8 @@ impl Bay {
         Ok(Self {
             job,
             tree,
+            editor: None,
+            is_edited: false,
             vm: None,
             parked: None,
             born: Switch::Off,
@@ -58,22 +66,35 @@ impl Bay {
         switch: Switch,
     ) -> Result<Result<&Vm, Ran>, LanguageError> {
         let is_own = matches!(switch, Switch::On(_));
-        // A VM that holds a port or a file must let go of it first.
-        let can_park = is_own && !matches!(self.born, Switch::On(_)) && self.stamp.is_none();
-        if let Some(warm) = self.vm.take().filter(|vm| can_park && !vm.started.holds_ports) {
-            self.parked = Some(warm);
+        if is_own {
+            self.park();
         }
+        self.vm = None;
+        (self.born, self.is_edited, self.stamp) = (switch, false, None);
         self.tidy()?;
-        let workshop = &suite.mix.workshop;
-        let temporary = &mut self.temporaries[usize::from(is_own)];
-        let mut command = suite.mix.call(self.tree.root(), "mutare_server", "main");
-        command.env("MIX_TEST_PARTITION", (self.job + 1).to_string());
-        command.env("TMPDIR", temporary.emptied()?);
-        let (lane, active) = (workshop.supervisor.lane()?, active(suite, switch));
-        let started = Vm::start(lane, command, active, &suite.app_names, suite.start)?;
-        temporary.keep();
-        self.stamp = self.tree.is_disturbed().then(|| stamp::of_folder(self.tree.root()));
-        self.born = switch;
+        let temporary = &self.temporaries[usize::from(is_own)];
+        let server = |root: &Utf8Path| {
+            let mut command = suite.mix.call(root, "mutare_server", "main");
+            command.env("MIX_TEST_PARTITION", (self.job + 1).to_string());
+            command.env("TMPDIR", temporary.emptied()?);
+            Ok::<_, LanguageError>(command)
+        };
+        let edit = if let Switch::On(mutant) = switch { suite.edits.get(&mutant) } else { None };
+        let started = if let Some(edit) = edit {
+            let open = || Editor::open(suite, self.job, server);
+            let editor = self.editor.take().map_or_else(open, Ok)?;
+            let editor = self.editor.insert(editor);
+            let Some(allowance) = editor.start else { return Ok(Err(Ran::unreadable())) };
+            editor.put(suite, edit)?;
+            let command = editor.with_build(server(editor.tree.root())?);
+            Vm::start(suite, command, Birth::Edit, allowance)?
+        } else {
+            let birth = Birth::Switched(active(suite, switch));
+            Vm::start(suite, server(self.tree.root())?, birth, suite.start)?
+        };
+        self.is_edited = edit.is_some();
+        self.temporaries[usize::from(is_own)].keep();
+        self.stamp = self.tree().is_disturbed().then(|| stamp::of_folder(self.tree().root()));
         Ok(started.map(|vm| &*self.vm.insert(vm)))
     }
 
@@ -82,11 +103,39 @@ impl Bay {
         if self.vm.is_some() && !matches!(self.born, Switch::On(_)) {
             return Ok(());
         }
-        (self.vm, self.born, self.stamp) = (self.parked.take(), Switch::Off, None);
+        self.vm = self.parked.take();
+        (self.born, self.is_edited, self.stamp) = (Switch::Off, false, None);
         match self.vm {
             Some(_) => self.tidy(),
             None => self.start_unmutated(suite, Switch::Off).map(drop),
         }
+    }
+
+    /// Does `work`, which needs a warm VM, and keeps the VM of a plain edit for afterwards.
+    pub(super) fn with_the_edit_aside(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<Ran, LanguageError>,
+    ) -> Result<Ran, LanguageError> {
+        let (born, stamp) = (self.born, self.stamp);
+        let edited = self.vm.take().filter(|vm| !vm.started.holds_ports);
+        let ran = work(self)?;
+        if edited.is_some() {
+            self.park();
+            (self.vm, self.born, self.is_edited, self.stamp) = (edited, born, true, stamp);
+        }
+        Ok(ran)
+    }
+
+    /// Keeps the VM if it is a warm one. One that holds a port or a file must let go of it.
+    fn park(&mut self) {
+        let can_park = !matches!(self.born, Switch::On(_)) && self.stamp.is_none();
+        if let Some(warm) = self.vm.take().filter(|vm| can_park && !vm.started.holds_ports) {
+            self.parked = Some(warm);
+        }
+    }
+
+    fn tree(&self) -> &Tree {
+        self.editor.as_ref().filter(|_| self.is_edited).map_or(&self.tree, |editor| &editor.tree)
     }
 
     pub(super) fn has_the_tests_of(&self, suite: &MixSuite) -> bool {
@@ -99,7 +148,7 @@ impl Bay {
     }
 
     fn tidy(&self) -> Result<(), LanguageError> {
-        if self.tree.is_disturbed() { Ok(self.tree.restore()?) } else { Ok(()) }
+        if self.tree().is_disturbed() { Ok(self.tree().restore()?) } else { Ok(()) }
     }
 
     pub(super) fn start_unmutated(
@@ -116,9 +165,6 @@ impl Bay {
         };
         self.start(suite, switch)?.map_err(|failed| {
             let output = String::from_utf8_lossy(&failed.output);
-            if tool::is_the_machines_fault(&output) {
-                return LanguageError::Tool { tool: "elixir".to_owned(), output: output.into() };
-            }
             LanguageError::Red(format!(
                 "`mix test` does not get to run them\n{}{advice}",
                 output.trim()
@@ -151,7 +197,7 @@ impl Bay {
         }
         ran.is_clean = ran.is_clean && temporary.restore();
         match self.stamp {
-            Some(stamp) => ran.is_clean &= stamp == stamp::of_folder(self.tree.root()),
+            Some(stamp) => ran.is_clean &= stamp == stamp::of_folder(self.tree().root()),
             None if ran.is_clean => self.tidy()?,
             None => {}
         }

@@ -1,6 +1,7 @@
 //! The tests of a built project, run in warm VMs.
 
 mod bay;
+mod editor;
 mod reach;
 mod runner;
 mod temporary;
@@ -8,16 +9,16 @@ mod temporary;
 mod tests;
 mod vm;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use mutare_schema::{Budgets, Company, Ordinal, ProbedTest};
+use mutare_schema::{Budgets, Company, Mutant, Ordinal, Policy, ProbedTest, Wildcard};
 
 use self::bay::Bay;
 use self::reach::Reach;
 use self::runner::MixRunner;
-use self::vm::Test;
+use self::vm::{Started, Test, Vm};
 use super::apps::App;
 use super::metamutant::Built;
 use super::mix::Mix;
@@ -34,6 +35,10 @@ pub(super) struct MixSuite {
     built: Built,
     app_names: Vec<String>,
     keys: Vec<Key>,
+    /// The mutants that no switch can turn on.
+    edits: BTreeMap<Ordinal, Mutant>,
+    budgets: Budgets,
+    quarantine: BTreeSet<Wildcard>,
     tests: Vec<Test>,
     groups: Vec<Group>,
     /// What starting a VM may use.
@@ -54,8 +59,10 @@ impl MixSuite {
         mut built: Built,
         catalog: &Catalog,
         apps: &[App],
-        budgets: Budgets,
+        edited: &BTreeSet<Ordinal>,
+        policy: &Policy,
     ) -> Result<Self, LanguageError> {
+        let budgets = policy.budgets;
         built.tree.watch();
         let memory_bytes = budgets.memory_mib.saturating_mul(1 << 20);
         let mut suite = Self {
@@ -63,6 +70,9 @@ impl MixSuite {
             built,
             app_names: apps.iter().map(|app| app.name.clone()).collect(),
             keys: catalog.keys.clone(),
+            edits: edited.iter().map(|&it| (it, catalog.map[it].clone())).collect(),
+            budgets,
+            quarantine: policy.quarantine.clone(),
             tests: Vec::new(),
             groups: Vec::new(),
             start: Allowance { steps: u64::MAX, time: PATIENCE, memory_bytes },
@@ -78,14 +88,25 @@ impl MixSuite {
         }
         lock(&suite.reach).learn_start(&started);
 
-        let (steps, micros) = (started.steps, started.elapsed.as_micros() as u64);
-        let start = ProbedTest { name: String::new(), steps, micros, company: Company::Any };
-        suite.start = Allowance::for_test(&start, &budgets);
+        suite.start = suite.allowance_like(&started);
         let by_file = started.tests.chunk_by(|one, other| one.file == other.file);
         suite.groups = by_file.map(group).collect();
         suite.tests = started.tests;
         lock(&suite.bays).insert(0, bay);
         Ok(suite)
+    }
+
+    fn allowance_like(&self, started: &Started) -> Allowance {
+        let (steps, micros) = (started.steps, started.elapsed.as_micros() as u64);
+        let start = ProbedTest { name: String::new(), steps, micros, company: Company::Any };
+        Allowance::for_test(&start, &self.budgets)
+    }
+
+    /// Leaves the tests in quarantine out of the VM's whole suite, and tells what a run of that may
+    /// use. They may not be the tests that were probed, so only ExUnit's own timeout applies.
+    fn prepare_whole(&self, vm: &mut Vm) -> Allowance {
+        vm.leave_out(|test| self.quarantine.iter().any(|pattern| pattern.names_test(test)));
+        Allowance { steps: u64::MAX, time: PATIENCE, ..self.start }
     }
 }
 
@@ -140,13 +161,17 @@ impl Suite for MixSuite {
     }
 
     fn shared_hits(&self, test: &str) -> Vec<Ordinal> {
-        lock(&self.reach).shared(test)
+        let mut shared = lock(&self.reach).shared(test);
+        // What the compiler made of an edit can be anywhere.
+        shared.extend(self.edits.keys());
+        shared
     }
 
     /// The smallest file is compiled first. Its tests are likelier killers than a slow one elsewhere.
     fn setup_cost(&self, test: &ProbedTest, mutant: Ordinal) -> u64 {
         let reach = lock(&self.reach);
         match reach.file_to_compile(&test.name, mutant) {
+            _ if self.edits.contains_key(&mutant) => 0,
             Some((_, bytes)) => bytes,
             None if test.micros > SLOW_MICROS && reach.is_reached_compiling(mutant) => u64::MAX,
             None => 0,

@@ -6,7 +6,7 @@ use mutare_schema::{Cause, Ordinal};
 
 use super::bay::{Bay, active};
 use super::vm::{Ran, Request};
-use super::{MixSuite, PATIENCE, lock};
+use super::{MixSuite, lock};
 use crate::{Allowance, Isolation, LanguageError, Outcome, Runner, Status, Switch};
 
 pub(super) struct MixRunner<'a> {
@@ -32,11 +32,18 @@ impl Runner for MixRunner<'_> {
                 let fired = ran.has_fired.then_some(mutant).into_iter().collect();
                 (ran, Some(fired))
             }
+            Switch::Off if bay.is_edited => {
+                let off = |bay: &mut Bay| without_mutant(suite, bay, test, allowance);
+                (bay.with_the_edit_aside(off)?, None)
+            }
             Switch::Off => (without_mutant(suite, bay, test, allowance)?, None),
             Switch::Probe => {
                 let ran = unmutated(suite, bay, test, switch, allowance)?;
                 let is_whole = ran.status == Status::Passed;
-                let reached = is_whole.then(|| lock(&suite.reach).learn(test, &ran.hits)).flatten();
+                let mut reached =
+                    is_whole.then(|| lock(&suite.reach).learn(test, &ran.hits)).flatten();
+                // These select every test anyway, and are too dear for checking the switch.
+                reached.iter_mut().for_each(|it| it.retain(|it| !suite.edits.contains_key(it)));
                 (ran, reached)
             }
         };
@@ -53,6 +60,7 @@ fn with_mutant(
     allowance: Allowance,
 ) -> Result<Ran, LanguageError> {
     let needs_own_vm = suite.mix.workshop.isolation == Isolation::EveryMutant
+        || suite.edits.contains_key(&mutant)
         || bay.unruly.is_some_and(|(unruly, _)| unruly == mutant)
         || lock(&suite.reach).is_reached_at_start(mutant);
     if needs_own_vm {
@@ -129,8 +137,7 @@ fn in_its_own_vm(
     if bay.has_the_tests_of(suite) && bay.unruly != Some((mutant, false)) {
         return bay.ask(suite, Request::Run(test), switch, allowance);
     }
-    // These may not be the tests that were probed, so no budget of one test applies.
-    let whole = Allowance { steps: u64::MAX, time: PATIENCE, ..allowance };
+    let whole = suite.prepare_whole(bay.vm.as_mut().expect("it has just been started"));
     let ran = bay.ask(suite, Request::Run("*"), switch, whole)?;
     bay.unruly = Some((mutant, ran.status == Status::Passed));
     Ok(ran)

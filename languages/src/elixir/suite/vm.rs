@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use mutare_sandbox::{End, Heard, Lane, Limits, Session};
+use mutare_sandbox::{End, Heard, Limits, Session};
 use mutare_schema::Cause;
 
-use crate::{Allowance, LanguageError, Status};
+use super::MixSuite;
+use crate::{Allowance, LanguageError, Status, tool};
 
 /// How many steps one call counts as. Integers have no bound here, so a loop that runs away can
 /// get slower with every turn, and must be stopped after fewer.
@@ -25,6 +26,14 @@ pub(super) struct Vm {
     pub(super) started: Started,
     /// The test files that it has compiled again, each with the key of the mutant that was on.
     pub(super) compiled: HashMap<String, i64>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Birth {
+    /// From the metamutant, with a mutant's key, 0 for none, or -1 to record.
+    Switched(i64),
+    /// From plain source, which the VM compiles first.
+    Edit,
 }
 
 #[derive(Clone, Copy)]
@@ -85,30 +94,38 @@ impl Ran {
         Self::without_a_run(Status::Passed, true, Duration::ZERO, Vec::new())
     }
 
+    pub(super) fn unreadable() -> Self {
+        Self::without_a_run(Status::Unreadable, false, Duration::ZERO, Vec::new())
+    }
+
     fn without_a_run(status: Status, has_fired: bool, elapsed: Duration, output: Vec<u8>) -> Self {
         Self { status, has_fired, steps: 0, elapsed, output, hits: Vec::new(), is_clean: false }
     }
 }
 
 impl Vm {
-    /// `active` is a mutant's key, 0 for none, or -1 to record.
     pub(super) fn start(
-        lane: Lane,
+        suite: &MixSuite,
         mut command: Command,
-        active: i64,
-        app_names: &[String],
+        birth: Birth,
         allowance: Allowance,
     ) -> Result<Result<Self, Ran>, LanguageError> {
-        command.arg(active.to_string()).arg(calls(allowance).to_string()).args(app_names);
-        let since = Instant::now();
+        match birth {
+            Birth::Switched(active) => command.arg(active.to_string()),
+            Birth::Edit => command.arg("edit"),
+        };
+        command.arg(calls(allowance).to_string()).args(&suite.app_names);
+        let (lane, since) = (suite.mix.workshop.supervisor.lane()?, Instant::now());
         let (mut session, mut started) = (lane.converse(command)?, Started::default());
+        let mut is_compiling = false;
         let status = loop {
             let line = match session.hear(limits(allowance), since)? {
                 Heard::Line(line) => line,
                 Heard::End(end) => break status_of(end),
             };
             match line.split('\t').collect::<Vec<_>>()[..] {
-                ["fired"] => started.has_fired = true,
+                ["compiling"] => is_compiling = true,
+                ["fired"] => (is_compiling, started.has_fired) = (false, true),
                 ["overrun"] => break Status::Failed(Cause::Steps),
                 ["started", app, hits] => started.hits.push((app.into(), hits.into())),
                 ["compiled", app, file, bytes, record] => {
@@ -131,7 +148,22 @@ impl Vm {
             }
         };
         let output = session.take_output()?;
+        let text = String::from_utf8_lossy(&output);
+        if tool::is_the_machines_fault(&text) {
+            return Err(LanguageError::Tool { tool: "elixir".to_owned(), output: text.into() });
+        }
+        let status = match status {
+            // A build that never ends has not compiled the edit either.
+            Status::Failed(_) if is_compiling => Status::Unviable,
+            status => status,
+        };
         Ok(Err(Ran::without_a_run(status, started.has_fired, since.elapsed(), output)))
+    }
+
+    pub(super) fn leave_out(&mut self, is_unwanted: impl Fn(&str) -> bool) {
+        for test in self.started.tests.iter().filter(|test| is_unwanted(&test.name)) {
+            self.session.say(&format!("drop\t{}", test.name));
+        }
     }
 
     pub(super) fn ask(

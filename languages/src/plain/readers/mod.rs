@@ -47,6 +47,8 @@ pub(crate) enum Reader {
     Junit(RelPath),
     Pattern(Regex),
     ExitCode,
+    /// The exit code, when the build command has already found all that makes an edit unviable.
+    AnyFailure,
 }
 
 /// What is known of a run. Of several results, the greatest is the whole run's.
@@ -67,7 +69,7 @@ impl Reader {
             Self::KnownRunners => Tests::of_all(RUNNERS.iter().map(|read| read(lines))),
             Self::Junit(path) => junit::read(&root.join(path.as_str())),
             Self::Pattern(pattern) => pattern::read(pattern, lines),
-            Self::ExitCode => Tests::Ran,
+            Self::ExitCode | Self::AnyFailure => Tests::Ran,
         }
     }
 
@@ -85,6 +87,7 @@ impl Reader {
             Self::Pattern(pattern) => {
                 format!("it must exit 0 and print a line that matches `{pattern}` and counts a test")
             }
+            Self::AnyFailure => "it must exit 0".to_owned(),
             Self::KnownRunners | Self::ExitCode => "it must exit 0 and print the result line of \
                 ExUnit, cargo test, pytest, unittest, go test, node --test, Jest, Vitest, XCTest or \
                 CTest; for another runner set `junit`, `result_pattern` or `trust_exit_code` in \

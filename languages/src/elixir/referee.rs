@@ -1,0 +1,68 @@
+//! Every mutant as a plain edit, judged by `mix compile` and `mix test` alone.
+
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::mix::{self, Mix};
+use crate::LanguageError;
+use crate::plain::{Commands, Reader};
+
+pub(super) struct Referee {
+    mix: Mix,
+    /// Each copy of the project has the partition of its place here.
+    roots: Mutex<Vec<Utf8PathBuf>>,
+}
+
+impl Referee {
+    pub(super) fn new(mix: Mix) -> Self {
+        Self { mix, roots: Mutex::default() }
+    }
+
+    fn partition(&self, root: &Utf8Path) -> usize {
+        let mut roots = self.roots.lock().unwrap_or_else(PoisonError::into_inner);
+        if !roots.iter().any(|it| it == root) {
+            roots.push(root.to_owned());
+        }
+        roots.iter().take_while(|it| *it != root).count() + 1
+    }
+
+    fn task(&self, root: &Utf8Path, arguments: &[&str]) -> Command {
+        let mut command = mix::program("mix", root);
+        command.env("MIX_BUILD_PATH", build_folder(root)).env("MIX_DEPS_PATH", self.mix.deps());
+        command.env("MIX_TEST_PARTITION", self.partition(root).to_string()).args(arguments);
+        command
+    }
+}
+
+fn build_folder(root: &Utf8Path) -> Utf8PathBuf {
+    root.join("_build/test")
+}
+
+impl Commands for Referee {
+    fn name(&self) -> &str {
+        "mix test"
+    }
+
+    fn furnish(&self, root: &Utf8Path) -> Result<(), LanguageError> {
+        self.mix.lend_dependencies(&build_folder(root))
+    }
+
+    fn build(&self, root: &Utf8Path) -> Option<Command> {
+        Some(self.task(root, &["compile", "--no-warnings-as-errors"]))
+    }
+
+    fn test(&self, root: &Utf8Path) -> Command {
+        let lints = ["--no-warnings-as-errors", "--no-all-warnings"];
+        self.task(
+            root,
+            &[["test", "--seed", "0", "--max-failures", "1"].as_slice(), &lints].concat(),
+        )
+    }
+
+    /// An edit that keeps a test file from compiling is killed.
+    fn reader(&self) -> &Reader {
+        &Reader::AnyFailure
+    }
+}

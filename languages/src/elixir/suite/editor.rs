@@ -1,0 +1,95 @@
+//! A job's second copy of the project, for the mutants that must be compiled as plain edits.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_sandbox::{Overlay, Tree};
+use mutare_schema::Mutant;
+
+use super::vm::{Birth, Request, Vm};
+use super::{MixSuite, PATIENCE};
+use crate::elixir::mix::empty_folder;
+use crate::{Allowance, LanguageError, Status};
+
+/// Mix tells a changed file by its time in whole seconds.
+const TICK: Duration = Duration::from_millis(1050);
+
+pub(super) struct Editor {
+    pub(super) tree: Tree,
+    build: Utf8PathBuf,
+    /// A copy of the unmutated project's build, on which each edit is compiled.
+    pristine: Utf8PathBuf,
+    /// What compiling and starting may use. `None` until the unmutated project has passed here.
+    pub(super) start: Option<Allowance>,
+}
+
+impl Editor {
+    /// `server` makes the command that starts a VM in a folder.
+    pub(super) fn open(
+        suite: &MixSuite,
+        job: usize,
+        server: impl Fn(&Utf8Path) -> Result<Command, LanguageError>,
+    ) -> Result<Self, LanguageError> {
+        let (mix, name) = (&suite.mix, format!("edit-{job}"));
+        let mut tree = mix.workshop.mirror.tree(&name, Overlay::new())?;
+        tree.watch();
+        let [build, pristine] = ["test", "kept"].map(|it| mix.home.join(&name).join(it));
+        let mut editor = Self { tree, build, pristine, start: None };
+        // A flaky test gets a second chance.
+        if let Some(failure) = editor.prove(suite, &server)?
+            && editor.prove(suite, &server)?.is_some()
+        {
+            tracing::warn!(
+                "the unmutated project fails in the copy that is for plain edits, so the mutants \
+                 that need one are unmeasured:\n{}",
+                String::from_utf8_lossy(&failure).trim()
+            );
+        }
+        Ok(editor)
+    }
+
+    /// Builds and tests the unmutated project. The output, if that fails.
+    fn prove(
+        &mut self,
+        suite: &MixSuite,
+        server: impl Fn(&Utf8Path) -> Result<Command, LanguageError>,
+    ) -> Result<Option<Vec<u8>>, LanguageError> {
+        self.tree.restore()?;
+        [&self.build, &self.pristine].into_iter().try_for_each(|folder| empty_folder(folder))?;
+        suite.mix.lend_dependencies(&self.build)?;
+        let patient = Allowance { time: PATIENCE, ..suite.start };
+        let command = self.with_build(server(self.tree.root())?);
+        let mut vm = match Vm::start(suite, command, Birth::Edit, patient)? {
+            Ok(vm) => vm,
+            Err(failed) => return Ok(Some(failed.output)),
+        };
+        let built = Instant::now();
+        suite.mix.copy(&self.build.join("."), &self.pristine)?;
+        let whole = suite.prepare_whole(&mut vm);
+        let ran = vm.ask(Request::Run("*"), 0, whole)?;
+        if ran.status != Status::Passed {
+            return Ok(Some(ran.output));
+        }
+        self.start = Some(suite.allowance_like(&vm.started));
+        std::thread::sleep(TICK.saturating_sub(built.elapsed()));
+        Ok(None)
+    }
+
+    /// Leaves the project with this edit alone, and the build as the unmutated project made it.
+    pub(super) fn put(&mut self, suite: &MixSuite, mutant: &Mutant) -> Result<(), LanguageError> {
+        let mut text = suite.mix.workshop.mirror.read(&mutant.file)?;
+        text.splice(mutant.start as usize..mutant.end as usize, mutant.replacement.bytes());
+        self.tree.set_overlay([(mutant.file.clone(), text)].into())?;
+        if self.tree.is_disturbed() {
+            self.tree.restore()?;
+        }
+        empty_folder(&self.build)?;
+        suite.mix.copy(&self.pristine.join("."), &self.build)
+    }
+
+    pub(super) fn with_build(&self, mut command: Command) -> Command {
+        command.env("MIX_BUILD_PATH", &self.build);
+        command
+    }
+}

@@ -1,0 +1,46 @@
+//! Mutants that are measured as plain edits.
+
+use super::{only_mutant, small};
+use crate::support::table;
+use crate::tools;
+
+#[test]
+fn code_that_runs_while_the_project_compiles_is_measured_by_its_edit() {
+    let Some(_) = tools::find("mix") else { return };
+    let code = "@checked true\n@unchecked true\n@needed true\ntrue = @needed\n\
+                defmacrop early, do: true\n\
+                def all, do: {@checked, @unchecked, early()}";
+    let scratch = small(code, "assert {true, _, true} = Subject.all()");
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(
+        table(&scratch.report("mutare.out")),
+        "lib/subject.ex:2:10 boolean `true` -> `false` killed\n\
+         lib/subject.ex:3:12 boolean `true` -> `false` survived\n\
+         lib/subject.ex:4:9 boolean `true` -> `false` unviable\n\
+         lib/subject.ex:6:22 boolean `true` -> `false` killed\n\
+         lib/subject.ex:7:14 return_value `{@checked, @unchecked, early()}` -> `nil` killed\n"
+    );
+}
+
+#[test]
+fn an_audit_by_edit_uses_mix_test_and_finds_the_same_verdicts() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = small("def early, do: true\ndef unused, do: true", "");
+    let case = "defmodule EarlyTest do\nuse ExUnit.Case\ntrue = Subject.early()\nend";
+    scratch.write("project/test/early_test.exs", case);
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(only_mutant(&scratch.report("mutare.out"), "early")["verdict"], "killed");
+    let audit = scratch.mutare("audit mutare.out/report.cbor project --by-edit --jobs 1");
+    audit.exits(0).prints("identical: 2 plain edits");
+}
+
+#[test]
+fn a_test_in_quarantine_is_no_part_of_a_run_of_the_whole_suite() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = small("def same, do: true", "flunk(\"not to be trusted\")");
+    let case = "defmodule NamedTest do\nuse ExUnit.Case\ntest \"#{Subject.same()}\", do: :ok\nend";
+    scratch.write("project/test/named_test.exs", case);
+    scratch.write("project/mutare.toml", "quarantine = [\"SubjectTest test it\"]\n");
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(only_mutant(&scratch.report("mutare.out"), "same")["verdict"], "survived");
+}
