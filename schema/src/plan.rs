@@ -92,7 +92,11 @@ impl Document for Plan {
         FieldError::unless(sorted, "alike", "is out of order")?;
         let known = self.leads.iter().all(|lead| {
             lead.mutant.index() < self.routes.len()
-                && lead.killer.is_none_or(|test| test.index() < self.tests.len())
+                && lead
+                    .killer
+                    .iter()
+                    .chain(&lead.passed)
+                    .all(|test| test.index() < self.tests.len())
         });
         FieldError::unless(
             known,
@@ -126,14 +130,16 @@ pub struct Layout {
     pub untouched: bool,
 }
 
-/// A guess that only saves time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What a first look at a mutant showed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lead {
     /// A test that failed once with the mutant on.
     pub killer: Option<TestIndex>,
-    /// How long the attempt is expected to take.
+    /// How long the rest of the attempt is expected to take.
     pub micros: u64,
     pub mutant: Ordinal,
+    /// Tests that passed with the mutant on, and need not run again.
+    pub passed: Vec<TestIndex>,
 }
 
 /// A position in [`Plan::tests`].

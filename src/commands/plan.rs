@@ -1,7 +1,7 @@
 //! `mutare plan`.
 
 use std::collections::HashMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use mutare_coordinator::{Checkout, PastTimes, Shards, reshard};
 use mutare_schema::{AttemptId, Exit, Map, RunId};
@@ -15,8 +15,8 @@ use crate::options::Machine;
 use crate::output;
 use crate::project::{Project, finest, folder_of};
 
-/// Every worker waits for the plan, so scouting gets only this part of the time that it has taken.
-const SCOUTING_SHARE: u32 = 2;
+/// Every worker waits for the plan, so scouting for longer than a shard takes cannot pay.
+const LONGEST_SCOUTING: Duration = Duration::from_secs(20);
 
 pub(super) fn plan(arguments: &Plan, console: &Console) -> Result<Exit, CliError> {
     let store = Store::open(&arguments.store)?;
@@ -63,7 +63,7 @@ fn plan_and_scout(
 ) -> Result<mutare_schema::Plan, CliError> {
     let started = Instant::now();
     let (mut plan, built) = project.plan(checkout, machine, console)?;
-    let time = started.elapsed() / SCOUTING_SHARE;
+    let time = started.elapsed().min(LONGEST_SCOUTING);
     if let Some(built) = &built {
         plan.leads = scout(&checkout.manifest, &plan, built, machine.jobs(), time, console)?;
     }

@@ -87,13 +87,20 @@ impl<'a> Judge<'a> {
         let mut is_viable = true;
         let mut order =
             self.ranking.order(mutant, &self.plan.reach[reach.index()], &self.plan.tests);
+        if let Ok(found) = self.plan.leads.binary_search_by_key(&ordinal, |lead| lead.mutant) {
+            let passed = &self.plan.leads[found].passed;
+            order.retain(|test| !passed.contains(test));
+            let names = passed.iter().map(|test| self.plan.tests[test.index()].name.clone());
+            (note.tests, note.test_count) =
+                (names.take(NOTED_TESTS).collect(), passed.len() as u32);
+        }
         order.sort_by_cached_key(|test| {
             self.floor.suite().setup_cost(&self.plan.tests[test.index()], ordinal)
         });
         for (position, &test) in order.iter().enumerate() {
             let name = &self.plan.tests[test.index()].name;
             note.test_count += 1;
-            note.tests.extend((position < NOTED_TESTS).then(|| name.clone()));
+            note.tests.extend((note.tests.len() < NOTED_TESTS).then(|| name.clone()));
             match self.hear(runner, test, ordinal, &mut note.flaky)? {
                 Evidence::Passes | Evidence::Flaky => {}
                 Evidence::ProvesNothing(why) => note.doubt = Some(format!("`{name}` {why}")),

@@ -1,7 +1,7 @@
 //! A first look at the mutants, so that shards can be balanced.
 //!
 //! A kill costs about three test runs and a survivor all of its tests, and no probe can tell which
-//! a mutant will be. Its few likeliest killers nearly can. Nothing here decides a verdict.
+//! a mutant will be. Its few likeliest killers nearly can. A failure here is no kill: a worker confirms it.
 
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
@@ -118,12 +118,13 @@ impl Trail<'_> {
         let (killer, expected) = match (self.failed, self.passed.len() as u32) {
             (Some((test, confirmed)), _) => (Some(test), confirmed),
             (None, 0) => return None,
-            // One that has passed half of its tests will likely pass all, and else half.
+            // One that has passed half of its tests will likely pass the rest.
             (None, passed) => {
                 let all = self.tests.len() as u32;
-                (None, self.spent * (all / 2 + passed).min(all) / passed)
+                (None, self.spent * (all / 2).min(all - passed) / passed)
             }
         };
-        Some(Lead { killer, micros: expected.as_micros() as u64, mutant: self.mutant })
+        let passed = if killer.is_some() { Vec::new() } else { self.passed.clone() };
+        Some(Lead { killer, micros: expected.as_micros() as u64, mutant: self.mutant, passed })
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use super::rig::{Rig, finish, mutants};
-use crate::support::{Ran, Scratch, wait_until};
+use crate::support::{Ran, Scratch, table, wait_until};
 
 #[track_caller]
 fn assert_refused_before_building(rig: &Rig, refused: Ran) {
@@ -123,8 +123,8 @@ fn a_plan_gives_each_shard_one_of_the_survivors_that_the_probe_cannot_tell_from_
              }}\n"
         )
     };
-    // Scouting gets a share of the time that planning took.
-    let slow = "#[test] fn slow() { std::thread::sleep(std::time::Duration::from_secs(4)) }";
+    // Scouting gets no longer than planning took.
+    let slow = "#[test] fn slow() { std::thread::sleep(std::time::Duration::from_secs(2)) }";
     let scratch = Scratch::of_library(&(library + &(0..40).map(test).collect::<String>() + slow));
     scratch.mutare("plan project --store store --shards 2").exits(0);
 
@@ -135,4 +135,9 @@ fn a_plan_gives_each_shard_one_of_the_survivors_that_the_probe_cannot_tell_from_
     for shard in &plan.shards {
         assert_eq!(shard.iter().filter(|mutant| mutant.0 % 2 == 1).count(), 1, "{:?}", plan.shards);
     }
+
+    assert!(!plan.leads[1].passed.is_empty());
+    scratch.mutare("run project --store store").exits(0);
+    let report = table(&scratch.report("mutare.out"));
+    assert_eq!((report.matches(" killed").count(), report.matches(" survived").count()), (2, 2));
 }
