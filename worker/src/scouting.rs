@@ -15,9 +15,10 @@ use crate::ranking::Ranking;
 
 /// Each round takes the mutants that are still alive through so many 256ths of their tests, and
 /// at least so many tests. Even one test tells a runaway from a quick kill.
-const ROUNDS: [Round; 5] = [Round(1, 1), Round(4, 2), Round(16, 4), Round(48, 8), Round(128, 8)];
+const ROUNDS: [Round; 5] = [Round(1, 1), Round(4, 2), Round(16, 4), Round(48, 8), LAST_ROUND];
+const LAST_ROUND: Round = Round(128, 32);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Round(usize, usize);
 
 #[derive(Clone)]
@@ -83,7 +84,7 @@ impl Scout<'_> {
         &self,
         runner: &mut dyn Runner,
         trail: &Trail<'b>,
-        Round(share, least): Round,
+        round @ Round(share, least): Round,
     ) -> Result<Trail<'b>, LanguageError> {
         let mut trail = trail.clone();
         let goal = (trail.tests.len() * share / 256).max(least).min(trail.tests.len());
@@ -94,6 +95,14 @@ impl Scout<'_> {
         let mutant = &self.manifest.map[trail.mutant];
         let mut order = self.ranking.order(mutant, trail.tests, &self.plan.tests);
         order.retain(|test| !trail.passed.contains(test));
+        // A runaway in a test with a large budget is the dearest surprise to leave to a worker.
+        if round == LAST_ROUND {
+            let budgets = &self.manifest.policy.budgets;
+            let steps = |test: &TestIndex| {
+                Allowance::for_test(&self.plan.tests[test.index()], budgets).steps
+            };
+            order.sort_by_key(|test| Reverse(steps(test)));
+        }
         for index in order.into_iter().take(wanted).take_while(|_| Instant::now() <= self.deadline)
         {
             let (test, on) = (&self.plan.tests[index.index()], Switch::On(trail.mutant));
