@@ -7,14 +7,15 @@ use mutare_coordinator::{Located, PlanError};
 use mutare_schema::{BuildOptions, Exit, printable_inline};
 
 use crate::arguments::Init;
-use crate::config::{CarriedOver, FILE_NAME, template};
+use crate::config::{CarriedOver, Config, FILE_NAME, template};
 use crate::error::CliError;
 use crate::{output, signals};
 
 pub(super) fn init(Init { dir }: &Init) -> Result<Exit, CliError> {
     let root = match Located::find(dir, &BuildOptions::new(), &signals::supervisor()?) {
         Ok(located) => located.root().to_owned(),
-        Err(PlanError::NoProject { .. }) => dir.clone(),
+        Err(PlanError::NoProject { .. }) if dir.join(FILE_NAME).exists() => dir.clone(),
+        Err(PlanError::NoProject { .. }) => Config::nearest(dir, None)?.0,
         Err(error) => return Err(error.into()),
     };
     let CarriedOver { settings, left } = CarriedOver::read(&root)?.unwrap_or_default();

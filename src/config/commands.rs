@@ -34,7 +34,7 @@ impl Config {
     pub(crate) fn locate(subject: &Subject, need: Need) -> Result<(Located, Self), CliError> {
         let supervisor = signals::supervisor()?;
         let mut options = subject.cargo.options();
-        let (mut root, mut config) = Self::nearest(subject)?;
+        let (mut root, mut config) = Self::nearest(&subject.dir, subject.config.as_deref())?;
         let names_files = |config: &Self| !subject.file.is_empty() || !config.files.is_empty();
         if config.text_settings(&subject.commands) == TextSettings::default() {
             match Located::find(&subject.dir, &options, &supervisor) {
@@ -67,9 +67,12 @@ impl Config {
 
     /// The root that a text project would have, and its settings. That is the folder given, unless
     /// one above it has settings with a test command.
-    fn nearest(subject: &Subject) -> Result<(Utf8PathBuf, Self), CliError> {
-        let dir = subject.dir.canonicalize_utf8().unwrap_or_else(|_| subject.dir.clone());
-        if let Some(named) = &subject.config {
+    pub(crate) fn nearest(
+        dir: &Utf8Path,
+        named: Option<&Utf8Path>,
+    ) -> Result<(Utf8PathBuf, Self), CliError> {
+        let dir = dir.canonicalize_utf8().unwrap_or_else(|_| dir.to_owned());
+        if let Some(named) = named {
             return Ok((dir, reading::read(named)?));
         }
         let has = |folder: &Utf8Path, name: &str| folder.join(name).symlink_metadata().is_ok();

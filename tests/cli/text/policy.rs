@@ -1,6 +1,7 @@
 //! The policy, on a text project.
 
 use super::{mutare, scripted};
+use crate::support::Scratch;
 
 #[test]
 fn a_diff_after_a_string_of_several_lines_is_measured_less_what_is_excluded() {
@@ -20,4 +21,13 @@ fn a_diff_after_a_string_of_several_lines_is_measured_less_what_is_excluded() {
     let mut outcomes: Vec<_> = report["mutants"].as_array().unwrap().iter().map(outcome).collect();
     outcomes.dedup();
     assert_eq!(outcomes, [r#"4 "killed""#, r#"4 "policy""#, r#"5 "inline_skip""#, r#"5 "policy""#]);
+}
+
+#[test]
+fn init_in_a_subfolder_finds_the_settings_that_a_run_would_use() {
+    let scratch = Scratch::of_library("");
+    scratch.write("text/mutare.toml", "test_command = 'true'");
+    scratch.write("text/package/code.py", "");
+    scratch.mutare("init text/package").exits(2).says("exists already");
+    assert!(!scratch.path("text/package/mutare.toml").exists());
 }
