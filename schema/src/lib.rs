@@ -31,8 +31,8 @@ mod tests;
 mod verdict;
 
 pub use coverage::{
-    Condition, Coverage, Decision, Dimension, DimensionError, Evaluation, Next, Place, Point,
-    Routine, Sighting, Tally, Witness,
+    Condition, Coverage, Decision, Dimension, Evaluation, Next, Place, Point, Routine, Sighting,
+    Tally, Witness,
 };
 pub use digest::{Digest, DigestError};
 pub use document::{Document, DocumentError, FORMAT, FieldError, check_digest};
@@ -41,7 +41,7 @@ pub use feature::Feature;
 pub use identity::{ArtifactId, AttemptId, Identities, MapId, MutantId, PlanId, PolicyId, RunId};
 pub use inspect::inspect;
 pub use kind::Kind;
-pub use limits::{MAX_EMBEDDED_BYTES, MAX_MUTANTS, MAX_POINTS, MAX_SHARDS};
+pub use limits::{MAX_MUTANTS, MAX_SHARDS};
 pub use manifest::{Artifact, BuildOptions, FileEntry, FileKind, LockFile, Manifest, Toolchain};
 pub use map::{Map, Mutant, Ordinal, PointIndex};
 pub use notes::{Cause, Kill, Note, Notes};

@@ -1,16 +1,14 @@
 //! What a document may hold. [`crate::Kind::max_bytes`] caps its size.
 
-use crate::DocumentError;
+use crate::{DocumentError, FieldError};
 
-/// The most mutants in a map, which is also the most entries in any array or map.
+/// The most mutants or points in a map, which is also the most entries in any array or map.
 pub const MAX_MUTANTS: usize = 4_000_000;
-
-pub const MAX_POINTS: usize = MAX_MUTANTS;
 
 pub const MAX_SHARDS: u32 = 10_000;
 
 /// The largest manifest document that travels inside partials.
-pub const MAX_EMBEDDED_BYTES: usize = 2 << 20;
+pub(crate) const MAX_EMBEDDED_BYTES: usize = 2 << 20;
 
 const MAX_DEPTH: usize = 16;
 
@@ -23,6 +21,14 @@ const TEXT: u8 = 3;
 const ARRAY: u8 = 4;
 const MAP: u8 = 5;
 const SIMPLE: u8 = 7;
+
+/// `field` holds `count` mutants or points, which `what` names.
+pub(crate) fn check_count(field: &'static str, count: usize, what: &str) -> Result<(), FieldError> {
+    if count <= MAX_MUTANTS {
+        return Ok(());
+    }
+    Err(FieldError::new(field, format!("holds more than the limit of {MAX_MUTANTS} {what}")))
+}
 
 /// Checks nesting and counts before anything is allocated for the values in `bytes`.
 pub(crate) fn check_shape(bytes: &[u8]) -> Result<(), DocumentError> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::document::Header;
 use crate::{
     ArtifactId, Digest, Document, DocumentError, Feature, FieldError, Identities, Kind, Map, MapId,
-    Policy, PolicyId, RelPath, Routine, canonical,
+    Policy, PolicyId, RelPath, Routine, canonical, limits,
 };
 
 /// Artifact, map and policy: everything that decides a verdict, and nothing else.
@@ -52,15 +52,9 @@ impl Document for Manifest {
 
     fn validate(&self) -> Result<(), FieldError> {
         let (files, mutants) = (&self.artifact.files, &self.map.mutants);
-        if mutants.len() > crate::MAX_MUTANTS {
-            let problem = format!("holds more than the limit of {} mutants", crate::MAX_MUTANTS);
-            return Err(FieldError::new("map.mutants", problem));
-        }
+        limits::check_count("map.mutants", mutants.len(), "mutants")?;
+        limits::check_count("map.points", self.map.point_count(), "points")?;
         let routines = &self.map.points;
-        if self.map.point_count() > crate::MAX_POINTS {
-            let problem = format!("holds more than the limit of {} points", crate::MAX_POINTS);
-            return Err(FieldError::new("map.points", problem));
-        }
         let sorted = routines.is_sorted_by_key(|routine| &routine.file);
         FieldError::unless(sorted, "map.points", "is out of order")?;
         let sound = routines.iter().all(Routine::is_sound);

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::coverage::check_sightings;
+use crate::limits::MAX_EMBEDDED_BYTES;
 use crate::{
-    Document, Feature, FieldError, Identities, Kind, MAX_EMBEDDED_BYTES, Map, Ordinal, PlanId,
-    Shard, Sighting, Verdict,
+    Document, Feature, FieldError, Identities, Kind, Map, Ordinal, PlanId, Shard, Sighting, Verdict,
 };
 
 /// The verdicts of a closed, declared set of one shard's attempts.

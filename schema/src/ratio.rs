@@ -38,14 +38,6 @@ impl Ratio {
             Self { numerator: numerator / divisor, denominator: denominator / divisor }
         })
     }
-
-    pub fn numerator(self) -> u64 {
-        self.numerator
-    }
-
-    pub fn denominator(self) -> u64 {
-        self.denominator
-    }
 }
 
 impl TryFrom<Unchecked> for Ratio {

@@ -1,5 +1,4 @@
 use std::fmt;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,10 +17,6 @@ pub enum Dimension {
     /// Each condition, shown to change its decision's outcome by itself.
     Mcdc,
 }
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not one of the dimensions {all}", all = Dimension::ALL.map(Dimension::code).join(", "))]
-pub struct DimensionError(String);
 
 impl Dimension {
     pub const ALL: [Self; 6] = [
@@ -54,15 +49,6 @@ impl Dimension {
             Self::Conditions => "condition outcomes",
             Self::Mcdc => "MC/DC",
         }
-    }
-}
-
-impl FromStr for Dimension {
-    type Err = DimensionError;
-
-    fn from_str(text: &str) -> Result<Self, DimensionError> {
-        let known = Self::ALL.into_iter().find(|dimension| dimension.code() == text);
-        known.ok_or_else(|| DimensionError(text.to_owned()))
     }
 }
 

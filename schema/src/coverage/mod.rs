@@ -7,7 +7,7 @@ mod sighting;
 mod tally;
 
 pub use decision::{Condition, Decision, Evaluation, Next, Witness};
-pub use dimension::{Dimension, DimensionError};
+pub use dimension::Dimension;
 pub use routine::{Place, Point, Routine};
 pub use sighting::Sighting;
 pub(crate) use sighting::check_sightings;

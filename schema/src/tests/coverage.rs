@@ -1,6 +1,5 @@
 //! Points, sightings and witnesses.
 
-use crate::document::{Header, seal};
 use crate::samples::{self, manifest_with_points};
 use crate::*;
 
@@ -40,23 +39,29 @@ fn a_witness_changes_one_condition_and_the_outcome() {
 }
 
 #[test]
-fn documents_with_points_require_the_feature_and_survive_a_round_trip() {
-    fn check<D: Document + PartialEq + std::fmt::Debug>(document: D) {
-        let bytes = document.encode();
-        let header = Header::write(D::KIND, &[Feature::Coverage]);
-        let content = bytes[..bytes.len() - 34].strip_prefix(&header[..]).unwrap();
-        assert_eq!(super::golden::skip_canonical(&bytes), Some(&[][..]));
-        assert_eq!(D::decode(&bytes).unwrap(), document);
-        let unnamed = seal([&Header::write(D::KIND, &[]), content].concat());
-        assert!(D::decode(&unnamed).unwrap_err().to_string().starts_with("field `requires`"));
+fn a_decision_is_written_as_numbers_and_an_evaluation_as_letters() {
+    let place = "[1,1,0,1]";
+    let json = format!("[{place},[[{place},3,2],[{place},3,0],[{place},1,0]]]");
+    assert_eq!(serde_json::to_string(&diamond()).unwrap(), json);
+    assert_eq!(serde_json::from_str::<Decision>(&json).unwrap(), diamond());
+    assert_eq!(serde_json::to_string(&witness("T-T", "FF-")).unwrap(), r#"["T-T","FF-"]"#);
+    let error = Evaluation::try_from("Tx".to_owned()).unwrap_err();
+    assert_eq!(error, "an evaluation holds 'x', which is not T, F or -");
+}
+
+#[test]
+fn a_decision_has_an_outcome_only_for_the_ways_through_it() {
+    for (way, outcome) in [
+        ("T-T", Some(true)),
+        ("FTF", Some(false)),
+        ("TTT", None),
+        ("T--", None),
+        ("FF", None),
+        ("FF--", None),
+    ] {
+        assert_eq!(diamond().outcome(&witness(way, way).0), outcome, "{way}");
     }
-    let manifest = manifest_with_points(5);
-    let mut plan = samples::plan(&manifest, 2);
-    plan.layout.unprobed.insert(3);
-    check(plan);
-    check(samples::partial(&manifest, Shard::new(1, 2).unwrap()));
-    check(samples::report(&manifest));
-    check(manifest);
+    assert_eq!((diamond().point_count(), diamond().points().count()), (11, 11));
 }
 
 #[test]
@@ -82,27 +87,70 @@ fn each_point_is_in_exactly_one_shard() {
 
 #[test]
 fn sightings_that_cannot_be_true_are_refused() {
-    let (statement, condition_false, mcdc) = (1, 6, 7);
+    let (statement, decision_true, decision_false, condition_false, mcdc) = (1, 3, 4, 6, 7);
     let witnessed = |if_true, if_false| Sighting::Witnessed(Box::new(witness(if_true, if_false)));
+    let in_decision = |problem| format!("holds {problem} in the decision at src/lib.rs:2:5");
+    let (misplaced, unseen) =
+        ("for another point what only MC/DC can have", "a witness with outcomes that were not hit");
     for (position, forged, problem) in [
-        (mcdc, Sighting::Hit, "MC/DC with no witness in the decision at src/lib.rs:2:5"),
-        (mcdc, witnessed("T", "T"), "a witness that shows no effect"),
-        (condition_false, Sighting::Missed, "a witness with outcomes that were not hit"),
-        (statement, witnessed("T", "F"), "what only MC/DC can have"),
+        (mcdc, Sighting::Hit, in_decision("MC/DC with no witness")),
+        (mcdc, witnessed("T", "T"), in_decision("a witness that shows no effect")),
+        (condition_false, Sighting::Missed, in_decision(unseen)),
+        (decision_true, Sighting::Missed, in_decision(unseen)),
+        (decision_false, Sighting::OverLimit, in_decision(misplaced)),
+        (condition_false, Sighting::OverLimit, in_decision(misplaced)),
+        (statement, witnessed("T", "F"), format!("holds {misplaced}")),
     ] {
         let mut report = samples::report(&manifest_with_points(1));
         report.points[position] = forged;
         let error = Report::decode(&report.encode()).unwrap_err().to_string();
-        assert!(error.contains(problem), "{error}");
+        assert_eq!(error, format!("field `points` {problem}"));
     }
+    let mut report = samples::report(&manifest_with_points(1));
+    report.points.pop();
+    let error = report.check().unwrap_err().to_string();
+    assert_eq!(error, "field `points` does not have one entry for each point");
+}
+
+#[test]
+fn a_witness_needs_just_the_outcomes_of_its_two_ways_to_be_hit() {
+    let routine =
+        Routine { decisions: vec![diamond()], ..Routine::new(samples::path("a"), "f".into()) };
+    let is_accepted = |marks: &str| {
+        let sighting = |mark| match mark {
+            'x' => Some(Sighting::Hit),
+            'w' => Some(Sighting::Witnessed(Box::new(witness("T-T", "FF-")))),
+            '.' => Some(Sighting::Missed),
+            _ => None,
+        };
+        let sightings: Vec<_> = marks.chars().filter_map(sighting).collect();
+        coverage::check_sightings([&routine].into_iter(), &sightings).is_ok()
+    };
+    assert!(is_accepted("xx xxw .x. x.."));
+    assert!(!is_accepted("xx xxw x.. x.."));
+    assert!(!is_accepted("xx xxw .x. .x."));
 }
 
 #[test]
 fn a_decision_that_loops_is_refused() {
-    let mut manifest = manifest_with_points(1);
-    let mut decision = diamond();
-    decision.conditions[2].if_false = Next::Condition(1);
-    manifest.map.points[0].decisions.push(decision);
-    let error = Manifest::decode(&manifest.encode()).unwrap_err().to_string();
-    assert!(error.starts_with("field `map.points`"), "{error}");
+    assert!(diamond().is_sound());
+    for earlier_or_itself in [1, 2] {
+        let mut decision = diamond();
+        decision.conditions[2].if_false = Next::Condition(earlier_or_itself);
+        assert!(!decision.is_sound());
+    }
+}
+
+#[test]
+fn sightings_and_dimensions_print_as_they_are_encoded() {
+    use Sighting::*;
+    for sighting in [Unmeasured, Doubtful, NotCompiled, NotInstrumented, OverLimit, Missed, Hit] {
+        assert_eq!(serde_json::to_value(&sighting).unwrap(), sighting.to_string());
+    }
+    for dimension in Dimension::ALL {
+        assert_eq!(serde_json::to_value(dimension).unwrap(), dimension.to_string());
+    }
+    let witnessed = Witnessed(Box::new(witness("T-T", "FF-")));
+    assert_eq!(witnessed.to_string(), "witnessed by T-T and FF-");
+    assert!(serde_json::to_value(&witnessed).unwrap().get(witnessed.code()).is_some());
 }

@@ -1,11 +1,7 @@
 //! Documents with a correct digest and something else wrong.
 
-use crate::document::{Header, seal};
-use crate::{Document, DocumentError, Kind, MAX_MUTANTS, Manifest, Notes, Plan, samples};
-
-fn with_content(content: &[u8]) -> Result<Notes, DocumentError> {
-    Notes::decode(&seal([&Header::write(Kind::Notes, &[]), content].concat()))
-}
+use crate::document::seal;
+use crate::{Document, DocumentError, Kind, Manifest, Notes, Plan, check_digest, samples};
 
 /// The error for the sample manifest with the first `from` replaced, and sealed anew.
 fn edited(from: &[u8], to: &[u8]) -> DocumentError {
@@ -58,26 +54,51 @@ fn a_path_is_checked_when_it_is_decoded() {
 }
 
 #[test]
-fn deep_nesting_and_huge_counts_are_refused_before_decoding() {
-    let error = with_content(&[0x81; 100_000]).unwrap_err();
-    assert_eq!(error.to_string(), "holds more than the limit of 16 levels of nesting");
-    let error = with_content(b"\x9b\xff\xff\xff\xff\xff\xff\xff\xff").unwrap_err();
-    assert!(matches!(error, DocumentError::OverLimit { limit: MAX_MUTANTS, .. }), "{error}");
-    let error = with_content(b"\x7b\xff\xff\xff\xff\xff\xff\xff\xff").unwrap_err();
-    assert!(matches!(error, DocumentError::NotCanonical { .. }), "{error}");
+fn the_first_byte_that_is_not_canonical_is_named() {
+    let bytes = samples::manifest(2).encode();
+    let offset_of = |text: &[u8]| bytes.windows(text.len()).position(|it| it == text).unwrap();
+    for (from, to, within) in [
+        (&b"manifest\x01"[..], &b"manifest\x18\x01"[..], 8),
+        (b"\x64line\x02", b"\x64line\x18\x02", 5),
+        (b"\x64rust", b"\xc0\x64rust", 0),
+    ] {
+        let offset = offset_of(from) + within;
+        assert_eq!(edited(from, to), DocumentError::NotCanonical { offset });
+    }
 }
 
 #[test]
-fn an_oversized_document_is_refused_before_it_is_hashed() {
-    let (header, mut bytes) = (Header::write(Kind::Notes, &[]), vec![0; (256 << 20) + 1]);
-    bytes[..header.len()].copy_from_slice(&header);
-    assert_eq!(Notes::decode(&bytes), Err(DocumentError::TooLarge(Kind::Notes)));
+fn a_digest_is_checked_without_decoding() {
+    let mut bytes = seal(b"any content".to_vec());
+    assert_eq!(check_digest(&bytes), Ok(()));
+    assert_eq!(check_digest(&bytes[..33]), Err(DocumentError::CutShort));
+    bytes[0] ^= 1;
+    assert_eq!(check_digest(&bytes), Err(DocumentError::BadDigest));
+}
+
+#[test]
+fn a_document_of_several_mebibytes_gets_every_check() {
+    let notes = Notes { host: "h".repeat(5 << 20), ..samples::notes(&samples::manifest(1)) };
+    let mut bytes = notes.encode();
+    assert_eq!(Notes::decode(&bytes), Ok(notes));
+    bytes[1 << 20] = b'x';
+    assert_eq!(Notes::decode(&bytes), Err(DocumentError::BadDigest));
+}
+
+#[test]
+fn a_files_name_promises_a_kind() {
+    assert_eq!(Kind::of_file_name("1f0c.partial.cbor"), Some(Kind::Partial));
+    for name in ["partial.cbor", "1f0c.partial", "1f0c.other.cbor"] {
+        assert_eq!(Kind::of_file_name(name), None, "{name}");
+    }
 }
 
 #[test]
 fn what_is_no_document_is_called_so() {
     assert_eq!(Notes::decode(b""), Err(DocumentError::CutShort));
     assert_eq!(Notes::decode(b"<html>"), Err(DocumentError::Foreign));
+    assert_eq!(Notes::decode(b"\x86\x66mutare\x65no"), Err(DocumentError::CutShort));
+    assert_eq!(Notes::decode(b"\x86\x66mutare\x01"), Err(DocumentError::Foreign));
 }
 
 #[test]

@@ -1,72 +1,180 @@
 //! Fields that contradict each other.
 
-use crate::samples::{self, manifest};
+use crate::samples::{self, manifest, manifest_with_points, path};
 use crate::{
-    Document, DocumentError, Manifest, Ordinal, Partial, ReachIndex, Route, Shard, Split,
-    TestIndex, Verdict,
+    ChangedLines, Document, InlineSkip, Lead, Manifest, Measure, Next, Ordinal, Plan, Ratio,
+    ReachIndex, Route, Routine, Shard, Split, TestIndex, Threshold, Verdict,
 };
 
+/// `expected` is the field's name, and then its problem.
 #[track_caller]
-fn check<D: Document + Clone>(valid: &D, spoil: impl Fn(&mut D), field: &str) {
+fn check<D: Document + Clone>(valid: &D, spoil: impl Fn(&mut D), expected: &str) {
+    assert_eq!(valid.validate(), Ok(()));
     let mut document = valid.clone();
     spoil(&mut document);
-    match D::decode(&document.encode()).err() {
-        Some(DocumentError::Field(error)) => assert_eq!(error.field, field),
-        other => panic!("expected an error in {field}, not {other:?}"),
-    }
+    let (field, problem) = expected.split_once(' ').unwrap();
+    let error = D::decode(&document.encode()).err().map(|error| error.to_string());
+    assert_eq!(error, Some(format!("field `{field}` {problem}")));
 }
 
 #[test]
 fn a_manifest_is_sorted() {
-    check(&manifest(3), |it| it.map.mutants.swap(0, 1), "map.mutants");
-    check(&manifest(3), |it| it.map.mutants[1] = it.map.mutants[0].clone(), "map.mutants");
-    check(&manifest(3), |it| it.map.mutants[0].end = 0, "map.mutants");
-    check(&manifest(3), |it| it.artifact.files.reverse(), "artifact.files");
+    let mut valid = manifest(3);
+    valid.map.mutants[2].end = valid.map.mutants[2].start;
+    let disorder = "map.mutants is out of order or repeats a mutant";
+    check(&valid, |it| it.map.mutants.swap(0, 1), disorder);
+    check(&valid, |it| it.map.mutants[1] = it.map.mutants[0].clone(), disorder);
+    let backwards = "map.mutants holds a mutant that ends before it starts";
+    check(&valid, |it| it.map.mutants[0].end = 0, backwards);
+    let disorder = "artifact.files is out of order or repeats a path";
+    check(&valid, |it| it.artifact.files.reverse(), disorder);
+    check(&valid, |it| it.artifact.files[1] = it.artifact.files[0].clone(), disorder);
+}
+
+#[test]
+fn a_routine_has_points_and_its_decisions_lead_to_an_outcome() {
+    let mut valid = manifest_with_points(2);
+    let empty = valid.map.points[1].arms[0];
+    valid.map.points[1] = Routine::new(path("src/lib.rs"), "closure".into());
+    valid.map.points[1].arms.push(crate::Place { end: empty.start, ..empty });
+    check(&valid, |it| it.map.points[0].file = path("z.rs"), "map.points is out of order");
+    let unsound = "map.points holds an empty or impossible routine";
+    check(&valid, |it| it.map.points[1].arms.clear(), unsound);
+    check(&valid, |it| it.map.points[0].arms[0].end = 0, unsound);
+    check(&valid, |it| it.map.points[0].decisions[0].conditions.clear(), unsound);
+    let decision = valid.map.points[0].decisions[0].clone();
+    valid.map.points[0].decisions.push(decision);
+    let past_the_last = Next::Condition(1);
+    check(
+        &valid,
+        |it| it.map.points[0].decisions[0].conditions[0].if_true = past_the_last,
+        unsound,
+    );
+    check(
+        &valid,
+        |it| it.map.points[0].decisions[1].conditions[0].if_false = past_the_last,
+        unsound,
+    );
+}
+
+#[test]
+fn skips_are_sorted_and_granted() {
+    let skip = |file| InlineSkip { end: 9, file: path(file), line: 1, note: "".into(), start: 0 };
+    let mut valid = manifest(1);
+    (valid.map.skips, valid.policy.inline_skips) = (vec![skip("a"), skip("b")], true);
+    check(&valid, |it| it.map.skips.reverse(), "map.skips is out of order");
+    let refused = "map.skips holds skips that the policy does not allow";
+    check(&valid, |it| it.policy.inline_skips = false, refused);
+}
+
+#[test]
+fn a_policys_lines_are_sorted_and_its_groups_exist() {
+    let lines = |json: &str| serde_json::from_str::<ChangedLines>(json).ok();
+    let threshold = |group: &str| Threshold {
+        group: Some(group.into()),
+        limit: Ratio::new(1, 2).unwrap(),
+        measure: Measure::Score,
+    };
+    let mut valid = manifest(1);
+    valid.policy.lines = lines(r#"[{"path":"a","ranges":[[1,1],[2,3]]},{"path":"b","ranges":[]}]"#);
+    valid.policy.groups.insert("core".into(), Vec::new());
+    valid.policy.thresholds.push(threshold("core"));
+    for disorder in [
+        r#"[{"path":"a","ranges":[]},{"path":"a","ranges":[]}]"#,
+        r#"[{"path":"a","ranges":[]},{"path":"b","ranges":[[1,1],[3,2]]}]"#,
+        r#"[{"path":"a","ranges":[[1,2],[2,3]]}]"#,
+    ] {
+        check(&valid, |it| it.policy.lines = lines(disorder), "policy.lines is out of order");
+    }
+    let unknown = "policy.thresholds names a group outside `groups`";
+    check(&valid, |it| it.policy.thresholds.push(threshold("other")), unknown);
 }
 
 #[test]
 fn a_partial_holds_exactly_what_it_declares() {
     let partial = samples::partial(&manifest(6), Shard::new(1, 2).unwrap());
-    check(&partial, |it| it.verdicts.push((Ordinal(6), Verdict::Killed)), "verdicts");
-    check(&partial, |it| it.verdicts[1] = it.verdicts[0], "verdicts");
-    check(&partial, |it| it.declared.push(Ordinal(6)), "verdicts");
-    check(&partial, |it| it.declared.reverse(), "declared");
-    check(&partial, |it| it.shard = Shard::new(2, 2).unwrap(), "declared");
-    check(&partial, |it| it.identities.map = manifest(7).identities().map, "identities.run");
+    let stray = "verdicts holds attempt 6, which the partial does not declare";
+    check(&partial, |it| it.verdicts.push((Ordinal(6), Verdict::Killed)), stray);
+    let disorder = "verdicts is out of order or repeats an attempt";
+    check(&partial, |it| it.verdicts[1] = it.verdicts[0], disorder);
+    let open = "verdicts lacks an attempt that the partial declares";
+    check(&partial, |it| it.declared.push(Ordinal(6)), open);
+    let disorder = "declared is out of order or repeats an attempt";
+    check(&partial, |it| it.declared[1] = it.declared[0], disorder);
+    let unrelated = "identities.run does not follow from the other identities";
+    check(&partial, |it| it.identities.map = manifest(7).identities().map, unrelated);
+
+    let mut planned = partial;
+    planned.split = Split::Plan(samples::plan(&manifest(6), 3).id());
+    planned.shard = Shard::new(1, 4).unwrap();
+    check(&planned, |it| it.split = Split::Matrix, "declared holds an attempt of another shard");
+}
+
+fn plan() -> Plan {
+    let lead = Lead {
+        killer: Some(TestIndex(1)),
+        micros: 0,
+        mutant: Ordinal(5),
+        passed: vec![TestIndex(0)],
+    };
+    Plan { leads: vec![lead; 2], ..samples::plan(&manifest(6), 3) }
 }
 
 #[test]
-fn an_empty_partial_is_valid_and_a_large_manifest_stays_outside() {
-    let large = vec![0; crate::MAX_EMBEDDED_BYTES + 1];
-    let partial =
-        Partial::new(manifest(0).identities(), Shard::WHOLE, Split::Matrix, [].into(), &large);
-    assert_eq!(partial.manifest, None);
-    assert_eq!(Partial::decode(&partial.encode()), Ok(partial));
+fn a_plan_has_no_index_out_of_range() {
+    check(&plan(), |it| it.reach[0].push(TestIndex(2)), "reach names a test outside `tests`");
+    let outside = "routes names a set outside `reach`";
+    check(&plan(), |it| it.routes[0] = Route::Tests(ReachIndex(1)), outside);
+    check(&plan(), |it| it.alike = vec![(Ordinal(1), 1); 2], "alike is out of order");
+    let outside = "layout names a mutant outside the map";
+    check(&plan(), |it| it.layout.absent = [Ordinal(6)].into(), outside);
+    let outside = "leads names a mutant outside the map or a test outside `tests`";
+    check(&plan(), |it| it.leads[1].mutant = Ordinal(6), outside);
+    check(&plan(), |it| it.leads[1].killer = Some(TestIndex(2)), outside);
+    check(&plan(), |it| it.leads[1].passed.push(TestIndex(2)), outside);
 }
 
 #[test]
-fn a_plan_has_no_index_out_of_range_and_its_shards_partition_the_map() {
-    let plan = samples::plan(&manifest(6), 3);
-    check(&plan, |it| it.reach[0].push(TestIndex(2)), "reach");
-    check(&plan, |it| it.routes[0] = Route::Tests(ReachIndex(1)), "routes");
-    check(&plan, |it| it.alike = vec![(Ordinal(1), 1); 2], "alike");
-    check(&plan, |it| it.layout.absent = [Ordinal(6)].into(), "layout");
-    check(&plan, |it| it.shards[0].push(Ordinal(3)), "shards");
-    check(&plan, |it| it.shards[1].push(Ordinal(6)), "shards");
-    check(&plan, |it| it.shards[1].clear(), "shards");
-    check(&plan, |it| it.shards[1].reverse(), "shards");
-    assert_eq!(plan.check(&manifest(6)), Ok(()));
-    assert_eq!(plan.check(&manifest(5)).unwrap_err().field, "run");
+fn a_plans_shards_partition_the_map() {
+    let uneven = "shards does not hold each mutant exactly once";
+    check(&plan(), |it| it.shards[0].push(Ordinal(3)), uneven);
+    check(&plan(), |it| it.shards[1].push(Ordinal(6)), uneven);
+    check(&plan(), |it| it.shards[1].clear(), uneven);
+    check(&plan(), |it| it.shards[1].reverse(), "shards holds a shard that is out of order");
+    let none = "shards is refused: the number of shards must be from 1 to 10000, not 0";
+    check(&plan(), |it| it.shards.clear(), none);
+}
+
+#[test]
+fn a_plan_is_checked_against_its_manifest() {
+    let refusal =
+        |plan: Plan, mutants| plan.check(&manifest(mutants)).err().map(|it| it.to_string());
+    assert_eq!(refusal(plan(), 6), None);
+    assert_eq!(refusal(plan(), 5).unwrap(), "field `run` names another run");
+    let short = Plan { routes: Vec::new(), ..plan() };
+    assert_eq!(
+        refusal(short, 6).unwrap(),
+        "field `routes` does not have one entry for each mutant"
+    );
+    assert!(refusal(Plan { shards: Vec::new(), ..plan() }, 6).is_some());
 }
 
 #[test]
 fn a_report_agrees_with_itself() {
     let report = samples::report(&manifest(6));
-    check(&report, |it| it.verdicts[1] = Verdict::Killed, "totals");
-    check(&report, |it| it.totals.killed = u64::MAX, "totals");
-    check(&report, |it| it.verdicts.truncate(5), "verdicts");
-    check(&report, |it| it.complete = false, "complete");
-    check(&report, |it| it.manifest.policy.min_score = None, "identities");
+    let miscounted = "totals does not agree with the verdicts";
+    check(&report, |it| it.verdicts[1] = Verdict::Killed, miscounted);
+    check(&report, |it| it.totals.killed = u64::MAX, miscounted);
+    check(
+        &report,
+        |it| it.verdicts.truncate(5),
+        "verdicts does not have one entry for each mutant",
+    );
+    check(&report, |it| it.complete = false, "complete does not agree with the verdicts");
+    let unrelated = "identities does not agree with the manifest";
+    check(&report, |it| it.manifest.policy.min_score = None, unrelated);
+    let disorder = "map.mutants is out of order or repeats a mutant";
+    check(&report, |it| it.manifest.map.mutants.reverse(), disorder);
 }
 
 #[test]

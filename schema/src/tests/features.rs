@@ -1,0 +1,65 @@
+//! A document names exactly the features that it uses.
+
+use std::fmt::Debug;
+use std::num::NonZero;
+
+use crate::document::{Header, seal};
+use crate::samples::{self, manifest, manifest_with_points};
+use crate::{Document, Kind, Lead, Ordinal, Reason, Route, Shard, TestIndex, Verdict, Wildcard};
+
+#[track_caller]
+fn check<D: Document + PartialEq + Debug>(mut document: D, change: impl Fn(&mut D), feature: &str) {
+    change(&mut document);
+    let bytes = document.encode();
+    let (_, _, _, requires, ..): (
+        String,
+        String,
+        u32,
+        Vec<String>,
+        ciborium::Value,
+        ciborium::Value,
+    ) = ciborium::from_reader(&bytes[..]).unwrap();
+    assert_eq!(requires, [feature]);
+    assert_eq!(super::golden::skip_canonical(&bytes), Some(&[][..]));
+    assert_eq!(Kind::of(&bytes), Ok(D::KIND));
+    assert_eq!(D::decode(&bytes).unwrap(), document);
+
+    let content = &bytes[Header::read(&bytes).unwrap().length..bytes.len() - 34];
+    let error = D::decode(&seal([&Header::write(D::KIND, &[]), content].concat())).unwrap_err();
+    assert_eq!(error.to_string(), "field `requires` does not name exactly the features in use");
+}
+
+#[test]
+fn points_need_coverage() {
+    let with_points = manifest_with_points(5);
+    check(samples::plan(&manifest(5), 2), |it| it.layout.unprobed = [3].into(), "coverage");
+    check(samples::plan(&with_points, 2), |_| {}, "coverage");
+    check(samples::partial(&with_points, Shard::new(1, 2).unwrap()), |_| {}, "coverage");
+    check(samples::report(&with_points), |_| {}, "coverage");
+    check(with_points, |_| {}, "coverage");
+}
+
+#[test]
+fn settings_and_the_verdicts_that_they_give_need_policy() {
+    check(manifest(1), |it| it.policy.quarantine = [Wildcard("slow".into())].into(), "policy");
+    for excluded in [Reason::Policy, Reason::InlineSkip].map(Verdict::Excluded) {
+        let (plan, partial) =
+            (samples::plan(&manifest(2), 2), samples::partial(&manifest(2), Shard::WHOLE));
+        check(plan, |it| it.routes[1] = Route::Settled(excluded), "policy");
+        check(partial, |it| it.verdicts[1].1 = excluded, "policy");
+    }
+}
+
+#[test]
+fn each_shortcut_needs_a_feature_of_its_own() {
+    let (plan, notes) = (samples::plan(&manifest(2), 2), samples::notes(&manifest(2)));
+    let lead = Lead {
+        killer: Some(TestIndex(1)),
+        micros: 5,
+        mutant: Ordinal(1),
+        passed: vec![TestIndex(0)],
+    };
+    check(plan.clone(), |it| it.leads = vec![lead.clone()], "leads");
+    check(plan, |it| it.alike = vec![(Ordinal(0), 2), (Ordinal(1), 1)], "alike");
+    check(notes, |it| it.attempts[1].alike = NonZero::new(1), "alike");
+}
