@@ -29,6 +29,6 @@ pub use rejection::{Conflict, Fault, Rejection, RunSummary};
 pub use status::{SplitStatus, Status};
 pub use view::{
     Format, Material, Shortfall, write_comparison, write_comparison_json, write_diff, write_json,
-    write_list, write_list_json, write_summary, write_terminal,
+    write_list, write_list_json, write_terminal,
 };
 pub use words::one_line;

@@ -17,7 +17,6 @@ pub use diff::write_diff;
 pub use export::{Format, Material, Shortfall};
 pub use json::{write_json, write_list_json};
 pub use list::write_list;
-pub use summary::write_summary;
 pub use terminal::write_terminal;
 
 const BOLD: Style = Style::new().bold();

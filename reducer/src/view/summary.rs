@@ -9,7 +9,7 @@ use mutare_schema::{Report, Verdict};
 use super::{BOLD, DIM, GREEN, RED, YELLOW};
 use crate::words::count;
 
-pub fn write_summary(report: &Report, mut out: impl Write) -> io::Result<()> {
+pub(super) fn write_summary(report: &Report, mut out: impl Write) -> io::Result<()> {
     super::coverage::write_lines(report, &mut out)?;
     let totals = report.totals;
     let (mutants, run) = (count(report.verdicts.len(), "mutant"), report.identities.run.short());

@@ -7,7 +7,8 @@ use anstyle::Style;
 use mutare_schema::{Mutant, RelPath, Report, Verdict, printable_inline};
 
 use super::diff::{Extent, checked_source, diff};
-use super::{BOLD, CYAN, DIM, RED, YELLOW, write_summary};
+use super::summary::write_summary;
+use super::{BOLD, CYAN, DIM, RED, YELLOW};
 use crate::words::{LISTED, count, one_line, position};
 
 /// Nobody reads more in a log, and the report has them all.
@@ -113,22 +114,4 @@ pub(super) fn by_function<'a>(mutants: &[&'a Mutant]) -> Vec<Vec<&'a Mutant>> {
         functions[place].push(mutant);
     }
     functions
-}
-
-#[cfg(test)]
-mod tests {
-    use mutare_schema::samples;
-
-    use super::*;
-
-    #[test]
-    fn a_very_long_list_is_cut_and_says_how_much_is_left() {
-        let count = MOST_SHOWN + 5;
-        let report = Report::new(samples::manifest(count), vec![Verdict::Survived; count]);
-        let mut out = Vec::new();
-        write_terminal(&report, |_| None, &mut out).unwrap();
-        let text = String::from_utf8(out).unwrap();
-        assert_eq!(text.matches(samples::FILE).count(), MOST_SHOWN);
-        assert!(text.contains("and 5 more, in report.json"));
-    }
 }

@@ -1,10 +1,12 @@
 use mutare_reducer::{Comparison, Gates, write_comparison, write_comparison_json};
-use mutare_schema::Verdict::{Killed, NoCoverage, Survived, Unmeasured, Unviable};
+use mutare_schema::Verdict::{Excluded, Killed, NoCoverage, Survived, Unmeasured, Unviable};
 use mutare_schema::{
-    ChangedLines, Digest, Exit, FileEntry, FileKind, Map, Mutant, MutantId, Report, Verdict,
-    samples,
+    ChangedLines, Digest, Exit, FileEntry, FileKind, Map, Mutant, MutantId, Reason, Report,
+    Verdict, samples,
 };
 use serde_json::Value;
+
+use crate::{all, coloured, plain, raw, showcase};
 
 const DENY: Gates = Gates { deny_new_survivors: true, accept_policy_change: false };
 
@@ -34,11 +36,14 @@ fn report(files: &[File]) -> Report {
 
 /// One field of every pair.
 fn column(old: &Report, new: &Report, pointer: &str) -> Vec<String> {
-    let mut json = Vec::new();
-    write_comparison_json(&Comparison::new(old, new), &mut json).unwrap();
-    let json: Value = serde_json::from_slice(&json).unwrap();
+    let json: Value =
+        raw(|out| write_comparison_json(&Comparison::new(old, new), out)).parse().unwrap();
     let field = |pair: &Value| pair.pointer(pointer).and_then(Value::as_str).unwrap_or("-").into();
     json["mutants"].as_array().unwrap().iter().map(field).collect()
+}
+
+fn text(old: &Report, new: &Report) -> String {
+    plain(|out| write_comparison(&Comparison::new(old, new), |_| None, out))
 }
 
 fn exit(old: &Report, new: &Report, gates: Gates) -> Exit {
@@ -58,6 +63,8 @@ fn the_gate_fails_on_what_no_test_notices_now_unless_none_did_before() {
         (Some(Survived), Killed, "newly_killed", Exit::Success),
         (Some(Survived), Unviable, "other", Exit::Success),
         (None, Killed, "-", Exit::Success),
+        (None, Excluded(Reason::Unsafe), "-", Exit::Success),
+        (None, Excluded(Reason::Policy), "other", Exit::Success),
         (Some(Unmeasured), Survived, "other", Exit::Incomplete),
         (Some(Killed), Unmeasured, "other", Exit::Incomplete),
     ] {
@@ -118,9 +125,7 @@ fn a_change_of_policy_or_options_must_be_accepted_and_one_of_compiler_is_only_sh
     ] {
         assert_eq!(exit(&old, &new, Gates::default()), expected, "{line}");
         assert_eq!(exit(&old, &new, Gates { accept_policy_change: true, ..DENY }), Exit::Success);
-        let mut text = Vec::new();
-        write_comparison(&Comparison::new(&old, &new), |_| None, &mut text).unwrap();
-        assert!(String::from_utf8(text).unwrap().contains(line), "{line}");
+        assert!(text(&old, &new).contains(line), "{line}");
     }
 }
 
@@ -136,4 +141,118 @@ fn a_diff_is_no_change_of_policy_and_what_lies_outside_it_is_not_gone() {
     // A list of mutants is anybody's choice, even when it is empty.
     new.manifest.policy.only = Some([].into());
     assert_eq!(exit(&old, &new, Gates::default()), Exit::Threshold);
+}
+
+#[test]
+fn a_narrower_run_cannot_say_that_a_mutant_is_gone() {
+    let old = report(&[("a", &[("f", Killed)])]);
+    let [same, mut narrower, mut whole] = [(); 3].map(|()| report(&[("a", &[])]));
+    narrower.manifest.policy.files = ["b".into()].into();
+    (whole.manifest.policy.files, whole.manifest.policy.exclude) = Default::default();
+    let lineage = |new| column(&old, &new, "/lineage").concat();
+    assert_eq!([same, narrower, whole].map(lineage), ["gone", "out_of_scope", "gone"]);
+}
+
+#[test]
+fn a_file_has_moved_if_more_than_half_of_the_smaller_ones_edits_are_shared() {
+    let file = |items: &'static str| Vec::from_iter(items.split(' ').map(|item| (item, Killed)));
+    for (old, new, has_moved) in [
+        ("f g", "f h", false),
+        ("f g h i j", "f g x y z", false),
+        ("f g h i j", "f g h y z", true),
+        ("f", "f x y z", true),
+        ("f x y z", "f", true),
+    ] {
+        let lineage =
+            column(&report(&[("a", &file(old))]), &report(&[("b", &file(new))]), "/lineage");
+        assert_eq!(lineage[0] == "moved_file", has_moved, "{old} to {new}");
+    }
+}
+
+#[test]
+fn a_file_that_another_took_the_place_of_is_free_for_the_next() {
+    let (one, other) = ([("f", Killed)], [("f", Survived)]);
+    let old = report(&[("a", &one), ("b", &other)]);
+    let new = report(&[("c", &one), ("d", &[("f", Unviable)])]);
+    assert_eq!(column(&old, &new, "/old/file"), ["a", "b"]);
+    let swapped = report(&[("c", &other), ("d", &one)]);
+    assert_eq!(column(&old, &swapped, "/old/file"), ["b", "a"]);
+}
+
+/// One mutant of every lineage and change, and a change of policy and of tools.
+fn eventful() -> [Report; 2] {
+    let old = report(&[
+        ("gone", &[("x", Killed)]),
+        (
+            "kept",
+            &[("f", Killed), ("g", Survived), ("h", Killed), ("i", Unmeasured), ("j", Killed)],
+        ),
+        ("old", &[("m", Killed), ("n", Killed)]),
+    ]);
+    let mut new = report(&[
+        (
+            "kept",
+            &[
+                ("f", Survived),
+                ("g", Killed),
+                ("h", Excluded(Reason::Policy)),
+                ("i", Killed),
+                ("j", Killed),
+                ("k", NoCoverage),
+            ],
+        ),
+        ("new", &[("m", Survived), ("n", Killed)]),
+    ]);
+    new.manifest.policy = showcase::complete().manifest.policy;
+    new.manifest.artifact.mutare = "0.2.0".into();
+    [old, new]
+}
+
+#[test]
+fn a_comparison_is_shown_whole() {
+    let [old, new] = eventful();
+    let comparison = Comparison::new(&old, &new);
+    insta::assert_snapshot!(
+        "comparison",
+        coloured(|out| write_comparison(&comparison, |_| None, out))
+    );
+    insta::assert_snapshot!("comparison_json", raw(|out| write_comparison_json(&comparison, out)));
+    let objections =
+        comparison.objections(DENY).into_iter().map(|(exit, why)| format!("{exit:?}: {why}\n"));
+    insta::assert_snapshot!("objections", objections.collect::<String>());
+    assert!(Comparison::new(&new, &old).objections(DENY)[0].1.starts_with("the new report is"));
+}
+
+#[test]
+fn a_comparison_with_a_retry_names_its_scope_and_shows_its_source() {
+    let old = all(11, Killed);
+    let mut manifest = old.manifest.clone();
+    manifest.map.mutants.truncate(2);
+    manifest.policy.only = Some(manifest.map.mutants.iter().map(|mutant| mutant.id).collect());
+    let new = Report::new(manifest, vec![Survived, Killed]);
+    let source = |_: &_| Some(samples::source(11));
+    insta::assert_snapshot!(plain(|out| write_comparison(
+        &Comparison::new(&old, &new),
+        source,
+        out
+    )));
+    assert!(text(&new, &old).contains("  Old run: only a retry of 2 mutants"));
+}
+
+#[test]
+fn a_comparison_cuts_long_lists_and_settings() {
+    let shown = text(&all(2001, Killed), &all(2001, Survived));
+    assert_eq!(shown.matches("killed -> survived").count(), 2000);
+    assert!(shown.contains("\n  and 1 more, with --json\n") && !shown.contains("Changed"));
+
+    let names = Vec::from_iter(('a'..='k').map(String::from));
+    let files =
+        |count| Vec::from_iter(names[..count].iter().map(|it| (it.as_str(), &[("f", Killed)][..])));
+    let appeared = |count| text(&report(&[]), &report(&files(count)));
+    assert!(!appeared(10).contains("more"));
+    assert!(appeared(11).contains("   j  1 mutant\n       and 1 more file\n"), "{}", appeared(11));
+
+    let mut verbose = report(&[]);
+    verbose.manifest.artifact.mutare = "v".repeat(993);
+    assert!(text(&report(&[]), &verbose).contains(&format!("+ mutare: {}…\n", "v".repeat(992))));
 }

@@ -1,9 +1,9 @@
 use mutare_reducer::{Gaps, Status};
 use mutare_schema::Verdict::{Killed, Survived, Unmeasured};
 use mutare_schema::samples::{self, manifest};
-use mutare_schema::{Document, Split};
+use mutare_schema::{Document, Partial, Shard, Split};
 
-use crate::{partial, reduce, shard};
+use crate::{partial, reduce, shard, some};
 
 fn gaps(documents: &[Vec<u8>]) -> Gaps {
     let reduction = reduce(documents).unwrap();
@@ -86,4 +86,48 @@ fn status_tells_done_from_claimed_and_missing() {
         id.short(),
     );
     assert_eq!(status.to_string(), expected);
+}
+
+#[test]
+fn a_summary_counts_only_what_there_is() {
+    let manifest = manifest(2);
+    let unmeasured = gaps(&[some(&manifest, &[(0, Killed), (1, Unmeasured)])]);
+    assert_eq!(unmeasured.summary(), "the run is incomplete: of 2 attempts, 1 unmeasured");
+    let missing = "the run is incomplete: of 2 attempts, 2 missing
+to finish it, run:
+  mutare run --store STORE";
+    assert_eq!(gaps(&[manifest.encode()]).to_string(), missing);
+}
+
+#[test]
+fn shards_are_listed_in_ranges_of_three_or_more() {
+    let manifest = manifest(9);
+    let text = gaps(&["3/9", "7/9"].map(|which| shard(&manifest, which))).to_string();
+    assert!(text.contains("missing: shards 1, 2, 4-6, 8, 9 of 9\n"), "{text}");
+}
+
+#[test]
+fn a_partial_that_miscounts_its_plans_shards_is_not_placed_by_that_plan() {
+    let manifest = manifest(6);
+    let plan = samples::plan(&manifest, 2);
+    let begun = partial(&manifest, Split::Plan(plan.id()), "4/4".parse().unwrap(), &[(0, Killed)]);
+    assert_eq!(gaps(&[begun.encode(), plan.encode()]).missing, [1, 2, 3]);
+}
+
+#[test]
+fn status_counts_every_verdict_once_and_waits_for_points() {
+    let manifest = samples::manifest_with_points(12);
+    let status = |partials: &[_]| Status::new(&manifest, &[], partials, &[].into());
+    let whole = samples::partial(&manifest, Shard::WHOLE);
+    let doubt = partial(&manifest, Split::Matrix, Shard::WHOLE, &[(0, Unmeasured), (12, Killed)]);
+    let expected = format!(
+        "run {}: complete, 12 of 12 mutants measured
+  3 killed, 2 survived, 1 no coverage, 1 unviable, 5 excluded, 0 unmeasured
+  matrix of 1 shard: 1 done, 0 claimed, 0 missing",
+        manifest.identities().run.short()
+    );
+    assert_eq!(status(&[doubt.clone(), whole.clone(), whole.clone(), doubt]).to_string(), expected);
+    assert!(!status(&[Partial { points: Vec::new(), ..whole }]).complete());
+    let half = status(&[samples::partial(&manifest, "1/2".parse().unwrap())]).to_string();
+    assert!(half.ends_with("matrix of 2 shards: 1 done, 0 claimed, 1 missing (2)"), "{half}");
 }

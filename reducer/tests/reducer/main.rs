@@ -1,13 +1,20 @@
 mod comparing;
 mod exports;
 mod gaps;
+mod judging;
 mod merging;
+mod pictures;
 mod points;
 mod properties;
+mod showcase;
 mod views;
 
-use mutare_reducer::{Options, Reducer, Reduction, Rejection};
-use mutare_schema::{Document, Manifest, Ordinal, Partial, Shard, Split, Verdict, samples};
+use std::io;
+
+use mutare_reducer::{Format, Material, Options, Reducer, Reduction, Rejection, judge};
+use mutare_schema::{
+    Document, Manifest, Ordinal, Partial, RelPath, Report, Shard, Split, Verdict, samples,
+};
 
 /// Reduces documents named `a`, `b`, `c` and so on.
 fn reduce_with(options: Options, documents: &[Vec<u8>]) -> Result<Reduction, Rejection> {
@@ -40,4 +47,40 @@ fn partial(
 /// Some verdicts of an unsharded run.
 fn some(manifest: &Manifest, verdicts: &[(u32, Verdict)]) -> Vec<u8> {
     partial(manifest, Split::Matrix, Shard::WHOLE, verdicts).encode()
+}
+
+/// A report whose mutants all have one verdict.
+fn all(mutants: usize, verdict: Verdict) -> Report {
+    Report::new(samples::manifest(mutants), vec![verdict; mutants])
+}
+
+fn raw(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+fn plain(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
+    anstream::adapter::strip_str(&raw(write)).to_string()
+}
+
+/// With each colour code spelt out, for a snapshot.
+fn coloured(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
+    let names =
+        [(0, "/"), (1, "b"), (2, "dim"), (31, "red"), (32, "green"), (33, "yellow"), (36, "cyan")];
+    let spell =
+        |text: String, (code, name)| text.replace(&format!("\x1b[{code}m"), &format!("‹{name}›"));
+    names.into_iter().fold(raw(write), spell)
+}
+
+fn view(
+    format: Format,
+    report: &Report,
+    source: impl Fn(&RelPath) -> Option<String>,
+    prefix: Option<&str>,
+) -> String {
+    let (judgement, prefix) = (judge(report, None), prefix.map(samples::path));
+    let mut material = Material::new(report, &judgement, prefix.as_ref());
+    material.read_source(source);
+    raw(|out| format.write(&material, out))
 }

@@ -1,7 +1,7 @@
-use mutare_reducer::{Duplicate, Options, Outcome, Rejection, judge};
-use mutare_schema::Verdict::{Killed, NoCoverage, Survived, Unmeasured};
+use mutare_reducer::{Options, Rejection};
+use mutare_schema::Verdict::{Excluded, Killed, Survived, Unmeasured};
 use mutare_schema::samples::{self, manifest};
-use mutare_schema::{Document, Exit, Partial, Report, Shard, Verdict};
+use mutare_schema::{Document, Exit, Partial, Reason, Report, Shard};
 
 use crate::{reduce, reduce_with, shard, some};
 
@@ -25,9 +25,14 @@ fn a_measured_verdict_fills_an_unmeasured_one_and_is_no_duplicate() {
 #[test]
 fn a_conflict_names_the_mutant_both_files_and_the_way_out() {
     let manifest = manifest(2);
-    let message = rejected(&[some(&manifest, &[(1, Killed)]), some(&manifest, &[(1, Survived)])]);
+    let message = rejected(&[
+        some(&manifest, &[(1, Killed)]),
+        some(&manifest, &[(1, Excluded(Reason::Unsafe))]),
+    ]);
     let id = manifest.map.mutants[1].id.short();
-    for part in [&id, "src/lib.rs:5:7", "killed in a", "survived in b", "delete both files"] {
+    for part in
+        [&id, "src/lib.rs:5:7", "killed in a", "excluded (unsafe) in b", "delete both files"]
+    {
         assert!(message.contains(part), "{message}");
     }
 }
@@ -43,17 +48,22 @@ fn duplicates_are_mentioned_or_denied_but_copies_of_the_manifest_are_none() {
     let twice = [whole.clone(), whole.clone()];
     assert_eq!(reduce(&twice).unwrap().duplicates[0].to_string(), "b is a duplicate of a");
     assert_eq!(deny(&twice).unwrap_err().exit(), Exit::Rejected);
-    let overlapping = deny(&[whole, shard(&manifest, "1/2")]);
-    let Err(Rejection::Duplicates(duplicates)) = overlapping else { panic!("{overlapping:?}") };
-    assert!(matches!(duplicates[..], [Duplicate::Attempts { attempts: 2, .. }]));
+    let overlap = deny(&[whole, shard(&manifest, "1/2")]).unwrap_err().to_string();
+    let either = ["a duplicates 2 attempts of b", "b duplicates 2 attempts of a"];
+    assert!(
+        either.contains(&overlap.trim_start_matches("duplicates are denied:\n  ")),
+        "{overlap}"
+    );
 }
 
 #[test]
 fn a_second_run_is_rejected_by_file_and_field_unless_one_is_picked() {
     let (ours, mut theirs) = (manifest(4), manifest(4));
-    theirs.policy.min_score = None;
+    (theirs.policy.min_score, theirs.artifact.lock) = (None, None);
     let documents = [shard(&ours, "1/2"), shard(&ours, "2/2"), shard(&theirs, "1/1")];
-    assert!(rejected(&documents).ends_with("1 document with another policy, such as c"));
+    let message = rejected(&documents);
+    assert!(message.contains(&format!("{}: 2 documents, such as ", ours.identities().run.short())));
+    assert!(message.ends_with("1 document with another artifact and policy, such as c"));
 
     let pick = |run: &str| {
         reduce_with(Options { run: Some(run.into()), ..Options::default() }, &documents)
@@ -79,6 +89,10 @@ fn a_partial_that_carries_another_manifest_is_rejected() {
     let partial = Partial { manifest: Some(manifest(3).encode()), ..ours };
     assert!(
         rejected(&[partial.encode()]).contains("a: field `manifest` has another artifact and map")
+    );
+    let partial = Partial { manifest: Some(b"junk".to_vec()), ..partial };
+    assert!(
+        rejected(&[partial.encode()]).ends_with("`manifest` is refused: not a mutare document")
     );
 }
 
@@ -113,16 +127,33 @@ fn no_evidence_is_an_incomplete_run() {
 }
 
 #[test]
-fn the_higher_minimum_is_judged_exactly() {
-    // The policy asks for 50%.
-    let judged = |verdicts: &[Verdict], extra: &str| {
-        judge(&Report::new(manifest(verdicts.len()), verdicts.to_vec()), extra.parse().ok())
-    };
-    assert_eq!(judged(&[Killed, Survived], "").exit(), Exit::Success);
-    assert_eq!(judged(&[Killed, Survived, Survived], "10").exit(), Exit::Threshold);
-    assert_eq!(judged(&[Killed, Killed, Survived], "66.666").exit(), Exit::Success);
-    let failed = judged(&[Killed, Killed, Survived], "66.667");
-    assert_eq!(failed.to_string(), "the score of 66.666% is below the minimum of 66.667%");
-    assert_eq!(judged(&[Killed, Unmeasured], "0").exit(), Exit::Incomplete);
-    assert_eq!(judged(&[NoCoverage], "100").checks[0].outcome, Outcome::NotApplicable);
+fn a_plan_alone_names_a_run_that_lacks_its_manifest() {
+    let plan = samples::plan(&manifest(2), 2);
+    assert_eq!(reduce(&[plan.encode()]), Err(Rejection::NoManifest(plan.run)));
+}
+
+#[test]
+fn documents_of_a_run_that_is_not_picked_are_passed_over() {
+    let (ours, theirs) = (manifest(2), manifest(3));
+    let documents =
+        [shard(&ours, "1/1"), samples::plan(&theirs, 2).encode(), samples::notes(&theirs).encode()];
+    let options = Options { run: Some(ours.identities().run.short()), ..Options::default() };
+    assert_eq!(reduce_with(options.clone(), &documents).unwrap().report, samples::report(&ours));
+    assert_eq!(reduce_with(options, &[]), Err(Rejection::NoEvidence));
+}
+
+#[test]
+fn a_long_list_of_faults_is_cut_after_ten() {
+    let junk = |files: u8| rejected(&Vec::from_iter((0..files).map(|byte| vec![byte])));
+    assert_eq!((junk(10).lines().count(), junk(10).contains("more")), (11, false));
+    assert_eq!(junk(13).lines().skip(11).collect::<Vec<_>>(), ["  and 3 more"]);
+}
+
+#[test]
+fn of_copies_the_first_by_name_is_named() {
+    let (whole, junk) = (shard(&manifest(1), "1/1"), b"junk".to_vec());
+    assert_eq!(rejected(&[junk.clone(), junk]), "rejected 1 file:\n  a: not a mutare document");
+    let duplicates = reduce(&[whole.clone(), whole.clone(), whole]).unwrap().duplicates;
+    let lines: Vec<_> = duplicates.iter().map(ToString::to_string).collect();
+    assert_eq!(lines, ["b is a duplicate of a", "c is a duplicate of a"]);
 }

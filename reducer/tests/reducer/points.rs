@@ -1,13 +1,12 @@
-use mutare_reducer::{Rejection, write_json, write_summary};
+use mutare_reducer::{Rejection, write_json, write_terminal};
 use mutare_schema::samples::{self, manifest_with_points};
 use mutare_schema::{Document, Partial, Report, Shard, Sighting};
 
-use crate::{reduce, shard};
+use crate::{plain, reduce, shard};
 
 fn summary(report: &Report) -> String {
-    let mut plain = anstream::StripStream::new(Vec::new());
-    write_summary(report, &mut plain).unwrap();
-    String::from_utf8(plain.into_inner()).unwrap()
+    let text = plain(|out| write_terminal(report, |_| None, out));
+    text[text.find("Coverage: ").unwrap()..].to_owned()
 }
 
 #[test]

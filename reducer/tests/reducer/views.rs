@@ -1,19 +1,9 @@
-use std::io;
-
 use mutare_reducer::{write_diff, write_json, write_list, write_list_json, write_terminal};
 use mutare_schema::samples::{self, manifest};
-use mutare_schema::{Digest, FileKind, Mutant, Report, Verdict};
+use mutare_schema::{Digest, Exclusion, FileKind, Mutant, Report, Verdict, Wildcard};
 use serde_json::{Value, json};
 
-fn raw(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
-    let mut bytes = Vec::new();
-    write(&mut bytes).unwrap();
-    String::from_utf8(bytes).unwrap()
-}
-
-fn plain(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
-    anstream::adapter::strip_str(&raw(write)).to_string()
-}
+use crate::{all, plain, raw};
 
 /// The diff for replacing the text between `«` and `»`.
 fn diff(marked: &str, replacement: &str) -> String {
@@ -54,44 +44,71 @@ fn source_that_is_not_the_artifacts_is_not_shown() {
 }
 
 #[test]
-fn the_terminal_shows_survivors_then_untested_code_then_the_summary() {
-    let mut manifest = manifest(7);
-    manifest.map.mutants[3].item = manifest.map.mutants[2].item.clone();
-    let mut verdicts: Vec<_> = manifest.map.ordinals().map(samples::verdict).collect();
-    (verdicts[3], verdicts[6]) = (Verdict::NoCoverage, Verdict::Unmeasured);
-    let report = Report::new(manifest, verdicts);
-    let id = |index: usize| report.manifest.map.mutants[index].id.short();
-    let expected = format!(
-        "Survived (1): tests reach these and still pass
+fn a_diff_takes_off_only_the_indentation_that_its_lines_share() {
+    assert_eq!(diff("\t«\ta\n\n\t\t\tb»;", "\tc"), "1 - a\n2 - \n3 -     b;\n1 + c;");
+    assert_eq!(diff("a «\n  b\n  c\n» d", "\n  x\n  c\n"), "2 - b\n2 + x");
+}
 
-below_0000001
-  src/lib.rs:5:7  relational  {}
-       5 - a < 10
-       5 + a <= 10
+#[test]
+fn one_mutants_diff_is_cut_at_a_thousand_lines_or_characters() {
+    let lines = |count| diff(&format!("«{}»", vec!["a"; count].join("\n")), "");
+    assert!(lines(1001).ends_with("\n1001 - a"));
+    assert!(lines(1002).ends_with("\n1000 - a\n- … 2 more lines"));
+    let [lead, changed, tail] = [("l", 1002), ("c", 2001), ("t", 1001)].map(|(it, n)| it.repeat(n));
+    let expected = format!("1 - …{}{}…{}…\n", &lead[1..], &changed[1..], &tail[1..]);
+    assert!(diff(&format!("{lead}«{changed}»{tail}"), "").starts_with(&expected));
+}
 
-No coverage (2): no test reaches these
+fn terminal(report: &Report) -> String {
+    plain(|out| write_terminal(report, |_| None, out))
+}
 
-  src/lib.rs:8:7  below_0000002  2 mutants
+#[test]
+fn a_survivors_diff_is_cut_at_four_lines_and_160_characters() {
+    let mut report = all(1, Verdict::Survived);
+    let mutant = &mut report.manifest.map.mutants[0];
+    (mutant.original, mutant.replacement) = (["a"; 6].join("\n"), "b".repeat(161));
+    let expected = format!("5 - a\n         - … 2 more lines\n       2 + {}…\n", "b".repeat(160));
+    assert!(terminal(&report).contains(&expected), "{}", terminal(&report));
+}
 
-Unmeasured (1): nothing is known of these
-
-  src/lib.rs:20:7  relational  {}
-
-Coverage: not applicable
-7 mutants in run {}
-  2 killed
-  1 survived
-  2 no coverage
-  0 unviable
-  1 excluded (1 unsafe)
-  1 unmeasured
-Score 66.6%: 2 of 3 killed; 2 with no coverage; incomplete
-",
-        id(1),
-        id(6),
-        report.identities.run.short(),
+#[test]
+fn the_terminal_cuts_long_lists_and_says_how_much_is_left() {
+    for (verdict, most, rest) in [
+        (Verdict::Survived, 2000, "  and 1 more, in report.json\n\n"),
+        (Verdict::NoCoverage, 2000, "  and 1 more, in report.json\n\n"),
+        (Verdict::Unmeasured, 10, "  and 1 more\n\n"),
+    ] {
+        let text = terminal(&all(most + 1, verdict));
+        assert_eq!(text.matches(samples::FILE).count(), most);
+        assert!(text.contains(&format!("\n{rest}Coverage")), "{verdict}");
+    }
+    assert!(!terminal(&all(10, Verdict::Unmeasured)).contains("more"));
+    assert!(
+        terminal(&all(10, Verdict::Killed)).starts_with("Coverage: not applicable\n10 mutants")
     );
-    assert_eq!(plain(|out| write_terminal(&report, |_| Some(samples::source(7)), out)), expected);
+    assert!(terminal(&all(10, Verdict::Killed)).contains("\n   0 excluded\n"));
+}
+
+#[test]
+fn the_terminal_shows_twenty_exclusions_that_are_in_use() {
+    let with = |count| {
+        let mut report = all(1, Verdict::Killed);
+        let exclusion = Exclusion { item: Some(Wildcard("*".into())), ..Exclusion::default() };
+        report.manifest.policy.exclusions = vec![exclusion; count];
+        let text = terminal(&report);
+        (text.matches("item *").count(), text.contains(" more, in report.json"))
+    };
+    assert_eq!([with(20), with(21)], [(20, false), (20, true)]);
+}
+
+#[test]
+fn functions_with_no_coverage_line_up() {
+    let text = terminal(&all(4, Verdict::NoCoverage));
+    assert!(
+        text.contains(":8:7   below_0000002  1 mutant\n  src/lib.rs:11:7  below_0000003"),
+        "{text}"
+    );
 }
 
 #[test]
