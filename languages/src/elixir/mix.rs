@@ -10,11 +10,13 @@ use super::description::Description;
 use super::reuse;
 use crate::{LanguageError, Workshop, tool};
 
-const MODULES: [(&str, &str); 14] = [
+const MODULES: &[(&str, &str)] = &[
     ("runtime.exs", include_str!("injected/runtime.exs")),
     ("switch.exs", include_str!("injected/switch.exs")),
     ("points.exs", include_str!("injected/points.exs")),
     ("transform.exs", include_str!("injected/transform.exs")),
+    ("interpreted.exs", include_str!("injected/interpreted.exs")),
+    ("project.exs", include_str!("injected/project.exs")),
     ("compiler.exs", include_str!("injected/compiler.exs")),
     ("formatter.exs", include_str!("injected/formatter.exs")),
     ("state.exs", include_str!("injected/state.exs")),
@@ -49,6 +51,7 @@ pub(super) fn program(name: &str, dir: &Utf8Path) -> Command {
     command
 }
 
+#[derive(Clone)]
 pub(super) struct Mix {
     pub(super) workshop: Workshop,
     /// Holds `_build` and `deps` as a project does, and is emptied when they cannot be trusted.
@@ -74,7 +77,7 @@ impl Mix {
         }
         let mix = Self { workshop: workshop.clone(), home: workshop.state.join("mix") };
         let mut recipe = format!("{} {} {}\n", project.elixir, project.otp, reuse::stamp(project));
-        recipe.extend(MODULES.map(|(_, text)| text));
+        recipe.extend(MODULES.iter().map(|(_, text)| *text));
         let kept = mix.home.join("recipe");
         if fs::read_to_string(&kept).is_ok_and(|it| it == recipe) {
             return Ok(mix);
@@ -91,7 +94,7 @@ impl Mix {
         empty_folder(&folder)?;
         MODULES.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
         let mut command = elixir(&folder);
-        command.arg("+elixirc").args(MODULES.map(|(name, _)| name));
+        command.arg("+elixirc").args(MODULES.iter().map(|(name, _)| name));
         let refusal = |output| LanguageError::Tool { tool: "elixirc".to_owned(), output };
         tool::succeed(&mut self.workshop.supervisor.lane()?, &mut command, refusal).map(drop)
     }

@@ -7,6 +7,7 @@ mod mix;
 mod operators;
 mod points;
 mod project;
+mod quarantine;
 mod referee;
 mod reuse;
 mod stamp;

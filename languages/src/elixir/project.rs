@@ -7,6 +7,7 @@ use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolch
 use super::description::Description;
 use super::metamutant::{self, Builder};
 use super::mix::Mix;
+use super::quarantine;
 use super::referee::Referee;
 use super::suite::MixSuite;
 use super::survey::Catalog;
@@ -137,18 +138,21 @@ impl Program for Surveyed {
         }?;
         let observer = builder.observer(&layout);
         let built = builder.finish();
+        let edited = metamutant::unswitched(catalog, &layout, &built.ran);
+        let load =
+            || MixSuite::load(mix.clone(), built, catalog, &description.apps, &edited, policy);
         if workshop.engine == Engine::PlainEdit {
             settled.retain(|_, verdict| *verdict != Verdict::Unviable);
-            let (map, referee) = (&catalog.map, Box::new(Referee::new(mix)));
+            let filters = match policy.quarantine.is_empty() {
+                true => [].into(),
+                false => quarantine::filters(load()?.tests(), &policy.quarantine),
+            };
+            let (map, referee) = (&catalog.map, Box::new(Referee::new(mix, filters)));
             let suite = PlainSuite::new(workshop, referee, policy.budgets, map, map.ordinals());
-            if !policy.quarantine.is_empty() {
-                tracing::warn!("`mix test` runs the tests that are in quarantine too");
-            }
             suite.check(&[])?;
             return Ok(Metamutant { settled, layout, suite: Box::new(suite) });
         }
-        let edited = metamutant::unswitched(catalog, &layout, &built.ran);
-        let suite = MixSuite::load(mix, built, catalog, &description.apps, &edited, policy)?;
+        let suite = load()?;
         suite.observe(observer);
         Ok(Metamutant { settled, layout, suite: Box::new(suite) })
     }

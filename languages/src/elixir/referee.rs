@@ -1,5 +1,6 @@
 //! Every mutant as a plain edit, judged by `mix compile` and `mix test` alone.
 
+use std::collections::BTreeSet;
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
@@ -11,13 +12,15 @@ use crate::plain::{Commands, Reader};
 
 pub(super) struct Referee {
     mix: Mix,
+    /// What `--exclude` gets.
+    filters: BTreeSet<String>,
     /// Each copy of the project has the partition of its place here.
     roots: Mutex<Vec<Utf8PathBuf>>,
 }
 
 impl Referee {
-    pub(super) fn new(mix: Mix) -> Self {
-        Self { mix, roots: Mutex::default() }
+    pub(super) fn new(mix: Mix, filters: BTreeSet<String>) -> Self {
+        Self { mix, filters, roots: Mutex::default() }
     }
 
     fn partition(&self, root: &Utf8Path) -> usize {
@@ -54,11 +57,10 @@ impl Commands for Referee {
     }
 
     fn test(&self, root: &Utf8Path) -> Command {
-        let lints = ["--no-warnings-as-errors", "--no-all-warnings"];
-        self.task(
-            root,
-            &[["test", "--seed", "0", "--max-failures", "1"].as_slice(), &lints].concat(),
-        )
+        let mut command = self.task(root, &["test", "--seed", "0", "--max-failures", "1"]);
+        command.args(["--no-warnings-as-errors", "--no-all-warnings"]);
+        command.args(self.filters.iter().flat_map(|filter| ["--exclude", filter]));
+        command
     }
 
     /// An edit that keeps a test file from compiling is killed.

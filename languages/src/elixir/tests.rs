@@ -103,6 +103,13 @@ fn every_edit_parses_and_line_endings_change_no_id() {
 }
 
 #[test]
+fn a_clause_stays_where_its_removal_would_not_parse() {
+    let catalog = survey(&[("m.ex", "if a, do: def(f(:a), do: :a)\ndef f(b), do: b")]).unwrap();
+    let removed = catalog.map.mutants.iter().filter(|it| it.operator == "clause");
+    assert_eq!(removed.map(|it| it.line).collect::<Vec<_>>(), [2]);
+}
+
+#[test]
 fn a_change_to_one_file_changes_no_key_of_another() {
     let keys_of_b = |a: &str| {
         let catalog = survey(&[("a.ex", a), ("b.ex", "def g, do: 1")]).unwrap();

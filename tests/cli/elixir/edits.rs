@@ -40,7 +40,11 @@ fn a_test_in_quarantine_is_no_part_of_a_run_of_the_whole_suite() {
     let scratch = small("def same, do: true", "flunk(\"not to be trusted\")");
     let case = "defmodule NamedTest do\nuse ExUnit.Case\ntest \"#{Subject.same()}\", do: :ok\nend";
     scratch.write("project/test/named_test.exs", case);
-    scratch.write("project/mutare.toml", "quarantine = [\"SubjectTest test it\"]\n");
+    let namesake = "defmodule OtherTest do\nuse ExUnit.Case\ntest \"true\", do: flunk()\nend";
+    scratch.write("project/test/other_test.exs", namesake);
+    scratch.write("project/mutare.toml", "quarantine = ['SubjectTest test it', 'OtherTest *']\n");
     scratch.mutare("run project --jobs 1").exits(0);
     assert_eq!(only_mutant(&scratch.report("mutare.out"), "same")["verdict"], "survived");
+    let audit = scratch.mutare("audit mutare.out/report.cbor project --by-edit --jobs 1");
+    audit.exits(0).prints("identical: 1 plain edit");
 }

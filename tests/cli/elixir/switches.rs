@@ -30,6 +30,21 @@ fn a_switch_changes_no_binding_order_macro_clause_or_line() {
 }
 
 #[test]
+fn hooks_quotes_and_the_compilers_own_calls_see_what_the_plain_edit_would_show_them() {
+    let Some(scratch) = fixture("elixir_heads") else { return };
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(
+        table(&scratch.report("mutare.out")),
+        "lib/heads.ex:2:45 atom `:ok` -> `:error` survived\n\
+         lib/heads.ex:4:29 atom `:ok` -> `:error` unviable\n\
+         lib/heads.ex:10:5 clause `defp unviable_alone, do: :new` -> `` unviable\n\
+         lib/heads.ex:12:5 clause `defp unviable_alone, do: :old` -> `` excluded not_compiled\n\
+         lib/heads.ex:17:62 atom `:ok` -> `:error` unviable\n\
+         lib/tagged.ex:7:47 atom `:ok` -> `:error` survived\n"
+    );
+}
+
+#[test]
 fn a_mutant_that_does_not_compile_is_unviable_and_its_neighbours_are_measured() {
     let Some(_) = tools::find("mix") else { return };
     let code = "import Bitwise, only: [&&&: 2]\r\ndef both(a, b) do\r\n  a &&&\r\n    b\r\nend";

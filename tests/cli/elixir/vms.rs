@@ -1,6 +1,6 @@
 //! Which tests a mutant gets, and in which VM.
 
-use super::{assert_survives_in, fixture, is_running, manifest, only_mutant, shown};
+use super::{assert_survives_in, fixture, is_running, manifest, only_mutant, shown, small};
 use crate::support::{MUTARE, Ran, Scratch, table, wait_until};
 use crate::tools;
 
@@ -22,6 +22,17 @@ fn a_hit_selects_its_test_its_file_or_the_suite() {
     assert_survives_in(&scratch, "in_on_exit", &["test without", "test with on_exit"], 2);
     assert_survives_in(&scratch, "in_a_bare_spawn", &[], 8);
     assert_survives_in(&scratch, "in_an_older_process", &[], 8);
+}
+
+#[test]
+fn work_that_a_test_does_not_wait_for_is_recorded() {
+    let Some(_) = tools::find("mix") else { return };
+    let test = "assert Subject.at_once()\nstart = System.monotonic_time(:millisecond)\n\
+                times = Stream.repeatedly(fn -> System.monotonic_time(:millisecond) end)\n\
+                spawn(fn -> Enum.find(times, &(&1 > start + 100)) && Subject.later() end)";
+    let scratch = small("def at_once, do: true\ndef later, do: true", test);
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(only_mutant(&scratch.report("mutare.out"), "later")["verdict"], "survived");
 }
 
 #[test]

@@ -5,14 +5,13 @@ defmodule :mutare_apps do
   @type id :: {module, atom}
   @type t :: map
 
-  @doc "`mix_test` runs that task. `footprint` is as for `:mutare_files.watch/1`."
-  @spec load([atom], ([String.t()] -> term), (-> map) | nil) :: [t]
-  def load(names, mix_test, footprint) do
+  @doc "The project must be loaded. `footprint` is as for `:mutare_files.watch/1`."
+  @spec load([atom], (-> map) | nil) :: [t]
+  def load(names, footprint) do
     Application.put_env(:ex_unit, :only_test_ids, MapSet.new())
     temporary = System.fetch_env!("TMPDIR")
-    Mix.start()
     :mutare_files.watch(footprint)
-    mix_test.(~w(--no-compile --no-deps-check --seed 0 --formatter MutareFormatter))
+    Mix.Task.run("test", ~w(--no-compile --no-deps-check --seed 0 --formatter MutareFormatter))
     # Loading runs `@on_load` functions, which must not be left to whichever test comes first.
     for name <- names, module <- Application.spec(name, :modules) || [] do
       Code.ensure_loaded(module)

@@ -18,11 +18,13 @@ defmodule :mutare_compiler do
 
     # Mix cannot be relied on to know which files ran another's code, so a change repeats them all.
     known = if known_hits != [] and Enum.any?(known, &changed?/1), do: %{}, else: known
-    compiled? = compile(forced?: known == %{})
+    forced = if known == %{}, do: ["--force"], else: []
+    compiled? = :mutare_project.compile(["--no-verification" | forced])
     fresh = Enum.group_by(:ets.tab2list(__MODULE__), &elem(elem(&1, 0), 0), &elem(elem(&1, 0), 1))
     notes = known |> Map.merge(fresh) |> Map.filter(fn {file, _} -> File.exists?(file) end)
+    if compiled?, do: call_verifiers(notes)
     old_hits = if known == %{}, do: [], else: known_hits
-    hits = old_hits ++ List.flatten(:mutare_runtime.take_hits())
+    hits = Enum.uniq(old_hits ++ List.flatten(:mutare_runtime.take_hits()))
     has_compiled? = Enum.any?(Map.keys(fresh), &(Path.extname(&1) == ".ex"))
     in_doubt? = Enum.any?(notes, &stale?/1) or (old_hits != [] and has_compiled?)
 
@@ -44,8 +46,7 @@ defmodule :mutare_compiler do
   def check([app, folder, file, report | versions]) do
     start()
     file = Path.expand(file)
-    Mix.CLI.main(["loadconfig"])
-    Mix.Task.run("compile", ["--no-compile", "--no-deps-check"])
+    :mutare_project.load()
     Code.put_compiler_option(:ignore_module_conflict, true)
     skip_inference()
     check_all = fn _ -> Enum.map(versions, &compiles(File.read!(&1), file)) end
@@ -77,8 +78,17 @@ defmodule :mutare_compiler do
     :ok
   end
 
-  def trace({:local_macro, meta, name, _}, env) do
+  def trace({:local_macro, meta, name, arity}, env) do
     note(env.file, {:macro, "#{name}\t#{meta[:line]}"})
+    :mutare_runtime.at(:mutare_interpreted.keys(env.module, {name, arity}))
+    :ok
+  end
+
+  def trace({:on_module, _, _}, env) do
+    for {module, name} <- Module.get_attribute(env.module, :after_verify) do
+      note(env.file, {:verifier, {module, name, env.module}})
+    end
+
     :ok
   end
 
@@ -92,20 +102,12 @@ defmodule :mutare_compiler do
     Application.ensure_loaded(:ex_unit)
   end
 
-  @doc "Loads the project and compiles it. Whether that succeeded."
-  @spec compile(forced?: boolean) :: boolean
-  def compile(forced?: forced?) do
-    Mix.CLI.main(["loadconfig"])
-    flags = ["--no-warnings-as-errors", "--no-all-warnings", "--no-verification"]
-    Mix.Task.run("compile", if(forced?, do: ["--force" | flags], else: flags))
-    true
-  catch
-    :exit, {:shutdown, _} ->
-      false
-
-    kind, reason ->
-      IO.puts(:stderr, Exception.format_banner(kind, reason, __STACKTRACE__))
-      false
+  # Skipping verification skips `@after_verify`, whose code is part of compiling all the same.
+  defp call_verifiers(notes) do
+    for {_file, notes} <- notes, {:verifier, {module, name, verified}} <- notes do
+      {_, monitor} = spawn_monitor(module, name, [verified])
+      receive do: ({:DOWN, ^monitor, _, _, _} -> :ok)
+    end
   end
 
   defp compiles(text, file) do
@@ -142,7 +144,7 @@ defmodule :mutare_compiler do
   defp digest(file), do: with({:ok, bytes} <- File.read(file), do: :erlang.md5(bytes))
 
   defp lines(notes, root) do
-    for {file, notes} <- notes, {kind, value} <- notes, kind != :digest do
+    for {file, notes} <- notes, {kind, value} <- notes, kind in [:compiled, :macro] do
       "#{kind}\t#{value}\t#{Path.relative_to(file, root)}\n"
     end
   end

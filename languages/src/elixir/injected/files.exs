@@ -27,19 +27,12 @@ defmodule :mutare_files do
 
   @spec trace(term, Macro.Env.t()) :: :ok
   def trace(event, env) do
-    if event == :start and Path.basename(env.file) == "test_helper.exs", do: count_as_compiled()
+    # Each app of an umbrella has its own record of tasks.
+    helper? = event == :start and Path.basename(env.file) == "test_helper.exs"
+    if helper?, do: :mutare_project.count_as_compiled()
     # A macro can keep its caller's environment, and this tracer with it.
     if watching?(), do: note(event, env, Process.get(:elixir_compiler_file))
     :ok
-  end
-
-  # `--no-compile` leaves these tasks to be run later. In `mix test`, a test that runs one finds it
-  # done; here it would write to the build that all jobs share.
-  defp count_as_compiled do
-    for task <-
-          ~w(compile compile.all compile.app compile.elixir compile.erlang compile.protocols) do
-      Mix.TasksServer.put({:task, task, Mix.Project.get()})
-    end
   end
 
   defp note(:start, _env, file) when is_binary(file) do

@@ -31,12 +31,12 @@ defmodule :mutare_server do
     :timer.start()
     :mutare_backend.start()
     {system, held} = {:mutare_state.system(), :mutare_state.holdings()}
-    mix = if active == "edit", do: compile(channel), else: &Mix.CLI.main(["test" | &1])
+    if active == "edit", do: compile(channel), else: :mutare_project.load()
     active = if active == "edit", do: 0, else: String.to_integer(active)
     steps = String.to_integer(steps)
     :mutare_runtime.switch(active, steps)
     footprint = if active < 0, do: fn -> :mutare_state.footprint(system) end
-    apps = :mutare_apps.load(Enum.map(app_names, &String.to_atom/1), mix, footprint)
+    apps = :mutare_apps.load(Enum.map(app_names, &String.to_atom/1), footprint)
     used = steps - :mutare_runtime.steps_left()
     :mutare_runtime.switch_off()
 
@@ -57,9 +57,8 @@ defmodule :mutare_server do
   defp compile(channel) do
     Mix.start()
     say(channel, [:compiling])
-    if not :mutare_compiler.compile(forced?: false), do: System.halt(1)
+    if not :mutare_project.compile([]), do: System.halt(1)
     say(channel, [:fired])
-    &Mix.Task.run("test", &1)
   end
 
   defp introduce(app, channel) do
@@ -120,7 +119,15 @@ defmodule :mutare_server do
         {Map.take(app, [:name, :folder, :options]), :mutare_apps.beams(app, active), ids}
       end
 
-    ending = supervise(vm, @overrun_ms, fn -> Enum.map(batches, &run(&1, millis)) end)
+    job = fn ->
+      results = Enum.map(batches, &run(&1, millis))
+
+      # What a test casts or spawns, and does not wait for, must be recorded on a busy machine too.
+      if active < 0, do: :mutare_state.await_idle()
+      results
+    end
+
+    ending = supervise(vm, @overrun_ms, job)
     failures = Enum.concat(received(:failed))
     send(self(), {:failed, failures})
     status = status(ending, failures)

@@ -7,6 +7,7 @@ defmodule :mutare_state do
 
   # How long the processes of a finished test get to end by themselves.
   @grace_ms 20
+  @idle_ms 1000
   @own_loops [:gen_server, :gen_statem, :gen_event]
 
   @opaque t :: map
@@ -89,15 +90,21 @@ defmodule :mutare_state do
   def exists?({:process, pid}), do: Process.alive?(pid)
   def exists?(_part), do: true
 
+  @doc "Waits, for a time, until no other process has work to do."
+  @spec await_idle() :: boolean
+  def await_idle, do: soon?(@idle_ms, fn -> :erlang.statistics(:total_active_tasks_all) <= 1 end)
+
   @doc "Lets the processes of a finished test end, and kills those that are tied to nothing older."
   @spec settle(t) :: term
   def settle(state) do
-    unless quiet?(state, System.monotonic_time(:millisecond) + @grace_ms) do
+    ended? = fn -> :erlang.system_info(:process_count) <= state.count end
+
+    unless soon?(@grace_ms, ended?) do
       new = processes() -- state.pids
 
       if Enum.all?(new, &(links(&1) -- new == [])) do
         Enum.each(new, &Process.exit(&1, :kill))
-        quiet?(state, System.monotonic_time(:millisecond) + @grace_ms)
+        soon?(@grace_ms, ended?)
       end
     end
   end
@@ -151,9 +158,11 @@ defmodule :mutare_state do
     ]
   end
 
-  defp quiet?(state, deadline, tries \\ 0) do
+  defp soon?(millis, holds?), do: poll(System.monotonic_time(:millisecond) + millis, holds?, 0)
+
+  defp poll(deadline, holds?, tries) do
     cond do
-      :erlang.system_info(:process_count) <= state.count ->
+      holds?.() ->
         true
 
       System.monotonic_time(:millisecond) > deadline ->
@@ -161,7 +170,7 @@ defmodule :mutare_state do
 
       true ->
         if tries < 100, do: :erlang.yield(), else: Process.sleep(1)
-        quiet?(state, deadline, tries + 1)
+        poll(deadline, holds?, tries + 1)
     end
   end
 

@@ -53,6 +53,13 @@ defmodule :mutare_switch do
   @spec enlist(Path.t(), module, [pos_integer]) :: :ok | nil
   def enlist(file, module, keys) do
     for key <- keys, do: :mutare_compiler.note(file, {:compiled, key})
+    hooks = Module.get_attribute(module, :on_definition)
+
+    # Such a hook would take the mutants of a clause for clauses of their own.
+    if Enum.any?(hooks, &(not match?({Module, _}, &1))) do
+      :mutare_compiler.note(file, {:macro, "@on_definition\t0"})
+    end
+
     transform = {:parse_transform, :mutare_transform}
 
     if transform not in Module.get_attribute(module, :compile) do
@@ -65,8 +72,18 @@ defmodule :mutare_switch do
 
     text
     |> Code.string_to_quoted!(file: caller.file, line: line, emit_warnings: false)
-    |> Macro.prewalk(fn node -> Macro.update_meta(node, &Keyword.merge(&1, marks)) end)
+    |> mark(marks)
   end
+
+  # What is quoted is a value, its metadata included.
+  defp mark({:quote, _, _} = quoted, _marks), do: quoted
+
+  defp mark({form, meta, arguments}, marks),
+    do: {mark(form, marks), Keyword.merge(meta, marks), mark(arguments, marks)}
+
+  defp mark({left, right}, marks), do: {mark(left, marks), mark(right, marks)}
+  defp mark(nodes, marks) when is_list(nodes), do: Enum.map(nodes, &mark(&1, marks))
+  defp mark(leaf, _marks), do: leaf
 
   defp change_head({kind, meta, [head | body]}, change), do: {kind, meta, [change.(head) | body]}
 

@@ -15,6 +15,8 @@ defmodule :mutare_transform do
   defp form({:function, at, name, arity, clauses}) when name != :__info__ do
     clauses = count_in_closures(clauses)
     guards = for {:clause, _, _, guards, _} <- clauses, do: guards
+    # Counted as reached while compiling, these become plain edits.
+    :mutare_runtime.at(removing_every_clause(guards))
 
     clauses =
       case keys(guards) do
@@ -26,6 +28,13 @@ defmodule :mutare_transform do
   end
 
   defp form(other), do: other
+
+  # Clauses that the source shows together may be compiled apart, as in the branches of an `if`.
+  defp removing_every_clause(guards) do
+    {copies, originals} = Enum.split_with(guards, &own_key/1)
+    removing = Enum.flat_map(Enum.take(originals, 1), &keys/1) -- Enum.map(copies, &own_key/1)
+    Enum.filter(removing, fn key -> Enum.all?(originals, &(key in keys(&1))) end)
+  end
 
   defp dispatch(at, arity, clauses, keys) do
     arguments = for n <- 1..arity//1, do: {:var, at, :"Mutare@#{n}"}

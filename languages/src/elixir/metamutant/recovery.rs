@@ -45,15 +45,7 @@ pub(crate) fn find_layout(
 
 /// The mutants that have no switch, or whose code `ran` before one could be turned on.
 pub(crate) fn unswitched(catalog: &Catalog, layout: &Layout, ran: &Mutants) -> Mutants {
-    // The compiler interprets a function that a macro of the same module calls. No switch of a
-    // clause is reached there, but one in a body is.
-    let item = |mutant: Ordinal| (&catalog.map[mutant].file, &catalog.map[mutant].item);
-    let items: HashSet<_> = ran.iter().map(|&mutant| item(mutant)).collect();
-    let needs_an_edit = |&mutant: &Ordinal| match seat(catalog, layout, mutant) {
-        None => true,
-        Some(Seat::Clause(_)) => items.contains(&item(mutant)),
-        Some(_) => ran.contains(&mutant),
-    };
+    let needs_an_edit = |it: &Ordinal| seat(catalog, layout, *it).is_none() || ran.contains(it);
     catalog.map.ordinals().filter(needs_an_edit).collect()
 }
 
@@ -149,8 +141,8 @@ impl Search<'_, '_> {
                     has_moved |= self.layout.unprobed.insert(file.points.number(mark));
                 }
             }
-            // Such an `@` may decorate a clause, and would miss its mutants.
-            let is_decorated = macros.iter().any(|(name, _)| name == "@");
+            // Such an `@`, or `@on_definition`, may decorate a clause, and would miss its mutants.
+            let is_decorated = macros.iter().any(|(name, _)| name.starts_with('@'));
             for (mutant, edit) in self.catalog.edits_of(index) {
                 let Some(seat) = seat(self.catalog, layout, mutant) else { continue };
                 let is_unsafe = |seat: Seat| {

@@ -18,7 +18,8 @@ use mutare_schema::{Budgets, Company, Mutant, Ordinal, Policy, ProbedTest, Wildc
 use self::bay::Bay;
 use self::reach::Reach;
 use self::runner::MixRunner;
-use self::vm::{Started, Test, Vm};
+pub(super) use self::vm::Test;
+use self::vm::{Started, Vm};
 use super::apps::App;
 use super::metamutant::Built;
 use super::mix::Mix;
@@ -94,6 +95,10 @@ impl MixSuite {
         suite.tests = started.tests;
         lock(&suite.bays).insert(0, bay);
         Ok(suite)
+    }
+
+    pub(super) fn tests(&self) -> &[Test] {
+        &self.tests
     }
 
     fn allowance_like(&self, started: &Started) -> Allowance {

@@ -68,11 +68,19 @@ pub(super) struct FileHits {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Test {
-    pub(super) app: String,
-    pub(super) file: String,
-    pub(super) module: String,
-    pub(super) name: String,
+pub(crate) struct Test {
+    pub(crate) app: String,
+    pub(crate) file: String,
+    pub(crate) module: String,
+    /// The file, the module and the title.
+    pub(crate) name: String,
+}
+
+impl Test {
+    /// What ExUnit calls it, such as `test it works`.
+    pub(crate) fn title(&self) -> &str {
+        self.name.strip_prefix(&format!("{}: {} ", self.file, self.module)).unwrap_or(&self.name)
+    }
 }
 
 /// How a run went, or a start that failed.

@@ -89,7 +89,8 @@ impl<'a> Walk<'a> {
         }
         *clauses.entry(self.function.item.clone()).or_default() += 1;
         let spot = Spot::OPEN.seated(Seat::Clause(clause.span()));
-        if defaults.is_empty() {
+        // After `do:`, something must stand.
+        if defaults.is_empty() && clause.parent().is_none_or(|it| it.kind() != "pair") {
             self.offer(Site::Clause(clause), clause.file, spot);
         }
         parameters.iter().for_each(|&it| self.code(it, spot.within(Context::Pattern)));

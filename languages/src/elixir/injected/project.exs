@@ -1,0 +1,35 @@
+defmodule :mutare_project do
+  @moduledoc "Loading the Mix project in the working directory."
+
+  @doc "Loads the project and compiles it. Whether that succeeded."
+  @spec compile([String.t()]) :: boolean
+  def compile(flags) do
+    Mix.CLI.main(["loadconfig"])
+    Mix.Task.run("compile", ["--no-warnings-as-errors", "--no-all-warnings" | flags])
+    true
+  catch
+    :exit, {:shutdown, _} ->
+      false
+
+    kind, reason ->
+      IO.puts(:stderr, Exception.format_banner(kind, reason, __STACKTRACE__))
+      false
+  end
+
+  @doc "Loads the project as it was compiled before."
+  @spec load() :: :ok
+  def load do
+    Mix.CLI.main(["compile", "--no-compile", "--no-deps-check"])
+    count_as_compiled()
+  end
+
+  @doc """
+  `--no-compile` leaves these tasks to be run later. An alias or a test that then ran one would write
+  to the build that all jobs share.
+  """
+  @spec count_as_compiled() :: :ok
+  def count_as_compiled do
+    ~w(compile compile.all compile.app compile.elixir compile.erlang compile.protocols)
+    |> Enum.each(&Mix.TasksServer.put({:task, &1, Mix.Project.get()}))
+  end
+end
