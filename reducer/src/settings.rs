@@ -1,6 +1,6 @@
 //! A run's settings as names and values, for showing and for comparing.
 
-use mutare_schema::{Artifact, MutantId, Policy, Ratio};
+use mutare_schema::{Artifact, Measure, MutantId, Policy, Ratio, Threshold};
 use serde_json::Value;
 
 pub(crate) type Setting = (String, String);
@@ -16,6 +16,25 @@ pub(crate) fn of_policy(policy: &Policy) -> Vec<Setting> {
     let rest = Policy { only: None, lines: None, ..policy.clone() };
     flatten("", &serde_json::to_value(rest).expect("a policy's keys are text"), &mut settings);
     settings
+}
+
+/// Whether it only judges a report, and has no say in what is measured.
+pub(crate) fn is_a_demand((name, _): &Setting) -> bool {
+    name == "min_score" || name == "thresholds" || name.starts_with("groups.")
+}
+
+/// Whether a report that meets the thresholds of `new` is sure to meet those of `old`.
+pub(crate) fn keeps_demands(old: &Policy, new: &Policy) -> bool {
+    let implies = |now: &Threshold, was: &Threshold| {
+        let is_as_strict = match was.measure {
+            Measure::NoCoverage => now.limit <= was.limit,
+            _ => now.limit >= was.limit,
+        };
+        (&now.group, now.measure) == (&was.group, was.measure) && is_as_strict
+    };
+    new.min_score >= old.min_score
+        && old.groups.iter().all(|(name, paths)| new.groups.get(name) == Some(paths))
+        && old.thresholds.iter().all(|was| new.thresholds.iter().any(|now| implies(now, was)))
 }
 
 /// What the user chose to build and test.

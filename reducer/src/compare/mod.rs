@@ -16,6 +16,8 @@ pub struct Comparison<'a> {
     pub(crate) pairs: Vec<Pair<'a>>,
     /// What decides which mutants exist and how they are tried. A change must be accepted.
     pub(crate) policy: Differences,
+    /// The exception: all that changed is that the new policy demands more.
+    is_only_stricter: bool,
     pub(crate) tools: Differences,
 }
 
@@ -90,7 +92,10 @@ impl<'a> Comparison<'a> {
         };
         let tools = |report: &Report| settings::of_tools(&report.manifest.artifact);
         let policy = Differences::between(policy(old), policy(new));
-        Self { old, new, pairs, policy, tools: Differences::between(tools(old), tools(new)) }
+        let is_only_stricter = settings::keeps_demands(before, now)
+            && policy.removed.iter().chain(&policy.added).all(settings::is_a_demand);
+        let tools = Differences::between(tools(old), tools(new));
+        Self { old, new, pairs, policy, is_only_stricter, tools }
     }
 
     pub(crate) fn with(&self, change: Change) -> Vec<&Pair<'a>> {
@@ -106,7 +111,7 @@ impl<'a> Comparison<'a> {
                 objections.push((Exit::Incomplete, why));
             }
         }
-        if !self.policy.is_empty() && !gates.accept_policy_change {
+        if !self.policy.is_empty() && !self.is_only_stricter && !gates.accept_policy_change {
             let why = "the policy has changed, which can hide survivors; if that is meant, give --accept-policy-change";
             objections.push((Exit::Threshold, why.to_owned()));
         }

@@ -1,8 +1,8 @@
 use mutare_reducer::{Comparison, Gates, write_comparison, write_comparison_json};
 use mutare_schema::Verdict::{Excluded, Killed, NoCoverage, Survived, Unmeasured, Unviable};
 use mutare_schema::{
-    ChangedLines, Digest, Exit, FileEntry, FileKind, Map, Mutant, MutantId, Reason, Report,
-    Verdict, samples,
+    ChangedLines, Digest, Exit, FileEntry, FileKind, Map, Measure, Mutant, MutantId, Policy, Ratio,
+    Reason, Report, Threshold, Verdict, samples,
 };
 use serde_json::Value;
 
@@ -126,6 +126,45 @@ fn a_change_of_policy_or_options_must_be_accepted_and_one_of_compiler_is_only_sh
         assert_eq!(exit(&old, &new, Gates::default()), expected, "{line}");
         assert_eq!(exit(&old, &new, Gates { accept_policy_change: true, ..DENY }), Exit::Success);
         assert!(text(&old, &new).contains(line), "{line}");
+    }
+}
+
+#[test]
+fn a_stricter_threshold_needs_no_accepting_and_a_laxer_one_does() {
+    let base = report(&[("a", &[("f", Killed)])]);
+    let with = |change: &dyn Fn(&mut Policy)| {
+        let mut changed = base.clone();
+        change(&mut changed.manifest.policy);
+        changed
+    };
+    let score =
+        |tenths: Option<u64>| with(&|it| it.min_score = tenths.and_then(|n| Ratio::new(n, 10)));
+    let of_group = |measure, tenths, path: &str| {
+        with(&|policy| {
+            let limit = Ratio::new(tenths, 10).unwrap();
+            policy.groups = [("g".into(), vec![path.to_owned().try_into().unwrap()])].into();
+            policy.thresholds = vec![Threshold { group: Some("g".into()), limit, measure }];
+        })
+    };
+    for (lax, strict) in [
+        (score(None), score(Some(8))),
+        (score(Some(7)), score(Some(8))),
+        (base.clone(), of_group(Measure::Score, 8, "a")),
+        (of_group(Measure::Score, 7, "a"), of_group(Measure::Score, 8, "a")),
+        (of_group(Measure::NoCoverage, 2, "a"), of_group(Measure::NoCoverage, 1, "a")),
+    ] {
+        assert_eq!(
+            [exit(&lax, &strict, DENY), exit(&strict, &lax, DENY)],
+            [Exit::Success, Exit::Threshold]
+        );
+    }
+    let (old, mut other_budget) =
+        (of_group(Measure::Score, 7, "a"), of_group(Measure::Score, 8, "a"));
+    other_budget.manifest.policy.budgets.step_factor = 2;
+    for new in
+        [other_budget, of_group(Measure::Score, 8, "b"), of_group(Measure::NoCoverage, 8, "a")]
+    {
+        assert_eq!(exit(&old, &new, DENY), Exit::Threshold);
     }
 }
 

@@ -39,12 +39,9 @@ fn old_survivors_pass_the_gate_even_when_moved_and_a_weakened_test_does_not() {
     assert!(json["mutants"].as_array().unwrap().iter().all(|pair| pair["lineage"] == "moved_file"));
 
     scratch.mutare("run project --min-score 1 --out gated").exits(0);
-    scratch
-        .mutare("compare weaker gated")
-        .exits(1)
-        .prints("+ min_score: 1%")
-        .says("--accept-policy-change");
-    scratch.mutare("compare weaker gated --accept-policy-change").exits(0);
+    scratch.mutare("compare weaker gated").exits(0).prints("+ min_score: 1%");
+    scratch.mutare("compare gated weaker").exits(1).says("--accept-policy-change");
+    scratch.mutare("compare gated weaker --accept-policy-change").exits(0);
     scratch.mutare("compare old/report.json gated").exits(2).says("report.cbor");
     scratch.mutare("compare old project").exits(2).says("project/report.cbor");
 }
