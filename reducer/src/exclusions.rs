@@ -46,6 +46,9 @@ pub fn exclusions(manifest: &Manifest) -> Vec<Applied<'_>> {
 
 /// A sentence for a run that measured only part of the project, and `None` for any other.
 pub fn scope(policy: &Policy) -> Option<String> {
+    if policy.lines.as_ref().is_some_and(|lines| lines.files().is_empty()) {
+        return Some("The diff adds or changes no line of the project".to_owned());
+    }
     let retried =
         policy.only.as_ref().map(|ids| format!("a retry of {}", count(ids.len(), "mutant")));
     let changed = policy.lines.as_ref().map(|lines| {

@@ -99,6 +99,9 @@ impl Index<Ordinal> for Map {
 }
 
 impl Mutant {
+    /// The `item` of code that lies in none.
+    pub const TOP_LEVEL: &str = "the top level";
+
     /// The text, or its first 1,000 bytes (whole characters only) and an ellipsis.
     pub fn cut_short(text: &str) -> String {
         if text.len() <= KEPT_BYTES {

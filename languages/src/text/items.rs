@@ -1,5 +1,7 @@
 //! The definitions that a line lies in, judged by indentation. They only name mutants.
 
+use mutare_schema::Mutant;
+
 use super::line::Line;
 use super::scan::{Family, Kind, is_an_operand};
 
@@ -23,7 +25,6 @@ const DEFINERS: &[&str] = &[
     "trait",
 ];
 const STATEMENTS: &[&str] = &["for", "switch", "catch", "with", "guard", "match", "foreach"];
-const TOP_LEVEL: &str = "the top level";
 const DEEPEST: usize = 8;
 
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl<'a> Items<'a> {
         let name = defined(line).filter(|_| self.open.len() < DEEPEST);
         self.open.extend(name.map(|name| (indentation, name)));
         let names: Vec<_> = self.open.iter().map(|&(_, name)| name).collect();
-        if names.is_empty() { TOP_LEVEL.to_owned() } else { names.join(".") }
+        if names.is_empty() { Mutant::TOP_LEVEL.to_owned() } else { names.join(".") }
     }
 }
 

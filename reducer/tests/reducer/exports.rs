@@ -4,7 +4,7 @@ use std::io;
 
 use mutare_reducer::{Format, Material, Shortfall, judge, write_json};
 use mutare_schema::Verdict::{Killed, NoCoverage, Survived};
-use mutare_schema::{Mutant, RelPath, Report, Sighting, samples};
+use mutare_schema::{ChangedLines, Mutant, RelPath, Report, Sighting, samples};
 use serde_json::{Value, json};
 
 use crate::{all, showcase};
@@ -139,6 +139,27 @@ fn markdown_tells_a_dimension_with_no_points_and_exclusions_that_are_all_in_use(
     manifest.map.points[0].arms.clear();
     let markdown = view(Format::Markdown, &samples::report(&manifest));
     assert!(markdown.contains("| arms and clauses | 0 | 0 | not applicable |"), "{markdown}");
+}
+
+#[test]
+fn stryker_gets_a_files_own_language_and_else_the_runs() {
+    let mut report = all(1, Survived);
+    report.manifest.artifact.language = "text".into();
+    for (path, language) in [("a.py", "python"), ("b.d/C.HH", "cpp"), ("a.py/run", "text")] {
+        report.manifest.map.mutants[0].file = samples::path(path);
+        let log: Value = view(Format::Stryker, &report).parse().unwrap();
+        assert_eq!(log["files"][path]["language"], language);
+    }
+}
+
+#[test]
+fn the_top_level_is_no_name_and_an_empty_diff_is_said_to_be_one() {
+    let mut report = all(1, Survived);
+    report.manifest.map.mutants[0].item = Mutant::TOP_LEVEL.into();
+    report.manifest.policy.lines = Some(ChangedLines::default());
+    let markdown = view(Format::Markdown, &report);
+    assert!(markdown.contains("`src/lib.rs:2` · "), "{markdown}");
+    assert!(markdown.contains("The diff adds or changes no line of the project."), "{markdown}");
 }
 
 #[test]

@@ -119,7 +119,11 @@ fn survivor(material: &Material, mutant: &Mutant) -> String {
 }
 
 fn place(mutant: &Mutant) -> String {
-    format!("{} in {}", code(&format!("{}:{}", mutant.file, mutant.line)), code(&mutant.item))
+    let line = code(&format!("{}:{}", mutant.file, mutant.line));
+    match mutant.item.as_str() {
+        Mutant::TOP_LEVEL => line,
+        item => format!("{line} in {}", code(item)),
+    }
 }
 
 /// A section that starts closed, if it has any entry.

@@ -12,6 +12,30 @@ use super::Material;
 const LIMITS: &str = "Stryker's own score counts uncovered mutants against the suite, and mutare's \
                       does not. Thresholds and coverage dimensions are not expressed.";
 
+/// The names by which the viewer colours source, each with the extensions of its files.
+const LANGUAGES: [(&str, &str); 20] = [
+    ("bash", "sh bash"),
+    ("c", "c h"),
+    ("cpp", "cpp cc cxx hpp hh"),
+    ("csharp", "cs"),
+    ("dart", "dart"),
+    ("elixir", "ex exs"),
+    ("go", "go"),
+    ("groovy", "groovy"),
+    ("java", "java"),
+    ("javascript", "js mjs cjs jsx"),
+    ("kotlin", "kt kts"),
+    ("lua", "lua"),
+    ("objectivec", "m mm"),
+    ("php", "php"),
+    ("python", "py"),
+    ("ruby", "rb"),
+    ("rust", "rs"),
+    ("scala", "scala"),
+    ("swift", "swift"),
+    ("typescript", "ts mts cts tsx"),
+];
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Log<'a> {
@@ -68,7 +92,8 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
             Position { line, column: source[starts[line - 1]..offset].encode_utf16().count() + 1 }
         };
         let mutants = file.mutants().map(|(mutant, verdict)| entry(mutant, verdict, position));
-        (file.path, File { language: &artifact.language, source, mutants: mutants.collect() })
+        let language = language_of(file.path).unwrap_or(&artifact.language);
+        (file.path, File { language, source, mutants: mutants.collect() })
     });
     let log = Log {
         schema_version: "2",
@@ -79,6 +104,13 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
     };
     serde_json::to_writer(&mut *out, &log)?;
     writeln!(out)
+}
+
+fn language_of(path: &RelPath) -> Option<&'static str> {
+    let (_, extension) = path.as_str().rsplit_once('.')?;
+    let has_it =
+        |extensions: &str| extensions.split(' ').any(|it| it.eq_ignore_ascii_case(extension));
+    LANGUAGES.into_iter().find(|(_, extensions)| has_it(extensions)).map(|(name, _)| name)
 }
 
 fn entry(mutant: &Mutant, verdict: Verdict, position: impl Fn(u32) -> Position) -> Entry<'_> {
