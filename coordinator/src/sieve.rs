@@ -1,11 +1,11 @@
 //! What a policy makes of the mutants that a language finds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::{Mutex, PoisonError};
 
-use mutare_languages::{Candidate, Fate, SkipRequest};
-use mutare_schema::{InlineSkip, Policy, RelPath};
+use mutare_languages::{Candidate, Fate, Program, SkipRequest};
+use mutare_schema::{InlineSkip, MutantId, Policy, Reason, RelPath};
 
 use crate::PlanError;
 
@@ -109,6 +109,17 @@ impl<'a> Sieve<'a> {
 }
 
 impl Skips {
+    /// The mutants that a run is sure to exclude. Only a build finds those that are not compiled.
+    pub fn excluded(&self, program: &dyn Program, policy: &Policy) -> BTreeMap<MutantId, Reason> {
+        let map = program.map();
+        let excluded = map.ordinals().filter_map(|ordinal| {
+            let by_default = || program.left_out(ordinal).filter(|it| !policy.mutate.contains(it));
+            let reason = policy.excludes(&map[ordinal], self.granted.iter()).or_else(by_default)?;
+            Some((map[ordinal].id, reason))
+        });
+        excluded.collect()
+    }
+
     pub fn warn_of_refused(&self) {
         let mut places = self.refused[..self.refused.len().min(NAMED_SKIPS)].join(", ");
         if let Some(more @ 1..) = self.refused.len().checked_sub(NAMED_SKIPS) {

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Mirror, Supervisor};
 use mutare_schema::{
-    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, RelPath, Toolchain, Verdict,
+    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, Reason, RelPath, Toolchain, Verdict,
 };
 
 use crate::{Candidate, Fate, LanguageError, Shortcuts, SkipRequest, Suite};
@@ -94,6 +94,11 @@ pub trait Program {
 
     /// The source files that the survey found within the scope.
     fn files_in_scope(&self) -> Vec<RelPath>;
+
+    /// The kind of code that a mutant is in, if that is measured only when a policy asks for it.
+    fn left_out(&self, _: Ordinal) -> Option<Reason> {
+        None
+    }
 
     /// Whether it can build an [untouched](Layout::untouched) layout, unlike the one that it finds.
     fn can_be_left_untouched(&self) -> bool {

@@ -31,4 +31,4 @@ pub use view::{
     Format, Material, Shortfall, write_comparison, write_comparison_json, write_diff, write_json,
     write_list, write_list_json, write_terminal,
 };
-pub use words::one_line;
+pub use words::{count, one_line};

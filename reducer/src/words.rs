@@ -7,7 +7,7 @@ use mutare_schema::{Mutant, printable, printable_inline};
 /// The most entries that a message lists.
 pub(crate) const LISTED: usize = 10;
 
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 

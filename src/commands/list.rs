@@ -13,9 +13,10 @@ pub(super) fn list(arguments: &List) -> Result<Exit, CliError> {
     let project = Project::read_for(Need::Mutants, &arguments.subject, &[])?;
     let (program, skips) = project.located.survey(&project.snapshot, &project.policy)?;
     skips.warn_of_refused();
+    let excluded = skips.excluded(program.as_ref(), &project.policy);
     output::print(|stdout| match arguments.json {
-        true => write_list_json(program.map(), stdout),
-        false => write_list(program.map(), stdout),
+        true => write_list_json(program.map(), &excluded, stdout),
+        false => write_list(program.map(), &excluded, stdout),
     })?;
     Ok(Exit::Success)
 }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use mutare_sandbox::Overlay;
-use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain};
+use mutare_schema::{
+    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, Reason, RelPath, Toolchain,
+};
 
 use super::builder::Builder;
 use super::compiler::Compiler;
@@ -85,6 +87,10 @@ impl Program for Surveyed {
 
     fn files_in_scope(&self) -> Vec<RelPath> {
         self.catalog.files.iter().map(|file| file.source.path.clone()).collect()
+    }
+
+    fn left_out(&self, mutant: Ordinal) -> Option<Reason> {
+        self.catalog.edit(mutant).left_out
     }
 
     fn can_be_left_untouched(&self) -> bool {

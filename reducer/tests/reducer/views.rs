@@ -126,7 +126,7 @@ fn no_view_passes_on_a_users_escape_codes() {
     let report =
         Report::new(manifest, vec![Verdict::Survived, Verdict::NoCoverage, Verdict::Unmeasured]);
     let terminal = raw(|out| write_terminal(&report, |_| None, out));
-    for view in [terminal, raw(|out| write_list(&report.manifest.map, out))] {
+    for view in [terminal, raw(|out| write_list(&report.manifest.map, &[].into(), out))] {
         assert!(view.contains("\\u{1b}[2J") && !view.contains("\x1b[2J"), "{view}");
         let view = anstream::adapter::strip_str(&view).to_string();
         assert!(!view.lines().any(|line| line.trim_start().starts_with("::")), "{view}");
@@ -143,7 +143,19 @@ fn the_list_gives_one_line_to_each_mutant() {
         map.mutants[0].id.short(),
         map.mutants[1].id.short(),
     );
-    assert_eq!(raw(|out| write_list(&map, out)), expected);
+    assert_eq!(raw(|out| write_list(&map, &[].into(), out)), expected);
+}
+
+#[test]
+fn both_lists_mark_what_is_excluded() {
+    let map = manifest(2).map;
+    let id = map.mutants[1].id;
+    let excluded = [(id, mutare_schema::Reason::Unsafe)].into();
+    let text = raw(|out| write_list(&map, &excluded, out));
+    let marks = text.lines().map(|line| line.ends_with("`<=` (excluded: unsafe)"));
+    assert_eq!(Vec::from_iter(marks), [false, true]);
+    let json: Value = raw(|out| write_list_json(&map, &excluded, out)).parse().unwrap();
+    assert_eq!(json["excluded"], json!({id.to_string(): "unsafe"}));
 }
 
 #[test]
@@ -172,7 +184,8 @@ fn report_json_has_the_promised_fields_and_the_list_has_the_same_mutants() {
     for mutant in mutants.as_array_mut().unwrap() {
         mutant.as_object_mut().unwrap().retain(|key, _| key != "verdict" && key != "reason");
     }
-    let list: Value = raw(|out| write_list_json(&report.manifest.map, out)).parse().unwrap();
+    let list: Value =
+        raw(|out| write_list_json(&report.manifest.map, &[].into(), out)).parse().unwrap();
     assert_eq!(list, json!({"mutants": mutants}));
 }
 

@@ -57,6 +57,24 @@ fn excluded_mutants_are_listed_with_their_reasons_and_not_built_in() {
     assert_eq!(Vec::from_iter(stale.map(|it| text(it, "path"))), ["removed.rs"]);
 }
 
+#[test]
+fn the_list_marks_what_a_run_excludes() {
+    let code = "pub fn skipped() -> bool { true } // mutare:ignore
+                pub fn risky(n: u8) -> u8 { unsafe { n + 1 } }
+                pub fn asked(n: u8) { debug_assert!(n < 9); }";
+    let scratch = Scratch::of_library(&format!("{LIBRARY}{code}"));
+    let settings = "inline_skips = true\nmutate = ['debug_assert']\n\
+                    exclusions = [{ item = 'unused', reason = 'dead' }]";
+    scratch.write("project/mutare.toml", settings);
+    scratch.mutare("run project").exits(0);
+    let report = scratch.report("mutare.out");
+    let with_a_reason = mutants(&report).filter(|it| it["verdict"] == "excluded");
+    let reasons: Value = with_a_reason.map(|it| (text(it, "id"), text(it, "reason"))).collect();
+    assert_eq!(list(&scratch, "project")["excluded"], reasons);
+    let ran = scratch.mutare("list project").exits(0);
+    ran.prints("(excluded: policy)").prints("(excluded: inline_skip)").prints("(excluded: unsafe)");
+}
+
 const ASKING: &str = r#"
 pub fn same_line() -> bool { true } // mutare:ignore cannot be seen
 /* mutare:ignore */
