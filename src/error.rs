@@ -82,6 +82,21 @@ impl CliError {
     }
 }
 
+/// Calls `clear_away` whatever became of a command's start, unless that was a usage error: a
+/// mistyped option must not cost the last report.
+pub(crate) fn unless_misused<T>(
+    start: Result<T, CliError>,
+    clear_away: impl FnOnce() -> Result<(), CliError>,
+) -> Result<T, CliError> {
+    match &start {
+        Err(error) if error.exit() == Exit::Usage => start,
+        _ => {
+            let cleared = clear_away();
+            start.and_then(|started| cleared.map(|()| started))
+        }
+    }
+}
+
 pub(crate) fn conclude(result: Result<Exit, CliError>) -> Exit {
     match (result, signals::received()) {
         (result, Some(exit)) => {

@@ -4,9 +4,13 @@ mod arguments;
 mod commands;
 mod config;
 mod console;
+mod delivery;
 mod diff;
 mod error;
+mod job;
+mod notes;
 mod options;
+mod out_folder;
 mod output;
 mod project;
 mod reproduce;
@@ -20,7 +24,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use arguments::{Command, Mutare, MutareReduce};
+use arguments::{Mutare, MutareReduce};
+use commands::Command;
 use console::Console;
 
 pub fn mutare() -> ExitCode {

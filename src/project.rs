@@ -1,19 +1,16 @@
-//! From what was typed to a checkout, a plan and a shift, for the commands that measure.
+//! From what was typed to a checkout and a plan, for the commands that measure.
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_coordinator::{Checkout, Located, PlanError, Progress};
 use mutare_languages::Metamutant;
-use mutare_sandbox::{Placement, Snapshot};
-use mutare_schema::{Exit, Mutant, Plan, Policy, RelPath, Totals};
+use mutare_sandbox::Snapshot;
+use mutare_schema::{Exit, Plan, Policy, RelPath};
 use mutare_store::Store;
-use mutare_worker::{Account, Assignment, Shift};
 
 use crate::config::{Config, Need};
 use crate::error::CliError;
-use crate::options::{DEFAULT_OUT, Machine, Subject};
-use crate::{output, retry};
-
-const SHOWN_DOUBTS: usize = 10;
+use crate::options::{Machine, Subject};
+use crate::{out_folder, retry};
 
 pub(crate) struct Project {
     pub(crate) located: Located,
@@ -40,7 +37,7 @@ impl Project {
             )));
         }
         // Only what mutare writes is left out, since the folder may hold the project's files too.
-        let names = || output::written().chain(mutare_store::FOLDERS).chain([retry::KEPT]);
+        let names = || out_folder::written().chain(mutare_store::FOLDERS);
         let written = own.iter().flat_map(|folder| names().map(|name| folder.join(name)));
         // A log that is being written into the project is no part of it either, nor is the diff.
         let logs = ["/dev/stdout", "/dev/stderr"].map(Utf8PathBuf::from);
@@ -98,7 +95,7 @@ impl Project {
             && std::path::absolute(folder)
                 .is_ok_and(|folder| folder.starts_with(self.located.root()))
         {
-            output::create_ignored(folder)?;
+            out_folder::create_ignored(folder)?;
         }
         store.put_manifest(&checkout.manifest)?;
         Ok(store.put_plan(plan)?)
@@ -112,67 +109,4 @@ pub(crate) fn folder_of(store: &Store) -> Option<&Utf8Path> {
 /// Every worker must choose the same one, or their claims would not meet.
 pub(crate) fn finest(plans: Vec<Plan>) -> Option<Plan> {
     plans.into_iter().max_by_key(|plan| plan.shards.len())
-}
-
-pub(crate) fn state_store(checkout: &Checkout, name: &str) -> Result<Store, CliError> {
-    Ok(Store::open(checkout.sandbox.state_dir(name).map_err(PlanError::from)?.as_str())?)
-}
-
-pub(crate) struct Job<'a> {
-    pub(crate) checkout: &'a Checkout,
-    pub(crate) plan: &'a Plan,
-    pub(crate) store: &'a Store,
-    pub(crate) machine: &'a Machine,
-    pub(crate) progress: &'a dyn Progress,
-}
-
-impl Job<'_> {
-    pub(crate) fn work(
-        &self,
-        assignment: Assignment,
-        built: Option<Metamutant>,
-    ) -> Result<Account, CliError> {
-        let Self { checkout, plan, store, machine, progress } = *self;
-        let keeper = match machine.placement() {
-            // A throwaway sandbox cannot keep anything for the next run.
-            Placement::Fresh => Utf8Path::new(DEFAULT_OUT).join("outbox"),
-            _ => checkout.sandbox.state_dir("outbox").map_err(PlanError::from)?,
-        };
-        let outbox = Store::open(keeper.join(plan.run.short()).as_str())?;
-        let shift =
-            Shift { checkout, plan, store, outbox: &outbox, jobs: machine.jobs(), progress };
-        let account = shift.work(assignment, built);
-        if account.is_err() && keeper.is_dir() {
-            // In the project, kept verdicts would change the artifact, and so never be published.
-            let _ = std::fs::write(keeper.join(".gitignore"), "*\n");
-        }
-        Ok(account?)
-    }
-
-    /// For a job that is one of several: it says what it did, and fails if that is not enough.
-    pub(crate) fn work_a_share(
-        &self,
-        assignment: Assignment,
-        built: Option<Metamutant>,
-    ) -> Result<Exit, CliError> {
-        let Account { totals, doubts } = self.work(assignment, built)?;
-        let Totals { killed, survived, .. } = totals;
-        let (run, store) = (self.plan.run.short(), self.store);
-        match totals.sum() {
-            0 => tracing::info!("nothing was left to do for run {run} in {store}"),
-            made => tracing::info!(
-                "made {made} attempts of run {run} in {store}: {killed} killed, {survived} survived"
-            ),
-        }
-        if doubts.is_empty() {
-            return Ok(Exit::Success);
-        }
-        for (&ordinal, why) in doubts.iter().take(SHOWN_DOUBTS) {
-            let Mutant { file, line, column, .. } = &self.checkout.manifest.map[ordinal];
-            tracing::warn!("{file}:{line}:{column} is unmeasured: {why}");
-        }
-        let count = doubts.len();
-        tracing::error!("{count} mutants are unmeasured; running this command again retries them");
-        Ok(Exit::Incomplete)
-    }
 }

@@ -4,7 +4,7 @@ use camino::Utf8Path;
 use clap::{Args, Command};
 use mutare_schema::{Manifest, MutantId};
 
-use crate::arguments::Run;
+use crate::commands::run;
 use crate::options::DEFAULT_OUT;
 
 /// These follow `--`.
@@ -35,7 +35,7 @@ pub(crate) fn command(mutant: MutantId, manifest: &Manifest, at: &Whereabouts) -
     manifest.policy.files.iter().for_each(|glob| option("file", glob));
     let (options, mut switches) = (&manifest.artifact.options, Vec::new());
     // An option with no flag came from the settings file, and will again.
-    for flag in Run::augment_args(Command::new("run")).get_arguments() {
+    for flag in run::Arguments::augment_args(Command::new("run")).get_arguments() {
         match flag.get_long().and_then(|name| options.get_key_value(name)) {
             Some((name, values)) if flag.get_action().takes_values() => {
                 values.iter().for_each(|value| option(name, value));

@@ -7,7 +7,8 @@ use mutare_reducer::{Format, Judgement, Material, Shortfall};
 use mutare_schema::{Exit, RelPath, Report};
 
 use crate::error::CliError;
-use crate::output::{self, OutFolder};
+use crate::out_folder::OutFolder;
+use crate::output;
 
 #[derive(Args)]
 #[command(next_help_heading = None)]
@@ -52,7 +53,8 @@ impl Views {
         }
         let mut exit = Exit::Success;
         for format in Format::ALL.into_iter().filter(|format| self.format.contains(format)) {
-            let (path, shortfall) = (out.0.join(format.file_name()), format.shortfall(&material));
+            let (path, shortfall) =
+                (out.path().join(format.file_name()), format.shortfall(&material));
             if !shortfall.as_ref().is_some_and(Shortfall::forbids_writing) {
                 out.write_view(format, |file| format.write(&material, file))?;
             }

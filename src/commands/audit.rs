@@ -1,19 +1,41 @@
 //! `mutare audit`: a report measured again from its source, with nothing taken from a store.
 
+use camino::Utf8PathBuf;
 use mutare_languages::Engine;
 use mutare_schema::{Exit, Ordinal, Plan, Report, Route, Sighting, Verdict, printable_inline};
 use mutare_worker::{check_out_matching, measure};
 
 use super::audit_points::PointAudit;
-use crate::arguments::Audit;
 use crate::console::Console;
 use crate::error::CliError;
+use crate::options::Machine;
 use crate::{output, signals};
 
 /// Each edit costs a build.
 const SAMPLE_BY_EDIT: u32 = 50;
 
-pub(super) fn audit(arguments: &Audit, console: &Console) -> Result<Exit, CliError> {
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("sampled").args(["sample", "by_edit"]).multiple(true))]
+pub(crate) struct Arguments {
+    /// A report.cbor
+    report: Utf8PathBuf,
+    /// The source that the report is about
+    #[arg(default_value = ".")]
+    dir: Utf8PathBuf,
+    #[command(flatten)]
+    machine: Machine,
+    /// Run the tests of only this many mutants, drawn at random
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    sample: Option<u32>,
+    /// Draw the sample that an earlier audit drew
+    #[arg(long, requires = "sampled")]
+    seed: Option<u64>,
+    /// Use no switch: make each mutant as a plain edit, build it and run every test [default sample: 50]
+    #[arg(long)]
+    by_edit: bool,
+}
+
+pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
     if arguments.report.extension() == Some("json") {
         let name = arguments.report.file_name().unwrap_or_default();
         return Err(CliError::Usage(format!("{name} is only a view; audit report.cbor")));

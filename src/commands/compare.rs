@@ -1,15 +1,15 @@
 //! `mutare compare`.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use clap::Args;
 use mutare_reducer::{Comparison, Gates, write_comparison, write_comparison_json};
 use mutare_schema::{Exit, Report};
 
 use crate::error::CliError;
-use crate::output::{self, OutFolder};
+use crate::out_folder::OutFolder;
+use crate::output;
 
-#[derive(Args)]
-pub(crate) struct Compare {
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
     /// The earlier report.cbor, or the folder that holds it
     old: Utf8PathBuf,
     /// The later one
@@ -28,11 +28,11 @@ pub(crate) struct Compare {
     json: bool,
 }
 
-pub(super) fn compare(arguments: &Compare) -> Result<Exit, CliError> {
-    let Compare { deny_new_survivors, accept_policy_change, .. } = *arguments;
+pub(super) fn compare(arguments: &Arguments) -> Result<Exit, CliError> {
+    let Arguments { deny_new_survivors, accept_policy_change, .. } = *arguments;
     let (old, new) = (read(&arguments.old)?, read(&arguments.new)?);
     let comparison = Comparison::new(&old, &new);
-    let root = OutFolder(folder_of(&arguments.new)).source(arguments.source.as_deref());
+    let root = OutFolder::at(folder_of(&arguments.new))?.source(arguments.source.as_deref());
     output::print(|stdout| match arguments.json {
         true => write_comparison_json(&comparison, stdout),
         false => write_comparison(&comparison, output::reader(&root), stdout),
@@ -46,7 +46,7 @@ pub(super) fn compare(arguments: &Compare) -> Result<Exit, CliError> {
 
 fn read(path: &Utf8Path) -> Result<Report, CliError> {
     match path.extension() {
-        _ if path.is_dir() => OutFolder(path).report(),
+        _ if path.is_dir() => OutFolder::at(path)?.report(),
         Some("json") => Err(CliError::Usage(format!(
             "{path} is only a view, without the policy; give the report.cbor beside it"
         ))),

@@ -1,6 +1,6 @@
 //! `mutare completions`.
 
-use clap::{Args, CommandFactory};
+use clap::CommandFactory;
 use clap_complete::{Generator, Shell};
 use mutare_schema::Exit;
 
@@ -8,15 +8,15 @@ use crate::arguments::{Mutare, MutareReduce};
 use crate::error::CliError;
 use crate::output;
 
-#[derive(Args)]
-pub(crate) struct Completions {
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
     shell: Shell,
     /// Complete mutare-reduce instead
     #[arg(long)]
     reduce: bool,
 }
 
-pub(super) fn completions(arguments: &Completions) -> Result<Exit, CliError> {
+pub(super) fn completions(arguments: &Arguments) -> Result<Exit, CliError> {
     let command = if arguments.reduce { MutareReduce::command() } else { Mutare::command() };
     let name = command.get_name().to_owned();
     let mut command = command.bin_name(name);

@@ -3,15 +3,22 @@
 use std::fs::File;
 use std::io::{ErrorKind, Write};
 
+use camino::Utf8PathBuf;
 use mutare_coordinator::{Located, PlanError};
 use mutare_schema::{BuildOptions, Exit, printable_inline};
 
-use crate::arguments::Init;
 use crate::config::{CarriedOver, Config, FILE_NAME, template};
 use crate::error::CliError;
 use crate::{output, signals};
 
-pub(super) fn init(Init { dir }: &Init) -> Result<Exit, CliError> {
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The project, or any folder in it
+    #[arg(default_value = ".")]
+    dir: Utf8PathBuf,
+}
+
+pub(super) fn init(Arguments { dir }: &Arguments) -> Result<Exit, CliError> {
     let root = match Located::find(dir, &BuildOptions::new(), &signals::supervisor()?) {
         Ok(located) => located.root().to_owned(),
         Err(PlanError::NoProject { .. }) if dir.join(FILE_NAME).exists() => dir.clone(),

@@ -1,12 +1,18 @@
 //! `mutare inspect`.
 
+use camino::Utf8PathBuf;
 use mutare_schema::Exit;
 
-use crate::arguments::Inspect;
 use crate::error::CliError;
 use crate::output;
 
-pub(super) fn inspect(Inspect { file }: &Inspect) -> Result<Exit, CliError> {
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A manifest, plan, partial, notes or report
+    file: Utf8PathBuf,
+}
+
+pub(super) fn inspect(Arguments { file }: &Arguments) -> Result<Exit, CliError> {
     let bytes = mutare_store::read_file(file.as_std_path())?;
     let json = mutare_schema::inspect(&bytes)
         .map_err(|source| CliError::Document { file: file.to_string(), source })?;

@@ -3,13 +3,22 @@
 use mutare_reducer::{write_list, write_list_json};
 use mutare_schema::Exit;
 
-use crate::arguments::List;
 use crate::config::Need;
 use crate::error::CliError;
+use crate::options::Subject;
 use crate::output;
 use crate::project::Project;
 
-pub(super) fn list(arguments: &List) -> Result<Exit, CliError> {
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    subject: Subject,
+    /// Print the `mutants` array of report.json, without verdicts
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn list(arguments: &Arguments) -> Result<Exit, CliError> {
     let project = Project::read_for(Need::Mutants, &arguments.subject, &[])?;
     let (program, skips) = project.located.survey(&project.snapshot, &project.policy)?;
     skips.warn_of_refused();

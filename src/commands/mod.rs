@@ -1,24 +1,66 @@
-//! One file for each command.
+//! One file for each command, with its arguments.
 
 mod audit;
 mod audit_points;
-pub(crate) mod compare;
-pub(crate) mod completions;
+mod compare;
+mod completions;
 mod init;
 mod inspect;
 mod list;
 mod plan;
-mod reduce;
-mod run;
+pub(crate) mod reduce;
+pub(crate) mod run;
 mod show;
 mod status;
 mod work;
 
+use clap::Subcommand;
 use mutare_schema::Exit;
 
-use crate::arguments::Command;
 use crate::console::Console;
 use crate::error::CliError;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Measure a project and write its report, or measure one shard of it
+    #[command(
+        after_help = "Examples:\n  mutare run --file src/parse.rs\n  mutare run --shard 2/8 --store shards"
+    )]
+    Run(run::Arguments),
+    /// Print the mutants, without building anything
+    #[command(after_help = "Example:\n  mutare list --json")]
+    List(list::Arguments),
+    /// Build and probe once, and publish shards of equal cost for workers
+    #[command(after_help = "Example:\n  mutare plan --store s3://bucket/mutare")]
+    Plan(plan::Arguments),
+    /// Take shards of a published plan until none is left
+    #[command(after_help = "Example:\n  mutare work --store s3://bucket/mutare")]
+    Work(work::Arguments),
+    /// Check and merge the partials of a run into its report
+    #[command(after_help = "Example:\n  mutare reduce shards/ --min-score 80")]
+    Reduce(reduce::Arguments),
+    /// Say how far the runs in a store are
+    #[command(after_help = "Example:\n  mutare status --store s3://bucket/mutare")]
+    Status(status::Arguments),
+    /// Print one mutant's diff, verdict and tests
+    #[command(after_help = "Example:\n  mutare show 3fa9c2d41b07")]
+    Show(show::Arguments),
+    /// Say which mutants newly survive or are newly killed, from one report to another
+    #[command(after_help = "Example:\n  mutare compare main.out mutare.out --deny-new-survivors")]
+    Compare(compare::Arguments),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(mutare completions bash)")]
+    Completions(completions::Arguments),
+    /// Print any document as JSON
+    #[command(after_help = "Example:\n  mutare inspect mutare.out/report.cbor")]
+    Inspect(inspect::Arguments),
+    /// Check a report against its source by measuring again
+    #[command(after_help = "Example:\n  mutare audit report.cbor project-1.2.0/ --sample 200")]
+    Audit(audit::Arguments),
+    /// Write a commented mutare.toml, with what .cargo/mutants.toml sets
+    #[command(after_help = "Example:\n  mutare init")]
+    Init(init::Arguments),
+}
 
 pub(crate) fn dispatch(command: Command, console: &Console) -> Result<Exit, CliError> {
     match command {

@@ -4,21 +4,38 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use mutare_coordinator::{Checkout, PastTimes, Shards, reshard};
-use mutare_schema::{AttemptId, Exit, Map, RunId};
+use mutare_reducer::count;
+use mutare_schema::{AttemptId, Exit, MAX_SHARDS, Map, Plan, RunId};
 use mutare_store::Store;
 use mutare_worker::{WorkError, scout};
 
-use crate::arguments::Plan;
 use crate::console::Console;
 use crate::error::CliError;
-use crate::options::Machine;
+use crate::options::{Machine, Subject};
 use crate::output;
 use crate::project::{Project, finest, folder_of};
 
 /// Every worker waits for the plan, so scouting for longer than a shard takes cannot pay.
 const LONGEST_SCOUTING: Duration = Duration::from_secs(20);
 
-pub(super) fn plan(arguments: &Plan, console: &Console) -> Result<Exit, CliError> {
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    subject: Subject,
+    #[command(flatten)]
+    machine: Machine,
+    /// A folder, or a file://, s3://, gs:// or az:// URL
+    #[arg(long, value_name = "URL")]
+    store: String,
+    /// How many shards [default: by the cost of the run]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SHARDS)))]
+    shards: Option<u32>,
+    /// Balance the shards by how long each mutant took in the earlier runs of this store
+    #[arg(long, value_name = "URL")]
+    times_from: Option<String>,
+}
+
+pub(super) fn plan(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
     let store = Store::open(&arguments.store)?;
     let project = Project::read(&arguments.subject, folder_of(&store).as_slice())?;
     let checkout = project.check_out(&arguments.machine)?;
@@ -43,11 +60,8 @@ pub(super) fn plan(arguments: &Plan, console: &Console) -> Result<Exit, CliError
     project.publish(&checkout, &plan, &store)?;
 
     console.clear();
-    tracing::info!(
-        "planned {} mutants in {} shards in {store}",
-        map.mutants.len(),
-        plan.shards.len()
-    );
+    let (mutants, shards) = (count(map.mutants.len(), "mutant"), count(plan.shards.len(), "shard"));
+    tracing::info!("planned {mutants} in {shards} in {store}");
     if earlier_shards > plan.shards.len() {
         tracing::warn!("workers that claim shards keep to the earlier plan of {earlier_shards}");
     }
@@ -60,7 +74,7 @@ fn plan_and_scout(
     checkout: &Checkout,
     machine: &Machine,
     console: &Console,
-) -> Result<mutare_schema::Plan, CliError> {
+) -> Result<Plan, CliError> {
     let started = Instant::now();
     let (mut plan, built) = project.plan(checkout, machine, console)?;
     let time = started.elapsed().min(LONGEST_SCOUTING);

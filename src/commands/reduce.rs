@@ -1,25 +1,61 @@
 //! `mutare-reduce`.
 
-use camino::Utf8Path;
+use camino::Utf8PathBuf;
 use mutare_coordinator::PlanError;
-use mutare_reducer::{Options, Reducer, judge, write_terminal};
+use mutare_reducer::{Gaps, Options, Reducer, Reduction, count};
 use mutare_sandbox::Snapshot;
-use mutare_schema::{Exit, Policy, Ratio, Report, Split};
+use mutare_schema::{Exit, Manifest, Policy, Ratio, Split};
 use mutare_store::Store;
 
-use crate::arguments::Reduce;
-use crate::error::CliError;
-use crate::output::{self, OutFolder};
+use crate::delivery::deliver;
+use crate::error::{CliError, unless_misused};
+use crate::options::{Out, RunChoice};
+use crate::out_folder::OutFolder;
 use crate::views::Views;
 
 const SHOWN_DUPLICATES: usize = 10;
 
-pub(super) fn reduce(arguments: &Reduce) -> Result<Exit, CliError> {
-    let (out, run) = (OutFolder(&arguments.out.folder), &arguments.run.prefix);
-    crate::retry::remove_reports(&out)?;
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Stores, folders (searched recursively), files or https:// URLs
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<String>,
+    #[command(flatten)]
+    out: Out,
+    #[command(flatten)]
+    views: Views,
+    #[command(flatten)]
+    run: RunChoice,
+    /// The project, which must be what the run measured; survivors are shown among its lines
+    #[arg(long, value_name = "DIR")]
+    source: Option<Utf8PathBuf>,
+    /// Fail below this score, besides any minimum in the run's policy
+    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
+    min_score: Option<Ratio>,
+    /// Reject evidence in which anything was measured twice
+    #[arg(long)]
+    deny_duplicates: bool,
+}
+
+pub(super) fn reduce(arguments: &Arguments) -> Result<Exit, CliError> {
+    let Arguments { inputs, out, views, source, min_score, .. } = arguments;
+    let out = OutFolder::at(&out.folder)?;
+    let Reduction { report, gaps, .. } =
+        unless_misused(merge(arguments), || out.remove_both_reports())?;
+    let exit = deliver(&report, &out, views, source.as_deref(), *min_score)?;
+    if let Some(gaps) = gaps {
+        tracing::error!("{}", how_to_finish(&gaps, &report.manifest, inputs));
+    }
+    // The process is about to end, and freeing a million mutants one by one takes a while.
+    std::mem::forget(report);
+    Ok(exit)
+}
+
+fn merge(arguments: &Arguments) -> Result<Reduction, CliError> {
     if let Some(source) = arguments.source.as_ref().filter(|source| !source.is_dir()) {
         return Err(CliError::Usage(format!("the source {source} is not a folder")));
     }
+    let run = &arguments.run.prefix;
     let mut reducer =
         Reducer::new(Options { run: run.clone(), deny_duplicates: arguments.deny_duplicates });
     for input in &arguments.inputs {
@@ -30,58 +66,28 @@ pub(super) fn reduce(arguments: &Reduce) -> Result<Exit, CliError> {
         tracing::info!("counted once: {duplicate}");
     }
     if let Some(more @ 1..) = reduction.duplicates.len().checked_sub(SHOWN_DUPLICATES) {
-        tracing::info!("counted once: {more} more duplicates");
+        tracing::info!("counted once: {}", count(more, "more duplicate"));
     }
-
-    let manifest = &reduction.report.manifest;
     if let Some(source) = &arguments.source {
         // A store can hold a complete run of an older commit, and nothing of this one.
-        Snapshot::expect(source, &manifest.artifact.files).map_err(PlanError::from)?;
+        let files = &reduction.report.manifest.artifact.files;
+        Snapshot::expect(source, files).map_err(PlanError::from)?;
     }
-
-    let exit = deliver(
-        &reduction.report,
-        &out,
-        &arguments.views,
-        arguments.source.as_deref(),
-        arguments.min_score,
-    )?;
-    if let Some(gaps) = reduction.gaps {
-        let is_a_store = |store: &Store| store.folder().is_none_or(|folder| folder.is_dir());
-        let store = match &arguments.inputs[..] {
-            [only] => Store::open(only).ok().filter(is_a_store).map(|store| store.to_string()),
-            _ => None,
-        };
-        let store = store.as_deref().and_then(|store| shlex::try_quote(store).ok());
-        let mut message = gaps.describe(store.as_deref().unwrap_or("DIR"));
-        // Only `work` takes the options from the store. Without them, `run` starts another run.
-        let has_options =
-            manifest.policy != Policy::default() || !manifest.artifact.options.is_empty();
-        if has_options && !matches!(gaps.split, Some((Split::Plan(_), _))) {
-            message += "\nadd any options that the run was started with";
-        }
-        tracing::error!("{message}");
-    }
-    // The process is about to end, and freeing a million mutants one by one takes a while.
-    std::mem::forget(reduction.report);
-    Ok(exit)
+    Ok(reduction)
 }
 
-/// Writes the report, prints the survivors and the summary, and judges the thresholds.
-pub(super) fn deliver(
-    report: &Report,
-    out: &OutFolder,
-    views: &Views,
-    source: Option<&Utf8Path>,
-    min_score: Option<Ratio>,
-) -> Result<Exit, CliError> {
-    let judgement = judge(report, min_score);
-    let root = source.unwrap_or(Utf8Path::new("."));
-    let source = output::reader(root);
-    out.write_report(report, || output::print(|stdout| write_terminal(report, source, stdout)))?;
-    if judgement.complete && !judgement.checks.is_empty() {
-        output::print(|stdout| writeln!(stdout, "{judgement}"))?;
+fn how_to_finish(gaps: &Gaps, manifest: &Manifest, inputs: &[String]) -> String {
+    let is_a_store = |store: &Store| store.folder().is_none_or(|folder| folder.is_dir());
+    let store = match inputs {
+        [only] => Store::open(only).ok().filter(is_a_store).map(|store| store.to_string()),
+        _ => None,
+    };
+    let store = store.as_deref().and_then(|store| shlex::try_quote(store).ok());
+    let mut message = gaps.describe(store.as_deref().unwrap_or("DIR"));
+    // Only `work` takes the options from the store. Without them, `run` starts another run.
+    let has_options = manifest.policy != Policy::default() || !manifest.artifact.options.is_empty();
+    if has_options && !matches!(gaps.split, Some((Split::Plan(_), _))) {
+        message += "\nadd any options that the run was started with";
     }
-    let viewed = views.write(report, &judgement, root, out)?;
-    Ok(if judgement.exit() == Exit::Success { viewed } else { judgement.exit() })
+    message
 }

@@ -1,81 +1,139 @@
 //! `mutare run`: plan, work and reduce in one process.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use mutare_coordinator::Checkout;
-use mutare_reducer::{Options, Reducer};
-use mutare_schema::{AttemptId, Exit, Note, Notes, Report, RunId, Shard, Verdict};
+use mutare_coordinator::{Checkout, PlanError};
+use mutare_languages::Metamutant;
+use mutare_reducer::{Options, Reducer, count};
+use mutare_schema::{Exit, Plan, Report, RunId, Shard};
 use mutare_store::Store;
-use mutare_worker::Assignment;
+use mutare_worker::{Account, Assignment};
 
-use super::reduce::deliver;
-use crate::arguments::Run;
 use crate::console::Console;
-use crate::error::CliError;
-use crate::output::{OutFolder, create_ignored};
-use crate::project::{Job, Project, finest, folder_of, state_store};
-use crate::retry::Retry;
+use crate::delivery::deliver;
+use crate::error::{CliError, unless_misused};
+use crate::job::Job;
+use crate::options::{Machine, Out, Subject};
+use crate::out_folder::{OutFolder, create_ignored};
+use crate::project::{Project, finest, folder_of};
+use crate::retry::{self, Survivors};
+use crate::views::Views;
+use crate::{notes, shard_choice};
 
-const SHOWN_DOUBTS: usize = 10;
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    subject: Subject,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    out: Out,
+    #[command(flatten)]
+    views: Views,
+    /// A folder, or a file://, s3://, gs:// or az:// URL [default: in the sandbox; with --shard, OUT/store]
+    #[arg(long, value_name = "URL")]
+    store: Option<String>,
+    /// Measure only this shard, counting from 1, and publish it; `auto` asks the CI system
+    #[arg(long, value_name = "K/N", value_parser = shard_choice::parse, conflicts_with = "format")]
+    shard: Option<Shard>,
+    /// Measure again only the mutants that survived or had no coverage in the report in OUT
+    #[arg(long, conflicts_with = "mutant")]
+    only_survivors: bool,
+}
 
-pub(super) fn run(arguments: &Run, console: &Console) -> Result<Exit, CliError> {
-    let Run { subject, machine, out, shard, .. } = arguments;
-    let location =
-        arguments.store.clone().or_else(|| shard.map(|_| out.folder.join("store").into_string()));
-    let named = location.as_deref().map(Store::open).transpose()?;
-    let own: Vec<&Utf8Path> =
-        named.iter().filter_map(folder_of).chain([out.folder.as_path()]).collect();
-    let out = OutFolder(&out.folder);
-    let retry = Retry::begin(arguments, &out)?;
-    let mut project = Project::read(subject, &own)?;
-    retry.narrow(&mut project.policy);
-    let checkout = project.check_out(machine)?;
-    retry.make_way(&checkout.manifest)?;
-    let run = checkout.identities.run;
-    let store = match named {
-        Some(store) => store,
-        None => own_store(&checkout)?,
+struct Planned {
+    project: Project,
+    checkout: Checkout,
+    store: Store,
+    plan: Plan,
+    built: Option<Metamutant>,
+}
+
+pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
+    let Arguments { subject, machine, views, shard, .. } = arguments;
+    let out = OutFolder::at(&arguments.out.folder)?;
+    let survivors = arguments.only_survivors.then(|| Survivors::read(&out)).transpose()?;
+    let make_way = || match shard {
+        Some(_) => Ok(()),
+        None if survivors.is_some() || !subject.mutant.is_empty() => retry::make_way(&out),
+        None => out.remove_both_reports(),
     };
-    if shard.is_some() {
-        warn_of_a_loose_lock(&checkout);
-    }
+    let Planned { project, checkout, store, plan, built } =
+        unless_misused(plan(arguments, survivors.as_ref(), console), make_way)?;
 
-    let (plan, built) = match finest(store.plans(run)?) {
-        Some(plan) => (plan, None),
-        None => project.plan(&checkout, machine, console)?,
-    };
     if shard.is_some() && arguments.store.is_none() {
-        create_ignored(out.0)?;
+        create_ignored(out.path())?;
     }
     project.publish(&checkout, &plan, &store)?;
     let job = Job { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };
     if let Some(shard) = shard {
         return job.work_a_share(Assignment::Matrix(*shard), built);
     }
-    let made = job.work(Assignment::Matrix(Shard::WHOLE), built)?.totals.sum();
+    let Account { totals: made, doubts } = job.work(Assignment::Matrix(Shard::WHOLE), built)?;
     console.clear();
 
+    let (report, notes) = (reduce(&store, plan.run)?, notes::gather(&store, plan.run)?);
+    let exit = deliver(&report, &out, views, Some(checkout.workshop.mirror.root()), None)?;
+    out.write_context(&notes, project.located.root(), subject.config.as_deref())?;
+    if let Some(reused @ 1..) = report.totals.sum().checked_sub(made.sum()) {
+        tracing::info!(
+            "took {} from an earlier run of the same files; --fresh with no --store measures again",
+            count(reused as usize, "verdict")
+        );
+    }
+    for test in notes.attempts.iter().flat_map(|note| &note.flaky).collect::<BTreeSet<_>>() {
+        tracing::warn!("`{test}` is flaky, or cannot run beside other tests");
+    }
+    job.warn_of(&doubts);
+    if !report.complete {
+        tracing::error!(
+            "the report is incomplete; running this command again retries what is unmeasured"
+        );
+    }
+    Ok(exit)
+}
+
+fn plan(
+    arguments: &Arguments,
+    survivors: Option<&Survivors>,
+    console: &Console,
+) -> Result<Planned, CliError> {
+    let Arguments { subject, machine, out, shard, store, .. } = arguments;
+    let location = store.clone().or_else(|| shard.map(|_| out.folder.join("store").into_string()));
+    let named = location.as_deref().map(Store::open).transpose()?;
+    let own: Vec<&Utf8Path> =
+        named.iter().filter_map(folder_of).chain([out.folder.as_path()]).collect();
+    let mut project = Project::read(subject, &own)?;
+    if let Some(survivors) = survivors {
+        retry::narrow(&mut project.policy, survivors.ids.clone(), subject);
+    }
+    let checkout = project.check_out(machine)?;
+    if let Some(survivors) = survivors {
+        survivors.warn_of_changes(&checkout.manifest);
+    }
+    if shard.is_some() {
+        warn_of_a_loose_lock(&checkout);
+    }
+    let store = named.map_or_else(|| own_store(&checkout), Ok)?;
+    let (plan, built) = match finest(store.plans(checkout.identities.run)?) {
+        Some(plan) => (plan, None),
+        None => project.plan(&checkout, machine, console)?,
+    };
+    Ok(Planned { project, checkout, store, plan, built })
+}
+
+fn reduce(store: &Store, run: RunId) -> Result<Report, CliError> {
     let prefix = run.to_string();
     let mut reducer = Reducer::new(Options { run: Some(prefix.clone()), deny_duplicates: false });
     store.read_evidence(Some(&prefix), |name, bytes| reducer.add(name, bytes))?;
-    let report = reducer.finish()?.report;
-    let notes = gather_notes(&store, run)?;
-    let exit =
-        deliver(&report, &out, &arguments.views, Some(checkout.workshop.mirror.root()), None)?;
-    out.write_context(&notes, project.located.root(), subject.config.as_deref())?;
-    if let Some(reused @ 1..) = report.totals.sum().checked_sub(made) {
-        tracing::info!(
-            "{reused} verdicts are from an earlier run of the same files; --fresh with no --store measures again"
-        );
-    }
-    warn_of_doubts(&report, &notes);
-    Ok(exit)
+    Ok(reducer.finish()?.report)
 }
 
 /// The sandbox's store holds the last run only.
 fn own_store(checkout: &Checkout) -> Result<Store, CliError> {
-    let store = state_store(checkout, "store")?;
+    let folder = checkout.sandbox.state_dir("store").map_err(PlanError::from)?;
+    let store = Store::open(folder.as_str())?;
     store.keep_only(&[checkout.identities.run])?;
     Ok(store)
 }
@@ -87,42 +145,6 @@ fn warn_of_a_loose_lock(checkout: &Checkout) {
             "the project has no {} of its own, so shards that resolve different dependencies will \
              not merge; commit one, or use `mutare plan` and `mutare work`",
             lock.path
-        );
-    }
-}
-
-/// One note an attempt. Of a retried one, the note that has no doubt is kept.
-pub(super) fn gather_notes(store: &Store, run: RunId) -> Result<Notes, CliError> {
-    let (mut hosts, mut attempts) = (BTreeSet::new(), BTreeMap::<AttemptId, Note>::new());
-    for notes in store.notes(run)? {
-        hosts.insert(notes.host);
-        for note in notes.attempts {
-            if attempts.get(&note.attempt).is_none_or(|known| known.doubt.is_some()) {
-                attempts.insert(note.attempt, note);
-            }
-        }
-    }
-    Ok(Notes {
-        run,
-        host: Vec::from_iter(hosts).join(", "),
-        attempts: attempts.into_values().collect(),
-    })
-}
-
-fn warn_of_doubts(report: &Report, notes: &Notes) {
-    for test in notes.attempts.iter().flat_map(|note| &note.flaky).collect::<BTreeSet<_>>() {
-        tracing::warn!("`{test}` is flaky, or cannot run beside other tests");
-    }
-    let unmeasured = report.mutants().filter(|(_, verdict)| *verdict == Verdict::Unmeasured);
-    for (mutant, _) in unmeasured.take(SHOWN_DOUBTS) {
-        let attempt = AttemptId::new(notes.run, mutant.id);
-        let note = notes.attempts.iter().find(|note| note.attempt == attempt);
-        let why = note.and_then(|note| note.doubt.as_deref()).unwrap_or("it was not attempted");
-        tracing::warn!("{}:{}:{} is unmeasured: {why}", mutant.file, mutant.line, mutant.column);
-    }
-    if !report.complete {
-        tracing::error!(
-            "the report is incomplete; running this command again retries what is unmeasured"
         );
     }
 }

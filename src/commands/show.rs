@@ -2,33 +2,46 @@
 
 use std::io::{self, Write};
 
+use camino::Utf8PathBuf;
+use clap::builder::NonEmptyStringValueParser;
 use mutare_reducer::{Applied, exclusions, one_line};
 use mutare_schema::{
-    AttemptId, Exit, Manifest, Mutant, Note, Report, Verdict, printable, printable_inline,
+    AttemptId, Exit, Manifest, Mutant, Note, Ordinal, Report, Verdict, printable, printable_inline,
 };
 use mutare_store::Store;
 
-use super::run::gather_notes;
-use crate::arguments::Show;
 use crate::error::CliError;
-use crate::output::{self, OutFolder, reader};
+use crate::notes;
+use crate::options::Out;
+use crate::out_folder::OutFolder;
+use crate::output::{self, reader};
 use crate::reproduce::{self, Whereabouts};
-use crate::retry::KEPT;
+use crate::retry::starting_with;
 
-pub(super) fn show(arguments: &Show) -> Result<Exit, CliError> {
-    let (folder, id) = (&arguments.out.folder, arguments.id.to_lowercase());
-    let kept = folder.join(KEPT);
-    let (mut out, kept) = (OutFolder(folder), OutFolder(&kept));
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A mutant's id, or the start of it
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    id: String,
+    #[command(flatten)]
+    out: Out,
+    /// Where the workers left their notes, if the report came from `mutare-reduce`
+    #[arg(long, value_name = "URL")]
+    store: Option<String>,
+    /// The project [default: where the run found it, or else here]
+    #[arg(long, value_name = "DIR")]
+    source: Option<Utf8PathBuf>,
+}
+
+pub(super) fn show(arguments: &Arguments) -> Result<Exit, CliError> {
+    let folder = &arguments.out.folder;
+    let out = OutFolder::at(folder)?;
     let root = out.source(arguments.source.as_deref());
-    let mut report = out.report()?;
-    if kept.has_report() && !report.mutants().any(|(mutant, _)| mutant.id.starts_with(&id)) {
-        tracing::info!("the last run retried other mutants, so this is from {}", kept.0);
-        (report, out) = (kept.report()?, kept);
-    }
-    let (mutant, verdict) = find(&report, &id)?;
+    let (out, report, ordinal) = find(&arguments.id, out)?;
+    let (mutant, verdict) = (&report.manifest.map[ordinal], report.verdicts[ordinal.index()]);
     let run = report.identities.run;
     let notes = match &arguments.store {
-        Some(location) => Some(gather_notes(&Store::open(location)?, run)?),
+        Some(location) => Some(notes::gather(&Store::open(location)?, run)?),
         None => out.notes()?,
     };
     let attempt = AttemptId::new(run, mutant.id);
@@ -61,16 +74,20 @@ pub(super) fn show(arguments: &Show) -> Result<Exit, CliError> {
     Ok(Exit::Success)
 }
 
-fn find<'a>(report: &'a Report, id: &str) -> Result<(&'a Mutant, Verdict), CliError> {
-    let found: Vec<_> = report.mutants().filter(|(mutant, _)| mutant.id.starts_with(id)).collect();
-    match found[..] {
-        [only] => Ok(only),
-        [] => Err(CliError::Usage(format!("the report has no mutant {id}"))),
-        _ => Err(CliError::Usage(format!(
-            "{} mutants start with `{id}`; give more of the id",
-            found.len()
-        ))),
+/// In the folder's report, or else in the one that a retry keeps, even if that retry failed.
+fn find(id: &str, out: OutFolder) -> Result<(OutFolder, Report, Ordinal), CliError> {
+    let kept = Some(out.kept()).filter(OutFolder::has_report);
+    let last = Some(out).filter(|out| out.has_report() || kept.is_none());
+    for (out, is_kept) in last.map(|it| (it, false)).into_iter().chain(kept.map(|it| (it, true))) {
+        let report = out.report()?;
+        if let Some(mutant) = starting_with(id, &report.manifest.map)? {
+            if is_kept {
+                tracing::info!("the last run was a retry, so this is from {}", out.path());
+            }
+            return Ok((out, report, mutant));
+        }
     }
+    Err(CliError::Usage(format!("the report has no mutant {id}")))
 }
 
 fn explain(verdict: Verdict) -> String {

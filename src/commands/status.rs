@@ -5,11 +5,20 @@ use std::collections::BTreeMap;
 use mutare_schema::{Exit, Split};
 use mutare_store::{Seen, Store};
 
-use crate::arguments::Status;
 use crate::error::CliError;
+use crate::options::RunChoice;
 use crate::output;
 
-pub(super) fn status(arguments: &Status) -> Result<Exit, CliError> {
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A folder, or a file://, s3://, gs:// or az:// URL
+    #[arg(long, value_name = "URL")]
+    store: String,
+    #[command(flatten)]
+    run: RunChoice,
+}
+
+pub(super) fn status(arguments: &Arguments) -> Result<Exit, CliError> {
     let store = Store::open(&arguments.store)?;
     let runs: Vec<_> = store.runs()?.into_iter().filter(|run| arguments.run.allows(*run)).collect();
     if runs.is_empty() {

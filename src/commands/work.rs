@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use mutare_coordinator::{Located, PlanError, Progress};
 use mutare_languages::TextSettings;
 use mutare_sandbox::{Snapshot, SnapshotError};
@@ -11,15 +11,36 @@ use mutare_schema::{BuildOptions, Exit, Manifest, Plan, RunId, Shard};
 use mutare_store::Store;
 use mutare_worker::{Assignment, check_out_matching};
 
-use crate::arguments::Work;
 use crate::console::Console;
 use crate::error::CliError;
-use crate::project::{Job, finest};
-use crate::signals;
+use crate::job::Job;
+use crate::options::{Machine, RunChoice};
+use crate::project::finest;
+use crate::{shard_choice, signals};
 
 const POLL: Duration = Duration::from_secs(2);
 
-pub(super) fn work(arguments: &Work, console: &Console) -> Result<Exit, CliError> {
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A checkout of the project
+    #[arg(default_value = ".")]
+    dir: Utf8PathBuf,
+    #[command(flatten)]
+    machine: Machine,
+    /// The store that holds the plan
+    #[arg(long, value_name = "URL")]
+    store: String,
+    /// Measure only this shard, and take on no other; `auto` asks the CI system
+    #[arg(long, value_name = "K/N", value_parser = shard_choice::parse)]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    run: RunChoice,
+    /// How long to wait for a plan that matches the checkout
+    #[arg(long, value_name = "SECONDS", default_value_t = 0)]
+    wait: u32,
+}
+
+pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
     let (store, supervisor) = (Store::open(&arguments.store)?, signals::supervisor()?);
     // A text project needs no marker, so the lack of one is an error only once the run is known.
     let located = Located::find(&arguments.dir, &BuildOptions::new(), &supervisor);
@@ -68,7 +89,7 @@ fn assign(mut plans: Vec<Plan>, shard: Option<Shard>) -> (Plan, Assignment) {
 
 /// For the one planned run whose files the checkout has.
 struct Search<'a> {
-    arguments: &'a Work,
+    arguments: &'a Arguments,
     store: &'a Store,
     root: &'a Utf8Path,
     /// Each is fetched and compared with the checkout once, however long the wait.

@@ -1,6 +1,6 @@
 //! Bad input gets a message that names the cause, its exit code, and an untouched project.
 
-use crate::support::{Ran, Scratch};
+use crate::support::{MUTARE, Ran, Scratch};
 
 const TESTED: &str = "pub fn yes() -> bool { true }\n#[test] fn it() { assert!(yes()); }\n";
 
@@ -10,7 +10,8 @@ fn refused(scratch: &Scratch, arguments: &str, code: i32, cause: &str) -> Ran {
     let before = scratch.files("project");
     let ran = scratch.mutare(&format!("run project {arguments}")).exits(code).says(cause);
     assert_eq!(scratch.files("project"), before);
-    assert!(!scratch.path("mutare.out/report.json").exists());
+    // Only a usage error leaves the last report, which nobody can then take for this run's.
+    assert_eq!(scratch.path("mutare.out/report.json").exists(), code == 2);
     ran
 }
 
@@ -143,4 +144,26 @@ fn settings_and_options_that_make_no_sense() {
     refused(&scratch, "--config absent.toml", 2, "absent.toml");
     scratch.write("project/mutare.toml", "\n[budgets]\nsteps = 5\n");
     refused(&scratch, "", 2, "unknown field `steps`").says("line 3");
+}
+
+#[test]
+fn a_usage_error_of_any_command_leaves_the_last_report_and_its_views() {
+    let scratch = Scratch::of_library(TESTED);
+    scratch.mutare("show 3fa9").exits(2).says("`mutare run` writes one");
+    scratch.mutare("run project --store store --format html").exits(0);
+    let before = scratch.files("mutare.out");
+    for mistake in [
+        "run project --since typo",
+        "run project --store ftp://typo",
+        "run project -- typo",
+        "run project --only-survivors --features typo",
+        "run project --out mutare.out/report.json/typo",
+        "reduce typo",
+        "reduce store --source typo",
+    ] {
+        scratch.mutare(mistake).exits(2);
+        assert!(scratch.files("mutare.out") == before, "`{mistake}` changed the output");
+    }
+    let nameless = scratch.command(MUTARE, "show").arg("").output().unwrap();
+    Ran::from(nameless).exits(2).says("a value is required for '<ID>'");
 }

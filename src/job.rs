@@ -1,0 +1,81 @@
+//! A worker's shift in this process, and what the user is told of it.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8Path;
+use mutare_coordinator::{Checkout, PlanError, Progress};
+use mutare_languages::Metamutant;
+use mutare_reducer::count;
+use mutare_sandbox::Placement;
+use mutare_schema::{Exit, Mutant, Ordinal, Plan, Totals};
+use mutare_store::Store;
+use mutare_worker::{Account, Assignment, Shift};
+
+use crate::error::CliError;
+use crate::options::{DEFAULT_OUT, Machine};
+
+const SHOWN_DOUBTS: usize = 10;
+
+pub(crate) struct Job<'a> {
+    pub(crate) checkout: &'a Checkout,
+    pub(crate) plan: &'a Plan,
+    pub(crate) store: &'a Store,
+    pub(crate) machine: &'a Machine,
+    pub(crate) progress: &'a dyn Progress,
+}
+
+impl Job<'_> {
+    pub(crate) fn work(
+        &self,
+        assignment: Assignment,
+        built: Option<Metamutant>,
+    ) -> Result<Account, CliError> {
+        let Self { checkout, plan, store, machine, progress } = *self;
+        let keeper = match machine.placement() {
+            // A throwaway sandbox cannot keep anything for the next run.
+            Placement::Fresh => Utf8Path::new(DEFAULT_OUT).join("outbox"),
+            _ => checkout.sandbox.state_dir("outbox").map_err(PlanError::from)?,
+        };
+        let outbox = Store::open(keeper.join(plan.run.short()).as_str())?;
+        let shift =
+            Shift { checkout, plan, store, outbox: &outbox, jobs: machine.jobs(), progress };
+        let account = shift.work(assignment, built);
+        if account.is_err() && keeper.is_dir() {
+            // In the project, kept verdicts would change the artifact, and so never be published.
+            let _ = std::fs::write(keeper.join(".gitignore"), "*\n");
+        }
+        Ok(account?)
+    }
+
+    /// For a job that is one of several: it says what it did, and fails if that is not enough.
+    pub(crate) fn work_a_share(
+        &self,
+        assignment: Assignment,
+        built: Option<Metamutant>,
+    ) -> Result<Exit, CliError> {
+        let Account { totals, doubts } = self.work(assignment, built)?;
+        let Totals { killed, survived, .. } = totals;
+        let (run, store) = (self.plan.run.short(), self.store);
+        match totals.sum() {
+            0 => tracing::info!("nothing was left to do for run {run} in {store}"),
+            made => tracing::info!(
+                "made {} of run {run} in {store}: {killed} killed, {survived} survived",
+                count(made as usize, "attempt")
+            ),
+        }
+        if doubts.is_empty() {
+            return Ok(Exit::Success);
+        }
+        self.warn_of(&doubts);
+        let left = count(doubts.len(), "unmeasured mutant");
+        tracing::error!("this job leaves {left}; running this command again retries what is left");
+        Ok(Exit::Incomplete)
+    }
+
+    pub(crate) fn warn_of(&self, doubts: &BTreeMap<Ordinal, String>) {
+        for (&ordinal, why) in doubts.iter().take(SHOWN_DOUBTS) {
+            let Mutant { file, line, column, .. } = &self.checkout.manifest.map[ordinal];
+            tracing::warn!("{file}:{line}:{column} is unmeasured: {why}");
+        }
+    }
+}
