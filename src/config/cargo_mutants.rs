@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8Path;
-use mutare_schema::Budgets;
+use mutare_coordinator::PlanError;
+use mutare_sandbox::{Snapshot, Survey};
+use mutare_schema::{Budgets, FileEntry, Glob};
 use toml::{Table, Value};
 
 use super::{Config, reading, template};
@@ -23,7 +25,25 @@ impl CarriedOver {
     /// `None` when the project has no such file.
     pub(crate) fn read(root: &Utf8Path) -> Result<Option<Self>, CliError> {
         let path = root.join(Self::PATH);
-        path.exists().then(|| reading::read(&path).map(Self::of)).transpose()
+        if !path.exists() {
+            return Ok(None);
+        }
+        let mut carried = Self::of(reading::read(&path)?);
+        let snapshot = Snapshot::survey(root, &Survey::default()).map_err(PlanError::from)?;
+        carried.leave_idle_globs(snapshot.files());
+        Ok(Some(carried))
+    }
+
+    /// cargo-mutants passes over a glob that matches nothing, and a run here refuses it.
+    fn leave_idle_globs(&mut self, files: &[FileEntry]) {
+        let Some(Value::Array(globs)) = self.settings.remove("files") else { return };
+        let matches = |glob: Glob| files.iter().any(|file| glob.matches(&file.path));
+        let (kept, idle): (Vec<_>, Vec<_>) =
+            globs.into_iter().partition(|glob| glob.clone().try_into().is_ok_and(matches));
+        let effect = if kept.is_empty() { ", so every file is mutated" } else { "" };
+        let why = |glob| format!("examine_globs = [{glob}]: it matches no file{effect}");
+        self.left.extend(idle.iter().map(why));
+        self.settings.extend((!kept.is_empty()).then(|| ("files", kept.into())));
     }
 
     pub(super) fn suggest(root: &Utf8Path) {

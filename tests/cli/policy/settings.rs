@@ -88,3 +88,16 @@ fn init_carries_over_what_it_can_names_the_rest_and_overwrites_nothing() {
     scratch.mutare("init project").exits(2).says("exists already");
     assert_eq!(scratch.read(SETTINGS), b"# mine");
 }
+
+#[test]
+fn init_leaves_behind_a_glob_that_a_run_would_refuse() {
+    for (globs, said, mutated) in [
+        ("'sound.rs', 'gone/*.rs'", "[\"gone/*.rs\"]: it matches no file\n", "yes"),
+        ("'gone/*.rs'", "so every file is mutated", "double small unused yes"),
+    ] {
+        let scratch = two_files();
+        scratch.write("project/.cargo/mutants.toml", format!("examine_globs = [{globs}]"));
+        scratch.mutare("init project").exits(0).prints(said);
+        assert_eq!(items(&scratch, "project"), mutated);
+    }
+}
