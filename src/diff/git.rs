@@ -37,12 +37,9 @@ pub(super) fn changes_since(reference: &str, snapshot: &Snapshot) -> Result<Chan
     let has_files = patch::lines(&diff).any(|line| line.starts_with(b"diff --git "));
     let files = if has_files { patch::parse(&diff)? } else { Vec::new() };
     let mut changes = Reading { base: &top, has_prefix: true }.all(files);
-
-    let names = listing.split(|&byte| byte == 0).filter_map(|entry| str::from_utf8(entry).ok());
-    for name in names.filter_map(|entry| entry.strip_prefix("? ")) {
-        let untracked = top.join(name);
+    for untracked in untracked(&top, &listing)? {
         // A repository inside this one is listed as one folder.
-        if name.ends_with('/') {
+        if untracked.as_str().ends_with('/') {
             let places = snapshot.files().iter().map(|it| snapshot.root().join(it.path.as_str()));
             changes.extend(
                 places.filter(|it| it.starts_with(&untracked)).map(|it| (it, Changed::Whole)),
@@ -52,6 +49,21 @@ pub(super) fn changes_since(reference: &str, snapshot: &Snapshot) -> Result<Chan
         }
     }
     Ok(changes)
+}
+
+/// From what [`LIST`] printed for the repository in `top`, which says nothing of a submodule's files.
+fn untracked(top: &Utf8Path, listing: &[u8]) -> Result<Vec<Utf8PathBuf>, DiffError> {
+    let entries = listing.split(|&byte| byte == 0).filter_map(|entry| str::from_utf8(entry).ok());
+    let mut found = Vec::new();
+    for (tag, name) in entries.filter_map(|entry| entry.split_once(' ')) {
+        let path = top.join(name);
+        if tag == "?" {
+            found.push(path);
+        } else if path.join(".git").exists() && !path.is_symlink() {
+            found.extend(untracked(&path, &Git(&path).run(LIST)?)?);
+        }
+    }
+    Ok(found)
 }
 
 struct Git<'a>(&'a Utf8Path);

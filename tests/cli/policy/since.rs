@@ -99,4 +99,8 @@ fn changes_inside_a_submodule_count_and_a_diff_that_hides_them_says_so() {
     assert_eq!(items(&scratch, "project --since HEAD"), "new");
     scratch.write("change.diff", git(&scratch, "project", "diff"));
     scratch.mutare("list project --in-diff change.diff").exits(0).says("no lines of the submodule");
+
+    edit(&scratch, "project/src/inner/mod.rs", "\n", "\nmod fresh;\n");
+    scratch.write("project/src/inner/fresh.rs", "pub fn fresh() -> bool { true }");
+    assert_eq!(items(&scratch, "project --since HEAD"), "fresh new");
 }
