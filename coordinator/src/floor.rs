@@ -45,15 +45,14 @@ impl<'a> Floor<'a> {
                 .collect::<Result<Vec<_>, E>>()
                 .inspect_err(|_| next.store(items.len(), Ordering::Relaxed))
         };
-        let by_job: Result<Vec<_>, E> = std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                self.runners.iter().map(|runner| scope.spawn(|| job(runner))).collect();
-            let joined = threads.into_iter().map(|thread| thread.join());
-            joined
-                .map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
+        let mut by_job: Vec<_> = self.runners.iter().map(|_| Ok(Vec::new())).collect();
+        std::thread::scope(|scope| {
+            for (runner, done) in self.runners.iter().zip(&mut by_job) {
+                scope.spawn(|| *done = job(runner));
+            }
         });
-        let mut results: Vec<_> = by_job?.into_iter().flatten().collect();
+        let by_job = by_job.into_iter().collect::<Result<Vec<_>, E>>()?;
+        let mut results: Vec<_> = by_job.into_iter().flatten().collect();
         results.sort_by_key(|(index, _)| *index);
         Ok(results.into_iter().map(|(_, result)| result).collect())
     }

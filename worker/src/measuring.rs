@@ -18,7 +18,7 @@ pub fn measure(
 ) -> Result<Vec<Verdict>, WorkError> {
     let judge = Judge::new(manifest, plan, Floor::new(metamutant.suite.as_ref(), jobs)?);
     progress.phase("Testing", Some(mutants.len()));
-    judge.floor.share_out(mutants, |runner, &mutant| {
+    judge.floor().share_out(mutants, |runner, &mutant| {
         let verdict = judge.attempt(runner, mutant)?.verdict;
         progress.step(Some(verdict));
         Ok(verdict)

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use mutare_coordinator::{Floor, Progress};
 use mutare_languages::{Allowance, LanguageError, Metamutant, Runner, Status, Switch};
-use mutare_schema::{Lead, Manifest, Ordinal, Plan, Route, TestIndex};
+use mutare_schema::{Lead, Manifest, Map, Ordinal, Plan, Route, TestIndex};
 
 use crate::WorkError;
 use crate::ranking::Ranking;
@@ -62,6 +62,19 @@ pub fn scout(
     let mut leads: Vec<Lead> = trails.iter().filter_map(Trail::lead).collect();
     leads.sort_by_key(|lead| lead.mutant);
     Ok(leads)
+}
+
+/// What the plan's leads say of the likely killers.
+pub(crate) fn ranking<'a>(map: &'a Map, plan: &Plan) -> Ranking<'a> {
+    let ranking = Ranking::default();
+    plan.leads.iter().for_each(|lead| ranking.learn(&map[lead.mutant], lead.killer.as_slice()));
+    ranking
+}
+
+/// The tests that a scout saw pass with the mutant on, which nobody need run again.
+pub(crate) fn passed(plan: &Plan, mutant: Ordinal) -> &[TestIndex] {
+    let found = plan.leads.binary_search_by_key(&mutant, |lead| lead.mutant);
+    found.map_or(&[], |position| &plan.leads[position].passed)
 }
 
 fn candidates(plan: &Plan) -> Vec<Trail<'_>> {

@@ -2,8 +2,8 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use mutare_languages::{Group, Suite};
-use mutare_schema::{ProbedTest, ReachIndex, samples};
+use mutare_languages::{Allowance, Group, Outcome, Status, Suite, Switch};
+use mutare_schema::{Cause, Company, ProbedTest, ReachIndex, samples};
 
 use super::*;
 

@@ -1,0 +1,108 @@
+//! The attempts of one shard, published while they are made.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
+use std::time::{Duration, Instant};
+
+use mutare_coordinator::Progress;
+use mutare_schema::{Ordinal, Plan, Route, Shard, Split};
+use mutare_store::StoreError;
+
+use crate::WorkError;
+use crate::attempt::{Judge, Measured};
+use crate::ledger::Ledger;
+
+const PUBLISH_EVERY: Duration = Duration::from_secs(30);
+/// How often a worker looks for what others have finished in the shard that it is in.
+const LOOK_EVERY: Duration = Duration::from_secs(5);
+/// A job's first plain edit costs it a whole build, so a few are not worth spreading.
+const EDITS_AN_ERRAND: usize = 8;
+
+pub(crate) struct Batch {
+    pub(crate) shard: Shard,
+    pub(crate) split: Split,
+    pub(crate) attempts: Vec<Ordinal>,
+}
+
+/// All of a worker's jobs.
+pub(crate) struct Crew<'a, 'run> {
+    pub(crate) plan: &'a Plan,
+    /// `None` when no test has to run.
+    pub(crate) judge: Option<&'a Judge<'run>>,
+    pub(crate) ledger: &'a Ledger<'a>,
+    pub(crate) progress: &'a dyn Progress,
+}
+
+impl Crew<'_, '_> {
+    /// Publishes what it has, however it ends.
+    pub(crate) fn take(&self, batch: &Batch) -> Result<(), WorkError> {
+        let ledger = self.ledger;
+        let mut to_test = Vec::new();
+        for &mutant in batch.attempts.iter().filter(|&&mutant| ledger.is_open(mutant)) {
+            match self.plan.routes[mutant.index()] {
+                Route::Settled(verdict) => self.enter(Measured { mutant, verdict, note: None }),
+                Route::Tests(_) | Route::KillOnly(_) => to_test.push(mutant),
+            }
+        }
+
+        let (mut published, store_is_down) = (Ok(()), AtomicBool::new(false));
+        let tested = std::thread::scope(|scope| {
+            // The publisher ends when the sender is dropped, be it by a panic.
+            let (_is_testing, has_ended) = mpsc::channel::<()>();
+            scope.spawn(|| {
+                published = keep_publishing(ledger, batch, has_ended);
+                store_is_down.store(published.is_err(), Ordering::Relaxed);
+            });
+            self.test(&to_test, &store_is_down)
+        });
+        (published.and_then(|()| ledger.publish(batch.shard, batch.split)))
+            .map_err(|failure| ledger.keep(batch.shard, batch.split, failure))?;
+        tested
+    }
+
+    fn test(&self, mutants: &[Ordinal], store_is_down: &AtomicBool) -> Result<(), WorkError> {
+        let Some(judge) = self.judge else { return Ok(()) };
+        // Plain edits go first, or the other jobs would wait for them at the end.
+        let (edits, switched): (Vec<_>, Vec<_>) =
+            mutants.iter().partition(|mutant| self.plan.layout.absent.contains(mutant));
+        let errands: Vec<&[Ordinal]> =
+            edits.chunks(EDITS_AN_ERRAND).chain(switched.chunks(1)).collect();
+        let done = judge.floor().share_out(&errands, |runner, &errand| {
+            for &mutant in errand {
+                if self.ledger.is_open(mutant) && !store_is_down.load(Ordering::Relaxed) {
+                    self.enter(judge.attempt(runner, mutant)?);
+                }
+            }
+            Ok(())
+        });
+        done.map(drop)
+    }
+
+    fn enter(&self, measured: Measured) {
+        self.progress.step(Some(measured.verdict));
+        self.ledger.enter(measured);
+    }
+}
+
+fn keep_publishing(
+    ledger: &Ledger,
+    batch: &Batch,
+    has_ended: mpsc::Receiver<()>,
+) -> Result<(), StoreError> {
+    let mut last = Instant::now();
+    while has_ended.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
+        if last.elapsed() >= PUBLISH_EVERY {
+            last = Instant::now();
+            ledger.publish(batch.shard, batch.split)?;
+        } else if matches!(batch.split, Split::Plan(_))
+            && let Err(error) = ledger.refresh()
+        {
+            // Looking only saves work. The store has until there is something to publish.
+            tracing::warn!("{error}");
+            if has_ended.try_recv() == Err(TryRecvError::Disconnected) {
+                return Err(error);
+            }
+        }
+    }
+    Ok(())
+}
