@@ -35,11 +35,6 @@ struct Instance {
     regions: Vec<Vec<usize>>,
 }
 
-#[derive(Deserialize)]
-struct BuildMessage {
-    executable: Option<Utf8PathBuf>,
-}
-
 pub(crate) fn of_rustup() -> Result<Utf8PathBuf> {
     let mut rustc = process::command("rustc", Utf8Path::new("."));
     let libraries = String::from_utf8(process::stdout(rustc.arg("--print=target-libdir"))?)?;
@@ -94,8 +89,7 @@ fn export(checkout: &Checkout, tools: &Utf8Path) -> Result<Export> {
     };
     let built = cargo_test(&["--no-run", "--message-format=json"])?;
     cargo_test(&[])?;
-    let messages = serde_json::Deserializer::from_slice(&built).into_iter::<BuildMessage>();
-    let mut objects: Vec<_> = messages.filter_map(|message| message.ok()?.executable).collect();
+    let mut objects = process::executables(&built);
     objects
         .extend(entries(&doctests)?.iter().map(|it| it.join("rust_out")).filter(|it| it.exists()));
 

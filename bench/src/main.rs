@@ -13,6 +13,7 @@ mod referee;
 mod report;
 mod subject;
 mod table;
+mod temporary;
 
 use std::process::ExitCode;
 
@@ -22,8 +23,8 @@ use clap::{Parser, Subcommand};
 use mutare_schema::printable;
 
 use crate::commands::{
-    Check, agree, balance, hangs, load, overlap, page, python, reach, reduce, scale, speed, split,
-    warm,
+    Check, Workload, agree, balance, hangs, load, overlap, page, python, reach, reduce, scale,
+    speed, split, warm,
 };
 use crate::mutare::Mutare;
 
@@ -50,13 +51,13 @@ enum Command {
     /// Check verdicts by applying each edit to a copy and running `cargo test`
     Agree(agree::Options),
     /// Check that nearly every viable edit of cargo-mutants has an equal or finer mutant
-    Overlap(overlap::Options),
+    Overlap(Workload),
     /// Check that any split into jobs and shards gives the same report
     Split(split::Options),
     /// Time the attempts that overran a budget
-    Hangs(hangs::Options),
+    Hangs(Workload),
     /// Check that the report is the same with every core kept busy
-    Load(load::Options),
+    Load(Workload),
     /// Time mutare-reduce on large generated stores
     Reduce,
     /// Time how long headless Chromium takes to open a large HTML report

@@ -8,7 +8,6 @@ use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{End, Finished};
 use mutare_schema::{Document, Exit, Notes};
-use serde::Deserialize;
 
 use crate::hanging::Hanging;
 use crate::process;
@@ -36,11 +35,6 @@ impl Run {
         let times = self.output.lines().filter_map(seconds).map(Duration::from_secs_f64);
         times.reduce(|sum, time| sum + time)
     }
-}
-
-#[derive(Deserialize)]
-struct BuildMessage {
-    executable: Option<Utf8PathBuf>,
 }
 
 impl Mutare {
@@ -117,7 +111,6 @@ fn build() -> Result<Utf8PathBuf> {
         "--message-format=json-render-diagnostics",
     ]);
     let output = process::stdout(cargo.current_dir(env!("CARGO_MANIFEST_DIR")))?;
-    let messages = serde_json::Deserializer::from_slice(&output).into_iter::<BuildMessage>();
-    let mut executables = messages.filter_map(|message| message.ok()?.executable);
+    let mut executables = process::executables(&output).into_iter();
     executables.find(|path| path.ends_with("mutare")).context("cargo built no binary named mutare")
 }

@@ -6,8 +6,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Finished, Lane, Limits, Supervisor};
+use serde::Deserialize;
 
 /// Each would make a failing test dearer, or a cold build warm.
 const DISTORTING: [&str; 5] = [
@@ -58,6 +59,16 @@ pub(crate) fn stdout(command: &mut Command) -> Result<Vec<u8>> {
         bail!("`{}` ended with {:?}:\n{}", line(command), captured.end, tail(&captured.stderr));
     }
     Ok(captured.stdout)
+}
+
+/// From what Cargo prints with `--message-format=json`.
+pub(crate) fn executables(messages: &[u8]) -> Vec<Utf8PathBuf> {
+    #[derive(Deserialize)]
+    struct Message {
+        executable: Option<Utf8PathBuf>,
+    }
+    let messages = serde_json::Deserializer::from_slice(messages).into_iter::<Message>();
+    messages.filter_map(|message| message.ok()?.executable).collect()
 }
 
 pub(crate) fn failure(command: &Command, finished: &Finished) -> String {

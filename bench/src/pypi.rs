@@ -4,16 +4,16 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use camino::{Utf8Path, Utf8PathBuf};
-use tempfile::TempDir;
+use camino::Utf8PathBuf;
 
 use crate::process;
 use crate::subject::Subject;
+use crate::temporary::Temporary;
 
 pub(crate) struct Package {
     pub(crate) subject: Subject,
     bin: Utf8PathBuf,
-    _folder: TempDir,
+    _folder: Temporary,
 }
 
 impl Package {
@@ -22,8 +22,8 @@ impl Package {
         let (name, _) = requirement
             .split_once("==")
             .with_context(|| format!("the package {requirement:?} is not NAME==VERSION"))?;
-        let temporary = tempfile::tempdir()?;
-        let folder = Utf8Path::from_path(temporary.path()).context("TMPDIR is not UTF-8")?;
+        let temporary = Temporary::new()?;
+        let folder = &*temporary;
         let bin = folder.join("environment/bin");
         process::time(process::command("python3", folder).args(["-m", "venv", "environment"]))?;
         let pip = || process::command(bin.join("pip"), folder);

@@ -40,6 +40,14 @@ pub(crate) struct Ruling {
 }
 
 impl Outcome {
+    pub(crate) fn of_tests(tests: &Finished) -> Self {
+        match tests.end {
+            End::Exited(0) => Self::TestsPass,
+            End::OutOfTime | End::OutOfMemory => Self::Overruns,
+            _ => Self::TestsFail,
+        }
+    }
+
     pub(crate) fn agrees_with(self, verdict: Verdict) -> bool {
         match self {
             Self::DoesNotBuild => verdict == Verdict::Unviable,
@@ -86,12 +94,7 @@ impl Referee {
             return Ok(Ruling { outcome: Outcome::DoesNotBuild, evidence: evidence(&build) });
         }
         let tests = self.run(&["test"], self.limits)?;
-        let outcome = match tests.end {
-            End::Exited(0) => Outcome::TestsPass,
-            End::OutOfTime | End::OutOfMemory => Outcome::Overruns,
-            _ => Outcome::TestsFail,
-        };
-        Ok(Ruling { outcome, evidence: evidence(&tests) })
+        Ok(Ruling { outcome: Outcome::of_tests(&tests), evidence: evidence(&tests) })
     }
 
     fn run(&mut self, args: &[&str], limits: Limits) -> Result<Finished> {

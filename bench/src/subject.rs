@@ -9,6 +9,7 @@ use mutare_schema::printable_inline;
 use serde::Deserialize;
 
 use crate::process;
+use crate::temporary::Temporary;
 
 pub(crate) struct Subject {
     name: String,
@@ -76,8 +77,7 @@ struct Package {
 fn download(subject: &str) -> Result<Utf8PathBuf> {
     let (name, version) = parse(subject)
         .with_context(|| format!("the subject {subject:?} is neither a folder nor NAME@VERSION"))?;
-    let folder = tempfile::tempdir()?;
-    let folder = Utf8Path::from_path(folder.path()).context("TMPDIR is not UTF-8")?;
+    let folder = &*Temporary::new()?;
     let package = "[workspace]\n[package]\nname = 'downloader'\n[lib]\npath = 'lib.rs'";
     let manifest = format!("{package}\n[dependencies]\n{name} = '={version}'\n");
     fs::write(folder.join("Cargo.toml"), manifest)?;

@@ -18,6 +18,12 @@ impl<const COLUMNS: usize> Table<COLUMNS> {
     }
 }
 
+/// Of an even number, the greater of the two in the middle. Of none, zero.
+pub(crate) fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times.get(times.len() / 2).copied().unwrap_or_default()
+}
+
 pub(crate) fn seconds(time: Duration) -> String {
     format!("{:.2}", time.as_secs_f64())
 }

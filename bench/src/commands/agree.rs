@@ -1,11 +1,11 @@
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{panic, thread};
+use std::thread;
 
 use anyhow::Result;
 use mutare_schema::printable_inline;
 
-use super::Check;
+use super::{Check, Workload};
 use crate::mutare::Mutare;
 use crate::referee::{Referee, Ruling};
 use crate::report::{Mutant, Report, Verdict};
@@ -16,8 +16,8 @@ const DEFAULT_SAMPLE: usize = 50;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    #[arg(required = true, value_name = "SUBJECT")]
-    subjects: Vec<String>,
+    #[command(flatten)]
+    workload: Workload,
     /// How many mutants to draw [default: 50, or all with --verdict]
     #[arg(long)]
     sample: Option<NonZero<usize>>,
@@ -27,20 +27,18 @@ pub(crate) struct Options {
     /// [default: a random one, which is printed]
     #[arg(long)]
     seed: Option<u64>,
-    #[arg(long, default_value = "2")]
-    jobs: NonZero<u32>,
 }
 
 pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
     let seed = options.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
     let table = Table::start(["Subject", "Seed", "Not excluded", "Checked", "Disagreements"]);
     let mut disagreements = Vec::new();
-    for name in &options.subjects {
+    for name in &options.workload.subjects {
         let subject = Subject::obtain(name)?;
-        let report = mutare.run(&subject, options.jobs, &[])?.report;
+        let report = mutare.run(&subject, options.workload.jobs, &[])?.report;
         let drawn = draw(&report, options, seed);
         eprintln!("{subject}: testing {} plain edits", drawn.len());
-        let found = check(&subject, &drawn, options.jobs)?;
+        let found = check(&subject, &drawn, options.workload.jobs)?;
         table.row([&subject, &seed, &report.attempted().count(), &drawn.len(), &found.len()]);
         disagreements.extend(found.into_iter().map(|(mutant, ruling)| (name, mutant, ruling)));
     }
@@ -83,14 +81,14 @@ fn check(
         }
         Ok(found)
     };
-    let found: Result<Vec<_>> = thread::scope(|scope| {
-        let threads: Vec<_> = (0..jobs.get()).map(|_| scope.spawn(work)).collect();
-        threads
-            .into_iter()
-            .map(|it| it.join().unwrap_or_else(|why| panic::resume_unwind(why)))
-            .collect()
+    let mut by_job: Vec<Result<_>> = (0..jobs.get()).map(|_| Ok(Vec::new())).collect();
+    thread::scope(|scope| {
+        for found in &mut by_job {
+            scope.spawn(|| *found = work());
+        }
     });
-    let mut found: Vec<_> = found?.into_iter().flatten().collect();
+    let by_job = by_job.into_iter().collect::<Result<Vec<_>>>()?;
+    let mut found: Vec<_> = by_job.into_iter().flatten().collect();
     found.sort_by_key(|(mutant, _)| (mutant.file.clone(), mutant.start));
     Ok(found)
 }

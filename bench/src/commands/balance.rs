@@ -7,28 +7,26 @@ use camino::Utf8Path;
 use mutare_schema::{AttemptId, Ordinal, Plan, Shard};
 use mutare_store::Store;
 
-use super::Check;
+use super::{Check, Workload};
 use crate::mutare::Mutare;
 use crate::process;
 use crate::subject::{Checkout, Subject};
-use crate::table::Table;
+use crate::table::{Table, median};
 
 const RUNS: usize = 3;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    #[arg(required = true, value_name = "SUBJECT")]
-    subjects: Vec<String>,
+    #[command(flatten)]
+    workload: Workload,
     #[arg(long, default_value = "16")]
     shards: NonZero<u32>,
-    #[arg(long, default_value = "2")]
-    jobs: NonZero<u32>,
 }
 
 pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
     let table =
         Table::start(["Subject", "Split", "Shards", "Mean s", "Slowest s", "Over the mean"]);
-    for subject in &options.subjects {
+    for subject in &options.workload.subjects {
         let subject = Subject::obtain(subject)?;
         let (plan, times) = measure(mutare, &subject.checkout()?, options)?;
         let count = options.shards.get();
@@ -55,7 +53,7 @@ fn measure(
 ) -> Result<(Plan, Vec<Duration>)> {
     eprintln!("mutare plan --shards {}, then mutare run {RUNS} times", options.shards);
     let command = |verb, store: &Utf8Path| {
-        let mut command = mutare.cold(verb, checkout, options.jobs);
+        let mut command = mutare.cold(verb, checkout, options.workload.jobs);
         command.args(["--store", store.as_str()]);
         command
     };
@@ -67,7 +65,7 @@ fn measure(
     let manifest = planned.manifest(run)?;
     plan.check(&manifest)?;
 
-    let mut micros = HashMap::<_, Vec<_>>::new();
+    let mut noted = HashMap::<_, Vec<_>>::new();
     for number in 0..RUNS {
         let folder = checkout.scratch(&format!("store-{number}"))?;
         let store = Store::open(folder.as_str())?;
@@ -75,16 +73,12 @@ fn measure(
         store.put_plan(&plan)?;
         process::time(command("run", &folder).args(["--out", checkout.scratch("out")?.as_str()]))?;
         for note in store.notes(run)?.into_iter().flat_map(|notes| notes.attempts) {
-            micros.entry(note.attempt).or_default().push(note.micros);
+            noted.entry(note.attempt).or_default().push(Duration::from_micros(note.micros));
         }
     }
-    ensure!(!micros.is_empty(), "the work left no notes");
+    ensure!(!noted.is_empty(), "the work left no notes");
     // What the build or the probe settled has no note, and costs a worker nothing.
-    let times = manifest.map.mutants.iter().map(|mutant| {
-        let mut times = micros.remove(&AttemptId::new(run, mutant.id)).unwrap_or_default();
-        times.sort();
-        Duration::from_micros(times.get(times.len() / 2).copied().unwrap_or(0))
-    });
-    let times = times.collect();
+    let attempts = manifest.map.mutants.iter().map(|mutant| AttemptId::new(run, mutant.id));
+    let times = attempts.map(|it| median(noted.remove(&it).unwrap_or_default())).collect();
     Ok((plan, times))
 }

@@ -1,29 +1,19 @@
-use std::num::NonZero;
-
 use anyhow::{Result, ensure};
 use mutare_schema::Cause;
 use mutare_store::Store;
 
-use super::Check;
+use super::{Check, Workload};
 use crate::mutare::Mutare;
 use crate::subject::Subject;
 use crate::table::Table;
 
-#[derive(clap::Args)]
-pub(crate) struct Options {
-    #[arg(required = true, value_name = "SUBJECT")]
-    subjects: Vec<String>,
-    #[arg(long, default_value = "2")]
-    jobs: NonZero<u32>,
-}
-
-pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
+pub(crate) fn run(mutare: &Mutare, workload: &Workload) -> Result<Check> {
     let table = Table::start(["Subject", "Budget overrun", "Attempts", "Median ms", "Maximum ms"]);
-    for subject in &options.subjects {
+    for subject in &workload.subjects {
         let subject = Subject::obtain(subject)?;
         let holder = subject.checkout()?;
         let store = holder.scratch("store")?;
-        let report = mutare.run(&subject, options.jobs, &["--store", store.as_str()])?.report;
+        let report = mutare.run(&subject, workload.jobs, &["--store", store.as_str()])?.report;
         let notes = Store::open(store.as_str())?.notes(report.run)?;
         ensure!(!notes.is_empty(), "the run on {subject} left no notes");
 

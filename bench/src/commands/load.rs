@@ -4,28 +4,20 @@ use std::thread;
 
 use anyhow::{Result, ensure};
 
-use super::Check;
+use super::{Check, Workload};
 use crate::mutare::Mutare;
 use crate::subject::Subject;
 use crate::table::{Table, seconds};
 
-#[derive(clap::Args)]
-pub(crate) struct Options {
-    #[arg(required = true, value_name = "SUBJECT")]
-    subjects: Vec<String>,
-    #[arg(long, default_value = "2")]
-    jobs: NonZero<u32>,
-}
-
-pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
+pub(crate) fn run(mutare: &Mutare, workload: &Workload) -> Result<Check> {
     let cores = thread::available_parallelism()?;
     let table = Table::start(["Subject", "Busy cores", "Seconds idle", "Seconds loaded", "Report"]);
     let mut check = Check::Passed;
-    for subject in &options.subjects {
+    for subject in &workload.subjects {
         let subject = Subject::obtain(subject)?;
-        let idle = mutare.run(&subject, options.jobs, &[])?;
+        let idle = mutare.run(&subject, workload.jobs, &[])?;
         ensure!(idle.report.complete, "mutare's report on {subject} is incomplete");
-        let loaded = while_busy(cores, || mutare.run(&subject, options.jobs, &[]))?;
+        let loaded = while_busy(cores, || mutare.run(&subject, workload.jobs, &[]))?;
         let difference = idle.report.difference(&loaded.report).inspect(|_| check = Check::Failed);
         let outcome = difference.as_deref().unwrap_or("identical");
         table.row([&subject, &cores, &seconds(idle.elapsed), &seconds(loaded.elapsed), &outcome]);

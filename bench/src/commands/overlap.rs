@@ -1,11 +1,10 @@
 use std::fs;
-use std::num::NonZero;
 
 use anyhow::{Context, Result};
 use mutare_sandbox::Limits;
 use serde::Deserialize;
 
-use super::Check;
+use super::{Check, Workload};
 use crate::likeness::{Edit, Likeness, likeness};
 use crate::mutare::Mutare;
 use crate::process;
@@ -14,14 +13,6 @@ use crate::subject::{Checkout, Subject};
 use crate::table::Table;
 
 const LEAST_PERCENT: usize = 95;
-
-#[derive(clap::Args)]
-pub(crate) struct Options {
-    #[arg(required = true, value_name = "SUBJECT")]
-    subjects: Vec<String>,
-    #[arg(long, default_value = "2")]
-    jobs: NonZero<u32>,
-}
 
 /// An entry of `cargo mutants --list --json`.
 #[derive(Deserialize)]
@@ -55,7 +46,7 @@ enum Finding {
     Lacking,
 }
 
-pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
+pub(crate) fn run(mutare: &Mutare, workload: &Workload) -> Result<Check> {
     let table = Table::start([
         "Subject",
         "Listed",
@@ -69,9 +60,9 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         "Matched",
     ]);
     let (mut check, mut lacking) = (Check::Passed, Vec::new());
-    for name in &options.subjects {
+    for name in &workload.subjects {
         let subject = Subject::obtain(name)?;
-        let report = mutare.run(&subject, options.jobs, &[])?.report;
+        let report = mutare.run(&subject, workload.jobs, &[])?.report;
         let checkout = subject.checkout()?;
         let mut list = process::cargo(checkout.root(), &["mutants", "--list", "--json"]);
         let listed: Vec<Listed> = serde_json::from_slice(&process::stdout(&mut list)?)

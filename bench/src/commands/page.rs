@@ -1,15 +1,15 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use camino::Utf8Path;
 use mutare_schema::{Document, Shard, samples};
 
 use super::Check;
 use crate::mutare::Mutare;
 use crate::process;
-use crate::table::{Table, seconds};
+use crate::table::{Table, median, seconds};
+use crate::temporary::Temporary;
 
 const ROUNDS: usize = 3;
 const BROWSER_FLAGS: [&str; 8] = [
@@ -33,8 +33,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
-    let folder = tempfile::tempdir()?;
-    let folder = Utf8Path::from_path(folder.path()).context("TMPDIR is not UTF-8")?;
+    let folder = &*Temporary::new()?;
     let last = generate(folder, options.mutants as usize)?;
     let mut reduce = process::command(mutare.reducer(), folder);
     process::time(reduce.args(["store", "--source", ".", "--format", "html"]))?;
@@ -64,9 +63,7 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         let drawn = process::stdout(&mut browser("--dump-dom"))?;
         ensure!(String::from_utf8_lossy(&drawn).contains(&proof), "the {name} page was not drawn");
         let times = (0..ROUNDS).map(|_| process::time(&mut browser("--screenshot")));
-        let mut times = times.collect::<Result<Vec<Duration>>>()?;
-        times.sort();
-        table.row([&name, &size, &seconds(times[ROUNDS / 2])]);
+        table.row([&name, &size, &seconds(median(times.collect::<Result<_>>()?))]);
     }
     Ok(Check::Passed)
 }

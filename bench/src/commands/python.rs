@@ -1,12 +1,11 @@
 use std::fs;
-use std::num::NonZero;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use mutare_sandbox::{End, Limits};
+use mutare_sandbox::Limits;
 use mutare_schema::{Budgets, Shard};
 
-use super::Check;
+use super::{Check, ONE_JOB, TWO_JOBS};
 use crate::mutare::Mutare;
 use crate::process;
 use crate::pypi::Package;
@@ -14,8 +13,6 @@ use crate::referee::{Outcome, apply};
 use crate::report::{Mutant, Report, Verdict};
 use crate::table::Table;
 
-const ONE_JOB: NonZero<u32> = NonZero::new(1).unwrap();
-const TWO_JOBS: NonZero<u32> = NonZero::new(2).unwrap();
 const SHARDS: u32 = 4;
 const BASELINE_FACTOR: u32 = 10;
 /// Runs `$COMMAND`, and notes in `$TIMES` when it starts and ends.
@@ -108,12 +105,7 @@ fn agreements(package: &Package, options: &Options, drawn: &[&Mutant]) -> Result
             }
         }
         let tests = run(&["-c", &options.test_command])?;
-        let outcome = match tests.end {
-            End::Exited(0) => Outcome::TestsPass,
-            End::OutOfTime | End::OutOfMemory => Outcome::Overruns,
-            _ => Outcome::TestsFail,
-        };
-        Ok((outcome, tests.elapsed))
+        Ok((Outcome::of_tests(&tests), tests.elapsed))
     };
     let (baseline, elapsed) = rule(None, None)?;
     ensure!(baseline == Outcome::TestsPass, "the tests of {} fail", package.subject);

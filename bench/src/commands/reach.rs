@@ -1,10 +1,9 @@
 use std::collections::BTreeMap;
-use std::num::NonZero;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
-use super::Check;
+use super::{Check, Workload};
 use crate::llvm;
 use crate::mutare::Mutare;
 use crate::report::Point;
@@ -13,22 +12,20 @@ use crate::table::Table;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    #[arg(required = true, value_name = "SUBJECT")]
-    subjects: Vec<String>,
+    #[command(flatten)]
+    workload: Workload,
     /// The folder of an llvm-profdata and an llvm-cov that fit rustc [default: rustup's llvm-tools]
     #[arg(long, value_name = "DIR")]
     llvm: Option<Utf8PathBuf>,
-    #[arg(long, default_value = "2")]
-    jobs: NonZero<u32>,
 }
 
 pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
     let tools = options.llvm.clone().map_or_else(llvm::of_rustup, Ok)?;
     let headings = ["Subject", "Reached in both", "In neither", "Differ", "Known to one only"];
     let (table, mut remarks, mut check) = (Table::start(headings), Vec::new(), Check::Passed);
-    for name in &options.subjects {
+    for name in &options.workload.subjects {
         let subject = Subject::obtain(name)?;
-        let points = mutare.run(&subject, options.jobs, &[])?.report.points;
+        let points = mutare.run(&subject, options.workload.jobs, &[])?.report.points;
         eprintln!("{subject}: cargo test with -C instrument-coverage");
         let mut theirs = llvm::functions(&subject.checkout()?, &tools)?;
         theirs.retain(|(file, _), _| points.iter().any(|point| point.file == *file));

@@ -1,4 +1,4 @@
-use anyhow::{Context, Result};
+use anyhow::Result;
 use camino::Utf8Path;
 use mutare_schema::{Document, Partial, Shard, Split, samples};
 use mutare_store::Store;
@@ -7,6 +7,7 @@ use super::Check;
 use crate::mutare::Mutare;
 use crate::peak;
 use crate::table::{Table, seconds};
+use crate::temporary::Temporary;
 
 /// Attempts and partials.
 const SIZES: [(usize, u32); 2] = [(100_000, 100), (1_000_000, 1_000)];
@@ -15,8 +16,7 @@ pub(crate) fn run(mutare: &Mutare) -> Result<Check> {
     let table = Table::start(["Attempts", "Partials", "Seconds", "µs an attempt", "Peak MiB"]);
     for (attempts, partials) in SIZES {
         eprintln!("generating {attempts} attempts");
-        let folder = tempfile::tempdir()?;
-        let folder = Utf8Path::from_path(folder.path()).context("TMPDIR is not UTF-8")?;
+        let folder = &*Temporary::new()?;
         generate(&folder.join("store"), attempts, partials)?;
         // It succeeds only with a complete report.
         let usage = peak::measure(folder, &[mutare.reducer().as_str(), "store", "--out", "out"])?;

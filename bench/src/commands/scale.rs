@@ -2,7 +2,7 @@ use std::fmt::Write;
 use std::fs;
 use std::num::NonZero;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use camino::Utf8Path;
 
 use super::Check;
@@ -10,6 +10,7 @@ use crate::mutare::Mutare;
 use crate::peak;
 use crate::report::{Report, Verdict};
 use crate::table::{Table, seconds};
+use crate::temporary::Temporary;
 
 const FUNCTIONS_A_PACKAGE: usize = 112;
 /// What [`library`] gives, near enough. The table has the true count.
@@ -35,8 +36,7 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         "Largest process MB",
     ]);
     for mutants in &options.mutants {
-        let folder = tempfile::tempdir()?;
-        let folder = Utf8Path::from_path(folder.path()).context("TMPDIR is not UTF-8")?;
+        let folder = &*Temporary::new()?;
         let packages = mutants.get().div_ceil(MUTANTS_A_PACKAGE);
         generate(&folder.join("workspace"), packages)?;
         let jobs = format!("--jobs={}", options.jobs);

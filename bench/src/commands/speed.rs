@@ -4,7 +4,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
-use super::Check;
+use super::{Check, Workload};
 use crate::hanging::Hanging;
 use crate::mutare::{Mutare, Run};
 use crate::peer::Peer;
@@ -14,13 +14,11 @@ use crate::table::{Table, seconds};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    #[arg(required = true, value_name = "SUBJECT")]
-    subjects: Vec<String>,
+    #[command(flatten)]
+    workload: Workload,
     /// What to time
     #[arg(long, value_delimiter = ',', default_value = "test,mutare,mutants,gamma")]
     tools: Vec<Tool>,
-    #[arg(long, default_value = "2")]
-    jobs: NonZero<u32>,
     /// Stop a peer after this long, and credit it with all its mutants
     #[arg(long, default_value = "900", value_name = "SECONDS")]
     peer_limit: NonZero<u64>,
@@ -74,7 +72,7 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         "To faster peer",
     ]);
     let mut runs = Vec::new();
-    for subject in &options.subjects {
+    for subject in &options.workload.subjects {
         let subject = Subject::obtain(subject)?;
         let test = options
             .tools
@@ -85,12 +83,12 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
             table.row([&subject, &"cargo test", &elapsed, &"", &"", &"", &"", &"", &"", &""]);
         }
         let run = options.tools.contains(&Tool::Mutare);
-        let run = run.then(|| mutare.run(&subject, options.jobs, &[])).transpose()?;
+        let run = run.then(|| mutare.run(&subject, options.workload.jobs, &[])).transpose()?;
         let ours = run.as_ref().map(time_mutare).transpose()?;
         let theirs = peers.iter().map(|(peer, name)| time_peer(*peer, name, &subject, options));
         let theirs: Vec<_> = theirs.collect::<Result<_>>()?;
 
-        let calm_rate = |timing: &Timing| timing.rate_without_hangs(options.jobs);
+        let calm_rate = |timing: &Timing| timing.rate_without_hangs(options.workload.jobs);
         let fastest = theirs.iter().map(Timing::rate).max_by(f64::total_cmp);
         let fastest_calm = theirs.iter().filter_map(calm_rate).max_by(f64::total_cmp);
         for timing in ours.iter().chain(&theirs) {
@@ -137,7 +135,8 @@ fn time_mutare(run: &Run) -> Result<Timing> {
 }
 
 fn time_peer(peer: Peer, name: &str, subject: &Subject, options: &Options) -> Result<Timing> {
-    let run = peer.run(subject, options.jobs, Duration::from_secs(options.peer_limit.get()))?;
+    let run =
+        peer.run(subject, options.workload.jobs, Duration::from_secs(options.peer_limit.get()))?;
     let name = if run.hanging.is_none() { format!("{name} (stopped)") } else { name.to_owned() };
     Ok(Timing { name, elapsed: run.elapsed, mutants: run.mutants, hanging: run.hanging })
 }

@@ -3,15 +3,12 @@ use std::num::NonZero;
 use anyhow::{Result, ensure};
 use mutare_schema::Shard;
 
-use super::Check;
+use super::{Check, ONE_JOB, TWO_JOBS};
 use crate::mutare::Mutare;
 use crate::process;
 use crate::report::Report;
 use crate::subject::Subject;
 use crate::table::Table;
-
-const ONE_JOB: NonZero<u32> = NonZero::new(1).unwrap();
-const TWO_JOBS: NonZero<u32> = NonZero::new(2).unwrap();
 
 #[derive(clap::Args)]
 pub(crate) struct Options {

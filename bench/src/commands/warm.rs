@@ -1,15 +1,13 @@
 use std::fs;
-use std::num::NonZero;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::Check;
+use super::{Check, Workload};
 use crate::mutare::Mutare;
 use crate::process;
 use crate::report::{Mutant, Report};
 use crate::subject::{Checkout, Subject};
-use crate::table::{Table, seconds};
+use crate::table::{Table, median, seconds};
 
 const CHANGED_LINES: usize = 10;
 /// Each time is their median. One more edit comes first, to warm every build.
@@ -17,23 +15,22 @@ const EDITS: usize = 3;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    #[arg(required = true, value_name = "SUBJECT")]
-    subjects: Vec<String>,
+    #[command(flatten)]
+    workload: Workload,
     /// The file to edit, by its path in the subject [default: the one with the most mutants]
     #[arg(long, value_name = "PATH")]
     file: Option<String>,
-    #[arg(long, default_value = "2")]
-    jobs: NonZero<u32>,
 }
 
 pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
     let table =
         Table::start(["Subject", "Command", "Seconds", "Mutants", "To incremental cargo test"]);
-    for subject in &options.subjects {
+    for subject in &options.workload.subjects {
         let subject = Subject::obtain(subject)?;
         let checkout = subject.checkout()?;
         let cargo_test = || process::time(&mut process::cargo(checkout.root(), &["test"]));
-        let measure = |sandbox, args: &[&str]| mutare.rerun(&checkout, sandbox, options.jobs, args);
+        let measure =
+            |sandbox, args: &[&str]| mutare.rerun(&checkout, sandbox, options.workload.jobs, args);
         cargo_test()?;
         commit(&checkout)?;
         let whole = measure("by-file", &[])?.report;
@@ -102,9 +99,4 @@ fn edited(original: &str, start: usize, serial: usize) -> String {
     let (before, after) = original.split_at(start);
     let after = after.replacen('\n', &format!(" // {serial}\n"), CHANGED_LINES);
     format!("{before}let _edit = {serial}; {after}")
-}
-
-fn median(mut times: Vec<Duration>) -> Duration {
-    times.sort();
-    times[times.len() / 2]
 }
