@@ -234,7 +234,7 @@ fn a_view_that_could_not_be_written_out_is_an_error() {
     let (judgement, full) = (judge(&report, None), || io::Cursor::new([0; 8]));
     assert!(Format::Junit.write(&Material::new(&report, &judgement, None), full()).is_err());
     assert!(write_json(&report, full()).is_err());
-    assert!(mutare_reducer::write_list(&report.manifest.map, full()).is_err());
+    assert!(mutare_reducer::write_list(&report.manifest.map, &[].into(), full()).is_err());
     let comparison = mutare_reducer::Comparison::new(&report, &report);
     assert!(mutare_reducer::write_comparison_json(&comparison, full()).is_err());
 }

@@ -28,7 +28,7 @@ fn terminal() {
 
 #[test]
 fn list() {
-    assert_snapshot!(raw(|out| write_list(&complete().manifest.map, out)));
+    assert_snapshot!(raw(|out| write_list(&complete().manifest.map, &[].into(), out)));
 }
 
 #[test]
