@@ -17,8 +17,9 @@ use crate::tool::FULL_DISK;
 use crate::{LanguageError, Shortcut, Workshop};
 
 /// Its files by name, the root first.
-const RUNTIME: [(&str, &str); 3] = [
+const RUNTIME: [(&str, &str); 4] = [
     ("runtime.rs", include_str!("injected/runtime.rs")),
+    ("either.rs", include_str!("injected/either.rs")),
     ("fork_server.rs", include_str!("injected/fork_server.rs")),
     ("order.rs", include_str!("injected/order.rs")),
 ];

@@ -1,5 +1,6 @@
 //! A Cargo workspace behind the language interface.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use mutare_sandbox::Overlay;
@@ -9,14 +10,12 @@ use mutare_schema::{
 
 use super::builder::Builder;
 use super::compiler::Compiler;
-use super::metamutant::{self, Blueprint, Found, Needs};
+use super::metamutant::{self, Blueprint, Found, Needs, rejections};
 use super::suite::{CargoSuite, Edits, job_tree_name};
 use super::survey::Catalog;
 use super::tool;
-use super::workspace::{Members, Selection, Setting, Workspace};
+use super::workspace::{LOCK_FILE, Members, Selection, Setting, Workspace};
 use crate::{LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
-
-const LOCK_FILE: &str = "Cargo.lock";
 
 impl Project for Workspace {
     fn whereabouts(&self) -> &Whereabouts {
@@ -42,10 +41,9 @@ impl Project for Workspace {
 
         // The cheapest command that resolves and then fetches no more than a build would.
         let mut lane = workshop.supervisor.lane()?;
-        let mut command = Compiler::find(&self.setting, &mut lane)?.cargo("tree", tree.root());
-        command.arg("--depth=0").args(self.selection.package_flags());
-        command.env("CARGO_TARGET_DIR", workshop.state.join("target"));
-        tool::succeed(&mut lane, &mut command, |said| {
+        let compiler = Compiler::find(&self.setting, &mut lane)?;
+        let mut command = self.selection.cargo_tree(&compiler, tree.root(), workshop);
+        tool::succeed(&mut lane, command.arg("--depth=0"), |said| {
             match said.contains("contain") && said.contains("feature") {
                 true => LanguageError::BadProject(said),
                 false => LanguageError::Broken(said),
@@ -123,6 +121,21 @@ impl Program for Surveyed {
 }
 
 impl Surveyed {
+    /// The mutants that can make a difference while code is compiled, though they have a home.
+    fn unswitchable(
+        &self,
+        failing_examples: &str,
+        workshop: &Workshop,
+    ) -> Result<BTreeSet<Ordinal>, LanguageError> {
+        let mut mutants = rejections::noticed_by(&self.catalog, failing_examples);
+        if self.members.have_detours(workshop)? {
+            let linked = self.selection.linked_at_compile_time(&self.setting, workshop)?;
+            let map = self.map();
+            mutants.extend(map.ordinals().filter(|&it| self.members.hold(&linked, &map[it].file)));
+        }
+        Ok(mutants)
+    }
+
     fn build_for(
         &self,
         selection: &Selection,
@@ -132,7 +145,12 @@ impl Surveyed {
     ) -> Result<Metamutant, LanguageError> {
         selection.announce_siblings();
         let catalog = &self.catalog;
-        let mut needs = Needs::NamedIn(String::new());
+        let examples = rejections::with_their_macros(catalog, &self.members.failing_examples());
+        let unswitchable = match layout {
+            Some(_) => BTreeSet::new(),
+            None => self.unswitchable(&examples, workshop)?,
+        };
+        let mut needs = Needs::NamedIn(examples.clone());
         loop {
             let mut builder = Builder::new(workshop, selection, &self.setting)?;
             builder.takes_no_overlay = layout.is_some_and(|layout| layout.untouched);
@@ -142,7 +160,9 @@ impl Surveyed {
                     &mut builder,
                     Blueprint::of_layout(catalog, layout),
                 ),
-                None => metamutant::find_layout(catalog, &mut builder, policy, &needs),
+                None => {
+                    metamutant::find_layout(catalog, &mut builder, policy, &needs, &unswitchable)
+                }
             }?;
             let may_freeze = layout.is_none() && blueprint.thaws(catalog);
             let layout = blueprint.layout();
@@ -159,7 +179,9 @@ impl Surveyed {
             ) {
                 // A doctest may use as a constant what the metamutant has thawed.
                 Err(LanguageError::Red(error)) if may_freeze => match needs {
-                    Needs::NamedIn(earlier) if earlier.is_empty() => Needs::NamedIn(error),
+                    Needs::NamedIn(earlier) if earlier == examples => {
+                        Needs::NamedIn(earlier + " " + &error)
+                    }
                     _ => Needs::Everything,
                 },
                 suite => return Ok(Metamutant { settled, layout, suite: Box::new(suite?) }),

@@ -63,6 +63,13 @@ fn an_edit_never_fuses_two_tokens() {
 }
 
 #[test]
+fn a_block_that_an_edit_leaves_in_front_does_not_end_the_statement() {
+    check("logical_operand", "a && unsafe { b } == c", &["a", "(unsafe { b } == c)"]);
+    check("logical_operand", "a && match b {}", &["a", "match b {}"]);
+    check("unary", "!{ a } & b", &["({ a }) & b"]);
+}
+
+#[test]
 fn integers_stay_within_what_the_compiler_accepts() {
     check("integer", "g(0xffu8)", &["g(0xfeu8)", "g(0x0u8)"]);
     check("integer", "x / 2", &["x / 3"]);

@@ -83,3 +83,22 @@ fn an_audit_by_edit_agrees_with_the_switches_and_catches_a_false_kill() {
         .exits(1)
         .prints("different: 2 of 3 plain edits");
 }
+
+#[test]
+fn an_edit_that_lets_a_compile_fail_doctest_compile_is_killed() {
+    let scratch = Scratch::of_library(
+        "#![doc = include_str!(\"../README.md\")]
+         pub const fn killed_behind_a_macro() -> bool { false }
+         #[macro_export] macro_rules! demand { () => { const _: () = assert!($crate::killed_behind_a_macro()); } }
+         /// ```compile_fail
+         /// subject::killed_through_a_call::<0>();
+         /// ```
+         pub fn killed_through_a_call<const N: usize>() { killed_with_its_check::<N>() }
+         fn killed_with_its_check<const N: usize>() { const { assert!(N > 0) } }
+         pub fn no_coverage() -> bool { true }
+         #[test] fn it() {}",
+    );
+    scratch.write("project/README.md", "```compile_fail\nsubject::demand!();\n```\n");
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 4);
+}

@@ -55,6 +55,16 @@ fn a_switch_changes_no_type_lifetime_or_line() {
 }
 
 #[test]
+fn an_edit_that_changes_a_type_a_capture_or_a_drop_elsewhere_gets_its_own_verdict() {
+    let scratch = Scratch::of("far_effects");
+    let ran = scratch.mutare("run project").exits(0);
+    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
+    let report = scratch.report("mutare.out");
+    insta::assert_snapshot!("far_effects", table(&report));
+    referee::agrees(&scratch, &report);
+}
+
+#[test]
 fn every_kind_of_test_counts_and_code_that_is_not_compiled_is_excluded() {
     let scratch = Scratch::of("reach");
     scratch.mutare("run project").exits(0);

@@ -107,3 +107,43 @@ fn tests_that_pass_only_side_by_side_or_only_one_at_a_time_are_run_that_way() {
     let ran = run("-- --test-threads=1");
     assert!(!ran.stderr.contains("beside other tests"), "{}", ran.stderr);
 }
+
+#[test]
+fn a_member_counts_where_only_a_patch_leads_to_it() {
+    let scratch = Scratch::empty();
+    let package = |folder: &str, rest: &str, code: &str| {
+        let name = folder.rsplit('/').next().unwrap();
+        let manifest = format!(
+            "[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n\
+             [lib]\ndoctest = false\n{rest}"
+        );
+        scratch.write(&format!("project/{folder}/Cargo.toml"), manifest);
+        scratch.write(&format!("project/{folder}/src/lib.rs"), code);
+    };
+    scratch.write(
+        "project/Cargo.toml",
+        "[workspace]\nmembers = ['base', 'user']\nexclude = ['vendor']\nresolver = '2'\n\
+         [patch.crates-io]\nbase.path = 'base'",
+    );
+    scratch.write(
+        "project/.cargo/config.toml",
+        "source.crates-io.replace-with = 'local'\nsource.local.directory = 'vendor'",
+    );
+    package("base", "", "pub fn killed() -> bool { true } #[test] fn it() {}");
+    package(
+        "vendor/bridge",
+        "proc-macro = true\n[dependencies]\nbase = '0.1'",
+        "use proc_macro::TokenStream;
+         #[proc_macro] pub fn ask(_: TokenStream) -> TokenStream {
+             base::killed().to_string().parse().unwrap()
+         }",
+    );
+    scratch.write("project/vendor/bridge/.cargo-checksum.json", r#"{"files":{}}"#);
+    package(
+        "user",
+        "[dependencies]\nbridge = '0.1'",
+        "#[test] fn it() { assert!(bridge::ask!()) }",
+    );
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 1);
+}

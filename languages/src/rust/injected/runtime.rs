@@ -6,6 +6,7 @@
 
 #![cfg_attr(not(test), no_std)]
 
+mod either;
 #[cfg(all(
     target_os = "linux",
     target_env = "gnu",
@@ -15,10 +16,10 @@ mod fork_server;
 mod order;
 
 use core::ffi::{CStr, c_char, c_int, c_long, c_void};
-use core::iter::FusedIterator;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicPtr, AtomicU8, AtomicU64};
 
+pub use either::Either;
 pub use order::order;
 
 /// The value of [`Control::site`] that asks for a probe.
@@ -121,53 +122,6 @@ pub extern "C" fn step() {
         unsafe { _exit(1) }
     }
 }
-
-/// Gives one type to iterators that differ, as a body and its edited copy may.
-#[derive(Clone, Debug)]
-pub enum Either<L, R> {
-    Left(L),
-    Right(R),
-}
-
-macro_rules! forward {
-    ($either:ident.$method:ident($($argument:ident)?)) => {
-        match $either {
-            Either::Left(inner) => inner.$method($($argument)?),
-            Either::Right(inner) => inner.$method($($argument)?),
-        }
-    };
-}
-
-impl<L: Iterator, R: Iterator<Item = L::Item>> Iterator for Either<L, R> {
-    type Item = L::Item;
-
-    fn next(&mut self) -> Option<L::Item> {
-        forward!(self.next())
-    }
-
-    fn nth(&mut self, skipped: usize) -> Option<L::Item> {
-        forward!(self.nth(skipped))
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        forward!(self.size_hint())
-    }
-}
-
-impl<L: DoubleEndedIterator, R: DoubleEndedIterator<Item = L::Item>> DoubleEndedIterator
-    for Either<L, R>
-{
-    fn next_back(&mut self) -> Option<L::Item> {
-        forward!(self.next_back())
-    }
-}
-
-impl<L: ExactSizeIterator, R: ExactSizeIterator<Item = L::Item>> ExactSizeIterator
-    for Either<L, R>
-{
-}
-
-impl<L: FusedIterator, R: FusedIterator<Item = L::Item>> FusedIterator for Either<L, R> {}
 
 impl Control {
     #[inline(always)]

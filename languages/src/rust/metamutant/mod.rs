@@ -4,6 +4,7 @@ mod blame;
 mod blueprint;
 mod marks;
 mod recovery;
+pub(super) mod rejections;
 mod render;
 mod search;
 mod splice;

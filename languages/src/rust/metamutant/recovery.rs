@@ -9,7 +9,6 @@ use mutare_schema::{Ordinal, Policy, Reason, Verdict};
 
 use super::blame::{Faults, Findings};
 use super::blueprint::{Blueprint, BodyId, Seat, Trial};
-use crate::Engine;
 use crate::rust::survey::{Catalog, Home, Returns};
 use crate::rust::syntax::Span;
 
@@ -31,7 +30,11 @@ pub(super) struct Recovery<'a> {
 }
 
 impl<'a> Recovery<'a> {
-    pub(super) fn new(catalog: &'a Catalog, policy: &Policy, engine: Engine) -> Self {
+    pub(super) fn new(
+        catalog: &'a Catalog,
+        policy: &Policy,
+        may_switch: impl Fn(Ordinal) -> bool,
+    ) -> Self {
         let mut recovery = Self {
             catalog,
             members: BTreeMap::new(),
@@ -49,7 +52,7 @@ impl<'a> Recovery<'a> {
                     recovery.settled.insert(mutant, Verdict::Excluded(reason));
                     continue;
                 }
-                let home = edit.home.filter(|_| engine == Engine::Fastest).filter(|home| {
+                let home = edit.home.filter(|_| may_switch(mutant)).filter(|home| {
                     let whole = file.bodies[home.body].entry.span();
                     let span = home.narrow.map_or(whole, |narrow| narrow.span());
                     copied[home.body] += span.len().saturating_sub(edit.span.len());

@@ -36,17 +36,20 @@ pub(crate) fn build_as_planned(
     Ok(Found { blueprint, build, settled: BTreeMap::new(), observer })
 }
 
+/// `unswitchable` mutants are left to plain edits from the start.
 pub(crate) fn find_layout(
     catalog: &Catalog,
     builder: &mut Builder,
     policy: &Policy,
     doctests: &Needs,
+    unswitchable: &BTreeSet<Ordinal>,
 ) -> Result<Found, LanguageError> {
     let engine = builder.workshop.engine;
     let mut search = Search { catalog, builder, original_builds: false };
     let start = || {
-        let recovery = Recovery::new(catalog, policy, engine);
-        let is_wanted = |mutant| engine == Engine::Fastest && !recovery.is_settled(mutant);
+        let may_switch = |mutant| engine == Engine::Fastest && !unswitchable.contains(&mutant);
+        let recovery = Recovery::new(catalog, policy, may_switch);
+        let is_wanted = |mutant| may_switch(mutant) && !recovery.is_settled(mutant);
         (Thaw::new(catalog, doctests, is_wanted), recovery)
     };
     let ((mut thaw, mut recovery), mut unprobed) = (start(), BTreeSet::new());

@@ -24,7 +24,7 @@ pub(super) type ConstantId = (usize, usize);
 
 /// What doctests, which are compiled after the search, are known to need as constant code.
 pub(crate) enum Needs {
-    /// The items that this error names.
+    /// The items that this code or error names.
     NamedIn(String),
     Everything,
 }

@@ -2,7 +2,7 @@
 
 use syn::{BinOp, Expr};
 
-use super::precedence::swap;
+use super::precedence::{bracketing, may_end_a_statement, swap};
 use super::{Node, Place, Proposal, Risk, binds};
 use crate::rust::syntax::{Change, Span};
 
@@ -17,13 +17,18 @@ pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
         return Vec::new();
     }
     let (left, right) = (Span::of(&binary.left), Span::of(&binary.right));
-    let dropping = |gone: Span| {
-        Proposal::of_changes("logical_operand", left.join(right), vec![Change::new(gone, "")])
+    let (before, after) = (Span::new(left.start, right.start), Span::new(left.end, right.end));
+    let dropping = |gone, changes| {
+        Proposal::of_changes("logical_operand", left.join(right), changes)
             .risking(Risk::Drops(gone))
+    };
+    let without_the_left = match may_end_a_statement(&binary.right, place) {
+        true => bracketing(before, right),
+        false => vec![Change::new(before, "")],
     };
     vec![
         swap("logical", binary, other, place),
-        dropping(Span::new(left.start, right.start)),
-        dropping(Span::new(left.end, right.end)),
+        dropping(before, without_the_left),
+        dropping(after, vec![Change::new(after, "")]),
     ]
 }

@@ -1,6 +1,6 @@
-//! Swapping a binary operator without changing how the expression groups.
+//! Swapping or dropping an operator without changing how the expression groups.
 
-use syn::{Expr, ExprBinary};
+use syn::{Expr, ExprBinary, MacroDelimiter};
 
 use super::{Place, Proposal};
 use crate::rust::syntax::{Change, Span};
@@ -66,6 +66,31 @@ pub(super) fn swap(
     changes.sort_by_key(|change| change.span);
     let span = changes.iter().map(|change| change.span).fold(token, Span::join);
     Proposal::of_changes(operator, span, changes)
+}
+
+/// Whether `kept` needs brackets once what stands before it is gone. At the start of a statement,
+/// `unsafe { a } == b` would end at the brace.
+pub(super) fn may_end_a_statement(kept: &Expr, place: &Place) -> bool {
+    let first = std::iter::successors(Some(kept), |expr| match expr {
+        Expr::Binary(binary) => Some(&binary.left),
+        Expr::Call(call) => Some(&call.func),
+        Expr::Cast(cast) => Some(&cast.expr),
+        Expr::Index(index) => Some(&index.expr),
+        _ => None,
+    });
+    let is_followed =
+        matches!(place.parent, Some(Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_)));
+    first.skip(usize::from(!is_followed)).any(|expr| match expr {
+        Expr::Block(_) | Expr::Const(_) | Expr::If(_) | Expr::Loop(_) => true,
+        Expr::Match(_) | Expr::Unsafe(_) => true,
+        Expr::Macro(call) => matches!(call.mac.delimiter, MacroDelimiter::Brace(_)),
+        _ => false,
+    })
+}
+
+/// Puts `kept` in brackets, the first of which takes the place of `gone`.
+pub(super) fn bracketing(gone: Span, kept: Span) -> Vec<Change> {
+    vec![Change::new(gone, "("), Change::new(Span::at(kept.end), ")")]
 }
 
 fn ends_with_a_cast(expr: &Expr) -> bool {

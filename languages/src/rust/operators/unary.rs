@@ -2,6 +2,7 @@
 
 use syn::{Expr, UnOp};
 
+use super::precedence::{bracketing, may_end_a_statement};
 use super::{Node, Place, Proposal};
 use crate::rust::syntax::Span;
 
@@ -11,6 +12,14 @@ pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
         return Vec::new();
     }
     let token = Span::of(&unary.op);
+    if may_end_a_statement(&unary.expr, place) {
+        let operand = Span::of(&unary.expr);
+        return vec![Proposal::of_changes(
+            "unary",
+            token.join(operand),
+            bracketing(token, operand),
+        )];
+    }
     // `if!x` must not become `ifx`, nor `a/-*p` a comment.
     let would_glue = place.text[..token.start]
         .ends_with(|last: char| last.is_alphanumeric() || matches!(last, '/' | '&' | '|' | '<'));

@@ -1,7 +1,7 @@
 //! The smallest expression around an edit that a `match` can wrap with no change of meaning.
 
 use syn::visit::{self, Visit};
-use syn::{Expr, UnOp};
+use syn::{Expr, Stmt, UnOp};
 
 /// Methods whose results do nothing that can be observed when they are dropped.
 const PLAIN_RESULTS: &[&str] = &[
@@ -62,7 +62,7 @@ fn is_constant(expr: &Expr) -> bool {
         Expr::Array(array) => array.elems.iter().all(is_constant),
         Expr::Binary(binary) => is_constant(&binary.left) && is_constant(&binary.right),
         Expr::Block(block) => {
-            matches!(&block.block.stmts[..], [syn::Stmt::Expr(only, None)] if is_constant(only))
+            matches!(&block.block.stmts[..], [Stmt::Expr(only, None)] if is_constant(only))
         }
         Expr::Call(call) => is_constant(&call.func) && call.args.iter().all(is_constant),
         Expr::Cast(cast) => is_constant(&cast.expr),
@@ -89,6 +89,28 @@ pub(super) fn holds_temporaries(expr: &Expr) -> bool {
     let mut search = BorrowedResult { is_found: false };
     search.visit_expr(expr);
     search.is_found
+}
+
+/// Whether a statement that needs no `;` would, at the end of its block, drop something later.
+pub(super) fn keeps_temporaries_as_a_tail(statement: &Stmt) -> bool {
+    match statement {
+        Stmt::Expr(expr, None) => keeps_temporaries(expr),
+        Stmt::Macro(call) => call.semi_token.is_none(),
+        _ => false,
+    }
+}
+
+fn keeps_temporaries(expr: &Expr) -> bool {
+    let examined = match expr {
+        Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
+            return block.stmts.last().is_some_and(keeps_temporaries_as_a_tail);
+        }
+        Expr::If(choice) if let Expr::Let(test) = &*choice.cond => &test.expr,
+        Expr::Match(choice) => &choice.expr,
+        Expr::ForLoop(_) | Expr::If(_) | Expr::Loop(_) | Expr::While(_) => return false,
+        _ => return holds_temporaries(expr),
+    };
+    holds_temporaries(examined) || may_have_a_destructor(examined)
 }
 
 /// Looks for a value that is made, borrowed and left for the statement to drop.

@@ -7,7 +7,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{BinOp, Expr, Generics, Lit, Pat};
+use syn::{BinOp, Block, Expr, Generics, Lit, Pat, Stmt};
+
+use super::Returns;
+use super::numbers::Numbers;
+use crate::rust::syntax::Span;
 
 /// Standard methods whose result's type follows from the receiver's alone.
 const DETERMINED_METHODS: &[&str] = &[
@@ -80,30 +84,26 @@ fn is_concrete(generics: &Generics) -> bool {
 }
 
 /// The variables of one function whose type their declaration leaves open.
-#[derive(Default)]
-pub(super) struct OpenVariables {
-    all: HashSet<String>,
-    /// Those that start as a number with no suffix.
-    numbers: HashSet<String>,
-}
+pub(super) struct OpenVariables(HashSet<String>);
 
 impl OpenVariables {
-    pub(super) fn of(block: &syn::Block, functions: &ConcreteFunctions) -> Self {
-        let mut finder = Finder { functions, open: HashSet::new(), numbers: HashSet::new() };
-        finder.visit_block(block);
-        Self { all: finder.open, numbers: finder.numbers }
-    }
-
     pub(super) fn are_named_in(&self, code: &str) -> bool {
-        words(code).any(|word| self.all.contains(word))
+        words(code).any(|word| self.0.contains(word))
     }
+}
 
-    /// Whether `code` brings such a number together with some other name.
-    pub(super) fn may_type_a_number(&self, code: &str) -> bool {
-        let names = || words(code).filter(|word| word.starts_with(char::is_alphabetic));
-        names().any(|name| self.numbers.contains(name))
-            && names().any(|name| !self.numbers.contains(name))
+pub(super) fn variables(
+    body: &Block,
+    returns: Returns,
+    functions: &ConcreteFunctions,
+) -> (OpenVariables, Numbers) {
+    let (open, numbers) = Default::default();
+    let mut finder = Finder { functions, open, numbers, statement: None };
+    finder.visit_block(body);
+    if let (Some(Stmt::Expr(value, None)), Returns::Named) = (body.stmts.last(), returns) {
+        finder.numbers.tell(value);
     }
+    (OpenVariables(finder.open), finder.numbers)
 }
 
 pub(crate) fn words(code: &str) -> impl Iterator<Item = &str> {
@@ -117,19 +117,31 @@ fn has_a_hole(written: &syn::Type) -> bool {
 struct Finder<'a> {
     functions: &'a ConcreteFunctions,
     open: HashSet<String>,
-    numbers: HashSet<String>,
+    numbers: Numbers,
+    statement: Option<&'a Stmt>,
 }
 
 impl Finder<'_> {
-    fn bind(&mut self, pattern: &Pat, value: Option<&Expr>) {
-        let is_settled = match pattern {
-            Pat::Type(typed) if !has_a_hole(&typed.ty) => true,
-            _ => value.is_some_and(|value| self.is_evident(value)),
-        };
-        if !is_settled {
-            Names(&mut self.open).visit_pat(pattern);
-            if matches!(value, Some(Expr::Lit(_))) {
-                Names(&mut self.numbers).visit_pat(pattern);
+    /// `block` is the one whose end the names last to, if they outlast their statement.
+    fn bind(&mut self, pattern: &Pat, value: Option<&Expr>, block: Option<Span>) {
+        let mut names = Names(Vec::new());
+        names.visit_pat(pattern);
+        let is_written = matches!(pattern, Pat::Type(typed) if !has_a_hole(&typed.ty));
+        let is_settled = is_written || value.is_some_and(|value| self.is_evident(value));
+        if let Some(value) = value.filter(|_| is_written) {
+            self.numbers.tell(value);
+        }
+        if let Some(statement) = self.statement {
+            self.numbers.declare(&names.0, value.filter(|_| !is_settled), statement, block);
+        }
+        self.open.extend(names.0.into_iter().filter(|_| !is_settled));
+    }
+
+    /// For two expressions of one type.
+    fn equate(&mut self, one: &Expr, other: &Expr) {
+        for (known, told) in [(one, other), (other, one)] {
+            if self.is_evident(known) {
+                self.numbers.tell(told);
             }
         }
     }
@@ -174,25 +186,45 @@ impl Finder<'_> {
     }
 }
 
-impl Visit<'_> for Finder<'_> {
-    fn visit_local(&mut self, local: &syn::Local) {
-        visit::visit_local(self, local);
-        match &local.init {
-            Some(init) => self.bind(&local.pat, Some(&init.expr)),
-            // Whether it is ever assigned is in doubt too.
-            None => Names(&mut self.open).visit_pat(&local.pat),
+impl<'a> Visit<'a> for Finder<'a> {
+    fn visit_block(&mut self, block: &'a Block) {
+        let (outer, whole) = (self.statement, Some(block.brace_token.span.join().into()));
+        for statement in &block.stmts {
+            self.statement = Some(statement);
+            self.visit_stmt(statement);
+            match statement {
+                Stmt::Local(local) if let Some(init) = &local.init => {
+                    self.bind(&local.pat, Some(&init.expr), whole);
+                }
+                // Whether it is ever assigned is in doubt too.
+                Stmt::Local(local) => {
+                    let mut names = Names(Vec::new());
+                    names.visit_pat(&local.pat);
+                    self.open.extend(names.0);
+                }
+                _ => {}
+            }
         }
+        self.statement = outer;
     }
 
-    fn visit_expr(&mut self, expr: &Expr) {
+    fn visit_expr(&mut self, expr: &'a Expr) {
         match expr {
             Expr::Closure(closure) => {
-                closure.inputs.iter().for_each(|input| self.bind(input, None))
+                closure.inputs.iter().for_each(|input| self.bind(input, None, None))
             }
-            Expr::ForLoop(each) => self.bind(&each.pat, Some(&each.expr)),
-            Expr::Let(test) => self.bind(&test.pat, Some(&test.expr)),
+            Expr::ForLoop(each) => self.bind(&each.pat, Some(&each.expr), None),
+            Expr::Let(test) => self.bind(&test.pat, Some(&test.expr), None),
             Expr::Match(choice) => {
-                choice.arms.iter().for_each(|arm| self.bind(&arm.pat, Some(&choice.expr)));
+                choice.arms.iter().for_each(|arm| self.bind(&arm.pat, Some(&choice.expr), None));
+            }
+            Expr::Assign(assignment) => self.equate(&assignment.left, &assignment.right),
+            Expr::Binary(binary) if !is_a_shift(binary.op) => {
+                self.equate(&binary.left, &binary.right);
+            }
+            Expr::Index(index) if self.is_evident(&index.expr) => self.numbers.tell(&index.index),
+            Expr::Call(call) if self.is_evident(expr) => {
+                call.args.iter().for_each(|argument| self.numbers.tell(argument));
             }
             _ => {}
         }
@@ -200,13 +232,17 @@ impl Visit<'_> for Finder<'_> {
     }
 }
 
-struct Names<'a>(&'a mut HashSet<String>);
+fn is_a_shift(operator: BinOp) -> bool {
+    matches!(operator, BinOp::Shl(_) | BinOp::Shr(_) | BinOp::ShlAssign(_) | BinOp::ShrAssign(_))
+}
 
-impl Visit<'_> for Names<'_> {
+struct Names(Vec<String>);
+
+impl Visit<'_> for Names {
     fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
         let name = syn::ext::IdentExt::unraw(&binding.ident).to_string();
         if !name.starts_with(char::is_uppercase) {
-            self.0.insert(name);
+            self.0.push(name);
         }
         visit::visit_pat_ident(self, binding);
     }

@@ -7,6 +7,7 @@ mod constants;
 mod crawl;
 mod inference;
 mod macro_arguments;
+mod numbers;
 mod quiet;
 mod seating;
 mod separation;

@@ -6,6 +6,7 @@ use mutare_schema::Reason;
 use syn::{Expr, Signature};
 
 use super::inference::{OpenVariables, words};
+use super::numbers::Numbers;
 use super::{Home, Narrow, Spot, anchor};
 use crate::rust::operators::{Node, Proposal, Risk, Seat};
 use crate::rust::syntax::Span;
@@ -18,6 +19,7 @@ pub(super) struct Surroundings<'a> {
     pub(super) body: Option<usize>,
     /// `None` where no type is evident.
     pub(super) open_variables: Option<Rc<OpenVariables>>,
+    pub(super) numbers: Rc<Numbers>,
     pub(super) closure: Closure,
     pub(super) left_out: Option<Reason>,
     /// Whether a macro reads the node's text, so that nothing can be put around it.
@@ -27,6 +29,8 @@ pub(super) struct Surroundings<'a> {
     /// Whether the node's temporaries are dropped after the variables of its block, as those of a
     /// last expression are before edition 2024.
     pub(super) outlives_locals: bool,
+    /// Whether, without this statement, the one before it would be such a last expression.
+    pub(super) hides_a_tail: bool,
     pub(super) parent: Option<&'a Expr>,
     /// The expressions that share their temporaries with the node, outermost first.
     pub(super) ancestors: Vec<&'a Expr>,
@@ -54,10 +58,13 @@ impl Surroundings<'_> {
     pub(super) fn home(&self, text: &str, node: Node, proposal: &Proposal) -> Option<Home> {
         let (body, landmark) = (self.body?, self.landmark?);
         let changes_captures = self.changes_captures(text, node, proposal);
-        // A number whose type is no longer told becomes an `i32` or an `f64`, without an error.
-        let changes_a_number = matches!((proposal.risk, &self.open_variables),
-            (Risk::Drops(gone), Some(open)) if open.may_type_a_number(gone.text(text)));
-        let narrow = match changes_captures || changes_a_number || self.is_quoted {
+        let gone = proposal.changes.iter().map(|change| change.span);
+        let retyped = gone.filter_map(|gone| self.numbers.typed_by(gone, text)).min();
+        // Even a copy of the whole body would learn the type, from the opaque one that they share.
+        if retyped.is_some() && self.open_variables.is_none() {
+            return None;
+        }
+        let narrow = match changes_captures || retyped.is_some() || self.is_quoted {
             true => None,
             false => self.narrow(node, proposal),
         };
@@ -66,7 +73,10 @@ impl Surroundings<'_> {
             _ if self.signature.is_some_and(|it| it.constness.is_some()) => true,
             (Risk::Unknown, ..) => true,
             (risk, None, _) => risk != Risk::None || narrow.is_none(),
-            (Risk::Drops(gone), Some(open), Some(_)) => open.are_named_in(gone.text(text)),
+            // A closure that takes less, or borrows what it took, may not live or travel as far.
+            (Risk::Drops(gone), Some(open), Some(_)) => {
+                !matches!(self.closure, Closure::Outside) || open.are_named_in(gone.text(text))
+            }
             // A copy of the whole body is checked just as the plain edit would be.
             (Risk::Drops(_), _, None) | (Risk::None, ..) => false,
         };
@@ -74,8 +84,11 @@ impl Surroundings<'_> {
             node,
             Node::Statement(_) | Node::Expression(Expr::Break(_) | Expr::Continue(_))
         );
-        // Nor need the closure be called for that to show.
-        let landmark = if changes_captures { self.entry? } else { landmark };
+        // What a closure owns and what type a number has can show without the edit being reached.
+        let landmark = match changes_captures {
+            true => self.entry?,
+            false => retyped.map_or(landmark, Spot::Statements),
+        };
         Some(Home { body, narrow, landmark, needs_trial, alters_flow })
     }
 
@@ -83,6 +96,7 @@ impl Surroundings<'_> {
         let expr = match (proposal.seat, node) {
             (Seat::Body, _) | (_, Node::Function(_)) => return None,
             (Seat::Guard(pattern), _) => return Some(Narrow::Guard(pattern)),
+            (Seat::Node, Node::Statement(_)) if self.hides_a_tail => return None,
             (Seat::Node, Node::Statement(_)) => return Some(Narrow::Statement(proposal.span)),
             (Seat::Node, Node::Expression(expr) | Node::Condition(expr) | Node::Returned(expr)) => {
                 expr
@@ -115,11 +129,23 @@ impl Surroundings<'_> {
                 gone.any(|gone| is_last_mention(text, gone, closure, &['!', ':']))
             }
             (Closure::Borrowing(closure), Node::Statement(_)) => gone.any(|gone| {
-                gone.text(text).contains("drop(")
+                self.gives_away(text, gone, closure)
                     || is_last_mention(text, gone, closure, &['!', ':', '('])
             }),
             _ => false,
         }
+    }
+
+    /// Whether `gone` may move a variable from outside `closure` into a call.
+    fn gives_away(&self, text: &str, gone: Span, closure: Span) -> bool {
+        let start = self.signature.map_or(closure.start, |it| Span::of(&it.ident).end);
+        let arguments = gone.text(text).split(['(', ',']).skip(1);
+        let mut names = arguments.filter_map(|it| it.split(')').next()).map(str::trim);
+        gone.text(text).contains("drop(")
+            || names.any(|name| {
+                name.starts_with(char::is_lowercase)
+                    && words(&text[start..closure.start]).any(|earlier| earlier == name)
+            })
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{DependencyKind, Metadata, Package};
+use mutare_schema::RelPath;
 
 use super::mentions::Mentions;
 use crate::rust::paths::tidy;
@@ -21,8 +22,8 @@ struct Member {
     /// The names of its dependencies. A `[patch]` may turn any of them into a member.
     dependencies: Names,
     test_dependencies: Names,
-    /// Whether it has a local dependency that is no member, and so may lead to any.
-    has_unknown_dependencies: bool,
+    /// Those of either kind that it finds by a path.
+    local_dependencies: Names,
     has_a_program: bool,
     has_tests: bool,
     may_ask_git: bool,
@@ -47,23 +48,30 @@ impl Members {
         self.by_name.values().any(|member| member.may_ask_git)
     }
 
+    /// The code of the tests that pass when it does not compile.
+    pub(crate) fn failing_examples(&self) -> String {
+        self.by_name.values().map(|member| member.mentions.failing_examples.as_str()).collect()
+    }
+
+    pub(super) fn has_a_path(&self, from: &str, to: &str) -> bool {
+        self.by_name.get(from).is_some_and(|member| member.local_dependencies.contains(to))
+    }
+
+    /// Whether one of `packages` compiles the file.
+    pub(crate) fn hold(&self, packages: &Names, file: &RelPath) -> bool {
+        !self.holders(file).is_disjoint(packages)
+    }
+
     /// `changed`, and the members with tests that are known to depend on one of them.
     pub(super) fn with_dependents(&self, changed: &Names) -> Names {
         let tested = self.those(|member| member.has_tests);
         &(&self.dependents(changed.clone()) & &tested) | changed
     }
 
-    /// Those of `tested` that it takes to notice any change in `files`, which start at the root.
-    pub(super) fn affected<'a>(
-        &self,
-        tested: &Names,
-        files: impl Iterator<Item = &'a str>,
-    ) -> Names {
-        let mut changed =
-            self.those(|it| it.has_unknown_dependencies || it.mentions.has_a_linked_folder);
-        for file in files.map(|file| tidy(&self.root.join(file))) {
-            let mut holders = self.those(|member| member.mentions.files.contains(&file));
-            holders.extend(self.owner(&file).cloned());
+    /// Those of `tested` that it takes to notice any change in `files`.
+    pub(super) fn affected(&self, tested: &Names, files: &[RelPath]) -> Names {
+        let mut changed = self.those(|it| it.mentions.has_a_linked_folder);
+        for holders in files.iter().map(|file| self.holders(file)) {
             if holders.is_empty() {
                 return tested.clone();
             }
@@ -96,6 +104,13 @@ impl Members {
         &self.those(|member| !member.test_dependencies.is_disjoint(&changed)) | &changed
     }
 
+    fn holders(&self, file: &RelPath) -> Names {
+        let file = tidy(&self.root.join(file.as_str()));
+        let mut holders = self.those(|member| member.mentions.files.contains(&file));
+        holders.extend(self.owner(&file).cloned());
+        holders
+    }
+
     /// The member that a source file lies in.
     fn owner(&self, file: &Utf8Path) -> Option<&String> {
         let around = self.by_name.iter().filter(|(_, member)| file.starts_with(&member.folder));
@@ -119,13 +134,14 @@ impl Member {
                 all.iter().filter(|it| (it.kind == DependencyKind::Development) == for_tests);
             of_kind.map(|dependency| dependency.name.clone()).collect()
         };
-        let is_a_member = |name: &str| metadata.packages.iter().any(|it| it.name.as_str() == name);
         Self {
             dependencies: names(false),
             test_dependencies: names(true),
-            has_unknown_dependencies: all
+            local_dependencies: all
                 .iter()
-                .any(|it| it.path.is_some() && !is_a_member(&it.name)),
+                .filter(|it| it.path.is_some())
+                .map(|it| it.name.clone())
+                .collect(),
             has_a_program: targets.iter().any(|target| target.is_bin() || target.is_example()),
             has_tests: targets.iter().any(|target| target.test || target.doctest),
             may_ask_git: mentions.asks_git

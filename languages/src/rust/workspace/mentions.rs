@@ -25,6 +25,8 @@ pub(super) struct Mentions {
     pub(super) has_a_linked_folder: bool,
     pub(super) starts_programs: bool,
     pub(super) asks_git: bool,
+    /// Its `compile_fail` doctests, and the files whose errors are kept beside them.
+    pub(super) failing_examples: String,
 }
 
 impl Mentions {
@@ -48,10 +50,14 @@ impl Mentions {
             mentions.files.extend(is_foreign.then(|| file.clone()));
             let target = file.read_link_utf8().ok().filter(|target| target.is_relative());
             waiting.extend(target.map(|target| tidy(&folder.join(target))));
-            if file.extension() != Some("rs") {
+            if !matches!(file.extension(), Some("rs" | "md")) {
                 continue;
             }
             let text = std::fs::read_to_string(&file).unwrap_or_default();
+            mentions.failing_examples.extend(failing_lines(&text, &file).flat_map(|it| [it, "\n"]));
+            if file.extension() == Some("md") {
+                continue;
+            }
             mentions.starts_programs |= PROGRAM_SIGNS.iter().any(|sign| text.contains(sign));
             mentions.asks_git |= GIT_SIGNS.iter().any(|sign| text.contains(sign));
             waiting.extend(named_files(&text, folder, package));
@@ -78,6 +84,18 @@ fn is_in_the_package(entry: &DirEntry) -> bool {
 fn belongs_to(package: &Utf8Path, folder: &Utf8Path) -> bool {
     let mut between = folder.ancestors().take_while(|above| *above != package);
     folder.starts_with(package) && !between.any(|above| above.join("Cargo.toml").exists())
+}
+
+fn failing_lines<'a>(text: &'a str, file: &Utf8Path) -> impl Iterator<Item = &'a str> {
+    let is_all = file.with_extension("stderr").exists();
+    let mut is_inside = false;
+    text.lines().filter(move |line| {
+        if let Some(fence) = line.find("```").or_else(|| line.find("~~~")) {
+            let kind = line[fence..].trim_start_matches(['`', '~']).trim();
+            is_inside = kind.contains("compile_fail") || is_inside && !kind.is_empty();
+        }
+        is_all || is_inside
+    })
 }
 
 fn named_files(text: &str, folder: &Utf8Path, package: &Utf8Path) -> Vec<Utf8PathBuf> {

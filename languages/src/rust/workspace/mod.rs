@@ -1,5 +1,6 @@
 //! What Cargo says about a project.
 
+mod detours;
 mod members;
 mod mentions;
 mod narrowing;
@@ -23,6 +24,8 @@ pub(super) use test_arguments::{Ignored, TestArguments};
 
 use super::{paths, tool};
 use crate::{LanguageError, Whereabouts};
+
+pub(super) const LOCK_FILE: &str = "Cargo.lock";
 
 pub(super) struct Workspace {
     pub(super) whereabouts: Whereabouts,
@@ -119,7 +122,7 @@ fn needed_to_compile(metadata: &Metadata) -> BTreeSet<&str> {
     needed
 }
 
-/// A `Cargo.toml`, for what `cargo metadata` does not report.
+/// A `Cargo.toml` or a lock file, for what `cargo metadata` does not report.
 pub(super) fn manifest_table(path: &Utf8Path) -> Result<toml::Table, LanguageError> {
     let text = std::fs::read_to_string(path).map_err(LanguageError::io(path))?;
     text.parse().map_err(|error| LanguageError::BadProject(format!("{path}: {error}")))

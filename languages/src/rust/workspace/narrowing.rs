@@ -21,10 +21,13 @@ impl Selection {
         setting: &Setting,
         workshop: &Workshop,
     ) -> Result<Option<Self>, LanguageError> {
-        let affected = members.affected(self.tested(), files.iter().map(RelPath::as_str));
+        let affected = members.affected(self.tested(), files);
         let narrow = self.testing_only(affected);
         let is_narrower = !narrow.tested().is_empty() && narrow.tested() != self.tested();
-        Ok((is_narrower && narrow.is_compiled_as_in(self, setting, workshop)?).then_some(narrow))
+        let is_enough = is_narrower
+            && !members.have_detours(workshop)?
+            && narrow.is_compiled_as_in(self, setting, workshop)?;
+        Ok(is_enough.then_some(narrow))
     }
 
     /// Cargo gives a dependency every feature that any package of the build asks for.
@@ -37,10 +40,8 @@ impl Selection {
         let mut lane = workshop.supervisor.lane()?;
         let compiler = Compiler::find(setting, &mut lane)?;
         let mut features = |selection: &Self| -> Result<Option<Features>, LanguageError> {
-            let mut command = compiler.cargo("tree", workshop.mirror.root());
+            let mut command = selection.cargo_tree(&compiler, workshop.mirror.root(), workshop);
             command.args(["--locked", "--prefix=none", "--format={p}|{f}"]);
-            command.args(selection.package_flags());
-            command.env("CARGO_TARGET_DIR", workshop.state.join("target"));
             // It fails when `--features` names one that only a package left out has.
             let listed = tool::finish(&mut lane, &mut command)?;
             Ok(listed.end.is_success().then(|| read_features(&tool::text(&listed.stdout))))

@@ -1,13 +1,16 @@
 //! The packages, features and tests to measure.
 
 use std::collections::BTreeSet;
+use std::process::Command;
 
+use camino::Utf8Path;
 use cargo_metadata::{Metadata, Package};
 use mutare_schema::{BuildOptions, Wildcard};
 
 use super::TestArguments;
 use super::members::{Members, Names};
-use crate::LanguageError;
+use crate::rust::compiler::Compiler;
+use crate::{LanguageError, Workshop};
 
 const PACKAGE: &str = "package";
 const TEST_PACKAGE: &str = "test-package";
@@ -111,6 +114,18 @@ impl Selection {
         let features = self.values(FEATURES).iter().map(|name| format!("--{FEATURES}={name}"));
         let switches = SWITCHES.iter().filter(|name| self.options.contains_key(**name));
         packages.chain(features).chain(switches.map(|name| format!("--{name}")))
+    }
+
+    /// `cargo tree` for the tested packages, in a copy of the project.
+    pub(in crate::rust) fn cargo_tree(
+        &self,
+        compiler: &Compiler,
+        copy: &Utf8Path,
+        workshop: &Workshop,
+    ) -> Command {
+        let mut command = compiler.cargo("tree", copy);
+        command.args(self.package_flags()).env("CARGO_TARGET_DIR", workshop.state.join("target"));
+        command
     }
 
     pub(crate) fn test_arguments(&self) -> &TestArguments {

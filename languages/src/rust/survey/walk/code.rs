@@ -9,7 +9,7 @@ use super::items::statements_of;
 use crate::rust::operators::{Node, binds};
 use crate::rust::points::Code;
 use crate::rust::survey::seating::{Closure, Surroundings};
-use crate::rust::survey::{Returns, Spot};
+use crate::rust::survey::{Returns, Spot, anchor};
 use crate::rust::syntax::Span;
 
 impl<'a> Visit<'a> for Walk<'a> {
@@ -75,8 +75,11 @@ impl<'a> Walk<'a> {
         for (position, statement) in (1..).zip(statements) {
             let is_the_value =
                 position == statements.len() && matches!(statement, Stmt::Expr(_, None));
+            let hides_a_tail = position == statements.len()
+                && matches!(statements, [.., before, _] if anchor::keeps_temporaries_as_a_tail(before));
             let around = Surroundings {
                 outlives_locals: has_locals && is_the_value,
+                hides_a_tail,
                 left_out: self.around.left_out.or_else(|| self.noise.of_statement(statement)),
                 ..self.own_scope(Spot::Statements(Span::with_attributes(statement)))
             };

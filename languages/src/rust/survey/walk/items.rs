@@ -10,7 +10,7 @@ use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Safety, Signature,
 use super::{Mark, Walk};
 use crate::rust::operators::{Node, is_an_opaque_iterator};
 use crate::rust::points::Code;
-use crate::rust::survey::inference::{OpenVariables, words};
+use crate::rust::survey::inference::{self, words};
 use crate::rust::survey::seating::Surroundings;
 use crate::rust::survey::{Body, Constant, Form, Returns, Spot};
 use crate::rust::syntax::Span;
@@ -116,11 +116,10 @@ impl<'a> Walk<'a> {
             if let Some(keyword) = &signature.constness {
                 walk.note_constant(Span::of(block), Form::Function { keyword: Span::of(keyword) });
             }
+            let (open, numbers) = inference::variables(block, returns, walk.functions);
             // What an opaque type stands for is inferred from the whole body.
-            if returns == Returns::Named {
-                walk.around.open_variables =
-                    Some(Rc::new(OpenVariables::of(block, walk.functions)));
-            }
+            walk.around.open_variables = (returns == Returns::Named).then(|| Rc::new(open));
+            walk.around.numbers = Rc::new(numbers);
             walk.find_points(Code::Function(Span::of(whole), block));
             walk.mark_tail(block);
             walk.visit_block(block);
