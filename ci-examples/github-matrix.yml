@@ -10,7 +10,9 @@ permissions:
   contents: read
 
 env:
-  MUTARE_GIT: https://example.invalid/mutare.git # CHANGE: the repository to install mutare from
+  # CHANGE: the archive of one of mutare's releases, and its checksum
+  MUTARE_URL: https://example.invalid/mutare/releases/download/v0.1.0/mutare-cli-v0.1.0-x86_64-unknown-linux-gnu.tar.gz
+  MUTARE_SHA256: CHANGE
 
 jobs:
   mutate:
@@ -23,8 +25,13 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Install mutare
-        run: cargo install --locked --git "$MUTARE_GIT" mutare-cli
+      - &install-mutare
+        name: Install mutare
+        run: |
+          archive=$(mktemp)
+          curl --fail --silent --show-error --location --retry 3 --output "$archive" "$MUTARE_URL"
+          echo "$MUTARE_SHA256  $archive" | sha256sum --check
+          tar -xzf "$archive" -C "${CARGO_HOME:-$HOME/.cargo}" bin
       - name: Take up what an earlier attempt of this job finished
         if: github.run_attempt > 1
         uses: actions/download-artifact@v5
@@ -52,8 +59,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Install mutare
-        run: cargo install --locked --git "$MUTARE_GIT" mutare-cli
+      - *install-mutare
       - uses: actions/download-artifact@v5
         with:
           pattern: shard-*

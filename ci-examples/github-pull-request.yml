@@ -12,7 +12,9 @@ concurrency:
   cancel-in-progress: true
 
 env:
-  MUTARE_GIT: https://example.invalid/mutare.git # CHANGE: the repository to install mutare from
+  # CHANGE: the archive of one of mutare's releases, and its checksum
+  MUTARE_URL: https://example.invalid/mutare/releases/download/v0.1.0/mutare-cli-v0.1.0-x86_64-unknown-linux-gnu.tar.gz
+  MUTARE_SHA256: CHANGE
 
 jobs:
   changed-lines:
@@ -23,7 +25,11 @@ jobs:
           fetch-depth: 0 # --since needs the merge base
           persist-credentials: false
       - name: Install mutare
-        run: cargo install --locked --git "$MUTARE_GIT" mutare-cli
+        run: |
+          archive=$(mktemp)
+          curl --fail --silent --show-error --location --retry 3 --output "$archive" "$MUTARE_URL"
+          echo "$MUTARE_SHA256  $archive" | sha256sum --check
+          tar -xzf "$archive" -C "${CARGO_HOME:-$HOME/.cargo}" bin
       # CHANGE: the score to demand. For a project in a subfolder, add its name and --path-prefix.
       - name: Mutate the changed lines, and annotate the survivors
         env:

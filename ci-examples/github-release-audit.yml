@@ -9,7 +9,9 @@ permissions:
   contents: read
 
 env:
-  MUTARE_GIT: https://example.invalid/mutare.git # CHANGE: the repository to install mutare from
+  # CHANGE: the archive of one of mutare's releases, and its checksum
+  MUTARE_URL: https://example.invalid/mutare/releases/download/v0.1.0/mutare-cli-v0.1.0-x86_64-unknown-linux-gnu.tar.gz
+  MUTARE_SHA256: CHANGE
 
 jobs:
   mutate:
@@ -22,8 +24,13 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Install mutare
-        run: cargo install --locked --git "$MUTARE_GIT" mutare-cli
+      - &install-mutare
+        name: Install mutare
+        run: |
+          archive=$(mktemp)
+          curl --fail --silent --show-error --location --retry 3 --output "$archive" "$MUTARE_URL"
+          echo "$MUTARE_SHA256  $archive" | sha256sum --check
+          tar -xzf "$archive" -C "${CARGO_HOME:-$HOME/.cargo}" bin
       - name: Unpack the source as it is released
         run: |
           git archive --prefix=source/ --output="$RUNNER_TEMP/source.tar.gz" HEAD
@@ -49,8 +56,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Install mutare
-        run: cargo install --locked --git "$MUTARE_GIT" mutare-cli
+      - *install-mutare
       - name: Unpack the source as it is released
         run: |
           git archive --prefix=source/ --output="$RUNNER_TEMP/source.tar.gz" HEAD

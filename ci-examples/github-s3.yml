@@ -11,7 +11,9 @@ permissions:
   id-token: write
 
 env:
-  MUTARE_GIT: https://example.invalid/mutare.git # CHANGE: the repository to install mutare from
+  # CHANGE: the archive of one of mutare's releases, and its checksum
+  MUTARE_URL: https://example.invalid/mutare/releases/download/v0.1.0/mutare-cli-v0.1.0-x86_64-unknown-linux-gnu.tar.gz
+  MUTARE_SHA256: CHANGE
   STORE: s3://my-bucket/mutare/${{ github.sha }} # CHANGE: the bucket
   AWS_REGION: us-east-1 # CHANGE: its region
   ROLE: arn:aws:iam::123456789012:role/mutare # CHANGE: a role that may list, get and put there
@@ -25,8 +27,13 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Install mutare
-        run: cargo install --locked --git "$MUTARE_GIT" mutare-cli
+      - &install-mutare
+        name: Install mutare
+        run: |
+          archive=$(mktemp)
+          curl --fail --silent --show-error --location --retry 3 --output "$archive" "$MUTARE_URL"
+          echo "$MUTARE_SHA256  $archive" | sha256sum --check
+          tar -xzf "$archive" -C "${CARGO_HOME:-$HOME/.cargo}" bin
       - uses: aws-actions/configure-aws-credentials@v5
         with:
           role-to-assume: ${{ env.ROLE }}
@@ -48,8 +55,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Install mutare
-        run: cargo install --locked --git "$MUTARE_GIT" mutare-cli
+      - *install-mutare
       - uses: aws-actions/configure-aws-credentials@v5
         with:
           role-to-assume: ${{ env.ROLE }}
@@ -69,8 +75,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Install mutare
-        run: cargo install --locked --git "$MUTARE_GIT" mutare-cli
+      - *install-mutare
       - uses: aws-actions/configure-aws-credentials@v5
         with:
           role-to-assume: ${{ env.ROLE }}

@@ -1,14 +1,22 @@
 # Four jobs and no storage but artifacts. A failed job fails the pipeline; retry it, and the report
 # follows by itself.
 variables:
-  MUTARE_GIT: https://example.invalid/mutare.git # CHANGE: the repository to install mutare from
+  # CHANGE: the archive of one of mutare's releases, and its checksum
+  MUTARE_URL: https://example.invalid/mutare/releases/download/v0.1.0/mutare-cli-v0.1.0-x86_64-unknown-linux-gnu.tar.gz
+  MUTARE_SHA256: CHANGE
 
 stages: [mutate, report]
 
 .mutare:
   image: rust:1.95 # one exact compiler, or the shards will not merge
   before_script:
-    - command -v mutare || cargo install --locked --git "$MUTARE_GIT" mutare-cli
+    - |
+      if ! command -v mutare; then
+        archive=$(mktemp)
+        curl --fail --silent --show-error --location --retry 3 --output "$archive" "$MUTARE_URL"
+        echo "$MUTARE_SHA256  $archive" | sha256sum --check
+        tar -xzf "$archive" -C "${CARGO_HOME:-$HOME/.cargo}" bin
+      fi
 
 mutate:
   extends: .mutare

@@ -7,6 +7,7 @@ mod distributed;
 mod elixir;
 mod interruption;
 mod policy;
+mod release;
 mod rust;
 mod support;
 mod text;

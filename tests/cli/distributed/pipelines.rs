@@ -1,4 +1,4 @@
-//! The pipelines in `ci-examples`.
+//! The pipelines in `ci-examples`, and the one that releases mutare.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -9,8 +9,13 @@ use super::rig::{Rig, finish};
 use crate::support::MUTARE;
 use crate::tools;
 
-const WORKFLOWS: [&str; 4] =
-    ["github-pull-request.yml", "github-matrix.yml", "github-s3.yml", "github-release-audit.yml"];
+const WORKFLOWS: [&str; 5] = [
+    "github-pull-request.yml",
+    "github-matrix.yml",
+    "github-s3.yml",
+    "github-release-audit.yml",
+    "../.github/workflows/release.yml",
+];
 
 fn examples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("ci-examples")
