@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod commands;
+mod compatibility;
 mod coverage;
 mod distributed;
 mod elixir;
