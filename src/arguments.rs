@@ -7,7 +7,12 @@ use crate::options::Verbosity;
 
 /// Breaks a program one small change at a time, and reports the changes that no test notices.
 #[derive(Parser)]
-#[command(name = "mutare", version, after_help = "Example:\n  mutare run --min-score 80")]
+#[command(
+    name = "mutare",
+    version,
+    after_help = "`cargo mutare` takes the same commands, and without one it is `mutare run`.\n\n\
+                  Example:\n  mutare run --min-score 80"
+)]
 pub(crate) struct Mutare {
     #[command(subcommand)]
     pub(crate) command: Command,

@@ -42,7 +42,9 @@ pub fn mutare_reduce() -> ExitCode {
 pub fn cargo_mutare() -> ExitCode {
     let mut words = std::env::args_os().skip(1).peekable();
     words.next_if(|word| word == "mutare");
-    let stands_alone = words.peek().is_some_and(|word| {
+    let words: Vec<OsString> = words.collect();
+    let is_verbosity = |word: &&OsString| ["-v", "-vv", "--verbose"].iter().any(|it| word == it);
+    let stands_alone = words.iter().find(|word| !is_verbosity(word)).is_some_and(|word| {
         Mutare::command().find_subcommand(word).is_some()
             || ["help", "--help", "-h", "--version", "-V"].iter().any(|own| word == own)
     });

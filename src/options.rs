@@ -23,7 +23,7 @@ pub(crate) struct Verbosity {
 #[derive(Args)]
 pub(crate) struct Subject {
     /// The project, or any folder in it
-    #[arg(default_value = ".")]
+    #[arg(default_value = ".", value_parser = path)]
     pub(crate) dir: Utf8PathBuf,
     /// Mutate only the files that match, from the project's root
     #[arg(long, value_name = "GLOB")]
@@ -40,7 +40,7 @@ pub(crate) struct Subject {
     #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
     pub(crate) min_score: Option<Ratio>,
     /// The settings [default: mutare.toml in the project's root]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = path)]
     pub(crate) config: Option<Utf8PathBuf>,
     #[command(flatten)]
     pub(crate) commands: crate::config::CommandFlags,
@@ -116,7 +116,7 @@ pub(crate) struct Machine {
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
     /// Where to keep the project's copy and its build [default: in the user's cache folder]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = path)]
     pub(crate) sandbox: Option<Utf8PathBuf>,
     /// Use a throwaway sandbox
     #[arg(long, conflicts_with = "sandbox")]
@@ -154,6 +154,11 @@ impl Machine {
     }
 }
 
+/// An empty one most often comes from a variable that is not set.
+pub(crate) fn path(typed: &str) -> Result<Utf8PathBuf, &'static str> {
+    if typed.is_empty() { Err("the path is empty") } else { Ok(typed.into()) }
+}
+
 fn shortcut() -> impl TypedValueParser<Value = Shortcut> {
     PossibleValuesParser::new(Shortcut::ALL.map(Shortcut::name))
         .try_map(|name| Shortcut::ALL.into_iter().find(|it| it.name() == name).ok_or("unknown"))
@@ -165,7 +170,7 @@ pub(crate) const DEFAULT_OUT: &str = "mutare.out";
 #[command(next_help_heading = None)]
 pub(crate) struct Out {
     /// The folder of the report
-    #[arg(long = "out", value_name = "OUT", default_value = DEFAULT_OUT)]
+    #[arg(long = "out", value_name = "OUT", default_value = DEFAULT_OUT, value_parser = path)]
     pub(crate) folder: Utf8PathBuf,
 }
 

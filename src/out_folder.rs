@@ -40,6 +40,17 @@ pub(crate) fn create_ignored(folder: &Utf8Path) -> Result<(), CliError> {
     create().map_err(CliError::io("create", folder))
 }
 
+/// From a `report.cbor`, or the folder that holds it.
+pub(crate) fn read_report(path: &Utf8Path) -> Result<Report, CliError> {
+    match path.extension() {
+        _ if path.is_dir() => OutFolder::at(path)?.report(),
+        Some("json") => Err(CliError::Usage(format!(
+            "{path} is only a view, without the policy; give the report.cbor beside it"
+        ))),
+        _ => read_document(path),
+    }
+}
+
 pub(crate) struct OutFolder(Utf8PathBuf);
 
 impl OutFolder {

@@ -19,7 +19,7 @@ pub enum PlanError {
     UnknownOperator { name: String, known: String },
     #[error("{file}:{line}")]
     BadSkip { file: RelPath, line: u32, source: SkipError },
-    #[error("the filter `{0}` matches no source file that can be mutated")]
+    #[error("the filter `{0}` matches no source file that can be mutated, from the project's root")]
     FilterMatchesNothing(String),
     #[error("the project has no source file to mutate, or the filters leave none")]
     NothingInScope,

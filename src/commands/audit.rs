@@ -2,13 +2,15 @@
 
 use camino::Utf8PathBuf;
 use mutare_languages::Engine;
-use mutare_schema::{Exit, Ordinal, Plan, Report, Route, Sighting, Verdict, printable_inline};
+use mutare_reducer::count;
+use mutare_schema::{Exit, Ordinal, Plan, Route, Sighting, Verdict, printable_inline};
 use mutare_worker::{check_out_matching, measure};
 
 use super::audit_points::PointAudit;
 use crate::console::Console;
 use crate::error::CliError;
-use crate::options::Machine;
+use crate::options::{Machine, path};
+use crate::out_folder::read_report;
 use crate::{output, signals};
 
 /// Each edit costs a build.
@@ -17,10 +19,11 @@ const SAMPLE_BY_EDIT: u32 = 50;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("sampled").args(["sample", "by_edit"]).multiple(true))]
 pub(crate) struct Arguments {
-    /// A report.cbor
+    /// A report.cbor, or the folder that holds it
+    #[arg(value_parser = path)]
     report: Utf8PathBuf,
     /// The source that the report is about
-    #[arg(default_value = ".")]
+    #[arg(default_value = ".", value_parser = path)]
     dir: Utf8PathBuf,
     #[command(flatten)]
     machine: Machine,
@@ -36,11 +39,7 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
-    if arguments.report.extension() == Some("json") {
-        let name = arguments.report.file_name().unwrap_or_default();
-        return Err(CliError::Usage(format!("{name} is only a view; audit report.cbor")));
-    }
-    let report: Report = output::read_document(&arguments.report)?;
+    let report = read_report(&arguments.report)?;
     if !report.complete {
         tracing::error!(
             "the report is incomplete: {} mutants and {} coverage points are unmeasured",
@@ -85,8 +84,8 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
     let unmeasured = differing.iter().filter(|(_, found)| *found == Verdict::Unmeasured).count();
     let (outcome, exit) = match (differing.len() - unmeasured, unmeasured) {
         (0, 0) => ("identical:".to_owned(), Exit::Success),
-        (0, count) => (format!("inconclusive: could not measure {count} of"), Exit::Incomplete),
-        (count, _) => (format!("different: {count} of"), Exit::Threshold),
+        (0, some) => (format!("inconclusive: could not measure {some} of"), Exit::Incomplete),
+        (some, _) => (format!("different: {some} of"), Exit::Threshold),
     };
     // Plain edits record no points.
     let points = PointAudit::new(&report, if arguments.by_edit { &[] } else { &plan.points });
@@ -101,7 +100,8 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
         let (run, all) = (report.identities.run.short(), report.verdicts.len());
         let extent = match sample {
             Some(size) if arguments.by_edit => format!(
-                "{edited} plain edits of run {run} (--by-edit --sample {size} --seed {seed})"
+                "{} of run {run} (--by-edit --sample {size} --seed {seed})",
+                count(edited, "plain edit")
             ),
             Some(size) => format!(
                 "{} of the {all} verdicts of run {run} (--sample {size} --seed {seed})",

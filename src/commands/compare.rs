@@ -2,17 +2,20 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_reducer::{Comparison, Gates, write_comparison, write_comparison_json};
-use mutare_schema::{Exit, Report};
+use mutare_schema::Exit;
 
 use crate::error::CliError;
-use crate::out_folder::OutFolder;
+use crate::options::path;
+use crate::out_folder::{OutFolder, read_report};
 use crate::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// The earlier report.cbor, or the folder that holds it
+    #[arg(value_parser = path)]
     old: Utf8PathBuf,
     /// The later one
+    #[arg(value_parser = path)]
     new: Utf8PathBuf,
     /// Fail if a mutant now survives or has no coverage, and did neither before
     #[arg(long)]
@@ -21,7 +24,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     accept_policy_change: bool,
     /// The project as NEW measured it; changes are shown among its lines [default: where the run found it, or else here]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = path)]
     source: Option<Utf8PathBuf>,
     /// Print every mutant's lineage as JSON
     #[arg(long)]
@@ -30,7 +33,7 @@ pub(crate) struct Arguments {
 
 pub(super) fn compare(arguments: &Arguments) -> Result<Exit, CliError> {
     let Arguments { deny_new_survivors, accept_policy_change, .. } = *arguments;
-    let (old, new) = (read(&arguments.old)?, read(&arguments.new)?);
+    let (old, new) = (read_report(&arguments.old)?, read_report(&arguments.new)?);
     let comparison = Comparison::new(&old, &new);
     let root = OutFolder::at(folder_of(&arguments.new))?.source(arguments.source.as_deref());
     output::print(|stdout| match arguments.json {
@@ -42,16 +45,6 @@ pub(super) fn compare(arguments: &Arguments) -> Result<Exit, CliError> {
         tracing::error!("{why}");
     }
     Ok(objections.first().map_or(Exit::Success, |(exit, _)| *exit))
-}
-
-fn read(path: &Utf8Path) -> Result<Report, CliError> {
-    match path.extension() {
-        _ if path.is_dir() => OutFolder::at(path)?.report(),
-        Some("json") => Err(CliError::Usage(format!(
-            "{path} is only a view, without the policy; give the report.cbor beside it"
-        ))),
-        _ => output::read_document(path),
-    }
 }
 
 fn folder_of(report: &Utf8Path) -> &Utf8Path {

@@ -9,12 +9,13 @@ use mutare_schema::{BuildOptions, Exit, printable_inline};
 
 use crate::config::{CarriedOver, Config, FILE_NAME, template};
 use crate::error::CliError;
+use crate::options::path;
 use crate::{output, signals};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// The project, or any folder in it
-    #[arg(default_value = ".")]
+    #[arg(default_value = ".", value_parser = path)]
     dir: Utf8PathBuf,
 }
 

@@ -4,11 +4,13 @@ use camino::Utf8PathBuf;
 use mutare_schema::Exit;
 
 use crate::error::CliError;
+use crate::options::path;
 use crate::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// A manifest, plan, partial, notes or report
+    #[arg(value_parser = path)]
     file: Utf8PathBuf,
 }
 

@@ -9,7 +9,7 @@ use mutare_store::Store;
 
 use crate::delivery::deliver;
 use crate::error::{CliError, unless_misused};
-use crate::options::{Out, RunChoice};
+use crate::options::{Out, RunChoice, path};
 use crate::out_folder::OutFolder;
 use crate::views::Views;
 
@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     run: RunChoice,
     /// The project, which must be what the run measured; survivors are shown among its lines
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = path)]
     source: Option<Utf8PathBuf>,
     /// Fail below this score, besides any minimum in the run's policy
     #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]

@@ -12,7 +12,7 @@ use mutare_store::Store;
 
 use crate::error::CliError;
 use crate::notes;
-use crate::options::Out;
+use crate::options::{Out, path};
 use crate::out_folder::OutFolder;
 use crate::output::{self, reader};
 use crate::reproduce::{self, Whereabouts};
@@ -29,7 +29,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "URL")]
     store: Option<String>,
     /// The project [default: where the run found it, or else here]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = path)]
     source: Option<Utf8PathBuf>,
 }
 
@@ -41,7 +41,14 @@ pub(super) fn show(arguments: &Arguments) -> Result<Exit, CliError> {
     let (mutant, verdict) = (&report.manifest.map[ordinal], report.verdicts[ordinal.index()]);
     let run = report.identities.run;
     let notes = match &arguments.store {
-        Some(location) => Some(notes::gather(&Store::open(location)?, run)?),
+        Some(location) => {
+            let store = Store::open(location)?;
+            let notes = notes::gather(&store, run)?;
+            if notes.attempts.is_empty() {
+                tracing::warn!("{store} holds no notes of run {}", run.short());
+            }
+            Some(notes)
+        }
         None => out.notes()?,
     };
     let attempt = AttemptId::new(run, mutant.id);
@@ -64,7 +71,7 @@ pub(super) fn show(arguments: &Arguments) -> Result<Exit, CliError> {
         write_exclusions(&report.manifest, mutant, stdout)?;
         match (note, verdict) {
             (Some(note), _) => write_note(note, stdout)?,
-            (None, Verdict::Killed | Verdict::Survived) => {
+            (None, Verdict::Killed | Verdict::Survived) if arguments.store.is_none() => {
                 writeln!(stdout, "its tests are in the workers' notes; give --store to see them")?
             }
             (None, _) => {}

@@ -14,7 +14,7 @@ use mutare_worker::{Assignment, check_out_matching};
 use crate::console::Console;
 use crate::error::CliError;
 use crate::job::Job;
-use crate::options::{Machine, RunChoice};
+use crate::options::{Machine, RunChoice, path};
 use crate::project::finest;
 use crate::{shard_choice, signals};
 
@@ -23,7 +23,7 @@ const POLL: Duration = Duration::from_secs(2);
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// A checkout of the project
-    #[arg(default_value = ".")]
+    #[arg(default_value = ".", value_parser = path)]
     dir: Utf8PathBuf,
     #[command(flatten)]
     machine: Machine,

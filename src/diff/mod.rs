@@ -14,6 +14,7 @@ use mutare_sandbox::Snapshot;
 use mutare_schema::{ChangedLines, FileKind, RelPath};
 
 use self::patch::Changed;
+use crate::options::path;
 
 const MAX_BYTES: u64 = 256 << 20;
 const FETCH: &str = "fetch it first, and name a remote's branch as in `origin/main`";
@@ -26,7 +27,7 @@ pub(crate) struct DiffChoice {
     #[arg(long, value_name = "REF")]
     since: Option<String>,
     /// Mutate only the lines that this unified diff adds or changes; `-` is standard input
-    #[arg(long, value_name = "FILE", conflicts_with = "since")]
+    #[arg(long, value_name = "FILE", conflicts_with = "since", value_parser = path)]
     in_diff: Option<Utf8PathBuf>,
 }
 

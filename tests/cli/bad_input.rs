@@ -164,6 +164,10 @@ fn a_usage_error_of_any_command_leaves_the_last_report_and_its_views() {
         scratch.mutare(mistake).exits(2);
         assert!(scratch.files("mutare.out") == before, "`{mistake}` changed the output");
     }
-    let nameless = scratch.command(MUTARE, "show").arg("").output().unwrap();
-    Ran::from(nameless).exits(2).says("a value is required for '<ID>'");
+    for unset in
+        ["show", "run --out", "run --sandbox", "run --config", "list", "reduce store --source"]
+    {
+        let ran = Ran::from(scratch.command(MUTARE, unset).arg("").output().unwrap()).exits(2);
+        ran.says(if unset == "show" { "a value is required" } else { "the path is empty" });
+    }
 }

@@ -45,6 +45,7 @@ fn run_list_show_and_inspect_tell_one_story() {
     shown("killed").prints("killed by: src/lib.rs");
     shown("survived").prints("the same values in all 3 that reach it");
     shown("no_coverage").prints("no test reaches it");
+    scratch.mutare("show 1a6cc9c3 --store typo").exits(0).says("typo holds no notes");
     scratch.mutare("show nothing").exits(2).says("no mutant nothing");
     scratch
         .mutare("inspect mutare.out/report.cbor")
@@ -55,8 +56,9 @@ fn run_list_show_and_inspect_tell_one_story() {
     for mutant in &mut mutants {
         mutant.as_object_mut().unwrap().retain(|key, _| key != "verdict" && key != "reason");
     }
-    let as_cargo_does =
-        scratch.command(env!("CARGO_BIN_EXE_cargo-mutare"), "mutare list project --json").output();
+    let as_cargo_does = scratch
+        .command(env!("CARGO_BIN_EXE_cargo-mutare"), "mutare -v list project --json")
+        .output();
     let listed: Value =
         serde_json::from_str(&Ran::from(as_cargo_does.unwrap()).exits(0).stdout).unwrap();
     assert_eq!(listed["mutants"], Value::from(mutants));

@@ -105,7 +105,7 @@ fn a_report_that_is_damaged_inconsistent_or_incomplete_is_refused() {
     audit(&rig, "").exits(4).says("the report is incomplete");
 
     rig.scratch.write("report.json", &serial()[1]);
-    rig.mutare(&format!("audit report.json {SOURCE}")).exits(2).says("audit report.cbor");
+    rig.mutare(&format!("audit report.json {SOURCE}")).exits(2).says("give the report.cbor");
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn excluded_mutants_are_listed_with_their_reasons_and_not_built_in() {
     let built =
         scratch.files("cache").into_iter().filter(|(path, _)| path.ends_with("src/made.rs"));
     assert!(built.into_iter().all(|(_, code)| !String::from_utf8(code).unwrap().contains("::at(")));
-    scratch.mutare("audit mutare.out/report.cbor project").exits(0);
+    scratch.mutare("audit mutare.out project").exits(0);
 
     // A run of a part cannot tell whether an exclusion matches elsewhere, unless its files are gone.
     scratch.write("empty.diff", "");
