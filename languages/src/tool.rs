@@ -34,7 +34,7 @@ pub(crate) fn finish_within(
 ) -> Result<Captured, LanguageError> {
     let captured = lane.capture_within(command, limits)?;
     let errors = text(&captured.stderr);
-    let is_the_machine = is_the_machines_fault(&errors);
+    let is_the_machine = machine_fault(&errors).is_some();
     match captured.end {
         End::Exited(0) => Ok(captured),
         End::OutOfTime => Err(LanguageError::Overrun("time")),
@@ -47,10 +47,19 @@ pub(crate) fn finish_within(
     }
 }
 
-/// Erlang has its own spelling of the system's messages.
-pub(crate) fn is_the_machines_fault(errors: &str) -> bool {
-    let signs = [FULL_DISK, "no space left on device", "SIGKILL"];
-    signs.iter().any(|sign| errors.contains(sign))
+/// What went wrong, if a tool's errors are the fault of neither the project nor a mutant.
+pub(crate) fn machine_fault(errors: &str) -> Option<&'static str> {
+    const KILLED: &str = "a program was killed, perhaps for want of memory";
+    const SIGNS: [(&str, &str); 5] = [
+        (FULL_DISK, FULL_DISK),
+        // Erlang has its own spelling of the system's messages.
+        ("no space left on device", FULL_DISK),
+        // A linker that maps its output meets a full disk as a bus error.
+        ("ld terminated with signal 7", FULL_DISK),
+        ("ld terminated with signal 9", KILLED),
+        ("SIGKILL", KILLED),
+    ];
+    SIGNS.into_iter().find(|(sign, _)| errors.contains(sign)).map(|(_, cause)| cause)
 }
 
 pub(crate) fn text(bytes: &[u8]) -> String {

@@ -15,6 +15,7 @@ pub use children::{
     Captured, ChildError, End, Finished, ForkServer, Heard, Lane, Limits, Session, Supervisor,
 };
 pub use copies::{Checkpoint, Links, Mirror, MirrorError, Overlay, Tree, Workbench};
+pub use paths::normalise as normalise_path;
 pub use placement::Placement;
 pub use sandbox::{Sandbox, SandboxError};
 pub use snapshot::{Difference, GIT_REDIRECTIONS, Snapshot, SnapshotError, Survey, ask_git};

@@ -76,12 +76,6 @@ impl Sandbox {
         Ok(path)
     }
 
-    /// The state folder `name` of a project's first default sandbox, if it exists. Takes no lock.
-    pub fn find_default_state_dir(root: &Utf8Path, name: &str) -> Option<Utf8PathBuf> {
-        let sandbox = default_slot(&root.canonicalize_utf8().ok()?, 1).ok()?;
-        Some(sandbox.join(STATE).join(name)).filter(|path| path.is_dir())
-    }
-
     /// Brings the pristine copy up to date.
     pub fn mirror(&self, snapshot: &Snapshot) -> Result<Mirror, MirrorError> {
         Mirror::update(self.clone(), snapshot)

@@ -2,15 +2,36 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
 use camino::Utf8Path;
 use cargo_config2::{Config, Flags, PathAndArgs};
 use mutare_sandbox::Lane;
 use mutare_schema::{Digest, Toolchain};
 
+use super::setting::Setting;
 use super::tool;
-use super::workspace::Setting;
-use crate::LanguageError;
+use crate::{LanguageError, Workshop};
+
+/// Found once, and only when needed: asking starts several programs, and a list needs none.
+pub(super) struct LazyCompiler {
+    setting: Setting,
+    found: OnceLock<Compiler>,
+}
+
+impl LazyCompiler {
+    pub(super) fn new(setting: Setting) -> Self {
+        Self { setting, found: OnceLock::new() }
+    }
+
+    pub(super) fn get(&self, workshop: &Workshop) -> Result<&Compiler, LanguageError> {
+        if let Some(found) = self.found.get() {
+            return Ok(found);
+        }
+        let found = Compiler::ask(&self.setting, &mut workshop.supervisor.lane()?)?;
+        Ok(self.found.get_or_init(|| found))
+    }
+}
 
 #[derive(Clone)]
 pub(super) struct Compiler {
@@ -26,14 +47,6 @@ pub(super) struct Compiler {
 }
 
 impl Compiler {
-    pub(super) fn find(setting: &Setting, lane: &mut Lane) -> Result<Self, LanguageError> {
-        if let Some(found) = setting.compiler.get() {
-            return Ok(found.clone());
-        }
-        let found = Self::ask(setting, lane)?;
-        Ok(setting.compiler.get_or_init(|| found).clone())
-    }
-
     fn ask(setting: &Setting, lane: &mut Lane) -> Result<Self, LanguageError> {
         let dir = &setting.dir;
         let refuse = |error: cargo_config2::Error| {
@@ -70,7 +83,7 @@ impl Compiler {
             rustc_flags: config.rustflags(&target).map(listed).map_err(refuse)?,
             rustdoc_flags: config.rustdocflags(&target).map(listed).map_err(refuse)?,
             rustc,
-            setting: setting.without_its_compiler(),
+            setting: setting.clone(),
             cargo_home: config.cargo_home().map(Path::to_owned),
             sysroot,
             target,

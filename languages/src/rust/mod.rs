@@ -2,11 +2,11 @@
 
 mod builder;
 mod compiler;
-mod history;
 mod metamutant;
 mod operators;
 mod paths;
 mod points;
+mod program;
 mod project;
 #[cfg(test)]
 #[expect(
@@ -18,6 +18,7 @@ mod project;
 )]
 #[path = "injected/runtime.rs"]
 mod runtime;
+mod setting;
 mod suite;
 mod survey;
 mod syntax;
@@ -44,7 +45,7 @@ impl Language for Rust {
     }
 
     fn operators(&self) -> &'static [&'static str] {
-        operators::NAMES
+        &operators::NAMES
     }
 
     fn open(

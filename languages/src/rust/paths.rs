@@ -1,6 +1,6 @@
 //! Paths as the manifest writes them.
 
-use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use camino::{Utf8Component, Utf8Path};
 use mutare_schema::RelPath;
 
 /// Resolves `.` and `..` in a path that is relative to the root. `None` if it is absolute.
@@ -20,16 +20,4 @@ pub(super) fn normalise(path: &Utf8Path) -> Option<RelPath> {
 /// `path`, which is absolute or relative to `root`, as seen from `root`.
 pub(super) fn relative(path: &Utf8Path, root: &Utf8Path) -> Option<RelPath> {
     normalise(&pathdiff::diff_utf8_paths(root.join(path), root)?)
-}
-
-/// Resolves `.` and `..` in an absolute path, without asking the disk.
-pub(super) fn tidy(path: &Utf8Path) -> Utf8PathBuf {
-    let mut tidied = Utf8PathBuf::new();
-    for component in path.components() {
-        match component {
-            Utf8Component::ParentDir => drop(tidied.pop()),
-            other => tidied.push(other),
-        }
-    }
-    tidied
 }

@@ -193,6 +193,7 @@ fn every_edit_and_both_kinds_of_metamutant_parse_and_no_line_moves() {
         let catalog = survey(&[("lib.rs", source)]);
         assert!(!catalog.map.mutants.is_empty());
         for mutant in &catalog.map.mutants {
+            assert!(super::operators::NAMES.contains(&mutant.operator.as_str()), "{mutant:?}");
             syn::parse_file(&edited(source, mutant))
                 .unwrap_or_else(|error| panic!("{mutant:?}: {error}"));
         }

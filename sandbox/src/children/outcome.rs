@@ -57,13 +57,13 @@ impl Finished {
 #[derive(Clone, Debug)]
 pub struct Captured {
     pub end: End,
-    /// Whole. More than [`Self::STDOUT_BYTES`] is an error.
+    /// Whole. More than `STDOUT_BYTES` is an error.
     pub stdout: Vec<u8>,
-    /// The last [`Self::STDERR_BYTES`].
+    /// The last `STDERR_BYTES`.
     pub stderr: Vec<u8>,
 }
 
 impl Captured {
-    pub const STDOUT_BYTES: usize = 512 << 20;
-    pub const STDERR_BYTES: usize = 4 << 20;
+    pub(super) const STDOUT_BYTES: usize = 512 << 20;
+    pub(super) const STDERR_BYTES: usize = 4 << 20;
 }

@@ -87,11 +87,8 @@ fn helper_opens_default_sandboxes() {
     }
     let (project, other) = (Project::with(&["a"]), Project::with(&["a"]));
     let open = |project: &Project| Sandbox::open(&Placement::Default, &project.snapshot()).unwrap();
-    assert_eq!(Sandbox::find_default_state_dir(&project.root, "notes"), None);
     let (first, second) = (open(&project), open(&project));
     assert_ne!(first.path(), second.path());
-    let state = first.state_dir("notes").unwrap();
-    assert_eq!(Sandbox::find_default_state_dir(&project.root, "notes"), Some(state));
 
     let first_path = Utf8PathBuf::from(first.path());
     drop(first);

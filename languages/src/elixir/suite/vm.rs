@@ -157,7 +157,7 @@ impl Vm {
         };
         let output = session.take_output()?;
         let text = String::from_utf8_lossy(&output);
-        if tool::is_the_machines_fault(&text) {
+        if tool::machine_fault(&text).is_some() {
             return Err(LanguageError::Tool { tool: "elixir".to_owned(), output: text.into() });
         }
         let status = match status {

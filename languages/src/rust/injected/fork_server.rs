@@ -5,7 +5,8 @@
 
 use core::ffi::{CStr, c_char, c_int, c_void};
 
-use super::{_exit, close, control, getenv, getpgrp, open};
+use super::connection::{close, getenv, getpgrp, open};
+use super::{_exit, control};
 
 /// Set for a process that is to serve. mutare also looks for this text in an executable.
 const VARIABLE: &CStr = c"MUTARE_FORK_SERVER";

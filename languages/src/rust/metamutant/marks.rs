@@ -3,8 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::blueprint::{Blueprint, Site};
-use super::render::preceding;
-use super::splice::{Layer, Origin, Text};
+use super::splice::{Layer, Origin, Text, preceding};
 use crate::points::{Observer, Wire};
 use crate::rust::points::{Leaf, Mark, Shape, Trace};
 use crate::rust::survey::{Catalog, File, Narrow, Spot};

@@ -13,7 +13,9 @@ mod thaw;
 mod unmarking;
 mod watches;
 
-pub(super) use blueprint::{Blueprint, Wiring};
+#[cfg(test)]
+pub(super) use blueprint::Blueprint;
+pub(super) use blueprint::Wiring;
 pub(super) use render::MARKER_LINT;
 #[cfg(test)]
 pub(super) use render::files as render_files;

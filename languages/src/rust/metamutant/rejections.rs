@@ -7,7 +7,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use mutare_schema::Ordinal;
 
-use crate::rust::survey::{Body, Catalog, File, Form, Returns, words};
+use crate::rust::survey::{Body, Catalog, File, Form, Returns};
+use crate::rust::syntax::words;
 
 /// `examples`, and the project's macros that they call.
 pub(crate) fn with_their_macros(catalog: &Catalog, examples: &str) -> String {

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mutare_schema::{Ordinal, Policy, Verdict};
+use mutare_sandbox::Overlay;
+use mutare_schema::{Layout, Ordinal, Policy, Verdict};
 
 use super::blame::{Findings, Reader};
 use super::blueprint::{Blueprint, Marks, Seat};
@@ -24,10 +25,14 @@ pub(crate) struct Found {
 pub(crate) fn build_as_planned(
     catalog: &Catalog,
     builder: &mut Builder,
-    blueprint: Blueprint,
+    layout: &Layout,
 ) -> Result<Found, LanguageError> {
+    let blueprint = Blueprint::of_layout(catalog, layout);
     let mut search = Search { catalog, builder, original_builds: false };
-    let (build, findings) = search.build(&blueprint)?;
+    let (build, findings) = match layout.untouched {
+        true => (search.builder.build(Overlay::new())?, Findings::default()),
+        false => search.build(&blueprint)?,
+    };
     if let Some(errors) = build.errors {
         search.check_the_original()?;
         return Err(LanguageError::PlanDoesNotBuild(errors));
@@ -127,7 +132,7 @@ impl Search<'_> {
 
     fn check_the_original(&mut self) -> Result<(), LanguageError> {
         if !std::mem::replace(&mut self.original_builds, true)
-            && let Some(errors) = self.builder.build(BTreeMap::new())?.errors
+            && let Some(errors) = self.builder.build(Overlay::new())?.errors
         {
             return Err(LanguageError::Broken(errors));
         }

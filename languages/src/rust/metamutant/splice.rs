@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use mutare_schema::Ordinal;
 
+use crate::rust::survey::Spot;
 use crate::rust::syntax::{Change, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,5 +136,17 @@ impl Splices {
             }
         }
         text.and(Origin::Source(cursor), &file[cursor..span.end])
+    }
+}
+
+/// What goes before and after `spot` to put `statement` in front of it.
+pub(super) fn preceding(spot: Spot, statement: &str) -> (Text, Text) {
+    let (start, end) = (Origin::Scaffold(spot.span().start), Origin::Scaffold(spot.span().end));
+    match spot {
+        Spot::Statements(_) => (Text::of(start, statement), Text::default()),
+        // Brackets, because `{ step(); match x {} - 1 }` would end at the `match`.
+        Spot::Expression(_) => {
+            (Text::of(start, &format!("{{ {statement} (")), Text::of(end, ") }"))
+        }
     }
 }

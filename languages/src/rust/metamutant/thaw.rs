@@ -10,7 +10,8 @@ use mutare_schema::Ordinal;
 
 use super::blame::Findings;
 use super::blueprint::{Blueprint, Seat, Trial};
-use crate::rust::survey::{Catalog, Constant, Form, words};
+use crate::rust::survey::{Catalog, Constant, Form};
+use crate::rust::syntax::words;
 
 /// A call that is not allowed in constant code.
 const NOT_CONST: &str = "E0015";

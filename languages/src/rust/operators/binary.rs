@@ -3,9 +3,14 @@
 use syn::{Expr, Lit};
 
 use super::precedence::{swap, symbol};
-use super::{Node, Place, Proposal};
+use super::{Family, Node, Place, Proposal};
 
-pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family {
+    names: &["arithmetic", "bitwise", "compound_assignment", "relational", "shift"],
+    propose,
+};
+
+fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Expression(Expr::Binary(binary)) = node else { return Vec::new() };
     let (operator, replacements): (_, &[&str]) = match symbol(binary, place) {
         "+" => ("arithmetic", &["-", "*"]),

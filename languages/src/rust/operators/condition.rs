@@ -2,10 +2,12 @@
 
 use syn::Expr;
 
-use super::{Node, Place, Proposal, Risk, binds};
+use super::{Family, Node, Place, Proposal, Risk, binds};
 use crate::rust::syntax::Span;
 
-pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["condition", "match_guard"], propose };
+
+fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Condition(condition) = node else { return Vec::new() };
     if binds(condition) {
         return Vec::new();

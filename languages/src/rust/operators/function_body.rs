@@ -2,10 +2,12 @@
 
 use syn::ReturnType;
 
-use super::{Node, Place, Proposal, Risk, Seat, values};
+use super::{Family, Node, Place, Proposal, Risk, Seat, values};
 use crate::rust::syntax::Span;
 
-pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["function_body"], propose };
+
+fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let (Node::Function(block), Some(signature)) = (node, place.signature) else {
         return Vec::new();
     };

@@ -5,10 +5,13 @@ use syn::{Expr, Lit, LitInt};
 
 use super::precedence::symbol;
 use super::values::SOME_TEXT;
-use super::{Node, Place, Proposal};
+use super::{Family, Node, Place, Proposal};
 use crate::rust::syntax::Span;
 
-pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family =
+    Family { names: &["boolean", "char", "float", "integer", "string"], propose };
+
+fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Expression(Expr::Lit(literal)) = node else { return Vec::new() };
     let span = Span::of(&literal.lit);
     let (operator, replacements) = match &literal.lit {

@@ -3,10 +3,12 @@
 use syn::{BinOp, Expr};
 
 use super::precedence::{bracketing, may_end_a_statement, swap};
-use super::{Node, Place, Proposal, Risk, binds};
+use super::{Family, Node, Place, Proposal, Risk, binds};
 use crate::rust::syntax::{Change, Span};
 
-pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["logical", "logical_operand"], propose };
+
+fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Expression(whole @ Expr::Binary(binary)) = node else { return Vec::new() };
     let other = match binary.op {
         BinOp::And(_) => "||",

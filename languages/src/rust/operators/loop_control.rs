@@ -2,10 +2,12 @@
 
 use syn::Expr;
 
-use super::{Node, Place, Proposal, Risk};
+use super::{Family, Node, Place, Proposal, Risk};
 use crate::rust::syntax::Span;
 
-pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["loop_control"], propose };
+
+fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     let (keyword, other) = match node {
         Node::Expression(Expr::Break(jump)) if jump.expr.is_none() => {
             (Span::of(&jump.break_token), "continue")

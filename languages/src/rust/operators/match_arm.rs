@@ -2,11 +2,13 @@
 
 use syn::{Expr, Pat};
 
-use super::{Node, Place, Proposal, Risk, Seat};
+use super::{Family, Node, Place, Proposal, Risk, Seat};
 use crate::rust::syntax::Span;
 use crate::rust::syntax::attributes::is_conditional;
 
-pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["match_arm"], propose };
+
+fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     // The arms of a match that is returned have the function's type, whichever are left.
     let (choice, is_typed) = match node {
         Node::Returned(Expr::Match(choice)) => (choice, true),

@@ -7,7 +7,6 @@ mod literal;
 mod logical;
 mod loop_control;
 mod match_arm;
-mod names;
 mod noise;
 mod paired_method;
 mod precedence;
@@ -18,30 +17,40 @@ mod struct_field;
 mod unary;
 mod values;
 
+use std::sync::LazyLock;
+
 use syn::{Block, Expr, Signature, Stmt};
 
 pub(super) use noise::{Noise, OwnNames};
 pub(super) use values::is_an_opaque_iterator;
 
-pub(super) use self::names::NAMES;
 use super::syntax::{Change, Span};
 
 /// When two families make the same edit, the earlier one names it.
-pub(super) const FAMILIES: &[fn(Node, &Place) -> Vec<Proposal>] = &[
-    binary::propose,
-    logical::propose,
-    unary::propose,
-    literal::propose,
-    condition::propose,
-    match_arm::propose,
-    statement::propose,
-    range::propose,
-    loop_control::propose,
-    result::propose,
-    struct_field::propose,
-    paired_method::propose,
-    function_body::propose,
+pub(super) const FAMILIES: &[Family] = &[
+    binary::FAMILY,
+    logical::FAMILY,
+    unary::FAMILY,
+    literal::FAMILY,
+    condition::FAMILY,
+    match_arm::FAMILY,
+    statement::FAMILY,
+    range::FAMILY,
+    loop_control::FAMILY,
+    result::FAMILY,
+    struct_field::FAMILY,
+    paired_method::FAMILY,
+    function_body::FAMILY,
 ];
+
+pub(super) static NAMES: LazyLock<Vec<&str>> =
+    LazyLock::new(|| FAMILIES.iter().flat_map(|family| family.names).copied().collect());
+
+pub(super) struct Family {
+    /// What a policy may call its operators.
+    names: &'static [&'static str],
+    pub(super) propose: fn(Node, &Place) -> Vec<Proposal>,
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Node<'a> {

@@ -2,7 +2,7 @@
 
 use syn::Expr;
 
-use super::{Node, Place, Proposal, Risk, Seat};
+use super::{Family, Node, Place, Proposal, Risk, Seat};
 use crate::rust::syntax::Span;
 
 const PAIRS: &[(&str, &str)] = &[
@@ -42,7 +42,9 @@ const PAIRS: &[(&str, &str)] = &[
 /// Each of a pair returns a type of its own.
 const ADAPTER_PAIRS: &[(&str, &str)] = &[("skip", "take"), ("skip_while", "take_while")];
 
-pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["paired_method"], propose };
+
+fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     let (name, has_arguments) = match node {
         Node::Expression(Expr::MethodCall(call)) => (&call.method, !call.args.is_empty()),
         Node::Expression(Expr::Call(call)) => match &*call.func {

@@ -2,10 +2,12 @@
 
 use syn::{Expr, RangeLimits};
 
-use super::{Node, Place, Proposal, Risk, Seat};
+use super::{Family, Node, Place, Proposal, Risk, Seat};
 use crate::rust::syntax::Span;
 
-pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["range"], propose };
+
+fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Expression(Expr::Range(range)) = node else { return Vec::new() };
     let other = match range.limits {
         RangeLimits::HalfOpen(_) if range.end.is_none() => return Vec::new(),

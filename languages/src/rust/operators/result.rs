@@ -2,10 +2,12 @@
 
 use syn::{Expr, ReturnType};
 
-use super::{Node, Place, Proposal, Risk, values};
+use super::{Family, Node, Place, Proposal, Risk, values};
 use crate::rust::syntax::Span;
 
-pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["result"], propose };
+
+fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Returned(whole @ Expr::Call(call)) = node else { return Vec::new() };
     let (Expr::Path(variant), Some(signature)) = (&*call.func, place.signature) else {
         return Vec::new();

@@ -2,7 +2,7 @@
 
 use syn::{Expr, Stmt};
 
-use super::{Node, Place, Proposal, Risk};
+use super::{Family, Node, Place, Proposal, Risk};
 use crate::rust::syntax::Span;
 
 /// Other macros may declare names that the statements after them use.
@@ -18,7 +18,9 @@ const MACROS_THAT_DECLARE_NOTHING: &[&str] = &[
     "writeln",
 ];
 
-pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["statement"], propose };
+
+fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Statement(statement) = node else { return Vec::new() };
     let span = Span::with_attributes(statement);
     let risk = match statement {

@@ -2,11 +2,13 @@
 
 use syn::Expr;
 
-use super::{Node, Place, Proposal, Risk};
+use super::{Family, Node, Place, Proposal, Risk};
 use crate::rust::syntax::Span;
 use crate::rust::syntax::attributes::is_conditional;
 
-pub(super) fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["struct_field"], propose };
+
+fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     let Node::Expression(Expr::Struct(literal)) = node else { return Vec::new() };
     let fields = literal
         .fields

@@ -3,10 +3,12 @@
 use syn::{Expr, UnOp};
 
 use super::precedence::{bracketing, may_end_a_statement};
-use super::{Node, Place, Proposal};
+use super::{Family, Node, Place, Proposal};
 use crate::rust::syntax::Span;
 
-pub(super) fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["unary"], propose };
+
+fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Expression(Expr::Unary(unary)) = node else { return Vec::new() };
     if !matches!(unary.op, UnOp::Not(_) | UnOp::Neg(_)) {
         return Vec::new();

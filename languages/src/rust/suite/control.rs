@@ -106,8 +106,8 @@ mod tests {
         assert_eq!(offsets, std::array::from_fn::<_, WORDS, _>(|word| word * 8));
         assert_eq!(size_of::<Header>(), HEADER_BYTES);
         assert_eq!((runtime::PROBE, runtime::NO_SITE), (PROBE, NO_SITE));
-        assert_eq!(runtime::CONTROL_VARIABLE.to_str(), Ok(VARIABLE));
-        assert_eq!(runtime::STRAY.to_str(), Ok(STRAY));
+        assert_eq!(runtime::connection::CONTROL_VARIABLE.to_str(), Ok(VARIABLE));
+        assert_eq!(runtime::connection::STRAY.to_str(), Ok(STRAY));
     }
 
     #[test]

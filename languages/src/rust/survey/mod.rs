@@ -4,10 +4,10 @@ mod anchor;
 mod asides;
 mod catalog;
 mod constants;
+mod copying;
 mod crawl;
 mod inference;
 mod macro_arguments;
-mod numbers;
 mod quiet;
 mod seating;
 mod separation;
@@ -17,7 +17,6 @@ use mutare_schema::Reason;
 
 pub(super) use catalog::Catalog;
 pub(super) use constants::{Constant, Form, Value};
-pub(super) use inference::words;
 pub(super) use separation::Watch;
 
 use super::points::Points;

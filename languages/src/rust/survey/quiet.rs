@@ -2,8 +2,7 @@
 
 use syn::{Expr, Fields, ImplItem, Item, ItemImpl, Member, Type, UnOp};
 
-use super::inference::words;
-use crate::rust::syntax::Span;
+use crate::rust::syntax::{Span, words};
 
 /// The methods of a file in which `self` is a struct of that file, each with the struct's fields.
 /// Any other field may be reached through `Deref`.

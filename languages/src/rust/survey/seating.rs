@@ -5,11 +5,10 @@ use std::rc::Rc;
 use mutare_schema::Reason;
 use syn::{Expr, Signature};
 
-use super::inference::{OpenVariables, words};
-use super::numbers::Numbers;
+use super::inference::{Numbers, OpenVariables};
 use super::{Home, Narrow, Spot, anchor};
 use crate::rust::operators::{Node, Proposal, Risk, Seat};
-use crate::rust::syntax::Span;
+use crate::rust::syntax::{Span, words};
 
 /// What the walk knows about the code around the node that it is at.
 #[derive(Clone, Default)]

@@ -8,10 +8,9 @@ use std::collections::HashSet;
 use syn::{BinOp, Expr, ExprBinary, UnOp};
 
 use super::Edit;
-use super::inference::words;
 use super::quiet::Quiet;
 use crate::rust::operators::{Node, Proposal};
-use crate::rust::syntax::Span;
+use crate::rust::syntax::{Span, words};
 
 /// A comparison, or a flag, which is compared with `true`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,13 +2,14 @@
 
 pub(super) mod attributes;
 pub(super) mod branches;
-
 mod folds;
 pub(super) mod modules;
+mod names;
 mod old_editions;
 pub(super) mod skips;
 mod source;
 mod span;
 
+pub(super) use names::{impl_name, words};
 pub(super) use source::Source;
 pub(super) use span::{Change, Span};

@@ -2,7 +2,7 @@
 //! from outside. Only the resolved lock file has them.
 
 use super::members::Names;
-use super::{Members, Selection, Setting, manifest_table};
+use super::{Members, Selection, manifest_table};
 use crate::rust::compiler::Compiler;
 use crate::rust::tool;
 use crate::{LanguageError, Workshop};
@@ -31,16 +31,15 @@ impl Members {
 
 impl Selection {
     /// The mutated packages that a procedural macro or a build script links, by any way.
-    pub(crate) fn linked_at_compile_time(
+    pub(in crate::rust) fn linked_at_compile_time(
         &self,
-        setting: &Setting,
+        compiler: &Compiler,
         workshop: &Workshop,
     ) -> Result<Names, LanguageError> {
         let mut lane = workshop.supervisor.lane()?;
-        let compiler = Compiler::find(setting, &mut lane)?;
         let mut linked = Names::new();
         for package in self.packages() {
-            let mut command = self.cargo_tree(&compiler, workshop.mirror.root(), workshop);
+            let mut command = self.cargo_tree(compiler, workshop.mirror.root(), workshop);
             let users = tool::finish(&mut lane, command.args(["--locked", "--invert", package]))?;
             let tree = tool::text(&users.stdout);
             if !users.end.is_success()

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{DependencyKind, Metadata, Package};
+use mutare_sandbox::normalise_path;
 use mutare_schema::RelPath;
 
 use super::mentions::Mentions;
-use crate::rust::paths::tidy;
 
 pub(super) type Names = BTreeSet<String>;
 
@@ -105,7 +105,7 @@ impl Members {
     }
 
     fn holders(&self, file: &RelPath) -> Names {
-        let file = tidy(&self.root.join(file.as_str()));
+        let file = normalise_path(&self.root.join(file.as_str()));
         let mut holders = self.those(|member| member.mentions.files.contains(&file));
         holders.extend(self.owner(&file).cloned());
         holders

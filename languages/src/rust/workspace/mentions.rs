@@ -6,9 +6,8 @@
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use mutare_sandbox::normalise_path;
 use walkdir::{DirEntry, WalkDir};
-
-use crate::rust::paths::tidy;
 
 /// The next string after one of these is a path from the file's folder, or from the package's.
 const FILE_MARKERS: &[&str] =
@@ -37,7 +36,7 @@ impl Mentions {
         let (mut waiting, others): (Vec<_>, Vec<_>) =
             own.partition(|path| path.extension() == Some("rs"));
         let has_a_linked_folder = others.iter().any(|path| path.is_symlink() && path.is_dir());
-        waiting.extend(roots.map(tidy));
+        waiting.extend(roots.map(normalise_path));
 
         let mut mentions = Self { has_a_linked_folder, ..Self::default() };
         let mut seen = BTreeSet::new();
@@ -49,7 +48,7 @@ impl Mentions {
             let is_foreign = !belongs_to(package, folder);
             mentions.files.extend(is_foreign.then(|| file.clone()));
             let target = file.read_link_utf8().ok().filter(|target| target.is_relative());
-            waiting.extend(target.map(|target| tidy(&folder.join(target))));
+            waiting.extend(target.map(|target| normalise_path(&folder.join(target))));
             if !matches!(file.extension(), Some("rs" | "md")) {
                 continue;
             }
@@ -104,7 +103,7 @@ fn named_files(text: &str, folder: &Utf8Path, package: &Utf8Path) -> Vec<Utf8Pat
     let from_the_package = strings_after(text, PACKAGE_MARKER);
     (from_the_file.map(|path| folder.join(path)))
         .chain(from_the_package.map(|path| package.join(path.trim_start_matches('/'))))
-        .map(|path| tidy(&path))
+        .map(|path| normalise_path(&path))
         .collect()
 }
 

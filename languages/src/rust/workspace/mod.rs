@@ -6,7 +6,6 @@ mod mentions;
 mod narrowing;
 mod outside;
 mod selection;
-mod setting;
 mod test_arguments;
 
 use std::collections::BTreeSet;
@@ -19,9 +18,10 @@ use mutare_schema::{BuildOptions, RelPath};
 
 pub(super) use members::Members;
 pub(super) use selection::Selection;
-pub(super) use setting::Setting;
 pub(super) use test_arguments::{Ignored, TestArguments};
 
+use super::compiler::LazyCompiler;
+use super::setting::Setting;
 use super::{paths, tool};
 use crate::{LanguageError, Whereabouts};
 
@@ -31,7 +31,7 @@ pub(super) struct Workspace {
     pub(super) whereabouts: Whereabouts,
     pub(super) members: Arc<Members>,
     pub(super) selection: Selection,
-    pub(super) setting: Setting,
+    pub(super) compiler: Arc<LazyCompiler>,
     pub(super) roots: Vec<CrateRoot>,
 }
 
@@ -80,7 +80,8 @@ impl Workspace {
             outside: outside::find(&metadata, &members, lane)?,
             build_folders: vec![metadata.target_directory.clone()],
         };
-        Ok(Self { whereabouts, members, selection, setting: Setting::new(dir, root), roots })
+        let compiler = Arc::new(LazyCompiler::new(Setting::new(dir, root)));
+        Ok(Self { whereabouts, members, selection, compiler, roots })
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_schema::RelPath;
 
-use super::{Members, Selection, Setting};
+use super::{Members, Selection};
 use crate::rust::compiler::Compiler;
 use crate::rust::tool;
 use crate::{LanguageError, Workshop};
@@ -14,11 +14,11 @@ type Features = BTreeMap<String, BTreeSet<String>>;
 
 impl Selection {
     /// One that tests fewer packages, if what is left is then compiled just as it would have been.
-    pub(crate) fn narrowed_to(
+    pub(in crate::rust) fn narrowed_to(
         &self,
         files: &[RelPath],
         members: &Members,
-        setting: &Setting,
+        compiler: &Compiler,
         workshop: &Workshop,
     ) -> Result<Option<Self>, LanguageError> {
         let affected = members.affected(self.tested(), files);
@@ -26,7 +26,7 @@ impl Selection {
         let is_narrower = !narrow.tested().is_empty() && narrow.tested() != self.tested();
         let is_enough = is_narrower
             && !members.have_detours(workshop)?
-            && narrow.is_compiled_as_in(self, setting, workshop)?;
+            && narrow.is_compiled_as_in(self, compiler, workshop)?;
         Ok(is_enough.then_some(narrow))
     }
 
@@ -34,13 +34,12 @@ impl Selection {
     fn is_compiled_as_in(
         &self,
         whole: &Self,
-        setting: &Setting,
+        compiler: &Compiler,
         workshop: &Workshop,
     ) -> Result<bool, LanguageError> {
         let mut lane = workshop.supervisor.lane()?;
-        let compiler = Compiler::find(setting, &mut lane)?;
         let mut features = |selection: &Self| -> Result<Option<Features>, LanguageError> {
-            let mut command = selection.cargo_tree(&compiler, workshop.mirror.root(), workshop);
+            let mut command = selection.cargo_tree(compiler, workshop.mirror.root(), workshop);
             command.args(["--locked", "--prefix=none", "--format={p}|{f}"]);
             // It fails when `--features` names one that only a package left out has.
             let listed = tool::finish(&mut lane, &mut command)?;

@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use mutare_schema::Reason;
 use quote::ToTokens;
-use syn::visit::{self, Visit};
-use syn::{Attribute, Block, Expr, ImplItem, Item, ReturnType, Safety, Signature, TraitItem, Type};
+use syn::visit::Visit;
+use syn::{Attribute, Block, Expr, ImplItem, Item, Safety, Signature, TraitItem};
 
 use super::{Mark, Walk};
-use crate::rust::operators::{Node, is_an_opaque_iterator};
+use crate::rust::operators::Node;
 use crate::rust::points::Code;
-use crate::rust::survey::inference::{self, words};
+use crate::rust::survey::copying::{holds_a_far_impl, returns};
 use crate::rust::survey::seating::Surroundings;
-use crate::rust::survey::{Body, Constant, Form, Returns, Spot};
-use crate::rust::syntax::Span;
+use crate::rust::survey::{Body, Constant, Form, Returns, Spot, inference};
+use crate::rust::syntax::{Span, impl_name};
 
 impl<'a> Walk<'a> {
     pub(super) fn item(&mut self, item: &'a Item) {
@@ -159,86 +159,4 @@ pub(super) fn statements_of(block: &Block) -> Spot {
     let end = Span::from(block.brace_token.span.close()).start;
     let mut starts = block.stmts.iter().map(|statement| Span::with_attributes(statement).start);
     Spot::Statements(Span::new(starts.next().unwrap_or(end), end))
-}
-
-fn returns(signature: &Signature, block: &Block, text: &str) -> Returns {
-    let mentions = |span: Span, keyword| words(span.text(text)).any(|word| word == keyword);
-    match &signature.output {
-        ReturnType::Type(_, written) if is_an_opaque_iterator(written) && !returns_early(block) => {
-            Returns::Iterator
-        }
-        ReturnType::Type(_, written) if mentions(Span::of(written), "impl") => Returns::Opaque,
-        _ => Returns::Named,
-    }
-}
-
-/// A `return` in a closure or in an inner item is not the function's.
-fn returns_early(block: &Block) -> bool {
-    struct Search(bool);
-    impl Visit<'_> for Search {
-        fn visit_item(&mut self, _: &Item) {}
-
-        fn visit_expr(&mut self, expr: &Expr) {
-            match expr {
-                Expr::Return(_) => self.0 = true,
-                Expr::Async(_) | Expr::Closure(_) => {}
-                _ => visit::visit_expr(self, expr),
-            }
-        }
-    }
-    let mut search = Search(false);
-    search.visit_block(block);
-    search.0
-}
-
-fn impl_name(block: &syn::ItemImpl) -> String {
-    let last = |path: &syn::Path| path.segments.last().map(|last| last.ident.to_string());
-    let named = match &*block.self_ty {
-        Type::Path(named) => last(&named.path),
-        _ => None,
-    };
-    let owner = named.unwrap_or_else(|| compact(&block.self_ty));
-    match block.trait_.as_ref().and_then(|(path, _)| path.segments.last()) {
-        Some(implemented) => format!("<{owner} as {}>", compact(implemented)),
-        None => owner,
-    }
-}
-
-/// The same text however the source is spaced.
-fn compact(node: &impl ToTokens) -> String {
-    let mut text = String::new();
-    for word in node.to_token_stream().to_string().split_whitespace() {
-        let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-        if text.ends_with(|last| is_word(last) || last == ',') && word.starts_with(is_word) {
-            text.push(' ');
-        }
-        text.push_str(word);
-    }
-    text
-}
-
-/// Whether the block has an `impl` for a type that it does not declare. That is seen outside, so
-/// a second copy would conflict with it, and other code may not compile without it.
-fn holds_a_far_impl(block: &Block) -> bool {
-    #[derive(Default)]
-    struct Search<'a> {
-        declared: Vec<&'a syn::Ident>,
-        implemented: Vec<&'a Type>,
-    }
-    impl<'a> Visit<'a> for Search<'a> {
-        fn visit_item(&mut self, item: &'a Item) {
-            match item {
-                Item::Enum(local) => self.declared.push(&local.ident),
-                Item::Struct(local) => self.declared.push(&local.ident),
-                Item::Impl(block) => self.implemented.push(&block.self_ty),
-                _ => {}
-            }
-            visit::visit_item(self, item);
-        }
-    }
-    let mut search = Search::default();
-    search.visit_block(block);
-    !search.implemented.iter().all(|owner| {
-        matches!(owner, Type::Path(named) if search.declared.contains(&&named.path.segments[0].ident))
-    })
 }

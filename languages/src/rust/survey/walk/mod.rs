@@ -112,7 +112,7 @@ impl<'a> Walk<'a> {
             parent: self.around.parent,
             signature: self.around.signature,
         };
-        for proposal in FAMILIES.iter().flat_map(|family| family(node, &place)) {
+        for proposal in FAMILIES.iter().flat_map(|family| (family.propose)(node, &place)) {
             let home = self.around.home(self.text, node, &proposal);
             let separation = separation::of(node, &proposal, self.text, &self.quiet);
             let condition = self.condition();

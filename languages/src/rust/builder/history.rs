@@ -9,7 +9,7 @@ const USED_ONCE: &str = "used-once";
 const USED_AGAIN: &str = "used-again";
 
 /// A worker's build of a plan is no new use, or it could not keep the planner's build.
-pub(super) fn note_a_search(workshop: &Workshop) -> Result<(), LanguageError> {
+pub(crate) fn note_a_search(workshop: &Workshop) -> Result<(), LanguageError> {
     let is_first = !workshop.state.join(USED_ONCE).exists();
     let marker = workshop.state.join(if is_first { USED_ONCE } else { USED_AGAIN });
     std::fs::write(&marker, "").map_err(LanguageError::io(&marker))

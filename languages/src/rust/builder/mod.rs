@@ -1,30 +1,24 @@
 //! Cargo in the sandbox, with the runtime linked in.
 
+pub(super) mod history;
+mod outcome;
+mod runtime;
+
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-use cargo_metadata::{Artifact, Message};
+use cargo_metadata::diagnostic::DiagnosticLevel;
 use mutare_sandbox::{Finished, Lane, Limits, Links, Overlay, Tree};
-use mutare_schema::{Digest, RelPath};
+use mutare_schema::RelPath;
 
+pub(super) use self::outcome::Build;
 use super::compiler::Compiler;
 use super::metamutant::MARKER_LINT;
-use super::suite::control_folder;
-use super::workspace::{Selection, Setting};
-use super::{history, paths, tool};
-use crate::tool::FULL_DISK;
+use super::tool;
+use super::workspace::Selection;
 use crate::{LanguageError, Shortcut, Workshop};
 
-/// Its files by name, the root first.
-const RUNTIME: [(&str, &str); 4] = [
-    ("runtime.rs", include_str!("injected/runtime.rs")),
-    ("either.rs", include_str!("injected/either.rs")),
-    ("fork_server.rs", include_str!("injected/fork_server.rs")),
-    ("order.rs", include_str!("injected/order.rs")),
-];
 const METAMUTANT_TREE: &str = "build";
-const SHOWN_ERRORS: usize = 10;
 
 pub(super) struct Builder {
     pub(super) workshop: Workshop,
@@ -33,7 +27,6 @@ pub(super) struct Builder {
     pub(super) selection: Selection,
     /// What one run of Cargo may use.
     pub(super) limits: Limits,
-    pub(super) takes_no_overlay: bool,
     tree_name: String,
     is_incremental: bool,
     runtime: Utf8PathBuf,
@@ -43,32 +36,20 @@ pub(super) struct Builder {
     pub(super) overlay: Overlay,
 }
 
-pub(super) struct Build {
-    pub(super) root: Utf8PathBuf,
-    /// What to show a person, if the build failed.
-    pub(super) errors: Option<String>,
-    pub(super) diagnostics: Vec<Diagnostic>,
-    pub(super) test_executables: Vec<Artifact>,
-    /// The binaries and examples, at the paths that a plain `cargo test` would give them.
-    pub(super) programs: Links,
-}
-
 impl Builder {
     pub(super) fn new(
         workshop: &Workshop,
         selection: &Selection,
-        setting: &Setting,
+        compiler: &Compiler,
     ) -> Result<Self, LanguageError> {
         let mut lane = workshop.supervisor.lane()?;
-        let compiler = Compiler::find(setting, &mut lane)?;
-        let runtime = compile_runtime(workshop, &compiler, &mut lane)?;
+        let runtime = runtime::compile(workshop, compiler, &mut lane)?;
         Ok(Self {
             workshop: workshop.clone(),
             lane,
-            compiler,
+            compiler: compiler.clone(),
             selection: selection.clone(),
             limits: Limits::default(),
-            takes_no_overlay: false,
             tree_name: METAMUTANT_TREE.to_owned(),
             is_incremental: history::builds_incrementally(workshop),
             runtime,
@@ -90,7 +71,6 @@ impl Builder {
             compiler: self.compiler.clone(),
             selection: self.selection.clone(),
             limits: Limits::default(),
-            takes_no_overlay: false,
             tree_name: name.to_owned(),
             is_incremental: true,
             runtime: self.runtime.clone(),
@@ -148,7 +128,6 @@ impl Builder {
         subcommand: &str,
         arguments: &[&str],
     ) -> Result<Build, LanguageError> {
-        overlay.retain(|_, _| !self.takes_no_overlay);
         // The build is elsewhere, but tests take it for granted that they can write here.
         if self.workshop.mirror.root().join("target").symlink_metadata().is_err() {
             overlay.extend(RelPath::new("target/.keep").map(|path| (path, Vec::new())));
@@ -166,35 +145,7 @@ impl Builder {
             tool::finish_within(&mut self.lane, &mut command, self.limits)
         })??;
 
-        let mut programs = Links::new();
-        let (mut diagnostics, mut test_executables) = (Vec::new(), Vec::new());
-        for message in Message::parse_stream(captured.stdout.as_slice()).flatten() {
-            match message {
-                Message::CompilerMessage(said) => diagnostics.push(said.message),
-                Message::CompilerArtifact(built) if built.profile.test => {
-                    test_executables.push(built)
-                }
-                Message::CompilerArtifact(Artifact { executable: Some(program), .. }) => {
-                    let usual = paths::relative(&program, &self.workshop.state);
-                    programs.extend(usual.map(|usual| (usual, program)));
-                }
-                _ => {}
-            }
-        }
-        if !captured.end.is_success()
-            && let Some(cause) = machine_fault(&diagnostics, &captured.stderr)
-        {
-            let source = std::io::Error::other(cause);
-            return Err(LanguageError::Io { path: self.workshop.state.join("target"), source });
-        }
-        let errors = (!captured.end.is_success())
-            .then(|| explain(&diagnostics, &tool::text(&captured.stderr)));
-        if let Some(errors) =
-            errors.as_ref().filter(|errors| errors.starts_with("error: profile `"))
-        {
-            return Err(LanguageError::BadProject(errors.clone()));
-        }
-        Ok(Build { root, errors, diagnostics, test_executables, programs })
+        Build::read(root, &captured, &self.workshop.state)
     }
 
     pub(super) fn cargo_test(&self, root: &Utf8Path) -> Command {
@@ -217,8 +168,8 @@ impl Builder {
                 &format!("--config=profile.{profile}.debug=false"),
             ])
             .args(self.selection.package_flags())
-            .env("CARGO_TARGET_DIR", self.workshop.state.join("target"))
-            .env("CARGO_BUILD_BUILD_DIR", self.workshop.state.join("target"))
+            .env("CARGO_TARGET_DIR", self.target())
+            .env("CARGO_BUILD_BUILD_DIR", self.target())
             .env("CARGO_INCREMENTAL", if self.is_incremental { "1" } else { "0" })
             .env(
                 "CARGO_ENCODED_RUSTFLAGS",
@@ -238,75 +189,4 @@ impl Builder {
     pub(super) fn into_tree(self) -> Option<Tree> {
         self.tree
     }
-}
-
-/// What is the fault of neither the project nor a mutant.
-fn machine_fault(diagnostics: &[Diagnostic], cargo_said: &[u8]) -> Option<&'static str> {
-    const SIGNS: [(&str, &str); 3] = [
-        (FULL_DISK, FULL_DISK),
-        // A linker that maps its output meets a full disk as a bus error.
-        ("ld terminated with signal 7", FULL_DISK),
-        ("ld terminated with signal 9", "the linker was killed, perhaps for want of memory"),
-    ];
-    let placeless = diagnostics.iter().filter(|it| it.spans.is_empty());
-    let mut said: String = placeless.filter_map(|it| it.rendered.as_deref()).collect();
-    said += &tool::text(cargo_said);
-    SIGNS.into_iter().find(|(sign, _)| said.contains(sign)).map(|(_, cause)| cause)
-}
-
-fn explain(diagnostics: &[Diagnostic], cargo_said: &str) -> String {
-    let errors = diagnostics.iter().filter(|it| it.level == DiagnosticLevel::Error);
-    let mut shown: Vec<&str> = Vec::new();
-    // A library's errors come twice, once from its unit tests.
-    for error in errors.filter_map(|error| error.rendered.as_deref()) {
-        if shown.len() < SHOWN_ERRORS && !shown.contains(&error) {
-            shown.push(error);
-        }
-    }
-    let from_first_error =
-        cargo_said.find("error").map_or(cargo_said, |start| &cargo_said[start..]);
-    shown.concat() + from_first_error
-}
-
-/// The folder is named for all that the library depends on. It is among the compiler's flags, so
-/// Cargo rebuilds everything when it changes.
-fn compile_runtime(
-    workshop: &Workshop,
-    compiler: &Compiler,
-    lane: &mut Lane,
-) -> Result<Utf8PathBuf, LanguageError> {
-    let controls = control_folder(workshop);
-    let recipe = [
-        &RUNTIME.map(|(_, code)| code)[..],
-        &[&compiler.version, &compiler.target, controls.as_str()],
-    ]
-    .concat()
-    .join("\n");
-    let folder =
-        workshop.state.join(format!("runtime-{}", Digest::of_content(recipe.as_bytes()).short()));
-    let (source, library) = (folder.join(RUNTIME[0].0), folder.join("lib__mutare.rlib"));
-    if !library.exists() {
-        std::fs::create_dir_all(&folder)
-            .and_then(|()| {
-                RUNTIME.iter().try_for_each(|(name, code)| std::fs::write(folder.join(name), code))
-            })
-            .map_err(LanguageError::io(&source))?;
-        let mut rustc = compiler.rustc();
-        rustc
-            .current_dir(workshop.mirror.root())
-            .env("MUTARE_CONTROL_FOLDER", controls)
-            .args([
-                "--edition=2024",
-                "--crate-name=__mutare",
-                "--crate-type=rlib",
-                "-Copt-level=2",
-                "-Ccodegen-units=1",
-            ])
-            .args(["--target", &compiler.target, "--out-dir", folder.as_str(), source.as_str()]);
-        tool::succeed(lane, &mut rustc, |output| LanguageError::Tool {
-            tool: "compiling mutare's runtime, which needs Rust 1.85 or later,".to_owned(),
-            output,
-        })?;
-    }
-    Ok(folder)
 }

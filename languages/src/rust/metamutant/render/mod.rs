@@ -1,19 +1,19 @@
 //! One file of the metamutant. No line of the original moves.
 
+mod trials;
+
 use std::collections::BTreeSet;
 
 use mutare_schema::Ordinal;
 
-use super::blueprint::{Blueprint, BodyId, Site, Trial};
+pub(super) use self::trials::CANARY;
+use super::blueprint::{Blueprint, BodyId, Site};
 use super::marks;
-use super::splice::{Layer, Origin, Splices, Text};
+use super::splice::{Layer, Origin, Splices, Text, preceding};
 use super::stand_in::{self, StandIn};
 use super::thaw::{self, ConstantId};
-use crate::rust::survey::{Body, Catalog, File, Form, Narrow, Returns, Spot};
+use crate::rust::survey::{Catalog, File, Form, Narrow, Returns, Spot};
 use crate::rust::syntax::{Change, Span};
-
-/// Reading it is an error that only the borrow checker, the compiler's last check, finds.
-pub(super) const CANARY: &str = "__mutare_unset";
 
 /// A lint that says which code was compiled. It is early, cheap and otherwise rare.
 pub(crate) const MARKER_LINT: &str = "redundant_semicolons";
@@ -168,48 +168,6 @@ impl Renderer<'_> {
         }
     }
 
-    fn trial(&mut self, position: usize, trial: &Trial) {
-        let body = &self.file.bodies[position];
-        match trial {
-            Trial::Beside(mutants) => {
-                // Named for a mutant, since a type's methods may be spread over several files.
-                let control = self.twin(body, &format!("control_{}", mutants[0].0), &[]);
-                let mut twins = Text::of(Origin::Control(position), &control);
-                let gap = if self.are_sure_to_be_compiled(body, mutants) { "\n" } else { "" };
-                self.is_doomed |= !gap.is_empty();
-                for &mutant in mutants {
-                    let changes = &self.catalog.edit(mutant).changes;
-                    let twin = self.twin(body, &format!("trial_{}", mutant.0), changes);
-                    twins.push(Origin::Trial(mutant), &format!("{gap}{twin}"));
-                }
-                self.wrap(body.item, Layer::Twins, Text::default(), twins);
-            }
-            Trial::InPlace(mutant) => {
-                let span = body.entry.span();
-                let copy = self.copy(span, &self.catalog.edit(*mutant).changes, &[]);
-                let lines = "\n".repeat(span.text(&self.file.source.text).matches('\n').count());
-                let edited = format!("{{ {} {copy} }}{lines}", canary());
-                self.splices.replace(span, Text::of(Origin::Trial(*mutant), &edited));
-                self.replaced.push(span);
-            }
-        }
-    }
-
-    /// Each error quotes its whole line, so trials are cheaper on lines of their own. They may
-    /// move the lines after them only if their canaries are sure to fail the build.
-    fn are_sure_to_be_compiled(&self, body: &Body, mutants: &[Ordinal]) -> bool {
-        let condition = |&mutant| &self.file.conditions[self.catalog.edit(mutant).condition];
-        !body.may_be_rewritten && mutants.iter().map(condition).any(String::is_empty)
-    }
-
-    fn twin(&self, body: &Body, name: &str, changes: &[Change]) -> String {
-        let rename = body.name.map(|span| Change::new(span, format!("__mutare_{name}")));
-        let canary = Change::new(Span::at(body.entry.span().start), canary());
-        let all: Vec<Change> =
-            rename.into_iter().chain([canary]).chain(changes.iter().cloned()).collect();
-        format!(" {}", self.copy(body.item, &all, &[]))
-    }
-
     /// `span` with `changes` made, on one line, and with no switch in it.
     fn copy(&self, span: Span, changes: &[Change], counted: &[Spot]) -> String {
         let mut splices = Splices::default();
@@ -235,20 +193,4 @@ fn either(index: usize, count: usize) -> (String, String) {
         Some(rest) => ("Right", either(rest, count - half)),
     };
     (format!("__mutare::Either::{side}({open}"), close + ")")
-}
-
-/// What goes before and after `spot` to put `statement` in front of it.
-pub(super) fn preceding(spot: Spot, statement: &str) -> (Text, Text) {
-    let (start, end) = (Origin::Scaffold(spot.span().start), Origin::Scaffold(spot.span().end));
-    match spot {
-        Spot::Statements(_) => (Text::of(start, statement), Text::default()),
-        // Brackets, because `{ step(); match x {} - 1 }` would end at the `match`.
-        Spot::Expression(_) => {
-            (Text::of(start, &format!("{{ {statement} (")), Text::of(end, ") }"))
-        }
-    }
-}
-
-fn canary() -> String {
-    format!("let {CANARY}: (); let _read = {CANARY};")
 }

@@ -5,12 +5,11 @@
 
 use syn::{BinOp, Block, Expr, Ident, Lit, Stmt};
 
-use super::inference::words;
-use crate::rust::syntax::Span;
+use crate::rust::syntax::{Span, words};
 
 /// Those of one function, in the order of their declarations.
 #[derive(Default)]
-pub(super) struct Numbers(Vec<Variable>);
+pub(crate) struct Numbers(Vec<Variable>);
 
 struct Variable {
     name: String,
@@ -54,7 +53,7 @@ impl Numbers {
     }
 
     /// The first declaration of a number that may take its type from `gone` alone.
-    pub(super) fn typed_by(&self, gone: Span, text: &str) -> Option<Span> {
+    pub(crate) fn typed_by(&self, gone: Span, text: &str) -> Option<Span> {
         let (mut numbers, mut has_other_names) = (Vec::new(), false);
         for word in words(gone.text(text)).filter(|word| word.contains(char::is_alphabetic)) {
             let found = self.position(word, gone).map(|position| &self.0[position]);

@@ -3,14 +3,15 @@
 //! Only a trial of the plain edit makes a mutant unviable. A mutant whose edit compiles and whose
 //! switch does not moves to a wide switch, so blaming the wrong one costs time and nothing else.
 
+mod suspects;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_schema::{Ordinal, Policy, Reason, Verdict};
 
-use super::blame::{Faults, Findings};
+use super::blame::Findings;
 use super::blueprint::{Blueprint, BodyId, Seat, Trial};
-use crate::rust::survey::{Catalog, Home, Returns};
-use crate::rust::syntax::Span;
+use crate::rust::survey::{Catalog, Home};
 
 /// Copies grow with the square of a function's size. Past this, its mutants get no switch.
 const MAX_COPIED_BYTES_A_BODY: usize = 8 << 20;
@@ -120,68 +121,6 @@ impl<'a> Recovery<'a> {
             self.compiles.insert(mutant);
             self.seat(mutant, seat);
         }
-    }
-
-    fn blame(&mut self, id: BodyId, faults: &Faults) {
-        let members = self.members.get(&id).cloned().unwrap_or_default();
-        if faults.cannot_call_the_runtime {
-            return members.iter().for_each(|&(mutant, _)| self.seat(mutant, Seat::Absent));
-        }
-        // Other errors may follow from these, and will come again if they do not.
-        let culprits = self.culprits(id, &members, faults);
-        if !culprits.is_empty() {
-            return culprits.into_iter().for_each(|mutant| self.demote(mutant));
-        }
-
-        let is_narrow = |(mutant, _): &&(Ordinal, Home)| self.seats[mutant.index()] == Seat::Narrow;
-        let narrow: Vec<_> = members.iter().filter(is_narrow).copied().collect();
-        let span_of = |home: &Home| home.narrow.map(|narrow| narrow.span());
-        let innermost_around = |error: &Span| {
-            let spans = narrow.iter().filter_map(|(_, home)| span_of(home));
-            spans.filter(|span| span.contains(*error)).min_by_key(|span| span.len())
-        };
-        let sites: BTreeSet<_> = faults.elsewhere.iter().filter_map(innermost_around).collect();
-        let select = |wanted: &dyn Fn(Ordinal, &Home) -> bool| -> Vec<Ordinal> {
-            let chosen = narrow.iter().filter(|(mutant, home)| wanted(*mutant, home));
-            chosen.map(|(mutant, _)| *mutant).collect()
-        };
-
-        let untried = select(&|mutant, home| home.alters_flow && !self.compiles.contains(&mutant));
-        let likeliest_first = [
-            select(&|_, home| span_of(home).is_some_and(|span| sites.contains(&span))),
-            select(&|_, home| home.alters_flow && untried.is_empty()),
-            select(&|_, _| untried.is_empty()),
-        ];
-        let suspects = likeliest_first.into_iter().find(|suspects| !suspects.is_empty());
-        suspects.into_iter().flatten().for_each(|mutant| self.demote(mutant));
-        for mutant in untried {
-            if self.seats[mutant.index()] == Seat::Narrow {
-                self.examine(mutant, Seat::Narrow);
-            }
-        }
-    }
-
-    /// The compiler reports one arm of the wrong type in each `match`. Asking it for each in turn
-    /// would take a build apiece, so the arms beside that one go with it.
-    fn culprits(&self, id: BodyId, members: &[(Ordinal, Home)], faults: &Faults) -> Vec<Ordinal> {
-        let seat = |mutant: Ordinal| self.seats[mutant.index()];
-        let mismatched = || members.iter().filter(|(mutant, _)| faults.mismatched.contains(mutant));
-        let is_opaque = self.catalog.files[id.file].bodies[id.body].returns != Returns::Named;
-        let goes_too = |mutant, home: &Home| match seat(mutant) {
-            Seat::Narrow => mismatched().any(|(other, beside)| {
-                seat(*other) == Seat::Narrow && beside.narrow == home.narrow
-            }),
-            Seat::Wide => {
-                is_opaque
-                    && (faults.branches.is_empty()
-                        || mismatched().any(|(other, _)| seat(*other) == Seat::Wide))
-            }
-            Seat::Absent => false,
-        };
-        let guilty = members
-            .iter()
-            .filter(|(mutant, home)| faults.branches.contains(mutant) || goes_too(*mutant, home));
-        guilty.map(|(mutant, _)| *mutant).collect()
     }
 
     /// Takes a mutant out of a switch that does not compile.

@@ -1,35 +1,26 @@
 //! What Cargo and rustup read from folders that the sandbox does not have around it.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
-
-use crate::rust::compiler::Compiler;
 
 const CONFIGS: [&str; 2] = [".cargo/config", ".cargo/config.toml"];
 const TOOLCHAINS: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
 
 #[derive(Clone)]
-pub(crate) struct Setting {
+pub(super) struct Setting {
     /// Where the user would run `cargo test`.
-    pub(crate) dir: Utf8PathBuf,
+    pub(super) dir: Utf8PathBuf,
     root: Utf8PathBuf,
-    /// Kept once found, because asking for it starts several programs.
-    pub(in crate::rust) compiler: Arc<OnceLock<Compiler>>,
 }
 
 impl Setting {
     pub(super) fn new(dir: &Utf8Path, root: &Utf8Path) -> Self {
-        Self { dir: dir.to_owned(), root: root.to_owned(), compiler: Arc::default() }
-    }
-
-    pub(crate) fn without_its_compiler(&self) -> Self {
-        Self::new(&self.dir, &self.root)
+        Self { dir: dir.to_owned(), root: root.to_owned() }
     }
 
     /// The files to name to a Cargo that runs in `copy`, weakest first. None if it finds them all.
-    pub(crate) fn configs(&self, copy: &Utf8Path, cargo_home: Option<&Path>) -> Vec<Utf8PathBuf> {
+    pub(super) fn configs(&self, copy: &Utf8Path, cargo_home: Option<&Path>) -> Vec<Utf8PathBuf> {
         let is_not_home =
             |folder: &&Utf8Path| Some(folder.join(".cargo").as_std_path()) != cargo_home;
         let folders = self.dir.ancestors().filter(is_not_home);
@@ -43,7 +34,7 @@ impl Setting {
         configs
     }
 
-    pub(crate) fn has_a_toolchain_file_elsewhere(&self) -> bool {
+    pub(super) fn has_a_toolchain_file_elsewhere(&self) -> bool {
         let nearest = self.dir.ancestors().find(|folder| first_in(folder, TOOLCHAINS).is_some());
         nearest.is_some_and(|folder| folder != self.root)
     }
