@@ -3,7 +3,7 @@
 use mutare_schema::{Document, Report, Verdict};
 
 use super::assert_named_verdicts;
-use crate::support::{Scratch, table};
+use crate::support::{Ran, Scratch, table};
 
 #[test]
 fn constants_macros_and_what_build_scripts_link_are_measured() {
@@ -101,4 +101,17 @@ fn an_edit_that_lets_a_compile_fail_doctest_compile_is_killed() {
     scratch.write("project/README.md", "```compile_fail\nsubject::demand!();\n```\n");
     scratch.mutare("run project --jobs 1").exits(0);
     assert_named_verdicts(&scratch.report("mutare.out"), 4);
+}
+
+#[test]
+fn what_a_test_leaves_under_one_edit_does_not_kill_the_next_when_a_target_is_named() {
+    let scratch = Scratch::of_library("pub static mut SURVIVED: u8 = 1;");
+    scratch.write(
+        "project/tests/litters.rs",
+        r#"#[test] fn it() { std::fs::create_dir(concat!(env!("CARGO_TARGET_TMPDIR"), "/left")).unwrap() }"#,
+    );
+    let host = Ran::from(scratch.command("rustc", "--print=host-tuple").output().unwrap()).stdout;
+    scratch.write("project/.cargo/config.toml", format!("build.target = '{}'", host.trim()));
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 1);
 }

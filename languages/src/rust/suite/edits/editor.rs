@@ -95,7 +95,10 @@ impl<'a> Editor<'a> {
 
         let limits =
             Limits { time: Some(allowance.time), memory_bytes: Some(allowance.memory_bytes) };
-        let scratch = [bench.builder.workshop.state.join("tmp"), target.join("tmp")];
+        // With a `build.target`, Cargo's folder for tests is one level further down.
+        let of_cargo = suite.scratch.as_ref().and_then(|it| it.strip_prefix(&switched_target).ok());
+        let of_cargo = target.join(of_cargo.unwrap_or("tmp".into()));
+        let scratch = [bench.builder.workshop.state.join("tmp"), of_cargo];
         for mut command in commands {
             for folder in scratch.iter().filter(|folder| !is_empty(folder)) {
                 empty_folder(folder)?;
