@@ -3,6 +3,7 @@
 mod elixir;
 mod error;
 mod language;
+mod lock;
 mod naming;
 mod plain;
 mod points;

@@ -85,10 +85,16 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    /// Steps are rounded up to a power of two, so that probes which differ a little agree.
     pub fn for_test(test: &ProbedTest, budgets: &Budgets) -> Self {
-        let steps = test.steps.saturating_mul(budgets.step_factor).checked_next_power_of_two();
-        let time = Duration::from_micros(test.micros.saturating_mul(budgets.time_factor));
+        Self::like(test.steps, Duration::from_micros(test.micros), budgets)
+    }
+
+    /// For something that used this much with no mutant on. Steps are rounded up to a power of two,
+    /// so that probes which differ a little agree.
+    pub(crate) fn like(steps: u64, time: Duration, budgets: &Budgets) -> Self {
+        let steps = steps.saturating_mul(budgets.step_factor).checked_next_power_of_two();
+        let micros = time.as_micros() as u64;
+        let time = Duration::from_micros(micros.saturating_mul(budgets.time_factor));
         Self {
             steps: steps.unwrap_or(u64::MAX).max(budgets.min_steps),
             time: time.max(Duration::from_secs(budgets.min_seconds)),

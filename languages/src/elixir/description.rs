@@ -99,6 +99,7 @@ impl Description {
                 needs.into_iter().for_each(|needs| needs.extend([name.into()]));
             }
             ["infers", name] => self.inferring.push(name.into()),
+            // That is `unsure`, or a line that was torn.
             _ => self.apps.last_mut().into_iter().for_each(|app| app.needs = None),
         }
     }

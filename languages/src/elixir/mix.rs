@@ -19,6 +19,7 @@ const MODULES: &[(&str, &str)] = &[
     ("project.exs", include_str!("injected/project.exs")),
     ("compiler.exs", include_str!("injected/compiler.exs")),
     ("formatter.exs", include_str!("injected/formatter.exs")),
+    ("processes.exs", include_str!("injected/processes.exs")),
     ("state.exs", include_str!("injected/state.exs")),
     ("undo.exs", include_str!("injected/undo.exs")),
     ("files.exs", include_str!("injected/files.exs")),
@@ -26,6 +27,7 @@ const MODULES: &[(&str, &str)] = &[
     ("assembly.exs", include_str!("injected/assembly.exs")),
     ("apps.exs", include_str!("injected/apps.exs")),
     ("channel.exs", include_str!("injected/channel.exs")),
+    ("requests.exs", include_str!("injected/requests.exs")),
     ("server.exs", include_str!("injected/server.exs")),
 ];
 

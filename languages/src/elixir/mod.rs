@@ -35,7 +35,7 @@ impl Language for Elixir {
     }
 
     fn operators(&self) -> &'static [&'static str] {
-        operators::NAMES
+        &operators::NAMES
     }
 
     fn open(

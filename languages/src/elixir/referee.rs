@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::mix::{self, Mix};
 use crate::LanguageError;
+use crate::lock::lock;
 use crate::plain::{Commands, Reader};
 
 pub(super) struct Referee {
@@ -24,7 +25,7 @@ impl Referee {
     }
 
     fn partition(&self, root: &Utf8Path) -> usize {
-        let mut roots = self.roots.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut roots = lock(&self.roots);
         if !roots.iter().any(|it| it == root) {
             roots.push(root.to_owned());
         }

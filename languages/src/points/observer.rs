@@ -1,11 +1,12 @@
 //! What probes recorded, read as sightings.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use mutare_schema::Sighting;
 
 use super::{Cell, Found};
+use crate::lock::lock;
 
 /// Where a build records a cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,16 +40,12 @@ impl Observer {
 
     /// Only a test's last probe counts, as it does for the mutants.
     pub(crate) fn note(&self, test: &str, record: Record) {
-        self.by_test().insert(test.to_owned(), record);
-    }
-
-    fn by_test(&self) -> MutexGuard<'_, HashMap<String, Record>> {
-        self.by_test.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.by_test).insert(test.to_owned(), record);
     }
 
     /// `unowned` is the record of the code that no one test ran.
     pub(crate) fn sightings(&self, tests: &[&str], unowned: Option<&[u64]>) -> Vec<Sighting> {
-        let by_test = self.by_test();
+        let by_test = lock(&self.by_test);
         let records = tests.iter().map(|&test| by_test.get(test)?.as_deref()).chain([unowned]);
         let is_in_doubt = records.clone().any(|record| record.is_none());
         let hits: HashSet<u64> = records.flatten().flatten().copied().collect();

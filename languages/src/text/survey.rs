@@ -4,7 +4,7 @@ use mutare_schema::{Mutant, Reason, RelPath};
 
 use super::items::Items;
 use super::line::Line;
-use super::operators::{FAMILIES, NAMES, Proposal};
+use super::operators::{FAMILIES, Proposal};
 use super::scan::{Dialect, Kind, scan};
 use crate::naming::{PlainEdit, name_edits};
 use crate::span::{Lines, Span};
@@ -61,7 +61,7 @@ pub(super) fn mutants(path: &RelPath, text: &str, sources: &dyn Sources) -> Vec<
     let (mut items, mut edits) = (Items::default(), Vec::new());
     for line in Line::all(text, &dialect, &code).iter().filter(|line| !line.is_preamble()) {
         let item = items.enter(line);
-        for (propose, operator) in FAMILIES.iter().zip(NAMES) {
+        for &(operator, propose) in FAMILIES {
             let edit = |proposal| Edit { operator, item: item.clone(), proposal, may_run: true };
             edits.extend(propose(line).into_iter().map(edit));
         }

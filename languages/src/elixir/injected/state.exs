@@ -5,10 +5,8 @@ defmodule :mutare_state do
   Residents are the processes and tables that Mix, the project and its test helpers started.
   """
 
-  # How long the processes of a finished test get to end by themselves.
-  @grace_ms 20
-  @idle_ms 1000
-  @own_loops [:gen_server, :gen_statem, :gen_event]
+  import :mutare_processes,
+    only: [application: 1, application_master?: 1, inner_state: 1, name: 1, processes: 0, reductions: 1]
 
   @opaque t :: map
   @opaque system :: {[pid], [:ets.table()]}
@@ -90,24 +88,9 @@ defmodule :mutare_state do
   def exists?({:process, pid}), do: Process.alive?(pid)
   def exists?(_part), do: true
 
-  @doc "Waits, for a time, until no other process has work to do."
-  @spec await_idle() :: boolean
-  def await_idle, do: soon?(@idle_ms, fn -> :erlang.statistics(:total_active_tasks_all) <= 1 end)
-
-  @doc "Lets the processes of a finished test end, and kills those that are tied to nothing older."
+  @doc "Sees to the processes that a finished test has left."
   @spec settle(t) :: term
-  def settle(state) do
-    ended? = fn -> :erlang.system_info(:process_count) <= state.count end
-
-    unless soon?(@grace_ms, ended?) do
-      new = processes() -- state.pids
-
-      if Enum.all?(new, &(links(&1) -- new == [])) do
-        Enum.each(new, &Process.exit(&1, :kill))
-        soon?(@grace_ms, ended?)
-      end
-    end
-  end
+  def settle(state), do: :mutare_processes.settle(state.pids, state.count)
 
   @doc "Undoes what can be undone exactly. Then either all is as captured, or this names what is not."
   @spec check(t) :: {:same, t} | {:changed, String.Chars.t()}
@@ -126,11 +109,6 @@ defmodule :mutare_state do
   @doc "Whether `check/1` would undo a change to a setting."
   @spec reconfigured?(t) :: boolean
   def reconfigured?(state), do: :mutare_undo.reconfigured?(state.undoable)
-
-  # Capturing the log replaces some of the kernel's, which are therefore only counted.
-  defp processes, do: Enum.reject(Process.list(), &(application(&1) == :kernel))
-
-  defp application(pid), do: with({:ok, name} <- :application.get_application(pid), do: name)
 
   defp of_mix?(table) do
     owner = :ets.info(table, :owner)
@@ -158,66 +136,12 @@ defmodule :mutare_state do
     ]
   end
 
-  defp soon?(millis, holds?), do: poll(System.monotonic_time(:millisecond) + millis, holds?, 0)
-
-  defp poll(deadline, holds?, tries) do
-    cond do
-      holds?.() ->
-        true
-
-      System.monotonic_time(:millisecond) > deadline ->
-        false
-
-      true ->
-        if tries < 100, do: :erlang.yield(), else: Process.sleep(1)
-        poll(deadline, holds?, tries + 1)
-    end
-  end
-
-  defp links(pid),
-    do: with({:links, links} <- Process.info(pid, :links), do: links, else: (_ -> []))
-
   defp unchanged({pid, inner, reductions} = resident) do
     cond do
       reductions(pid) == reductions -> resident
       inner != :unknown and inner_state(pid) === inner -> {pid, inner, reductions(pid)}
       true -> pid
     end
-  end
-
-  defp name(pid) do
-    case Process.info(pid, [:registered_name, :current_function]) do
-      [registered_name: [], current_function: {module, _, _}] -> "in #{inspect(module)}"
-      [registered_name: name, current_function: _] -> inspect(name)
-      nil -> "that is gone"
-    end
-  end
-
-  defp reductions(pid), do: Process.info(pid, :reductions)
-
-  defp inner_state(pid) do
-    with [current_function: at, dictionary: notes] <-
-           Process.info(pid, [:current_function, :dictionary]),
-         notes = Map.new(notes),
-         true <- in_own_loop?(at, notes[:"$initial_call"]) do
-      case notes[:"$initial_call"] do
-        # From OTP 28, its state changes when it has been idle for a second.
-        {:supervisor, _, _} -> GenServer.call(pid, :which_children, 1000)
-        _ -> {:sys.get_state(pid, 1000), notes}
-      end
-    else
-      _ -> :unknown
-    end
-  catch
-    :exit, _ -> :unknown
-  end
-
-  defp in_own_loop?({:erlang, :hibernate, _}, {_, :init, 1}), do: true
-  defp in_own_loop?(at, _start), do: match?({loop, _, _} when loop in @own_loops, at)
-
-  # It runs whenever its application prints.
-  defp application_master?(pid) do
-    match?({_, {:application_master, _, _}}, Process.info(pid, :current_function))
   end
 
   defp contents(table) do

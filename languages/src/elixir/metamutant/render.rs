@@ -7,7 +7,7 @@ use mutare_sandbox::Overlay;
 use mutare_schema::{Layout, Ordinal};
 
 use crate::elixir::points;
-use crate::elixir::survey::{Catalog, Seat};
+use crate::elixir::survey::{Catalog, File, Seat};
 
 pub(crate) fn seat(catalog: &Catalog, layout: &Layout, mutant: Ordinal) -> Option<Seat> {
     let edit = catalog.edit(mutant);
@@ -16,7 +16,7 @@ pub(crate) fn seat(catalog: &Catalog, layout: &Layout, mutant: Ordinal) -> Optio
 }
 
 pub(crate) fn overlay(catalog: &Catalog, layout: &Layout) -> Overlay {
-    let rendered = |(index, file): (usize, &crate::elixir::survey::File)| {
+    let rendered = |(index, file): (usize, &File)| {
         Some((file.source.path.clone(), render(catalog, layout, index)?.into_bytes()))
     };
     catalog.files.iter().enumerate().filter_map(rendered).collect()

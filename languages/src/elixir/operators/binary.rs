@@ -1,7 +1,20 @@
 //! One binary operator in place of another.
 
-use super::{Context, Place, Proposal, Site};
+use super::{Context, Family, Place, Proposal, Site};
 use crate::elixir::syntax::{Node, precedence};
+
+pub(super) const FAMILY: Family = Family {
+    names: &[
+        "arithmetic",
+        "bitwise",
+        "list_operator",
+        "logical",
+        "relational",
+        "strict_equality",
+        "string_operator",
+    ],
+    propose,
+};
 
 const SWAPS: &[(&str, &[(&str, &str)])] = &[
     ("arithmetic", &[("+", "-"), ("-", "+"), ("*", "/"), ("/", "*"), ("**", "*")]),
@@ -16,7 +29,7 @@ const SWAPS: &[(&str, &[(&str, &str)])] = &[
     ("string_operator", &[("=~", "==")]),
 ];
 
-pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, place: &Place) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let Some((left, old, right)) = node.binary() else { return Vec::new() };
     if place.context == Context::Pattern || !place.names.is_kernel(old) {

@@ -1,10 +1,12 @@
 //! One clause of several left out.
 
-use super::{Place, Proposal, Site};
+use super::{Family, Place, Proposal, Site};
 use crate::elixir::syntax::Node;
 use crate::span::Span;
 
-pub(super) fn propose(site: Site, _: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["clause"], propose };
+
+fn propose(site: Site, _: &Place) -> Vec<Proposal> {
     match site {
         Site::Clause(node) => {
             let span = node.span();

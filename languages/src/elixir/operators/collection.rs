@@ -1,8 +1,10 @@
 //! List and map literals emptied or filled, and a map update left out.
 
-use super::{Context, Place, Proposal, Site};
+use super::{Context, Family, Place, Proposal, Site};
 
-pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["list", "map"], propose };
+
+fn propose(site: Site, place: &Place) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let is_collection = matches!(node.kind(), "list" | "map");
     if !is_collection || place.context == Context::Pattern || node.binds() {

@@ -1,8 +1,10 @@
 //! Conditions and guards forced true and false.
 
-use super::{Place, Proposal, Site};
+use super::{Family, Place, Proposal, Site};
 
-pub(super) fn propose(site: Site, _: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["condition", "guard"], propose };
+
+fn propose(site: Site, _: &Place) -> Vec<Proposal> {
     let (family, node) = match site {
         Site::Condition(node) => ("condition", node),
         Site::Guard(node) => ("guard", node),

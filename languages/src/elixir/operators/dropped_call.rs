@@ -1,8 +1,11 @@
 //! A call, a pipe's stage or a default left out.
 
-use super::{Context, Place, Proposal, Site};
+use super::{Context, Family, Place, Proposal, Site};
 use crate::elixir::syntax::Call;
 use crate::span::Span;
+
+pub(super) const FAMILY: Family =
+    Family { names: &["call", "default_argument", "pipe_stage"], propose };
 
 /// Functions whose result is of the same kind as their first argument.
 const REFINERS: &[(&str, &[&str])] = &[
@@ -30,7 +33,7 @@ const DEFAULTS: &[(&str, &str, usize)] = &[
     ("System", "get_env", 2),
 ];
 
-pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, place: &Place) -> Vec<Proposal> {
     let Site::Call(call) = site else { return Vec::new() };
     if place.context == Context::Pattern || call.written.iter().any(|it| it.binds()) {
         return Vec::new();

@@ -1,11 +1,13 @@
 //! What a `GenServer` callback tells its loop to do next.
 
-use super::{Context, Place, Proposal, Site};
+use super::{Context, Family, Place, Proposal, Site};
+
+pub(super) const FAMILY: Family = Family { names: &["gen_server"], propose };
 
 const CALLBACKS: [&str; 5] =
     ["init", "handle_call", "handle_cast", "handle_info", "handle_continue"];
 
-pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, place: &Place) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let is_callback = place.names.has_gen_server() && CALLBACKS.contains(&place.function);
     if !is_callback || node.kind() != "tuple" || place.context != Context::Expression {

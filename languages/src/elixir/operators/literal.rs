@@ -1,9 +1,12 @@
 //! Numbers, booleans, strings, `:ok` and `:error`, and regular expressions.
 
-use super::{Context, Place, Proposal, Site};
+use super::{Context, Family, Place, Proposal, Site};
 use crate::elixir::syntax::Node;
 
-pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family =
+    Family { names: &["atom", "boolean", "float", "integer", "regex", "string"], propose };
+
+fn propose(site: Site, place: &Place) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let one = |text: &str| vec![text.to_owned()];
     let (family, others) = match (node.kind(), node.text()) {

@@ -1,4 +1,4 @@
-//! What to change. Each family is one file, and knows nothing of switches.
+//! What to change. A family is one file and one line in [`FAMILIES`], and knows nothing of switches.
 
 mod binary;
 mod clause;
@@ -7,7 +7,6 @@ mod condition;
 mod dropped_call;
 mod gen_server;
 mod literal;
-mod names;
 mod operand_swap;
 mod paired_call;
 mod rescue_type;
@@ -15,26 +14,37 @@ mod return_value;
 mod statement;
 mod unary;
 
-pub(super) use self::names::NAMES;
+use std::sync::LazyLock;
+
 use super::survey::Names;
 use super::syntax::{Call, Node};
 use crate::span::Span;
 
-const FAMILIES: &[fn(Site, &Place) -> Vec<Proposal>] = &[
-    binary::propose,
-    unary::propose,
-    operand_swap::propose,
-    literal::propose,
-    collection::propose,
-    condition::propose,
-    paired_call::propose,
-    dropped_call::propose,
-    gen_server::propose,
-    rescue_type::propose,
-    clause::propose,
-    statement::propose,
-    return_value::propose,
+/// When two families make the same edit, the earlier one names it.
+const FAMILIES: &[Family] = &[
+    binary::FAMILY,
+    unary::FAMILY,
+    operand_swap::FAMILY,
+    literal::FAMILY,
+    collection::FAMILY,
+    condition::FAMILY,
+    paired_call::FAMILY,
+    dropped_call::FAMILY,
+    gen_server::FAMILY,
+    rescue_type::FAMILY,
+    clause::FAMILY,
+    statement::FAMILY,
+    return_value::FAMILY,
 ];
+
+pub(super) static NAMES: LazyLock<Vec<&str>> =
+    LazyLock::new(|| FAMILIES.iter().flat_map(|family| family.names).copied().collect());
+
+struct Family {
+    /// What a policy may call its operators.
+    names: &'static [&'static str],
+    propose: fn(Site, &Place) -> Vec<Proposal>,
+}
 
 /// A piece of code, by the part that it plays.
 #[derive(Clone, Copy)]
@@ -89,5 +99,10 @@ impl Proposal {
 }
 
 pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
-    FAMILIES.iter().flat_map(|family| family(site, place)).collect()
+    let of_family = |family: &Family| {
+        let proposals = (family.propose)(site, place);
+        debug_assert!(proposals.iter().all(|it| family.names.contains(&it.operator)));
+        proposals
+    };
+    FAMILIES.iter().flat_map(of_family).collect()
 }

@@ -1,7 +1,9 @@
 //! The operands of an operation whose order matters, the other way round.
 
-use super::{Context, Place, Proposal, Site};
+use super::{Context, Family, Place, Proposal, Site};
 use crate::span::Span;
+
+pub(super) const FAMILY: Family = Family { names: &["operand_swap"], propose };
 
 const OPERATORS: [&str; 8] = ["-", "/", "**", "++", "--", "<>", "<<<", ">>>"];
 const FUNCTIONS: [(&str, &str); 6] = [
@@ -13,7 +15,7 @@ const FUNCTIONS: [(&str, &str); 6] = [
     ("MapSet", "subset?"),
 ];
 
-pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, place: &Place) -> Vec<Proposal> {
     let swapped = match site {
         _ if place.context == Context::Pattern => None,
         Site::Term(node) => node

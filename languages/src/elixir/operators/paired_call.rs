@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Context, Place, Proposal, Site};
+use super::{Context, Family, Place, Proposal, Site};
+
+pub(super) const FAMILY: Family = Family { names: &["paired_call"], propose };
 
 /// The module, the two names, and the arities that both have.
 const PAIRS: &[(&str, &str, &str, RangeInclusive<usize>)] = &[
@@ -41,7 +43,7 @@ const PAIRS: &[(&str, &str, &str, RangeInclusive<usize>)] = &[
     ("Bitwise", "bsl", "bsr", 2..=2),
 ];
 
-pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, place: &Place) -> Vec<Proposal> {
     let Site::Call(call) = site else { return Vec::new() };
     let function = place.names.standard(call).filter(|_| place.context != Context::Pattern);
     let Some((module, name)) = function else { return Vec::new() };

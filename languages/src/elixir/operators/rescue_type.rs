@@ -1,8 +1,10 @@
 //! An exception that is no longer rescued.
 
-use super::{Place, Proposal, Site};
+use super::{Family, Place, Proposal, Site};
 
-pub(super) fn propose(site: Site, _: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["rescue_type"], propose };
+
+fn propose(site: Site, _: &Place) -> Vec<Proposal> {
     let Site::Rescued(node) = site else { return Vec::new() };
     let types = node.binary().map_or(node, |(_, _, types)| types);
     let listed = if types.kind() == "list" { types.children() } else { vec![types] };

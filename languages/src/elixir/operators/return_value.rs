@@ -1,8 +1,10 @@
 //! A function's result replaced by a constant.
 
-use super::{Place, Proposal, Site};
+use super::{Family, Place, Proposal, Site};
 
-pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["return_value"], propose };
+
+fn propose(site: Site, place: &Place) -> Vec<Proposal> {
     let Site::Result(node) = site else { return Vec::new() };
     let constants: &[&str] = match node.kind() {
         _ if node.is_literal() => &[],

@@ -1,8 +1,10 @@
 //! A negation left out.
 
-use super::{Context, Place, Proposal, Site};
+use super::{Context, Family, Place, Proposal, Site};
 
-pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+pub(super) const FAMILY: Family = Family { names: &["arithmetic", "bitwise", "logical"], propose };
+
+fn propose(site: Site, place: &Place) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let Some((operator, operand)) = node.unary() else { return Vec::new() };
     let family = match operator {

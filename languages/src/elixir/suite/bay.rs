@@ -8,8 +8,9 @@ use mutare_schema::Ordinal;
 
 use super::MixSuite;
 use super::editor::Editor;
+use super::protocol::{Birth, Request};
 use super::temporary::Temporary;
-use super::vm::{Birth, Ran, Request, Vm};
+use super::vm::{Ran, Vm};
 use crate::elixir::stamp;
 use crate::{Allowance, LanguageError, Status, Switch};
 
@@ -83,13 +84,9 @@ impl Bay {
         let started = if let Some(edit) = edit {
             let open = || Editor::open(suite, self.job, server);
             let editor = self.editor.take().map_or_else(open, Ok)?;
-            let editor = self.editor.insert(editor);
-            let Some(allowance) = editor.start else { return Ok(Err(Ran::unreadable())) };
-            editor.put(suite, edit)?;
-            let command = editor.with_build(server(editor.tree.root())?);
-            Vm::start(suite, command, Birth::Edit, allowance)?
+            self.editor.insert(editor).start(suite, edit, server)?
         } else {
-            let birth = Birth::Switched(active(suite, switch));
+            let birth = Birth::Switched(suite.active(switch));
             Vm::start(suite, server(self.tree.root())?, birth, suite.start)?
         };
         self.is_edited = edit.is_some();
@@ -156,20 +153,7 @@ impl Bay {
         suite: &MixSuite,
         switch: Switch,
     ) -> Result<&Vm, LanguageError> {
-        let advice = match suite.tests.is_empty() {
-            true => "",
-            false => {
-                "\nit started before; if jobs share a port or a database, tell them apart by \
-                 MIX_TEST_PARTITION, or use `--jobs 1`"
-            }
-        };
-        self.start(suite, switch)?.map_err(|failed| {
-            let output = String::from_utf8_lossy(&failed.output);
-            LanguageError::Red(format!(
-                "`mix test` does not get to run them\n{}{advice}",
-                output.trim()
-            ))
-        })
+        self.start(suite, switch)?.map_err(|failed| suite.refusal(&failed.output))
     }
 
     /// Leaves the files and the VM as they were before, or else no VM.
@@ -180,7 +164,7 @@ impl Bay {
         switch: Switch,
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
-        let (mut vm, active) = (self.vm.take().expect("a VM was started"), active(suite, switch));
+        let (mut vm, active) = (self.vm.take().expect("a VM was started"), suite.active(switch));
         let mut ran = vm.ask(request, active, allowance)?;
         ran.has_fired |= vm.started.has_fired;
         let temporary = &self.temporaries[usize::from(matches!(self.born, Switch::On(_)))];
@@ -203,13 +187,5 @@ impl Bay {
         }
         self.vm = (ran.is_clean && !is_leaky).then_some(vm);
         Ok(ran)
-    }
-}
-
-pub(super) fn active(suite: &MixSuite, switch: Switch) -> i64 {
-    match switch {
-        Switch::Probe => -1,
-        Switch::Off => 0,
-        Switch::On(mutant) => suite.keys[mutant.index()].cast_signed(),
     }
 }

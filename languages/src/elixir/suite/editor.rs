@@ -7,7 +7,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Overlay, Tree};
 use mutare_schema::Mutant;
 
-use super::vm::{Birth, Request, Vm};
+use super::protocol::{Birth, Request};
+use super::vm::{Ran, Vm};
 use super::{MixSuite, PATIENCE};
 use crate::elixir::mix::empty_folder;
 use crate::{Allowance, LanguageError, Status};
@@ -21,7 +22,7 @@ pub(super) struct Editor {
     /// A copy of the unmutated project's build, on which each edit is compiled.
     pristine: Utf8PathBuf,
     /// What compiling and starting may use. `None` until the unmutated project has passed here.
-    pub(super) start: Option<Allowance>,
+    start: Option<Allowance>,
 }
 
 impl Editor {
@@ -76,8 +77,20 @@ impl Editor {
         Ok(None)
     }
 
+    /// Compiles the edit and starts its VM.
+    pub(super) fn start(
+        &mut self,
+        suite: &MixSuite,
+        mutant: &Mutant,
+        server: impl Fn(&Utf8Path) -> Result<Command, LanguageError>,
+    ) -> Result<Result<Vm, Ran>, LanguageError> {
+        let Some(allowance) = self.start else { return Ok(Err(Ran::unreadable())) };
+        self.put(suite, mutant)?;
+        Vm::start(suite, self.with_build(server(self.tree.root())?), Birth::Edit, allowance)
+    }
+
     /// Leaves the project with this edit alone, and the build as the unmutated project made it.
-    pub(super) fn put(&mut self, suite: &MixSuite, mutant: &Mutant) -> Result<(), LanguageError> {
+    fn put(&mut self, suite: &MixSuite, mutant: &Mutant) -> Result<(), LanguageError> {
         let mut text = suite.mix.workshop.mirror.read(&mutant.file)?;
         text.splice(mutant.start as usize..mutant.end as usize, mutant.replacement.bytes());
         self.tree.set_overlay([(mutant.file.clone(), text)].into())?;
@@ -88,7 +101,7 @@ impl Editor {
         suite.mix.copy(&self.pristine.join("."), &self.build)
     }
 
-    pub(super) fn with_build(&self, mut command: Command) -> Command {
+    fn with_build(&self, mut command: Command) -> Command {
         command.env("MIX_BUILD_PATH", &self.build);
         command
     }

@@ -2,6 +2,7 @@
 
 mod bay;
 mod editor;
+mod protocol;
 mod reach;
 mod runner;
 mod temporary;
@@ -10,20 +11,22 @@ mod tests;
 mod vm;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
-use mutare_schema::{Budgets, Company, Mutant, Ordinal, Policy, ProbedTest, Wildcard};
+use mutare_schema::{Budgets, Mutant, Ordinal, Policy, ProbedTest, Sighting, Wildcard};
 
 use self::bay::Bay;
+pub(super) use self::protocol::Test;
 use self::reach::Reach;
 use self::runner::MixRunner;
-pub(super) use self::vm::Test;
 use self::vm::{Started, Vm};
 use super::apps::App;
 use super::metamutant::Built;
 use super::mix::Mix;
 use super::survey::{Catalog, Key};
+use crate::lock::lock;
+use crate::points::Observer;
 use crate::{Allowance, Group, LanguageError, Runner, Suite, Switch};
 
 /// How long the unmutated project gets to start.
@@ -51,7 +54,7 @@ pub(super) struct MixSuite {
 
 impl MixSuite {
     /// Before any test is probed.
-    pub(super) fn observe(&self, observer: crate::points::Observer) {
+    pub(super) fn observe(&self, observer: Observer) {
         lock(&self.reach).observer = observer;
     }
 
@@ -102,9 +105,27 @@ impl MixSuite {
     }
 
     fn allowance_like(&self, started: &Started) -> Allowance {
-        let (steps, micros) = (started.steps, started.elapsed.as_micros() as u64);
-        let start = ProbedTest { name: String::new(), steps, micros, company: Company::Any };
-        Allowance::for_test(&start, &self.budgets)
+        Allowance::like(started.steps, started.elapsed, &self.budgets)
+    }
+
+    /// For an unmutated start that failed.
+    fn refusal(&self, output: &[u8]) -> LanguageError {
+        let output = String::from_utf8_lossy(output);
+        let mut why = format!("`mix test` does not get to run them\n{}", output.trim());
+        if !self.tests.is_empty() {
+            why += "\nit started before; if jobs share a port or a database, tell them apart by \
+                    MIX_TEST_PARTITION, or use `--jobs 1`";
+        }
+        LanguageError::Red(why)
+    }
+
+    /// As `:mutare_runtime.switch/2` takes it.
+    fn active(&self, switch: Switch) -> i64 {
+        match switch {
+            Switch::Probe => -1,
+            Switch::Off => 0,
+            Switch::On(mutant) => self.keys[mutant.index()].cast_signed(),
+        }
     }
 
     /// Leaves the tests in quarantine out of the VM's whole suite, and tells what a run of that may
@@ -133,10 +154,6 @@ fn check_module_names(tests: &[Test]) -> Result<(), LanguageError> {
     Ok(())
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Suite for MixSuite {
     fn groups(&self) -> &[Group] {
         &self.groups
@@ -156,7 +173,7 @@ impl Suite for MixSuite {
         Ok(self.built.tree.restore()?)
     }
 
-    fn sightings(&self, tests: &[&str]) -> Vec<mutare_schema::Sighting> {
+    fn sightings(&self, tests: &[&str]) -> Vec<Sighting> {
         lock(&self.reach).sightings(tests)
     }
 

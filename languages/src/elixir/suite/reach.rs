@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use mutare_schema::{Ordinal, Sighting};
 
-use super::vm::{FileHits, Started, Test};
+use super::protocol::{FileHits, Test};
+use super::vm::Started;
 use crate::elixir::apps::{App, dependents};
 use crate::elixir::points;
 use crate::elixir::survey::{Catalog, Key};

@@ -4,9 +4,11 @@ use std::mem;
 
 use mutare_schema::{Cause, Ordinal};
 
-use super::bay::{Bay, active};
-use super::vm::{Ran, Request};
-use super::{MixSuite, lock};
+use super::MixSuite;
+use super::bay::Bay;
+use super::protocol::Request;
+use super::vm::Ran;
+use crate::lock::lock;
 use crate::{Allowance, Isolation, LanguageError, Outcome, Runner, Status, Switch};
 
 pub(super) struct MixRunner<'a> {
@@ -100,7 +102,7 @@ fn compile_again(
     bay.warm_up(suite)?;
     let (request, switch) = (Request::Compile(file), Switch::On(mutant));
     match bay.vm.as_ref().and_then(|vm| vm.compiled.get(file)) {
-        Some(&key) if key == active(suite, switch) => return Ok(Compiled::Well),
+        Some(&key) if key == suite.active(switch) => return Ok(Compiled::Well),
         Some(_) => {}
         None => {
             let control = bay.ask(suite, request, Switch::Off, suite.start)?;

@@ -2,8 +2,9 @@
 
 use mutare_schema::Ordinal;
 
+use super::protocol::Test;
 use super::reach::Reach;
-use super::vm::{Started, Test};
+use super::vm::Started;
 use crate::elixir::apps::App;
 use crate::elixir::tests::survey;
 

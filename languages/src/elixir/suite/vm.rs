@@ -1,4 +1,4 @@
-//! One VM, and the lines that `server.exs` speaks.
+//! One VM: starting it, and asking it to run tests.
 
 use std::collections::HashMap;
 use std::process::Command;
@@ -8,13 +8,8 @@ use mutare_sandbox::{End, Heard, Limits, Session};
 use mutare_schema::Cause;
 
 use super::MixSuite;
+use super::protocol::{Birth, Done, Event, FileHits, Request, Test, leaving_out};
 use crate::{Allowance, LanguageError, Status, tool};
-
-/// How many steps one call counts as. Integers have no bound here, so a loop that runs away can
-/// get slower with every turn, and must be stopped after fewer.
-const STEPS_A_CALL: u64 = 8;
-/// A VM's counters are signed, and fastest below 60 bits.
-const MOST_CALLS: u64 = 1 << 58;
 
 /// How long ExUnit gets to end a test that is out of time, which saves starting another VM.
 const GRACE: Duration = Duration::from_secs(2);
@@ -26,22 +21,6 @@ pub(super) struct Vm {
     pub(super) started: Started,
     /// The test files that it has compiled again, each with the key of the mutant that was on.
     pub(super) compiled: HashMap<String, i64>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Birth {
-    /// From the metamutant, with a mutant's key, 0 for none, or -1 to record.
-    Switched(i64),
-    /// From plain source, which the VM compiles first.
-    Edit,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Request<'a> {
-    /// A test, a file, or `*` for the whole suite.
-    Run(&'a str),
-    /// A test file, in place of what it defined before.
-    Compile(&'a str),
 }
 
 #[derive(Clone, Default)]
@@ -56,31 +35,6 @@ pub(super) struct Started {
     pub(super) has_fired: bool,
     pub(super) steps: u64,
     pub(super) elapsed: Duration,
-}
-
-#[derive(Clone)]
-pub(super) struct FileHits {
-    pub(super) app: String,
-    pub(super) file: String,
-    /// The size of its compiled code, which tells how long it takes to compile.
-    pub(super) bytes: u64,
-    pub(super) record: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Test {
-    pub(crate) app: String,
-    pub(crate) file: String,
-    pub(crate) module: String,
-    /// The file, the module and the title.
-    pub(crate) name: String,
-}
-
-impl Test {
-    /// What ExUnit calls it, such as `test it works`.
-    pub(crate) fn title(&self) -> &str {
-        self.name.strip_prefix(&format!("{}: {} ", self.file, self.module)).unwrap_or(&self.name)
-    }
 }
 
 /// How a run went, or a start that failed.
@@ -118,11 +72,7 @@ impl Vm {
         birth: Birth,
         allowance: Allowance,
     ) -> Result<Result<Self, Ran>, LanguageError> {
-        match birth {
-            Birth::Switched(active) => command.arg(active.to_string()),
-            Birth::Edit => command.arg("edit"),
-        };
-        command.arg(calls(allowance).to_string()).args(&suite.app_names);
+        command.args(birth.arguments(allowance)).args(&suite.app_names);
         let (lane, since) = (suite.mix.workshop.supervisor.lane()?, Instant::now());
         let (mut session, mut started) = (lane.converse(command)?, Started::default());
         let mut is_compiling = false;
@@ -131,28 +81,21 @@ impl Vm {
                 Heard::Line(line) => line,
                 Heard::End(end) => break status_of(end),
             };
-            match line.split('\t').collect::<Vec<_>>()[..] {
-                ["compiling"] => is_compiling = true,
-                ["fired"] => (is_compiling, started.has_fired) = (false, true),
-                ["overrun"] => break Status::Failed(Cause::Steps),
-                ["started", app, hits] => started.hits.push((app.into(), hits.into())),
-                ["compiled", app, file, bytes, record] => {
-                    let [app, file, record] = [app, file, record].map(String::from);
-                    let bytes = bytes.parse().map_err(|_| garbled(&line))?;
-                    started.files.push(FileHits { app, file, bytes, record });
-                }
-                ["test", app, file, module, name] => {
-                    let [app, file, module, name] = [app, file, module, name].map(String::from);
-                    started.tests.push(Test { app, file, module, name });
-                }
-                ["ready", calls, holdings] => {
-                    started.holds_ports = holdings != "0";
-                    (started.steps, started.elapsed) = (steps(calls), since.elapsed());
+            match Event::read(&line) {
+                Some(Event::Compiling) => is_compiling = true,
+                Some(Event::Fired) => (is_compiling, started.has_fired) = (false, true),
+                Some(Event::Overrun) => break Status::Failed(Cause::Steps),
+                Some(Event::Started { app, record }) => started.hits.push((app, record)),
+                Some(Event::Compiled(file)) => started.files.push(file),
+                Some(Event::Test(test)) => started.tests.push(test),
+                Some(Event::Ready { steps, holds_ports }) => {
+                    let started =
+                        Started { steps, holds_ports, elapsed: since.elapsed(), ..started };
                     session.take_output()?;
                     let (groups, compiled) = (session.count_groups()?, HashMap::new());
                     return Ok(Ok(Self { session, groups, started, compiled }));
                 }
-                _ => return Err(garbled(&line)),
+                Some(Event::Done(_)) | None => return Err(garbled(&line)),
             }
         };
         let output = session.take_output()?;
@@ -170,7 +113,7 @@ impl Vm {
 
     pub(super) fn leave_out(&mut self, is_unwanted: impl Fn(&str) -> bool) {
         for test in self.started.tests.iter().filter(|test| is_unwanted(&test.name)) {
-            self.session.say(&format!("drop\t{}", test.name));
+            self.session.say(&leaving_out(test));
         }
     }
 
@@ -181,56 +124,36 @@ impl Vm {
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
         let since = Instant::now();
-        let millis = allowance.time.as_millis().min(u32::MAX.into());
-        let (verb, target) = match request {
-            Request::Run(target) => ("run", target),
-            Request::Compile(file) => ("compile", file),
-        };
-        self.session.say(&format!("{verb}\t{active}\t{}\t{millis}\t{target}", calls(allowance)));
+        self.session.say(&request.line(active, allowance));
         let allowance = Allowance { time: allowance.time.saturating_add(GRACE), ..allowance };
         let (mut has_fired, mut has_overrun) = (false, false);
-        let (mut used, mut hits, mut is_clean, mut failure) = (0, Vec::new(), false, String::new());
-        let status = loop {
+        let done = loop {
             let line = match self.session.hear(limits(allowance), since)? {
                 Heard::Line(line) => line,
-                Heard::End(end) => break status_of(end),
+                Heard::End(end) => break Err(end),
             };
-            match line.splitn(8, '\t').collect::<Vec<_>>()[..] {
-                ["fired"] => has_fired = true,
-                ["overrun"] => has_overrun = true,
-                ["done", status, calls, changed, test, file, suite, message] => {
-                    (used, is_clean) = (steps(calls), changed.is_empty());
-                    hits = [test, file, suite].map(String::from).into();
-                    failure = message.replace('\x0b', "\n");
-                    if !is_clean {
-                        tracing::debug!("`{target}` changed the VM's {changed}, so it is replaced");
-                    }
-                    break match status {
-                        "passed" => Status::Passed,
-                        "failed" => Status::Failed(Cause::Failed),
-                        "late" => Status::Failed(Cause::Time),
-                        _ => Status::Failed(Cause::Crashed),
-                    };
-                }
+            match Event::read(&line) {
+                Some(Event::Fired) => has_fired = true,
+                Some(Event::Overrun) => has_overrun = true,
+                Some(Event::Done(done)) => break Ok(done),
                 _ => return Err(garbled(&line)),
             }
         };
+        let mut is_clean = done.as_ref().is_ok_and(|done| done.changed.is_none());
+        let Done { status, steps, changed, hits, failure } =
+            done.unwrap_or_else(|end| Done::never(status_of(end)));
+        if let Some(changed) = changed {
+            let (Request::Run(target) | Request::Compile(target)) = request;
+            tracing::debug!("`{target}` changed the VM's {changed}, so it is replaced");
+        }
         // A test that was stopped has had no chance to end the programs that it started.
         if is_clean && (has_overrun || status == Status::Failed(Cause::Time)) {
             is_clean = self.session.count_groups()? <= self.groups;
         }
         let status = if has_overrun { Status::Failed(Cause::Steps) } else { status };
         let output = [self.session.take_output()?, failure.into_bytes()].concat();
-        Ok(Ran { status, has_fired, steps: used, elapsed: since.elapsed(), output, hits, is_clean })
+        Ok(Ran { status, has_fired, steps, elapsed: since.elapsed(), output, hits, is_clean })
     }
-}
-
-fn calls(allowance: Allowance) -> u64 {
-    (allowance.steps / STEPS_A_CALL).min(MOST_CALLS)
-}
-
-fn steps(calls: &str) -> u64 {
-    calls.parse().unwrap_or(u64::MAX).saturating_mul(STEPS_A_CALL)
 }
 
 fn limits(allowance: Allowance) -> Limits {

@@ -1,4 +1,4 @@
-//! The ways in which text is changed. A family is one file, named in [`FAMILIES`] and [`NAMES`].
+//! The ways in which text is changed. A family is one file and one line in [`FAMILIES`].
 
 mod arithmetic;
 mod boolean;
@@ -7,22 +7,25 @@ mod integer;
 mod logical;
 mod relational;
 
+use std::sync::LazyLock;
+
 use super::line::Line;
 use super::scan::{Family, Kind};
 use crate::span::Span;
 
-pub(super) const FAMILIES: [fn(&Line) -> Vec<Proposal>; NAMES.len()] = [
-    arithmetic::propose,
-    boolean::propose,
-    deletion::propose,
-    integer::propose,
-    logical::propose,
-    relational::propose,
+pub(super) const FAMILIES: &[(&str, Propose)] = &[
+    ("arithmetic", arithmetic::propose),
+    ("boolean", boolean::propose),
+    ("delete_line", deletion::propose),
+    ("integer", integer::propose),
+    ("logical", logical::propose),
+    ("relational", relational::propose),
 ];
 
-/// Of the families, in their order.
-pub(super) const NAMES: [&str; 6] =
-    ["arithmetic", "boolean", "delete_line", "integer", "logical", "relational"];
+pub(super) static NAMES: LazyLock<Vec<&str>> =
+    LazyLock::new(|| FAMILIES.iter().map(|&(name, _)| name).collect());
+
+type Propose = fn(&Line) -> Vec<Proposal>;
 
 const SIGNS: [char; 4] = ['+', '-', '*', '/'];
 

@@ -1,11 +1,12 @@
-//! One job's copy of the project, and the runs of the commands in it.
+//! One job's copy of the project, and what must be put back there before each run.
+
+mod commands;
 
 use std::collections::BTreeSet;
-use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use camino::Utf8Path;
-use mutare_sandbox::{Checkpoint, ChildError, Finished, Lane, Limits, Workbench};
+use mutare_sandbox::{Checkpoint, Lane, Limits, Workbench};
 use mutare_schema::{Budgets, RelPath};
 
 use super::clock::Clock;
@@ -18,9 +19,6 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(30 * 60);
 const LEAST_BUILD_TIME: Duration = Duration::from_secs(60);
 /// How many tests' worth of memory a build may use.
 const BUILD_MEMORY_FACTOR: u64 = 4;
-/// Result lines and syntax errors can be followed by much else.
-const READ_BYTES: usize = 4 << 20;
-const BASELINE_OUTPUT_MIB: usize = 512;
 
 /// What an edit is built on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -179,42 +177,5 @@ impl Desk {
             self.unsettled.retain(|file| Some(file) == edited);
         }
         Ok(trial)
-    }
-
-    fn build(&mut self, commands: &dyn Commands) -> Result<Option<Trial>, LanguageError> {
-        let Some(command) = commands.build(self.root()) else { return Ok(None) };
-        Trial::of_build(self.run(command, self.build_limits)?).map(Some)
-    }
-
-    fn test(
-        &mut self,
-        commands: &dyn Commands,
-        limits: Limits,
-        edited: Option<&RelPath>,
-    ) -> Result<Trial, LanguageError> {
-        commands.reader().forget_results(self.root())?;
-        let finished = self.run(commands.test(self.root()), limits)?;
-        Trial::of_tests(finished, commands.reader(), self.root(), edited)
-    }
-
-    pub(super) fn run(
-        &mut self,
-        mut command: Command,
-        limits: Limits,
-    ) -> Result<Finished, LanguageError> {
-        if command.get_current_dir().is_none() {
-            command.current_dir(self.root()).env("PWD", self.root());
-        }
-        command.env("TMPDIR", self.bench.empty_scratch()?);
-        // Until the first edit there is no budget that would stop a flood soon.
-        let limit_mib = (!self.has_edited).then_some(BASELINE_OUTPUT_MIB);
-        self.lane.run_keeping(&mut command, limits, READ_BYTES, limit_mib).map_err(|error| {
-            match error {
-                ChildError::TooMuchOutput { limit_mib, .. } => {
-                    LanguageError::Red(format!("a command printed more than {limit_mib} MiB"))
-                }
-                error => error.into(),
-            }
-        })
     }
 }

@@ -1,16 +1,20 @@
 //! The commands as a suite of one test.
 
+mod runner;
+
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Mutex, Once};
 
 use mutare_sandbox::Limits;
-use mutare_schema::{Budgets, Company, Map, Mutant, Ordinal, ProbedTest, RelPath};
+use mutare_schema::{Budgets, Map, Mutant, Ordinal, RelPath};
 
+use self::runner::PlainRunner;
 use super::desk::{Desk, PATIENCE};
 use super::habit::{Breakage, Habit, NONSENSE, Setting};
 use super::trial::Trial;
 use super::{Commands, Edit};
-use crate::{Allowance, Group, LanguageError, Outcome, Runner, Status, Suite, Switch, Workshop};
+use crate::lock::lock;
+use crate::{Allowance, Group, LanguageError, Runner, Status, Suite, Workshop};
 
 pub(crate) struct PlainSuite {
     workshop: Workshop,
@@ -59,9 +63,7 @@ impl PlainSuite {
             if baseline.status != Status::Passed {
                 return Err(super::refusal::of_tests(&baseline, self.commands.reader()));
             }
-            let micros = baseline.elapsed.as_micros() as u64;
-            let test = ProbedTest { name: String::new(), steps: 0, micros, company: Company::Any };
-            let setting = self.setting(Allowance::for_test(&test, &self.budgets));
+            let setting = self.setting(Allowance::like(0, baseline.elapsed, &self.budgets));
             if desk.has_a_build() && !self.habits.is_empty() {
                 // That a build notices a broken file does not show that the tests use the build.
                 let (files, nonsense) = (self.habits.keys(), NONSENSE.as_bytes());
@@ -88,16 +90,12 @@ impl PlainSuite {
         })
     }
 
-    fn seat(&self, job: usize) -> Seat {
-        lock(&self.desks).entry(job).or_default().clone()
-    }
-
     fn at_desk<T>(
         &self,
         job: usize,
         work: impl FnOnce(&mut Desk) -> Result<T, LanguageError>,
     ) -> Result<T, LanguageError> {
-        let seat = self.seat(job);
+        let seat = lock(&self.desks).entry(job).or_default().clone();
         let mut seat = lock(&seat);
         let is_edited = |path: &camino::Utf8Path| {
             RelPath::new(path.as_str()).is_ok_and(|path| self.habits.contains_key(&path))
@@ -177,39 +175,4 @@ impl Suite for PlainSuite {
     fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError> {
         Ok(Vec::new())
     }
-}
-
-struct PlainRunner<'a> {
-    suite: &'a PlainSuite,
-    job: usize,
-}
-
-impl Runner for PlainRunner<'_> {
-    fn run(
-        &mut self,
-        test: &str,
-        switch: Switch,
-        allowance: Allowance,
-    ) -> Result<Outcome, LanguageError> {
-        let Self { suite, job } = *self;
-        if test != suite.commands.name() {
-            return Err(LanguageError::UnknownTest(test.to_owned()));
-        }
-        let setting = suite.setting(allowance);
-        let trial = suite.at_desk(job, |desk| match switch {
-            Switch::On(mutant) => suite.try_mutant(mutant, desk, &setting),
-            Switch::Probe | Switch::Off => desk.run_unmutated(setting.commands, setting.limits),
-        })?;
-        let reached = match switch {
-            Switch::Probe => suite.mutants.keys().copied().collect(),
-            Switch::Off => Vec::new(),
-            Switch::On(mutant) => vec![mutant],
-        };
-        let (Trial { status, elapsed, .. }, output) = (&trial, trial.tail().into());
-        Ok(Outcome { status: *status, steps: 0, elapsed: *elapsed, output, reached: Some(reached) })
-    }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
