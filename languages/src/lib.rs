@@ -2,6 +2,8 @@
 
 mod elixir;
 mod error;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod language;
 mod lock;
 mod naming;

@@ -6,6 +6,7 @@ mod compatibility;
 mod coverage;
 mod distributed;
 mod elixir;
+mod fuzzing;
 mod interruption;
 mod policy;
 mod release;

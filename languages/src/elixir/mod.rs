@@ -21,6 +21,8 @@ use camino::Utf8Path;
 use mutare_sandbox::Supervisor;
 use mutare_schema::BuildOptions;
 
+#[cfg(any(test, fuzzing))]
+pub(crate) use self::suite::fuzzing;
 use crate::{Language, LanguageError, Project};
 
 pub(crate) struct Elixir;

@@ -3,19 +3,8 @@
 use mutare_schema::RelPath;
 
 use super::survey::{Catalog, Seat};
-use crate::{LanguageError, Sources};
-
-struct Files<'a>(&'a [(&'a str, &'a str)]);
-
-impl Sources for Files<'_> {
-    fn read(&self, path: &RelPath) -> Option<Vec<u8>> {
-        self.0.iter().find(|(name, _)| *name == path.as_str()).map(|(_, text)| (*text).into())
-    }
-
-    fn is_in_scope(&self, _: &RelPath) -> bool {
-        true
-    }
-}
+use crate::LanguageError;
+use crate::fuzzing::Files;
 
 /// Each file is an app of its own.
 pub(super) fn survey(files: &[(&str, &str)]) -> Result<Catalog, LanguageError> {

@@ -5,6 +5,8 @@
 
 mod clock;
 mod desk;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod habit;
 mod readers;
 mod refusal;

@@ -1,5 +1,7 @@
 //! Any language, as lines of text, through the project's own commands.
 
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod items;
 mod line;
 mod links;

@@ -2,22 +2,10 @@ use mutare_schema::{Mutant, RelPath};
 
 use super::scan::{Dialect, scan};
 use super::survey::{self, NotSource};
-use crate::Sources;
-
-struct Everything;
-
-impl Sources for Everything {
-    fn read(&self, _: &RelPath) -> Option<Vec<u8>> {
-        None
-    }
-
-    fn is_in_scope(&self, _: &RelPath) -> bool {
-        true
-    }
-}
+use crate::fuzzing::{self, Files};
 
 fn mutants(path: &str, text: &str) -> Vec<Mutant> {
-    survey::mutants(&RelPath::new(path).unwrap(), text, &Everything)
+    survey::mutants(&RelPath::new(path).unwrap(), text, &Files(&[]))
         .into_iter()
         .map(|it| it.0)
         .collect()
@@ -151,11 +139,9 @@ fn no_text_makes_the_survey_panic_or_misquote_it() {
         .split('|')
         .collect();
     let mut random = fastrand::Rng::with_seed(1);
-    for kind in "c ex go js kt lua php py rb rs sh swift other".split(' ').cycle().take(5000) {
+    for _ in 0..5000 {
         let text: String =
             (0..random.usize(..16)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        for Mutant { start, end, original, .. } in mutants(&format!("a.{kind}"), &text) {
-            assert_eq!(text[start as usize..end as usize], original);
-        }
+        fuzzing::source(&[&[random.u8(..)], text.as_bytes()].concat());
     }
 }

@@ -95,7 +95,8 @@ defmodule :mutare_server do
     used = steps - :mutare_runtime.steps_left()
     :mutare_runtime.switch_off()
 
-    report = :mutare_runtime.take_hits() ++ [:mutare_requests.describe(Enum.concat(received(:failed)))]
+    report =
+      :mutare_runtime.take_hits() ++ [:mutare_requests.describe(Enum.concat(received(:failed)))]
 
     case if(change, do: {:changed, change}, else: :mutare_state.check(vm.state)) do
       {:same, state} ->
@@ -107,5 +108,4 @@ defmodule :mutare_server do
         Process.sleep(:infinity)
     end
   end
-
 end

@@ -6,7 +6,14 @@ defmodule :mutare_state do
   """
 
   import :mutare_processes,
-    only: [application: 1, application_master?: 1, inner_state: 1, name: 1, processes: 0, reductions: 1]
+    only: [
+      application: 1,
+      application_master?: 1,
+      inner_state: 1,
+      name: 1,
+      processes: 0,
+      reductions: 1
+    ]
 
   @opaque t :: map
   @opaque system :: {[pid], [:ets.table()]}

@@ -5,6 +5,7 @@ mod marks;
 
 use std::collections::{BTreeSet, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 
 use mutare_schema::Routine;
 
@@ -56,6 +57,10 @@ impl Points {
         self.first_number + mark.cell.0
     }
 
+    pub(crate) fn keys(&self) -> Range<Key> {
+        self.first_key..self.key(Cell(self.cells))
+    }
+
     fn key(&self, cell: Cell) -> Key {
         self.first_key + Key::from(cell.0)
     }
@@ -82,16 +87,6 @@ impl Mark {
             || matches!(&self.shape, Shape::Conditions { leaves, .. }
                 if leaves.iter().any(|&(leaf, _)| call.contains(leaf) && call != leaf))
     }
-}
-
-pub(super) fn is_a_point(key: Key) -> bool {
-    key >= FIRST_KEY
-}
-
-/// Every key in some records, or `None` if one is damaged.
-pub(super) fn keys(records: &[impl AsRef<str>]) -> Option<Vec<Key>> {
-    let filled = records.iter().map(AsRef::as_ref).filter(|record| !record.is_empty());
-    filled.flat_map(|record| record.split(',')).map(|key| key.parse().ok()).collect()
 }
 
 /// Numbers the cells of all files, and gives the points of the map.

@@ -2,6 +2,8 @@
 
 mod bay;
 mod editor;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod protocol;
 mod reach;
 mod runner;

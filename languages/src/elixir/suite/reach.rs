@@ -1,19 +1,21 @@
 //! Which tests a hit selects, by the process that made it.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use mutare_schema::{Ordinal, Sighting};
 
 use super::protocol::{FileHits, Test};
 use super::vm::Started;
 use crate::elixir::apps::{App, dependents};
-use crate::elixir::points;
 use crate::elixir::survey::{Catalog, Key};
 use crate::points::Observer;
 
 pub(super) struct Reach {
     apps: Vec<App>,
     by_key: HashMap<Key, Ordinal>,
+    /// The keys of each file's points, sorted.
+    points: Vec<Range<Key>>,
     /// For each mutant, the position of its app.
     owners: Vec<usize>,
     /// The app and file of each test, and of each file.
@@ -39,7 +41,10 @@ impl Reach {
                 app.name
             );
         }
+        let mut points: Vec<_> = catalog.files.iter().map(|file| file.points.keys()).collect();
+        points.sort_by_key(|keys| keys.start);
         Self {
+            points,
             apps: apps.to_vec(),
             by_key: catalog.by_key.clone(),
             owners: catalog.map.ordinals().map(|mutant| catalog.locate(mutant).0.app).collect(),
@@ -82,7 +87,7 @@ impl Reach {
     /// All that the test's run reached, or `None` if a record is damaged.
     pub(super) fn learn(&mut self, test: &str, records: &[String]) -> Option<Vec<Ordinal>> {
         let tiers: Option<Vec<_>> = records.iter().map(|record| self.read(record)).collect();
-        self.observer.note(test, points::keys(records));
+        self.observer.note(test, self.keys(records));
         let Some([own, of_file, unowned]) = tiers.as_deref() else {
             self.is_in_doubt = true;
             return None;
@@ -103,7 +108,7 @@ impl Reach {
     }
 
     pub(super) fn sightings(&self, tests: &[&str]) -> Vec<Sighting> {
-        let at_start = points::keys(&self.start_records).filter(|_| !self.is_in_doubt);
+        let at_start = self.keys(&self.start_records).filter(|_| !self.is_in_doubt);
         self.observer.sightings(tests, at_start.as_deref())
     }
 
@@ -154,9 +159,18 @@ impl Reach {
     }
 
     fn read(&self, record: &str) -> Option<Vec<Ordinal>> {
-        let keys = points::keys(&[record])?.into_iter().filter(|&key| !points::is_a_point(key));
-        let mutants = keys.map(|key| self.by_key.get(&key).copied());
-        Some(mutants.collect::<Option<BTreeSet<_>>>()?.into_iter().collect())
+        let mutants = self.keys(&[record])?.into_iter().filter_map(|key| self.by_key.get(&key));
+        Some(mutants.copied().collect::<BTreeSet<_>>().into_iter().collect())
+    }
+
+    /// `None` if a record holds anything but the keys of mutants and points.
+    fn keys(&self, records: &[impl AsRef<str>]) -> Option<Vec<Key>> {
+        let is_known = |key: &Key| {
+            let file = self.points.get(self.points.partition_point(|keys| keys.end <= *key));
+            self.by_key.contains_key(key) || file.is_some_and(|keys| keys.contains(key))
+        };
+        let filled = records.iter().map(AsRef::as_ref).filter(|record| !record.is_empty());
+        filled.flat_map(|it| it.split(',')).map(|key| key.parse().ok().filter(is_known)).collect()
     }
 
     fn everything(&self) -> Vec<Ordinal> {

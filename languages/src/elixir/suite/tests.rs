@@ -47,7 +47,10 @@ fn an_empty_record_selects_nothing_and_a_damaged_one_everything() {
     assert_eq!(selected_by(&reach, 3), "");
 
     let torn = format!("{},", keys[0]);
-    for record in [&[][..], &["", ""], &[&torn, "", ""], &["", "x", ""], &["", "", "7"]] {
+    // As large as the key of a point.
+    let huge = u64::MAX.to_string();
+    let unknown = [[&torn, "", ""], ["", "x", ""], ["", "", "7"], [&huge, "", ""]];
+    for record in [&[][..], &["", ""]].into_iter().chain(unknown.iter().map(|it| &it[..])) {
         let (mut reach, _) = umbrella(true);
         let record: Vec<_> = record.iter().map(ToString::to_string).collect();
         assert_eq!(reach.learn("a", &record), None, "{record:?}");

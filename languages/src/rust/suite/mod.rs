@@ -5,6 +5,8 @@ mod control;
 mod doctests;
 mod edits;
 mod executables;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod launcher;
 mod quarters;
 mod recording;

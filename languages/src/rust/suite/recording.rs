@@ -94,7 +94,7 @@ pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded,
     Ok(recorded)
 }
 
-fn parse(record: &[u8]) -> Option<(&[u8], Call)> {
+pub(super) fn parse(record: &[u8]) -> Option<(&[u8], Call)> {
     let mut fields = record.split(|byte| *byte == 0);
     let kind = fields.next()?;
     let [program, folder] =
