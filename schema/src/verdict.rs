@@ -20,6 +20,16 @@ impl Verdict {
         matches!(self, Self::Excluded(Reason::Policy | Reason::InlineSkip))
     }
 
+    /// Why it is excluded, if it is.
+    pub fn reason(self) -> Option<Reason> {
+        if let Self::Excluded(reason) = self { Some(reason) } else { None }
+    }
+
+    /// With any reason, as in `excluded (unsafe)`.
+    pub fn in_full(self) -> String {
+        self.reason().map_or_else(|| self.to_string(), |reason| format!("{self} ({reason})"))
+    }
+
     /// The name in documents and reports.
     pub fn code(self) -> &'static str {
         match self {

@@ -94,7 +94,7 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
             let (mutant, claimed) = (&manifest.map[ordinal], report.verdicts[ordinal.index()]);
             let place =
                 printable_inline(&format!("{}:{}:{}", mutant.file, mutant.line, mutant.column));
-            let (id, claimed, found) = (mutant.id.short(), in_full(claimed), in_full(found));
+            let (id, claimed, found) = (mutant.id.short(), claimed.in_full(), found.in_full());
             writeln!(stdout, "{place} {id}: the report says {claimed}, the audit {found}")?;
         }
         let (run, all) = (report.identities.run.short(), report.verdicts.len());
@@ -113,13 +113,6 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
         points.write(stdout)
     })?;
     Ok(points.exit(exit))
-}
-
-fn in_full(verdict: Verdict) -> String {
-    match verdict {
-        Verdict::Excluded(reason) => format!("{verdict} ({reason})"),
-        _ => verdict.to_string(),
-    }
 }
 
 fn is_settled(plan: &Plan, mutant: Ordinal) -> bool {

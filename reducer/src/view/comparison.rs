@@ -53,17 +53,13 @@ pub fn write_comparison(
 }
 
 fn history(pair: &Pair) -> String {
-    let name = |verdict: Verdict| match verdict {
-        Verdict::Excluded(reason) => format!("{verdict} ({reason})"),
-        _ => verdict.to_string(),
-    };
-    let now = pair.verdict.map(name).unwrap_or_default();
+    let now = pair.verdict.map(Verdict::in_full).unwrap_or_default();
     match pair.old {
         None => format!("new, {now}"),
-        Some((_, was)) if pair.lineage == Lineage::SameId => format!("{} -> {now}", name(was)),
+        Some((_, was)) if pair.lineage == Lineage::SameId => format!("{} -> {now}", was.in_full()),
         Some((old, was)) => {
             let (id, file) = (old.id.short(), one_line(old.file.as_str()));
-            format!("{} -> {now}, moved from {id} in {file}", name(was))
+            format!("{} -> {now}, moved from {id} in {file}", was.in_full())
         }
     }
 }

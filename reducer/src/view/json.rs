@@ -40,7 +40,7 @@ impl<'a> Entry<'a> {
             original: &mutant.original,
             replacement: &mutant.replacement,
             verdict: verdict.map(Verdict::code),
-            reason: if let Some(Verdict::Excluded(reason)) = verdict { Some(reason) } else { None },
+            reason: verdict.and_then(Verdict::reason),
         }
     }
 }

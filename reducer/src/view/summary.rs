@@ -46,10 +46,8 @@ pub(super) fn write_summary(report: &Report, mut out: impl Write) -> io::Result<
 
 fn reasons(report: &Report) -> String {
     let mut reasons = BTreeMap::<_, usize>::new();
-    for verdict in &report.verdicts {
-        if let Verdict::Excluded(reason) = verdict {
-            *reasons.entry(reason).or_default() += 1;
-        }
+    for reason in report.verdicts.iter().copied().filter_map(Verdict::reason) {
+        *reasons.entry(reason).or_default() += 1;
     }
     let reasons: Vec<_> =
         reasons.iter().map(|(reason, number)| format!("{number} {reason}")).collect();

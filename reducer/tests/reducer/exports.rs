@@ -35,7 +35,7 @@ fn sarif_keeps_to_githubs_limit_and_says_what_it_leaves_out() {
     let sarif = view(Format::Sarif, &all(25_001, Survived));
     assert_eq!(sarif.matches(r#""ruleId""#).count(), 25_000);
     let note =
-        r#"{"level":"warning","message":{"text":"1 more results are only in report.json."}}"#;
+        r#"{"level":"warning","message":{"text":"report.json has 1 more."}}"#;
     assert!(sarif.contains(note));
 }
 

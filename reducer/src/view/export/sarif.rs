@@ -51,7 +51,7 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
     let mut notes =
         vec![note("note", &score(&report.totals)), note("note", &material.limits(LIMITS))];
     if let Some(more @ 1..) = found.len().checked_sub(MOST_RESULTS) {
-        notes.push(note("warning", &format!("{more} more results are only in report.json.")));
+        notes.push(note("warning", &format!("report.json has {more} more.")));
     }
     let rules = RULES.map(|Rule { verdict, level, title, help }| {
         json!({

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mutare_schema::{Coverage, Dimension, Point, Reason, RelPath, Sighting, Totals, Verdict};
+use mutare_schema::{Coverage, Dimension, Point, Reason, RelPath, Sighting, Totals};
 use serde::Serialize;
 
 use crate::settings::{self, Setting};
@@ -121,7 +121,7 @@ fn files<'a>(material: &'a Material) -> Vec<File<'a>> {
             mutated.iter().flat_map(|file| file.mutants()).map(|(mutant, verdict)| Entry {
                 id: mutant.id.short(),
                 verdict: verdict.code(),
-                reason: if let Verdict::Excluded(reason) = verdict { Some(reason) } else { None },
+                reason: verdict.reason(),
                 operator: &mutant.operator,
                 item: &mutant.item,
                 line: mutant.line,
