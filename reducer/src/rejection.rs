@@ -55,7 +55,8 @@ pub struct Conflict {
 
 impl fmt::Display for Conflict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sides = self.verdicts.each_ref().map(|(it, file)| format!("{} in {file}", it.in_full()));
+        let sides =
+            self.verdicts.each_ref().map(|(it, file)| format!("{} in {file}", it.in_full()));
         write!(
             f,
             "mutant {} at {} has two different verdicts:{}\na test that reaches it is probably \
