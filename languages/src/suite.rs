@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use mutare_sandbox::Limits;
 use mutare_schema::{Budgets, Cause, Ordinal, ProbedTest, Sighting};
 
 use crate::LanguageError;
@@ -85,6 +86,22 @@ pub struct Allowance {
 }
 
 impl Allowance {
+    /// How long anything may take with no mutant on.
+    pub(crate) const PATIENCE: Duration = Duration::from_secs(30 * 60);
+
+    pub fn unmutated(budgets: &Budgets) -> Self {
+        Self { steps: u64::MAX, time: Self::PATIENCE, ..Self::like(0, Duration::ZERO, budgets) }
+    }
+
+    /// An overrun counts only if the same work, with no mutant, takes at most a fifth of its time.
+    pub fn is_well_inside(elapsed: Duration, limit: Duration) -> bool {
+        elapsed <= limit / 5
+    }
+
+    pub(crate) fn limits(self) -> Limits {
+        Limits { time: Some(self.time), memory_bytes: Some(self.memory_bytes) }
+    }
+
     pub fn for_test(test: &ProbedTest, budgets: &Budgets) -> Self {
         Self::like(test.steps, Duration::from_micros(test.micros), budgets)
     }

@@ -50,16 +50,22 @@ pub(crate) fn finish_within(
 /// What went wrong, if a tool's errors are the fault of neither the project nor a mutant.
 pub(crate) fn machine_fault(errors: &str) -> Option<&'static str> {
     const KILLED: &str = "a program was killed, perhaps for want of memory";
-    const SIGNS: [(&str, &str); 5] = [
+    const SIGNS: &[(&str, &str)] = &[
         (FULL_DISK, FULL_DISK),
         // Erlang has its own spelling of the system's messages.
         ("no space left on device", FULL_DISK),
         // A linker that maps its output meets a full disk as a bus error.
         ("ld terminated with signal 7", FULL_DISK),
         ("ld terminated with signal 9", KILLED),
-        ("SIGKILL", KILLED),
+        // In the words of Cargo, rustc, GCC, Clang, Go and make.
+        ("signal: 9, SIGKILL", KILLED),
+        ("signal: 9 (SIGKILL)", KILLED),
+        ("Killed signal terminated program", KILLED),
+        ("unable to execute command: Killed", KILLED),
+        (": signal: killed", KILLED),
+        ("] Killed", KILLED),
     ];
-    SIGNS.into_iter().find(|(sign, _)| errors.contains(sign)).map(|(_, cause)| cause)
+    SIGNS.iter().find(|(sign, _)| errors.contains(sign)).map(|&(_, cause)| cause)
 }
 
 pub(crate) fn text(bytes: &[u8]) -> String {

@@ -82,10 +82,11 @@ impl Config {
             LeftOut::DebugAssert => Reason::DebugAssert,
         };
         // An editor or a shell may give a whole path, which must not enter the run's identity.
-        let from_root = |glob: &String| {
-            Utf8Path::new(glob)
-                .strip_prefix(root)
-                .map_or_else(|_| glob.clone(), ToString::to_string)
+        let from_root = |glob: &String| match Utf8Path::new(glob).strip_prefix(root) {
+            // A bare name would match at any depth.
+            Ok(name) if name.iter().count() == 1 => format!("./{name}"),
+            Ok(path) => path.to_string(),
+            Err(_) => glob.clone(),
         };
         let of_project = self.thresholds.of(None).filter(|it| it.measure != Measure::Score);
         let of_groups = self.groups.iter().flat_map(|(name, it)| it.thresholds.of(Some(name)));

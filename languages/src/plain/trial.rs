@@ -8,13 +8,11 @@ use mutare_schema::{Cause, RelPath};
 
 use super::Reader;
 use super::readers::{Tests, names_a_build_error, names_a_syntax_error_in};
-use crate::tool::FULL_DISK;
+use crate::tool::{FULL_DISK, machine_fault};
 use crate::{LanguageError, Status};
 
 /// What a shell exits with when a command cannot be run, or is not found.
 const CANNOT_RUN: [i32; 2] = [126, 127];
-/// HUP, INT, QUIT, KILL and TERM.
-const FROM_OUTSIDE: [i32; 5] = [1, 2, 3, 9, 15];
 const SHOWN_LINES: usize = 40;
 
 /// One run of a build command or a test command.
@@ -36,7 +34,7 @@ impl Trial {
             // A build that never ends has not compiled the edit either.
             _ => Status::Unviable,
         };
-        Ok(trial)
+        Ok(trial.doubting_the_machine())
     }
 
     pub(super) fn of_tests(
@@ -52,14 +50,22 @@ impl Trial {
             End::OutOfMemory => Status::Failed(Cause::Memory),
             End::Exited(_) | End::Crashed(_) => trial.read(reader, root, edited),
         };
-        Ok(trial)
+        Ok(trial.doubting_the_machine())
+    }
+
+    /// A compiler that was killed has said nothing about the edit.
+    fn doubting_the_machine(mut self) -> Self {
+        if self.status == Status::Unviable && machine_fault(&self.output).is_some() {
+            self.status = Status::Unreadable;
+        }
+        self
     }
 
     fn unread(Finished { end, output, elapsed }: Finished) -> Result<Self, LanguageError> {
         let output = anstream::adapter::strip_str(&String::from_utf8_lossy(&output)).to_string();
         let end = match end {
             // This is how a shell passes on the death of its child.
-            End::Exited(code) if FROM_OUTSIDE.contains(&(code - 128)) => End::Killed(code - 128),
+            End::Exited(code) if End::is_from_outside(code - 128) => End::Killed(code - 128),
             end => end,
         };
         let trial = Self { status: Status::Unreadable, end, elapsed, output };

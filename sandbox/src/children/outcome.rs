@@ -28,14 +28,18 @@ impl End {
     pub fn is_success(self) -> bool {
         self == Self::Exited(0)
     }
+
+    /// Whether a program that this signal ends was [`Killed`](Self::Killed).
+    pub fn is_from_outside(signal: i32) -> bool {
+        let outside = [Signal::KILL, Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT];
+        outside.map(Signal::as_raw).contains(&signal)
+    }
 }
 
 impl From<ExitStatus> for End {
     fn from(status: ExitStatus) -> Self {
-        const OUTSIDE: [Signal; 5] =
-            [Signal::KILL, Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT];
         match status.signal() {
-            Some(raw) if OUTSIDE.iter().any(|signal| signal.as_raw() == raw) => Self::Killed(raw),
+            Some(raw) if Self::is_from_outside(raw) => Self::Killed(raw),
             Some(raw) => Self::Crashed(raw),
             None => Self::Exited(status.code().unwrap_or(-1)),
         }

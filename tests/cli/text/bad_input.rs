@@ -97,6 +97,36 @@ fn what_proves_nothing_is_unmeasured() {
 }
 
 #[test]
+fn a_build_that_the_machine_stops_is_no_verdict_on_the_edit() {
+    let hog = "x=$(head -c 400000000 /dev/zero | tr '\\0' x); sleep 1000";
+    let killed = "echo 'cc: fatal error: Killed signal terminated program cc1'; exit 1";
+    for (action, code, verdict) in [
+        ("echo 'a.c:1:2: error: kill(pid, SIGKILL)'; exit 1", 0, "unviable"),
+        (killed, 4, "unmeasured"),
+        (hog, 0, "unviable"),
+        (&format!("touch \"$SICK\"; {hog}"), 4, "unmeasured"),
+    ] {
+        let scratch = scripted(TEST, "build_command = 'sh build.sh'\n[budgets]\nmemory_mib = 16");
+        // A machine that has fallen sick fails the next build too.
+        let once_more = "if rm \"$SICK\"; then exit 1; fi";
+        let build = format!("{once_more}\n. ./limit.sh\n[ \"$limit\" != 2 ] || {{ {action}; }}");
+        scratch.write("project/build.sh", build);
+        let mut command = scratch.command(MUTARE, "run project --jobs 1");
+        Ran::from(command.env("SICK", scratch.path("sick")).output().unwrap()).exits(code);
+        assert_eq!(verdicts(&scratch), format!("killed {verdict}"), "{action}");
+    }
+}
+
+#[test]
+fn a_whole_path_names_one_file_and_not_its_namesakes() {
+    let scratch = scripted(TEST, "");
+    scratch.write("project/sub/limit.sh", "limit=1\n");
+    let path = scratch.path("project/limit.sh").canonicalize().unwrap();
+    let listed = mutare(&scratch, &["list", "project", "--file", path.to_str().unwrap()]).exits(0);
+    assert!(!listed.prints("limit.sh:1:7").stdout.contains("sub/"));
+}
+
+#[test]
 fn a_trusted_exit_code_kills_but_not_for_a_build_error_or_a_missing_program() {
     for (action, code, verdict) in [
         ("exit 1", 0, "killed"),

@@ -6,16 +6,14 @@ use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use camino::Utf8Path;
-use mutare_sandbox::{Checkpoint, Lane, Limits, Workbench};
+use mutare_sandbox::{Checkpoint, End, Lane, Limits, Workbench};
 use mutare_schema::{Budgets, RelPath};
 
 use super::clock::Clock;
 use super::trial::Trial;
 use super::{Commands, Edit};
-use crate::{LanguageError, Status, Workshop};
+use crate::{Allowance, LanguageError, Status, Workshop};
 
-/// How long an unmutated command may take.
-pub(super) const PATIENCE: Duration = Duration::from_secs(30 * 60);
 const LEAST_BUILD_TIME: Duration = Duration::from_secs(60);
 /// How many tests' worth of memory a build may use.
 const BUILD_MEMORY_FACTOR: u64 = 4;
@@ -68,7 +66,7 @@ impl Desk {
             lane: workshop.supervisor.lane()?,
             clock: Clock::default(),
             built: None,
-            build_limits: Limits { time: Some(PATIENCE), memory_bytes },
+            build_limits: Limits { time: Some(Allowance::PATIENCE), memory_bytes },
             held: None,
             unsettled: BTreeSet::new(),
             builds_outside: false,
@@ -152,6 +150,47 @@ impl Desk {
         edit: Option<&Edit>,
         start: Start,
     ) -> Result<Trial, LanguageError> {
+        match (self.rebuild(commands, edit, start)?, edit) {
+            (Some(mut build), Some(_))
+                if matches!(build.end, End::OutOfTime | End::OutOfMemory) =>
+            {
+                if !self.builds_quickly(commands, start)? {
+                    build.status = Status::Unreadable;
+                }
+                return Ok(build);
+            }
+            (Some(build), _) if build.status != Status::Passed => return Ok(build),
+            (Some(_), Some(edit)) if !self.builds_outside => {
+                self.held = Some((edit.clone(), start, self.bench.checkpoint()?));
+            }
+            _ => {}
+        }
+        let edited = edit.map(|edit| &edit.file);
+        let trial = self.test(commands, limits, edited)?;
+        if matches!(trial.status, Status::Passed | Status::Failed(_)) {
+            self.unsettled.retain(|file| Some(file) == edited);
+        }
+        Ok(trial)
+    }
+
+    /// Unless it does so with no edit, an overrun may be the machine's.
+    fn builds_quickly(
+        &mut self,
+        commands: &dyn Commands,
+        start: Start,
+    ) -> Result<bool, LanguageError> {
+        let limit = self.build_limits.time.unwrap_or(Duration::MAX);
+        let is_quick =
+            |it: Trial| Allowance::is_well_inside(it.elapsed, limit) && it.end.is_success();
+        Ok(self.rebuild(commands, None, start)?.is_some_and(is_quick))
+    }
+
+    fn rebuild(
+        &mut self,
+        commands: &dyn Commands,
+        edit: Option<&Edit>,
+        start: Start,
+    ) -> Result<Option<Trial>, LanguageError> {
         self.held = None;
         let built = self.built.as_ref().filter(|_| start == Start::Built);
         self.bench.return_to(built.unwrap_or(&self.bare))?;
@@ -165,17 +204,6 @@ impl Desk {
             let content = edit.filter(|edit| edit.file == *file).map(|edit| &edit.content[..]);
             self.bench.rewrite(file, content, time)?;
         }
-        match (self.build(commands)?, edit) {
-            (Some(build), _) if build.status != Status::Passed => return Ok(build),
-            (Some(_), Some(edit)) if !self.builds_outside => {
-                self.held = Some((edit.clone(), start, self.bench.checkpoint()?));
-            }
-            _ => {}
-        }
-        let trial = self.test(commands, limits, edited)?;
-        if matches!(trial.status, Status::Passed | Status::Failed(_)) {
-            self.unsettled.retain(|file| Some(file) == edited);
-        }
-        Ok(trial)
+        self.build(commands)
     }
 }

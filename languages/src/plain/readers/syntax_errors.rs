@@ -55,6 +55,10 @@ fn compiler(name: &str, line: &str) -> bool {
 
 /// Shells, Ruby, Perl and PHP.
 fn interpreter(line: &str) -> bool {
-    [": syntax error", ": Syntax error", "Parse error: "].iter().any(|it| line.contains(it))
-        || line.starts_with("syntax error at ")
+    /// Bash's arithmetic and each one's `eval` parse text as the program runs.
+    const AT_RUN_TIME: [&str; 4] = ["(error token is ", ": eval: ", "(eval", "eval()'d code"];
+    let has_any = |phrases: &[&str]| phrases.iter().any(|it| line.contains(it));
+    let is_one = has_any(&[": syntax error", ": Syntax error", "Parse error: "])
+        || line.starts_with("syntax error at ");
+    is_one && !has_any(&AT_RUN_TIME)
 }

@@ -116,6 +116,9 @@ fn an_error_that_a_test_raises_is_not_the_compilers() {
         ),
         ("cart.py", "File \"/p/bad_cart.py\", line 3\n(\nSyntaxError: x"),
         ("cart.js", "SyntaxError: Unexpected end of JSON input\nat JSON.parse (<anonymous>)"),
+        ("a.sh", "a.sh: line 1: 1 + : syntax error: operand expected (error token is \"+ \")"),
+        ("a.sh", "a.sh: eval: line 1: syntax error near unexpected token `)'"),
+        ("a.sh", "a.sh: 1: eval: Syntax error: \")\" unexpected"),
         ("Cart.swift", "/p/Cart.swift:12: error: T.testA : XCTAssertEqual failed"),
     ] {
         let lines: Vec<_> = output.lines().collect();
