@@ -60,7 +60,7 @@ impl CliError {
     fn hint(&self, message: &str) -> Option<String> {
         let Self::Baseline { ignored, .. } = self else { return None };
         if [".git/", "git repository"].iter().any(|sign| message.contains(sign)) {
-            return Some("the sandbox has a .git only for a Cargo project in a repository, with a build script or a mention of git".to_owned());
+            return Some("the sandbox has a .git only for a project in a repository: one with a test command, or a Cargo project with a build script or a mention of git".to_owned());
         }
         let is_named = |path: &&RelPath| {
             path.as_str().rsplit('/').next().is_some_and(|name| message.contains(name))

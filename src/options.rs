@@ -184,8 +184,6 @@ pub(crate) struct RunChoice {
 
 impl RunChoice {
     pub(crate) fn allows(&self, run: RunId) -> bool {
-        self.prefix
-            .as_ref()
-            .is_none_or(|prefix| run.to_string().starts_with(&prefix.to_lowercase()))
+        self.prefix.as_ref().is_none_or(|prefix| run.starts_with(&prefix.to_lowercase()))
     }
 }

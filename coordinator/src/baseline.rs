@@ -36,8 +36,8 @@ impl Baseline<'_> {
         let probed = self.probe(&untouched, |_| true)?;
         tracing::warn!(
             "`{red}` passes only without switches in the source, as a test of columns or formatting \
-             does, so every mutant needs a build of its own; to do without that test, give \
-             `-- --skip NAME` or put it in quarantine"
+             does, so every mutant needs a build of its own; to do without that test, put it in \
+             quarantine"
         );
         Ok((untouched, probed))
     }

@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_languages::{
     Candidate, Engine, Fate, Isolation, LANGUAGES, Language, Program, Project, SkipRequest,
-    Sources, TEXT, TextSettings, Workshop,
+    Sources, Workshop, chosen_by,
 };
 use mutare_sandbox::{Placement, Sandbox, Snapshot, Supervisor, Survey};
 use mutare_schema::{
@@ -43,10 +43,9 @@ impl Located {
             .and_then(|_| dir.canonicalize_utf8())
             .map_err(|source| PlanError::NoFolder { dir: dir.into(), source })?;
         let marks = |folder: &Utf8Path| {
-            LANGUAGES.iter().find(|language| folder.join(language.marker()).is_file())
+            LANGUAGES.iter().copied().find(|language| folder.join(language.marker()).is_file())
         };
-        let text = TextSettings::are_in(options).then_some(&TEXT);
-        let Some(&language) = text.or_else(|| dir.ancestors().find_map(marks)) else {
+        let Some(language) = chosen_by(options).or_else(|| dir.ancestors().find_map(marks)) else {
             let markers: Vec<_> = LANGUAGES.iter().map(|language| language.marker()).collect();
             return Err(PlanError::NoProject { dir, markers: markers.join(" or ") });
         };

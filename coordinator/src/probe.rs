@@ -1,15 +1,11 @@
 //! The run of the unmutated suite: the baseline, and what each test reaches.
 
-use std::time::Duration;
-
 use mutare_languages::{Allowance, Group, Outcome, Runner, Status, Switch};
 use mutare_schema::{Budgets, Company, Ordinal, ProbedTest};
 
 use crate::loners::find_loners;
 use crate::{Floor, PlanError, Progress};
 
-/// An unmutated test has no step budget, and this long to finish.
-const PATIENCE: Duration = Duration::from_secs(30 * 60);
 const SELF_CHECKS: usize = 5;
 
 pub(crate) struct Probed {
@@ -81,8 +77,15 @@ impl Prober<'_, '_> {
         runner: &mut dyn Runner,
         name: &str,
     ) -> Result<Result<Probed, Red>, PlanError> {
-        let mut run =
-            |company| self.floor.run(runner, name, Switch::Probe, self.allowance(), company);
+        let mut run = |company| {
+            self.floor.run(
+                runner,
+                name,
+                Switch::Probe,
+                Allowance::unmutated(&self.budgets),
+                company,
+            )
+        };
         let (mut outcome, mut company) = run(Company::Any)?;
         if outcome.status != Status::Passed && self.floor.jobs() > 1 {
             (outcome, company) = run(Company::Alone)?;
@@ -119,14 +122,6 @@ impl Prober<'_, '_> {
             }
         }
         checks.first().map_or(Ok(()), |(test, _)| Err(PlanError::SwitchIsDead(test.name.clone())))
-    }
-
-    fn allowance(&self) -> Allowance {
-        Allowance {
-            steps: u64::MAX,
-            time: PATIENCE,
-            memory_bytes: self.budgets.memory_mib.saturating_mul(1 << 20),
-        }
     }
 }
 

@@ -27,8 +27,10 @@ pub use skips::{SkipError, SkipRequest};
 pub use suite::{Allowance, Group, Outcome, Runner, Status, Suite, Switch};
 pub use text::TextSettings;
 
-/// The language that [`TextSettings`] choose. No file marks its projects.
-pub const TEXT: &dyn Language = &text::Text;
-
-/// Every other language, in the order in which a project is offered to them.
+/// The languages whose projects a file marks, in the order in which a project is offered to them.
 pub const LANGUAGES: &[&dyn Language] = &[&rust::Rust, &elixir::Elixir];
+
+/// The language that the options ask for, whatever the project holds.
+pub fn chosen_by(options: &mutare_schema::BuildOptions) -> Option<&'static dyn Language> {
+    TextSettings::are_in(options).then_some(&text::Text)
+}

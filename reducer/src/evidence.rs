@@ -171,7 +171,7 @@ impl Reducer {
 
 impl Options {
     fn wants(&self, run: RunId) -> bool {
-        self.run.as_ref().is_none_or(|prefix| run.to_string().starts_with(prefix))
+        self.run.as_ref().is_none_or(|prefix| run.starts_with(prefix))
     }
 }
 

@@ -10,14 +10,14 @@ use crate::words::{count, list, ranges};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Gaps {
-    pub run: RunId,
-    pub mutants: usize,
+    pub(crate) run: RunId,
+    pub(crate) mutants: usize,
     /// Attempts that no partial holds.
     pub absent: usize,
     /// Attempts that were made, and proved nothing.
     pub unmeasured: usize,
     /// Coverage points that no partial holds.
-    pub absent_points: usize,
+    pub(crate) absent_points: usize,
     /// The split that delivered the most, and its number of shards. `None` with only a manifest.
     pub split: Option<(Split, u32)>,
     /// The indices of its shards that gave nothing.

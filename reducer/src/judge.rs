@@ -17,9 +17,9 @@ pub struct Judgement {
 /// One threshold, and how the report did. Displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Check {
-    pub threshold: Threshold,
+    pub(crate) threshold: Threshold,
     /// `None` when there is nothing to count, or it is unknown.
-    pub value: Option<Ratio>,
+    pub(crate) value: Option<Ratio>,
     pub outcome: Outcome,
 }
 
@@ -97,7 +97,7 @@ impl Check {
 
 impl Outcome {
     /// The name in reports.
-    pub fn code(self) -> &'static str {
+    pub(crate) fn code(self) -> &'static str {
         match self {
             Self::Met => "met",
             Self::Failed => "failed",

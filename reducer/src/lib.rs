@@ -26,7 +26,7 @@ pub use gaps::Gaps;
 pub use judge::{Check, Judgement, Outcome, judge};
 pub use merge::Reduction;
 pub use rejection::{Conflict, Fault, Rejection, RunSummary};
-pub use status::{SplitStatus, Status};
+pub use status::Status;
 pub use view::{
     Format, Material, Shortfall, write_comparison, write_comparison_json, write_diff, write_json,
     write_list, write_list_json, write_terminal,

@@ -41,16 +41,16 @@ impl Rejection {
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{file}: {why}")]
 pub struct Fault {
-    pub file: String,
-    pub why: DocumentError,
+    pub(crate) file: String,
+    pub(crate) why: DocumentError,
 }
 
 /// One attempt with two different verdicts.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Conflict {
-    pub mutant: Mutant,
+    pub(crate) mutant: Mutant,
     /// Each with the file that gives it.
-    pub verdicts: [(Verdict, String); 2],
+    pub(crate) verdicts: [(Verdict, String); 2],
 }
 
 impl fmt::Display for Conflict {
@@ -71,13 +71,13 @@ impl fmt::Display for Conflict {
 /// One of the runs among the inputs.
 #[derive(Debug, PartialEq, Eq)]
 pub struct RunSummary {
-    pub run: RunId,
+    pub(crate) run: RunId,
     /// How many different documents it has.
-    pub documents: usize,
+    pub(crate) documents: usize,
     /// One of them.
-    pub file: String,
+    pub(crate) file: String,
     /// Which of artifact, map and policy differ from those of the first run.
-    pub differences: Vec<&'static str>,
+    pub(crate) differences: Vec<&'static str>,
 }
 
 impl fmt::Display for RunSummary {

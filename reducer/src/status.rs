@@ -11,25 +11,25 @@ use crate::words::{count, ranges};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Status {
-    pub run: RunId,
-    pub mutants: usize,
+    run: RunId,
+    mutants: usize,
     /// The verdicts so far. An attempt that no partial holds is not counted.
-    pub totals: Totals,
+    totals: Totals,
     /// Attempts with two different verdicts, which are not in the totals.
-    pub conflicts: usize,
+    conflicts: usize,
     /// Coverage points that no partial holds.
-    pub absent_points: usize,
-    pub splits: Vec<SplitStatus>,
+    absent_points: usize,
+    splits: Vec<SplitStatus>,
 }
 
 /// The indices of one split's shards.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SplitStatus {
-    pub split: Split,
-    pub done: Vec<u32>,
+struct SplitStatus {
+    split: Split,
+    done: Vec<u32>,
     /// Claimed or begun, by a worker that may be dead.
-    pub claimed: Vec<u32>,
-    pub missing: Vec<u32>,
+    claimed: Vec<u32>,
+    missing: Vec<u32>,
 }
 
 impl Status {
@@ -84,7 +84,7 @@ impl Status {
         }
     }
 
-    pub fn measured(&self) -> u64 {
+    fn measured(&self) -> u64 {
         let Totals { killed, survived, no_coverage, unviable, excluded, unmeasured: _ } =
             self.totals;
         killed + survived + no_coverage + unviable + excluded

@@ -31,7 +31,7 @@ fn descend(at: &mut Utf8PathBuf, path: &Utf8Path, links: &mut u32) -> io::Result
     Ok(())
 }
 
-/// Removes `.` and `..` without asking the disk, as cargo does.
+/// Removes `.` and `..` without asking the disk.
 pub fn normalise(path: &Utf8Path) -> Utf8PathBuf {
     let mut normal = Utf8PathBuf::new();
     path.components().for_each(|component| step(&mut normal, component));

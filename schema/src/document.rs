@@ -48,8 +48,8 @@ pub enum DocumentError {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("field `{field}` {problem}")]
 pub struct FieldError {
-    pub field: &'static str,
-    pub problem: String,
+    pub(crate) field: &'static str,
+    pub(crate) problem: String,
 }
 
 impl FieldError {

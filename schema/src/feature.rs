@@ -12,7 +12,7 @@ pub enum Feature {
 impl Feature {
     const ALL: [Self; 4] = [Self::Alike, Self::Coverage, Self::Leads, Self::Policy];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Alike => "alike",
             Self::Coverage => "coverage",

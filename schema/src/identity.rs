@@ -28,6 +28,11 @@ macro_rules! identity {
             pub fn short(&self) -> String {
                 self.0.short()
             }
+
+            /// `prefix` is in lower-case hex.
+            pub fn starts_with(&self, prefix: &str) -> bool {
+                blake3::Hash::from(*self.as_bytes()).to_hex().starts_with(prefix)
+            }
         }
 
         impl fmt::Display for $name {
@@ -73,11 +78,6 @@ impl MapId {
 }
 
 impl MutantId {
-    /// `prefix` is in lower-case hex.
-    pub fn starts_with(&self, prefix: &str) -> bool {
-        blake3::Hash::from(*self.as_bytes()).to_hex().starts_with(prefix)
-    }
-
     /// `occurrence` tells apart the mutants that agree in everything else.
     pub fn new(
         file: &RelPath,
@@ -107,7 +107,7 @@ pub struct Identities {
 }
 
 impl Identities {
-    pub fn new(artifact: ArtifactId, map: MapId, policy: PolicyId) -> Self {
+    pub(crate) fn new(artifact: ArtifactId, map: MapId, policy: PolicyId) -> Self {
         Self { map, run: RunId::of(&(artifact, map, policy)), policy, artifact }
     }
 

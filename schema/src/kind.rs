@@ -34,7 +34,7 @@ impl Kind {
         Self::named(name.strip_suffix(".cbor")?.rsplit_once('.')?.1)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Manifest => "manifest",
             Self::Plan => "plan",

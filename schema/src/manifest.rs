@@ -92,7 +92,7 @@ pub struct Artifact {
 }
 
 impl Artifact {
-    pub fn id(&self) -> ArtifactId {
+    pub(crate) fn id(&self) -> ArtifactId {
         ArtifactId::of(self)
     }
 

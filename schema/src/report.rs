@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::coverage::check_sightings;
 use crate::{
     Coverage, Document, Feature, FieldError, Identities, Kind, Manifest, Mutant, Point, Ratio,
-    RelPath, Sighting, Verdict,
+    Sighting, Verdict,
 };
 
 /// The one authority on a run. Every other format is a view of it.
@@ -55,13 +55,17 @@ impl Report {
         self.manifest.map.points().zip(&self.points)
     }
 
-    /// Hits and totals by dimension, over the wanted files.
-    pub fn coverage(&self, wanted: impl Fn(&RelPath) -> bool) -> Coverage {
-        self.points().filter(|(point, _)| wanted(point.file)).collect()
+    /// Hits and totals by dimension.
+    pub fn coverage(&self) -> Coverage {
+        self.points().collect()
     }
 
     pub fn mutants(&self) -> impl Iterator<Item = (&Mutant, Verdict)> + Clone {
         self.manifest.map.mutants.iter().zip(self.verdicts.iter().copied())
+    }
+
+    pub fn with(&self, wanted: Verdict) -> Vec<&Mutant> {
+        self.mutants().filter_map(|(it, verdict)| (verdict == wanted).then_some(it)).collect()
     }
 
     /// Whether identities, totals and `complete` agree with the content. Decoding demands it.

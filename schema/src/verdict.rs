@@ -61,7 +61,7 @@ pub enum Reason {
     CapacityHint,
     /// This configuration does not compile the code.
     NotCompiled,
-    /// The edit cannot sit behind a run-time switch.
+    /// The edit cannot sit behind a run-time switch. Documents may hold it; no language gives it.
     NoSwitch,
     /// One of the policy's exclusions names it.
     Policy,

@@ -43,8 +43,7 @@ impl Store {
         self.runtime.block_on(async {
             let mut keys = self.backend.list(&"".into()).await?;
             keys.retain(|key| {
-                let wanted =
-                    layout::run(key).is_none_or(|run| run.to_string().starts_with(&prefix));
+                let wanted = layout::run(key).is_none_or(|run| run.starts_with(&prefix));
                 wanted && layout::kind(key).is_some_and(is_evidence)
             });
             let mut documents = pin!(self.backend.read_all(keys));

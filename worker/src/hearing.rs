@@ -8,8 +8,6 @@ use mutare_schema::{Budgets, Cause, Company, Ordinal, ProbedTest, TestIndex};
 use mutare_store::without_credentials;
 
 const NOTED_LINE_CHARS: usize = 200;
-/// A timeout counts only if the same test, mutant off, takes at most this part of its time.
-const WELL_INSIDE: u32 = 5;
 
 pub(crate) struct Hearing<'a> {
     pub(crate) floor: Floor<'a>,
@@ -103,7 +101,9 @@ impl<'a> Hearing<'a> {
             Status::Passed => Evidence::Flaky,
             Status::Unviable | Status::Unreadable => unreadable(&again.output),
             Status::Signalled(signal) => signalled(signal),
-            Status::Failed(Cause::Time) if off.elapsed * WELL_INSIDE > allowance.time => {
+            Status::Failed(Cause::Time)
+                if !Allowance::is_well_inside(off.elapsed, allowance.time) =>
+            {
                 Evidence::ProvesNothing(
                     "ran out of time, but is slow with the mutant off too".to_owned(),
                 )

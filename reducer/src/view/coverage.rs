@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{BOLD, DIM, RED};
 
 pub(super) fn write_lines(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    let coverage = report.coverage(|_| true);
+    let coverage = report.coverage();
     if coverage.is_empty() {
         return writeln!(out, "{BOLD}Coverage{BOLD:#}: {DIM}not applicable{DIM:#}");
     }
@@ -47,7 +47,7 @@ struct Entry<'a> {
 
 /// Two fields of an object, each with a comma after it.
 pub(super) fn write_fields(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    let coverage = report.coverage(|_| true);
+    let coverage = report.coverage();
     if coverage.is_empty() {
         return Ok(());
     }

@@ -21,14 +21,7 @@ pub fn write_terminal(
     source: impl Fn(&RelPath) -> Option<String>,
     mut out: impl Write,
 ) -> io::Result<()> {
-    let with = |wanted| -> Vec<_> {
-        report
-            .mutants()
-            .filter_map(|(mutant, verdict)| (verdict == wanted).then_some(mutant))
-            .collect()
-    };
-
-    let survivors = with(Verdict::Survived);
+    let survivors = report.with(Verdict::Survived);
     heading("Survived", RED, "tests reach these and still pass", &survivors, &mut out)?;
     for in_file in first(&survivors).chunk_by(|a, b| a.file == b.file) {
         let text = checked_source(&report.manifest.artifact, &in_file[0].file, &source);
@@ -43,7 +36,7 @@ pub fn write_terminal(
 
     write_rest(&survivors, &mut out)?;
 
-    let unreached = with(Verdict::NoCoverage);
+    let unreached = report.with(Verdict::NoCoverage);
     heading("No coverage", YELLOW, "no test reaches these", &unreached, &mut out)?;
     let functions = by_function(first(&unreached));
     let width = functions.iter().map(|function| position(function[0]).chars().count()).max();
@@ -59,7 +52,7 @@ pub fn write_terminal(
 
     write_rest(&unreached, &mut out)?;
 
-    let unmeasured = with(Verdict::Unmeasured);
+    let unmeasured = report.with(Verdict::Unmeasured);
     heading("Unmeasured", RED, "nothing is known of these", &unmeasured, &mut out)?;
     for mutant in unmeasured.iter().take(LISTED) {
         writeln!(out, "{}", title(mutant))?;

@@ -57,7 +57,7 @@ impl Decision {
     }
 
     /// `None` if the decision cannot be evaluated in that way.
-    pub fn outcome(&self, evaluation: &Evaluation) -> Option<bool> {
+    pub(crate) fn outcome(&self, evaluation: &Evaluation) -> Option<bool> {
         let mut next = Next::Condition(0);
         for ((position, condition), value) in (0..).zip(&self.conditions).zip(&evaluation.0) {
             match (next == Next::Condition(position), value) {
@@ -102,7 +102,7 @@ impl Decision {
 }
 
 impl Condition {
-    pub fn next(&self, value: bool) -> Next {
+    pub(crate) fn next(&self, value: bool) -> Next {
         if value { self.if_true } else { self.if_false }
     }
 }

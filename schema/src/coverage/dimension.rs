@@ -19,7 +19,7 @@ pub enum Dimension {
 }
 
 impl Dimension {
-    pub const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 6] = [
         Self::Functions,
         Self::Statements,
         Self::Arms,

@@ -46,7 +46,7 @@ impl Routine {
     }
 
     /// The function, the statements, the arms, and then the points of each decision in turn.
-    pub fn points(&self) -> impl Iterator<Item = Point<'_>> + Clone {
+    pub(crate) fn points(&self) -> impl Iterator<Item = Point<'_>> + Clone {
         let plain = |dimension| move |place: &Place| (dimension, *place, None);
         let (file, item) = (&self.file, self.item.as_str());
         (self.function.iter().map(plain(Dimension::Functions)))
@@ -56,7 +56,7 @@ impl Routine {
             .map(move |(dimension, place, outcome)| Point { dimension, file, item, place, outcome })
     }
 
-    pub fn point_count(&self) -> usize {
+    pub(crate) fn point_count(&self) -> usize {
         self.plain_count() + self.decisions.iter().map(Decision::point_count).sum::<usize>()
     }
 

@@ -19,7 +19,7 @@ pub struct Tally {
 }
 
 impl Coverage {
-    pub fn add(&mut self, dimension: Dimension, sighting: &Sighting) {
+    pub(crate) fn add(&mut self, dimension: Dimension, sighting: &Sighting) {
         let tally = &mut self.0[dimension as usize];
         *match sighting {
             _ if sighting.is_hit() => &mut tally.hit,

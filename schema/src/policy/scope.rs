@@ -15,7 +15,7 @@ pub struct Filter<T> {
 }
 
 impl<T> Filter<T> {
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.only.is_empty() && self.except.is_empty()
     }
 

@@ -7,9 +7,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Overlay, Tree};
 use mutare_schema::Mutant;
 
+use super::MixSuite;
 use super::protocol::{Birth, Request};
 use super::vm::{Ran, Vm};
-use super::{MixSuite, PATIENCE};
 use crate::elixir::mix::empty_folder;
 use crate::{Allowance, LanguageError, Status};
 
@@ -59,7 +59,7 @@ impl Editor {
         self.tree.restore()?;
         [&self.build, &self.pristine].into_iter().try_for_each(|folder| empty_folder(folder))?;
         suite.mix.lend_dependencies(&self.build)?;
-        let patient = Allowance { time: PATIENCE, ..suite.start };
+        let patient = Allowance { time: Allowance::PATIENCE, ..suite.start };
         let command = self.with_build(server(self.tree.root())?);
         let mut vm = match Vm::start(suite, command, Birth::Edit, patient)? {
             Ok(vm) => vm,

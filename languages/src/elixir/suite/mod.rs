@@ -14,7 +14,6 @@ mod vm;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Mutex;
-use std::time::Duration;
 
 use mutare_schema::{Budgets, Mutant, Ordinal, Policy, ProbedTest, Sighting, Wildcard};
 
@@ -31,8 +30,6 @@ use crate::lock::lock;
 use crate::points::Observer;
 use crate::{Allowance, Group, LanguageError, Runner, Suite, Switch};
 
-/// How long the unmutated project gets to start.
-const PATIENCE: Duration = Duration::from_secs(30 * 60);
 /// About a tenth of what compiling a small test file takes.
 const SLOW_MICROS: u64 = 10_000;
 
@@ -70,7 +67,6 @@ impl MixSuite {
     ) -> Result<Self, LanguageError> {
         let budgets = policy.budgets;
         built.tree.watch();
-        let memory_bytes = budgets.memory_mib.saturating_mul(1 << 20);
         let mut suite = Self {
             mix,
             built,
@@ -81,7 +77,7 @@ impl MixSuite {
             quarantine: policy.quarantine.clone(),
             tests: Vec::new(),
             groups: Vec::new(),
-            start: Allowance { steps: u64::MAX, time: PATIENCE, memory_bytes },
+            start: Allowance::unmutated(&budgets),
             reach: Mutex::new(Reach::new(catalog, apps)),
             bays: Mutex::default(),
         };
@@ -134,7 +130,7 @@ impl MixSuite {
     /// use. They may not be the tests that were probed, so only ExUnit's own timeout applies.
     fn prepare_whole(&self, vm: &mut Vm) -> Allowance {
         vm.leave_out(|test| self.quarantine.iter().any(|pattern| pattern.names_test(test)));
-        Allowance { steps: u64::MAX, time: PATIENCE, ..self.start }
+        Allowance::unmutated(&self.budgets)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use mutare_sandbox::{End, Heard, Limits, Session};
+use mutare_sandbox::{End, Heard, Session};
 use mutare_schema::Cause;
 
 use super::MixSuite;
@@ -77,7 +77,7 @@ impl Vm {
         let (mut session, mut started) = (lane.converse(command)?, Started::default());
         let mut is_compiling = false;
         let status = loop {
-            let line = match session.hear(limits(allowance), since)? {
+            let line = match session.hear(allowance.limits(), since)? {
                 Heard::Line(line) => line,
                 Heard::End(end) => break status_of(end),
             };
@@ -128,7 +128,7 @@ impl Vm {
         let allowance = Allowance { time: allowance.time.saturating_add(GRACE), ..allowance };
         let (mut has_fired, mut has_overrun) = (false, false);
         let done = loop {
-            let line = match self.session.hear(limits(allowance), since)? {
+            let line = match self.session.hear(allowance.limits(), since)? {
                 Heard::Line(line) => line,
                 Heard::End(end) => break Err(end),
             };
@@ -154,10 +154,6 @@ impl Vm {
         let output = [self.session.take_output()?, failure.into_bytes()].concat();
         Ok(Ran { status, has_fired, steps, elapsed: since.elapsed(), output, hits, is_clean })
     }
-}
-
-fn limits(allowance: Allowance) -> Limits {
-    Limits { time: Some(allowance.time), memory_bytes: Some(allowance.memory_bytes) }
 }
 
 fn status_of(end: End) -> Status {

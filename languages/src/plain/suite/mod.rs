@@ -5,11 +5,10 @@ mod runner;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Once};
 
-use mutare_sandbox::Limits;
 use mutare_schema::{Budgets, Map, Mutant, Ordinal, RelPath};
 
 use self::runner::PlainRunner;
-use super::desk::{Desk, PATIENCE};
+use super::desk::Desk;
 use super::habit::{Breakage, Habit, NONSENSE, Setting};
 use super::trial::Trial;
 use super::{Commands, Edit};
@@ -57,8 +56,7 @@ impl PlainSuite {
     /// copy: they must notice when a mutated file, or else one of `others`, is broken.
     pub(crate) fn check(&self, others: &[RelPath]) -> Result<(), LanguageError> {
         self.at_desk(0, |desk| {
-            let memory_bytes = Some(self.budgets.memory_mib.saturating_mul(1 << 20));
-            let limits = Limits { time: Some(PATIENCE), memory_bytes };
+            let limits = Allowance::unmutated(&self.budgets).limits();
             let baseline = desk.run_unmutated(self.commands.as_ref(), limits)?;
             if baseline.status != Status::Passed {
                 return Err(super::refusal::of_tests(&baseline, self.commands.reader()));
@@ -105,8 +103,8 @@ impl PlainSuite {
         work(seat.insert(desk))
     }
 
-    fn setting(&self, Allowance { time, memory_bytes, .. }: Allowance) -> Setting<'_> {
-        let limits = Limits { time: Some(time), memory_bytes: Some(memory_bytes) };
+    fn setting(&self, allowance: Allowance) -> Setting<'_> {
+        let limits = allowance.limits();
         Setting { commands: self.commands.as_ref(), mirror: &self.workshop.mirror, limits }
     }
 

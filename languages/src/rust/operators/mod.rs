@@ -1,4 +1,7 @@
 //! The ways in which Rust code is changed. A family is one file and one line in [`FAMILIES`].
+//!
+//! `survey/separation.rs` knows the edits of some operators by name, to skip tests for them. A new
+//! edit under one of those names needs its rule there.
 
 mod binary;
 mod condition;

@@ -1,10 +1,11 @@
 //! For each probed test, the mutants that compute the original's values wherever it reaches them.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use mutare_schema::Ordinal;
 
+use crate::lock::lock;
 use crate::rust::metamutant::{Separations, Wiring};
 
 pub(super) struct Alike {
@@ -31,11 +32,10 @@ impl Alike {
         };
         let alike = self.separations.of_mutants.iter().filter(is_alike).map(|(mutant, _)| *mutant);
         let alike = alike.collect();
-        self.by_test.lock().unwrap_or_else(PoisonError::into_inner).insert(test.to_owned(), alike);
+        lock(&self.by_test).insert(test.to_owned(), alike);
     }
 
     pub(super) fn in_test(&self, test: &str) -> Vec<Ordinal> {
-        let by_test = self.by_test.lock().unwrap_or_else(PoisonError::into_inner);
-        by_test.get(test).cloned().unwrap_or_default()
+        lock(&self.by_test).get(test).cloned().unwrap_or_default()
     }
 }

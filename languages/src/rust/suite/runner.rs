@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use mutare_sandbox::{End, Limits};
+use mutare_sandbox::End;
 use mutare_schema::Cause;
 
 use super::control::{Control, Request};
@@ -75,8 +75,7 @@ impl<'a> CargoRunner<'a> {
         may_fork: bool,
     ) -> Result<Ran, LanguageError> {
         self.control.request(request, allowance.steps)?;
-        let limits =
-            Limits { time: Some(allowance.time), memory_bytes: Some(allowance.memory_bytes) };
+        let limits = allowance.limits();
         let (status, elapsed) = (Status::Passed, Duration::ZERO);
         let mut ran = Ran { status, elapsed, output: Vec::new(), was_forked: false };
         for call in &test.calls {

@@ -13,7 +13,7 @@ use crate::words::{LISTED, count, one_line};
 const MOST_SHOWN: usize = 10;
 
 pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
-    let survivors = material.with(Verdict::Survived);
+    let survivors = material.report.with(Verdict::Survived);
     let lines = survivors.chunk_by(|a, b| (&a.file, a.line) == (&b.file, b.line));
     let mut left = survivors.len();
     for on_line in lines.take(MOST_SHOWN) {
@@ -24,7 +24,7 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
         left -= findings.len();
     }
 
-    let unreached = material.with(Verdict::NoCoverage);
+    let unreached = material.report.with(Verdict::NoCoverage);
     left += unreached.len();
     // The last notice is the summary.
     for function in by_function(&unreached).iter().take(MOST_SHOWN - 1) {

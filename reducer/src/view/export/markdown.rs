@@ -36,16 +36,16 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
         "| {killed} | {survived} | {no_coverage} | {unviable} | {excluded} | {unmeasured} |\n"
     )?;
 
-    dimensions(&report.coverage(|_| true), out)?;
+    dimensions(&report.coverage(), out)?;
 
-    let survivors = material.with(Verdict::Survived);
+    let survivors = material.report.with(Verdict::Survived);
     if !survivors.is_empty() {
         writeln!(out, "### Survived\n\nTests reach these changes and still pass.\n")?;
         let diffs = survivors.iter().map(|mutant| survivor(material, mutant));
         write!(out, "{}", as_many_as_fit(diffs, SURVIVOR_BYTES))?;
     }
 
-    let unreached = material.with(Verdict::NoCoverage);
+    let unreached = material.report.with(Verdict::NoCoverage);
     let functions = by_function(&unreached)
         .into_iter()
         .map(|function| format!("- {}: {}\n", place(function[0]), count(function.len(), "mutant")));

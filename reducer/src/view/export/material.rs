@@ -73,11 +73,6 @@ impl<'a> Material<'a> {
         })
     }
 
-    pub(super) fn with(&self, wanted: Verdict) -> Vec<&'a Mutant> {
-        let mutants = self.report.mutants();
-        mutants.filter_map(|(mutant, verdict)| (verdict == wanted).then_some(mutant)).collect()
-    }
-
     /// None for an incomplete report, which a view says once for all of them.
     pub(super) fn checks(&self) -> &[Check] {
         if self.judgement.complete { &self.judgement.checks } else { &[] }

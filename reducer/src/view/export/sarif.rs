@@ -41,9 +41,9 @@ const RULES: [Rule; 2] = [
 
 pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
     let report = material.report;
-    let found = RULES
-        .iter()
-        .flat_map(|rule| material.with(rule.verdict).into_iter().map(move |mutant| (rule, mutant)));
+    let found = RULES.iter().flat_map(|rule| {
+        material.report.with(rule.verdict).into_iter().map(move |mutant| (rule, mutant))
+    });
     let found: Vec<_> = found.collect();
     let results = found.iter().take(MOST_RESULTS).map(|(rule, it)| result(material, rule, it));
 

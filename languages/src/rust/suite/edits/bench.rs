@@ -19,8 +19,6 @@ use crate::{Allowance, LanguageError, Status};
 const BUILD_TIME_FACTOR: u32 = 10;
 const BUILD_MEMORY_FACTOR: u64 = 4;
 const LEAST_BUILD_TIME: Duration = Duration::from_secs(10);
-/// An overrun counts only if the unedited project then builds in this part of the time.
-const WELL_INSIDE: u32 = 5;
 
 pub(super) struct Bench {
     pub(super) builder: Builder,
@@ -84,7 +82,7 @@ impl Bench {
                 self.builder.limits = Limits::default();
                 let started = Instant::now();
                 let is_quick = self.builder.build(Overlay::new())?.errors.is_none()
-                    && started.elapsed() * WELL_INSIDE <= time;
+                    && Allowance::is_well_inside(started.elapsed(), time);
                 let status = if is_quick { Status::Unviable } else { Status::Unreadable };
                 Ok(Err((status, overrun.to_string())))
             }

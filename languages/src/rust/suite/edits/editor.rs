@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use camino::Utf8Path;
-use mutare_sandbox::Limits;
 use mutare_schema::Ordinal;
 
 use super::super::recording::{Call, empty_folder, is_empty};
@@ -93,8 +92,7 @@ impl<'a> Editor<'a> {
             return Ok(Err((Status::Unreadable, "the edited project has no such test".to_owned())));
         };
 
-        let limits =
-            Limits { time: Some(allowance.time), memory_bytes: Some(allowance.memory_bytes) };
+        let limits = allowance.limits();
         // With a `build.target`, Cargo's folder for tests is one level further down.
         let of_cargo = suite.scratch.as_ref().and_then(|it| it.strip_prefix(&switched_target).ok());
         let of_cargo = target.join(of_cargo.unwrap_or("tmp".into()));

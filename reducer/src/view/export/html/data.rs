@@ -99,7 +99,7 @@ pub(super) fn measurement<'a>(material: &'a Material) -> Measurement<'a> {
         scope: material.scope(),
         totals: report.totals,
         thresholds: material.checks().iter().map(threshold).collect(),
-        dimensions: figures(&report.coverage(|_| true)),
+        dimensions: figures(&report.coverage()),
         exclusions: exclusions(&report.manifest).into_iter().map(exclusion).collect(),
         facts: [
             ("Identities", identities.map(|(name, id)| (name.to_owned(), id)).into()),
