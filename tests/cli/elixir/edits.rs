@@ -23,6 +23,15 @@ fn code_that_runs_while_the_project_compiles_is_measured_by_its_edit() {
 }
 
 #[test]
+fn a_compile_that_runs_out_of_time_is_no_verdict_unless_the_unedited_one_is_quick() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = small("@ends true\nProcess.sleep(if @ends, do: 2000, else: :infinity)", "");
+    let settings = "operators = ['boolean']\n[budgets]\nmin_seconds = 1\ntime_factor = 2";
+    scratch.write("project/mutare.toml", settings);
+    scratch.mutare("run project --jobs 1").exits(4).says("is unmeasured");
+}
+
+#[test]
 fn an_audit_by_edit_uses_mix_test_and_finds_the_same_verdicts() {
     let Some(_) = tools::find("mix") else { return };
     let scratch = small("def early, do: true\ndef unused, do: true", "");

@@ -23,6 +23,8 @@ pub(super) struct Editor {
     pristine: Utf8PathBuf,
     /// What compiling and starting may use. `None` until the unmutated project has passed here.
     start: Option<Allowance>,
+    /// How long the unmutated project took for that.
+    last_start: Duration,
 }
 
 impl Editor {
@@ -36,7 +38,7 @@ impl Editor {
         let mut tree = mix.workshop.mirror.tree(&name, Overlay::new())?;
         tree.watch();
         let [build, pristine] = ["test", "kept"].map(|it| mix.home.join(&name).join(it));
-        let mut editor = Self { tree, build, pristine, start: None };
+        let mut editor = Self { tree, build, pristine, start: None, last_start: Duration::ZERO };
         // A flaky test gets a second chance.
         if let Some(failure) = editor.prove(suite, &server)?
             && editor.prove(suite, &server)?.is_some()
@@ -72,6 +74,7 @@ impl Editor {
         if ran.status != Status::Passed {
             return Ok(Some(ran.output));
         }
+        self.last_start = vm.started.elapsed;
         self.start = Some(suite.allowance_like(&vm.started));
         std::thread::sleep(TICK.saturating_sub(built.elapsed()));
         Ok(None)
@@ -86,7 +89,17 @@ impl Editor {
     ) -> Result<Result<Vm, Ran>, LanguageError> {
         let Some(allowance) = self.start else { return Ok(Err(Ran::unreadable())) };
         self.put(suite, mutant)?;
-        Vm::start(suite, self.with_build(server(self.tree.root())?), Birth::Edit, allowance)
+        let command = self.with_build(server(self.tree.root())?);
+        Ok(match Vm::start(suite, command, Birth::Edit, allowance)? {
+            // A compile that ran out of time may only have met a slow machine.
+            Err(late) if late.status == Status::Unviable && late.elapsed >= allowance.time => {
+                self.tree.set_overlay(Overlay::new())?;
+                let is_quick = self.prove(suite, server)?.is_none()
+                    && Allowance::is_well_inside(self.last_start, allowance.time);
+                Err(if is_quick { late } else { Ran { status: Status::Unreadable, ..late } })
+            }
+            started => started,
+        })
     }
 
     /// Leaves the project with this edit alone, and the build as the unmutated project made it.
