@@ -85,7 +85,7 @@ impl Cargo {
         let lists = [
             ("package", self.package.clone()),
             ("test-package", self.test_package.clone()),
-            ("test-arguments", self.test_arguments.clone()),
+            (mutare_languages::TEST_ARGUMENTS, self.test_arguments.clone()),
             ("features", self.features.clone()),
             (
                 "profile",

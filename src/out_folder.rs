@@ -42,12 +42,17 @@ pub(crate) fn create_ignored(folder: &Utf8Path) -> Result<(), CliError> {
 
 /// From a `report.cbor`, or the folder that holds it.
 pub(crate) fn read_report(path: &Utf8Path) -> Result<Report, CliError> {
+    if path.is_dir() { OutFolder::at(path)?.report() } else { read_document(&document_at(path)?) }
+}
+
+/// A folder stands for its report.
+pub(crate) fn document_at(path: &Utf8Path) -> Result<Utf8PathBuf, CliError> {
     match path.extension() {
-        _ if path.is_dir() => OutFolder::at(path)?.report(),
+        _ if path.is_dir() => Ok(path.join(REPORT)),
         Some("json") => Err(CliError::Usage(format!(
             "{path} is only a view, without the policy; give the report.cbor beside it"
         ))),
-        _ => read_document(path),
+        _ => Ok(path.to_owned()),
     }
 }
 

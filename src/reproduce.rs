@@ -2,13 +2,11 @@
 
 use camino::Utf8Path;
 use clap::{Args, Command};
+use mutare_languages::TEST_ARGUMENTS;
 use mutare_schema::{Manifest, MutantId};
 
 use crate::commands::run;
 use crate::options::DEFAULT_OUT;
-
-/// These follow `--`.
-const TEST_ARGUMENTS: &str = "test-arguments";
 
 /// What a run was given that its report does not hold.
 pub(crate) struct Whereabouts<'a> {

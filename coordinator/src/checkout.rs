@@ -38,6 +38,9 @@ impl Located {
         options: &BuildOptions,
         supervisor: &Supervisor,
     ) -> Result<Self, PlanError> {
+        if dir.is_file() {
+            return Err(PlanError::NotAFolder(dir.into()));
+        }
         let dir = dir
             .read_dir()
             .and_then(|_| dir.canonicalize_utf8())

@@ -5,6 +5,10 @@ use mutare_schema::{Exit, GlobError, MAX_MUTANTS, RelPath};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PlanError {
+    #[error(
+        "{0} is a file, where a project's folder is expected; choose files with `--file`, and quote a glob"
+    )]
+    NotAFolder(Utf8PathBuf),
     #[error("cannot open the folder {dir}")]
     NoFolder { dir: Utf8PathBuf, source: std::io::Error },
     #[error(
@@ -19,7 +23,9 @@ pub enum PlanError {
     UnknownOperator { name: String, known: String },
     #[error("{file}:{line}")]
     BadSkip { file: RelPath, line: u32, source: SkipError },
-    #[error("the filter `{0}` matches no source file that can be mutated, from the project's root")]
+    #[error(
+        "the filter `{0}` matches no source file that can be mutated, in the chosen packages and from the project's root"
+    )]
     FilterMatchesNothing(String),
     #[error("the project has no source file to mutate, or the filters leave none")]
     NothingInScope,
@@ -44,7 +50,8 @@ pub enum PlanError {
 impl PlanError {
     pub fn exit(&self) -> Exit {
         match self {
-            Self::NoFolder { .. }
+            Self::NotAFolder(_)
+            | Self::NoFolder { .. }
             | Self::NoProject { .. }
             | Self::BadGlob(_)
             | Self::SettingMatchesNothing { .. }

@@ -150,3 +150,15 @@ pub struct Metamutant {
     pub layout: Layout,
     pub suite: Box<dyn Suite>,
 }
+
+/// The build option that holds what follows `--`.
+pub const TEST_ARGUMENTS: &str = "test-arguments";
+
+/// A build option, as a message should name it.
+pub(crate) fn as_typed(option: &str) -> String {
+    match option {
+        TEST_ARGUMENTS => "an argument after `--`".to_owned(),
+        "profile" => "`--profile` or `--release`".to_owned(),
+        _ => format!("`--{option}`"),
+    }
+}

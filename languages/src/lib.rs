@@ -19,7 +19,8 @@ mod tool;
 
 pub use error::LanguageError;
 pub use language::{
-    Engine, Isolation, Language, Metamutant, Program, Project, Sources, Whereabouts, Workshop,
+    Engine, Isolation, Language, Metamutant, Program, Project, Sources, TEST_ARGUMENTS,
+    Whereabouts, Workshop,
 };
 pub use naming::{Candidate, Fate};
 pub use shortcut::{Shortcut, Shortcuts};

@@ -13,7 +13,7 @@ use crate::project::Project;
 pub(crate) struct Arguments {
     #[command(flatten)]
     subject: Subject,
-    /// Print the `mutants` array of report.json, without verdicts
+    /// Print a JSON object whose `mutants` are those of report.json, without verdicts
     #[arg(long)]
     json: bool,
 }

@@ -87,7 +87,11 @@ fn how_to_finish(gaps: &Gaps, manifest: &Manifest, inputs: &[String]) -> String 
     // Only `work` takes the options from the store. Without them, `run` starts another run.
     let has_options = manifest.policy != Policy::default() || !manifest.artifact.options.is_empty();
     if has_options && !matches!(gaps.split, Some((Split::Plan(_), _))) {
-        message += "\nadd any options that the run was started with";
+        message += &format!(
+            "\nadd any options that the run was started with, or that starts another run; `mutare \
+             work --shard K/N --store DIR --run {}` takes them from any job's store",
+            manifest.identities().run.short()
+        );
     }
     message
 }

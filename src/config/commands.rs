@@ -43,6 +43,9 @@ impl Config {
                 located => {
                     // A workspace's root may have settings that the search from a member missed.
                     let located = located?;
+                    if subject.config.is_none() {
+                        warn_of_unread_settings(&root, located.root());
+                    }
                     root = located.root().to_owned();
                     config = Self::load(subject.config.as_deref(), &root)?;
                     if config.text_settings(&subject.commands) == TextSettings::default() {
@@ -98,5 +101,13 @@ impl Config {
             trust_exit_code: self.trust_exit_code,
             link: self.link.clone(),
         }
+    }
+}
+
+/// A member of a workspace has no settings of its own.
+fn warn_of_unread_settings(dir: &Utf8Path, root: &Utf8Path) {
+    let below_the_root = dir.ancestors().take_while(|it| it.starts_with(root) && *it != root);
+    for file in below_the_root.map(|folder| folder.join(FILE_NAME)).filter(|it| it.is_file()) {
+        tracing::warn!("{file} is not read, since the project's root is {root}; move it there");
     }
 }

@@ -85,6 +85,10 @@ fn read(file: &Utf8Path) -> Result<Vec<u8>, DiffError> {
         .map_err(|source| DiffError::Unreadable { what: format!("the diff {file}"), source })?
     {
         length if length as u64 > MAX_BYTES => Err(DiffError::TooLarge),
+        0 => {
+            tracing::warn!("the diff is empty; check that the command which made it did not fail");
+            Ok(bytes)
+        }
         _ => Ok(bytes),
     }
 }

@@ -138,7 +138,7 @@ fn settings_and_options_that_make_no_sense() {
         scratch.mutare(&format!("run project --min-score {score}")).exits(2).says(score);
     }
     scratch.mutare("run project --out project").exits(2).says("folders of their own");
-    scratch.mutare("run project/Cargo.toml").exits(2).says("Not a directory");
+    scratch.mutare("run project/Cargo.toml").exits(2).says("is a file, where");
     refused(&scratch, "--features absent", 2, "absent");
     refused(&scratch, "--profile absent", 2, "absent");
     refused(&scratch, "--config absent.toml", 2, "absent.toml");

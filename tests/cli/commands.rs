@@ -51,7 +51,9 @@ fn run_list_show_and_inspect_tell_one_story() {
         .mutare("inspect mutare.out/report.cbor")
         .exits(0)
         .prints(report["run"].as_str().unwrap());
-    scratch.mutare("inspect mutare.out/report.json").exits(5);
+    scratch.mutare("inspect mutare.out/report.json").exits(2).says("report.cbor");
+    scratch.mutare("inspect mutare.out").exits(0).prints(report["run"].as_str().unwrap());
+    scratch.mutare("inspect project/Cargo.toml").exits(5);
 
     for mutant in &mut mutants {
         mutant.as_object_mut().unwrap().retain(|key, _| key != "verdict" && key != "reason");

@@ -11,6 +11,7 @@ use super::quarantine;
 use super::referee::Referee;
 use super::suite::MixSuite;
 use super::survey::Catalog;
+use crate::language::as_typed;
 use crate::plain::PlainSuite;
 use crate::{Engine, LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
 
@@ -31,7 +32,8 @@ impl MixProject {
     ) -> Result<Self, LanguageError> {
         let refuse = |problem: String| Err(LanguageError::BadProject(problem));
         if let Some(option) = given.keys().find(|&key| key != PACKAGE && key != "workspace") {
-            return refuse(format!("`--{option}` is for Cargo, and this is a Mix project"));
+            let option = as_typed(option);
+            return refuse(format!("{option} is for Cargo, and this is a Mix project"));
         }
         let nearest = dir.ancestors().find(|it| it.join("mix.exs").is_file()).unwrap_or(dir);
         let mut description =

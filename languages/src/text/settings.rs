@@ -4,6 +4,7 @@ use mutare_schema::{BuildOptions, RelPath};
 use regex_lite::Regex;
 
 use crate::LanguageError;
+use crate::language::as_typed;
 use crate::plain::Reader;
 
 const TEST_COMMAND: &str = "test-command";
@@ -60,7 +61,8 @@ impl TextSettings {
         let known = settings.options();
         if let Some(key) = options.keys().find(|&key| !known.contains_key(key)) {
             return Err(refusal(format!(
-                "`{key}` is for Cargo or Mix; put it in the test command"
+                "{} is not for this language; put it in the test command",
+                as_typed(key)
             )));
         }
         for (name, command) in

@@ -28,6 +28,12 @@ fn refused(scratch: &Scratch, diff: impl AsRef<[u8]>, cause: &str) {
 }
 
 #[test]
+fn what_a_failed_command_leaves_in_a_pipe_gets_a_warning() {
+    let scratch = Scratch::of_library(LIBRARY);
+    scratch.mutare("list project --in-diff -").exits(0).says("the diff is empty");
+}
+
+#[test]
 fn a_mutant_in_scope_has_the_id_that_it_has_in_a_whole_run() {
     let body = "pub fn f(n: u8) -> u8 {\n    let a = n + 1;\n    let b = n + 1;\n    a * b\n}\n";
     let scratch = Scratch::of_library(body);

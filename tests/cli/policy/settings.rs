@@ -39,6 +39,14 @@ fn files_and_operators_choose_the_map_and_a_typing_error_is_refused() {
 }
 
 #[test]
+fn settings_below_the_root_are_not_passed_over_in_silence() {
+    let scratch = two_files();
+    scratch.write("project/src/mutare.toml", "exclude = ['sound.rs']");
+    scratch.mutare("list project/src").exits(0).says("src/mutare.toml is not read");
+    assert_eq!(scratch.mutare("list project").exits(0).stderr, "");
+}
+
+#[test]
 fn each_group_is_held_to_its_own_thresholds_by_the_reducer_too() {
     let scratch = two_files();
     let settings = "thresholds = { score = 10, no_coverage = 0 }\n\

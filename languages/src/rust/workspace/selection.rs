@@ -9,6 +9,7 @@ use mutare_schema::{BuildOptions, Wildcard};
 
 use super::TestArguments;
 use super::members::{Members, Names};
+use crate::TEST_ARGUMENTS;
 use crate::rust::compiler::Compiler;
 use crate::{LanguageError, Workshop};
 
@@ -17,7 +18,6 @@ const TEST_PACKAGE: &str = "test-package";
 const WORKSPACE: &str = "workspace";
 const FEATURES: &str = "features";
 const PROFILE: &str = "profile";
-const TEST_ARGUMENTS: &str = "test-arguments";
 const NO_DEFAULT_FEATURES: &str = "no-default-features";
 const SWITCHES: [&str; 2] = ["all-features", NO_DEFAULT_FEATURES];
 
