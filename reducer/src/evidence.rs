@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use mutare_schema::{
-    Digest, Document, DocumentError, FieldError, Identities, Kind, Manifest, Notes, Partial, Plan,
-    RunId,
+    Artifact, Digest, Document, DocumentError, FieldError, Identities, Kind, Manifest, Notes,
+    Partial, Plan, RunId,
 };
 
 use crate::merge::{self, Named};
+use crate::words::one_line;
 use crate::{Fault, Reduction, Rejection, RunSummary};
 
 #[derive(Clone, Debug, Default)]
@@ -27,6 +28,8 @@ pub struct Reducer {
     manifests: BTreeMap<Digest, Result<Identities, DocumentError>>,
     /// One is enough: a second manifest that is wanted means a second run, and a rejection.
     manifest: Option<(Identities, Manifest)>,
+    /// Of the wanted manifests before that one, to say how the runs differ.
+    earlier: BTreeMap<RunId, Artifact>,
 }
 
 struct File {
@@ -55,7 +58,8 @@ impl Reducer {
             .files
             .remove(&digest)
             .unwrap_or_else(|| File { names: Vec::new(), content: self.decode(digest, bytes) });
-        file.names.insert(file.names.partition_point(|other| **other < *name), name.to_owned());
+        file.names.push(name.to_owned());
+        file.names.sort();
         self.files.insert(digest, file);
     }
 
@@ -118,7 +122,8 @@ impl Reducer {
         let decode = || {
             let (manifest, identities) = Manifest::decode_with_identities(bytes)?;
             if self.options.wants(identities.run) {
-                self.manifest = Some((identities, manifest));
+                let earlier = self.manifest.replace((identities, manifest));
+                self.earlier.extend(earlier.map(|(named, it)| (named.run, it.artifact)));
             }
             Ok(identities)
         };
@@ -152,7 +157,10 @@ impl Reducer {
             };
             let (summary, known) = runs.entry(run).or_insert_with(|| {
                 let file = file.names[0].clone();
-                (RunSummary { run, documents: 0, file, differences: Vec::new() }, None)
+                (
+                    RunSummary { run, documents: 0, file, differences: Vec::new(), detail: None },
+                    None,
+                )
             });
             summary.documents += 1;
             *known = known.or(identities);
@@ -163,9 +171,18 @@ impl Reducer {
         let first = runs.first().and_then(|(_, identities)| *identities);
         let compare = |(summary, identities): (RunSummary, Option<Identities>)| {
             let differences = first.zip(identities).map(|(first, ours)| first.differences(&ours));
-            RunSummary { differences: differences.unwrap_or_default(), ..summary }
+            let artifacts =
+                first.and_then(|it| self.artifact(it.run)).zip(self.artifact(summary.run));
+            let detail = artifacts.and_then(|(first, ours)| first.difference(ours));
+            let (differences, detail) = (differences.unwrap_or_default(), detail.map(one_line));
+            RunSummary { differences, detail, ..summary }
         };
         runs.into_iter().map(compare).collect()
+    }
+
+    fn artifact(&self, run: RunId) -> Option<&Artifact> {
+        let last = self.manifest.as_ref().filter(|(identities, _)| identities.run == run);
+        last.map(|(_, manifest)| &manifest.artifact).or(self.earlier.get(&run))
     }
 }
 

@@ -44,7 +44,7 @@ impl Progress {
         }
         for partial in partials {
             let delivered = splits.entry((partial.split, partial.shard.count())).or_default();
-            delivered.attempts = delivered.attempts.saturating_add(partial.declared.len());
+            delivered.attempts += partial.declared.len();
             delivered.shards.insert(partial.shard);
         }
         let mut splits: Vec<_> = splits.into_iter().collect();

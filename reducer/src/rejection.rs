@@ -78,6 +78,8 @@ pub struct RunSummary {
     pub(crate) file: String,
     /// Which of artifact, map and policy differ from those of the first run.
     pub(crate) differences: Vec<&'static str>,
+    /// A file or a setting in which the artifacts differ.
+    pub(crate) detail: Option<String>,
 }
 
 impl fmt::Display for RunSummary {
@@ -85,6 +87,9 @@ impl fmt::Display for RunSummary {
         write!(f, "{}: {}", self.run.short(), count(self.documents, "document"))?;
         if !self.differences.is_empty() {
             write!(f, " with another {}", self.differences.join(" and "))?;
+        }
+        if let Some(detail) = &self.detail {
+            write!(f, " ({detail} differs)")?;
         }
         write!(f, ", such as {}", self.file)
     }

@@ -66,18 +66,13 @@ fn flatten(name: &str, value: &Value, settings: &mut Vec<Setting>) {
 }
 
 fn text(value: &Value) -> String {
-    let join = |parts: Vec<String>| parts.join(", ");
     match (value, ratio(value)) {
         (_, Some(ratio)) => ratio.to_string(),
         (Value::String(text), _) => text.clone(),
-        (Value::Array(entries), _) => format!("[{}]", join(entries.iter().map(text).collect())),
-        (Value::Object(fields), _) => join(
-            fields
-                .iter()
-                .filter(|(_, value)| !value.is_null())
-                .map(|(name, value)| format!("{name} {}", text(value)))
-                .collect(),
-        ),
+        (Value::Object(fields), _) => {
+            let given = fields.iter().filter(|(_, value)| !value.is_null());
+            Vec::from_iter(given.map(|(name, value)| format!("{name} {}", text(value)))).join(", ")
+        }
         _ => value.to_string(),
     }
 }

@@ -7,14 +7,17 @@ use serde::{Serialize, Serializer};
 
 use crate::Digest;
 
+/// BLAKE3 is only fast on large writes.
+const BUFFER_BYTES: usize = 1 << 16;
+
 pub(crate) fn append(value: &impl Serialize, bytes: &mut Vec<u8>) {
     ciborium::into_writer(value, bytes).expect("writing to memory cannot fail");
 }
 
 pub(crate) fn hash(domain: &str, value: &impl Serialize) -> Digest {
     let mut hasher = blake3::Hasher::new_derive_key(domain);
-    // BLAKE3 is only fast on large writes. The buffer is flushed as it is dropped.
-    ciborium::into_writer(value, BufWriter::with_capacity(1 << 16, &mut hasher))
+    // The buffer is flushed as it is dropped.
+    ciborium::into_writer(value, BufWriter::with_capacity(BUFFER_BYTES, &mut hasher))
         .expect("hashing cannot fail");
     hasher.finalize().into()
 }

@@ -96,6 +96,20 @@ impl Artifact {
         ArtifactId::of(self)
     }
 
+    /// The name of one file or setting in which they differ.
+    pub fn difference<'a>(&'a self, other: &'a Self) -> Option<&'a str> {
+        let paths = self.files.iter().chain(&other.files).map(|entry| &entry.path);
+        let file = paths.filter(|path| self.file(path) != other.file(path)).min();
+        let locks = self.lock.iter().chain(&other.lock).filter(|_| self.lock != other.lock);
+        let options = self.options.keys().chain(other.options.keys());
+        let option = options.filter(|&key| self.options.get(key) != other.options.get(key)).min();
+        let tools = self.toolchain.keys().chain(other.toolchain.keys());
+        let tool = tools.filter(|&key| self.toolchain.get(key) != other.toolchain.get(key)).min();
+        let file = file.or(locks.map(|lock| &lock.path).min()).map(RelPath::as_str);
+        let version = (self.mutare != other.mutare).then_some("mutare's version");
+        file.or(option.or(tool).map(String::as_str)).or(version)
+    }
+
     pub fn file(&self, path: &RelPath) -> Option<&FileEntry> {
         let position = self.files.binary_search_by(|entry| entry.path.cmp(path)).ok()?;
         Some(&self.files[position])

@@ -16,8 +16,8 @@ pub struct Comparison<'a> {
     pub(crate) pairs: Vec<Pair<'a>>,
     /// What decides which mutants exist and how they are tried. A change must be accepted.
     pub(crate) policy: Differences,
-    /// The exception: all that changed is that the new policy demands more.
-    is_only_stricter: bool,
+    /// The exception: nothing changed, or only that the new policy demands more.
+    is_no_laxer: bool,
     pub(crate) tools: Differences,
 }
 
@@ -92,10 +92,10 @@ impl<'a> Comparison<'a> {
         };
         let tools = |report: &Report| settings::of_tools(&report.manifest.artifact);
         let policy = Differences::between(policy(old), policy(new));
-        let is_only_stricter = settings::keeps_demands(before, now)
+        let is_no_laxer = settings::keeps_demands(before, now)
             && policy.removed.iter().chain(&policy.added).all(settings::is_a_demand);
         let tools = Differences::between(tools(old), tools(new));
-        Self { old, new, pairs, policy, is_only_stricter, tools }
+        Self { old, new, pairs, policy, is_no_laxer, tools }
     }
 
     pub(crate) fn with(&self, change: Change) -> Vec<&Pair<'a>> {
@@ -111,7 +111,7 @@ impl<'a> Comparison<'a> {
                 objections.push((Exit::Incomplete, why));
             }
         }
-        if !self.policy.is_empty() && !self.is_only_stricter && !gates.accept_policy_change {
+        if !self.is_no_laxer && !gates.accept_policy_change {
             let why = "the policy has changed, which can hide survivors; if that is meant, give --accept-policy-change";
             objections.push((Exit::Threshold, why.to_owned()));
         }

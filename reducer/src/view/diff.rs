@@ -106,7 +106,7 @@ impl<'a> Change<'a> {
         let (old, new) = (&old[..old.len() - same_below], &new[..new.len() - same_below]);
 
         let filled = old.iter().chain(new).filter(|line| !line.is_blank());
-        let indent = filled.map(Line::indent).min().unwrap_or(0);
+        let indent = filled.map(Line::indent).min().unwrap_or_default();
         let [old, new] = [old, new].map(|side| match side.iter().all(Line::is_blank) {
             true => Vec::new(),
             false => side.iter().map(|line| line.dedent(indent)).collect(),
@@ -123,7 +123,7 @@ pub(super) fn diff(mutant: &Mutant, source: Option<&str>, extent: Extent) -> Str
             let code = paint(line, style, extent.width);
             text += &format!("{DIM}{number:>8}{DIM:#} {style}{sign}{style:#} {code}\n");
         }
-        if more > 0 {
+        if more != 0 {
             text += &format!("{:8} {style}{sign}{style:#} {DIM}… {more} more lines{DIM:#}\n", "");
         }
         text
@@ -141,7 +141,7 @@ pub(super) fn plain_diff(mutant: &Mutant, source: Option<&str>) -> String {
             let code = printable_inline(&line.clipped(Extent::SHORT.width).concat());
             text += &format!("{sign} {code}\n");
         }
-        if more > 0 {
+        if more != 0 {
             text += &format!("{sign} … {more} more lines\n");
         }
     }

@@ -41,7 +41,7 @@ pub fn write_terminal(
     let functions = by_function(first(&unreached));
     let width = functions.iter().map(|function| position(function[0]).chars().count()).max();
     for function in &functions {
-        let (at, width) = (position(function[0]), width.unwrap_or(0));
+        let (at, width) = (position(function[0]), width.unwrap_or_default());
         let (item, mutants) =
             (printable_inline(&function[0].item), count(function.len(), "mutant"));
         writeln!(out, "  {CYAN}{at:width$}{CYAN:#}  {BOLD}{item}{BOLD:#}  {DIM}{mutants}{DIM:#}")?;

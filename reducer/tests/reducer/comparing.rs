@@ -295,3 +295,36 @@ fn a_comparison_cuts_long_lists_and_settings() {
     verbose.manifest.artifact.mutare = "v".repeat(993);
     assert!(text(&report(&[]), &verbose).contains(&format!("+ mutare: {}…\n", "v".repeat(992))));
 }
+
+#[test]
+fn a_function_that_leaves_a_file_which_remains_is_new() {
+    let old = report(&[("a", &[("f", Survived)])]);
+    let new = report(&[("a", &[("g", Killed)]), ("b", &[("f", Survived)])]);
+    assert_eq!(column(&old, &new, "/lineage"), ["new", "new", "gone"]);
+}
+
+#[test]
+fn thresholds_that_stay_as_they_were_need_no_accepting() {
+    let mut both = all(1, Killed);
+    both.manifest.policy.thresholds =
+        [Measure::Score, Measure::NoCoverage].map(|it| showcase::threshold(None, it, "50")).into();
+    assert_eq!(exit(&both, &both, DENY), Exit::Success);
+}
+
+#[test]
+fn a_setting_is_shown_with_all_its_words_and_only_where_it_is_set() {
+    let (old, mut new) = (all(1, Killed), all(1, Killed));
+    new.manifest.policy.min_score = None;
+    new.manifest.artifact.options.insert("features".into(), vec!["a".into(), "b".into()]);
+    let text = text(&old, &new);
+    assert!(text.contains("+ features: a b\n") && !text.contains("+ min_score"), "{text}");
+}
+
+#[test]
+fn each_change_is_shown_among_the_lines_of_its_own_file() {
+    let new = showcase::complete();
+    let old = Report::new(new.manifest.clone(), vec![Killed; new.verdicts.len()]);
+    let text = plain(|out| write_comparison(&Comparison::new(&old, &new), showcase::source, out));
+    assert!(text.contains("+ if cents > 5_000 && member {"), "{text}");
+    assert!(text.contains("fn get(&self) -> u8 { `` } }"), "{text}");
+}

@@ -144,7 +144,11 @@ fn markdown_tells_a_dimension_with_no_points_and_exclusions_that_are_all_in_use(
 fn stryker_gets_a_files_own_language_and_else_the_runs() {
     let mut report = all(1, Survived);
     report.manifest.artifact.language = "text".into();
-    for (path, language) in [("a.py", "python"), ("b.d/C.HH", "cpp"), ("a.py/run", "text")] {
+    let cases = "b.d/C.HH=cpp a.py/run=text a.sh=bash a.h=c a.cs=csharp a.dart=dart a.exs=elixir \
+                 a.go=go a.groovy=groovy a.java=java a.mjs=javascript a.kt=kotlin a.lua=lua \
+                 a.m=objectivec a.php=php a.py=python a.rb=ruby a.rs=rust a.scala=scala \
+                 a.swift=swift a.tsx=typescript";
+    for (path, language) in cases.split(' ').map(|case| case.split_once('=').unwrap()) {
         report.manifest.map.mutants[0].file = samples::path(path);
         let log: Value = view(Format::Stryker, &report).parse().unwrap();
         assert_eq!(log["files"][path]["language"], language);
@@ -244,4 +248,43 @@ fn a_long_edit_is_listed_by_its_first_60_characters() {
     let Mutant { replacement, .. } = &mut report.manifest.map.mutants[0];
     *replacement = "x".repeat(61);
     assert!(view(Format::Github, &report).contains(&format!("`<` -> `{}…`", "x".repeat(60))));
+}
+
+#[test]
+fn sarif_places_an_edit_of_three_lines_in_a_file_with_marks_in_its_name() {
+    let mut report = all(1, Survived);
+    let mutant = &mut report.manifest.map.mutants[0];
+    (mutant.original, mutant.end) = ("a\nbc\nd".into(), mutant.start + 6);
+    mutant.file = samples::path("a-b_c~d e.rs");
+    let sarif: Value = view(Format::Sarif, &report).parse().unwrap();
+    let location = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(location["artifactLocation"]["uri"], "a-b_c~d%20e.rs");
+    assert_eq!([&location["region"]["endLine"], &location["region"]["endColumn"]], [4, 2]);
+}
+
+#[test]
+fn cobertura_gives_100_percent_to_a_line_whose_branches_are_all_taken() {
+    let mut report = samples::report(&samples::manifest_with_points(1));
+    report.points.fill(Sighting::Hit);
+    assert!(view(Format::Cobertura, &report).contains(r#"condition-coverage="100% ("#));
+}
+
+#[test]
+fn markdown_fences_a_name_with_more_backticks_than_it_holds() {
+    let mut report = all(1, Survived);
+    report.manifest.map.mutants[0].item = "`a".into();
+    assert!(view(Format::Markdown, &report).contains("in `` `a `` "));
+}
+
+#[test]
+fn markdown_lists_the_file_with_the_most_survivors_first() {
+    let mut report = Report::new(samples::manifest(2), vec![Killed, Survived]);
+    report.manifest.map.mutants[0].file = samples::path("a.rs");
+    let markdown = view(Format::Markdown, &report);
+    assert!(markdown.contains("| `src/lib.rs` | 0% | 0 | 1 | 0 |\n| `a.rs` |"), "{markdown}");
+}
+
+#[test]
+fn a_view_gives_no_score_where_no_mutant_was_tested() {
+    assert!(view(Format::Github, &all(1, NoCoverage)).contains("Score not applicable: 0 killed"));
 }

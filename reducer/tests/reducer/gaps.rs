@@ -54,7 +54,7 @@ fn without_its_plan_a_shard_is_known_to_be_missing_but_not_to_be_unfinished() {
 #[test]
 fn of_two_splits_the_one_that_delivered_more_is_described() {
     let manifest = manifest(12);
-    let gaps = gaps(&[shard(&manifest, "1/12"), shard(&manifest, "2/3"), shard(&manifest, "3/3")]);
+    let gaps = gaps(&["1/12", "4/12", "2/12", "2/3", "3/3"].map(|it| shard(&manifest, it)));
     assert_eq!((gaps.split, gaps.unfinished), (Some((Split::Matrix, 3)), vec![1]));
 }
 

@@ -130,3 +130,12 @@ fn a_scope_counts_its_mutants_and_lines() {
     );
     assert_eq!(scope(&manifest(0).policy), None);
 }
+
+#[test]
+fn a_group_counts_the_files_of_any_of_its_paths() {
+    let mut report = report(&[Survived]);
+    let policy = &mut report.manifest.policy;
+    policy.groups = [("g".into(), vec![glob("elsewhere"), glob("src")])].into();
+    (policy.min_score, policy.thresholds) = (None, vec![threshold(Some("g"), Measure::Score, "1")]);
+    assert_eq!(judge(&report, None).exit(), Exit::Threshold);
+}

@@ -63,14 +63,22 @@ fn a_second_run_is_rejected_by_file_and_field_unless_one_is_picked() {
     let documents = [shard(&ours, "1/2"), shard(&ours, "2/2"), shard(&theirs, "1/1")];
     let message = rejected(&documents);
     assert!(message.contains(&format!("{}: 2 documents, such as ", ours.identities().run.short())));
-    assert!(message.ends_with("1 document with another artifact and policy, such as c"));
+    assert!(
+        message.ends_with(
+            "1 document with another artifact and policy (Cargo.lock differs), such as c"
+        )
+    );
+
+    let swapped = [shard(&ours, "1/1"), shard(&theirs, "1/2"), shard(&theirs, "2/2")];
+    assert!(rejected(&swapped).ends_with("(Cargo.lock differs), such as a"));
 
     let pick = |run: &str| {
         reduce_with(Options { run: Some(run.into()), ..Options::default() }, &documents)
     };
     for manifest in [ours, theirs] {
         let prefix = manifest.identities().run.short().to_uppercase();
-        assert_eq!(pick(&prefix).unwrap().report, samples::report(&manifest));
+        let reduction = pick(&prefix).unwrap();
+        assert_eq!((reduction.report, reduction.duplicates), (samples::report(&manifest), vec![]));
     }
     assert_eq!(pick("nothing").unwrap_err().exit(), Exit::Usage);
 }
@@ -78,7 +86,7 @@ fn a_second_run_is_rejected_by_file_and_field_unless_one_is_picked() {
 #[test]
 fn an_attempt_outside_the_map_is_rejected() {
     assert_eq!(
-        rejected(&[some(&manifest(2), &[(2, Killed)])]),
+        rejected(&[some(&manifest(2), &[(0, Killed), (2, Killed)])]),
         "rejected 1 file:\n  a: field `declared` holds attempt 2, which is outside the map of 2 mutants"
     );
 }

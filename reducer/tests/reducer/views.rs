@@ -46,6 +46,7 @@ fn source_that_is_not_the_artifacts_is_not_shown() {
 #[test]
 fn a_diff_takes_off_only_the_indentation_that_its_lines_share() {
     assert_eq!(diff("\t«\ta\n\n\t\t\tb»;", "\tc"), "1 - a\n2 - \n3 -     b;\n1 + c;");
+    assert_eq!(diff("  «a\n\u{3000}\n  b»", ""), "1 - a\n2 - \u{3000}\n3 - b");
     assert_eq!(diff("a «\n  b\n  c\n» d", "\n  x\n  c\n"), "2 - b\n2 + x");
 }
 
@@ -83,6 +84,7 @@ fn the_terminal_cuts_long_lists_and_says_how_much_is_left() {
         assert_eq!(text.matches(samples::FILE).count(), most);
         assert!(text.contains(&format!("\n{rest}Coverage")), "{verdict}");
     }
+    assert!(terminal(&all(13, Verdict::Unmeasured)).contains("and 3 more"));
     assert!(!terminal(&all(10, Verdict::Unmeasured)).contains("more"));
     assert!(
         terminal(&all(10, Verdict::Killed)).starts_with("Coverage: not applicable\n10 mutants")

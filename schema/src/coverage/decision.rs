@@ -81,12 +81,11 @@ impl Decision {
     ) -> bool {
         let fits = |(other, values): (usize, (&Option<bool>, &Option<bool>))| match values {
             (Some(true), Some(false)) if other == position => true,
-            _ if other == position => false,
             (Some(one), Some(another)) => one == another,
             _ => true,
         };
-        position < self.conditions.len()
-            && if_true.0.iter().zip(&if_false.0).enumerate().all(fits)
+        // Ways that part nowhere have the same outcome, so these must part at `position`.
+        if_true.0.iter().zip(&if_false.0).enumerate().all(fits)
             && self.outcome(if_true).zip(self.outcome(if_false)).is_some_and(|(a, b)| a != b)
     }
 

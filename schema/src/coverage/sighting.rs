@@ -71,27 +71,33 @@ pub(crate) fn check_sightings<'a>(
     let miscounted = || FieldError::new("points", "does not have one entry for each point");
     for routine in routines {
         let plain = sightings.split_off(..routine.plain_count()).ok_or_else(miscounted)?;
-        check_plain(plain)?;
+        check_plain(plain).map_err(|problem| FieldError::new("points", problem))?;
         for decision in &routine.decisions {
             let own = sightings.split_off(..decision.point_count()).ok_or_else(miscounted)?;
-            check_decision(decision, own).map_err(|error| {
+            check_decision(decision, own).map_err(|problem| {
                 let (file, place) = (routine.file.as_str(), decision.place);
                 let at =
                     format!("{}:{}:{}", crate::printable_inline(file), place.line, place.column);
-                FieldError::new("points", format!("{} in the decision at {at}", error.problem))
+                FieldError::new("points", format!("{problem} in the decision at {at}"))
             })?;
         }
     }
     if sightings.is_empty() { Ok(()) } else { Err(miscounted()) }
 }
 
-fn check_plain(sightings: &[Sighting]) -> Result<(), FieldError> {
-    let is_plain = |it: &Sighting| !matches!(it, Sighting::Witnessed(_) | Sighting::OverLimit);
-    let problem = "holds for another point what only MC/DC can have";
-    FieldError::unless(sightings.iter().all(is_plain), "points", problem)
+type Problem = &'static str;
+
+fn demand(holds: bool, problem: Problem) -> Result<(), Problem> {
+    holds.then_some(()).ok_or(problem)
 }
 
-fn check_decision(decision: &Decision, sightings: &[Sighting]) -> Result<(), FieldError> {
+fn check_plain(sightings: &[Sighting]) -> Result<(), Problem> {
+    let is_plain = |it: &Sighting| !matches!(it, Sighting::Witnessed(_) | Sighting::OverLimit);
+    let problem = "holds for another point what only MC/DC can have";
+    demand(sightings.iter().all(is_plain), problem)
+}
+
+fn check_decision(decision: &Decision, sightings: &[Sighting]) -> Result<(), Problem> {
     let (outcomes, conditions) = sightings.split_at(2);
     let (conditions, _) = conditions.as_chunks::<3>();
     let side = |value: bool| usize::from(!value);
@@ -103,12 +109,12 @@ fn check_decision(decision: &Decision, sightings: &[Sighting]) -> Result<(), Fie
     check_plain(outcomes)?;
     for (position, [both @ .., mcdc]) in conditions.iter().enumerate() {
         check_plain(both)?;
-        FieldError::unless(*mcdc != Sighting::Hit, "points", "holds MC/DC with no witness")?;
+        demand(*mcdc != Sighting::Hit, "holds MC/DC with no witness")?;
         if let Sighting::Witnessed(pair) = mcdc {
             let shows = decision.shows_effect(position, &pair.0, &pair.1);
-            FieldError::unless(shows, "points", "holds a witness that shows no effect")?;
+            demand(shows, "holds a witness that shows no effect")?;
             let seen = was_seen(&pair.0) && was_seen(&pair.1);
-            FieldError::unless(seen, "points", "holds a witness with outcomes that were not hit")?;
+            demand(seen, "holds a witness with outcomes that were not hit")?;
         }
     }
     Ok(())

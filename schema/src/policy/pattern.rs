@@ -129,6 +129,7 @@ mod tests {
             ("Shop.empty?/1", "Shop.emptyx/1", false),
             ("a*a", "a", false),
             ("*b*c*", "cb", false),
+            ("a*b*c*d", "a.b.c.b.d", true),
             ("*", "", true),
         ] {
             assert_eq!(

@@ -87,7 +87,7 @@ fn a_document_of_several_mebibytes_gets_every_check() {
 
 #[test]
 fn a_files_name_promises_a_kind() {
-    assert_eq!(Kind::of_file_name("1f0c.partial.cbor"), Some(Kind::Partial));
+    assert_eq!(Kind::of_file_name("job.1f0c.partial.cbor"), Some(Kind::Partial));
     for name in ["partial.cbor", "1f0c.partial", "1f0c.other.cbor"] {
         assert_eq!(Kind::of_file_name(name), None, "{name}");
     }
@@ -96,6 +96,7 @@ fn a_files_name_promises_a_kind() {
 #[test]
 fn what_is_no_document_is_called_so() {
     assert_eq!(Notes::decode(b""), Err(DocumentError::CutShort));
+    assert_eq!(Notes::decode(b"\x86\x66mut"), Err(DocumentError::CutShort));
     assert_eq!(Notes::decode(b"<html>"), Err(DocumentError::Foreign));
     assert_eq!(Notes::decode(b"\x86\x66mutare\x65no"), Err(DocumentError::CutShort));
     assert_eq!(Notes::decode(b"\x86\x66mutare\x01"), Err(DocumentError::Foreign));

@@ -94,7 +94,7 @@ fn a_policys_lines_are_sorted_and_its_groups_exist() {
 fn a_partial_holds_exactly_what_it_declares() {
     let partial = samples::partial(&manifest(6), Shard::new(1, 2).unwrap());
     let stray = "verdicts holds attempt 6, which the partial does not declare";
-    check(&partial, |it| it.verdicts.push((Ordinal(6), Verdict::Killed)), stray);
+    check(&partial, |it| it.verdicts.extend([6, 8].map(|n| (Ordinal(n), Verdict::Killed))), stray);
     let disorder = "verdicts is out of order or repeats an attempt";
     check(&partial, |it| it.verdicts[1] = it.verdicts[0], disorder);
     let open = "verdicts lacks an attempt that the partial declares";

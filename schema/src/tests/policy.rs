@@ -97,6 +97,7 @@ fn a_test_is_named_with_or_without_its_file() {
         ["retries", "tests/net.rs: *", "net.rs", " retries"].map(names),
         [true, true, false, false]
     );
+    assert!(Wildcard("says: hello".into()).names_test("test/a.exs: says: hello"));
 }
 
 /// They are part of every run's identity, so changing one makes all reports incomparable.

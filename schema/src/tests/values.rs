@@ -1,7 +1,7 @@
 use crate::samples::{self, path};
 use crate::{
-    Digest, Exit, Map, Mutant, MutantId, Ordinal, Ratio, Reason, RelPath, RunId, Shard, Totals,
-    Verdict, printable, printable_inline,
+    Artifact, Digest, Exit, FileKind, Map, Mutant, MutantId, Ordinal, Ratio, Reason, RelPath,
+    RunId, Shard, Totals, Verdict, printable, printable_inline,
 };
 
 #[test]
@@ -122,6 +122,7 @@ fn identities_are_hex_in_text_and_keep_their_parts_apart() {
 #[test]
 fn a_long_original_is_cut_between_characters() {
     assert_eq!(Mutant::cut_short(&"a".repeat(1000)), "a".repeat(1000));
+    assert_eq!(Mutant::cut_short(&"a".repeat(1001)), "a".repeat(1000) + "…");
     assert_eq!(Mutant::cut_short(&"€".repeat(400)), "€".repeat(333) + "…");
 }
 
@@ -171,4 +172,36 @@ fn a_plan_counts_the_alike_tests_of_each_mutant() {
     let mut plan = samples::plan(&samples::manifest(3), 3);
     plan.alike = vec![(Ordinal(0), 4), (Ordinal(2), 7)];
     assert_eq!([0, 1, 2].map(|mutant| plan.alike_tests(Ordinal(mutant))), [4, 0, 7]);
+}
+
+#[test]
+fn two_artifacts_name_one_thing_in_which_they_differ() {
+    let one = samples::manifest(1).artifact;
+    let mut other = one.clone();
+    let check = |other: &Artifact, expected| {
+        assert_eq!([one.difference(other), other.difference(&one)], [expected; 2]);
+    };
+    check(&other, None);
+    other.mutare += "-rc";
+    check(&other, Some("mutare's version"));
+    other.toolchain.remove("target");
+    check(&other, Some("target"));
+    other.toolchain.insert("compiler".into(), "1.96.0".into());
+    check(&other, Some("compiler"));
+    other.options.remove("tests");
+    check(&other, Some("tests"));
+    other.options.insert("features".into(), Vec::new());
+    check(&other, Some("features"));
+    other.lock.as_mut().unwrap().path = path("other.lock");
+    check(&other, Some("Cargo.lock"));
+    other.files.pop();
+    check(&other, Some("src/lib.rs"));
+    other.files[1].kind = FileKind::Link("elsewhere".into());
+    check(&other, Some("README"));
+}
+
+#[test]
+fn a_path_in_a_document_is_refused_for_its_first_fault() {
+    let error = RelPath::try_from("a/../b//c".to_owned()).unwrap_err().to_string();
+    assert!(error.ends_with("has `..` after its start"), "{error}");
 }

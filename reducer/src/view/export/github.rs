@@ -67,3 +67,11 @@ fn annotate(
 fn data(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_text_can_end_a_command_early() {
+        assert_eq!(super::data("5%\r\n::error"), "5%25%0D%0A::error");
+    }
+}

@@ -154,7 +154,7 @@ fn as_many_as_fit(entries: impl ExactSizeIterator<Item = String>, bytes: usize) 
 /// Users' text. Only in a code span does it make no link, mention or markup.
 fn code(text: &str) -> String {
     let text = printable_inline(&clip(text, NAME_WIDTH));
-    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or_default();
     let fence = "`".repeat(longest + 1);
     let padding = if longest > 0 || text.is_empty() { " " } else { "" };
     format!("{fence}{padding}{text}{padding}{fence}")

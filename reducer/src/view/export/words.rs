@@ -4,10 +4,10 @@ use mutare_schema::{Mutant, Totals, Verdict, printable_inline};
 
 use crate::view::list::edit;
 
-/// The sentence that a reader sees beside the line.
+/// The sentence that a reader sees beside the line. A kill needs none.
 pub(super) fn finding(mutant: &Mutant, verdict: Verdict) -> String {
     let outcome = match verdict {
-        Verdict::Killed => "A test fails with this change".into(),
+        Verdict::Killed => return String::new(),
         Verdict::Survived => "Tests still pass with this change".into(),
         Verdict::NoCoverage => "No test reaches this change".into(),
         Verdict::Unviable => "This change does not compile".into(),
