@@ -113,6 +113,18 @@ fn methods_of_one_type_in_two_files_take_one_build_of_trials() {
 }
 
 #[test]
+fn a_trial_that_passed_is_not_repeated_when_a_constant_is_frozen_again() {
+    let scratch = Scratch::of_library(
+        "const TEXT: &str = \"a\"; pub fn is_it(text: &str) -> bool { matches!(text, TEXT) }\n\
+         #[derive(Default)] pub struct Plain(u8); pub fn one() -> Plain { Plain(1) } #[test] fn it() {}",
+    );
+    let ran = scratch.mutare("run project -v --jobs 1").exits(0);
+    let builds: Vec<_> = ran.stderr.lines().filter(|it| it.contains("trials passed")).collect();
+    assert!(!builds[0].contains(" 0 trials passed"), "{builds:#?}");
+    assert!(builds[1..].iter().all(|it| it.contains(" 0 trials passed")), "{builds:#?}");
+}
+
+#[test]
 fn a_test_is_skipped_only_where_the_mutant_is_certain_to_compute_the_same() {
     let scratch = Scratch::of("sameness");
     let verdicts = assert_no_verdict_changes(&scratch, "same-values");

@@ -75,6 +75,7 @@ pub(crate) fn find_layout(
         };
         tracing::trace!("{errors}");
         if thaw.learn_needs(&blueprint, &findings, &build.diagnostics) {
+            recovery.learn_passes(&blueprint, &findings);
             continue;
         }
         if !findings.failed_controls.is_empty() {

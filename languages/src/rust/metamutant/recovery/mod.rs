@@ -111,6 +111,18 @@ impl<'a> Recovery<'a> {
         before != (self.seats.clone(), self.on_trial.len(), self.without_twins.len())
     }
 
+    /// For a build whose failures may be a thawed item's. What passed need not be tried again.
+    pub(super) fn learn_passes(&mut self, tried: &Blueprint, findings: &Findings) {
+        for (id, trial) in &tried.trials {
+            if let Trial::Beside(mutants) = trial
+                && !findings.failed_controls.contains(id)
+            {
+                let passed = mutants.iter().filter(|it| !findings.failed_trials.contains(it));
+                passed.for_each(|&it| self.judge(it, findings));
+            }
+        }
+    }
+
     fn judge(&mut self, mutant: Ordinal, findings: &Findings) {
         if findings.failed_trials.contains(&mutant) {
             self.on_trial.remove(&mutant);
