@@ -6,13 +6,14 @@
 use mutare_languages::{Allowance, LanguageError, Status, Switch};
 use mutare_schema::{Budgets, Company};
 
-use crate::Floor;
 use crate::probe::Probed;
+use crate::{Floor, Progress};
 
 /// Runs each test that a mutant will need on two jobs at once, and marks those that then fail.
 pub(crate) fn find_loners(
     floor: &Floor,
     budgets: &Budgets,
+    progress: &dyn Progress,
     probed: &mut [Probed],
 ) -> Result<(), LanguageError> {
     let is_needed = |it: &Probed| {
@@ -23,11 +24,13 @@ pub(crate) fn find_loners(
     let doubted =
         (0..probed.len()).filter(|&index| floor.jobs() > 1 && is_in_doubt(&probed[index]));
     let twice: Vec<usize> = doubted.flat_map(|index| [index; 2]).collect();
+    progress.add_steps(twice.len());
     let fared_well = floor.share_out(&twice, |runner, &index| {
         let test = &probed[index].test;
         let allowance = Allowance::for_test(test, budgets);
         let (outcome, company) =
             floor.run(runner, &test.name, Switch::Off, allowance, Company::Any)?;
+        progress.step(None);
         Ok::<_, LanguageError>(outcome.status == Status::Passed && company == Company::Any)
     })?;
     for (index, _) in twice.into_iter().zip(fared_well).filter(|(_, fared_well)| !fared_well) {

@@ -44,7 +44,7 @@ impl Prober<'_, '_> {
                 Err(red) => probed.extend(self.another_way(others, red)?),
             }
         }
-        find_loners(self.floor, &self.budgets, &mut probed)?;
+        find_loners(self.floor, &self.budgets, self.progress, &mut probed)?;
         self.check_the_switch(&probed)?;
         Ok(probed)
     }

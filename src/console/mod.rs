@@ -1,23 +1,27 @@
 //! Standard error: a progress bar on a terminal, a heartbeat in a log, and messages on both.
 
 mod messages;
+mod pace;
 
 use std::io::{IsTerminal, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 use mutare_coordinator::Progress;
 use mutare_schema::{Totals, Verdict};
 
+use pace::Pace;
+
 /// Well inside the silence after which CI systems kill a job.
 const HEARTBEAT: Duration = Duration::from_secs(15);
-const BAR: &str = "{prefix:.bold} {bar:24.cyan/dim} {pos}/{len}, {eta} left  {wide_msg}";
+const BAR: &str = "{prefix:.bold} {bar:24.cyan/dim} {count}  {wide_msg}";
 const SPINNER: &str = "{prefix:.bold} {spinner:.cyan} {elapsed}";
 
 #[derive(Clone)]
 pub(crate) struct Console {
     bar: ProgressBar,
+    pace: Pace,
     totals: Arc<Mutex<Totals>>,
 }
 
@@ -26,8 +30,9 @@ impl Console {
         let is_terminal = std::io::stderr().is_terminal();
         let target =
             if is_terminal { ProgressDrawTarget::stderr() } else { ProgressDrawTarget::hidden() };
-        let bar = ProgressBar::with_draw_target(None, target).with_style(style(""));
-        let console = Self { bar, totals: Arc::default() };
+        let bar = ProgressBar::with_draw_target(None, target);
+        let console = Self { bar, pace: Pace::default(), totals: Arc::default() };
+        console.show("");
         messages::print_through(console.clone(), verbosity);
         if console.bar.is_hidden() {
             let beating = console.clone();
@@ -47,16 +52,10 @@ impl Console {
                 _ if phase.is_empty() => {
                     self.line(&format!("Working: {} so far", HumanDuration(started.elapsed())));
                 }
-                // There is no estimate until a step has taken time.
-                Some(total) if bar.eta().is_zero() => {
-                    self.line(&format!("{phase}: {}/{total}  {}", bar.position(), bar.message()));
+                Some(total) => {
+                    let count = count(&self.pace, bar.elapsed(), bar.position(), total);
+                    self.line(&format!("{phase}: {count}  {}", bar.message()));
                 }
-                Some(total) => self.line(&format!(
-                    "{phase}: {}/{total}, about {} left  {}",
-                    bar.position(),
-                    HumanDuration(bar.eta()),
-                    bar.message()
-                )),
                 None => self.line(&format!("{phase}: {} so far", HumanDuration(bar.elapsed()))),
             }
         }
@@ -67,13 +66,22 @@ impl Console {
         self.bar.suspend(|| drop(writeln!(anstream::stderr(), "{text}")));
     }
 
+    fn show(&self, template: &str) {
+        let pace = self.pace.clone();
+        let write_count = move |bar: &ProgressState, to: &mut dyn std::fmt::Write| {
+            let _ = to.write_str(&count(&pace, bar.elapsed(), bar.pos(), bar.len().unwrap_or(0)));
+        };
+        let style = ProgressStyle::with_template(template).expect("the templates are constants");
+        self.bar.set_style(style.with_key("count", write_count).progress_chars("━╸─"));
+    }
+
     /// Ends the phase, so that results can be printed.
     pub(crate) fn clear(&self) {
         let phase = self.bar.prefix();
         if !phase.is_empty() {
             tracing::debug!("{phase} took {:.2} s", self.bar.elapsed().as_secs_f64());
         }
-        self.bar.set_style(style(""));
+        self.show("");
         self.bar.set_prefix("");
         self.bar.tick();
     }
@@ -83,16 +91,21 @@ impl Progress for Console {
     fn phase(&self, name: &str, total: Option<usize>) {
         self.clear();
         self.bar.reset();
+        self.pace.reset();
         self.bar.set_message("");
         self.bar.set_prefix(name.to_owned());
         match total {
             Some(total) => self.bar.set_length(total as u64),
             None => self.bar.unset_length(),
         }
-        self.bar.set_style(style(if total.is_some() { BAR } else { SPINNER }));
+        self.show(if total.is_some() { BAR } else { SPINNER });
         if self.bar.is_hidden() {
             self.line(&total.map_or_else(|| name.to_owned(), |total| format!("{name}: 0/{total}")));
         }
+    }
+
+    fn add_steps(&self, steps: usize) {
+        self.bar.inc_length(steps as u64);
     }
 
     fn step(&self, verdict: Option<Verdict>) {
@@ -101,16 +114,14 @@ impl Progress for Console {
             totals.add(verdict);
             self.bar.set_message(format!("{} killed, {} survived", totals.killed, totals.survived));
         }
+        self.pace.step(verdict);
         self.bar.inc(1);
-        // These need no test and come in a burst, which says nothing of the pace.
-        if matches!(verdict, Some(Verdict::NoCoverage | Verdict::Unviable | Verdict::Excluded(_))) {
-            self.bar.reset_eta();
-        }
     }
 }
 
-fn style(template: &str) -> ProgressStyle {
-    ProgressStyle::with_template(template)
-        .expect("the templates are constants")
-        .progress_chars("━╸─")
+fn count(pace: &Pace, elapsed: Duration, done: u64, total: u64) -> String {
+    match pace.time_left(elapsed, total.saturating_sub(done)) {
+        Some(left) => format!("{done}/{total}, about {} left", HumanDuration(left)),
+        None => format!("{done}/{total}"),
+    }
 }

@@ -1,0 +1,61 @@
+//! How long the rest of a phase will take.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use mutare_schema::Verdict;
+
+/// The mean pace of a phase. The bar's own estimate weighs the last seconds most, so it grows to
+/// years during one slow test.
+#[derive(Clone, Default)]
+pub(super) struct Pace {
+    timed_steps: Arc<AtomicU64>,
+}
+
+impl Pace {
+    pub(super) fn reset(&self) {
+        self.timed_steps.store(0, Ordering::Relaxed);
+    }
+
+    pub(super) fn step(&self, verdict: Option<Verdict>) {
+        // These need no test and come in a burst, which says nothing of the pace.
+        if !matches!(verdict, Some(Verdict::NoCoverage | Verdict::Unviable | Verdict::Excluded(_)))
+        {
+            self.timed_steps.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    /// `None` until a step has taken time, and after the last.
+    pub(super) fn time_left(&self, elapsed: Duration, steps_left: u64) -> Option<Duration> {
+        let timed_steps = self.timed_steps.load(Ordering::Relaxed);
+        (timed_steps > 0 && steps_left > 0)
+            .then(|| elapsed.mul_f64(steps_left as f64 / timed_steps as f64))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_step_adds_only_its_share() {
+        let pace = Pace::default();
+        (0..100).for_each(|_| pace.step(None));
+        assert_eq!(pace.time_left(Duration::from_secs(10), 50), Some(Duration::from_secs(5)));
+        assert_eq!(pace.time_left(Duration::from_secs(600), 50), Some(Duration::from_secs(300)));
+        assert_eq!(pace.time_left(Duration::from_secs(600), 0), None);
+    }
+
+    #[test]
+    fn only_this_phases_steps_that_ran_tests_set_the_pace() {
+        let (pace, second) = (Pace::default(), Duration::from_secs(1));
+        pace.step(None);
+        pace.reset();
+        pace.step(Some(Verdict::NoCoverage));
+        pace.step(Some(Verdict::Unviable));
+        assert_eq!(pace.time_left(second, 4), None);
+        pace.step(Some(Verdict::Survived));
+        assert_eq!(pace.time_left(second, 4), Some(second * 4));
+    }
+}
