@@ -2,7 +2,7 @@
 
 use mutare_schema::{Document, Report, Verdict};
 
-use super::assert_named_verdicts;
+use super::{assert_named_verdicts, referee};
 use crate::support::{Ran, Scratch, table};
 
 #[test]
@@ -33,6 +33,45 @@ fn what_the_compiler_does_not_evaluate_costs_no_build_of_its_own() {
     assert!(scratch.path("sandbox/trees/build").exists());
     assert!(!scratch.path("sandbox/trees/edit-0").exists());
     assert!(!scratch.path("sandbox/trees/edit-1").exists());
+}
+
+#[test]
+fn a_table_of_any_type_and_a_duration_cost_no_build_of_their_own() {
+    let scratch = Scratch::of_library(
+        "pub struct Row<'a> { name: &'a str, sizes: std::ops::RangeInclusive<u8>, kind: Kind }
+         pub enum Kind { Flag(bool) }
+         pub static ROWS: &[Row<'_>] = &[Row { name: \"a\", sizes: 0..=u8::MAX, kind: Kind::Flag(true) }];
+         pub const WAIT: Option<std::time::Duration> = Some(std::time::Duration::from_secs(0));
+         #[test] fn it() { assert!(ROWS[0].sizes.contains(&0) && WAIT.unwrap().is_zero()) }",
+    );
+    scratch.mutare("run project --sandbox sandbox --jobs 1").exits(0);
+    let report = scratch.report("mutare.out");
+    for verdict in ["killed", "survived", "unviable"] {
+        assert!(table(&report).contains(verdict), "{}", table(&report));
+    }
+    referee::agrees(&scratch, &report);
+    assert!(!scratch.path("sandbox/trees/edit-0").exists());
+}
+
+#[test]
+fn a_constant_that_no_variable_can_stand_for_is_edited_without_a_search() {
+    let scratch = Scratch::of_library(
+        "pub struct Duration(std::cell::Cell<bool>);
+         impl Duration { const fn new(on: bool) -> Self { Self(std::cell::Cell::new(on)) } }
+         pub const FRESH_AT_EACH_USE: Duration = Duration::new(true);
+         pub struct Word<'a>(&'a str);
+         pub const HIDES_A_LIFETIME: &[Word] = &[Word(\"a\")];
+         #[test] fn it() {
+             assert!(FRESH_AT_EACH_USE.0.take() && FRESH_AT_EACH_USE.0.take());
+             assert_eq!(HIDES_A_LIFETIME[0].0, \"a\");
+         }",
+    );
+    let ran = scratch.mutare("run project --jobs 1").exits(0);
+    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
+    let report = table(&scratch.report("mutare.out"));
+    for line in ["`true` -> `false` killed", "`\"\"` killed"] {
+        assert!(report.contains(line), "{line} is not in\n{report}");
+    }
 }
 
 #[test]

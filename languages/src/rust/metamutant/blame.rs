@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use mutare_schema::Ordinal;
 
-use super::blueprint::{Blueprint, BodyId, Trial};
+use super::blueprint::{Blueprint, BodyId, Seat, Trial};
 use super::render::{CANARY, MARKER_LINT};
 use super::splice::{Origin, Text};
 use crate::rust::paths;
@@ -31,6 +31,8 @@ pub(super) struct Findings {
     pub(super) failed_values: BTreeSet<Ordinal>,
     /// Those of `failed_values` that have no value at all, as when they overflow.
     pub(super) impossible_values: BTreeSet<Ordinal>,
+    /// Files, each with an offset at which added text that holds no edit did not compile.
+    pub(super) failed_scaffolds: BTreeSet<(usize, usize)>,
     pub(super) failed_controls: BTreeSet<BodyId>,
     pub(super) faults: BTreeMap<BodyId, Faults>,
 }
@@ -86,14 +88,20 @@ impl Reader<'_> {
                 }
                 Origin::Branch(mutant) if self.catalog.edit(mutant).home.is_none() => {
                     findings.failed_values.insert(mutant);
-                    findings
-                        .impossible_values
-                        .extend((code == FAILED_EVALUATION).then_some(mutant));
+                    // A comparison also fails for a value that is only different.
+                    let is_switched = self.blueprint.seats[mutant.index()] != Seat::Absent;
+                    let is_impossible = is_switched || code == FAILED_EVALUATION;
+                    findings.impossible_values.extend(is_impossible.then_some(mutant));
                 }
                 Origin::Control(body) => {
                     findings.failed_controls.insert(BodyId { file: place.file, body });
                 }
-                _ => self.blame_body(&mut findings, code, place, &others),
+                origin => {
+                    if let Origin::Scaffold(offset) = origin {
+                        findings.failed_scaffolds.insert((place.file, offset));
+                    }
+                    self.blame_body(&mut findings, code, place, &others);
+                }
             }
         }
         findings

@@ -7,6 +7,10 @@ use mutare_schema::{Layout, Ordinal};
 use super::{stand_in, thaw};
 use crate::rust::survey::{Catalog, Narrow};
 
+/// Copies grow with the square of a function's or a table's size. Past this, its mutants get no
+/// switch.
+pub(super) const MAX_COPIED_BYTES: usize = 8 << 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Seat {
     Narrow,

@@ -53,8 +53,11 @@ impl StandIn<'_> {
         );
         splices.replace(written_type, Text::of(scaffold, &definition));
 
+        // If the control compiles, an arm that does not has only its edit to blame.
         let start = format!(
-            " extern \"C\" fn __mutare_start() {{ let __mutare_value = match __mutare::at({}) {{",
+            " const __MUTARE_CONTROL: {written} = {}; \
+             extern \"C\" fn __mutare_start() {{ let __mutare_value = match __mutare::at({}) {{",
+            self.folded(Splices::default(), self.constant.code),
             first.0
         );
         let mut after = Text::of(scaffold, &start);
@@ -62,8 +65,9 @@ impl StandIn<'_> {
             let arm = format!(" {branch} => {{ {} __MUTARE_EDITED }}", self.edited(mutant));
             after.push(Origin::Branch(mutant), &arm);
         }
+        // Only a `Copy` value can be taken from behind a reference.
         let end = format!(
-            " _ => return }}; unsafe {{ __MUTARE = __mutare_value }} }} \
+            " _ => return }}; unsafe {{ __MUTARE = *&__mutare_value }} }} \
              {AT_START} static __MUTARE_START: extern \"C\" fn() = __mutare_start; }};"
         );
         splices.wrap(
@@ -99,7 +103,15 @@ impl StandIn<'_> {
     /// A foreign static has no lifetime elision.
     fn written_type(&self) -> String {
         let written = self.folded(Splices::default(), self.value.written_type);
-        written.replace("'static", "").replace('&', "&'static ")
+        let named = written.replace("'_", "'static");
+        let mut spelled = String::new();
+        for piece in named.split_inclusive('&') {
+            if spelled.ends_with('&') && !piece.trim_start().starts_with('\'') {
+                spelled.push_str("'static ");
+            }
+            spelled.push_str(piece);
+        }
+        spelled
     }
 
     fn folded(&self, mut splices: Splices, span: Span) -> String {

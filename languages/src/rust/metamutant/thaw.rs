@@ -9,7 +9,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use mutare_schema::Ordinal;
 
 use super::blame::Findings;
-use super::blueprint::{Blueprint, Seat, Trial};
+use super::blueprint::{Blueprint, MAX_COPIED_BYTES, Seat, Trial};
 use crate::rust::survey::{Catalog, Constant, Form};
 use crate::rust::syntax::words;
 
@@ -54,10 +54,12 @@ impl<'a> Thaw<'a> {
                 continue;
             }
             by_name.entry(constant.name.as_str()).or_default().push(id);
-            members.insert(
-                id,
-                catalog.mutants_in(id.0, constant).filter(|&it| is_wanted(it)).collect(),
-            );
+            let room = match constant.form {
+                Form::Value(_) => MAX_COPIED_BYTES / constant.code.len(),
+                Form::Function { .. } | Form::Fixed => usize::MAX,
+            };
+            let wanted = catalog.mutants_in(id.0, constant).filter(|&it| is_wanted(it));
+            members.insert(id, wanted.take(room).collect());
         }
         let (frozen, refused) = (BTreeSet::new(), BTreeSet::new());
         let mut thaw = Self { catalog, by_name, members, frozen, refused, has_built: false };
@@ -112,6 +114,10 @@ impl<'a> Thaw<'a> {
         let thawed = thawed(self.catalog, tried);
         let errors = diagnostics.iter().filter(|it| it.level == DiagnosticLevel::Error);
         let mut needed: Vec<_> = errors.flat_map(|error| self.needed_by(error, &thawed)).collect();
+        needed.extend(thawed.iter().filter(|&&id| match self.constant(id).form {
+            Form::Value(value) => findings.failed_scaffolds.contains(&(id.0, value.item.start)),
+            Form::Function { .. } | Form::Fixed => false,
+        }));
         // Where no unedited copy compiles beside a failed trial, the fault may be a thawed value's.
         let doubted = tried.trials.iter().filter(|(id, trial)| match trial {
             Trial::Beside(_) => findings.failed_controls.contains(id),
@@ -231,4 +237,19 @@ fn all(catalog: &Catalog) -> impl Iterator<Item = (ConstantId, &Constant)> {
     catalog.files.iter().enumerate().flat_map(|(index, file)| {
         file.constants.iter().enumerate().map(move |(position, it)| ((index, position), it))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_has_only_as_many_switches_as_it_may_have_copies() {
+        let (padding, flags) = (" ".repeat(MAX_COPIED_BYTES / 64), "true,".repeat(100));
+        let source = format!("const TABLE: &[bool] = &[{padding}{flags}];");
+        let catalog = crate::rust::tests::survey(&[("lib.rs", &source)]);
+        let mut blueprint = Blueprint::of_seats(vec![Seat::Absent; 100]);
+        Thaw::new(&catalog, &Needs::NamedIn(String::new()), |_| true).apply(&mut blueprint);
+        assert_eq!(blueprint.layout().absent.len(), 100 - 63);
+    }
 }

@@ -1,7 +1,7 @@
 //! Items that the compiler may evaluate, and which of them could be left until run time.
 
 use syn::visit::{self, Visit};
-use syn::{Expr, Item, StaticMutability, Type};
+use syn::{Expr, GenericArgument, Item, PathArguments, StaticMutability, Type};
 
 use crate::rust::syntax::Span;
 
@@ -9,6 +9,7 @@ const SCALARS: &[&str] = &[
     "bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128",
     "usize",
 ];
+const DURATION: &str = "Duration";
 
 /// A constant, a static or a `const fn`.
 pub(crate) struct Constant {
@@ -50,7 +51,7 @@ impl Form {
             }
             _ => return Self::Fixed,
         };
-        if name == "_" || !is_plain_data(written) || !always_ends(value) {
+        if name == "_" || !is_copied(written) || !is_spelled_out(written) || !always_ends(value) {
             return Self::Fixed;
         }
         Self::Value(Value {
@@ -93,15 +94,40 @@ pub(super) fn anonymous(tree: &syn::File) -> Vec<Constant> {
 }
 
 /// Each use of a constant is a new value. Only with no cell and no destructor in it is a shared
-/// one the same.
-fn is_plain_data(written: &Type) -> bool {
+/// one the same, which `Copy` proves. The compiler checks that, so this only spares failed builds.
+fn is_copied(written: &Type) -> bool {
     match written {
-        Type::Array(array) => is_plain_data(&array.elem),
-        Type::Reference(reference) => is_plain_data(&reference.elem),
-        Type::Slice(slice) => is_plain_data(&slice.elem),
-        Type::Tuple(tuple) => tuple.elems.iter().all(is_plain_data),
-        _ => is_named(written, SCALARS) || is_named(written, &["f32", "f64", "str"]),
+        Type::Array(array) => is_copied(&array.elem),
+        Type::Reference(reference) => reference.mutability.is_none(),
+        Type::Tuple(tuple) => tuple.elems.iter().all(is_copied),
+        Type::Path(named) if let Some(last) = named.path.segments.last() => match &last.arguments {
+            PathArguments::AngleBracketed(inner) if last.ident == "Option" => {
+                matches!(inner.args.first(), Some(GenericArgument::Type(some)) if is_copied(some))
+            }
+            _ => SCALARS.iter().chain(&["f32", "f64", DURATION]).any(|name| last.ident == name),
+        },
+        _ => false,
     }
+}
+
+/// Whether each `&` without a lifetime means `&'static`, as it does not in a function's type.
+fn is_spelled_out(written: &Type) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_type(&mut self, written: &Type) {
+            match written {
+                Type::Array(_)
+                | Type::Path(_)
+                | Type::Reference(_)
+                | Type::Slice(_)
+                | Type::Tuple(_) => visit::visit_type(self, written),
+                _ => self.0 = false,
+            }
+        }
+    }
+    let mut search = Search(true);
+    search.visit_type(written);
+    search.0
 }
 
 fn is_named(written: &Type, names: &[&str]) -> bool {
@@ -115,14 +141,17 @@ fn always_ends(value: &Expr) -> bool {
         fn visit_expr(&mut self, expr: &Expr) {
             match expr {
                 Expr::Call(call) if call.args.is_empty() => {}
+                Expr::Call(call) if only_builds(&call.func) => visit::visit_expr(self, expr),
                 Expr::Array(_)
                 | Expr::Binary(_)
                 | Expr::Cast(_)
                 | Expr::Lit(_)
                 | Expr::Paren(_)
                 | Expr::Path(_)
+                | Expr::Range(_)
                 | Expr::Reference(_)
                 | Expr::Repeat(_)
+                | Expr::Struct(_)
                 | Expr::Tuple(_)
                 | Expr::Unary(_) => visit::visit_expr(self, expr),
                 _ => self.0 = false,
@@ -132,4 +161,12 @@ fn always_ends(value: &Expr) -> bool {
     let mut search = Search(true);
     search.visit_expr(value);
     search.0
+}
+
+/// A tuple struct, a variant, or a function of `Duration`.
+fn only_builds(function: &Expr) -> bool {
+    let Expr::Path(named) = function else { return false };
+    let mut names = named.path.segments.iter().rev().map(|segment| segment.ident.to_string());
+    names.next().is_some_and(|name| name.starts_with(char::is_uppercase))
+        || names.next().is_some_and(|owner| owner == DURATION)
 }

@@ -10,11 +10,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use mutare_schema::{Ordinal, Policy, Reason, Verdict};
 
 use super::blame::Findings;
-use super::blueprint::{Blueprint, BodyId, Seat, Trial};
+use super::blueprint::{Blueprint, BodyId, MAX_COPIED_BYTES, Seat, Trial};
 use crate::rust::survey::{Catalog, Home};
 
-/// Copies grow with the square of a function's size. Past this, its mutants get no switch.
-const MAX_COPIED_BYTES_A_BODY: usize = 8 << 20;
 /// Past this, a function's trials wait for the next build.
 const MAX_TRIAL_BYTES_A_BODY: usize = 2 << 20;
 
@@ -57,7 +55,7 @@ impl<'a> Recovery<'a> {
                     let whole = file.bodies[home.body].entry.span();
                     let span = home.narrow.map_or(whole, |narrow| narrow.span());
                     copied[home.body] += span.len().saturating_sub(edit.span.len());
-                    copied[home.body] <= MAX_COPIED_BYTES_A_BODY
+                    copied[home.body] <= MAX_COPIED_BYTES
                 });
                 match home {
                     Some(home) => {
