@@ -6,13 +6,13 @@ use camino::Utf8Path;
 use mutare_coordinator::{Checkout, PlanError, Progress};
 use mutare_languages::Metamutant;
 use mutare_reducer::count;
-use mutare_sandbox::Placement;
+use mutare_sandbox::{DEFAULT_OUT, Placement};
 use mutare_schema::{Exit, Mutant, Ordinal, Plan, Totals};
 use mutare_store::Store;
 use mutare_worker::{Account, Assignment, Shift};
 
 use crate::error::CliError;
-use crate::options::{DEFAULT_OUT, Machine};
+use crate::options::Machine;
 
 const SHOWN_DOUBTS: usize = 10;
 

@@ -7,7 +7,7 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueP
 use clap::{ArgAction, Args};
 use mutare_coordinator::Checkout;
 use mutare_languages::{Isolation, Shortcut, Shortcuts};
-use mutare_sandbox::Placement;
+use mutare_sandbox::{DEFAULT_OUT, Placement};
 use mutare_schema::{BuildOptions, Ratio, RunId};
 
 use crate::diff::DiffChoice;
@@ -163,8 +163,6 @@ fn shortcut() -> impl TypedValueParser<Value = Shortcut> {
     PossibleValuesParser::new(Shortcut::ALL.map(Shortcut::name))
         .try_map(|name| Shortcut::ALL.into_iter().find(|it| it.name() == name).ok_or("unknown"))
 }
-
-pub(crate) const DEFAULT_OUT: &str = "mutare.out";
 
 #[derive(Args)]
 #[command(next_help_heading = None)]

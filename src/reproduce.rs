@@ -3,10 +3,10 @@
 use camino::Utf8Path;
 use clap::{Args, Command};
 use mutare_languages::TEST_ARGUMENTS;
+use mutare_sandbox::DEFAULT_OUT;
 use mutare_schema::{Manifest, MutantId};
 
 use crate::commands::run;
-use crate::options::DEFAULT_OUT;
 
 /// What a run was given that its report does not hold.
 pub(crate) struct Whereabouts<'a> {

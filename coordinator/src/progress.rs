@@ -9,4 +9,7 @@ pub trait Progress: Sync {
     fn add_steps(&self, steps: usize);
 
     fn step(&self, verdict: Option<Verdict>);
+
+    /// The steps so far say nothing of how long the others will take.
+    fn forget_pace(&self) {}
 }

@@ -18,4 +18,6 @@ pub use copies::{Checkpoint, Links, Mirror, MirrorError, Overlay, Tree, Workbenc
 pub use paths::normalise as normalise_path;
 pub use placement::Placement;
 pub use sandbox::{Sandbox, SandboxError};
-pub use snapshot::{Difference, GIT_REDIRECTIONS, Snapshot, SnapshotError, Survey, ask_git};
+pub use snapshot::{
+    DEFAULT_OUT, Difference, GIT_REDIRECTIONS, Snapshot, SnapshotError, Survey, ask_git,
+};

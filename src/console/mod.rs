@@ -91,7 +91,7 @@ impl Progress for Console {
     fn phase(&self, name: &str, total: Option<usize>) {
         self.clear();
         self.bar.reset();
-        self.pace.reset();
+        self.pace.restart_at(Duration::ZERO);
         self.bar.set_message("");
         self.bar.set_prefix(name.to_owned());
         match total {
@@ -116,6 +116,10 @@ impl Progress for Console {
         }
         self.pace.step(verdict);
         self.bar.inc(1);
+    }
+
+    fn forget_pace(&self) {
+        self.pace.restart_at(self.bar.elapsed());
     }
 }
 

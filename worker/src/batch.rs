@@ -62,15 +62,18 @@ impl Crew<'_, '_> {
 
     fn test(&self, mutants: &[Ordinal], store_is_down: &AtomicBool) -> Result<(), WorkError> {
         let Some(judge) = self.judge else { return Ok(()) };
+        let is_edit = |mutant: &Ordinal| self.plan.layout.absent.contains(mutant);
         // Plain edits go first, or the other jobs would wait for them at the end.
-        let (edits, switched): (Vec<_>, Vec<_>) =
-            mutants.iter().partition(|mutant| self.plan.layout.absent.contains(mutant));
+        let (edits, switched): (Vec<_>, Vec<_>) = mutants.iter().copied().partition(is_edit);
         let errands: Vec<&[Ordinal]> =
             edits.chunks(EDITS_AN_ERRAND).chain(switched.chunks(1)).collect();
         let done = judge.floor().share_out(&errands, |runner, &errand| {
             for &mutant in errand {
                 if self.ledger.is_open(mutant) && !store_is_down.load(Ordering::Relaxed) {
                     self.enter(judge.attempt(runner, mutant)?);
+                    if is_edit(&mutant) && !switched.is_empty() {
+                        self.progress.forget_pace();
+                    }
                 }
             }
             Ok(())

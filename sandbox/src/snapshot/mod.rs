@@ -20,6 +20,7 @@ use crate::copies::Layout;
 pub use error::{Difference, SnapshotError};
 pub use git::{GIT_REDIRECTIONS, ask as ask_git};
 pub use survey::Survey;
+pub use walk::DEFAULT_OUT;
 
 /// A project at one moment. It holds digests, not contents.
 #[derive(Clone, Debug)]

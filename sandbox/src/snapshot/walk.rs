@@ -12,6 +12,9 @@ use super::include::Include;
 use super::{SnapshotError, tracked};
 use crate::paths;
 
+/// Where reports go unless the user says otherwise. No folder of this name is mirrored.
+pub const DEFAULT_OUT: &str = "mutare.out";
+
 /// Absolute paths.
 #[derive(Default)]
 pub(super) struct Found {
@@ -92,7 +95,7 @@ impl<'a> Walk<'a> {
         if name == Some(".git") || self.never.contains(path) {
             true
         } else if kind.is_dir() {
-            name == Some("mutare.out") || path.join("CACHEDIR.TAG").exists()
+            name == Some(DEFAULT_OUT) || path.join("CACHEDIR.TAG").exists()
         } else {
             !kind.is_file() && !kind.is_symlink()
         }
