@@ -25,7 +25,9 @@ impl Guardian {
     /// The process whose id names `group` must stay unreaped until [`Self::release`], so that the
     /// id cannot pass to a stranger.
     pub(super) fn guard(&mut self, group: Pid) -> io::Result<()> {
-        self.tell('+', group)?;
+        self.tell('+', group).map_err(|_| {
+            io::Error::other("the shell that guards them was killed, perhaps by a test or a mutant")
+        })?;
         self.groups.insert(group);
         Ok(())
     }
@@ -65,4 +67,19 @@ pub(super) fn shell(script: &str) -> Command {
     command.args(["-c", script]).env_clear().current_dir("/").process_group(0);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     command
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guardian_that_was_killed_is_named_as_the_cause() {
+        let mut guardian = Guardian::start().unwrap();
+        let group = Pid::from_child(&guardian.process);
+        guardian.process.kill().unwrap();
+        // Its pipe takes more until it is quite dead.
+        let error = std::iter::repeat_with(|| guardian.guard(group)).find_map(Result::err).unwrap();
+        assert!(error.to_string().contains("was killed"), "{error}");
+    }
 }
