@@ -12,7 +12,7 @@ permissions:
 
 env:
   # CHANGE: the archive of one of mutare's releases, and its checksum
-  MUTARE_URL: https://example.invalid/mutare/releases/download/v0.1.0/mutare-cli-v0.1.0-x86_64-unknown-linux-gnu.tar.gz
+  MUTARE_URL: https://example.invalid/mutare/releases/download/v0.2.0/mutare-cli-v0.2.0-x86_64-unknown-linux-gnu.tar.gz
   MUTARE_SHA256: CHANGE
   STORE: s3://my-bucket/mutare/${{ github.sha }} # CHANGE: the bucket
   AWS_REGION: us-east-1 # CHANGE: its region

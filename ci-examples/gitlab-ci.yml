@@ -2,7 +2,7 @@
 # follows by itself.
 variables:
   # CHANGE: the archive of one of mutare's releases, and its checksum
-  MUTARE_URL: https://example.invalid/mutare/releases/download/v0.1.0/mutare-cli-v0.1.0-x86_64-unknown-linux-gnu.tar.gz
+  MUTARE_URL: https://example.invalid/mutare/releases/download/v0.2.0/mutare-cli-v0.2.0-x86_64-unknown-linux-gnu.tar.gz
   MUTARE_SHA256: CHANGE
 
 stages: [mutate, report]

@@ -6,7 +6,7 @@ use std::io;
 
 use mutare_coordinator::PlanError;
 use mutare_reducer::Rejection;
-use mutare_sandbox::ChildError;
+use mutare_sandbox::{ChildError, SnapshotError};
 use mutare_schema::{DocumentError, Exit, RelPath};
 use mutare_store::StoreError;
 use mutare_worker::WorkError;
@@ -22,6 +22,12 @@ pub(crate) enum CliError {
     Io { action: &'static str, what: String, source: io::Error },
     #[error("{file} is rejected")]
     Document { file: String, source: DocumentError },
+    #[error("the run needs what neither this checkout's mutare.toml nor the command line asks for:\n  {}\nif you trust that, give the options, or the settings in a file for --config", .0.join("\n  "))]
+    Unasked(Vec<String>),
+    #[error(
+        "{0}\nhint: the inputs may hold only another commit's run; without --source, --run names the one that you mean"
+    )]
+    OtherCommit(SnapshotError),
     /// With the ignored files that the sandbox lacks, which may be the cause.
     #[error("{error}")]
     Baseline { error: PlanError, ignored: Vec<RelPath> },
@@ -46,7 +52,8 @@ impl CliError {
 
     fn exit(&self) -> Exit {
         match self {
-            Self::Usage(_) | Self::Diff(_) => Exit::Usage,
+            Self::OtherCommit(error) => error.exit(),
+            Self::Usage(_) | Self::Unasked(_) | Self::Diff(_) => Exit::Usage,
             Self::Io { .. } => Exit::Machine,
             Self::Document { .. } => Exit::Rejected,
             Self::Baseline { error, .. } | Self::Plan(error) => error.exit(),
@@ -63,7 +70,11 @@ impl CliError {
             return Some("the sandbox has a .git only for a project in a repository: one with a test command, or a Cargo project with a build script or a mention of git".to_owned());
         }
         let is_named = |path: &&RelPath| {
-            path.as_str().rsplit('/').next().is_some_and(|name| message.contains(name))
+            // An import names a module without its extension.
+            let name = camino::Utf8Path::new(path.as_str());
+            let mut words = message.split(|it: char| !it.is_alphanumeric() && it != '_');
+            name.file_name().is_some_and(|name| message.contains(name))
+                || words.any(|word| name.extension().is_some() && Some(word) == name.file_stem())
         };
         let mut suspects: Vec<_> = ignored.iter().filter(is_named).collect();
         let lacks_a_file = message.contains("No such file");

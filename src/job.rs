@@ -11,6 +11,7 @@ use mutare_schema::{Exit, Mutant, Ordinal, Plan, Totals};
 use mutare_store::Store;
 use mutare_worker::{Account, Assignment, Shift};
 
+use crate::delivery::warn_of_flaky;
 use crate::error::CliError;
 use crate::options::Machine;
 
@@ -53,7 +54,8 @@ impl Job<'_> {
         assignment: Assignment,
         built: Option<Metamutant>,
     ) -> Result<Exit, CliError> {
-        let Account { totals, doubts } = self.work(assignment, built)?;
+        let Account { totals, doubts, flaky } = self.work(assignment, built)?;
+        warn_of_flaky(&flaky);
         let Totals { killed, survived, .. } = totals;
         let (run, store) = (self.plan.run.short(), self.store);
         match totals.sum() {

@@ -8,6 +8,7 @@ mod delivery;
 mod diff;
 mod error;
 mod job;
+mod kept;
 mod notes;
 mod options;
 mod out_folder;
@@ -17,6 +18,7 @@ mod reproduce;
 mod retry;
 mod shard_choice;
 mod signals;
+mod source_check;
 mod views;
 
 use std::ffi::OsString;

@@ -5,12 +5,13 @@ use std::num::NonZero;
 use camino::Utf8PathBuf;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args};
-use mutare_coordinator::Checkout;
+use mutare_coordinator::{Checkout, Host};
 use mutare_languages::{Isolation, Shortcut, Shortcuts};
-use mutare_sandbox::{DEFAULT_OUT, Placement};
-use mutare_schema::{BuildOptions, Ratio, RunId};
+use mutare_sandbox::{Confinement, DEFAULT_OUT, Placement};
+use mutare_schema::{BuildOptions, Demands, Ratio, RunId};
 
 use crate::diff::DiffChoice;
+use crate::error::CliError;
 
 #[derive(Args)]
 pub(crate) struct Verbosity {
@@ -36,9 +37,8 @@ pub(crate) struct Subject {
     /// Measure only this mutant: its id, or the start of it
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     pub(crate) mutant: Vec<String>,
-    /// Fail below this score
-    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
-    pub(crate) min_score: Option<Ratio>,
+    #[command(flatten)]
+    pub(crate) gate: Gate,
     /// The settings [default: mutare.toml in the project's root]
     #[arg(long, value_name = "FILE", value_parser = path)]
     pub(crate) config: Option<Utf8PathBuf>,
@@ -46,6 +46,23 @@ pub(crate) struct Subject {
     pub(crate) commands: crate::config::CommandFlags,
     #[command(flatten)]
     pub(crate) cargo: Cargo,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = None)]
+pub(crate) struct Gate {
+    /// Fail below this score, or if more than 100 less this percent of mutants have no coverage
+    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
+    min_score: Option<Ratio>,
+    /// Fail if more of the mutants have no coverage; 100 lets --min-score judge the score alone
+    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
+    max_no_coverage: Option<Ratio>,
+}
+
+impl Gate {
+    pub(crate) fn demands(&self) -> Demands {
+        Demands { min_score: self.min_score, max_no_coverage: self.max_no_coverage }
+    }
 }
 
 #[derive(Args)]
@@ -108,7 +125,7 @@ impl Cargo {
     }
 }
 
-/// How to use this machine. None of it changes a report.
+/// How to use this machine. Only the confinement is part of a report.
 #[derive(Args)]
 #[command(next_help_heading = "This machine")]
 pub(crate) struct Machine {
@@ -124,6 +141,9 @@ pub(crate) struct Machine {
     /// Start a new VM for every mutant, in a language that otherwise keeps one warm
     #[arg(long)]
     isolate: bool,
+    /// What the kernel refuses tests: writes outside their folders, and with `full` signals too [default: the most that it can]
+    #[arg(long, value_name = "LEVEL", value_parser = PossibleValuesParser::new(Confinement::NAMES).try_map(|name| name.parse::<Confinement>()))]
+    confinement: Option<Confinement>,
     /// Do without a way of saving time
     #[arg(long, value_name = "SHORTCUT", value_delimiter = ',', value_parser = shortcut())]
     without: Vec<Shortcut>,
@@ -142,7 +162,28 @@ impl Machine {
             checkout.workshop.isolation = Isolation::EveryMutant;
         }
         checkout.workshop.shortcuts = Shortcuts::without(&self.without);
+        let withheld = Vec::from_iter(checkout.workshop.supervisor.withheld()).join(", ");
+        if !withheld.is_empty() {
+            tracing::info!("builds and tests do not get {withheld}, unless `pass_env` names them");
+        }
         checkout
+    }
+
+    pub(crate) fn host(&self) -> Result<Host, CliError> {
+        let available = Confinement::available();
+        let confinement = self.confinement.unwrap_or(available);
+        if confinement > available {
+            let needs = if confinement == Confinement::Full { "6.12" } else { "5.19" };
+            return Err(CliError::Usage(format!(
+                "`--confinement {confinement}` needs Linux {needs} or later, with Landlock"
+            )));
+        }
+        if self.confinement.is_none() && available == Confinement::None {
+            tracing::warn!(
+                "this kernel has no Landlock, so a mutant can change any file that you can, and tests see the real date; use a throwaway machine"
+            );
+        }
+        Ok(Host { placement: self.placement(), confinement })
     }
 
     pub(crate) fn placement(&self) -> Placement {

@@ -57,8 +57,15 @@ impl Project {
     }
 
     pub(crate) fn check_out(&self, machine: &Machine) -> Result<Checkout, CliError> {
-        let (placement, policy) = (machine.placement(), self.policy.clone());
-        Ok(machine.equip(self.located.check_out(&self.snapshot, &placement, policy, None)?))
+        let checkout =
+            self.located.check_out(&self.snapshot, &machine.host()?, self.policy.clone(), None)?;
+        checkout
+            .manifest
+            .map
+            .skipped
+            .iter()
+            .for_each(|it| tracing::warn!("{} {}", it.file, it.reason));
+        Ok(machine.equip(checkout))
     }
 
     pub(crate) fn plan(

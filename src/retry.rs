@@ -59,8 +59,9 @@ pub(crate) fn make_way(out: &OutFolder) -> Result<(), CliError> {
 /// The project's thresholds say nothing of mutants that were picked for surviving.
 pub(crate) fn narrow(policy: &mut Policy, mutants: BTreeSet<MutantId>, subject: &Subject) {
     policy.only = Some(mutants);
-    policy.min_score = subject.min_score;
+    policy.min_score = None;
     policy.thresholds.clear();
+    policy.demand(subject.gate.demands());
 }
 
 /// For each of `prefixes`, the one mutant whose id starts with it.

@@ -1,4 +1,4 @@
-# For a tag such as v0.1.0: builds and tests the programs on each platform, and publishes them.
+# For a tag such as v0.2.0: builds and tests the programs on each platform, and publishes them.
 name: release
 
 on:

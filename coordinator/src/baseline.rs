@@ -1,6 +1,7 @@
 //! A build whose tests all pass.
 
 use mutare_languages::{Group, Metamutant};
+use mutare_sandbox::Confinement;
 use mutare_schema::{Layout, Verdict};
 
 use crate::probe::{Probed, Prober};
@@ -57,6 +58,9 @@ impl Baseline<'_> {
         let mut groups = quarantine::without(&policy.quarantine, built.suite.groups());
         groups.retain(is_wanted);
         let floor = Floor::new(built.suite.as_ref(), self.jobs)?;
-        Prober { floor: &floor, budgets: policy.budgets, progress: self.progress }.probe(&groups)
+        // A date years ahead can make a program clear out what looks old, so that needs confinement.
+        let may_fix_the_date = self.checkout.workshop.test_lanes.confinement() != Confinement::None;
+        Prober { floor: &floor, budgets: policy.budgets, may_fix_the_date, progress: self.progress }
+            .probe(&groups)
     }
 }

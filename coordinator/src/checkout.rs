@@ -2,18 +2,24 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_languages::{
-    Candidate, Engine, Fate, Isolation, LANGUAGES, Language, Program, Project, SkipRequest,
-    Sources, Workshop, chosen_by,
+    Engine, Isolation, LANGUAGES, Language, Program, Project, Whereabouts, Workshop, chosen_by,
 };
-use mutare_sandbox::{Placement, Sandbox, Snapshot, Supervisor, Survey};
+use mutare_sandbox::{
+    Confinement, Placement, Sandbox, SandboxError, Snapshot, Supervisor, Survey, TestLanes,
+};
 use mutare_schema::{
-    Artifact, BuildOptions, FileEntry, FileKind, Identities, LockFile, MAX_MUTANTS, Manifest, Map,
-    Policy, RelPath,
+    Artifact, BuildOptions, Identities, LockFile, MAX_MUTANTS, Manifest, Map, Policy, RelPath,
 };
 
-use crate::PlanError;
-use crate::scope::Scope;
-use crate::sieve::{Sieve, Skips};
+use crate::listed::Listed;
+use crate::sieve::Skips;
+use crate::{PlanError, permissions};
+
+/// Where and how a machine runs a project's tests.
+pub struct Host {
+    pub placement: Placement,
+    pub confinement: Confinement,
+}
 
 /// A project that a language has recognised. Nothing has been copied yet.
 pub struct Located {
@@ -29,9 +35,15 @@ pub struct Checkout {
     pub sandbox: Sandbox,
     pub workshop: Workshop,
     pub program: Box<dyn Program>,
+    /// Of the user's own copy.
+    pub(crate) root: Utf8PathBuf,
+    pub(crate) ignored: Vec<RelPath>,
 }
 
 impl Located {
+    /// Its key in a toolchain.
+    pub const CONFINEMENT: &str = "confinement";
+
     /// The nearest project at or above `dir`, or `dir` itself if the options hold commands.
     pub fn find(
         dir: &Utf8Path,
@@ -60,6 +72,10 @@ impl Located {
         &self.project.whereabouts().root
     }
 
+    pub fn whereabouts(&self) -> &Whereabouts {
+        self.project.whereabouts()
+    }
+
     /// `never` holds absolute paths, such as the store's and the output's.
     pub fn snapshot(
         &self,
@@ -83,20 +99,18 @@ impl Located {
         snapshot: &Snapshot,
         policy: &Policy,
     ) -> Result<(Box<dyn Program>, Skips), PlanError> {
-        self.survey_in(snapshot.root(), snapshot.files(), policy)
+        self.survey_in(snapshot.root(), snapshot, policy)
     }
 
     fn survey_in(
         &self,
         root: &Utf8Path,
-        files: &[FileEntry],
+        snapshot: &Snapshot,
         policy: &Policy,
     ) -> Result<(Box<dyn Program>, Skips), PlanError> {
-        let (scope, sieve) = (Scope::of(policy, files)?, Sieve::new(policy));
-        let sources = Listed { root, files, scope, sieve };
+        let sources = Listed::new(root, snapshot, policy)?;
         let program = self.project.survey(&sources)?;
-        sources.scope.check(program.files_in_scope())?;
-        let skips = sources.sieve.finish(self.language.operators())?;
+        let skips = sources.finish(program.files_in_scope(), self.language.operators())?;
         match program.map().mutants.len() {
             count if count > MAX_MUTANTS => Err(PlanError::TooManyMutants(count)),
             _ => Ok((program, skips)),
@@ -107,88 +121,58 @@ impl Located {
     pub fn check_out(
         &self,
         snapshot: &Snapshot,
-        placement: &Placement,
+        host: &Host,
         policy: Policy,
         settled: Option<&LockFile>,
     ) -> Result<Checkout, PlanError> {
         let with_git = self.project.may_ask_git().then(|| snapshot.with_repository());
         let snapshot = with_git.as_ref().unwrap_or(snapshot);
-        let sandbox = Sandbox::open(placement, snapshot)?;
+        let sandbox = Sandbox::open(&host.placement, snapshot)?;
+        self.supervisor.pass_on(&policy.pass_env);
+        let (writable, folder) =
+            (permissions::writable(&policy, self.root())?, sandbox.state_dir("preload")?);
+        let test_lanes =
+            TestLanes::new(&self.supervisor, host.confinement, writable, folder.clone())
+                .map_err(|source| SandboxError::Io { path: folder, source })?;
         let mut workshop = Workshop {
             mirror: sandbox.mirror(snapshot)?,
-            state: sandbox.state_dir(self.language.name())?,
+            state: sandbox.checked_state_dir(self.language.name())?,
+            test_lanes,
             supervisor: self.supervisor.clone(),
             isolation: Isolation::default(),
             engine: Engine::default(),
             shortcuts: mutare_languages::Shortcuts::default(),
         };
-        let (program, skips) = self.survey_in(workshop.mirror.root(), snapshot.files(), &policy)?;
+        let (program, skips) = self.survey_in(workshop.mirror.root(), snapshot, &policy)?;
         skips.warn_of_refused();
-        let lock = match settled {
-            Some(lock) => Some(lock.clone()),
-            None => self.project.lock(&workshop)?,
-        };
+        let lock = self.project.lock(&workshop, settled)?;
         if let Some(lock) = &lock {
             workshop.mirror.add(&lock.path, lock.text.as_bytes())?;
         }
+        let mut toolchain = self.project.toolchain(&workshop)?;
+        toolchain.insert(Self::CONFINEMENT.to_owned(), host.confinement.to_string());
+        toolchain.extend(
+            snapshot.digest_behind_links()?.map(|it| ("files behind links".to_owned(), it.short())),
+        );
         let artifact = Artifact {
             lock,
             files: snapshot.files().to_vec(),
             mutare: env!("CARGO_PKG_VERSION").to_owned(),
             options: self.project.options().clone(),
             language: self.language.name().to_owned(),
-            toolchain: self.project.toolchain(&workshop)?,
+            toolchain,
         };
-        let map = Map { skips: skips.granted, ..program.map().clone() };
+        let map = Map { skips: skips.granted, skipped: skips.files, ..program.map().clone() };
         let manifest = Manifest { map, policy, artifact };
-        Ok(Checkout { identities: manifest.identities(), manifest, sandbox, workshop, program })
-    }
-}
-
-/// The files of a snapshot, and no others.
-struct Listed<'a> {
-    root: &'a Utf8Path,
-    files: &'a [FileEntry],
-    scope: Scope<'a>,
-    sieve: Sieve<'a>,
-}
-
-impl Sources for Listed<'_> {
-    fn read(&self, path: &RelPath) -> Option<Vec<u8>> {
-        let place = self.root.join(path.as_str());
-        let entry = self
-            .files
-            .binary_search_by(|entry| entry.path.cmp(path))
-            .map(|index| &self.files[index]);
-        match entry.map(|entry| &entry.kind) {
-            Ok(FileKind::Plain(_) | FileKind::Executable(_)) => std::fs::read(&place).ok(),
-            _ if place.is_file() => {
-                tracing::warn!(
-                    "{path} is not mutated, because it is ignored or lies behind a link"
-                );
-                None
-            }
-            _ => None,
-        }
-    }
-
-    fn is_in_scope(&self, path: &RelPath) -> bool {
-        self.scope.has(path)
-    }
-
-    fn paths(&self) -> Vec<RelPath> {
-        self.files.iter().map(|file| file.path.clone()).collect()
-    }
-
-    fn is_selected(&self, path: &RelPath) -> bool {
-        self.scope.selects(path)
-    }
-
-    fn sift(&self, file: &RelPath, candidates: &[Candidate], skips: &[SkipRequest]) -> Vec<Fate> {
-        self.sieve.sift(file, candidates, skips)
-    }
-
-    fn wants_points(&self, file: &RelPath, lines: std::ops::RangeInclusive<u32>) -> bool {
-        self.sieve.wants_points(file, lines)
+        let (root, ignored) = (self.root().to_owned(), snapshot.ignored().to_vec());
+        Ok(Checkout {
+            identities: manifest.identities(),
+            manifest,
+            sandbox,
+            workshop,
+            program,
+            root,
+            ignored,
+        })
     }
 }

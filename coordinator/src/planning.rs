@@ -8,7 +8,7 @@ use mutare_schema::{Ordinal, Plan, Route, Sighting, Verdict};
 use crate::baseline::Baseline;
 use crate::probe::Probed;
 use crate::reach::Reach;
-use crate::{Checkout, PlanError, Progress};
+use crate::{Checkout, PlanError, Progress, unmet};
 
 /// The plan has one shard. The metamutant is returned so that this process need not build again.
 pub fn plan(
@@ -19,9 +19,10 @@ pub fn plan(
     let map = &checkout.manifest.map;
     let (metamutant, mut probed) = Baseline { checkout, jobs, progress }.establish()?;
     let mut alike = BTreeMap::<Ordinal, u32>::new();
-    for Probed { test, reached } in &mut probed {
+    for Probed { test, reached, .. } in &mut probed {
+        test.trace = test.trace.filter(|_| !test.varies);
         if let Some(reached) = reached {
-            if checkout.workshop.shortcuts.has(Shortcut::SameValues) {
+            if checkout.workshop.shortcuts.has(Shortcut::SameValues) && !test.varies {
                 let unmoved = metamutant.suite.alike(&test.name);
                 reached.retain(|mutant| unmoved.binary_search(mutant).is_err());
                 unmoved.into_iter().for_each(|mutant| *alike.entry(mutant).or_default() += 1);
@@ -32,9 +33,10 @@ pub fn plan(
         }
     }
 
-    let names: Vec<_> = probed.iter().map(|probed| probed.test.name.as_str()).collect();
+    unmet::warn(checkout, &probed);
+    let tests: Vec<_> = probed.iter().map(|probed| &probed.test).collect();
     let is_marked = !metamutant.layout.untouched;
-    let mut points = if is_marked { metamutant.suite.sightings(&names) } else { Vec::new() };
+    let mut points = if is_marked { metamutant.suite.sightings(&tests) } else { Vec::new() };
     points.resize(map.point_count(), Sighting::NotInstrumented);
 
     let strays: BTreeSet<Ordinal> = metamutant.suite.stray_hits()?.into_iter().collect();

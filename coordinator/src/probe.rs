@@ -1,22 +1,29 @@
 //! The run of the unmutated suite: the baseline, and what each test reaches.
 
-use mutare_languages::{Allowance, Group, Outcome, Runner, Status, Switch};
-use mutare_schema::{Budgets, Company, Ordinal, ProbedTest};
+use mutare_languages::{
+    Allowance, Group, Outcome, Runner, Status, Switch, conditions, writable_hint,
+};
+use mutare_sandbox::{Accesses, Conditions};
+use mutare_schema::{Budgets, Cause, Company, Fixed, Ordinal, ProbedTest};
 
-use crate::loners::find_loners;
 use crate::{Floor, PlanError, Progress};
 
 const SELF_CHECKS: usize = 5;
 
+#[derive(Clone, Default)]
 pub(crate) struct Probed {
     pub(crate) test: ProbedTest,
     /// `None` if the record is in doubt.
     pub(crate) reached: Option<Vec<Ordinal>>,
+    pub(crate) accesses: Accesses,
+    /// Whether its first run failed.
+    pub(crate) has_failed: bool,
 }
 
 pub(crate) struct Prober<'a, 'suite> {
     pub(crate) floor: &'a Floor<'suite>,
     pub(crate) budgets: Budgets,
+    pub(crate) may_fix_the_date: bool,
     pub(crate) progress: &'a dyn Progress,
 }
 
@@ -44,7 +51,7 @@ impl Prober<'_, '_> {
                 Err(red) => probed.extend(self.another_way(others, red)?),
             }
         }
-        find_loners(self.floor, &self.budgets, self.progress, &mut probed)?;
+        self.repeat(&mut probed)?;
         self.check_the_switch(&probed)?;
         Ok(probed)
     }
@@ -65,10 +72,13 @@ impl Prober<'_, '_> {
             Status::Failed(cause) => cause.to_string(),
             Status::Signalled(signal) => format!("ended by signal {signal}"),
             Status::Unviable => "does not build".to_owned(),
-            Status::Unreadable => "printed no test result".to_owned(),
-            Status::Passed => unreachable!("only a test that did not pass is red"),
+            Status::Unreadable | Status::MayNotParse => "printed no test result".to_owned(),
+            Status::Passed | Status::NotLoaded => {
+                unreachable!("only a test that did not pass is red")
+            }
         };
-        let output = String::from_utf8_lossy(&red.outcome.output).trim().to_owned();
+        let output = String::from_utf8_lossy(&red.outcome.output).trim().to_owned()
+            + &writable_hint(&red.outcome.accesses.refused);
         Err(PlanError::RedBaseline { test: red.test, how, output })
     }
 
@@ -77,31 +87,49 @@ impl Prober<'_, '_> {
         runner: &mut dyn Runner,
         name: &str,
     ) -> Result<Result<Probed, Red>, PlanError> {
-        let mut run = |company| {
-            self.floor.run(
-                runner,
-                name,
-                Switch::Probe,
-                Allowance::unmutated(&self.budgets),
-                company,
-            )
+        let mut run = |fixed, company| {
+            let conditions =
+                Conditions { is_logged: fixed != Fixed::Nothing, ..conditions(name, fixed) };
+            let allowance = Allowance { conditions, ..Allowance::unmutated(&self.budgets) };
+            self.floor.run(runner, name, Switch::Probe, allowance, company)
         };
-        let (mut outcome, mut company) = run(Company::Any)?;
-        if outcome.status != Status::Passed && self.floor.jobs() > 1 {
-            (outcome, company) = run(Company::Alone)?;
+        let (first, mut company) = run(Fixed::Randomness, Company::Any)?;
+        let (mut outcome, mut fixed) = (first.clone(), Fixed::Randomness);
+        let mut failures = 0;
+        for next in [Fixed::Randomness, Fixed::Randomness, Fixed::Nothing, Fixed::Nothing] {
+            let has_hung = outcome.status == Status::Failed(Cause::Time);
+            if outcome.status == Status::Passed
+                || has_hung && (failures > 0 || self.floor.jobs() == 1)
+            {
+                break;
+            }
+            ((outcome, _), fixed, failures) = (run(next, Company::Alone)?, next, failures + 1);
         }
         if outcome.status != Status::Passed {
-            return Ok(Err(Red { test: name.to_owned(), outcome }));
+            return Ok(Err(Red { test: name.to_owned(), outcome: first }));
         }
-        let micros = outcome.elapsed.as_micros() as u64;
-        let test = ProbedTest { name: name.to_owned(), steps: outcome.steps, micros, company };
-        Ok(Ok(Probed { test, reached: outcome.reached }))
+        let has_failed = failures > 0;
+        // It has failed and passed under the same conditions, with no other test to blame.
+        let varies = match fixed {
+            Fixed::Nothing => failures > 3,
+            _ => failures > usize::from(self.floor.jobs() > 1),
+        };
+        if has_failed && fixed != Fixed::Nothing && self.floor.jobs() > 1 {
+            company = Company::Alone;
+        }
+        let Outcome { steps, elapsed, reached, trace, mut accesses, .. } = outcome;
+        let mut variables = std::mem::take(&mut accesses.variables);
+        variables.retain(|name| std::env::var_os(name).is_some());
+        let (name, micros) = (name.to_owned(), elapsed.as_micros() as u64);
+        let test = ProbedTest { name, fixed, steps, trace, micros, varies, company, variables };
+        Ok(Ok(Probed { test, reached, accesses, has_failed }))
     }
 
     /// Proves that a mutant's code runs when it is switched on. A few are tried, since a test
     /// may not reach the same code twice.
     fn check_the_switch(&self, probed: &[Probed]) -> Result<(), PlanError> {
-        let first_reached = |it: &Probed| it.reached.as_ref()?.first().copied();
+        let first_reached =
+            |it: &Probed| it.reached.as_ref().filter(|_| !it.test.varies)?.first().copied();
         let mut checks: Vec<_> =
             probed.iter().filter_map(|it| Some((&it.test, first_reached(it)?))).collect();
         checks.sort_by_key(|(test, _)| test.micros);
@@ -115,7 +143,9 @@ impl Prober<'_, '_> {
                     allowance,
                     test.company,
                 )?;
-                Ok::<_, PlanError>(outcome.reached == Some(vec![*mutant]))
+                Ok::<_, PlanError>(
+                    outcome.reached == Some(vec![*mutant]) || outcome.status == Status::NotLoaded,
+                )
             })?;
             if fired == [true] {
                 return Ok(());

@@ -33,7 +33,7 @@ impl Reach {
             listed: Vec::new(),
             positions: HashMap::new(),
         };
-        for (index, Probed { test, reached }) in (0..).map(TestIndex).zip(probed) {
+        for (index, Probed { test, reached, .. }) in (0..).map(TestIndex).zip(probed) {
             match reached {
                 Some(reached) => reached.iter().for_each(|mutant| reach.add(mutant.index(), index)),
                 None => {
@@ -84,16 +84,14 @@ impl Reach {
 
 #[cfg(test)]
 mod tests {
-    use mutare_schema::{Company, ProbedTest};
 
     use super::*;
 
     #[test]
     fn equal_sets_are_one_and_a_test_whose_record_is_in_doubt_is_in_all() {
-        let test = ProbedTest { name: "t".into(), steps: 0, micros: 0, company: Company::Any };
         let probed = [Some(vec![1, 3]), None, Some(vec![]), Some(vec![1, 2, 3])].map(|reached| {
             let reached = reached.map(|mutants| mutants.into_iter().map(Ordinal).collect());
-            Probed { test: test.clone(), reached }
+            Probed { reached, ..Probed::default() }
         });
         let mut reach = Reach::of(&probed, 4);
         assert_eq!([0, 1, 2, 3].map(|mutant| reach.position(Ordinal(mutant)).0), [0, 1, 2, 1]);

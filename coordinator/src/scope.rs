@@ -1,8 +1,9 @@
 //! The files that a policy wants mutated.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 
+use mutare_sandbox::Target;
 use mutare_schema::{FileEntry, Filter, Glob, Policy, RelPath};
 
 use crate::PlanError;
@@ -10,33 +11,49 @@ use crate::PlanError;
 pub(crate) struct Scope<'a> {
     policy: &'a Policy,
     typed: Filter<Glob>,
+    /// The paths through links that lead to a file. A glob may name it by any of them.
+    aliases: BTreeMap<RelPath, Vec<RelPath>>,
     /// Source files that only the diff leaves out.
     unchanged: Mutex<Vec<RelPath>>,
 }
 
 impl<'a> Scope<'a> {
     /// A glob with a typing error must not take files or a threshold out of the run.
-    pub(crate) fn of(policy: &'a Policy, files: &[FileEntry]) -> Result<Self, PlanError> {
+    pub(crate) fn of(
+        policy: &'a Policy,
+        files: &[FileEntry],
+        links: &BTreeMap<RelPath, Target>,
+    ) -> Result<Self, PlanError> {
         let of_groups = policy.groups.iter().flat_map(|(name, globs)| {
             globs.iter().map(move |glob| (format!("groups.{name}.paths"), glob))
         });
         let mut globs =
             policy.paths.only.iter().map(|glob| ("files".to_owned(), glob)).chain(of_groups);
-        if let Some((key, glob)) =
-            globs.find(|(_, glob)| !files.iter().any(|file| glob.matches(&file.path)))
-        {
+        if let Some((key, glob)) = globs.find(|(_, glob)| {
+            !files.iter().map(|file| &file.path).chain(links.keys()).any(|it| glob.matches(it))
+        }) {
             return Err(PlanError::SettingMatchesNothing { key, glob: glob.as_str().to_owned() });
         }
         let compile = |globs: &BTreeSet<String>| -> Result<Vec<_>, PlanError> {
             globs.iter().map(|glob| Ok(Glob::try_from(glob.clone())?)).collect()
         };
         let typed = Filter { only: compile(&policy.files)?, except: compile(&policy.exclude)? };
-        Ok(Self { policy, typed, unchanged: Mutex::default() })
+        let mut aliases = BTreeMap::<_, Vec<_>>::new();
+        for (alias, target) in links {
+            if let Target::Mirrored(real) = target {
+                aliases.entry(real.clone()).or_default().push(alias.clone());
+            }
+        }
+        Ok(Self { policy, typed, aliases, unchanged: Mutex::default() })
     }
 
     /// By the globs alone.
     pub(crate) fn selects(&self, path: &RelPath) -> bool {
-        [&self.policy.paths, &self.typed].iter().all(|it| it.allows(|glob| glob.matches(path)))
+        [&self.policy.paths, &self.typed].iter().all(|it| it.allows(|glob| self.names(glob, path)))
+    }
+
+    fn names(&self, glob: &Glob, path: &RelPath) -> bool {
+        self.aliases.get(path).into_iter().flatten().chain([path]).any(|name| glob.matches(name))
     }
 
     pub(crate) fn has(&self, path: &RelPath) -> bool {
@@ -51,9 +68,9 @@ impl<'a> Scope<'a> {
     }
 
     /// A run that measures nothing because of a typing error must not pass.
-    pub(crate) fn check(self, mut found: Vec<RelPath>) -> Result<(), PlanError> {
-        found.extend(self.unchanged.into_inner().unwrap_or_else(PoisonError::into_inner));
-        match self.typed.only.iter().find(|glob| !found.iter().any(|path| glob.matches(path))) {
+    pub(crate) fn check(&self, mut found: Vec<RelPath>) -> Result<(), PlanError> {
+        found.append(&mut self.unchanged.lock().unwrap_or_else(PoisonError::into_inner));
+        match self.typed.only.iter().find(|glob| !found.iter().any(|path| self.names(glob, path))) {
             Some(glob) => Err(PlanError::FilterMatchesNothing(glob.as_str().to_owned())),
             None if found.is_empty() => Err(PlanError::NothingInScope),
             None => Ok(()),

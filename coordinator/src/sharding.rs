@@ -80,15 +80,14 @@ fn estimates(plan: &Plan) -> Vec<u64> {
 
 #[cfg(test)]
 mod tests {
-    use mutare_schema::{Company, ProbedTest, ReachIndex, TestIndex, samples};
+    use mutare_schema::{ProbedTest, ReachIndex, TestIndex, samples};
 
     use super::*;
 
     /// Two shards of mutants that each have one test of their own, which takes this long.
     fn split(micros: &[u64], past: &[(usize, u64)]) -> Vec<Vec<u32>> {
         let manifest = samples::manifest(micros.len());
-        let test =
-            |&micros| ProbedTest { name: String::new(), steps: 0, micros, company: Company::Any };
+        let test = |&micros| ProbedTest { micros, ..ProbedTest::default() };
         let positions = 0..micros.len() as u32;
         let mut plan = Plan {
             tests: micros.iter().map(test).collect(),

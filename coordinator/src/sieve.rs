@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Mutex, PoisonError};
 
 use mutare_languages::{Candidate, Fate, Program, SkipRequest};
-use mutare_schema::{InlineSkip, MutantId, Policy, Reason, RelPath};
+use mutare_schema::{InlineSkip, MutantId, Policy, Reason, RelPath, SkippedFile};
 
 use crate::PlanError;
 
@@ -23,12 +23,13 @@ struct Seen {
     skips: Vec<InlineSkip>,
 }
 
-/// What the source asked to leave out.
+/// What the source asked to leave out, and what the survey had to.
 pub struct Skips {
     /// Those in force, in the order of a map.
     pub(crate) granted: Vec<InlineSkip>,
     /// Where the others are.
     refused: Vec<String>,
+    pub files: Vec<SkippedFile>,
 }
 
 impl<'a> Sieve<'a> {
@@ -82,7 +83,11 @@ impl<'a> Sieve<'a> {
     }
 
     /// `operators` are the language's.
-    pub(crate) fn finish(self, operators: &[&str]) -> Result<Skips, PlanError> {
+    pub(crate) fn finish(
+        self,
+        operators: &[&str],
+        files: Vec<SkippedFile>,
+    ) -> Result<Skips, PlanError> {
         let Self { policy, seen } = self;
         let mut seen = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
         seen.operators.extend(operators.iter().map(ToString::to_string));
@@ -104,7 +109,7 @@ impl<'a> Sieve<'a> {
             }
         }
         seen.skips.sort_by_key(|skip| (skip.file.clone(), skip.line, skip.start));
-        Ok(Skips { granted: seen.skips, refused })
+        Ok(Skips { granted: seen.skips, refused, files })
     }
 }
 

@@ -69,7 +69,7 @@ fn reduce(documents: &[&[u8]]) {
 
 fn render(report: &Report) {
     let source = |_: &RelPath| Some(samples::source(report.verdicts.len()));
-    let judgement = reducer::judge(report, None);
+    let judgement = reducer::judge(report, Default::default());
     let mut material = Material::new(report, &judgement, None);
     material.read_source(source);
     for format in Format::ALL {

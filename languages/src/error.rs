@@ -37,6 +37,10 @@ pub enum LanguageError {
     UnknownTest(String),
     #[error("{tool} failed:\n{output}")]
     Tool { tool: String, output: String },
+    #[error(
+        "the unedited project no longer builds, so a failed build says nothing of an edit:\n{0}"
+    )]
+    StoppedBuilding(String),
     #[error("the build ran out of {0}")]
     Overrun(&'static str),
     #[error("cannot use {path}")]
@@ -59,7 +63,9 @@ impl LanguageError {
             Self::NoResult { .. } | Self::Unnoticed => Exit::Baseline,
             Self::Syntax { .. } | Self::Broken(_) | Self::Red(_) => Exit::Baseline,
             Self::PlanDoesNotBuild(_) | Self::UnknownTest(_) => Exit::Rejected,
-            Self::Tool { .. } | Self::Overrun(_) | Self::Io { .. } => Exit::Machine,
+            Self::Tool { .. } | Self::StoppedBuilding(_) | Self::Overrun(_) | Self::Io { .. } => {
+                Exit::Machine
+            }
             Self::Child(error) => error.exit(),
             Self::Mirror(error) => error.exit(),
         }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::{Mirror, Supervisor};
+use mutare_sandbox::{Mirror, Supervisor, TestLanes};
 use mutare_schema::{
-    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, Reason, RelPath, Toolchain, Verdict,
+    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, Reason, RelPath, SkipReason, Toolchain,
+    Verdict,
 };
 
 use crate::{Candidate, Fate, LanguageError, Shortcuts, SkipRequest, Suite};
@@ -41,8 +42,13 @@ pub trait Project {
         false
     }
 
-    /// Settles the versions of the dependencies.
-    fn lock(&self, workshop: &Workshop) -> Result<Option<LockFile>, LanguageError>;
+    /// Settles the versions of the dependencies. `planned` is a manifest's, and so is not trusted to
+    /// hold anything but versions.
+    fn lock(
+        &self,
+        workshop: &Workshop,
+        planned: Option<&LockFile>,
+    ) -> Result<Option<LockFile>, LanguageError>;
 
     fn toolchain(&self, workshop: &Workshop) -> Result<Toolchain, LanguageError>;
 
@@ -58,6 +64,10 @@ pub struct Whereabouts {
     pub outside: Vec<Utf8PathBuf>,
     /// What the project's own builds write.
     pub build_folders: Vec<Utf8PathBuf>,
+    /// The folders of the packages that are mutated.
+    pub members: Vec<Utf8PathBuf>,
+    /// What builds or tests use that is no part of the artifact, such as installed dependencies.
+    pub in_place: Vec<Utf8PathBuf>,
 }
 
 /// The files that a survey may read.
@@ -65,9 +75,32 @@ pub trait Sources: Sync {
     /// `None` when the artifact has no such file.
     fn read(&self, path: &RelPath) -> Option<Vec<u8>>;
 
+    /// The mirrored file that a path leads to, through a link or not.
+    fn resolve(&self, path: &RelPath) -> Option<RelPath> {
+        Some(path.clone())
+    }
+
+    /// As [`Self::resolve`], for source to mutate. A file that is there and is not mirrored is skipped.
+    fn source(&self, path: &RelPath) -> Option<RelPath> {
+        self.resolve(path)
+    }
+
+    /// Lists a file in the report as unmeasured, if it is in scope.
+    fn skip(&self, _: &RelPath, _: SkipReason) {}
+
     fn is_in_scope(&self, path: &RelPath) -> bool;
 
-    /// Every file, for a language that has no other way to find its sources.
+    /// The topmost files and folders that git ignores.
+    fn ignored(&self) -> &[RelPath] {
+        &[]
+    }
+
+    /// Whether a diff chooses what is measured.
+    fn has_a_diff(&self) -> bool {
+        false
+    }
+
+    /// Every regular file, and those outside that a link leads to, for a language that has no other way to find its sources.
     fn paths(&self) -> Vec<RelPath> {
         Vec::new()
     }
@@ -121,6 +154,8 @@ pub struct Workshop {
     /// A folder that is the language's own, and is kept between runs.
     pub state: Utf8PathBuf,
     pub supervisor: Supervisor,
+    /// For all that may run a mutant, while it is built or tested.
+    pub test_lanes: TestLanes,
     pub isolation: Isolation,
     pub engine: Engine,
     pub shortcuts: Shortcuts,

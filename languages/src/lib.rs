@@ -4,6 +4,7 @@ mod elixir;
 mod error;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
+mod hint;
 mod language;
 mod lock;
 mod naming;
@@ -18,6 +19,7 @@ mod text;
 mod tool;
 
 pub use error::LanguageError;
+pub use hint::writable_hint;
 pub use language::{
     Engine, Isolation, Language, Metamutant, Program, Project, Sources, TEST_ARGUMENTS,
     Whereabouts, Workshop,
@@ -25,7 +27,7 @@ pub use language::{
 pub use naming::{Candidate, Fate};
 pub use shortcut::{Shortcut, Shortcuts};
 pub use skips::{SkipError, SkipRequest};
-pub use suite::{Allowance, Group, Outcome, Runner, Status, Suite, Switch};
+pub use suite::{Allowance, Group, Outcome, Runner, Status, Suite, Switch, conditions, fixed_date};
 pub use text::TextSettings;
 
 /// The languages whose projects a file marks, in the order in which a project is offered to them.

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use mutare_schema::{Mutant, MutantId, Reason, RelPath};
+use mutare_schema::{Mutant, MutantId, Reason, RelPath, SkipReason};
 
 use crate::span::{Lines, Span};
 use crate::{SkipRequest, Sources};
@@ -87,6 +87,24 @@ pub(crate) fn name_edits<E: PlainEdit>(
         (fate != Fate::OutOfScope).then_some((mutant, edit))
     });
     sifted.collect()
+}
+
+/// For a file of a package that the run does not mutate. A diff that changes one of its mutants must
+/// not pass as one that changes nothing.
+pub(crate) fn skip_if_changed(
+    path: &RelPath,
+    text: &str,
+    edits: &[impl PlainEdit],
+    package: &str,
+    sources: &dyn Sources,
+) {
+    let lines = Lines::of(text);
+    let lines_of = |span: Span| {
+        lines.number(span.start)..=lines.number(span.end.saturating_sub(1).max(span.start))
+    };
+    if edits.iter().any(|edit| sources.wants_points(path, lines_of(edit.span()))) {
+        sources.skip(path, SkipReason::InPackage(package.to_owned()));
+    }
 }
 
 /// What is left of an edit without the text that it keeps at either end. `None` if nothing is.

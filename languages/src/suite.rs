@@ -1,9 +1,10 @@
 //! Running the tests of a built metamutant.
 
-use std::time::Duration;
+use std::num::NonZero;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use mutare_sandbox::Limits;
-use mutare_schema::{Budgets, Cause, Ordinal, ProbedTest, Sighting};
+use mutare_sandbox::{Accesses, Conditions, Limits};
+use mutare_schema::{Budgets, Cause, Digest, Fixed, Ordinal, ProbedTest, Sighting};
 
 use crate::LanguageError;
 
@@ -42,8 +43,13 @@ pub trait Suite: Sync {
 
     /// What the last probes of these tests saw: one for each point of the map, or none at all if
     /// this build records no points.
-    fn sightings(&self, _tests: &[&str]) -> Vec<Sighting> {
+    fn sightings(&self, _tests: &[&ProbedTest]) -> Vec<Sighting> {
         Vec::new()
+    }
+
+    /// Whether a test that a probe selects for a mutant must run the mutant's code each time.
+    fn selects_exactly(&self) -> bool {
+        false
     }
 
     /// How much must be done, in any unit, before this test can first run with the mutant on.
@@ -83,6 +89,7 @@ pub struct Allowance {
     pub steps: u64,
     pub time: Duration,
     pub memory_bytes: u64,
+    pub conditions: Conditions,
 }
 
 impl Allowance {
@@ -103,7 +110,8 @@ impl Allowance {
     }
 
     pub fn for_test(test: &ProbedTest, budgets: &Budgets) -> Self {
-        Self::like(test.steps, Duration::from_micros(test.micros), budgets)
+        let conditions = conditions(&test.name, test.fixed);
+        Self { conditions, ..Self::like(test.steps, Duration::from_micros(test.micros), budgets) }
     }
 
     /// For something that used this much with no mutant on. Steps are rounded up to a power of two,
@@ -116,7 +124,26 @@ impl Allowance {
             steps: steps.unwrap_or(u64::MAX).max(budgets.min_steps),
             time: time.max(Duration::from_secs(budgets.min_seconds)),
             memory_bytes: budgets.memory_mib.saturating_mul(1 << 20),
+            conditions: Conditions::default(),
         }
+    }
+}
+
+/// What a test's clock starts at: 2034-06-14 10:20:15 UTC, a Wednesday. To change it changes reports.
+pub fn fixed_date() -> SystemTime {
+    UNIX_EPOCH + Duration::from_secs(2_033_893_215)
+}
+
+/// Each test draws other bytes, so that two which run side by side choose other names and ports.
+pub fn conditions(test: &str, fixed: Fixed) -> Conditions {
+    let seed = Digest::of_content(test.as_bytes()).as_bytes().first_chunk().copied();
+    Conditions {
+        seed: seed
+            .map(u64::from_le_bytes)
+            .and_then(NonZero::new)
+            .filter(|_| fixed != Fixed::Nothing),
+        date: (fixed == Fixed::All).then(fixed_date),
+        ..Conditions::default()
     }
 }
 
@@ -130,6 +157,17 @@ pub struct Outcome {
     /// In a probe, each mutant that the test reached, or `None` if the record is in doubt. With a
     /// mutant on, that mutant if its code ran.
     pub reached: Option<Vec<Ordinal>>,
+    /// In a probe, a digest of what the test did, which is the same on any like machine.
+    pub trace: Option<Digest>,
+    pub accesses: Accesses,
+}
+
+impl Outcome {
+    /// Of a run that took no time, and reached nothing.
+    pub fn of(status: Status) -> Self {
+        let (steps, elapsed, output, trace, accesses) = Default::default();
+        Self { status, steps, elapsed, output, reached: Some(Vec::new()), trace, accesses }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,4 +180,8 @@ pub enum Status {
     Unviable,
     /// The output does not show that tests ran, so it proves nothing.
     Unreadable,
+    /// It failed just as it does when the edited file does not parse, so it proves nothing.
+    MayNotParse,
+    /// It passed, and does not load the mutant's file.
+    NotLoaded,
 }

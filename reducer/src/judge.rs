@@ -3,7 +3,8 @@
 use std::fmt;
 
 use mutare_schema::{
-    Coverage, Exit, Measure, Ratio, RelPath, Report, Threshold, Totals, printable_inline,
+    Coverage, Demands, Exit, Measure, Ratio, RelPath, Report, Sighting, SkippedFile, Threshold,
+    Totals, printable_inline,
 };
 
 /// Displays as one line for each check.
@@ -21,6 +22,18 @@ pub struct Check {
     /// `None` when there is nothing to count, or it is unknown.
     pub(crate) value: Option<Ratio>,
     pub outcome: Outcome,
+    /// Why it fails whatever its value.
+    omission: Option<Omission>,
+}
+
+/// Something that a threshold counts, and that no further attempt would measure.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Omission {
+    File(SkippedFile),
+    /// There are points, or the language has none, and not one was recorded.
+    Points,
+    /// The mutants of a retry, or some of them, are not there.
+    Retried,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,12 +46,8 @@ pub enum Outcome {
     Incomplete,
 }
 
-/// The project's score is held to the higher of the policy's minimum and `min_score`.
-pub fn judge(report: &Report, min_score: Option<Ratio>) -> Judgement {
-    let policy = &report.manifest.policy;
-    let of_score = |limit| Threshold { group: None, limit, measure: Measure::Score };
-    let thresholds = policy.min_score.max(min_score).map(of_score).into_iter();
-    let thresholds = thresholds.chain(policy.thresholds.iter().cloned());
+pub fn judge(report: &Report, extra: Demands) -> Judgement {
+    let thresholds = report.manifest.policy.thresholds_with(extra).into_iter();
     let checks = thresholds.map(|threshold| check(report, threshold)).collect();
     Judgement { complete: report.complete, checks }
 }
@@ -52,9 +61,22 @@ fn check(report: &Report, threshold: Threshold) -> Check {
         (_, Some((known, counts))) if known == file => *counts,
         (Some(globs), _) => last.insert((file.clone(), globs.iter().any(|it| it.matches(file)))).1,
     };
+    let (map, only) = (&report.manifest.map, &report.manifest.policy.only);
+    let lacks_retried = only.as_ref().is_some_and(|ids| ids.len().max(1) > map.mutants.len());
+    let mut omission = map.skipped.iter().find(|it| counts(&it.file)).cloned().map(Omission::File);
+    omission = omission.or(lacks_retried.then_some(Omission::Retried));
     let (value, is_known) = match threshold.measure {
         Measure::Coverage(dimension) => {
             let coverage: Coverage = report.points().filter(|(it, _)| counts(it.file)).collect();
+            let is_unrecorded = !report.manifest.artifact.has_coverage()
+                || report.points().any(|(it, seen)| {
+                    it.dimension == dimension
+                        && *seen == Sighting::NotInstrumented
+                        && counts(it.file)
+                });
+            if is_unrecorded && coverage[dimension].total() == 0 {
+                omission = Some(Omission::Points);
+            }
             (coverage[dimension].ratio(), coverage[dimension].unknown == 0)
         }
         measure => {
@@ -67,13 +89,15 @@ fn check(report: &Report, threshold: Threshold) -> Check {
     };
     let outcome = match (value, threshold.measure) {
         _ if !report.complete || !is_known => Outcome::Incomplete,
+        _ if omission.is_some() => Outcome::Failed,
         (None, _) => Outcome::NotApplicable,
         (Some(share), Measure::NoCoverage) if share > threshold.limit => Outcome::Failed,
         (Some(_), Measure::NoCoverage) => Outcome::Met,
         (Some(value), _) if value < threshold.limit => Outcome::Failed,
         (Some(_), _) => Outcome::Met,
     };
-    Check { threshold, value: value.filter(|_| outcome != Outcome::Incomplete), outcome }
+    let value = value.filter(|_| outcome != Outcome::Incomplete && omission.is_none());
+    Check { threshold, value, outcome, omission }
 }
 
 impl Judgement {
@@ -134,6 +158,9 @@ impl fmt::Display for Check {
                 (format!("coverage of {}", it.label()), "minimum", "below", "there are none")
             }
         };
+        if let Some(omission) = &self.omission {
+            return write!(f, "the {bound} {what} of {limit} is not met: {omission}");
+        }
         match (self.value.map(|value| beside(value, *limit)), self.outcome) {
             (Some(value), Outcome::Met) => {
                 write!(f, "the {what} of {value} meets the {bound} of {limit}")
@@ -145,6 +172,20 @@ impl fmt::Display for Check {
                 write!(f, "the {bound} {what} of {limit} is not met: not all is measured")
             }
             (None, _) => write!(f, "the {bound} {what} of {limit} is not applicable: {why_none}"),
+        }
+    }
+}
+
+impl fmt::Display for Omission {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(SkippedFile { file, reason }) => {
+                f.write_str(&printable_inline(&format!("{file} {reason}")))
+            }
+            Self::Points => f.write_str("this run cannot measure it"),
+            Self::Retried => f.write_str(
+                "there is no mutant to retry, or the code of one has changed; measure the project again",
+            ),
         }
     }
 }

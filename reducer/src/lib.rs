@@ -11,6 +11,7 @@ mod gaps;
 mod judge;
 mod merge;
 mod points;
+mod probes;
 mod progress;
 mod rejection;
 mod settings;

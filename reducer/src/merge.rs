@@ -1,6 +1,6 @@
 //! One run's partials, merged into its report.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_schema::{FieldError, Identities, Manifest, Ordinal, Partial, Plan, Report, Verdict};
 
@@ -13,6 +13,8 @@ pub struct Reduction {
     /// `None` exactly when the report is complete.
     pub gaps: Option<Gaps>,
     pub duplicates: Vec<Duplicate>,
+    /// The tests that some job saw vary.
+    pub flaky: BTreeSet<String>,
 }
 
 /// A document, and the one or more files that held it.
@@ -22,7 +24,7 @@ pub(crate) struct Named<D> {
 }
 
 impl<D> Named<D> {
-    fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         self.names[0].clone()
     }
 
@@ -47,6 +49,9 @@ pub(crate) fn merge(
     if !faults.is_empty() {
         return Err(Rejection::Faults(faults));
     }
+
+    let flaky = partials.iter().flat_map(|it| &it.document.flaky).cloned().collect();
+    crate::probes::check_alike(plans)?;
 
     let mut verdicts = vec![None; mutants];
     let mut given_by = vec![0; mutants];
@@ -91,6 +96,7 @@ pub(crate) fn merge(
             .with_points(points.sightings),
         gaps,
         duplicates,
+        flaky,
     })
 }
 

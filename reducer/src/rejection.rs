@@ -17,6 +17,8 @@ pub enum Rejection {
     NoSuchRun { prefix: String, runs: Vec<RunSummary> },
     #[error("{0}")]
     Conflict(Box<Conflict>),
+    #[error("`{test}` did not do the same, with no mutant on, in the jobs that wrote:{}\ngive every job the same variables and services, or put the test in quarantine", list(.files))]
+    UnlikeJobs { test: String, files: [String; 2] },
     #[error("duplicates are denied:{}", list(.0))]
     Duplicates(Vec<Duplicate>),
     #[error("the inputs hold no partial, plan or manifest of the run: every shard is missing")]
@@ -30,9 +32,11 @@ impl Rejection {
         match self {
             Self::NoSuchRun { .. } => Exit::Usage,
             Self::NoEvidence | Self::NoManifest(_) => Exit::Incomplete,
-            Self::Faults(_) | Self::SeveralRuns(_) | Self::Conflict(_) | Self::Duplicates(_) => {
-                Exit::Rejected
-            }
+            Self::Faults(_)
+            | Self::SeveralRuns(_)
+            | Self::Conflict(_)
+            | Self::UnlikeJobs { .. }
+            | Self::Duplicates(_) => Exit::Rejected,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A run's settings as names and values, for showing and for comparing.
 
-use mutare_schema::{Artifact, Measure, MutantId, Policy, Ratio, Threshold};
+use mutare_schema::{Artifact, Demands, Measure, MutantId, Policy, Ratio, Threshold};
 use serde_json::Value;
 
 pub(crate) type Setting = (String, String);
@@ -13,7 +13,8 @@ pub(crate) fn of_policy(policy: &Policy) -> Vec<Setting> {
         ("only".to_owned(), format!("[{}]", ids.join(", ")))
     });
     let mut settings = Vec::from_iter(retried);
-    let rest = Policy { only: None, lines: None, ..policy.clone() };
+    // `strict_score` goes with a score, which is shown.
+    let rest = Policy { only: None, lines: None, strict_score: false, ..policy.clone() };
     flatten("", &serde_json::to_value(rest).expect("a policy's keys are text"), &mut settings);
     settings
 }
@@ -32,9 +33,9 @@ pub(crate) fn keeps_demands(old: &Policy, new: &Policy) -> bool {
         };
         (&now.group, now.measure) == (&was.group, was.measure) && is_as_strict
     };
-    new.min_score >= old.min_score
-        && old.groups.iter().all(|(name, paths)| new.groups.get(name) == Some(paths))
-        && old.thresholds.iter().all(|was| new.thresholds.iter().any(|now| implies(now, was)))
+    let [was, now] = [old, new].map(|policy| policy.thresholds_with(Demands::default()));
+    old.groups.iter().all(|(name, paths)| new.groups.get(name) == Some(paths))
+        && was.iter().all(|was| now.iter().any(|now| implies(now, was)))
 }
 
 /// What the user chose to build and test.

@@ -8,16 +8,22 @@ mod children;
 mod copies;
 mod paths;
 mod placement;
+mod preload;
 mod sandbox;
+mod seal;
 mod snapshot;
 
 pub use children::{
-    Captured, ChildError, End, Finished, ForkServer, Heard, Lane, Limits, Session, Supervisor,
+    Captured, ChildError, Confinement, End, Finished, ForkServer, Heard, Lane, Limits, Session,
+    Supervisor, TestLanes,
 };
-pub use copies::{Checkpoint, Links, Mirror, MirrorError, Overlay, Tree, Workbench};
+pub use copies::{Checkpoint, Links, Mirror, MirrorError, Overlay, Tree, Workbench, empty_folder};
 pub use paths::normalise as normalise_path;
 pub use placement::Placement;
+pub use preload::{Accesses, Conditions};
 pub use sandbox::{Sandbox, SandboxError};
+pub use seal::fingerprint;
 pub use snapshot::{
-    DEFAULT_OUT, Difference, GIT_REDIRECTIONS, Snapshot, SnapshotError, Survey, ask_git,
+    DEFAULT_OUT, Difference, GIT_REDIRECTIONS, Snapshot, SnapshotError, Survey, Target, ask_git,
+    ask_git_with_index, tracked_files,
 };

@@ -3,13 +3,13 @@
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Exit;
 
 use crate::placement::default_slot;
-use crate::{Mirror, MirrorError, Placement, Snapshot, copies, paths};
+use crate::{Mirror, MirrorError, Placement, Snapshot, copies, paths, seal};
 
 /// Shows that a folder is mutare's to change. A run holds a lock on it.
 const MARKER: &str = ".mutare-sandbox";
@@ -52,6 +52,8 @@ struct Lease {
     path: Utf8PathBuf,
     marker: File,
     is_throwaway: bool,
+    /// The folders to seal in the end.
+    checked: Mutex<Vec<Utf8PathBuf>>,
 }
 
 impl Sandbox {
@@ -73,6 +75,14 @@ impl Sandbox {
     pub fn state_dir(&self, name: &str) -> Result<Utf8PathBuf, SandboxError> {
         let path = self.path().join(STATE).join(name);
         fs::create_dir_all(&path).map_err(SandboxError::at(&path))?;
+        Ok(path)
+    }
+
+    /// As [`Self::state_dir`], for a build. Its folders are kept only while they stay as a run left them.
+    pub fn checked_state_dir(&self, name: &str) -> Result<Utf8PathBuf, SandboxError> {
+        let path = self.state_dir(name)?;
+        seal::check(&path).map_err(SandboxError::at(&path))?;
+        self.0.checked.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
         Ok(path)
     }
 
@@ -128,7 +138,7 @@ impl Lease {
             Err(TryLockError::Error(source)) => return Err(SandboxError::Io { path, source }),
         }
         fs::write(path.join("CACHEDIR.TAG"), CACHE_TAG).map_err(SandboxError::at(&path))?;
-        Ok(Self { path, marker, is_throwaway: false })
+        Ok(Self { path, marker, is_throwaway: false, checked: Mutex::default() })
     }
 }
 
@@ -139,6 +149,9 @@ impl Drop for Lease {
         {
             tracing::warn!("cannot remove the sandbox {:?}: {error}", self.path);
         }
+        let checked = self.checked.get_mut().unwrap_or_else(PoisonError::into_inner);
+        // Without its seal, a folder is built anew.
+        checked.iter().filter(|_| !self.is_throwaway).for_each(|folder| _ = seal::close(folder));
         // Closing is not enough while a child that is being started holds a copy of the descriptor.
         let _ = self.marker.unlock();
     }

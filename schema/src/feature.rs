@@ -5,19 +5,39 @@
 pub enum Feature {
     Alike,
     Coverage,
+    Flaky,
     Leads,
+    Permissions,
     Policy,
+    Skipped,
+    StrictScore,
+    Traces,
 }
 
 impl Feature {
-    const ALL: [Self; 4] = [Self::Alike, Self::Coverage, Self::Leads, Self::Policy];
+    const ALL: [Self; 9] = [
+        Self::Alike,
+        Self::Coverage,
+        Self::Flaky,
+        Self::Leads,
+        Self::Permissions,
+        Self::Policy,
+        Self::Skipped,
+        Self::StrictScore,
+        Self::Traces,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Alike => "alike",
             Self::Coverage => "coverage",
+            Self::Flaky => "flaky",
             Self::Leads => "leads",
+            Self::Permissions => "permissions",
             Self::Policy => "policy",
+            Self::Skipped => "skipped",
+            Self::StrictScore => "strict_score",
+            Self::Traces => "traces",
         }
     }
 

@@ -26,6 +26,7 @@ mod report;
 #[cfg(any(test, feature = "samples"))]
 pub mod samples;
 mod shard;
+mod skipped;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -47,13 +48,14 @@ pub use map::{Map, Mutant, Ordinal, PointIndex};
 pub use notes::{Cause, Kill, Note, Notes};
 pub use partial::{Partial, Split};
 pub use path::{PathError, RelPath};
-pub use plan::{Company, Layout, Lead, Plan, ProbedTest, ReachIndex, Route, TestIndex};
+pub use plan::{Company, Fixed, Layout, Lead, Plan, ProbedTest, ReachIndex, Route, TestIndex};
 pub use policy::{
-    Budgets, ChangedFile, ChangedLines, Exclusion, Filter, Glob, GlobError, InlineSkip, Measure,
-    Policy, Threshold, Wildcard,
+    Budgets, ChangedFile, ChangedLines, Demands, Exclusion, Filter, Glob, GlobError, InlineSkip,
+    Measure, Policy, Threshold, Wildcard,
 };
 pub use printable::{printable, printable_inline};
 pub use ratio::{Ratio, RatioError};
 pub use report::{Report, Totals};
 pub use shard::{Shard, ShardError};
+pub use skipped::{SkipReason, SkippedFile};
 pub use verdict::{Reason, Verdict};

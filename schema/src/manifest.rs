@@ -46,8 +46,15 @@ impl Document for Manifest {
     const KIND: Kind = Kind::Manifest;
 
     fn requires(&self) -> Vec<Feature> {
-        let coverage = Feature::Coverage.when(!self.map.points.is_empty());
-        [coverage, Feature::Policy.when(self.policy.is_extended())].concat()
+        let Self { map, policy, .. } = self;
+        [
+            Feature::Coverage.when(!map.points.is_empty()),
+            Feature::Permissions.when(!policy.writable.is_empty() || !policy.pass_env.is_empty()),
+            Feature::Policy.when(policy.is_extended()),
+            Feature::Skipped.when(!map.skipped.is_empty() || !map.unselected.is_empty()),
+            Feature::StrictScore.when(policy.strict_score),
+        ]
+        .concat()
     }
 
     fn validate(&self) -> Result<(), FieldError> {
@@ -62,6 +69,8 @@ impl Document for Manifest {
         self.policy.validate()?;
         let sorted = self.map.skips.is_sorted_by_key(|skip| &skip.file);
         FieldError::unless(sorted, "map.skips", "is out of order")?;
+        let sorted = self.map.skipped.is_sorted_by(|a, b| a.file < b.file);
+        FieldError::unless(sorted, "map.skipped", "is out of order or repeats a file")?;
         let granted = self.map.skips.is_empty() || self.policy.inline_skips;
         FieldError::unless(granted, "map.skips", "holds skips that the policy does not allow")?;
         let sorted = files.is_sorted_by(|a, b| a.path < b.path);
@@ -94,6 +103,11 @@ pub struct Artifact {
 impl Artifact {
     pub(crate) fn id(&self) -> ArtifactId {
         ArtifactId::of(self)
+    }
+
+    /// Whether its language has coverage points.
+    pub fn has_coverage(&self) -> bool {
+        self.language != "text"
     }
 
     /// The name of one file or setting in which they differ.

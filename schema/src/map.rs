@@ -4,7 +4,7 @@ use std::ops::{Index, Range};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{InlineSkip, MutantId, Point, RelPath, Routine, Shard};
+use crate::{InlineSkip, MutantId, Point, RelPath, Routine, Shard, SkippedFile};
 
 /// How much of a long original a document keeps.
 const KEPT_BYTES: usize = 1000;
@@ -19,6 +19,12 @@ pub struct Map {
     pub points: Vec<Routine>,
     /// Sorted by file, start, end and id.
     pub mutants: Vec<Mutant>,
+    /// Sorted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<SkippedFile>,
+    /// The packages that a run with no options would mutate, and this one does not. Sorted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unselected: Vec<String>,
 }
 
 /// A mutant's position in the map. With the run, it names an attempt.

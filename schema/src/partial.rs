@@ -1,6 +1,6 @@
 //! Verdicts on their way to the reducer.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,9 @@ use crate::{
 /// The verdicts of a closed, declared set of one shard's attempts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Partial {
+    /// The tests that were seen not to do the same each time.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub flaky: BTreeSet<String>,
     pub shard: Shard,
     pub split: Split,
     /// One for each point of the shard, or none.
@@ -39,6 +42,7 @@ impl Partial {
     ) -> Self {
         let fits = manifest_document.len() <= MAX_EMBEDDED_BYTES;
         Self {
+            flaky: BTreeSet::new(),
             shard,
             split,
             points: Vec::new(),
@@ -63,7 +67,12 @@ impl Document for Partial {
 
     fn requires(&self) -> Vec<Feature> {
         let by_policy = self.verdicts.iter().any(|(_, verdict)| verdict.is_by_policy());
-        [Feature::Coverage.when(!self.points.is_empty()), Feature::Policy.when(by_policy)].concat()
+        [
+            Feature::Coverage.when(!self.points.is_empty()),
+            Feature::Flaky.when(!self.flaky.is_empty()),
+            Feature::Policy.when(by_policy),
+        ]
+        .concat()
     }
 
     fn validate(&self) -> Result<(), FieldError> {

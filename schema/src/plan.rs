@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::coverage::check_sightings;
 use crate::{
-    Document, Feature, FieldError, Kind, Manifest, Map, Ordinal, PlanId, RunId, Shard, Sighting,
-    Verdict,
+    Digest, Document, Feature, FieldError, Kind, Manifest, Map, Ordinal, PlanId, RunId, Shard,
+    Sighting, Verdict,
 };
 
 /// The outcome of one build and probe, and a split of the work. One run can have several.
@@ -77,7 +77,8 @@ impl Document for Plan {
         let coverage =
             Feature::Coverage.when(!self.points.is_empty() || !self.layout.unprobed.is_empty());
         let alike = Feature::Alike.when(!self.alike.is_empty());
-        [alike, coverage, Feature::Leads.when(!self.leads.is_empty()), policy].concat()
+        let traces = Feature::Traces.when(self.tests.iter().any(ProbedTest::is_extended));
+        [alike, coverage, Feature::Leads.when(!self.leads.is_empty()), policy, traces].concat()
     }
 
     fn validate(&self) -> Result<(), FieldError> {
@@ -163,18 +164,55 @@ impl ReachIndex {
 }
 
 /// One test, as it ran with no mutant on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProbedTest {
     pub name: String,
+    #[serde(default, skip_serializing_if = "Fixed::is_all")]
+    pub fixed: Fixed,
     pub steps: u64,
+    /// Of what it did. Another machine is like this one only if the test does the same there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Digest>,
     pub micros: u64,
+    /// Whether its result or its trace differed between runs. No verdict rests on it alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub varies: bool,
     pub company: Company,
+    /// The names of the planner's variables that it read.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub variables: BTreeSet<String>,
+}
+
+impl ProbedTest {
+    /// Whether it has any field that the first readers of the format do not know.
+    fn is_extended(&self) -> bool {
+        let Self { name, steps, micros, company, .. } = self.clone();
+        *self != Self { name, steps, micros, company, ..Self::default() }
+    }
+}
+
+/// What mutare makes the same in every run of a test. A test gets the most with which it passes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fixed {
+    /// Randomness and the date.
+    #[default]
+    All,
+    Randomness,
+    Nothing,
+}
+
+impl Fixed {
+    fn is_all(&self) -> bool {
+        *self == Self::All
+    }
 }
 
 /// Whether a test can run while others do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Company {
+    #[default]
     Any,
     Alone,
 }

@@ -38,6 +38,11 @@ impl Ratio {
             Self { numerator: numerator / divisor, denominator: denominator / divisor }
         })
     }
+
+    /// One less this.
+    pub(crate) fn complement(self) -> Self {
+        Self { numerator: self.denominator - self.numerator, ..self }
+    }
 }
 
 impl TryFrom<Unchecked> for Ratio {

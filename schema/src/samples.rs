@@ -149,8 +149,13 @@ pub fn partial(manifest: &Manifest, shard: Shard) -> Partial {
 /// Cuts the map into runs of `shard_size` neighbours.
 pub fn plan(manifest: &Manifest, shard_size: usize) -> Plan {
     let attempts: Vec<_> = manifest.map.ordinals().collect();
-    let test =
-        |name: &str, company| ProbedTest { name: name.into(), steps: 300, micros: 70_000, company };
+    let test = |name: &str, company| ProbedTest {
+        name: name.into(),
+        steps: 300,
+        micros: 70_000,
+        company,
+        ..ProbedTest::default()
+    };
     let route = |attempt| match verdict(attempt) {
         Verdict::Killed => Route::KillOnly(ReachIndex(0)),
         Verdict::Survived => Route::Tests(ReachIndex(0)),

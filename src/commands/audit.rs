@@ -7,6 +7,7 @@ use mutare_schema::{Exit, Ordinal, Plan, Route, Sighting, Verdict, printable_inl
 use mutare_worker::{check_out_matching, measure};
 
 use super::audit_points::PointAudit;
+use crate::config::Consent;
 use crate::console::Console;
 use crate::error::CliError;
 use crate::options::{Machine, path};
@@ -36,6 +37,8 @@ pub(crate) struct Arguments {
     /// Use no switch: make each mutant as a plain edit, build it and run every test [default sample: 50]
     #[arg(long)]
     by_edit: bool,
+    #[command(flatten)]
+    consent: Consent,
 }
 
 pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
@@ -49,12 +52,9 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
         return Ok(Exit::Incomplete);
     }
     let (manifest, machine) = (&report.manifest, &arguments.machine);
-    let checkout = check_out_matching(
-        manifest,
-        &arguments.dir,
-        &machine.placement(),
-        &signals::supervisor()?,
-    )?;
+    let supervisor = signals::supervisor()?;
+    arguments.consent.check(manifest, &arguments.dir, &supervisor)?;
+    let checkout = check_out_matching(manifest, &arguments.dir, &machine.host()?, &supervisor)?;
     let mut checkout = machine.equip(checkout);
     if arguments.by_edit {
         checkout.workshop.engine = Engine::PlainEdit;

@@ -22,6 +22,7 @@ pub(super) fn list(arguments: &Arguments) -> Result<Exit, CliError> {
     let project = Project::read_for(Need::Mutants, &arguments.subject, &[])?;
     let (program, skips) = project.located.survey(&project.snapshot, &project.policy)?;
     skips.warn_of_refused();
+    skips.files.iter().for_each(|it| tracing::warn!("{} {}", it.file, it.reason));
     let excluded = skips.excluded(program.as_ref(), &project.policy);
     output::print(|stdout| match arguments.json {
         true => write_list_json(program.map(), &excluded, stdout),

@@ -1,16 +1,17 @@
 //! `mutare-reduce`.
 
 use camino::Utf8PathBuf;
-use mutare_coordinator::PlanError;
+
 use mutare_reducer::{Gaps, Options, Reducer, Reduction, count};
-use mutare_sandbox::Snapshot;
-use mutare_schema::{Exit, Manifest, Policy, Ratio, Split};
+
+use mutare_schema::{Exit, Manifest, Policy, Split};
 use mutare_store::Store;
 
-use crate::delivery::deliver;
+use crate::delivery::{deliver, warn_of_flaky};
 use crate::error::{CliError, unless_misused};
-use crate::options::{Out, RunChoice, path};
+use crate::options::{Gate, Out, RunChoice, path};
 use crate::out_folder::OutFolder;
+use crate::source_check;
 use crate::views::Views;
 
 const SHOWN_DUPLICATES: usize = 10;
@@ -26,23 +27,23 @@ pub(crate) struct Arguments {
     views: Views,
     #[command(flatten)]
     run: RunChoice,
-    /// The project, which must be what the run measured; survivors are shown among its lines
+    /// The project, which must be what the run measured; survivors are shown among its lines [default: the checkout around here, unless --run is given]
     #[arg(long, value_name = "DIR", value_parser = path)]
     source: Option<Utf8PathBuf>,
-    /// Fail below this score, besides any minimum in the run's policy
-    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
-    min_score: Option<Ratio>,
+    #[command(flatten)]
+    gate: Gate,
     /// Reject evidence in which anything was measured twice
     #[arg(long)]
     deny_duplicates: bool,
 }
 
 pub(super) fn reduce(arguments: &Arguments) -> Result<Exit, CliError> {
-    let Arguments { inputs, out, views, source, min_score, .. } = arguments;
+    let Arguments { inputs, out, views, source, gate, .. } = arguments;
     let out = OutFolder::at(&out.folder)?;
-    let Reduction { report, gaps, .. } =
+    let Reduction { report, gaps, flaky, .. } =
         unless_misused(merge(arguments), || out.remove_both_reports())?;
-    let exit = deliver(&report, &out, views, source.as_deref(), *min_score)?;
+    let exit = deliver(&report, &out, views, source.as_deref(), gate.demands())?;
+    warn_of_flaky(&flaky);
     if let Some(gaps) = gaps {
         tracing::error!("{}", how_to_finish(&gaps, &report.manifest, inputs));
     }
@@ -68,10 +69,10 @@ fn merge(arguments: &Arguments) -> Result<Reduction, CliError> {
     if let Some(more @ 1..) = reduction.duplicates.len().checked_sub(SHOWN_DUPLICATES) {
         tracing::info!("counted once: {}", count(more, "more duplicate"));
     }
-    if let Some(source) = &arguments.source {
-        // A store can hold a complete run of an older commit, and nothing of this one.
-        let files = &reduction.report.manifest.artifact.files;
-        Snapshot::expect(source, files).map_err(PlanError::from)?;
+    let manifest = &reduction.report.manifest;
+    let around = || run.is_none().then(|| source_check::checkout_around(manifest))?;
+    if let Some(source) = arguments.source.clone().or_else(around) {
+        source_check::check(&source, manifest).map_err(CliError::OtherCommit)?;
     }
     Ok(reduction)
 }

@@ -1,17 +1,15 @@
 //! `mutare run`: plan, work and reduce in one process.
 
-use std::collections::BTreeSet;
-
 use camino::Utf8Path;
-use mutare_coordinator::{Checkout, PlanError};
+use mutare_coordinator::Checkout;
 use mutare_languages::Metamutant;
-use mutare_reducer::{Options, Reducer, count};
-use mutare_schema::{Exit, Plan, Report, RunId, Shard};
+use mutare_reducer::{Options, Reducer, Reduction, count};
+use mutare_schema::{Demands, Exit, Plan, RunId, Shard};
 use mutare_store::Store;
 use mutare_worker::{Account, Assignment};
 
 use crate::console::Console;
-use crate::delivery::deliver;
+use crate::delivery::{deliver, warn_of_flaky};
 use crate::error::{CliError, unless_misused};
 use crate::job::Job;
 use crate::options::{Machine, Out, Subject};
@@ -19,7 +17,7 @@ use crate::out_folder::{OutFolder, create_ignored};
 use crate::project::{Project, finest, folder_of};
 use crate::retry::{self, Survivors};
 use crate::views::Views;
-use crate::{notes, shard_choice};
+use crate::{kept, notes, shard_choice};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -70,11 +68,13 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliE
     if let Some(shard) = shard {
         return job.work_a_share(Assignment::Matrix(*shard), built);
     }
-    let Account { totals: made, doubts } = job.work(Assignment::Matrix(Shard::WHOLE), built)?;
+    let Account { totals: made, doubts, .. } = job.work(Assignment::Matrix(Shard::WHOLE), built)?;
     console.clear();
 
-    let (report, notes) = (reduce(&store, plan.run)?, notes::gather(&store, plan.run)?);
-    let exit = deliver(&report, &out, views, Some(checkout.workshop.mirror.root()), None)?;
+    let Reduction { report, flaky, .. } = reduce(&store, plan.run)?;
+    let notes = notes::gather(&store, plan.run)?;
+    let exit =
+        deliver(&report, &out, views, Some(checkout.workshop.mirror.root()), Demands::default())?;
     out.write_context(&notes, project.located.root(), subject.config.as_deref())?;
     if let Some(reused @ 1..) = report.totals.sum().checked_sub(made.sum()) {
         tracing::info!(
@@ -82,9 +82,7 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliE
             count(reused as usize, "verdict")
         );
     }
-    for test in notes.attempts.iter().flat_map(|note| &note.flaky).collect::<BTreeSet<_>>() {
-        tracing::warn!("`{test}` is flaky, or cannot run beside other tests");
-    }
+    warn_of_flaky(&flaky);
     job.warn_of(&doubts);
     if !report.complete {
         tracing::error!(
@@ -115,7 +113,7 @@ fn plan(
     if shard.is_some() {
         warn_of_a_loose_lock(&checkout);
     }
-    let store = named.map_or_else(|| own_store(&checkout), Ok)?;
+    let store = named.map_or_else(|| kept::store(&checkout, &project.located), Ok)?;
     let (plan, built) = match finest(store.plans(checkout.identities.run)?) {
         Some(plan) => (plan, None),
         None => project.plan(&checkout, machine, console)?,
@@ -123,19 +121,11 @@ fn plan(
     Ok(Planned { project, checkout, store, plan, built })
 }
 
-fn reduce(store: &Store, run: RunId) -> Result<Report, CliError> {
+fn reduce(store: &Store, run: RunId) -> Result<Reduction, CliError> {
     let prefix = run.to_string();
     let mut reducer = Reducer::new(Options { run: Some(prefix.clone()), deny_duplicates: false });
     store.read_evidence(Some(&prefix), |name, bytes| reducer.add(name, bytes))?;
-    Ok(reducer.finish()?.report)
-}
-
-/// The sandbox's store holds the last run only.
-fn own_store(checkout: &Checkout) -> Result<Store, CliError> {
-    let folder = checkout.sandbox.state_dir("store").map_err(PlanError::from)?;
-    let store = Store::open(folder.as_str())?;
-    store.keep_only(&[checkout.identities.run])?;
-    Ok(store)
+    Ok(reducer.finish()?)
 }
 
 fn warn_of_a_loose_lock(checkout: &Checkout) {

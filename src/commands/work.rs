@@ -11,6 +11,7 @@ use mutare_schema::{BuildOptions, Exit, Manifest, Plan, RunId, Shard};
 use mutare_store::Store;
 use mutare_worker::{Assignment, check_out_matching};
 
+use crate::config::Consent;
 use crate::console::Console;
 use crate::error::CliError;
 use crate::job::Job;
@@ -38,6 +39,8 @@ pub(crate) struct Arguments {
     /// How long to wait for a plan that matches the checkout
     #[arg(long, value_name = "SECONDS", default_value_t = 0)]
     wait: u32,
+    #[command(flatten)]
+    consent: Consent,
 }
 
 pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
@@ -65,8 +68,8 @@ pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
     };
 
     let machine = &arguments.machine;
-    let checkout =
-        check_out_matching(&manifest, &arguments.dir, &machine.placement(), &supervisor)?;
+    arguments.consent.check(&manifest, &arguments.dir, &supervisor)?;
+    let checkout = check_out_matching(&manifest, &arguments.dir, &machine.host()?, &supervisor)?;
     let checkout = machine.equip(checkout);
     let (plan, assignment) = assign(plans, arguments.shard);
     let job = Job { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };

@@ -1,5 +1,7 @@
 //! The flags and keys that choose the text language, and the project that they make of a folder.
 
+use std::collections::BTreeSet;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
 use mutare_coordinator::{Located, PlanError};
@@ -44,7 +46,7 @@ impl Config {
                     // A workspace's root may have settings that the search from a member missed.
                     let located = located?;
                     if subject.config.is_none() {
-                        warn_of_unread_settings(&root, located.root());
+                        refuse_unread_thresholds(&root, &located)?;
                     }
                     root = located.root().to_owned();
                     config = Self::load(subject.config.as_deref(), &root)?;
@@ -92,7 +94,7 @@ impl Config {
         Ok((dir, Self::default()))
     }
 
-    fn text_settings(&self, flags: &CommandFlags) -> TextSettings {
+    pub(super) fn text_settings(&self, flags: &CommandFlags) -> TextSettings {
         TextSettings {
             test_command: flags.test_command.clone().or_else(|| self.test_command.clone()),
             build_command: flags.build_command.clone().or_else(|| self.build_command.clone()),
@@ -104,10 +106,30 @@ impl Config {
     }
 }
 
-/// A member of a workspace has no settings of its own.
-fn warn_of_unread_settings(dir: &Utf8Path, root: &Utf8Path) {
-    let below_the_root = dir.ancestors().take_while(|it| it.starts_with(root) && *it != root);
-    for file in below_the_root.map(|folder| folder.join(FILE_NAME)).filter(|it| it.is_file()) {
-        tracing::warn!("{file} is not read, since the project's root is {root}; move it there");
+/// A member of a workspace has no settings of its own, and a gate must not pass for that.
+fn refuse_unread_thresholds(dir: &Utf8Path, located: &Located) -> Result<(), CliError> {
+    let root = located.root();
+    let starts = located.whereabouts().members.iter().map(Utf8PathBuf::as_path).chain([dir]);
+    let folders =
+        starts.flat_map(|it| it.ancestors().take_while(|it| it.starts_with(root) && *it != root));
+    for file in
+        BTreeSet::from_iter(folders).iter().map(|it| it.join(FILE_NAME)).filter(|it| it.is_file())
+    {
+        let unread: Config = reading::read(&file)?;
+        let message =
+            format!("{file} is not read, since the project's root is {root}; move it there");
+        let has_thresholds =
+            unread.thresholds.of(None).next().is_some() || !unread.groups.is_empty();
+        match has_thresholds {
+            // It is a project of its own, in another language.
+            _ if unread.test_command.is_some() => {}
+            true => {
+                return Err(CliError::Usage(format!(
+                    "{message}, with its thresholds as a group's"
+                )));
+            }
+            false => tracing::warn!("{message}"),
+        }
     }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 mod budgets;
 mod cargo_mutants;
 mod commands;
+mod consent;
 mod exclusion;
 mod reading;
 mod template;
@@ -19,6 +20,7 @@ use serde::Deserialize;
 use self::budgets::Limits;
 pub(crate) use self::cargo_mutants::CarriedOver;
 pub(crate) use self::commands::{CommandFlags, Need};
+pub(crate) use self::consent::Consent;
 use self::exclusion::Checked;
 pub(crate) use self::template::template;
 use self::thresholds::{Group, Thresholds};
@@ -39,6 +41,8 @@ pub(crate) struct Config {
     quarantine: BTreeSet<Wildcard>,
     /// What the build or the tests need: globs of ignored files, and paths outside the project.
     pub(crate) include: Vec<String>,
+    writable: BTreeSet<String>,
+    pass_env: BTreeSet<String>,
     test_command: Option<String>,
     build_command: Option<String>,
     junit: Option<String>,
@@ -91,7 +95,7 @@ impl Config {
         let of_project = self.thresholds.of(None).filter(|it| it.measure != Measure::Score);
         let of_groups = self.groups.iter().flat_map(|(name, it)| it.thresholds.of(Some(name)));
         let names = |operators: &BTreeSet<String>| operators.iter().cloned().collect();
-        Policy {
+        let mut policy = Policy {
             only: None,
             lines: None,
             files: subject.file.iter().map(from_root).collect(),
@@ -106,14 +110,19 @@ impl Config {
             inline_skips: self.inline_skips,
             quarantine: self.quarantine.clone(),
             budgets: self.budgets.or_defaults(),
-            min_score: subject.min_score.or(self.thresholds.score()),
+            min_score: self.thresholds.score(),
+            strict_score: false,
+            pass_env: self.pass_env.clone(),
+            writable: self.writable.clone(),
             groups: self
                 .groups
                 .iter()
                 .map(|(name, it)| (name.clone(), sorted(&it.paths)))
                 .collect(),
             thresholds: of_project.chain(of_groups).collect(),
-        }
+        };
+        policy.demand(subject.gate.demands());
+        policy
     }
 }
 

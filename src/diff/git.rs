@@ -1,7 +1,8 @@
 //! What the work tree has changed since it left another line of history.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::Snapshot;
+use mutare_sandbox::{Snapshot, ask_git_with_index};
+use tempfile::TempDir;
 
 use super::patch::{self, Changed};
 use super::reading::Reading;
@@ -14,56 +15,59 @@ const DIFF: &[&str] = &[
     "--unified=0",
     "--text",
     "--find-renames",
-    "--submodule=diff",
-    "--ignore-submodules=none",
+    "--ignore-submodules=all",
     "--no-color",
 ];
+/// The tag of a file that git is told not to look at is `S`, or in lower case.
 const LIST: &[&str] =
-    &["ls-files", "-z", "-t", "--full-name", "--cached", "--others", "--exclude-standard"];
+    &["ls-files", "-z", "-v", "--full-name", "--cached", "--others", "--exclude-standard"];
+
+const FILES_A_COMMAND: usize = 200;
 
 pub(super) fn changes_since(reference: &str, snapshot: &Snapshot) -> Result<Changes, DiffError> {
     let git = Git(snapshot.root());
     let top = Utf8PathBuf::from(git.line(&["rev-parse", "--show-toplevel"])?);
     let base = git.merge_base(reference)?;
     let reaches_out = snapshot.files().iter().any(|file| file.path.as_str().starts_with("../"));
-    let extent = ["--", if reaches_out { ":/" } else { "." }];
-
-    let listing = git.run(&[LIST, &extent].concat())?;
-    if listing.is_empty() {
+    let extent = if reaches_out { ":/" } else { "." };
+    if git.run(&[LIST, &["--", extent]].concat())?.is_empty() {
         return Err(DiffError::Ignored(top));
     }
-    let diff = git.run(&[DIFF, &[&base], &extent].concat())?;
-    // A submodule with nothing to show still gets a line.
-    let has_files = patch::lines(&diff).any(|line| line.starts_with(b"diff --git "));
-    let files = if has_files { patch::parse(&diff)? } else { Vec::new() };
-    let mut changes = Reading { base: &top, has_prefix: true }.all(files);
-    for untracked in untracked(&top, &listing)? {
-        // A repository inside this one is listed as one folder.
-        if untracked.as_str().ends_with('/') {
-            let places = snapshot.files().iter().map(|it| snapshot.root().join(it.path.as_str()));
-            changes.extend(
-                places.filter(|it| it.starts_with(&untracked)).map(|it| (it, Changed::Whole)),
-            );
-        } else {
-            changes.push((untracked, Changed::Whole));
+    changes_in(&git, &top, &base, extent)
+}
+
+/// Of the repository whose work tree is `top`. Its submodules are asked one by one, since git would ask
+/// them through the user's settings for `git diff`.
+fn changes_in(git: &Git, top: &Utf8Path, base: &str, extent: &str) -> Result<Changes, DiffError> {
+    let listing = git.run(&[LIST, &["--", extent]].concat())?;
+    let entries = listing
+        .split(|&byte| byte == 0)
+        .filter_map(|entry| str::from_utf8(entry).ok()?.split_once(' '));
+    let entries: Vec<_> = entries.collect();
+    let is_unwatched = |tag: &str| tag == "S" || tag.starts_with(char::is_lowercase);
+    let unwatched =
+        entries.iter().filter(|(tag, name)| is_unwatched(tag) && top.join(name).is_file());
+    let index = Git(top).index_watching(&Vec::from_iter(unwatched.map(|(_, name)| *name)))?;
+    let index = index.as_ref().map(|folder| folder.path().join("index"));
+    let diff = ask_git_with_index(git.0, &[DIFF, &[base, "--", extent]].concat(), index.as_deref());
+    let mut changes =
+        Reading { base: top, has_prefix: true }.all(patch::parse(&diff.map_err(DiffError::Git)?)?);
+    for (tag, name) in entries {
+        let place = top.join(name);
+        if tag == "?" {
+            changes.push((place, Changed::Whole));
+        } else if place.join(".git").exists() && !place.is_symlink() {
+            let then = Git(top).line(&["rev-parse", "--verify", &format!("{base}:{name}")]);
+            let is_fetched = |then: &String| {
+                Git(&place).run(&["cat-file", "-e", &format!("{then}^{{commit}}")]).is_ok()
+            };
+            match then.ok().filter(is_fetched) {
+                Some(then) => changes.extend(changes_in(&Git(&place), &place, &then, ".")?),
+                None => changes.push((place, Changed::Whole)),
+            }
         }
     }
     Ok(changes)
-}
-
-/// From what [`LIST`] printed for the repository in `top`, which says nothing of a submodule's files.
-fn untracked(top: &Utf8Path, listing: &[u8]) -> Result<Vec<Utf8PathBuf>, DiffError> {
-    let entries = listing.split(|&byte| byte == 0).filter_map(|entry| str::from_utf8(entry).ok());
-    let mut found = Vec::new();
-    for (tag, name) in entries.filter_map(|entry| entry.split_once(' ')) {
-        let path = top.join(name);
-        if tag == "?" {
-            found.push(path);
-        } else if path.join(".git").exists() && !path.is_symlink() {
-            found.extend(untracked(&path, &Git(&path).run(LIST)?)?);
-        }
-    }
-    Ok(found)
 }
 
 struct Git<'a>(&'a Utf8Path);
@@ -89,6 +93,26 @@ impl Git<'_> {
             }
         }
         Ok(base)
+    }
+
+    /// A folder with a copy of the index, in which git looks at these files after all.
+    fn index_watching(&self, files: &[&str]) -> Result<Option<TempDir>, DiffError> {
+        if files.is_empty() {
+            return Ok(None);
+        }
+        let original = self.0.join(self.line(&["rev-parse", "--git-path", "index"])?);
+        let unreadable = |source| DiffError::Unreadable { what: original.to_string(), source };
+        let folder = tempfile::tempdir().map_err(unreadable)?;
+        let copy = folder.path().join("index");
+        std::fs::copy(&original, &copy).map_err(unreadable)?;
+        for files in files.chunks(FILES_A_COMMAND) {
+            for change in ["--no-assume-unchanged", "--no-skip-worktree"] {
+                let update = ["-c", "core.splitIndex=false", "update-index", change, "--"];
+                ask_git_with_index(self.0, &[&update, files].concat(), Some(&copy))
+                    .map_err(DiffError::Git)?;
+            }
+        }
+        Ok(Some(folder))
     }
 
     fn line(&self, arguments: &[&str]) -> Result<String, DiffError> {

@@ -10,7 +10,7 @@ use std::io::{self, Read};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
-use mutare_sandbox::Snapshot;
+use mutare_sandbox::{Snapshot, normalise_path};
 use mutare_schema::{ChangedLines, FileKind, RelPath};
 
 use self::patch::Changed;
@@ -96,7 +96,17 @@ fn read(file: &Utf8Path) -> Result<Vec<u8>, DiffError> {
 /// Files that are no part of the artifact stay out of the run's identity.
 fn within(snapshot: &Snapshot, changes: Changes) -> Result<ChangedLines, DiffError> {
     let (files, mut lines) = (snapshot.files(), BTreeMap::<RelPath, BTreeSet<u32>>::new());
-    for (place, changed) in changes {
+    // A repository inside this one is shown as one folder, so any of its lines may be new.
+    let by_file =
+        |(place, changed): (Utf8PathBuf, Changed)| match place.is_dir() && !place.is_symlink() {
+            true => {
+                let places =
+                    files.iter().map(|it| normalise_path(&snapshot.root().join(it.path.as_str())));
+                places.filter(|it| it.starts_with(&place)).map(|it| (it, Changed::Whole)).collect()
+            }
+            false => vec![(place, changed)],
+        };
+    for (place, changed) in changes.into_iter().flat_map(by_file) {
         let relative = pathdiff::diff_utf8_paths(&place, snapshot.root());
         let entry = relative.and_then(|path| {
             Some(&files[files.binary_search_by_key(&path.as_str(), |it| it.path.as_str()).ok()?])

@@ -55,15 +55,7 @@ pub(super) fn place(files: Vec<Patched>, root: &Utf8Path) -> Result<Changes, Dif
         };
         return Err(DiffError::Mismatch(problem));
     }
-    let changes = reading.all(files);
-    for (folder, _) in
-        changes.iter().filter(|(place, _)| place.starts_with(root) && place.join(".git").exists())
-    {
-        tracing::warn!(
-            "the diff shows no lines of the submodule {folder}; `--submodule=diff` would"
-        );
-    }
-    Ok(changes)
+    Ok(reading.all(files))
 }
 
 impl Reading<'_> {

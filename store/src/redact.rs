@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use mutare_schema::printable_inline;
 
-use crate::cloud::Cloud;
-
 /// Shorter values would match ordinary words, and are no secret.
 const SHORTEST_SECRET: usize = 8;
+const SHORTEST_PASSWORD: usize = 6;
 
 /// Values that no message may show.
 #[derive(Default)]
@@ -15,10 +14,33 @@ pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
     pub(crate) fn among(variables: &[(String, String)]) -> Self {
-        let secret = |name: &str| ["KEY", "SECRET", "TOKEN"].iter().any(|word| name.contains(word));
-        let values = variables.iter().filter(|(name, _)| secret(name) && !name.ends_with("_FILE"));
+        let values = variables.iter().filter(|(name, _)| is_secret(name));
         let values = values.map(|(_, value)| value.clone());
         Self(values.filter(|value| value.len() >= SHORTEST_SECRET).collect())
+    }
+
+    /// The values that are hidden, line by line and as a debug print escapes them, and the password
+    /// of any URL.
+    fn in_environment(is_hidden: impl Fn(&str, &str) -> bool) -> Self {
+        let mut secrets = Vec::new();
+        for (name, value) in std::env::vars_os() {
+            let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+            let shortest = if is_secret(&name) { SHORTEST_PASSWORD } else { SHORTEST_SECRET };
+            let lines = value
+                .lines()
+                .map(str::trim)
+                .filter(|it| it.len() >= shortest && is_hidden(&name, &value));
+            secrets.extend(lines.flat_map(|line| {
+                [line.to_owned(), format!("{line:?}").trim_matches('"').to_owned()]
+            }));
+            let password =
+                url::Url::parse(&value).ok().and_then(|url| url.password().map(str::to_owned));
+            secrets.extend(password.filter(|it| it.len() >= SHORTEST_PASSWORD));
+        }
+        // The longest first, or a part of one would hide the rest from its search.
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        secrets.dedup();
+        Self(secrets)
     }
 
     /// Another library's message, without the secrets or the private parts of its URLs.
@@ -31,13 +53,25 @@ impl Secrets {
     }
 }
 
-/// Text such as a test's output, without the keys that the environment holds for any cloud.
+/// A message without the secrets that the environment holds.
 pub fn without_credentials(text: &str) -> String {
-    static OF_EVERY_CLOUD: LazyLock<Secrets> = LazyLock::new(|| {
-        let clouds = [Cloud::Amazon, Cloud::Google, Cloud::Azure];
-        Secrets::among(&clouds.map(|cloud| cloud.variables(&[])).concat())
+    static SECRETS: LazyLock<Secrets> =
+        LazyLock::new(|| Secrets::in_environment(|name, _| is_secret(name)));
+    SECRETS.blank(text)
+}
+
+/// A test's output, for a store. Any variable may hold a secret, so only paths and short values stay.
+pub fn without_variables(text: &str) -> String {
+    static VALUES: LazyLock<Secrets> = LazyLock::new(|| {
+        Secrets::in_environment(|name, value| is_secret(name) || !value.starts_with('/'))
     });
-    OF_EVERY_CLOUD.blank(text)
+    VALUES.blank(text)
+}
+
+fn is_secret(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    ["KEY", "PASSW", "SECRET", "TOKEN"].iter().any(|word| name.contains(word))
+        && !name.ends_with("_FILE")
 }
 
 /// Drops user-info, query and fragment. Works on text, because a URL that does not parse is

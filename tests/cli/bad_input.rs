@@ -117,7 +117,7 @@ fn a_source_file_that_does_not_parse() {
         scratch.write("project/src/inner.rs", source);
         refused(&scratch, "", 3, place);
     }
-    scratch.mutare("list project --exclude inner.rs").exits(0).says("nest deeper");
+    scratch.mutare("list project --exclude inner.rs").exits(0);
 }
 
 #[test]

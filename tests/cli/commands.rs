@@ -69,9 +69,15 @@ fn run_list_show_and_inspect_tell_one_story() {
 #[test]
 fn a_kept_sandbox_repeats_nothing_and_misses_no_edit() {
     let scratch = example(&["project"]);
-    scratch.mutare("run project --min-score 100 --out first").exits(1).says("Building");
+    scratch
+        .mutare("run project --min-score 100 --max-no-coverage 100 --out first")
+        .exits(1)
+        .says("Building");
     let again = scratch
-        .command(env!("CARGO_BIN_EXE_cargo-mutare"), "mutare project --min-score 100 --out second")
+        .command(
+            env!("CARGO_BIN_EXE_cargo-mutare"),
+            "mutare project --min-score 100 --max-no-coverage 100 --out second",
+        )
         .output();
     assert!(
         !Ran::from(again.unwrap()).exits(1).says("from an earlier run").stderr.contains("Building")
@@ -81,7 +87,9 @@ fn a_kept_sandbox_repeats_nothing_and_misses_no_edit() {
     let boundary = "#[test] fn boundary() { assert_eq!(shipping::price(1, 5_000), 0); }";
     scratch.write("project/tests/boundary.rs", boundary);
     // An output folder does not hide the project's files that it holds.
-    scratch.mutare("run project --min-score 100 --out project/tests").exits(0);
+    scratch
+        .mutare("run project --min-score 100 --max-no-coverage 100 --out project/tests")
+        .exits(0);
     assert_eq!(scratch.report("project/tests")["totals"]["survived"], 0);
 }
 

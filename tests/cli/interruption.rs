@@ -26,6 +26,7 @@ fn is_running(id: &str) -> bool {
 fn a_signal_ends_the_run_with_its_own_code_no_report_and_no_orphan() {
     let scratch = Scratch::of_library(HANGS);
     scratch.write("project/mutare.toml", "[budgets]\nmin_seconds = 1000\n");
+    scratch.allow_writes();
     let before = scratch.files("project");
     for (signal, code) in [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)] {
         let ids = scratch.path(signal);

@@ -14,4 +14,5 @@ mod rust;
 mod support;
 mod text;
 mod tools;
+mod trust;
 mod views;

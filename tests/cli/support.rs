@@ -49,6 +49,12 @@ impl Scratch {
         fs::write(self.path(relative), content).unwrap();
     }
 
+    /// Lets the project's tests write anywhere in the scratch folder, to tell what they saw.
+    pub(crate) fn allow_writes(&self) {
+        let settings = fs::read_to_string(self.path("project/mutare.toml")).unwrap_or_default();
+        self.write("project/mutare.toml", format!("writable = ['$SCRATCH']\n{settings}"));
+    }
+
     pub(crate) fn read(&self, relative: &str) -> Vec<u8> {
         fs::read(self.path(relative)).unwrap_or_else(|error| panic!("{relative}: {error}"))
     }
@@ -58,6 +64,7 @@ impl Scratch {
         let mut command = Command::new(program);
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         command.env("XDG_CACHE_HOME", self.path("cache")).env_remove("CARGO_TARGET_DIR");
+        command.env("SCRATCH", self.0.path());
         command
     }
 

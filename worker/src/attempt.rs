@@ -3,13 +3,13 @@
 use std::time::Instant;
 
 use mutare_coordinator::Floor;
-use mutare_languages::{LanguageError, Runner};
+use mutare_languages::Runner;
 use mutare_schema::{AttemptId, Kill, Manifest, Note, Ordinal, Plan, Route, TestIndex, Verdict};
-use mutare_store::without_credentials;
+use mutare_store::without_variables;
 
-use crate::hearing::{Evidence, Hearing};
+use crate::hearing::{Evidence, Hearing, Probe};
 use crate::ranking::Ranking;
-use crate::scouting;
+use crate::{WorkError, scouting};
 
 const NOTED_TESTS: usize = 8;
 const NOTED_OUTPUT_BYTES: usize = 2000;
@@ -19,6 +19,14 @@ pub(crate) struct Measured {
     pub(crate) verdict: Verdict,
     /// `None` when no test had to run.
     pub(crate) note: Option<Note>,
+    /// A test that the verdict rests on: the killer, or one that ran the mutant and passed.
+    pub(crate) witness: Option<TestIndex>,
+}
+
+impl Measured {
+    pub(crate) fn settled(mutant: Ordinal, verdict: Verdict) -> Self {
+        Self { mutant, verdict, note: None, witness: None }
+    }
 }
 
 pub(crate) struct Judge<'a> {
@@ -29,8 +37,13 @@ pub(crate) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub(crate) fn new(manifest: &'a Manifest, plan: &'a Plan, floor: Floor<'a>) -> Self {
-        let hearing = Hearing::new(floor, &plan.tests, manifest.policy.budgets);
+    pub(crate) fn new(
+        manifest: &'a Manifest,
+        plan: &'a Plan,
+        floor: Floor<'a>,
+        probe: Probe,
+    ) -> Self {
+        let hearing = Hearing::new(floor, &plan.tests, manifest.policy.budgets, probe);
         Self { manifest, plan, hearing, ranking: scouting::ranking(&manifest.map, plan) }
     }
 
@@ -38,13 +51,17 @@ impl<'a> Judge<'a> {
         &self.hearing.floor
     }
 
+    pub(crate) fn varies(&self, test: TestIndex) -> bool {
+        self.hearing.varies(test)
+    }
+
     pub(crate) fn attempt(
         &self,
         runner: &mut dyn Runner,
         mutant: Ordinal,
-    ) -> Result<Measured, LanguageError> {
+    ) -> Result<Measured, WorkError> {
         let (reach, doubt) = match self.plan.routes[mutant.index()] {
-            Route::Settled(verdict) => return Ok(Measured { mutant, verdict, note: None }),
+            Route::Settled(verdict) => return Ok(Measured::settled(mutant, verdict)),
             Route::Tests(reach) => (reach, None),
             Route::KillOnly(reach) => {
                 (reach, Some("it is reached in a process where no switch works".to_owned()))
@@ -66,10 +83,10 @@ impl<'a> Judge<'a> {
         let mut order = self.order(mutant, &self.plan.reach[reach.index()]);
         order.retain(|test| !passed.contains(test));
 
-        let verdict = self.try_in_turn(runner, mutant, &order, &mut note)?;
+        let (verdict, witness) = self.try_in_turn(runner, mutant, &order, &mut note)?;
         note.doubt = note.doubt.filter(|_| verdict == Verdict::Unmeasured);
         note.micros = started.elapsed().as_micros() as u64;
-        Ok(Measured { mutant, verdict, note: Some(note) })
+        Ok(Measured { mutant, verdict, note: Some(note), witness })
     }
 
     /// The tests that need least setting up go first, and of those the likely killers.
@@ -86,26 +103,46 @@ impl<'a> Judge<'a> {
         mutant: Ordinal,
         order: &[TestIndex],
         note: &mut Note,
-    ) -> Result<Verdict, LanguageError> {
+    ) -> Result<(Verdict, Option<TestIndex>), WorkError> {
+        let mut witness =
+            scouting::passed(self.plan, mutant).iter().copied().find(|&it| !self.varies(it));
         for (position, &test) in order.iter().enumerate() {
             let name = &self.plan.tests[test.index()].name;
             self.note_test(test, note);
-            match self.hearing.hear(runner, test, mutant, &mut note.flaky)? {
-                Evidence::Passes | Evidence::Flaky => {}
-                Evidence::ProvesNothing(why) => note.doubt = Some(format!("`{name}` {why}")),
-                Evidence::Unreadable(last) => {
-                    let why = "printed neither a result nor a build error";
-                    note.doubt = Some(format!("`{name}` {why}, and ended with {last:?}"));
+            let evidence = self.hearing.hear(runner, test, mutant)?;
+            if self.hearing.has_misbehaved(test) {
+                note.flaky.push(name.clone());
+            }
+            let why = match evidence {
+                Evidence::Passes | Evidence::MayPass | Evidence::Flaky => {
+                    witness = witness.or(matches!(evidence, Evidence::Passes).then_some(test));
+                    continue;
                 }
-                Evidence::Unviable => return Ok(Verdict::Unviable),
+                Evidence::FailsUnmutated => "fails with the mutant off too".to_owned(),
+                Evidence::Skips => "passed without reaching the mutant".to_owned(),
+                Evidence::ProvesNothing(why) | Evidence::Unreadable(why) => why,
+                Evidence::Unviable => return Ok((Verdict::Unviable, None)),
+                Evidence::NotLoaded => return Ok((Verdict::NoCoverage, None)),
                 Evidence::Kills(cause, output) => {
                     note.kill = Some(Kill { test: name.clone(), cause, output: tail(&output) });
                     self.ranking.learn(&self.manifest.map[mutant], &order[..=position]);
-                    return Ok(Verdict::Killed);
+                    return Ok((Verdict::Killed, Some(test)));
                 }
-            }
+            };
+            note.doubt = Some(format!("`{name}` {why}"));
         }
-        Ok(if note.doubt.is_some() { Verdict::Unmeasured } else { Verdict::Survived })
+        // A test that reaches it with the original's values has run it too.
+        if witness.is_none() && note.alike.is_none() {
+            note.doubt.get_or_insert_with(|| match note.flaky.first() {
+                Some(test) => format!("no test but the flaky `{test}` was seen to run it"),
+                None => "no test was seen to run it".to_owned(),
+            });
+        }
+        Ok(if note.doubt.is_some() {
+            (Verdict::Unmeasured, None)
+        } else {
+            (Verdict::Survived, witness)
+        })
     }
 
     fn note_test(&self, test: TestIndex, note: &mut Note) {
@@ -117,7 +154,7 @@ impl<'a> Judge<'a> {
 }
 
 fn tail(output: &[u8]) -> String {
-    let output = without_credentials(&String::from_utf8_lossy(output));
+    let output = without_variables(&String::from_utf8_lossy(output));
     output[output.ceil_char_boundary(output.len().saturating_sub(NOTED_OUTPUT_BYTES))..].to_owned()
 }
 

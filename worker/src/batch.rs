@@ -40,21 +40,27 @@ impl Crew<'_, '_> {
         let mut to_test = Vec::new();
         for &mutant in batch.attempts.iter().filter(|&&mutant| ledger.is_open(mutant)) {
             match self.plan.routes[mutant.index()] {
-                Route::Settled(verdict) => self.enter(Measured { mutant, verdict, note: None }),
+                Route::Settled(verdict) => self.enter(Measured::settled(mutant, verdict)),
                 Route::Tests(_) | Route::KillOnly(_) => to_test.push(mutant),
             }
         }
 
         let (mut published, store_is_down) = (Ok(()), AtomicBool::new(false));
-        let tested = std::thread::scope(|scope| {
-            // The publisher ends when the sender is dropped, be it by a panic.
-            let (_is_testing, has_ended) = mpsc::channel::<()>();
-            scope.spawn(|| {
-                published = keep_publishing(ledger, batch, has_ended);
-                store_is_down.store(published.is_err(), Ordering::Relaxed);
+        let mut tested = Ok(());
+        while !to_test.is_empty() && tested.is_ok() && published.is_ok() {
+            tested = std::thread::scope(|scope| {
+                // The publisher ends when the sender is dropped, be it by a panic.
+                let (_is_testing, has_ended) = mpsc::channel::<()>();
+                scope.spawn(|| {
+                    published = keep_publishing(ledger, batch, has_ended);
+                    store_is_down.store(published.is_err(), Ordering::Relaxed);
+                });
+                self.test(&to_test, &store_is_down)
             });
-            self.test(&to_test, &store_is_down)
-        });
+            to_test =
+                ledger.reopen(|witness| self.judge.is_some_and(|judge| judge.varies(witness)));
+            self.progress.add_steps(to_test.len());
+        }
         (published.and_then(|()| ledger.publish(batch.shard, batch.split)))
             .map_err(|failure| ledger.keep(batch.shard, batch.split, failure))?;
         tested

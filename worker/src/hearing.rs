@@ -1,37 +1,75 @@
 //! What one test says about one mutant, once chance and the other jobs are ruled out.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::PoisonError;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 use mutare_coordinator::Floor;
-use mutare_languages::{Allowance, LanguageError, Outcome, Runner, Status, Switch};
+use mutare_languages::{Allowance, Outcome, Runner, Status, Switch};
 use mutare_schema::{Budgets, Cause, Company, Ordinal, ProbedTest, TestIndex};
-use mutare_store::without_credentials;
+use mutare_store::without_variables;
+
+use crate::trust::Trust;
+use crate::{WorkError, likeness};
 
 const NOTED_LINE_CHARS: usize = 200;
+/// While a run with the mutant on costs less than so many without, it is the cheaper evidence.
+const DEARER: u32 = 10;
+/// How many runs show whether an erratic test can pass, or always does.
+const RUNS_OF_A_VARYING_TEST: usize = 8;
+/// How often, and at most for how long, a test that did not behave is run to see if it is flaky.
+const INVESTIGATION: (usize, Duration) = (40, Duration::from_secs(60));
 
 pub(crate) struct Hearing<'a> {
     pub(crate) floor: Floor<'a>,
     tests: &'a [ProbedTest],
     budgets: Budgets,
-    /// For each test, whether it has been found to need the machine to itself.
-    alone: Vec<AtomicBool>,
+    trust: Vec<Trust>,
+}
+
+/// Whose probe a plan holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Probe {
+    Own,
+    Foreign,
 }
 
 pub(crate) enum Evidence {
+    /// It ran the mutant's code, and passed.
     Passes,
+    /// It passed, but that alone shows nothing: it did not run the mutant's code, or it varies.
+    MayPass,
     Kills(Cause, Vec<u8>),
     /// It failed, and then passed.
     Flaky,
+    FailsUnmutated,
+    /// It passed without running the mutant's code, which its probe did.
+    Skips,
     ProvesNothing(String),
-    /// With the last line that it printed.
+    /// As `ProvesNothing`, where the cause is more likely the mutant than the test's company.
     Unreadable(String),
     Unviable,
+    NotLoaded,
 }
 
 impl<'a> Hearing<'a> {
-    pub(crate) fn new(floor: Floor<'a>, tests: &'a [ProbedTest], budgets: Budgets) -> Self {
-        let alone = tests.iter().map(|it| AtomicBool::new(it.company == Company::Alone)).collect();
-        Self { floor, tests, budgets, alone }
+    pub(crate) fn new(
+        floor: Floor<'a>,
+        tests: &'a [ProbedTest],
+        budgets: Budgets,
+        probe: Probe,
+    ) -> Self {
+        let trust = tests.iter().map(|test| Trust::of(test, probe == Probe::Own)).collect();
+        Self { floor, tests, budgets, trust }
+    }
+
+    pub(crate) fn varies(&self, test: TestIndex) -> bool {
+        self.trust[test.index()].varies()
+    }
+
+    /// Whether it has failed to do the same each time, even if its company may have been the cause.
+    pub(crate) fn has_misbehaved(&self, test: TestIndex) -> bool {
+        self.trust[test.index()].has_misbehaved()
     }
 
     /// A test that does not behave the same each time may be sharing a port or a file with another
@@ -39,83 +77,199 @@ impl<'a> Hearing<'a> {
     pub(crate) fn hear(
         &self,
         runner: &mut dyn Runner,
-        test: TestIndex,
+        index: TestIndex,
         mutant: Ordinal,
-        flaky: &mut Vec<String>,
-    ) -> Result<Evidence, LanguageError> {
+    ) -> Result<Evidence, WorkError> {
+        let (test, trust) = (&self.tests[index.index()], &self.trust[index.index()]);
+        let mut is_compared = trust.is_compared.lock().unwrap_or_else(PoisonError::into_inner);
+        if !*is_compared {
+            likeness::compare(&self.floor, runner, test, trust, &self.budgets)?;
+            *is_compared = true;
+        }
+        drop(is_compared);
+        let mut runs =
+            Runs { hearing: self, runner, test, trust, mutant, company: trust.company() };
         loop {
-            let company = self.company(test);
-            let mut evidence = self.confirm(runner, test, mutant, company)?;
-            let was_in_company = self.floor.jobs() > 1 && company == Company::Any;
-            if matches!(evidence, Evidence::Unreadable(_)) && was_in_company {
-                // If it is the same alone, the mutant is the cause, and the test is not erratic.
-                evidence = self.confirm(runner, test, mutant, Company::Alone)?;
+            runs.company = trust.company();
+            let was_in_company = self.floor.jobs() > 1 && runs.company == Company::Any;
+            if trust.varies() {
+                return runs.look_for_a_pass();
             }
-            let is_erratic = matches!(evidence, Evidence::Flaky | Evidence::ProvesNothing(_));
-            if is_erratic {
-                let name = &self.tests[test.index()].name;
-                flaky.extend((!flaky.contains(name)).then(|| name.clone()));
-                self.alone[test.index()].store(true, Ordering::Relaxed);
+            let mut evidence = runs.confirm()?;
+            match evidence {
+                Evidence::Passes | Evidence::MayPass | Evidence::NotLoaded => return Ok(evidence),
+                Evidence::Unreadable(_) if was_in_company => {
+                    // If it is the same alone, the mutant is the cause, and the test is not erratic.
+                    runs.company = Company::Alone;
+                    evidence = runs.confirm()?;
+                }
+                _ => {}
             }
-            let was_disturbed = self.floor.jobs() > 1 && company != self.company(test);
-            if !was_disturbed || matches!(evidence, Evidence::Passes) {
-                return Ok(evidence);
+            match evidence {
+                Evidence::FailsUnmutated | Evidence::Skips if !was_in_company => {
+                    trust.note_that_it_varies()
+                }
+                Evidence::Flaky | Evidence::FailsUnmutated | Evidence::Skips => {
+                    trust.note_that_it_misbehaved();
+                    runs.investigate()?;
+                }
+                Evidence::ProvesNothing(_) => trust.keep_alone(),
+                _ => {}
+            }
+            let was_disturbed = was_in_company && trust.company() == Company::Alone;
+            match evidence {
+                _ if was_disturbed || trust.varies() => {}
+                Evidence::Flaky => return runs.pass_steadily(),
+                evidence => return Ok(evidence),
             }
         }
     }
+}
 
-    /// A failure is a kill when the test then passes with the mutant off and fails again with it on.
-    fn confirm(
-        &self,
-        runner: &mut dyn Runner,
-        index: TestIndex,
-        mutant: Ordinal,
-        company: Company,
-    ) -> Result<Evidence, LanguageError> {
-        let test = &self.tests[index.index()];
-        let allowance = Allowance::for_test(test, &self.budgets);
-        let mut run = |switch| -> Result<Outcome, LanguageError> {
-            Ok(self.floor.run(runner, &test.name, switch, allowance, company)?.0)
-        };
-        let signalled = |signal| Evidence::ProvesNothing(format!("was ended by signal {signal}"));
-        let unreadable = |output: &[u8]| {
-            let output = without_credentials(&String::from_utf8_lossy(output));
-            let last = output.lines().next_back().unwrap_or_default();
-            Evidence::Unreadable(last.chars().take(NOTED_LINE_CHARS).collect())
-        };
+/// The runs of one test for one mutant.
+struct Runs<'a, 'run> {
+    hearing: &'a Hearing<'run>,
+    runner: &'a mut dyn Runner,
+    test: &'a ProbedTest,
+    trust: &'a Trust,
+    mutant: Ordinal,
+    company: Company,
+}
 
-        let first = run(Switch::On(mutant))?;
-        match first.status {
-            Status::Passed => return Ok(Evidence::Passes),
-            Status::Signalled(signal) => return Ok(signalled(signal)),
-            Status::Unviable => return Ok(Evidence::Unviable),
-            Status::Unreadable => return Ok(unreadable(&first.output)),
-            Status::Failed(_) => {}
+impl Runs<'_, '_> {
+    fn allowance(&self) -> Allowance {
+        Allowance::for_test(self.test, &self.hearing.budgets)
+    }
+
+    /// With what it cost, any build or start included.
+    fn run(&mut self, switch: Switch) -> Result<(Outcome, Duration), WorkError> {
+        let (started, allowance) = (Instant::now(), self.allowance());
+        let (outcome, _) = self.hearing.floor.run(
+            self.runner,
+            &self.test.name,
+            switch,
+            allowance,
+            self.company,
+        )?;
+        if outcome.status == Status::Passed {
+            self.trust.note_a_pass();
         }
-        let off = run(Switch::Off)?;
-        if off.status != Status::Passed {
-            return Ok(Evidence::ProvesNothing("fails with the mutant off too".to_owned()));
-        }
-        let again = run(Switch::On(mutant))?;
-        Ok(match again.status {
-            Status::Passed => Evidence::Flaky,
-            Status::Unviable | Status::Unreadable => unreadable(&again.output),
-            Status::Signalled(signal) => signalled(signal),
-            Status::Failed(Cause::Time)
-                if !Allowance::is_well_inside(off.elapsed, allowance.time) =>
-            {
-                Evidence::ProvesNothing(
-                    "ran out of time, but is slow with the mutant off too".to_owned(),
-                )
-            }
-            Status::Failed(_) if again.reached != Some(vec![mutant]) => {
-                Evidence::ProvesNothing("failed without reaching the mutant".to_owned())
-            }
-            Status::Failed(cause) => Evidence::Kills(cause, again.output),
+        Ok((outcome, started.elapsed()))
+    }
+
+    fn has_fired(&self, outcome: &Outcome) -> bool {
+        outcome.reached.as_deref() == Some(&[self.mutant])
+    }
+
+    /// What a run with the mutant on shows by itself. A failure shows nothing yet.
+    fn read(&self, outcome: &Outcome) -> Result<Evidence, Cause> {
+        let must_fire = self.hearing.floor.suite().selects_exactly()
+            && (self.test.trace.is_some() || self.test.varies);
+        Ok(match outcome.status {
+            Status::Failed(cause) => return Err(cause),
+            Status::Passed if self.has_fired(outcome) => Evidence::Passes,
+            Status::Passed if must_fire => Evidence::Skips,
+            Status::Passed => Evidence::MayPass,
+            Status::Signalled(signal) => Evidence::ProvesNothing(format!("was ended by signal {signal}")),
+            Status::Unviable => Evidence::Unviable,
+            Status::NotLoaded => Evidence::NotLoaded,
+            Status::MayNotParse => Evidence::Unreadable(
+                "fails just as it does when the file does not parse; give a build command that fails on a syntax error".to_owned(),
+            ),
+            Status::Unreadable => unreadable(outcome),
         })
     }
 
-    fn company(&self, test: TestIndex) -> Company {
-        if self.alone[test.index()].load(Ordering::Relaxed) { Company::Alone } else { Company::Any }
+    /// A failure is a kill when the test goes on to pass with the mutant off and to fail with it on, by
+    /// turns, until chance is ruled out.
+    fn confirm(&mut self) -> Result<Evidence, WorkError> {
+        let on = Switch::On(self.mutant);
+        let (mut failed, mut cost) = self.run(on)?;
+        let mut cause = match self.read(&failed) {
+            Ok(evidence) => return Ok(evidence),
+            Err(cause) => cause,
+        };
+        let mut failures = 1;
+        while !self.trust.is_convinced_by(failures) {
+            let (off, cost_off) = self.run(Switch::Off)?;
+            if off.status != Status::Passed {
+                return Ok(Evidence::FailsUnmutated);
+            }
+            if failures == 1 || cost < cost_off * DEARER {
+                (failed, cost) = self.run(on)?;
+                (failures, cause) = match self.read(&failed) {
+                    Err(cause) => (failures + 1, cause),
+                    Ok(Evidence::Passes | Evidence::MayPass | Evidence::Skips) => {
+                        return Ok(Evidence::Flaky);
+                    }
+                    Ok(Evidence::Unviable) => return Ok(unreadable(&failed)),
+                    Ok(evidence) => return Ok(evidence),
+                };
+            }
+            let doubt = match cause {
+                Cause::Time if !Allowance::is_well_inside(off.elapsed, self.allowance().time) => {
+                    "ran out of time, but is slow with the mutant off too"
+                }
+                _ if !self.has_fired(&failed) => "failed without reaching the mutant",
+                _ => continue,
+            };
+            return Ok(Evidence::ProvesNothing(doubt.to_owned()));
+        }
+        Ok(Evidence::Kills(cause, failed.output))
     }
+
+    /// After a failure that did not repeat, of a test that is steady with no mutant on.
+    fn pass_steadily(&mut self) -> Result<Evidence, WorkError> {
+        for _ in 0..RUNS_OF_A_VARYING_TEST {
+            let (outcome, _) = self.run(Switch::On(self.mutant))?;
+            if outcome.status != Status::Passed || !self.has_fired(&outcome) {
+                self.trust.note_an_erratic_mutant();
+                return Ok(Evidence::ProvesNothing(
+                    "fails only at times with the mutant on".to_owned(),
+                ));
+            }
+        }
+        Ok(Evidence::Passes)
+    }
+
+    /// A varying test kills nothing. It only stands in the way of `survived`, unless it can pass.
+    fn look_for_a_pass(&mut self) -> Result<Evidence, WorkError> {
+        for _ in 0..RUNS_OF_A_VARYING_TEST {
+            let (outcome, _) = self.run(Switch::On(self.mutant))?;
+            match self.read(&outcome) {
+                Ok(Evidence::Passes | Evidence::MayPass) => return Ok(Evidence::MayPass),
+                Ok(Evidence::Skips) | Err(Cause::Failed | Cause::Crashed) => {}
+                Ok(evidence) => return Ok(evidence),
+                Err(Cause::Steps | Cause::Memory | Cause::Time) => break,
+            }
+        }
+        Ok(Evidence::ProvesNothing(
+            "is flaky, and was not seen to pass after reaching the mutant".to_owned(),
+        ))
+    }
+
+    fn investigate(&mut self) -> Result<(), WorkError> {
+        if self.trust.is_investigated.swap(true, Ordering::Relaxed) {
+            return Ok(());
+        }
+        let ((runs, longest), started) = (INVESTIGATION, Instant::now());
+        self.company = Company::Alone;
+        for _ in (0..runs).take_while(|_| started.elapsed() < longest) {
+            let (outcome, _) = self.run(Switch::Probe)?;
+            if outcome.status != Status::Passed || outcome.trace != self.test.trace {
+                self.trust.note_that_it_varies();
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn unreadable(outcome: &Outcome) -> Evidence {
+    let output = without_variables(&String::from_utf8_lossy(&outcome.output));
+    let last: String =
+        output.lines().next_back().unwrap_or_default().chars().take(NOTED_LINE_CHARS).collect();
+    Evidence::Unreadable(format!(
+        "printed neither a result nor a build error, and ended with {last:?}"
+    ))
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use mutare_coordinator::{Checkout, Located, PlanError};
-use mutare_sandbox::{Placement, Snapshot, Supervisor};
-use mutare_schema::Manifest;
+use mutare_coordinator::{Checkout, Host, Located, PlanError};
+use mutare_sandbox::{Snapshot, Supervisor};
+use mutare_schema::{Manifest, SkipReason};
 
 use crate::WorkError;
 
@@ -13,14 +13,16 @@ use crate::WorkError;
 pub fn check_out_matching(
     manifest: &Manifest,
     dir: &Utf8Path,
-    placement: &Placement,
+    host: &Host,
     supervisor: &Supervisor,
 ) -> Result<Checkout, WorkError> {
     let wanted = &manifest.artifact;
     let located = Located::find(dir, &wanted.options, supervisor)?;
     let snapshot = Snapshot::expect(located.root(), &wanted.files).map_err(PlanError::from)?;
+    let ignored = manifest.map.skipped.iter().filter(|it| it.reason == SkipReason::Ignored);
+    let snapshot = snapshot.with_ignored(ignored.map(|it| it.file.clone()).collect());
     let checkout =
-        located.check_out(&snapshot, placement, manifest.policy.clone(), wanted.lock.as_ref())?;
+        located.check_out(&snapshot, host, manifest.policy.clone(), wanted.lock.as_ref())?;
     if checkout.manifest == *manifest {
         return Ok(checkout);
     }
@@ -49,6 +51,15 @@ fn differences(wanted: &Manifest, found: &Manifest) -> Vec<String> {
             format!("{name}: the run has {}, this machine has {}", shown(theirs), shown(ours))
         })
         .collect();
+    let [planned, here] = [theirs, ours].map(|it| it.toolchain.get(Located::CONFINEMENT));
+    if let Some(level) = planned.filter(|_| planned != here) {
+        lines.push(format!(
+            "`--confinement {level}` asks for the run's level, if this kernel has it"
+        ));
+    }
+    if theirs.lock != ours.lock {
+        lines.push("lock file: it is not the run's".to_owned());
+    }
     if theirs.options != ours.options {
         lines.push(format!(
             "options: the run has {:?}, here they come to {:?}",

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use mutare_schema::{
-    Document, Identities, Manifest, Note, Notes, Ordinal, Partial, Plan, PointIndex, Shard,
-    Sighting, Split, Totals, Verdict,
+    AttemptId, Document, Identities, Manifest, Map, Note, Notes, Ordinal, Partial, Plan,
+    PointIndex, Shard, Sighting, Split, TestIndex, Totals, Verdict,
 };
 use mutare_store::{Seen, Store, StoreError};
 
-use crate::WorkError;
 use crate::attempt::Measured;
+use crate::{WorkError, trust};
 
 /// What one worker did.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,7 @@ pub struct Account {
     pub totals: Totals,
     /// Those of its attempts that nobody has measured, each with the reason.
     pub doubts: BTreeMap<Ordinal, String>,
+    pub flaky: BTreeSet<String>,
 }
 
 pub(crate) struct Ledger<'a> {
@@ -26,6 +27,7 @@ pub(crate) struct Ledger<'a> {
     /// A local store for what the real one would not take.
     outbox: &'a Store,
     identities: Identities,
+    map: &'a Map,
     manifest_document: Vec<u8>,
     /// What the probe saw of every point.
     sightings: &'a [Sighting],
@@ -41,8 +43,10 @@ struct Entries {
     /// The points that the store has sightings of.
     held_points: HashSet<usize>,
     /// The attempts that this process has run, even if they came out unmeasured.
-    tried: BTreeSet<Ordinal>,
+    tried: BTreeMap<Ordinal, Verdict>,
+    /// Those that are not yet published.
     verdicts: BTreeMap<Ordinal, Verdict>,
+    witnesses: BTreeMap<Ordinal, TestIndex>,
     notes: Vec<Note>,
     account: Account,
 }
@@ -52,7 +56,7 @@ impl<'a> Ledger<'a> {
     pub(crate) fn open(
         store: &'a Store,
         outbox: &'a Store,
-        manifest: &Manifest,
+        manifest: &'a Manifest,
         plan: &'a Plan,
         identities: Identities,
     ) -> Result<Self, WorkError> {
@@ -64,12 +68,14 @@ impl<'a> Ledger<'a> {
             store,
             outbox,
             identities,
+            map: &manifest.map,
             manifest_document,
             sightings: &plan.points,
             point_index: manifest.map.point_index(),
             seen: Mutex::default(),
             entries: Mutex::default(),
         };
+        ledger.entries().account.flaky = trust::varying(&plan.tests);
         ledger.refresh()?;
         Ok(ledger)
     }
@@ -97,7 +103,7 @@ impl<'a> Ledger<'a> {
 
     pub(crate) fn is_open(&self, mutant: Ordinal) -> bool {
         let entries = self.entries();
-        !entries.held.contains(&mutant) && !entries.tried.contains(&mutant)
+        !entries.held.contains(&mutant) && !entries.tried.contains_key(&mutant)
     }
 
     pub(crate) fn lacks_points(&self, shard: Shard) -> bool {
@@ -107,9 +113,10 @@ impl<'a> Ledger<'a> {
 
     pub(crate) fn enter(&self, measured: Measured) {
         let mut entries = self.entries();
-        entries.tried.insert(measured.mutant);
+        entries.tried.insert(measured.mutant, measured.verdict);
         entries.verdicts.insert(measured.mutant, measured.verdict);
-        entries.account.totals.add(measured.verdict);
+        entries.witnesses.extend(measured.witness.map(|test| (measured.mutant, test)));
+        entries.account.flaky.extend(measured.note.iter().flat_map(|note| &note.flaky).cloned());
         if measured.verdict == Verdict::Unmeasured {
             let doubt = measured.note.as_ref().and_then(|note| note.doubt.as_deref());
             let why = doubt.unwrap_or("the build could not settle it");
@@ -118,9 +125,25 @@ impl<'a> Ledger<'a> {
         entries.notes.extend(measured.note);
     }
 
+    /// Takes back the unpublished verdicts that rest on a test which has since been seen to vary.
+    pub(crate) fn reopen(&self, varies: impl Fn(TestIndex) -> bool) -> Vec<Ordinal> {
+        let entries = &mut *self.entries();
+        let doubted =
+            entries.witnesses.extract_if(.., |_, test| varies(*test)).map(|(mutant, _)| mutant);
+        let reopened: Vec<_> =
+            doubted.filter(|mutant| entries.verdicts.remove(mutant).is_some()).collect();
+        for &mutant in &reopened {
+            entries.tried.remove(&mutant);
+            let attempt = AttemptId::new(self.identities.run, self.map[mutant].id);
+            entries.notes.retain(|note| note.attempt != attempt);
+        }
+        reopened
+    }
+
     pub(crate) fn account(&self) -> Account {
         let entries = self.entries();
         let mut account = entries.account.clone();
+        entries.tried.values().for_each(|&verdict| account.totals.add(verdict));
         account.doubts.retain(|mutant, _| !entries.held.contains(mutant));
         account
     }
@@ -149,6 +172,7 @@ impl<'a> Ledger<'a> {
         let (mut verdicts, attempts) = (entries.verdicts.clone(), entries.notes.clone());
         verdicts.retain(|mutant, _| !entries.held.contains(mutant));
         let entered: Vec<Ordinal> = entries.verdicts.keys().copied().collect();
+        let flaky = entries.account.flaky.clone();
         drop(entries);
 
         let (count, noted) = (verdicts.len(), attempts.len());
@@ -165,9 +189,10 @@ impl<'a> Ledger<'a> {
             }
             let manifest = &self.manifest_document;
             let partial = Partial::new(self.identities, shard, split, verdicts, manifest);
-            store.put_partial(&Partial { points, ..partial })?;
+            store.put_partial(&Partial { flaky, points, ..partial })?;
         }
         let mut entries = self.entries();
+        entries.witnesses.retain(|mutant, _| entered.binary_search(mutant).is_err());
         entries.held_points.extend(positions);
         entries.verdicts.retain(|mutant, _| entered.binary_search(mutant).is_err());
         entries.notes.drain(..noted);

@@ -8,11 +8,13 @@ mod hearing;
 mod identity;
 mod killers;
 mod ledger;
+mod likeness;
 mod measuring;
 mod memory;
 mod ranking;
 mod scouting;
 mod shift;
+mod trust;
 
 pub use assignment::Assignment;
 pub use error::WorkError;

@@ -6,6 +6,7 @@ use mutare_schema::{Manifest, Ordinal, Plan, Verdict};
 
 use crate::WorkError;
 use crate::attempt::Judge;
+use crate::hearing::Probe;
 
 /// The verdict of each of `mutants`, in their order.
 pub fn measure(
@@ -16,7 +17,8 @@ pub fn measure(
     jobs: usize,
     progress: &dyn Progress,
 ) -> Result<Vec<Verdict>, WorkError> {
-    let judge = Judge::new(manifest, plan, Floor::new(metamutant.suite.as_ref(), jobs)?);
+    let judge =
+        Judge::new(manifest, plan, Floor::new(metamutant.suite.as_ref(), jobs)?, Probe::Own);
     progress.phase("Testing", Some(mutants.len()));
     judge.floor().share_out(mutants, |runner, &mutant| {
         let verdict = judge.attempt(runner, mutant)?.verdict;

@@ -26,6 +26,8 @@ struct Trail<'a> {
     mutant: Ordinal,
     tests: &'a [TestIndex],
     passed: Vec<TestIndex>,
+    /// Those of `passed` that ran the mutant's code, and do not vary.
+    witnesses: Vec<TestIndex>,
     spent: Duration,
     /// The test that failed, and how long confirming that will take.
     failed: Option<(TestIndex, Duration)>,
@@ -83,7 +85,14 @@ fn candidates(plan: &Plan) -> Vec<Trail<'_>> {
         let tests = &plan.reach[reach.index()];
         let is_worth_it = !plan.layout.absent.contains(&mutant);
         let (passed, spent) = (Vec::new(), Duration::ZERO);
-        is_worth_it.then_some(Trail { mutant, tests, passed, spent, failed: None })
+        is_worth_it.then_some(Trail {
+            mutant,
+            tests,
+            passed,
+            witnesses: Vec::new(),
+            spent,
+            failed: None,
+        })
     });
     let mut trails: Vec<_> = trails.collect();
     let micros = |trail: &Trail| trail.tests.iter().map(|it| plan.tests[it.index()].micros).sum();
@@ -128,6 +137,8 @@ impl Scout<'_> {
                 break;
             }
             trail.passed.push(index);
+            let has_fired = outcome.reached == Some(vec![trail.mutant]);
+            trail.witnesses.extend((has_fired && !test.varies).then_some(index));
             trail.spent += outcome.elapsed;
         }
         Ok(trail)
@@ -146,7 +157,7 @@ impl Trail<'_> {
                 (None, self.spent * (all / 2).min(all - passed) / passed)
             }
         };
-        let passed = if killer.is_some() { Vec::new() } else { self.passed.clone() };
+        let passed = if killer.is_some() { Vec::new() } else { self.witnesses.clone() };
         Some(Lead { killer, micros: expected.as_micros() as u64, mutant: self.mutant, passed })
     }
 }

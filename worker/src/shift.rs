@@ -9,6 +9,7 @@ use crate::WorkError;
 use crate::assignment::{Assignment, Claims};
 use crate::attempt::Judge;
 use crate::batch::{Batch, Crew};
+use crate::hearing::Probe;
 use crate::ledger::{Account, Ledger};
 use crate::memory::Memory;
 
@@ -47,6 +48,7 @@ impl Shift<'_> {
             || batches.iter().flat_map(|batch| &batch.attempts).filter(|&&it| ledger.is_open(it));
         let needs_tests =
             open().any(|mutant| !matches!(self.plan.routes[mutant.index()], Route::Settled(_)));
+        let probe = if built.is_some() { Probe::Own } else { Probe::Foreign };
         let metamutant = match built {
             None if needs_tests => {
                 self.progress.phase("Building", None);
@@ -59,7 +61,7 @@ impl Shift<'_> {
             .as_ref()
             .map(|built| Floor::new(built.suite.as_ref(), self.jobs))
             .transpose()?;
-        let judge = floor.map(|floor| Judge::new(manifest, self.plan, floor));
+        let judge = floor.map(|floor| Judge::new(manifest, self.plan, floor, probe));
         let memory = Memory::of(self.checkout, self.plan);
         memory.iter().zip(&judge).for_each(|(memory, judge)| memory.teach(&judge.ranking));
 

@@ -1,17 +1,19 @@
 //! Starting Elixir, with mutare's own modules loaded and Mix's folders inside the sandbox.
 
+use std::fs;
 use std::os::unix::fs::symlink;
 use std::process::Command;
-use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::description::Description;
 use super::reuse;
+pub(super) use crate::tool::empty_folder;
 use crate::{LanguageError, Workshop, tool};
 
 const MODULES: &[(&str, &str)] = &[
     ("runtime.exs", include_str!("injected/runtime.exs")),
+    ("random.exs", include_str!("injected/random.exs")),
     ("switch.exs", include_str!("injected/switch.exs")),
     ("points.exs", include_str!("injected/points.exs")),
     ("transform.exs", include_str!("injected/transform.exs")),
@@ -31,8 +33,9 @@ const MODULES: &[(&str, &str)] = &[
     ("server.exs", include_str!("injected/server.exs")),
 ];
 
-/// No input is read, and idle schedulers sleep at once, since other jobs want the cores.
-const VM_FLAGS: &str = "-noinput +sbwt none +sbwtdcpu none +sbwtdio none";
+/// No input is read, and idle schedulers sleep at once, since other jobs want the cores. The VM's
+/// own clock must not follow the fixed date, which comes and goes with each test.
+const VM_FLAGS: &str = "+C single_time_warp -noinput +sbwt none +sbwtdcpu none +sbwtdio none";
 
 pub(super) fn elixir(dir: &Utf8Path) -> Command {
     program("elixir", dir)
@@ -138,14 +141,6 @@ impl Mix {
     pub(super) fn deps(&self) -> Utf8PathBuf {
         self.home.join("deps")
     }
-}
-
-pub(super) fn empty_folder(folder: &Utf8Path) -> Result<(), LanguageError> {
-    match fs::remove_dir_all(folder) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-        _ => fs::create_dir_all(folder),
-    }
-    .map_err(LanguageError::io(folder))
 }
 
 pub(super) fn write(path: &Utf8Path, text: &str) -> Result<(), LanguageError> {

@@ -1,9 +1,12 @@
 //! A Mix project or umbrella behind the language interface.
 
+use std::collections::BTreeMap;
+
 use camino::Utf8Path;
 use mutare_sandbox::Lane;
 use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain, Verdict};
 
+use super::apps::App;
 use super::description::Description;
 use super::metamutant::{self, Builder};
 use super::mix::Mix;
@@ -22,6 +25,8 @@ pub(super) struct MixProject {
     description: Description,
     whereabouts: Whereabouts,
     options: BuildOptions,
+    /// The source files of each app that is not mutated.
+    unselected: BTreeMap<String, Vec<RelPath>>,
 }
 
 impl MixProject {
@@ -49,16 +54,22 @@ impl MixProject {
         };
         chosen.sort();
         chosen.dedup();
-        let Description { apps, sources, .. } = &mut description;
+        let Description { root, apps, sources, .. } = &mut description;
         if let Some(name) = chosen.iter().find(|&name| apps.iter().all(|app| app.name != *name)) {
             return refuse(format!("it has no app named `{name}`"));
         }
-        for (_, app) in sources {
-            *app = app.filter(|&app| chosen.is_empty() || chosen.contains(&apps[app].name));
+        let is_chosen = |app: &App| chosen.is_empty() || chosen.contains(&app.name);
+        let mut unselected = BTreeMap::<_, Vec<_>>::new();
+        for (path, app) in sources {
+            if let Some(app) = app.take_if(|app| !is_chosen(&apps[*app])) {
+                unselected.entry(apps[app].name.clone()).or_default().push(path.clone());
+            }
         }
+        let members = apps.iter().filter(|app| is_chosen(app)).map(|app| root.join(&app.folder));
+        let whereabouts = Whereabouts { members: members.collect(), ..whereabouts(&description) };
         let options = (!chosen.is_empty()).then(|| (PACKAGE.to_owned(), chosen));
         let options = options.into_iter().collect();
-        Ok(Self { whereabouts: whereabouts(&description), description, options })
+        Ok(Self { whereabouts, description, options, unselected })
     }
 }
 
@@ -79,7 +90,13 @@ fn whereabouts(description: &Description) -> Whereabouts {
     build_folders.push(deps.clone());
     build_folders.retain(|folder| !local.iter().any(|path| path.starts_with(folder)));
     let outside = local.iter().filter(|path| !path.starts_with(root) && path.exists());
-    Whereabouts { root: root.clone(), outside: outside.cloned().collect(), build_folders }
+    Whereabouts {
+        root: root.clone(),
+        outside: outside.cloned().collect(),
+        build_folders,
+        members: Vec::new(),
+        in_place: vec![deps.clone()],
+    }
 }
 
 impl Project for MixProject {
@@ -91,8 +108,9 @@ impl Project for MixProject {
         &self.options
     }
 
-    /// The project's own, ignored or not. Nothing is resolved or fetched.
-    fn lock(&self, _: &Workshop) -> Result<Option<LockFile>, LanguageError> {
+    /// The project's own, ignored or not. Nothing is resolved or fetched. Mix evaluates this file, so a
+    /// manifest's is never used.
+    fn lock(&self, _: &Workshop, _: Option<&LockFile>) -> Result<Option<LockFile>, LanguageError> {
         let place = &self.description.lock;
         let path = RelPath::new(self.description.relative(place).as_str());
         let (true, Ok(path)) = (place.is_file(), path) else { return Ok(None) };
@@ -106,7 +124,11 @@ impl Project for MixProject {
     }
 
     fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {
-        let catalog = Catalog::survey(&self.description.sources, sources)?;
+        let mut catalog = Catalog::survey(&self.description.sources, sources)?;
+        catalog.map.unselected = self.unselected.keys().cloned().collect();
+        for (app, paths) in self.unselected.iter().filter(|_| sources.has_a_diff()) {
+            Catalog::skip_changed(paths.iter(), app, sources)?;
+        }
         Ok(Box::new(Surveyed { catalog, description: self.description.clone() }))
     }
 }
@@ -150,7 +172,7 @@ impl Program for Surveyed {
                 false => quarantine::filters(load()?.tests(), &policy.quarantine),
             };
             let (map, referee) = (&catalog.map, Box::new(Referee::new(mix, filters)));
-            let suite = PlainSuite::new(workshop, referee, policy.budgets, map, map.ordinals());
+            let suite = PlainSuite::new(workshop, referee, policy, map, map.ordinals());
             suite.check(&[])?;
             return Ok(Metamutant { settled, layout, suite: Box::new(suite) });
         }

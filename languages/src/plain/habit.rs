@@ -1,12 +1,12 @@
 //! How the commands treat one file, found by putting nonsense in its place.
 
-use mutare_sandbox::{End, Limits, Mirror};
+use mutare_sandbox::{Conditions, End, Mirror};
 use mutare_schema::{Cause, RelPath};
 
 use super::desk::{Desk, Start};
 use super::trial::Trial;
 use super::{Commands, Edit};
-use crate::{LanguageError, Status};
+use crate::{Allowance, LanguageError, Status};
 
 /// A syntax error in any language. PHP looks for none before its tag.
 pub(super) const NONSENSE: &str = "<?php )]} mutare broke this file on purpose {[(\n";
@@ -25,8 +25,8 @@ pub(super) enum Breakage {
     Named,
     /// The output does not, but the language's parser finds it.
     Parsed,
-    /// It looks like a failed test.
-    Mistaken,
+    /// It looks like a failed test, in a run that ends like this.
+    Mistaken { end: End, passed: u64 },
     /// The commands pass.
     Unnoticed,
 }
@@ -35,7 +35,7 @@ pub(super) enum Breakage {
 pub(super) struct Setting<'a> {
     pub(super) commands: &'a dyn Commands,
     pub(super) mirror: &'a Mirror,
-    pub(super) limits: Limits,
+    pub(super) allowance: Allowance,
 }
 
 impl Habit {
@@ -46,18 +46,18 @@ impl Habit {
     ) -> Result<Self, LanguageError> {
         let edit = Edit { file: file.clone(), content: NONSENSE.into() };
         let mut start = Start::Built;
-        let mut status = desk.run_edit(setting.commands, setting.limits, &edit, start)?.status;
-        if status == Status::Passed && desk.has_a_build() {
-            status = desk.run_edit(setting.commands, setting.limits, &edit, Start::Bare)?.status;
-            start = if status == Status::Passed { Start::Built } else { Start::Bare };
+        let mut trial = desk.run_edit(setting.commands, setting.allowance, &edit, start)?;
+        if trial.status == Status::Passed && desk.has_a_build() {
+            trial = desk.run_edit(setting.commands, setting.allowance, &edit, Start::Bare)?;
+            start = if trial.status == Status::Passed { Start::Built } else { Start::Bare };
         }
-        let breakage = match status {
+        let breakage = match trial.status {
             Status::Passed => Breakage::Unnoticed,
             Status::Unviable => Breakage::Named,
             _ if does_not_parse(file, desk, setting)? => Breakage::Parsed,
-            Status::Failed(_) => Breakage::Mistaken,
+            Status::Failed(_) => Breakage::Mistaken { end: trial.end, passed: trial.passed },
             // Nothing is concluded from such a run, so there is nothing to guard against.
-            Status::Unreadable | Status::Signalled(_) => Breakage::Named,
+            _ => Breakage::Named,
         };
         Ok(Self { start, breakage })
     }
@@ -68,12 +68,20 @@ impl Habit {
         desk: &mut Desk,
         setting: &Setting,
     ) -> Result<Trial, LanguageError> {
-        let mut trial = desk.run_edit(setting.commands, setting.limits, edit, self.start)?;
+        let mut trial = desk.run_edit(setting.commands, setting.allowance, edit, self.start)?;
         let is_in_doubt =
             matches!(trial.status, Status::Failed(Cause::Failed) | Status::Unreadable)
                 && (self.breakage == Breakage::Parsed || trial.output.contains("SyntaxError"));
         if is_in_doubt && does_not_parse(&edit.file, desk, setting)? {
             trial.status = Status::Unviable;
+        }
+        // A failure shows that the file parsed only if it differs from that of a broken file.
+        if let Breakage::Mistaken { end, passed } = self.breakage
+            && trial.status == Status::Failed(Cause::Failed)
+            && trial.end == end
+            && trial.passed <= passed
+        {
+            trial.status = Status::MayNotParse;
         }
         Ok(trial)
     }
@@ -83,13 +91,14 @@ impl Habit {
 fn does_not_parse(
     file: &RelPath,
     desk: &mut Desk,
-    Setting { commands, mirror, limits }: &Setting,
+    Setting { commands, mirror, allowance }: &Setting,
 ) -> Result<bool, LanguageError> {
     let [edited, original] = [desk.root(), mirror.root()].map(|root| root.join(file.as_str()));
     let (Some(on_edit), Some(on_original)) = (commands.parser(&edited), commands.parser(&original))
     else {
         return Ok(false);
     };
-    Ok(matches!(desk.run(on_edit, *limits)?.end, End::Exited(1..))
-        && desk.run(on_original, *limits)?.end.is_success())
+    let mut end_of =
+        |parser| desk.run(parser, allowance.limits(), Conditions::default()).map(|it| it.end);
+    Ok(matches!(end_of(on_edit)?, End::Exited(1..)) && end_of(on_original)?.is_success())
 }

@@ -23,6 +23,9 @@ pub(crate) use suite::PlainSuite;
 
 use crate::LanguageError;
 
+/// A folder of the language's state that all jobs may write to, for caches that go by content.
+pub(crate) const SHARED_CACHE: &str = "cache";
+
 /// How a project is built and tested. `root` is a job's copy of the project's root, and is where
 /// commands run unless they say otherwise. They should keep what they build below it, since only
 /// that is put back between mutants.

@@ -4,7 +4,7 @@ use mutare_sandbox::End;
 
 use super::Reader;
 use super::trial::Trial;
-use crate::{LanguageError, Status};
+use crate::{LanguageError, Status, writable_hint};
 
 pub(super) fn of_build(build: &Trial) -> LanguageError {
     unrun("the build command", build).unwrap_or_else(|| LanguageError::Broken(account(build)))
@@ -25,12 +25,13 @@ fn unrun(command: &'static str, trial: &Trial) -> Option<LanguageError> {
         .then(|| LanguageError::CannotRun { command, output: trial.tail().to_owned() })
 }
 
-fn account(trial: &Trial) -> String {
+pub(super) fn account(trial: &Trial) -> String {
     let end = match trial.end {
         End::Exited(code) => format!("exited with {code}"),
         End::Crashed(signal) | End::Killed(signal) => format!("was ended by signal {signal}"),
         End::OutOfTime => "ran out of time".to_owned(),
         End::OutOfMemory => "overran `memory_mib`".to_owned(),
     };
-    format!("{}\n(the command {end})", trial.tail()).trim_start().to_owned()
+    let hint = writable_hint(&trial.accesses.refused);
+    format!("{}\n(the command {end}){hint}", trial.tail()).trim_start().to_owned()
 }

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use camino::Utf8Path;
-use mutare_sandbox::{End, Finished};
+use mutare_sandbox::{Accesses, End, Finished};
 use mutare_schema::{Cause, RelPath};
 
 use super::Reader;
-use super::readers::{Tests, names_a_build_error, names_a_syntax_error_in};
+use super::readers::{Sign, Tests, names_a_build_error, names_a_syntax_error_in};
 use crate::tool::{FULL_DISK, machine_fault};
 use crate::{LanguageError, Status};
 
@@ -22,11 +22,20 @@ pub(super) struct Trial {
     pub(super) elapsed: Duration,
     /// Without colour codes.
     pub(super) output: String,
+    /// How many tests passed.
+    pub(super) passed: u64,
+    /// Whether a compiler or a parser named an error in the edited file.
+    pub(super) blames_the_edit: bool,
+    pub(super) accesses: Accesses,
 }
 
 impl Trial {
-    pub(super) fn of_build(finished: Finished) -> Result<Self, LanguageError> {
+    pub(super) fn of_build(
+        finished: Finished,
+        edited: Option<&RelPath>,
+    ) -> Result<Self, LanguageError> {
         let mut trial = Self::unread(finished)?;
+        trial.blames_the_edit = !trial.end.is_success() && trial.names_an_error_in(edited);
         trial.status = match trial.end {
             End::Exited(0) => Status::Passed,
             End::Killed(signal) => Status::Signalled(signal),
@@ -44,11 +53,16 @@ impl Trial {
         edited: Option<&RelPath>,
     ) -> Result<Self, LanguageError> {
         let mut trial = Self::unread(finished)?;
+        let Tests { result, passed } = reader.read(&trial.lines(), root);
+        let has_passed = trial.end.is_success() && matches!(result, Sign::Passed | Sign::Ran);
+        (trial.passed, trial.blames_the_edit) =
+            (passed, !has_passed && trial.names_an_error_in(edited));
         trial.status = match trial.end {
             End::Killed(signal) => Status::Signalled(signal),
             End::OutOfTime => Status::Failed(Cause::Time),
             End::OutOfMemory => Status::Failed(Cause::Memory),
-            End::Exited(_) | End::Crashed(_) => trial.read(reader, root, edited),
+            _ if has_passed => Status::Passed,
+            End::Exited(_) | End::Crashed(_) => trial.failure(reader, result),
         };
         Ok(trial.doubting_the_machine())
     }
@@ -68,7 +82,15 @@ impl Trial {
             End::Exited(code) if End::is_from_outside(code - 128) => End::Killed(code - 128),
             end => end,
         };
-        let trial = Self { status: Status::Unreadable, end, elapsed, output };
+        let trial = Self {
+            status: Status::Unreadable,
+            end,
+            elapsed,
+            output,
+            passed: 0,
+            blames_the_edit: false,
+            accesses: Accesses::default(),
+        };
         if !end.is_success() && trial.output.contains(FULL_DISK) {
             let tool = "a command in the sandbox".to_owned();
             return Err(LanguageError::Tool { tool, output: trial.tail().to_owned() });
@@ -76,23 +98,25 @@ impl Trial {
         Ok(trial)
     }
 
-    fn read(&self, reader: &Reader, root: &Utf8Path, edited: Option<&RelPath>) -> Status {
-        let lines: Vec<&str> = self.output.split(['\n', '\r']).map(str::trim).collect();
-        let tests = reader.read(&lines, root);
-        let has_failed = !self.end.is_success();
-        match tests {
-            Tests::Passed | Tests::Ran if !has_failed => Status::Passed,
+    fn lines(&self) -> Vec<&str> {
+        self.output.split(['\n', '\r']).map(str::trim).collect()
+    }
+
+    fn names_an_error_in(&self, edited: Option<&RelPath>) -> bool {
+        edited.is_some_and(|file| names_a_syntax_error_in(file, &self.lines()))
+    }
+
+    fn failure(&self, reader: &Reader, result: Sign) -> Status {
+        match result {
             _ if matches!(reader, Reader::AnyFailure) && !self.could_not_run() => {
                 Status::Failed(Cause::Failed)
             }
             // Most runners count a file that does not parse as a failed test.
-            _ if edited.is_some_and(|file| names_a_syntax_error_in(file, &lines)) => {
-                Status::Unviable
-            }
-            Tests::Failed => Status::Failed(Cause::Failed),
-            _ if names_a_build_error(&lines) => Status::Unviable,
-            Tests::Ran if !self.could_not_run() => Status::Failed(Cause::Failed),
-            Tests::Ran | Tests::Passed | Tests::Unknown => Status::Unreadable,
+            _ if self.blames_the_edit => Status::Unviable,
+            Sign::Failed => Status::Failed(Cause::Failed),
+            _ if names_a_build_error(&self.lines()) => Status::Unviable,
+            Sign::Ran if !self.could_not_run() => Status::Failed(Cause::Failed),
+            Sign::Ran | Sign::Passed | Sign::Unknown => Status::Unreadable,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 
-use mutare_schema::Sighting;
+use mutare_schema::{ProbedTest, Sighting};
 
 use super::{Cell, Found};
 use crate::lock::lock;
@@ -44,9 +44,16 @@ impl Observer {
     }
 
     /// `unowned` is the record of the code that no one test ran.
-    pub(crate) fn sightings(&self, tests: &[&str], unowned: Option<&[u64]>) -> Vec<Sighting> {
+    pub(crate) fn sightings(
+        &self,
+        tests: &[&ProbedTest],
+        unowned: Option<&[u64]>,
+    ) -> Vec<Sighting> {
         let by_test = lock(&self.by_test);
-        let records = tests.iter().map(|&test| by_test.get(test)?.as_deref()).chain([unowned]);
+        // What a varying test reached, it may miss in the next run.
+        let record =
+            |test: &&ProbedTest| by_test.get(&test.name).filter(|_| !test.varies)?.as_deref();
+        let records = tests.iter().map(record).chain([unowned]);
         let is_in_doubt = records.clone().any(|record| record.is_none());
         let hits: HashSet<u64> = records.flatten().flatten().copied().collect();
 
@@ -62,7 +69,7 @@ impl Observer {
         }
         if is_in_doubt && sightings.contains(&Sighting::Missed) {
             tracing::warn!(
-                "a probe record is damaged, so coverage that was not seen has no figure"
+                "a test varies or its probe record is damaged, so coverage that was not seen has no figure"
             );
             let missed = sightings.iter_mut().filter(|it| **it == Sighting::Missed);
             missed.for_each(|it| *it = Sighting::Doubtful);

@@ -1,6 +1,6 @@
 //! Decisions of every small shape, evaluated as a program would.
 
-use mutare_schema::Sighting;
+use mutare_schema::{ProbedTest, Sighting};
 
 use super::*;
 
@@ -120,10 +120,15 @@ fn a_damaged_record_keeps_the_hits_and_makes_up_no_miss() {
     observer.note("sound", Some(vec![7]));
     observer.note("damaged", None);
     let with = |second| [Sighting::Hit, second, Sighting::NotCompiled];
-    assert_eq!(observer.sightings(&["sound"], Some(&[])), with(Sighting::Missed));
-    assert_eq!(observer.sightings(&["sound"], Some(&[8])), with(Sighting::Hit));
-    assert_eq!(observer.sightings(&["sound"], None), with(Sighting::Doubtful));
-    for other in ["damaged", "never probed"] {
-        assert_eq!(observer.sightings(&["sound", other], Some(&[])), with(Sighting::Doubtful));
+    let test = |name: &str| ProbedTest { name: name.into(), ..ProbedTest::default() };
+    let sound = &test("sound");
+    assert_eq!(observer.sightings(&[sound], Some(&[])), with(Sighting::Missed));
+    assert_eq!(observer.sightings(&[sound], Some(&[8])), with(Sighting::Hit));
+    assert_eq!(observer.sightings(&[sound], None), with(Sighting::Doubtful));
+    observer.note("varying", Some(vec![8]));
+    for other in
+        [test("damaged"), test("never probed"), ProbedTest { varies: true, ..test("varying") }]
+    {
+        assert_eq!(observer.sightings(&[sound, &other], Some(&[])), with(Sighting::Doubtful));
     }
 }

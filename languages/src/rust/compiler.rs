@@ -119,19 +119,21 @@ impl Compiler {
             true => format!("<{}>", Digest::of_content(flag.as_bytes()).short()),
             false => flag.clone(),
         });
-        let mut overrides: Vec<String> = std::env::vars_os()
-            .map(|(name, value)| format!("{}={}", name.display(), value.display()))
-            .filter(|setting| setting.starts_with("CARGO_PROFILE_"))
-            .filter(|setting| BEHAVIOUR.iter().any(|key| setting.contains(key)))
-            .collect();
-        overrides.sort();
-        Toolchain::from([
-            ("compiler".to_owned(), self.version.clone()),
-            ("target".to_owned(), self.target.clone()),
-            ("flags".to_owned(), without_paths.chain(overrides).collect::<Vec<_>>().join(" ")),
-        ])
+        let found = [
+            ("compiler", self.version.clone()),
+            ("target", self.target.clone()),
+            ("flags", without_paths.collect::<Vec<_>>().join(" ")),
+        ];
+        found.map(|(name, value)| (name.to_owned(), value)).into()
+    }
+
+    /// What each `--remap-path-prefix` replaces, and with what.
+    pub(super) fn remaps(&self) -> Vec<(String, String)> {
+        let flags =
+            self.rustc_flags.join("\0").replace("--remap-path-prefix\0", "--remap-path-prefix=");
+        let pairs = flags
+            .split('\0')
+            .filter_map(|it| it.strip_prefix("--remap-path-prefix=")?.rsplit_once('='));
+        pairs.map(|(from, to)| (from.to_owned(), to.to_owned())).collect()
     }
 }
-
-/// The profile settings that change what a program does.
-const BEHAVIOUR: &[&str] = &["_DEBUG_ASSERTIONS=", "_OVERFLOW_CHECKS=", "_PANIC="];

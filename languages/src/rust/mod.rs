@@ -6,6 +6,7 @@ mod metamutant;
 mod operators;
 mod paths;
 mod points;
+mod profiles;
 mod program;
 mod project;
 #[cfg(test)]

@@ -105,8 +105,12 @@ impl Surveyed {
             let may_freeze = layout.is_none() && blueprint.thaws(catalog);
             let layout = blueprint.layout();
             let unseated = layout.absent.iter().filter(|mutant| !settled.contains_key(mutant));
-            let edits = unseated.map(|&mutant| (mutant, catalog.map[mutant].clone())).collect();
-            let edits = Edits::new(edits, &builder, &build)?;
+            let edits = Edits::new(
+                catalog.map.mutants.clone(),
+                unseated.copied().collect(),
+                &builder,
+                &build,
+            )?;
             needs = match CargoSuite::collect(
                 builder,
                 &build,

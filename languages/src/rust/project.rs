@@ -6,10 +6,10 @@ use mutare_sandbox::Overlay;
 use mutare_schema::{BuildOptions, LockFile, RelPath, Toolchain};
 
 use super::program::Surveyed;
-use super::suite::job_tree_name;
+use super::suite::{self, job_tree_name};
 use super::survey::Catalog;
-use super::tool;
 use super::workspace::{LOCK_FILE, Workspace};
+use super::{profiles, tool};
 use crate::{LanguageError, Program, Project, Sources, Whereabouts, Workshop};
 
 impl Project for Workspace {
@@ -26,8 +26,15 @@ impl Project for Workspace {
     }
 
     /// Starts from the project's lock file, ignored or not, or else from the last run's.
-    fn lock(&self, workshop: &Workshop) -> Result<Option<LockFile>, LanguageError> {
+    fn lock(
+        &self,
+        workshop: &Workshop,
+        planned: Option<&LockFile>,
+    ) -> Result<Option<LockFile>, LanguageError> {
         let path = RelPath::new(LOCK_FILE).expect("a plain file name");
+        if let Some(LockFile { text, .. }) = planned {
+            return Ok(Some(LockFile { path, text: text.clone() }));
+        }
         let kept = workshop.state.join(LOCK_FILE);
         let known =
             std::fs::read(self.whereabouts.root.join(LOCK_FILE)).or_else(|_| std::fs::read(&kept));
@@ -52,11 +59,26 @@ impl Project for Workspace {
     }
 
     fn toolchain(&self, workshop: &Workshop) -> Result<Toolchain, LanguageError> {
-        Ok(self.compiler.get(workshop)?.toolchain())
+        let compiler = self.compiler.get(workshop)?;
+        let mut cargo = compiler.cargo("test", workshop.mirror.root());
+        cargo.args(["--locked", "--no-run", &format!("--profile={}", self.selection.profile())]);
+        cargo.args(self.selection.package_flags());
+        cargo.envs(
+            ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
+                .map(|it| (it, workshop.state.join("target"))),
+        );
+        let mut toolchain = compiler.toolchain();
+        toolchain.insert(
+            "profile".to_owned(),
+            profiles::describe(cargo, &mut workshop.supervisor.lane()?)?,
+        );
+        toolchain.extend(crate::tool::overridden(suite::DEFAULTS));
+        Ok(toolchain)
     }
 
     fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {
-        let catalog = Catalog::survey(&self.roots, sources)?;
+        let mut catalog = Catalog::survey(&self.roots, sources)?;
+        catalog.map.unselected.clone_from(&self.unselected);
         Ok(Box::new(Surveyed {
             catalog,
             members: Arc::clone(&self.members),

@@ -34,6 +34,21 @@ impl Setting {
         configs
     }
 
+    /// The configuration files that apply, and that the project does not hold.
+    pub(super) fn outer_configs(&self) -> Vec<Utf8PathBuf> {
+        let home = std::env::var_os("CARGO_HOME")
+            .map(Into::into)
+            .or_else(|| Some(std::env::home_dir()?.join(".cargo")));
+        let of_home =
+            home.and_then(|home| first_in(Utf8Path::from_path(&home)?, ["config", "config.toml"]));
+        self.root
+            .ancestors()
+            .skip(1)
+            .filter_map(|folder| first_in(folder, CONFIGS))
+            .chain(of_home)
+            .collect()
+    }
+
     pub(super) fn has_a_toolchain_file_elsewhere(&self) -> bool {
         let nearest = self.dir.ancestors().find(|folder| first_in(folder, TOOLCHAINS).is_some());
         nearest.is_some_and(|folder| folder != self.root)

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use camino::Utf8Path;
 
-pub(super) use crate::tool::{finish, finish_within, machine_fault, succeed, text};
+pub(super) use crate::tool::{empty_folder, finish, finish_within, machine_fault, succeed, text};
 
 pub(super) fn cargo(dir: &Utf8Path) -> Command {
     let mut command = Command::new("cargo");

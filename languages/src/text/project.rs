@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_schema::{BuildOptions, Layout, LockFile, Map, MutantId, Policy, RelPath, Toolchain};
+use mutare_schema::{
+    BuildOptions, Layout, LockFile, Map, MutantId, Policy, RelPath, SkipReason, Toolchain,
+};
 
 use super::links::{self, NODE_MODULES};
 use super::settings::TextSettings;
-use super::shell::Shell;
-use super::survey;
-use crate::plain::PlainSuite;
-use crate::{LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
+use super::shell::{self, Shell};
+use super::survey::{self, NotSource};
+use crate::plain::{PlainSuite, SHARED_CACHE};
+use crate::{LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop, tool};
 
 /// How many unchanged files may be broken, to show that the commands test the sandbox's copy.
 const WITNESSES: usize = 10;
@@ -36,7 +38,13 @@ impl TextProject {
         }
         let of_mix = root.join("mix.exs").is_file().then(|| root.join("_build"));
         let build_folders = linked.iter().map(|folder| root.join(folder)).chain(of_mix).collect();
-        let whereabouts = Whereabouts { root: root.to_owned(), outside: Vec::new(), build_folders };
+        let whereabouts = Whereabouts {
+            root: root.to_owned(),
+            outside: Vec::new(),
+            build_folders,
+            members: Vec::new(),
+            in_place: linked.iter().map(|folder| root.join(folder)).collect(),
+        };
         Ok(Self { whereabouts, options: settings.options(), settings, linked })
     }
 }
@@ -55,13 +63,13 @@ impl Project for TextProject {
         true
     }
 
-    fn lock(&self, _: &Workshop) -> Result<Option<LockFile>, LanguageError> {
+    fn lock(&self, _: &Workshop, _: Option<&LockFile>) -> Result<Option<LockFile>, LanguageError> {
         Ok(None)
     }
 
     /// There is no telling what the commands use.
     fn toolchain(&self, _: &Workshop) -> Result<Toolchain, LanguageError> {
-        Ok(Toolchain::new())
+        Ok(tool::overridden(&shell::DEFAULTS))
     }
 
     fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {
@@ -70,17 +78,27 @@ impl Project for TextProject {
         let is_own = |path: &&RelPath| path.as_str().split('/').all(|name| name != NODE_MODULES);
         for path in paths.iter().filter(is_own).filter(|path| sources.is_selected(path)) {
             if !sources.is_in_scope(path) {
-                unchanged.extend((unchanged.len() < WITNESSES).then(|| path.clone()));
-            } else if let Some(bytes) = sources.read(path) {
+                unchanged.extend(sources.resolve(path).filter(|_| unchanged.len() < WITNESSES));
+            } else if sources.resolve(path).is_none() && !survey::is_named_as_source(path) {
+                // Data behind a link is nobody's source.
+            } else if let Some(bytes) = sources.source(path).and_then(|path| sources.read(&path)) {
                 match survey::source(&bytes) {
                     Ok(text) => {
                         mutants.extend(survey::mutants(path, text, sources));
                         files.push(path.clone());
                     }
-                    Err(why) => tracing::warn!("{path} is not mutated: {why}"),
+                    Err(NotSource::Binary) if !survey::is_named_as_source(path) => {}
+                    Err(NotSource::Binary | NotSource::Encoding) => {
+                        sources.skip(path, SkipReason::NotUtf8)
+                    }
+                    Err(NotSource::Large | NotSource::Minified) => {
+                        sources.skip(path, SkipReason::TooLarge)
+                    }
                 }
             }
         }
+        let ignored = sources.ignored().iter().filter(|path| survey::is_named_as_source(path));
+        ignored.for_each(|path| sources.skip(path, SkipReason::Ignored));
         let excluded =
             mutants.iter().filter(|(_, may_run)| !may_run).map(|(it, _)| it.id).collect();
         Ok(Box::new(Surveyed {
@@ -129,14 +147,15 @@ impl Program for Surveyed {
             reader: self.settings.reader()?,
             project: self.root.clone(),
             linked: self.linked.clone(),
+            cache: workshop.state.join(SHARED_CACHE),
         };
-        // A worker or an audit takes them from a document, so its user may not have seen them.
+
         for command in shell.build.iter().chain([&shell.test]) {
             tracing::info!("running `{command}`");
         }
-        let (map, budgets) = (&self.map, policy.budgets);
+        let map = &self.map;
         let measured = map.ordinals().filter(|&it| !self.excluded.contains(&map[it].id));
-        let suite = PlainSuite::new(workshop, Box::new(shell), budgets, map, measured);
+        let suite = PlainSuite::new(workshop, Box::new(shell), policy, map, measured);
         suite.check(&[&self.files[..], &self.unchanged].concat())?;
         let (settled, layout) = (BTreeMap::new(), Layout::default());
         Ok(Metamutant { settled, layout, suite: Box::new(suite) })

@@ -27,6 +27,9 @@ pub struct TextSettings {
 }
 
 impl TextSettings {
+    /// The options that hold shell commands.
+    pub const COMMANDS: [&str; 2] = [BUILD_COMMAND, TEST_COMMAND];
+
     /// Whether these options choose the text language, whatever else the project is.
     pub fn are_in(options: &BuildOptions) -> bool {
         options.contains_key(TEST_COMMAND)

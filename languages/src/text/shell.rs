@@ -11,7 +11,9 @@ use crate::LanguageError;
 use crate::plain::{Commands, Reader};
 
 /// So that a verdict owes nothing to the host, and nothing is written to a linked folder.
-const FIXED: [(&str, &str); 7] = [
+const FIXED: [(&str, &str); 8] = [
+    // Under the fixed date, all of its cache would look unused for years.
+    ("CARGO_CACHE_AUTO_CLEAN_FREQUENCY", "never"),
     ("INSTA_FORCE_PASS", "0"),
     ("INSTA_UPDATE", "no"),
     ("LC_ALL", "C.UTF-8"),
@@ -21,7 +23,8 @@ const FIXED: [(&str, &str); 7] = [
     ("UV_NO_SYNC", "1"),
 ];
 /// Set unless the user has.
-const DEFAULTS: [(&str, &str); 2] = [("PROPTEST_RNG_SEED", "0"), ("PYTHONHASHSEED", "0")];
+pub(super) const DEFAULTS: [(&str, &str); 2] =
+    [("PROPTEST_RNG_SEED", "0"), ("PYTHONHASHSEED", "0")];
 /// Most would make all jobs build in one folder.
 const DROPPED: [&str; 7] = [
     "CARGO_BUILD_BUILD_DIR",
@@ -40,6 +43,8 @@ pub(super) struct Shell {
     /// The user's project, and its folders that each job links to.
     pub(super) project: Utf8PathBuf,
     pub(super) linked: Vec<Utf8PathBuf>,
+    /// A folder that every job may write to.
+    pub(super) cache: Utf8PathBuf,
 }
 
 impl Commands for Shell {
@@ -52,11 +57,11 @@ impl Commands for Shell {
     }
 
     fn build(&self, root: &Utf8Path) -> Option<Command> {
-        self.build.as_ref().map(|script| in_project(script, root))
+        self.build.as_ref().map(|script| self.in_project(script, root))
     }
 
     fn test(&self, root: &Utf8Path) -> Command {
-        in_project(&self.test, root)
+        self.in_project(&self.test, root)
     }
 
     fn reader(&self) -> &Reader {
@@ -70,6 +75,8 @@ impl Commands for Shell {
             }
             "js" | "mjs" | "cjs" => r#"node --check "$1""#,
             "rb" => r#"ruby -c "$1""#,
+            "pl" | "pm" => r#"perl -Ilib -I. -c "$1""#,
+            "lua" => r#"luac -p "$1""#,
             "php" => r#"php -l "$1""#,
             "sh" | "bash" => r#"bash -n "$1""#,
             _ => return None,
@@ -85,20 +92,26 @@ fn sh(script: &str) -> Command {
     command
 }
 
-fn in_project(script: &str, root: &Utf8Path) -> Command {
-    let mut command = sh(script);
-    command.envs(FIXED).envs(DEFAULTS.into_iter().filter(|(name, _)| env::var_os(name).is_none()));
-    for name in DROPPED.iter().chain(&GIT_REDIRECTIONS) {
-        command.env_remove(name);
+impl Shell {
+    fn in_project(&self, script: &str, root: &Utf8Path) -> Command {
+        let mut command = sh(script);
+        command
+            .envs(FIXED)
+            .envs(DEFAULTS.into_iter().filter(|(name, _)| env::var_os(name).is_none()));
+        for name in DROPPED.iter().chain(&GIT_REDIRECTIONS) {
+            command.env_remove(name);
+        }
+        // Go would answer for an unmutated run from its cache.
+        let go_flags = env::var("GOFLAGS").unwrap_or_default();
+        command.env("GOFLAGS", format!("{go_flags} -count=1").trim_start());
+        // Go cannot work without writing to its cache.
+        command.env("GOCACHE", self.cache.join("go"));
+        if root.join("Cargo.toml").is_file() {
+            // Cargo's own settings can name a shared folder too.
+            command.envs(
+                ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|it| (it, root.join("target"))),
+            );
+        }
+        command
     }
-    // Go would answer for an unmutated run from its cache.
-    let go_flags = env::var("GOFLAGS").unwrap_or_default();
-    command.env("GOFLAGS", format!("{go_flags} -count=1").trim_start());
-    if root.join("Cargo.toml").is_file() {
-        // Cargo's own settings can name a shared folder too.
-        command.envs(
-            ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|it| (it, root.join("target"))),
-        );
-    }
-    command
 }

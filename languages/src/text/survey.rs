@@ -1,11 +1,11 @@
 //! The mutants of a file.
 
-use mutare_schema::{Mutant, Reason, RelPath};
+use mutare_schema::{Mutant, Reason, RelPath, SkipReason};
 
 use super::items::Items;
 use super::line::Line;
 use super::operators::{FAMILIES, Proposal};
-use super::scan::{Dialect, Kind, scan};
+use super::scan::{Dialect, Family, Kind, scan};
 use crate::naming::{PlainEdit, name_edits};
 use crate::span::{Lines, Span};
 use crate::{Sources, skips};
@@ -15,25 +15,25 @@ const LARGEST_FILE_MIB: usize = 4;
 const LONGEST_LINE: usize = 10_000;
 const NAMED_UNCLOSED: usize = 5;
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, PartialEq, Eq)]
 pub(super) enum NotSource {
-    #[error("it is binary")]
     Binary,
-    #[error("it is not UTF-8")]
     Encoding,
-    #[error("it is larger than {LARGEST_FILE_MIB} MiB")]
     Large,
-    #[error("it has a line of more than {LONGEST_LINE} bytes")]
     Minified,
+}
+
+pub(super) fn is_named_as_source(path: &RelPath) -> bool {
+    Dialect::of(path.as_str(), "").family != Family::Unknown
 }
 
 pub(super) fn source(bytes: &[u8]) -> Result<&str, NotSource> {
     match str::from_utf8(bytes) {
-        _ if bytes.len() > LARGEST_FILE_MIB << 20 => Err(NotSource::Large),
         _ if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") => {
             Err(NotSource::Encoding)
         }
         _ if bytes.contains(&0) => Err(NotSource::Binary),
+        _ if bytes.len() > LARGEST_FILE_MIB << 20 => Err(NotSource::Large),
         Err(_) => Err(NotSource::Encoding),
         Ok(text) if text.lines().any(|line| line.len() > LONGEST_LINE) => Err(NotSource::Minified),
         Ok(text) => Ok(text),
@@ -54,6 +54,7 @@ pub(super) fn mutants(path: &RelPath, text: &str, sources: &dyn Sources) -> Vec<
     if let Some(offset) = scan.abandoned {
         let line = lines.number(offset);
         tracing::warn!("{path} is not mutated from line {line} on: too many strings never close");
+        sources.skip(path, SkipReason::Unreadable);
     }
 
     let (comments, code): (Vec<_>, Vec<_>) =

@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use mutare_schema::{Exclusion, MutantId, Ratio, RelPath, Report, printable_inline};
+use mutare_schema::{
+    Demands, Exclusion, MutantId, Ratio, RelPath, Report, SkippedFile, printable_inline,
+};
 use serde::Serialize;
 
 use super::{BOLD, DIM, YELLOW};
@@ -30,6 +32,14 @@ pub(super) fn write_exclusions(report: &Report, out: &mut impl Write) -> io::Res
         }
         if let Some(more @ 1..) = active.len().checked_sub(MOST_SHOWN) {
             writeln!(out, "  {DIM}and {more} more, in report.json{DIM:#}")?;
+        }
+        writeln!(out)?;
+    }
+    let skipped = &report.manifest.map.skipped;
+    if !skipped.is_empty() {
+        writeln!(out, "{BOLD}Skipped{BOLD:#}{DIM}: these files are not measured{DIM:#}\n")?;
+        for SkippedFile { file, reason } in skipped {
+            writeln!(out, "  {}", printable_inline(&format!("{file} {reason}")))?;
         }
         writeln!(out)?;
     }
@@ -77,7 +87,7 @@ pub(super) fn write_members(report: &Report, out: &mut impl Write) -> io::Result
         let scope = serde_json::json!({"lines": policy.lines, "mutants": policy.only});
         writeln!(out, "  \"scope\": {scope},")?;
     }
-    let threshold = |Check { threshold, value, outcome }: &Check| {
+    let threshold = |Check { threshold, value, outcome, .. }: &Check| {
         let (group, measure) = (threshold.group.as_deref(), threshold.measure.code());
         let (limit, value, outcome) = (threshold.limit, *value, outcome.code());
         serde_json::to_string(&ThresholdEntry { group, measure, limit, value, outcome })
@@ -93,9 +103,10 @@ pub(super) fn write_members(report: &Report, out: &mut impl Write) -> io::Result
         let mutants = mutants.iter().map(|&mutant| map[mutant].id).collect();
         serde_json::to_string(&ExclusionEntry { rule, stale: *is_stale, mutants })
     };
-    let members: [(_, Result<_, _>); 3] = [
-        ("thresholds", judge(report, None).checks.iter().map(threshold).collect()),
+    let members: [(_, Result<_, _>); 4] = [
+        ("thresholds", judge(report, Demands::default()).checks.iter().map(threshold).collect()),
         ("exclusions", exclusions(&report.manifest).iter().map(exclusion).collect()),
+        ("skipped", map.skipped.iter().map(serde_json::to_string).collect()),
         ("quarantine", policy.quarantine.iter().map(serde_json::to_string).collect()),
     ];
     members

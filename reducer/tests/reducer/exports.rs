@@ -197,7 +197,7 @@ fn the_page_shows_the_first_60_characters_of_a_points_code() {
 
 /// The formats that fall short, with how, and `!` where that forbids writing.
 fn shortfalls(report: &Report, source: impl Fn(&RelPath) -> Option<String>) -> Vec<String> {
-    let judgement = judge(report, None);
+    let judgement = judge(report, Default::default());
     let mut material = Material::new(report, &judgement, None);
     material.read_source(source);
     let line = |format: Format| {
@@ -234,7 +234,7 @@ fn missing_source_is_named() {
 #[test]
 fn a_view_that_could_not_be_written_out_is_an_error() {
     let report = all(1, Survived);
-    let (judgement, full) = (judge(&report, None), || io::Cursor::new([0; 8]));
+    let (judgement, full) = (judge(&report, Default::default()), || io::Cursor::new([0; 8]));
     assert!(Format::Junit.write(&Material::new(&report, &judgement, None), full()).is_err());
     assert!(write_json(&report, full()).is_err());
     assert!(mutare_reducer::write_list(&report.manifest.map, &[].into(), full()).is_err());

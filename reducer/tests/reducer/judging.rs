@@ -13,7 +13,7 @@ use crate::showcase::{self, glob, threshold};
 fn judged(mut report: Report, measure: Measure, limit: &str) -> (Exit, String) {
     report.manifest.policy.min_score = None;
     report.manifest.policy.thresholds = vec![threshold(None, measure, limit)];
-    let judgement = judge(&report, None);
+    let judgement = judge(&report, Default::default());
     (judgement.exit(), judgement.to_string())
 }
 
@@ -24,7 +24,15 @@ fn report(verdicts: &[Verdict]) -> Report {
 #[test]
 fn the_higher_minimum_is_judged_exactly() {
     // The policy asks for 50%.
-    let judged = |verdicts: &[Verdict], extra: &str| judge(&report(verdicts), extra.parse().ok());
+    let judged = |verdicts: &[Verdict], extra: &str| {
+        judge(
+            &report(verdicts),
+            mutare_schema::Demands {
+                min_score: extra.parse().ok(),
+                max_no_coverage: "100".parse().ok(),
+            },
+        )
+    };
     assert_eq!(judged(&[Killed, Survived], "").exit(), Exit::Success);
     assert_eq!(judged(&[Killed, Survived, Survived], "10").exit(), Exit::Threshold);
     assert_eq!(judged(&[Killed, Killed, Survived], "66.666").exit(), Exit::Success);
@@ -73,14 +81,14 @@ fn a_dimension_with_a_doubtful_point_meets_no_threshold() {
 
 #[test]
 fn a_judgement_is_a_line_for_each_threshold() {
-    insta::assert_snapshot!(judge(&showcase::complete(), None));
+    insta::assert_snapshot!(judge(&showcase::complete(), Default::default()));
     for (verdict, exit, line) in [
         (Survived, Exit::Success, "no threshold is set"),
         (Unmeasured, Exit::Incomplete, "an incomplete report meets no threshold"),
     ] {
         let mut report = report(&[verdict]);
         report.manifest.policy.min_score = None;
-        let judgement = judge(&report, None);
+        let judgement = judge(&report, Default::default());
         assert_eq!((judgement.exit(), judgement.to_string()), (exit, line.into()));
     }
 }
@@ -137,5 +145,5 @@ fn a_group_counts_the_files_of_any_of_its_paths() {
     let policy = &mut report.manifest.policy;
     policy.groups = [("g".into(), vec![glob("elsewhere"), glob("src")])].into();
     (policy.min_score, policy.thresholds) = (None, vec![threshold(Some("g"), Measure::Score, "1")]);
-    assert_eq!(judge(&report, None).exit(), Exit::Threshold);
+    assert_eq!(judge(&report, Default::default()).exit(), Exit::Threshold);
 }

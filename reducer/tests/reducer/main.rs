@@ -79,7 +79,7 @@ fn view(
     source: impl Fn(&RelPath) -> Option<String>,
     prefix: Option<&str>,
 ) -> String {
-    let (judgement, prefix) = (judge(report, None), prefix.map(samples::path));
+    let (judgement, prefix) = (judge(report, Default::default()), prefix.map(samples::path));
     let mut material = Material::new(report, &judgement, prefix.as_ref());
     material.read_source(source);
     raw(|out| format.write(&material, out))

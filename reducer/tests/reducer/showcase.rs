@@ -196,7 +196,11 @@ pub(crate) fn complete() -> Report {
     };
     artifact.files = FILES.map(entry).into();
     artifact.toolchain.insert("flags".into(), String::new());
-    let manifest = Manifest { map: Map { skips, points, mutants }, policy: policy(), artifact };
+    let manifest = Manifest {
+        map: Map { skips, points, mutants, ..Map::default() },
+        policy: policy(),
+        artifact,
+    };
     let report =
         Report::new(manifest, verdicts).with_points(letters.chars().filter_map(sighting).collect());
     report.check().unwrap();

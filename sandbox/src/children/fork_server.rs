@@ -64,6 +64,8 @@ impl Lane {
         let answers = hear(&server.channel).is_ok_and(|said| said.cast_unsigned() == id);
         // A fork would leave behind any thread that a shared library has started.
         let threads = std::fs::read_dir(format!("/proc/{id}/task")).map(Iterator::count);
+        let pid = Pid::from_child(&server.process);
+        self.descendants.iter_mut().for_each(|it| _ = it.spared.insert(pid));
         kill_group(self.group());
         Ok((answers && threads.is_ok_and(|count| count == 1)).then_some(server))
     }
@@ -81,11 +83,11 @@ impl Lane {
         let started = Instant::now();
         let words = std::iter::once(folder.as_os_str()).chain(arguments.iter().map(AsRef::as_ref));
         let end = Forked::ask(&server.channel, words).and_then(|forked| {
-            Running::new(self.supervisor(), self.group(), forked)
-                .finish(&mut [&mut server.output], limits)
+            self.descendants.iter_mut().for_each(|it| it.begin_at(forked.pid));
+            Running::new(self, forked).finish(&mut [&mut server.output], limits)
         });
         if end.is_err() {
-            kill_group(self.group());
+            self.kill_descendants();
         }
         self.supervisor().check_not_interrupted()?;
         let output = server.output.take_bytes();

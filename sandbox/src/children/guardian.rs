@@ -10,6 +10,8 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use super::spawn_tagged;
+
 #[derive(Debug)]
 pub(super) struct Guardian {
     process: Child,
@@ -18,7 +20,7 @@ pub(super) struct Guardian {
 
 impl Guardian {
     pub(super) fn start() -> io::Result<Self> {
-        let process = shell(include_str!("guardian.sh")).stdin(Stdio::piped()).spawn()?;
+        let process = spawn_tagged(shell(include_str!("guardian.sh")).stdin(Stdio::piped()), None)?;
         Ok(Self { process, groups: HashSet::new() })
     }
 
@@ -39,13 +41,22 @@ impl Guardian {
         }
     }
 
+    /// For the descendants of a lane, which may have left its group.
+    pub(super) fn guard_tag(&mut self, tag: u64) -> io::Result<()> {
+        self.tell('+', format_args!("t{tag}"))
+    }
+
+    pub(super) fn release_tag(&mut self, tag: u64) {
+        let _ = self.tell('-', format_args!("t{tag}"));
+    }
+
     pub(super) fn kill_all(&self) {
         self.groups.iter().copied().for_each(kill_group);
     }
 
-    fn tell(&mut self, change: char, group: Pid) -> io::Result<()> {
+    fn tell(&mut self, change: char, entry: impl std::fmt::Display) -> io::Result<()> {
         let input = self.process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
-        input.write_all(format!("{change} {}\n", group.as_raw_nonzero()).as_bytes())
+        input.write_all(format!("{change} {entry}\n").as_bytes())
     }
 }
 

@@ -1,15 +1,25 @@
-# mutare's guardian. It reads "+ GROUP" and "- GROUP" lines. When its input closes, as it does
-# however mutare ends, it kills the process groups that are still listed.
+# mutare's guardian. It reads "+ GROUP" and "- GROUP" lines, and the same with "tTAG". When its input
+# closes, as it does however mutare ends, it kills the processes of those that are still listed.
 trap '' HUP INT QUIT TERM
-groups=
-while read -r change group; do
+entries=
+while read -r change entry; do
     kept=
-    for listed in $groups; do
-        [ "$listed" = "$group" ] || kept="$kept $listed"
+    for listed in $entries; do
+        [ "$listed" = "$entry" ] || kept="$kept $listed"
     done
-    groups=$kept
-    [ "$change" = - ] || groups="$groups $group"
+    entries=$kept
+    [ "$change" = - ] || entries="$entries $entry"
 done
-for group in $groups; do
-    kill -s KILL -- "-$group"
+for entry in $entries; do
+    case $entry in
+    t*)
+        # More than once, for those that start another meanwhile.
+        for _ in 1 2 3; do
+            grep -ls "^Max file locks  *${entry#t} " /proc/[0-9]*/limits | while IFS=/ read -r _ _ id _; do
+                kill -s KILL "$id"
+            done
+        done
+        ;;
+    *) kill -s KILL -- "-$entry" ;;
+    esac
 done

@@ -1,15 +1,21 @@
 //! What supervision needs from the kernel, and does without where it is not Linux.
 
 use std::io;
+use std::process::{Child, Command};
+use std::sync::{Mutex, PoisonError};
 
-use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
+pub(super) use platform::{
+    exit_notice, fix_address_space, group_of, is_alive_with_tag, last_process_id, process_ids,
+    resident_bytes,
+};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-pub(super) use platform::{exit_notice, fix_address_space, processes, resident_bytes};
-
-pub(super) struct Process {
-    pub(super) id: Pid,
-    pub(super) parent: Pid,
-    pub(super) group: Pid,
+/// Every child is started through here. A child inherits this process's limits, so for a moment the
+/// tag is set on all of mutare, and no other thread may start one.
+pub(crate) fn spawn_tagged(command: &mut Command, tag: Option<u64>) -> io::Result<Child> {
+    static SPAWNING: Mutex<()> = Mutex::new(());
+    let _alone = SPAWNING.lock().unwrap_or_else(PoisonError::into_inner);
+    platform::with_tag(tag, || command.spawn())
 }
 
 pub(super) fn forbid_core_dumps() -> io::Result<()> {
@@ -28,9 +34,7 @@ mod platform {
 
     use nix::sys::personality::{self, Persona};
     use rustix::param::page_size;
-    use rustix::process::{Pid, PidfdFlags, pidfd_open};
-
-    use super::Process;
+    use rustix::process::{Pid, PidfdFlags, Resource, Rlimit, getrlimit, pidfd_open, setrlimit};
 
     /// A descriptor that becomes readable when the process exits.
     pub(crate) fn exit_notice(pid: Pid) -> Option<OwnedFd> {
@@ -47,33 +51,52 @@ mod platform {
         }
     }
 
-    pub(crate) fn resident_bytes(groups: &[Pid]) -> u64 {
-        // Kernel threads are in group 0, which the `Pid` of rustix cannot hold.
-        let group_of = |pid| nix::unistd::getpgid(Some(nix::unistd::Pid::from_raw(pid))).ok();
-        let is_ours = |group: i32| groups.iter().any(|ours| ours.as_raw_nonzero().get() == group);
-        let pages: u64 = (fs::read_dir("/proc").into_iter().flatten().flatten())
-            .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-            .filter(|&pid| group_of(pid).is_some_and(|group| is_ours(group.as_raw())))
-            .filter_map(resident_pages)
-            .sum();
-        pages * page_size() as u64
+    /// Under a hard limit on locks there is no tag, and only process groups are followed.
+    pub(super) fn with_tag<T>(tag: Option<u64>, spawn: impl FnOnce() -> T) -> T {
+        let usual = getrlimit(Resource::Locks);
+        let _ = setrlimit(Resource::Locks, Rlimit { current: tag.or(usual.current), ..usual });
+        let spawned = spawn();
+        let _ = setrlimit(Resource::Locks, usual);
+        spawned
     }
 
-    pub(in super::super) fn processes() -> Vec<Process> {
-        let pid = |text: &str| Pid::from_raw(text.parse().ok().filter(|&raw| raw > 0)?);
-        let describe = |entry: fs::DirEntry| {
-            let id = pid(entry.file_name().to_str()?)?;
-            let stat = fs::read(entry.path().join("stat")).ok()?;
-            // The name before the last bracket may hold anything. The state follows it.
-            let after_name = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
-            let mut fields = after_name.split_whitespace().skip(1).map(pid);
-            Some(Process { id, parent: fields.next()??, group: fields.next()?? })
+    /// False for a thread's id, and for mutare itself.
+    pub(crate) fn is_alive_with_tag(id: Pid, tag: u64) -> bool {
+        let has_line = |file: &str, name: &str, holds: &dyn Fn(&str) -> bool| {
+            let text = fs::read(format!("/proc/{id}/{file}")).unwrap_or_default();
+            let text = String::from_utf8_lossy(&text);
+            text.lines()
+                .find_map(|it| it.strip_prefix(name)?.split_whitespace().next())
+                .is_some_and(holds)
         };
-        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(describe).collect()
+        has_line("limits", "Max file locks", &|limit| limit.parse() == Ok(tag))
+            && id != rustix::process::getpid()
+            && has_line("status", "Tgid:", &|process| process == id.to_string())
+            && (has_line("status", "State:", &|state| state != "Z")
+                || has_line("status", "Threads:", &|threads| threads != "1"))
     }
 
-    fn resident_pages(pid: i32) -> Option<u64> {
-        fs::read_to_string(format!("/proc/{pid}/statm")).ok()?.split(' ').nth(1)?.parse().ok()
+    /// The id that was last given to a process or a thread, or 0 if that is not known.
+    pub(crate) fn last_process_id() -> i32 {
+        let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
+        load.split_whitespace().next_back().and_then(|id| id.parse().ok()).unwrap_or(0)
+    }
+
+    pub(crate) fn process_ids() -> Vec<Pid> {
+        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+        entries.filter_map(|it| Pid::from_raw(it.file_name().to_str()?.parse().ok()?)).collect()
+    }
+
+    pub(crate) fn group_of(id: Pid) -> Option<Pid> {
+        // Kernel threads are in group 0, for which rustix would panic.
+        let id = nix::unistd::Pid::from_raw(id.as_raw_nonzero().get());
+        Pid::from_raw(nix::unistd::getpgid(Some(id)).ok()?.as_raw())
+    }
+
+    pub(crate) fn resident_bytes(id: Pid) -> u64 {
+        let sizes = fs::read_to_string(format!("/proc/{id}/statm")).unwrap_or_default();
+        sizes.split(' ').nth(1).and_then(|pages| pages.parse().ok()).unwrap_or(0)
+            * page_size() as u64
     }
 }
 
@@ -89,11 +112,27 @@ mod platform {
 
     pub(crate) fn fix_address_space() {}
 
-    pub(in super::super) fn processes() -> Vec<super::Process> {
+    pub(super) fn with_tag<T>(_: Option<u64>, spawn: impl FnOnce() -> T) -> T {
+        spawn()
+    }
+
+    pub(crate) fn is_alive_with_tag(_: Pid, _: u64) -> bool {
+        false
+    }
+
+    pub(crate) fn last_process_id() -> i32 {
+        0
+    }
+
+    pub(crate) fn process_ids() -> Vec<Pid> {
         Vec::new()
     }
 
-    pub(crate) fn resident_bytes(_: &[Pid]) -> u64 {
+    pub(crate) fn group_of(_: Pid) -> Option<Pid> {
+        None
+    }
+
+    pub(crate) fn resident_bytes(_: Pid) -> u64 {
         0
     }
 }

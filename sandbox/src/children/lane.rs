@@ -4,16 +4,20 @@ use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use camino::Utf8PathBuf;
 use rustix::process::Pid;
 
+use super::descendants::Descendants;
 use super::guardian::{kill_group, shell};
 use super::running::{Running, Spawned};
 use super::stream::Stream;
-use super::{Captured, ChildError, End, Finished, Limits, Supervisor, host};
+use super::{Captured, ChildError, Confinement, End, Finished, Limits, Supervisor, host};
+use crate::preload::{Accesses, Conditions, SharedFile};
 
 /// Runs one child at a time, always in the same process group, and kills the group after each.
 ///
-/// A group that the child itself founds is killed too. One that a deeper descendant founds is not.
+/// A group that the child itself founds is killed too. A lane for tests, or a session, also kills
+/// every other descendant; any other leaves a build tool its daemon.
 ///
 /// A command that sets `PATH` or clears the environment should name its program by a path, or the
 /// standard library starts it with a slow `fork`.
@@ -22,13 +26,69 @@ pub struct Lane {
     supervisor: Supervisor,
     /// Dead but unreaped: no signal can remove it, so the group and its id last as long as the lane.
     leader: Child,
+    pub(super) descendants: Option<Descendants>,
+    confinement: Confinement,
+    writable: Vec<Utf8PathBuf>,
+    shared: Option<SharedFile>,
 }
 
 impl Lane {
     pub(super) fn open(supervisor: Supervisor) -> Result<Self, ChildError> {
-        let lane = Self { leader: shell("").spawn()?, supervisor };
+        let leader = host::spawn_tagged(&mut shell(""), None)?;
+        let lane = Self {
+            supervisor,
+            leader,
+            descendants: None,
+            confinement: Confinement::None,
+            writable: Vec::new(),
+            shared: None,
+        };
         lane.supervisor.guardian().guard(lane.group())?;
         Ok(lane)
+    }
+
+    pub(super) fn confine(
+        &mut self,
+        confinement: Confinement,
+        writable: Vec<Utf8PathBuf>,
+        shared: Option<SharedFile>,
+    ) -> io::Result<()> {
+        (self.confinement, self.writable, self.shared) = (confinement, writable, shared);
+        self.follow_descendants()
+    }
+
+    pub(super) fn follow_descendants(&mut self) -> io::Result<()> {
+        if self.descendants.is_none() {
+            let tag = self.descendants.insert(Descendants::new(self.group())).tag;
+            self.supervisor.guardian().guard_tag(tag)?;
+        }
+        Ok(())
+    }
+
+    /// For the next run. A child that starts under the default conditions preloads nothing.
+    /// Returns whether this lane can set any.
+    pub fn set_conditions(&mut self, conditions: Conditions) -> Result<bool, ChildError> {
+        Ok(self.shared.as_mut().map(|shared| shared.set(conditions)).transpose()?.is_some())
+    }
+
+    /// Since the conditions were set.
+    pub fn accesses(&self) -> Accesses {
+        self.shared.as_ref().map(SharedFile::accesses).unwrap_or_default()
+    }
+
+    /// Of the lane's group, of the group that `child` may have founded, and of any other descendant.
+    pub(super) fn resident_bytes(&mut self, child: Pid) -> u64 {
+        let groups = [Some(self.group()), Some(child)];
+        let mut ours = self.descendants.as_mut().map(|it| it.find().clone()).unwrap_or_default();
+        ours.extend(
+            host::process_ids().into_iter().filter(|&id| groups.contains(&host::group_of(id))),
+        );
+        ours.into_iter().map(host::resident_bytes).sum()
+    }
+
+    pub(super) fn kill_descendants(&mut self) {
+        kill_group(self.group());
+        self.descendants.iter_mut().for_each(Descendants::kill);
     }
 
     /// What `getpgrp` answers in every child of this lane.
@@ -84,20 +144,20 @@ impl Lane {
     }
 
     fn supervise(
-        &self,
+        &mut self,
         command: &mut Command,
         writers: [PipeWriter; 2],
         streams: &mut [&mut Stream],
         limits: Limits,
     ) -> Result<End, ChildError> {
         let child = Spawned::from(self.start(command, Stdio::null(), writers)?);
-        let end = Running::new(&self.supervisor, self.group(), child).finish(streams, limits)?;
+        let end = Running::new(self, child).finish(streams, limits)?;
         self.supervisor.check_not_interrupted()?;
         Ok(end)
     }
 
     pub(super) fn start(
-        &self,
+        &mut self,
         command: &mut Command,
         stdin: Stdio,
         [stdout, stderr]: [PipeWriter; 2],
@@ -105,7 +165,23 @@ impl Lane {
         self.supervisor.check_not_interrupted()?;
         host::fix_address_space();
         command.stdin(stdin).stdout(stdout).stderr(stderr);
-        let spawned = spawn(command.process_group(self.group().as_raw_nonzero().get()));
+        command.process_group(self.group().as_raw_nonzero().get());
+        for name in self.supervisor.withheld() {
+            // A value that the command has of its own comes from the project.
+            if command.get_envs().all(|(own, _)| own != name.as_str()) {
+                command.env_remove(name);
+            }
+        }
+        if let Some(shared) =
+            self.shared.as_ref().filter(|it| it.conditions != Conditions::default())
+        {
+            shared.preload(command);
+        }
+        let tag = self.descendants.as_ref().map(|it| it.tag);
+        let spawned = self.confinement.spawn(&self.writable, || spawn(command, tag));
+        if let (Ok(child), Some(descendants)) = (&spawned, &mut self.descendants) {
+            descendants.begin_at(Pid::from_child(child));
+        }
         // The command would keep the pipes open for as long as the caller keeps it.
         command.stdout(Stdio::null()).stderr(Stdio::null());
         spawned.map_err(|source| start_error(command, source))
@@ -123,6 +199,7 @@ impl Lane {
 impl Drop for Lane {
     fn drop(&mut self) {
         kill_group(self.group());
+        self.descendants.iter().for_each(|it| self.supervisor.guardian().release_tag(it.tag));
         self.supervisor.guardian().release(self.group());
         let _ = self.leader.wait();
     }
@@ -130,16 +207,16 @@ impl Drop for Lane {
 
 /// A program that was just written is busy while another thread's new child, not yet past its
 /// `exec`, holds a copy of the descriptor that wrote it.
-fn spawn(command: &mut Command) -> io::Result<Child> {
+fn spawn(command: &mut Command, tag: Option<u64>) -> io::Result<Child> {
     for _ in 0..100 {
-        match command.spawn() {
+        match host::spawn_tagged(command, tag) {
             Err(error) if error.kind() == ErrorKind::ExecutableFileBusy => {
                 thread::sleep(Duration::from_millis(5));
             }
             result => return result,
         }
     }
-    command.spawn()
+    host::spawn_tagged(command, tag)
 }
 
 fn start_error(command: &Command, source: io::Error) -> ChildError {

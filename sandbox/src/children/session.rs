@@ -1,5 +1,6 @@
 //! A child that stays, and answers one request after another.
 
+use std::collections::HashSet;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -8,14 +9,12 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
+use rustix::process::Pid;
 
-use super::offspring::Offspring;
 use super::stream::Stream;
 use super::{ChildError, End, Finished, Lane, Limits, host};
 
 const INSPECT_EVERY: Duration = Duration::from_millis(50);
-/// Looking for new descendants reads a file for every process of the machine.
-const SEARCH_EVERY: Duration = Duration::from_millis(400);
 const LINE_BYTES: usize = 64 << 20;
 
 /// The child's standard input is a socket, on which lines go both ways. Dropping the session kills
@@ -23,13 +22,11 @@ const LINE_BYTES: usize = 64 << 20;
 pub struct Session {
     lane: Lane,
     child: Child,
-    offspring: Offspring,
     channel: UnixStream,
     is_hung_up: bool,
     unread: Vec<u8>,
     output: Stream,
     inspected: Instant,
-    searched: Instant,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -40,13 +37,13 @@ pub enum Heard {
 }
 
 impl Lane {
-    pub fn converse(self, mut command: Command) -> Result<Session, ChildError> {
+    pub fn converse(mut self, mut command: Command) -> Result<Session, ChildError> {
+        self.follow_descendants()?;
         let (channel, theirs) = UnixStream::pair()?;
         let (output, writer) = Stream::tail(Finished::OUTPUT_BYTES)?;
         let child =
             self.start(&mut command, OwnedFd::from(theirs).into(), [writer.try_clone()?, writer])?;
         Ok(Session {
-            offspring: Offspring::of(self.supervisor().clone(), self.group()),
             lane: self,
             child,
             channel,
@@ -54,7 +51,6 @@ impl Lane {
             unread: Vec::new(),
             output,
             inspected: Instant::now(),
-            searched: Instant::now(),
         })
     }
 }
@@ -88,13 +84,10 @@ impl Session {
             if is_over {
                 return Ok(self.stop(exit.map_or(End::OutOfTime, End::from)));
             }
-            if self.searched.elapsed() >= SEARCH_EVERY {
-                self.count_groups()?;
-            }
             if self.inspected.elapsed() >= INSPECT_EVERY {
-                let groups = self.offspring.groups();
+                let child = Pid::from_child(&self.child);
                 self.inspected = Instant::now();
-                if limits.memory_bytes.is_some_and(|cap| host::resident_bytes(&groups) > cap) {
+                if limits.memory_bytes.is_some_and(|cap| self.lane.resident_bytes(child) > cap) {
                     return Ok(self.stop(End::OutOfMemory));
                 }
             }
@@ -102,10 +95,14 @@ impl Session {
     }
 
     /// How many process groups the child and its descendants are in.
-    pub fn count_groups(&mut self) -> Result<usize, ChildError> {
-        self.offspring.guard()?;
-        self.searched = Instant::now();
-        Ok(self.offspring.groups().len())
+    pub fn count_groups(&mut self) -> usize {
+        let descendants = self.lane.descendants.iter_mut().flat_map(|it| it.find());
+        descendants.filter_map(|&id| host::group_of(id)).collect::<HashSet<_>>().len()
+    }
+
+    /// For its conditions and its accesses.
+    pub fn lane(&mut self) -> &mut Lane {
+        &mut self.lane
     }
 
     /// The end of what the child has printed since the last call.
@@ -153,7 +150,7 @@ impl Session {
     }
 
     fn stop(&mut self, end: End) -> Heard {
-        self.offspring.kill();
+        self.lane.kill_descendants();
         let _ = self.child.kill();
         let _ = self.child.wait();
         Heard::End(end)

@@ -1,10 +1,11 @@
+use std::collections::BTreeSet;
 use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::guardian::Guardian;
-use super::{ChildError, Lane, host};
+use super::{ChildError, Lane, credentials, host};
 
 /// Answers for every child process. Clones share one guardian and one interruption.
 #[derive(Clone, Debug)]
@@ -14,6 +15,8 @@ pub struct Supervisor(Arc<Shared>);
 struct Shared {
     guardian: Mutex<Guardian>,
     interrupted: AtomicBool,
+    /// The variables that no child inherits.
+    withheld: Mutex<BTreeSet<String>>,
     /// Readable for good once interrupted. It reaches a lane whose child missed the kill by
     /// starting just after it.
     alarm: (PipeReader, PipeWriter),
@@ -26,6 +29,7 @@ impl Supervisor {
         Ok(Self(Arc::new(Shared {
             guardian: Mutex::new(Guardian::start()?),
             interrupted: AtomicBool::new(false),
+            withheld: Mutex::new(credentials::present()),
             alarm: io::pipe()?,
         })))
     }
@@ -33,6 +37,20 @@ impl Supervisor {
     pub fn lane(&self) -> Result<Lane, ChildError> {
         self.check_not_interrupted()?;
         Lane::open(self.clone())
+    }
+
+    /// Lets children inherit these variables, although they hold credentials.
+    pub fn pass_on(&self, names: &BTreeSet<String>) {
+        self.0
+            .withheld
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .retain(|it| !names.contains(it));
+    }
+
+    /// The names of the variables that are set, and that no child inherits.
+    pub fn withheld(&self) -> BTreeSet<String> {
+        self.0.withheld.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Kills every child. Running and later calls return [`ChildError::Interrupted`].

@@ -61,6 +61,13 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
     result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
+/// Leaves an empty folder at `path`. One that is there stays, and so do the rights to write in it.
+pub fn empty_folder(path: &Utf8Path) -> io::Result<()> {
+    make_folder(path)?;
+    open_up(path.as_std_path())?;
+    path.read_dir()?.try_for_each(|entry| remove(&entry?.path()))
+}
+
 fn open_up_all(folder: &Path) -> io::Result<()> {
     open_up(folder)?;
     for entry in folder.read_dir()? {

@@ -9,7 +9,7 @@ use super::layout::{Content, Layout};
 use super::products::Products;
 use super::replica::Replica;
 use super::{MirrorError, Overlay, Tree, disk};
-use crate::{Sandbox, Snapshot};
+use crate::{Sandbox, Snapshot, paths};
 
 /// The pristine copy of a snapshot. Nothing runs in it, and once it is made the user's files are
 /// not read again. Clones are handles to the same copy.
@@ -78,13 +78,31 @@ impl Mirror {
         if Utf8Path::new(name).file_name() != Some(name) {
             return Err(MirrorError::TreeName(name.to_owned()));
         }
-        let trees = self.shared.sandbox.path().join("trees");
+        let trees = self.tree_base("");
         disk::make_folder(&trees).map_err(MirrorError::writing(&trees))?;
         Tree::update(
             self.clone(),
             Replica::new(trees.join(name), self.shared.base.clone()),
             overlay,
         )
+    }
+
+    /// The folder of the working copy called `name`, which holds its root and what lies beside that.
+    pub fn tree_base(&self, name: &str) -> Utf8PathBuf {
+        self.shared
+            .sandbox
+            .path()
+            .iter()
+            .chain(["trees", name])
+            .filter(|it| !it.is_empty())
+            .collect()
+    }
+
+    /// The path from the project's root that an absolute path in a working copy stands for.
+    pub fn in_project(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+        let from_base: Utf8PathBuf =
+            path.strip_prefix(self.tree_base("")).ok()?.iter().skip(1).collect();
+        Some(paths::relative(self.root(), &self.shared.base.join(from_base)))
     }
 
     pub(super) fn products(&self) -> &RwLock<Products> {

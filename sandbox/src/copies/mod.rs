@@ -12,6 +12,7 @@ mod watch;
 mod workbench;
 
 pub use checkpoint::Checkpoint;
+pub use disk::empty_folder;
 pub(crate) use disk::{digest_of, remove};
 pub use error::MirrorError;
 pub(crate) use layout::Layout;

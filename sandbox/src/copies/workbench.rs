@@ -45,8 +45,7 @@ impl Workbench {
             let dated = File::open(&path).and_then(|file| file.set_modified(time));
             dated.map_err(MirrorError::writing(&path))?;
         }
-        let emptied = disk::remove(stash.as_std_path()).and_then(|()| fs::create_dir_all(&stash));
-        emptied.map_err(MirrorError::writing(&stash))?;
+        disk::empty_folder(&stash).map_err(MirrorError::writing(&stash))?;
         let latest = read(&base, None, |path| {
             let key = path.strip_prefix(&base).map_err(io::Error::other)?;
             Ok(Backup::Mirrored(mirror.base().as_std_path().join(key)))
@@ -107,8 +106,7 @@ impl Workbench {
     /// A folder beside the copy for a command's temporary files, emptied at each call.
     pub fn empty_scratch(&self) -> Result<Utf8PathBuf, MirrorError> {
         let scratch = self.stash.join("tmp");
-        let emptied = disk::remove(scratch.as_std_path()).and_then(|()| fs::create_dir(&scratch));
-        emptied.map_err(MirrorError::writing(&scratch))?;
+        disk::empty_folder(&scratch).map_err(MirrorError::writing(&scratch))?;
         Ok(scratch)
     }
 }

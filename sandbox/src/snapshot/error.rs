@@ -16,6 +16,8 @@ pub enum SnapshotError {
     NoSuchOutside(Utf8PathBuf),
     #[error("the include pattern is not valid: {0}")]
     Include(globset::Error),
+    #[error("the link {0:?} leads to more than {1} files outside the project; have git ignore it")]
+    TooMuchBehind(Utf8PathBuf, usize),
     #[error("cannot read {path:?}")]
     Read { path: Utf8PathBuf, source: io::Error },
     #[error("this checkout differs from the manifest:{}", list(.0))]
@@ -27,7 +29,10 @@ pub enum SnapshotError {
 impl SnapshotError {
     pub fn exit(&self) -> Exit {
         match self {
-            Self::NoProject(_) | Self::NoSuchOutside(_) | Self::Include(_) => Exit::Usage,
+            Self::NoProject(_)
+            | Self::NoSuchOutside(_)
+            | Self::Include(_)
+            | Self::TooMuchBehind(..) => Exit::Usage,
             Self::Read { .. } => Exit::Machine,
             Self::Mismatch(_) | Self::Layout(_) => Exit::Rejected,
         }
@@ -42,6 +47,7 @@ impl SnapshotError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Difference {
     Missing,
+    Added,
     Content,
     Executable,
     NotExecutable,
@@ -54,6 +60,7 @@ impl fmt::Display for Difference {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Missing => "is missing",
+            Self::Added => "was not measured",
             Self::Content => "has other content",
             Self::Executable => "should not be executable",
             Self::NotExecutable => "should be executable",

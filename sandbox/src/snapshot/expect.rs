@@ -24,7 +24,8 @@ impl Snapshot {
         let mut tops = BTreeSet::from([root.clone()]);
         for file in &files {
             let path = paths::normalise(&root.join(file.path.as_str()));
-            differences.extend(compare(&path, &file.kind)?.map(|how| (file.path.clone(), how)));
+            differences
+                .extend(compare(&root, &path, &file.kind)?.map(|how| (file.path.clone(), how)));
             // The first step that leaves the way down to the root.
             tops.extend(path.ancestors().filter(|it| !root.starts_with(it)).last().map(Into::into));
         }
@@ -38,11 +39,15 @@ impl Snapshot {
     }
 }
 
-fn compare(path: &Utf8Path, expected: &FileKind) -> Result<Option<Difference>, SnapshotError> {
+fn compare(
+    root: &Utf8Path,
+    path: &Utf8Path,
+    expected: &FileKind,
+) -> Result<Option<Difference>, SnapshotError> {
     use ErrorKind::{InvalidFilename, NotADirectory, NotFound};
     use FileKind::{Executable, Link, Plain};
 
-    let actual = match entry::describe(path) {
+    let actual = match entry::describe(root, path) {
         Err(error) if matches!(error.kind(), NotFound | NotADirectory | InvalidFilename) => {
             return Ok(Some(Difference::Missing));
         }

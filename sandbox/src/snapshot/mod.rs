@@ -4,7 +4,9 @@ mod entry;
 mod error;
 mod expect;
 mod git;
+mod ignore_rules;
 mod include;
+mod links;
 mod repository;
 mod survey;
 mod tracked;
@@ -18,8 +20,10 @@ use mutare_schema::{FileEntry, RelPath};
 use crate::copies::Layout;
 
 pub use error::{Difference, SnapshotError};
-pub use git::{GIT_REDIRECTIONS, ask as ask_git};
+pub use git::{GIT_REDIRECTIONS, ask as ask_git, ask_with_index as ask_git_with_index};
+pub use links::Target;
 pub use survey::Survey;
+pub use tracked::files as tracked_files;
 pub use walk::DEFAULT_OUT;
 
 /// A project at one moment. It holds digests, not contents.
@@ -47,6 +51,12 @@ impl Snapshot {
     /// The topmost files and folders that an ignore file kept out, sorted.
     pub fn ignored(&self) -> &[RelPath] {
         &self.ignored
+    }
+
+    /// For a snapshot of what a manifest lists, since only the manifest knows what was ignored.
+    #[must_use]
+    pub fn with_ignored(self, ignored: Vec<RelPath>) -> Self {
+        Self { ignored, ..self }
     }
 
     pub(crate) fn tops(&self) -> &[Utf8PathBuf] {

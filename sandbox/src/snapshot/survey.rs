@@ -8,7 +8,7 @@ use mutare_schema::{FileEntry, RelPath};
 
 use super::include::Include;
 use super::walk::{Found, Walk};
-use super::{Snapshot, SnapshotError, entry, resolve_root};
+use super::{Snapshot, SnapshotError, entry, git, links, resolve_root};
 use crate::copies::Layout;
 use crate::paths;
 
@@ -24,7 +24,7 @@ pub struct Survey {
 }
 
 impl Snapshot {
-    /// The files that git tracks or that the project's own `.gitignore` files do not ignore.
+    /// The files that git tracks or does not ignore.
     pub fn survey(root: &Utf8Path, survey: &Survey) -> Result<Self, SnapshotError> {
         let given_root = root;
         let root = resolve_root(given_root)?;
@@ -37,8 +37,17 @@ impl Snapshot {
         // An outside folder may be an ancestor of the root, whose rules do not apply inside it.
         never.insert(root.clone());
         let mut tops = vec![root.clone()];
-        let outside: BTreeSet<_> =
+        let mut outside: BTreeSet<_> =
             survey.outside.iter().map(|path| respell(path, given_root, &root)).collect();
+        // In a copy, a relative link out of the project would lead nowhere.
+        outside.extend(found.files.iter().filter_map(|link| {
+            let target = link.read_link_utf8().ok().filter(|it| it.is_relative())?;
+            let real = links::beyond(&root, link)?;
+            let is_direct = paths::normalise(&link.parent()?.join(target)) == real;
+            let is_ignored =
+                || git::ask(&root, &["check-ignore", "--quiet", real.as_str()]).is_ok();
+            (is_direct && !is_ignored()).then_some(real)
+        }));
         for top in outside {
             if found.folders.contains(&top) || top.ancestors().any(|it| found.files.contains(it)) {
                 continue;
@@ -82,7 +91,7 @@ fn describe_all(
             tracing::warn!("{absolute:?} is not mirrored: a manifest cannot hold its name");
             continue;
         };
-        let kind = entry::describe(absolute).map_err(SnapshotError::reading(absolute))?;
+        let kind = entry::describe(root, absolute).map_err(SnapshotError::reading(absolute))?;
         files.extend(kind.map(|kind| FileEntry { kind, path }));
     }
     files.sort_by(|left, right| left.path.cmp(&right.path));

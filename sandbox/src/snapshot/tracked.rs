@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::git;
 
 /// The absolute paths of the tracked files below `top`, submodules included.
-pub(super) fn files(top: &Utf8Path) -> BTreeSet<Utf8PathBuf> {
+pub fn files(top: &Utf8Path) -> BTreeSet<Utf8PathBuf> {
     if !git::is_in_a_repository(top) {
         return BTreeSet::new();
     }

@@ -2,14 +2,14 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::fs::{self, FileType};
+use std::fs::FileType;
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 
 use super::include::Include;
-use super::{SnapshotError, tracked};
+use super::{SnapshotError, ignore_rules, tracked};
 use crate::paths;
 
 /// Where reports go unless the user says otherwise. No folder of this name is mirrored.
@@ -36,7 +36,7 @@ pub(super) struct Walk<'a> {
     include: &'a Include,
     never: &'a BTreeSet<Utf8PathBuf>,
     found: &'a mut Found,
-    /// One for each folder from the top down to the current one.
+    /// Those from around the top, and then one for each folder from there down to the current one.
     rules: Vec<Gitignore>,
     /// Git is asked only once something is ignored.
     tracked: OnceCell<BTreeSet<Utf8PathBuf>>,
@@ -53,6 +53,12 @@ impl<'a> Walk<'a> {
     }
 
     pub(super) fn run(mut self) -> Result<(), SnapshotError> {
+        self.rules = ignore_rules::around(self.top)?;
+        // A repository that ignores the whole project, as one of a home folder may, has no say in it.
+        let mut way = self.top.ancestors().take_while(|it| !it.join(".git").exists());
+        if way.any(|it| self.is_ignored(it, true)) && !self.is_tracked(self.top) {
+            self.rules.clear();
+        }
         self.enter(self.top, Standing::Plain)
     }
 
@@ -61,7 +67,7 @@ impl<'a> Walk<'a> {
             self.found.folders.insert(folder.to_owned());
         }
         let entries = list(folder).map_err(SnapshotError::reading(folder))?;
-        self.rules.push(read_rules(folder)?);
+        self.rules.push(ignore_rules::of_folder(folder)?);
         for (path, kind) in entries {
             if self.is_barred(&path, kind) {
                 continue;
@@ -108,9 +114,14 @@ impl<'a> Walk<'a> {
         if parent != Standing::Plain {
             return parent;
         }
-        let mut matches = self.rules.iter().rev().map(|rules| rules.matched(path, kind.is_dir()));
-        let is_ignored = matches.find(|found| !found.is_none()).is_some_and(|it| it.is_ignore());
-        if is_ignored { Standing::Ignored } else { Standing::Plain }
+        if self.is_ignored(path, kind.is_dir()) { Standing::Ignored } else { Standing::Plain }
+    }
+
+    fn is_ignored(&self, path: &Utf8Path, is_dir: bool) -> bool {
+        let rules =
+            self.rules.iter().rev().filter(|it| path != it.path() && path.starts_with(it.path()));
+        let mut matches = rules.map(|rules| rules.matched(path, is_dir));
+        matches.find(|found| !found.is_none()).is_some_and(|it| it.is_ignore())
     }
 
     fn is_tracked(&self, path: &Utf8Path) -> bool {
@@ -128,18 +139,4 @@ fn list(folder: &Utf8Path) -> io::Result<Vec<(Utf8PathBuf, FileType)>> {
         }
     }
     Ok(entries)
-}
-
-fn read_rules(folder: &Utf8Path) -> Result<Gitignore, SnapshotError> {
-    let path = folder.join(".gitignore");
-    if !path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
-        return Ok(Gitignore::empty());
-    }
-    let bytes = fs::read(&path).map_err(SnapshotError::reading(&path))?;
-    let mut rules = GitignoreBuilder::new(folder);
-    for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
-        // As in git, a pattern that is not valid matches nothing.
-        let _ = rules.add_line(None, line);
-    }
-    rules.build().map_err(io::Error::other).map_err(SnapshotError::reading(&path))
 }

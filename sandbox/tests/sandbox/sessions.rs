@@ -46,7 +46,7 @@ fn a_session_has_a_memory_cap() {
 fn a_descendant_in_a_group_of_its_own_ends_with_the_session() {
     let mut parent = session("exec 3>&0; setsid sh -c 'echo $$ >&3; exec sleep 600' & wait");
     let Heard::Line(id) = hear(&mut parent, Limits::default()) else { panic!("no id") };
-    assert_eq!(parent.count_groups().unwrap(), 2);
+    assert_eq!(parent.count_groups(), 2);
     drop(parent);
     assert_dies(&id);
 }

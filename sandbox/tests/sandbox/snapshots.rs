@@ -16,7 +16,7 @@ fn ignored(snapshot: &Snapshot) -> Vec<&str> {
 }
 
 #[test]
-fn only_the_projects_own_ignore_files_count_with_or_without_git() {
+fn ignore_files_around_the_project_count_only_within_its_repository() {
     let project = Project::with(&[".env", "a.log", "a.rs", "gen/x/y", "sub/keep.log", "sub/z"]);
     project.write(".gitignore", "\u{feff}*.log\r\n[\r\n/gen/\r\n");
     project.write("sub/.gitignore", "!keep.log\nz\n");
@@ -26,7 +26,7 @@ fn only_the_projects_own_ignore_files_count_with_or_without_git() {
     assert_eq!(ignored(&plain), ["a.log", "gen", "sub/z"]);
 
     project.shell("git init -q; mkdir -p .git/info; echo .env > .git/info/exclude");
-    assert_eq!(project.snapshot().files(), plain.files());
+    assert_eq!(project.snapshot().files(), &plain.files()[1..]);
 }
 
 #[test]

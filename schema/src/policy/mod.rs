@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::exclusion::{Exclusion, InlineSkip};
 pub use self::pattern::{Glob, GlobError, Wildcard};
 pub use self::scope::{ChangedFile, ChangedLines, Filter};
-pub use self::threshold::{Measure, Threshold};
+pub use self::threshold::{Demands, Measure, Threshold};
 use crate::{FieldError, MutantId, Ratio, Reason, canonical};
 
 /// No value comes from the host.
@@ -38,6 +38,12 @@ pub struct Policy {
     pub budgets: Budgets,
     /// Globs of files that this run leaves out.
     pub exclude: BTreeSet<String>,
+    /// Variables that builds and tests get although they hold credentials.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub pass_env: BTreeSet<String>,
+    /// Where tests may write besides their job's folders, as the settings spell it.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub writable: BTreeSet<String>,
     pub min_score: Option<Ratio>,
     #[serde(default, skip_serializing_if = "Filter::is_empty")]
     pub operators: Filter<String>,
@@ -52,6 +58,9 @@ pub struct Policy {
     /// Whether the source may exclude its own mutants.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub inline_skips: bool,
+    /// Whether each minimum score also limits the mutants with no coverage.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub strict_score: bool,
 }
 
 impl Policy {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Dimension, Ratio};
+use crate::{Dimension, Policy, Ratio};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Threshold {
@@ -43,5 +43,60 @@ impl Measure {
 impl fmt::Display for Measure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.code())
+    }
+}
+
+/// What a command line demands of the whole project.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Demands {
+    pub min_score: Option<Ratio>,
+    pub max_no_coverage: Option<Ratio>,
+}
+
+impl Policy {
+    /// All that a report is held to, the project's score first. `extra` loosens no written limit.
+    pub fn thresholds_with(&self, extra: Demands) -> Vec<Threshold> {
+        let whole = |measure| move |limit| Threshold { group: None, limit, measure };
+        let mut all =
+            Vec::from_iter(self.min_score.max(extra.min_score).map(whole(Measure::Score)));
+        all.extend(self.thresholds.iter().cloned());
+        if let Some(limit) = extra.max_no_coverage {
+            match all.iter_mut().find(|it| it.limits_no_coverage(None)) {
+                Some(written) => written.limit = written.limit.min(limit),
+                None => all.push(whole(Measure::NoCoverage)(limit)),
+            }
+        }
+        // Or code that no test reaches would pass where code with a weak test fails.
+        let is_open = |score: &&Threshold| {
+            let is_strict = self.strict_score || score.group.is_none() && extra.min_score.is_some();
+            let is_limited = |group| all.iter().any(|it| it.limits_no_coverage(group));
+            is_strict && !is_limited(None) && !is_limited(score.group.as_ref())
+        };
+        let scores = all.iter().filter(|it| it.measure == Measure::Score).filter(is_open);
+        let implied = scores.map(|score| Threshold {
+            group: score.group.clone(),
+            limit: score.limit.complement(),
+            measure: Measure::NoCoverage,
+        });
+        let implied: Vec<_> = implied.collect();
+        [all, implied].concat()
+    }
+
+    /// Replaces the project's own limits with those that are given.
+    pub fn demand(&mut self, Demands { min_score, max_no_coverage }: Demands) {
+        self.min_score = min_score.or(self.min_score);
+        if let Some(limit) = max_no_coverage {
+            self.thresholds.retain(|it| !it.limits_no_coverage(None));
+            self.thresholds
+                .insert(0, Threshold { group: None, limit, measure: Measure::NoCoverage });
+        }
+        self.strict_score = self.min_score.is_some()
+            || self.thresholds.iter().any(|it| it.measure == Measure::Score);
+    }
+}
+
+impl Threshold {
+    fn limits_no_coverage(&self, group: Option<&String>) -> bool {
+        self.measure == Measure::NoCoverage && self.group.as_ref() == group
     }
 }

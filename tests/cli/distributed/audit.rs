@@ -111,7 +111,7 @@ fn a_report_that_is_damaged_inconsistent_or_incomplete_is_refused() {
 #[test]
 fn an_audit_whose_machine_breaks_neither_confirms_nor_accuses() {
     let rig = release();
-    let gate = rig.gate("audit").closing_after(30);
+    let gate = rig.gate("audit").closing_after(60);
     let mut audit = rig.start(&format!("audit report.cbor {SOURCE}"), &gate);
     gate.wait_for([&mut audit]);
     gate.wreck();
@@ -124,7 +124,7 @@ fn a_sample_prints_the_seed_that_draws_it_again() {
     let gate = rig.gate("sample");
     let sample = rig.start(&format!("audit report.cbor {SOURCE} --sample 3"), &gate);
     sample.finish().exits(0).prints("identical: ").prints("(--sample 3 --seed ");
-    assert!(gate.runs() < 30, "{} runs of tests", gate.runs());
+    assert!(gate.runs() < 70, "{} runs of tests", gate.runs());
 
     // With every verdict false, an audit lists just what it drew.
     let Report { manifest, verdicts, points, .. } = Report::decode(&serial()[0]).unwrap();

@@ -98,7 +98,7 @@ fn outlast(weather: Weather, options: &str, cause: &str) {
     rig.mutare(&format!("plan project --shards 1 --store {S3}")).exits(0);
     let work = format!("work project --store {S3} {options}");
 
-    let gate = rig.gate("first").closing_after(30);
+    let gate = rig.gate("first").closing_after(60);
     let mut worker = rig.start(&work, &gate);
     gate.wait_for([&mut worker]);
     proxy.set(weather);

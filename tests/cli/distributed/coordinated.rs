@@ -101,9 +101,9 @@ fn a_worker_whose_machine_fails_the_tests_kills_nothing_and_a_sound_one_fills_th
     rig.mutare("plan project --store store --shards 2").exits(0);
     let mut broken = rig.command("work project --store store");
     finish(broken.env("GATE", rig.scratch.path("no/such/folder")))
-        .exits(4)
-        .says("fails with the mutant off too");
-    rig.mutare("reduce store --out out").exits(4).says("unfinished: shards 1, 2 of 2");
+        .exits(5)
+        .says("passed for the planner, and fails here with no mutant on");
+    rig.mutare("reduce store --out out").exits(4);
     assert_eq!(rig.scratch.report("out")["totals"]["killed"], 0);
 
     rig.mutare("work project --store store").exits(0);

@@ -56,7 +56,7 @@ fn a_red_baseline_shows_its_output_without_the_stores_keys() {
     let rig = Rig::with(vec![("AWS_SECRET_ACCESS_KEY", "not-the-key".to_owned())]);
     let mut plan = rig.command("plan project --store store");
     let red = finish(plan.env("GATE", rig.scratch.path("no/such/folder"))).exits(3);
-    red.says("the secret is Ok(\"…\")");
+    red.says("the secret is Err(NotPresent)");
     rig.mutare("reduce store").exits(2);
 }
 

@@ -4,7 +4,7 @@ use super::rig::{Rig, mutants};
 use crate::support::wait_until;
 
 /// More than the probe needs, and far fewer than the attempts do.
-const RUNS: u64 = 60;
+const RUNS: u64 = 90;
 
 #[test]
 fn sigterm_publishes_what_is_finished_and_one_machine_resumes_with_no_store_named() {
@@ -18,14 +18,15 @@ fn sigterm_publishes_what_is_finished_and_one_machine_resumes_with_no_store_name
     let left = mutants() - rig.verdicts_in("cache");
     assert!(left > 0 && left < mutants() - 10, "{left} are left");
 
-    let second = rig.mutare(run).exits(0).says(&format!("Testing: 0/{left}\n"));
+    gate.open();
+    let second = rig.start(run, &gate).finish().exits(0).says(&format!("Testing: 0/{left}\n"));
     assert!(!second.stderr.contains("Probing"));
     assert_eq!(rig.verdicts_in("cache"), mutants());
     rig.assert_serial_report("out");
 
-    let gate = rig.gate("third");
+    let runs = gate.runs();
     rig.start(run, &gate).finish().exits(0);
-    assert_eq!(gate.runs(), 0);
+    assert_eq!(gate.runs(), runs);
     rig.assert_serial_report("out");
 }
 

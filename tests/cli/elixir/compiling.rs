@@ -18,6 +18,7 @@ fn as_named(scratch: &Scratch) -> usize {
 #[test]
 fn one_vm_compiles_a_test_file_again_for_each_mutant_that_it_reaches() {
     let Some(scratch) = fixture("elixir_compiling") else { return };
+    scratch.allow_writes();
     let mut run = scratch.command(MUTARE, "run project --jobs 1 --file lib/compiling.ex");
     Ran::from(run.env("LOG", scratch.path("log")).output().unwrap()).exits(0);
     assert_eq!(as_named(&scratch), 8);

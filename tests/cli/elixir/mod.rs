@@ -21,7 +21,7 @@ fn fixture(name: &str) -> Option<Scratch> {
 }
 
 /// A project with this module body and this test, for a case that is too small for a fixture.
-fn small(code: &str, test: &str) -> Scratch {
+pub(crate) fn small(code: &str, test: &str) -> Scratch {
     let scratch = Scratch::empty();
     scratch.write("project/mix.exs", manifest("subject", ""));
     scratch.write("project/lib/subject.ex", format!("defmodule Subject do\n{code}\nend\n"));

@@ -77,6 +77,7 @@ fn neither_the_compiler_nor_a_warm_vm_outlives_mutare() {
     for scratch in
         [small(&format!("def yes, do: true\n{hang}"), ""), small("def yes, do: true", &hang)]
     {
+        scratch.allow_writes();
         let mut command = scratch.command(MUTARE, "run project --jobs 1");
         let mut mutare =
             command.env("LOG", scratch.path("log")).stderr(Stdio::null()).spawn().unwrap();

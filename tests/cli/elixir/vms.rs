@@ -107,6 +107,7 @@ fn a_mutant_that_loops_allocates_or_halts_is_killed_without_the_clock() {
 fn a_mutant_that_hangs_or_prints_without_end_is_killed_with_its_children() {
     let Some(scratch) = fixture("elixir_runaways") else { return };
     scratch.write("project/mutare.toml", "[budgets]\nmin_seconds = 4\n");
+    scratch.allow_writes();
     let mut run = scratch.command(MUTARE, "run project --file lib/hangs.ex");
     Ran::from(run.env("CHILDREN", scratch.path("children")).output().unwrap()).exits(0);
     assert_eq!(scratch.report("mutare.out")["totals"]["killed"], 2);

@@ -61,7 +61,7 @@ fn edit(scratch: &Scratch, file: &str, old: &str, new: &str) {
 
 /// `arguments` are split at spaces.
 #[track_caller]
-fn git(scratch: &Scratch, folder: &str, arguments: &str) -> Vec<u8> {
+pub(crate) fn git(scratch: &Scratch, folder: &str, arguments: &str) -> Vec<u8> {
     let mut git = Command::new("git");
     git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
     git.args(arguments.split(' ')).current_dir(scratch.path(folder));
@@ -71,7 +71,7 @@ fn git(scratch: &Scratch, folder: &str, arguments: &str) -> Vec<u8> {
     output.stdout
 }
 
-fn commit(scratch: &Scratch, folder: &str) {
+pub(crate) fn commit(scratch: &Scratch, folder: &str) {
     git(scratch, folder, "add --all");
     git(scratch, folder, "commit --message change");
 }

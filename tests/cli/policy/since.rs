@@ -87,7 +87,7 @@ fn what_git_cannot_compare_is_refused() {
 }
 
 #[test]
-fn changes_inside_a_submodule_count_and_a_diff_that_hides_them_says_so() {
+fn changes_inside_a_submodule_count_and_all_of_it_does_in_a_diff_that_hides_them() {
     let scratch = repository("project");
     scratch.write("inner/mod.rs", "pub fn old() -> bool { true }\n");
     git(&scratch, "inner", "init");
@@ -98,7 +98,9 @@ fn changes_inside_a_submodule_count_and_a_diff_that_hides_them_says_so() {
     edit(&scratch, "project/src/inner/mod.rs", "\n", "\npub fn new() -> bool { false }\n");
     assert_eq!(items(&scratch, "project --since HEAD"), "new");
     scratch.write("change.diff", git(&scratch, "project", "diff"));
-    scratch.mutare("list project --in-diff change.diff").exits(0).says("no lines of the submodule");
+    assert_eq!(items(&scratch, "project --in-diff change.diff"), "new old");
+    git(&scratch, "project/src/inner", "config diff.external true");
+    assert_eq!(items(&scratch, "project --since HEAD"), "new");
 
     edit(&scratch, "project/src/inner/mod.rs", "\n", "\nmod fresh;\n");
     scratch.write("project/src/inner/fresh.rs", "pub fn fresh() -> bool { true }");

@@ -16,6 +16,7 @@ fn a_machine_that_turns_slow_after_the_probe_kills_nothing() {
            }"#,
     );
     scratch.write("project/mutare.toml", "[budgets]\nmin_seconds = 1\ntime_factor = 1\n");
+    scratch.allow_writes();
     let mut command = scratch.command(MUTARE, "run project --jobs 1");
     Ran::from(command.env("BUSY", scratch.path("busy")).output().unwrap()).exits(4);
     assert_eq!(scratch.report("mutare.out")["totals"]["unmeasured"], 1);

@@ -100,6 +100,7 @@ fn runaways_are_stopped_each_for_its_own_cause() {
 #[test]
 fn tests_that_share_a_file_or_a_port_or_fail_at_random_kill_nothing() {
     let scratch = Scratch::of("neighbours");
+    scratch.allow_writes();
     let free = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let mut command = scratch.command(MUTARE, "run project --jobs 4");
     command.env("FIXED_ADDRESS", free.to_string()).env("HAS_FAILED", scratch.path("has-failed"));

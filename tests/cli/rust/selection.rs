@@ -96,6 +96,7 @@ fn tests_that_pass_only_side_by_side_or_only_one_at_a_time_are_run_that_way() {
            #[test] fn one() { hold() }
            #[test] fn other() { hold() }"#,
     );
+    scratch.allow_writes();
     let run = |arguments: &str| {
         let mut command = scratch.command(MUTARE, &format!("run project --jobs 4 {arguments}"));
         Ran::from(command.env("LOCK", scratch.path("lock")).output().unwrap()).exits(0)

@@ -52,6 +52,7 @@ fn a_forked_test_starts_as_any_other_would() {
                 assert!(subject::is_small(3));
             }"#,
     );
+    scratch.allow_writes();
     let verdicts = assert_no_verdict_changes(&scratch, "fork-server");
     assert!(verdicts.contains("`1` -> `0` killed") && verdicts.contains("survived"), "{verdicts}");
     let was_forked = scratch.files("cache").into_keys().any(|path| path.ends_with("forked"));

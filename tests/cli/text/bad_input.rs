@@ -64,11 +64,10 @@ fn files_that_are_not_source_and_strings_that_never_close_are_named() {
     scratch.write("project/src/latin.py", b"caf\xe9 = 1\n");
     scratch.write("project/src/open.py", "a = '''1\nb = 2\n");
     let listed = scratch.mutare("list project --file src").exits(0).prints("src/open.py:2:5");
-    let listed = listed.says("image.py is not mutated: it is binary");
     listed
-        .says("latin.py is not mutated: it is not UTF-8")
+        .says("image.py is not UTF-8")
+        .says("latin.py is not UTF-8")
         .says("open.py:1: a string or a comment");
-    scratch.mutare("list project --file image.py").exits(2).says("it is binary");
 }
 
 #[test]
@@ -110,6 +109,7 @@ fn a_build_that_the_machine_stops_is_no_verdict_on_the_edit() {
         // A machine that has fallen sick fails the next build too.
         let once_more = "if rm \"$SICK\"; then exit 1; fi";
         let build = format!("{once_more}\n. ./limit.sh\n[ \"$limit\" != 2 ] || {{ {action}; }}");
+        scratch.allow_writes();
         scratch.write("project/build.sh", build);
         let mut command = scratch.command(MUTARE, "run project --jobs 1");
         Ran::from(command.env("SICK", scratch.path("sick")).output().unwrap()).exits(code);
@@ -141,16 +141,21 @@ fn a_trusted_exit_code_kills_but_not_for_a_build_error_or_a_missing_program() {
 }
 
 #[test]
-fn a_syntax_error_that_would_pass_for_a_failure_is_announced() {
-    let scratch = scripted("result grep -q 1 limit.conf", "");
+fn a_failure_that_may_be_a_syntax_error_is_no_kill() {
+    // The first test stands for one that fails only if the file does not parse.
+    let test = "p=0; grep -qx 'limit = [0-9]' limit.conf && p=1\n\
+                grep -q 1 limit.conf && echo 2 passed in 0s || { echo 1 failed, $p passed in 0s; exit 1; }";
+    let scratch = scripted(test, "");
     scratch.write("project/limit.conf", "limit = 1\n");
     scratch.write("project/mutare.toml", "files = ['*.conf']\ntest_command = 'sh test.sh'");
-    run(&scratch).exits(0).says("a syntax error in limit.conf looks like a failed test");
+    run(&scratch).exits(4).says("give a build command that fails on a syntax error");
+    assert_eq!(verdicts(&scratch), "unmeasured killed");
 }
 
 #[test]
 fn an_interrupted_run_leaves_the_project_alone_and_its_mutant_out_of_the_next() {
     let scratch = when_raised("[ -z \"$HUNG\" ] || { touch \"$HUNG\"; sleep 1000; }", "");
+    scratch.allow_writes();
     let (before, hung) = (scratch.files("project"), scratch.path("hung"));
     let mut command = scratch.command(MUTARE, "run project --jobs 1");
     let child = command.env("HUNG", &hung).stderr(Stdio::piped()).spawn().unwrap();

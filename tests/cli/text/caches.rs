@@ -33,6 +33,7 @@ fn a_build_outside_the_sandbox_is_done_again_when_the_mutant_is_taken_out() {
 }
 
 fn with_a_cache(scratch: &Scratch) -> Ran {
+    scratch.allow_writes();
     scratch.write("kept/log", "");
     let mut command = scratch.command(MUTARE, "run project --jobs 1");
     command.env("CACHE", scratch.path("kept")).output().unwrap().into()
@@ -78,7 +79,7 @@ fn tests_that_import_the_users_tree_stop_the_run() {
 }
 
 #[test]
-fn a_file_that_no_test_loads_is_named() {
+fn a_file_that_no_test_loads_is_named_and_has_no_coverage() {
     let scratch = scripted(". ./limit.sh\nresult [ \"$limit\" = 1 ]", "");
     scratch.write("project/idle.sh", "idle=yes\n");
     scratch.write(
@@ -86,7 +87,7 @@ fn a_file_that_no_test_loads_is_named() {
         "files = ['limit.sh', 'idle.sh']\ntest_command = 'sh test.sh'",
     );
     run(&scratch).exits(0).says("the tests pass with idle.sh broken");
-    assert_eq!(verdicts(&scratch), "survived killed killed");
+    assert_eq!(verdicts(&scratch), "no_coverage killed killed");
 }
 
 #[test]
@@ -115,6 +116,7 @@ fn a_command_that_cannot_run_beside_itself_runs_alone() {
     );
     let scratch = scripted(&test, "");
     scratch.write("project/limit.sh", LIMITS);
+    scratch.allow_writes();
     scratch.write("kept/log", "");
     let mut command = scratch.command(MUTARE, "run project --jobs 2");
     Ran::from(command.env("CACHE", scratch.path("kept")).output().unwrap()).exits(0);

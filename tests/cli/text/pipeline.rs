@@ -25,20 +25,19 @@ fn one_shard_and_four_give_the_same_bytes_though_the_output_holds_timings() {
 }
 
 #[test]
-fn a_worker_and_an_audit_take_the_commands_from_the_manifest_whatever_marks_the_folder() {
+fn a_worker_and_an_audit_run_a_text_plan_whatever_marks_the_folder() {
     for marker in ["no-marker", "Cargo.toml", "mix.exs", "../Cargo.toml"] {
         let scratch = scripted(TEST, "");
         std::fs::remove_file(scratch.path("project/mutare.toml")).unwrap();
         scratch.write(&format!("project/{marker}"), "[workspace]\n");
         let flags = ["--file", "limit.sh", "--test-command", "sh test.sh"];
         mutare(&scratch, &[&["plan", "project", "--store", "store"], &flags[..]].concat()).exits(0);
-        scratch.mutare("work project --store store --fresh").exits(0).says("running `sh test.sh`");
+        let work = ["work", "project", "--store", "store", "--fresh"];
+        mutare(&scratch, &[&work, &flags[2..]].concat()).exits(0).says("running `sh test.sh`");
         scratch.reduce("store").exits(0);
         assert_eq!(verdicts(&scratch), "killed killed", "{marker}");
-        scratch
-            .mutare("audit mutare.out/report.cbor project --by-edit")
-            .exits(0)
-            .prints("identical");
+        let audit = ["audit", "mutare.out/report.cbor", "project", "--by-edit"];
+        mutare(&scratch, &[&audit, &flags[2..]].concat()).exits(0).prints("identical");
     }
 }
 
@@ -51,7 +50,7 @@ fn a_worker_runs_the_baseline_itself() {
 }
 
 #[test]
-fn since_measures_changed_lines_and_a_new_file_that_no_test_loads_survives() {
+fn since_measures_changed_lines_and_a_new_file_that_no_test_loads_has_no_coverage() {
     let scratch = three_lines("");
     scratch
         .write("project/mutare.toml", "files = ['limit.sh', 'new/']\ntest_command = 'sh test.sh'");
@@ -61,10 +60,10 @@ fn since_measures_changed_lines_and_a_new_file_that_no_test_loads_survives() {
     assert!(commit.arg(git).current_dir(scratch.path("project")).status().unwrap().success());
     scratch.write("project/new/idle.sh", "idle=yes\n");
     scratch.mutare("run project --since HEAD").exits(0);
-    assert_eq!(verdicts(&scratch), "survived");
+    assert_eq!(verdicts(&scratch), "no_coverage");
     scratch.write("project/limit.sh", "limit=1 \nspare=2 # mutare:ignore\nother=3\n");
     scratch.mutare("run project --since HEAD").exits(0);
-    assert_eq!(verdicts(&scratch), "killed killed survived");
+    assert_eq!(verdicts(&scratch), "killed killed no_coverage");
 }
 
 #[test]

@@ -154,7 +154,7 @@ fn githubs_markdown_parser_finds_no_markup_in_users_text() {
 #[test]
 fn each_line_of_the_github_view_is_one_command_of_ours() {
     let scratch = awkward(&[]);
-    let options = "--format github --path-prefix ./crates/a/ --min-score 99";
+    let options = "--format github --path-prefix ./crates/a/ --min-score 99 --max-no-coverage 100";
     let ran = scratch.reduce(&format!("store --out out {options}")).exits(1);
     let view = text(&scratch, "out/report.github.txt");
     let commands: Vec<_> = view.lines().map(|line| line.split("::").nth(1).unwrap()).collect();

@@ -1,9 +1,8 @@
-use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use mutare_languages::{Allowance, Group, Outcome, Status, Suite, Switch};
-use mutare_schema::{Cause, Company, ProbedTest, ReachIndex, samples};
+use mutare_languages::{Allowance, Group, LanguageError, Outcome, Status, Suite, Switch};
+use mutare_schema::{Cause, Digest, ProbedTest, ReachIndex, samples};
 
 use super::*;
 
@@ -12,14 +11,27 @@ const FAIL: Status = Status::Failed(Cause::Failed);
 const TIME: Status = Status::Failed(Cause::Time);
 const SIGNAL: Status = Status::Signalled(9);
 
-/// Answers each run with the next status, so that a sequence no real test repeats can be judged.
-struct Script {
-    statuses: Mutex<VecDeque<Status>>,
-    elapsed: Duration,
-    reaches: bool,
+/// One run, as a script sees it.
+#[derive(Clone, Copy)]
+struct Run {
+    is_first_test: bool,
+    is_on: bool,
+    /// How many runs of this test, with the mutant on or with it off, came before.
+    earlier: usize,
 }
 
-impl Suite for Script {
+/// Answers each run by a rule, so that a sequence which no real test repeats can be judged.
+struct Script<F> {
+    answer: F,
+    runs: Mutex<Vec<(bool, bool)>>,
+    elapsed: Duration,
+    fires: bool,
+    trace: Digest,
+    probe: Probe,
+    jobs: usize,
+}
+
+impl<F: Fn(Run) -> Status + Sync> Suite for Script<F> {
     fn groups(&self) -> &[Group] {
         &[]
     }
@@ -37,96 +49,154 @@ impl Suite for Script {
     }
 }
 
-impl Runner for &Script {
-    fn run(&mut self, _: &str, switch: Switch, _: Allowance) -> Result<Outcome, LanguageError> {
-        let status = self.statuses.lock().unwrap().pop_front().expect("one run too many");
-        let reached = match switch {
-            Switch::On(mutant) if self.reaches => vec![mutant],
-            _ => Vec::new(),
-        };
+impl<F: Fn(Run) -> Status + Sync> Runner for &Script<F> {
+    fn run(&mut self, test: &str, switch: Switch, _: Allowance) -> Result<Outcome, LanguageError> {
+        let (is_first_test, is_on) = (test == "first", matches!(switch, Switch::On(_)));
+        let mut runs = self.runs.lock().unwrap();
+        let earlier = runs.iter().filter(|it| **it == (is_first_test, is_on)).count();
+        runs.push((is_first_test, is_on));
         Ok(Outcome {
-            status,
-            steps: 0,
             elapsed: self.elapsed,
-            output: Vec::new(),
-            reached: Some(reached),
+            reached: Some(Vec::from_iter((is_on && self.fires).then_some(Ordinal(0)))),
+            trace: Some(self.trace),
+            ..Outcome::of((self.answer)(Run { is_first_test, is_on, earlier }))
         })
     }
 }
 
-fn script(statuses: &[Status]) -> Script {
-    Script {
-        statuses: Mutex::new(statuses.iter().copied().collect()),
-        elapsed: Duration::ZERO,
-        reaches: true,
-    }
+fn script<F: Fn(Run) -> Status + Sync>(answer: F) -> Script<F> {
+    let (runs, elapsed) = Default::default();
+    Script { answer, runs, elapsed, fires: true, trace: planned(), probe: Probe::Own, jobs: 1 }
 }
 
-/// Judges one mutant that two tests reach, and demands that the whole script is used.
-#[track_caller]
-fn check(script: Script, jobs: usize, expected: Verdict) -> Note {
+fn planned() -> Digest {
+    Digest::of_content(b"planned")
+}
+
+/// Tries one mutant that two tests reach.
+fn attempt(script: &Script<impl Fn(Run) -> Status + Sync>) -> Result<Measured, WorkError> {
     let manifest = samples::manifest(1);
-    let test =
-        |name: &str| ProbedTest { name: name.into(), steps: 0, micros: 1, company: Company::Any };
+    let test = |name: &str| ProbedTest {
+        name: name.into(),
+        trace: Some(planned()),
+        ..ProbedTest::default()
+    };
     let plan = Plan {
         tests: vec![test("first"), test("second")],
         reach: vec![vec![TestIndex(0), TestIndex(1)]],
         routes: vec![Route::Tests(ReachIndex(0))],
         ..samples::plan(&manifest, 1)
     };
-    let judge = Judge::new(&manifest, &plan, Floor::new(&script, jobs).unwrap());
-    let measured = judge.attempt(&mut &script, Ordinal(0)).unwrap();
+    let judge =
+        Judge::new(&manifest, &plan, Floor::new(script, script.jobs).unwrap(), script.probe);
+    judge.attempt(&mut &*script, Ordinal(0))
+}
+
+#[track_caller]
+fn check(script: Script<impl Fn(Run) -> Status + Sync>, expected: Verdict) -> Note {
+    let measured = attempt(&script).unwrap();
     assert_eq!(measured.verdict, expected);
-    assert_eq!(*script.statuses.lock().unwrap(), []);
     measured.note.unwrap()
 }
 
+/// The first test answers so with the mutant on. All else passes.
+fn first_on(answer: impl Fn(usize) -> Status + Sync) -> Script<impl Fn(Run) -> Status + Sync> {
+    script(move |run| if run.is_first_test && run.is_on { answer(run.earlier) } else { PASS })
+}
+
 #[test]
-fn a_kill_fails_passes_unmutated_and_fails_again() {
-    let note = check(script(&[PASS, FAIL, PASS, FAIL]), 1, Verdict::Killed);
+fn a_kill_fails_with_the_mutant_on_and_passes_with_it_off() {
+    let note = check(
+        script(|run| if !run.is_first_test && run.is_on { FAIL } else { PASS }),
+        Verdict::Killed,
+    );
     assert_eq!(note.kill.unwrap().test, "second");
 }
 
 #[test]
 fn a_failure_that_does_not_repeat_is_no_kill_and_names_the_test() {
-    let note = check(script(&[FAIL, PASS, PASS, PASS]), 1, Verdict::Survived);
+    let note = check(first_on(|earlier| if earlier == 0 { FAIL } else { PASS }), Verdict::Survived);
     assert_eq!(note.flaky, ["first"]);
 }
 
 #[test]
+fn a_mutant_that_fails_a_steady_test_only_at_times_has_no_verdict() {
+    check(first_on(|earlier| if earlier % 3 == 0 { FAIL } else { PASS }), Verdict::Unmeasured);
+}
+
+#[test]
+fn a_test_that_fails_one_time_in_five_kills_nothing() {
+    for seed in 0..2000 {
+        let random = Mutex::new(fastrand::Rng::with_seed(seed));
+        let is_unlucky = || random.lock().unwrap().u8(..5) == 0;
+        check(
+            script(|run| if run.is_first_test && is_unlucky() { FAIL } else { PASS }),
+            Verdict::Survived,
+        );
+    }
+}
+
+#[test]
+fn a_flaky_test_gets_no_kill_even_of_a_mutant_that_it_never_passes_with() {
+    let flaky =
+        |run: Run| if run.is_first_test && (run.is_on || run.earlier == 2) { FAIL } else { PASS };
+    assert_eq!(check(script(flaky), Verdict::Unmeasured).flaky, ["first"]);
+}
+
+#[test]
 fn a_test_that_fails_unmutated_or_is_signalled_proves_nothing() {
-    check(script(&[FAIL, FAIL, PASS]), 1, Verdict::Unmeasured);
-    check(script(&[SIGNAL, PASS]), 1, Verdict::Unmeasured);
-    check(script(&[FAIL, PASS, SIGNAL, PASS]), 1, Verdict::Unmeasured);
+    check(script(|run| if run.is_first_test { FAIL } else { PASS }), Verdict::Unmeasured);
+    check(first_on(|_| SIGNAL), Verdict::Unmeasured);
+    check(first_on(|earlier| if earlier == 0 { FAIL } else { SIGNAL }), Verdict::Unmeasured);
 }
 
 #[test]
 fn another_test_can_still_kill_after_one_that_proves_nothing() {
-    let note = check(script(&[FAIL, FAIL, FAIL, PASS, FAIL]), 1, Verdict::Killed);
+    let note = check(
+        script(|run| if run.is_first_test || run.is_on { FAIL } else { PASS }),
+        Verdict::Killed,
+    );
     assert_eq!(note.doubt, None);
 }
 
 #[test]
 fn a_timeout_counts_only_when_the_unmutated_test_is_quick() {
-    check(script(&[TIME, PASS, TIME]), 1, Verdict::Killed);
-    let slow = Script { elapsed: Duration::from_secs(4), ..script(&[TIME, PASS, TIME, PASS]) };
-    check(slow, 1, Verdict::Unmeasured);
+    check(first_on(|_| TIME), Verdict::Killed);
+    check(Script { elapsed: Duration::from_secs(4), ..first_on(|_| TIME) }, Verdict::Unmeasured);
 }
 
 #[test]
-fn a_failure_before_the_mutant_is_reached_is_no_kill() {
-    check(Script { reaches: false, ..script(&[FAIL, PASS, FAIL, PASS]) }, 1, Verdict::Unmeasured);
+fn neither_a_failure_nor_a_pass_counts_unless_the_mutant_ran() {
+    check(Script { fires: false, ..first_on(|_| FAIL) }, Verdict::Unmeasured);
+    let note = check(Script { fires: false, ..script(|_| PASS) }, Verdict::Unmeasured);
+    assert_eq!(note.doubt.unwrap(), "no test was seen to run it");
 }
 
 #[test]
 fn with_other_jobs_about_an_erratic_test_is_heard_again_alone() {
-    check(script(&[FAIL, FAIL, PASS, PASS]), 2, Verdict::Survived);
-    check(script(&[FAIL, FAIL, FAIL, PASS, FAIL]), 2, Verdict::Killed);
+    for (is_killer, expected) in [(false, Verdict::Survived), (true, Verdict::Killed)] {
+        let clashes = |run: Run| run.earlier == 0 || is_killer && run.is_on;
+        let answer = |run: Run| if run.is_first_test && clashes(run) { FAIL } else { PASS };
+        assert_eq!(check(Script { jobs: 2, ..script(answer) }, expected).flaky, ["first"]);
+    }
 }
 
 #[test]
 fn unreadable_output_is_heard_again_alone_and_is_neither_a_kill_nor_flaky() {
     const MUTE: Status = Status::Unreadable;
-    assert_eq!(check(script(&[MUTE, MUTE, PASS]), 2, Verdict::Unmeasured).flaky, [""; 0]);
-    check(script(&[MUTE, FAIL, PASS, FAIL]), 2, Verdict::Killed);
+    assert_eq!(check(Script { jobs: 2, ..first_on(|_| MUTE) }, Verdict::Unmeasured).flaky, [""; 0]);
+    check(
+        Script { jobs: 2, ..first_on(|earlier| if earlier == 0 { MUTE } else { FAIL }) },
+        Verdict::Killed,
+    );
+}
+
+#[test]
+fn a_worker_whose_tests_do_not_do_what_the_planner_saw_stops() {
+    check(Script { probe: Probe::Foreign, ..script(|_| PASS) }, Verdict::Survived);
+    let skips =
+        Script { probe: Probe::Foreign, trace: Digest::of_content(b""), ..script(|_| PASS) };
+    assert!(matches!(attempt(&skips), Err(WorkError::Mismatch(_))));
+    let fails = Script { probe: Probe::Foreign, ..script(|_| FAIL) };
+    assert!(matches!(attempt(&fails), Err(WorkError::Mismatch(_))));
 }

@@ -144,7 +144,9 @@ defmodule :mutare_compiler do
   defp digest(file), do: with({:ok, bytes} <- File.read(file), do: :erlang.md5(bytes))
 
   defp lines(notes, root) do
-    for {file, notes} <- notes, {kind, value} <- notes, kind in [:compiled, :macro] do
+    for {file, notes} <- notes,
+        {kind, value} <- [{:file, ""} | notes],
+        kind in [:compiled, :file, :macro] do
       "#{kind}\t#{value}\t#{Path.relative_to(file, root)}\n"
     end
   end

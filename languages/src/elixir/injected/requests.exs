@@ -20,7 +20,10 @@ defmodule :mutare_requests do
       results = Enum.map(batches, &run(&1, millis))
 
       # What a test casts or spawns, and does not wait for, must be recorded on a busy machine too.
-      if active < 0, do: :mutare_processes.await_idle()
+      # It may also be the only code to reach the mutant.
+      if active < 0 or (active > 0 and not :mutare_runtime.fired?()),
+        do: :mutare_processes.await_idle()
+
       results
     end
 

@@ -42,6 +42,9 @@ defmodule :mutare_runtime do
     :atomics.put(cells, @active, active)
   end
 
+  @spec fired?() :: boolean
+  def fired?, do: :atomics.get(:persistent_term.get(__MODULE__), @fired) == 1
+
   @spec steps_left() :: integer
   def steps_left, do: :atomics.get(:persistent_term.get(__MODULE__), @steps_left)
 

@@ -15,6 +15,7 @@ defmodule :mutare_server do
   def main([active, steps | app_names]) do
     Process.register(self(), __MODULE__)
     System.argv([])
+    :mutare_random.install()
     channel = :mutare_channel.open()
 
     :mutare_runtime.start(fn event ->

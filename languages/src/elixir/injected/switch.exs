@@ -49,10 +49,14 @@ defmodule :mutare_switch do
     end
   end
 
+  @doc "Before a definition under a condition, for those of its mutants that have no switch."
+  @spec defined(Path.t(), [pos_integer]) :: :ok
+  def defined(file, keys), do: Enum.each(keys, &:mutare_compiler.note(file, {:compiled, &1}))
+
   @doc "Notes that these mutants are compiled."
   @spec enlist(Path.t(), module, [pos_integer]) :: :ok | nil
   def enlist(file, module, keys) do
-    for key <- keys, do: :mutare_compiler.note(file, {:compiled, key})
+    defined(file, keys)
     hooks = Module.get_attribute(module, :on_definition)
 
     # Such a hook would take the mutants of a clause for clauses of their own.

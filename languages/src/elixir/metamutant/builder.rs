@@ -1,8 +1,9 @@
 //! Compiling one layout after another in the same tree.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 
+use camino::Utf8Path;
 use mutare_sandbox::{Lane, Overlay, Tree};
 use mutare_schema::{Layout, Ordinal};
 
@@ -44,6 +45,8 @@ pub(super) struct Build {
     /// The mutants whose switches the compiler came to.
     pub(super) compiled: BTreeSet<Ordinal>,
     ran: BTreeSet<Ordinal>,
+    /// The files that the compiler came to.
+    pub(super) files: HashSet<String>,
     /// By file: the name and line of each call of a macro that is not Kernel's.
     pub(super) macros: HashMap<String, Vec<(String, u32)>>,
 }
@@ -95,14 +98,21 @@ impl<'a> Builder<'a> {
                 let output = output.replace(ADVICE, "").trim().to_owned();
                 tracing::trace!("{output}");
                 let failure = (!ended.end.is_success()).then_some(output);
-                let build = self.read(&notes, Build { failure, ..Build::default() });
+                let build = self.read(&notes, tree.root(), Build { failure, ..Build::default() });
                 self.built = Some(Built { tree, overlay, ran: build.ran.clone() });
                 return Ok(build);
             }
         }
     }
 
-    fn read(&self, notes: &str, mut build: Build) -> Build {
+    fn read(&self, notes: &str, root: &Utf8Path, mut build: Build) -> Build {
+        // The compiler may have come to a file through a link.
+        let real = |file: &str| {
+            let real = root.join(file).canonicalize_utf8().ok();
+            real.and_then(|it| pathdiff::diff_utf8_paths(it, root))
+                .map_or_else(|| file.to_owned(), String::from)
+        };
+        let mut macros = HashMap::<_, Vec<_>>::new();
         let mutant = |key: &str| self.catalog.by_key.get(&key.parse().ok()?).copied();
         for note in notes.lines() {
             match note.split('\t').collect::<Vec<_>>()[..] {
@@ -110,11 +120,13 @@ impl<'a> Builder<'a> {
                 ["ran", key] => build.ran.extend(mutant(key)),
                 ["macro", name, line, file] => {
                     let call = (name.to_owned(), line.parse().unwrap_or(0));
-                    build.macros.entry(file.to_owned()).or_default().push(call);
+                    macros.entry(file).or_default().push(call);
                 }
+                ["file", _, file] => drop(build.files.insert(real(file))),
                 _ => {}
             }
         }
+        build.macros = macros.into_iter().map(|(file, calls)| (real(file), calls)).collect();
         build
     }
 
@@ -144,7 +156,14 @@ impl<'a> Builder<'a> {
             command.arg(path);
         }
         write(&report, "")?;
-        tool::finish(&mut self.lane, &mut command)?;
+        // The edits' code may run as they compile.
+        let workshop = &self.mix.workshop;
+        let mut lane = workshop.test_lanes.lane(&[
+            &folder,
+            &workshop.mirror.tree_base("build"),
+            &self.mix.build(),
+        ])?;
+        tool::finish(&mut lane, command.env("TMPDIR", &folder))?;
         let answers = fs::read_to_string(&report).map_err(LanguageError::io(&report))?;
         let is_sound = answers.lines().nth(mutants.len()) == Some("ok");
         let failed = mutants.iter().zip(answers.lines()).filter(|(_, answer)| *answer == "error");

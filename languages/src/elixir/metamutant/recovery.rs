@@ -33,10 +33,16 @@ pub(crate) fn find_layout(
     }
 
     let layout = search.layout;
-    let verdict = |mutant| match seat(catalog, &layout, mutant) {
-        None => unviable.contains(&mutant).then_some(Verdict::Unviable),
-        Some(_) => {
-            (!build.compiled.contains(&mutant)).then_some(Verdict::Excluded(Reason::NotCompiled))
+    let verdict = |mutant| {
+        let is_noted =
+            seat(catalog, &layout, mutant).is_some() || catalog.edit(mutant).conditional.is_some();
+        let is_compiled = match is_noted {
+            true => build.compiled.contains(&mutant),
+            false => build.files.contains(catalog.map[mutant].file.as_str()),
+        };
+        match is_compiled {
+            true => unviable.contains(&mutant).then_some(Verdict::Unviable),
+            false => Some(Verdict::Excluded(Reason::NotCompiled)),
         }
     };
     let settled = catalog.map.ordinals().filter_map(|it| Some((it, verdict(it)?))).collect();

@@ -25,9 +25,16 @@ pub(crate) fn overlay(catalog: &Catalog, layout: &Layout) -> Overlay {
 fn render(catalog: &Catalog, layout: &Layout, file: usize) -> Option<String> {
     let source = &catalog.files[file].source;
     let mut switches: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    let mut unswitched: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (mutant, edit) in catalog.edits_of(file) {
-        let Some(seat) = seat(catalog, layout, mutant) else { continue };
-        let (span, key) = (seat.span(), catalog.keys[mutant.index()]);
+        let key = catalog.keys[mutant.index()];
+        let Some(seat) = seat(catalog, layout, mutant) else {
+            edit.conditional
+                .into_iter()
+                .for_each(|span| unswitched.entry(span).or_default().push(key));
+            continue;
+        };
+        let span = seat.span();
         let name = if matches!(seat, Seat::Clause(_)) { "clause" } else { "pick" };
         let copy = format!("{{{key}, {}}}", quoted(&edit.apply(&source.text, span)));
         switches.entry((span, name)).or_default().push(copy);
@@ -36,6 +43,14 @@ fn render(catalog: &Catalog, layout: &Layout, file: usize) -> Option<String> {
     for ((span, name), copies) in switches {
         let closing = format!("), {}, [{}]))", source.line(span.start), copies.join(", "));
         wrappings.push((span, u8::MAX, format!("(:mutare_switch.{name}(("), closing));
+    }
+    for (span, keys) in unswitched {
+        wrappings.push((
+            span,
+            0,
+            format!("(:mutare_switch.defined(__ENV__.file, {keys:?}); "),
+            ")".to_owned(),
+        ));
     }
     wrappings.first()?;
     // The outer come first.

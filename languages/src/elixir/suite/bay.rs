@@ -54,8 +54,7 @@ impl Bay {
             born: Switch::Off,
             stamp: None,
             leaky: HashSet::new(),
-            temporaries: [0, 1]
-                .map(|it| Temporary::at(state.join(format!("tmp-{}", 2 * job + it)))),
+            temporaries: [0, 1].map(|it| Temporary::at(state.join(format!("tmp-{job}/{it}")))),
             unruly: None,
             was_late: false,
         })
@@ -87,7 +86,7 @@ impl Bay {
             self.editor.insert(editor).start(suite, edit, server)?
         } else {
             let birth = Birth::Switched(suite.active(switch));
-            Vm::start(suite, server(self.tree.root())?, birth, suite.start)?
+            Vm::start(suite, self.job, server(self.tree.root())?, birth, suite.start)?
         };
         self.is_edited = edit.is_some();
         self.temporaries[usize::from(is_own)].keep();
@@ -153,7 +152,7 @@ impl Bay {
         suite: &MixSuite,
         switch: Switch,
     ) -> Result<&Vm, LanguageError> {
-        self.start(suite, switch)?.map_err(|failed| suite.refusal(&failed.output))
+        self.start(suite, switch)?.map_err(|failed| suite.refusal(&failed))
     }
 
     /// Leaves the files and the VM as they were before, or else no VM.

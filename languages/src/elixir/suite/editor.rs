@@ -11,12 +11,13 @@ use super::MixSuite;
 use super::protocol::{Birth, Request};
 use super::vm::{Ran, Vm};
 use crate::elixir::mix::empty_folder;
-use crate::{Allowance, LanguageError, Status};
+use crate::{Allowance, LanguageError, Status, tool};
 
 /// Mix tells a changed file by its time in whole seconds.
 const TICK: Duration = Duration::from_millis(1050);
 
 pub(super) struct Editor {
+    job: usize,
     pub(super) tree: Tree,
     build: Utf8PathBuf,
     /// A copy of the unmutated project's build, on which each edit is compiled.
@@ -38,7 +39,8 @@ impl Editor {
         let mut tree = mix.workshop.mirror.tree(&name, Overlay::new())?;
         tree.watch();
         let [build, pristine] = ["test", "kept"].map(|it| mix.home.join(&name).join(it));
-        let mut editor = Self { tree, build, pristine, start: None, last_start: Duration::ZERO };
+        let mut editor =
+            Self { job, tree, build, pristine, start: None, last_start: Duration::ZERO };
         // A flaky test gets a second chance.
         if let Some(failure) = editor.prove(suite, &server)?
             && editor.prove(suite, &server)?.is_some()
@@ -63,7 +65,7 @@ impl Editor {
         suite.mix.lend_dependencies(&self.build)?;
         let patient = Allowance { time: Allowance::PATIENCE, ..suite.start };
         let command = self.with_build(server(self.tree.root())?);
-        let mut vm = match Vm::start(suite, command, Birth::Edit, patient)? {
+        let mut vm = match Vm::start(suite, self.job, command, Birth::Edit, patient)? {
             Ok(vm) => vm,
             Err(failed) => return Ok(Some(failed.output)),
         };
@@ -88,9 +90,10 @@ impl Editor {
         server: impl Fn(&Utf8Path) -> Result<Command, LanguageError>,
     ) -> Result<Result<Vm, Ran>, LanguageError> {
         let Some(allowance) = self.start else { return Ok(Err(Ran::unreadable())) };
-        self.put(suite, mutant)?;
-        let command = self.with_build(server(self.tree.root())?);
-        Ok(match Vm::start(suite, command, Birth::Edit, allowance)? {
+        let mut text = suite.mix.workshop.mirror.read(&mutant.file)?;
+        text.splice(mutant.start as usize..mutant.end as usize, mutant.replacement.bytes());
+        let edit = Overlay::from([(mutant.file.clone(), text)]);
+        Ok(match self.compile(suite, edit.clone(), allowance, &server)? {
             // A compile that ran out of time may only have met a slow machine.
             Err(late) if late.status == Status::Unviable && late.elapsed >= allowance.time => {
                 self.tree.set_overlay(Overlay::new())?;
@@ -98,24 +101,46 @@ impl Editor {
                     && Allowance::is_well_inside(self.last_start, allowance.time);
                 Err(if is_quick { late } else { Ran { status: Status::Unreadable, ..late } })
             }
+            // Another of Mix's compilers may have failed, for a reason of its own.
+            Err(failed) if failed.status == Status::Unviable && !is_from_the_compiler(&failed) => {
+                if let Err(control) = self.compile(suite, Overlay::new(), allowance, &server)? {
+                    return Err(LanguageError::StoppedBuilding(tool::text(&control.output)));
+                }
+                self.compile(suite, edit, allowance, &server)?
+            }
             started => started,
         })
     }
 
-    /// Leaves the project with this edit alone, and the build as the unmutated project made it.
-    fn put(&mut self, suite: &MixSuite, mutant: &Mutant) -> Result<(), LanguageError> {
-        let mut text = suite.mix.workshop.mirror.read(&mutant.file)?;
-        text.splice(mutant.start as usize..mutant.end as usize, mutant.replacement.bytes());
-        self.tree.set_overlay([(mutant.file.clone(), text)].into())?;
+    /// Compiles the project with this edit alone, on the build that the unmutated project made.
+    fn compile(
+        &mut self,
+        suite: &MixSuite,
+        edit: Overlay,
+        allowance: Allowance,
+        server: impl Fn(&Utf8Path) -> Result<Command, LanguageError>,
+    ) -> Result<Result<Vm, Ran>, LanguageError> {
+        self.tree.set_overlay(edit)?;
         if self.tree.is_disturbed() {
             self.tree.restore()?;
         }
         empty_folder(&self.build)?;
-        suite.mix.copy(&self.pristine.join("."), &self.build)
+        suite.mix.copy(&self.pristine.join("."), &self.build)?;
+        Vm::start(
+            suite,
+            self.job,
+            self.with_build(server(self.tree.root())?),
+            Birth::Edit,
+            allowance,
+        )
     }
 
     fn with_build(&self, mut command: Command) -> Command {
         command.env("MIX_BUILD_PATH", &self.build);
         command
     }
+}
+
+fn is_from_the_compiler(failed: &Ran) -> bool {
+    tool::text(&failed.output).contains("== Compilation error in file ")
 }

@@ -21,14 +21,14 @@ use self::bay::Bay;
 pub(super) use self::protocol::Test;
 use self::reach::Reach;
 use self::runner::MixRunner;
-use self::vm::{Started, Vm};
+use self::vm::{Ran, Started, Vm};
 use super::apps::App;
 use super::metamutant::Built;
 use super::mix::Mix;
 use super::survey::{Catalog, Key};
 use crate::lock::lock;
 use crate::points::Observer;
-use crate::{Allowance, Group, LanguageError, Runner, Suite, Switch};
+use crate::{Allowance, Group, LanguageError, Runner, Suite, Switch, writable_hint};
 
 /// About a tenth of what compiling a small test file takes.
 const SLOW_MICROS: u64 = 10_000;
@@ -107,14 +107,14 @@ impl MixSuite {
     }
 
     /// For an unmutated start that failed.
-    fn refusal(&self, output: &[u8]) -> LanguageError {
-        let output = String::from_utf8_lossy(output);
+    fn refusal(&self, failed: &Ran) -> LanguageError {
+        let output = String::from_utf8_lossy(&failed.output);
         let mut why = format!("`mix test` does not get to run them\n{}", output.trim());
         if !self.tests.is_empty() {
             why += "\nit started before; if jobs share a port or a database, tell them apart by \
                     MIX_TEST_PARTITION, or use `--jobs 1`";
         }
-        LanguageError::Red(why)
+        LanguageError::Red(why + &writable_hint(&failed.accesses.refused))
     }
 
     /// As `:mutare_runtime.switch/2` takes it.
@@ -171,7 +171,7 @@ impl Suite for MixSuite {
         Ok(self.built.tree.restore()?)
     }
 
-    fn sightings(&self, tests: &[&str]) -> Vec<Sighting> {
+    fn sightings(&self, tests: &[&ProbedTest]) -> Vec<Sighting> {
         lock(&self.reach).sightings(tests)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use mutare_schema::{Ordinal, Sighting};
+use mutare_schema::{Digest, Ordinal, ProbedTest, Sighting};
 
 use super::protocol::{FileHits, Test};
 use super::vm::Started;
@@ -99,6 +99,12 @@ impl Reach {
         Some(all.into_iter().collect())
     }
 
+    /// Only of the test's own processes. What others do meanwhile depends on their timers.
+    pub(super) fn trace(&self, records: &[String]) -> Option<Digest> {
+        let keys = BTreeSet::from_iter(self.keys(records.get(..1)?)?);
+        Some(Digest::of_content(&Vec::from_iter(keys.into_iter().flat_map(Key::to_le_bytes))))
+    }
+
     pub(super) fn shared(&self, test: &str) -> Vec<Ordinal> {
         let Some((app, file)) = self.homes.get(test).filter(|_| !self.is_in_doubt) else {
             return self.everything();
@@ -107,7 +113,7 @@ impl Reach {
         selected.into_iter().flatten().flatten().copied().collect()
     }
 
-    pub(super) fn sightings(&self, tests: &[&str]) -> Vec<Sighting> {
+    pub(super) fn sightings(&self, tests: &[&ProbedTest]) -> Vec<Sighting> {
         let at_start = self.keys(&self.start_records).filter(|_| !self.is_in_doubt);
         self.observer.sightings(tests, at_start.as_deref())
     }

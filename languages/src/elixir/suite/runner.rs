@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use mutare_sandbox::Conditions;
 use mutare_schema::{Cause, Ordinal};
 
 use super::MixSuite;
@@ -49,8 +50,10 @@ impl Runner for MixRunner<'_> {
                 (ran, reached)
             }
         };
-        let Ran { status, steps, elapsed, output, .. } = ran;
-        Ok(Outcome { status, steps, elapsed, output, reached })
+        let trace =
+            (switch == Switch::Probe).then(|| lock(&suite.reach).trace(&ran.hits)).flatten();
+        let Ran { status, steps, elapsed, output, accesses, .. } = ran;
+        Ok(Outcome { status, steps, elapsed, output, reached, trace, accesses })
     }
 }
 
@@ -140,6 +143,9 @@ fn in_its_own_vm(
         return bay.ask(suite, Request::Run(test), switch, allowance);
     }
     let whole = suite.prepare_whole(bay.vm.as_mut().expect("it has just been started"));
+    // Some test may need the real date.
+    let whole =
+        Allowance { conditions: Conditions { date: None, ..allowance.conditions }, ..whole };
     let ran = bay.ask(suite, Request::Run("*"), switch, whole)?;
     bay.unruly = Some((mutant, ran.status == Status::Passed));
     Ok(ran)

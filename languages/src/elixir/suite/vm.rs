@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use mutare_sandbox::{End, Heard, Session};
+use mutare_sandbox::{Accesses, Conditions, End, Heard, Lane, Session};
 use mutare_schema::Cause;
 
 use super::MixSuite;
 use super::protocol::{Birth, Done, Event, FileHits, Request, Test, leaving_out};
-use crate::{Allowance, LanguageError, Status, tool};
+use crate::{Allowance, LanguageError, Status, Workshop, tool};
 
 /// How long ExUnit gets to end a test that is out of time, which saves starting another VM.
 const GRACE: Duration = Duration::from_secs(2);
@@ -48,6 +48,7 @@ pub(super) struct Ran {
     pub(super) hits: Vec<String>,
     /// Whether the VM is alive and as it was before.
     pub(super) is_clean: bool,
+    pub(super) accesses: Accesses,
 }
 
 impl Ran {
@@ -61,19 +62,31 @@ impl Ran {
     }
 
     fn without_a_run(status: Status, has_fired: bool, elapsed: Duration, output: Vec<u8>) -> Self {
-        Self { status, has_fired, steps: 0, elapsed, output, hits: Vec::new(), is_clean: false }
+        Self {
+            status,
+            has_fired,
+            steps: 0,
+            elapsed,
+            output,
+            hits: Vec::new(),
+            is_clean: false,
+            accesses: Accesses::default(),
+        }
     }
 }
 
 impl Vm {
     pub(super) fn start(
         suite: &MixSuite,
+        job: usize,
         mut command: Command,
         birth: Birth,
         allowance: Allowance,
     ) -> Result<Result<Self, Ran>, LanguageError> {
         command.args(birth.arguments(allowance)).args(&suite.app_names);
-        let (lane, since) = (suite.mix.workshop.supervisor.lane()?, Instant::now());
+        let (mut lane, since) = (lane(suite, job, birth)?, Instant::now());
+        // Mix goes by the times of files, so the date is real until a test runs.
+        lane.set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
         let (mut session, mut started) = (lane.converse(command)?, Started::default());
         let mut is_compiling = false;
         let status = loop {
@@ -92,7 +105,7 @@ impl Vm {
                     let started =
                         Started { steps, holds_ports, elapsed: since.elapsed(), ..started };
                     session.take_output()?;
-                    let (groups, compiled) = (session.count_groups()?, HashMap::new());
+                    let (groups, compiled) = (session.count_groups(), HashMap::new());
                     return Ok(Ok(Self { session, groups, started, compiled }));
                 }
                 Some(Event::Done(_)) | None => return Err(garbled(&line)),
@@ -108,7 +121,8 @@ impl Vm {
             Status::Failed(_) if is_compiling => Status::Unviable,
             status => status,
         };
-        Ok(Err(Ran::without_a_run(status, started.has_fired, since.elapsed(), output)))
+        let ran = Ran::without_a_run(status, started.has_fired, since.elapsed(), output);
+        Ok(Err(Ran { accesses: session.lane().accesses(), ..ran }))
     }
 
     pub(super) fn leave_out(&mut self, is_unwanted: impl Fn(&str) -> bool) {
@@ -124,6 +138,7 @@ impl Vm {
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
         let since = Instant::now();
+        self.session.lane().set_conditions(allowance.conditions)?;
         self.session.say(&request.line(active, allowance));
         let allowance = Allowance { time: allowance.time.saturating_add(GRACE), ..allowance };
         let (mut has_fired, mut has_overrun) = (false, false);
@@ -139,6 +154,8 @@ impl Vm {
                 _ => return Err(garbled(&line)),
             }
         };
+        // The VM reads variables from a copy of its own, so the log has only those of its runtime.
+        let accesses = Accesses { variables: [].into(), ..self.session.lane().accesses() };
         let mut is_clean = done.as_ref().is_ok_and(|done| done.changed.is_none());
         let Done { status, steps, changed, hits, failure } =
             done.unwrap_or_else(|end| Done::never(status_of(end)));
@@ -148,12 +165,41 @@ impl Vm {
         }
         // A test that was stopped has had no chance to end the programs that it started.
         if is_clean && (has_overrun || status == Status::Failed(Cause::Time)) {
-            is_clean = self.session.count_groups()? <= self.groups;
+            is_clean = self.session.count_groups() <= self.groups;
         }
         let status = if has_overrun { Status::Failed(Cause::Steps) } else { status };
         let output = [self.session.take_output()?, failure.into_bytes()].concat();
-        Ok(Ran { status, has_fired, steps, elapsed: since.elapsed(), output, hits, is_clean })
+        Ok(Ran {
+            status,
+            has_fired,
+            steps,
+            elapsed: since.elapsed(),
+            output,
+            hits,
+            is_clean,
+            accesses,
+        })
     }
+}
+
+fn lane(suite: &MixSuite, job: usize, birth: Birth) -> Result<Lane, LanguageError> {
+    let (Workshop { mirror, state, test_lanes, .. }, edit) =
+        (&suite.mix.workshop, format!("edit-{job}"));
+    let scratch = state.join(format!("tmp-{job}"));
+    Ok(match birth {
+        Birth::Edit => test_lanes.lane(&[
+            &scratch,
+            &mirror.tree_base(&edit),
+            &suite.mix.home.join(&edit).join("test"),
+        ]),
+        // The paths that are compiled into the code lead to the last two, which all jobs share.
+        Birth::Switched(_) => test_lanes.lane(&[
+            &scratch,
+            &mirror.tree_base(&format!("job-{job}")),
+            &mirror.tree_base("build"),
+            &suite.mix.build(),
+        ]),
+    }?)
 }
 
 fn status_of(end: End) -> Status {

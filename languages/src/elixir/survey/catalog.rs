@@ -10,7 +10,7 @@ use super::walk::Walk;
 use super::{Edit, File};
 use crate::elixir::points;
 use crate::elixir::syntax::Source;
-use crate::naming::name_edits;
+use crate::naming::{name_edits, skip_if_changed};
 use crate::{LanguageError, Sources};
 
 const ID_BITS: u32 = 20;
@@ -37,7 +37,11 @@ impl Catalog {
     ) -> Result<Self, LanguageError> {
         let (mut macros, mut parsed) = (Macros::default(), Vec::new());
         for (path, app) in paths {
-            let Some(bytes) = sources.read(path) else { continue };
+            let found = if app.is_some() { sources.source(path) } else { sources.resolve(path) };
+            let Some((bytes, path)) = found.as_ref().and_then(|it| Some((sources.read(it)?, it)))
+            else {
+                continue;
+            };
             let app = app.filter(|_| sources.is_in_scope(path));
             match Source::parse(path.clone(), bytes) {
                 Ok((source, tree)) => {
@@ -60,6 +64,24 @@ impl Catalog {
         }
         catalog.map.points = points::number(&mut catalog.files, sources);
         Ok(catalog)
+    }
+
+    /// For the files of an app that is not mutated.
+    pub(crate) fn skip_changed<'a>(
+        paths: impl Iterator<Item = &'a RelPath>,
+        app: &str,
+        sources: &dyn Sources,
+    ) -> Result<(), LanguageError> {
+        for path in paths.filter_map(|it| sources.resolve(it)).filter(|it| sources.is_in_scope(it))
+        {
+            let (source, tree) =
+                Source::parse(path.clone(), sources.read(&path).unwrap_or_default())?;
+            let macros = Macros::default();
+            let mut walk = Walk::new(source.root(&tree), &macros);
+            walk.file(source.root(&tree));
+            skip_if_changed(&path, &source.text, &walk.edits, app, sources);
+        }
+        Ok(())
     }
 
     fn add(&mut self, mut file: File, sources: &dyn Sources) {

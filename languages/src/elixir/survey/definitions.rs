@@ -14,10 +14,17 @@ const DESCRIPTIONS: &str = "after_compile after_verify before_compile behaviour 
     moduledoc nifs on_definition on_load opaque optional_callbacks recursive requirements \
     shortdoc since spec type typedoc typep vsn";
 
+/// Whether a file that is compiled comes to some code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Evaluated {
+    Always,
+    Perhaps,
+}
+
 impl<'a> Walk<'a> {
     pub(super) fn file(&mut self, root: Node<'a>) {
         let mut clauses = HashMap::new();
-        self.items(root, &mut clauses);
+        self.items(root, Evaluated::Always, &mut clauses);
         // Without its only clause, a function is gone rather than changed.
         self.edits.retain(|edit| {
             let is_definition = edit.narrow == Some(Seat::Clause(edit.span));
@@ -25,25 +32,46 @@ impl<'a> Walk<'a> {
         });
     }
 
-    fn items(&mut self, node: Node<'a>, clauses: &mut HashMap<String, usize>) {
-        if let Some(("@", attribute)) = node.unary() {
-            return Call::of(attribute).iter().for_each(|it| self.attribute(it));
+    fn items(
+        &mut self,
+        node: Node<'a>,
+        mut evaluated: Evaluated,
+        clauses: &mut HashMap<String, usize>,
+    ) {
+        let (depth, known) = (self.modules.len(), self.edits.len());
+        if self.definition(node, clauses) {
+            let conditional = (evaluated == Evaluated::Perhaps).then(|| node.span());
+            return self.edits[known..].iter_mut().for_each(|edit| edit.conditional = conditional);
         }
-        let depth = self.modules.len();
         match Call::of(node) {
-            Some(call) if call.is_local(&DEFINERS) => return self.function(&call, clauses),
-            Some(call) if call.is_local(&["defguard", "defguardp"]) => return self.defguard(&call),
             Some(call) if call.is_local(&["defmodule", "defimpl"]) => {
                 let named = |it: Node<'a>| it.pair().map_or(it, |(_, value)| value).text();
                 self.modules.extend(call.operands().into_iter().map(named));
             }
-            Some(call) if call.is_local(&["if", "unless", "case", "cond", "for", "with"]) => {}
+            Some(call) if call.is_local(&["if", "unless", "case", "cond", "for", "with"]) => {
+                evaluated = Evaluated::Perhaps
+            }
             // Any other macro may do anything with the definitions inside it.
             Some(call) if call.receiver.is_none_or(|it| it.text() != "Enum") => return,
-            _ => {}
+            Some(_) => evaluated = Evaluated::Perhaps,
+            None if node.binary().is_some() => evaluated = Evaluated::Perhaps,
+            None => {}
         }
-        node.children().into_iter().for_each(|child| self.items(child, clauses));
+        node.children().into_iter().for_each(|child| self.items(child, evaluated, clauses));
         self.modules.truncate(depth);
+    }
+
+    /// Walks an attribute, a function or a guard. Whether the node is one.
+    fn definition(&mut self, node: Node<'a>, clauses: &mut HashMap<String, usize>) -> bool {
+        match (node.unary(), Call::of(node)) {
+            (Some(("@", attribute)), _) => {
+                Call::of(attribute).iter().for_each(|it| self.attribute(it))
+            }
+            (_, Some(call)) if call.is_local(&DEFINERS) => self.function(&call, clauses),
+            (_, Some(call)) if call.is_local(&["defguard", "defguardp"]) => self.defguard(&call),
+            _ => return false,
+        }
+        true
     }
 
     fn enter(&mut self, name: &'a str, label: &str) {

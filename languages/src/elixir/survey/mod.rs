@@ -39,6 +39,8 @@ pub(super) struct Edit {
     pub(super) narrow: Option<Seat>,
     /// For when the narrow seat turns out to be in a macro's way.
     pub(super) wide: Option<Seat>,
+    /// The definition that it is in, if the module's body may never come to that.
+    pub(super) conditional: Option<Span>,
 }
 
 /// The code that a switch is around. Its mutants are edited copies of all of it.

@@ -102,6 +102,7 @@ impl<'a> Walk<'a> {
                 replacement: proposal.replacement,
                 narrow: spot.seat.map(usable),
                 wide: spot.wide.map(usable),
+                conditional: None,
             });
         }
     }

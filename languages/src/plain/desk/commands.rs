@@ -2,13 +2,13 @@
 
 use std::process::Command;
 
-use mutare_sandbox::{ChildError, Finished, Limits};
+use mutare_sandbox::{ChildError, Conditions, Finished, Limits};
 use mutare_schema::RelPath;
 
 use super::Desk;
-use crate::LanguageError;
 use crate::plain::Commands;
 use crate::plain::trial::Trial;
+use crate::{Allowance, LanguageError};
 
 /// Result lines and syntax errors can be followed by much else.
 const READ_BYTES: usize = 4 << 20;
@@ -18,31 +18,38 @@ impl Desk {
     pub(super) fn build(
         &mut self,
         commands: &dyn Commands,
+        edited: Option<&RelPath>,
     ) -> Result<Option<Trial>, LanguageError> {
         let Some(command) = commands.build(self.root()) else { return Ok(None) };
-        Trial::of_build(self.run(command, self.build_limits)?).map(Some)
+        let logged = Conditions { is_logged: !self.has_edited, ..Conditions::default() };
+        let finished = self.run(command, self.build_limits, logged)?;
+        Ok(Some(Trial { accesses: self.lane.accesses(), ..Trial::of_build(finished, edited)? }))
     }
 
     pub(super) fn test(
         &mut self,
         commands: &dyn Commands,
-        limits: Limits,
+        allowance: Allowance,
         edited: Option<&RelPath>,
     ) -> Result<Trial, LanguageError> {
         commands.reader().forget_results(self.root())?;
-        let finished = self.run(commands.test(self.root()), limits)?;
-        Trial::of_tests(finished, commands.reader(), self.root(), edited)
+        let finished =
+            self.run(commands.test(self.root()), allowance.limits(), allowance.conditions)?;
+        let trial = Trial::of_tests(finished, commands.reader(), self.root(), edited)?;
+        Ok(Trial { accesses: self.lane.accesses(), ..trial })
     }
 
     pub(in crate::plain) fn run(
         &mut self,
         mut command: Command,
         limits: Limits,
+        conditions: Conditions,
     ) -> Result<Finished, LanguageError> {
         if command.get_current_dir().is_none() {
             command.current_dir(self.root()).env("PWD", self.root());
         }
         command.env("TMPDIR", self.bench.empty_scratch()?);
+        self.lane.set_conditions(conditions)?;
         // Until the first edit there is no budget that would stop a flood soon.
         let limit_mib = (!self.has_edited).then_some(BASELINE_OUTPUT_MIB);
         self.lane.run_keeping(&mut command, limits, READ_BYTES, limit_mib).map_err(|error| {

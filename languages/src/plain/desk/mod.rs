@@ -5,13 +5,13 @@ mod commands;
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Checkpoint, End, Lane, Limits, Workbench};
 use mutare_schema::{Budgets, RelPath};
 
 use super::clock::Clock;
 use super::trial::Trial;
-use super::{Commands, Edit};
+use super::{Commands, Edit, SHARED_CACHE};
 use crate::{Allowance, LanguageError, Status, Workshop};
 
 const LEAST_BUILD_TIME: Duration = Duration::from_secs(60);
@@ -59,11 +59,17 @@ impl Desk {
         let name = format!("plain-{job}");
         let mut bench = Workbench::open(&workshop.mirror, &name, workshop.state.join(&name), date)?;
         commands.furnish(bench.root())?;
+        let own = [
+            workshop.mirror.tree_base(&name),
+            bench.empty_scratch()?,
+            workshop.state.join(SHARED_CACHE),
+        ];
+        let lane = workshop.test_lanes.lane(&own.each_ref().map(Utf8PathBuf::as_path))?;
         let memory_bytes = Some(budgets.memory_mib.saturating_mul(BUILD_MEMORY_FACTOR << 20));
         let mut desk = Self {
             bare: bench.checkpoint()?,
             bench,
-            lane: workshop.supervisor.lane()?,
+            lane,
             clock: Clock::default(),
             built: None,
             build_limits: Limits { time: Some(Allowance::PATIENCE), memory_bytes },
@@ -72,7 +78,7 @@ impl Desk {
             builds_outside: false,
             has_edited: false,
         };
-        if let Some(build) = desk.build(commands)? {
+        if let Some(build) = desk.build(commands, None)? {
             if build.status != Status::Passed {
                 return Err(super::refusal::of_build(&build));
             }
@@ -96,33 +102,67 @@ impl Desk {
     pub(super) fn run_unmutated(
         &mut self,
         commands: &dyn Commands,
-        limits: Limits,
+        allowance: Allowance,
     ) -> Result<Trial, LanguageError> {
         if let Some(built) = self.built.as_ref().filter(|_| !self.builds_outside) {
             self.bench.return_to(built)?;
-            let trial = self.test(commands, limits, None)?;
+            let trial = self.test(commands, allowance, None)?;
             if trial.status == Status::Passed || self.unsettled.is_empty() {
                 return Ok(trial);
             }
             // The build may have put the mutant where no checkpoint reaches.
             self.builds_outside = true;
         }
-        self.build_and_test(commands, limits, None, Start::Built)
+        self.build_and_test(commands, allowance, None, Start::Built)
     }
 
     pub(super) fn run_edit(
         &mut self,
         commands: &dyn Commands,
-        limits: Limits,
+        allowance: Allowance,
         edit: &Edit,
         start: Start,
     ) -> Result<Trial, LanguageError> {
         match &self.held {
             Some((held, from, built)) if held == edit && *from == start => {
                 self.bench.return_to(built)?;
-                self.test(commands, limits, Some(&edit.file))
+                self.test(commands, allowance, Some(&edit.file))
             }
-            _ => self.build_and_test(commands, limits, Some(edit), start),
+            _ => self.build_and_check(commands, allowance, edit, start),
+        }
+    }
+
+    /// A failed build is the edit's fault only if the unedited project then builds. Unless a compiler
+    /// named the edited file, the edit must also fail a second time.
+    fn build_and_check(
+        &mut self,
+        commands: &dyn Commands,
+        allowance: Allowance,
+        edit: &Edit,
+        start: Start,
+    ) -> Result<Trial, LanguageError> {
+        let trial = self.build_and_test(commands, allowance, Some(edit), start)?;
+        let has_overrun = matches!(trial.end, End::OutOfTime | End::OutOfMemory);
+        let failed_in_tests = self.built.is_none() || self.held.is_some();
+        if trial.status != Status::Unviable
+            || has_overrun
+            || failed_in_tests && trial.blames_the_edit
+        {
+            return Ok(trial);
+        }
+        let control = match failed_in_tests {
+            true => Some(self.build_and_test(commands, allowance, None, start)?),
+            false => self.rebuild(commands, None, start)?,
+        };
+        if let Some(failed) =
+            control.filter(|it| !matches!(it.status, Status::Passed | Status::Failed(_)))
+        {
+            return Err(LanguageError::StoppedBuilding(super::refusal::account(&failed)));
+        }
+        if trial.blames_the_edit {
+            Ok(trial)
+        } else {
+            self.build_and_test(commands, allowance, Some(edit), start)
         }
     }
 
@@ -130,7 +170,7 @@ impl Desk {
     pub(super) fn run_unbuilt<'a>(
         &mut self,
         commands: &dyn Commands,
-        limits: Limits,
+        allowance: Allowance,
         files: impl Iterator<Item = &'a RelPath>,
         content: &[u8],
     ) -> Result<Trial, LanguageError> {
@@ -140,13 +180,13 @@ impl Desk {
         for file in files {
             self.bench.rewrite(file, Some(content), time)?;
         }
-        self.test(commands, limits, None)
+        self.test(commands, allowance, None)
     }
 
     fn build_and_test(
         &mut self,
         commands: &dyn Commands,
-        limits: Limits,
+        allowance: Allowance,
         edit: Option<&Edit>,
         start: Start,
     ) -> Result<Trial, LanguageError> {
@@ -166,7 +206,7 @@ impl Desk {
             _ => {}
         }
         let edited = edit.map(|edit| &edit.file);
-        let trial = self.test(commands, limits, edited)?;
+        let trial = self.test(commands, allowance, edited)?;
         if matches!(trial.status, Status::Passed | Status::Failed(_)) {
             self.unsettled.retain(|file| Some(file) == edited);
         }
@@ -204,6 +244,6 @@ impl Desk {
             let content = edit.filter(|edit| edit.file == *file).map(|edit| &edit.content[..]);
             self.bench.rewrite(file, content, time)?;
         }
-        self.build(commands)
+        self.build(commands, edited)
     }
 }

@@ -10,6 +10,6 @@ pub(super) fn read(lines: &[&str]) -> Tests {
         }
         // An executable that aborts prints no result, but Cargo says that it ran.
         None => (line.starts_with("error: test failed, to rerun") && !was_killed())
-            .then_some(Tests::Failed),
+            .then_some(Tests::FAILED),
     })
 }

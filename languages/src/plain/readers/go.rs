@@ -9,8 +9,8 @@ pub(super) fn read(lines: &[&str]) -> Tests {
         // A package that does not build has no third field.
         let (word, rest) = (fields.next()?, fields.nth(1)?);
         match word {
-            "ok" if !line.ends_with("[no tests to run]") => Some(Tests::Passed),
-            "FAIL" if rest.ends_with('s') && !was_killed() => Some(Tests::Failed),
+            "ok" if !line.ends_with("[no tests to run]") => Some(Tests::counted(1, 0)),
+            "FAIL" if rest.ends_with('s') && !was_killed() => Some(Tests::FAILED),
             _ => None,
         }
     })

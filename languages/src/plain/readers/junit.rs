@@ -5,14 +5,14 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use quick_xml::events::Event;
 
-use super::Tests;
+use super::{Sign, Tests};
 use crate::LanguageError;
 
 /// A file that cannot be read may have held a failure.
 pub(super) fn read(path: &Utf8Path) -> Tests {
     let results: Vec<_> = files(path).iter().map(|file| read_file(file)).collect();
     match Tests::of_all(results.iter().flatten().copied()) {
-        Tests::Passed if results.contains(&None) => Tests::Unknown,
+        Tests { result: Sign::Passed, .. } if results.contains(&None) => Tests::default(),
         tests => tests,
     }
 }
@@ -54,7 +54,8 @@ fn read_file(file: &Utf8Path) -> Option<Tests> {
             }
             Event::End(_) => depth = depth.checked_sub(1)?,
             Event::Eof => {
-                return (depth == 0).then(|| Tests::counted(cases.saturating_sub(skipped), failed));
+                return (depth == 0)
+                    .then(|| Tests::counted(cases.saturating_sub(skipped + failed), failed));
             }
             _ => {}
         }

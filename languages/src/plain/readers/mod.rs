@@ -51,9 +51,17 @@ pub(crate) enum Reader {
     AnyFailure,
 }
 
-/// What is known of a run. Of several results, the greatest is the whole run's.
+/// What is known of a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Tests {
+    pub(super) result: Sign,
+    /// As the runner counts them. It is compared only with other runs of the same command.
+    pub(super) passed: u64,
+}
+
+/// Of several results, the greatest is the whole run's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Tests {
+pub(super) enum Sign {
     /// There is no sign that any ran.
     #[default]
     Unknown,
@@ -69,7 +77,7 @@ impl Reader {
             Self::KnownRunners => Tests::of_all(RUNNERS.iter().map(|read| read(lines))),
             Self::Junit(path) => junit::read(&root.join(path.as_str())),
             Self::Pattern(pattern) => pattern::read(pattern, lines),
-            Self::ExitCode | Self::AnyFailure => Tests::Ran,
+            Self::ExitCode | Self::AnyFailure => Tests { result: Sign::Ran, passed: 0 },
         }
     }
 
@@ -98,16 +106,22 @@ impl Reader {
 }
 
 impl Tests {
+    const FAILED: Self = Self { result: Sign::Failed, passed: 0 };
+
     fn counted(passed: u64, failed: u64) -> Self {
-        match (passed, failed) {
-            (_, 1..) => Self::Failed,
-            (1.., 0) => Self::Passed,
-            (0, 0) => Self::Unknown,
-        }
+        let result = match (passed, failed) {
+            (_, 1..) => Sign::Failed,
+            (1.., 0) => Sign::Passed,
+            (0, 0) => Sign::Unknown,
+        };
+        Self { result, passed }
     }
 
     fn of_all(results: impl IntoIterator<Item = Self>) -> Self {
-        results.into_iter().max().unwrap_or_default()
+        results.into_iter().fold(Self::default(), |all, one| Self {
+            result: all.result.max(one.result),
+            passed: all.passed.saturating_add(one.passed),
+        })
     }
 
     fn by_line(lines: &[&str], read: impl Fn(&str) -> Option<Self>) -> Self {

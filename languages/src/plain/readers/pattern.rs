@@ -2,7 +2,7 @@
 
 use regex_lite::{Captures, Regex};
 
-use super::Tests;
+use super::{Sign, Tests};
 
 /// With a group named `failed`, the pattern says whether a test failed. Without one, it says only
 /// that tests ran. A group named `passed` or `total` says how many did.
@@ -11,10 +11,20 @@ pub(super) fn read(pattern: &Regex, lines: &[&str]) -> Tests {
     Tests::by_line(lines, |line| {
         let captures = pattern.captures(line)?;
         let [passed, total, failed] = ["passed", "total", "failed"].map(|it| count(&captures, it));
-        Some(match Tests::counted(passed.max(total).unwrap_or(1), failed.unwrap_or(0)) {
-            Tests::Passed if !counts_failures => Tests::Ran,
-            tests => tests,
-        })
+        let failed = failed.unwrap_or(0);
+        Some(
+            match Tests::counted(
+                passed
+                    .max(total.map(|all| all.saturating_sub(failed)))
+                    .unwrap_or(u64::from(failed == 0)),
+                failed,
+            ) {
+                tests @ Tests { result: Sign::Passed, .. } if !counts_failures => {
+                    Tests { result: Sign::Ran, ..tests }
+                }
+                tests => tests,
+            },
+        )
     })
 }
 

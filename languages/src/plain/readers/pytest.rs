@@ -6,7 +6,7 @@ pub(super) fn read(lines: &[&str]) -> Tests {
     Tests::by_line(lines, |line| {
         // pytest stops at once if loading conftest.py raises anything, and prints no counts.
         if line.starts_with("ImportError while loading conftest ") {
-            return Some(Tests::Failed);
+            return Some(Tests::FAILED);
         }
         let (counts, time) = line.trim_matches(['=', ' ']).rsplit_once(" in ")?;
         (time.starts_with(|it: char| it.is_ascii_digit()) && is_a_list_of_counts(counts)).then(

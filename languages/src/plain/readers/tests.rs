@@ -4,11 +4,11 @@ use camino::Utf8Path;
 use mutare_schema::RelPath;
 use regex_lite::Regex;
 
-use super::Tests::{Failed, Passed, Ran, Unknown};
-use super::{Reader, Tests, names_a_build_error, names_a_syntax_error_in};
+use super::Sign::{Failed, Passed, Ran, Unknown};
+use super::{Reader, Sign, names_a_build_error, names_a_syntax_error_in};
 
-fn read(reader: &Reader, output: &str) -> Tests {
-    reader.read(&output.lines().map(str::trim).collect::<Vec<_>>(), "/".as_ref())
+fn read(reader: &Reader, output: &str) -> Sign {
+    reader.read(&output.lines().map(str::trim).collect::<Vec<_>>(), "/".as_ref()).result
 }
 
 #[test]
@@ -97,9 +97,9 @@ fn a_folder_of_junit_files_passes_only_if_each_is_whole() {
         std::fs::write(root.join("out/a.xml"), PASS).unwrap();
         std::fs::write(root.join("out/b.xml"), second).unwrap();
         let reader = Reader::Junit(RelPath::new("out").unwrap());
-        assert_eq!(reader.read(&[], &root), expected, "{second}");
+        assert_eq!(reader.read(&[], &root).result, expected, "{second}");
         reader.forget_results(&root).unwrap();
-        assert_eq!(reader.read(&[], &root), Unknown);
+        assert_eq!(reader.read(&[], &root).result, Unknown);
     }
 }
 

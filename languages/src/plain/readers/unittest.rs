@@ -7,18 +7,27 @@ pub(super) fn read(lines: &[&str]) -> Tests {
     let result = Tests::of_all(results.filter_map(|(at, line)| {
         let ran = count(line, &["test", "tests"]);
         lines[at..].iter().find_map(|line| match line.split_once(" (").unwrap_or((line, "")) {
-            ("OK", details) => Some(Tests::counted(ran.saturating_sub(skipped(details)), 0)),
-            ("FAILED", _) => Some(Tests::Failed),
+            ("OK", details) => {
+                Some(Tests::counted(ran.saturating_sub(number(details, "skipped")), 0))
+            }
+            ("FAILED", details) => {
+                let others = ["failures", "errors", "skipped"].map(|it| number(details, it));
+                Some(Tests::counted(others.into_iter().fold(ran, u64::saturating_sub), 1))
+            }
             _ => None,
         })
     }));
     // Given a module by name, the loader lets most errors in importing it through.
     let is_the_loader =
         |line: &&str| line.contains("unittest/loader.py") && line.ends_with("in loadTestsFromName");
-    if result == Tests::Unknown && lines.iter().any(is_the_loader) { Tests::Failed } else { result }
+    if result == Tests::default() && lines.iter().any(is_the_loader) {
+        Tests::FAILED
+    } else {
+        result
+    }
 }
 
-fn skipped(details: &str) -> u64 {
-    let number = |item: &str| item.trim().strip_prefix("skipped=")?.parse().ok();
+fn number(details: &str, name: &str) -> u64 {
+    let number = |item: &str| item.trim().strip_prefix(name)?.strip_prefix('=')?.parse().ok();
     details.split([',', ')']).find_map(number).unwrap_or(0)
 }

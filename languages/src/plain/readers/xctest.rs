@@ -18,7 +18,7 @@ pub(super) fn read(lines: &[&str]) -> Tests {
         (failed || rest.contains(" passed after "))
             .then(|| Tests::counted(count(rest, TESTS), failed.into()))
     });
-    if trapped(lines) { Tests::Failed } else { counted }
+    if trapped(lines) { Tests::FAILED } else { counted }
 }
 
 /// Swift ends the whole process at an overflow or a bad index, in the test that had just started.

@@ -3,9 +3,11 @@
 mod runner;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, Once};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
-use mutare_schema::{Budgets, Map, Mutant, Ordinal, RelPath};
+use mutare_sandbox::{Conditions, Confinement, End};
+use mutare_schema::{Budgets, Map, Mutant, Ordinal, Policy, RelPath};
 
 use self::runner::PlainRunner;
 use super::desk::Desk;
@@ -25,8 +27,13 @@ pub(crate) struct PlainSuite {
     habits: BTreeMap<RelPath, Mutex<Option<Habit>>>,
     /// By job. Each is built when first used, and outlives its runner.
     desks: Mutex<BTreeMap<usize, Seat>>,
-    mistaken: Once,
+    /// Whether a build can put the project where the tests load it from, outside the job's copy.
+    may_install: bool,
+    /// Whether the tests load none of the files, although the build reads them.
+    is_only_built: AtomicBool,
 }
+
+const RETRIES: usize = 3;
 
 type Seat = Arc<Mutex<Option<Desk>>>;
 
@@ -35,7 +42,7 @@ impl PlainSuite {
     pub(crate) fn new(
         workshop: &Workshop,
         commands: Box<dyn Commands>,
-        budgets: Budgets,
+        policy: &Policy,
         map: &Map,
         mutants: impl IntoIterator<Item = Ordinal>,
     ) -> Self {
@@ -44,11 +51,13 @@ impl PlainSuite {
             workshop: workshop.clone(),
             groups: [Group { ways: vec![vec![commands.name().to_owned()]] }],
             commands,
-            budgets,
+            budgets: policy.budgets,
             habits: mutants.values().map(|it| (it.file.clone(), Mutex::default())).collect(),
             mutants,
             desks: Mutex::default(),
-            mistaken: Once::new(),
+            may_install: !policy.writable.is_empty()
+                || workshop.test_lanes.confinement() == Confinement::None,
+            is_only_built: AtomicBool::new(false),
         }
     }
 
@@ -56,8 +65,19 @@ impl PlainSuite {
     /// copy: they must notice when a mutated file, or else one of `others`, is broken.
     pub(crate) fn check(&self, others: &[RelPath]) -> Result<(), LanguageError> {
         self.at_desk(0, |desk| {
-            let limits = Allowance::unmutated(&self.budgets).limits();
-            let baseline = desk.run_unmutated(self.commands.as_ref(), limits)?;
+            let patient = Allowance::unmutated(&self.budgets);
+            let logged = Conditions { is_logged: true, ..Conditions::default() };
+            let first = Allowance { conditions: logged, ..patient };
+            let mut baseline = desk.run_unmutated(self.commands.as_ref(), first)?;
+            // A flaky suite is for the probe to name. The library that logs may also be the cause.
+            for _ in 0..RETRIES {
+                if baseline.status != Status::Passed
+                    && matches!(baseline.end, End::Exited(_) | End::Crashed(_))
+                {
+                    let again = desk.run_unmutated(self.commands.as_ref(), patient)?;
+                    baseline = if again.status == Status::Passed { again } else { baseline };
+                }
+            }
             if baseline.status != Status::Passed {
                 return Err(super::refusal::of_tests(&baseline, self.commands.reader()));
             }
@@ -66,11 +86,13 @@ impl PlainSuite {
                 // That a build notices a broken file does not show that the tests use the build.
                 let (files, nonsense) = (self.habits.keys(), NONSENSE.as_bytes());
                 let unbuilt =
-                    desk.run_unbuilt(setting.commands, setting.limits, files, nonsense)?;
+                    desk.run_unbuilt(setting.commands, setting.allowance, files, nonsense)?;
+                let is_only_built = unbuilt.status == Status::Passed && !self.may_install;
+                self.is_only_built.store(is_only_built, Ordering::Relaxed);
                 if unbuilt.status == Status::Passed {
                     tracing::warn!(
                         "the tests pass with the files broken and nothing built; unless the build \
-                         installs what they load, they test another copy and every mutant survives"
+                         installs what they load, they test another copy and reach no mutant"
                     );
                 }
             }
@@ -104,8 +126,7 @@ impl PlainSuite {
     }
 
     fn setting(&self, allowance: Allowance) -> Setting<'_> {
-        let limits = allowance.limits();
-        Setting { commands: self.commands.as_ref(), mirror: &self.workshop.mirror, limits }
+        Setting { commands: self.commands.as_ref(), mirror: &self.workshop.mirror, allowance }
     }
 
     fn habit(
@@ -119,27 +140,21 @@ impl PlainSuite {
             return Ok(habit);
         }
         let habit = Habit::learn(file, desk, setting)?;
-        match habit.breakage {
-            Breakage::Unnoticed => tracing::warn!(
+        if habit.breakage == Breakage::Unnoticed {
+            tracing::warn!(
                 "the tests pass with {file} broken, so they do not load it, or load another copy"
-            ),
-            Breakage::Mistaken => self.mistaken.call_once(|| {
-                tracing::warn!(
-                    "a syntax error in {file} looks like a failed test, and so would count as a \
-                     kill; give a build command that fails on one"
-                );
-            }),
-            Breakage::Named | Breakage::Parsed => {}
+            );
         }
         Ok(*known.insert(habit))
     }
 
+    /// `None` if the tests do not load its file.
     fn try_mutant(
         &self,
         ordinal: Ordinal,
         desk: &mut Desk,
         setting: &Setting,
-    ) -> Result<Trial, LanguageError> {
+    ) -> Result<Option<Trial>, LanguageError> {
         let lacking = || LanguageError::PlanDoesNotBuild(format!("it lacks mutant {}", ordinal.0));
         let Mutant { file, start, end, replacement, .. } =
             self.mutants.get(&ordinal).ok_or_else(lacking)?;
@@ -148,7 +163,14 @@ impl PlainSuite {
         let (before, after) = kept.ok_or_else(lacking)?;
         let edit =
             Edit { file: file.clone(), content: [before, replacement.as_bytes(), after].concat() };
-        self.habit(file, desk, setting)?.try_edit(&edit, desk, setting)
+        let habit = self.habit(file, desk, setting)?;
+        if habit.breakage == Breakage::Unnoticed {
+            return Ok(None);
+        }
+        let trial = habit.try_edit(&edit, desk, setting)?;
+        let is_unloaded =
+            trial.status == Status::Passed && self.is_only_built.load(Ordering::Relaxed);
+        Ok((!is_unloaded).then_some(trial))
     }
 }
 

@@ -1,8 +1,10 @@
 //! One job's way of running the suite's one test.
 
+use mutare_schema::Digest;
+
 use super::PlainSuite;
 use crate::plain::trial::Trial;
-use crate::{Allowance, LanguageError, Outcome, Runner, Switch};
+use crate::{Allowance, LanguageError, Outcome, Runner, Status, Switch};
 
 pub(super) struct PlainRunner<'a> {
     pub(super) suite: &'a PlainSuite,
@@ -23,14 +25,23 @@ impl Runner for PlainRunner<'_> {
         let setting = suite.setting(allowance);
         let trial = suite.at_desk(job, |desk| match switch {
             Switch::On(mutant) => suite.try_mutant(mutant, desk, &setting),
-            Switch::Probe | Switch::Off => desk.run_unmutated(setting.commands, setting.limits),
+            Switch::Probe | Switch::Off => {
+                desk.run_unmutated(setting.commands, allowance).map(Some)
+            }
         })?;
+        let Some(trial) = trial else { return Ok(Outcome::of(Status::NotLoaded)) };
         let reached = match switch {
             Switch::Probe => suite.mutants.keys().copied().collect(),
             Switch::Off => Vec::new(),
             Switch::On(mutant) => vec![mutant],
         };
-        let (Trial { status, elapsed, .. }, output) = (&trial, trial.tail().into());
-        Ok(Outcome { status: *status, steps: 0, elapsed: *elapsed, output, reached: Some(reached) })
+        // On a machine where tests skip, fewer pass.
+        let trace =
+            (switch == Switch::Probe).then(|| Digest::of_content(&trial.passed.to_le_bytes()));
+        let (output, reached) = (trial.tail().into(), Some(reached));
+        let Trial { status, elapsed, mut accesses, .. } = trial;
+        // The first process is the shell.
+        accesses.variables.clear();
+        Ok(Outcome { status, steps: 0, elapsed, output, reached, trace, accesses })
     }
 }

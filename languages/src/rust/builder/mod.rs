@@ -1,24 +1,27 @@
 //! Cargo in the sandbox, with the runtime linked in.
 
 pub(super) mod history;
+mod markers;
 mod outcome;
 mod runtime;
 
+use std::collections::BTreeSet;
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::DiagnosticLevel;
-use mutare_sandbox::{Finished, Lane, Limits, Links, Overlay, Tree};
+use mutare_sandbox::{Conditions, Finished, Lane, Limits, Links, Overlay, Tree};
 use mutare_schema::RelPath;
 
+pub(super) use self::markers::marker;
 pub(super) use self::outcome::Build;
 use super::compiler::Compiler;
-use super::metamutant::MARKER_LINT;
+
 use super::tool;
 use super::workspace::Selection;
-use crate::{LanguageError, Shortcut, Workshop};
+use crate::{Allowance, LanguageError, Shortcut, Workshop};
 
-const METAMUTANT_TREE: &str = "build";
+pub(super) const METAMUTANT_TREE: &str = "build";
 
 pub(super) struct Builder {
     pub(super) workshop: Workshop,
@@ -79,6 +82,18 @@ impl Builder {
         })
     }
 
+    /// For a builder of edits, since a macro or a build script may run the mutant.
+    pub(super) fn confine(&mut self) -> Result<(), LanguageError> {
+        let Workshop { mirror, state, test_lanes, .. } = &self.workshop;
+        self.lane = test_lanes.lane(&[&mirror.tree_base(&self.tree_name), state])?;
+        Ok(())
+    }
+
+    /// The markers that a successful build compiled.
+    pub(super) fn markers(&self, build: &Build) -> Result<BTreeSet<(usize, usize)>, LanguageError> {
+        markers::compiled(&build.local_artifacts, &self.target())
+    }
+
     pub(super) fn target(&self) -> Utf8PathBuf {
         self.workshop.state.join("target")
     }
@@ -96,9 +111,11 @@ impl Builder {
     pub(super) fn run_in_tree(
         &mut self,
         test: &mut Command,
-        limits: Limits,
+        allowance: Allowance,
     ) -> Result<Finished, LanguageError> {
-        let finished = self.lane.run(test, limits)?;
+        self.lane.set_conditions(allowance.conditions)?;
+        let finished = self.lane.run(test, allowance.limits())?;
+        self.lane.set_conditions(Conditions::default())?;
         self.tree.iter().filter(|tree| tree.is_disturbed()).try_for_each(Tree::restore)?;
         Ok(finished)
     }
@@ -139,7 +156,9 @@ impl Builder {
         };
         let root = tree.root().to_owned();
         let mut command = self.cargo(subcommand, &root);
-        command.args(arguments);
+        let scratch = self.workshop.state.join("build-tmp");
+        tool::empty_folder(&scratch)?;
+        command.args(arguments).env("TMPDIR", scratch);
         let tree = self.tree.insert(tree);
         let captured = tree.keeping_products(|| {
             tool::finish_within(&mut self.lane, &mut command, self.limits)
@@ -173,10 +192,7 @@ impl Builder {
             .env("CARGO_INCREMENTAL", if self.is_incremental { "1" } else { "0" })
             .env(
                 "CARGO_ENCODED_RUSTFLAGS",
-                flags(
-                    &self.compiler.rustc_flags,
-                    &["--extern=__mutare", "--force-warn", MARKER_LINT],
-                ),
+                flags(&self.compiler.rustc_flags, &["--extern=__mutare"]),
             )
             .env(
                 "CARGO_ENCODED_RUSTDOCFLAGS",

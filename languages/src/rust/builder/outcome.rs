@@ -16,6 +16,8 @@ pub(crate) struct Build {
     pub(crate) errors: Option<String>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) test_executables: Vec<Artifact>,
+    /// All that was built from the sandbox's files.
+    pub(super) local_artifacts: Vec<Artifact>,
     /// The binaries and examples, at the paths that a plain `cargo test` would give them.
     pub(crate) programs: Links,
 }
@@ -29,7 +31,13 @@ impl Build {
     ) -> Result<Self, LanguageError> {
         let mut programs = Links::new();
         let (mut diagnostics, mut test_executables) = (Vec::new(), Vec::new());
+        let mut local_artifacts = Vec::new();
         for message in Message::parse_stream(captured.stdout.as_slice()).flatten() {
+            if let Message::CompilerArtifact(built) = &message
+                && built.package_id.repr.starts_with("path+")
+            {
+                local_artifacts.push(built.clone());
+            }
             match message {
                 Message::CompilerMessage(said) => diagnostics.push(said.message),
                 Message::CompilerArtifact(built) if built.profile.test => {
@@ -45,7 +53,7 @@ impl Build {
         let errors = (!captured.end.is_success())
             .then(|| explain(&diagnostics, &captured.stderr, state))
             .transpose()?;
-        Ok(Self { root, errors, diagnostics, test_executables, programs })
+        Ok(Self { root, errors, diagnostics, test_executables, local_artifacts, programs })
     }
 }
 

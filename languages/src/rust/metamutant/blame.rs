@@ -7,7 +7,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use mutare_schema::Ordinal;
 
 use super::blueprint::{Blueprint, BodyId, Seat, Trial};
-use super::render::{CANARY, MARKER_LINT};
+use super::render::CANARY;
 use super::splice::{Origin, Text};
 use crate::rust::paths;
 use crate::rust::survey::Catalog;
@@ -53,6 +53,8 @@ pub(super) struct Reader<'a> {
     pub(super) blueprint: &'a Blueprint,
     pub(super) texts: &'a [Text],
     pub(super) root: &'a Utf8Path,
+    /// The project's `--remap-path-prefix` pairs.
+    pub(super) remaps: &'a [(String, String)],
 }
 
 /// The file of a diagnostic's span, and where its first and last bytes came from.
@@ -74,9 +76,6 @@ impl Reader<'_> {
                 continue;
             };
             match place.first {
-                Origin::Marker(condition) if code == MARKER_LINT => {
-                    findings.compiled.insert((place.file, condition));
-                }
                 _ if diagnostic.level != DiagnosticLevel::Error || code == NOT_A_TRAIT_MEMBER => {}
                 origin if code == UNSET_VARIABLE && diagnostic.message.contains(CANARY) => {
                     if let Origin::Trial(mutant) = origin {
@@ -153,8 +152,23 @@ impl Reader<'_> {
         match origin {
             Origin::Source(offset) | Origin::Scaffold(offset) => Some(offset),
             Origin::Branch(mutant) => Some(self.catalog.edit(mutant).span.start),
-            Origin::Trial(_) | Origin::Control(_) | Origin::Marker(_) => None,
+            Origin::Trial(_) | Origin::Control(_) | Origin::Marker => None,
         }
+    }
+
+    /// The compiler's name for a file may be remapped, and may go through a link.
+    fn file_named(&self, name: &Utf8Path) -> Option<usize> {
+        let position = |path: &Utf8Path| {
+            let path = paths::relative(path, self.root)?;
+            self.catalog.files.binary_search_by(|file| file.source.path.cmp(&path)).ok()
+        };
+        let unmapped =
+            self.remaps.iter().rev().filter_map(|(from, to)| {
+                Some(Utf8Path::new(from).join(name.strip_prefix(to).ok()?))
+            });
+        unmapped.chain([name.to_owned()]).find_map(|path| {
+            position(&path).or_else(|| position(&self.root.join(path).canonicalize_utf8().ok()?))
+        })
     }
 
     /// An error inside a macro counts as one in the innermost call of it that is in a body.
@@ -163,9 +177,7 @@ impl Reader<'_> {
             span.expansion.as_ref().map(|call| &call.span)
         });
         let mut places = calls.filter_map(|span| {
-            let path = paths::relative(span.file_name.as_ref(), self.root)?;
-            let file =
-                self.catalog.files.binary_search_by(|file| file.source.path.cmp(&path)).ok()?;
+            let file = self.file_named(span.file_name.as_ref())?;
             let first = self.texts[file].origin(span.byte_start as usize)?;
             let last = span.byte_end.saturating_sub(1).max(span.byte_start);
             Some(Located { file, first, last: self.texts[file].origin(last as usize)? })

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use mutare_schema::{Layout, Ordinal};
 
 use super::{stand_in, thaw};
-use crate::rust::survey::{Catalog, Narrow};
+use crate::rust::survey::{Catalog, File, Narrow};
+use crate::rust::syntax::{Change, Span};
 
 /// Copies grow with the square of a function's or a table's size. Past this, its mutants get no
 /// switch.
@@ -64,6 +65,9 @@ pub(super) struct Site {
     pub(super) body: usize,
     pub(super) narrow: Option<Narrow>,
     pub(super) mutants: Vec<Ordinal>,
+    /// Those whose copy has a call on another line than the edit would. If there are any, the switch
+    /// has one more branch, an unedited copy, which fails a test that can tell.
+    pub(super) line_movers: Vec<Ordinal>,
 }
 
 /// The numbers that the runtime knows a mutant by.
@@ -73,6 +77,8 @@ pub(crate) struct Wiring {
     pub(crate) branch: u32,
     /// Where a probe records that the mutant was reached.
     pub(crate) point: u32,
+    /// The branch that moves lines as this one does, and holds no edit.
+    pub(crate) control: Option<u32>,
 }
 
 impl Blueprint {
@@ -120,7 +126,21 @@ impl Blueprint {
                 sites.entry((home.body, narrow)).or_default().push(mutant);
             }
         }
-        sites.into_iter().map(|((body, narrow), mutants)| Site { body, narrow, mutants }).collect()
+        let File { source, bodies, .. } = &catalog.files[file];
+        let site = |((body, narrow), mutants): ((usize, Option<Narrow>), Vec<Ordinal>)| {
+            let span = narrow.map_or(bodies[body].entry.span(), Narrow::span);
+            let is_copied = !matches!(narrow, Some(Narrow::Guard(_)));
+            let moves = |it: &Ordinal| {
+                is_copied && moves_a_call(&source.text, span, &catalog.edit(*it).changes)
+            };
+            Site {
+                body,
+                narrow,
+                line_movers: mutants.iter().copied().filter(moves).collect(),
+                mutants,
+            }
+        };
+        sites.into_iter().map(site).collect()
     }
 
     pub(crate) fn wiring(&self, catalog: &Catalog) -> Vec<Option<Wiring>> {
@@ -128,7 +148,13 @@ impl Blueprint {
         for site in (0..catalog.files.len()).flat_map(|file| self.sites(catalog, file)) {
             for (branch, mutant) in (1..).zip(&site.mutants) {
                 let point = if site.narrow.is_some() { site.number() } else { mutant.0 };
-                wiring[mutant.index()] = Some(Wiring { site: site.number(), branch, point });
+                let control = site
+                    .line_movers
+                    .binary_search(mutant)
+                    .ok()
+                    .map(|_| site.mutants.len() as u32 + 1);
+                wiring[mutant.index()] =
+                    Some(Wiring { site: site.number(), branch, point, control });
             }
         }
         for (index, file) in catalog.files.iter().enumerate() {
@@ -136,7 +162,8 @@ impl Blueprint {
                 let mutants = stand_in::branches(catalog, self, index, constant);
                 for (branch, mutant) in (1..).zip(&mutants) {
                     let site = mutants[0].0;
-                    wiring[mutant.index()] = Some(Wiring { site, branch, point: site });
+                    wiring[mutant.index()] =
+                        Some(Wiring { site, branch, point: site, control: None });
                 }
             }
         }
@@ -148,4 +175,12 @@ impl Site {
     pub(super) fn number(&self) -> u32 {
         self.mutants[0].0
     }
+}
+
+/// A copy stands on the last line of `span`. A call, a macro, an index or a `?` can learn its line.
+fn moves_a_call(text: &str, span: Span, changes: &[Change]) -> bool {
+    let earlier_lines = span.text(text).rfind('\n').map_or("", |end| &span.text(text)[..end]);
+    let mut calls =
+        earlier_lines.match_indices(['(', '[', '!', '?']).map(|(at, _)| span.start + at);
+    calls.any(|at| !changes.iter().any(|it| (it.span.start..it.span.end).contains(&at)))
 }

@@ -16,7 +16,7 @@ mod watches;
 #[cfg(test)]
 pub(super) use blueprint::Blueprint;
 pub(super) use blueprint::Wiring;
-pub(super) use render::MARKER_LINT;
+
 #[cfg(test)]
 pub(super) use render::files as render_files;
 pub(super) use search::{Found, build_as_planned, find_layout};

@@ -111,8 +111,12 @@ impl Search<'_> {
             true => self.builder.build(overlay.collect())?,
             false => self.builder.build_trials(overlay.collect())?,
         };
-        let findings = Reader { catalog, blueprint, texts: &texts, root: &build.root }
-            .read(&build.diagnostics);
+        let remaps = &self.builder.compiler.remaps();
+        let reader = Reader { catalog, blueprint, texts: &texts, root: &build.root, remaps };
+        let mut findings = reader.read(&build.diagnostics);
+        if build.errors.is_none() {
+            findings.compiled = self.builder.markers(&build)?;
+        }
         tracing::debug!(
             "built {} bytes: {} trials passed, {} failed, {} functions at fault",
             texts.iter().map(|text| text.string.len()).sum::<usize>(),

@@ -17,8 +17,8 @@ pub(super) enum Origin {
     Trial(Ordinal),
     /// The unedited copy of this body.
     Control(usize),
-    /// What shows that the file's condition at this position holds.
-    Marker(usize),
+    /// What shows that one of the file's conditions holds.
+    Marker,
 }
 
 #[derive(Default)]

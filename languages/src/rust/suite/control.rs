@@ -27,6 +27,7 @@ pub(super) enum Request {
     On { site: u32, branch: u32 },
 }
 
+#[derive(Default)]
 pub(super) struct Counts {
     pub(super) steps: u64,
     pub(super) has_fired: bool,

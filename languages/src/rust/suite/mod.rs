@@ -17,15 +17,17 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use mutare_sandbox::{Links, Overlay, Tree};
-use mutare_schema::{Ordinal, Sighting};
+use mutare_schema::{Ordinal, ProbedTest, Sighting};
 
 use self::alike::Alike;
 use self::control::Control;
 pub(super) use self::edits::Edits;
 use self::recording::Call;
+pub(super) use self::recording::DEFAULTS;
 use self::runner::CargoRunner;
 use super::builder::{Build, Builder};
 use super::metamutant::{Separations, Wiring};
+use super::tool;
 use crate::points::Observer;
 use crate::{Group, LanguageError, Runner, Suite, Workshop};
 
@@ -84,7 +86,7 @@ impl CargoSuite {
         observer: Observer,
     ) -> Result<Self, LanguageError> {
         let workshop = builder.workshop.clone();
-        recording::empty_folder(&control_folder(&workshop))?;
+        tool::empty_folder(&control_folder(&workshop))?;
         let recorded = recording::record(&mut builder, &build.root)?;
         let chosen = builder.selection.test_arguments().clone();
         let mut found = executables::groups(
@@ -111,7 +113,7 @@ impl CargoSuite {
             build.test_executables.iter().filter(|built| !built.target.is_example());
         let scratch = executables
             .find_map(|built| Some(built.executable.as_ref()?.ancestors().nth(3)?.join("tmp")));
-        scratch.as_deref().map(recording::empty_folder).transpose()?;
+        scratch.as_deref().map(tool::empty_folder).transpose()?;
         let metamutant = std::mem::take(&mut builder.overlay);
         let mut build_tree = builder.into_tree().expect("a build was made");
         let (programs, most_at_once) = (build.programs.clone(), chosen.threads());
@@ -181,7 +183,7 @@ impl Suite for CargoSuite {
     }
 
     fn restore(&self) -> Result<(), LanguageError> {
-        self.scratch.as_deref().map(recording::empty_folder).transpose()?;
+        self.scratch.as_deref().map(tool::empty_folder).transpose()?;
         Ok(self.build_tree.restore()?)
     }
 
@@ -198,12 +200,16 @@ impl Suite for CargoSuite {
         self.edits.ordinals().collect()
     }
 
-    fn setup_cost(&self, test: &mutare_schema::ProbedTest, mutant: Ordinal) -> u64 {
+    fn selects_exactly(&self) -> bool {
+        true
+    }
+
+    fn setup_cost(&self, test: &ProbedTest, mutant: Ordinal) -> u64 {
         let is_doctest = self.tests.get(&test.name).is_some_and(|it| self.needs_the_doctests(it));
         u64::from(self.edits.has(mutant) && is_doctest)
     }
 
-    fn sightings(&self, tests: &[&str]) -> Vec<Sighting> {
+    fn sightings(&self, tests: &[&ProbedTest]) -> Vec<Sighting> {
         self.observer.sightings(tests, self.strays.hits().as_deref().map(numbers_set).as_deref())
     }
 }

@@ -4,11 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 use camino::Utf8PathBuf;
-use mutare_sandbox::Tree;
+use mutare_sandbox::{Lane, Tree};
 
-use super::recording::{Call, empty_folder, is_empty};
-use super::{CargoSuite, Folder, Test, control, job_tree_name};
+use super::recording::{Call, is_empty};
+use super::{CargoSuite, Folder, Test, control, control_folder, job_tree_name};
 use crate::LanguageError;
+use crate::rust::builder::METAMUTANT_TREE;
+use crate::rust::tool::empty_folder;
 
 pub(super) struct Quarters {
     tree: Tree,
@@ -20,14 +22,25 @@ pub(super) struct Quarters {
 }
 
 impl Quarters {
-    pub(super) fn new(suite: &CargoSuite, job: usize, group: u32) -> Result<Self, LanguageError> {
-        let workshop = &suite.workshop;
-        let mut tree = workshop.mirror.tree(&job_tree_name(job), suite.metamutant.clone())?;
+    /// With the lane whose children may write to them.
+    pub(super) fn new(suite: &CargoSuite, job: usize) -> Result<(Self, Lane), LanguageError> {
+        let (workshop, name) = (&suite.workshop, job_tree_name(job));
+        let mut tree = workshop.mirror.tree(&name, suite.metamutant.clone())?;
         tree.set_links(suite.programs.clone())?;
         tree.watch();
-        let scratch = workshop.state.join(format!("tmp-{job}"));
+        let [scratch, target] =
+            ["tmp", "target"].map(|it| workshop.state.join(format!("{it}-{job}")));
         empty_folder(&scratch)?;
-        Ok(Self { tree, scratch, target: workshop.state.join(format!("target-{job}")), group })
+        // The paths that are compiled into a test lead to the last two, which all jobs share.
+        let lane = workshop.test_lanes.lane(&[
+            &workshop.mirror.tree_base(&name),
+            &scratch,
+            &target,
+            &control_folder(workshop),
+            &workshop.mirror.tree_base(METAMUTANT_TREE),
+            &workshop.state.join("target"),
+        ])?;
+        Ok((Self { tree, scratch, target, group: lane.group_id() }, lane))
     }
 
     pub(super) fn command(&self, suite: &CargoSuite, test: &Test, call: &Call) -> Command {

@@ -12,12 +12,14 @@ use camino::Utf8Path;
 
 use crate::LanguageError;
 use crate::rust::builder::Builder;
-use crate::rust::tool;
+use crate::rust::tool::{self, empty_folder};
 
 const SCRIPT: &str = include_str!("../injected/record.sh");
 
 /// Set for every test, so that a verdict owes nothing to the host.
 const FIXED: &[(&str, &str)] = &[
+    // Under the fixed date, all of its cache would look unused for years.
+    ("CARGO_CACHE_AUTO_CLEAN_FREQUENCY", "never"),
     ("INSTA_FORCE_PASS", "0"),
     ("INSTA_UPDATE", "no"),
     ("LC_ALL", "C.UTF-8"),
@@ -25,8 +27,9 @@ const FIXED: &[(&str, &str)] = &[
     ("TZ", "UTC"),
 ];
 
-/// Set unless the user has. Switches make stack frames larger.
-const DEFAULTS: &[(&str, &str)] = &[("PROPTEST_RNG_SEED", "0"), ("RUST_MIN_STACK", "4194304")];
+/// Set unless the user has. The stack is the size that Rust gives it anyway.
+pub(crate) const DEFAULTS: &[(&str, &str)] =
+    &[("PROPTEST_RNG_SEED", "0"), ("RUST_MIN_STACK", "2097152")];
 
 /// Left out: the first makes a snapshot test rewrite its expectation and pass.
 const DROPPED: &[&str] = &["UPDATE_EXPECT", "TERM", "RUST_TEST_THREADS"];
@@ -126,13 +129,6 @@ impl Call {
             .map(|name| name.display().to_string())
             .unwrap_or_default()
     }
-}
-
-pub(super) fn empty_folder(folder: &Utf8Path) -> Result<(), LanguageError> {
-    if folder.exists() {
-        fs::remove_dir_all(folder).map_err(LanguageError::io(folder))?;
-    }
-    fs::create_dir_all(folder).map_err(LanguageError::io(folder))
 }
 
 pub(super) fn is_empty(folder: &Utf8Path) -> bool {

@@ -1,16 +1,18 @@
 //! One job's way of running a test: a process of its own, in the job's copy of the project.
 
 use std::collections::HashSet;
+use std::num::NonZero;
 use std::time::Duration;
 
-use mutare_sandbox::End;
-use mutare_schema::Cause;
+use mutare_sandbox::{Conditions, End};
+use mutare_schema::{Cause, Digest, Ordinal};
 
-use super::control::{Control, Request};
+use super::control::{Control, Counts, Request};
 use super::edits::Editor;
 use super::launcher::{Forked, Key, Launcher};
 use super::quarters::Quarters;
 use super::{CargoSuite, Expectation, Test, control_folder};
+use crate::rust::metamutant::Wiring;
 use crate::{Allowance, LanguageError, Outcome, Runner, Shortcut, Status, Switch};
 
 pub(super) struct CargoRunner<'a> {
@@ -20,6 +22,8 @@ pub(super) struct CargoRunner<'a> {
     quarters: Quarters,
     unforkable: HashSet<&'a str>,
     editor: Editor<'a>,
+    /// The last mutant and test whose failure was checked, and whether the switch may have caused it.
+    last_check: Option<(Ordinal, &'a str, bool)>,
 }
 
 /// All the processes of one test, up to the first that did not pass.
@@ -28,20 +32,102 @@ struct Ran {
     elapsed: Duration,
     output: Vec<u8>,
     was_forked: bool,
+    counts: Counts,
+}
+
+/// Far more than a switch can add to a stack frame.
+const STACK_FACTOR: Option<NonZero<u64>> = NonZero::new(64);
+
+impl Ran {
+    fn may_have_overflowed(&self) -> bool {
+        let names_it = || memchr::memmem::find(&self.output, b"has overflowed its stack").is_some();
+        match self.status {
+            Status::Failed(Cause::Crashed) => true,
+            status => status == Status::Failed(Cause::Failed) && names_it(),
+        }
+    }
 }
 
 impl<'a> CargoRunner<'a> {
     pub(super) fn new(suite: &'a CargoSuite, job: usize) -> Result<Self, LanguageError> {
         let workshop = &suite.workshop;
-        let lane = workshop.supervisor.lane()?;
+        let (quarters, lane) = Quarters::new(suite, job)?;
         let control = Control::create(
             &control_folder(workshop),
             &lane.group_id().to_string(),
             suite.record_size(),
         )?;
-        let quarters = Quarters::new(suite, job, lane.group_id())?;
+
         let (launcher, unforkable) = (Launcher::new(lane), HashSet::new());
-        Ok(Self { suite, launcher, control, quarters, unforkable, editor: Editor::new(suite, job) })
+        Ok(Self {
+            suite,
+            launcher,
+            control,
+            quarters,
+            unforkable,
+            editor: Editor::new(suite, job),
+            last_check: None,
+        })
+    }
+
+    /// Switches make stack frames larger. Tests get the project's own stack, so one that fits there
+    /// with a mutant on fits with the edit too. One that does not is run with room to spare.
+    fn run_with_room(
+        &mut self,
+        test: &Test,
+        request: Request,
+        allowance: Allowance,
+    ) -> Result<Ran, LanguageError> {
+        let conditions = Conditions { stack_factor: STACK_FACTOR, ..allowance.conditions };
+        self.run_calls(test, request, Allowance { conditions, ..allowance }, false)
+    }
+
+    fn run_unmutated(
+        &mut self,
+        test: &'a Test,
+        request: Request,
+        allowance: Allowance,
+    ) -> Result<Ran, LanguageError> {
+        let ran = self.run_test(test, request, allowance)?;
+        if ran.may_have_overflowed() {
+            self.run_with_room(test, request, allowance)
+        } else {
+            Ok(ran)
+        }
+    }
+
+    /// `None` if the failure may be the switch's, so that only the plain edit can tell.
+    fn run_switched(
+        &mut self,
+        test: &'a Test,
+        mutant: Ordinal,
+        allowance: Allowance,
+    ) -> Result<Option<Ran>, LanguageError> {
+        let lacking = || LanguageError::PlanDoesNotBuild(format!("it lacks mutant {}", mutant.0));
+        let Wiring { site, branch, control, .. } =
+            self.suite.wiring[mutant.index()].ok_or_else(lacking)?;
+        let known =
+            self.last_check.filter(|it| (it.0, it.1) == (mutant, &test.name)).map(|it| it.2);
+        if known == Some(true) {
+            return Ok(None);
+        }
+        let ran = self.run_test(test, Request::On { site, branch }, allowance)?;
+        if known.is_some() || !matches!(ran.status, Status::Failed(Cause::Failed | Cause::Crashed))
+        {
+            return Ok(Some(ran));
+        }
+        let is_in_doubt = if ran.may_have_overflowed() {
+            // A test that passes only with nothing preloaded cannot be given room.
+            allowance.conditions.seed.is_none()
+                || self.run_with_room(test, Request::On { site, branch }, allowance)?.status
+                    == Status::Passed
+        } else if let Some(branch) = control {
+            self.run_test(test, Request::On { site, branch }, allowance)?.status != Status::Passed
+        } else {
+            false
+        };
+        self.last_check = Some((mutant, &test.name, is_in_doubt));
+        Ok((!is_in_doubt).then_some(ran))
     }
 
     /// A test that fails unmutated whenever it is forked, and not otherwise, is forked no more.
@@ -52,7 +138,9 @@ impl<'a> CargoRunner<'a> {
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
         let may_fork = self.suite.workshop.shortcuts.has(Shortcut::ForkServer)
-            && !self.unforkable.contains(test.name.as_str());
+            && !self.unforkable.contains(test.name.as_str())
+// A server has the library preloaded for good.
+&& allowance.conditions.seed.is_some();
         let mut run = |may_fork| self.run_calls(test, request, allowance, may_fork);
         let first = run(may_fork)?;
         let is_unmutated = !matches!(request, Request::On { .. });
@@ -75,9 +163,16 @@ impl<'a> CargoRunner<'a> {
         may_fork: bool,
     ) -> Result<Ran, LanguageError> {
         self.control.request(request, allowance.steps)?;
+        self.launcher.lane.set_conditions(allowance.conditions)?;
         let limits = allowance.limits();
         let (status, elapsed) = (Status::Passed, Duration::ZERO);
-        let mut ran = Ran { status, elapsed, output: Vec::new(), was_forked: false };
+        let mut ran = Ran {
+            status,
+            elapsed,
+            output: Vec::new(),
+            was_forked: false,
+            counts: Counts::default(),
+        };
         for call in &test.calls {
             let command = || self.quarters.command(self.suite, test, call);
             let forked = match may_fork {
@@ -104,6 +199,11 @@ impl<'a> CargoRunner<'a> {
                 break;
             }
         }
+        ran.counts = self.control.counts()?;
+        // The process that overran may be a child whose failure the test expects or ignores.
+        if ran.counts.has_overrun {
+            ran.status = Status::Failed(Cause::Steps);
+        }
         Ok(ran)
     }
 }
@@ -120,35 +220,29 @@ impl Runner for CargoRunner<'_> {
             .tests
             .get(name)
             .ok_or_else(|| LanguageError::UnknownTest(name.to_owned()))?;
-        let request = match switch {
-            Switch::Probe => Request::Probe,
-            Switch::Off => Request::Off,
-            Switch::On(mutant) if self.suite.edits.has(mutant) => {
-                return self.editor.run(test, mutant, allowance);
-            }
-            Switch::On(mutant) => match self.suite.wiring[mutant.index()] {
-                Some(wiring) => Request::On { site: wiring.site, branch: wiring.branch },
-                None => {
-                    return Err(LanguageError::PlanDoesNotBuild(format!(
-                        "it lacks mutant {}",
-                        mutant.0
-                    )));
+        let Ran { status, elapsed, output, counts, .. } = match switch {
+            Switch::Probe => self.run_unmutated(test, Request::Probe, allowance)?,
+            Switch::Off => self.run_unmutated(test, Request::Off, allowance)?,
+            Switch::On(mutant) => {
+                let is_switched = !self.suite.edits.has(mutant);
+                match is_switched.then(|| self.run_switched(test, mutant, allowance)).transpose()? {
+                    Some(Some(ran)) => ran,
+                    _ => return self.editor.run(test, mutant, allowance),
                 }
-            },
+            }
         };
-        let Ran { mut status, elapsed, output, .. } = self.run_test(test, request, allowance)?;
-
-        let counts = self.control.counts()?;
-        // The process that overran may be a child whose failure the test expects or ignores.
-        if counts.has_overrun {
-            status = Status::Failed(Cause::Steps);
+        let mut outcome = Outcome { steps: counts.steps, elapsed, output, ..Outcome::of(status) };
+        match switch {
+            Switch::Probe => {
+                let hits = self.control.hits();
+                outcome.trace = hits.as_deref().map(Digest::of_content);
+                outcome.reached = self.suite.read_probe(name, hits);
+                outcome.accesses = self.launcher.lane.accesses();
+            }
+            Switch::On(mutant) if counts.has_fired => outcome.reached = Some(vec![mutant]),
+            Switch::On(_) | Switch::Off => {}
         }
-        let reached = match switch {
-            Switch::Probe => self.suite.read_probe(name, self.control.hits()),
-            Switch::On(mutant) if counts.has_fired => Some(vec![mutant]),
-            Switch::On(_) | Switch::Off => Some(Vec::new()),
-        };
-        Ok(Outcome { status, steps: counts.steps, elapsed, output, reached })
+        Ok(outcome)
     }
 }
 

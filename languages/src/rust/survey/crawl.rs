@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mutare_schema::RelPath;
 
 use super::{File, walk};
+use crate::naming::skip_if_changed;
 use crate::rust::operators::OwnNames;
 use crate::rust::paths::normalise;
 use crate::rust::syntax::modules::{ModuleFile, ModuleMacros};
@@ -28,14 +29,14 @@ fn files_knowing(
     sources: &dyn Sources,
 ) -> Result<(Vec<File>, OwnNames), LanguageError> {
     let mut learned = OwnNames::default();
-    let of_role = |role| roots.iter().filter(move |root| root.role == role);
+    let of_role = |role: Role| roots.iter().filter(move |root| root.role == role);
     let mut compile_time = BTreeSet::new();
-    crawl(of_role(Role::CompileTime), sources, |source, _| {
+    crawl(of_role(Role::CompileTime), sources, Sources::resolve, |source, _| {
         compile_time.insert(source.path);
     })?;
 
     let mut files = BTreeMap::new();
-    crawl(of_role(Role::Mutated), sources, |source, tree| {
+    crawl(of_role(Role::Mutated), sources, Sources::source, |source, tree| {
         learned.learn_from(&source.text);
         if sources.is_in_scope(&source.path) {
             let mut file = walk::file(source, tree, own);
@@ -48,12 +49,22 @@ fn files_knowing(
             files.insert(file.source.path.clone(), file);
         }
     })?;
+    for root in roots.iter().filter(|_| sources.has_a_diff()) {
+        let Role::Unselected(package) = &root.role else { continue };
+        crawl([root].into_iter(), sources, Sources::resolve, |source, tree| {
+            if !files.contains_key(&source.path) && sources.is_in_scope(&source.path) {
+                let File { source, edits, .. } = walk::file(source, tree, own);
+                skip_if_changed(&source.path, &source.text, &edits, package, sources);
+            }
+        })?;
+    }
     Ok((files.into_values().collect(), learned))
 }
 
-fn crawl<'a>(
+fn crawl<'a, 's>(
     roots: impl Iterator<Item = &'a CrateRoot>,
-    sources: &dyn Sources,
+    sources: &'s dyn Sources,
+    resolve: fn(&'s (dyn Sources + 's), &RelPath) -> Option<RelPath>,
     mut found: impl FnMut(Source, &syn::File),
 ) -> Result<(), LanguageError> {
     let mut waiting: Vec<_> =
@@ -64,16 +75,15 @@ fn crawl<'a>(
         waiting = macros.expand();
         waiting.pop()
     }) {
-        let Some(path) = normalise(&module.path).filter(|path| seen.insert(path.clone())) else {
-            continue;
-        };
         // A module's file may be missing where `cfg` leaves the module out.
+        let path = normalise(&module.path).and_then(|path| resolve(sources, &path));
+        let Some(path) = path.filter(|path| seen.insert(path.clone())) else { continue };
         let Some(bytes) = sources.read(&path) else { continue };
-        let (mut source, tree) = match Source::parse(path.clone(), bytes) {
+        let (mut source, tree) = match Source::parse(path.clone(), bytes.clone()) {
             Ok(parsed) => parsed,
             Err(error) if sources.is_in_scope(&path) => return Err(error),
-            Err(error) => {
-                tracing::warn!("{error}; nothing that it declares is mutated");
+            Err(_) => {
+                waiting.extend(module.declared_in(&String::from_utf8_lossy(&bytes), &mut macros));
                 continue;
             }
         };

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Item, ItemMacro, ItemMod, LitStr, Macro, Stmt};
 
+use super::source::check_nesting;
 use super::{attributes, branches};
 
 /// A file that may belong to a crate. Its paths may hold `.` and `..`.
@@ -68,6 +69,47 @@ impl ModuleFile {
         skip_if(is_skipped, &mut finder.found);
         finder.found
     }
+
+    /// For a file that does not parse: the modules of each `mod NAME;` in it, inline modules included.
+    pub(crate) fn declared_in(&self, text: &str, macros: &mut ModuleMacros) -> Vec<Self> {
+        let tokens =
+            text.parse().ok().filter(|it: &TokenStream| check_nesting(it.clone(), 0).is_ok());
+        let declarations = match tokens {
+            Some(tokens) => declarations(tokens),
+            None => text.lines().filter_map(|line| line.parse().ok()).map(declarations).collect(),
+        };
+        syn::parse_str(&declarations)
+            .map_or_else(|_| Vec::new(), |tree| self.children(&tree, macros))
+    }
+}
+
+/// The declarations of modules among `tokens`, each with its attributes, and nothing else.
+fn declarations(tokens: TokenStream) -> String {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let (mut found, mut attributes) = (String::new(), String::new());
+    for at in 0..tokens.len() {
+        match &tokens[at..] {
+            [TokenTree::Punct(mark), TokenTree::Group(inside), ..] if mark.as_char() == '#' => {
+                attributes += &format!("#{inside}")
+            }
+            [TokenTree::Ident(word), TokenTree::Ident(name), end, ..] if word == "mod" => {
+                found += &match end {
+                    TokenTree::Group(body) => {
+                        format!("{attributes} mod {name} {{ {} }}", declarations(body.stream()))
+                    }
+                    _ => format!("{attributes} mod {name};"),
+                };
+            }
+            [TokenTree::Punct(end), ..] if end.as_char() == ';' => attributes.clear(),
+            [TokenTree::Group(body), ..] if body.delimiter() == Delimiter::Brace => {
+                let is_a_module = at >= 2 && tokens[at - 2].to_string() == "mod";
+                found.extend((!is_a_module).then(|| declarations(body.stream())));
+                attributes.clear();
+            }
+            _ => {}
+        }
+    }
+    found
 }
 
 fn skip_if(is_skipped: bool, modules: &mut [ModuleFile]) {

@@ -65,7 +65,7 @@ fn shebang_length(text: &str) -> usize {
     }
 }
 
-fn check_nesting(tokens: TokenStream, depth: usize) -> syn::Result<()> {
+pub(super) fn check_nesting(tokens: TokenStream, depth: usize) -> syn::Result<()> {
     tokens.into_iter().try_for_each(|token| match token {
         TokenTree::Group(group) if depth == MAX_NESTING => {
             Err(syn::Error::new(group.span(), format!("brackets nest deeper than {MAX_NESTING}")))

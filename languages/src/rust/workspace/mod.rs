@@ -33,6 +33,8 @@ pub(super) struct Workspace {
     pub(super) selection: Selection,
     pub(super) compiler: Arc<LazyCompiler>,
     pub(super) roots: Vec<CrateRoot>,
+    /// The default members that are not mutated.
+    pub(super) unselected: Vec<String>,
 }
 
 pub(super) struct CrateRoot {
@@ -41,9 +43,11 @@ pub(super) struct CrateRoot {
 }
 
 /// A crate can have both.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) enum Role {
     Mutated,
+    /// It is of this package, which the run does not mutate.
+    Unselected(String),
     /// It runs while other code is compiled, when no switch can be on.
     CompileTime,
 }
@@ -67,7 +71,10 @@ impl Workspace {
                 let runs_at_compile_time = target.is_custom_build()
                     || is_library(target) && needed_to_compile.contains(package.name.as_str());
                 let roles = [
-                    (is_product && selection.has(package)).then_some(Role::Mutated),
+                    is_product.then(|| match selection.has(package) {
+                        true => Role::Mutated,
+                        false => Role::Unselected(package.name.to_string()),
+                    }),
                     runs_at_compile_time.then_some(Role::CompileTime),
                 ];
                 let root_of =
@@ -75,13 +82,28 @@ impl Workspace {
                 roots.extend(roles.into_iter().flatten().filter_map(root_of));
             }
         }
+        let mutated = metadata.packages.iter().filter(|package| selection.has(package));
+        // In a member's folder, Cargo calls that member the default.
+        let of_root = (nearest != Some(root)).then(|| self::metadata(root, lane)).transpose()?;
+        let usual = of_root.as_ref().unwrap_or(&metadata).workspace_default_packages();
+        let unselected = usual.into_iter().filter(|package| !selection.has(package));
+        let unselected: BTreeSet<_> = unselected.map(|package| package.name.to_string()).collect();
         let whereabouts = Whereabouts {
             root: root.clone(),
             outside: outside::find(&metadata, &members, lane)?,
             build_folders: vec![metadata.target_directory.clone()],
+            in_place: Setting::new(dir, root).outer_configs(),
+            members: mutated.filter_map(|it| Some(it.manifest_path.parent()?.to_owned())).collect(),
         };
         let compiler = Arc::new(LazyCompiler::new(Setting::new(dir, root)));
-        Ok(Self { whereabouts, members, selection, compiler, roots })
+        Ok(Self {
+            whereabouts,
+            members,
+            selection,
+            compiler,
+            roots,
+            unselected: Vec::from_iter(unselected),
+        })
     }
 }
 

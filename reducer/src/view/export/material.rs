@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mutare_schema::{Mutant, RelPath, Report, Totals, Verdict};
+use mutare_schema::{Manifest, Mutant, RelPath, Report, Totals, Verdict};
 
 use crate::view::diff::checked_source;
 use crate::words::{count, one_line};
@@ -80,10 +80,21 @@ impl<'a> Material<'a> {
 
     /// A sentence, if the run measured only part of the project. It holds no users' text.
     pub(super) fn scope(&self) -> Option<String> {
-        let policy = &self.report.manifest.policy;
-        let by_file =
-            || policy.is_narrowed().then(|| "Only some files, not the whole project".into());
-        crate::scope(policy).or_else(by_file).map(|scope| scope + ".")
+        let Manifest { map, policy, .. } = &self.report.manifest;
+        let by_file = || self.is_partial().then(|| "Only some files, not the whole project".into());
+        let skipped = Some(map.skipped.len()).filter(|files| *files > 0);
+        let skipped = skipped.map(|it| {
+            format!("Not measured: {}, listed in report.json", count(it, "skipped file"))
+        });
+        let sentences: Vec<_> =
+            crate::scope(policy).or_else(by_file).into_iter().chain(skipped).collect();
+        (!sentences.is_empty()).then(|| sentences.join(". ") + ".")
+    }
+
+    /// Whether an option leaves out some of what a plain run would measure.
+    pub(super) fn is_partial(&self) -> bool {
+        let Manifest { map, policy, .. } = &self.report.manifest;
+        policy.is_narrowed() || !map.unselected.is_empty()
     }
 
     /// What a format cannot express, and what the run did not measure.

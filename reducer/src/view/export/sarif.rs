@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use mutare_schema::{Mutant, Verdict};
+use mutare_schema::{Digest, Manifest, Mutant, Verdict};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -63,7 +63,7 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
         })
     });
     let version = &report.manifest.artifact.mutare;
-    let log = json!({
+    let mut log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
@@ -74,8 +74,23 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
             "results": results.collect::<Vec<_>>(),
         }],
     });
+    if material.is_partial() {
+        log["runs"][0]["automationDetails"] = json!({"id": category(&report.manifest)});
+    }
     serde_json::to_writer(&mut *out, &log)?;
     writeln!(out)
+}
+
+/// An upload closes the alerts of its category that it does not repeat. So each way to narrow a run
+/// has a category of its own, and none is the whole project's.
+fn category(Manifest { map, policy, .. }: &Manifest) -> String {
+    let kind = match (&policy.only, &policy.lines) {
+        (Some(_), _) => "retry",
+        (None, Some(_)) => "diff",
+        (None, None) => "part",
+    };
+    let filters = json!([policy.files, policy.exclude, map.unselected, policy.only]).to_string();
+    format!("mutare-{kind}-{}/", Digest::of_content(filters.as_bytes()).short())
 }
 
 fn result(material: &Material, rule: &Rule, mutant: &Mutant) -> Value {

@@ -59,7 +59,10 @@ impl Rig {
                 command.env_remove(name);
             }
         }
-        command.env("NO_PROXY", "127.0.0.1").envs(self.variables.clone());
+        command
+            .env("GATES", self.scratch.path("gates"))
+            .env("NO_PROXY", "127.0.0.1")
+            .envs(self.variables.clone());
         command
     }
 

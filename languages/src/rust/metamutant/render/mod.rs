@@ -12,11 +12,9 @@ use super::marks;
 use super::splice::{Layer, Origin, Splices, Text, preceding};
 use super::stand_in::{self, StandIn};
 use super::thaw::{self, ConstantId};
+use crate::rust::builder::marker;
 use crate::rust::survey::{Catalog, File, Form, Narrow, Returns, Spot};
 use crate::rust::syntax::{Change, Span};
-
-/// A lint that says which code was compiled. It is early, cheap and otherwise rare.
-pub(crate) const MARKER_LINT: &str = "redundant_semicolons";
 
 const STEP: &str = "__mutare::step();";
 
@@ -70,7 +68,7 @@ fn file(
     let source = &file.source.text;
     let mut text = renderer.splices.apply(source, Span::new(0, source.len()));
     for (position, condition) in file.conditions.iter().enumerate() {
-        text.push(Origin::Marker(position), &format!("\n{condition}const _: () = {{ ; }};"));
+        text.push(Origin::Marker, &format!("\n{condition}{}", marker(index, position)));
     }
     text
 }
@@ -112,23 +110,26 @@ impl Renderer<'_> {
             Some(Narrow::Statement(_)) => (Layer::StatementSwitch, "at", ["{", "}"], ["", ";"]),
             None => (Layer::WideSwitch, "pick", ["{", "}"], ["", ""]),
         };
+        let arms = site.mutants.len() + usize::from(!site.line_movers.is_empty());
         let brackets = |branch| match (site.narrow, body.returns) {
-            (None, Returns::Iterator) => either(branch, site.mutants.len() + 1),
+            (None, Returns::Iterator) => either(branch, arms + 1),
             _ => (open.to_owned(), close.to_owned()),
         };
         let (open, close) = brackets(0);
         let before = format!("{outer_open}match __mutare::{call}({number}) {{ 0 => {open}");
         let mut after = Text::of(end, &close);
-        for (branch, &mutant) in (1..).zip(&site.mutants) {
-            let label =
-                if branch == site.mutants.len() { "_".to_owned() } else { branch.to_string() };
-            let copy = self.copy(span, &self.catalog.edit(mutant).changes, &body.repeats);
+        let edited =
+            site.mutants.iter().map(|&mutant| (mutant, &self.catalog.edit(mutant).changes[..]));
+        let control = site.line_movers.first().map(|&mutant| (mutant, &[][..]));
+        for (branch, (mutant, changes)) in (1..).zip(edited.chain(control)) {
+            let label = if branch == arms { "_".to_owned() } else { branch.to_string() };
+            let copy = self.copy(span, changes, &body.repeats);
             let (open, close) = brackets(branch);
             after.push(end, &format!(", {label} => "));
             after.push(Origin::Branch(mutant), &format!("{open}{copy}{close}"));
-            if site.narrow.is_none() {
-                self.landmark(mutant);
-            }
+        }
+        if site.narrow.is_none() {
+            site.mutants.iter().for_each(|&mutant| self.landmark(mutant));
         }
         self.wrap(
             span,

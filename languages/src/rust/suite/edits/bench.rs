@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::{Limits, Overlay};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use mutare_sandbox::{Conditions, Limits, Overlay};
 use mutare_schema::{Cause, Mutant};
 
 use super::super::doctests;
 use super::super::recording::{self, Call};
 use super::{Edits, Target, executables, seed};
 use crate::rust::builder::{Build, Builder};
-use crate::{Allowance, LanguageError, Status};
+use crate::{Allowance, LanguageError, Status, writable_hint};
 
 /// An edit can make a macro or a constant loop for ever. Its build may take this many times as
 /// long as the slowest unedited one, and this many times a test's memory.
@@ -23,8 +24,6 @@ const LEAST_BUILD_TIME: Duration = Duration::from_secs(10);
 pub(super) struct Bench {
     pub(super) builder: Builder,
     slowest_build: Duration,
-    /// Until this is seen, a failure to compile them may not be an edit's.
-    can_compile_doctests: bool,
 }
 
 /// The project with one edit.
@@ -48,10 +47,15 @@ impl Bench {
         job: usize,
     ) -> Result<Self, LanguageError> {
         let mut builder = edits.template.sibling(&format!("edit-{job}"))?;
+        builder.confine()?;
         seed::seed(switched, &builder.target(), &edits.mutated_packages)?;
         let started = Instant::now();
-        if let Some(errors) = builder.build(Overlay::new())?.errors {
-            return Err(LanguageError::Broken(errors));
+        if builder.build(Overlay::new())?.errors.is_some() {
+            builder.lane.set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
+            let errors = builder.build(Overlay::new())?.errors;
+            let hint = writable_hint(&builder.lane.accesses().refused);
+            builder.lane.set_conditions(Conditions::default())?;
+            errors.map_or(Ok(()), |errors| Err(LanguageError::StoppedBuilding(errors + &hint)))?;
         }
         // In a kept sandbox there may have been nothing to build.
         let record = builder.workshop.state.join("slowest-build");
@@ -59,7 +63,7 @@ impl Bench {
         let slowest_build = started.elapsed().max(Duration::from_millis(earlier.unwrap_or(0)));
         std::fs::write(&record, slowest_build.as_millis().to_string())
             .map_err(LanguageError::io(&record))?;
-        Ok(Self { builder, slowest_build, can_compile_doctests: false })
+        Ok(Self { builder, slowest_build })
     }
 
     pub(super) fn build(
@@ -71,7 +75,7 @@ impl Bench {
         let memory_bytes = Some(allowance.memory_bytes.saturating_mul(BUILD_MEMORY_FACTOR));
         self.builder.limits = Limits { time: Some(time), memory_bytes };
         let edited = apply(mutant, self.builder.workshop.mirror.read(&mutant.file)?);
-        match self.builder.build(Overlay::from([(mutant.file.clone(), edited)])) {
+        match self.build_and_check(Overlay::from([(mutant.file.clone(), edited)])) {
             Ok(Build { errors: Some(errors), .. }) => Ok(Err((Status::Unviable, errors))),
             Ok(build) => {
                 let executables = executables(&build).collect();
@@ -90,7 +94,22 @@ impl Bench {
         }
     }
 
-    /// As for `cargo test`, a doctest that no longer compiles has failed. After a refusal the bench
+    /// A failure that the compiler places nowhere in the source, such as a linker's or a build script's,
+    /// counts only if the unedited project then builds and the edit fails again.
+    fn build_and_check(&mut self, edit: Overlay) -> Result<Build, LanguageError> {
+        let build = self.builder.build(edit.clone())?;
+        let is_placed =
+            |said: &Diagnostic| said.level == DiagnosticLevel::Error && !said.spans.is_empty();
+        if build.errors.is_none() || build.diagnostics.iter().any(is_placed) {
+            return Ok(build);
+        }
+        match self.builder.build(Overlay::new())?.errors {
+            Some(errors) => Err(LanguageError::StoppedBuilding(errors)),
+            None => self.builder.build(edit),
+        }
+    }
+
+    /// As for `cargo test`, a doctest that no longer compiles has failed, if it does without the edit. After a refusal the bench
     /// may hold the unedited project.
     pub(super) fn compile_doctests(
         &mut self,
@@ -104,11 +123,9 @@ impl Bench {
         match compiled {
             Ok(doctests) => Ok(Ok(doctests)),
             Err(LanguageError::Red(said)) => {
-                if !self.can_compile_doctests {
-                    self.builder.limits = Limits::default();
-                    self.builder.build(Overlay::new())?;
-                    self.record_doctests(root)?;
-                }
+                self.builder.limits = Limits::default();
+                self.builder.build(Overlay::new())?;
+                self.record_doctests(root)?;
                 Ok(Err((Status::Failed(Cause::Failed), said)))
             }
             Err(error @ (LanguageError::Broken(_) | LanguageError::Overrun(_))) => {
@@ -121,7 +138,7 @@ impl Bench {
     fn record_doctests(&mut self, root: &Utf8Path) -> Result<Doctests, LanguageError> {
         let recorded = recording::record(&mut self.builder, root)?;
         let tests = doctests::groups(recorded.doctests, &recorded.report)?.into_iter().flatten();
-        self.can_compile_doctests = true;
+
         Ok(tests.flatten().map(|test| (test.name, test.calls)).collect())
     }
 }

@@ -3,16 +3,16 @@
 use std::ffi::{OsStr, OsString};
 use std::process::Command;
 use std::sync::Arc;
-use std::time::Duration;
 
 use camino::Utf8Path;
 use mutare_schema::Ordinal;
 
-use super::super::recording::{Call, empty_folder, is_empty};
+use super::super::recording::{Call, is_empty};
 use super::super::runner::judge;
 use super::super::{CargoSuite, Test};
 use super::DOCTESTS_COMPILE;
 use super::bench::{Bench, Edited, Refusal};
+use crate::rust::tool::empty_folder;
 use crate::{Allowance, LanguageError, Outcome, Status};
 
 pub(crate) struct Editor<'a> {
@@ -35,13 +35,7 @@ impl<'a> Editor<'a> {
         mutant: Ordinal,
         allowance: Allowance,
     ) -> Result<Outcome, LanguageError> {
-        let mut outcome = Outcome {
-            status: Status::Passed,
-            steps: 0,
-            elapsed: Duration::ZERO,
-            output: Vec::new(),
-            reached: Some(vec![mutant]),
-        };
+        let mut outcome = Outcome { reached: Some(vec![mutant]), ..Outcome::of(Status::Passed) };
         if let Err((status, said)) = self.try_run(test, mutant, allowance, &mut outcome)? {
             (outcome.status, outcome.output) = (status, said.into_bytes());
             self.current = None;
@@ -63,7 +57,7 @@ impl<'a> Editor<'a> {
         };
         let edited = match self.current.take().filter(|(current, _)| *current == mutant) {
             Some((_, edited)) => edited,
-            None => match bench.build(&suite.edits.mutants[&mutant], allowance)? {
+            None => match bench.build(&suite.edits.mutants[mutant.index()], allowance)? {
                 Ok(edited) => edited,
                 Err(refusal) => return Ok(Err(refusal)),
             },
@@ -92,7 +86,6 @@ impl<'a> Editor<'a> {
             return Ok(Err((Status::Unreadable, "the edited project has no such test".to_owned())));
         };
 
-        let limits = allowance.limits();
         // With a `build.target`, Cargo's folder for tests is one level further down.
         let of_cargo = suite.scratch.as_ref().and_then(|it| it.strip_prefix(&switched_target).ok());
         let of_cargo = target.join(of_cargo.unwrap_or("tmp".into()));
@@ -102,7 +95,7 @@ impl<'a> Editor<'a> {
                 empty_folder(folder)?;
             }
             command.args(&test.arguments).env("TMPDIR", &scratch[0]);
-            let finished = bench.builder.run_in_tree(&mut command, limits)?;
+            let finished = bench.builder.run_in_tree(&mut command, allowance)?;
             (outcome.status, outcome.output) =
                 (judge(finished.end, test.expectation), finished.output);
             outcome.elapsed += finished.elapsed;

@@ -4,7 +4,7 @@ mod bench;
 mod editor;
 mod seed;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -22,7 +22,9 @@ use crate::rust::paths;
 const DOCTESTS_COMPILE: &str = "compiling the doctests";
 
 pub(crate) struct Edits {
-    mutants: BTreeMap<Ordinal, Mutant>,
+    /// All of the map, since a switch whose failure is in doubt gives way to its edit too.
+    mutants: Vec<Mutant>,
+    unswitched: BTreeSet<Ordinal>,
     /// The packages that a bench must build for itself.
     mutated_packages: Vec<String>,
     /// Each job's builder is a sibling of this one.
@@ -41,12 +43,14 @@ struct Target {
 
 impl Edits {
     pub(crate) fn new(
-        mutants: BTreeMap<Ordinal, Mutant>,
+        mutants: Vec<Mutant>,
+        unswitched: BTreeSet<Ordinal>,
         builder: &Builder,
         build: &Build,
     ) -> Result<Self, LanguageError> {
         Ok(Self {
             mutants,
+            unswitched,
             mutated_packages: builder.selection.packages().to_vec(),
             template: builder.sibling("edits")?,
             targets: executables(build).map(|(target, path)| (path.into(), target)).collect(),
@@ -57,7 +61,7 @@ impl Edits {
     pub(super) fn doctest_compilation(&self, report: &str) -> Option<Test> {
         let has_doctests =
             report.lines().any(|line| line.starts_with("test ") && line.contains("(line "));
-        (has_doctests && !self.mutants.is_empty()).then(|| Test {
+        (has_doctests && !self.unswitched.is_empty()).then(|| Test {
             name: DOCTESTS_COMPILE.to_owned(),
             calls: Vec::new(),
             arguments: Vec::new(),
@@ -71,11 +75,11 @@ impl Edits {
     }
 
     pub(super) fn ordinals(&self) -> impl Iterator<Item = Ordinal> {
-        self.mutants.keys().copied()
+        self.unswitched.iter().copied()
     }
 
     pub(super) fn has(&self, mutant: Ordinal) -> bool {
-        self.mutants.contains_key(&mutant)
+        self.unswitched.contains(&mutant)
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) fn seed(
         return Ok(());
     }
     let unfinished = to.with_extension("unfinished");
-    super::super::recording::empty_folder(&unfinished)?;
+    crate::rust::tool::empty_folder(&unfinished)?;
     let entries = WalkDir::new(from).min_depth(1).into_iter();
     for entry in entries.filter_entry(|entry| is_wanted(entry, mutated)).flatten() {
         let inside = entry.path().strip_prefix(from).unwrap_or(entry.path());

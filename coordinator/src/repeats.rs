@@ -1,0 +1,218 @@
+//! Running each test again, to learn what must be fixed for it, whether it can run beside itself, and
+//! whether it does the same each time.
+//!
+//! Jobs that try neighbouring mutants run the same test at once. One that holds a port or a lock could
+//! then fail, pass and fail again by chance, which is what a kill looks like.
+
+use std::time::{Duration, SystemTime};
+
+use mutare_languages::{
+    Allowance, LanguageError, Outcome, Runner, Status, Switch, conditions, fixed_date,
+};
+use mutare_sandbox::Conditions;
+use mutare_schema::{Company, Fixed};
+
+use crate::probe::{Probed, Prober};
+
+/// How often a test that surprised is run under one set of conditions.
+const RUNS: usize = 6;
+/// How often a varying test is run, to find what else it can reach.
+const RUNS_OF_A_VARYING_TEST: usize = 16;
+const OTHER_DATES: u32 = 12;
+/// It changes the month, the weekday, the hour, the minute and the second.
+const DATE_STEP: Duration = Duration::from_secs(((37 * 24 + 5) * 60 + 7) * 60 + 11);
+
+struct Repeat {
+    has_passed: bool,
+    is_the_same: bool,
+    steps: u64,
+}
+
+impl Prober<'_, '_> {
+    /// Each test has passed once, with the real date.
+    pub(crate) fn repeat(&self, probed: &mut [Probed]) -> Result<(), LanguageError> {
+        let matters = |it: &Probed| {
+            it.reached.as_ref().is_none_or(|reached| !reached.is_empty())
+                || it.accesses.has_read_the_date
+                || !self.floor.suite().shared_hits(&it.test.name).is_empty()
+        };
+        let twice: Vec<usize> =
+            (0..probed.len()).filter(|&at| matters(&probed[at])).flat_map(|at| [at; 2]).collect();
+        self.progress.add_steps(twice.len());
+        let repeats = self.floor.share_out(&twice, |runner, &at| {
+            let (first, fixed) = (&probed[at], self.levels(&probed[at])[0]);
+            let (outcome, company) = self.run_again(
+                runner,
+                first,
+                conditions(&first.test.name, fixed),
+                first.test.company,
+            )?;
+            self.progress.step(None);
+            let is_the_same = outcome.status == Status::Passed && outcome.trace == first.test.trace;
+            Ok::<_, LanguageError>(Repeat {
+                has_passed: outcome.status == Status::Passed,
+                is_the_same: is_the_same && company == first.test.company,
+                steps: outcome.steps,
+            })
+        })?;
+        for (at, pair) in twice.chunks(2).map(|it| it[0]).zip(repeats.chunks(2)) {
+            let top = self.levels(&probed[at])[0];
+            if pair.iter().all(|it| it.is_the_same) && !probed[at].has_failed {
+                (probed[at].test.fixed, probed[at].test.steps) = (top, pair[0].steps);
+                continue;
+            }
+            let settle =
+                |runner: &mut dyn Runner, it: &&Probed| self.settle(runner, Probed::clone(it));
+            probed[at] = self.floor.share_out(&[&probed[at]], settle)?.remove(0);
+            // If it passes alone under the conditions that it has just failed in, the cause was its company.
+            let has_clashed = probed[at].test.fixed == top && pair.iter().any(|it| !it.has_passed);
+            let was_alone = self.floor.jobs() == 1 || probed[at].test.company == Company::Alone;
+            probed[at].test.varies |= has_clashed && was_alone;
+            self.check_company(&mut probed[at], has_clashed)?;
+        }
+        Ok(())
+    }
+
+    /// What may be fixed for the test, most first.
+    fn levels(&self, probed: &Probed) -> &'static [Fixed] {
+        match probed.test.fixed {
+            Fixed::Nothing => &[Fixed::Nothing],
+            _ if self.may_fix_the_date => &[Fixed::All, Fixed::Randomness, Fixed::Nothing],
+            _ => &[Fixed::Randomness, Fixed::Nothing],
+        }
+    }
+
+    fn run_again(
+        &self,
+        runner: &mut dyn Runner,
+        first: &Probed,
+        conditions: Conditions,
+        company: Company,
+    ) -> Result<(Outcome, Company), LanguageError> {
+        let allowance = Allowance {
+            steps: u64::MAX,
+            conditions,
+            ..Allowance::for_test(&first.test, &self.budgets)
+        };
+        self.floor.run(runner, &first.test.name, Switch::Probe, allowance, company)
+    }
+
+    /// For a test that did not simply repeat its first run.
+    fn settle(&self, runner: &mut dyn Runner, mut probed: Probed) -> Result<Probed, LanguageError> {
+        let mut chosen = None;
+        for &fixed in self.levels(&probed) {
+            let runs = self.series(runner, &probed, fixed, RUNS)?;
+            if runs.iter().any(|it| it.status == Status::Passed) {
+                chosen = Some((fixed, runs));
+                break;
+            }
+        }
+        let (mut fixed, mut runs) = chosen.unwrap_or((probed.test.fixed, Vec::new()));
+        if fixed == Fixed::All && is_steady(&runs) && runs[0].trace != probed.test.trace {
+            if !self.follows_the_date(runner, &probed, &runs[0])? {
+                // Something else has made the fixed date differ, such as a certificate that has run out.
+                fixed = Fixed::Randomness;
+            }
+            runs = self.series(runner, &probed, fixed, RUNS)?;
+        }
+        let repeats_the_first =
+            fixed != probed.test.fixed || runs.iter().all(|it| it.trace == probed.test.trace);
+        probed.test.fixed = fixed;
+        probed.test.varies |= !is_steady(&runs) || !repeats_the_first;
+        if probed.test.varies {
+            runs.extend(self.series(runner, &probed, fixed, RUNS_OF_A_VARYING_TEST)?);
+            let all =
+                runs.into_iter().filter(|it| it.status == Status::Passed).map(|it| it.reached);
+            let all: Option<Vec<_>> = all.chain([probed.reached.take()]).collect();
+            probed.reached = all.map(|all| all.concat());
+        } else if let Some(last) = runs.pop() {
+            (probed.reached, probed.test.trace, probed.test.steps) =
+                (last.reached, last.trace, last.steps);
+        }
+        match fixed {
+            _ if probed.test.varies => {}
+            Fixed::All => {}
+            Fixed::Randomness if !self.may_fix_the_date => {}
+            Fixed::Nothing => {
+                tracing::info!("`{}` needs the system's own randomness and date", probed.test.name)
+            }
+            Fixed::Randomness => tracing::info!("`{}` needs the real date", probed.test.name),
+        }
+        Ok(probed)
+    }
+
+    /// Runs of the test alone. It stops if the first three fail.
+    fn series(
+        &self,
+        runner: &mut dyn Runner,
+        probed: &Probed,
+        fixed: Fixed,
+        count: usize,
+    ) -> Result<Vec<Outcome>, LanguageError> {
+        let mut runs = Vec::<Outcome>::new();
+        while runs.len() < count
+            && (runs.len() < 3 || runs.iter().any(|it| it.status == Status::Passed))
+        {
+            runs.push(
+                self.run_again(
+                    runner,
+                    probed,
+                    conditions(&probed.test.name, fixed),
+                    Company::Alone,
+                )?
+                .0,
+            );
+        }
+        Ok(runs)
+    }
+
+    /// Whether the test passes in another way on some other date.
+    fn follows_the_date(
+        &self,
+        runner: &mut dyn Runner,
+        probed: &Probed,
+        usual: &Outcome,
+    ) -> Result<bool, LanguageError> {
+        let dates = (1..=OTHER_DATES).map(|step| -> SystemTime { fixed_date() + DATE_STEP * step });
+        for date in dates {
+            let conditions =
+                Conditions { date: Some(date), ..conditions(&probed.test.name, Fixed::All) };
+            let (other, _) = self.run_again(runner, probed, conditions, Company::Alone)?;
+            if other.status == Status::Passed && other.trace != usual.trace {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn check_company(&self, probed: &mut Probed, has_clashed: bool) -> Result<(), LanguageError> {
+        if probed.test.company == Company::Alone || self.floor.jobs() == 1 {
+            return Ok(());
+        }
+        let conditions = conditions(&probed.test.name, probed.test.fixed);
+        let fared_well = self.floor.share_out(&[(); RUNS], |runner, ()| {
+            let (outcome, company) = self.run_again(runner, probed, conditions, Company::Any)?;
+            let is_the_same = probed.test.varies || outcome.trace == probed.test.trace;
+            Ok::<_, LanguageError>(
+                outcome.status == Status::Passed && is_the_same && company == Company::Any,
+            )
+        })?;
+        if has_clashed || fared_well.contains(&false) {
+            tracing::info!(
+                "`{}` does not always pass beside itself, so it runs alone",
+                probed.test.name
+            );
+            probed.test.company = Company::Alone;
+            // A suite keeps what the last probe saw.
+            self.floor.share_out(&[()], |runner, ()| {
+                self.run_again(runner, probed, conditions, Company::Alone)
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn is_steady(runs: &[Outcome]) -> bool {
+    !runs.is_empty()
+        && runs.iter().all(|it| it.status == Status::Passed && it.trace == runs[0].trace)
+}

@@ -1,0 +1,51 @@
+//! Lanes for whatever may run a mutant's code.
+
+use std::{fs, io};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{ChildError, Confinement, Lane, Supervisor};
+use crate::copies::empty_folder;
+use crate::preload::{self, SharedFile};
+
+/// Opens lanes whose children are confined, preload mutare's library, and leave no process behind.
+#[derive(Clone, Debug)]
+pub struct TestLanes {
+    supervisor: Supervisor,
+    confinement: Confinement,
+    /// Besides each lane's own folders.
+    writable: Vec<Utf8PathBuf>,
+    /// Where the library is, if there is one for this target.
+    preload: Option<Utf8PathBuf>,
+}
+
+impl TestLanes {
+    /// `folder` is for their own use, and is emptied.
+    pub fn new(
+        supervisor: &Supervisor,
+        confinement: Confinement,
+        writable: Vec<Utf8PathBuf>,
+        folder: Utf8PathBuf,
+    ) -> io::Result<Self> {
+        empty_folder(&folder)?;
+        let preload = preload::install(&folder)?.then_some(folder);
+        Ok(Self { supervisor: supervisor.clone(), confinement, writable, preload })
+    }
+
+    pub fn confinement(&self) -> Confinement {
+        self.confinement
+    }
+
+    /// Its children may write below the folders `own`, which are made if they are missing. The right
+    /// is to the folder and not to its name, so one that is to be emptied must not be replaced.
+    pub fn lane(&self, own: &[&Utf8Path]) -> Result<Lane, ChildError> {
+        own.iter().try_for_each(fs::create_dir_all)?;
+        let mut lane = self.supervisor.lane()?;
+        let shared = self.preload.as_ref().map(|folder| folder.join(lane.group_id().to_string()));
+        let shared = shared.map(SharedFile::create).transpose()?;
+        let own = own.iter().copied().chain(shared.as_ref().map(SharedFile::path));
+        let writable = own.map(Utf8Path::to_owned).chain(self.writable.clone()).collect();
+        lane.confine(self.confinement, writable, shared)?;
+        Ok(lane)
+    }
+}

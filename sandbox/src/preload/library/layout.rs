@@ -1,0 +1,28 @@
+//! The file that mutare shares with the preloaded library: words of 64 bits, and then a log.
+//!
+//! An entry of the log is its kind, a process id in decimal, a space, a path or a name, and NUL.
+
+/// The variable that names the file.
+pub(crate) const VARIABLE: &str = "MUTARE_PRELOAD";
+
+/// With 0, random bytes are the system's.
+pub(crate) const SEED: usize = 0;
+/// How many times random bytes were drawn.
+pub(crate) const DRAWS: usize = 1;
+/// What the first reading of the clock gives, in nanoseconds since 1970. With 0, the clock is real.
+pub(crate) const DATE: usize = 2;
+/// How far the clock is ahead. It is 0 until the first reading.
+pub(crate) const AHEAD: usize = 3;
+/// When the run really started.
+pub(crate) const STARTED: usize = 4;
+/// How many more entries the log takes.
+pub(crate) const LOG_ROOM: usize = 5;
+pub(crate) const STACK_FACTOR: usize = 6;
+/// Not 0 once the wall clock was read.
+pub(crate) const READ_THE_DATE: usize = 7;
+pub(crate) const WORDS: usize = 8;
+
+pub(crate) const REFUSED: u8 = b'r';
+pub(crate) const MISSING: u8 = b'm';
+pub(crate) const LISTED: u8 = b'l';
+pub(crate) const READ_VARIABLE: u8 = b'v';

@@ -1,0 +1,144 @@
+//! A library that every process of a test preloads. It stands in for some functions of libc, to fix
+//! the randomness and the date, and to log what a test could not write or find.
+//!
+//! `build.rs` compiles it on its own. It allocates nothing, since an allocator may be its caller.
+//! Each function has the contract of the C function of its name.
+
+#![no_std]
+#![expect(clippy::missing_safety_doc, reason = "the contracts are libc's")]
+
+/// Defines a C function. In its body, `$next` calls the one that it stands in for.
+macro_rules! interpose {
+    ($name:ident | $($others:ident)|+ ($($parameters:tt)*) $($rest:tt)*) => {
+        interpose!($name($($parameters)*) $($rest)*);
+        interpose!($($others)|+ ($($parameters)*) $($rest)*);
+    };
+    ($name:ident ($($parameter:ident: $type:ty),*) -> $result:ty, |$next:ident| $body:expr) => {
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $name($($parameter: $type),*) -> $result {
+            static NEXT: $crate::system::Next = $crate::system::Next::new(concat!(stringify!($name), "\0"));
+            unsafe {
+                let Some(address) = NEXT.address() else {
+                    *$crate::system::errno() = $crate::system::ENOSYS;
+                    return -1_isize as $result;
+                };
+                let $next: unsafe extern "C" fn($($type),*) -> $result = core::mem::transmute(address);
+                $body
+            }
+        }
+    };
+}
+
+mod date;
+mod files;
+mod layout;
+mod log;
+mod random;
+mod system;
+
+use core::ffi::{CStr, c_char, c_int, c_long, c_void};
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicPtr, AtomicU64};
+
+use system::{call, number};
+
+type Words = [AtomicU64; layout::WORDS];
+
+/// In force where there is no shared file. It asks for nothing.
+static IDLE: Words = [const { AtomicU64::new(0) }; layout::WORDS];
+static SHARED: AtomicPtr<Words> = AtomicPtr::new((&raw const IDLE).cast_mut());
+
+fn word(position: usize) -> &'static AtomicU64 {
+    // SAFETY: the pointer is to `IDLE`, or to a mapping that is never removed.
+    unsafe { &(*SHARED.load(Relaxed))[position] }
+}
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static CONSTRUCTOR: unsafe extern "C" fn() = connect;
+
+unsafe extern "C" fn connect() {
+    const READ_WRITE: c_long = 2;
+    const READABLE_WRITABLE: c_long = 3;
+    const MAP_SHARED: c_long = 1;
+    unsafe {
+        let path = system::variable(layout::VARIABLE.as_bytes());
+        let file = if path.is_null() { -1 } else { system::open(path, READ_WRITE) };
+        if file < 0 {
+            return;
+        }
+        let bytes = size_of::<Words>() as c_long;
+        let mapping = call(number::MMAP, [0, bytes, READABLE_WRITABLE, MAP_SHARED, file, 0]);
+        call(number::CLOSE, [file]);
+        if mapping > 0 {
+            log::keep_path(CStr::from_ptr(path).to_bytes());
+            SHARED.store(mapping as *mut Words, Relaxed);
+        }
+        if word(layout::STACK_FACTOR).load(Relaxed) > 1 {
+            enlarge_the_main_stack();
+        }
+    }
+}
+
+unsafe fn enlarge_the_main_stack() {
+    const STACK: c_long = 3;
+    /// The kernel leaves 128 MiB free below the stack, whatever the limit was at the start.
+    const MOST: u64 = 120 << 20;
+    let mut limit = [0_u64; 2];
+    unsafe {
+        call(number::PRLIMIT, [0, STACK, 0, limit.as_mut_ptr() as c_long]);
+        limit[0] = limit[0].max(MOST.min(limit[1]));
+        call(number::PRLIMIT, [0, STACK, limit.as_ptr() as c_long, 0]);
+    }
+}
+
+interpose!(pthread_attr_setstacksize(attributes: *mut c_void, bytes: usize) -> c_int, |next| {
+    let factor = word(layout::STACK_FACTOR).load(Relaxed).max(1);
+    next(attributes, bytes.saturating_mul(factor as usize))
+});
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn getenv(name: *const c_char) -> *const c_char {
+    unsafe {
+        let name = CStr::from_ptr(name).to_bytes();
+        let value = system::variable(name);
+        if !value.is_null() {
+            log::name(layout::READ_VARIABLE, name);
+        }
+        value
+    }
+}
+
+/// Libraries that support an old libc make these calls through here. On both architectures, a
+/// variadic function gets its integers as any other does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn syscall(
+    which: c_long,
+    a: c_long,
+    b: c_long,
+    c: c_long,
+    d: c_long,
+    e: c_long,
+    f: c_long,
+) -> c_long {
+    const FUTEX_CLOCK_REALTIME: c_long = 256;
+    unsafe {
+        let result = match which {
+            number::GETRANDOM if random::fill(a as *mut u8, b as usize) => b,
+            number::FUTEX if b & FUTEX_CLOCK_REALTIME != 0 => {
+                date::with_real(d as _, |deadline| call(which, [a, b, c, deadline as c_long, e, f]))
+            }
+            _ => call(which, [a, b, c, d, e, f]),
+        };
+        let result = system::with_errno(result);
+        if which == number::STATX {
+            files::after_statx(result as c_int, a as c_int, b as _, e as _);
+        }
+        result
+    }
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    system::abort()
+}

@@ -1,0 +1,92 @@
+//! Appending to the log, which only a probe has room in.
+
+use core::ffi::{CStr, c_char, c_int, c_long};
+use core::fmt::Write;
+use core::sync::atomic::Ordering::Relaxed;
+
+use crate::system::{self, WORKING_FOLDER, call, number};
+use crate::{layout, word};
+
+/// The shared file's, written once before the program starts.
+static mut PATH: Text = Text::new();
+
+/// Always followed by NUL. What does not fit is dropped.
+struct Text {
+    bytes: [u8; 1024],
+    length: usize,
+}
+
+impl Text {
+    const fn new() -> Self {
+        Self { bytes: [0; _], length: 0 }
+    }
+
+    fn room(&mut self) -> &mut [u8] {
+        let end = self.bytes.len() - 1;
+        &mut self.bytes[self.length..end]
+    }
+
+    fn push(&mut self, more: &[u8]) {
+        self.length += self.room().iter_mut().zip(more).map(|(to, byte)| *to = *byte).count();
+    }
+}
+
+impl Write for Text {
+    fn write_str(&mut self, more: &str) -> core::fmt::Result {
+        self.push(more.as_bytes());
+        Ok(())
+    }
+}
+
+pub(crate) unsafe fn keep_path(path: &[u8]) {
+    let mut text = Text::new();
+    text.push(path);
+    unsafe { PATH = text };
+}
+
+pub(crate) unsafe fn name(kind: u8, name: &[u8]) {
+    if takes_another() {
+        unsafe { append(kind, |entry| entry.push(name)) }
+    }
+}
+
+/// A relative `path` starts at the descriptor `folder`.
+pub(crate) unsafe fn path(kind: u8, folder: c_int, path: *const c_char) {
+    if path.is_null() || !takes_another() {
+        return;
+    }
+    let path = unsafe { CStr::from_ptr(path) }.to_bytes();
+    let fill = |entry: &mut Text| {
+        if !path.starts_with(b"/") {
+            let mut link = Text::new();
+            let _ = match folder {
+                WORKING_FOLDER => write!(link, "/proc/self/cwd"),
+                _ => write!(link, "/proc/self/fd/{folder}"),
+            };
+            let (link, room) = (link.bytes.as_ptr() as c_long, entry.room());
+            let arguments = [0, link, room.as_mut_ptr() as c_long, room.len() as c_long];
+            entry.length += unsafe { call(number::READLINKAT, arguments) }.max(0) as usize;
+            entry.push(b"/");
+        }
+        entry.push(path);
+    };
+    unsafe { append(kind, fill) }
+}
+
+fn takes_another() -> bool {
+    word(layout::LOG_ROOM).fetch_update(Relaxed, Relaxed, |room| room.checked_sub(1)).is_ok()
+}
+
+/// Not inlined, so that a function which logs nothing has no buffer on its stack.
+#[inline(never)]
+unsafe fn append(kind: u8, fill: impl FnOnce(&mut Text)) {
+    const APPEND: c_long = 0o2001;
+    let mut entry = Text::new();
+    unsafe {
+        let _ = write!(entry, "{}{} ", char::from(kind), call(number::GETPID, []));
+        fill(&mut entry);
+        let file = system::open((&raw const PATH.bytes).cast(), APPEND);
+        call(number::WRITE, [file, entry.bytes.as_ptr() as c_long, entry.length as c_long + 1]);
+        call(number::CLOSE, [file]);
+    }
+}

@@ -1,0 +1,155 @@
+//! mutare's side of the library in `library`, which fixes what a test draws from the system.
+
+#[path = "library/layout.rs"]
+mod layout;
+
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io;
+use std::num::NonZero;
+use std::os::unix::fs::FileExt;
+use std::process::Command;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::paths;
+
+const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/preload.so"));
+const LIBRARY_NAME: &str = "libmutare-preload.so";
+const HEADER_BYTES: usize = layout::WORDS * size_of::<u64>();
+const MOST_ENTRIES: u64 = 200_000;
+/// The kernel dates files by a clock that lags by up to a tick.
+const TICK: Duration = Duration::from_millis(10);
+
+/// What one run gets in place of the system's own. The default changes nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Conditions {
+    /// Of every random byte that the run draws.
+    pub seed: Option<NonZero<u64>>,
+    /// What its clock starts at. One that has passed has no effect.
+    pub date: Option<SystemTime>,
+    /// Makes every stack so many times larger.
+    pub stack_factor: Option<NonZero<u64>>,
+    /// Whether to keep [`Accesses`].
+    pub is_logged: bool,
+}
+
+/// What a logged run wanted of its machine. Paths are absolute.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Accesses {
+    /// Writes that confinement refused, and that this user could otherwise make.
+    pub refused: BTreeSet<Utf8PathBuf>,
+    pub missing: BTreeSet<Utf8PathBuf>,
+    pub listed: BTreeSet<Utf8PathBuf>,
+    /// The variables that its first process read and found.
+    pub variables: BTreeSet<String>,
+    pub has_read_the_date: bool,
+}
+
+/// Puts the library in `folder`. Whether there is one for this target.
+pub(crate) fn install(folder: &Utf8Path) -> io::Result<bool> {
+    fs::write(folder.join(LIBRARY_NAME), LIBRARY).map(|()| !LIBRARY.is_empty())
+}
+
+/// The file that the processes of one lane share with mutare. It lies beside the library.
+#[derive(Debug)]
+pub(crate) struct SharedFile {
+    file: File,
+    path: Utf8PathBuf,
+    pub(crate) conditions: Conditions,
+}
+
+impl SharedFile {
+    pub(crate) fn create(path: Utf8PathBuf) -> io::Result<Self> {
+        let file = File::options().write(true).create(true).truncate(true).open(&path)?;
+        file.set_len(HEADER_BYTES as u64)?;
+        Ok(Self { file, path, conditions: Conditions::default() })
+    }
+
+    pub(crate) fn path(&self) -> &Utf8Path {
+        &self.path
+    }
+
+    /// Starts the draws, the clock and the log anew, also for processes that are running.
+    pub(crate) fn set(&mut self, conditions: Conditions) -> io::Result<()> {
+        let nanos = |time: SystemTime| {
+            time.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as u64
+        };
+        let mut words = [0; layout::WORDS];
+        words[layout::SEED] = conditions.seed.map_or(0, NonZero::get);
+        words[layout::DATE] = conditions.date.map_or(0, nanos);
+        words[layout::STARTED] = nanos(SystemTime::now() - TICK);
+        words[layout::LOG_ROOM] = if conditions.is_logged { MOST_ENTRIES } else { 0 };
+        words[layout::STACK_FACTOR] = conditions.stack_factor.map_or(1, NonZero::get);
+        (words[layout::DRAWS], words[layout::AHEAD]) = (0, 0);
+        if std::mem::replace(&mut self.conditions, conditions).is_logged {
+            self.file.set_len(HEADER_BYTES as u64)?;
+        }
+        self.file.write_all_at(words.map(u64::to_ne_bytes).as_flattened(), 0)
+    }
+
+    pub(crate) fn preload(&self, command: &mut Command) {
+        let mut library = self.path.with_file_name(LIBRARY_NAME);
+        // The loader splits LD_PRELOAD at spaces too, but not its list of folders.
+        if library.as_str().contains(' ') {
+            library.pop();
+            append(command, "LD_LIBRARY_PATH", library.as_str());
+            library = LIBRARY_NAME.into();
+        }
+        append(command, "LD_PRELOAD", library.as_str());
+        command.env(layout::VARIABLE, &self.path);
+    }
+
+    pub(crate) fn accesses(&self) -> Accesses {
+        let mut accesses = Accesses::default();
+        let log = self.conditions.is_logged.then(|| fs::read(&self.path).ok()).flatten();
+        let Some((header, log)) = log.as_deref().and_then(|it| it.split_at_checked(HEADER_BYTES))
+        else {
+            return accesses;
+        };
+        accesses.has_read_the_date =
+            header.as_chunks().0[layout::READ_THE_DATE] != [0; size_of::<u64>()];
+        let entries = log.split(|byte| *byte == 0).filter_map(|entry| {
+            let (kind, rest) = entry.split_first()?;
+            Some((*kind, str::from_utf8(rest).ok()?.split_once(' ')?))
+        });
+        let mut first = None;
+        for (kind, (process, text)) in entries {
+            let (path, is_first) =
+                (|| paths::normalise(text.into()), *first.get_or_insert(process) == process);
+            match kind {
+                layout::REFUSED => accesses.refused.extend(paths::resolve(text.into())),
+                layout::MISSING => drop(accesses.missing.insert(path())),
+                layout::LISTED => drop(accesses.listed.insert(path())),
+                layout::READ_VARIABLE if is_first => drop(accesses.variables.insert(text.into())),
+                _ => {}
+            }
+        }
+        accesses.refused.retain(|path| may_be_written(path));
+        accesses
+    }
+}
+
+impl Drop for SharedFile {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+fn may_be_written(path: &Utf8Path) -> bool {
+    let nearest = path.ancestors().find(|it| it.exists()).unwrap_or(path);
+    rustix::fs::access(nearest.as_std_path(), rustix::fs::Access::WRITE_OK).is_ok()
+}
+
+/// Adds an entry to a list that the command has, or would inherit.
+fn append(command: &mut Command, name: &str, entry: &str) {
+    let own =
+        command.get_envs().find(|(key, _)| *key == name).map(|(_, it)| it.map(OsStr::to_owned));
+    let list = own.unwrap_or_else(|| std::env::var_os(name)).unwrap_or_default();
+    let list = list.to_string_lossy();
+    let others =
+        list.split(':').filter(|it| !it.is_empty() && *it != entry && !it.ends_with(LIBRARY_NAME));
+    command.env(name, OsString::from(Vec::from_iter(others.chain([entry])).join(":")));
+}

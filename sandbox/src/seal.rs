@@ -1,0 +1,44 @@
+//! A record of a kept folder as a run left it, so that the next run trusts nothing that has changed.
+
+use std::fs;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+
+use camino::Utf8Path;
+use mutare_schema::Digest;
+
+use crate::copies;
+
+/// Unless the folder is as it was sealed, removes the folders in it. The seal is then broken, so that
+/// a run which is killed leaves nothing to trust.
+pub(crate) fn check(folder: &Utf8Path) -> io::Result<()> {
+    let seal = folder.with_extension("seal");
+    if fs::read_to_string(&seal).ok() != Some(fingerprint(folder)?) {
+        tracing::debug!("{folder} is not as a run left it, so it is built anew");
+        for entry in folder.read_dir()? {
+            let path = entry?.path();
+            path.is_dir().then(|| copies::remove(&path)).transpose()?;
+        }
+    }
+    copies::remove(seal.as_std_path())
+}
+
+pub(crate) fn close(folder: &Utf8Path) -> io::Result<()> {
+    fs::write(folder.with_extension("seal"), fingerprint(folder)?)
+}
+
+/// Of each file's path, size and time. Inodes would not outlast a CI system's cache.
+pub fn fingerprint(folder: &Utf8Path) -> io::Result<String> {
+    let mut listing = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            let metadata = entry.metadata()?;
+            listing.extend(entry.path().as_os_str().as_bytes());
+            let (size, seconds, nanos) = (metadata.size(), metadata.mtime(), metadata.mtime_nsec());
+            listing.extend(format!("\0{size} {seconds} {nanos}\0").bytes());
+        }
+    }
+    Ok(Digest::of_content(&listing).to_string())
+}

@@ -1,0 +1,75 @@
+//! A plan or a report gives no orders: what it would run or allow, the checkout or the command line
+//! must ask for too.
+
+use std::collections::BTreeSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use clap::Args;
+use mutare_coordinator::Located;
+use mutare_languages::TextSettings;
+use mutare_sandbox::Supervisor;
+use mutare_schema::{BuildOptions, Manifest};
+
+use super::{CommandFlags, Config};
+use crate::error::CliError;
+use crate::options::path;
+
+#[derive(Args)]
+#[command(next_help_heading = None)]
+pub(crate) struct Consent {
+    /// The settings that ask for the run's commands, `writable` and `pass_env` [default: mutare.toml in the project's root]
+    #[arg(long, value_name = "FILE", value_parser = path)]
+    config: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    commands: CommandFlags,
+}
+
+impl Consent {
+    pub(crate) fn check(
+        &self,
+        manifest: &Manifest,
+        dir: &Utf8Path,
+        supervisor: &Supervisor,
+    ) -> Result<(), CliError> {
+        let Manifest { artifact, policy, .. } = manifest;
+        let wanted = orders(&artifact.options, &policy.writable, &policy.pass_env);
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        let root = match TextSettings::are_in(&artifact.options) {
+            true => dir.to_owned(),
+            false => Located::find(dir, &BuildOptions::new(), supervisor)?.root().to_owned(),
+        };
+        let config = Config::load(self.config.as_deref(), &root)?;
+        let asked = orders(
+            &config.text_settings(&self.commands).options(),
+            &config.writable,
+            &config.pass_env,
+        );
+        match Vec::from_iter(wanted.difference(&asked).cloned()) {
+            unasked if unasked.is_empty() => Ok(()),
+            unasked => Err(CliError::Unasked(unasked)),
+        }
+    }
+}
+
+/// Each as a user would ask for it.
+fn orders(
+    options: &BuildOptions,
+    writable: &BTreeSet<String>,
+    pass_env: &BTreeSet<String>,
+) -> BTreeSet<String> {
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    let commands = TextSettings::COMMANDS.into_iter().flat_map(|name| {
+        let quoter = &quoter;
+        let values = options.get(name).into_iter().flatten();
+        values.map(move |command| {
+            format!("--{name} {}", quoter.quote(command).expect("only a NUL cannot be quoted"))
+        })
+    });
+    let writable = writable.iter().map(|path| format!("writable = [{path:?}]"));
+    commands
+        .chain(writable)
+        .chain(pass_env.iter().map(|name| format!("pass_env = [{name:?}]")))
+        .collect()
+}

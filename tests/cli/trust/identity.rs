@@ -1,0 +1,93 @@
+//! Whatever can change a verdict is fixed, checked, or part of the run's identity.
+
+use std::os::unix::fs::symlink;
+
+use super::{FEE, python, totals, with};
+use crate::support::Scratch;
+use crate::tools;
+
+#[test]
+fn a_kept_sandbox_measures_again_when_a_variable_changes() {
+    let test = r#"#[test] fn t() { let fee = fee(5); assert!(fee == 10 || std::env::var("MODE").unwrap() == "lax") }"#;
+    let scratch = Scratch::of_library(&format!("pub fn fee(n: u32) -> u32 {{ n * 2 }}\n{test}"));
+    for (mode, expected) in [("strict", "6 killed"), ("lax", "6 survived")] {
+        with(&scratch, &[("MODE", &mode)], "run project").exits(0);
+        assert_eq!(totals(&scratch), expected);
+    }
+    with(&scratch, &[("MODE", &"lax")], "run project").exits(0).says("took 6 verdicts");
+}
+
+#[test]
+fn what_a_link_out_of_the_project_leads_to_is_part_of_the_run() {
+    let Some(_) = tools::find("python3") else { return };
+    for is_absolute in [true, false] {
+        let scratch = python("LIMIT = 1\n", "assert subject.LIMIT == 1");
+        std::fs::create_dir(scratch.path("shared")).unwrap();
+        std::fs::rename(scratch.path("project/test_it.py"), scratch.path("shared/it.py")).unwrap();
+        let target =
+            if is_absolute { scratch.path("shared/it.py") } else { "../shared/it.py".into() };
+        symlink(target, scratch.path("project/test_it.py")).unwrap();
+        scratch.mutare("run project --store store").exits(0);
+        assert_eq!(totals(&scratch), "2 killed");
+        let test = String::from_utf8(scratch.read("shared/it.py")).unwrap();
+        scratch.write("shared/it.py", test.replace("assert subject.LIMIT == 1", "pass"));
+        scratch.mutare("run project --store store").exits(0);
+        assert_eq!(totals(&scratch), "2 survived");
+    }
+}
+
+#[test]
+fn shards_merge_only_if_their_profiles_come_to_the_same() {
+    let scratch = Scratch::of_library(FEE);
+    scratch.mutare("run project --shard 1/2 --store first").exits(0);
+    let equal: [(_, &dyn AsRef<_>); 3] = [
+        ("CARGO_PROFILE_TEST_OPT_LEVEL", &"0"),
+        ("CARGO_PROFILE_TEST_DEBUG", &"0"),
+        ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", &"true"),
+    ];
+    with(&scratch, &equal, "run project --shard 2/2 --store equal --fresh").exits(0);
+    scratch.reduce("first equal").exits(0);
+    with(
+        &scratch,
+        &[("CARGO_PROFILE_TEST_OPT_LEVEL", &"1")],
+        "run project --shard 2/2 --store variable",
+    )
+    .exits(0);
+    scratch.write(".cargo/config.toml", "profile.dev.overflow-checks = false");
+    scratch.mutare("run project --shard 2/2 --store file").exits(0);
+    for other in ["variable", "file"] {
+        scratch.reduce(&format!("first {other}")).exits(5).says("profile differs");
+    }
+}
+
+#[test]
+fn a_kept_build_that_was_damaged_is_made_again() {
+    let scratch = Scratch::of_library(FEE);
+    scratch.mutare("run project").exits(0);
+    let mut libraries =
+        scratch.files("cache").into_keys().filter(|it| it.ends_with("lib__mutare.rlib"));
+    std::fs::write(libraries.next().unwrap(), "").unwrap();
+    scratch.write("project/src/lib.rs", format!("{FEE}pub fn unused() -> bool {{ true }}"));
+    scratch.write("project/mutare.toml", "thresholds.functions = 100");
+    scratch.mutare("run project").exits(1).prints("functions of 50% is below");
+    assert_eq!(totals(&scratch), "6 killed, 1 no_coverage");
+}
+
+#[test]
+fn an_ignored_file_that_a_test_looks_for_is_named_with_the_setting_that_brings_it() {
+    let scratch = Scratch::of_library(
+        r#"pub fn tax(n: u32) -> u32 { n * 3 }
+        #[test] fn named() { if let Ok(it) = std::fs::read("golden.bin") { assert_eq!(tax(11), it[0].into()) } }
+        #[test] fn listed() { for _ in std::fs::read_dir("cases").unwrap() {} }"#,
+    );
+    scratch.write("project/.gitignore", "*.bin\n");
+    for file in ["golden.bin", "cases/one.bin", "cases/keep", "unwanted.bin"] {
+        scratch.write(&format!("project/{file}"), [33]);
+    }
+    let ran =
+        scratch.mutare("run project").exits(0).says("`src/lib.rs: named` looked for golden.bin");
+    assert!(!ran.says("include = [\"cases/one.bin\"]").stderr.contains("unwanted"));
+    scratch.write("project/mutare.toml", "include = ['golden.bin']");
+    scratch.mutare("run project").exits(0);
+    assert_eq!(totals(&scratch), "6 killed");
+}
