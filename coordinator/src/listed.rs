@@ -88,7 +88,8 @@ impl Sources for Listed<'_> {
     fn source(&self, path: &RelPath) -> Option<RelPath> {
         let real = self.resolve(path);
         if real.is_none() && self.is_ignored(path) {
-            self.skip(path, SkipReason::Ignored);
+            let is_misnamed = path.as_str().contains(char::REPLACEMENT_CHARACTER);
+            self.skip(path, if is_misnamed { SkipReason::NotUtf8 } else { SkipReason::Ignored });
         } else if real.is_none() && self.aliases.contains_key(path) {
             self.skip(path, SkipReason::BehindLink);
         }

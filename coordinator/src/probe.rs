@@ -118,8 +118,7 @@ impl Prober<'_, '_> {
             company = Company::Alone;
         }
         let Outcome { steps, elapsed, reached, trace, mut accesses, .. } = outcome;
-        let mut variables = std::mem::take(&mut accesses.variables);
-        variables.retain(|name| std::env::var_os(name).is_some());
+        let variables = std::mem::take(&mut accesses.variables);
         let (name, micros) = (name.to_owned(), elapsed.as_micros() as u64);
         let test = ProbedTest { name, fixed, steps, trace, micros, varies, company, variables };
         Ok(Ok(Probed { test, reached, accesses, has_failed }))

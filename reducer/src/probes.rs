@@ -16,7 +16,10 @@ pub(crate) fn check_alike(plans: &[Named<Plan>]) -> Result<(), Rejection> {
     for other in plans {
         let theirs = by_name(&other.document);
         let differs = |name: &&&str| match (ours.get(**name), theirs.get(**name)) {
-            (Some(one), Some(other)) => one.trace.zip(other.trace).is_some_and(|(a, b)| a != b),
+            (Some(one), Some(other)) => {
+                let are_steady = one.trace.is_some() && other.trace.is_some();
+                are_steady && (one.trace, &one.variables) != (other.trace, &other.variables)
+            }
             _ => true,
         };
         if let Some(test) = ours.keys().chain(theirs.keys()).find(differs) {

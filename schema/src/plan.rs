@@ -178,7 +178,7 @@ pub struct ProbedTest {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub varies: bool,
     pub company: Company,
-    /// The names of the planner's variables that it read.
+    /// The names of the variables that it read and found.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub variables: BTreeSet<String>,
 }

@@ -19,7 +19,11 @@ pub fn check_out_matching(
     let wanted = &manifest.artifact;
     let located = Located::find(dir, &wanted.options, supervisor)?;
     let snapshot = Snapshot::expect(located.root(), &wanted.files).map_err(PlanError::from)?;
-    let ignored = manifest.map.skipped.iter().filter(|it| it.reason == SkipReason::Ignored);
+    let ignored = manifest
+        .map
+        .skipped
+        .iter()
+        .filter(|it| it.reason != SkipReason::BehindLink && wanted.file(&it.file).is_none());
     let snapshot = snapshot.with_ignored(ignored.map(|it| it.file.clone()).collect());
     let checkout =
         located.check_out(&snapshot, host, manifest.policy.clone(), wanted.lock.as_ref())?;

@@ -98,7 +98,7 @@ impl Project for TextProject {
             }
         }
         let ignored = sources.ignored().iter().filter(|path| survey::is_named_as_source(path));
-        ignored.for_each(|path| sources.skip(path, SkipReason::Ignored));
+        ignored.for_each(|path| drop(sources.source(path)));
         let excluded =
             mutants.iter().filter(|(_, may_run)| !may_run).map(|(it, _)| it.id).collect();
         Ok(Box::new(Surveyed {

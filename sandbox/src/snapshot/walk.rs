@@ -66,7 +66,8 @@ impl<'a> Walk<'a> {
         if standing != Standing::Ignored {
             self.found.folders.insert(folder.to_owned());
         }
-        let entries = list(folder).map_err(SnapshotError::reading(folder))?;
+        let entries =
+            list(folder, &mut self.found.ignored).map_err(SnapshotError::reading(folder))?;
         self.rules.push(ignore_rules::of_folder(folder)?);
         for (path, kind) in entries {
             if self.is_barred(&path, kind) {
@@ -129,13 +130,20 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn list(folder: &Utf8Path) -> io::Result<Vec<(Utf8PathBuf, FileType)>> {
+/// A name that no manifest can hold goes to `left_out`, with U+FFFD for what is not UTF-8.
+fn list(
+    folder: &Utf8Path,
+    left_out: &mut Vec<Utf8PathBuf>,
+) -> io::Result<Vec<(Utf8PathBuf, FileType)>> {
     let mut entries = Vec::new();
     for entry in folder.read_dir()? {
         let entry = entry?;
         match Utf8PathBuf::from_path_buf(entry.path()) {
             Ok(path) => entries.push((path, entry.file_type()?)),
-            Err(path) => tracing::warn!("{path:?} is not mirrored: its name is not UTF-8"),
+            Err(path) => {
+                tracing::warn!("{path:?} is not mirrored: its name is not UTF-8");
+                left_out.push(path.to_string_lossy().as_ref().into());
+            }
         }
     }
     Ok(entries)

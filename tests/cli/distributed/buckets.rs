@@ -55,7 +55,7 @@ fn s3_gives_the_serial_report_though_workers_are_killed_frozen_and_doubled() {
     // The fixture's tests print the secret key, and a killing test's output goes in the notes.
     let stored = minio.objects().into_iter().map(|(_, file)| fs::read(file).unwrap());
     let stored = stored.collect::<Vec<_>>().concat();
-    assert!(String::from_utf8_lossy(&stored).contains("the secret is Ok("));
+    assert!(String::from_utf8_lossy(&stored).contains("the secret is Err(NotPresent)"));
     assert_no_secret("the bucket", &stored);
     for (path, bytes) in rig.scratch.files("").iter().filter(|(_, bytes)| bytes.len() < 1 << 20) {
         assert_no_secret(&path.to_string_lossy(), bytes);

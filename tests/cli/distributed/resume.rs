@@ -46,7 +46,8 @@ fn a_long_shard_publishes_as_it_goes_so_sigkill_loses_little() {
     rig.mutare("reduce store --out out").exits(4).says("unfinished: shard 1/1");
 
     let left = mutants() - rig.verdicts_in("store");
-    rig.mutare(run).exits(0).says(&format!("made {left} attempts"));
+    gate.open();
+    rig.start(run, &gate).finish().exits(0).says(&format!("made {left} attempts"));
     rig.mutare("reduce store --out out --deny-duplicates").exits(0);
     rig.assert_serial_report("out");
 }

@@ -48,7 +48,11 @@ fn each_mutant_is_built_once_on_the_unmutated_build_whatever_tests_do_to_it() {
     scratch.write("project/limit.sh", LIMITS);
     with_a_cache(&scratch).exits(0);
     assert_eq!(verdicts(&scratch), EXPECTED);
-    assert_eq!(scratch.read("kept/log").len(), 1 + 4);
+    assert_eq!(
+        scratch.read("kept/log").len(),
+        2 + 4,
+        "the unedited one is built again after the nonsense fails"
+    );
 }
 
 #[test]

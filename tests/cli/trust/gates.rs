@@ -1,5 +1,7 @@
 //! A gate cannot pass on what was not measured.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
@@ -62,6 +64,8 @@ fn source_that_is_skipped_is_in_the_report_and_fails_the_gate_until_it_is_exclud
     scratch.write("project/latin_subject.py", b"# coding: latin-1\nNAME = 'caf\xe9'\n");
     scratch.write("project/ignored_subject.py", "A = 1\n");
     scratch.write("project/.gitignore", "ignored_*\n");
+    std::fs::write(scratch.path("project").join(OsStr::from_bytes(b"\xe9_subject.py")), "")
+        .unwrap();
     scratch.write("elsewhere/module.py", "A = 1\n");
     symlink(scratch.path("elsewhere/module.py"), scratch.path("project/linked_subject.py"))
         .unwrap();
@@ -70,6 +74,7 @@ fn source_that_is_skipped_is_in_the_report_and_fails_the_gate_until_it_is_exclud
         {"file": "ignored_subject.py", "reason": "ignored"},
         {"file": "latin_subject.py", "reason": "not_utf8"},
         {"file": "linked_subject.py", "reason": "behind_link"},
+        {"file": "\u{fffd}_subject.py", "reason": "not_utf8"},
     ]);
     assert_eq!(scratch.report("mutare.out")["skipped"], skipped);
     scratch.mutare("audit mutare.out project").exits(0).prints("identical");
