@@ -4,8 +4,8 @@ use mutare_reducer::{Outcome, exclusions, judge, scope};
 use mutare_schema::Verdict::{Killed, NoCoverage, Survived, Unmeasured, Unviable};
 use mutare_schema::samples::{self, manifest, path};
 use mutare_schema::{
-    ChangedLines, Dimension, Exclusion, Exit, InlineSkip, Manifest, Measure, Ordinal, Policy,
-    Report, Sighting, Verdict, Wildcard,
+    ChangedLines, Demands, Dimension, Exclusion, Exit, InlineSkip, Manifest, Measure, Ordinal,
+    Policy, Report, Sighting, Verdict, Wildcard,
 };
 
 use crate::showcase::{self, glob, threshold};
@@ -27,10 +27,7 @@ fn the_higher_minimum_is_judged_exactly() {
     let judged = |verdicts: &[Verdict], extra: &str| {
         judge(
             &report(verdicts),
-            mutare_schema::Demands {
-                min_score: extra.parse().ok(),
-                max_no_coverage: "100".parse().ok(),
-            },
+            Demands { min_score: extra.parse().ok(), max_no_coverage: "100".parse().ok() },
         )
     };
     assert_eq!(judged(&[Killed, Survived], "").exit(), Exit::Success);

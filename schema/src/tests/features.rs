@@ -5,10 +5,17 @@ use std::num::NonZero;
 
 use crate::document::{Header, seal};
 use crate::samples::{self, manifest, manifest_with_points};
-use crate::{Document, Kind, Lead, Ordinal, Reason, Route, Shard, TestIndex, Verdict, Wildcard};
+use crate::{
+    Digest, Document, Fixed, Kind, Lead, Ordinal, Reason, Route, Shard, SkipReason, SkippedFile,
+    TestIndex, Verdict, Wildcard,
+};
 
 #[track_caller]
-fn check<D: Document + PartialEq + Debug>(mut document: D, change: impl Fn(&mut D), feature: &str) {
+fn check<D: Document + PartialEq + Debug>(
+    mut document: D,
+    change: impl Fn(&mut D),
+    features: &str,
+) {
     change(&mut document);
     let bytes = document.encode();
     let (_, _, _, requires, ..): (
@@ -19,7 +26,7 @@ fn check<D: Document + PartialEq + Debug>(mut document: D, change: impl Fn(&mut 
         ciborium::Value,
         ciborium::Value,
     ) = ciborium::from_reader(&bytes[..]).unwrap();
-    assert_eq!(requires, [feature]);
+    assert_eq!(requires.join(" "), features);
     assert_eq!(super::golden::skip_canonical(&bytes), Some(&[][..]));
     assert_eq!(Kind::of(&bytes), Ok(D::KIND));
     assert_eq!(D::decode(&bytes).unwrap(), document);
@@ -62,4 +69,29 @@ fn each_shortcut_needs_a_feature_of_its_own() {
     check(plan.clone(), |it| it.leads = vec![lead.clone()], "leads");
     check(plan, |it| it.alike = vec![(Ordinal(0), 2), (Ordinal(1), 1)], "alike");
     check(notes, |it| it.attempts[1].alike = NonZero::new(1), "alike");
+}
+
+#[test]
+fn permissions_and_a_strict_score_are_settings_with_features_of_their_own() {
+    check(manifest(1), |it| it.policy.writable = ["~/a".into()].into(), "permissions policy");
+    check(manifest(1), |it| it.policy.pass_env = ["A".into()].into(), "permissions policy");
+    check(manifest(1), |it| it.policy.strict_score = true, "policy strict_score");
+}
+
+#[test]
+fn source_that_is_left_out_needs_skipped() {
+    let file = SkippedFile { file: samples::path("a.py"), reason: SkipReason::NotUtf8 };
+    check(manifest(1), |it| it.map.skipped = vec![file.clone()], "skipped");
+    check(manifest(1), |it| it.map.unselected = vec!["member".into()], "skipped");
+}
+
+#[test]
+fn what_a_job_learns_of_its_tests_needs_traces_or_flaky() {
+    let plan = || samples::plan(&manifest(2), 2);
+    check(plan(), |it| it.tests[0].trace = Some(Digest::of_content(b"")), "traces");
+    check(plan(), |it| it.tests[1].varies = true, "traces");
+    check(plan(), |it| it.tests[0].fixed = Fixed::Randomness, "traces");
+    check(plan(), |it| it.tests[0].variables = ["A".into()].into(), "traces");
+    let partial = samples::partial(&manifest(2), Shard::WHOLE);
+    check(partial, |it| it.flaky = ["a".into()].into(), "flaky");
 }

@@ -3,7 +3,8 @@
 use crate::samples::{self, manifest, manifest_with_points, path};
 use crate::{
     ChangedLines, Document, InlineSkip, Lead, Manifest, Measure, Next, Ordinal, Plan, Ratio,
-    ReachIndex, Route, Routine, Shard, Split, TestIndex, Threshold, Verdict,
+    ReachIndex, Route, Routine, Shard, SkipReason, SkippedFile, Split, TestIndex, Threshold,
+    Verdict,
 };
 
 /// `expected` is the field's name, and then its problem.
@@ -65,6 +66,16 @@ fn skips_are_sorted_and_granted() {
     check(&valid, |it| it.map.skips.reverse(), "map.skips is out of order");
     let refused = "map.skips holds skips that the policy does not allow";
     check(&valid, |it| it.policy.inline_skips = false, refused);
+}
+
+#[test]
+fn skipped_files_are_sorted() {
+    let skipped = |file| SkippedFile { file: path(file), reason: SkipReason::Ignored };
+    let mut valid = manifest(1);
+    valid.map.skipped = vec![skipped("a"), skipped("b")];
+    let disorder = "map.skipped is out of order or repeats a file";
+    check(&valid, |it| it.map.skipped.reverse(), disorder);
+    check(&valid, |it| it.map.skipped[1] = skipped("a"), disorder);
 }
 
 #[test]

@@ -5,4 +5,5 @@ mod fields;
 mod golden;
 mod limits;
 mod policy;
+mod thresholds;
 mod values;
