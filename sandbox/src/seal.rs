@@ -15,10 +15,12 @@ use crate::copies;
 pub(crate) fn check(folder: &Utf8Path) -> io::Result<()> {
     let seal = folder.with_extension("seal");
     if fs::read_to_string(&seal).ok() != Some(fingerprint(folder)?) {
-        tracing::debug!("{folder} is not as a run left it, so it is built anew");
         for entry in folder.read_dir()? {
             let path = entry?.path();
-            path.is_dir().then(|| copies::remove(&path)).transpose()?;
+            if path.is_dir() {
+                tracing::debug!("{} is not as a run left it, so it is built anew", path.display());
+                copies::remove(&path)?;
+            }
         }
     }
     copies::remove(seal.as_std_path())

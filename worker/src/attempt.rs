@@ -92,7 +92,9 @@ impl<'a> Judge<'a> {
     /// The tests that need least setting up go first, and of those the likely killers.
     fn order(&self, mutant: Ordinal, tests: &[TestIndex]) -> Vec<TestIndex> {
         let (suite, probed) = (self.floor().suite(), &self.plan.tests);
-        let mut order = self.ranking.order(&self.manifest.map[mutant], tests, probed);
+        let confirming_runs = |test| self.hearing.confirming_runs(test);
+        let mut order =
+            self.ranking.order(&self.manifest.map[mutant], tests, probed, confirming_runs);
         order.sort_by_cached_key(|test| suite.setup_cost(&probed[test.index()], mutant));
         order
     }

@@ -13,8 +13,10 @@ use crate::trust::Trust;
 use crate::{WorkError, likeness};
 
 const NOTED_LINE_CHARS: usize = 200;
-/// While a run with the mutant on costs less than so many without, it is the cheaper evidence.
+/// While a run with the mutant on costs less than so many without, it is worth its turn.
 const DEARER: u32 = 10;
+/// A run with the mutant off that costs so many with it on gets only its first turn.
+const CHEAPER: u32 = 2;
 /// How many runs show whether an erratic test can pass, or always does.
 const RUNS_OF_A_VARYING_TEST: usize = 8;
 /// How often, and at most for how long, a test that did not behave is run to see if it is flaky.
@@ -65,6 +67,11 @@ impl<'a> Hearing<'a> {
 
     pub(crate) fn varies(&self, test: TestIndex) -> bool {
         self.trust[test.index()].varies()
+    }
+
+    /// How many more runs a failure of it would take to confirm.
+    pub(crate) fn confirming_runs(&self, test: TestIndex) -> u32 {
+        2 * (self.trust[test.index()].convincing_failures() - 1)
     }
 
     /// Whether it has failed to do the same each time, even if its company may have been the cause.
@@ -189,9 +196,12 @@ impl Runs<'_, '_> {
             Ok(evidence) => return Ok(evidence),
             Err(cause) => cause,
         };
+        let (mut off, mut cost_off) = self.run(Switch::Off)?;
         let mut failures = 1;
-        while !self.trust.is_convinced_by(failures) {
-            let (off, cost_off) = self.run(Switch::Off)?;
+        while failures < self.trust.convincing_failures() {
+            if failures > 1 && cost_off < cost * CHEAPER {
+                (off, cost_off) = self.run(Switch::Off)?;
+            }
             if off.status != Status::Passed {
                 return Ok(Evidence::FailsUnmutated);
             }

@@ -46,12 +46,13 @@ impl<'a> Ranking<'a> {
         self.killers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The mutant's last killer comes first, and then the least time for each chance of a kill.
+    /// The mutant's last killer comes first, and then the least time for each confirmed kill.
     pub(crate) fn order(
         &self,
         mutant: &'a Mutant,
         tests: &[TestIndex],
         probed: &[ProbedTest],
+        confirming_runs: impl Fn(TestIndex) -> u32,
     ) -> Vec<TestIndex> {
         let killer = self.killers().get(&mutant.id).copied();
         let records = self.records.read().unwrap_or_else(PoisonError::into_inner);
@@ -65,7 +66,8 @@ impl<'a> Ranking<'a> {
                 .fold(UNTRIED_CHANCE, |prior, record| {
                     (f64::from(record.kills) + prior) / (f64::from(record.tries) + 1.0)
                 });
-            (Some(*test) != killer, (probed[test.index()].micros as f64 / chance) as u64)
+            let runs = 1.0 / chance + f64::from(confirming_runs(*test));
+            (Some(*test) != killer, (probed[test.index()].micros as f64 * runs) as u64)
         };
         let mut ordered = tests.to_vec();
         ordered.sort_by_cached_key(price);

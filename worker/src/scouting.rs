@@ -115,7 +115,7 @@ impl Scout<'_> {
             return Ok(trail);
         }
         let mutant = &self.manifest.map[trail.mutant];
-        let mut order = self.ranking.order(mutant, trail.tests, &self.plan.tests);
+        let mut order = self.ranking.order(mutant, trail.tests, &self.plan.tests, |_| 0);
         order.retain(|test| !trail.passed.contains(test));
         // A runaway in a test with a large budget is the dearest surprise to leave to a worker.
         if round == LAST_ROUND {

@@ -75,12 +75,13 @@ impl Trust {
         self.passes.fetch_add(1, Relaxed);
     }
 
-    /// Whether this many failures in a row, with all of its passes, are too unlikely of a flaky test.
-    /// So a test's first kills take more runs than its later ones.
-    pub(crate) fn is_convinced_by(&self, failures: u32) -> bool {
-        failures >= 2
-            && self.passes.load(Relaxed).saturating_add(failures * PASSES_A_FAILURE)
-                >= CONVINCING_PASSES
+    /// How many failures in a row, with all of its passes, are too unlikely of a flaky test. So a
+    /// test's first kills take more runs than its later ones.
+    pub(crate) fn convincing_failures(&self) -> u32 {
+        CONVINCING_PASSES
+            .saturating_sub(self.passes.load(Relaxed))
+            .div_ceil(PASSES_A_FAILURE)
+            .max(2)
     }
 }
 

@@ -34,9 +34,9 @@ impl Descendants {
         Self { tag, spared: HashSet::new(), known: HashSet::new(), next: (0, Instant::now()) }
     }
 
-    /// A child has just been started, so no process before it can be new.
-    pub(super) fn begin_at(&mut self, child: Pid) {
-        self.next = (child.as_raw_nonzero().get(), Instant::now());
+    /// A child has just been started, so no process before it can be new. Its caller follows it.
+    pub(super) fn begin_after(&mut self, child: Pid) {
+        self.next = (child.as_raw_nonzero().get() + 1, Instant::now());
     }
 
     /// Those that are alive.
@@ -61,9 +61,11 @@ impl Descendants {
         // One may fork and exit during a look, and then only the next look finds its child.
         while empty_looks < 2 && started.elapsed() < PATIENCE {
             let found = self.find();
-            found.iter().for_each(|&id| _ = kill_process(id, Signal::KILL));
             empty_looks = if found.is_empty() { empty_looks + 1 } else { 0 };
-            std::thread::yield_now();
+            for &id in found {
+                let _ = kill_process(id, Signal::KILL);
+                std::thread::yield_now();
+            }
         }
     }
 }

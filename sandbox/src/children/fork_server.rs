@@ -83,7 +83,7 @@ impl Lane {
         let started = Instant::now();
         let words = std::iter::once(folder.as_os_str()).chain(arguments.iter().map(AsRef::as_ref));
         let end = Forked::ask(&server.channel, words).and_then(|forked| {
-            self.descendants.iter_mut().for_each(|it| it.begin_at(forked.pid));
+            self.descendants.iter_mut().for_each(|it| it.begin_after(forked.pid));
             Running::new(self, forked).finish(&mut [&mut server.output], limits)
         });
         if end.is_err() {

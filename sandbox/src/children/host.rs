@@ -63,22 +63,30 @@ mod platform {
     /// False for a thread's id, and for mutare itself.
     pub(crate) fn is_alive_with_tag(id: Pid, tag: u64) -> bool {
         let has_line = |file: &str, name: &str, holds: &dyn Fn(&str) -> bool| {
-            let text = fs::read(format!("/proc/{id}/{file}")).unwrap_or_default();
-            let text = String::from_utf8_lossy(&text);
-            text.lines()
+            read_once(&format!("/proc/{id}/{file}"))
+                .lines()
                 .find_map(|it| it.strip_prefix(name)?.split_whitespace().next())
                 .is_some_and(holds)
         };
-        has_line("limits", "Max file locks", &|limit| limit.parse() == Ok(tag))
+        // Most ids are gone, and this is the quickest way to learn so.
+        group_of(id).is_some()
+            && has_line("limits", "Max file locks", &|limit| limit.parse() == Ok(tag))
             && id != rustix::process::getpid()
             && has_line("status", "Tgid:", &|process| process == id.to_string())
             && (has_line("status", "State:", &|state| state != "Z")
                 || has_line("status", "Threads:", &|threads| threads != "1"))
     }
 
+    /// The start of a file of `/proc`, in one system call: these are read after every test.
+    fn read_once(path: &str) -> String {
+        let mut bytes = [0; 4096];
+        let read = fs::File::open(path).and_then(|file| Ok(rustix::io::read(file, &mut bytes)?));
+        String::from_utf8_lossy(&bytes[..read.unwrap_or(0)]).into_owned()
+    }
+
     /// The id that was last given to a process or a thread, or 0 if that is not known.
     pub(crate) fn last_process_id() -> i32 {
-        let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
+        let load = read_once("/proc/loadavg");
         load.split_whitespace().next_back().and_then(|id| id.parse().ok()).unwrap_or(0)
     }
 

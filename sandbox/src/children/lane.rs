@@ -180,7 +180,7 @@ impl Lane {
         let tag = self.descendants.as_ref().map(|it| it.tag);
         let spawned = self.confinement.spawn(&self.writable, || spawn(command, tag));
         if let (Ok(child), Some(descendants)) = (&spawned, &mut self.descendants) {
-            descendants.begin_at(Pid::from_child(child));
+            descendants.begin_after(Pid::from_child(child));
         }
         // The command would keep the pipes open for as long as the caller keeps it.
         command.stdout(Stdio::null()).stderr(Stdio::null());

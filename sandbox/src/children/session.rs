@@ -97,7 +97,8 @@ impl Session {
     /// How many process groups the child and its descendants are in.
     pub fn count_groups(&mut self) -> usize {
         let descendants = self.lane.descendants.iter_mut().flat_map(|it| it.find());
-        descendants.filter_map(|&id| host::group_of(id)).collect::<HashSet<_>>().len()
+        let ids = descendants.copied().chain([Pid::from_child(&self.child)]);
+        ids.filter_map(host::group_of).collect::<HashSet<_>>().len()
     }
 
     /// For its conditions and its accesses.
@@ -150,8 +151,8 @@ impl Session {
     }
 
     fn stop(&mut self, end: End) -> Heard {
-        self.lane.kill_descendants();
         let _ = self.child.kill();
+        self.lane.kill_descendants();
         let _ = self.child.wait();
         Heard::End(end)
     }
