@@ -32,6 +32,9 @@ fn surroundings(checkout: &Checkout, located: &Located) -> String {
     });
     let in_place =
         located.whereabouts().in_place.iter().map(|path| mutare_sandbox::fingerprint(path).ok());
-    Digest::of_content(format!("{variables:?} {:?}", Vec::from_iter(in_place)).as_bytes())
-        .to_string()
+    // A variable may name a test's fixture.
+    let named = variables.values().filter_map(|value| fs::metadata(value).ok());
+    let named = named.filter(fs::Metadata::is_file).map(|it| (it.len(), it.modified().ok()));
+    let all = (&variables, Vec::from_iter(in_place), Vec::from_iter(named));
+    Digest::of_content(format!("{all:?}").as_bytes()).to_string()
 }

@@ -11,9 +11,8 @@ use crate::probe::Probed;
 const NAMED: usize = 10;
 
 pub(crate) fn warn(checkout: &Checkout, probed: &[Probed]) {
-    // A hidden file is most often a tool's own lock or record, which it does without.
-    let is_shown =
-        |path: &&Utf8PathBuf| path.file_name().is_some_and(|name| !name.starts_with('.'));
+    // A hidden file in a hidden folder is a tool's own lock or record, which it does without.
+    let is_shown = |path: &&Utf8PathBuf| path.iter().rev().take(2).any(|it| !it.starts_with('.'));
     if let Some(first) =
         probed.iter().find(|it| it.accesses.refused.iter().any(|path| is_shown(&path)))
     {

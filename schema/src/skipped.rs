@@ -38,7 +38,7 @@ impl fmt::Display for SkipReason {
             Self::BehindLink => f.write_str("lies behind a link; move it here, or exclude it"),
             Self::InPackage(name) => write!(
                 f,
-                "is in the package `{name}`, which is not selected; give --workspace, or exclude it"
+                "is in the package `{name}`, which is not selected; give --workspace if it is a member, or exclude it"
             ),
         }
     }

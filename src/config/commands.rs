@@ -61,6 +61,12 @@ impl Config {
         if settings.test_command.is_none() && need == Need::Verdicts {
             return refuse("give a test command too, with --test-command or `test_command`");
         }
+        let commands = subject.commands.test_command.iter().chain(&subject.commands.build_command);
+        if let Some(name) = commands.map(String::as_str).find_map(mutare_store::secret_in) {
+            return refuse(&format!(
+                "a command holds the value of {name}, and the report would publish it; put the command in single quotes, and write ${name} there"
+            ));
+        }
         if !names_files(&config) {
             return refuse(
                 "name the files to mutate, with --file or `files`, so that tests are left alone",

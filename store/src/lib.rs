@@ -19,5 +19,5 @@ pub use error::StoreError;
 pub use failure::Failure;
 pub use input::{read_file, read_input};
 pub use layout::FOLDERS;
-pub use redact::{without_credentials, without_variables};
+pub use redact::{secret_in, without_credentials, without_variables};
 pub use store::{Seen, Store};

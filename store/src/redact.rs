@@ -7,6 +7,8 @@ use mutare_schema::printable_inline;
 /// Shorter values would match ordinary words, and are no secret.
 const SHORTEST_SECRET: usize = 8;
 const SHORTEST_PASSWORD: usize = 6;
+/// A word of a value, such as a field of JSON, or what stands between two characters that get escaped.
+const SHORTEST_PART: usize = 10;
 
 /// Values that no message may show.
 #[derive(Default)]
@@ -19,8 +21,8 @@ impl Secrets {
         Self(values.filter(|value| value.len() >= SHORTEST_SECRET).collect())
     }
 
-    /// The values that are hidden, line by line and as a debug print escapes them, and the password
-    /// of any URL.
+    /// The values that are hidden, by lines, by words and as a debug print escapes them, and the
+    /// password of any URL.
     fn in_environment(is_hidden: impl Fn(&str, &str) -> bool) -> Self {
         let mut secrets = Vec::new();
         for (name, value) in std::env::vars_os() {
@@ -33,6 +35,9 @@ impl Secrets {
             secrets.extend(lines.flat_map(|line| {
                 [line.to_owned(), format!("{line:?}").trim_matches('"').to_owned()]
             }));
+            let parts = value.split(|it: char| !it.is_alphanumeric() && !"-_+".contains(it));
+            let parts = parts.filter(|it| it.len() >= SHORTEST_PART && is_hidden(&name, &value));
+            secrets.extend(parts.map(str::to_owned));
             let password =
                 url::Url::parse(&value).ok().and_then(|url| url.password().map(str::to_owned));
             secrets.extend(password.filter(|it| it.len() >= SHORTEST_PASSWORD));
@@ -68,9 +73,23 @@ pub fn without_variables(text: &str) -> String {
     VALUES.blank(text)
 }
 
+/// The name of a variable whose secret the text holds.
+pub fn secret_in(text: &str) -> Option<String> {
+    let holds = |name: &str, value: &str| {
+        is_secret(name)
+            && value.len() >= SHORTEST_PART
+            && !value.starts_with('/')
+            && text.contains(value)
+    };
+    std::env::vars_os().find_map(|(name, value)| {
+        let name = name.into_string().ok()?;
+        holds(&name, value.to_str()?).then_some(name)
+    })
+}
+
 fn is_secret(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
-    ["KEY", "PASSW", "SECRET", "TOKEN"].iter().any(|word| name.contains(word))
+    ["KEY", "PASSW", "_PASS", "_PWD", "SECRET", "TOKEN"].iter().any(|word| name.contains(word))
         && !name.ends_with("_FILE")
 }
 

@@ -7,8 +7,9 @@ use mutare_languages::Runner;
 use mutare_schema::{AttemptId, Kill, Manifest, Note, Ordinal, Plan, Route, TestIndex, Verdict};
 use mutare_store::without_variables;
 
-use crate::hearing::{Evidence, Hearing, Probe};
+use crate::hearing::{Evidence, Hearing, Probe, Witness};
 use crate::ranking::Ranking;
+use crate::trust::Standing;
 use crate::{WorkError, scouting};
 
 const NOTED_TESTS: usize = 8;
@@ -19,8 +20,8 @@ pub(crate) struct Measured {
     pub(crate) verdict: Verdict,
     /// `None` when no test had to run.
     pub(crate) note: Option<Note>,
-    /// A test that the verdict rests on: the killer, or one that ran the mutant and passed.
-    pub(crate) witness: Option<TestIndex>,
+    /// The killer, or a test that ran the mutant and passed.
+    pub(crate) witness: Option<Witness>,
 }
 
 impl Measured {
@@ -51,8 +52,8 @@ impl<'a> Judge<'a> {
         &self.hearing.floor
     }
 
-    pub(crate) fn varies(&self, test: TestIndex) -> bool {
-        self.hearing.varies(test)
+    pub(crate) fn has_lost_standing(&self, witness: Witness) -> bool {
+        self.hearing.witness(witness.test) != witness
     }
 
     pub(crate) fn attempt(
@@ -81,7 +82,9 @@ impl<'a> Judge<'a> {
         let passed = scouting::passed(self.plan, mutant);
         passed.iter().for_each(|&test| self.note_test(test, &mut note));
         let mut order = self.order(mutant, &self.plan.reach[reach.index()]);
-        order.retain(|test| !passed.contains(test));
+        order.retain(|&test| {
+            !passed.contains(&test) || self.hearing.witness(test).standing == Standing::Doubted
+        });
 
         let (verdict, witness) = self.try_in_turn(runner, mutant, &order, &mut note)?;
         note.doubt = note.doubt.filter(|_| verdict == Verdict::Unmeasured);
@@ -105,19 +108,21 @@ impl<'a> Judge<'a> {
         mutant: Ordinal,
         order: &[TestIndex],
         note: &mut Note,
-    ) -> Result<(Verdict, Option<TestIndex>), WorkError> {
-        let mut witness =
-            scouting::passed(self.plan, mutant).iter().copied().find(|&it| !self.varies(it));
+    ) -> Result<(Verdict, Option<Witness>), WorkError> {
+        let mut scouted =
+            scouting::passed(self.plan, mutant).iter().map(|&it| self.hearing.witness(it));
+        let mut witness = scouted.find(|it| it.standing == Standing::Steady);
         for (position, &test) in order.iter().enumerate() {
             let name = &self.plan.tests[test.index()].name;
             self.note_test(test, note);
+            let heard = self.hearing.witness(test);
             let evidence = self.hearing.hear(runner, test, mutant)?;
             if self.hearing.has_misbehaved(test) {
                 note.flaky.push(name.clone());
             }
             let why = match evidence {
                 Evidence::Passes | Evidence::MayPass | Evidence::Flaky => {
-                    witness = witness.or(matches!(evidence, Evidence::Passes).then_some(test));
+                    witness = witness.or(matches!(evidence, Evidence::Passes).then_some(heard));
                     continue;
                 }
                 Evidence::FailsUnmutated => "fails with the mutant off too".to_owned(),
@@ -128,7 +133,7 @@ impl<'a> Judge<'a> {
                 Evidence::Kills(cause, output) => {
                     note.kill = Some(Kill { test: name.clone(), cause, output: tail(&output) });
                     self.ranking.learn(&self.manifest.map[mutant], &order[..=position]);
-                    return Ok((Verdict::Killed, Some(test)));
+                    return Ok((Verdict::Killed, Some(heard)));
                 }
             };
             note.doubt = Some(format!("`{name}` {why}"));

@@ -57,8 +57,8 @@ impl Crew<'_, '_> {
                 });
                 self.test(&to_test, &store_is_down)
             });
-            to_test =
-                ledger.reopen(|witness| self.judge.is_some_and(|judge| judge.varies(witness)));
+            to_test = ledger
+                .reopen(|witness| self.judge.is_some_and(|judge| judge.has_lost_standing(witness)));
             self.progress.add_steps(to_test.len());
         }
         (published.and_then(|()| ledger.publish(batch.shard, batch.split)))

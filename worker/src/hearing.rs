@@ -9,7 +9,7 @@ use mutare_languages::{Allowance, Outcome, Runner, Status, Switch};
 use mutare_schema::{Budgets, Cause, Company, Ordinal, ProbedTest, TestIndex};
 use mutare_store::without_variables;
 
-use crate::trust::Trust;
+use crate::trust::{Standing, Trust};
 use crate::{WorkError, likeness};
 
 const NOTED_LINE_CHARS: usize = 200;
@@ -34,6 +34,13 @@ pub(crate) struct Hearing<'a> {
 pub(crate) enum Probe {
     Own,
     Foreign,
+}
+
+/// A test that a verdict rests on, and how far it was trusted then.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Witness {
+    pub(crate) test: TestIndex,
+    pub(crate) standing: Standing,
 }
 
 pub(crate) enum Evidence {
@@ -65,8 +72,8 @@ impl<'a> Hearing<'a> {
         Self { floor, tests, budgets, trust }
     }
 
-    pub(crate) fn varies(&self, test: TestIndex) -> bool {
-        self.trust[test.index()].varies()
+    pub(crate) fn witness(&self, test: TestIndex) -> Witness {
+        Witness { test, standing: self.trust[test.index()].standing() }
     }
 
     /// How many more runs a failure of it would take to confirm.
@@ -96,6 +103,7 @@ impl<'a> Hearing<'a> {
         drop(is_compared);
         let mut runs =
             Runs { hearing: self, runner, test, trust, mutant, company: trust.company() };
+        let mut needs_repeats = trust.standing() == Standing::Doubted;
         loop {
             runs.company = trust.company();
             let was_in_company = self.floor.jobs() > 1 && runs.company == Company::Any;
@@ -104,7 +112,8 @@ impl<'a> Hearing<'a> {
             }
             let mut evidence = runs.confirm()?;
             match evidence {
-                Evidence::Passes | Evidence::MayPass | Evidence::NotLoaded => return Ok(evidence),
+                Evidence::MayPass | Evidence::NotLoaded => return Ok(evidence),
+                Evidence::Flaky => needs_repeats = true,
                 Evidence::Unreadable(_) if was_in_company => {
                     // If it is the same alone, the mutant is the cause, and the test is not erratic.
                     runs.company = Company::Alone;
@@ -125,8 +134,14 @@ impl<'a> Hearing<'a> {
             }
             let was_disturbed = was_in_company && trust.company() == Company::Alone;
             match evidence {
+                Evidence::Passes if !needs_repeats => return Ok(evidence),
                 _ if was_disturbed || trust.varies() => {}
-                Evidence::Flaky => return runs.pass_steadily(),
+                Evidence::Flaky => return runs.repeat(Evidence::Passes),
+                Evidence::Passes | Evidence::Kills(Cause::Failed | Cause::Crashed, _)
+                    if needs_repeats =>
+                {
+                    return runs.repeat(evidence);
+                }
                 evidence => return Ok(evidence),
             }
         }
@@ -228,18 +243,23 @@ impl Runs<'_, '_> {
         Ok(Evidence::Kills(cause, failed.output))
     }
 
-    /// After a failure that did not repeat, of a test that is steady with no mutant on.
-    fn pass_steadily(&mut self) -> Result<Evidence, WorkError> {
+    /// A test that is steady with no mutant on may still draw its inputs by chance. So once a failure
+    /// of it has not repeated, a pass or a kill must.
+    fn repeat(&mut self, evidence: Evidence) -> Result<Evidence, WorkError> {
         for _ in 0..RUNS_OF_A_VARYING_TEST {
             let (outcome, _) = self.run(Switch::On(self.mutant))?;
-            if outcome.status != Status::Passed || !self.has_fired(&outcome) {
-                self.trust.note_an_erratic_mutant();
+            let again = (self.read(&outcome), &evidence);
+            if !matches!(
+                again,
+                (Ok(Evidence::Passes), Evidence::Passes) | (Err(_), Evidence::Kills(..))
+            ) {
+                self.trust.note_an_erratic_mutant(self.mutant);
                 return Ok(Evidence::ProvesNothing(
                     "fails only at times with the mutant on".to_owned(),
                 ));
             }
         }
-        Ok(Evidence::Passes)
+        Ok(evidence)
     }
 
     /// A varying test kills nothing. It only stands in the way of `survived`, unless it can pass.

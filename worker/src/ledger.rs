@@ -5,11 +5,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use mutare_schema::{
     AttemptId, Document, Identities, Manifest, Map, Note, Notes, Ordinal, Partial, Plan,
-    PointIndex, Shard, Sighting, Split, TestIndex, Totals, Verdict,
+    PointIndex, Shard, Sighting, Split, Totals, Verdict,
 };
 use mutare_store::{Seen, Store, StoreError};
 
 use crate::attempt::Measured;
+use crate::hearing::Witness;
 use crate::{WorkError, trust};
 
 /// What one worker did.
@@ -46,7 +47,7 @@ struct Entries {
     tried: BTreeMap<Ordinal, Verdict>,
     /// Those that are not yet published.
     verdicts: BTreeMap<Ordinal, Verdict>,
-    witnesses: BTreeMap<Ordinal, TestIndex>,
+    witnesses: BTreeMap<Ordinal, Witness>,
     notes: Vec<Note>,
     account: Account,
 }
@@ -125,11 +126,11 @@ impl<'a> Ledger<'a> {
         entries.notes.extend(measured.note);
     }
 
-    /// Takes back the unpublished verdicts that rest on a test which has since been seen to vary.
-    pub(crate) fn reopen(&self, varies: impl Fn(TestIndex) -> bool) -> Vec<Ordinal> {
+    /// Takes back the unpublished verdicts that rest on a test which has since lost some trust.
+    pub(crate) fn reopen(&self, is_doubted: impl Fn(Witness) -> bool) -> Vec<Ordinal> {
         let entries = &mut *self.entries();
         let doubted =
-            entries.witnesses.extract_if(.., |_, test| varies(*test)).map(|(mutant, _)| mutant);
+            entries.witnesses.extract_if(.., |_, it| is_doubted(*it)).map(|(mutant, _)| mutant);
         let reopened: Vec<_> =
             doubted.filter(|mutant| entries.verdicts.remove(mutant).is_some()).collect();
         for &mutant in &reopened {

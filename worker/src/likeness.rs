@@ -31,12 +31,7 @@ pub(crate) fn compare(
         let lacking = test.variables.iter().find(|name| {
             std::env::var_os(name).is_none() && !outcome.accesses.variables.contains(*name)
         });
-        if let Some(name) = lacking {
-            return Err(mismatch(format!(
-                "reads the variable {name}, which the planner had and this machine lacks"
-            )));
-        }
-        if trace == Some(test.trace) {
+        if trace == Some(test.trace) && lacking.is_none() {
             match run {
                 0 => {}
                 1 if floor.jobs() > 1 => trust.keep_alone(),
@@ -44,7 +39,7 @@ pub(crate) fn compare(
             }
             return Ok(());
         }
-        seen.extend((run > 0).then_some(trace));
+        seen.extend((run > 0).then_some((trace, lacking)));
         output = outcome.output;
     }
     if seen.iter().any(|it| *it != seen[0]) {
@@ -52,7 +47,8 @@ pub(crate) fn compare(
         return Ok(());
     }
     Err(mismatch(match seen[0] {
-        Some(_) => "does not do here what it did for the planner; it may skip for want of a variable or a service".to_owned(),
-        None => format!("passed for the planner, and fails here with no mutant on:\n{}", without_variables(String::from_utf8_lossy(&output).trim())),
+        (Some(trace), Some(name)) if trace == test.trace => format!("reads the variable {name}, which the planner had and this machine lacks"),
+        (Some(_), _) => "does not do here what it did for the planner; it may skip for want of a variable or a service".to_owned(),
+        (None, _) => format!("passed for the planner, and fails here with no mutant on:\n{}", without_variables(String::from_utf8_lossy(&output).trim())),
     }))
 }

@@ -1,11 +1,11 @@
 //! What a worker has seen of each test, and so how far it trusts it.
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use mutare_schema::{Company, ProbedTest};
+use mutare_schema::{Company, Ordinal, ProbedTest};
 
 /// The probe's runs of a test that does not vary.
 const PROBED_PASSES: u32 = 3;
@@ -14,11 +14,20 @@ const PASSES_A_FAILURE: u32 = 7;
 /// It passes this many times running about once in fifty thousand.
 const CONVINCING_PASSES: u32 = 48;
 
+/// It only ever falls. What a test showed at a better standing is measured again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Steady,
+    /// Some mutant fails it only at times.
+    Doubted,
+    Varies,
+}
+
 pub(crate) struct Trust {
     is_alone: AtomicBool,
     varies: AtomicBool,
     has_misbehaved: AtomicBool,
-    erratic_mutants: AtomicU32,
+    erratic_mutants: Mutex<BTreeSet<Ordinal>>,
     passes: AtomicU32,
     /// Whether it was seen to do here what it did for the planner.
     pub(crate) is_compared: Mutex<bool>,
@@ -32,7 +41,7 @@ impl Trust {
             is_alone: AtomicBool::new(test.company == Company::Alone),
             varies: AtomicBool::new(test.varies),
             has_misbehaved: AtomicBool::new(false),
-            erratic_mutants: AtomicU32::new(0),
+            erratic_mutants: Mutex::default(),
             passes: AtomicU32::new(PROBED_PASSES),
             is_compared: Mutex::new(is_compared || test.trace.is_none()),
             is_investigated: AtomicBool::new(false),
@@ -51,6 +60,14 @@ impl Trust {
         self.varies.load(Relaxed)
     }
 
+    pub(crate) fn standing(&self) -> Standing {
+        match self.erratic_mutants().len() {
+            _ if self.varies() => Standing::Varies,
+            0 => Standing::Steady,
+            _ => Standing::Doubted,
+        }
+    }
+
     pub(crate) fn note_that_it_varies(&self) {
         self.varies.store(true, Relaxed);
     }
@@ -65,10 +82,15 @@ impl Trust {
     }
 
     /// One mutant may have brought in a race. With a second, the test's own inputs are taken to vary.
-    pub(crate) fn note_an_erratic_mutant(&self) {
-        if self.erratic_mutants.fetch_add(1, Relaxed) > 0 {
+    pub(crate) fn note_an_erratic_mutant(&self, mutant: Ordinal) {
+        let mut erratic = self.erratic_mutants();
+        if erratic.insert(mutant) && erratic.len() > 1 {
             self.note_that_it_varies();
         }
+    }
+
+    fn erratic_mutants(&self) -> MutexGuard<'_, BTreeSet<Ordinal>> {
+        self.erratic_mutants.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn note_a_pass(&self) {

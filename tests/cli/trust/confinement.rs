@@ -161,3 +161,16 @@ fn a_grandchild_in_a_session_of_its_own_is_killed_and_its_memory_counts() {
         .filter_map(|it| std::fs::read(it.path().join("cmdline")).ok());
     assert_eq!(lines.filter(|line| String::from_utf8_lossy(line).contains(&mark)).count(), 0);
 }
+
+#[test]
+fn a_hidden_folder_that_a_passing_test_could_not_make_is_named() {
+    if !has_landlock(Confinement::Writes) {
+        return;
+    }
+    let scratch = Scratch::of_library(&format!(
+        "{FEE}#[test] fn skips() {{ let _ = std::fs::create_dir_all(std::env::var(\"KEPT\").unwrap()); }}"
+    ));
+    scratch.write("user/profile", "");
+    let ran = with(&scratch, &[("KEPT", &scratch.path("user/.app/cache"))], "run project");
+    ran.exits(0).says("user/.app was refused");
+}

@@ -171,3 +171,31 @@ fn a_recursion_overflows_the_stack_with_a_switch_only_if_it_does_as_a_plain_edit
     scratch.mutare("run project").exits(0);
     assert_eq!(verdict_of(&scratch, "is_deep", "true"), "survived");
 }
+
+#[test]
+fn a_test_that_always_passes_but_draws_its_inputs_by_chance_settles_nothing() {
+    let test = "#[test] fn t() { let n = ask().unwrap().into(); assert_eq!(fee(n), n + n) }";
+    let scratch = Scratch::of_library(&format!("{CODE}{ASK}{test}"));
+    let address = service(|earlier| (earlier % 3) as u8);
+    for jobs in [1, 2] {
+        with(&scratch, &[("SERVICE", &address)], &format!("run project --fresh --jobs {jobs}"))
+            .exits(4)
+            .says("`src/lib.rs: t` is flaky");
+        assert!(!totals(&scratch).contains("killed"), "{}", totals(&scratch));
+    }
+}
+
+#[test]
+fn a_worker_takes_the_plan_of_a_suite_that_is_large_enough_to_be_forked() {
+    let tests = (0..8).map(|n| format!("#[test] fn t{n}() {{ fee({n}); }}\n"));
+    let scratch = Scratch::of_library(&format!("{CODE}{}", String::from_iter(tests)));
+    scratch.mutare("plan project --jobs 1 --store store --shards 2").exits(0);
+    for shard in ["1/2 --jobs 1", "2/2 --without fork-server"] {
+        scratch
+            .mutare(&format!("run project --fresh --shard {shard} --store jobs/{}", &shard[..1]))
+            .exits(0);
+    }
+    scratch.mutare("work project --jobs 1 --store store").exits(0);
+    scratch.reduce("jobs").exits(0);
+    assert_eq!(totals(&scratch), "6 survived");
+}

@@ -226,3 +226,19 @@ fn the_pull_request_example_judges_by_the_policy_of_the_base() {
             .prints("below the minimum of 95%");
     }
 }
+
+#[test]
+fn a_diff_of_a_local_dependency_that_is_no_member_fails_the_gate() {
+    let scratch = Scratch::of_library(FEE);
+    let package = |name: &str| format!("[package]\nname = '{name}'\nedition = '2021'\n");
+    let needs = |name: &str| format!("[dependencies]\n{name} = {{ path = '{name}' }}\n");
+    scratch.write("project/Cargo.toml", package("top") + &needs("near"));
+    scratch.write("project/near/Cargo.toml", package("near") + &needs("far"));
+    scratch.write("project/near/far/Cargo.toml", package("far") + "[lib]\npath = 'far.rs'\n");
+    scratch.write("project/near/src/lib.rs", "");
+    scratch.write("project/near/far/far.rs", "");
+    git(&scratch, "project", "init --initial-branch main");
+    commit(&scratch, "project");
+    scratch.write("project/near/far/far.rs", UNTESTED);
+    scratch.mutare("run project --since main --min-score 80").exits(1).prints("the package `far`");
+}

@@ -91,3 +91,17 @@ fn an_ignored_file_that_a_test_looks_for_is_named_with_the_setting_that_brings_i
     scratch.mutare("run project").exits(0);
     assert_eq!(totals(&scratch), "6 killed");
 }
+
+#[test]
+fn a_kept_sandbox_measures_again_when_a_file_that_a_variable_names_changes() {
+    let test = r#"#[test] fn t() {
+        let (fee, cases) = (fee(5), std::fs::read_to_string(std::env::var("CASES").unwrap()).unwrap());
+        cases.lines().for_each(|case| assert_eq!(fee.to_string(), case));
+    }"#;
+    let scratch = Scratch::of_library(&format!("pub fn fee(n: u32) -> u32 {{ n * 2 }}\n{test}"));
+    for (cases, expected) in [("10", "6 killed"), ("", "6 survived")] {
+        scratch.write("cases", cases);
+        with(&scratch, &[("CASES", &scratch.path("cases"))], "run project").exits(0);
+        assert_eq!(totals(&scratch), expected);
+    }
+}

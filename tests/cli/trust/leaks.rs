@@ -37,7 +37,8 @@ fn notes_hold_the_value_of_no_variable() {
         r#"pub fn yes() -> bool { true }
         #[test] fn t() {
             let [token, url, other] = ["GITHUB_TOKEN", "DATABASE_URL", "ODD_NAME"].map(|it| std::env::var(it).unwrap());
-            assert!(yes(), "careless {token} {url} {other:?} {:?}", url.split([':', '@']).nth(2));
+            let (password, field) = (url.split([':', '@']).nth(2), other.split(' ').next());
+            assert!(yes(), "careless {token} {url} {other:?} {password:?} {field:?}");
         }"#,
     );
     let variables: [(_, &dyn AsRef<_>); 3] = [
@@ -134,4 +135,12 @@ fn the_sarif_of_a_narrowed_run_is_not_in_the_category_of_the_whole_project() {
     });
     assert_eq!(categories[0], None);
     assert_eq!(std::collections::BTreeSet::from(categories).len(), options.len());
+}
+
+#[test]
+fn a_command_that_the_shell_has_put_a_secret_into_is_refused() {
+    let scratch = python("LIMIT = 1\n", "pass");
+    let arguments = "run project --store store --test-command ./check=dummy-secret-1";
+    let ran = with(&scratch, &[("API_TOKEN", &"dummy-secret-1")], arguments).exits(2);
+    assert!(!ran.says("the value of API_TOKEN").stderr.contains("dummy-secret"));
 }

@@ -140,7 +140,9 @@ impl<'a> CargoRunner<'a> {
         let may_fork = self.suite.workshop.shortcuts.has(Shortcut::ForkServer)
             && !self.unforkable.contains(test.name.as_str())
 // A server has the library preloaded for good.
-&& allowance.conditions.seed.is_some();
+&& allowance.conditions.seed.is_some()
+            // A log should hold all that a test's process wants, and nothing that a server does.
+            && !allowance.conditions.is_logged;
         let mut run = |may_fork| self.run_calls(test, request, allowance, may_fork);
         let first = run(may_fork)?;
         let is_unmutated = !matches!(request, Request::On { .. });

@@ -4,6 +4,7 @@ mod detours;
 mod members;
 mod mentions;
 mod narrowing;
+mod non_members;
 mod outside;
 mod selection;
 mod test_arguments;
@@ -64,7 +65,7 @@ impl Workspace {
         let nearest = dir.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
         let selection = Selection::resolve(options, &metadata, &members, nearest != Some(root))?;
         let needed_to_compile = needed_to_compile(&metadata);
-        let mut roots = Vec::new();
+        let mut roots = non_members::libraries(&metadata)?;
         for package in &metadata.packages {
             for target in &package.targets {
                 let is_product = is_library(target) || target.is_bin();

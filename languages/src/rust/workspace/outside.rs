@@ -44,7 +44,7 @@ pub(super) fn find(
     Ok(needed.into_iter().filter(|path| !path.starts_with(root)).collect())
 }
 
-fn patches(workspace: &Metadata) -> Result<Vec<Utf8PathBuf>, LanguageError> {
+pub(super) fn patches(workspace: &Metadata) -> Result<Vec<Utf8PathBuf>, LanguageError> {
     let root = &workspace.workspace_root;
     let manifest = manifest_table(&root.join("Cargo.toml"))?;
     let registries = manifest
