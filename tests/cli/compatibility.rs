@@ -90,3 +90,14 @@ fn compare_reads_the_report_of_the_project_and_that_of_a_diff() {
     let ran = scratch.mutare("compare diff.report.cbor report.cbor --deny-new-survivors").exits(1);
     ran.says("5 mutants newly uncovered");
 }
+
+#[test]
+fn the_store_with_the_features_of_0_2_0_reduces_to_its_kept_report() {
+    let scratch = Scratch::empty();
+    scratch.copy_fixture("compatibility/0.2.0", ".");
+    let ran = scratch.reduce("store").exits(1).says("`src/lib.rs: varies` is flaky");
+    ran.prints("src/local.rs is ignored by git").prints("share with no coverage of 20%");
+    assert!(scratch.read("mutare.out/report.cbor") == scratch.read("report.cbor"));
+    assert!(holds(&scratch.report("mutare.out"), &scratch.report(".")));
+    scratch.mutare("status --store store").exits(0).prints("complete");
+}

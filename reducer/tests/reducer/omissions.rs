@@ -36,7 +36,7 @@ fn skipping(reasons: &[SkipReason]) -> Report {
 
 #[test]
 fn a_skipped_file_fails_each_threshold_that_counts_it() {
-    let report = skipping(&[SkipReason::NotUtf8]);
+    let report = skipping(&[SkipReason::NotUtf8, SkipReason::Ignored]);
     let line =
         "the minimum score of 0% is not met: old/a.rs is not UTF-8; convert it, or exclude it";
     assert_eq!(judged(report.clone(), None, Measure::Score), (Exit::Threshold, line.into()));
@@ -44,7 +44,7 @@ fn a_skipped_file_fails_each_threshold_that_counts_it() {
     assert_eq!(judged(report.clone(), Some("src"), Measure::Score).0, Exit::Success);
 
     let json: Value = raw(|out| write_json(&report, out)).parse().unwrap();
-    assert_eq!(json["skipped"], json!([{"file": "old/a.rs", "reason": "not_utf8"}]));
+    assert_eq!(json["skipped"][0], json!({"file": "old/a.rs", "reason": "not_utf8"}));
     assert_eq!(json["thresholds"][0]["value"], Value::Null);
     let incomplete = Report::new(report.manifest, vec![Unmeasured]);
     assert_eq!(judged(incomplete, None, Measure::Score).0, Exit::Incomplete);
@@ -54,6 +54,8 @@ fn a_skipped_file_fails_each_threshold_that_counts_it() {
 fn skipped_files_are_shown_with_what_to_do() {
     use SkipReason::*;
     let member = InPackage("member".into());
+    let one = view(Format::Markdown, &skipping(&[Ignored]), |_| None, None);
+    assert!(one.contains("Not measured: 1 skipped file,"), "{one}");
     let mut report = skipping(&[NotUtf8, TooLarge, Unreadable, Ignored, BehindLink, member]);
     let terminal = coloured(|out| write_terminal(&report, |_| None, out));
     let (_, list) = terminal.split_once("‹b›Skipped").unwrap();
@@ -119,4 +121,12 @@ fn each_way_to_narrow_a_run_has_a_sarif_category_of_its_own() {
     let kinds = narrowed.each_ref().map(|it| it.rsplit_once('-').unwrap().0);
     assert_eq!(kinds.join(" "), "mutare-retry mutare-diff mutare-part mutare-part mutare-part");
     assert_eq!(BTreeSet::from(narrowed).len(), 5);
+}
+
+#[test]
+fn a_strict_score_is_no_setting_to_show() {
+    let mut report = all(1, Killed);
+    report.manifest.policy.strict_score = true;
+    let page = view(Format::Html, &report, |_| None, None);
+    assert!(page.contains("min_score") && !page.contains("strict_score"));
 }

@@ -6,23 +6,28 @@ use mutare_schema::{Digest, Document, Exit, Plan, ProbedTest};
 
 use crate::{reduce, shard};
 
-/// Reduces a run with two plans that have traces, of which the second is changed.
-fn reduce_with_plans(change: impl Fn(&mut Plan)) -> Result<(), Rejection> {
+/// Reduces a run with two plans that have traces.
+fn reduce_with_both_plans(change: impl Fn(&mut [Plan; 2])) -> Result<(), Rejection> {
     let manifest = manifest(2);
     let mut plans = [1, 2].map(|shard_size| samples::plan(&manifest, shard_size));
     for test in plans.iter_mut().flat_map(|plan| &mut plan.tests) {
         test.trace = Some(Digest::of_content(test.name.as_bytes()));
     }
-    change(&mut plans[1]);
+    change(&mut plans);
     reduce(&[plans[0].encode(), plans[1].encode(), shard(&manifest, "1/1")]).map(drop)
+}
+
+fn reduce_with_plans(change_the_second: impl Fn(&mut Plan)) -> Result<(), Rejection> {
+    reduce_with_both_plans(|plans| change_the_second(&mut plans[1]))
 }
 
 #[test]
 fn jobs_in_which_a_test_did_something_else_do_not_merge() {
-    let second = samples::plan(&manifest(2), 2).tests.remove(1).name;
+    let tests = samples::plan(&manifest(2), 2).tests;
+    let (first, second) = (tests.iter().map(|it| &it.name).min().unwrap(), &tests[1].name);
     let changes: [(fn(&mut Plan), &str); 3] = [
-        (|it| it.tests[1].trace = Some(Digest::of_content(b"")), &second),
-        (|it| it.tests[1].variables = ["DATABASE_URL".into()].into(), &second),
+        (|it| it.tests.iter_mut().for_each(|it| it.trace = Some(Digest::of_content(b""))), first),
+        (|it| it.tests[1].variables = ["DATABASE_URL".into()].into(), second),
         (|it| it.tests.push(ProbedTest { name: "zebra".into(), ..Default::default() }), "zebra"),
     ];
     for (change, test) in changes {
@@ -37,7 +42,10 @@ fn jobs_in_which_a_test_did_something_else_do_not_merge() {
 #[test]
 fn jobs_merge_if_their_tests_differ_only_in_time_or_have_no_trace() {
     reduce_with_plans(|it| it.tests[0].micros += 1).unwrap();
-    reduce_with_plans(|it| it.tests[0].trace = None).unwrap();
+    for lacking in [0, 1] {
+        reduce_with_both_plans(|plans| plans[lacking].tests[0].trace = None).unwrap();
+    }
+
     reduce_with_plans(|it| {
         it.tests.iter_mut().for_each(|test| test.trace = None);
         it.tests.push(ProbedTest { name: "zebra".into(), ..Default::default() });
