@@ -24,8 +24,9 @@ fn reduce_with_plans(change_the_second: impl Fn(&mut Plan)) -> Result<(), Reject
 #[test]
 fn jobs_in_which_a_test_did_something_else_do_not_merge() {
     let tests = samples::plan(&manifest(2), 2).tests;
-    let (first, second) = (tests.iter().map(|it| &it.name).min().unwrap(), &tests[1].name);
-    let changes: [(fn(&mut Plan), &str); 3] = [
+    let (first, second) =
+        (tests.iter().map(|it| it.name.as_str()).min().unwrap(), tests[1].name.as_str());
+    let changes: [(fn(&mut Plan), _); 3] = [
         (|it| it.tests.iter_mut().for_each(|it| it.trace = Some(Digest::of_content(b""))), first),
         (|it| it.tests[1].variables = ["DATABASE_URL".into()].into(), second),
         (|it| it.tests.push(ProbedTest { name: "zebra".into(), ..Default::default() }), "zebra"),
