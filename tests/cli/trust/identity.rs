@@ -40,13 +40,6 @@ fn what_a_link_out_of_the_project_leads_to_is_part_of_the_run() {
 fn shards_merge_only_if_their_profiles_come_to_the_same() {
     let scratch = Scratch::of_library(FEE);
     scratch.mutare("run project --shard 1/2 --store first").exits(0);
-    let equal: [(_, &dyn AsRef<_>); 3] = [
-        ("CARGO_PROFILE_TEST_OPT_LEVEL", &"0"),
-        ("CARGO_PROFILE_TEST_DEBUG", &"0"),
-        ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", &"true"),
-    ];
-    with(&scratch, &equal, "run project --shard 2/2 --store equal --fresh").exits(0);
-    scratch.reduce("first equal").exits(0);
     with(
         &scratch,
         &[("CARGO_PROFILE_TEST_OPT_LEVEL", &"1")],
@@ -58,6 +51,14 @@ fn shards_merge_only_if_their_profiles_come_to_the_same() {
     for other in ["variable", "file"] {
         scratch.reduce(&format!("first {other}")).exits(5).says("profile differs");
     }
+    std::fs::remove_file(scratch.path(".cargo/config.toml")).unwrap();
+    let equal: [(_, &dyn AsRef<_>); 3] = [
+        ("CARGO_PROFILE_TEST_OPT_LEVEL", &"0"),
+        ("CARGO_PROFILE_TEST_DEBUG", &"0"),
+        ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", &"true"),
+    ];
+    with(&scratch, &equal, "run project --shard 2/2 --store equal --fresh").exits(0);
+    scratch.reduce("first equal").exits(0);
 }
 
 #[test]
