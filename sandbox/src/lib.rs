@@ -20,7 +20,7 @@ pub use children::{
 pub use copies::{Checkpoint, Links, Mirror, MirrorError, Overlay, Tree, Workbench, empty_folder};
 pub use paths::normalise as normalise_path;
 pub use placement::Placement;
-pub use preload::{Accesses, Conditions};
+pub use preload::{Accesses, Conditions, Timer};
 pub use sandbox::{Sandbox, SandboxError};
 pub use seal::fingerprint;
 pub use snapshot::{

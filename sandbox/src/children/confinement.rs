@@ -49,14 +49,12 @@ fn restrict_this_thread(level: Confinement, writable: &[Utf8PathBuf]) -> io::Res
     };
 
     /// What ordinary programs write to, and where no file of the user's is.
-    const DEVICES: [&str; 10] = [
+    const DEVICES: [&str; 8] = [
         "/dev/full",
-        "/dev/mqueue",
         "/dev/null",
         "/dev/ptmx",
         "/dev/pts",
         "/dev/random",
-        "/dev/shm",
         "/dev/tty",
         "/dev/urandom",
         "/dev/zero",

@@ -30,10 +30,22 @@ pub struct Conditions {
     pub seed: Option<NonZero<u64>>,
     /// What its clock starts at. One that has passed has no effect.
     pub date: Option<SystemTime>,
+    /// Of no effect without a `date`.
+    pub timer: Timer,
     /// Makes every stack so many times larger.
     pub stack_factor: Option<NonZero<u64>>,
     /// Whether to keep [`Accesses`].
     pub is_logged: bool,
+}
+
+/// Whether the monotonic clock's first reading follows from the date.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Timer {
+    #[default]
+    Real,
+    Fixed,
+    /// The first thread to read it is a test harness's, and its readings do not count.
+    FixedAfterTheHarness,
 }
 
 /// What a logged run wanted of its machine. Paths are absolute.
@@ -42,6 +54,10 @@ pub struct Accesses {
     /// Writes that confinement refused, and that this user could otherwise make.
     pub refused: BTreeSet<Utf8PathBuf>,
     pub missing: BTreeSet<Utf8PathBuf>,
+    /// What it read, or found to exist.
+    pub opened: BTreeSet<Utf8PathBuf>,
+    /// The ports and sockets that it called, and did not serve itself.
+    pub services: BTreeSet<String>,
     pub listed: BTreeSet<Utf8PathBuf>,
     /// The variables that its first process read and found.
     pub variables: BTreeSet<String>,
@@ -83,7 +99,12 @@ impl SharedFile {
         words[layout::STARTED] = nanos(SystemTime::now() - TICK);
         words[layout::LOG_ROOM] = if conditions.is_logged { MOST_ENTRIES } else { 0 };
         words[layout::STACK_FACTOR] = conditions.stack_factor.map_or(1, NonZero::get);
-        (words[layout::DRAWS], words[layout::AHEAD]) = (0, 0);
+        words[layout::TIMER] = match conditions.date.map(|_| conditions.timer) {
+            None | Some(Timer::Real) => layout::TIMER_REAL,
+            Some(Timer::Fixed) => layout::TIMER_FIXED,
+            Some(Timer::FixedAfterTheHarness) => layout::TIMER_AWAITS_THE_HARNESS,
+        };
+        (words[layout::DRAWS], words[layout::AHEAD], words[layout::TIMER_AHEAD]) = (0, 0, 0);
         if std::mem::replace(&mut self.conditions, conditions).is_logged {
             self.file.set_len(HEADER_BYTES as u64)?;
         }
@@ -115,7 +136,7 @@ impl SharedFile {
             let (kind, rest) = entry.split_first()?;
             Some((*kind, str::from_utf8(rest).ok()?.split_once(' ')?))
         });
-        let mut first = None;
+        let (mut first, mut served) = (None, BTreeSet::new());
         for (kind, (process, text)) in entries {
             let (path, is_first) =
                 (|| paths::normalise(text.into()), *first.get_or_insert(process) == process);
@@ -123,10 +144,14 @@ impl SharedFile {
                 layout::REFUSED => accesses.refused.extend(paths::resolve(text.into())),
                 layout::MISSING => drop(accesses.missing.insert(path())),
                 layout::LISTED => drop(accesses.listed.insert(path())),
+                layout::OPENED => drop(accesses.opened.insert(path())),
+                layout::CONNECTED => drop(accesses.services.insert(text.into())),
+                layout::LISTENED => drop(served.insert(text)),
                 layout::READ_VARIABLE if is_first => drop(accesses.variables.insert(text.into())),
                 _ => {}
             }
         }
+        accesses.services.retain(|service| !served.contains(service.as_str()));
         accesses.refused.retain(|path| may_be_written(path));
         accesses
     }

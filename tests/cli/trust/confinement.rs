@@ -174,3 +174,20 @@ fn a_hidden_folder_that_a_passing_test_could_not_make_is_named() {
     let ran = with(&scratch, &[("KEPT", &scratch.path("user/.app/cache"))], "run project");
     ran.exits(0).says("user/.app was refused");
 }
+
+#[test]
+fn semaphores_and_shared_memory_work_and_those_of_other_programs_are_out_of_reach() {
+    if !has_landlock(Confinement::Writes) || tools::find("python3").is_none() {
+        return;
+    }
+    let theirs = tempfile::NamedTempFile::new_in("/dev/shm").unwrap();
+    let test = "import multiprocessing as m, multiprocessing.shared_memory as s
+        with m.get_context('spawn').Pool(1) as pool: assert pool.map(abs, [-1]) == [1]
+        block = s.SharedMemory(create=True, size=1); block.buf[0] = 7
+        again = s.SharedMemory(block.name); assert again.buf[0] == 7; block.unlink()
+        subject.KEEP or os.system('rm $VICTIM')";
+    let scratch = python("KEEP = (True\n)\n", test);
+    with(&scratch, &[("VICTIM", &theirs.path())], "run project").exits(0);
+    assert_eq!(totals(&scratch), "1 survived");
+    assert!(theirs.path().exists());
+}

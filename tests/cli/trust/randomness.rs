@@ -142,3 +142,22 @@ fn elixirs_random_numbers_and_date_repeat_in_any_process() {
         for at <- 0..15, rem(div(n, 2 ** at), 2) == 1, do: assert(elem(Subject.bits(), at))";
     assert_repeats(&small(&code, test));
 }
+
+#[test]
+fn a_seed_from_the_monotonic_clock_repeats_and_waits_on_that_clock_still_end() {
+    let test = r#"
+        use std::hash::{DefaultHasher, Hash, Hasher};
+        use std::time::{Duration, Instant};
+        #[test] fn t() {
+            let (started, mut hasher) = (Instant::now(), DefaultHasher::new());
+            started.hash(&mut hasher);
+            let (_sender, never) = std::sync::mpsc::channel::<()>();
+            let pause = Duration::from_millis(2);
+            never.recv_timeout(pause).unwrap_err();
+            assert!((pause..Duration::from_secs(600)).contains(&started.elapsed()));
+            subject::bits(hasher.finish());
+        }"#;
+    let scratch = Scratch::of_library(&bits(16));
+    scratch.write("project/tests/it.rs", test);
+    assert_repeats(&scratch);
+}

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use mutare_sandbox::Timer;
+
 use super::recording::Call;
 use super::{Expectation, Folder, Test, Ways};
 use crate::LanguageError;
@@ -33,7 +35,14 @@ pub(super) fn groups(
     let groups = tests.into_iter().map(|((name, should_panic), calls)| {
         let expectation = if should_panic { Expectation::Panic } else { Expectation::Success };
         let way = |name, folder| {
-            vec![Test { name, calls: calls.clone(), arguments: Vec::new(), expectation, folder }]
+            vec![Test {
+                name,
+                calls: calls.clone(),
+                arguments: Vec::new(),
+                expectation,
+                folder,
+                timer: Timer::Fixed,
+            }]
         };
         vec![
             way(name.clone(), Folder::OfTheJob),

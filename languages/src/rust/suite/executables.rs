@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cargo_metadata::Artifact;
-use mutare_sandbox::Lane;
+use mutare_sandbox::{Lane, Timer};
 
 use super::recording::Call;
 use super::{Expectation, Folder, Test, Ways};
@@ -82,6 +82,7 @@ fn ways(
         arguments,
         expectation: Expectation::Success,
         folder,
+        timer: if listed.is_some() { Timer::FixedAfterTheHarness } else { Timer::Fixed },
     };
     let as_cargo_does = vec![test("all tests together", chosen.words(), Folder::OfTheBuild)];
     let Some(listed) = listed else {

@@ -16,7 +16,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use camino::Utf8PathBuf;
-use mutare_sandbox::{Links, Overlay, Tree};
+use mutare_sandbox::{Links, Overlay, Timer, Tree};
 use mutare_schema::{Ordinal, ProbedTest, Sighting};
 
 use self::alike::Alike;
@@ -58,6 +58,7 @@ struct Test {
     arguments: Vec<String>,
     expectation: Expectation,
     folder: Folder,
+    timer: Timer,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::num::NonZero;
 use std::time::Duration;
 
-use mutare_sandbox::{Conditions, End};
+use mutare_sandbox::{Conditions, End, Finished, Timer};
 use mutare_schema::{Cause, Digest, Ordinal};
 
 use super::control::{Control, Counts, Request};
@@ -32,20 +32,19 @@ struct Ran {
     elapsed: Duration,
     output: Vec<u8>,
     was_forked: bool,
+    may_have_overflowed: bool,
     counts: Counts,
 }
 
 /// Far more than a switch can add to a stack frame.
 const STACK_FACTOR: Option<NonZero<u64>> = NonZero::new(64);
 
-impl Ran {
-    fn may_have_overflowed(&self) -> bool {
-        let names_it = || memchr::memmem::find(&self.output, b"has overflowed its stack").is_some();
-        match self.status {
-            Status::Failed(Cause::Crashed) => true,
-            status => status == Status::Failed(Cause::Failed) && names_it(),
-        }
-    }
+/// Rust's handler names an overflow and aborts. Without the handler, one ends in another signal.
+fn may_have_overflowed(finished: &Finished) -> bool {
+    const ABORT: i32 = 6;
+    let Finished { end, output, .. } = finished;
+    matches!(end, End::Crashed(signal) if *signal != ABORT || output.is_empty())
+        || memchr::memmem::find(output, b"has overflowed its stack").is_some()
 }
 
 impl<'a> CargoRunner<'a> {
@@ -89,20 +88,19 @@ impl<'a> CargoRunner<'a> {
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
         let ran = self.run_test(test, request, allowance)?;
-        if ran.may_have_overflowed() {
-            self.run_with_room(test, request, allowance)
-        } else {
-            Ok(ran)
-        }
+        if ran.may_have_overflowed { self.run_with_room(test, request, allowance) } else { Ok(ran) }
     }
 
-    /// `None` if the failure may be the switch's, so that only the plain edit can tell.
+    /// `None` if only the plain edit can tell: there is no switch, or the failure may be the switch's.
     fn run_switched(
         &mut self,
         test: &'a Test,
         mutant: Ordinal,
         allowance: Allowance,
     ) -> Result<Option<Ran>, LanguageError> {
+        if self.suite.edits.has(mutant) {
+            return Ok(None);
+        }
         let lacking = || LanguageError::PlanDoesNotBuild(format!("it lacks mutant {}", mutant.0));
         let Wiring { site, branch, control, .. } =
             self.suite.wiring[mutant.index()].ok_or_else(lacking)?;
@@ -116,7 +114,7 @@ impl<'a> CargoRunner<'a> {
         {
             return Ok(Some(ran));
         }
-        let is_in_doubt = if ran.may_have_overflowed() {
+        let is_in_doubt = if ran.may_have_overflowed {
             // A test that passes only with nothing preloaded cannot be given room.
             allowance.conditions.seed.is_none()
                 || self.run_with_room(test, Request::On { site, branch }, allowance)?.status
@@ -137,12 +135,12 @@ impl<'a> CargoRunner<'a> {
         request: Request,
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
+        // A server has the library preloaded for good, and a log should hold all that a start wants.
+        let Conditions { seed, is_logged, .. } = allowance.conditions;
         let may_fork = self.suite.workshop.shortcuts.has(Shortcut::ForkServer)
             && !self.unforkable.contains(test.name.as_str())
-// A server has the library preloaded for good.
-&& allowance.conditions.seed.is_some()
-            // A log should hold all that a test's process wants, and nothing that a server does.
-            && !allowance.conditions.is_logged;
+            && seed.is_some()
+            && !is_logged;
         let mut run = |may_fork| self.run_calls(test, request, allowance, may_fork);
         let first = run(may_fork)?;
         let is_unmutated = !matches!(request, Request::On { .. });
@@ -173,6 +171,7 @@ impl<'a> CargoRunner<'a> {
             elapsed,
             output: Vec::new(),
             was_forked: false,
+            may_have_overflowed: false,
             counts: Counts::default(),
         };
         for call in &test.calls {
@@ -195,7 +194,11 @@ impl<'a> CargoRunner<'a> {
                 }
             };
             self.quarters.tidy()?;
-            (ran.status, ran.output) = (judge(finished.end, test.expectation), finished.output);
+            ran.status = judge(finished.end, test.expectation);
+            ran.may_have_overflowed =
+                matches!(ran.status, Status::Failed(Cause::Failed | Cause::Crashed))
+                    && may_have_overflowed(&finished);
+            ran.output = finished.output;
             ran.elapsed += finished.elapsed;
             if ran.status != Status::Passed {
                 break;
@@ -215,23 +218,21 @@ impl Runner for CargoRunner<'_> {
         &mut self,
         name: &str,
         switch: Switch,
-        allowance: Allowance,
+        mut allowance: Allowance,
     ) -> Result<Outcome, LanguageError> {
         let test = self
             .suite
             .tests
             .get(name)
             .ok_or_else(|| LanguageError::UnknownTest(name.to_owned()))?;
+        allowance.conditions.timer = allowance.conditions.date.map_or(Timer::Real, |_| test.timer);
         let Ran { status, elapsed, output, counts, .. } = match switch {
             Switch::Probe => self.run_unmutated(test, Request::Probe, allowance)?,
             Switch::Off => self.run_unmutated(test, Request::Off, allowance)?,
-            Switch::On(mutant) => {
-                let is_switched = !self.suite.edits.has(mutant);
-                match is_switched.then(|| self.run_switched(test, mutant, allowance)).transpose()? {
-                    Some(Some(ran)) => ran,
-                    _ => return self.editor.run(test, mutant, allowance),
-                }
-            }
+            Switch::On(mutant) => match self.run_switched(test, mutant, allowance)? {
+                Some(ran) => ran,
+                None => return self.editor.run(test, mutant, allowance),
+            },
         };
         let mut outcome = Outcome { steps: counts.steps, elapsed, output, ..Outcome::of(status) };
         match switch {

@@ -6,7 +6,7 @@ use core::ffi::{c_int, c_long, c_void};
 use core::sync::atomic::Ordering::Relaxed;
 
 use crate::system::{call, number};
-use crate::{layout, word};
+use crate::{layout, timer, word};
 
 const SECOND: u64 = 1_000_000_000;
 const DAY: u64 = 86_400 * SECOND;
@@ -65,13 +65,14 @@ pub(crate) fn show_file_time(time: &mut Time) {
     }
 }
 
-/// Calls `wait` with a deadline in the kernel's terms. One that is years away was read off our clock.
+/// Calls `wait` with a deadline in the kernel's terms. One that is years away was read off one of our clocks.
 pub(crate) unsafe fn with_real<T>(deadline: *const Time, wait: impl FnOnce(*const Time) -> T) -> T {
     let ahead = word(layout::AHEAD).load(Relaxed);
     let halfway = word(layout::STARTED).load(Relaxed) + ahead / 2;
-    let nanos = unsafe { deadline.as_ref() }.filter(|_| ahead > 0).and_then(|it| it.in_nanos());
-    match nanos.filter(|nanos| *nanos > halfway) {
-        Some(nanos) => wait(&Time::of(nanos - ahead)),
+    let of_the_date = |nanos: u64| (ahead > 0 && nanos > halfway).then(|| nanos - ahead);
+    let nanos = unsafe { deadline.as_ref() }.and_then(|it| it.in_nanos());
+    match nanos.and_then(|nanos| of_the_date(nanos).or_else(|| timer::real(nanos))) {
+        Some(real) => wait(&Time::of(real)),
         None => wait(deadline),
     }
 }
@@ -80,6 +81,8 @@ interpose!(clock_gettime(clock: c_int, now: *mut Time) -> c_int, |next| {
     let result = next(clock, now);
     if result == 0 && WALL_CLOCKS.contains(&clock) {
         *now = shown(*now);
+    } else if result == 0 && timer::CLOCKS.contains(&clock) {
+        *now = (*now).in_nanos().map_or(*now, |real| Time::of(timer::shown(real)));
     }
     result
 });

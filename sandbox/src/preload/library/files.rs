@@ -3,7 +3,7 @@
 use core::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 use crate::date::{Time, show_file_time};
-use crate::layout::{LISTED, MISSING, REFUSED};
+use crate::layout::{LISTED, MISSING, OPENED, REFUSED};
 use crate::system::{EACCES, ENOENT, WORKING_FOLDER as HERE, errno};
 use crate::{log, random};
 
@@ -19,12 +19,17 @@ unsafe fn note(kind: u8, error: c_int, result: c_int, folder: c_int, path: Path)
     result
 }
 
-unsafe fn after_write(result: c_int, folder: c_int, path: Path) -> c_int {
+pub(crate) unsafe fn after_write(result: c_int, folder: c_int, path: Path) -> c_int {
     unsafe { note(REFUSED, EACCES, result, folder, path) }
 }
 
 unsafe fn after_read(result: c_int, folder: c_int, path: Path) -> c_int {
-    unsafe { note(MISSING, ENOENT, result, folder, path) }
+    unsafe {
+        if result >= 0 {
+            log::path(OPENED, folder, path);
+        }
+        note(MISSING, ENOENT, result, folder, path)
+    }
 }
 
 unsafe fn after_open(file: c_int, folder: c_int, path: Path, flags: c_int) -> c_int {
@@ -72,9 +77,10 @@ interpose!(openat | openat64(folder: c_int, path: Path, flags: c_int, mode: c_ui
 
 interpose!(fopen | fopen64(path: Path, mode: *const c_char) -> *mut c_void, |next| {
     let stream = next(path, mode);
-    if stream.is_null() {
-        let only_reads = matches!(CStr::from_ptr(mode).to_bytes(), [b'r', rest @ ..] if !rest.contains(&b'+'));
-        after_open(-1, HERE, path, c_int::from(!only_reads));
+    if matches!(CStr::from_ptr(mode).to_bytes(), [b'r', rest @ ..] if !rest.contains(&b'+')) {
+        after_read(-c_int::from(stream.is_null()), HERE, path);
+    } else if stream.is_null() {
+        after_write(-1, HERE, path);
     }
     stream
 });
@@ -122,17 +128,11 @@ interpose!(creat | creat64 | mkdir(path: Path, mode: c_uint) -> c_int,
 interpose!(mkdirat | unlinkat(folder: c_int, path: Path, how: c_uint) -> c_int,
     |next| after_write(next(folder, path, how), folder, path));
 
+interpose!(mkostemp | mkostemp64(path: Path, flags: c_int) -> c_int,
+    |next| after_write(next(path, flags), HERE, path));
+
 interpose!(unlink | rmdir | remove | mkstemp | mkstemp64(path: Path) -> c_int,
     |next| after_write(next(path), HERE, path));
 
 interpose!(rename | link | symlink(from: Path, to: Path) -> c_int,
     |next| after_write(next(from, to), HERE, to));
-
-interpose!(bind(socket: c_int, address: *const u16, length: c_uint) -> c_int, |next| {
-    const UNIX: u16 = 1;
-    let result = next(socket, address, length);
-    if result < 0 && *errno() == EACCES && *address == UNIX {
-        after_write(result, HERE, address.add(1).cast());
-    }
-    result
-});

@@ -20,9 +20,22 @@ pub(crate) const LOG_ROOM: usize = 5;
 pub(crate) const STACK_FACTOR: usize = 6;
 /// Not 0 once the wall clock was read.
 pub(crate) const READ_THE_DATE: usize = 7;
-pub(crate) const WORDS: usize = 8;
+/// One of the `TIMER_` values below.
+pub(crate) const TIMER: usize = 8;
+/// How far the monotonic clock is ahead. It is 0 until the first reading.
+pub(crate) const TIMER_AHEAD: usize = 9;
+pub(crate) const WORDS: usize = 10;
+
+pub(crate) const TIMER_REAL: u64 = 0;
+pub(crate) const TIMER_FIXED: u64 = 1;
+/// The next thread to read it keeps the real one, and all others get the fixed one.
+pub(crate) const TIMER_AWAITS_THE_HARNESS: u64 = 2;
 
 pub(crate) const REFUSED: u8 = b'r';
 pub(crate) const MISSING: u8 = b'm';
 pub(crate) const LISTED: u8 = b'l';
 pub(crate) const READ_VARIABLE: u8 = b'v';
+pub(crate) const OPENED: u8 = b'o';
+/// These two have a port, or the name of a Unix socket.
+pub(crate) const CONNECTED: u8 = b'c';
+pub(crate) const LISTENED: u8 = b's';

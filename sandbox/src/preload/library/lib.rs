@@ -1,5 +1,5 @@
 //! A library that every process of a test preloads. It stands in for some functions of libc, to fix
-//! the randomness and the date, and to log what a test could not write or find.
+//! the randomness and the clocks, and to log what a test wants of its machine.
 //!
 //! `build.rs` compiles it on its own. It allocates nothing, since an allocator may be its caller.
 //! Each function has the contract of the C function of its name.
@@ -34,7 +34,11 @@ mod files;
 mod layout;
 mod log;
 mod random;
+mod shared_memory;
+mod sockets;
 mod system;
+mod text;
+mod timer;
 
 use core::ffi::{CStr, c_char, c_int, c_long, c_void};
 use core::sync::atomic::Ordering::Relaxed;
@@ -55,21 +59,18 @@ fn word(position: usize) -> &'static AtomicU64 {
 
 #[used]
 #[unsafe(link_section = ".init_array")]
-static CONSTRUCTOR: unsafe extern "C" fn() = connect;
+static CONSTRUCTOR: unsafe extern "C" fn() = map_the_shared_file;
 
-unsafe extern "C" fn connect() {
+unsafe extern "C" fn map_the_shared_file() {
     const READ_WRITE: c_long = 2;
-    const READABLE_WRITABLE: c_long = 3;
-    const MAP_SHARED: c_long = 1;
+
     unsafe {
         let path = system::variable(layout::VARIABLE.as_bytes());
         let file = if path.is_null() { -1 } else { system::open(path, READ_WRITE) };
         if file < 0 {
             return;
         }
-        let bytes = size_of::<Words>() as c_long;
-        let mapping = call(number::MMAP, [0, bytes, READABLE_WRITABLE, MAP_SHARED, file, 0]);
-        call(number::CLOSE, [file]);
+        let mapping = system::map_and_close(file, size_of::<Words>());
         if mapping > 0 {
             log::keep_path(CStr::from_ptr(path).to_bytes());
             SHARED.store(mapping as *mut Words, Relaxed);
@@ -122,10 +123,14 @@ pub unsafe extern "C" fn syscall(
     f: c_long,
 ) -> c_long {
     const FUTEX_CLOCK_REALTIME: c_long = 256;
+    const FUTEX_OPERATION: c_long = 127;
+    const FUTEX_WAIT_BITSET: c_long = 9;
     unsafe {
         let result = match which {
             number::GETRANDOM if random::fill(a as *mut u8, b as usize) => b,
-            number::FUTEX if b & FUTEX_CLOCK_REALTIME != 0 => {
+            number::FUTEX
+                if b & FUTEX_CLOCK_REALTIME != 0 || b & FUTEX_OPERATION == FUTEX_WAIT_BITSET =>
+            {
                 date::with_real(d as _, |deadline| call(which, [a, b, c, deadline as c_long, e, f]))
             }
             _ => call(which, [a, b, c, d, e, f]),

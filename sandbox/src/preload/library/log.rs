@@ -5,38 +5,11 @@ use core::fmt::Write;
 use core::sync::atomic::Ordering::Relaxed;
 
 use crate::system::{self, WORKING_FOLDER, call, number};
+use crate::text::Text;
 use crate::{layout, word};
 
 /// The shared file's, written once before the program starts.
 static mut PATH: Text = Text::new();
-
-/// Always followed by NUL. What does not fit is dropped.
-struct Text {
-    bytes: [u8; 1024],
-    length: usize,
-}
-
-impl Text {
-    const fn new() -> Self {
-        Self { bytes: [0; _], length: 0 }
-    }
-
-    fn room(&mut self) -> &mut [u8] {
-        let end = self.bytes.len() - 1;
-        &mut self.bytes[self.length..end]
-    }
-
-    fn push(&mut self, more: &[u8]) {
-        self.length += self.room().iter_mut().zip(more).map(|(to, byte)| *to = *byte).count();
-    }
-}
-
-impl Write for Text {
-    fn write_str(&mut self, more: &str) -> core::fmt::Result {
-        self.push(more.as_bytes());
-        Ok(())
-    }
-}
 
 pub(crate) unsafe fn keep_path(path: &[u8]) {
     let mut text = Text::new();
@@ -52,7 +25,7 @@ pub(crate) unsafe fn name(kind: u8, name: &[u8]) {
 
 /// A relative `path` starts at the descriptor `folder`.
 pub(crate) unsafe fn path(kind: u8, folder: c_int, path: *const c_char) {
-    if path.is_null() || !takes_another() {
+    if path.is_null() || unsafe { *path } == 0 || !takes_another() {
         return;
     }
     let path = unsafe { CStr::from_ptr(path) }.to_bytes();
@@ -71,6 +44,10 @@ pub(crate) unsafe fn path(kind: u8, folder: c_int, path: *const c_char) {
         entry.push(path);
     };
     unsafe { append(kind, fill) }
+}
+
+pub(crate) fn is_on() -> bool {
+    word(layout::LOG_ROOM).load(Relaxed) > 0
 }
 
 fn takes_another() -> bool {

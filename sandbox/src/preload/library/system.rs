@@ -7,6 +7,7 @@ use core::sync::atomic::Ordering::Relaxed;
 
 pub(crate) const ENOENT: c_int = 2;
 pub(crate) const EACCES: c_int = 13;
+pub(crate) const EEXIST: c_int = 17;
 pub(crate) const ENOSYS: c_int = 38;
 pub(crate) const WORKING_FOLDER: c_int = -100;
 
@@ -22,11 +23,15 @@ pub(crate) mod number {
     pub(crate) const FUTEX: c_long = pick(202, 98);
     pub(crate) const GETPID: c_long = pick(39, 172);
     pub(crate) const GETRANDOM: c_long = pick(318, 278);
+    pub(crate) const GETTID: c_long = pick(186, 178);
+    pub(crate) const LINKAT: c_long = pick(265, 37);
     pub(crate) const MMAP: c_long = pick(9, 222);
+    pub(crate) const MUNMAP: c_long = pick(11, 215);
     pub(crate) const OPENAT: c_long = pick(257, 56);
     pub(crate) const PRLIMIT: c_long = pick(302, 261);
     pub(crate) const READLINKAT: c_long = pick(267, 78);
     pub(crate) const STATX: c_long = pick(332, 291);
+    pub(crate) const UNLINKAT: c_long = pick(263, 35);
     pub(crate) const WRITE: c_long = pick(1, 64);
 }
 
@@ -67,6 +72,17 @@ pub(crate) unsafe fn with_errno(result: c_long) -> c_long {
 pub(crate) unsafe fn open(path: *const c_char, flags: c_long) -> c_long {
     const CLOSE_ON_EXEC: c_long = 0o2000000;
     unsafe { call(number::OPENAT, [WORKING_FOLDER.into(), path as c_long, flags | CLOSE_ON_EXEC]) }
+}
+
+/// Shared and writable. The result is that of [`call`].
+pub(crate) unsafe fn map_and_close(file: c_long, bytes: usize) -> c_long {
+    const READABLE_WRITABLE: c_long = 3;
+    const SHARED: c_long = 1;
+    unsafe {
+        let mapping = call(number::MMAP, [0, bytes as c_long, READABLE_WRITABLE, SHARED, file, 0]);
+        call(number::CLOSE, [file]);
+        mapping
+    }
 }
 
 /// Null if it is not set.
@@ -116,6 +132,7 @@ impl Next {
 unsafe extern "C" {
     static environ: *const *const c_char;
     pub(crate) safe fn abort() -> !;
+    pub(crate) safe fn pthread_self() -> usize;
     fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
     fn dlvsym(handle: *mut c_void, name: *const c_char, version: *const c_char) -> *mut c_void;
     #[link_name = "__errno_location"]

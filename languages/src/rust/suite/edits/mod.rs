@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::TargetKind;
+use mutare_sandbox::Timer;
 use mutare_schema::{Mutant, Ordinal, RelPath};
 
 pub(super) use self::editor::Editor;
@@ -67,6 +68,7 @@ impl Edits {
             arguments: Vec::new(),
             expectation: Expectation::Success,
             folder: Folder::OfTheJob,
+            timer: Timer::Real,
         })
     }
 
