@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use mutare_coordinator::{Checkout, Located, PlanError};
-use mutare_schema::Digest;
+use camino::Utf8PathBuf;
+use mutare_coordinator::{Checkout, Located, OutsideInputs, PlanError};
+use mutare_schema::{Digest, RunId};
 use mutare_store::Store;
 
 use crate::error::CliError;
@@ -13,14 +14,40 @@ use crate::error::CliError;
 const OF_THE_SHELL: [&str; 4] = ["OLDPWD", "PWD", "SHLVL", "_"];
 
 /// It holds the last run only.
-pub(crate) fn store(checkout: &Checkout, located: &Located) -> Result<Store, CliError> {
-    let folder = checkout.sandbox.state_dir("store").map_err(PlanError::from)?;
-    let (record, now) = (folder.with_extension("surroundings"), surroundings(checkout, located));
-    let is_the_same = fs::read_to_string(&record).is_ok_and(|then| then == now);
-    let store = Store::open(folder.as_str())?;
-    store.keep_only(is_the_same.then_some(checkout.identities.run).as_slice())?;
-    fs::write(&record, now).map_err(CliError::io("write", &record))?;
-    Ok(store)
+pub(crate) struct Kept {
+    folder: Utf8PathBuf,
+    surroundings: String,
+}
+
+impl Kept {
+    pub(crate) fn of(checkout: &Checkout, located: &Located) -> Result<Self, CliError> {
+        let folder = checkout.sandbox.state_dir("store").map_err(PlanError::from)?;
+        Ok(Self { folder, surroundings: surroundings(checkout, located) })
+    }
+
+    pub(crate) fn open(&self, run: RunId) -> Result<Store, CliError> {
+        let record = fs::read(self.record()).unwrap_or_default();
+        let then = serde_json::from_slice::<(String, OutsideInputs)>(&record).ok();
+        let inputs = then.filter(|(then, _)| *then == self.surroundings).map(|(_, it)| it);
+        if let Some(service) = inputs.as_ref().and_then(|it| it.service.as_ref()) {
+            tracing::info!(
+                "no verdict is reused, as a test calls {service}; name a --store to resume"
+            );
+        }
+        let store = Store::open(self.folder.as_str())?;
+        store.keep_only(inputs.filter(OutsideInputs::are_unchanged).map(|_| run).as_slice())?;
+        Ok(store)
+    }
+
+    /// Before the store gets the plan of this probe.
+    pub(crate) fn note(&self, inputs: &OutsideInputs) -> Result<(), CliError> {
+        let record = serde_json::to_vec(&(&self.surroundings, inputs)).expect("they are strings");
+        fs::write(self.record(), record).map_err(CliError::io("write", &self.record()))
+    }
+
+    fn record(&self) -> Utf8PathBuf {
+        self.folder.with_extension("surroundings")
+    }
 }
 
 /// A digest of what is no part of a run's identity, because it differs between like machines.

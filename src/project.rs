@@ -1,8 +1,8 @@
 //! From what was typed to a checkout and a plan, for the commands that measure.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_coordinator::{Checkout, Located, PlanError, Progress};
-use mutare_languages::Metamutant;
+use mutare_coordinator::{Checkout, Located, PlanError, Planned, Progress};
+
 use mutare_sandbox::Snapshot;
 use mutare_schema::{Exit, Plan, Policy, RelPath};
 use mutare_store::Store;
@@ -73,12 +73,8 @@ impl Project {
         checkout: &Checkout,
         machine: &Machine,
         progress: &dyn Progress,
-    ) -> Result<(Plan, Option<Metamutant>), CliError> {
-        if let Some(plan) = mutare_coordinator::plan_without_building(checkout) {
-            return Ok((plan, None));
-        }
-        let planned = mutare_coordinator::plan(checkout, machine.jobs(), progress);
-        planned.map(|(plan, built)| (plan, Some(built))).map_err(|error| {
+    ) -> Result<Planned, CliError> {
+        mutare_coordinator::plan(checkout, machine.jobs(), progress).map_err(|error| {
             if error.exit() != Exit::Baseline || matches!(error, PlanError::NoTests) {
                 return error.into();
             }

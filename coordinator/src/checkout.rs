@@ -145,11 +145,11 @@ impl Located {
         };
         let (program, skips) = self.survey_in(workshop.mirror.root(), snapshot, &policy)?;
         skips.warn_of_refused();
-        let lock = self.project.lock(&workshop, settled)?;
+        let (lock, mut toolchain) = self.project.resolve(&workshop, settled)?;
         if let Some(lock) = &lock {
             workshop.mirror.add(&lock.path, lock.text.as_bytes())?;
         }
-        let mut toolchain = self.project.toolchain(&workshop)?;
+
         toolchain.insert(Self::CONFINEMENT.to_owned(), host.confinement.to_string());
         toolchain.extend(
             snapshot.digest_behind_links()?.map(|it| ("files behind links".to_owned(), it.short())),

@@ -5,7 +5,7 @@ use mutare_schema::{Layout, Plan, Route, Verdict};
 use crate::Checkout;
 
 /// `Some` when a diff or a list of mutants leaves nothing that needs a build.
-pub fn plan_without_building(checkout: &Checkout) -> Option<Plan> {
+pub(crate) fn plan_without_building(checkout: &Checkout) -> Option<Plan> {
     let manifest = Some(&checkout.manifest)
         .filter(|manifest| manifest.policy.is_scoped() && manifest.map.points.is_empty())?;
     let settle = |mutant| Some(Route::Settled(Verdict::Excluded(manifest.excludes(mutant)?)));

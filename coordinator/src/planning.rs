@@ -8,14 +8,25 @@ use mutare_schema::{Ordinal, Plan, Route, Sighting, Verdict};
 use crate::baseline::Baseline;
 use crate::probe::Probed;
 use crate::reach::Reach;
-use crate::{Checkout, PlanError, Progress, unmet};
+use crate::{Checkout, OutsideInputs, PlanError, Progress, idle, unmet};
 
-/// The plan has one shard. The metamutant is returned so that this process need not build again.
+pub struct Planned {
+    /// It has one shard.
+    pub plan: Plan,
+    /// So that this process need not build again. `None` if no test has to run.
+    pub metamutant: Option<Metamutant>,
+    pub outside_inputs: OutsideInputs,
+}
+
 pub fn plan(
     checkout: &Checkout,
     jobs: usize,
     progress: &dyn Progress,
-) -> Result<(Plan, Metamutant), PlanError> {
+) -> Result<Planned, PlanError> {
+    if let Some(plan) = idle::plan_without_building(checkout) {
+        let outside_inputs = OutsideInputs::of(checkout.sandbox.path(), &[]);
+        return Ok(Planned { plan, metamutant: None, outside_inputs });
+    }
     let map = &checkout.manifest.map;
     let (metamutant, mut probed) = Baseline { checkout, jobs, progress }.establish()?;
     let mut alike = BTreeMap::<Ordinal, u32>::new();
@@ -34,6 +45,8 @@ pub fn plan(
     }
 
     unmet::warn(checkout, &probed);
+    let accesses: Vec<_> = probed.iter().map(|it| &it.accesses).collect();
+    let outside_inputs = OutsideInputs::of(checkout.sandbox.path(), &accesses);
     let tests: Vec<_> = probed.iter().map(|probed| &probed.test).collect();
     let is_marked = !metamutant.layout.untouched;
     let mut points = if is_marked { metamutant.suite.sightings(&tests) } else { Vec::new() };
@@ -69,5 +82,5 @@ pub fn plan(
         shards: vec![map.ordinals().collect()],
         layout: metamutant.layout.clone(),
     };
-    Ok((plan, metamutant))
+    Ok(Planned { plan, metamutant: Some(metamutant), outside_inputs })
 }

@@ -26,6 +26,7 @@ struct Repeat {
     has_passed: bool,
     is_the_same: bool,
     steps: u64,
+    micros: u64,
 }
 
 impl Prober<'_, '_> {
@@ -53,12 +54,15 @@ impl Prober<'_, '_> {
                 has_passed: outcome.status == Status::Passed,
                 is_the_same: is_the_same && company == first.test.company,
                 steps: outcome.steps,
+                micros: outcome.elapsed.as_micros() as u64,
             })
         })?;
         for (at, pair) in twice.chunks(2).map(|it| it[0]).zip(repeats.chunks(2)) {
             let top = self.levels(&probed[at])[0];
             if pair.iter().all(|it| it.is_the_same) && !probed[at].has_failed {
                 (probed[at].test.fixed, probed[at].test.steps) = (top, pair[0].steps);
+                // The first run was cold and logged, which later ones are not.
+                probed[at].test.micros = pair[0].micros.min(pair[1].micros);
                 continue;
             }
             let settle =

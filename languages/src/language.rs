@@ -42,15 +42,13 @@ pub trait Project {
         false
     }
 
-    /// Settles the versions of the dependencies. `planned` is a manifest's, and so is not trusted to
-    /// hold anything but versions.
-    fn lock(
+    /// Settles the versions of the dependencies and the tools. `planned` is a manifest's, and so is not
+    /// trusted to hold anything but versions.
+    fn resolve(
         &self,
         workshop: &Workshop,
         planned: Option<&LockFile>,
-    ) -> Result<Option<LockFile>, LanguageError>;
-
-    fn toolchain(&self, workshop: &Workshop) -> Result<Toolchain, LanguageError>;
+    ) -> Result<(Option<LockFile>, Toolchain), LanguageError>;
 
     /// Finds the mutants without building anything.
     fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError>;

@@ -1,6 +1,7 @@
 //! `mutare audit`: a report measured again from its source, with nothing taken from a store.
 
 use camino::Utf8PathBuf;
+use mutare_coordinator::Planned;
 use mutare_languages::Engine;
 use mutare_reducer::count;
 use mutare_schema::{Exit, Ordinal, Plan, Route, Sighting, Verdict, printable_inline};
@@ -60,14 +61,15 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
         checkout.workshop.engine = Engine::PlainEdit;
     }
     let sample = arguments.sample.or(arguments.by_edit.then_some(SAMPLE_BY_EDIT));
-    let (plan, metamutant) = mutare_coordinator::plan(&checkout, machine.jobs(), console)?;
+    let Planned { plan, metamutant, .. } =
+        mutare_coordinator::plan(&checkout, machine.jobs(), console)?;
     let seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..).into());
     if let Some(size) = sample {
         // For an audit that is cut short.
         tracing::info!("sampling with --sample {size} --seed {seed}");
     }
     let chosen = choose(&plan, sample, seed);
-    let verdicts = measure(manifest, &plan, &metamutant, &chosen, machine.jobs(), console)?;
+    let verdicts = measure(manifest, &plan, metamutant.as_ref(), &chosen, machine.jobs(), console)?;
     console.clear();
 
     let edited = chosen.iter().filter(|&&mutant| !is_settled(&plan, mutant)).count();

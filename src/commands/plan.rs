@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use mutare_coordinator::{Checkout, PastTimes, Shards, reshard};
+use mutare_coordinator::{Checkout, PastTimes, Planned, Shards, reshard};
 use mutare_reducer::count;
 use mutare_schema::{AttemptId, Exit, MAX_SHARDS, Map, Plan, RunId};
 use mutare_store::Store;
@@ -76,7 +76,7 @@ fn plan_and_scout(
     console: &Console,
 ) -> Result<Plan, CliError> {
     let started = Instant::now();
-    let (mut plan, built) = project.plan(checkout, machine, console)?;
+    let Planned { mut plan, metamutant: built, .. } = project.plan(checkout, machine, console)?;
     let time = started.elapsed().min(LONGEST_SCOUTING);
     if let Some(built) = &built {
         plan.leads = scout(&checkout.manifest, &plan, built, machine.jobs(), time, console)?;

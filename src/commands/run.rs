@@ -12,12 +12,13 @@ use crate::console::Console;
 use crate::delivery::{deliver, warn_of_flaky};
 use crate::error::{CliError, unless_misused};
 use crate::job::Job;
+use crate::kept::Kept;
 use crate::options::{Machine, Out, Subject};
 use crate::out_folder::{OutFolder, create_ignored};
 use crate::project::{Project, finest, folder_of};
 use crate::retry::{self, Survivors};
 use crate::views::Views;
-use crate::{kept, notes, shard_choice};
+use crate::{notes, shard_choice};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -113,10 +114,20 @@ fn plan(
     if shard.is_some() {
         warn_of_a_loose_lock(&checkout);
     }
-    let store = named.map_or_else(|| kept::store(&checkout, &project.located), Ok)?;
+    let (store, kept) = match named {
+        Some(store) => (store, None),
+        None => {
+            let kept = Kept::of(&checkout, &project.located)?;
+            (kept.open(checkout.identities.run)?, Some(kept))
+        }
+    };
     let (plan, built) = match finest(store.plans(checkout.identities.run)?) {
         Some(plan) => (plan, None),
-        None => project.plan(&checkout, machine, console)?,
+        None => {
+            let planned = project.plan(&checkout, machine, console)?;
+            kept.map_or(Ok(()), |kept| kept.note(&planned.outside_inputs))?;
+            (planned.plan, planned.metamutant)
+        }
     };
     Ok(Planned { project, checkout, store, plan, built })
 }

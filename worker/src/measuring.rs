@@ -2,7 +2,7 @@
 
 use mutare_coordinator::{Floor, Progress};
 use mutare_languages::Metamutant;
-use mutare_schema::{Manifest, Ordinal, Plan, Verdict};
+use mutare_schema::{Manifest, Ordinal, Plan, Route, Verdict};
 
 use crate::WorkError;
 use crate::attempt::Judge;
@@ -12,11 +12,18 @@ use crate::hearing::Probe;
 pub fn measure(
     manifest: &Manifest,
     plan: &Plan,
-    metamutant: &Metamutant,
+    metamutant: Option<&Metamutant>,
     mutants: &[Ordinal],
     jobs: usize,
     progress: &dyn Progress,
 ) -> Result<Vec<Verdict>, WorkError> {
+    let Some(metamutant) = metamutant else {
+        let settled = |mutant: &Ordinal| match plan.routes[mutant.index()] {
+            Route::Settled(verdict) => verdict,
+            _ => Verdict::Unmeasured,
+        };
+        return Ok(mutants.iter().map(settled).collect());
+    };
     let judge =
         Judge::new(manifest, plan, Floor::new(metamutant.suite.as_ref(), jobs)?, Probe::Own);
     progress.phase("Testing", Some(mutants.len()));

@@ -110,17 +110,18 @@ impl Project for MixProject {
 
     /// The project's own, ignored or not. Nothing is resolved or fetched. Mix evaluates this file, so a
     /// manifest's is never used.
-    fn lock(&self, _: &Workshop, _: Option<&LockFile>) -> Result<Option<LockFile>, LanguageError> {
-        let place = &self.description.lock;
+    fn resolve(
+        &self,
+        _: &Workshop,
+        _: Option<&LockFile>,
+    ) -> Result<(Option<LockFile>, Toolchain), LanguageError> {
+        let Description { elixir, otp, lock: place, .. } = &self.description;
+        let toolchain =
+            [("elixir".to_owned(), elixir.clone()), ("otp".to_owned(), otp.clone())].into();
         let path = RelPath::new(self.description.relative(place).as_str());
-        let (true, Ok(path)) = (place.is_file(), path) else { return Ok(None) };
+        let (true, Ok(path)) = (place.is_file(), path) else { return Ok((None, toolchain)) };
         let text = std::fs::read_to_string(place).map_err(LanguageError::io(place))?;
-        Ok(Some(LockFile { path, text }))
-    }
-
-    fn toolchain(&self, _: &Workshop) -> Result<Toolchain, LanguageError> {
-        let Description { elixir, otp, .. } = &self.description;
-        Ok([("elixir".to_owned(), elixir.clone()), ("otp".to_owned(), otp.clone())].into())
+        Ok((Some(LockFile { path, text }), toolchain))
     }
 
     fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {

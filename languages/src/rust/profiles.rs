@@ -18,7 +18,13 @@ const SETTINGS: [&str; 6] =
 pub(super) fn describe(mut cargo_test: Command, lane: &mut Lane) -> Result<String, LanguageError> {
     // Cargo has no stable way to tell this without building.
     cargo_test.args(["-Zunstable-options", "--unit-graph"]).env("RUSTC_BOOTSTRAP", "1");
-    let graph = tool::succeed(lane, &mut cargo_test, LanguageError::BadProject)?;
+    let graph = tool::succeed(lane, &mut cargo_test, |said| {
+        // Cargo has one exit code for every failure.
+        match said.contains("contain") && said.contains("feature") || said.contains("profile `") {
+            true => LanguageError::BadProject(said),
+            false => LanguageError::Broken(said),
+        }
+    })?;
     let graph: Value = serde_json::from_str(&graph).map_err(|error| LanguageError::Tool {
         tool: "cargo test --unit-graph".to_owned(),
         output: error.to_string(),

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use mutare_sandbox::Overlay;
 use mutare_schema::{BuildOptions, LockFile, RelPath, Toolchain};
 
+use super::profiles;
 use super::program::Surveyed;
 use super::suite::{self, job_tree_name};
 use super::survey::Catalog;
 use super::workspace::{LOCK_FILE, Workspace};
-use super::{profiles, tool};
 use crate::{LanguageError, Program, Project, Sources, Whereabouts, Workshop};
 
 impl Project for Workspace {
@@ -26,54 +26,41 @@ impl Project for Workspace {
     }
 
     /// Starts from the project's lock file, ignored or not, or else from the last run's.
-    fn lock(
+    fn resolve(
         &self,
         workshop: &Workshop,
         planned: Option<&LockFile>,
-    ) -> Result<Option<LockFile>, LanguageError> {
+    ) -> Result<(Option<LockFile>, Toolchain), LanguageError> {
         let path = RelPath::new(LOCK_FILE).expect("a plain file name");
-        if let Some(LockFile { text, .. }) = planned {
-            return Ok(Some(LockFile { path, text: text.clone() }));
-        }
         let kept = workshop.state.join(LOCK_FILE);
-        let known =
-            std::fs::read(self.whereabouts.root.join(LOCK_FILE)).or_else(|_| std::fs::read(&kept));
+        let known = match planned {
+            Some(planned) => Ok(planned.text.clone().into_bytes()),
+            None => std::fs::read(self.whereabouts.root.join(LOCK_FILE))
+                .or_else(|_| std::fs::read(&kept)),
+        };
         let overlay: Overlay = known.into_iter().map(|bytes| (path.clone(), bytes)).collect();
         let tree = workshop.mirror.tree(&job_tree_name(0), overlay)?;
 
-        // The cheapest command that resolves and then fetches no more than a build would.
-        let mut lane = workshop.supervisor.lane()?;
+        // Asking for the profiles resolves the dependencies, and fetches no more than a build would.
         let compiler = self.compiler.get(workshop)?;
-        let mut command = self.selection.cargo_tree(compiler, tree.root(), workshop);
-        tool::succeed(&mut lane, command.arg("--depth=0"), |said| {
-            match said.contains("contain") && said.contains("feature") {
-                true => LanguageError::BadProject(said),
-                false => LanguageError::Broken(said),
-            }
-        })?;
-
-        let resolved = tree.root().join(LOCK_FILE);
-        let text = std::fs::read_to_string(&resolved).map_err(LanguageError::io(&resolved))?;
-        std::fs::write(&kept, &text).map_err(LanguageError::io(&kept))?;
-        Ok(Some(LockFile { path, text }))
-    }
-
-    fn toolchain(&self, workshop: &Workshop) -> Result<Toolchain, LanguageError> {
-        let compiler = self.compiler.get(workshop)?;
-        let mut cargo = compiler.cargo("test", workshop.mirror.root());
-        cargo.args(["--locked", "--no-run", &format!("--profile={}", self.selection.profile())]);
-        cargo.args(self.selection.package_flags());
+        let mut cargo = compiler.cargo("test", tree.root());
+        cargo.args(["--no-run", &format!("--profile={}", self.selection.profile())]);
+        cargo.args(planned.map(|_| "--locked")).args(self.selection.package_flags());
         cargo.envs(
             ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
                 .map(|it| (it, workshop.state.join("target"))),
         );
+        let profile = profiles::describe(cargo, &mut workshop.supervisor.lane()?)?;
         let mut toolchain = compiler.toolchain();
-        toolchain.insert(
-            "profile".to_owned(),
-            profiles::describe(cargo, &mut workshop.supervisor.lane()?)?,
-        );
+        toolchain.insert("profile".to_owned(), profile);
         toolchain.extend(crate::tool::overridden(suite::DEFAULTS));
-        Ok(toolchain)
+
+        let resolved = tree.root().join(LOCK_FILE);
+        let text = std::fs::read_to_string(&resolved).map_err(LanguageError::io(&resolved))?;
+        if planned.is_none() {
+            std::fs::write(&kept, &text).map_err(LanguageError::io(&kept))?;
+        }
+        Ok((Some(LockFile { path, text }), toolchain))
     }
 
     fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {

@@ -63,13 +63,13 @@ impl Project for TextProject {
         true
     }
 
-    fn lock(&self, _: &Workshop, _: Option<&LockFile>) -> Result<Option<LockFile>, LanguageError> {
-        Ok(None)
-    }
-
     /// There is no telling what the commands use.
-    fn toolchain(&self, _: &Workshop) -> Result<Toolchain, LanguageError> {
-        Ok(tool::overridden(&shell::DEFAULTS))
+    fn resolve(
+        &self,
+        _: &Workshop,
+        _: Option<&LockFile>,
+    ) -> Result<(Option<LockFile>, Toolchain), LanguageError> {
+        Ok((None, tool::overridden(&shell::DEFAULTS)))
     }
 
     fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {

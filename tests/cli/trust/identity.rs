@@ -1,8 +1,10 @@
 //! Whatever can change a verdict is fixed, checked, or part of the run's identity.
 
 use std::os::unix::fs::symlink;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{FEE, python, totals, with};
+use super::{ASK, FEE, python, service, totals, with};
 use crate::support::Scratch;
 use crate::tools;
 
@@ -105,4 +107,48 @@ fn a_kept_sandbox_measures_again_when_a_file_that_a_variable_names_changes() {
         with(&scratch, &[("CASES", &scratch.path("cases"))], "run project").exits(0);
         assert_eq!(totals(&scratch), expected);
     }
+}
+
+#[test]
+fn a_kept_sandbox_measures_again_when_a_file_that_a_test_reads_elsewhere_changes() {
+    let scratch = Scratch::of_library("");
+    let test = format!(
+        r#"#[test] fn t() {{
+            let (fee, cases) = (fee(5), std::fs::read_to_string({:?}).unwrap_or_default());
+            cases.lines().for_each(|case| assert_eq!(fee.to_string(), case));
+        }}"#,
+        scratch.path("cases")
+    );
+    scratch.write("project/src/lib.rs", format!("pub fn fee(n: u32) -> u32 {{ n * 2 }}\n{test}"));
+    scratch.mutare("run project").exits(0);
+    for (cases, expected) in [("10", "6 killed"), ("", "6 survived")] {
+        scratch.write("cases", cases);
+        scratch.mutare("run project").exits(0);
+        assert_eq!(totals(&scratch), expected);
+    }
+    scratch.mutare("run project").exits(0).says("took 6 verdicts");
+}
+
+#[test]
+fn a_kept_sandbox_reuses_nothing_if_a_test_calls_a_service_that_it_did_not_start() {
+    let code = "pub fn fee(n: u32) -> u32 { n * 2 }\n";
+    let test =
+        "#[test] fn t() { assert!(fee(5) == 10 || ask() == Some(1)) }\n#[test] fn up() { ask(); }";
+    let scratch = Scratch::of_library(&format!("{code}{ASK}{test}"));
+    let is_lax = Arc::new(AtomicBool::new(false));
+    let answer = Arc::clone(&is_lax);
+    let address = service(move |_| answer.load(Ordering::Relaxed).into());
+    for expected in ["6 killed", "6 survived"] {
+        with(&scratch, &[("SERVICE", &address)], "run project").exits(0);
+        assert_eq!(totals(&scratch), expected);
+        is_lax.store(true, Ordering::Relaxed);
+    }
+
+    let own = r#"#[test] fn own() {
+        let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        std::net::TcpStream::connect(server.local_addr().unwrap()).unwrap();
+    }"#;
+    scratch.write("project/src/lib.rs", format!("{FEE}{own}"));
+    scratch.mutare("run project").exits(0);
+    scratch.mutare("run project").exits(0).says("took 6 verdicts");
 }

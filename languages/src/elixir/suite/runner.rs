@@ -79,7 +79,7 @@ fn with_mutant(
             let ran = bay.ask(suite, Request::Run(test), Switch::On(mutant), allowance)?;
             return Ok(Ran { has_fired: true, ..ran });
         }
-        Compiled::Badly(failed) => return Ok(not_started(bay, failed)),
+        Compiled::Badly(failed) => return Ok(not_started(bay, *failed)),
         Compiled::NotAsAtFirst => lock(&suite.reach).distrust_file_of(test),
         Compiled::WithSideEffects => bay.unruly = Some((mutant, false)),
     }
@@ -89,7 +89,7 @@ fn with_mutant(
 /// How compiling a test file with a mutant on went.
 enum Compiled {
     Well,
-    Badly(Ran),
+    Badly(Box<Ran>),
     /// A second compile of this file is no stand-in for the first, whatever the mutant.
     NotAsAtFirst,
     /// The mutant changed which tests or modules there are, or something that other files see.
@@ -119,7 +119,7 @@ fn compile_again(
         Status::Passed | Status::Failed(Cause::Failed) if !ran.has_fired => Compiled::NotAsAtFirst,
         Status::Passed if ran.is_clean => Compiled::Well,
         Status::Passed => Compiled::WithSideEffects,
-        _ => Compiled::Badly(ran),
+        _ => Compiled::Badly(Box::new(ran)),
     })
 }
 

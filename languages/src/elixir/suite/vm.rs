@@ -18,6 +18,8 @@ pub(super) struct Vm {
     session: Session,
     /// How many process groups the start left running.
     groups: usize,
+    /// What the start wanted of the machine, until a logged run passes it on.
+    at_start: Accesses,
     pub(super) started: Started,
     /// The test files that it has compiled again, each with the key of the mutant that was on.
     pub(super) compiled: HashMap<String, i64>,
@@ -106,7 +108,8 @@ impl Vm {
                         Started { steps, holds_ports, elapsed: since.elapsed(), ..started };
                     session.take_output()?;
                     let (groups, compiled) = (session.count_groups(), HashMap::new());
-                    return Ok(Ok(Self { session, groups, started, compiled }));
+                    let at_start = session.lane().accesses();
+                    return Ok(Ok(Self { session, at_start, groups, started, compiled }));
                 }
                 Some(Event::Done(_)) | None => return Err(garbled(&line)),
             }
@@ -155,7 +158,11 @@ impl Vm {
             }
         };
         // The VM reads variables from a copy of its own, so the log has only those of its runtime.
-        let accesses = Accesses { variables: [].into(), ..self.session.lane().accesses() };
+        let mut accesses = Accesses { variables: [].into(), ..self.session.lane().accesses() };
+        if allowance.conditions.is_logged {
+            accesses.opened.append(&mut self.at_start.opened);
+            accesses.services.append(&mut self.at_start.services);
+        }
         let mut is_clean = done.as_ref().is_ok_and(|done| done.changed.is_none());
         let Done { status, steps, changed, hits, failure } =
             done.unwrap_or_else(|end| Done::never(status_of(end)));
