@@ -39,6 +39,9 @@ pub struct ForkServer {
 }
 
 impl ForkServer {
+    /// Every executable that can serve holds this text.
+    pub const VARIABLE: &str = crate::preload::layout::FORK_SERVER;
+
     pub fn has_room_for_another() -> bool {
         let allowed = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
         SERVERS.load(Ordering::Relaxed) < allowed / DESCRIPTORS_A_SERVER
@@ -53,6 +56,7 @@ impl Lane {
     ) -> Result<Option<ForkServer>, ChildError> {
         let (channel, theirs) = UnixStream::pair()?;
         channel.set_read_timeout(Some(PATIENCE))?;
+        command.env(ForkServer::VARIABLE, "1");
         let (output, writer) = Stream::tail(Finished::OUTPUT_BYTES)?;
         let process =
             self.start(command, OwnedFd::from(theirs).into(), [writer.try_clone()?, writer])?;

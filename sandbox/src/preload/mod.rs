@@ -1,7 +1,7 @@
 //! mutare's side of the library in `library`, which fixes what a test draws from the system.
 
 #[path = "library/layout.rs"]
-mod layout;
+pub(crate) mod layout;
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};

@@ -11,8 +11,6 @@ use super::recording::Call;
 use super::{Folder, Test};
 use crate::LanguageError;
 
-/// The runtime's name for it, and so a text that every executable which can serve holds.
-const VARIABLE: &str = "MUTARE_FORK_SERVER";
 /// A server costs about one start, and many doctests never run this often.
 const STARTS_BEFORE_A_SERVER: u32 = 2;
 const MOST_SERVERS: usize = 64;
@@ -105,7 +103,7 @@ impl Launcher {
         }
         let mut command = command();
         let process = match links_the_runtime(command.get_program().as_ref()) {
-            true => self.lane.start_fork_server(command.env(VARIABLE, "1"))?,
+            true => self.lane.start_fork_server(&mut command)?,
             false => None,
         };
         if process.is_none() {
@@ -125,6 +123,7 @@ pub(super) enum Forked {
 
 /// Any other executable would take no notice of the variable, and run its test.
 fn links_the_runtime(program: &Path) -> bool {
+    const VARIABLE: &str = ForkServer::VARIABLE;
     let Ok(file) = std::fs::File::open(program) else { return false };
     let (finder, mut chunk) = (memchr::memmem::Finder::new(VARIABLE), vec![0; 64 << 10]);
     let mut offset = 0;

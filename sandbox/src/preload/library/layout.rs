@@ -5,6 +5,9 @@
 /// The variable that names the file.
 pub(crate) const VARIABLE: &str = "MUTARE_PRELOAD";
 
+/// Set for a program that is to be a fork server.
+pub(crate) const FORK_SERVER: &str = "MUTARE_FORK_SERVER";
+
 /// With 0, random bytes are the system's.
 pub(crate) const SEED: usize = 0;
 /// How many times random bytes were drawn.

@@ -36,11 +36,12 @@ mod log;
 mod random;
 mod shared_memory;
 mod sockets;
+mod stack;
 mod system;
 mod text;
 mod timer;
 
-use core::ffi::{CStr, c_char, c_int, c_long, c_void};
+use core::ffi::{CStr, c_char, c_int, c_long};
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicPtr, AtomicU64};
 
@@ -76,27 +77,22 @@ unsafe extern "C" fn map_the_shared_file() {
             SHARED.store(mapping as *mut Words, Relaxed);
         }
         if word(layout::STACK_FACTOR).load(Relaxed) > 1 {
-            enlarge_the_main_stack();
+            stack::enlarge_the_main_one();
+        }
+        if !system::variable(layout::FORK_SERVER.as_bytes()).is_null() {
+            prepare_a_fork_server();
         }
     }
 }
 
-unsafe fn enlarge_the_main_stack() {
-    const STACK: c_long = 3;
-    /// The kernel leaves 128 MiB free below the stack, whatever the limit was at the start.
-    const MOST: u64 = 120 << 20;
-    let mut limit = [0_u64; 2];
+/// Does what each of its tests would otherwise do, such as finding libc's own functions.
+unsafe fn prepare_a_fork_server() {
+    const PROCESSOR_TIME: c_int = 2;
     unsafe {
-        call(number::PRLIMIT, [0, STACK, 0, limit.as_mut_ptr() as c_long]);
-        limit[0] = limit[0].max(MOST.min(limit[1]));
-        call(number::PRLIMIT, [0, STACK, limit.as_ptr() as c_long, 0]);
+        stack::remember();
+        date::clock_gettime(PROCESSOR_TIME, &mut date::Time::default());
     }
 }
-
-interpose!(pthread_attr_setstacksize(attributes: *mut c_void, bytes: usize) -> c_int, |next| {
-    let factor = word(layout::STACK_FACTOR).load(Relaxed).max(1);
-    next(attributes, bytes.saturating_mul(factor as usize))
-});
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn getenv(name: *const c_char) -> *const c_char {
