@@ -31,6 +31,7 @@ macro_rules! interpose {
 
 mod date;
 mod files;
+mod fork_server;
 mod layout;
 mod log;
 mod random;
@@ -80,17 +81,8 @@ unsafe extern "C" fn map_the_shared_file() {
             stack::enlarge_the_main_one();
         }
         if !system::variable(layout::FORK_SERVER.as_bytes()).is_null() {
-            prepare_a_fork_server();
+            fork_server::prepare();
         }
-    }
-}
-
-/// Does what each of its tests would otherwise do, such as finding libc's own functions.
-unsafe fn prepare_a_fork_server() {
-    const PROCESSOR_TIME: c_int = 2;
-    unsafe {
-        stack::remember();
-        date::clock_gettime(PROCESSOR_TIME, &mut date::Time::default());
     }
 }
 

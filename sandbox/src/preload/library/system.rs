@@ -25,7 +25,9 @@ pub(crate) mod number {
     pub(crate) const GETRANDOM: c_long = pick(318, 278);
     pub(crate) const GETTID: c_long = pick(186, 178);
     pub(crate) const LINKAT: c_long = pick(265, 37);
+    pub(crate) const MADVISE: c_long = pick(28, 233);
     pub(crate) const MMAP: c_long = pick(9, 222);
+    pub(crate) const MPROTECT: c_long = pick(10, 226);
     pub(crate) const MUNMAP: c_long = pick(11, 215);
     pub(crate) const OPENAT: c_long = pick(257, 56);
     pub(crate) const PRLIMIT: c_long = pick(302, 261);
