@@ -61,7 +61,7 @@ impl Prober<'_, '_> {
             let top = self.levels(&probed[at])[0];
             if pair.iter().all(|it| it.is_the_same) && !probed[at].has_failed {
                 (probed[at].test.fixed, probed[at].test.steps) = (top, pair[0].steps);
-                // The first run was cold and logged, which later ones are not.
+                // The first run was cold and logged.
                 probed[at].test.micros = pair[0].micros.min(pair[1].micros);
                 continue;
             }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use mutare_sandbox::Overlay;
 use mutare_schema::{BuildOptions, LockFile, RelPath, Toolchain};
 
+use super::builder::runtime;
 use super::profiles;
 use super::program::Surveyed;
 use super::suite::{self, job_tree_name};
@@ -50,7 +51,12 @@ impl Project for Workspace {
             ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
                 .map(|it| (it, workshop.state.join("target"))),
         );
-        let profile = profiles::describe(cargo, &mut workshop.supervisor.lane()?)?;
+        let (mut lane, mut beside) = (workshop.supervisor.lane()?, workshop.supervisor.lane()?);
+        let profile = std::thread::scope(|scope| {
+            // The build would wait for it with every other core idle. It reports a failure too.
+            scope.spawn(|| runtime::compile(workshop, compiler, &mut beside));
+            profiles::describe(cargo, &mut lane)
+        })?;
         let mut toolchain = compiler.toolchain();
         toolchain.insert("profile".to_owned(), profile);
         toolchain.extend(crate::tool::overridden(suite::DEFAULTS));

@@ -147,6 +147,7 @@ impl SharedFile {
                 layout::OPENED => drop(accesses.opened.insert(path())),
                 layout::CONNECTED => drop(accesses.services.insert(text.into())),
                 layout::LISTENED => drop(served.insert(text)),
+                layout::FORK_POINT if is_first => (first, accesses.variables) = (None, [].into()),
                 layout::READ_VARIABLE if is_first => drop(accesses.variables.insert(text.into())),
                 _ => {}
             }

@@ -3,7 +3,7 @@
 pub(super) mod history;
 mod markers;
 mod outcome;
-mod runtime;
+pub(super) mod runtime;
 
 use std::collections::BTreeSet;
 use std::process::Command;

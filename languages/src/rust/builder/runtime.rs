@@ -20,7 +20,7 @@ const RUNTIME: [(&str, &str); 5] = [
 
 /// The folder is named for all that the library depends on. It is among the compiler's flags, so
 /// Cargo rebuilds everything when it changes.
-pub(super) fn compile(
+pub(crate) fn compile(
     workshop: &Workshop,
     compiler: &Compiler,
     lane: &mut Lane,

@@ -135,12 +135,10 @@ impl<'a> CargoRunner<'a> {
         request: Request,
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
-        // A server has the library preloaded for good, and a log should hold all that a start wants.
-        let Conditions { seed, is_logged, .. } = allowance.conditions;
-        let may_fork = self.suite.workshop.shortcuts.has(Shortcut::ForkServer)
-            && !self.unforkable.contains(test.name.as_str())
-            && seed.is_some()
-            && !is_logged;
+        // A server has the library preloaded for good.
+        let may_fork = allowance.conditions.seed.is_some()
+            && self.suite.workshop.shortcuts.has(Shortcut::ForkServer)
+            && !self.unforkable.contains(test.name.as_str());
         let mut run = |may_fork| self.run_calls(test, request, allowance, may_fork);
         let first = run(may_fork)?;
         let is_unmutated = !matches!(request, Request::On { .. });

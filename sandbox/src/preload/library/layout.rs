@@ -42,3 +42,5 @@ pub(crate) const OPENED: u8 = b'o';
 /// These two have a port, or the name of a Unix socket.
 pub(crate) const CONNECTED: u8 = b'c';
 pub(crate) const LISTENED: u8 = b's';
+/// Where a fork server's tests start. So that they log what others do, what came before does not count.
+pub(crate) const FORK_POINT: u8 = b'f';

@@ -91,7 +91,9 @@ pub unsafe extern "C" fn getenv(name: *const c_char) -> *const c_char {
     unsafe {
         let name = CStr::from_ptr(name).to_bytes();
         let value = system::variable(name);
-        if !value.is_null() {
+        if name == layout::FORK_SERVER.as_bytes() {
+            log::name(layout::FORK_POINT, name);
+        } else if !value.is_null() && !name.starts_with(b"MUTARE_") {
             log::name(layout::READ_VARIABLE, name);
         }
         value
