@@ -95,7 +95,7 @@ impl CliError {
 
 /// Calls `clear_away` whatever became of a command's start, unless that was a usage error: a
 /// mistyped option must not cost the last report.
-pub(crate) fn unless_misused<T>(
+pub(crate) fn clean_up_unless_usage_error<T>(
     start: Result<T, CliError>,
     clear_away: impl FnOnce() -> Result<(), CliError>,
 ) -> Result<T, CliError> {

@@ -1,4 +1,4 @@
-//! A worker's shift in this process, and what the user is told of it.
+//! A worker's work in this process, and what the user is told of it.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use mutare_reducer::count;
 use mutare_sandbox::{DEFAULT_OUT, Placement};
 use mutare_schema::{Exit, Mutant, Ordinal, Plan, Totals};
 use mutare_store::Store;
-use mutare_worker::{Account, Assignment, Shift};
+use mutare_worker::{Assignment, WorkSummary, Worker};
 
 use crate::delivery::warn_of_flaky;
 use crate::error::CliError;
@@ -30,7 +30,7 @@ impl Job<'_> {
         &self,
         assignment: Assignment,
         built: Option<Metamutant>,
-    ) -> Result<Account, CliError> {
+    ) -> Result<WorkSummary, CliError> {
         let Self { checkout, plan, store, machine, progress } = *self;
         let keeper = match machine.placement() {
             // A throwaway sandbox cannot keep anything for the next run.
@@ -38,14 +38,14 @@ impl Job<'_> {
             _ => checkout.sandbox.state_dir("outbox").map_err(PlanError::from)?,
         };
         let outbox = Store::open(keeper.join(plan.run.short()).as_str())?;
-        let shift =
-            Shift { checkout, plan, store, outbox: &outbox, jobs: machine.jobs(), progress };
-        let account = shift.work(assignment, built);
-        if account.is_err() && keeper.is_dir() {
+        let worker =
+            Worker { checkout, plan, store, outbox: &outbox, jobs: machine.jobs(), progress };
+        let summary = worker.work(assignment, built);
+        if summary.is_err() && keeper.is_dir() {
             // In the project, kept verdicts would change the artifact, and so never be published.
             let _ = std::fs::write(keeper.join(".gitignore"), "*\n");
         }
-        Ok(account?)
+        Ok(summary?)
     }
 
     /// For a job that is one of several: it says what it did, and fails if that is not enough.
@@ -54,7 +54,7 @@ impl Job<'_> {
         assignment: Assignment,
         built: Option<Metamutant>,
     ) -> Result<Exit, CliError> {
-        let Account { totals, doubts, flaky } = self.work(assignment, built)?;
+        let WorkSummary { totals, doubts, flaky } = self.work(assignment, built)?;
         warn_of_flaky(&flaky);
         let Totals { killed, survived, .. } = totals;
         let (run, store) = (self.plan.run.short(), self.store);

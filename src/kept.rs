@@ -52,13 +52,13 @@ impl Kept {
 
 /// A digest of what is no part of a run's identity, because it differs between like machines.
 fn surroundings(checkout: &Checkout, located: &Located) -> String {
-    let withheld = checkout.workshop.supervisor.withheld();
+    let withheld = checkout.context.supervisor.withheld();
     let mut variables: BTreeMap<_, _> = std::env::vars_os().collect();
     variables.retain(|name, _| {
         !OF_THE_SHELL.into_iter().chain(withheld.iter().map(String::as_str)).any(|it| name == it)
     });
     let in_place =
-        located.whereabouts().in_place.iter().map(|path| mutare_sandbox::fingerprint(path).ok());
+        located.project_paths().in_place.iter().map(|path| mutare_sandbox::fingerprint(path).ok());
     // A variable may name a test's fixture.
     let named = variables.values().filter_map(|value| fs::metadata(value).ok());
     let named = named.filter(fs::Metadata::is_file).map(|it| (it.len(), it.modified().ok()));

@@ -159,10 +159,10 @@ impl Machine {
 
     pub(crate) fn equip(&self, mut checkout: Checkout) -> Checkout {
         if self.isolate {
-            checkout.workshop.isolation = Isolation::EveryMutant;
+            checkout.context.isolation = Isolation::EveryMutant;
         }
-        checkout.workshop.shortcuts = Shortcuts::without(&self.without);
-        let withheld = Vec::from_iter(checkout.workshop.supervisor.withheld()).join(", ");
+        checkout.context.shortcuts = Shortcuts::without(&self.without);
+        let withheld = Vec::from_iter(checkout.context.supervisor.withheld()).join(", ");
         if !withheld.is_empty() {
             tracing::info!("builds and tests do not get {withheld}, unless `pass_env` names them");
         }

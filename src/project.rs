@@ -110,6 +110,6 @@ pub(crate) fn folder_of(store: &Store) -> Option<&Utf8Path> {
 }
 
 /// Every worker must choose the same one, or their claims would not meet.
-pub(crate) fn finest(plans: Vec<Plan>) -> Option<Plan> {
+pub(crate) fn plan_with_most_shards(plans: Vec<Plan>) -> Option<Plan> {
     plans.into_iter().max_by_key(|plan| plan.shards.len())
 }

@@ -9,7 +9,7 @@ use mutare_schema::{Manifest, MutantId};
 use crate::commands::run;
 
 /// What a run was given that its report does not hold.
-pub(crate) struct Whereabouts<'a> {
+pub(crate) struct RunLocation<'a> {
     pub(crate) root: &'a Utf8Path,
     pub(crate) config: Option<&'a Utf8Path>,
     pub(crate) out: &'a Utf8Path,
@@ -17,7 +17,7 @@ pub(crate) struct Whereabouts<'a> {
 
 /// For a POSIX shell in the current folder. A diff and thresholds change no verdict, so they are
 /// left out.
-pub(crate) fn command(mutant: MutantId, manifest: &Manifest, at: &Whereabouts) -> String {
+pub(crate) fn command(mutant: MutantId, manifest: &Manifest, at: &RunLocation) -> String {
     let mut words = vec!["mutare".to_owned(), "run".to_owned()];
     words.extend(Some(from_here(at.root)).filter(|root| root != "."));
     words.extend(["--mutant".to_owned(), mutant.short()]);
@@ -75,7 +75,7 @@ mod tests {
         };
         manifest.artifact.options = options.map(option).into();
         let id = manifest.map.mutants[0].id;
-        let at = Whereabouts { root: "-dir".into(), config: None, out: DEFAULT_OUT.into() };
+        let at = RunLocation { root: "-dir".into(), config: None, out: DEFAULT_OUT.into() };
         let expected = [
             "mutare",
             "run",

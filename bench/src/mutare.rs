@@ -88,7 +88,7 @@ fn finish(command: &mut Command, checkout: &Checkout) -> Result<Run> {
     let out = checkout.scratch("run")?.join("out");
     command.args(["--verbose", "--out", out.as_str()]);
     let started = Instant::now();
-    let captured = process::lane()?.capture(command)?;
+    let captured = process::process_group()?.capture(command)?;
     let elapsed = started.elapsed();
     let finished = Finished { end: captured.end, output: captured.stderr, elapsed };
     let has_report = [Exit::Success, Exit::Threshold, Exit::Incomplete]

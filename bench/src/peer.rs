@@ -61,8 +61,8 @@ impl Peer {
         }
         command.args(["--jobs", &jobs.to_string()]).env("TMPDIR", checkout.scratch("tmp")?);
 
-        let mut lane = process::lane()?;
-        let group = Pid::from_raw(lane.group_id().try_into()?);
+        let mut process_group = process::process_group()?;
+        let group = Pid::from_raw(process_group.group_id().try_into()?);
         let limits = Limits { time: Some(limit.saturating_add(GRACE)), memory_bytes: None };
         let finished = thread::scope(|scope| {
             let (_running, ended) = mpsc::channel::<()>();
@@ -72,7 +72,7 @@ impl Peer {
                     let _ = killpg(group, Signal::SIGINT);
                 }
             });
-            lane.run(&mut command, limits)
+            process_group.run(&mut command, limits)
         })?;
 
         let was_stopped = finished.elapsed >= limit;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::{Finished, Lane, Limits, Supervisor};
+use mutare_sandbox::{Finished, Limits, ProcessGroup, Supervisor};
 use serde::Deserialize;
 
 /// Each would make a failing test dearer, or a cold build warm.
@@ -41,20 +41,20 @@ pub(crate) fn cargo(folder: &Utf8Path, args: &[&str]) -> Command {
     command
 }
 
-pub(crate) fn lane() -> Result<Lane> {
-    Ok(Supervisor::start()?.lane()?)
+pub(crate) fn process_group() -> Result<ProcessGroup> {
+    Ok(Supervisor::start()?.process_group()?)
 }
 
 /// How long a command took. It must succeed.
 pub(crate) fn time(command: &mut Command) -> Result<Duration> {
-    let finished = lane()?.run(command, Limits::default())?;
+    let finished = process_group()?.run(command, Limits::default())?;
     ensure!(finished.end.is_success(), failure(command, &finished));
     Ok(finished.elapsed)
 }
 
 /// What a command printed. It must succeed.
 pub(crate) fn stdout(command: &mut Command) -> Result<Vec<u8>> {
-    let captured = lane()?.capture(command)?;
+    let captured = process_group()?.capture(command)?;
     if !captured.end.is_success() {
         bail!("`{}` ended with {:?}:\n{}", line(command), captured.end, tail(&captured.stderr));
     }

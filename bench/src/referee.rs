@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use camino::Utf8PathBuf;
-use mutare_sandbox::{End, Finished, Lane, Limits, Mirror, Overlay, Tree};
+use mutare_sandbox::{End, Finished, Limits, Mirror, Overlay, ProcessGroup, Tree};
 use mutare_schema::{Budgets, RelPath};
 
 use crate::process;
@@ -21,7 +21,7 @@ pub(crate) struct Referee {
     mirror: Mirror,
     tree: Tree,
     target: Utf8PathBuf,
-    lane: Lane,
+    process_group: ProcessGroup,
     limits: Limits,
 }
 
@@ -67,7 +67,7 @@ impl Referee {
             mirror: mirror.clone(),
             tree,
             target,
-            lane: process::lane()?,
+            process_group: process::process_group()?,
             limits: Limits::default(),
         };
         process::time(&mut referee.cargo(&["test", "--no-run"]))?;
@@ -99,7 +99,7 @@ impl Referee {
 
     fn run(&mut self, args: &[&str], limits: Limits) -> Result<Finished> {
         let mut command = self.cargo(args);
-        let finished = self.lane.run(&mut command, limits)?;
+        let finished = self.process_group.run(&mut command, limits)?;
         if let End::Killed(_) | End::Crashed(_) = finished.end {
             bail!(process::failure(&command, &finished));
         }

@@ -1,11 +1,11 @@
 //! A build whose tests all pass.
 
-use mutare_languages::{Group, Metamutant};
+use mutare_languages::{Metamutant, TestGroup};
 use mutare_sandbox::Confinement;
 use mutare_schema::{Layout, Verdict};
 
 use crate::probe::{Probed, Prober};
-use crate::{Checkout, Floor, PlanError, Progress, quarantine};
+use crate::{Checkout, JobPool, PlanError, Progress, quarantine};
 
 pub(crate) struct Baseline<'a> {
     pub(crate) checkout: &'a Checkout,
@@ -44,23 +44,24 @@ impl Baseline<'_> {
     }
 
     fn build(&self, layout: Option<&Layout>) -> Result<Metamutant, PlanError> {
-        let Checkout { manifest, program, workshop, .. } = self.checkout;
+        let Checkout { manifest, program, context, .. } = self.checkout;
         self.progress.phase("Building", None);
-        Ok(program.build(workshop, &manifest.policy, layout)?)
+        Ok(program.build(context, &manifest.policy, layout)?)
     }
 
     fn probe(
         &self,
         built: &Metamutant,
-        is_wanted: impl Fn(&Group) -> bool,
+        is_wanted: impl Fn(&TestGroup) -> bool,
     ) -> Result<Vec<Probed>, PlanError> {
         let policy = &self.checkout.manifest.policy;
         let mut groups = quarantine::without(&policy.quarantine, built.suite.groups());
         groups.retain(is_wanted);
-        let floor = Floor::new(built.suite.as_ref(), self.jobs)?;
+        let pool = JobPool::new(built.suite.as_ref(), self.jobs)?;
         // A date years ahead can make a program clear out what looks old, so that needs confinement.
-        let may_fix_the_date = self.checkout.workshop.test_lanes.confinement() != Confinement::None;
-        Prober { floor: &floor, budgets: policy.budgets, may_fix_the_date, progress: self.progress }
+        let may_fix_the_date =
+            self.checkout.context.test_supervisor.confinement() != Confinement::None;
+        Prober { pool: &pool, budgets: policy.budgets, may_fix_the_date, progress: self.progress }
             .probe(&groups)
     }
 }

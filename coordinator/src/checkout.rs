@@ -2,17 +2,17 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_languages::{
-    Engine, Isolation, LANGUAGES, Language, Program, Project, Whereabouts, Workshop, chosen_by,
+    BuildContext, Engine, Isolation, LANGUAGES, Language, Program, Project, ProjectPaths, chosen_by,
 };
 use mutare_sandbox::{
-    Confinement, Placement, Sandbox, SandboxError, Snapshot, Supervisor, Survey, TestLanes,
+    Confinement, Placement, Sandbox, SandboxError, Snapshot, Supervisor, Survey, TestSupervisor,
 };
 use mutare_schema::{
     Artifact, BuildOptions, Identities, LockFile, MAX_MUTANTS, Manifest, Map, Policy, RelPath,
 };
 
-use crate::listed::Listed;
-use crate::sieve::Skips;
+use crate::filter::Skips;
+use crate::sources::SnapshotSources;
 use crate::{PlanError, permissions};
 
 /// Where and how a machine runs a project's tests.
@@ -33,7 +33,7 @@ pub struct Checkout {
     pub manifest: Manifest,
     pub identities: Identities,
     pub sandbox: Sandbox,
-    pub workshop: Workshop,
+    pub context: BuildContext,
     pub program: Box<dyn Program>,
     /// Of the user's own copy.
     pub(crate) root: Utf8PathBuf,
@@ -69,11 +69,11 @@ impl Located {
     }
 
     pub fn root(&self) -> &Utf8Path {
-        &self.project.whereabouts().root
+        &self.project.project_paths().root
     }
 
-    pub fn whereabouts(&self) -> &Whereabouts {
-        self.project.whereabouts()
+    pub fn project_paths(&self) -> &ProjectPaths {
+        self.project.project_paths()
     }
 
     /// `never` holds absolute paths, such as the store's and the output's.
@@ -82,15 +82,15 @@ impl Located {
         include: &[String],
         never: &[Utf8PathBuf],
     ) -> Result<Snapshot, PlanError> {
-        let whereabouts = self.project.whereabouts();
+        let project_paths = self.project.project_paths();
         let beyond = include.iter().filter(|path| path.starts_with("../"));
-        let beyond = beyond.map(|path| whereabouts.root.join(path));
+        let beyond = beyond.map(|path| project_paths.root.join(path));
         let survey = Survey {
-            outside: whereabouts.outside.iter().cloned().chain(beyond).collect(),
+            outside: project_paths.outside.iter().cloned().chain(beyond).collect(),
             include: include.to_vec(),
-            never: [never, &whereabouts.build_folders].concat(),
+            never: [never, &project_paths.build_folders].concat(),
         };
-        Ok(Snapshot::survey(&whereabouts.root, &survey)?)
+        Ok(Snapshot::survey(&project_paths.root, &survey)?)
     }
 
     /// Finds the mutants in the project itself, with no sandbox.
@@ -108,7 +108,7 @@ impl Located {
         snapshot: &Snapshot,
         policy: &Policy,
     ) -> Result<(Box<dyn Program>, Skips), PlanError> {
-        let sources = Listed::new(root, snapshot, policy)?;
+        let sources = SnapshotSources::new(root, snapshot, policy)?;
         let program = self.project.survey(&sources)?;
         let skips = sources.finish(program.files_in_scope(), self.language.operators())?;
         match program.map().mutants.len() {
@@ -131,23 +131,23 @@ impl Located {
         self.supervisor.pass_on(&policy.pass_env);
         let (writable, folder) =
             (permissions::writable(&policy, self.root())?, sandbox.state_dir("preload")?);
-        let test_lanes =
-            TestLanes::new(&self.supervisor, host.confinement, writable, folder.clone())
+        let test_supervisor =
+            TestSupervisor::new(&self.supervisor, host.confinement, writable, folder.clone())
                 .map_err(|source| SandboxError::Io { path: folder, source })?;
-        let mut workshop = Workshop {
+        let mut context = BuildContext {
             mirror: sandbox.mirror(snapshot)?,
             state: sandbox.checked_state_dir(self.language.name())?,
-            test_lanes,
+            test_supervisor,
             supervisor: self.supervisor.clone(),
             isolation: Isolation::default(),
             engine: Engine::default(),
             shortcuts: mutare_languages::Shortcuts::default(),
         };
-        let (program, skips) = self.survey_in(workshop.mirror.root(), snapshot, &policy)?;
+        let (program, skips) = self.survey_in(context.mirror.root(), snapshot, &policy)?;
         skips.warn_of_refused();
-        let (lock, mut toolchain) = self.project.resolve(&workshop, settled)?;
+        let (lock, mut toolchain) = self.project.resolve(&context, settled)?;
         if let Some(lock) = &lock {
-            workshop.mirror.add(&lock.path, lock.text.as_bytes())?;
+            context.mirror.add(&lock.path, lock.text.as_bytes())?;
         }
 
         toolchain.insert(Self::CONFINEMENT.to_owned(), host.confinement.to_string());
@@ -169,7 +169,7 @@ impl Located {
             identities: manifest.identities(),
             manifest,
             sandbox,
-            workshop,
+            context,
             program,
             root,
             ignored,

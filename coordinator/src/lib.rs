@@ -1,11 +1,12 @@
 //! From a folder to a manifest and a plan: find mutants, build, probe, split into shards.
 
+mod access_warnings;
 mod baseline;
 mod checkout;
+mod empty_plan;
 mod error;
-mod floor;
-mod idle;
-mod listed;
+mod filter;
+mod job_pool;
 mod outside_inputs;
 mod permissions;
 mod planning;
@@ -16,15 +17,14 @@ mod reach;
 mod repeats;
 mod scope;
 mod sharding;
-mod sieve;
-mod unmet;
+mod sources;
 
 pub use checkout::{Checkout, Host, Located};
 pub use error::PlanError;
-pub use floor::Floor;
+pub use job_pool::JobPool;
 
+pub use filter::Skips;
 pub use outside_inputs::OutsideInputs;
 pub use planning::{Planned, plan};
 pub use progress::Progress;
 pub use sharding::{PastTimes, Shards, reshard};
-pub use sieve::Skips;

@@ -7,8 +7,8 @@ use mutare_schema::{Ordinal, Plan, Route, Sighting, Verdict};
 
 use crate::baseline::Baseline;
 use crate::probe::Probed;
-use crate::reach::Reach;
-use crate::{Checkout, OutsideInputs, PlanError, Progress, idle, unmet};
+use crate::reach::ReachSets;
+use crate::{Checkout, OutsideInputs, PlanError, Progress, access_warnings, empty_plan};
 
 pub struct Planned {
     /// It has one shard.
@@ -23,7 +23,7 @@ pub fn plan(
     jobs: usize,
     progress: &dyn Progress,
 ) -> Result<Planned, PlanError> {
-    if let Some(plan) = idle::plan_without_building(checkout) {
+    if let Some(plan) = empty_plan::plan_without_building(checkout) {
         let outside_inputs = OutsideInputs::of(checkout.sandbox.path(), &[]);
         return Ok(Planned { plan, metamutant: None, outside_inputs });
     }
@@ -33,7 +33,7 @@ pub fn plan(
     for Probed { test, reached, .. } in &mut probed {
         test.trace = test.trace.filter(|_| !test.varies);
         if let Some(reached) = reached {
-            if checkout.workshop.shortcuts.has(Shortcut::SameValues) && !test.varies {
+            if checkout.context.shortcuts.has(Shortcut::SameValues) && !test.varies {
                 let unmoved = metamutant.suite.alike(&test.name);
                 reached.retain(|mutant| unmoved.binary_search(mutant).is_err());
                 unmoved.into_iter().for_each(|mutant| *alike.entry(mutant).or_default() += 1);
@@ -44,7 +44,7 @@ pub fn plan(
         }
     }
 
-    unmet::warn(checkout, &probed);
+    access_warnings::warn(checkout, &probed);
     let accesses: Vec<_> = probed.iter().map(|it| &it.accesses).collect();
     let outside_inputs = OutsideInputs::of(checkout.sandbox.path(), &accesses);
     let tests: Vec<_> = probed.iter().map(|probed| &probed.test).collect();
@@ -61,7 +61,7 @@ pub fn plan(
         );
     }
 
-    let mut reach = Reach::of(&probed, map.mutants.len());
+    let mut reach = ReachSets::of(&probed, map.mutants.len());
     let route = |mutant| match metamutant.settled.get(&mutant) {
         Some(verdict) => Route::Settled(*verdict),
         None if strays.contains(&mutant) => Route::KillOnly(reach.position(mutant)),

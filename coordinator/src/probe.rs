@@ -1,12 +1,12 @@
 //! The run of the unmutated suite: the baseline, and what each test reaches.
 
 use mutare_languages::{
-    Allowance, Group, Outcome, Runner, Status, Switch, conditions, writable_hint,
+    Allowance, Outcome, Runner, Status, Switch, TestGroup, conditions, writable_hint,
 };
 use mutare_sandbox::{Accesses, Conditions};
-use mutare_schema::{Budgets, Cause, Company, Fixed, Ordinal, ProbedTest};
+use mutare_schema::{Budgets, Cause, Concurrency, Fixed, Ordinal, ProbedTest};
 
-use crate::{Floor, PlanError, Progress};
+use crate::{JobPool, PlanError, Progress};
 
 const SELF_CHECKS: usize = 5;
 
@@ -21,7 +21,7 @@ pub(crate) struct Probed {
 }
 
 pub(crate) struct Prober<'a, 'suite> {
-    pub(crate) floor: &'a Floor<'suite>,
+    pub(crate) pool: &'a JobPool<'suite>,
     pub(crate) budgets: Budgets,
     pub(crate) may_fix_the_date: bool,
     pub(crate) progress: &'a dyn Progress,
@@ -29,7 +29,7 @@ pub(crate) struct Prober<'a, 'suite> {
 
 impl Prober<'_, '_> {
     /// The tests of the first way in which each group passes.
-    pub(crate) fn probe(&self, groups: &[Group]) -> Result<Vec<Probed>, PlanError> {
+    pub(crate) fn probe(&self, groups: &[TestGroup]) -> Result<Vec<Probed>, PlanError> {
         let preferred: Vec<&String> =
             groups.iter().filter_map(|group| group.ways.first()).flatten().collect();
         if preferred.is_empty() {
@@ -37,8 +37,8 @@ impl Prober<'_, '_> {
         }
         self.progress.phase("Probing", Some(preferred.len()));
         let mut results = self
-            .floor
-            .share_out(&preferred, |runner, name| {
+            .pool
+            .map(&preferred, |runner, name| {
                 self.baseline(runner, name).inspect(|_| self.progress.step(None))
             })?
             .into_iter();
@@ -58,7 +58,7 @@ impl Prober<'_, '_> {
 
     fn another_way(&self, ways: &[Vec<String>], red: Red) -> Result<Vec<Probed>, PlanError> {
         for way in ways {
-            let results = self.floor.share_out(way, |runner, name| self.baseline(runner, name))?;
+            let results = self.pool.map(way, |runner, name| self.baseline(runner, name))?;
             if let Ok(passed) = results.into_iter().collect() {
                 tracing::warn!(
                     "`{}` fails on its own, so `{}` is run instead",
@@ -87,23 +87,23 @@ impl Prober<'_, '_> {
         runner: &mut dyn Runner,
         name: &str,
     ) -> Result<Result<Probed, Red>, PlanError> {
-        let mut run = |fixed, company| {
+        let mut run = |fixed, concurrency| {
             let conditions =
                 Conditions { is_logged: fixed != Fixed::Nothing, ..conditions(name, fixed) };
             let allowance = Allowance { conditions, ..Allowance::unmutated(&self.budgets) };
-            self.floor.run(runner, name, Switch::Probe, allowance, company)
+            self.pool.run(runner, name, Switch::Probe, allowance, concurrency)
         };
-        let (first, mut company) = run(Fixed::Randomness, Company::Any)?;
+        let (first, mut concurrency) = run(Fixed::Randomness, Concurrency::Any)?;
         let (mut outcome, mut fixed) = (first.clone(), Fixed::Randomness);
         let mut failures = 0;
         for next in [Fixed::Randomness, Fixed::Randomness, Fixed::Nothing, Fixed::Nothing] {
             let has_hung = outcome.status == Status::Failed(Cause::Time);
             if outcome.status == Status::Passed
-                || has_hung && (failures > 0 || self.floor.jobs() == 1)
+                || has_hung && (failures > 0 || self.pool.jobs() == 1)
             {
                 break;
             }
-            ((outcome, _), fixed, failures) = (run(next, Company::Alone)?, next, failures + 1);
+            ((outcome, _), fixed, failures) = (run(next, Concurrency::Alone)?, next, failures + 1);
         }
         if outcome.status != Status::Passed {
             return Ok(Err(Red { test: name.to_owned(), outcome: first }));
@@ -112,15 +112,15 @@ impl Prober<'_, '_> {
         // It has failed and passed under the same conditions, with no other test to blame.
         let varies = match fixed {
             Fixed::Nothing => failures > 3,
-            _ => failures > usize::from(self.floor.jobs() > 1),
+            _ => failures > usize::from(self.pool.jobs() > 1),
         };
-        if has_failed && fixed != Fixed::Nothing && self.floor.jobs() > 1 {
-            company = Company::Alone;
+        if has_failed && fixed != Fixed::Nothing && self.pool.jobs() > 1 {
+            concurrency = Concurrency::Alone;
         }
         let Outcome { steps, elapsed, reached, trace, mut accesses, .. } = outcome;
         let variables = std::mem::take(&mut accesses.variables);
         let (name, micros) = (name.to_owned(), elapsed.as_micros() as u64);
-        let test = ProbedTest { name, fixed, steps, trace, micros, varies, company, variables };
+        let test = ProbedTest { name, fixed, steps, trace, micros, varies, concurrency, variables };
         Ok(Ok(Probed { test, reached, accesses, has_failed }))
     }
 
@@ -133,14 +133,14 @@ impl Prober<'_, '_> {
             probed.iter().filter_map(|it| Some((&it.test, first_reached(it)?))).collect();
         checks.sort_by_key(|(test, _)| test.micros);
         for check in checks.iter().take(SELF_CHECKS) {
-            let fired = self.floor.share_out(&[check], |runner, (test, mutant)| {
+            let fired = self.pool.map(&[check], |runner, (test, mutant)| {
                 let allowance = Allowance::for_test(test, &self.budgets);
-                let (outcome, _) = self.floor.run(
+                let (outcome, _) = self.pool.run(
                     runner,
                     &test.name,
                     Switch::On(*mutant),
                     allowance,
-                    test.company,
+                    test.concurrency,
                 )?;
                 Ok::<_, PlanError>(
                     outcome.reached == Some(vec![*mutant]) || outcome.status == Status::NotLoaded,

@@ -8,7 +8,7 @@ use crate::probe::Probed;
 
 const NO_TESTS: u32 = 0;
 
-pub(crate) struct Reach {
+pub(crate) struct ReachSets {
     /// Each is another set with one later test added.
     sets: Vec<Set>,
     of_mutants: Vec<u32>,
@@ -25,7 +25,7 @@ struct Set {
     larger: u32,
 }
 
-impl Reach {
+impl ReachSets {
     pub(crate) fn of(probed: &[Probed], mutants: usize) -> Self {
         let mut reach = Self {
             sets: vec![Set { smaller: NO_TESTS, added: TestIndex(u32::MAX), larger: NO_TESTS }],
@@ -93,7 +93,7 @@ mod tests {
             let reached = reached.map(|mutants| mutants.into_iter().map(Ordinal).collect());
             Probed { reached, ..Probed::default() }
         });
-        let mut reach = Reach::of(&probed, 4);
+        let mut reach = ReachSets::of(&probed, 4);
         assert_eq!([0, 1, 2, 3].map(|mutant| reach.position(Ordinal(mutant)).0), [0, 1, 2, 1]);
         let expected = [&[1][..], &[0, 1, 3], &[1, 3]];
         let expected = expected.map(|set| Vec::from_iter(set.iter().copied().map(TestIndex)));

@@ -10,7 +10,7 @@ use mutare_languages::{
     Allowance, LanguageError, Outcome, Runner, Status, Switch, conditions, fixed_date,
 };
 use mutare_sandbox::Conditions;
-use mutare_schema::{Company, Fixed};
+use mutare_schema::{Concurrency, Fixed};
 
 use crate::probe::{Probed, Prober};
 
@@ -35,24 +35,24 @@ impl Prober<'_, '_> {
         let matters = |it: &Probed| {
             it.reached.as_ref().is_none_or(|reached| !reached.is_empty())
                 || it.accesses.has_read_the_date
-                || !self.floor.suite().shared_hits(&it.test.name).is_empty()
+                || !self.pool.suite().shared_hits(&it.test.name).is_empty()
         };
         let twice: Vec<usize> =
             (0..probed.len()).filter(|&at| matters(&probed[at])).flat_map(|at| [at; 2]).collect();
         self.progress.add_steps(twice.len());
-        let repeats = self.floor.share_out(&twice, |runner, &at| {
+        let repeats = self.pool.map(&twice, |runner, &at| {
             let (first, fixed) = (&probed[at], self.levels(&probed[at])[0]);
-            let (outcome, company) = self.run_again(
+            let (outcome, concurrency) = self.run_again(
                 runner,
                 first,
                 conditions(&first.test.name, fixed),
-                first.test.company,
+                first.test.concurrency,
             )?;
             self.progress.step(None);
             let is_the_same = outcome.status == Status::Passed && outcome.trace == first.test.trace;
             Ok::<_, LanguageError>(Repeat {
                 has_passed: outcome.status == Status::Passed,
-                is_the_same: is_the_same && company == first.test.company,
+                is_the_same: is_the_same && concurrency == first.test.concurrency,
                 steps: outcome.steps,
                 micros: outcome.elapsed.as_micros() as u64,
             })
@@ -67,12 +67,13 @@ impl Prober<'_, '_> {
             }
             let settle =
                 |runner: &mut dyn Runner, it: &&Probed| self.settle(runner, Probed::clone(it));
-            probed[at] = self.floor.share_out(&[&probed[at]], settle)?.remove(0);
+            probed[at] = self.pool.map(&[&probed[at]], settle)?.remove(0);
             // If it passes alone under the conditions that it has just failed in, the cause was its company.
             let has_clashed = probed[at].test.fixed == top && pair.iter().any(|it| !it.has_passed);
-            let was_alone = self.floor.jobs() == 1 || probed[at].test.company == Company::Alone;
+            let was_alone =
+                self.pool.jobs() == 1 || probed[at].test.concurrency == Concurrency::Alone;
             probed[at].test.varies |= has_clashed && was_alone;
-            self.check_company(&mut probed[at], has_clashed)?;
+            self.check_concurrency(&mut probed[at], has_clashed)?;
         }
         Ok(())
     }
@@ -91,14 +92,14 @@ impl Prober<'_, '_> {
         runner: &mut dyn Runner,
         first: &Probed,
         conditions: Conditions,
-        company: Company,
-    ) -> Result<(Outcome, Company), LanguageError> {
+        concurrency: Concurrency,
+    ) -> Result<(Outcome, Concurrency), LanguageError> {
         let allowance = Allowance {
             steps: u64::MAX,
             conditions,
             ..Allowance::for_test(&first.test, &self.budgets)
         };
-        self.floor.run(runner, &first.test.name, Switch::Probe, allowance, company)
+        self.pool.run(runner, &first.test.name, Switch::Probe, allowance, concurrency)
     }
 
     /// For a test that did not simply repeat its first run.
@@ -162,7 +163,7 @@ impl Prober<'_, '_> {
                     runner,
                     probed,
                     conditions(&probed.test.name, fixed),
-                    Company::Alone,
+                    Concurrency::Alone,
                 )?
                 .0,
             );
@@ -181,7 +182,7 @@ impl Prober<'_, '_> {
         for date in dates {
             let conditions =
                 Conditions { date: Some(date), ..conditions(&probed.test.name, Fixed::All) };
-            let (other, _) = self.run_again(runner, probed, conditions, Company::Alone)?;
+            let (other, _) = self.run_again(runner, probed, conditions, Concurrency::Alone)?;
             if other.status == Status::Passed && other.trace != usual.trace {
                 return Ok(true);
             }
@@ -189,16 +190,21 @@ impl Prober<'_, '_> {
         Ok(false)
     }
 
-    fn check_company(&self, probed: &mut Probed, has_clashed: bool) -> Result<(), LanguageError> {
-        if probed.test.company == Company::Alone || self.floor.jobs() == 1 {
+    fn check_concurrency(
+        &self,
+        probed: &mut Probed,
+        has_clashed: bool,
+    ) -> Result<(), LanguageError> {
+        if probed.test.concurrency == Concurrency::Alone || self.pool.jobs() == 1 {
             return Ok(());
         }
         let conditions = conditions(&probed.test.name, probed.test.fixed);
-        let fared_well = self.floor.share_out(&[(); RUNS], |runner, ()| {
-            let (outcome, company) = self.run_again(runner, probed, conditions, Company::Any)?;
+        let fared_well = self.pool.map(&[(); RUNS], |runner, ()| {
+            let (outcome, concurrency) =
+                self.run_again(runner, probed, conditions, Concurrency::Any)?;
             let is_the_same = probed.test.varies || outcome.trace == probed.test.trace;
             Ok::<_, LanguageError>(
-                outcome.status == Status::Passed && is_the_same && company == Company::Any,
+                outcome.status == Status::Passed && is_the_same && concurrency == Concurrency::Any,
             )
         })?;
         if has_clashed || fared_well.contains(&false) {
@@ -206,10 +212,10 @@ impl Prober<'_, '_> {
                 "`{}` does not always pass beside itself, so it runs alone",
                 probed.test.name
             );
-            probed.test.company = Company::Alone;
+            probed.test.concurrency = Concurrency::Alone;
             // A suite keeps what the last probe saw.
-            self.floor.share_out(&[()], |runner, ()| {
-                self.run_again(runner, probed, conditions, Company::Alone)
+            self.pool.map(&[()], |runner, ()| {
+                self.run_again(runner, probed, conditions, Concurrency::Alone)
             })?;
         }
         Ok(())

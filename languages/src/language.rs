@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::{Mirror, Supervisor, TestLanes};
+use mutare_sandbox::{Mirror, Supervisor, TestSupervisor};
 use mutare_schema::{
     BuildOptions, Layout, LockFile, Map, Ordinal, Policy, Reason, RelPath, SkipReason, Toolchain,
     Verdict,
 };
 
-use crate::{Candidate, Fate, LanguageError, Shortcuts, SkipRequest, Suite};
+use crate::{Candidate, FilterResult, LanguageError, Shortcuts, SkipRequest, Suite};
 
 pub trait Language: Sync {
     /// The name that artifacts record.
@@ -32,7 +32,7 @@ pub trait Language: Sync {
 }
 
 pub trait Project {
-    fn whereabouts(&self) -> &Whereabouts;
+    fn project_paths(&self) -> &ProjectPaths;
 
     /// The options, resolved so that they mean the same from any folder of any checkout.
     fn options(&self) -> &BuildOptions;
@@ -46,7 +46,7 @@ pub trait Project {
     /// trusted to hold anything but versions.
     fn resolve(
         &self,
-        workshop: &Workshop,
+        context: &BuildContext,
         planned: Option<&LockFile>,
     ) -> Result<(Option<LockFile>, Toolchain), LanguageError>;
 
@@ -56,7 +56,7 @@ pub trait Project {
 
 /// Where a project's files are. All paths are absolute.
 #[derive(Clone, Debug)]
-pub struct Whereabouts {
+pub struct ProjectPaths {
     pub root: Utf8PathBuf,
     /// What the project needs from outside its root.
     pub outside: Vec<Utf8PathBuf>,
@@ -109,8 +109,13 @@ pub trait Sources: Sync {
     }
 
     /// What the policy makes of each mutant of one file.
-    fn sift(&self, _: &RelPath, candidates: &[Candidate], _: &[SkipRequest]) -> Vec<Fate> {
-        vec![Fate::Measured; candidates.len()]
+    fn filter(
+        &self,
+        _: &RelPath,
+        candidates: &[Candidate],
+        _: &[SkipRequest],
+    ) -> Vec<FilterResult> {
+        vec![FilterResult::Measured; candidates.len()]
     }
 
     /// Whether the map is to hold a coverage point that spans these lines.
@@ -139,7 +144,7 @@ pub trait Program {
     /// Builds the metamutant: as `layout` says, or else by finding a layout that builds.
     fn build(
         &self,
-        workshop: &Workshop,
+        context: &BuildContext,
         policy: &Policy,
         layout: Option<&Layout>,
     ) -> Result<Metamutant, LanguageError>;
@@ -147,13 +152,13 @@ pub trait Program {
 
 /// Where a language does its work.
 #[derive(Clone)]
-pub struct Workshop {
+pub struct BuildContext {
     pub mirror: Mirror,
     /// A folder that is the language's own, and is kept between runs.
     pub state: Utf8PathBuf,
     pub supervisor: Supervisor,
     /// For all that may run a mutant, while it is built or tested.
-    pub test_lanes: TestLanes,
+    pub test_supervisor: TestSupervisor,
     pub isolation: Isolation,
     pub engine: Engine,
     pub shortcuts: Shortcuts,

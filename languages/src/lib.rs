@@ -21,13 +21,15 @@ mod tool;
 pub use error::LanguageError;
 pub use hint::writable_hint;
 pub use language::{
-    Engine, Isolation, Language, Metamutant, Program, Project, Sources, TEST_ARGUMENTS,
-    Whereabouts, Workshop,
+    BuildContext, Engine, Isolation, Language, Metamutant, Program, Project, ProjectPaths, Sources,
+    TEST_ARGUMENTS,
 };
-pub use naming::{Candidate, Fate};
+pub use naming::{Candidate, FilterResult};
 pub use shortcut::{Shortcut, Shortcuts};
 pub use skips::{SkipError, SkipRequest};
-pub use suite::{Allowance, Group, Outcome, Runner, Status, Suite, Switch, conditions, fixed_date};
+pub use suite::{
+    Allowance, Outcome, Runner, Status, Suite, Switch, TestGroup, conditions, fixed_date,
+};
 pub use text::TextSettings;
 
 /// The languages whose projects a file marks, in the order in which a project is offered to them.

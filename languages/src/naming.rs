@@ -14,7 +14,7 @@ pub struct Candidate<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum FilterResult {
     Measured,
     /// It is in the map, and is neither built in nor run.
     Excluded(Reason),
@@ -79,12 +79,12 @@ pub(crate) fn name_edits<E: PlainEdit>(
         let last_byte = mutant.end.saturating_sub(1).max(mutant.start);
         Candidate { mutant, last_line: lines.number(last_byte as usize) }
     });
-    let fates = sources.sift(path, &Vec::from_iter(candidates), skips);
-    let sifted = named.into_iter().zip(fates).filter_map(|((mutant, mut edit), fate)| {
-        if let Fate::Excluded(reason) = fate {
+    let results = sources.filter(path, &Vec::from_iter(candidates), skips);
+    let sifted = named.into_iter().zip(results).filter_map(|((mutant, mut edit), result)| {
+        if let FilterResult::Excluded(reason) = result {
             edit.exclude(reason);
         }
-        (fate != Fate::OutOfScope).then_some((mutant, edit))
+        (result != FilterResult::OutOfScope).then_some((mutant, edit))
     });
     sifted.collect()
 }

@@ -9,7 +9,7 @@ use mutare_schema::{Budgets, Cause, Digest, Fixed, Ordinal, ProbedTest, Sighting
 use crate::LanguageError;
 
 pub trait Suite: Sync {
-    fn groups(&self) -> &[Group];
+    fn groups(&self) -> &[TestGroup];
 
     /// A runner with files and processes of its own. No two live runners share a `job`.
     fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError>;
@@ -61,7 +61,7 @@ pub trait Suite: Sync {
 
 /// Tests that can be run in more than one way, such as one by one or all in one process.
 #[derive(Clone, Debug)]
-pub struct Group {
+pub struct TestGroup {
     /// The test names of each way, best way first.
     pub ways: Vec<Vec<String>>,
 }

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use camino::Utf8Path;
-use mutare_sandbox::{Captured, End, Lane, Limits};
+use mutare_sandbox::{Captured, End, Limits, ProcessGroup};
 use mutare_schema::Toolchain;
 
 use crate::LanguageError;
@@ -12,11 +12,11 @@ pub(crate) const FULL_DISK: &str = "No space left on device";
 
 /// Its standard output, or `refusal` of its standard error.
 pub(crate) fn succeed(
-    lane: &mut Lane,
+    process_group: &mut ProcessGroup,
     command: &mut Command,
     refusal: impl FnOnce(String) -> LanguageError,
 ) -> Result<String, LanguageError> {
-    let captured = finish(lane, command)?;
+    let captured = finish(process_group, command)?;
     if captured.end.is_success() {
         Ok(text(&captured.stdout))
     } else {
@@ -25,16 +25,19 @@ pub(crate) fn succeed(
 }
 
 /// A tool that did not get to exit has said nothing about the project.
-pub(crate) fn finish(lane: &mut Lane, command: &mut Command) -> Result<Captured, LanguageError> {
-    finish_within(lane, command, Limits::default())
+pub(crate) fn finish(
+    process_group: &mut ProcessGroup,
+    command: &mut Command,
+) -> Result<Captured, LanguageError> {
+    finish_within(process_group, command, Limits::default())
 }
 
 pub(crate) fn finish_within(
-    lane: &mut Lane,
+    process_group: &mut ProcessGroup,
     command: &mut Command,
     limits: Limits,
 ) -> Result<Captured, LanguageError> {
-    let captured = lane.capture_within(command, limits)?;
+    let captured = process_group.capture_within(command, limits)?;
     let errors = text(&captured.stderr);
     let is_the_machine = machine_fault(&errors).is_some();
     match captured.end {

@@ -1,7 +1,7 @@
 //! The mirrored project, and the supervised child processes that run in it.
 //!
 //! A [`Snapshot`] says which files make up the project. A [`Sandbox`] holds one pristine [`Mirror`]
-//! of them, and any number of working [`Tree`]s. A [`Supervisor`] hands out [`Lane`]s, whose
+//! of them, and any number of working [`Tree`]s. A [`Supervisor`] hands out [`ProcessGroup`]s, whose
 //! children never outlive mutare.
 
 mod children;
@@ -14,10 +14,12 @@ mod seal;
 mod snapshot;
 
 pub use children::{
-    Captured, ChildError, Confinement, End, Finished, ForkServer, Heard, Lane, Limits, Session,
-    Supervisor, TestLanes,
+    Captured, ChildError, Confinement, End, Finished, ForkServer, Limits, ProcessGroup, Received,
+    Session, Supervisor, TestSupervisor,
 };
-pub use copies::{Checkpoint, Links, Mirror, MirrorError, Overlay, Tree, Workbench, empty_folder};
+pub use copies::{
+    Checkpoint, Links, Mirror, MirrorError, Overlay, Tree, WorkingCopy, empty_folder,
+};
 pub use paths::normalise as normalise_path;
 pub use placement::Placement;
 pub use preload::{Accesses, Conditions, Timer};

@@ -48,7 +48,9 @@ pub use map::{Map, Mutant, Ordinal, PointIndex};
 pub use notes::{Cause, Kill, Note, Notes};
 pub use partial::{Partial, Split};
 pub use path::{PathError, RelPath};
-pub use plan::{Company, Fixed, Layout, Lead, Plan, ProbedTest, ReachIndex, Route, TestIndex};
+pub use plan::{
+    Concurrency, Fixed, Layout, Plan, ProbedTest, ReachIndex, Route, ScoutResult, TestIndex,
+};
 pub use policy::{
     Budgets, ChangedFile, ChangedLines, Demands, Exclusion, Filter, Glob, GlobError, InlineSkip,
     Measure, Policy, Threshold, Wildcard,

@@ -21,7 +21,7 @@ pub struct Plan {
     pub alike: Vec<(Ordinal, u32)>,
     /// What a first look at some mutants showed, in their order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub leads: Vec<Lead>,
+    pub leads: Vec<ScoutResult>,
     /// The distinct sets of tests that reach a mutant, each sorted.
     pub reach: Vec<Vec<TestIndex>>,
     pub tests: Vec<ProbedTest>,
@@ -133,7 +133,7 @@ pub struct Layout {
 
 /// What a first look at a mutant showed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Lead {
+pub struct ScoutResult {
     /// A test that failed once with the mutant on.
     pub killer: Option<TestIndex>,
     /// How long the rest of the attempt is expected to take.
@@ -177,7 +177,8 @@ pub struct ProbedTest {
     /// Whether its result or its trace differed between runs. No verdict rests on it alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub varies: bool,
-    pub company: Company,
+    #[serde(rename = "company")]
+    pub concurrency: Concurrency,
     /// The names of the variables that it read and found.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub variables: BTreeSet<String>,
@@ -186,8 +187,8 @@ pub struct ProbedTest {
 impl ProbedTest {
     /// Whether it has any field that the first readers of the format do not know.
     fn is_extended(&self) -> bool {
-        let Self { name, steps, micros, company, .. } = self.clone();
-        *self != Self { name, steps, micros, company, ..Self::default() }
+        let Self { name, steps, micros, concurrency, .. } = self.clone();
+        *self != Self { name, steps, micros, concurrency, ..Self::default() }
     }
 }
 
@@ -211,7 +212,7 @@ impl Fixed {
 /// Whether a test can run while others do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Company {
+pub enum Concurrency {
     #[default]
     Any,
     Alone,

@@ -149,11 +149,11 @@ pub fn partial(manifest: &Manifest, shard: Shard) -> Partial {
 /// Cuts the map into runs of `shard_size` neighbours.
 pub fn plan(manifest: &Manifest, shard_size: usize) -> Plan {
     let attempts: Vec<_> = manifest.map.ordinals().collect();
-    let test = |name: &str, company| ProbedTest {
+    let test = |name: &str, concurrency| ProbedTest {
         name: name.into(),
         steps: 300,
         micros: 70_000,
-        company,
+        concurrency,
         ..ProbedTest::default()
     };
     let route = |attempt| match verdict(attempt) {
@@ -166,7 +166,7 @@ pub fn plan(manifest: &Manifest, shard_size: usize) -> Plan {
         alike: Vec::new(),
         leads: Vec::new(),
         reach: vec![vec![TestIndex(0), TestIndex(1)]],
-        tests: vec![test("small", Company::Any), test("port", Company::Alone)],
+        tests: vec![test("small", Concurrency::Any), test("port", Concurrency::Alone)],
         layout: Layout { wide: BTreeSet::from([Ordinal(0)]), ..Layout::default() },
         points: sightings(&manifest.map),
         routes: attempts.iter().copied().map(route).collect(),

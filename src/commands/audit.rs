@@ -58,7 +58,7 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
     let checkout = check_out_matching(manifest, &arguments.dir, &machine.host()?, &supervisor)?;
     let mut checkout = machine.equip(checkout);
     if arguments.by_edit {
-        checkout.workshop.engine = Engine::PlainEdit;
+        checkout.context.engine = Engine::PlainEdit;
     }
     let sample = arguments.sample.or(arguments.by_edit.then_some(SAMPLE_BY_EDIT));
     let Planned { plan, metamutant, .. } =

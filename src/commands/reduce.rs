@@ -8,7 +8,7 @@ use mutare_schema::{Exit, Manifest, Policy, Split};
 use mutare_store::Store;
 
 use crate::delivery::{deliver, warn_of_flaky};
-use crate::error::{CliError, unless_misused};
+use crate::error::{CliError, clean_up_unless_usage_error};
 use crate::options::{Gate, Out, RunChoice, path};
 use crate::out_folder::OutFolder;
 use crate::source_check;
@@ -41,7 +41,7 @@ pub(super) fn reduce(arguments: &Arguments) -> Result<Exit, CliError> {
     let Arguments { inputs, out, views, source, gate, .. } = arguments;
     let out = OutFolder::at(&out.folder)?;
     let Reduction { report, gaps, flaky, .. } =
-        unless_misused(merge(arguments), || out.remove_both_reports())?;
+        clean_up_unless_usage_error(merge(arguments), || out.remove_both_reports())?;
     let exit = deliver(&report, &out, views, source.as_deref(), gate.demands())?;
     warn_of_flaky(&flaky);
     if let Some(gaps) = gaps {

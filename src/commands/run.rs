@@ -6,16 +6,16 @@ use mutare_languages::Metamutant;
 use mutare_reducer::{Options, Reducer, Reduction, count};
 use mutare_schema::{Demands, Exit, Plan, RunId, Shard};
 use mutare_store::Store;
-use mutare_worker::{Account, Assignment};
+use mutare_worker::{Assignment, WorkSummary};
 
 use crate::console::Console;
 use crate::delivery::{deliver, warn_of_flaky};
-use crate::error::{CliError, unless_misused};
+use crate::error::{CliError, clean_up_unless_usage_error};
 use crate::job::Job;
 use crate::kept::Kept;
 use crate::options::{Machine, Out, Subject};
 use crate::out_folder::{OutFolder, create_ignored};
-use crate::project::{Project, finest, folder_of};
+use crate::project::{Project, folder_of, plan_with_most_shards};
 use crate::retry::{self, Survivors};
 use crate::views::Views;
 use crate::{notes, shard_choice};
@@ -59,7 +59,7 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliE
         None => out.remove_both_reports(),
     };
     let Planned { project, checkout, store, plan, built } =
-        unless_misused(plan(arguments, survivors.as_ref(), console), make_way)?;
+        clean_up_unless_usage_error(plan(arguments, survivors.as_ref(), console), make_way)?;
 
     if shard.is_some() && arguments.store.is_none() {
         create_ignored(out.path())?;
@@ -69,13 +69,14 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliE
     if let Some(shard) = shard {
         return job.work_a_share(Assignment::Matrix(*shard), built);
     }
-    let Account { totals: made, doubts, .. } = job.work(Assignment::Matrix(Shard::WHOLE), built)?;
+    let WorkSummary { totals: made, doubts, .. } =
+        job.work(Assignment::Matrix(Shard::WHOLE), built)?;
     console.clear();
 
     let Reduction { report, flaky, .. } = reduce(&store, plan.run)?;
     let notes = notes::gather(&store, plan.run)?;
     let exit =
-        deliver(&report, &out, views, Some(checkout.workshop.mirror.root()), Demands::default())?;
+        deliver(&report, &out, views, Some(checkout.context.mirror.root()), Demands::default())?;
     out.write_context(&notes, project.located.root(), subject.config.as_deref())?;
     if let Some(reused @ 1..) = report.totals.sum().checked_sub(made.sum()) {
         tracing::info!(
@@ -121,7 +122,7 @@ fn plan(
             (kept.open(checkout.identities.run)?, Some(kept))
         }
     };
-    let (plan, built) = match finest(store.plans(checkout.identities.run)?) {
+    let (plan, built) = match plan_with_most_shards(store.plans(checkout.identities.run)?) {
         Some(plan) => (plan, None),
         None => {
             let planned = project.plan(&checkout, machine, console)?;

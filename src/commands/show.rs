@@ -15,7 +15,7 @@ use crate::notes;
 use crate::options::{Out, path};
 use crate::out_folder::OutFolder;
 use crate::output::{self, reader};
-use crate::reproduce::{self, Whereabouts};
+use crate::reproduce::{self, RunLocation};
 use crate::retry::starting_with;
 
 #[derive(clap::Args)]
@@ -54,8 +54,8 @@ pub(super) fn show(arguments: &Arguments) -> Result<Exit, CliError> {
     let attempt = AttemptId::new(run, mutant.id);
     let note = notes.iter().flat_map(|notes| &notes.attempts).find(|note| note.attempt == attempt);
     let config = out.config();
-    let whereabouts = Whereabouts { root: &root, config: config.as_deref(), out: folder };
-    let command = reproduce::command(mutant.id, &report.manifest, &whereabouts);
+    let location = RunLocation { root: &root, config: config.as_deref(), out: folder };
+    let command = reproduce::command(mutant.id, &report.manifest, &location);
 
     output::print(|stdout| {
         let place = format!("{}:{}:{} in {}", mutant.file, mutant.line, mutant.column, mutant.item);

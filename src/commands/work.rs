@@ -16,7 +16,7 @@ use crate::console::Console;
 use crate::error::CliError;
 use crate::job::Job;
 use crate::options::{Machine, RunChoice, path};
-use crate::project::finest;
+use crate::project::plan_with_most_shards;
 use crate::{shard_choice, signals};
 
 const POLL: Duration = Duration::from_secs(2);
@@ -87,7 +87,7 @@ fn assign(mut plans: Vec<Plan>, shard: Option<Shard>) -> (Plan, Assignment) {
         }
         Some(shard) => Assignment::Matrix(shard),
     };
-    (finest(plans).expect("a run is chosen only if it has a plan"), assignment)
+    (plan_with_most_shards(plans).expect("a run is chosen only if it has a plan"), assignment)
 }
 
 /// For the one planned run whose files the checkout has.

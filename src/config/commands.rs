@@ -115,7 +115,7 @@ impl Config {
 /// A member of a workspace has no settings of its own, and a gate must not pass for that.
 fn refuse_unread_thresholds(dir: &Utf8Path, located: &Located) -> Result<(), CliError> {
     let root = located.root();
-    let starts = located.whereabouts().members.iter().map(Utf8PathBuf::as_path).chain([dir]);
+    let starts = located.project_paths().members.iter().map(Utf8PathBuf::as_path).chain([dir]);
     let folders =
         starts.flat_map(|it| it.ancestors().take_while(|it| it.starts_with(root) && *it != root));
     for file in

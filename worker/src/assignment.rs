@@ -5,7 +5,7 @@ use mutare_store::{Store, StoreError};
 
 use crate::WorkError;
 use crate::batch::Batch;
-use crate::ledger::Ledger;
+use crate::publisher::Publisher;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Assignment {
@@ -62,14 +62,14 @@ impl<'a> Claims<'a> {
     pub(crate) fn take_all(
         &self,
         mut batches: Vec<Batch>,
-        ledger: &Ledger,
+        publisher: &Publisher,
         take: impl Fn(&Batch) -> Result<(), WorkError>,
     ) -> Result<(), WorkError> {
         // In one common order, all workers would race for every claim.
         fastrand::shuffle(&mut batches);
         let is_unfinished = |batch: &Batch| {
-            batch.attempts.iter().any(|&mutant| ledger.is_open(mutant))
-                || ledger.lacks_points(batch.shard)
+            batch.attempts.iter().any(|&mutant| publisher.is_open(mutant))
+                || publisher.lacks_points(batch.shard)
         };
         let mut claimed = self.store.claims(self.run, self.plan)?;
         for batch in batches.iter().filter(|batch| is_unfinished(batch)) {
@@ -85,7 +85,7 @@ impl<'a> Claims<'a> {
 
         // The rest belongs to workers that may be slow or dead. Each helper goes through it in an
         // order of its own, so that they seldom do the same attempt.
-        ledger.refresh()?;
+        publisher.refresh()?;
         for batch in batches.iter_mut().filter(|batch| is_unfinished(batch)) {
             tracing::info!("taking on shard {}, which is claimed but unfinished", batch.shard);
             fastrand::shuffle(&mut batch.attempts);

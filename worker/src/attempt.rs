@@ -2,14 +2,14 @@
 
 use std::time::Instant;
 
-use mutare_coordinator::Floor;
+use mutare_coordinator::JobPool;
 use mutare_languages::Runner;
 use mutare_schema::{AttemptId, Kill, Manifest, Note, Ordinal, Plan, Route, TestIndex, Verdict};
 use mutare_store::without_variables;
 
-use crate::hearing::{Evidence, Hearing, Probe, Witness};
+use crate::kill_check::{Evidence, KillCheck, Probe, SupportingTest};
 use crate::ranking::Ranking;
-use crate::trust::Standing;
+use crate::trust::TrustLevel;
 use crate::{WorkError, scouting};
 
 const NOTED_TESTS: usize = 8;
@@ -21,39 +21,39 @@ pub(crate) struct Measured {
     /// `None` when no test had to run.
     pub(crate) note: Option<Note>,
     /// The killer, or a test that ran the mutant and passed.
-    pub(crate) witness: Option<Witness>,
+    pub(crate) support: Option<SupportingTest>,
 }
 
 impl Measured {
     pub(crate) fn settled(mutant: Ordinal, verdict: Verdict) -> Self {
-        Self { mutant, verdict, note: None, witness: None }
+        Self { mutant, verdict, note: None, support: None }
     }
 }
 
-pub(crate) struct Judge<'a> {
+pub(crate) struct AttemptRunner<'a> {
     manifest: &'a Manifest,
     plan: &'a Plan,
-    hearing: Hearing<'a>,
+    kill_check: KillCheck<'a>,
     pub(crate) ranking: Ranking<'a>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> AttemptRunner<'a> {
     pub(crate) fn new(
         manifest: &'a Manifest,
         plan: &'a Plan,
-        floor: Floor<'a>,
+        pool: JobPool<'a>,
         probe: Probe,
     ) -> Self {
-        let hearing = Hearing::new(floor, &plan.tests, manifest.policy.budgets, probe);
-        Self { manifest, plan, hearing, ranking: scouting::ranking(&manifest.map, plan) }
+        let kill_check = KillCheck::new(pool, &plan.tests, manifest.policy.budgets, probe);
+        Self { manifest, plan, kill_check, ranking: scouting::ranking(&manifest.map, plan) }
     }
 
-    pub(crate) fn floor(&self) -> &Floor<'a> {
-        &self.hearing.floor
+    pub(crate) fn pool(&self) -> &JobPool<'a> {
+        &self.kill_check.pool
     }
 
-    pub(crate) fn has_lost_standing(&self, witness: Witness) -> bool {
-        self.hearing.witness(witness.test) != witness
+    pub(crate) fn has_lost_trust(&self, support: SupportingTest) -> bool {
+        self.kill_check.support(support.test) != support
     }
 
     pub(crate) fn attempt(
@@ -83,19 +83,19 @@ impl<'a> Judge<'a> {
         passed.iter().for_each(|&test| self.note_test(test, &mut note));
         let mut order = self.order(mutant, &self.plan.reach[reach.index()]);
         order.retain(|&test| {
-            !passed.contains(&test) || self.hearing.witness(test).standing == Standing::Doubted
+            !passed.contains(&test) || self.kill_check.support(test).level == TrustLevel::Doubted
         });
 
-        let (verdict, witness) = self.try_in_turn(runner, mutant, &order, &mut note)?;
+        let (verdict, support) = self.try_in_turn(runner, mutant, &order, &mut note)?;
         note.doubt = note.doubt.filter(|_| verdict == Verdict::Unmeasured);
         note.micros = started.elapsed().as_micros() as u64;
-        Ok(Measured { mutant, verdict, note: Some(note), witness })
+        Ok(Measured { mutant, verdict, note: Some(note), support })
     }
 
     /// The tests that need least setting up go first, and of those the likely killers.
     fn order(&self, mutant: Ordinal, tests: &[TestIndex]) -> Vec<TestIndex> {
-        let (suite, probed) = (self.floor().suite(), &self.plan.tests);
-        let confirming_runs = |test| self.hearing.confirming_runs(test);
+        let (suite, probed) = (self.pool().suite(), &self.plan.tests);
+        let confirming_runs = |test| self.kill_check.confirming_runs(test);
         let mut order =
             self.ranking.order(&self.manifest.map[mutant], tests, probed, confirming_runs);
         order.sort_by_cached_key(|test| suite.setup_cost(&probed[test.index()], mutant));
@@ -108,21 +108,22 @@ impl<'a> Judge<'a> {
         mutant: Ordinal,
         order: &[TestIndex],
         note: &mut Note,
-    ) -> Result<(Verdict, Option<Witness>), WorkError> {
+    ) -> Result<(Verdict, Option<SupportingTest>), WorkError> {
         let mut scouted =
-            scouting::passed(self.plan, mutant).iter().map(|&it| self.hearing.witness(it));
-        let mut witness = scouted.find(|it| it.standing == Standing::Steady);
+            scouting::passed(self.plan, mutant).iter().map(|&it| self.kill_check.support(it));
+        let mut support = scouted.find(|it| it.level == TrustLevel::Steady);
         for (position, &test) in order.iter().enumerate() {
             let name = &self.plan.tests[test.index()].name;
             self.note_test(test, note);
-            let heard = self.hearing.witness(test);
-            let evidence = self.hearing.hear(runner, test, mutant)?;
-            if self.hearing.has_misbehaved(test) {
+            let as_trusted = self.kill_check.support(test);
+            let evidence = self.kill_check.run(runner, test, mutant)?;
+            if self.kill_check.has_misbehaved(test) {
                 note.flaky.push(name.clone());
             }
             let why = match evidence {
                 Evidence::Passes | Evidence::MayPass | Evidence::Flaky => {
-                    witness = witness.or(matches!(evidence, Evidence::Passes).then_some(heard));
+                    support =
+                        support.or(matches!(evidence, Evidence::Passes).then_some(as_trusted));
                     continue;
                 }
                 Evidence::FailsUnmutated => "fails with the mutant off too".to_owned(),
@@ -133,13 +134,13 @@ impl<'a> Judge<'a> {
                 Evidence::Kills(cause, output) => {
                     note.kill = Some(Kill { test: name.clone(), cause, output: tail(&output) });
                     self.ranking.learn(&self.manifest.map[mutant], &order[..=position]);
-                    return Ok((Verdict::Killed, Some(heard)));
+                    return Ok((Verdict::Killed, Some(as_trusted)));
                 }
             };
             note.doubt = Some(format!("`{name}` {why}"));
         }
         // A test that reaches it with the original's values has run it too.
-        if witness.is_none() && note.alike.is_none() {
+        if support.is_none() && note.alike.is_none() {
             note.doubt.get_or_insert_with(|| match note.flaky.first() {
                 Some(test) => format!("no test but the flaky `{test}` was seen to run it"),
                 None => "no test was seen to run it".to_owned(),
@@ -148,7 +149,7 @@ impl<'a> Judge<'a> {
         Ok(if note.doubt.is_some() {
             (Verdict::Unmeasured, None)
         } else {
-            (Verdict::Survived, witness)
+            (Verdict::Survived, support)
         })
     }
 

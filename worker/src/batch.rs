@@ -9,14 +9,14 @@ use mutare_schema::{Ordinal, Plan, Route, Shard, Split};
 use mutare_store::StoreError;
 
 use crate::WorkError;
-use crate::attempt::{Judge, Measured};
-use crate::ledger::Ledger;
+use crate::attempt::{AttemptRunner, Measured};
+use crate::publisher::Publisher;
 
 const PUBLISH_EVERY: Duration = Duration::from_secs(30);
 /// How often a worker looks for what others have finished in the shard that it is in.
 const LOOK_EVERY: Duration = Duration::from_secs(5);
 /// A job's first plain edit costs it a whole build, so a few are not worth spreading.
-const EDITS_AN_ERRAND: usize = 8;
+const EDITS_IN_A_CHUNK: usize = 8;
 
 pub(crate) struct Batch {
     pub(crate) shard: Shard,
@@ -25,22 +25,22 @@ pub(crate) struct Batch {
 }
 
 /// All of a worker's jobs.
-pub(crate) struct Crew<'a, 'run> {
+pub(crate) struct ShardRunner<'a, 'run> {
     pub(crate) plan: &'a Plan,
     /// `None` when no test has to run.
-    pub(crate) judge: Option<&'a Judge<'run>>,
-    pub(crate) ledger: &'a Ledger<'a>,
+    pub(crate) attempt_runner: Option<&'a AttemptRunner<'run>>,
+    pub(crate) publisher: &'a Publisher<'a>,
     pub(crate) progress: &'a dyn Progress,
 }
 
-impl Crew<'_, '_> {
+impl ShardRunner<'_, '_> {
     /// Publishes what it has, however it ends.
     pub(crate) fn take(&self, batch: &Batch) -> Result<(), WorkError> {
-        let ledger = self.ledger;
+        let publisher = self.publisher;
         let mut to_test = Vec::new();
-        for &mutant in batch.attempts.iter().filter(|&&mutant| ledger.is_open(mutant)) {
+        for &mutant in batch.attempts.iter().filter(|&&mutant| publisher.is_open(mutant)) {
             match self.plan.routes[mutant.index()] {
-                Route::Settled(verdict) => self.enter(Measured::settled(mutant, verdict)),
+                Route::Settled(verdict) => self.record(Measured::settled(mutant, verdict)),
                 Route::Tests(_) | Route::KillOnly(_) => to_test.push(mutant),
             }
         }
@@ -52,31 +52,33 @@ impl Crew<'_, '_> {
                 // The publisher ends when the sender is dropped, be it by a panic.
                 let (_is_testing, has_ended) = mpsc::channel::<()>();
                 scope.spawn(|| {
-                    published = keep_publishing(ledger, batch, has_ended);
+                    published = keep_publishing(publisher, batch, has_ended);
                     store_is_down.store(published.is_err(), Ordering::Relaxed);
                 });
                 self.test(&to_test, &store_is_down)
             });
-            to_test = ledger
-                .reopen(|witness| self.judge.is_some_and(|judge| judge.has_lost_standing(witness)));
+            to_test = publisher.reopen(|support| {
+                self.attempt_runner
+                    .is_some_and(|attempt_runner| attempt_runner.has_lost_trust(support))
+            });
             self.progress.add_steps(to_test.len());
         }
-        (published.and_then(|()| ledger.publish(batch.shard, batch.split)))
-            .map_err(|failure| ledger.keep(batch.shard, batch.split, failure))?;
+        (published.and_then(|()| publisher.publish(batch.shard, batch.split)))
+            .map_err(|failure| publisher.keep(batch.shard, batch.split, failure))?;
         tested
     }
 
     fn test(&self, mutants: &[Ordinal], store_is_down: &AtomicBool) -> Result<(), WorkError> {
-        let Some(judge) = self.judge else { return Ok(()) };
+        let Some(attempt_runner) = self.attempt_runner else { return Ok(()) };
         let is_edit = |mutant: &Ordinal| self.plan.layout.absent.contains(mutant);
         // Plain edits go first, or the other jobs would wait for them at the end.
         let (edits, switched): (Vec<_>, Vec<_>) = mutants.iter().copied().partition(is_edit);
-        let errands: Vec<&[Ordinal]> =
-            edits.chunks(EDITS_AN_ERRAND).chain(switched.chunks(1)).collect();
-        let done = judge.floor().share_out(&errands, |runner, &errand| {
-            for &mutant in errand {
-                if self.ledger.is_open(mutant) && !store_is_down.load(Ordering::Relaxed) {
-                    self.enter(judge.attempt(runner, mutant)?);
+        let chunks: Vec<&[Ordinal]> =
+            edits.chunks(EDITS_IN_A_CHUNK).chain(switched.chunks(1)).collect();
+        let done = attempt_runner.pool().map(&chunks, |runner, &chunk| {
+            for &mutant in chunk {
+                if self.publisher.is_open(mutant) && !store_is_down.load(Ordering::Relaxed) {
+                    self.record(attempt_runner.attempt(runner, mutant)?);
                     if is_edit(&mutant) && !switched.is_empty() {
                         self.progress.forget_pace();
                     }
@@ -87,14 +89,14 @@ impl Crew<'_, '_> {
         done.map(drop)
     }
 
-    fn enter(&self, measured: Measured) {
+    fn record(&self, measured: Measured) {
         self.progress.step(Some(measured.verdict));
-        self.ledger.enter(measured);
+        self.publisher.record(measured);
     }
 }
 
 fn keep_publishing(
-    ledger: &Ledger,
+    publisher: &Publisher,
     batch: &Batch,
     has_ended: mpsc::Receiver<()>,
 ) -> Result<(), StoreError> {
@@ -102,9 +104,9 @@ fn keep_publishing(
     while has_ended.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
         if last.elapsed() >= PUBLISH_EVERY {
             last = Instant::now();
-            ledger.publish(batch.shard, batch.split)?;
+            publisher.publish(batch.shard, batch.split)?;
         } else if matches!(batch.split, Split::Plan(_))
-            && let Err(error) = ledger.refresh()
+            && let Err(error) = publisher.refresh()
         {
             // Looking only saves work. The store has until there is something to publish.
             tracing::warn!("{error}");

@@ -2,24 +2,24 @@
 
 mod assignment;
 mod attempt;
+mod audit;
 mod batch;
 mod error;
-mod hearing;
 mod identity;
+mod kill_check;
+mod killer_cache;
 mod killers;
-mod ledger;
-mod likeness;
-mod measuring;
-mod memory;
+mod machine_check;
+mod publisher;
 mod ranking;
 mod scouting;
-mod shift;
 mod trust;
+mod worker;
 
 pub use assignment::Assignment;
+pub use audit::measure;
 pub use error::WorkError;
 pub use identity::check_out_matching;
-pub use ledger::Account;
-pub use measuring::measure;
+pub use publisher::WorkSummary;
 pub use scouting::scout;
-pub use shift::Shift;
+pub use worker::Worker;

@@ -6,9 +6,9 @@
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
-use mutare_coordinator::{Floor, Progress};
+use mutare_coordinator::{JobPool, Progress};
 use mutare_languages::{Allowance, LanguageError, Metamutant, Runner, Status, Switch};
-use mutare_schema::{Lead, Manifest, Map, Ordinal, Plan, Route, TestIndex};
+use mutare_schema::{Manifest, Map, Ordinal, Plan, Route, ScoutResult, TestIndex};
 
 use crate::WorkError;
 use crate::ranking::Ranking;
@@ -22,12 +22,12 @@ const LAST_ROUND: Round = Round(128, 32);
 struct Round(usize, usize);
 
 #[derive(Clone)]
-struct Trail<'a> {
+struct ScoutState<'a> {
     mutant: Ordinal,
     tests: &'a [TestIndex],
     passed: Vec<TestIndex>,
     /// Those of `passed` that ran the mutant's code, and do not vary.
-    witnesses: Vec<TestIndex>,
+    supports: Vec<TestIndex>,
     spent: Duration,
     /// The test that failed, and how long confirming that will take.
     failed: Option<(TestIndex, Duration)>,
@@ -36,7 +36,7 @@ struct Trail<'a> {
 struct Scout<'a> {
     manifest: &'a Manifest,
     plan: &'a Plan,
-    floor: Floor<'a>,
+    pool: JobPool<'a>,
     ranking: Ranking<'a>,
     deadline: Instant,
 }
@@ -49,19 +49,19 @@ pub fn scout(
     jobs: usize,
     time: Duration,
     progress: &dyn Progress,
-) -> Result<Vec<Lead>, WorkError> {
-    let mut trails = candidates(plan);
-    if trails.is_empty() {
+) -> Result<Vec<ScoutResult>, WorkError> {
+    let mut states = candidates(plan);
+    if states.is_empty() {
         return Ok(Vec::new());
     }
     progress.phase("Scouting", None);
-    let floor = Floor::new(metamutant.suite.as_ref(), jobs)?;
+    let pool = JobPool::new(metamutant.suite.as_ref(), jobs)?;
     let deadline = Instant::now() + time;
-    let scout = Scout { manifest, plan, floor, ranking: Ranking::default(), deadline };
+    let scout = Scout { manifest, plan, pool, ranking: Ranking::default(), deadline };
     for round in ROUNDS {
-        trails = scout.floor.share_out(&trails, |runner, it| scout.follow(runner, it, round))?;
+        states = scout.pool.map(&states, |runner, it| scout.follow(runner, it, round))?;
     }
-    let mut leads: Vec<Lead> = trails.iter().filter_map(Trail::lead).collect();
+    let mut leads: Vec<ScoutResult> = states.iter().filter_map(ScoutState::lead).collect();
     leads.sort_by_key(|lead| lead.mutant);
     Ok(leads)
 }
@@ -79,44 +79,45 @@ pub(crate) fn passed(plan: &Plan, mutant: Ordinal) -> &[TestIndex] {
     found.map_or(&[], |position| &plan.leads[position].passed)
 }
 
-fn candidates(plan: &Plan) -> Vec<Trail<'_>> {
-    let trails = (0..).map(Ordinal).zip(&plan.routes).filter_map(|(mutant, route)| {
+fn candidates(plan: &Plan) -> Vec<ScoutState<'_>> {
+    let states = (0..).map(Ordinal).zip(&plan.routes).filter_map(|(mutant, route)| {
         let Route::Tests(reach) = route else { return None };
         let tests = &plan.reach[reach.index()];
         let is_worth_it = !plan.layout.absent.contains(&mutant);
         let (passed, spent) = (Vec::new(), Duration::ZERO);
-        is_worth_it.then_some(Trail {
+        is_worth_it.then_some(ScoutState {
             mutant,
             tests,
             passed,
-            witnesses: Vec::new(),
+            supports: Vec::new(),
             spent,
             failed: None,
         })
     });
-    let mut trails: Vec<_> = trails.collect();
-    let micros = |trail: &Trail| trail.tests.iter().map(|it| plan.tests[it.index()].micros).sum();
+    let mut states: Vec<_> = states.collect();
+    let micros =
+        |state: &ScoutState| state.tests.iter().map(|it| plan.tests[it.index()].micros).sum();
     // Rounded, so that neighbours stay together and teach each other their killers.
-    trails.sort_by_cached_key(|trail| Reverse(u64::checked_ilog2(micros(trail))));
-    trails
+    states.sort_by_cached_key(|state| Reverse(u64::checked_ilog2(micros(state))));
+    states
 }
 
 impl Scout<'_> {
     fn follow<'b>(
         &self,
         runner: &mut dyn Runner,
-        trail: &Trail<'b>,
+        state: &ScoutState<'b>,
         round @ Round(share, least): Round,
-    ) -> Result<Trail<'b>, LanguageError> {
-        let mut trail = trail.clone();
-        let goal = (trail.tests.len() * share / 256).max(least).min(trail.tests.len());
-        let wanted = goal.saturating_sub(trail.passed.len());
-        if trail.failed.is_some() || wanted == 0 || Instant::now() > self.deadline {
-            return Ok(trail);
+    ) -> Result<ScoutState<'b>, LanguageError> {
+        let mut state = state.clone();
+        let goal = (state.tests.len() * share / 256).max(least).min(state.tests.len());
+        let wanted = goal.saturating_sub(state.passed.len());
+        if state.failed.is_some() || wanted == 0 || Instant::now() > self.deadline {
+            return Ok(state);
         }
-        let mutant = &self.manifest.map[trail.mutant];
-        let mut order = self.ranking.order(mutant, trail.tests, &self.plan.tests, |_| 0);
-        order.retain(|test| !trail.passed.contains(test));
+        let mutant = &self.manifest.map[state.mutant];
+        let mut order = self.ranking.order(mutant, state.tests, &self.plan.tests, |_| 0);
+        order.retain(|test| !state.passed.contains(test));
         // A runaway in a test with a large budget is the dearest surprise to leave to a worker.
         if round == LAST_ROUND {
             let budgets = &self.manifest.policy.budgets;
@@ -127,27 +128,28 @@ impl Scout<'_> {
         }
         for index in order.into_iter().take(wanted).take_while(|_| Instant::now() <= self.deadline)
         {
-            let (test, on) = (&self.plan.tests[index.index()], Switch::On(trail.mutant));
+            let (test, on) = (&self.plan.tests[index.index()], Switch::On(state.mutant));
             let allowance = Allowance::for_test(test, &self.manifest.policy.budgets);
-            let (outcome, _) = self.floor.run(runner, &test.name, on, allowance, test.company)?;
+            let (outcome, _) =
+                self.pool.run(runner, &test.name, on, allowance, test.concurrency)?;
             if outcome.status != Status::Passed {
-                self.ranking.learn(mutant, &[&trail.passed[..], &[index]].concat());
+                self.ranking.learn(mutant, &[&state.passed[..], &[index]].concat());
                 let confirmed = outcome.elapsed * 2 + Duration::from_micros(test.micros);
-                trail.failed = Some((index, confirmed));
+                state.failed = Some((index, confirmed));
                 break;
             }
-            trail.passed.push(index);
-            let has_fired = outcome.reached == Some(vec![trail.mutant]);
-            trail.witnesses.extend((has_fired && !test.varies).then_some(index));
-            trail.spent += outcome.elapsed;
+            state.passed.push(index);
+            let has_fired = outcome.reached == Some(vec![state.mutant]);
+            state.supports.extend((has_fired && !test.varies).then_some(index));
+            state.spent += outcome.elapsed;
         }
-        Ok(trail)
+        Ok(state)
     }
 }
 
-impl Trail<'_> {
+impl ScoutState<'_> {
     /// `None` if it was too short to say more than the probe does.
-    fn lead(&self) -> Option<Lead> {
+    fn lead(&self) -> Option<ScoutResult> {
         let (killer, expected) = match (self.failed, self.passed.len() as u32) {
             (Some((test, confirmed)), _) => (Some(test), confirmed),
             (None, 0) => return None,
@@ -157,7 +159,12 @@ impl Trail<'_> {
                 (None, self.spent * (all / 2).min(all - passed) / passed)
             }
         };
-        let passed = if killer.is_some() { Vec::new() } else { self.witnesses.clone() };
-        Some(Lead { killer, micros: expected.as_micros() as u64, mutant: self.mutant, passed })
+        let passed = if killer.is_some() { Vec::new() } else { self.supports.clone() };
+        Some(ScoutResult {
+            killer,
+            micros: expected.as_micros() as u64,
+            mutant: self.mutant,
+            passed,
+        })
     }
 }

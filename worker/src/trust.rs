@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use mutare_schema::{Company, Ordinal, ProbedTest};
+use mutare_schema::{Concurrency, Ordinal, ProbedTest};
 
 /// The probe's runs of a test that does not vary.
 const PROBED_PASSES: u32 = 3;
@@ -14,9 +14,9 @@ const PASSES_A_FAILURE: u32 = 7;
 /// It passes this many times running about once in fifty thousand.
 const CONVINCING_PASSES: u32 = 48;
 
-/// It only ever falls. What a test showed at a better standing is measured again.
+/// It only ever falls. What a test showed at a better level is measured again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum TrustLevel {
     Steady,
     /// Some mutant fails it only at times.
     Doubted,
@@ -38,7 +38,7 @@ pub(crate) struct Trust {
 impl Trust {
     pub(crate) fn of(test: &ProbedTest, is_compared: bool) -> Self {
         Self {
-            is_alone: AtomicBool::new(test.company == Company::Alone),
+            is_alone: AtomicBool::new(test.concurrency == Concurrency::Alone),
             varies: AtomicBool::new(test.varies),
             has_misbehaved: AtomicBool::new(false),
             erratic_mutants: Mutex::default(),
@@ -48,8 +48,8 @@ impl Trust {
         }
     }
 
-    pub(crate) fn company(&self) -> Company {
-        if self.is_alone.load(Relaxed) { Company::Alone } else { Company::Any }
+    pub(crate) fn concurrency(&self) -> Concurrency {
+        if self.is_alone.load(Relaxed) { Concurrency::Alone } else { Concurrency::Any }
     }
 
     pub(crate) fn keep_alone(&self) {
@@ -60,11 +60,11 @@ impl Trust {
         self.varies.load(Relaxed)
     }
 
-    pub(crate) fn standing(&self) -> Standing {
+    pub(crate) fn level(&self) -> TrustLevel {
         match self.erratic_mutants().len() {
-            _ if self.varies() => Standing::Varies,
-            0 => Standing::Steady,
-            _ => Standing::Doubted,
+            _ if self.varies() => TrustLevel::Varies,
+            0 => TrustLevel::Steady,
+            _ => TrustLevel::Doubted,
         }
     }
 

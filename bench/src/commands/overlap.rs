@@ -129,7 +129,7 @@ fn find(theirs: &Listed, report: &Report, checkout: &Checkout) -> Result<Finding
     };
 
     fs::write(&path, [&source[..span.start], edit.text, &source[span.end..]].join(" "))?;
-    let checked = process::lane()?.run(&mut cargo_check(checkout), Limits::default())?;
+    let checked = process::process_group()?.run(&mut cargo_check(checkout), Limits::default())?;
     fs::write(&path, source)?;
     Ok(if checked.end.is_success() { if_viable } else { Finding::Unviable })
 }

@@ -95,7 +95,9 @@ fn agreements(package: &Package, options: &Options, drawn: &[&Mutant]) -> Result
         let run = |words: &[&str]| {
             let mut command = process::command("sh", checkout.root());
             let limits = Limits { time, memory_bytes: Some(Budgets::default().memory_mib << 20) };
-            anyhow::Ok(process::lane()?.run(package.activate(command.args(words)), limits)?)
+            anyhow::Ok(
+                process::process_group()?.run(package.activate(command.args(words)), limits)?,
+            )
         };
         if let Some(mutant) = mutant {
             let path = checkout.root().join(&mutant.file);

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::{ChildError, Lane};
+use mutare_sandbox::{ChildError, ProcessGroup};
 use mutare_schema::RelPath;
 
 use super::apps::App;
@@ -33,10 +33,13 @@ pub(super) struct Description {
 }
 
 impl Description {
-    pub(super) fn ask(root: &Utf8Path, lane: &mut Lane) -> Result<Self, LanguageError> {
+    pub(super) fn ask(
+        root: &Utf8Path,
+        process_group: &mut ProcessGroup,
+    ) -> Result<Self, LanguageError> {
         let mut command = mix::elixir(root);
         command.args(["-e", include_str!("injected/describe.exs")]);
-        let answer = tool::finish(lane, &mut command).map_err(|error| match error {
+        let answer = tool::finish(process_group, &mut command).map_err(|error| match error {
             LanguageError::Child(ChildError::NotFound { .. }) => LanguageError::BadProject(
                 "it has a mix.exs, but `mix` and `elixir` are not on the PATH; install Elixir, or \
                  add its `bin` folder to the PATH"

@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::description::Description;
 use super::reuse;
 pub(super) use crate::tool::empty_folder;
-use crate::{LanguageError, Workshop, tool};
+use crate::{BuildContext, LanguageError, tool};
 
 const MODULES: &[(&str, &str)] = &[
     ("runtime.exs", include_str!("injected/runtime.exs")),
@@ -58,14 +58,14 @@ pub(super) fn program(name: &str, dir: &Utf8Path) -> Command {
 
 #[derive(Clone)]
 pub(super) struct Mix {
-    pub(super) workshop: Workshop,
+    pub(super) context: BuildContext,
     /// Holds `_build` and `deps` as a project does, and is emptied when they cannot be trusted.
     pub(super) home: Utf8PathBuf,
 }
 
 impl Mix {
     pub(super) fn install(
-        workshop: &Workshop,
+        context: &BuildContext,
         project: &Description,
     ) -> Result<Self, LanguageError> {
         reuse::check_fetched(project)?;
@@ -80,7 +80,7 @@ impl Mix {
                  inference is very slow on code with every mutant in it"
             );
         }
-        let mix = Self { workshop: workshop.clone(), home: workshop.state.join("mix") };
+        let mix = Self { context: context.clone(), home: context.state.join("mix") };
         let mut recipe = format!("{} {} {}\n", project.elixir, project.otp, reuse::stamp(project));
         recipe.extend(MODULES.iter().map(|(_, text)| *text));
         let kept = mix.home.join("recipe");
@@ -101,7 +101,8 @@ impl Mix {
         let mut command = elixir(&folder);
         command.arg("+elixirc").args(MODULES.iter().map(|(name, _)| name));
         let refusal = |output| LanguageError::Tool { tool: "elixirc".to_owned(), output };
-        tool::succeed(&mut self.workshop.supervisor.lane()?, &mut command, refusal).map(drop)
+        tool::succeed(&mut self.context.supervisor.process_group()?, &mut command, refusal)
+            .map(drop)
     }
 
     /// Calls a function of an injected module with the arguments that are added to the command.
@@ -130,8 +131,9 @@ impl Mix {
     /// With times, links and empty folders, all of which Mix or git looks at.
     pub(super) fn copy(&self, from: &Utf8Path, to: &Utf8Path) -> Result<(), LanguageError> {
         let refusal = |output| LanguageError::Tool { tool: "cp".to_owned(), output };
-        let mut lane = self.workshop.supervisor.lane()?;
-        tool::succeed(&mut lane, Command::new("cp").arg("-RPp").args([from, to]), refusal).map(drop)
+        let mut process_group = self.context.supervisor.process_group()?;
+        tool::succeed(&mut process_group, Command::new("cp").arg("-RPp").args([from, to]), refusal)
+            .map(drop)
     }
 
     pub(super) fn build(&self) -> Utf8PathBuf {

@@ -4,11 +4,11 @@ mod apps;
 mod description;
 mod metamutant;
 mod mix;
+mod mix_commands;
 mod operators;
 mod points;
 mod project;
 mod quarantine;
-mod referee;
 mod reuse;
 mod stamp;
 mod suite;
@@ -46,6 +46,6 @@ impl Language for Elixir {
         options: &BuildOptions,
         supervisor: &Supervisor,
     ) -> Result<Box<dyn Project>, LanguageError> {
-        Ok(Box::new(project::MixProject::read(dir, options, &mut supervisor.lane()?)?))
+        Ok(Box::new(project::MixProject::read(dir, options, &mut supervisor.process_group()?)?))
     }
 }

@@ -3,27 +3,29 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8Path;
-use mutare_sandbox::Lane;
+use mutare_sandbox::ProcessGroup;
 use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain, Verdict};
 
 use super::apps::App;
 use super::description::Description;
 use super::metamutant::{self, Builder};
 use super::mix::Mix;
+use super::mix_commands::MixCommands;
 use super::quarantine;
-use super::referee::Referee;
 use super::suite::MixSuite;
 use super::survey::Catalog;
 use crate::language::as_typed;
 use crate::plain::PlainSuite;
-use crate::{Engine, LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop};
+use crate::{
+    BuildContext, Engine, LanguageError, Metamutant, Program, Project, ProjectPaths, Sources,
+};
 
 /// The option that names the apps to mutate.
 const PACKAGE: &str = "package";
 
 pub(super) struct MixProject {
     description: Description,
-    whereabouts: Whereabouts,
+    project_paths: ProjectPaths,
     options: BuildOptions,
     /// The source files of each app that is not mutated.
     unselected: BTreeMap<String, Vec<RelPath>>,
@@ -33,7 +35,7 @@ impl MixProject {
     pub(super) fn read(
         dir: &Utf8Path,
         given: &BuildOptions,
-        lane: &mut Lane,
+        process_group: &mut ProcessGroup,
     ) -> Result<Self, LanguageError> {
         let refuse = |problem: String| Err(LanguageError::BadProject(problem));
         if let Some(option) = given.keys().find(|&key| key != PACKAGE && key != "workspace") {
@@ -41,8 +43,8 @@ impl MixProject {
             return refuse(format!("{option} is for Cargo, and this is a Mix project"));
         }
         let nearest = dir.ancestors().find(|it| it.join("mix.exs").is_file()).unwrap_or(dir);
-        let mut description =
-            umbrella_around(nearest, lane)?.map_or_else(|| Description::ask(nearest, lane), Ok)?;
+        let mut description = umbrella_around(nearest, process_group)?
+            .map_or_else(|| Description::ask(nearest, process_group), Ok)?;
 
         let member = description.apps.iter().filter(|app| {
             description.root != nearest && description.root.join(&app.folder) == nearest
@@ -66,31 +68,35 @@ impl MixProject {
             }
         }
         let members = apps.iter().filter(|app| is_chosen(app)).map(|app| root.join(&app.folder));
-        let whereabouts = Whereabouts { members: members.collect(), ..whereabouts(&description) };
+        let project_paths =
+            ProjectPaths { members: members.collect(), ..project_paths(&description) };
         let options = (!chosen.is_empty()).then(|| (PACKAGE.to_owned(), chosen));
         let options = options.into_iter().collect();
-        Ok(Self { whereabouts, description, options, unselected })
+        Ok(Self { project_paths, description, options, unselected })
     }
 }
 
 /// Mix itself looks two folders up.
-fn umbrella_around(app: &Utf8Path, lane: &mut Lane) -> Result<Option<Description>, LanguageError> {
+fn umbrella_around(
+    app: &Utf8Path,
+    process_group: &mut ProcessGroup,
+) -> Result<Option<Description>, LanguageError> {
     let is_umbrella = |root: &&Utf8Path| {
         std::fs::read_to_string(root.join("mix.exs")).is_ok_and(|text| text.contains("apps_path"))
     };
     let Some(root) = app.ancestors().nth(2).filter(is_umbrella) else { return Ok(None) };
-    let umbrella = Description::ask(root, lane)?;
+    let umbrella = Description::ask(root, process_group)?;
     Ok(umbrella.apps.iter().any(|it| root.join(&it.folder) == app).then_some(umbrella))
 }
 
-fn whereabouts(description: &Description) -> Whereabouts {
+fn project_paths(description: &Description) -> ProjectPaths {
     let Description { root, deps, build, local, .. } = description;
     let mut build_folders = vec![root.join("_build"), build.clone()];
     build_folders.extend(local.iter().flat_map(|it| [it.join("_build"), it.join("deps")]));
     build_folders.push(deps.clone());
     build_folders.retain(|folder| !local.iter().any(|path| path.starts_with(folder)));
     let outside = local.iter().filter(|path| !path.starts_with(root) && path.exists());
-    Whereabouts {
+    ProjectPaths {
         root: root.clone(),
         outside: outside.cloned().collect(),
         build_folders,
@@ -100,8 +106,8 @@ fn whereabouts(description: &Description) -> Whereabouts {
 }
 
 impl Project for MixProject {
-    fn whereabouts(&self) -> &Whereabouts {
-        &self.whereabouts
+    fn project_paths(&self) -> &ProjectPaths {
+        &self.project_paths
     }
 
     fn options(&self) -> &BuildOptions {
@@ -112,7 +118,7 @@ impl Project for MixProject {
     /// manifest's is never used.
     fn resolve(
         &self,
-        _: &Workshop,
+        _: &BuildContext,
         _: Option<&LockFile>,
     ) -> Result<(Option<LockFile>, Toolchain), LanguageError> {
         let Description { elixir, otp, lock: place, .. } = &self.description;
@@ -150,35 +156,35 @@ impl Program for Surveyed {
 
     fn build(
         &self,
-        workshop: &Workshop,
+        context: &BuildContext,
         policy: &Policy,
         layout: Option<&Layout>,
     ) -> Result<Metamutant, LanguageError> {
         let Self { catalog, description } = self;
-        let mix = Mix::install(workshop, description)?;
+        let mix = Mix::install(context, description)?;
         let mut builder = Builder::new(&mix, catalog, &description.apps)?;
         let (layout, mut settled) = match layout {
             Some(layout) => builder.build_as_planned(layout).map(|()| (layout.clone(), [].into())),
             None => metamutant::find_layout(catalog, &mut builder),
         }?;
-        let observer = builder.observer(&layout);
+        let point_reader = builder.point_reader(&layout);
         let built = builder.finish();
         let edited = metamutant::unswitched(catalog, &layout, &built.ran);
         let load =
             || MixSuite::load(mix.clone(), built, catalog, &description.apps, &edited, policy);
-        if workshop.engine == Engine::PlainEdit {
+        if context.engine == Engine::PlainEdit {
             settled.retain(|_, verdict| *verdict != Verdict::Unviable);
             let filters = match policy.quarantine.is_empty() {
                 true => [].into(),
                 false => quarantine::filters(load()?.tests(), &policy.quarantine),
             };
-            let (map, referee) = (&catalog.map, Box::new(Referee::new(mix, filters)));
-            let suite = PlainSuite::new(workshop, referee, policy, map, map.ordinals());
+            let (map, mix_commands) = (&catalog.map, Box::new(MixCommands::new(mix, filters)));
+            let suite = PlainSuite::new(context, mix_commands, policy, map, map.ordinals());
             suite.check(&[])?;
             return Ok(Metamutant { settled, layout, suite: Box::new(suite) });
         }
         let suite = load()?;
-        suite.observe(observer);
+        suite.observe(point_reader);
         Ok(Metamutant { settled, layout, suite: Box::new(suite) })
     }
 }

@@ -2,7 +2,7 @@
 
 use mutare_schema::RelPath;
 
-use super::survey::{Catalog, Seat};
+use super::survey::{Catalog, SwitchPlacement};
 use crate::LanguageError;
 use crate::fuzzing::Files;
 
@@ -12,7 +12,7 @@ pub(super) fn survey(files: &[(&str, &str)]) -> Result<Catalog, LanguageError> {
     Catalog::survey(&files.iter().enumerate().map(path).collect::<Vec<_>>(), &Files(files))
 }
 
-/// For each mutant that `operator` makes of a function body: its seat, edited.
+/// For each mutant that `operator` makes of a function body: its place, edited.
 #[track_caller]
 fn check(operator: &str, body: &str, expected: &[&str]) {
     let text = format!("defmodule M do\ndef f(a, b, c) do\n{body}\nend\nend");
@@ -83,7 +83,11 @@ fn every_edit_parses_and_line_endings_change_no_id() {
         for edit in &catalog.files[0].edits {
             let edited = edit.apply(text, crate::span::Span::new(0, text.len()));
             assert!(survey(&[("m.ex", &edited)]).is_ok(), "{edited}");
-            assert!(edit.narrow.map(Seat::span).is_none_or(|seat| seat.contains(edit.span)));
+            assert!(
+                edit.narrow
+                    .map(SwitchPlacement::span)
+                    .is_none_or(|placement| placement.contains(edit.span))
+            );
         }
         let ids = catalog.map.mutants.iter().map(|mutant| mutant.id);
         ids.collect::<std::collections::BTreeSet<_>>()

@@ -9,7 +9,7 @@ use mutare_schema::RelPath;
 use regex_lite::Regex;
 
 use super::Reader;
-use super::trial::Trial;
+use super::run::CommandRun;
 use crate::Status;
 
 const RESULTS: &str = "results.xml";
@@ -24,11 +24,12 @@ pub(crate) fn output(bytes: &[u8], root: &Utf8Path) {
     for (reader, code) in READERS.iter().flat_map(|reader| [(reader, 0), (reader, 1)]) {
         let finished =
             Finished { end: End::Exited(code), output: bytes.into(), elapsed: Duration::ZERO };
-        let Ok(trial) = Trial::of_tests(finished, reader, root, Some(&path("src/cart.py"))) else {
+        let Ok(run) = CommandRun::of_tests(finished, reader, root, Some(&path("src/cart.py")))
+        else {
             continue;
         };
-        assert!(code == 0 || trial.status != Status::Passed, "a command that failed has passed");
-        assert!(trial.output.contains(trial.tail()));
+        assert!(code == 0 || run.status != Status::Passed, "a command that failed has passed");
+        assert!(run.output.contains(run.tail()));
     }
 }
 

@@ -3,15 +3,15 @@
 //!
 //! A language implements [`Commands`], and makes a [`PlainSuite`] for some or all of its mutants.
 
+mod behaviour;
 mod clock;
-mod desk;
+mod command_job;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzzing;
-mod habit;
 mod readers;
 mod refusal;
+mod run;
 mod suite;
-mod trial;
 
 use std::process::Command;
 
@@ -34,7 +34,7 @@ pub(crate) trait Commands: Send + Sync {
     fn name(&self) -> &str;
 
     /// Once for each job, before anything runs: adds what the mirror lacks, such as dependencies.
-    fn furnish(&self, root: &Utf8Path) -> Result<(), LanguageError>;
+    fn link_dependencies(&self, root: &Utf8Path) -> Result<(), LanguageError>;
 
     /// An edit that makes it fail is unviable. Every edit is built on what it wrote unmutated.
     fn build(&self, root: &Utf8Path) -> Option<Command>;

@@ -3,35 +3,35 @@
 use mutare_sandbox::End;
 
 use super::Reader;
-use super::trial::Trial;
+use super::run::CommandRun;
 use crate::{LanguageError, Status, writable_hint};
 
-pub(super) fn of_build(build: &Trial) -> LanguageError {
-    unrun("the build command", build).unwrap_or_else(|| LanguageError::Broken(account(build)))
+pub(super) fn of_build(build: &CommandRun) -> LanguageError {
+    unrun("the build command", build).unwrap_or_else(|| LanguageError::Broken(describe(build)))
 }
 
-pub(super) fn of_tests(tests: &Trial, reader: &Reader) -> LanguageError {
+pub(super) fn of_tests(tests: &CommandRun, reader: &Reader) -> LanguageError {
     unrun("the test command", tests).unwrap_or_else(|| match tests.status {
-        Status::Unviable => LanguageError::Broken(account(tests)),
+        Status::Unviable => LanguageError::Broken(describe(tests)),
         Status::Unreadable => {
-            LanguageError::NoResult { output: account(tests), advice: reader.advice() }
+            LanguageError::NoResult { output: describe(tests), advice: reader.advice() }
         }
-        _ => LanguageError::Red(account(tests)),
+        _ => LanguageError::Red(describe(tests)),
     })
 }
 
-fn unrun(command: &'static str, trial: &Trial) -> Option<LanguageError> {
-    (trial.status == Status::Unreadable && trial.could_not_run())
-        .then(|| LanguageError::CannotRun { command, output: trial.tail().to_owned() })
+fn unrun(command: &'static str, run: &CommandRun) -> Option<LanguageError> {
+    (run.status == Status::Unreadable && run.could_not_run())
+        .then(|| LanguageError::CannotRun { command, output: run.tail().to_owned() })
 }
 
-pub(super) fn account(trial: &Trial) -> String {
-    let end = match trial.end {
+pub(super) fn describe(run: &CommandRun) -> String {
+    let end = match run.end {
         End::Exited(code) => format!("exited with {code}"),
         End::Crashed(signal) | End::Killed(signal) => format!("was ended by signal {signal}"),
         End::OutOfTime => "ran out of time".to_owned(),
         End::OutOfMemory => "overran `memory_mib`".to_owned(),
     };
-    let hint = writable_hint(&trial.accesses.refused);
-    format!("{}\n(the command {end}){hint}", trial.tail()).trim_start().to_owned()
+    let hint = writable_hint(&run.accesses.refused);
+    format!("{}\n(the command {end}){hint}", run.tail()).trim_start().to_owned()
 }

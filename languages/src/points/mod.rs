@@ -5,7 +5,7 @@
 
 mod choice;
 mod diagram;
-mod observer;
+mod point_reader;
 #[cfg(test)]
 mod tests;
 
@@ -13,7 +13,7 @@ use mutare_schema::{Place, RelPath, Routine, Sighting};
 
 pub(crate) use self::choice::{Choice, Operand};
 pub(crate) use self::diagram::{Diagram, Logic};
-pub(crate) use self::observer::{Observer, Wire};
+pub(crate) use self::point_reader::{PointReader, Wire};
 use crate::Sources;
 use crate::span::{Lines, Span};
 

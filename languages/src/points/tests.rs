@@ -114,21 +114,21 @@ fn past_the_limits_only_mcdc_is_left_out() {
 fn a_damaged_record_keeps_the_hits_and_makes_up_no_miss() {
     let statements =
         (0..3).map(|cell| Watched { span: Span::default(), cell: Cell(cell) }).collect();
-    let mut observer = Observer::default();
+    let mut point_reader = PointReader::default();
     let wires = vec![Wire::Recorded(7), Wire::Recorded(8), Wire::NotCompiled];
-    observer.add_file(&[Found { statements, ..Found::default() }], wires);
-    observer.note("sound", Some(vec![7]));
-    observer.note("damaged", None);
+    point_reader.add_file(&[Found { statements, ..Found::default() }], wires);
+    point_reader.note("sound", Some(vec![7]));
+    point_reader.note("damaged", None);
     let with = |second| [Sighting::Hit, second, Sighting::NotCompiled];
     let test = |name: &str| ProbedTest { name: name.into(), ..ProbedTest::default() };
     let sound = &test("sound");
-    assert_eq!(observer.sightings(&[sound], Some(&[])), with(Sighting::Missed));
-    assert_eq!(observer.sightings(&[sound], Some(&[8])), with(Sighting::Hit));
-    assert_eq!(observer.sightings(&[sound], None), with(Sighting::Doubtful));
-    observer.note("varying", Some(vec![8]));
+    assert_eq!(point_reader.sightings(&[sound], Some(&[])), with(Sighting::Missed));
+    assert_eq!(point_reader.sightings(&[sound], Some(&[8])), with(Sighting::Hit));
+    assert_eq!(point_reader.sightings(&[sound], None), with(Sighting::Doubtful));
+    point_reader.note("varying", Some(vec![8]));
     for other in
         [test("damaged"), test("never probed"), ProbedTest { varies: true, ..test("varying") }]
     {
-        assert_eq!(observer.sightings(&[sound, &other], Some(&[])), with(Sighting::Doubtful));
+        assert_eq!(point_reader.sightings(&[sound, &other], Some(&[])), with(Sighting::Doubtful));
     }
 }

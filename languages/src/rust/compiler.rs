@@ -6,29 +6,29 @@ use std::sync::OnceLock;
 
 use camino::Utf8Path;
 use cargo_config2::{Config, Flags, PathAndArgs};
-use mutare_sandbox::Lane;
+use mutare_sandbox::ProcessGroup;
 use mutare_schema::{Digest, Toolchain};
 
-use super::setting::Setting;
+use super::outer_config::OuterConfig;
 use super::tool;
-use crate::{LanguageError, Workshop};
+use crate::{BuildContext, LanguageError};
 
 /// Found once, and only when needed: asking starts several programs, and a list needs none.
 pub(super) struct LazyCompiler {
-    setting: Setting,
+    outer_config: OuterConfig,
     found: OnceLock<Compiler>,
 }
 
 impl LazyCompiler {
-    pub(super) fn new(setting: Setting) -> Self {
-        Self { setting, found: OnceLock::new() }
+    pub(super) fn new(outer_config: OuterConfig) -> Self {
+        Self { outer_config, found: OnceLock::new() }
     }
 
-    pub(super) fn get(&self, workshop: &Workshop) -> Result<&Compiler, LanguageError> {
+    pub(super) fn get(&self, context: &BuildContext) -> Result<&Compiler, LanguageError> {
         if let Some(found) = self.found.get() {
             return Ok(found);
         }
-        let found = Compiler::ask(&self.setting, &mut workshop.supervisor.lane()?)?;
+        let found = Compiler::ask(&self.outer_config, &mut context.supervisor.process_group()?)?;
         Ok(self.found.get_or_init(|| found))
     }
 }
@@ -36,7 +36,7 @@ impl LazyCompiler {
 #[derive(Clone)]
 pub(super) struct Compiler {
     rustc: PathAndArgs,
-    setting: Setting,
+    outer_config: OuterConfig,
     cargo_home: Option<PathBuf>,
     /// For rustup, if it would not find the same one from the sandbox.
     sysroot: Option<String>,
@@ -47,21 +47,28 @@ pub(super) struct Compiler {
 }
 
 impl Compiler {
-    fn ask(setting: &Setting, lane: &mut Lane) -> Result<Self, LanguageError> {
-        let dir = &setting.dir;
+    fn ask(
+        outer_config: &OuterConfig,
+        process_group: &mut ProcessGroup,
+    ) -> Result<Self, LanguageError> {
+        let dir = &outer_config.dir;
         let refuse = |error: cargo_config2::Error| {
             LanguageError::BadProject(format!("Cargo's configuration: {error}"))
         };
         let config = Config::load_with_cwd(dir).map_err(refuse)?;
         let rustc = config.rustc().clone();
         let mut ask = |question| {
-            tool::succeed(lane, Command::from(&rustc).current_dir(dir).arg(question), |output| {
-                LanguageError::Tool { tool: "rustc".to_owned(), output }
-            })
+            tool::succeed(
+                process_group,
+                Command::from(&rustc).current_dir(dir).arg(question),
+                |output| LanguageError::Tool { tool: "rustc".to_owned(), output },
+            )
         };
         let about = ask("-vV")?;
-        let sysroot =
-            setting.has_a_toolchain_file_elsewhere().then(|| ask("--print=sysroot")).transpose()?;
+        let sysroot = outer_config
+            .has_a_toolchain_file_elsewhere()
+            .then(|| ask("--print=sysroot"))
+            .transpose()?;
         let host = about.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default();
         let target = match config.build.target.as_deref() {
             None | Some([]) => host.to_owned(),
@@ -83,7 +90,7 @@ impl Compiler {
             rustc_flags: config.rustflags(&target).map(listed).map_err(refuse)?,
             rustdoc_flags: config.rustdocflags(&target).map(listed).map_err(refuse)?,
             rustc,
-            setting: setting.clone(),
+            outer_config: outer_config.clone(),
             cargo_home: config.cargo_home().map(Path::to_owned),
             sysroot,
             target,
@@ -100,7 +107,7 @@ impl Compiler {
         // Any `--config` after the subcommand would cancel those before it.
         cargo.arg(subcommand);
         cargo.args(
-            self.setting
+            self.outer_config
                 .configs(copy, self.cargo_home.as_deref())
                 .iter()
                 .map(|file| format!("--config={file}")),

@@ -4,6 +4,7 @@ mod builder;
 mod compiler;
 mod metamutant;
 mod operators;
+mod outer_config;
 mod paths;
 mod points;
 mod profiles;
@@ -19,7 +20,6 @@ mod project;
 )]
 #[path = "injected/runtime.rs"]
 mod runtime;
-mod setting;
 mod suite;
 mod survey;
 mod syntax;
@@ -57,6 +57,6 @@ impl Language for Rust {
         options: &BuildOptions,
         supervisor: &Supervisor,
     ) -> Result<Box<dyn Project>, LanguageError> {
-        Ok(Box::new(workspace::Workspace::read(dir, options, &mut supervisor.lane()?)?))
+        Ok(Box::new(workspace::Workspace::read(dir, options, &mut supervisor.process_group()?)?))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
-use mutare_sandbox::Lane;
+use mutare_sandbox::ProcessGroup;
 use mutare_schema::Digest;
 use serde_json::Value;
 
@@ -15,10 +15,13 @@ const SETTINGS: [&str; 6] =
     ["opt_level", "debug_assertions", "overflow_checks", "panic", "lto", "codegen_backend"];
 
 /// One line, which is equal for equal builds. `cargo_test` has the run's packages and profile.
-pub(super) fn describe(mut cargo_test: Command, lane: &mut Lane) -> Result<String, LanguageError> {
+pub(super) fn describe(
+    mut cargo_test: Command,
+    process_group: &mut ProcessGroup,
+) -> Result<String, LanguageError> {
     // Cargo has no stable way to tell this without building.
     cargo_test.args(["-Zunstable-options", "--unit-graph"]).env("RUSTC_BOOTSTRAP", "1");
-    let graph = tool::succeed(lane, &mut cargo_test, |said| {
+    let graph = tool::succeed(process_group, &mut cargo_test, |said| {
         // Cargo has one exit code for every failure.
         match said.contains("contain") && said.contains("feature") || said.contains("profile `") {
             true => LanguageError::BadProject(said),

@@ -11,7 +11,7 @@ use super::metamutant::{self, Found, Needs, rejections};
 use super::suite::{CargoSuite, Edits};
 use super::survey::Catalog;
 use super::workspace::{Members, Selection};
-use crate::{LanguageError, Metamutant, Program, Workshop};
+use crate::{BuildContext, LanguageError, Metamutant, Program};
 
 pub(super) struct Surveyed {
     pub(super) catalog: Catalog,
@@ -39,26 +39,26 @@ impl Program for Surveyed {
 
     fn build(
         &self,
-        workshop: &Workshop,
+        context: &BuildContext,
         policy: &Policy,
         layout: Option<&Layout>,
     ) -> Result<Metamutant, LanguageError> {
         if layout.is_none() {
-            history::note_a_search(workshop)?;
+            history::note_a_search(context)?;
         }
         let Self { selection, members, compiler, .. } = self;
         let Map { mutants, points, .. } = self.map();
         let measured = mutants.iter().map(|it| &it.file).chain(points.iter().map(|it| &it.file));
         let mut files: Vec<_> = measured.cloned().collect();
         files.dedup();
-        let narrow = selection.narrowed_to(&files, members, compiler.get(workshop)?, workshop)?;
-        match narrow.map(|narrow| self.build_for(&narrow, workshop, policy, layout)) {
+        let narrow = selection.narrowed_to(&files, members, compiler.get(context)?, context)?;
+        match narrow.map(|narrow| self.build_for(&narrow, context, policy, layout)) {
             // Whether there is any test, or any for a filter, is a question about all packages.
             Some(Ok(built)) if built.suite.groups().is_empty() => {}
             Some(Err(LanguageError::BadTestArguments(_))) | None => {}
             Some(built) => return built,
         }
-        self.build_for(selection, workshop, policy, layout)
+        self.build_for(selection, context, policy, layout)
     }
 }
 
@@ -67,12 +67,12 @@ impl Surveyed {
     fn unswitchable(
         &self,
         failing_examples: &str,
-        workshop: &Workshop,
+        context: &BuildContext,
     ) -> Result<BTreeSet<Ordinal>, LanguageError> {
         let mut mutants = rejections::noticed_by(&self.catalog, failing_examples);
-        if self.members.have_detours(workshop)? {
+        if self.members.have_indirect_dependencies(context)? {
             let linked =
-                self.selection.linked_at_compile_time(self.compiler.get(workshop)?, workshop)?;
+                self.selection.linked_at_compile_time(self.compiler.get(context)?, context)?;
             let map = self.map();
             mutants.extend(map.ordinals().filter(|&it| self.members.hold(&linked, &map[it].file)));
         }
@@ -82,7 +82,7 @@ impl Surveyed {
     fn build_for(
         &self,
         selection: &Selection,
-        workshop: &Workshop,
+        context: &BuildContext,
         policy: &Policy,
         layout: Option<&Layout>,
     ) -> Result<Metamutant, LanguageError> {
@@ -91,12 +91,12 @@ impl Surveyed {
         let examples = rejections::with_their_macros(catalog, &self.members.failing_examples());
         let unswitchable = match layout {
             Some(_) => BTreeSet::new(),
-            None => self.unswitchable(&examples, workshop)?,
+            None => self.unswitchable(&examples, context)?,
         };
         let mut needs = Needs::NamedIn(examples.clone());
         loop {
-            let mut builder = Builder::new(workshop, selection, self.compiler.get(workshop)?)?;
-            let Found { blueprint, build, settled, observer } = match layout {
+            let mut builder = Builder::new(context, selection, self.compiler.get(context)?)?;
+            let Found { blueprint, build, settled, point_reader } = match layout {
                 Some(layout) => metamutant::build_as_planned(catalog, &mut builder, layout),
                 None => {
                     metamutant::find_layout(catalog, &mut builder, policy, &needs, &unswitchable)
@@ -104,10 +104,10 @@ impl Surveyed {
             }?;
             let may_freeze = layout.is_none() && blueprint.thaws(catalog);
             let layout = blueprint.layout();
-            let unseated = layout.absent.iter().filter(|mutant| !settled.contains_key(mutant));
+            let unswitched = layout.absent.iter().filter(|mutant| !settled.contains_key(mutant));
             let edits = Edits::new(
                 catalog.map.mutants.clone(),
-                unseated.copied().collect(),
+                unswitched.copied().collect(),
                 &builder,
                 &build,
             )?;
@@ -117,7 +117,7 @@ impl Surveyed {
                 blueprint.separations(catalog),
                 blueprint.wiring(catalog),
                 edits,
-                observer,
+                point_reader,
             ) {
                 // A doctest may use as a constant what the metamutant has thawed.
                 Err(LanguageError::Red(error)) if may_freeze => match needs {

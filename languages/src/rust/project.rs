@@ -11,11 +11,11 @@ use super::program::Surveyed;
 use super::suite::{self, job_tree_name};
 use super::survey::Catalog;
 use super::workspace::{LOCK_FILE, Workspace};
-use crate::{LanguageError, Program, Project, Sources, Whereabouts, Workshop};
+use crate::{BuildContext, LanguageError, Program, Project, ProjectPaths, Sources};
 
 impl Project for Workspace {
-    fn whereabouts(&self) -> &Whereabouts {
-        &self.whereabouts
+    fn project_paths(&self) -> &ProjectPaths {
+        &self.project_paths
     }
 
     fn options(&self) -> &BuildOptions {
@@ -29,33 +29,34 @@ impl Project for Workspace {
     /// Starts from the project's lock file, ignored or not, or else from the last run's.
     fn resolve(
         &self,
-        workshop: &Workshop,
+        context: &BuildContext,
         planned: Option<&LockFile>,
     ) -> Result<(Option<LockFile>, Toolchain), LanguageError> {
         let path = RelPath::new(LOCK_FILE).expect("a plain file name");
-        let kept = workshop.state.join(LOCK_FILE);
+        let kept = context.state.join(LOCK_FILE);
         let known = match planned {
             Some(planned) => Ok(planned.text.clone().into_bytes()),
-            None => std::fs::read(self.whereabouts.root.join(LOCK_FILE))
+            None => std::fs::read(self.project_paths.root.join(LOCK_FILE))
                 .or_else(|_| std::fs::read(&kept)),
         };
         let overlay: Overlay = known.into_iter().map(|bytes| (path.clone(), bytes)).collect();
-        let tree = workshop.mirror.tree(&job_tree_name(0), overlay)?;
+        let tree = context.mirror.tree(&job_tree_name(0), overlay)?;
 
         // Asking for the profiles resolves the dependencies, and fetches no more than a build would.
-        let compiler = self.compiler.get(workshop)?;
+        let compiler = self.compiler.get(context)?;
         let mut cargo = compiler.cargo("test", tree.root());
         cargo.args(["--no-run", &format!("--profile={}", self.selection.profile())]);
         cargo.args(planned.map(|_| "--locked")).args(self.selection.package_flags());
         cargo.envs(
             ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
-                .map(|it| (it, workshop.state.join("target"))),
+                .map(|it| (it, context.state.join("target"))),
         );
-        let (mut lane, mut beside) = (workshop.supervisor.lane()?, workshop.supervisor.lane()?);
+        let (mut process_group, mut beside) =
+            (context.supervisor.process_group()?, context.supervisor.process_group()?);
         let profile = std::thread::scope(|scope| {
             // The build would wait for it with every other core idle. It reports a failure too.
-            scope.spawn(|| runtime::compile(workshop, compiler, &mut beside));
-            profiles::describe(cargo, &mut lane)
+            scope.spawn(|| runtime::compile(context, compiler, &mut beside));
+            profiles::describe(cargo, &mut process_group)
         })?;
         let mut toolchain = compiler.toolchain();
         toolchain.insert("profile".to_owned(), profile);

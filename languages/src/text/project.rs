@@ -12,13 +12,15 @@ use super::settings::TextSettings;
 use super::shell::{self, Shell};
 use super::survey::{self, NotSource};
 use crate::plain::{PlainSuite, SHARED_CACHE};
-use crate::{LanguageError, Metamutant, Program, Project, Sources, Whereabouts, Workshop, tool};
+use crate::{
+    BuildContext, LanguageError, Metamutant, Program, Project, ProjectPaths, Sources, tool,
+};
 
 /// How many unchanged files may be broken, to show that the commands test the sandbox's copy.
 const WITNESSES: usize = 10;
 
 pub(super) struct TextProject {
-    whereabouts: Whereabouts,
+    project_paths: ProjectPaths,
     options: BuildOptions,
     settings: TextSettings,
     linked: Vec<Utf8PathBuf>,
@@ -38,20 +40,20 @@ impl TextProject {
         }
         let of_mix = root.join("mix.exs").is_file().then(|| root.join("_build"));
         let build_folders = linked.iter().map(|folder| root.join(folder)).chain(of_mix).collect();
-        let whereabouts = Whereabouts {
+        let project_paths = ProjectPaths {
             root: root.to_owned(),
             outside: Vec::new(),
             build_folders,
             members: Vec::new(),
             in_place: linked.iter().map(|folder| root.join(folder)).collect(),
         };
-        Ok(Self { whereabouts, options: settings.options(), settings, linked })
+        Ok(Self { project_paths, options: settings.options(), settings, linked })
     }
 }
 
 impl Project for TextProject {
-    fn whereabouts(&self) -> &Whereabouts {
-        &self.whereabouts
+    fn project_paths(&self) -> &ProjectPaths {
+        &self.project_paths
     }
 
     fn options(&self) -> &BuildOptions {
@@ -66,7 +68,7 @@ impl Project for TextProject {
     /// There is no telling what the commands use.
     fn resolve(
         &self,
-        _: &Workshop,
+        _: &BuildContext,
         _: Option<&LockFile>,
     ) -> Result<(Option<LockFile>, Toolchain), LanguageError> {
         Ok((None, tool::overridden(&shell::DEFAULTS)))
@@ -74,7 +76,7 @@ impl Project for TextProject {
 
     fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {
         let (mut files, mut unchanged, mut mutants) = (Vec::new(), Vec::new(), Vec::new());
-        let (root, paths) = (&self.whereabouts.root, sources.paths());
+        let (root, paths) = (&self.project_paths.root, sources.paths());
         let is_own = |path: &&RelPath| path.as_str().split('/').all(|name| name != NODE_MODULES);
         for path in paths.iter().filter(is_own).filter(|path| sources.is_selected(path)) {
             if !sources.is_in_scope(path) {
@@ -136,7 +138,7 @@ impl Program for Surveyed {
     /// A worker checks the commands too: what they do on another machine proves nothing here.
     fn build(
         &self,
-        workshop: &Workshop,
+        context: &BuildContext,
         policy: &Policy,
         _: Option<&Layout>,
     ) -> Result<Metamutant, LanguageError> {
@@ -147,7 +149,7 @@ impl Program for Surveyed {
             reader: self.settings.reader()?,
             project: self.root.clone(),
             linked: self.linked.clone(),
-            cache: workshop.state.join(SHARED_CACHE),
+            cache: context.state.join(SHARED_CACHE),
         };
 
         for command in shell.build.iter().chain([&shell.test]) {
@@ -155,7 +157,7 @@ impl Program for Surveyed {
         }
         let map = &self.map;
         let measured = map.ordinals().filter(|&it| !self.excluded.contains(&map[it].id));
-        let suite = PlainSuite::new(workshop, Box::new(shell), policy, map, measured);
+        let suite = PlainSuite::new(context, Box::new(shell), policy, map, measured);
         suite.check(&[&self.files[..], &self.unchanged].concat())?;
         let (settled, layout) = (BTreeMap::new(), Layout::default());
         Ok(Metamutant { settled, layout, suite: Box::new(suite) })

@@ -52,7 +52,7 @@ impl Commands for Shell {
         &self.test
     }
 
-    fn furnish(&self, root: &Utf8Path) -> Result<(), LanguageError> {
+    fn link_dependencies(&self, root: &Utf8Path) -> Result<(), LanguageError> {
         self.linked.iter().try_for_each(|folder| links::link(&self.project, folder, root))
     }
 

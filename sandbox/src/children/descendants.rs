@@ -1,4 +1,4 @@
-//! Finding all that a lane's child has started, whatever group, session or environment it took.
+//! Finding all that a process group's child has started, whatever group, session or environment it took.
 //!
 //! They inherit a tag: a random value of the limit on file locks, which Linux does not enforce.
 
@@ -28,9 +28,9 @@ pub(super) struct Descendants {
 }
 
 impl Descendants {
-    pub(super) fn new(lane: Pid) -> Self {
+    pub(super) fn new(process_group: Pid) -> Self {
         // Far above any limit that somebody would set, and below "unlimited".
-        let tag = RandomState::new().hash_one(lane) >> 2 | 1 << 62;
+        let tag = RandomState::new().hash_one(process_group) >> 2 | 1 << 62;
         Self { tag, spared: HashSet::new(), known: HashSet::new(), next: (0, Instant::now()) }
     }
 

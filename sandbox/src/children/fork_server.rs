@@ -1,8 +1,8 @@
 //! A program that stops before its `main`, and forks a new process for each run of it.
 //!
 //! Its standard input is a socket, and numbers there are 32 bits in the machine's order. It leaves
-//! the lane's group, and says its own id. A request is a length, and then a folder and the
-//! arguments, each ended by NUL. The server forks a process into the lane's group and says its id,
+//! the process group, and says its own id. A request is a length, and then a folder and the
+//! arguments, each ended by NUL. The server forks a process into the process group and says its id,
 //! and then its wait status. It reaps the process only at the next request, and exits when the
 //! socket closes, as it does however mutare ends.
 
@@ -23,7 +23,7 @@ use rustix::process::{Pid, Resource, getrlimit};
 use super::guardian::kill_group;
 use super::running::{Running, Watched};
 use super::stream::Stream;
-use super::{ChildError, End, Finished, Lane, Limits};
+use super::{ChildError, End, Finished, Limits, ProcessGroup};
 
 /// A server that is silent for this long, when it has nothing to wait for, is given up.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -48,7 +48,7 @@ impl ForkServer {
     }
 }
 
-impl Lane {
+impl ProcessGroup {
     /// `None` if the program does not answer as a server.
     pub fn start_fork_server(
         &mut self,
@@ -65,7 +65,7 @@ impl Lane {
         SERVERS.fetch_add(1, Ordering::Relaxed);
         let server = ForkServer { process, channel, output };
         let id = server.process.id();
-        let answers = hear(&server.channel).is_ok_and(|said| said.cast_unsigned() == id);
+        let answers = read_number(&server.channel).is_ok_and(|said| said.cast_unsigned() == id);
         // A fork would leave behind any thread that a shared library has started.
         let threads = std::fs::read_dir(format!("/proc/{id}/task")).map(Iterator::count);
         let pid = Pid::from_child(&server.process);
@@ -74,7 +74,7 @@ impl Lane {
         Ok((answers && threads.is_ok_and(|count| count == 1)).then_some(server))
     }
 
-    /// As [`Lane::run`], with as many arguments as the server was started with. `None` if the
+    /// As [`ProcessGroup::run`], with as many arguments as the server was started with. `None` if the
     /// server is lost, in which case a part of the program may have run.
     pub fn run_forked(
         &mut self,
@@ -119,7 +119,7 @@ impl<'a> Forked<'a> {
     ) -> io::Result<Self> {
         let body = words.flat_map(|word| [word.as_bytes(), b"\0"]).collect::<Vec<_>>().concat();
         channel.write_all(&[&(body.len() as u32).to_ne_bytes()[..], &body].concat())?;
-        let pid = Pid::from_raw(hear(channel)?.max(0)).ok_or(io::ErrorKind::InvalidData)?;
+        let pid = Pid::from_raw(read_number(channel)?.max(0)).ok_or(io::ErrorKind::InvalidData)?;
         Ok(Self { channel, pid })
     }
 }
@@ -139,11 +139,11 @@ impl Watched for Forked<'_> {
     }
 
     fn end(&mut self) -> io::Result<End> {
-        hear(self.channel).map(|status| ExitStatus::from_raw(status).into())
+        read_number(self.channel).map(|status| ExitStatus::from_raw(status).into())
     }
 }
 
-fn hear(mut channel: &UnixStream) -> io::Result<i32> {
+fn read_number(mut channel: &UnixStream) -> io::Result<i32> {
     let mut bytes = [0; size_of::<i32>()];
     channel.read_exact(&mut bytes)?;
     Ok(i32::from_ne_bytes(bytes))

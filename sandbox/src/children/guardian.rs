@@ -41,7 +41,7 @@ impl Guardian {
         }
     }
 
-    /// For the descendants of a lane, which may have left its group.
+    /// For the descendants of a process group, which may have left its group.
     pub(super) fn guard_tag(&mut self, tag: u64) -> io::Result<()> {
         self.tell('+', format_args!("t{tag}"))
     }

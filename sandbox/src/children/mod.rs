@@ -7,21 +7,21 @@ mod error;
 mod fork_server;
 mod guardian;
 mod host;
-mod lane;
+mod process_group;
 
 mod outcome;
 mod running;
 mod session;
 mod stream;
 mod supervisor;
-mod test_lanes;
+mod test_supervisor;
 
 pub use confinement::Confinement;
 pub use error::ChildError;
 pub use fork_server::ForkServer;
 pub(crate) use host::spawn_tagged;
-pub use lane::Lane;
 pub use outcome::{Captured, End, Finished, Limits};
-pub use session::{Heard, Session};
+pub use process_group::ProcessGroup;
+pub use session::{Received, Session};
 pub use supervisor::Supervisor;
-pub use test_lanes::TestLanes;
+pub use test_supervisor::TestSupervisor;

@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
 use super::guardian::kill_group;
 use super::stream::Stream;
-use super::{End, Lane, Limits, host};
+use super::{End, Limits, ProcessGroup, host};
 
 /// Output waits in its pipe this long, so that a quick test wakes us once and not once a line.
 const UNREAD_FOR: Duration = Duration::from_millis(5);
@@ -63,16 +63,16 @@ impl Watched for Spawned {
     }
 }
 
-pub(super) struct Running<'lane, W> {
-    lane: &'lane mut Lane,
+pub(super) struct Running<'process_group, W> {
+    process_group: &'process_group mut ProcessGroup,
     child: W,
     /// Whether the guardian knows of the group that the child may have founded.
     guarded: bool,
 }
 
-impl<'lane, W: Watched> Running<'lane, W> {
-    pub(super) fn new(lane: &'lane mut Lane, child: W) -> Self {
-        Self { lane, child, guarded: false }
+impl<'process_group, W: Watched> Running<'process_group, W> {
+    pub(super) fn new(process_group: &'process_group mut ProcessGroup, child: W) -> Self {
+        Self { process_group, child, guarded: false }
     }
 
     pub(super) fn finish(mut self, streams: &mut [&mut Stream], limits: Limits) -> io::Result<End> {
@@ -93,7 +93,7 @@ impl<'lane, W: Watched> Running<'lane, W> {
             // The clock is read first, so that a pause of ours is never blamed on the child.
             let age = started.elapsed();
             if self.child.has_exited()?
-                || self.lane.supervisor().is_interrupted()
+                || self.process_group.supervisor().is_interrupted()
                 || streams.iter().any(|stream| stream.has_overflowed())
             {
                 return Ok(None);
@@ -105,7 +105,10 @@ impl<'lane, W: Watched> Running<'lane, W> {
                 next_inspection = age + INSPECT_EVERY;
                 self.guard_own_group()?;
                 let child = self.child.pid();
-                if limits.memory_bytes.is_some_and(|cap| self.lane.resident_bytes(child) > cap) {
+                if limits
+                    .memory_bytes
+                    .is_some_and(|cap| self.process_group.resident_bytes(child) > cap)
+                {
                     return Ok(Some(End::OutOfMemory));
                 }
             }
@@ -122,7 +125,7 @@ impl<'lane, W: Watched> Running<'lane, W> {
         let pipes: Vec<(usize, BorrowedFd<'_>)> =
             (0..).zip(&*streams).filter_map(|(at, stream)| Some((at, stream.pipe()?))).collect();
         let mut watched: Vec<_> = pipes.iter().map(|&(_, pipe)| readable(pipe)).collect();
-        watched.push(readable(self.lane.supervisor().alarm()));
+        watched.push(readable(self.process_group.supervisor().alarm()));
         watched.extend(exit_notice.map(readable));
         match poll(&mut watched, Some(&timeout)) {
             Ok(_) | Err(Errno::INTR) => {}
@@ -133,10 +136,10 @@ impl<'lane, W: Watched> Running<'lane, W> {
         ready.into_iter().try_for_each(|at| streams[at].read_ready())
     }
 
-    /// Wrappers such as `timeout` and `setsid` leave the lane's group for one of their own.
+    /// Wrappers such as `timeout` and `setsid` leave the process group for one of their own.
     fn guard_own_group(&mut self) -> io::Result<()> {
         if !self.guarded {
-            self.lane.supervisor().guardian().guard(self.child.pid())?;
+            self.process_group.supervisor().guardian().guard(self.child.pid())?;
             self.guarded = true;
         }
         Ok(())
@@ -146,9 +149,9 @@ impl<'lane, W: Watched> Running<'lane, W> {
         // The child goes first, so that it cannot move between the two groups and dodge both.
         let _ = kill_process(self.child.pid(), Signal::KILL);
         kill_group(self.child.pid());
-        self.lane.kill_descendants();
+        self.process_group.kill_descendants();
         if self.guarded {
-            self.lane.supervisor().guardian().release(self.child.pid());
+            self.process_group.supervisor().guardian().release(self.child.pid());
         }
         self.child.end()
     }

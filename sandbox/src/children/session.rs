@@ -12,7 +12,7 @@ use rustix::io::Errno;
 use rustix::process::Pid;
 
 use super::stream::Stream;
-use super::{ChildError, End, Finished, Lane, Limits, host};
+use super::{ChildError, End, Finished, Limits, ProcessGroup, host};
 
 const INSPECT_EVERY: Duration = Duration::from_millis(50);
 const LINE_BYTES: usize = 64 << 20;
@@ -20,7 +20,7 @@ const LINE_BYTES: usize = 64 << 20;
 /// The child's standard input is a socket, on which lines go both ways. Dropping the session kills
 /// the child and all that descends from it.
 pub struct Session {
-    lane: Lane,
+    process_group: ProcessGroup,
     child: Child,
     channel: UnixStream,
     is_hung_up: bool,
@@ -30,21 +30,21 @@ pub struct Session {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Heard {
+pub enum Received {
     Line(String),
     /// The child is gone, or has been stopped.
     End(End),
 }
 
-impl Lane {
-    pub fn converse(mut self, mut command: Command) -> Result<Session, ChildError> {
+impl ProcessGroup {
+    pub fn spawn_session(mut self, mut command: Command) -> Result<Session, ChildError> {
         self.follow_descendants()?;
         let (channel, theirs) = UnixStream::pair()?;
         let (output, writer) = Stream::tail(Finished::OUTPUT_BYTES)?;
         let child =
             self.start(&mut command, OwnedFd::from(theirs).into(), [writer.try_clone()?, writer])?;
         Ok(Session {
-            lane: self,
+            process_group: self,
             child,
             channel,
             is_hung_up: false,
@@ -56,19 +56,19 @@ impl Lane {
 }
 
 impl Session {
-    pub fn say(&mut self, line: &str) {
+    pub fn write_line(&mut self, line: &str) {
         // It fails when the child is gone, and how it went is the next thing heard.
         let _ = self.channel.write_all(format!("{line}\n").as_bytes());
     }
 
     /// The next line. The time limit counts from `since`.
-    pub fn hear(&mut self, limits: Limits, since: Instant) -> Result<Heard, ChildError> {
+    pub fn read_line(&mut self, limits: Limits, since: Instant) -> Result<Received, ChildError> {
         loop {
             // The clock is read first, so that a pause of ours is never blamed on the child.
             let is_late = limits.time.is_some_and(|time| since.elapsed() >= time);
-            self.lane.supervisor().check_not_interrupted()?;
+            self.process_group.supervisor().check_not_interrupted()?;
             if let Some(line) = self.take_line() {
-                return Ok(Heard::Line(line));
+                return Ok(Received::Line(line));
             }
             let exit = self.child.try_wait()?;
             let is_over = exit.is_some() || is_late;
@@ -79,7 +79,7 @@ impl Session {
                 return Ok(self.stop(End::OutOfMemory));
             }
             if let Some(line) = self.take_line() {
-                return Ok(Heard::Line(line));
+                return Ok(Received::Line(line));
             }
             if is_over {
                 return Ok(self.stop(exit.map_or(End::OutOfTime, End::from)));
@@ -87,7 +87,10 @@ impl Session {
             if self.inspected.elapsed() >= INSPECT_EVERY {
                 let child = Pid::from_child(&self.child);
                 self.inspected = Instant::now();
-                if limits.memory_bytes.is_some_and(|cap| self.lane.resident_bytes(child) > cap) {
+                if limits
+                    .memory_bytes
+                    .is_some_and(|cap| self.process_group.resident_bytes(child) > cap)
+                {
                     return Ok(self.stop(End::OutOfMemory));
                 }
             }
@@ -96,14 +99,14 @@ impl Session {
 
     /// How many process groups the child and its descendants are in.
     pub fn count_groups(&mut self) -> usize {
-        let descendants = self.lane.descendants.iter_mut().flat_map(|it| it.find());
+        let descendants = self.process_group.descendants.iter_mut().flat_map(|it| it.find());
         let ids = descendants.copied().chain([Pid::from_child(&self.child)]);
         ids.filter_map(host::group_of).collect::<HashSet<_>>().len()
     }
 
     /// For its conditions and its accesses.
-    pub fn lane(&mut self) -> &mut Lane {
-        &mut self.lane
+    pub fn process_group(&mut self) -> &mut ProcessGroup {
+        &mut self.process_group
     }
 
     /// The end of what the child has printed since the last call.
@@ -122,7 +125,7 @@ impl Session {
     /// Sleeps until there is an interruption or something to read. Whether the child said anything.
     fn wait(&mut self, longest: Duration) -> io::Result<bool> {
         let timeout = Timespec::try_from(longest).map_err(io::Error::other)?;
-        let alarm = self.lane.supervisor().alarm();
+        let alarm = self.process_group.supervisor().alarm();
         let channel = (!self.is_hung_up).then(|| self.channel.as_fd());
         let sources = [channel, self.output.pipe(), Some(alarm)];
         let mut watched =
@@ -150,11 +153,11 @@ impl Session {
         Ok(length > 0)
     }
 
-    fn stop(&mut self, end: End) -> Heard {
+    fn stop(&mut self, end: End) -> Received {
         let _ = self.child.kill();
-        self.lane.kill_descendants();
+        self.process_group.kill_descendants();
         let _ = self.child.wait();
-        Heard::End(end)
+        Received::End(end)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::guardian::Guardian;
-use super::{ChildError, Lane, credentials, host};
+use super::{ChildError, ProcessGroup, credentials, host};
 
 /// Answers for every child process. Clones share one guardian and one interruption.
 #[derive(Clone, Debug)]
@@ -17,7 +17,7 @@ struct Shared {
     interrupted: AtomicBool,
     /// The variables that no child inherits.
     withheld: Mutex<BTreeSet<String>>,
-    /// Readable for good once interrupted. It reaches a lane whose child missed the kill by
+    /// Readable for good once interrupted. It reaches a process group whose child missed the kill by
     /// starting just after it.
     alarm: (PipeReader, PipeWriter),
 }
@@ -34,9 +34,9 @@ impl Supervisor {
         })))
     }
 
-    pub fn lane(&self) -> Result<Lane, ChildError> {
+    pub fn process_group(&self) -> Result<ProcessGroup, ChildError> {
         self.check_not_interrupted()?;
-        Lane::open(self.clone())
+        ProcessGroup::open(self.clone())
     }
 
     /// Lets children inherit these variables, although they hold credentials.

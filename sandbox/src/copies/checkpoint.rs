@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 use super::disk;
 
-/// A moment to which a [`super::Workbench`] can return. Clones are cheap.
+/// A moment to which a [`super::WorkingCopy`] can return. Clones are cheap.
 #[derive(Clone, Debug)]
 pub struct Checkpoint(pub(super) Node);
 

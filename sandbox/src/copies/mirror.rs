@@ -5,9 +5,9 @@ use std::sync::{Arc, PoisonError, RwLock};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
 
-use super::layout::{Content, Layout};
 use super::products::Products;
 use super::replica::Replica;
+use super::spec::{Content, TreeSpec};
 use super::{MirrorError, Overlay, Tree, disk};
 use crate::{Sandbox, Snapshot, paths};
 
@@ -25,18 +25,18 @@ struct Shared {
     sandbox: Sandbox,
     base: Utf8PathBuf,
     root: Utf8PathBuf,
-    layout: RwLock<Layout>,
+    spec: RwLock<TreeSpec>,
 }
 
 impl Mirror {
     pub(crate) fn update(sandbox: Sandbox, snapshot: &Snapshot) -> Result<Self, MirrorError> {
-        let layout = Layout::clone(snapshot.layout());
-        let original = snapshot.root().ancestors().nth(layout.nest().iter().count());
+        let spec = TreeSpec::clone(snapshot.spec());
+        let original = snapshot.root().ancestors().nth(spec.nest().iter().count());
         let original = original.unwrap_or(snapshot.root()).to_owned();
         let mut replica = Replica::new(sandbox.path().join("mirror"), original);
-        replica.update(&layout)?;
-        let (base, root) = (replica.base().to_owned(), replica.path(layout.nest()));
-        let shared = Arc::new(Shared { sandbox, base, root, layout: RwLock::new(layout) });
+        replica.update(&spec)?;
+        let (base, root) = (replica.base().to_owned(), replica.path(spec.nest()));
+        let shared = Arc::new(Shared { sandbox, base, root, spec: RwLock::new(spec) });
         Ok(Self { shared, products: Arc::default() })
     }
 
@@ -53,10 +53,10 @@ impl Mirror {
 
     /// Adds or replaces one file. An older tree gets it when it is next restored or given an overlay.
     pub fn add(&mut self, path: &RelPath, bytes: impl Into<Vec<u8>>) -> Result<(), MirrorError> {
-        let mut layout = self.shared.layout.write().unwrap_or_else(PoisonError::into_inner);
-        let key = layout.put(path.as_str().into(), Content::of(bytes.into()))?;
+        let mut spec = self.shared.spec.write().unwrap_or_else(PoisonError::into_inner);
+        let key = spec.put(path.as_str().into(), Content::of(bytes.into()))?;
         Replica::new(self.shared.base.clone(), self.shared.base.clone())
-            .update_only(&layout, &BTreeSet::from([key]))
+            .update_only(&spec, &BTreeSet::from([key]))
     }
 
     /// Follows links only as far as they stay inside the mirror.
@@ -113,7 +113,7 @@ impl Mirror {
         &self.shared.base
     }
 
-    pub(super) fn layout(&self) -> Layout {
-        self.shared.layout.read().unwrap_or_else(PoisonError::into_inner).clone()
+    pub(super) fn spec(&self) -> TreeSpec {
+        self.shared.spec.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }

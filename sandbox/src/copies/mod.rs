@@ -3,19 +3,19 @@
 mod checkpoint;
 mod disk;
 mod error;
-mod layout;
 mod mirror;
 mod products;
 mod replica;
+mod spec;
 mod tree;
 mod watch;
-mod workbench;
+mod working_copy;
 
 pub use checkpoint::Checkpoint;
 pub use disk::empty_folder;
 pub(crate) use disk::{digest_of, remove};
 pub use error::MirrorError;
-pub(crate) use layout::Layout;
 pub use mirror::Mirror;
+pub(crate) use spec::TreeSpec;
 pub use tree::{Links, Overlay, Tree};
-pub use workbench::Workbench;
+pub use working_copy::WorkingCopy;

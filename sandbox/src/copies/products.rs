@@ -6,25 +6,23 @@ use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::layout::{Content, Layout, Node};
 use super::replica::Replica;
+use super::spec::{Content, Node, TreeSpec};
 use super::{MirrorError, disk};
 
 /// By their paths from the base.
 pub(super) type Products = BTreeMap<Utf8PathBuf, Node>;
 
-/// The files of `layout` that were rewritten, and all that was added to it.
-pub(super) fn find(replica: &mut Replica, layout: &Layout) -> Result<Products, MirrorError> {
+/// The files of `spec` that were rewritten, and all that was added to it.
+pub(super) fn find(replica: &mut Replica, spec: &TreeSpec) -> Result<Products, MirrorError> {
     let mut products = Products::new();
     // Git refreshes its index even when it is only asked a question.
-    for (key, node) in layout.nodes().iter().filter(|(key, _)| key.iter().all(|it| it != ".git")) {
+    for (key, node) in spec.nodes().iter().filter(|(key, _)| key.iter().all(|it| it != ".git")) {
         let path = replica.path(key);
         let found = match node {
-            Node::Folder { .. } if path.is_dir() => {
-                collect_within(&path, key, layout, &mut products)
-            }
+            Node::Folder { .. } if path.is_dir() => collect_within(&path, key, spec, &mut products),
             Node::File { .. } if !replica.holds(key, node) && path.is_file() => {
-                collect(&path, key, layout, &mut products)
+                collect(&path, key, spec, &mut products)
             }
             _ => Ok(()),
         };
@@ -36,13 +34,13 @@ pub(super) fn find(replica: &mut Replica, layout: &Layout) -> Result<Products, M
 fn collect_within(
     folder: &Utf8Path,
     key: &Utf8Path,
-    layout: &Layout,
+    spec: &TreeSpec,
     products: &mut Products,
 ) -> io::Result<()> {
     for entry in folder.read_dir_utf8()?.flatten() {
         let key = key.join(entry.file_name());
-        if !layout.nodes().contains_key(&key) {
-            collect(entry.path(), &key, layout, products)?;
+        if !spec.nodes().contains_key(&key) {
+            collect(entry.path(), &key, spec, products)?;
         }
     }
     Ok(())
@@ -51,7 +49,7 @@ fn collect_within(
 fn collect(
     path: &Utf8Path,
     key: &Utf8Path,
-    layout: &Layout,
+    spec: &TreeSpec,
     products: &mut Products,
 ) -> io::Result<()> {
     let metadata = path.symlink_metadata()?;
@@ -61,7 +59,7 @@ fn collect(
     } else if metadata.is_file() {
         Node::File { mode, content: Content::of(fs::read(path)?) }
     } else if metadata.is_dir() {
-        collect_within(path, key, layout, products)?;
+        collect_within(path, key, spec, products)?;
         Node::Folder { mode }
     } else {
         return Ok(());

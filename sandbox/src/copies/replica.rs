@@ -1,4 +1,4 @@
-//! A folder on disk that is made to match a layout, with as few writes as possible.
+//! A folder on disk that is made to match a spec, with as few writes as possible.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File, Metadata};
@@ -10,7 +10,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Digest;
 
-use super::layout::{Content, Layout, Node};
+use super::spec::{Content, Node, TreeSpec};
 use super::{MirrorError, disk};
 
 /// More than the coarsest clock of any file system.
@@ -41,38 +41,38 @@ impl Replica {
         &self.base
     }
 
-    /// Whether the disk holds the layout and nothing else. It writes nothing.
-    pub(super) fn matches(&mut self, layout: &Layout) -> bool {
-        layout.nodes().iter().all(|(key, node)| self.holds(key, node))
-            && layout.folders().all(|key| self.strays(key, layout).is_ok_and(|it| it.is_empty()))
+    /// Whether the disk holds the spec and nothing else. It writes nothing.
+    pub(super) fn matches(&mut self, spec: &TreeSpec) -> bool {
+        spec.nodes().iter().all(|(key, node)| self.holds(key, node))
+            && spec.folders().all(|key| self.strays(key, spec).is_ok_and(|it| it.is_empty()))
     }
 
-    /// Makes the disk hold the layout and nothing else.
-    pub(super) fn update(&mut self, layout: &Layout) -> Result<(), MirrorError> {
-        for (key, node) in layout.nodes() {
+    /// Makes the disk hold the spec and nothing else.
+    pub(super) fn update(&mut self, spec: &TreeSpec) -> Result<(), MirrorError> {
+        for (key, node) in spec.nodes() {
             self.establish(key, node)?;
             if let Node::Folder { .. } = node {
-                self.prune(key, layout).map_err(MirrorError::writing(&self.path(key)))?;
+                self.prune(key, spec).map_err(MirrorError::writing(&self.path(key)))?;
             }
         }
-        self.set_folder_modes(layout, layout.nodes().keys().map(AsRef::as_ref))
+        self.set_folder_modes(spec, spec.nodes().keys().map(AsRef::as_ref))
     }
 
-    /// Makes the disk match the layout at these paths, and leaves the rest alone.
+    /// Makes the disk match the spec at these paths, and leaves the rest alone.
     pub(super) fn update_only(
         &mut self,
-        layout: &Layout,
+        spec: &TreeSpec,
         keys: &BTreeSet<Utf8PathBuf>,
     ) -> Result<(), MirrorError> {
         // Their ancestors too, since a test may have put a link in place of one.
         let keys: BTreeSet<&Utf8Path> = keys.iter().flat_map(|key| key.ancestors()).collect();
         for &key in &keys {
-            match layout.nodes().get(key) {
+            match spec.nodes().get(key) {
                 Some(node) => self.establish(key, node)?,
-                None => self.clear(key, layout)?,
+                None => self.clear(key, spec)?,
             }
         }
-        self.set_folder_modes(layout, keys.into_iter())
+        self.set_folder_modes(spec, keys.into_iter())
     }
 
     fn establish(&mut self, key: &Utf8Path, node: &Node) -> Result<(), MirrorError> {
@@ -115,10 +115,10 @@ impl Replica {
         disk::set_mode(&path, mode).map_err(failed())
     }
 
-    /// Removes a path that the layout does not hold. What lay below it goes with it.
-    fn clear(&self, key: &Utf8Path, layout: &Layout) -> Result<(), MirrorError> {
+    /// Removes a path that the spec does not hold. What lay below it goes with it.
+    fn clear(&self, key: &Utf8Path, spec: &TreeSpec) -> Result<(), MirrorError> {
         let parent = key.parent().unwrap_or(key);
-        if !matches!(layout.nodes().get(parent), Some(Node::Folder { .. })) {
+        if !matches!(spec.nodes().get(parent), Some(Node::Folder { .. })) {
             return Ok(());
         }
         let path = self.path(key);
@@ -126,19 +126,19 @@ impl Replica {
         opened.and_then(|()| disk::remove(path.as_std_path())).map_err(MirrorError::writing(&path))
     }
 
-    fn prune(&self, folder: &Utf8Path, layout: &Layout) -> io::Result<()> {
-        self.strays(folder, layout)?.iter().try_for_each(|stray| {
+    fn prune(&self, folder: &Utf8Path, spec: &TreeSpec) -> io::Result<()> {
+        self.strays(folder, spec)?.iter().try_for_each(|stray| {
             disk::open_up(self.path(folder).as_std_path())?;
             disk::remove(stray)
         })
     }
 
-    fn strays(&self, folder: &Utf8Path, layout: &Layout) -> io::Result<Vec<PathBuf>> {
+    fn strays(&self, folder: &Utf8Path, spec: &TreeSpec) -> io::Result<Vec<PathBuf>> {
         let mut strays = Vec::new();
         for entry in self.path(folder).read_dir()? {
             let entry = entry?;
             let key = entry.file_name().to_str().map(|name| folder.join(name));
-            if !key.is_some_and(|key| layout.nodes().contains_key(&key)) {
+            if !key.is_some_and(|key| spec.nodes().contains_key(&key)) {
                 strays.push(entry.path());
             }
         }
@@ -148,11 +148,11 @@ impl Replica {
     /// Last of all, because a read-only folder had to be opened up to be filled.
     fn set_folder_modes<'key>(
         &self,
-        layout: &Layout,
+        spec: &TreeSpec,
         keys: impl Iterator<Item = &'key Utf8Path>,
     ) -> Result<(), MirrorError> {
         for key in keys {
-            let Some(&Node::Folder { mode }) = layout.nodes().get(key) else { continue };
+            let Some(&Node::Folder { mode }) = spec.nodes().get(key) else { continue };
             let path = self.path(key);
             if path.symlink_metadata().is_ok_and(|it| it.is_dir() && disk::mode_of(&it) != mode) {
                 disk::set_mode(&path, mode).map_err(MirrorError::writing(&path))?;

@@ -5,8 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
 
-use super::layout::{Content, Layout};
 use super::replica::Replica;
+use super::spec::{Content, TreeSpec};
 use super::watch::Watch;
 use super::{Mirror, MirrorError, disk, products};
 
@@ -40,7 +40,7 @@ type Contents = Vec<(RelPath, Content)>;
 #[derive(Debug)]
 struct State {
     replica: Replica,
-    layout: Layout,
+    spec: TreeSpec,
 }
 
 impl Tree {
@@ -51,7 +51,7 @@ impl Tree {
     ) -> Result<Self, MirrorError> {
         let overlay = contents(overlay);
         let links = Links::new();
-        let layout = overlaid(&mirror, &overlay, &links)?;
+        let spec = overlaid(&mirror, &overlay, &links)?;
         // What a build wrote here is about to be pruned, and only new files make it write again.
         let marker = products_marker(&replica);
         if marker.exists() {
@@ -59,9 +59,9 @@ impl Tree {
                 disk::remove(path.as_std_path()).map_err(MirrorError::writing(path))?;
             }
         }
-        replica.update(&layout)?;
-        let root = replica.path(layout.nest());
-        let state = Mutex::new(State { replica, layout });
+        replica.update(&spec)?;
+        let root = replica.path(spec.nest());
+        let state = Mutex::new(State { replica, spec });
         let is_suspect = AtomicBool::new(false);
         Ok(Self { mirror, root, overlay, links, state, watch: None, is_suspect })
     }
@@ -85,14 +85,13 @@ impl Tree {
     /// Runs a build. What that writes here then belongs to every tree of the mirror, even in place
     /// of an overlay's file, until the run ends.
     pub fn keeping_products<T>(&mut self, build: impl FnOnce() -> T) -> Result<T, MirrorError> {
-        let State { replica, layout } =
-            self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let State { replica, spec } = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
         // Made first, since mutare may be killed during the build.
         let marker = products_marker(replica);
         std::fs::write(&marker, "").map_err(MirrorError::writing(&marker))?;
         let built = build();
-        let found = products::find(replica, layout)?;
-        found.iter().for_each(|(key, node)| layout.offer(key, node.clone()));
+        let found = products::find(replica, spec)?;
+        found.iter().for_each(|(key, node)| spec.offer(key, node.clone()));
         let mut known = self.mirror.products().write().unwrap_or_else(PoisonError::into_inner);
         known.extend(found);
         if known.is_empty() {
@@ -102,13 +101,13 @@ impl Tree {
     }
 
     fn rearrange(&mut self, overlay: Contents) -> Result<(), MirrorError> {
-        let layout = overlaid(&self.mirror, &overlay, &self.links)?;
+        let spec = overlaid(&self.mirror, &overlay, &self.links)?;
         if self.watch.as_ref().is_some_and(Watch::has_news) {
             self.is_suspect.store(true, Ordering::SeqCst);
         }
         let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
-        state.replica.update_only(&layout, &layout.differences(&state.layout))?;
-        state.layout = layout;
+        state.replica.update_only(&spec, &spec.differences(&state.spec))?;
+        state.spec = spec;
         self.overlay = overlay;
         if let Some(watch) = &self.watch {
             watch.forget();
@@ -121,14 +120,14 @@ impl Tree {
     /// nothing runs in the tree.
     pub fn watch(&mut self) {
         let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let folders = state.layout.folders().map(|key| state.replica.path(key));
+        let folders = state.spec.folders().map(|key| state.replica.path(key));
         let watch = Watch::start().and_then(|watch| watch.cover(folders).map(|()| watch));
         self.watch = watch
             .inspect_err(|error| {
                 tracing::info!("scanning {:?} after each test: {error}", self.root)
             })
             .ok();
-        if !state.replica.matches(&state.layout) {
+        if !state.replica.matches(&state.spec) {
             self.is_suspect.store(true, Ordering::SeqCst);
         }
     }
@@ -142,8 +141,8 @@ impl Tree {
         if let Some(watch) = &self.watch {
             return watch.has_news();
         }
-        let State { replica, layout } = &mut *self.state();
-        let differs = !replica.matches(layout);
+        let State { replica, spec } = &mut *self.state();
+        let differs = !replica.matches(spec);
         self.is_suspect.fetch_or(differs, Ordering::SeqCst);
         differs
     }
@@ -151,13 +150,13 @@ impl Tree {
     /// Goes back to the mirror and the overlay.
     pub fn restore(&self) -> Result<(), MirrorError> {
         let mut state = self.state();
-        state.layout = overlaid(&self.mirror, &self.overlay, &self.links)?;
+        state.spec = overlaid(&self.mirror, &self.overlay, &self.links)?;
         // News is dropped before a pass and never after, so that no write can slip between the two.
         for _ in 0..RESTORE_PASSES {
             self.is_suspect.store(true, Ordering::SeqCst);
             self.watch.iter().for_each(Watch::forget);
-            let State { replica, layout } = &mut *state;
-            replica.update(layout)?;
+            let State { replica, spec } = &mut *state;
+            replica.update(spec)?;
             self.is_suspect.store(false, Ordering::SeqCst);
             let Some(watch) = &self.watch else { break };
             self.cover(watch, &state);
@@ -170,7 +169,7 @@ impl Tree {
 
     /// A folder that was made anew has lost its watch.
     fn cover(&self, watch: &Watch, state: &State) {
-        if watch.cover(state.layout.folders().map(|key| state.replica.path(key))).is_err() {
+        if watch.cover(state.spec.folders().map(|key| state.replica.path(key))).is_err() {
             self.is_suspect.store(true, Ordering::SeqCst);
         }
     }
@@ -189,13 +188,13 @@ fn products_marker(replica: &Replica) -> Utf8PathBuf {
     format!("{}.has-products", replica.base()).into()
 }
 
-fn overlaid(mirror: &Mirror, overlay: &Contents, links: &Links) -> Result<Layout, MirrorError> {
-    let mut layout = mirror.layout();
+fn overlaid(mirror: &Mirror, overlay: &Contents, links: &Links) -> Result<TreeSpec, MirrorError> {
+    let mut spec = mirror.spec();
     for (path, content) in overlay {
-        layout.put(path.as_str().into(), content.clone())?;
+        spec.put(path.as_str().into(), content.clone())?;
     }
     let products = mirror.products().read().unwrap_or_else(PoisonError::into_inner);
-    products.iter().for_each(|(key, node)| layout.offer(key, node.clone()));
-    links.iter().for_each(|(path, target)| layout.offer_link(path.as_str().into(), target));
-    Ok(layout)
+    products.iter().for_each(|(key, node)| spec.offer(key, node.clone()));
+    links.iter().for_each(|(path, target)| spec.offer_link(path.as_str().into(), target));
+    Ok(spec)
 }

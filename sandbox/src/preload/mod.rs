@@ -69,7 +69,7 @@ pub(crate) fn install(folder: &Utf8Path) -> io::Result<bool> {
     fs::write(folder.join(LIBRARY_NAME), LIBRARY).map(|()| !LIBRARY.is_empty())
 }
 
-/// The file that the processes of one lane share with mutare. It lies beside the library.
+/// The file that the processes of one process group share with mutare. It lies beside the library.
 #[derive(Debug)]
 pub(crate) struct SharedFile {
     file: File,

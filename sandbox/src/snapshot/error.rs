@@ -23,7 +23,7 @@ pub enum SnapshotError {
     #[error("this checkout differs from the manifest:{}", list(.0))]
     Mismatch(Vec<(RelPath, Difference)>),
     #[error("these files cannot be mirrored together: {0}")]
-    Layout(MirrorError),
+    TreeSpec(MirrorError),
 }
 
 impl SnapshotError {
@@ -34,7 +34,7 @@ impl SnapshotError {
             | Self::Include(_)
             | Self::TooMuchBehind(..) => Exit::Usage,
             Self::Read { .. } => Exit::Machine,
-            Self::Mismatch(_) | Self::Layout(_) => Exit::Rejected,
+            Self::Mismatch(_) | Self::TreeSpec(_) => Exit::Rejected,
         }
     }
 

@@ -10,7 +10,7 @@ use mutare_schema::{FileEntry, FileKind};
 use super::include::Include;
 use super::walk::{Found, Walk};
 use super::{Difference, Snapshot, SnapshotError, entry, resolve_root};
-use crate::copies::Layout;
+use crate::copies::TreeSpec;
 use crate::paths;
 
 impl Snapshot {
@@ -33,9 +33,9 @@ impl Snapshot {
             return Err(SnapshotError::Mismatch(differences));
         }
         let tops = tops.into_iter().filter(|top| *top == root || !top.starts_with(&root)).collect();
-        let layout =
-            Layout::of(&root, &files, &empty_folders(&root)).map_err(SnapshotError::Layout)?;
-        Ok(Self { root, files, ignored: Vec::new(), tops, layout: Arc::new(layout) })
+        let spec =
+            TreeSpec::of(&root, &files, &empty_folders(&root)).map_err(SnapshotError::TreeSpec)?;
+        Ok(Self { root, files, ignored: Vec::new(), tops, spec: Arc::new(spec) })
     }
 }
 

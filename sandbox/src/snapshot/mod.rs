@@ -17,7 +17,7 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::{FileEntry, RelPath};
 
-use crate::copies::Layout;
+use crate::copies::TreeSpec;
 
 pub use error::{Difference, SnapshotError};
 pub use git::{GIT_REDIRECTIONS, ask as ask_git, ask_with_index as ask_git_with_index};
@@ -34,7 +34,7 @@ pub struct Snapshot {
     ignored: Vec<RelPath>,
     /// The root, and what is mirrored from outside it.
     tops: Vec<Utf8PathBuf>,
-    layout: Arc<Layout>,
+    spec: Arc<TreeSpec>,
 }
 
 impl Snapshot {
@@ -63,8 +63,8 @@ impl Snapshot {
         &self.tops
     }
 
-    pub(crate) fn layout(&self) -> &Arc<Layout> {
-        &self.layout
+    pub(crate) fn spec(&self) -> &Arc<TreeSpec> {
+        &self.spec
     }
 }
 

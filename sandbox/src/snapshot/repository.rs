@@ -8,7 +8,7 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Snapshot, git};
-use crate::copies::Layout;
+use crate::copies::TreeSpec;
 use crate::paths;
 
 impl Snapshot {
@@ -18,7 +18,7 @@ impl Snapshot {
             return self.clone();
         }
         match self.layout_with_repository() {
-            Ok(layout) => Self { layout: Arc::new(layout), ..self.clone() },
+            Ok(spec) => Self { spec: Arc::new(spec), ..self.clone() },
             Err(cause) => {
                 tracing::warn!("the sandbox has no .git: {cause:?}");
                 self.clone()
@@ -26,15 +26,15 @@ impl Snapshot {
         }
     }
 
-    fn layout_with_repository(&self) -> Result<Layout, String> {
+    fn layout_with_repository(&self) -> Result<TreeSpec, String> {
         let (top, files) = read(&self.root)?;
         let folder = paths::relative(&self.root, &top).join(".git");
-        let mut layout = Layout::clone(&self.layout);
-        layout.rise(&self.root, paths::climb(&folder));
+        let mut spec = TreeSpec::clone(&self.spec);
+        spec.rise(&self.root, paths::climb(&folder));
         for (name, bytes) in files {
-            layout.put_bytes(&folder.join(name), bytes).map_err(|error| error.to_string())?;
+            spec.put_bytes(&folder.join(name), bytes).map_err(|error| error.to_string())?;
         }
-        Ok(layout)
+        Ok(spec)
     }
 }
 

@@ -9,7 +9,7 @@ use mutare_schema::{FileEntry, RelPath};
 use super::include::Include;
 use super::walk::{Found, Walk};
 use super::{Snapshot, SnapshotError, entry, git, links, resolve_root};
-use crate::copies::Layout;
+use crate::copies::TreeSpec;
 use crate::paths;
 
 /// What to mirror besides the usual, and what not to.
@@ -63,10 +63,10 @@ impl Snapshot {
         }
 
         let files = describe_all(&root, &found.files)?;
-        let layout = Layout::of(&root, &files, &found.folders).map_err(SnapshotError::Layout)?;
+        let spec = TreeSpec::of(&root, &files, &found.folders).map_err(SnapshotError::TreeSpec)?;
         let mut ignored: Vec<_> = found.ignored.iter().filter_map(|it| name(&root, it)).collect();
         ignored.sort();
-        Ok(Self { root, files, ignored, tops, layout: Arc::new(layout) })
+        Ok(Self { root, files, ignored, tops, spec: Arc::new(spec) })
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) struct Found {
 
 /// What the rules say of a path. All but `Plain` pass down to everything below it.
 #[derive(Clone, Copy, PartialEq)]
-enum Standing {
+enum IgnoreState {
     Plain,
     Ignored,
     Included,
@@ -59,11 +59,11 @@ impl<'a> Walk<'a> {
         if way.any(|it| self.is_ignored(it, true)) && !self.is_tracked(self.top) {
             self.rules.clear();
         }
-        self.enter(self.top, Standing::Plain)
+        self.enter(self.top, IgnoreState::Plain)
     }
 
-    fn enter(&mut self, folder: &Utf8Path, standing: Standing) -> Result<(), SnapshotError> {
-        if standing != Standing::Ignored {
+    fn enter(&mut self, folder: &Utf8Path, state: IgnoreState) -> Result<(), SnapshotError> {
+        if state != IgnoreState::Ignored {
             self.found.folders.insert(folder.to_owned());
         }
         let entries =
@@ -73,10 +73,10 @@ impl<'a> Walk<'a> {
             if self.is_barred(&path, kind) {
                 continue;
             }
-            match self.judge(&path, kind, standing) {
-                Standing::Ignored if kind.is_dir() => self.enter_ignored(path)?,
-                standing if kind.is_dir() => self.enter(&path, standing)?,
-                Standing::Ignored if !self.is_tracked(&path) => self.found.ignored.push(path),
+            match self.judge(&path, kind, state) {
+                IgnoreState::Ignored if kind.is_dir() => self.enter_ignored(path)?,
+                state if kind.is_dir() => self.enter(&path, state)?,
+                IgnoreState::Ignored if !self.is_tracked(&path) => self.found.ignored.push(path),
                 _ => drop(self.found.files.insert(path)),
             }
         }
@@ -88,7 +88,7 @@ impl<'a> Walk<'a> {
         let kept = |found: &Found| found.files.len() + found.folders.len();
         let (kept_before, ignored_before) = (kept(self.found), self.found.ignored.len());
         if self.is_tracked(&folder) || self.include.may_match_within(&folder) {
-            self.enter(&folder, Standing::Ignored)?;
+            self.enter(&folder, IgnoreState::Ignored)?;
         }
         if kept(self.found) == kept_before {
             self.found.ignored.truncate(ignored_before);
@@ -108,14 +108,14 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn judge(&self, path: &Utf8Path, kind: FileType, parent: Standing) -> Standing {
+    fn judge(&self, path: &Utf8Path, kind: FileType, parent: IgnoreState) -> IgnoreState {
         if self.include.matches(path) {
-            return Standing::Included;
+            return IgnoreState::Included;
         }
-        if parent != Standing::Plain {
+        if parent != IgnoreState::Plain {
             return parent;
         }
-        if self.is_ignored(path, kind.is_dir()) { Standing::Ignored } else { Standing::Plain }
+        if self.is_ignored(path, kind.is_dir()) { IgnoreState::Ignored } else { IgnoreState::Plain }
     }
 
     fn is_ignored(&self, path: &Utf8Path, is_dir: bool) -> bool {

@@ -2,7 +2,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{fs, thread};
 
-use mutare_sandbox::{ChildError, End, Finished, Lane, Limits, Supervisor};
+use mutare_sandbox::{ChildError, End, Finished, Limits, ProcessGroup, Supervisor};
 use mutare_schema::Exit;
 use rustix::process::Signal;
 
@@ -14,12 +14,12 @@ pub(crate) fn sh(script: &str) -> Command {
     command
 }
 
-fn lane() -> Lane {
-    Supervisor::start().unwrap().lane().unwrap()
+fn process_group() -> ProcessGroup {
+    Supervisor::start().unwrap().process_group().unwrap()
 }
 
 fn run(script: &str, limits: Limits) -> (End, String) {
-    let finished = lane().run(&mut sh(script), limits).unwrap();
+    let finished = process_group().run(&mut sh(script), limits).unwrap();
     (finished.end, String::from_utf8(finished.output).unwrap())
 }
 
@@ -62,7 +62,7 @@ fn a_child_that_hangs_stops_or_prints_for_ever_runs_out_of_time() {
 
 #[test]
 fn capture_keeps_the_streams_apart_and_standard_output_whole() {
-    let captured = lane().capture(&mut sh("seq 200000; seq 50000 >&2; exit 2")).unwrap();
+    let captured = process_group().capture(&mut sh("seq 200000; seq 50000 >&2; exit 2")).unwrap();
     assert_eq!(captured.end, End::Exited(2));
     assert_eq!(String::from_utf8(captured.stdout).unwrap().lines().count(), 200_000);
     assert_eq!(String::from_utf8(captured.stderr).unwrap().lines().count(), 50_000);
@@ -70,24 +70,24 @@ fn capture_keeps_the_streams_apart_and_standard_output_whole() {
 
 #[test]
 fn capture_refuses_endless_output() {
-    let error = lane().capture(Command::new("cat").arg("/dev/zero")).unwrap_err();
+    let error = process_group().capture(Command::new("cat").arg("/dev/zero")).unwrap_err();
     assert_eq!(error.to_string(), "\"cat\" printed more than 512 MiB");
 }
 
 #[test]
 fn a_grandchild_that_holds_the_pipe_is_killed_and_not_waited_for() {
-    let mut lane = lane();
-    let finished = lane.run(&mut sh("sleep 600 & echo $!"), Limits::default()).unwrap();
+    let mut process_group = process_group();
+    let finished = process_group.run(&mut sh("sleep 600 & echo $!"), Limits::default()).unwrap();
     assert_eq!(finished.end, End::Exited(0));
     assert_dies(String::from_utf8(finished.output).unwrap().trim());
 }
 
 #[test]
 fn a_missing_program_or_folder_is_named() {
-    let mut lane = lane();
-    let error = lane.capture(&mut Command::new("no-such-program")).unwrap_err();
+    let mut process_group = process_group();
+    let error = process_group.capture(&mut Command::new("no-such-program")).unwrap_err();
     assert_eq!(error.to_string(), "the program \"no-such-program\" was not found");
-    let error = lane.capture(sh("").current_dir("/no/such/folder")).unwrap_err();
+    let error = process_group.capture(sh("").current_dir("/no/such/folder")).unwrap_err();
     assert!(matches!(error, ChildError::NoFolder { folder, .. } if folder == "/no/such/folder"));
 }
 
@@ -95,7 +95,8 @@ fn a_missing_program_or_folder_is_named() {
 fn an_interruption_ends_running_and_later_children() {
     let folder = tempfile::tempdir().unwrap();
     let supervisor = Supervisor::start().unwrap();
-    let (mut busy, mut idle) = (supervisor.lane().unwrap(), supervisor.lane().unwrap());
+    let (mut busy, mut idle) =
+        (supervisor.process_group().unwrap(), supervisor.process_group().unwrap());
     let mut command = sh("sleep 600 & echo $$ $! > ids; wait");
     command.current_dir(&folder);
     let running = thread::spawn(move || busy.run(&mut command, Limits::default()));
@@ -107,7 +108,9 @@ fn an_interruption_ends_running_and_later_children() {
     ids.iter().for_each(|id| assert_dies(id));
     assert!(idle.capture(sh("echo > ran").current_dir(&folder)).unwrap_err().is_interrupted());
     assert!(!fs::exists(folder.path().join("ran")).unwrap());
-    assert!(supervisor.is_interrupted() && supervisor.lane().unwrap_err().is_interrupted());
+    assert!(
+        supervisor.is_interrupted() && supervisor.process_group().unwrap_err().is_interrupted()
+    );
 }
 
 #[test]
@@ -122,14 +125,18 @@ mod linux {
     use super::*;
 
     #[test]
-    fn a_lane_keeps_one_group_of_its_own() {
+    fn a_process_group_keeps_its_id() {
         let supervisor = Supervisor::start().unwrap();
-        let (mut lane, other) = (supervisor.lane().unwrap(), supervisor.lane().unwrap());
-        assert_ne!(lane.group_id(), other.group_id());
+        let (mut process_group, other) =
+            (supervisor.process_group().unwrap(), supervisor.process_group().unwrap());
+        assert_ne!(process_group.group_id(), other.group_id());
         let mut command = sh("cut -d ' ' -f 5 /proc/self/stat");
         for _ in 0..50 {
-            let output = lane.run(&mut command, Limits::default()).unwrap().output;
-            assert_eq!(String::from_utf8(output).unwrap(), format!("{}\n", lane.group_id()));
+            let output = process_group.run(&mut command, Limits::default()).unwrap().output;
+            assert_eq!(
+                String::from_utf8(output).unwrap(),
+                format!("{}\n", process_group.group_id())
+            );
         }
     }
 
@@ -150,13 +157,14 @@ mod linux {
     }
 
     #[test]
-    fn addresses_repeat_whichever_thread_runs_the_lane() {
+    fn addresses_repeat_whichever_thread_runs_the_process_group() {
         let ask = || personality::set(Persona::ADDR_NO_RANDOMIZE).is_ok();
         if !thread::spawn(ask).join().unwrap() {
             return eprintln!("skipped: this kernel does not let a process turn randomisation off");
         }
-        let mut lane = lane();
-        let mut stack = move || lane.capture(&mut sh("grep stack /proc/self/maps")).unwrap().stdout;
+        let mut process_group = process_group();
+        let mut stack =
+            move || process_group.capture(&mut sh("grep stack /proc/self/maps")).unwrap().stdout;
         let (first, second) = thread::spawn(move || (stack(), stack())).join().unwrap();
         assert!(!first.is_empty());
         assert_eq!(first, second);

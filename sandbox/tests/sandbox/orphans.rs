@@ -41,7 +41,7 @@ pub(crate) fn assert_dies(id: &str) {
     });
 }
 
-/// Kills a supervising process, and all its own group, while its lanes run `script`.
+/// Kills a supervising process, and all its own group, while its process groups run `script`.
 fn check_no_orphans(script: &str, limit_ms: u64, ids_expected: usize) {
     let folder = tempfile::tempdir().unwrap();
     let mut command = helper("orphans::helper_supervises_until_it_is_killed");
@@ -79,14 +79,16 @@ fn helper_supervises_until_it_is_killed() {
     let time = Some(Duration::from_millis(limit.parse().unwrap()));
     let supervisor = Supervisor::start().unwrap();
     // The guardian must forget this one and remember the rest.
-    drop(supervisor.lane().unwrap());
-    let lanes = [(); 4].map(|()| supervisor.lane().unwrap());
-    fs::write("groups", lanes.each_ref().map(|it| it.group_id().to_string()).join(" ")).unwrap();
+    drop(supervisor.process_group().unwrap());
+    let process_groups = [(); 4].map(|()| supervisor.process_group().unwrap());
+    fs::write("groups", process_groups.each_ref().map(|it| it.group_id().to_string()).join(" "))
+        .unwrap();
     thread::scope(|scope| {
-        for mut lane in lanes {
+        for mut process_group in process_groups {
             let mut command = sh(&script);
             scope.spawn(move || {
-                while lane.run(&mut command, Limits { time, memory_bytes: None }).is_ok() {}
+                while process_group.run(&mut command, Limits { time, memory_bytes: None }).is_ok() {
+                }
             });
         }
     });

@@ -6,8 +6,8 @@ use std::num::NonZero;
 use crate::document::{Header, seal};
 use crate::samples::{self, manifest, manifest_with_points};
 use crate::{
-    Digest, Document, Fixed, Kind, Lead, Ordinal, Reason, Route, Shard, SkipReason, SkippedFile,
-    TestIndex, Verdict, Wildcard,
+    Digest, Document, Fixed, Kind, Ordinal, Reason, Route, ScoutResult, Shard, SkipReason,
+    SkippedFile, TestIndex, Verdict, Wildcard,
 };
 
 #[track_caller]
@@ -60,7 +60,7 @@ fn settings_and_the_verdicts_that_they_give_need_policy() {
 #[test]
 fn each_shortcut_needs_a_feature_of_its_own() {
     let (plan, notes) = (samples::plan(&manifest(2), 2), samples::notes(&manifest(2)));
-    let lead = Lead {
+    let lead = ScoutResult {
         killer: Some(TestIndex(1)),
         micros: 5,
         mutant: Ordinal(1),

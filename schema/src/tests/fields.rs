@@ -2,8 +2,8 @@
 
 use crate::samples::{self, manifest, manifest_with_points, path};
 use crate::{
-    ChangedLines, Document, InlineSkip, Lead, Manifest, Measure, Next, Ordinal, Plan, Ratio,
-    ReachIndex, Route, Routine, Shard, SkipReason, SkippedFile, Split, TestIndex, Threshold,
+    ChangedLines, Document, InlineSkip, Manifest, Measure, Next, Ordinal, Plan, Ratio, ReachIndex,
+    Route, Routine, ScoutResult, Shard, SkipReason, SkippedFile, Split, TestIndex, Threshold,
     Verdict,
 };
 
@@ -122,7 +122,7 @@ fn a_partial_holds_exactly_what_it_declares() {
 }
 
 fn plan() -> Plan {
-    let lead = Lead {
+    let lead = ScoutResult {
         killer: Some(TestIndex(1)),
         micros: 0,
         mutant: Ordinal(5),

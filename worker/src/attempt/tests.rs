@@ -1,7 +1,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use mutare_languages::{Allowance, Group, LanguageError, Outcome, Status, Suite, Switch};
+use mutare_languages::{Allowance, LanguageError, Outcome, Status, Suite, Switch, TestGroup};
 use mutare_schema::{Cause, Digest, ProbedTest, ReachIndex, samples};
 
 use super::*;
@@ -32,7 +32,7 @@ struct Script<F> {
 }
 
 impl<F: Fn(Run) -> Status + Sync> Suite for Script<F> {
-    fn groups(&self) -> &[Group] {
+    fn groups(&self) -> &[TestGroup] {
         &[]
     }
     fn runner(&self, _: usize) -> Result<Box<dyn Runner + '_>, LanguageError> {
@@ -87,9 +87,13 @@ fn attempt(script: &Script<impl Fn(Run) -> Status + Sync>) -> Result<Measured, W
         routes: vec![Route::Tests(ReachIndex(0))],
         ..samples::plan(&manifest, 1)
     };
-    let judge =
-        Judge::new(&manifest, &plan, Floor::new(script, script.jobs).unwrap(), script.probe);
-    judge.attempt(&mut &*script, Ordinal(0))
+    let attempt_runner = AttemptRunner::new(
+        &manifest,
+        &plan,
+        JobPool::new(script, script.jobs).unwrap(),
+        script.probe,
+    );
+    attempt_runner.attempt(&mut &*script, Ordinal(0))
 }
 
 #[track_caller]
@@ -173,7 +177,7 @@ fn neither_a_failure_nor_a_pass_counts_unless_the_mutant_ran() {
 }
 
 #[test]
-fn with_other_jobs_about_an_erratic_test_is_heard_again_alone() {
+fn with_other_jobs_about_an_erratic_test_is_run_again_alone() {
     for (is_killer, expected) in [(false, Verdict::Survived), (true, Verdict::Killed)] {
         let clashes = |run: Run| run.earlier == 0 || is_killer && run.is_on;
         let answer = |run: Run| if run.is_first_test && clashes(run) { FAIL } else { PASS };
@@ -182,7 +186,7 @@ fn with_other_jobs_about_an_erratic_test_is_heard_again_alone() {
 }
 
 #[test]
-fn unreadable_output_is_heard_again_alone_and_is_neither_a_kill_nor_flaky() {
+fn unreadable_output_is_run_again_alone_and_is_neither_a_kill_nor_flaky() {
     const MUTE: Status = Status::Unreadable;
     assert_eq!(check(Script { jobs: 2, ..first_on(|_| MUTE) }, Verdict::Unmeasured).flaky, [""; 0]);
     check(

@@ -2,7 +2,7 @@
 
 use mutare_schema::Ordinal;
 
-use crate::elixir::survey::{Catalog, File, Seat};
+use crate::elixir::survey::{Catalog, File, SwitchPlacement};
 use crate::span::Span;
 
 /// As in `switch.exs`: a mutant's code stands at this column plus its position in the file.
@@ -48,11 +48,16 @@ impl Fault {
         file.source.path.as_str().ends_with(&self.path) && lines.contains(&self.line)
     }
 
-    pub(super) fn aim(&self, catalog: &Catalog, mutant: Ordinal, seat: Seat) -> Aim {
+    pub(super) fn aim(
+        &self,
+        catalog: &Catalog,
+        mutant: Ordinal,
+        placement: SwitchPlacement,
+    ) -> Aim {
         let (file, id) = catalog.locate(mutant);
         if !file.source.path.as_str().ends_with(&self.path) {
             Aim::Elsewhere
-        } else if !self.is_in(file, seat.span()) {
+        } else if !self.is_in(file, placement.span()) {
             Aim::ItsFile
         } else if self.column == Some(FIRST_COLUMN + id) {
             Aim::ItsCode

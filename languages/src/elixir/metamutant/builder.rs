@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 
 use camino::Utf8Path;
-use mutare_sandbox::{Lane, Overlay, Tree};
+use mutare_sandbox::{Overlay, ProcessGroup, Tree};
 use mutare_schema::{Layout, Ordinal};
 
 use super::render;
@@ -12,7 +12,7 @@ use crate::elixir::apps::App;
 use crate::elixir::mix::{Mix, empty_folder, write};
 use crate::elixir::points::{self, CompilerNotes};
 use crate::elixir::survey::{Catalog, File};
-use crate::points::Observer;
+use crate::points::PointReader;
 use crate::span::Span;
 use crate::{LanguageError, tool};
 
@@ -23,7 +23,7 @@ pub(crate) struct Builder<'a> {
     mix: &'a Mix,
     catalog: &'a Catalog,
     apps: &'a [App],
-    lane: Lane,
+    process_group: ProcessGroup,
     /// `None` until the first build, so that a kept tree is not rewritten for nothing.
     built: Option<Built>,
     /// Of the last build.
@@ -61,7 +61,7 @@ impl<'a> Builder<'a> {
             mix,
             catalog,
             apps,
-            lane: mix.workshop.supervisor.lane()?,
+            process_group: mix.context.supervisor.process_group()?,
             built: None,
             notes: CompilerNotes::default(),
         })
@@ -72,8 +72,8 @@ impl<'a> Builder<'a> {
     }
 
     /// For the last build, which had this layout.
-    pub(crate) fn observer(&self, layout: &Layout) -> Observer {
-        points::observer(self.catalog, layout, &self.notes)
+    pub(crate) fn point_reader(&self, layout: &Layout) -> PointReader {
+        points::point_reader(self.catalog, layout, &self.notes)
     }
 
     pub(crate) fn finish(self) -> Built {
@@ -83,13 +83,13 @@ impl<'a> Builder<'a> {
     pub(super) fn build(&mut self, layout: &Layout) -> Result<Build, LanguageError> {
         let overlay = render::overlay(self.catalog, layout);
         self.built = None;
-        let tree = self.mix.workshop.mirror.tree("build", overlay.clone())?;
+        let tree = self.mix.context.mirror.tree("build", overlay.clone())?;
         let (memory, report) = (self.mix.home.join("notes"), self.mix.home.join("report"));
         let mut command = self.mix.call(tree.root(), "mutare_compiler", "main");
         command.args([&memory, &report]);
         loop {
             write(&report, "")?;
-            let ended = tool::finish(&mut self.lane, &mut command)?;
+            let ended = tool::finish(&mut self.process_group, &mut command)?;
             let notes = fs::read_to_string(&report).map_err(LanguageError::io(&report))?;
             self.notes = CompilerNotes::read(&notes);
             // With its memory gone, the next build compiles every file.
@@ -157,13 +157,13 @@ impl<'a> Builder<'a> {
         }
         write(&report, "")?;
         // The edits' code may run as they compile.
-        let workshop = &self.mix.workshop;
-        let mut lane = workshop.test_lanes.lane(&[
+        let context = &self.mix.context;
+        let mut process_group = context.test_supervisor.process_group(&[
             &folder,
-            &workshop.mirror.tree_base("build"),
+            &context.mirror.tree_base("build"),
             &self.mix.build(),
         ])?;
-        tool::finish(&mut lane, command.env("TMPDIR", &folder))?;
+        tool::finish(&mut process_group, command.env("TMPDIR", &folder))?;
         let answers = fs::read_to_string(&report).map_err(LanguageError::io(&report))?;
         let is_sound = answers.lines().nth(mutants.len()) == Some("ok");
         let failed = mutants.iter().zip(answers.lines()).filter(|(_, answer)| *answer == "error");

@@ -8,4 +8,4 @@ mod unmarking;
 
 pub(super) use builder::{Builder, Built};
 pub(super) use recovery::{find_layout, unswitched};
-pub(super) use render::seat;
+pub(super) use render::placement;

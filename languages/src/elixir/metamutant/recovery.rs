@@ -6,10 +6,10 @@ use mutare_schema::{Layout, Ordinal, Reason, Verdict};
 
 use super::blame::{self, Aim};
 use super::builder::{Build, Builder};
-use super::render::seat;
+use super::render::placement;
 use super::unmarking;
 use crate::LanguageError;
-use crate::elixir::survey::{Catalog, DEFINERS, Seat};
+use crate::elixir::survey::{Catalog, DEFINERS, SwitchPlacement};
 
 /// The most code that the mutants of one switch may add.
 const SWITCH_BYTES: usize = 4 << 20;
@@ -22,7 +22,7 @@ pub(crate) fn find_layout(
 ) -> Result<(Layout, BTreeMap<Ordinal, Verdict>), LanguageError> {
     let layout = Layout { absent: catalog.map.ordinals().collect(), ..Layout::default() };
     let mut search = Search { catalog, builder, layout, declined: Mutants::new(), is_sound: false };
-    let (mut build, rejected) = search.admit(seated(catalog))?;
+    let (mut build, rejected) = search.admit(placed(catalog))?;
     let unviable = search.unviable(&rejected)?;
     let can_widen =
         |it: &Ordinal| catalog.edit(*it).wide.is_some() && !search.layout.wide.contains(it);
@@ -34,8 +34,8 @@ pub(crate) fn find_layout(
 
     let layout = search.layout;
     let verdict = |mutant| {
-        let is_noted =
-            seat(catalog, &layout, mutant).is_some() || catalog.edit(mutant).conditional.is_some();
+        let is_noted = placement(catalog, &layout, mutant).is_some()
+            || catalog.edit(mutant).conditional.is_some();
         let is_compiled = match is_noted {
             true => build.compiled.contains(&mutant),
             false => build.files.contains(catalog.map[mutant].file.as_str()),
@@ -51,15 +51,16 @@ pub(crate) fn find_layout(
 
 /// The mutants that have no switch, or whose code `ran` before one could be turned on.
 pub(crate) fn unswitched(catalog: &Catalog, layout: &Layout, ran: &Mutants) -> Mutants {
-    let needs_an_edit = |it: &Ordinal| seat(catalog, layout, *it).is_none() || ran.contains(it);
+    let needs_an_edit =
+        |it: &Ordinal| placement(catalog, layout, *it).is_none() || ran.contains(it);
     catalog.map.ordinals().filter(needs_an_edit).collect()
 }
 
-fn seated(catalog: &Catalog) -> Mutants {
+fn placed(catalog: &Catalog) -> Mutants {
     let mut switches: HashMap<_, Vec<Ordinal>> = HashMap::new();
     for mutant in catalog.map.ordinals() {
-        if let Some(seat) = catalog.edit(mutant).narrow {
-            switches.entry((&catalog.map[mutant].file, seat.span())).or_default().push(mutant);
+        if let Some(placement) = catalog.edit(mutant).narrow {
+            switches.entry((&catalog.map[mutant].file, placement.span())).or_default().push(mutant);
         }
     }
     switches.retain(|(_, span), mutants| span.len() * mutants.len() <= SWITCH_BYTES);
@@ -71,7 +72,7 @@ struct Search<'a, 'b> {
     builder: &'a mut Builder<'b>,
     /// Holds only mutants that are known to compile.
     layout: Layout,
-    /// The mutants that a macro leaves no seat for.
+    /// The mutants that a macro leaves no place for.
     declined: Mutants,
     /// Whether the project has been seen to compile.
     is_sound: bool,
@@ -93,8 +94,8 @@ impl Search<'_, '_> {
             };
             let faults = blame::faults(output);
             let aim = |mutant| {
-                let seat = seat(self.catalog, &layout, mutant)?;
-                faults.iter().map(|fault| fault.aim(self.catalog, mutant, seat)).max()
+                let placement = placement(self.catalog, &layout, mutant)?;
+                faults.iter().map(|fault| fault.aim(self.catalog, mutant, placement)).max()
             };
             let Some(closest) = batch.iter().map(|&mutant| aim(mutant)).max() else {
                 let culprits = unmarking::culprits(self.catalog, self.builder, &layout, output)?;
@@ -150,18 +151,22 @@ impl Search<'_, '_> {
             // Such an `@`, or `@on_definition`, may decorate a clause, and would miss its mutants.
             let is_decorated = macros.iter().any(|(name, _)| name.starts_with('@'));
             for (mutant, edit) in self.catalog.edits_of(index) {
-                let Some(seat) = seat(self.catalog, layout, mutant) else { continue };
-                let is_unsafe = |seat: Seat| {
-                    let is_clause = matches!(seat, Seat::Clause(_));
+                let Some(placement) = placement(self.catalog, layout, mutant) else { continue };
+                let is_unsafe = |placement: SwitchPlacement| {
+                    let is_clause = matches!(placement, SwitchPlacement::Clause(_));
                     is_clause && is_decorated
-                        || foreign.iter().any(|(name, call)| match seat {
-                            _ if DEFINERS.contains(&name.as_str()) => call.contains(seat.span()),
-                            Seat::Expression(span) => call.contains(span) || span.contains(*call),
-                            Seat::Tail(span) => call.contains(span) && *call != span,
-                            Seat::Clause(_) => false,
+                        || foreign.iter().any(|(name, call)| match placement {
+                            _ if DEFINERS.contains(&name.as_str()) => {
+                                call.contains(placement.span())
+                            }
+                            SwitchPlacement::Expression(span) => {
+                                call.contains(span) || span.contains(*call)
+                            }
+                            SwitchPlacement::Tail(span) => call.contains(span) && *call != span,
+                            SwitchPlacement::Clause(_) => false,
                         })
                 };
-                if is_unsafe(seat) {
+                if is_unsafe(placement) {
                     let can_widen = edit.wide.is_some_and(|wide| !is_unsafe(wide));
                     if can_widen { &mut self.layout.wide } else { &mut self.declined }
                         .insert(mutant);

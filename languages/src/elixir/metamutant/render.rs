@@ -7,12 +7,16 @@ use mutare_sandbox::Overlay;
 use mutare_schema::{Layout, Ordinal};
 
 use crate::elixir::points;
-use crate::elixir::survey::{Catalog, File, Seat};
+use crate::elixir::survey::{Catalog, File, SwitchPlacement};
 
-pub(crate) fn seat(catalog: &Catalog, layout: &Layout, mutant: Ordinal) -> Option<Seat> {
+pub(crate) fn placement(
+    catalog: &Catalog,
+    layout: &Layout,
+    mutant: Ordinal,
+) -> Option<SwitchPlacement> {
     let edit = catalog.edit(mutant);
-    let seat = if layout.wide.contains(&mutant) { edit.wide } else { edit.narrow };
-    seat.filter(|_| !layout.absent.contains(&mutant))
+    let placement = if layout.wide.contains(&mutant) { edit.wide } else { edit.narrow };
+    placement.filter(|_| !layout.absent.contains(&mutant))
 }
 
 pub(crate) fn overlay(catalog: &Catalog, layout: &Layout) -> Overlay {
@@ -28,14 +32,14 @@ fn render(catalog: &Catalog, layout: &Layout, file: usize) -> Option<String> {
     let mut unswitched: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (mutant, edit) in catalog.edits_of(file) {
         let key = catalog.keys[mutant.index()];
-        let Some(seat) = seat(catalog, layout, mutant) else {
+        let Some(placement) = placement(catalog, layout, mutant) else {
             edit.conditional
                 .into_iter()
                 .for_each(|span| unswitched.entry(span).or_default().push(key));
             continue;
         };
-        let span = seat.span();
-        let name = if matches!(seat, Seat::Clause(_)) { "clause" } else { "pick" };
+        let span = placement.span();
+        let name = if matches!(placement, SwitchPlacement::Clause(_)) { "clause" } else { "pick" };
         let copy = format!("{{{key}, {}}}", quoted(&edit.apply(&source.text, span)));
         switches.entry((span, name)).or_default().push(copy);
     }

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use mutare_schema::Layout;
 
 use super::{Mark, Shape};
-use crate::elixir::metamutant::seat;
-use crate::elixir::survey::{Catalog, Key, Seat};
-use crate::points::{Observer, Wire};
+use crate::elixir::metamutant::placement;
+use crate::elixir::survey::{Catalog, Key, SwitchPlacement};
+use crate::points::{PointReader, Wire};
 use crate::span::Span;
 
 /// The span, a rank among those of the same span with the outer first, and what goes around it.
@@ -19,11 +19,12 @@ fn held<'a>(
     layout: &'a Layout,
     file: usize,
 ) -> impl Iterator<Item = (&'a Mark, Option<Key>)> {
-    let switches =
-        catalog.edits_of(file).filter_map(|(mutant, _)| match seat(catalog, layout, mutant)? {
-            Seat::Clause(_) => None,
-            seat => Some((seat.span().start, catalog.keys[mutant.index()])),
-        });
+    let switches = catalog.edits_of(file).filter_map(|(mutant, _)| {
+        match placement(catalog, layout, mutant)? {
+            SwitchPlacement::Clause(_) => None,
+            placement => Some((placement.span().start, catalog.keys[mutant.index()])),
+        }
+    });
     let by_start: HashMap<_, _> = switches.collect();
     let points = &catalog.files[file].points;
     let held = points.marks.iter().filter(|mark| !layout.unprobed.contains(&points.number(mark)));
@@ -89,9 +90,13 @@ impl CompilerNotes {
     }
 }
 
-pub(crate) fn observer(catalog: &Catalog, layout: &Layout, notes: &CompilerNotes) -> Observer {
+pub(crate) fn point_reader(
+    catalog: &Catalog,
+    layout: &Layout,
+    notes: &CompilerNotes,
+) -> PointReader {
     let CompilerNotes { compiled, ran } = notes;
-    let mut observer = Observer::default();
+    let mut point_reader = PointReader::default();
     for (index, file) in catalog.files.iter().enumerate() {
         let (points, held) = (&file.points, Vec::from_iter(held(catalog, layout, index)));
         let entries = held.iter().filter(|(mark, _)| matches!(mark.shape, Shape::Clause { .. }));
@@ -123,7 +128,7 @@ pub(crate) fn observer(catalog: &Catalog, layout: &Layout, notes: &CompilerNotes
                 wires[function.0 as usize] = Wire::Partly(key);
             }
         }
-        observer.add_file(&points.found, wires);
+        point_reader.add_file(&points.found, wires);
     }
-    observer
+    point_reader
 }

@@ -10,7 +10,7 @@ use std::ops::Range;
 use mutare_schema::Routine;
 
 pub(super) use self::finder::Finder;
-pub(super) use self::marks::{CompilerNotes, observer, wrappings};
+pub(super) use self::marks::{CompilerNotes, point_reader, wrappings};
 use super::survey::{File, Key};
 use crate::Sources;
 use crate::points::{Cell, Found, wanted};

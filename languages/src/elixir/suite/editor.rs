@@ -8,7 +8,7 @@ use mutare_sandbox::{Overlay, Tree};
 use mutare_schema::Mutant;
 
 use super::MixSuite;
-use super::protocol::{Birth, Request};
+use super::protocol::{Request, VmKind};
 use super::vm::{Ran, Vm};
 use crate::elixir::mix::empty_folder;
 use crate::{Allowance, LanguageError, Status, tool};
@@ -36,7 +36,7 @@ impl Editor {
         server: impl Fn(&Utf8Path) -> Result<Command, LanguageError>,
     ) -> Result<Self, LanguageError> {
         let (mix, name) = (&suite.mix, format!("edit-{job}"));
-        let mut tree = mix.workshop.mirror.tree(&name, Overlay::new())?;
+        let mut tree = mix.context.mirror.tree(&name, Overlay::new())?;
         tree.watch();
         let [build, pristine] = ["test", "kept"].map(|it| mix.home.join(&name).join(it));
         let mut editor =
@@ -65,7 +65,7 @@ impl Editor {
         suite.mix.lend_dependencies(&self.build)?;
         let patient = Allowance { time: Allowance::PATIENCE, ..suite.start };
         let command = self.with_build(server(self.tree.root())?);
-        let mut vm = match Vm::start(suite, self.job, command, Birth::Edit, patient)? {
+        let mut vm = match Vm::start(suite, self.job, command, VmKind::Edit, patient)? {
             Ok(vm) => vm,
             Err(failed) => return Ok(Some(failed.output)),
         };
@@ -90,7 +90,7 @@ impl Editor {
         server: impl Fn(&Utf8Path) -> Result<Command, LanguageError>,
     ) -> Result<Result<Vm, Ran>, LanguageError> {
         let Some(allowance) = self.start else { return Ok(Err(Ran::unreadable())) };
-        let mut text = suite.mix.workshop.mirror.read(&mutant.file)?;
+        let mut text = suite.mix.context.mirror.read(&mutant.file)?;
         text.splice(mutant.start as usize..mutant.end as usize, mutant.replacement.bytes());
         let edit = Overlay::from([(mutant.file.clone(), text)]);
         Ok(match self.compile(suite, edit.clone(), allowance, &server)? {
@@ -130,7 +130,7 @@ impl Editor {
             suite,
             self.job,
             self.with_build(server(self.tree.root())?),
-            Birth::Edit,
+            VmKind::Edit,
             allowance,
         )
     }

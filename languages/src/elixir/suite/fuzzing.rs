@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use mutare_schema::{Ordinal, RelPath};
 
 use super::protocol::Event;
-use super::reach::Reach;
+use super::reach::HitRouter;
 use super::vm::Started;
 use crate::elixir::apps::App;
 use crate::elixir::survey::Catalog;
@@ -38,7 +38,7 @@ pub(crate) fn conversation(text: &str) {
         }
     }
     let app = App { name: "app".into(), needs: Some([].into()), ..App::default() };
-    let mut reach = Reach::new(catalog, &[app]);
+    let mut reach = HitRouter::new(catalog, &[app]);
     reach.learn_start(&started);
     for (test, records) in started.tests.iter().zip(answers) {
         let fields = records.iter().filter(|it| !it.is_empty()).flat_map(|it| it.split(','));

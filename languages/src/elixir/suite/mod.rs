@@ -1,6 +1,5 @@
 //! The tests of a built project, run in warm VMs.
 
-mod bay;
 mod editor;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzzing;
@@ -11,24 +10,25 @@ mod temporary;
 #[cfg(test)]
 mod tests;
 mod vm;
+mod vm_job;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Mutex;
 
 use mutare_schema::{Budgets, Mutant, Ordinal, Policy, ProbedTest, Sighting, Wildcard};
 
-use self::bay::Bay;
 pub(super) use self::protocol::Test;
-use self::reach::Reach;
+use self::reach::HitRouter;
 use self::runner::MixRunner;
 use self::vm::{Ran, Started, Vm};
+use self::vm_job::VmJob;
 use super::apps::App;
 use super::metamutant::Built;
 use super::mix::Mix;
 use super::survey::{Catalog, Key};
 use crate::lock::lock;
-use crate::points::Observer;
-use crate::{Allowance, Group, LanguageError, Runner, Suite, Switch, writable_hint};
+use crate::points::PointReader;
+use crate::{Allowance, LanguageError, Runner, Suite, Switch, TestGroup, writable_hint};
 
 /// About a tenth of what compiling a small test file takes.
 const SLOW_MICROS: u64 = 10_000;
@@ -43,18 +43,18 @@ pub(super) struct MixSuite {
     budgets: Budgets,
     quarantine: BTreeSet<Wildcard>,
     tests: Vec<Test>,
-    groups: Vec<Group>,
+    groups: Vec<TestGroup>,
     /// What starting a VM may use.
     start: Allowance,
-    reach: Mutex<Reach>,
+    reach: Mutex<HitRouter>,
     /// By job. They outlive their runners, so that a VM stays warm from the probe on.
-    bays: Mutex<HashMap<usize, Bay>>,
+    vm_jobs: Mutex<HashMap<usize, VmJob>>,
 }
 
 impl MixSuite {
     /// Before any test is probed.
-    pub(super) fn observe(&self, observer: Observer) {
-        lock(&self.reach).observer = observer;
+    pub(super) fn observe(&self, point_reader: PointReader) {
+        lock(&self.reach).point_reader = point_reader;
     }
 
     pub(super) fn load(
@@ -78,14 +78,14 @@ impl MixSuite {
             tests: Vec::new(),
             groups: Vec::new(),
             start: Allowance::unmutated(&budgets),
-            reach: Mutex::new(Reach::new(catalog, apps)),
-            bays: Mutex::default(),
+            reach: Mutex::new(HitRouter::new(catalog, apps)),
+            vm_jobs: Mutex::default(),
         };
-        let mut bay = Bay::new(&suite, 0)?;
-        let mut started = bay.start_unmutated(&suite, Switch::Probe)?.started.clone();
+        let mut vm_job = VmJob::new(&suite, 0)?;
+        let mut started = vm_job.start_unmutated(&suite, Switch::Probe)?.started.clone();
         check_module_names(&started.tests)?;
         // A test file may have written those files, and may not do so a second time.
-        if bay.has_start_written() {
+        if vm_job.has_start_written() {
             started.hits.extend(started.files.drain(..).map(|file| (file.app, file.record)));
         }
         lock(&suite.reach).learn_start(&started);
@@ -94,7 +94,7 @@ impl MixSuite {
         let by_file = started.tests.chunk_by(|one, other| one.file == other.file);
         suite.groups = by_file.map(group).collect();
         suite.tests = started.tests;
-        lock(&suite.bays).insert(0, bay);
+        lock(&suite.vm_jobs).insert(0, vm_job);
         Ok(suite)
     }
 
@@ -135,9 +135,9 @@ impl MixSuite {
 }
 
 /// Tests that need one another are run as a whole file.
-fn group(tests: &[Test]) -> Group {
+fn group(tests: &[Test]) -> TestGroup {
     let names = tests.iter().map(|test| test.name.clone()).collect();
-    Group { ways: vec![names, vec![tests[0].file.clone()]] }
+    TestGroup { ways: vec![names, vec![tests[0].file.clone()]] }
 }
 
 fn check_module_names(tests: &[Test]) -> Result<(), LanguageError> {
@@ -153,14 +153,14 @@ fn check_module_names(tests: &[Test]) -> Result<(), LanguageError> {
 }
 
 impl Suite for MixSuite {
-    fn groups(&self) -> &[Group] {
+    fn groups(&self) -> &[TestGroup] {
         &self.groups
     }
 
     fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError> {
-        let kept = lock(&self.bays).remove(&job);
-        let bay = kept.map_or_else(|| Bay::new(self, job), Ok)?;
-        Ok(Box::new(MixRunner { suite: self, bay: Some(bay) }))
+        let kept = lock(&self.vm_jobs).remove(&job);
+        let vm_job = kept.map_or_else(|| VmJob::new(self, job), Ok)?;
+        Ok(Box::new(MixRunner { suite: self, vm_job: Some(vm_job) }))
     }
 
     fn is_disturbed(&self) -> bool {

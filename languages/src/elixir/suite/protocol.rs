@@ -11,14 +11,14 @@ const STEPS_A_CALL: u64 = 8;
 const MOST_CALLS: u64 = 1 << 58;
 
 #[derive(Clone, Copy)]
-pub(super) enum Birth {
+pub(super) enum VmKind {
     /// From the metamutant, with a mutant's key, 0 for none, or -1 to record.
     Switched(i64),
     /// From plain source, which the VM compiles first.
     Edit,
 }
 
-impl Birth {
+impl VmKind {
     pub(super) fn arguments(self, allowance: Allowance) -> [String; 2] {
         let active = match self {
             Self::Switched(active) => active.to_string(),

@@ -9,9 +9,9 @@ use super::protocol::{FileHits, Test};
 use super::vm::Started;
 use crate::elixir::apps::{App, dependents};
 use crate::elixir::survey::{Catalog, Key};
-use crate::points::Observer;
+use crate::points::PointReader;
 
-pub(super) struct Reach {
+pub(super) struct HitRouter {
     apps: Vec<App>,
     by_key: HashMap<Key, Ordinal>,
     /// The keys of each file's points, sorted.
@@ -19,7 +19,7 @@ pub(super) struct Reach {
     /// For each mutant, the position of its app.
     owners: Vec<usize>,
     /// The app and file of each test, and of each file.
-    homes: HashMap<String, (String, String)>,
+    places: HashMap<String, (String, String)>,
     at_start: BTreeSet<Ordinal>,
     /// For each test file that can be compiled again: its size, and what compiling it reaches.
     while_compiling: HashMap<String, (u64, BTreeSet<Ordinal>)>,
@@ -27,12 +27,12 @@ pub(super) struct Reach {
     by_app: HashMap<String, BTreeSet<Ordinal>>,
     /// Once a record is damaged, anything may have been reached by anything.
     is_in_doubt: bool,
-    pub(super) observer: Observer,
+    pub(super) point_reader: PointReader,
     /// What the start reached, points included.
     start_records: Vec<String>,
 }
 
-impl Reach {
+impl HitRouter {
     pub(super) fn new(catalog: &Catalog, apps: &[App]) -> Self {
         if let Some(app) = apps.iter().find(|app| app.needs.is_none() && apps.len() > 1) {
             tracing::warn!(
@@ -48,20 +48,20 @@ impl Reach {
             apps: apps.to_vec(),
             by_key: catalog.by_key.clone(),
             owners: catalog.map.ordinals().map(|mutant| catalog.locate(mutant).0.app).collect(),
-            homes: HashMap::new(),
+            places: HashMap::new(),
             at_start: BTreeSet::new(),
             while_compiling: HashMap::new(),
             by_file: HashMap::new(),
             by_app: HashMap::new(),
             is_in_doubt: false,
-            observer: Observer::default(),
+            point_reader: PointReader::default(),
             start_records: Vec::new(),
         }
     }
 
     pub(super) fn learn_start(&mut self, started: &Started) {
         for Test { app, file, name, .. } in &started.tests {
-            self.homes.extend([name, file].map(|it| (it.clone(), (app.clone(), file.clone()))));
+            self.places.extend([name, file].map(|it| (it.clone(), (app.clone(), file.clone()))));
         }
         for (app, record) in &started.hits {
             let reached = self.learn_unowned(app, record);
@@ -87,12 +87,12 @@ impl Reach {
     /// All that the test's run reached, or `None` if a record is damaged.
     pub(super) fn learn(&mut self, test: &str, records: &[String]) -> Option<Vec<Ordinal>> {
         let tiers: Option<Vec<_>> = records.iter().map(|record| self.read(record)).collect();
-        self.observer.note(test, self.keys(records));
+        self.point_reader.note(test, self.keys(records));
         let Some([own, of_file, unowned]) = tiers.as_deref() else {
             self.is_in_doubt = true;
             return None;
         };
-        let (app, file) = self.homes.get(test)?.clone();
+        let (app, file) = self.places.get(test)?.clone();
         self.by_file.entry(file).or_default().extend(of_file);
         self.select_suites(&app, unowned);
         let all: BTreeSet<_> = own.iter().chain(of_file).chain(unowned).copied().collect();
@@ -106,7 +106,7 @@ impl Reach {
     }
 
     pub(super) fn shared(&self, test: &str) -> Vec<Ordinal> {
-        let Some((app, file)) = self.homes.get(test).filter(|_| !self.is_in_doubt) else {
+        let Some((app, file)) = self.places.get(test).filter(|_| !self.is_in_doubt) else {
             return self.everything();
         };
         let selected = [self.by_file.get(file), self.by_app.get(app)];
@@ -115,11 +115,11 @@ impl Reach {
 
     pub(super) fn sightings(&self, tests: &[&ProbedTest]) -> Vec<Sighting> {
         let at_start = self.keys(&self.start_records).filter(|_| !self.is_in_doubt);
-        self.observer.sightings(tests, at_start.as_deref())
+        self.point_reader.sightings(tests, at_start.as_deref())
     }
 
     pub(super) fn knows(&self, test: &str) -> bool {
-        self.homes.contains_key(test)
+        self.places.contains_key(test)
     }
 
     pub(super) fn is_reached_at_start(&self, mutant: Ordinal) -> bool {
@@ -132,14 +132,14 @@ impl Reach {
 
     /// The test's file and its size, if compiling that reaches the mutant.
     pub(super) fn file_to_compile(&self, test: &str, mutant: Ordinal) -> Option<(String, u64)> {
-        let (_, file) = self.homes.get(test)?;
+        let (_, file) = self.places.get(test)?;
         let (bytes, reached) = self.while_compiling.get(file)?;
         reached.contains(&mutant).then(|| (file.clone(), *bytes))
     }
 
     /// From now on, what compiling the test's file reaches counts as reached at the start.
     pub(super) fn distrust_file_of(&mut self, test: &str) {
-        let Some((_, file)) = self.homes.get(test) else { return };
+        let Some((_, file)) = self.places.get(test) else { return };
         if let Some((_, reached)) = self.while_compiling.remove(file) {
             tracing::info!(
                 "{file} cannot be compiled twice in one VM, so its mutants get their own"
@@ -156,7 +156,7 @@ impl Reach {
             let mut apps = dependents(&self.apps, self.owners[same_app[0].index()]);
             apps.insert(seen_in);
             // An app without tests must still start, and any test shows whether it does.
-            if !self.homes.values().any(|(app, _)| apps.contains(app.as_str())) {
+            if !self.places.values().any(|(app, _)| apps.contains(app.as_str())) {
                 apps.extend(self.apps.iter().map(|app| app.name.as_str()));
             }
             apps.into_iter()

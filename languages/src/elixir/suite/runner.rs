@@ -6,16 +6,16 @@ use mutare_sandbox::Conditions;
 use mutare_schema::{Cause, Ordinal};
 
 use super::MixSuite;
-use super::bay::Bay;
 use super::protocol::Request;
 use super::vm::Ran;
+use super::vm_job::VmJob;
 use crate::lock::lock;
 use crate::{Allowance, Isolation, LanguageError, Outcome, Runner, Status, Switch};
 
 pub(super) struct MixRunner<'a> {
     pub(super) suite: &'a MixSuite,
     /// Handed back to the suite in the end.
-    pub(super) bay: Option<Bay>,
+    pub(super) vm_job: Option<VmJob>,
 }
 
 impl Runner for MixRunner<'_> {
@@ -25,23 +25,23 @@ impl Runner for MixRunner<'_> {
         switch: Switch,
         allowance: Allowance,
     ) -> Result<Outcome, LanguageError> {
-        let (suite, bay) = (self.suite, self.bay.as_mut().expect("only a drop takes it"));
+        let (suite, vm_job) = (self.suite, self.vm_job.as_mut().expect("only a drop takes it"));
         if !lock(&suite.reach).knows(test) {
             return Err(LanguageError::UnknownTest(test.to_owned()));
         }
         let (ran, reached) = match switch {
             Switch::On(mutant) => {
-                let ran = with_mutant(suite, bay, test, mutant, allowance)?;
+                let ran = with_mutant(suite, vm_job, test, mutant, allowance)?;
                 let fired = ran.has_fired.then_some(mutant).into_iter().collect();
                 (ran, Some(fired))
             }
-            Switch::Off if bay.is_edited => {
-                let off = |bay: &mut Bay| without_mutant(suite, bay, test, allowance);
-                (bay.with_the_edit_aside(off)?, None)
+            Switch::Off if vm_job.is_edited => {
+                let off = |vm_job: &mut VmJob| without_mutant(suite, vm_job, test, allowance);
+                (vm_job.with_the_edit_aside(off)?, None)
             }
-            Switch::Off => (without_mutant(suite, bay, test, allowance)?, None),
+            Switch::Off => (without_mutant(suite, vm_job, test, allowance)?, None),
             Switch::Probe => {
-                let ran = unmutated(suite, bay, test, switch, allowance)?;
+                let ran = unmutated(suite, vm_job, test, switch, allowance)?;
                 let is_whole = ran.status == Status::Passed;
                 let mut reached =
                     is_whole.then(|| lock(&suite.reach).learn(test, &ran.hits)).flatten();
@@ -59,31 +59,31 @@ impl Runner for MixRunner<'_> {
 
 fn with_mutant(
     suite: &MixSuite,
-    bay: &mut Bay,
+    vm_job: &mut VmJob,
     test: &str,
     mutant: Ordinal,
     allowance: Allowance,
 ) -> Result<Ran, LanguageError> {
-    let needs_own_vm = suite.mix.workshop.isolation == Isolation::EveryMutant
+    let needs_own_vm = suite.mix.context.isolation == Isolation::EveryMutant
         || suite.edits.contains_key(&mutant)
-        || bay.unruly.is_some_and(|(unruly, _)| unruly == mutant)
+        || vm_job.whole_suite_run.is_some_and(|(whole_suite_run, _)| whole_suite_run == mutant)
         || lock(&suite.reach).is_reached_at_start(mutant);
     if needs_own_vm {
-        return in_its_own_vm(suite, bay, test, mutant, allowance);
+        return in_its_own_vm(suite, vm_job, test, mutant, allowance);
     }
     let Some((file, _)) = lock(&suite.reach).file_to_compile(test, mutant) else {
-        return unmutated(suite, bay, test, Switch::On(mutant), allowance);
+        return unmutated(suite, vm_job, test, Switch::On(mutant), allowance);
     };
-    match compile_again(suite, bay, &file, mutant)? {
+    match compile_again(suite, vm_job, &file, mutant)? {
         Compiled::Well => {
-            let ran = bay.ask(suite, Request::Run(test), Switch::On(mutant), allowance)?;
+            let ran = vm_job.ask(suite, Request::Run(test), Switch::On(mutant), allowance)?;
             return Ok(Ran { has_fired: true, ..ran });
         }
-        Compiled::Badly(failed) => return Ok(not_started(bay, *failed)),
+        Compiled::Badly(failed) => return Ok(not_started(vm_job, *failed)),
         Compiled::NotAsAtFirst => lock(&suite.reach).distrust_file_of(test),
-        Compiled::WithSideEffects => bay.unruly = Some((mutant, false)),
+        Compiled::WithSideEffects => vm_job.whole_suite_run = Some((mutant, false)),
     }
-    in_its_own_vm(suite, bay, test, mutant, allowance)
+    in_its_own_vm(suite, vm_job, test, mutant, allowance)
 }
 
 /// How compiling a test file with a mutant on went.
@@ -98,23 +98,23 @@ enum Compiled {
 
 fn compile_again(
     suite: &MixSuite,
-    bay: &mut Bay,
+    vm_job: &mut VmJob,
     file: &str,
     mutant: Ordinal,
 ) -> Result<Compiled, LanguageError> {
-    bay.warm_up(suite)?;
+    vm_job.warm_up(suite)?;
     let (request, switch) = (Request::Compile(file), Switch::On(mutant));
-    match bay.vm.as_ref().and_then(|vm| vm.compiled.get(file)) {
+    match vm_job.vm.as_ref().and_then(|vm| vm.compiled.get(file)) {
         Some(&key) if key == suite.active(switch) => return Ok(Compiled::Well),
         Some(_) => {}
         None => {
-            let control = bay.ask(suite, request, Switch::Off, suite.start)?;
+            let control = vm_job.ask(suite, request, Switch::Off, suite.start)?;
             if control.status != Status::Passed || !control.is_clean {
                 return Ok(Compiled::NotAsAtFirst);
             }
         }
     }
-    let ran = bay.ask(suite, request, switch, suite.start)?;
+    let ran = vm_job.ask(suite, request, switch, suite.start)?;
     Ok(match ran.status {
         Status::Passed | Status::Failed(Cause::Failed) if !ran.has_fired => Compiled::NotAsAtFirst,
         Status::Passed if ran.is_clean => Compiled::Well,
@@ -125,82 +125,82 @@ fn compile_again(
 
 fn in_its_own_vm(
     suite: &MixSuite,
-    bay: &mut Bay,
+    vm_job: &mut VmJob,
     test: &str,
     mutant: Ordinal,
     allowance: Allowance,
 ) -> Result<Ran, LanguageError> {
     let switch = Switch::On(mutant);
-    if bay.unruly == Some((mutant, true)) {
+    if vm_job.whole_suite_run == Some((mutant, true)) {
         return Ok(Ran::passed());
     }
-    if (bay.vm.is_none() || bay.born != switch)
-        && let Err(failed) = bay.start(suite, switch)?
+    if (vm_job.vm.is_none() || vm_job.started_with != switch)
+        && let Err(failed) = vm_job.start(suite, switch)?
     {
-        return Ok(not_started(bay, failed));
+        return Ok(not_started(vm_job, failed));
     }
-    if bay.has_the_tests_of(suite) && bay.unruly != Some((mutant, false)) {
-        return bay.ask(suite, Request::Run(test), switch, allowance);
+    if vm_job.has_the_tests_of(suite) && vm_job.whole_suite_run != Some((mutant, false)) {
+        return vm_job.ask(suite, Request::Run(test), switch, allowance);
     }
-    let whole = suite.prepare_whole(bay.vm.as_mut().expect("it has just been started"));
+    let whole = suite.prepare_whole(vm_job.vm.as_mut().expect("it has just been started"));
     // Some test may need the real date.
     let whole =
         Allowance { conditions: Conditions { date: None, ..allowance.conditions }, ..whole };
-    let ran = bay.ask(suite, Request::Run("*"), switch, whole)?;
-    bay.unruly = Some((mutant, ran.status == Status::Passed));
+    let ran = vm_job.ask(suite, Request::Run("*"), switch, whole)?;
+    vm_job.whole_suite_run = Some((mutant, ran.status == Status::Passed));
     Ok(ran)
 }
 
-fn not_started(bay: &mut Bay, failed: Ran) -> Ran {
-    bay.was_late = failed.status == Status::Failed(Cause::Time);
+fn not_started(vm_job: &mut VmJob, failed: Ran) -> Ran {
+    vm_job.was_late = failed.status == Status::Failed(Cause::Time);
     failed
 }
 
 /// Runs in a VM that started with no mutant on.
 fn unmutated(
     suite: &MixSuite,
-    bay: &mut Bay,
+    vm_job: &mut VmJob,
     test: &str,
     switch: Switch,
     allowance: Allowance,
 ) -> Result<Ran, LanguageError> {
-    bay.warm_up(suite)?;
-    bay.ask(suite, Request::Run(test), switch, allowance)
+    vm_job.warm_up(suite)?;
+    vm_job.ask(suite, Request::Run(test), switch, allowance)
 }
 
 /// A pass in any VM shows that the test can pass. A failure counts only in a new one.
 fn without_mutant(
     suite: &MixSuite,
-    bay: &mut Bay,
+    vm_job: &mut VmJob,
     test: &str,
     allowance: Allowance,
 ) -> Result<Ran, LanguageError> {
     // It is the start that must be well inside its time, so the test is said to take as large a
     // part of its own.
-    if mem::take(&mut bay.was_late) {
-        let start = bay.start_unmutated(suite, Switch::Off)?.started.elapsed;
-        let ran = bay.ask(suite, Request::Run(test), Switch::Off, allowance)?;
+    if mem::take(&mut vm_job.was_late) {
+        let start = vm_job.start_unmutated(suite, Switch::Off)?.started.elapsed;
+        let ran = vm_job.ask(suite, Request::Run(test), Switch::Off, allowance)?;
         let elapsed = allowance.time.mul_f64(start.div_duration_f64(suite.start.time).min(1.0));
         return Ok(Ran { elapsed, ..ran });
     }
-    if matches!(bay.born, Switch::On(_)) && bay.has_the_tests_of(suite) {
-        let ran = bay.ask(suite, Request::Run(test), Switch::Off, allowance)?;
+    if matches!(vm_job.started_with, Switch::On(_)) && vm_job.has_the_tests_of(suite) {
+        let ran = vm_job.ask(suite, Request::Run(test), Switch::Off, allowance)?;
         if ran.status == Status::Passed {
             return Ok(ran);
         }
     }
-    let ran = unmutated(suite, bay, test, Switch::Off, allowance)?;
+    let ran = unmutated(suite, vm_job, test, Switch::Off, allowance)?;
     if ran.status == Status::Passed {
         return Ok(ran);
     }
-    bay.leaky.insert(test.to_owned());
+    vm_job.leaky.insert(test.to_owned());
     lock(&suite.reach).distrust_file_of(test);
-    bay.start_unmutated(suite, Switch::Off)?;
-    bay.ask(suite, Request::Run(test), Switch::Off, allowance)
+    vm_job.start_unmutated(suite, Switch::Off)?;
+    vm_job.ask(suite, Request::Run(test), Switch::Off, allowance)
 }
 
 impl Drop for MixRunner<'_> {
     fn drop(&mut self) {
-        lock(&self.suite.bays).extend(self.bay.take().map(|bay| (bay.job, bay)));
+        lock(&self.suite.vm_jobs).extend(self.vm_job.take().map(|vm_job| (vm_job.job, vm_job)));
     }
 }

@@ -3,13 +3,13 @@
 use mutare_schema::Ordinal;
 
 use super::protocol::Test;
-use super::reach::Reach;
+use super::reach::HitRouter;
 use super::vm::Started;
 use crate::elixir::apps::App;
 use crate::elixir::tests::survey;
 
 /// Apps `a` to `d`, with one mutant and one test each. `b` needs `a`, and `c` needs `b`.
-fn umbrella(is_known: bool) -> (Reach, Vec<String>) {
+fn umbrella(is_known: bool) -> (HitRouter, Vec<String>) {
     let names = ["a", "b", "c", "d"];
     let catalog = survey(&names.map(|name| (name, "def f, do: true"))).unwrap();
     let app = |(name, needed): (&str, &str)| App {
@@ -20,12 +20,12 @@ fn umbrella(is_known: bool) -> (Reach, Vec<String>) {
     let apps: Vec<_> = names.into_iter().zip(["logger", "a", "b", "logger"]).map(app).collect();
     let test =
         |it: &str| Test { app: it.into(), file: it.into(), module: it.into(), name: it.into() };
-    let mut reach = Reach::new(&catalog, &apps);
+    let mut reach = HitRouter::new(&catalog, &apps);
     reach.learn_start(&Started { tests: names.map(test).into(), ..Started::default() });
     (reach, catalog.keys.iter().map(ToString::to_string).collect())
 }
 
-fn selected_by(reach: &Reach, mutant: u32) -> String {
+fn selected_by(reach: &HitRouter, mutant: u32) -> String {
     let tests = ["a", "b", "c", "d"].into_iter();
     tests.filter(|test| reach.shared(test).contains(&Ordinal(mutant))).collect()
 }

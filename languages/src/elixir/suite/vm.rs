@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use mutare_sandbox::{Accesses, Conditions, End, Heard, Lane, Session};
+use mutare_sandbox::{Accesses, Conditions, End, ProcessGroup, Received, Session};
 use mutare_schema::Cause;
 
 use super::MixSuite;
-use super::protocol::{Birth, Done, Event, FileHits, Request, Test, leaving_out};
-use crate::{Allowance, LanguageError, Status, Workshop, tool};
+use super::protocol::{Done, Event, FileHits, Request, Test, VmKind, leaving_out};
+use crate::{Allowance, BuildContext, LanguageError, Status, tool};
 
 /// How long ExUnit gets to end a test that is out of time, which saves starting another VM.
 const GRACE: Duration = Duration::from_secs(2);
@@ -82,19 +82,20 @@ impl Vm {
         suite: &MixSuite,
         job: usize,
         mut command: Command,
-        birth: Birth,
+        kind: VmKind,
         allowance: Allowance,
     ) -> Result<Result<Self, Ran>, LanguageError> {
-        command.args(birth.arguments(allowance)).args(&suite.app_names);
-        let (mut lane, since) = (lane(suite, job, birth)?, Instant::now());
+        command.args(kind.arguments(allowance)).args(&suite.app_names);
+        let (mut process_group, since) = (process_group(suite, job, kind)?, Instant::now());
         // Mix goes by the times of files, so the date is real until a test runs.
-        lane.set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
-        let (mut session, mut started) = (lane.converse(command)?, Started::default());
+        process_group.set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
+        let (mut session, mut started) =
+            (process_group.spawn_session(command)?, Started::default());
         let mut is_compiling = false;
         let status = loop {
-            let line = match session.hear(allowance.limits(), since)? {
-                Heard::Line(line) => line,
-                Heard::End(end) => break status_of(end),
+            let line = match session.read_line(allowance.limits(), since)? {
+                Received::Line(line) => line,
+                Received::End(end) => break status_of(end),
             };
             match Event::read(&line) {
                 Some(Event::Compiling) => is_compiling = true,
@@ -108,7 +109,7 @@ impl Vm {
                         Started { steps, holds_ports, elapsed: since.elapsed(), ..started };
                     session.take_output()?;
                     let (groups, compiled) = (session.count_groups(), HashMap::new());
-                    let at_start = session.lane().accesses();
+                    let at_start = session.process_group().accesses();
                     return Ok(Ok(Self { session, at_start, groups, started, compiled }));
                 }
                 Some(Event::Done(_)) | None => return Err(garbled(&line)),
@@ -125,12 +126,12 @@ impl Vm {
             status => status,
         };
         let ran = Ran::without_a_run(status, started.has_fired, since.elapsed(), output);
-        Ok(Err(Ran { accesses: session.lane().accesses(), ..ran }))
+        Ok(Err(Ran { accesses: session.process_group().accesses(), ..ran }))
     }
 
     pub(super) fn leave_out(&mut self, is_unwanted: impl Fn(&str) -> bool) {
         for test in self.started.tests.iter().filter(|test| is_unwanted(&test.name)) {
-            self.session.say(&leaving_out(test));
+            self.session.write_line(&leaving_out(test));
         }
     }
 
@@ -141,14 +142,14 @@ impl Vm {
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
         let since = Instant::now();
-        self.session.lane().set_conditions(allowance.conditions)?;
-        self.session.say(&request.line(active, allowance));
+        self.session.process_group().set_conditions(allowance.conditions)?;
+        self.session.write_line(&request.line(active, allowance));
         let allowance = Allowance { time: allowance.time.saturating_add(GRACE), ..allowance };
         let (mut has_fired, mut has_overrun) = (false, false);
         let done = loop {
-            let line = match self.session.hear(allowance.limits(), since)? {
-                Heard::Line(line) => line,
-                Heard::End(end) => break Err(end),
+            let line = match self.session.read_line(allowance.limits(), since)? {
+                Received::Line(line) => line,
+                Received::End(end) => break Err(end),
             };
             match Event::read(&line) {
                 Some(Event::Fired) => has_fired = true,
@@ -158,7 +159,8 @@ impl Vm {
             }
         };
         // The VM reads variables from a copy of its own, so the log has only those of its runtime.
-        let mut accesses = Accesses { variables: [].into(), ..self.session.lane().accesses() };
+        let mut accesses =
+            Accesses { variables: [].into(), ..self.session.process_group().accesses() };
         if allowance.conditions.is_logged {
             accesses.opened.append(&mut self.at_start.opened);
             accesses.services.append(&mut self.at_start.services);
@@ -189,18 +191,22 @@ impl Vm {
     }
 }
 
-fn lane(suite: &MixSuite, job: usize, birth: Birth) -> Result<Lane, LanguageError> {
-    let (Workshop { mirror, state, test_lanes, .. }, edit) =
-        (&suite.mix.workshop, format!("edit-{job}"));
+fn process_group(
+    suite: &MixSuite,
+    job: usize,
+    kind: VmKind,
+) -> Result<ProcessGroup, LanguageError> {
+    let (BuildContext { mirror, state, test_supervisor, .. }, edit) =
+        (&suite.mix.context, format!("edit-{job}"));
     let scratch = state.join(format!("tmp-{job}"));
-    Ok(match birth {
-        Birth::Edit => test_lanes.lane(&[
+    Ok(match kind {
+        VmKind::Edit => test_supervisor.process_group(&[
             &scratch,
             &mirror.tree_base(&edit),
             &suite.mix.home.join(&edit).join("test"),
         ]),
         // The paths that are compiled into the code lead to the last two, which all jobs share.
-        Birth::Switched(_) => test_lanes.lane(&[
+        VmKind::Switched(_) => test_supervisor.process_group(&[
             &scratch,
             &mirror.tree_base(&format!("job-{job}")),
             &mirror.tree_base("build"),

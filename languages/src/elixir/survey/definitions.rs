@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::names::signature;
 use super::walk::{Function, Spot, Walk};
-use super::{DEFINERS, Seat};
+use super::{DEFINERS, SwitchPlacement};
 use crate::elixir::operators::{Context, Site};
 use crate::elixir::syntax::{Call, Node};
 
@@ -27,7 +27,7 @@ impl<'a> Walk<'a> {
         self.items(root, Evaluated::Always, &mut clauses);
         // Without its only clause, a function is gone rather than changed.
         self.edits.retain(|edit| {
-            let is_definition = edit.narrow == Some(Seat::Clause(edit.span));
+            let is_definition = edit.narrow == Some(SwitchPlacement::Clause(edit.span));
             !is_definition || clauses.get(&edit.item).is_some_and(|&count| count > 1)
         });
     }
@@ -106,7 +106,7 @@ impl<'a> Walk<'a> {
         let is_default = |it: &Node<'a>| it.binary().filter(|it| it.1 == "\\\\").map(|it| it.2);
         let defaults: Vec<_> = parameters.iter().filter_map(is_default).collect();
         for &default in &defaults {
-            // A clause's mutants have no defaults, so a clause is no seat for one.
+            // A clause's mutants have no defaults, so a clause is no place for one.
             self.code(
                 default,
                 if has_fragment(default) { Spot::OPEN.sealed() } else { Spot::OPEN },
@@ -116,7 +116,7 @@ impl<'a> Walk<'a> {
             return;
         }
         *clauses.entry(self.function.item.clone()).or_default() += 1;
-        let spot = Spot::OPEN.seated(Seat::Clause(clause.span()));
+        let spot = Spot::OPEN.placed(SwitchPlacement::Clause(clause.span()));
         // After `do:`, something must stand.
         if defaults.is_empty() && clause.parent().is_none_or(|it| it.kind() != "pair") {
             self.offer(Site::Clause(clause), clause.file, spot);
@@ -129,7 +129,11 @@ impl<'a> Walk<'a> {
         for section in &sections {
             self.section(section, spot);
             if let ("do", Some(&last)) = (section.label, section.parts.last()) {
-                self.offer(Site::Result(last), last.file, spot.seated(Seat::Tail(last.span())));
+                self.offer(
+                    Site::Result(last),
+                    last.file,
+                    spot.placed(SwitchPlacement::Tail(last.span())),
+                );
             }
         }
         self.points.leave(&sections);

@@ -1,6 +1,6 @@
 //! The walk through blocks, clauses and the forms that hold them.
 
-use super::Seat;
+use super::SwitchPlacement;
 use super::walk::{Spot, Walk};
 use crate::elixir::operators::{Context, Site};
 use crate::elixir::syntax::{Call, Node, Section};
@@ -53,15 +53,15 @@ impl<'a> Walk<'a> {
         if !outer.is_sealed {
             self.points.statements(statements);
         }
-        let tail = |from: Node| Seat::Tail(from.span().join(last.span()));
+        let tail = |from: Node| SwitchPlacement::Tail(from.span().join(last.span()));
         let wide = outer.wide.or((!outer.is_sealed).then(|| tail(statements[0])));
         let outer = Spot { wide, ..outer };
         for &statement in earlier {
-            let spot = self.at(statement, outer.seated(tail(statement)));
+            let spot = self.at(statement, outer.placed(tail(statement)));
             self.offer(Site::Statement(statement), statement.file, spot);
             self.code(statement, spot);
         }
-        self.code(last, outer.seated(tail(last)));
+        self.code(last, outer.placed(tail(last)));
     }
 
     pub(super) fn clauses(&mut self, clauses: &[Node<'a>], label: &str, spot: Spot) {

@@ -36,16 +36,16 @@ pub(super) struct Edit {
     pub(super) span: Span,
     pub(super) replacement: String,
     /// `None` in code that the compiler evaluates.
-    pub(super) narrow: Option<Seat>,
-    /// For when the narrow seat turns out to be in a macro's way.
-    pub(super) wide: Option<Seat>,
+    pub(super) narrow: Option<SwitchPlacement>,
+    /// For when the narrow place turns out to be in a macro's way.
+    pub(super) wide: Option<SwitchPlacement>,
     /// The definition that it is in, if the module's body may never come to that.
     pub(super) conditional: Option<Span>,
 }
 
 /// The code that a switch is around. Its mutants are edited copies of all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Seat {
+pub(super) enum SwitchPlacement {
     /// It binds no variable that later code can see.
     Expression(Span),
     /// No later code is in its scope.
@@ -53,7 +53,7 @@ pub(super) enum Seat {
     Clause(Span),
 }
 
-impl Seat {
+impl SwitchPlacement {
     pub(super) fn span(self) -> Span {
         let (Self::Expression(span) | Self::Tail(span) | Self::Clause(span)) = self;
         span

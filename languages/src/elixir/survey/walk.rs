@@ -1,7 +1,7 @@
 //! The state of a walk through one file.
 
 use super::names::{Macros, Names};
-use super::{Edit, Seat};
+use super::{Edit, SwitchPlacement};
 use crate::elixir::operators::{self, Context, Place, Site};
 use crate::elixir::points::Finder;
 use crate::elixir::syntax::{Call, Node};
@@ -33,16 +33,16 @@ pub(super) struct Function<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Spot {
     pub(super) context: Context,
-    /// The nearest seat around this code.
-    pub(super) seat: Option<Seat>,
-    pub(super) wide: Option<Seat>,
+    /// The nearest place around this code.
+    pub(super) placement: Option<SwitchPlacement>,
+    pub(super) wide: Option<SwitchPlacement>,
     /// Whether something reads this code as syntax, so that no switch may go inside.
     pub(super) is_sealed: bool,
 }
 
 impl Spot {
     pub(super) const OPEN: Self =
-        Self { context: Context::Expression, seat: None, wide: None, is_sealed: false };
+        Self { context: Context::Expression, placement: None, wide: None, is_sealed: false };
 
     pub(super) fn sealed(self) -> Self {
         Self { is_sealed: true, ..self }
@@ -52,8 +52,8 @@ impl Spot {
         Self { context, ..self.sealed() }
     }
 
-    pub(super) fn seated(self, seat: Seat) -> Self {
-        if self.is_sealed { self } else { Self { seat: Some(seat), ..self } }
+    pub(super) fn placed(self, placement: SwitchPlacement) -> Self {
+        if self.is_sealed { self } else { Self { placement: Some(placement), ..self } }
     }
 }
 
@@ -67,11 +67,11 @@ impl<'a> Walk<'a> {
 
     /// A switch goes around `node` unless that would trap a variable.
     pub(super) fn at(&self, node: Node, spot: Spot) -> Spot {
-        let is_seated = spot.seat.is_some_and(|seat| seat.span() == node.span());
+        let is_seated = spot.placement.is_some_and(|placement| placement.span() == node.span());
         if spot.is_sealed || is_seated || self.leaks(node) {
             return spot;
         }
-        spot.seated(Seat::Expression(node.span()))
+        spot.placed(SwitchPlacement::Expression(node.span()))
     }
 
     pub(super) fn leaks(&self, node: Node) -> bool {
@@ -90,9 +90,11 @@ impl<'a> Walk<'a> {
     pub(super) fn offer(&mut self, site: Site, file: &str, spot: Spot) {
         let place =
             Place { context: spot.context, names: &self.names, function: self.function.name };
-        let usable = |seat: Seat| match self.function.templated {
-            Some(clause) if seat.span().text(file).contains("unquote") => Seat::Clause(clause),
-            _ => seat,
+        let usable = |placement: SwitchPlacement| match self.function.templated {
+            Some(clause) if placement.span().text(file).contains("unquote") => {
+                SwitchPlacement::Clause(clause)
+            }
+            _ => placement,
         };
         for proposal in operators::propose(site, &place) {
             self.edits.push(Edit {
@@ -100,7 +102,7 @@ impl<'a> Walk<'a> {
                 item: self.function.item.clone(),
                 span: proposal.span,
                 replacement: proposal.replacement,
-                narrow: spot.seat.map(usable),
+                narrow: spot.placement.map(usable),
                 wide: spot.wide.map(usable),
                 conditional: None,
             });

@@ -10,23 +10,23 @@ use mutare_sandbox::{Conditions, Confinement, End};
 use mutare_schema::{Budgets, Map, Mutant, Ordinal, Policy, RelPath};
 
 use self::runner::PlainRunner;
-use super::desk::Desk;
-use super::habit::{Breakage, Habit, NONSENSE, Setting};
-use super::trial::Trial;
+use super::behaviour::{EditContext, FileBehaviour, NONSENSE, SyntaxError};
+use super::command_job::CommandJob;
+use super::run::CommandRun;
 use super::{Commands, Edit};
 use crate::lock::lock;
-use crate::{Allowance, Group, LanguageError, Runner, Status, Suite, Workshop};
+use crate::{Allowance, BuildContext, LanguageError, Runner, Status, Suite, TestGroup};
 
 pub(crate) struct PlainSuite {
-    workshop: Workshop,
+    context: BuildContext,
     commands: Box<dyn Commands>,
     budgets: Budgets,
-    groups: [Group; 1],
+    groups: [TestGroup; 1],
     mutants: BTreeMap<Ordinal, Mutant>,
     /// Each is learnt before the file's first mutant is tried.
-    habits: BTreeMap<RelPath, Mutex<Option<Habit>>>,
+    behaviours: BTreeMap<RelPath, Mutex<Option<FileBehaviour>>>,
     /// By job. Each is built when first used, and outlives its runner.
-    desks: Mutex<BTreeMap<usize, Seat>>,
+    command_jobs: Mutex<BTreeMap<usize, JobSlot>>,
     /// Whether a build can put the project where the tests load it from, outside the job's copy.
     may_install: bool,
     /// Whether the tests load none of the files, although the build reads them.
@@ -35,12 +35,12 @@ pub(crate) struct PlainSuite {
 
 const RETRIES: usize = 3;
 
-type Seat = Arc<Mutex<Option<Desk>>>;
+type JobSlot = Arc<Mutex<Option<CommandJob>>>;
 
 impl PlainSuite {
     /// Nothing runs until a runner does. The one test selects exactly `mutants`.
     pub(crate) fn new(
-        workshop: &Workshop,
+        context: &BuildContext,
         commands: Box<dyn Commands>,
         policy: &Policy,
         map: &Map,
@@ -48,15 +48,15 @@ impl PlainSuite {
     ) -> Self {
         let mutants: BTreeMap<_, _> = mutants.into_iter().map(|it| (it, map[it].clone())).collect();
         Self {
-            workshop: workshop.clone(),
-            groups: [Group { ways: vec![vec![commands.name().to_owned()]] }],
+            context: context.clone(),
+            groups: [TestGroup { ways: vec![vec![commands.name().to_owned()]] }],
             commands,
             budgets: policy.budgets,
-            habits: mutants.values().map(|it| (it.file.clone(), Mutex::default())).collect(),
+            behaviours: mutants.values().map(|it| (it.file.clone(), Mutex::default())).collect(),
             mutants,
-            desks: Mutex::default(),
+            command_jobs: Mutex::default(),
             may_install: !policy.writable.is_empty()
-                || workshop.test_lanes.confinement() == Confinement::None,
+                || context.test_supervisor.confinement() == Confinement::None,
             is_only_built: AtomicBool::new(false),
         }
     }
@@ -64,29 +64,33 @@ impl PlainSuite {
     /// Proves that the unmutated project passes here, and that the commands test the sandbox's
     /// copy: they must notice when a mutated file, or else one of `others`, is broken.
     pub(crate) fn check(&self, others: &[RelPath]) -> Result<(), LanguageError> {
-        self.at_desk(0, |desk| {
+        self.in_job(0, |command_job| {
             let patient = Allowance::unmutated(&self.budgets);
             let logged = Conditions { is_logged: true, ..Conditions::default() };
             let first = Allowance { conditions: logged, ..patient };
-            let mut baseline = desk.run_unmutated(self.commands.as_ref(), first)?;
+            let mut baseline = command_job.run_unmutated(self.commands.as_ref(), first)?;
             // A flaky suite is for the probe to name. The library that logs may also be the cause.
             for _ in 0..RETRIES {
                 if baseline.status != Status::Passed
                     && matches!(baseline.end, End::Exited(_) | End::Crashed(_))
                 {
-                    let again = desk.run_unmutated(self.commands.as_ref(), patient)?;
+                    let again = command_job.run_unmutated(self.commands.as_ref(), patient)?;
                     baseline = if again.status == Status::Passed { again } else { baseline };
                 }
             }
             if baseline.status != Status::Passed {
                 return Err(super::refusal::of_tests(&baseline, self.commands.reader()));
             }
-            let setting = self.setting(Allowance::like(0, baseline.elapsed, &self.budgets));
-            if desk.has_a_build() && !self.habits.is_empty() {
+            let context = self.context(Allowance::like(0, baseline.elapsed, &self.budgets));
+            if command_job.has_a_build() && !self.behaviours.is_empty() {
                 // That a build notices a broken file does not show that the tests use the build.
-                let (files, nonsense) = (self.habits.keys(), NONSENSE.as_bytes());
-                let unbuilt =
-                    desk.run_unbuilt(setting.commands, setting.allowance, files, nonsense)?;
+                let (files, nonsense) = (self.behaviours.keys(), NONSENSE.as_bytes());
+                let unbuilt = command_job.run_unbuilt(
+                    context.commands,
+                    context.allowance,
+                    files,
+                    nonsense,
+                )?;
                 let is_only_built = unbuilt.status == Status::Passed && !self.may_install;
                 self.is_only_built.store(is_only_built, Ordering::Relaxed);
                 if unbuilt.status == Status::Passed {
@@ -96,86 +100,91 @@ impl PlainSuite {
                     );
                 }
             }
-            for file in self.habits.keys() {
-                if self.habit(file, desk, &setting)?.breakage != Breakage::Unnoticed {
+            for file in self.behaviours.keys() {
+                if self.behaviour(file, command_job, &context)?.syntax_error
+                    != SyntaxError::Unnoticed
+                {
                     return Ok(());
                 }
             }
-            for file in others.iter().filter(|file| !self.habits.contains_key(file)) {
-                if Habit::learn(file, desk, &setting)?.breakage != Breakage::Unnoticed {
+            for file in others.iter().filter(|file| !self.behaviours.contains_key(file)) {
+                if FileBehaviour::learn(file, command_job, &context)?.syntax_error
+                    != SyntaxError::Unnoticed
+                {
                     return Ok(());
                 }
             }
-            self.habits.keys().next().map_or(Ok(()), |_| Err(LanguageError::Unnoticed))
+            self.behaviours.keys().next().map_or(Ok(()), |_| Err(LanguageError::Unnoticed))
         })
     }
 
-    fn at_desk<T>(
+    fn in_job<T>(
         &self,
         job: usize,
-        work: impl FnOnce(&mut Desk) -> Result<T, LanguageError>,
+        work: impl FnOnce(&mut CommandJob) -> Result<T, LanguageError>,
     ) -> Result<T, LanguageError> {
-        let seat = lock(&self.desks).entry(job).or_default().clone();
-        let mut seat = lock(&seat);
+        let slot = lock(&self.command_jobs).entry(job).or_default().clone();
+        let mut slot = lock(&slot);
         let is_edited = |path: &camino::Utf8Path| {
-            RelPath::new(path.as_str()).is_ok_and(|path| self.habits.contains_key(&path))
+            RelPath::new(path.as_str()).is_ok_and(|path| self.behaviours.contains_key(&path))
         };
-        let open = || Desk::open(&self.workshop, job, &*self.commands, &self.budgets, is_edited);
-        let desk = seat.take().map_or_else(open, Ok)?;
-        work(seat.insert(desk))
+        let open =
+            || CommandJob::open(&self.context, job, &*self.commands, &self.budgets, is_edited);
+        let command_job = slot.take().map_or_else(open, Ok)?;
+        work(slot.insert(command_job))
     }
 
-    fn setting(&self, allowance: Allowance) -> Setting<'_> {
-        Setting { commands: self.commands.as_ref(), mirror: &self.workshop.mirror, allowance }
+    fn context(&self, allowance: Allowance) -> EditContext<'_> {
+        EditContext { commands: self.commands.as_ref(), mirror: &self.context.mirror, allowance }
     }
 
-    fn habit(
+    fn behaviour(
         &self,
         file: &RelPath,
-        desk: &mut Desk,
-        setting: &Setting,
-    ) -> Result<Habit, LanguageError> {
-        let mut known = lock(&self.habits[file]);
-        if let Some(habit) = *known {
-            return Ok(habit);
+        command_job: &mut CommandJob,
+        context: &EditContext,
+    ) -> Result<FileBehaviour, LanguageError> {
+        let mut known = lock(&self.behaviours[file]);
+        if let Some(behaviour) = *known {
+            return Ok(behaviour);
         }
-        let habit = Habit::learn(file, desk, setting)?;
-        if habit.breakage == Breakage::Unnoticed {
+        let behaviour = FileBehaviour::learn(file, command_job, context)?;
+        if behaviour.syntax_error == SyntaxError::Unnoticed {
             tracing::warn!(
                 "the tests pass with {file} broken, so they do not load it, or load another copy"
             );
         }
-        Ok(*known.insert(habit))
+        Ok(*known.insert(behaviour))
     }
 
     /// `None` if the tests do not load its file.
     fn try_mutant(
         &self,
         ordinal: Ordinal,
-        desk: &mut Desk,
-        setting: &Setting,
-    ) -> Result<Option<Trial>, LanguageError> {
+        command_job: &mut CommandJob,
+        context: &EditContext,
+    ) -> Result<Option<CommandRun>, LanguageError> {
         let lacking = || LanguageError::PlanDoesNotBuild(format!("it lacks mutant {}", ordinal.0));
         let Mutant { file, start, end, replacement, .. } =
             self.mutants.get(&ordinal).ok_or_else(lacking)?;
-        let original = self.workshop.mirror.read(file)?;
+        let original = self.context.mirror.read(file)?;
         let kept = original.get(..*start as usize).zip(original.get(*end as usize..));
         let (before, after) = kept.ok_or_else(lacking)?;
         let edit =
             Edit { file: file.clone(), content: [before, replacement.as_bytes(), after].concat() };
-        let habit = self.habit(file, desk, setting)?;
-        if habit.breakage == Breakage::Unnoticed {
+        let behaviour = self.behaviour(file, command_job, context)?;
+        if behaviour.syntax_error == SyntaxError::Unnoticed {
             return Ok(None);
         }
-        let trial = habit.try_edit(&edit, desk, setting)?;
+        let run = behaviour.try_edit(&edit, command_job, context)?;
         let is_unloaded =
-            trial.status == Status::Passed && self.is_only_built.load(Ordering::Relaxed);
-        Ok((!is_unloaded).then_some(trial))
+            run.status == Status::Passed && self.is_only_built.load(Ordering::Relaxed);
+        Ok((!is_unloaded).then_some(run))
     }
 }
 
 impl Suite for PlainSuite {
-    fn groups(&self) -> &[Group] {
+    fn groups(&self) -> &[TestGroup] {
         &self.groups
     }
 

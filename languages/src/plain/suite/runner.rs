@@ -3,7 +3,7 @@
 use mutare_schema::Digest;
 
 use super::PlainSuite;
-use crate::plain::trial::Trial;
+use crate::plain::run::CommandRun;
 use crate::{Allowance, LanguageError, Outcome, Runner, Status, Switch};
 
 pub(super) struct PlainRunner<'a> {
@@ -22,14 +22,14 @@ impl Runner for PlainRunner<'_> {
         if test != suite.commands.name() {
             return Err(LanguageError::UnknownTest(test.to_owned()));
         }
-        let setting = suite.setting(allowance);
-        let trial = suite.at_desk(job, |desk| match switch {
-            Switch::On(mutant) => suite.try_mutant(mutant, desk, &setting),
+        let context = suite.context(allowance);
+        let run = suite.in_job(job, |command_job| match switch {
+            Switch::On(mutant) => suite.try_mutant(mutant, command_job, &context),
             Switch::Probe | Switch::Off => {
-                desk.run_unmutated(setting.commands, allowance).map(Some)
+                command_job.run_unmutated(context.commands, allowance).map(Some)
             }
         })?;
-        let Some(trial) = trial else { return Ok(Outcome::of(Status::NotLoaded)) };
+        let Some(run) = run else { return Ok(Outcome::of(Status::NotLoaded)) };
         let reached = match switch {
             Switch::Probe => suite.mutants.keys().copied().collect(),
             Switch::Off => Vec::new(),
@@ -37,9 +37,9 @@ impl Runner for PlainRunner<'_> {
         };
         // On a machine where tests skip, fewer pass.
         let trace =
-            (switch == Switch::Probe).then(|| Digest::of_content(&trial.passed.to_le_bytes()));
-        let (output, reached) = (trial.tail().into(), Some(reached));
-        let Trial { status, elapsed, mut accesses, .. } = trial;
+            (switch == Switch::Probe).then(|| Digest::of_content(&run.passed.to_le_bytes()));
+        let (output, reached) = (run.tail().into(), Some(reached));
+        let CommandRun { status, elapsed, mut accesses, .. } = run;
         // The first process is the shell.
         accesses.variables.clear();
         Ok(Outcome { status, steps: 0, elapsed, output, reached, trace, accesses })

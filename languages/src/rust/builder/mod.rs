@@ -10,7 +10,7 @@ use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::DiagnosticLevel;
-use mutare_sandbox::{Conditions, Finished, Lane, Limits, Links, Overlay, Tree};
+use mutare_sandbox::{Conditions, Finished, Limits, Links, Overlay, ProcessGroup, Tree};
 use mutare_schema::RelPath;
 
 pub(super) use self::markers::marker;
@@ -19,13 +19,13 @@ use super::compiler::Compiler;
 
 use super::tool;
 use super::workspace::Selection;
-use crate::{Allowance, LanguageError, Shortcut, Workshop};
+use crate::{Allowance, BuildContext, LanguageError, Shortcut};
 
 pub(super) const METAMUTANT_TREE: &str = "build";
 
 pub(super) struct Builder {
-    pub(super) workshop: Workshop,
-    pub(super) lane: Lane,
+    pub(super) context: BuildContext,
+    pub(super) process_group: ProcessGroup,
     pub(super) compiler: Compiler,
     pub(super) selection: Selection,
     /// What one run of Cargo may use.
@@ -41,20 +41,20 @@ pub(super) struct Builder {
 
 impl Builder {
     pub(super) fn new(
-        workshop: &Workshop,
+        context: &BuildContext,
         selection: &Selection,
         compiler: &Compiler,
     ) -> Result<Self, LanguageError> {
-        let mut lane = workshop.supervisor.lane()?;
-        let runtime = runtime::compile(workshop, compiler, &mut lane)?;
+        let mut process_group = context.supervisor.process_group()?;
+        let runtime = runtime::compile(context, compiler, &mut process_group)?;
         Ok(Self {
-            workshop: workshop.clone(),
-            lane,
+            context: context.clone(),
+            process_group,
             compiler: compiler.clone(),
             selection: selection.clone(),
             limits: Limits::default(),
             tree_name: METAMUTANT_TREE.to_owned(),
-            is_incremental: history::builds_incrementally(workshop),
+            is_incremental: history::builds_incrementally(context),
             runtime,
             tree: None,
             overlay: Overlay::new(),
@@ -63,14 +63,14 @@ impl Builder {
 
     /// A builder with the same flags, and so the same dependencies, but folders of its own.
     pub(super) fn sibling(&self, name: &str) -> Result<Self, LanguageError> {
-        let state = self.workshop.state.join(name);
+        let state = self.context.state.join(name);
         Ok(Self {
-            workshop: Workshop {
+            context: BuildContext {
                 state,
-                mirror: self.workshop.mirror.apart(),
-                ..self.workshop.clone()
+                mirror: self.context.mirror.apart(),
+                ..self.context.clone()
             },
-            lane: self.workshop.supervisor.lane()?,
+            process_group: self.context.supervisor.process_group()?,
             compiler: self.compiler.clone(),
             selection: self.selection.clone(),
             limits: Limits::default(),
@@ -84,8 +84,9 @@ impl Builder {
 
     /// For a builder of edits, since a macro or a build script may run the mutant.
     pub(super) fn confine(&mut self) -> Result<(), LanguageError> {
-        let Workshop { mirror, state, test_lanes, .. } = &self.workshop;
-        self.lane = test_lanes.lane(&[&mirror.tree_base(&self.tree_name), state])?;
+        let BuildContext { mirror, state, test_supervisor, .. } = &self.context;
+        self.process_group =
+            test_supervisor.process_group(&[&mirror.tree_base(&self.tree_name), state])?;
         Ok(())
     }
 
@@ -95,7 +96,7 @@ impl Builder {
     }
 
     pub(super) fn target(&self) -> Utf8PathBuf {
-        self.workshop.state.join("target")
+        self.context.state.join("target")
     }
 
     /// Once a build has succeeded.
@@ -113,9 +114,9 @@ impl Builder {
         test: &mut Command,
         allowance: Allowance,
     ) -> Result<Finished, LanguageError> {
-        self.lane.set_conditions(allowance.conditions)?;
-        let finished = self.lane.run(test, allowance.limits())?;
-        self.lane.set_conditions(Conditions::default())?;
+        self.process_group.set_conditions(allowance.conditions)?;
+        let finished = self.process_group.run(test, allowance.limits())?;
+        self.process_group.set_conditions(Conditions::default())?;
         self.tree.iter().filter(|tree| tree.is_disturbed()).try_for_each(Tree::restore)?;
         Ok(finished)
     }
@@ -127,7 +128,7 @@ impl Builder {
     /// For source that is meant to fail, so that one build should find as many errors as it can.
     pub(super) fn build_trials(&mut self, overlay: Overlay) -> Result<Build, LanguageError> {
         const BRIEF: &str = "--message-format=json-diagnostic-short";
-        if self.selection.has_several_packages() && self.workshop.shortcuts.has(Shortcut::KeepGoing)
+        if self.selection.has_several_packages() && self.context.shortcuts.has(Shortcut::KeepGoing)
         {
             // `cargo test` starts no other package once one has failed.
             let arguments = ["--lib", "--tests", "--keep-going", BRIEF];
@@ -146,25 +147,25 @@ impl Builder {
         arguments: &[&str],
     ) -> Result<Build, LanguageError> {
         // The build is elsewhere, but tests take it for granted that they can write here.
-        if self.workshop.mirror.root().join("target").symlink_metadata().is_err() {
+        if self.context.mirror.root().join("target").symlink_metadata().is_err() {
             overlay.extend(RelPath::new("target/.keep").map(|path| (path, Vec::new())));
         }
         self.overlay.clone_from(&overlay);
         let tree = match self.tree.take() {
             Some(mut tree) => tree.set_overlay(overlay).map(|()| tree)?,
-            None => self.workshop.mirror.tree(&self.tree_name, overlay)?,
+            None => self.context.mirror.tree(&self.tree_name, overlay)?,
         };
         let root = tree.root().to_owned();
         let mut command = self.cargo(subcommand, &root);
-        let scratch = self.workshop.state.join("build-tmp");
+        let scratch = self.context.state.join("build-tmp");
         tool::empty_folder(&scratch)?;
         command.args(arguments).env("TMPDIR", scratch);
         let tree = self.tree.insert(tree);
         let captured = tree.keeping_products(|| {
-            tool::finish_within(&mut self.lane, &mut command, self.limits)
+            tool::finish_within(&mut self.process_group, &mut command, self.limits)
         })??;
 
-        Build::read(root, &captured, &self.workshop.state)
+        Build::read(root, &captured, &self.context.state)
     }
 
     pub(super) fn cargo_test(&self, root: &Utf8Path) -> Command {

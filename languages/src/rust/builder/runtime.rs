@@ -1,13 +1,13 @@
 //! The library in `injected`, compiled for the project's toolchain.
 
 use camino::Utf8PathBuf;
-use mutare_sandbox::Lane;
+use mutare_sandbox::ProcessGroup;
 use mutare_schema::Digest;
 
 use crate::rust::compiler::Compiler;
 use crate::rust::suite::control_folder;
 use crate::rust::tool;
-use crate::{LanguageError, Workshop};
+use crate::{BuildContext, LanguageError};
 
 /// Its files by name, the root first.
 const RUNTIME: [(&str, &str); 5] = [
@@ -21,11 +21,11 @@ const RUNTIME: [(&str, &str); 5] = [
 /// The folder is named for all that the library depends on. It is among the compiler's flags, so
 /// Cargo rebuilds everything when it changes.
 pub(crate) fn compile(
-    workshop: &Workshop,
+    context: &BuildContext,
     compiler: &Compiler,
-    lane: &mut Lane,
+    process_group: &mut ProcessGroup,
 ) -> Result<Utf8PathBuf, LanguageError> {
-    let controls = control_folder(workshop);
+    let controls = control_folder(context);
     let recipe = [
         &RUNTIME.map(|(_, code)| code)[..],
         &[&compiler.version, &compiler.target, controls.as_str()],
@@ -33,7 +33,7 @@ pub(crate) fn compile(
     .concat()
     .join("\n");
     let folder =
-        workshop.state.join(format!("runtime-{}", Digest::of_content(recipe.as_bytes()).short()));
+        context.state.join(format!("runtime-{}", Digest::of_content(recipe.as_bytes()).short()));
     let (source, library) = (folder.join(RUNTIME[0].0), folder.join("lib__mutare.rlib"));
     if !library.exists() {
         std::fs::create_dir_all(&folder)
@@ -43,7 +43,7 @@ pub(crate) fn compile(
             .map_err(LanguageError::io(&source))?;
         let mut rustc = compiler.rustc();
         rustc
-            .current_dir(workshop.mirror.root())
+            .current_dir(context.mirror.root())
             .env("MUTARE_CONTROL_FOLDER", controls)
             .args([
                 "--edition=2024",
@@ -53,7 +53,7 @@ pub(crate) fn compile(
                 "-Ccodegen-units=1",
             ])
             .args(["--target", &compiler.target, "--out-dir", folder.as_str(), source.as_str()]);
-        tool::succeed(lane, &mut rustc, |output| LanguageError::Tool {
+        tool::succeed(process_group, &mut rustc, |output| LanguageError::Tool {
             tool: "compiling mutare's runtime, which needs Rust 1.85 or later,".to_owned(),
             output,
         })?;

@@ -30,15 +30,15 @@ unsafe extern "C" fn serve(count: c_int, arguments: *mut *const c_char) {
         }
         unsetenv(VARIABLE.as_ptr());
         control();
-        let (lane, nothing) = (getpgrp(), open(c"/dev/null".as_ptr(), 0));
+        let (process_group, nothing) = (getpgrp(), open(c"/dev/null".as_ptr(), 0));
         must(nothing >= 0 && setpgid(0, 0) == 0);
-        say(getpid());
+        write_number(getpid());
         let mut child = 0;
         loop {
             let mut length = 0_u32;
-            hear((&raw mut length).cast(), size_of::<u32>());
+            read_exact((&raw mut length).cast(), size_of::<u32>());
             must(length as usize <= REQUEST_BYTES);
-            hear((&raw mut REQUEST).cast(), length as usize);
+            read_exact((&raw mut REQUEST).cast(), length as usize);
             if child != 0 {
                 waitpid(child, core::ptr::null_mut(), 0);
             }
@@ -47,15 +47,15 @@ unsafe extern "C" fn serve(count: c_int, arguments: *mut *const c_char) {
             if child == 0 {
                 break;
             }
-            say(child);
-            say(wait_status(child));
+            write_number(child);
+            write_number(wait_status(child));
         }
 
         const SET_FLAGS: c_int = 4;
         const KILL: c_int = 9;
         let mut word = (&raw const REQUEST).cast::<c_char>();
         // An exit code would pass for the test's own.
-        if setpgid(0, lane) != 0 || chdir(word) != 0 || dup2(nothing, CHANNEL) != CHANNEL {
+        if setpgid(0, process_group) != 0 || chdir(word) != 0 || dup2(nothing, CHANNEL) != CHANNEL {
             raise(KILL);
         }
         close(nothing);
@@ -83,7 +83,7 @@ unsafe fn wait_status(child: c_int) -> c_int {
     if how == BY_EXIT { status << 8 } else { status }
 }
 
-unsafe fn hear(buffer: *mut u8, length: usize) {
+unsafe fn read_exact(buffer: *mut u8, length: usize) {
     let mut filled = 0;
     while filled < length {
         // SAFETY: the caller's buffer holds `length` bytes.
@@ -93,7 +93,7 @@ unsafe fn hear(buffer: *mut u8, length: usize) {
     }
 }
 
-fn say(number: c_int) {
+fn write_number(number: c_int) {
     // SAFETY: the length is that of the number.
     must(unsafe { write(CHANNEL, (&raw const number).cast(), size_of::<c_int>()) } > 0);
 }

@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use mutare_schema::Ordinal;
 
-use super::blueprint::{Blueprint, BodyId, Seat, Trial};
+use super::blueprint::{Blueprint, BodyId, SwitchKind, Trial};
 use super::render::CANARY;
 use super::splice::{Origin, Text};
 use crate::rust::paths;
@@ -85,10 +85,11 @@ impl Reader<'_> {
                 Origin::Trial(mutant) => {
                     findings.failed_trials.insert(mutant);
                 }
-                Origin::Branch(mutant) if self.catalog.edit(mutant).home.is_none() => {
+                Origin::Branch(mutant) if self.catalog.edit(mutant).placement.is_none() => {
                     findings.failed_values.insert(mutant);
                     // A comparison also fails for a value that is only different.
-                    let is_switched = self.blueprint.seats[mutant.index()] != Seat::Absent;
+                    let is_switched =
+                        self.blueprint.switch_kinds[mutant.index()] != SwitchKind::Absent;
                     let is_impossible = is_switched || code == FAILED_EVALUATION;
                     findings.impossible_values.extend(is_impossible.then_some(mutant));
                 }

@@ -13,7 +13,7 @@ use crate::rust::syntax::{Change, Span};
 pub(super) const MAX_COPIED_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Seat {
+pub(super) enum SwitchKind {
     Narrow,
     /// In a copy of its function's body. That costs more to compile, but keeps every type and
     /// lifetime as the plain edit has it.
@@ -30,7 +30,7 @@ pub(super) struct BodyId {
 #[derive(Clone)]
 pub(crate) struct Blueprint {
     /// One for each mutant.
-    pub(super) seats: Vec<Seat>,
+    pub(super) switch_kinds: Vec<SwitchKind>,
     pub(super) trials: BTreeMap<BodyId, Trial>,
     /// Edits of frozen constants that the build checks for leaving the value as it is.
     pub(super) compared: BTreeSet<Ordinal>,
@@ -83,23 +83,28 @@ pub(crate) struct Wiring {
 
 impl Blueprint {
     pub(crate) fn of_layout(catalog: &Catalog, layout: &Layout) -> Self {
-        let seat = |mutant| match mutant {
-            _ if layout.absent.contains(&mutant) => Seat::Absent,
-            _ if layout.wide.contains(&mutant) => Seat::Wide,
-            _ => Seat::Narrow,
+        let switch_kind = |mutant| match mutant {
+            _ if layout.absent.contains(&mutant) => SwitchKind::Absent,
+            _ if layout.wide.contains(&mutant) => SwitchKind::Wide,
+            _ => SwitchKind::Narrow,
         };
         let marks = Marks::AllBut(layout.unprobed.clone());
-        Self { marks, ..Self::of_seats(catalog.map.ordinals().map(seat).collect()) }
+        Self { marks, ..Self::of_switch_kinds(catalog.map.ordinals().map(switch_kind).collect()) }
     }
 
-    pub(super) fn of_seats(seats: Vec<Seat>) -> Self {
-        Self { seats, trials: BTreeMap::new(), compared: BTreeSet::new(), marks: Marks::None }
+    pub(super) fn of_switch_kinds(switch_kinds: Vec<SwitchKind>) -> Self {
+        Self {
+            switch_kinds,
+            trials: BTreeMap::new(),
+            compared: BTreeSet::new(),
+            marks: Marks::None,
+        }
     }
 
     pub(crate) fn layout(&self) -> Layout {
         Layout {
-            wide: self.seated(Seat::Wide),
-            absent: self.seated(Seat::Absent),
+            wide: self.switched(SwitchKind::Wide),
+            absent: self.switched(SwitchKind::Absent),
             untouched: false,
             unprobed: match &self.marks {
                 Marks::AllBut(dropped) => dropped.clone(),
@@ -112,18 +117,25 @@ impl Blueprint {
         !thaw::thawed(catalog, self).is_empty()
     }
 
-    fn seated(&self, wanted: Seat) -> BTreeSet<Ordinal> {
-        let seats = (0..).map(Ordinal).zip(&self.seats);
-        seats.filter(|(_, seat)| **seat == wanted).map(|(mutant, _)| mutant).collect()
+    fn switched(&self, wanted: SwitchKind) -> BTreeSet<Ordinal> {
+        let switch_kinds = (0..).map(Ordinal).zip(&self.switch_kinds);
+        switch_kinds
+            .filter(|(_, switch_kind)| **switch_kind == wanted)
+            .map(|(mutant, _)| mutant)
+            .collect()
     }
 
     pub(super) fn sites(&self, catalog: &Catalog, file: usize) -> Vec<Site> {
         let mut sites = BTreeMap::<_, Vec<_>>::new();
         for (mutant, edit) in catalog.edits_of(file) {
-            let (seat, Some(home)) = (self.seats[mutant.index()], edit.home) else { continue };
-            if seat != Seat::Absent {
-                let narrow = home.narrow.filter(|_| seat == Seat::Narrow);
-                sites.entry((home.body, narrow)).or_default().push(mutant);
+            let (switch_kind, Some(placement)) =
+                (self.switch_kinds[mutant.index()], edit.placement)
+            else {
+                continue;
+            };
+            if switch_kind != SwitchKind::Absent {
+                let narrow = placement.narrow.filter(|_| switch_kind == SwitchKind::Narrow);
+                sites.entry((placement.body, narrow)).or_default().push(mutant);
             }
         }
         let File { source, bodies, .. } = &catalog.files[file];
@@ -144,7 +156,7 @@ impl Blueprint {
     }
 
     pub(crate) fn wiring(&self, catalog: &Catalog) -> Vec<Option<Wiring>> {
-        let mut wiring = vec![None; self.seats.len()];
+        let mut wiring = vec![None; self.switch_kinds.len()];
         for site in (0..catalog.files.len()).flat_map(|file| self.sites(catalog, file)) {
             for (branch, mutant) in (1..).zip(&site.mutants) {
                 let point = if site.narrow.is_some() { site.number() } else { mutant.0 };

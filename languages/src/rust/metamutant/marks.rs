@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::blueprint::{Blueprint, Site};
 use super::splice::{Layer, Origin, Text, preceding};
-use crate::points::{Observer, Wire};
+use crate::points::{PointReader, Wire};
 use crate::rust::points::{Leaf, Mark, Shape, Trace};
 use crate::rust::survey::{Catalog, File, Narrow, Spot};
 use crate::rust::syntax::Span;
@@ -57,12 +57,12 @@ pub(super) fn spliced<'a>(
 }
 
 /// `compiled` holds files, each with a condition that holds.
-pub(super) fn observer(
+pub(super) fn point_reader(
     catalog: &Catalog,
     blueprint: &Blueprint,
     compiled: &BTreeSet<(usize, usize)>,
-) -> Observer {
-    let mut observer = Observer::default();
+) -> PointReader {
+    let mut point_reader = PointReader::default();
     for (index, file) in catalog.files.iter().enumerate() {
         let mut wires = vec![Wire::NotInstrumented; file.points.cells as usize];
         for (mark, presence) in presences(file, blueprint, &blueprint.sites(catalog, index)) {
@@ -75,9 +75,9 @@ pub(super) fn observer(
                 };
             }
         }
-        observer.add_file(&file.points.found, wires);
+        point_reader.add_file(&file.points.found, wires);
     }
-    observer
+    point_reader
 }
 
 /// `number` is that of the mark's first cell.

@@ -43,7 +43,9 @@ pub(crate) fn noticed_by(catalog: &Catalog, examples: &str) -> BTreeSet<Ordinal>
     let mut noticed = BTreeSet::new();
     for (index, file) in catalog.files.iter().enumerate() {
         for (mutant, edit) in catalog.edits_of(index) {
-            let Some(body) = edit.home.map(|home| &file.bodies[home.body]) else { continue };
+            let Some(body) = edit.placement.map(|placement| &file.bodies[placement.body]) else {
+                continue;
+            };
             let is_named = name(file, body).is_some_and(|name| named.contains(name));
             let mut gone = edit.changes.iter().map(|change| change.span.text(&file.source.text));
             let calls_a_checker = |code| is_named && words(code).any(|it| checkers.contains(it));

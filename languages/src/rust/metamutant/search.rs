@@ -6,11 +6,11 @@ use mutare_sandbox::Overlay;
 use mutare_schema::{Layout, Ordinal, Policy, Verdict};
 
 use super::blame::{Findings, Reader};
-use super::blueprint::{Blueprint, Marks, Seat};
+use super::blueprint::{Blueprint, Marks, SwitchKind};
 use super::recovery::Recovery;
 use super::thaw::{Needs, Thaw};
 use super::{marks, render, unmarking};
-use crate::points::Observer;
+use crate::points::PointReader;
 use crate::rust::builder::{Build, Builder};
 use crate::rust::survey::Catalog;
 use crate::{Engine, LanguageError};
@@ -19,7 +19,7 @@ pub(crate) struct Found {
     pub(crate) blueprint: Blueprint,
     pub(crate) build: Build,
     pub(crate) settled: BTreeMap<Ordinal, Verdict>,
-    pub(crate) observer: Observer,
+    pub(crate) point_reader: PointReader,
 }
 
 pub(crate) fn build_as_planned(
@@ -37,8 +37,8 @@ pub(crate) fn build_as_planned(
         search.check_the_original()?;
         return Err(LanguageError::PlanDoesNotBuild(errors));
     }
-    let observer = marks::observer(catalog, &blueprint, &findings.compiled);
-    Ok(Found { blueprint, build, settled: BTreeMap::new(), observer })
+    let point_reader = marks::point_reader(catalog, &blueprint, &findings.compiled);
+    Ok(Found { blueprint, build, settled: BTreeMap::new(), point_reader })
 }
 
 /// `unswitchable` mutants are left to plain edits from the start.
@@ -49,7 +49,7 @@ pub(crate) fn find_layout(
     doctests: &Needs,
     unswitchable: &BTreeSet<Ordinal>,
 ) -> Result<Found, LanguageError> {
-    let engine = builder.workshop.engine;
+    let engine = builder.context.engine;
     let mut search = Search { catalog, builder, original_builds: false };
     let start = || {
         let may_switch = |mutant| engine == Engine::Fastest && !unswitchable.contains(&mutant);
@@ -70,8 +70,8 @@ pub(crate) fn find_layout(
                 continue;
             }
             let settled = recovery.finish(&blueprint, &findings);
-            let observer = marks::observer(catalog, &blueprint, &findings.compiled);
-            return Ok(Found { blueprint, build, settled, observer });
+            let point_reader = marks::point_reader(catalog, &blueprint, &findings.compiled);
+            return Ok(Found { blueprint, build, settled, point_reader });
         };
         tracing::trace!("{errors}");
         if thaw.learn_needs(&blueprint, &findings, &build.diagnostics) {
@@ -159,12 +159,14 @@ impl Search<'_> {
             .catalog
             .map
             .ordinals()
-            .filter(|mutant| failed.seats[mutant.index()] != Seat::Absent)
+            .filter(|mutant| failed.switch_kinds[mutant.index()] != SwitchKind::Absent)
             .collect();
         let with_first = |count: usize| {
-            let mut seats = failed.seats.clone();
-            live[count..].iter().for_each(|mutant| seats[mutant.index()] = Seat::Absent);
-            Blueprint::of_seats(seats)
+            let mut switch_kinds = failed.switch_kinds.clone();
+            live[count..]
+                .iter()
+                .for_each(|mutant| switch_kinds[mutant.index()] = SwitchKind::Absent);
+            Blueprint::of_switch_kinds(switch_kinds)
         };
         let has_checks = !failed.trials.is_empty() || !failed.compared.is_empty();
         if has_checks && !self.fails(&with_first(live.len()))? {

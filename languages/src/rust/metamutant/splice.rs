@@ -72,7 +72,7 @@ pub(super) enum Layer {
     Condition,
     StatementSwitch,
     ExpressionSwitch,
-    Watch,
+    WatchedComparison,
     Twins,
 }
 

@@ -2,7 +2,7 @@
 
 use mutare_schema::Ordinal;
 
-use super::blueprint::{Blueprint, Seat};
+use super::blueprint::{Blueprint, SwitchKind};
 use super::splice::{Layer, Origin, Splices, Text};
 use crate::rust::survey::{Catalog, Constant, File, Form, Value};
 use crate::rust::syntax::Span;
@@ -21,7 +21,7 @@ pub(super) fn branches(
 ) -> Vec<Ordinal> {
     let is_a_value = matches!(constant.form, Form::Value(_));
     let mutants = catalog.mutants_in(file, constant).filter(|_| is_a_value);
-    mutants.filter(|mutant| blueprint.seats[mutant.index()] != Seat::Absent).collect()
+    mutants.filter(|mutant| blueprint.switch_kinds[mutant.index()] != SwitchKind::Absent).collect()
 }
 
 pub(super) struct StandIn<'a> {

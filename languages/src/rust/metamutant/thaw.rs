@@ -9,7 +9,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use mutare_schema::Ordinal;
 
 use super::blame::Findings;
-use super::blueprint::{Blueprint, MAX_COPIED_BYTES, Seat, Trial};
+use super::blueprint::{Blueprint, MAX_COPIED_BYTES, SwitchKind, Trial};
 use crate::rust::survey::{Catalog, Constant, Form};
 use crate::rust::syntax::words;
 
@@ -81,11 +81,13 @@ impl<'a> Thaw<'a> {
         for (id, mutants) in &self.members {
             let is_frozen = self.frozen.contains(id);
             for &mutant in mutants {
-                let seat = &mut blueprint.seats[mutant.index()];
+                let switch_kind = &mut blueprint.switch_kinds[mutant.index()];
                 match self.constant(*id).form {
-                    Form::Function { .. } if is_frozen || is_too_early => *seat = Seat::Absent,
+                    Form::Function { .. } if is_frozen || is_too_early => {
+                        *switch_kind = SwitchKind::Absent
+                    }
                     Form::Value(_) if self.refused.contains(&mutant) => {}
-                    Form::Value(_) if !is_frozen => *seat = Seat::Narrow,
+                    Form::Value(_) if !is_frozen => *switch_kind = SwitchKind::Narrow,
                     Form::Value(value) if value.is_scalar => {
                         blueprint.compared.insert(mutant);
                     }
@@ -221,9 +223,10 @@ pub(super) fn thawed(catalog: &Catalog, blueprint: &Blueprint) -> BTreeSet<Const
             callers.entry(word).or_default().push((id, function));
         }
     }
-    let is_seated = |mutant: Ordinal| blueprint.seats[mutant.index()] != Seat::Absent;
+    let is_switched =
+        |mutant: Ordinal| blueprint.switch_kinds[mutant.index()] != SwitchKind::Absent;
     let mut waiting: Vec<_> =
-        all(catalog).filter(|(id, it)| catalog.mutants_in(id.0, it).any(is_seated)).collect();
+        all(catalog).filter(|(id, it)| catalog.mutants_in(id.0, it).any(is_switched)).collect();
     let mut thawed = BTreeSet::new();
     while let Some((id, constant)) = waiting.pop() {
         if thawed.insert(id) && is_a_function(constant) {
@@ -248,7 +251,7 @@ mod tests {
         let (padding, flags) = (" ".repeat(MAX_COPIED_BYTES / 64), "true,".repeat(100));
         let source = format!("const TABLE: &[bool] = &[{padding}{flags}];");
         let catalog = crate::rust::tests::survey(&[("lib.rs", &source)]);
-        let mut blueprint = Blueprint::of_seats(vec![Seat::Absent; 100]);
+        let mut blueprint = Blueprint::of_switch_kinds(vec![SwitchKind::Absent; 100]);
         Thaw::new(&catalog, &Needs::NamedIn(String::new()), |_| true).apply(&mut blueprint);
         assert_eq!(blueprint.layout().absent.len(), 100 - 63);
     }

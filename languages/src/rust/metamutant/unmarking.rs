@@ -17,7 +17,7 @@ pub(super) fn drop_culprits(
     dropped: &mut BTreeSet<u32>,
     mut build: impl FnMut(&Blueprint) -> Result<Option<Findings>, LanguageError>,
 ) -> Result<bool, LanguageError> {
-    let bare = Blueprint::of_seats(failed.seats.clone());
+    let bare = Blueprint::of_switch_kinds(failed.switch_kinds.clone());
     let without = |numbers| Blueprint { marks: Marks::AllBut(numbers), ..bare.clone() };
     let before = dropped.len();
     if held(catalog, failed).is_empty() || build(&bare)?.is_some() {

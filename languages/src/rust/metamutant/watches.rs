@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use mutare_schema::Ordinal;
 
-use super::blueprint::{Blueprint, Seat};
+use super::blueprint::{Blueprint, SwitchKind};
 use super::splice::{Layer, Origin, Splices, Text};
-use crate::rust::survey::{Catalog, Watch};
+use crate::rust::survey::{Catalog, WatchedComparison};
 use crate::rust::syntax::Span;
 
 /// One for each order of the operands. The runtime has the same number.
@@ -26,7 +26,11 @@ struct Placed {
 }
 
 /// The watches that a file holds.
-fn place(catalog: &Catalog, blueprint: &Blueprint, file: usize) -> HashMap<Watch, Placed> {
+fn place(
+    catalog: &Catalog,
+    blueprint: &Blueprint,
+    file: usize,
+) -> HashMap<WatchedComparison, Placed> {
     let earlier = catalog.files[..file].iter().map(|file| file.watches).sum::<u32>();
     let mut placed = HashMap::new();
     for (owner, edit) in catalog.edits_of(file) {
@@ -40,8 +44,8 @@ fn place(catalog: &Catalog, blueprint: &Blueprint, file: usize) -> HashMap<Watch
 }
 
 fn is_narrow(catalog: &Catalog, blueprint: &Blueprint, mutant: Ordinal) -> bool {
-    blueprint.seats[mutant.index()] == Seat::Narrow
-        && catalog.edit(mutant).home.is_some_and(|home| home.narrow.is_some())
+    blueprint.switch_kinds[mutant.index()] == SwitchKind::Narrow
+        && catalog.edit(mutant).placement.is_some_and(|placement| placement.narrow.is_some())
 }
 
 impl Blueprint {
@@ -75,7 +79,8 @@ pub(super) fn splice(
     replaced: &[Span],
     splices: &mut Splices,
 ) {
-    for (Watch { whole, operator }, Placed { first_cell, owner }) in place(catalog, blueprint, file)
+    for (WatchedComparison { whole, operator }, Placed { first_cell, owner }) in
+        place(catalog, blueprint, file)
     {
         if replaced.iter().any(|body| body.contains(whole)) {
             continue;
@@ -91,6 +96,6 @@ pub(super) fn splice(
                 (format!("(match {call}"), format!(")) {{ {arm} }})"))
             }
         };
-        splices.wrap(whole, Layer::Watch, text(&before), text(&after));
+        splices.wrap(whole, Layer::WatchedComparison, text(&before), text(&after));
     }
 }

@@ -2,7 +2,7 @@
 
 use syn::ReturnType;
 
-use super::{Family, Node, Place, Proposal, Risk, Seat, values};
+use super::{Family, Node, Place, Proposal, Risk, SwitchTarget, values};
 use crate::rust::syntax::Span;
 
 pub(super) const FAMILY: Family = Family { names: &["function_body"], propose };
@@ -21,7 +21,7 @@ fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     };
     let replacing = |body: String| {
         let risk = if values::is_guess(&body) { Risk::Unknown } else { Risk::None };
-        Proposal::new("function_body", span, body).seated(Seat::Body).risking(risk)
+        Proposal::new("function_body", span, body).switched(SwitchTarget::Body).risking(risk)
     };
     bodies.into_iter().map(replacing).collect()
 }

@@ -2,7 +2,7 @@
 
 use syn::{Expr, Pat};
 
-use super::{Family, Node, Place, Proposal, Risk, Seat};
+use super::{Family, Node, Place, Proposal, Risk, SwitchTarget};
 use crate::rust::syntax::Span;
 use crate::rust::syntax::attributes::is_conditional;
 
@@ -26,7 +26,7 @@ fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     let removals = unguarded.map(|arm| {
         let span = Span::with_attributes(arm);
         Proposal::new("match_arm", span, "")
-            .seated(Seat::Guard(Span::of(&arm.pat)))
+            .switched(SwitchTarget::Guard(Span::of(&arm.pat)))
             .risking(if is_typed { Risk::Drops(scrutinee.join(span)) } else { Risk::Unknown })
     });
     removals.collect()

@@ -5,12 +5,12 @@
 
 mod binary;
 mod condition;
+mod default_exclusions;
 mod function_body;
 mod literal;
 mod logical;
 mod loop_control;
 mod match_arm;
-mod noise;
 mod paired_method;
 mod precedence;
 mod range;
@@ -24,7 +24,7 @@ use std::sync::LazyLock;
 
 use syn::{Block, Expr, Signature, Stmt};
 
-pub(super) use noise::{Noise, OwnNames};
+pub(super) use default_exclusions::{DefaultExclusions, OwnNames};
 pub(super) use values::is_an_opaque_iterator;
 
 use super::syntax::{Change, Span};
@@ -69,7 +69,7 @@ pub(super) enum Node<'a> {
 /// What surrounds a node.
 pub(super) struct Place<'a> {
     pub(super) text: &'a str,
-    pub(super) noise: &'a Noise<'a>,
+    pub(super) default_exclusions: &'a DefaultExclusions<'a>,
     pub(super) parent: Option<&'a Expr>,
     pub(super) signature: Option<&'a Signature>,
 }
@@ -81,13 +81,13 @@ pub(super) struct Proposal {
     pub(super) span: Span,
     /// In order.
     pub(super) changes: Vec<Change>,
-    pub(super) seat: Seat,
+    pub(super) target: SwitchTarget,
     pub(super) risk: Risk,
 }
 
 /// Where the edit's switch goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Seat {
+pub(super) enum SwitchTarget {
     /// Around the node.
     Node,
     /// After the arm's pattern that stands here.
@@ -112,11 +112,11 @@ impl Proposal {
     }
 
     fn of_changes(operator: &'static str, span: Span, changes: Vec<Change>) -> Self {
-        Self { operator, span, changes, seat: Seat::Node, risk: Risk::None }
+        Self { operator, span, changes, target: SwitchTarget::Node, risk: Risk::None }
     }
 
-    fn seated(self, seat: Seat) -> Self {
-        Self { seat, ..self }
+    fn switched(self, target: SwitchTarget) -> Self {
+        Self { target, ..self }
     }
 
     fn risking(self, risk: Risk) -> Self {

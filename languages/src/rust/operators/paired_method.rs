@@ -2,7 +2,7 @@
 
 use syn::Expr;
 
-use super::{Family, Node, Place, Proposal, Risk, Seat};
+use super::{Family, Node, Place, Proposal, Risk, SwitchTarget};
 use crate::rust::syntax::Span;
 
 const PAIRS: &[(&str, &str)] = &[
@@ -63,5 +63,8 @@ fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     };
     // With no argument, `take` is the method of `Option` or `Cell`.
     let adapter = swap_within(ADAPTER_PAIRS).filter(|_| has_arguments);
-    swap_within(PAIRS).or(adapter.map(|swap| swap.seated(Seat::Body))).into_iter().collect()
+    swap_within(PAIRS)
+        .or(adapter.map(|swap| swap.switched(SwitchTarget::Body)))
+        .into_iter()
+        .collect()
 }

@@ -2,7 +2,7 @@
 
 use syn::{Expr, RangeLimits};
 
-use super::{Family, Node, Place, Proposal, Risk, Seat};
+use super::{Family, Node, Place, Proposal, Risk, SwitchTarget};
 use crate::rust::syntax::Span;
 
 pub(super) const FAMILY: Family = Family { names: &["range"], propose };
@@ -17,5 +17,9 @@ fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     // Elsewhere the other kind of range is often the wrong type.
     let takes_either = matches!(place.parent, Some(Expr::ForLoop(_) | Expr::Index(_)));
     let risk = if takes_either { Risk::None } else { Risk::Unknown };
-    vec![Proposal::new("range", Span::of(&range.limits), other).seated(Seat::Body).risking(risk)]
+    vec![
+        Proposal::new("range", Span::of(&range.limits), other)
+            .switched(SwitchTarget::Body)
+            .risking(risk),
+    ]
 }

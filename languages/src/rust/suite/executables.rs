@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cargo_metadata::Artifact;
-use mutare_sandbox::{Lane, Timer};
+use mutare_sandbox::{ProcessGroup, Timer};
 
 use super::recording::Call;
 use super::{Expectation, Folder, Test, Ways};
@@ -22,7 +22,7 @@ pub(super) fn groups(
     build: &Build,
     chosen: &TestArguments,
     doctests: BTreeSet<String>,
-    lane: &mut Lane,
+    process_group: &mut ProcessGroup,
 ) -> Result<Vec<Ways>, LanguageError> {
     let mut labelled = Vec::new();
     for call in calls {
@@ -49,7 +49,8 @@ pub(super) fn groups(
         } else {
             file.clone()
         };
-        let listed = has_the_standard_harness(built)?.then(|| list_chosen(call, chosen, lane));
+        let listed =
+            has_the_standard_harness(built)?.then(|| list_chosen(call, chosen, process_group));
         let listed = listed.transpose()?;
         groups.extend(ways(&label, listed.as_ref(), call, chosen));
         custom.extend(listed.is_none().then_some(call));
@@ -58,7 +59,7 @@ pub(super) fn groups(
     // Last of all, since a harness of the project's own may run its tests when asked for a list.
     for call in custom {
         if chosen.idle_filter(&names).is_some() {
-            names.extend(list(call, &chosen.choice(), lane).unwrap_or_default());
+            names.extend(list(call, &chosen.choice(), process_group).unwrap_or_default());
         }
     }
     match chosen.idle_filter(&names) {
@@ -103,11 +104,11 @@ fn ways(
 fn list_chosen(
     call: &Call,
     chosen: &TestArguments,
-    lane: &mut Lane,
+    process_group: &mut ProcessGroup,
 ) -> Result<BTreeSet<String>, LanguageError> {
-    let listed = list(call, &chosen.choice(), lane)?;
+    let listed = list(call, &chosen.choice(), process_group)?;
     Ok(match chosen.ignored() {
-        Ignored::LeftOut => &listed - &list(call, &["--ignored".to_owned()], lane)?,
+        Ignored::LeftOut => &listed - &list(call, &["--ignored".to_owned()], process_group)?,
         Ignored::Included | Ignored::Only => listed,
     })
 }
@@ -115,10 +116,10 @@ fn list_chosen(
 fn list(
     call: &Call,
     filter: &[String],
-    lane: &mut Lane,
+    process_group: &mut ProcessGroup,
 ) -> Result<BTreeSet<String>, LanguageError> {
     let listing = tool::succeed(
-        lane,
+        process_group,
         call.command().args(["--list", "--format=terse"]).args(filter),
         LanguageError::Red,
     )?;

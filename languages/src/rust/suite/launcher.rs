@@ -5,7 +5,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use mutare_sandbox::{Finished, ForkServer, Lane, Limits};
+use mutare_sandbox::{Finished, ForkServer, Limits, ProcessGroup};
 
 use super::recording::Call;
 use super::{Folder, Test};
@@ -34,7 +34,7 @@ impl Key {
 }
 
 pub(super) struct Launcher {
-    pub(super) lane: Lane,
+    pub(super) process_group: ProcessGroup,
     /// The one that was used last is last.
     servers: Vec<Server>,
     starts: HashMap<Key, Starts>,
@@ -53,8 +53,8 @@ enum Starts {
 }
 
 impl Launcher {
-    pub(super) fn new(lane: Lane) -> Self {
-        Self { lane, servers: Vec::new(), starts: HashMap::new() }
+    pub(super) fn new(process_group: ProcessGroup) -> Self {
+        Self { process_group, servers: Vec::new(), starts: HashMap::new() }
     }
 
     pub(super) fn fork(
@@ -69,7 +69,12 @@ impl Launcher {
             None => self.start_server(key, command)?,
         };
         let Some(mut server) = server else { return Ok(Forked::NoServer) };
-        match self.lane.run_forked(&mut server.process, &server.folder, arguments, limits)? {
+        match self.process_group.run_forked(
+            &mut server.process,
+            &server.folder,
+            arguments,
+            limits,
+        )? {
             Some(finished) => {
                 self.servers.push(server);
                 Ok(Forked::Finished(finished))
@@ -103,7 +108,7 @@ impl Launcher {
         }
         let mut command = command();
         let process = match links_the_runtime(command.get_program().as_ref()) {
-            true => self.lane.start_fork_server(&mut command)?,
+            true => self.process_group.start_fork_server(&mut command)?,
             false => None,
         };
         if process.is_none() {

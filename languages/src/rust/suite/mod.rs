@@ -7,8 +7,8 @@ mod edits;
 mod executables;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzzing;
+mod job_folders;
 mod launcher;
-mod quarters;
 mod recording;
 mod runner;
 
@@ -28,11 +28,11 @@ use self::runner::CargoRunner;
 use super::builder::{Build, Builder};
 use super::metamutant::{Separations, Wiring};
 use super::tool;
-use crate::points::Observer;
-use crate::{Group, LanguageError, Runner, Suite, Workshop};
+use crate::points::PointReader;
+use crate::{BuildContext, LanguageError, Runner, Suite, TestGroup};
 
 pub(super) struct CargoSuite {
-    workshop: Workshop,
+    context: BuildContext,
     /// Where the tests were compiled, and so where their compile-time paths lead.
     build_tree: Tree,
     /// Each job's tree holds it too, for tests that call Cargo there.
@@ -42,11 +42,11 @@ pub(super) struct CargoSuite {
     most_at_once: Option<usize>,
     /// `CARGO_TARGET_TMPDIR`, which is compiled in and so shared by all jobs.
     scratch: Option<Utf8PathBuf>,
-    groups: Vec<Group>,
+    groups: Vec<TestGroup>,
     tests: HashMap<String, Test>,
     alike: Alike,
     wiring: Vec<Option<Wiring>>,
-    observer: Observer,
+    point_reader: PointReader,
     strays: Control,
     edits: Edits,
 }
@@ -84,10 +84,10 @@ impl CargoSuite {
         separations: Separations,
         wiring: Vec<Option<Wiring>>,
         edits: Edits,
-        observer: Observer,
+        point_reader: PointReader,
     ) -> Result<Self, LanguageError> {
-        let workshop = builder.workshop.clone();
-        tool::empty_folder(&control_folder(&workshop))?;
+        let context = builder.context.clone();
+        tool::empty_folder(&control_folder(&context))?;
         let recorded = recording::record(&mut builder, &build.root)?;
         let chosen = builder.selection.test_arguments().clone();
         let mut found = executables::groups(
@@ -95,20 +95,20 @@ impl CargoSuite {
             build,
             &chosen,
             doctests::names(&recorded.report),
-            &mut builder.lane,
+            &mut builder.process_group,
         )?;
         found.extend(doctests::groups(recorded.doctests, &recorded.report)?);
         found.extend(edits.doctest_compilation(&recorded.report).map(|test| vec![vec![test]]));
 
         let names = |way: &Vec<Test>| way.iter().map(|test| test.name.clone()).collect();
         let groups =
-            found.iter().map(|ways| Group { ways: ways.iter().map(names).collect() }).collect();
+            found.iter().map(|ways| TestGroup { ways: ways.iter().map(names).collect() }).collect();
         let tests =
             found.into_iter().flatten().flatten().map(|test| (test.name.clone(), test)).collect();
 
         let alike = Alike::new(separations);
-        let record_size = wiring.len() + observer.cells() + alike.cells();
-        let strays = Control::for_strays(&control_folder(&workshop), record_size)?;
+        let record_size = wiring.len() + point_reader.cells() + alike.cells();
+        let strays = Control::for_strays(&control_folder(&context), record_size)?;
         // An executable is at `PROFILE/deps/NAME`, and the folder is beside `PROFILE`.
         let mut executables =
             build.test_executables.iter().filter(|built| !built.target.is_example());
@@ -121,7 +121,7 @@ impl CargoSuite {
         build_tree.set_links(programs.clone())?;
         build_tree.watch();
         Ok(Self {
-            workshop,
+            context,
             build_tree,
             metamutant,
             programs,
@@ -131,7 +131,7 @@ impl CargoSuite {
             alike,
             tests,
             wiring,
-            observer,
+            point_reader,
             strays,
             edits,
         })
@@ -148,12 +148,12 @@ impl CargoSuite {
 
     /// How many bytes a probe can set.
     fn record_size(&self) -> usize {
-        self.wiring.len() + self.observer.cells() + self.alike.cells()
+        self.wiring.len() + self.point_reader.cells() + self.alike.cells()
     }
 
     /// The mutants that a test's probe reached. The points are kept for later.
     fn read_probe(&self, test: &str, hits: Option<Vec<u8>>) -> Option<Vec<Ordinal>> {
-        self.observer.note(test, hits.as_deref().map(numbers_set));
+        self.point_reader.note(test, hits.as_deref().map(numbers_set));
         self.alike.note(test, hits.as_deref(), &self.wiring);
         hits.map(|hits| self.mutants_at(&hits))
     }
@@ -167,7 +167,7 @@ impl CargoSuite {
 }
 
 impl Suite for CargoSuite {
-    fn groups(&self) -> &[Group] {
+    fn groups(&self) -> &[TestGroup] {
         &self.groups
     }
 
@@ -211,7 +211,8 @@ impl Suite for CargoSuite {
     }
 
     fn sightings(&self, tests: &[&ProbedTest]) -> Vec<Sighting> {
-        self.observer.sightings(tests, self.strays.hits().as_deref().map(numbers_set).as_deref())
+        self.point_reader
+            .sightings(tests, self.strays.hits().as_deref().map(numbers_set).as_deref())
     }
 }
 
@@ -219,8 +220,8 @@ fn numbers_set(hits: &[u8]) -> Vec<u64> {
     memchr::memchr_iter(1, hits).map(|number| number as u64).collect()
 }
 
-pub(super) fn control_folder(workshop: &Workshop) -> Utf8PathBuf {
-    workshop.state.join("control")
+pub(super) fn control_folder(context: &BuildContext) -> Utf8PathBuf {
+    context.state.join("control")
 }
 
 pub(super) fn job_tree_name(job: usize) -> String {

@@ -50,7 +50,7 @@ pub(super) struct Recorded {
 
 /// Compiles the doctests too, which is the only time that they are.
 pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded, LanguageError> {
-    let folder = builder.workshop.state.join("recording");
+    let folder = builder.context.state.join("recording");
     let (script, calls, scratch) =
         (folder.join("record.sh"), folder.join("calls"), folder.join("tmp"));
     empty_folder(&calls)?;
@@ -65,7 +65,7 @@ pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded,
     command.arg("--no-fail-fast").env("TMPDIR", scratch).env_remove("RUST_TEST_NOCAPTURE");
     command.arg("--").args(builder.selection.test_arguments().choice());
     command.env_remove("CARGO_TERM_QUIET");
-    let captured = tool::finish_within(&mut builder.lane, &mut command, builder.limits)?;
+    let captured = tool::finish_within(&mut builder.process_group, &mut command, builder.limits)?;
 
     let report = tool::text(&captured.stdout);
     let mut recorded = Recorded { executables: Vec::new(), doctests: BTreeMap::new(), report };

@@ -9,8 +9,8 @@ use mutare_schema::{Cause, Digest, Ordinal};
 
 use super::control::{Control, Counts, Request};
 use super::edits::Editor;
+use super::job_folders::JobFolders;
 use super::launcher::{Forked, Key, Launcher};
-use super::quarters::Quarters;
 use super::{CargoSuite, Expectation, Test, control_folder};
 use crate::rust::metamutant::Wiring;
 use crate::{Allowance, LanguageError, Outcome, Runner, Shortcut, Status, Switch};
@@ -19,7 +19,7 @@ pub(super) struct CargoRunner<'a> {
     suite: &'a CargoSuite,
     launcher: Launcher,
     control: Control,
-    quarters: Quarters,
+    job_folders: JobFolders,
     unforkable: HashSet<&'a str>,
     editor: Editor<'a>,
     /// The last mutant and test whose failure was checked, and whether the switch may have caused it.
@@ -49,20 +49,20 @@ fn may_have_overflowed(finished: &Finished) -> bool {
 
 impl<'a> CargoRunner<'a> {
     pub(super) fn new(suite: &'a CargoSuite, job: usize) -> Result<Self, LanguageError> {
-        let workshop = &suite.workshop;
-        let (quarters, lane) = Quarters::new(suite, job)?;
+        let context = &suite.context;
+        let (job_folders, process_group) = JobFolders::new(suite, job)?;
         let control = Control::create(
-            &control_folder(workshop),
-            &lane.group_id().to_string(),
+            &control_folder(context),
+            &process_group.group_id().to_string(),
             suite.record_size(),
         )?;
 
-        let (launcher, unforkable) = (Launcher::new(lane), HashSet::new());
+        let (launcher, unforkable) = (Launcher::new(process_group), HashSet::new());
         Ok(Self {
             suite,
             launcher,
             control,
-            quarters,
+            job_folders,
             unforkable,
             editor: Editor::new(suite, job),
             last_check: None,
@@ -137,7 +137,7 @@ impl<'a> CargoRunner<'a> {
     ) -> Result<Ran, LanguageError> {
         // A server has the library preloaded for good.
         let may_fork = allowance.conditions.seed.is_some()
-            && self.suite.workshop.shortcuts.has(Shortcut::ForkServer)
+            && self.suite.context.shortcuts.has(Shortcut::ForkServer)
             && !self.unforkable.contains(test.name.as_str());
         let mut run = |may_fork| self.run_calls(test, request, allowance, may_fork);
         let first = run(may_fork)?;
@@ -161,7 +161,7 @@ impl<'a> CargoRunner<'a> {
         may_fork: bool,
     ) -> Result<Ran, LanguageError> {
         self.control.request(request, allowance.steps)?;
-        self.launcher.lane.set_conditions(allowance.conditions)?;
+        self.launcher.process_group.set_conditions(allowance.conditions)?;
         let limits = allowance.limits();
         let (status, elapsed) = (Status::Passed, Duration::ZERO);
         let mut ran = Ran {
@@ -173,7 +173,7 @@ impl<'a> CargoRunner<'a> {
             counts: Counts::default(),
         };
         for call in &test.calls {
-            let command = || self.quarters.command(self.suite, test, call);
+            let command = || self.job_folders.command(self.suite, test, call);
             let forked = match may_fork {
                 true => {
                     self.launcher.fork(Key::of(test, call), command, &test.arguments, limits)?
@@ -185,14 +185,14 @@ impl<'a> CargoRunner<'a> {
                     ran.was_forked = true;
                     finished
                 }
-                Forked::NoServer => self.launcher.lane.run(&mut command(), limits)?,
+                Forked::NoServer => self.launcher.process_group.run(&mut command(), limits)?,
                 Forked::Lost => {
-                    self.quarters.tidy()?;
+                    self.job_folders.tidy()?;
                     return self.run_calls(test, request, allowance, false);
                 }
             };
-            self.quarters.tidy()?;
-            ran.status = judge(finished.end, test.expectation);
+            self.job_folders.tidy()?;
+            ran.status = status_of(finished.end, test.expectation);
             ran.may_have_overflowed =
                 matches!(ran.status, Status::Failed(Cause::Failed | Cause::Crashed))
                     && may_have_overflowed(&finished);
@@ -238,7 +238,7 @@ impl Runner for CargoRunner<'_> {
                 let hits = self.control.hits();
                 outcome.trace = hits.as_deref().map(Digest::of_content);
                 outcome.reached = self.suite.read_probe(name, hits);
-                outcome.accesses = self.launcher.lane.accesses();
+                outcome.accesses = self.launcher.process_group.accesses();
             }
             Switch::On(mutant) if counts.has_fired => outcome.reached = Some(vec![mutant]),
             Switch::On(_) | Switch::Off => {}
@@ -247,7 +247,7 @@ impl Runner for CargoRunner<'_> {
     }
 }
 
-pub(super) fn judge(end: End, expectation: Expectation) -> Status {
+pub(super) fn status_of(end: End, expectation: Expectation) -> Status {
     match (end, expectation) {
         (End::Killed(signal), _) => Status::Signalled(signal),
         (End::OutOfTime, _) => Status::Failed(Cause::Time),

@@ -62,8 +62,10 @@ impl Catalog {
         let from = edits.partition_point(|edit| edit.span.start < constant.code.start);
         let inside = (self.first_ordinals[file] + from as u32..).map(Ordinal).zip(&edits[from..]);
         let inside = inside.take_while(|(_, edit)| edit.span.start < constant.code.end);
-        let own = inside.filter(|(_, edit)| match (constant.form, edit.home) {
-            (Form::Function { keyword }, Some(home)) => bodies[home.body].item.contains(keyword),
+        let own = inside.filter(|(_, edit)| match (constant.form, edit.placement) {
+            (Form::Function { keyword }, Some(placement)) => {
+                bodies[placement.body].item.contains(keyword)
+            }
             (Form::Value(_), None) => true,
             _ => false,
         });

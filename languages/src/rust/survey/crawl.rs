@@ -44,7 +44,7 @@ fn files_knowing(
                 file.bodies.clear();
                 file.constants.clear();
                 file.points = Default::default();
-                file.edits.iter_mut().for_each(|edit| edit.home = None);
+                file.edits.iter_mut().for_each(|edit| edit.placement = None);
             }
             files.insert(file.source.path.clone(), file);
         }

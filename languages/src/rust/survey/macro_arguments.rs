@@ -9,8 +9,8 @@ use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::{Expr, Macro, Pat, Token};
 
-use super::asides::{self, Aside};
-use crate::rust::operators::Noise;
+use super::excluded_arguments::{self, ExcludedArgument};
+use crate::rust::operators::DefaultExclusions;
 use crate::rust::syntax::Span;
 use crate::rust::syntax::branches::{self, Branch};
 
@@ -18,15 +18,15 @@ use crate::rust::syntax::branches::{self, Branch};
 #[derive(Default)]
 pub(super) struct MacroArguments {
     plain: ByCall<Expr>,
-    asides: ByCall<Aside>,
+    excluded_arguments: ByCall<ExcludedArgument>,
     branches: ByCall<Branch>,
 }
 
 type ByCall<T> = HashMap<Span, Vec<T>>;
 
 impl MacroArguments {
-    pub(super) fn of(file: &syn::File, noise: &Noise) -> Self {
-        let mut reader = Reader { found: Self::default(), noise };
+    pub(super) fn of(file: &syn::File, default_exclusions: &DefaultExclusions) -> Self {
+        let mut reader = Reader { found: Self::default(), default_exclusions };
         reader.visit_file(file);
         reader.found
     }
@@ -35,8 +35,8 @@ impl MacroArguments {
         of_call(&self.plain, call)
     }
 
-    pub(super) fn asides(&self, call: &Macro) -> &[Aside] {
-        of_call(&self.asides, call)
+    pub(super) fn excluded_arguments(&self, call: &Macro) -> &[ExcludedArgument] {
+        of_call(&self.excluded_arguments, call)
     }
 
     pub(super) fn branches(&self, call: &Macro) -> &[Branch] {
@@ -50,15 +50,15 @@ fn of_call<'a, T>(found: &'a ByCall<T>, call: &Macro) -> &'a [T] {
 
 struct Reader<'a> {
     found: MacroArguments,
-    noise: &'a Noise<'a>,
+    default_exclusions: &'a DefaultExclusions<'a>,
 }
 
 impl Visit<'_> for Reader<'_> {
     fn visit_macro(&mut self, call: &Macro) {
         let key = Span::of(&call.bang_token);
-        if let Some(asides) = asides::of(call, self.noise) {
-            asides.iter().for_each(|aside| self.visit_expr(&aside.expr));
-            self.found.asides.insert(key, asides);
+        if let Some(excluded_arguments) = excluded_arguments::of(call, self.default_exclusions) {
+            excluded_arguments.iter().for_each(|excluded| self.visit_expr(&excluded.expr));
+            self.found.excluded_arguments.insert(key, excluded_arguments);
         }
         let branches = branches::of(call);
         if !branches.is_empty() {

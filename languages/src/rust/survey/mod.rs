@@ -1,15 +1,15 @@
 //! Finding every edit of a workspace, and where its switch can go.
 
 mod anchor;
-mod asides;
 mod catalog;
 mod constants;
 mod copying;
 mod crawl;
+mod excluded_arguments;
 mod inference;
 mod macro_arguments;
-mod quiet;
-mod seating;
+mod placing;
+mod pure;
 mod separation;
 mod walk;
 
@@ -17,7 +17,7 @@ use mutare_schema::Reason;
 
 pub(super) use catalog::Catalog;
 pub(super) use constants::{Constant, Form, Value};
-pub(super) use separation::Watch;
+pub(super) use separation::WatchedComparison;
 
 use super::points::Points;
 use super::syntax::{Change, Source, Span};
@@ -87,20 +87,20 @@ pub(super) struct Edit {
     /// Why it is left out unless the policy asks for it.
     pub(super) left_out: Option<Reason>,
     /// `None` in code that the compiler evaluates.
-    pub(super) home: Option<Home>,
+    pub(super) placement: Option<SwitchPlacement>,
     /// It changes nothing unless one of these shows one of its orders. Empty if that is not known.
-    pub(super) separation: Vec<(Watch, separation::Orders)>,
+    pub(super) separation: Vec<(WatchedComparison, separation::Orders)>,
 }
 
 /// How an edit sits behind a switch.
 #[derive(Clone, Copy)]
-pub(super) struct Home {
+pub(super) struct SwitchPlacement {
     /// A position in [`File::bodies`].
     pub(super) body: usize,
     /// `None` when only a switch around the whole body will do.
     pub(super) narrow: Option<Narrow>,
     /// Where the edit counts as reached when its switch is around the whole body.
-    pub(super) landmark: Spot,
+    pub(super) reach_point: Spot,
     /// Whether the plain edit must be seen to compile before the switch is trusted.
     pub(super) needs_trial: bool,
     /// Whether its switch can cause an error far from it, by skipping a move, an assignment or a

@@ -8,13 +8,13 @@ use std::collections::HashSet;
 use syn::{BinOp, Expr, ExprBinary, UnOp};
 
 use super::Edit;
-use super::quiet::Quiet;
+use super::pure::PureExpressions;
 use crate::rust::operators::{Node, Proposal};
 use crate::rust::syntax::{Span, words};
 
 /// A comparison, or a flag, which is compared with `true`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Watch {
+pub(crate) struct WatchedComparison {
     pub(crate) whole: Span,
     pub(crate) operator: Option<Span>,
 }
@@ -32,10 +32,10 @@ pub(super) fn of(
     node: Node,
     proposal: &Proposal,
     text: &str,
-    quiet: &Quiet,
-) -> Vec<(Watch, Orders)> {
+    pure: &PureExpressions,
+) -> Vec<(WatchedComparison, Orders)> {
     let mut found = Vec::new();
-    let mut when = |expr, value| orders_that_give(expr, value, quiet, &mut found);
+    let mut when = |expr, value| orders_that_give(expr, value, pure, &mut found);
     let [first, ..] = &proposal.changes[..] else { return Vec::new() };
     let is_known = match (node, proposal.operator) {
         (Node::Condition(test), "condition" | "match_guard") => {
@@ -57,7 +57,7 @@ pub(super) fn of(
             let differing =
                 orders_of(token.text(text)).zip(new.and_then(|it| orders_of(it.text.trim())));
             let moves_the_boundary = differing.is_some_and(|(old, new)| old ^ new == EQUAL);
-            found.push((Watch::of(binary), EQUAL | UNKNOWN));
+            found.push((WatchedComparison::of(binary), EQUAL | UNKNOWN));
             moves_the_boundary && can_be_borrowed_together(binary, text)
         }
         _ => false,
@@ -70,7 +70,7 @@ pub(super) fn count(edits: &[Edit]) -> u32 {
     watches.collect::<HashSet<_>>().len() as u32
 }
 
-impl Watch {
+impl WatchedComparison {
     fn of(comparison: &ExprBinary) -> Self {
         let whole = Span::of(&comparison.left).join(Span::of(&comparison.right));
         Self { whole, operator: Some(Span::of(&comparison.op)) }
@@ -82,30 +82,30 @@ impl Watch {
 fn orders_that_give(
     expr: &Expr,
     value: bool,
-    quiet: &Quiet,
-    found: &mut Vec<(Watch, Orders)>,
+    pure: &PureExpressions,
+    found: &mut Vec<(WatchedComparison, Orders)>,
 ) -> bool {
     let (watch, when_true) = match expr {
-        Expr::Paren(inner) => return orders_that_give(&inner.expr, value, quiet, found),
+        Expr::Paren(inner) => return orders_that_give(&inner.expr, value, pure, found),
         Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => {
-            return orders_that_give(&unary.expr, !value, quiet, found);
+            return orders_that_give(&unary.expr, !value, pure, found);
         }
         Expr::Binary(lazy) if matches!(lazy.op, BinOp::And(_) | BinOp::Or(_)) => {
             let start = found.len();
-            let is_quiet = orders_that_give(&lazy.left, value, quiet, found);
+            let is_pure = orders_that_give(&lazy.left, value, pure, found);
             // Then it is always the right operand that gives the value.
             if value == matches!(lazy.op, BinOp::And(_)) {
                 found[start..].iter_mut().for_each(|(_, orders)| *orders = UNKNOWN);
             }
-            return is_quiet && orders_that_give(&lazy.right, value, quiet, found);
+            return is_pure && orders_that_give(&lazy.right, value, pure, found);
         }
-        Expr::Binary(binary) if quiet.is(&binary.left) && quiet.is(&binary.right) => {
+        Expr::Binary(binary) if pure.is(&binary.left) && pure.is(&binary.right) => {
             let symbol = quote::ToTokens::to_token_stream(&binary.op).to_string();
             let Some(orders) = orders_of(&symbol) else { return false };
-            (Watch::of(binary), orders)
+            (WatchedComparison::of(binary), orders)
         }
-        Expr::Path(_) | Expr::Field(_) if quiet.is(expr) => {
-            (Watch { whole: Span::of(expr), operator: None }, EQUAL)
+        Expr::Path(_) | Expr::Field(_) if pure.is(expr) => {
+            (WatchedComparison { whole: Span::of(expr), operator: None }, EQUAL)
         }
         _ => return false,
     };

@@ -1,6 +1,6 @@
 //! What Cargo says about a project.
 
-mod detours;
+mod indirect_dependencies;
 mod members;
 mod mentions;
 mod narrowing;
@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use camino::Utf8Path;
 use cargo_metadata::{DependencyKind, Metadata, Package, Target};
-use mutare_sandbox::Lane;
+use mutare_sandbox::ProcessGroup;
 use mutare_schema::{BuildOptions, RelPath};
 
 pub(super) use members::Members;
@@ -22,14 +22,14 @@ pub(super) use selection::Selection;
 pub(super) use test_arguments::{Ignored, TestArguments};
 
 use super::compiler::LazyCompiler;
-use super::setting::Setting;
+use super::outer_config::OuterConfig;
 use super::{paths, tool};
-use crate::{LanguageError, Whereabouts};
+use crate::{LanguageError, ProjectPaths};
 
 pub(super) const LOCK_FILE: &str = "Cargo.lock";
 
 pub(super) struct Workspace {
-    pub(super) whereabouts: Whereabouts,
+    pub(super) project_paths: ProjectPaths,
     pub(super) members: Arc<Members>,
     pub(super) selection: Selection,
     pub(super) compiler: Arc<LazyCompiler>,
@@ -57,9 +57,9 @@ impl Workspace {
     pub(super) fn read(
         dir: &Utf8Path,
         options: &BuildOptions,
-        lane: &mut Lane,
+        process_group: &mut ProcessGroup,
     ) -> Result<Self, LanguageError> {
-        let metadata = metadata(dir, lane)?;
+        let metadata = metadata(dir, process_group)?;
         let root = &metadata.workspace_root;
         let members = Arc::new(Members::of(&metadata));
         let nearest = dir.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
@@ -85,20 +85,21 @@ impl Workspace {
         }
         let mutated = metadata.packages.iter().filter(|package| selection.has(package));
         // In a member's folder, Cargo calls that member the default.
-        let of_root = (nearest != Some(root)).then(|| self::metadata(root, lane)).transpose()?;
+        let of_root =
+            (nearest != Some(root)).then(|| self::metadata(root, process_group)).transpose()?;
         let usual = of_root.as_ref().unwrap_or(&metadata).workspace_default_packages();
         let unselected = usual.into_iter().filter(|package| !selection.has(package));
         let unselected: BTreeSet<_> = unselected.map(|package| package.name.to_string()).collect();
-        let whereabouts = Whereabouts {
+        let project_paths = ProjectPaths {
             root: root.clone(),
-            outside: outside::find(&metadata, &members, lane)?,
+            outside: outside::find(&metadata, &members, process_group)?,
             build_folders: vec![metadata.target_directory.clone()],
-            in_place: Setting::new(dir, root).outer_configs(),
+            in_place: OuterConfig::new(dir, root).outer_configs(),
             members: mutated.filter_map(|it| Some(it.manifest_path.parent()?.to_owned())).collect(),
         };
-        let compiler = Arc::new(LazyCompiler::new(Setting::new(dir, root)));
+        let compiler = Arc::new(LazyCompiler::new(OuterConfig::new(dir, root)));
         Ok(Self {
-            whereabouts,
+            project_paths,
             members,
             selection,
             compiler,
@@ -109,10 +110,10 @@ impl Workspace {
 }
 
 /// Without dependencies, Cargo resolves nothing and writes no lock file.
-fn metadata(dir: &Utf8Path, lane: &mut Lane) -> Result<Metadata, LanguageError> {
+fn metadata(dir: &Utf8Path, process_group: &mut ProcessGroup) -> Result<Metadata, LanguageError> {
     let mut command = tool::cargo(dir);
     command.args(["metadata", "--no-deps", "--format-version=1"]);
-    let json = tool::succeed(lane, &mut command, LanguageError::BadProject)?;
+    let json = tool::succeed(process_group, &mut command, LanguageError::BadProject)?;
     serde_json::from_str(&json).map_err(|error| LanguageError::BadProject(error.to_string()))
 }
 

@@ -7,7 +7,7 @@ use mutare_schema::RelPath;
 use super::{Members, Selection};
 use crate::rust::compiler::Compiler;
 use crate::rust::tool;
-use crate::{LanguageError, Workshop};
+use crate::{BuildContext, LanguageError};
 
 /// For each package of a build, the sets of features that it is compiled with.
 type Features = BTreeMap<String, BTreeSet<String>>;
@@ -19,14 +19,14 @@ impl Selection {
         files: &[RelPath],
         members: &Members,
         compiler: &Compiler,
-        workshop: &Workshop,
+        context: &BuildContext,
     ) -> Result<Option<Self>, LanguageError> {
         let affected = members.affected(self.tested(), files);
         let narrow = self.testing_only(affected);
         let is_narrower = !narrow.tested().is_empty() && narrow.tested() != self.tested();
         let is_enough = is_narrower
-            && !members.have_detours(workshop)?
-            && narrow.is_compiled_as_in(self, compiler, workshop)?;
+            && !members.have_indirect_dependencies(context)?
+            && narrow.is_compiled_as_in(self, compiler, context)?;
         Ok(is_enough.then_some(narrow))
     }
 
@@ -35,14 +35,14 @@ impl Selection {
         &self,
         whole: &Self,
         compiler: &Compiler,
-        workshop: &Workshop,
+        context: &BuildContext,
     ) -> Result<bool, LanguageError> {
-        let mut lane = workshop.supervisor.lane()?;
+        let mut process_group = context.supervisor.process_group()?;
         let mut features = |selection: &Self| -> Result<Option<Features>, LanguageError> {
-            let mut command = selection.cargo_tree(compiler, workshop.mirror.root(), workshop);
+            let mut command = selection.cargo_tree(compiler, context.mirror.root(), context);
             command.args(["--locked", "--prefix=none", "--format={p}|{f}"]);
             // It fails when `--features` names one that only a package left out has.
-            let listed = tool::finish(&mut lane, &mut command)?;
+            let listed = tool::finish(&mut process_group, &mut command)?;
             Ok(listed.end.is_success().then(|| read_features(&tool::text(&listed.stdout))))
         };
         let (Some(ours), Some(theirs)) = (features(self)?, features(whole)?) else {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use camino::Utf8PathBuf;
 use cargo_metadata::{DependencyKind, Metadata};
-use mutare_sandbox::Lane;
+use mutare_sandbox::ProcessGroup;
 
 use super::mentions::Mentions;
 use super::{Members, manifest_table, metadata};
@@ -14,7 +14,7 @@ use crate::LanguageError;
 pub(super) fn find(
     workspace: &Metadata,
     members: &Members,
-    lane: &mut Lane,
+    process_group: &mut ProcessGroup,
 ) -> Result<Vec<Utf8PathBuf>, LanguageError> {
     let root = &workspace.workspace_root;
     let folders = || workspace.packages.iter().filter_map(|package| package.manifest_path.parent());
@@ -30,7 +30,7 @@ pub(super) fn find(
             continue;
         }
         needed.extend(Mentions::of(&folder, std::iter::empty()).files);
-        let other = metadata(&folder, lane)?;
+        let other = metadata(&folder, process_group)?;
         needed.insert(other.workspace_root.join("Cargo.toml"));
         let package =
             other.packages.iter().filter(|package| package.manifest_path.parent() == Some(&folder));

@@ -11,7 +11,7 @@ use super::TestArguments;
 use super::members::{Members, Names};
 use crate::TEST_ARGUMENTS;
 use crate::rust::compiler::Compiler;
-use crate::{LanguageError, Workshop};
+use crate::{BuildContext, LanguageError};
 
 const PACKAGE: &str = "package";
 const TEST_PACKAGE: &str = "test-package";
@@ -121,10 +121,10 @@ impl Selection {
         &self,
         compiler: &Compiler,
         copy: &Utf8Path,
-        workshop: &Workshop,
+        context: &BuildContext,
     ) -> Command {
         let mut command = compiler.cargo("tree", copy);
-        command.args(self.package_flags()).env("CARGO_TARGET_DIR", workshop.state.join("target"));
+        command.args(self.package_flags()).env("CARGO_TARGET_DIR", context.state.join("target"));
         command
     }
 

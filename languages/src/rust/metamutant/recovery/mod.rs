@@ -10,21 +10,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use mutare_schema::{Ordinal, Policy, Reason, Verdict};
 
 use super::blame::Findings;
-use super::blueprint::{Blueprint, BodyId, MAX_COPIED_BYTES, Seat, Trial};
-use crate::rust::survey::{Catalog, Home};
+use super::blueprint::{Blueprint, BodyId, MAX_COPIED_BYTES, SwitchKind, Trial};
+use crate::rust::survey::{Catalog, SwitchPlacement};
 
 /// Past this, a function's trials wait for the next build.
 const MAX_TRIAL_BYTES_A_BODY: usize = 2 << 20;
 
 pub(super) struct Recovery<'a> {
     catalog: &'a Catalog,
-    members: BTreeMap<BodyId, Vec<(Ordinal, Home)>>,
-    seats: Vec<Seat>,
+    members: BTreeMap<BodyId, Vec<(Ordinal, SwitchPlacement)>>,
+    switch_kinds: Vec<SwitchKind>,
     /// Each with the seat that it gets if its plain edit compiles.
-    on_trial: BTreeMap<Ordinal, Seat>,
+    on_trial: BTreeMap<Ordinal, SwitchKind>,
     compiles: BTreeSet<Ordinal>,
     /// Bodies whose renamed copies are not checked as the body itself is.
-    without_twins: BTreeSet<BodyId>,
+    without_renamed_copies: BTreeSet<BodyId>,
     settled: BTreeMap<Ordinal, Verdict>,
 }
 
@@ -37,10 +37,10 @@ impl<'a> Recovery<'a> {
         let mut recovery = Self {
             catalog,
             members: BTreeMap::new(),
-            seats: vec![Seat::Absent; catalog.map.mutants.len()],
+            switch_kinds: vec![SwitchKind::Absent; catalog.map.mutants.len()],
             on_trial: BTreeMap::new(),
             compiles: BTreeSet::new(),
-            without_twins: BTreeSet::new(),
+            without_renamed_copies: BTreeSet::new(),
             settled: BTreeMap::new(),
         };
         for (index, file) in catalog.files.iter().enumerate() {
@@ -51,27 +51,34 @@ impl<'a> Recovery<'a> {
                     recovery.settled.insert(mutant, Verdict::Excluded(reason));
                     continue;
                 }
-                let home = edit.home.filter(|_| may_switch(mutant)).filter(|home| {
-                    let whole = file.bodies[home.body].entry.span();
-                    let span = home.narrow.map_or(whole, |narrow| narrow.span());
-                    copied[home.body] += span.len().saturating_sub(edit.span.len());
-                    copied[home.body] <= MAX_COPIED_BYTES
+                let placement = edit.placement.filter(|_| may_switch(mutant)).filter(|placement| {
+                    let whole = file.bodies[placement.body].entry.span();
+                    let span = placement.narrow.map_or(whole, |narrow| narrow.span());
+                    copied[placement.body] += span.len().saturating_sub(edit.span.len());
+                    copied[placement.body] <= MAX_COPIED_BYTES
                 });
-                match home {
-                    Some(home) => {
-                        recovery.admit(BodyId { file: index, body: home.body }, mutant, home)
-                    }
-                    None => recovery.seat(mutant, Seat::Absent),
+                match placement {
+                    Some(placement) => recovery.admit(
+                        BodyId { file: index, body: placement.body },
+                        mutant,
+                        placement,
+                    ),
+                    None => recovery.switch_kind(mutant, SwitchKind::Absent),
                 }
             }
         }
         recovery
     }
 
-    fn admit(&mut self, id: BodyId, mutant: Ordinal, home: Home) {
-        self.members.entry(id).or_default().push((mutant, home));
-        let seat = if home.narrow.is_some() { Seat::Narrow } else { Seat::Wide };
-        if home.needs_trial { self.examine(mutant, seat) } else { self.seat(mutant, seat) }
+    fn admit(&mut self, id: BodyId, mutant: Ordinal, placement: SwitchPlacement) {
+        self.members.entry(id).or_default().push((mutant, placement));
+        let switch_kind =
+            if placement.narrow.is_some() { SwitchKind::Narrow } else { SwitchKind::Wide };
+        if placement.needs_trial {
+            self.examine(mutant, switch_kind)
+        } else {
+            self.switch_kind(mutant, switch_kind)
+        }
     }
 
     /// The next build to try.
@@ -82,31 +89,38 @@ impl<'a> Recovery<'a> {
             let mut waiting =
                 waiting.filter(|mutant| self.on_trial.contains_key(mutant)).peekable();
             let first = *waiting.peek()?;
-            if body.name.is_none() || self.without_twins.contains(&id) {
+            if body.name.is_none() || self.without_renamed_copies.contains(&id) {
                 return Some((id, Trial::InPlace(first)));
             }
             let room = 1 + MAX_TRIAL_BYTES_A_BODY / body.item.len();
             Some((id, Trial::Beside(waiting.take(room).collect())))
         });
-        Blueprint { trials: trials.collect(), ..Blueprint::of_seats(self.seats.clone()) }
+        Blueprint {
+            trials: trials.collect(),
+            ..Blueprint::of_switch_kinds(self.switch_kinds.clone())
+        }
     }
 
     /// Whether anything changed, so that another build would differ from the last.
     pub(super) fn learn(&mut self, tried: &Blueprint, findings: &Findings) -> bool {
-        let before = (self.seats.clone(), self.on_trial.len(), self.without_twins.len());
+        let before =
+            (self.switch_kinds.clone(), self.on_trial.len(), self.without_renamed_copies.len());
         self.settled.extend(findings.impossible_values.iter().map(|&it| (it, Verdict::Unviable)));
         // Faults come first: a mutant that a trial seats now had no part in them.
         findings.faults.iter().for_each(|(&id, faults)| self.blame(id, faults));
         for (id, trial) in &tried.trials {
             match trial {
                 Trial::Beside(_) if findings.failed_controls.contains(id) => {
-                    self.without_twins.insert(*id);
+                    self.without_renamed_copies.insert(*id);
                 }
-                Trial::Beside(mutants) => mutants.iter().for_each(|&it| self.judge(it, findings)),
-                Trial::InPlace(mutant) => self.judge(*mutant, findings),
+                Trial::Beside(mutants) => {
+                    mutants.iter().for_each(|&it| self.status_of(it, findings))
+                }
+                Trial::InPlace(mutant) => self.status_of(*mutant, findings),
             }
         }
-        before != (self.seats.clone(), self.on_trial.len(), self.without_twins.len())
+        before
+            != (self.switch_kinds.clone(), self.on_trial.len(), self.without_renamed_copies.len())
     }
 
     /// For a build whose failures may be a thawed item's. What passed need not be tried again.
@@ -116,50 +130,50 @@ impl<'a> Recovery<'a> {
                 && !findings.failed_controls.contains(id)
             {
                 let passed = mutants.iter().filter(|it| !findings.failed_trials.contains(it));
-                passed.for_each(|&it| self.judge(it, findings));
+                passed.for_each(|&it| self.status_of(it, findings));
             }
         }
     }
 
-    fn judge(&mut self, mutant: Ordinal, findings: &Findings) {
+    fn status_of(&mut self, mutant: Ordinal, findings: &Findings) {
         if findings.failed_trials.contains(&mutant) {
             self.on_trial.remove(&mutant);
             self.settled.insert(mutant, Verdict::Unviable);
         } else if findings.canaries.contains(&mutant)
-            && let Some(seat) = self.on_trial.remove(&mutant)
+            && let Some(switch_kind) = self.on_trial.remove(&mutant)
         {
             self.compiles.insert(mutant);
-            self.seat(mutant, seat);
+            self.switch_kind(mutant, switch_kind);
         }
     }
 
     /// Takes a mutant out of a switch that does not compile.
     pub(super) fn demote(&mut self, mutant: Ordinal) {
-        match self.seats[mutant.index()] {
-            Seat::Narrow => self.examine(mutant, Seat::Wide),
-            Seat::Wide => self.examine(mutant, Seat::Absent),
-            Seat::Absent => {}
+        match self.switch_kinds[mutant.index()] {
+            SwitchKind::Narrow => self.examine(mutant, SwitchKind::Wide),
+            SwitchKind::Wide => self.examine(mutant, SwitchKind::Absent),
+            SwitchKind::Absent => {}
         }
     }
 
     /// Gives up on trials that break a build without a diagnostic that can be placed.
     pub(super) fn distrust(&mut self, id: BodyId, trial: &Trial) {
         match trial {
-            Trial::Beside(_) => drop(self.without_twins.insert(id)),
-            Trial::InPlace(mutant) => self.seat(*mutant, Seat::Absent),
+            Trial::Beside(_) => drop(self.without_renamed_copies.insert(id)),
+            Trial::InPlace(mutant) => self.switch_kind(*mutant, SwitchKind::Absent),
         }
     }
 
-    fn examine(&mut self, mutant: Ordinal, then: Seat) {
+    fn examine(&mut self, mutant: Ordinal, then: SwitchKind) {
         if self.compiles.contains(&mutant) {
-            return self.seat(mutant, then);
+            return self.switch_kind(mutant, then);
         }
-        self.seats[mutant.index()] = Seat::Absent;
+        self.switch_kinds[mutant.index()] = SwitchKind::Absent;
         self.on_trial.insert(mutant, then);
     }
 
-    fn seat(&mut self, mutant: Ordinal, seat: Seat) {
-        self.seats[mutant.index()] = seat;
+    fn switch_kind(&mut self, mutant: Ordinal, switch_kind: SwitchKind) {
+        self.switch_kinds[mutant.index()] = switch_kind;
         self.on_trial.remove(&mutant);
     }
 

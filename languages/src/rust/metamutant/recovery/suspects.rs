@@ -6,15 +6,17 @@ use mutare_schema::Ordinal;
 
 use super::Recovery;
 use crate::rust::metamutant::blame::Faults;
-use crate::rust::metamutant::blueprint::{BodyId, Seat};
-use crate::rust::survey::{Home, Returns};
+use crate::rust::metamutant::blueprint::{BodyId, SwitchKind};
+use crate::rust::survey::{Returns, SwitchPlacement};
 use crate::rust::syntax::Span;
 
 impl Recovery<'_> {
     pub(super) fn blame(&mut self, id: BodyId, faults: &Faults) {
         let members = self.members.get(&id).cloned().unwrap_or_default();
         if faults.cannot_call_the_runtime {
-            return members.iter().for_each(|&(mutant, _)| self.seat(mutant, Seat::Absent));
+            return members
+                .iter()
+                .for_each(|&(mutant, _)| self.switch_kind(mutant, SwitchKind::Absent));
         }
         // Other errors may follow from these, and will come again if they do not.
         let culprits = self.culprits(id, &members, faults);
@@ -22,54 +24,62 @@ impl Recovery<'_> {
             return culprits.into_iter().for_each(|mutant| self.demote(mutant));
         }
 
-        let is_narrow = |(mutant, _): &&(Ordinal, Home)| self.seats[mutant.index()] == Seat::Narrow;
+        let is_narrow = |(mutant, _): &&(Ordinal, SwitchPlacement)| {
+            self.switch_kinds[mutant.index()] == SwitchKind::Narrow
+        };
         let narrow: Vec<_> = members.iter().filter(is_narrow).copied().collect();
-        let span_of = |home: &Home| home.narrow.map(|narrow| narrow.span());
+        let span_of = |placement: &SwitchPlacement| placement.narrow.map(|narrow| narrow.span());
         let innermost_around = |error: &Span| {
-            let spans = narrow.iter().filter_map(|(_, home)| span_of(home));
+            let spans = narrow.iter().filter_map(|(_, placement)| span_of(placement));
             spans.filter(|span| span.contains(*error)).min_by_key(|span| span.len())
         };
         let sites: BTreeSet<_> = faults.elsewhere.iter().filter_map(innermost_around).collect();
-        let select = |wanted: &dyn Fn(Ordinal, &Home) -> bool| -> Vec<Ordinal> {
-            let chosen = narrow.iter().filter(|(mutant, home)| wanted(*mutant, home));
+        let select = |wanted: &dyn Fn(Ordinal, &SwitchPlacement) -> bool| -> Vec<Ordinal> {
+            let chosen = narrow.iter().filter(|(mutant, placement)| wanted(*mutant, placement));
             chosen.map(|(mutant, _)| *mutant).collect()
         };
 
-        let untried = select(&|mutant, home| home.alters_flow && !self.compiles.contains(&mutant));
+        let untried =
+            select(&|mutant, placement| placement.alters_flow && !self.compiles.contains(&mutant));
         let likeliest_first = [
-            select(&|_, home| span_of(home).is_some_and(|span| sites.contains(&span))),
-            select(&|_, home| home.alters_flow && untried.is_empty()),
+            select(&|_, placement| span_of(placement).is_some_and(|span| sites.contains(&span))),
+            select(&|_, placement| placement.alters_flow && untried.is_empty()),
             select(&|_, _| untried.is_empty()),
         ];
         let suspects = likeliest_first.into_iter().find(|suspects| !suspects.is_empty());
         suspects.into_iter().flatten().for_each(|mutant| self.demote(mutant));
         for mutant in untried {
-            if self.seats[mutant.index()] == Seat::Narrow {
-                self.examine(mutant, Seat::Narrow);
+            if self.switch_kinds[mutant.index()] == SwitchKind::Narrow {
+                self.examine(mutant, SwitchKind::Narrow);
             }
         }
     }
 
     /// The compiler reports one arm of the wrong type in each `match`. Asking it for each in turn
     /// would take a build apiece, so the arms beside that one go with it.
-    fn culprits(&self, id: BodyId, members: &[(Ordinal, Home)], faults: &Faults) -> Vec<Ordinal> {
-        let seat = |mutant: Ordinal| self.seats[mutant.index()];
+    fn culprits(
+        &self,
+        id: BodyId,
+        members: &[(Ordinal, SwitchPlacement)],
+        faults: &Faults,
+    ) -> Vec<Ordinal> {
+        let switch_kind = |mutant: Ordinal| self.switch_kinds[mutant.index()];
         let mismatched = || members.iter().filter(|(mutant, _)| faults.mismatched.contains(mutant));
         let is_opaque = self.catalog.files[id.file].bodies[id.body].returns != Returns::Named;
-        let goes_too = |mutant, home: &Home| match seat(mutant) {
-            Seat::Narrow => mismatched().any(|(other, beside)| {
-                seat(*other) == Seat::Narrow && beside.narrow == home.narrow
+        let goes_too = |mutant, placement: &SwitchPlacement| match switch_kind(mutant) {
+            SwitchKind::Narrow => mismatched().any(|(other, beside)| {
+                switch_kind(*other) == SwitchKind::Narrow && beside.narrow == placement.narrow
             }),
-            Seat::Wide => {
+            SwitchKind::Wide => {
                 is_opaque
                     && (faults.branches.is_empty()
-                        || mismatched().any(|(other, _)| seat(*other) == Seat::Wide))
+                        || mismatched().any(|(other, _)| switch_kind(*other) == SwitchKind::Wide))
             }
-            Seat::Absent => false,
+            SwitchKind::Absent => false,
         };
-        let guilty = members
-            .iter()
-            .filter(|(mutant, home)| faults.branches.contains(mutant) || goes_too(*mutant, home));
+        let guilty = members.iter().filter(|(mutant, placement)| {
+            faults.branches.contains(mutant) || goes_too(*mutant, placement)
+        });
         guilty.map(|(mutant, _)| *mutant).collect()
     }
 }

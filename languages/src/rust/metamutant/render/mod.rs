@@ -36,7 +36,7 @@ fn file(
         file,
         splices: Splices::default(),
         replaced: Vec::new(),
-        is_doomed: false,
+        must_fail: false,
     };
     let trials = blueprint
         .trials
@@ -58,8 +58,8 @@ fn file(
     super::watches::splice(catalog, blueprint, index, &renderer.replaced, &mut renderer.splices);
     renderer.constants(blueprint, thawed, index);
     // Text that is sure to fail the build is never probed.
-    let is_doomed = renderer.is_doomed;
-    for mark in marks::spliced(file, blueprint, &sites).filter(|_| !is_doomed) {
+    let must_fail = renderer.must_fail;
+    for mark in marks::spliced(file, blueprint, &sites).filter(|_| !must_fail) {
         for (span, layer, before, after) in marks::wrappings(mark, file.points.number(mark)) {
             renderer.wrap(span, layer, before, after);
         }
@@ -80,7 +80,7 @@ struct Renderer<'a> {
     /// The bodies that a trial has taken the place of.
     replaced: Vec<Span>,
     /// Whether it holds a trial that is compiled whenever the file is.
-    is_doomed: bool,
+    must_fail: bool,
 }
 
 impl Renderer<'_> {
@@ -129,7 +129,7 @@ impl Renderer<'_> {
             after.push(Origin::Branch(mutant), &format!("{open}{copy}{close}"));
         }
         if site.narrow.is_none() {
-            site.mutants.iter().for_each(|&mutant| self.landmark(mutant));
+            site.mutants.iter().for_each(|&mutant| self.reach_point(mutant));
         }
         self.wrap(
             span,
@@ -159,10 +159,10 @@ impl Renderer<'_> {
         }
     }
 
-    fn landmark(&mut self, mutant: Ordinal) {
-        if let Some(home) = self.catalog.edit(mutant).home {
+    fn reach_point(&mut self, mutant: Ordinal) {
+        if let Some(placement) = self.catalog.edit(mutant).placement {
             self.precede(
-                home.landmark,
+                placement.reach_point,
                 Layer::Landmark,
                 &format!("__mutare::reach({});", mutant.0),
             );

@@ -17,16 +17,17 @@ impl Renderer<'_> {
         match trial {
             Trial::Beside(mutants) => {
                 // Named for a mutant, since a type's methods may be spread over several files.
-                let control = self.twin(body, &format!("control_{}", mutants[0].0), &[]);
-                let mut twins = Text::of(Origin::Control(position), &control);
+                let control = self.renamed_copy(body, &format!("control_{}", mutants[0].0), &[]);
+                let mut renamed_copies = Text::of(Origin::Control(position), &control);
                 let gap = if self.are_sure_to_be_compiled(body, mutants) { "\n" } else { "" };
-                self.is_doomed |= !gap.is_empty();
+                self.must_fail |= !gap.is_empty();
                 for &mutant in mutants {
                     let changes = &self.catalog.edit(mutant).changes;
-                    let twin = self.twin(body, &format!("trial_{}", mutant.0), changes);
-                    twins.push(Origin::Trial(mutant), &format!("{gap}{twin}"));
+                    let renamed_copy =
+                        self.renamed_copy(body, &format!("trial_{}", mutant.0), changes);
+                    renamed_copies.push(Origin::Trial(mutant), &format!("{gap}{renamed_copy}"));
                 }
-                self.wrap(body.item, Layer::Twins, Text::default(), twins);
+                self.wrap(body.item, Layer::Twins, Text::default(), renamed_copies);
             }
             Trial::InPlace(mutant) => {
                 let span = body.entry.span();
@@ -46,7 +47,7 @@ impl Renderer<'_> {
         !body.may_be_rewritten && mutants.iter().map(condition).any(String::is_empty)
     }
 
-    fn twin(&self, body: &Body, name: &str, changes: &[Change]) -> String {
+    fn renamed_copy(&self, body: &Body, name: &str, changes: &[Change]) -> String {
         let rename = body.name.map(|span| Change::new(span, format!("__mutare_{name}")));
         let canary = Change::new(Span::at(body.entry.span().start), canary());
         let all: Vec<Change> =

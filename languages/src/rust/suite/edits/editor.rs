@@ -8,10 +8,10 @@ use camino::Utf8Path;
 use mutare_schema::Ordinal;
 
 use super::super::recording::{Call, is_empty};
-use super::super::runner::judge;
+use super::super::runner::status_of;
 use super::super::{CargoSuite, Test};
 use super::DOCTESTS_COMPILE;
-use super::bench::{Bench, Edited, Refusal};
+use super::edit_builder::{EditBuilder, Edited, Refusal};
 use crate::rust::tool::empty_folder;
 use crate::{Allowance, LanguageError, Outcome, Status};
 
@@ -19,14 +19,14 @@ pub(crate) struct Editor<'a> {
     suite: &'a CargoSuite,
     job: usize,
     /// Most jobs never need one.
-    bench: Option<Bench>,
-    /// The edit that the bench holds.
+    edit_builder: Option<EditBuilder>,
+    /// The edit that the edit builder holds.
     current: Option<(Ordinal, Edited)>,
 }
 
 impl<'a> Editor<'a> {
     pub(crate) fn new(suite: &'a CargoSuite, job: usize) -> Self {
-        Self { suite, job, bench: None, current: None }
+        Self { suite, job, edit_builder: None, current: None }
     }
 
     pub(in crate::rust::suite) fn run(
@@ -50,24 +50,24 @@ impl<'a> Editor<'a> {
         allowance: Allowance,
         outcome: &mut Outcome,
     ) -> Result<Result<(), Refusal>, LanguageError> {
-        let (suite, switched_target) = (self.suite, self.suite.workshop.state.join("target"));
-        let bench = match &mut self.bench {
-            Some(bench) => bench,
-            none => none.insert(Bench::open(&suite.edits, &switched_target, self.job)?),
+        let (suite, switched_target) = (self.suite, self.suite.context.state.join("target"));
+        let edit_builder = match &mut self.edit_builder {
+            Some(edit_builder) => edit_builder,
+            none => none.insert(EditBuilder::open(&suite.edits, &switched_target, self.job)?),
         };
         let edited = match self.current.take().filter(|(current, _)| *current == mutant) {
             Some((_, edited)) => edited,
-            None => match bench.build(&suite.edits.mutants[mutant.index()], allowance)? {
+            None => match edit_builder.build(&suite.edits.mutants[mutant.index()], allowance)? {
                 Ok(edited) => edited,
                 Err(refusal) => return Ok(Err(refusal)),
             },
         };
         let (_, edited) = self.current.insert((mutant, edited));
 
-        let target = bench.builder.target();
+        let target = edit_builder.builder.target();
         let commands: Option<Vec<Command>> = if suite.needs_the_doctests(test) {
             if edited.doctests.is_none() {
-                match bench.compile_doctests(&edited.root, suite.doctest_count())? {
+                match edit_builder.compile_doctests(&edited.root, suite.doctest_count())? {
                     Ok(doctests) => edited.doctests = Some(doctests),
                     Err(refusal) => return Ok(Err(refusal)),
                 }
@@ -89,15 +89,15 @@ impl<'a> Editor<'a> {
         // With a `build.target`, Cargo's folder for tests is one level further down.
         let of_cargo = suite.scratch.as_ref().and_then(|it| it.strip_prefix(&switched_target).ok());
         let of_cargo = target.join(of_cargo.unwrap_or("tmp".into()));
-        let scratch = [bench.builder.workshop.state.join("tmp"), of_cargo];
+        let scratch = [edit_builder.builder.context.state.join("tmp"), of_cargo];
         for mut command in commands {
             for folder in scratch.iter().filter(|folder| !is_empty(folder)) {
                 empty_folder(folder)?;
             }
             command.args(&test.arguments).env("TMPDIR", &scratch[0]);
-            let finished = bench.builder.run_in_tree(&mut command, allowance)?;
+            let finished = edit_builder.builder.run_in_tree(&mut command, allowance)?;
             (outcome.status, outcome.output) =
-                (judge(finished.end, test.expectation), finished.output);
+                (status_of(finished.end, test.expectation), finished.output);
             outcome.elapsed += finished.elapsed;
             if outcome.status != Status::Passed {
                 break;

@@ -1,6 +1,6 @@
 //! The second engine: a mutant that no switch can hold is made as a plain edit, built and tested.
 
-mod bench;
+mod edit_builder;
 mod editor;
 mod seed;
 
@@ -26,7 +26,7 @@ pub(crate) struct Edits {
     /// All of the map, since a switch whose failure is in doubt gives way to its edit too.
     mutants: Vec<Mutant>,
     unswitched: BTreeSet<Ordinal>,
-    /// The packages that a bench must build for itself.
+    /// The packages that a edit builder must build for itself.
     mutated_packages: Vec<String>,
     /// Each job's builder is a sibling of this one.
     template: Builder,

@@ -8,7 +8,7 @@ use super::Walk;
 use super::items::statements_of;
 use crate::rust::operators::{Node, binds};
 use crate::rust::points::Code;
-use crate::rust::survey::seating::{Closure, Surroundings};
+use crate::rust::survey::placing::{Closure, Surroundings};
 use crate::rust::survey::{Returns, Spot, anchor};
 use crate::rust::syntax::Span;
 
@@ -80,7 +80,10 @@ impl<'a> Walk<'a> {
             let around = Surroundings {
                 outlives_locals: has_locals && is_the_value,
                 hides_a_tail,
-                left_out: self.around.left_out.or_else(|| self.noise.of_statement(statement)),
+                left_out: self
+                    .around
+                    .left_out
+                    .or_else(|| self.default_exclusions.of_statement(statement)),
                 ..self.own_scope(Spot::Statements(Span::with_attributes(statement)))
             };
             self.attributed(|walk| {
@@ -134,14 +137,16 @@ impl<'a> Walk<'a> {
             }
             Expr::Const(_) => self.changed(expr, |around| around.body = None),
             Expr::Unsafe(_) => self.changed(expr, |around| around.left_out = Some(Reason::Unsafe)),
-            Expr::MethodCall(call) if let Some(reason) = self.noise.of_arguments(expr) => {
+            Expr::MethodCall(call)
+                if let Some(reason) = self.default_exclusions.of_arguments(expr) =>
+            {
                 self.attributes(&call.attrs);
                 self.visit_expr(&call.receiver);
                 self.left_out(Some(reason), |walk| {
                     call.args.iter().for_each(|text| walk.visit_expr(text))
                 });
             }
-            _ if let Some(reason) = self.noise.of_arguments(expr) => {
+            _ if let Some(reason) = self.default_exclusions.of_arguments(expr) => {
                 self.left_out(Some(reason), |walk| visit::visit_expr(walk, expr));
             }
             _ => visit::visit_expr(self, expr),
@@ -160,9 +165,13 @@ impl<'a> Walk<'a> {
     }
 
     /// The surroundings of code that drops its own temporaries.
-    fn own_scope(&self, landmark: Spot) -> Surroundings<'a> {
+    fn own_scope(&self, reach_point: Spot) -> Surroundings<'a> {
         Surroundings {
-            landmark: if self.around.is_quoted { self.around.landmark } else { Some(landmark) },
+            reach_point: if self.around.is_quoted {
+                self.around.reach_point
+            } else {
+                Some(reach_point)
+            },
             ancestors: Vec::new(),
             outlives_locals: false,
             ..self.around.clone()

@@ -11,7 +11,7 @@ use super::{Mark, Walk};
 use crate::rust::operators::Node;
 use crate::rust::points::Code;
 use crate::rust::survey::copying::{holds_a_far_impl, returns};
-use crate::rust::survey::seating::Surroundings;
+use crate::rust::survey::placing::Surroundings;
 use crate::rust::survey::{Body, Constant, Form, Returns, Spot, inference};
 use crate::rust::syntax::{Span, impl_name};
 
@@ -124,7 +124,7 @@ impl<'a> Walk<'a> {
             walk.mark_tail(block);
             walk.visit_block(block);
             if stands_alone {
-                walk.left_out(walk.noise.of_block(block), |walk| {
+                walk.left_out(walk.default_exclusions.of_block(block), |walk| {
                     walk.propose(Node::Function(block))
                 });
             }
@@ -141,7 +141,7 @@ impl<'a> Walk<'a> {
         let may_be_rewritten = self.marks.contains(&Mark::MayRewrite);
         let is_const = self.around.signature.is_some_and(|it| it.constness.is_some());
         self.around.body = Some(self.bodies.len());
-        (self.around.entry, self.around.landmark) = (Some(entry), Some(entry));
+        (self.around.entry, self.around.reach_point) = (Some(entry), Some(entry));
         self.bodies.push(Body {
             item,
             name,

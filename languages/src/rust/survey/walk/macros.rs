@@ -4,15 +4,15 @@ use syn::visit::Visit;
 use syn::{Attribute, Macro, Stmt};
 
 use super::Walk;
-use crate::rust::survey::seating::Surroundings;
+use crate::rust::survey::placing::Surroundings;
 
 impl<'a> Walk<'a> {
     pub(super) fn macro_in_code(&mut self, call: &'a Macro) {
         self.macros.get(call).iter().for_each(|argument| self.visit_expr(argument));
-        for aside in self.macros.asides(call) {
-            let is_quoted = self.around.is_quoted || aside.is_quoted;
+        for excluded in self.macros.excluded_arguments(call) {
+            let is_quoted = self.around.is_quoted || excluded.is_quoted;
             self.within(Surroundings { is_quoted, ..self.around.clone() }, |walk| {
-                walk.left_out(Some(aside.reason), |walk| walk.visit_expr(&aside.expr));
+                walk.left_out(Some(excluded.reason), |walk| walk.visit_expr(&excluded.expr));
             });
         }
         // `cfg_select!` may stand for one expression, and no statement can go in front of that.

@@ -12,23 +12,24 @@ use syn::{Attribute, Expr};
 
 use super::inference::ConcreteFunctions;
 use super::macro_arguments::MacroArguments;
-use super::quiet::Quiet;
-use super::seating::Surroundings;
+use super::placing::Surroundings;
+use super::pure::PureExpressions;
 use super::{Body, Constant, Edit, File, constants, separation};
-use crate::rust::operators::{FAMILIES, Node, Noise, OwnNames, Place};
+use crate::rust::operators::{DefaultExclusions, FAMILIES, Node, OwnNames, Place};
 use crate::rust::points::Points;
 use crate::rust::syntax::{Source, attributes};
 
 pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
-    let noise = Noise::new(&source.text, own);
-    let (macros, functions) = (MacroArguments::of(tree, &noise), ConcreteFunctions::of(tree));
+    let default_exclusions = DefaultExclusions::new(&source.text, own);
+    let (macros, functions) =
+        (MacroArguments::of(tree, &default_exclusions), ConcreteFunctions::of(tree));
     let mut walk = Walk {
         text: &source.text,
         knows_its_lines: ["line!", "Location"].iter().any(|word| source.text.contains(word)),
-        noise: &noise,
+        default_exclusions: &default_exclusions,
         macros: &macros,
         functions: &functions,
-        quiet: Quiet::of(tree, &source.text),
+        pure: PureExpressions::of(tree, &source.text),
         names: Vec::new(),
         marks: Vec::new(),
         returned: HashSet::new(),
@@ -50,10 +51,10 @@ struct Walk<'a> {
     text: &'a str,
     /// Whether the code may notice a moved line, which would be a second change that no switch makes.
     knows_its_lines: bool,
-    noise: &'a Noise<'a>,
+    default_exclusions: &'a DefaultExclusions<'a>,
     macros: &'a MacroArguments,
     functions: &'a ConcreteFunctions,
-    quiet: Quiet,
+    pure: PureExpressions,
     /// The path of the item that the walk is in.
     names: Vec<String>,
     marks: Vec<Mark>,
@@ -108,13 +109,13 @@ impl<'a> Walk<'a> {
         }
         let place = Place {
             text: self.text,
-            noise: self.noise,
+            default_exclusions: self.default_exclusions,
             parent: self.around.parent,
             signature: self.around.signature,
         };
         for proposal in FAMILIES.iter().flat_map(|family| (family.propose)(node, &place)) {
-            let home = self.around.home(self.text, node, &proposal);
-            let separation = separation::of(node, &proposal, self.text, &self.quiet);
+            let placement = self.around.placement(self.text, node, &proposal);
+            let separation = separation::of(node, &proposal, self.text, &self.pure);
             let condition = self.condition();
             let changes = proposal.changes.into_iter().map(|change| match self.knows_its_lines {
                 true => change.keeping_lines(self.text),
@@ -127,7 +128,7 @@ impl<'a> Walk<'a> {
                 changes: changes.collect(),
                 condition,
                 left_out: self.around.left_out,
-                home,
+                placement,
                 separation,
             });
         }

@@ -6,9 +6,9 @@ use crate::rust::syntax::{Span, words};
 
 /// The methods of a file in which `self` is a struct of that file, each with the struct's fields.
 /// Any other field may be reached through `Deref`.
-pub(super) struct Quiet(Vec<(Span, Vec<String>)>);
+pub(super) struct PureExpressions(Vec<(Span, Vec<String>)>);
 
-impl Quiet {
+impl PureExpressions {
     pub(super) fn of(file: &syn::File, text: &str) -> Self {
         let mut methods = Vec::new();
         for item in &file.items {

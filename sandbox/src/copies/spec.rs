@@ -35,14 +35,14 @@ impl Content {
 /// Paths start at a base: the folder that holds the root and all that `../` entries reach. None
 /// climbs out of it, and every ancestor of one is a [`Node::Folder`], so no write follows a link.
 #[derive(Clone, Debug)]
-pub(crate) struct Layout {
+pub(crate) struct TreeSpec {
     /// The way from the base down to the project's root.
     nest: Utf8PathBuf,
     /// In this order, a folder is followed by all that it holds.
     nodes: BTreeMap<Utf8PathBuf, Node>,
 }
 
-impl Layout {
+impl TreeSpec {
     /// `root` and `folders` are absolute. Modes are read from the disk.
     pub(crate) fn of(
         root: &Utf8Path,
@@ -54,16 +54,16 @@ impl Layout {
         let climb = file_paths.chain(folders.iter().map(AsRef::as_ref)).map(paths::climb).max();
         // At least the root's own name, so that what a test writes to `..` stays within its copy.
         let base = root.ancestors().take(climb.unwrap_or(0).max(1) + 1).last().unwrap_or(root);
-        let mut layout = Self { nest: paths::relative(base, root), nodes: BTreeMap::new() };
+        let mut spec = Self { nest: paths::relative(base, root), nodes: BTreeMap::new() };
 
         let mode_at = |key: &Utf8Path| base.join(key).metadata().map(|it| disk::mode_of(&it));
-        layout.add_folder(&layout.nest.clone(), root)?;
+        spec.add_folder(&spec.nest.clone(), root)?;
         for folder in &folders {
-            layout.add_folder(&layout.key(folder)?, folder)?;
+            spec.add_folder(&spec.key(folder)?, folder)?;
         }
         for file in files {
             let path = Utf8Path::new(file.path.as_str());
-            let key = layout.key(path)?;
+            let key = spec.key(path)?;
             let node = match &file.kind {
                 FileKind::Link(target) => Node::Link(target.clone()),
                 FileKind::Plain(digest) | FileKind::Executable(digest) => Node::File {
@@ -71,19 +71,18 @@ impl Layout {
                     content: Content { digest: *digest, bytes: None },
                 },
             };
-            layout.add_folder(key.parent().unwrap_or(&key), path)?;
-            if layout.nodes.insert(key, node).is_some() {
+            spec.add_folder(key.parent().unwrap_or(&key), path)?;
+            if spec.nodes.insert(key, node).is_some() {
                 return Err(MirrorError::Clash(path.to_owned()));
             }
         }
         // The way down to the root stays writable: build tools put their lock files there.
-        for (key, node) in layout.nodes.iter_mut().filter(|(key, _)| !layout.nest.starts_with(key))
-        {
+        for (key, node) in spec.nodes.iter_mut().filter(|(key, _)| !spec.nest.starts_with(key)) {
             if let Node::Folder { mode } = node {
                 *mode = mode_at(key).map_or(NEW_FOLDER, |mode| mode | 0o500);
             }
         }
-        Ok(layout)
+        Ok(spec)
     }
 
     pub(super) fn nest(&self) -> &Utf8Path {

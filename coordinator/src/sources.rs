@@ -5,40 +5,41 @@ use std::ops::RangeInclusive;
 use std::sync::{Mutex, PoisonError};
 
 use camino::Utf8Path;
-use mutare_languages::{Candidate, Fate, SkipRequest, Sources};
+use mutare_languages::{Candidate, FilterResult, SkipRequest, Sources};
 use mutare_sandbox::{Snapshot, Target};
 use mutare_schema::{FileKind, Policy, RelPath, SkipReason, SkippedFile};
 
 use crate::PlanError;
+use crate::filter::{MutantFilter, Skips};
 use crate::scope::Scope;
-use crate::sieve::{Sieve, Skips};
 
-pub(crate) struct Listed<'a> {
+pub(crate) struct SnapshotSources<'a> {
     /// The snapshot's root, or its mirror's.
     root: &'a Utf8Path,
     snapshot: &'a Snapshot,
     aliases: BTreeMap<RelPath, Target>,
     has_a_diff: bool,
     scope: Scope<'a>,
-    sieve: Sieve<'a>,
+    filter: MutantFilter<'a>,
     skipped: Mutex<BTreeMap<RelPath, SkipReason>>,
 }
 
-impl<'a> Listed<'a> {
+impl<'a> SnapshotSources<'a> {
     pub(crate) fn new(
         root: &'a Utf8Path,
         snapshot: &'a Snapshot,
         policy: &'a Policy,
     ) -> Result<Self, PlanError> {
         let aliases = snapshot.aliases()?;
-        let (scope, sieve) = (Scope::of(policy, snapshot.files(), &aliases)?, Sieve::new(policy));
+        let (scope, filter) =
+            (Scope::of(policy, snapshot.files(), &aliases)?, MutantFilter::new(policy));
         Ok(Self {
             root,
             snapshot,
             aliases,
             has_a_diff: policy.lines.is_some(),
             scope,
-            sieve,
+            filter,
             skipped: Mutex::default(),
         })
     }
@@ -54,7 +55,7 @@ impl<'a> Listed<'a> {
         self.scope.check(found)?;
         let files =
             skipped.into_iter().map(|(file, reason)| SkippedFile { file, reason }).collect();
-        self.sieve.finish(operators, files)
+        self.filter.finish(operators, files)
     }
 
     fn is_regular(&self, path: &RelPath) -> bool {
@@ -73,7 +74,7 @@ impl<'a> Listed<'a> {
     }
 }
 
-impl Sources for Listed<'_> {
+impl Sources for SnapshotSources<'_> {
     fn read(&self, path: &RelPath) -> Option<Vec<u8>> {
         self.is_regular(path).then(|| std::fs::read(self.root.join(path.as_str())).ok())?
     }
@@ -130,11 +131,16 @@ impl Sources for Listed<'_> {
         self.scope.selects(path)
     }
 
-    fn sift(&self, file: &RelPath, candidates: &[Candidate], skips: &[SkipRequest]) -> Vec<Fate> {
-        self.sieve.sift(file, candidates, skips)
+    fn filter(
+        &self,
+        file: &RelPath,
+        candidates: &[Candidate],
+        skips: &[SkipRequest],
+    ) -> Vec<FilterResult> {
+        self.filter.filter(file, candidates, skips)
     }
 
     fn wants_points(&self, file: &RelPath, lines: RangeInclusive<u32>) -> bool {
-        self.sieve.wants_points(file, lines)
+        self.filter.wants_points(file, lines)
     }
 }

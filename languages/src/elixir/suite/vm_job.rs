@@ -8,13 +8,13 @@ use mutare_schema::Ordinal;
 
 use super::MixSuite;
 use super::editor::Editor;
-use super::protocol::{Birth, Request};
+use super::protocol::{Request, VmKind};
 use super::temporary::Temporary;
 use super::vm::{Ran, Vm};
 use crate::elixir::stamp;
 use crate::{Allowance, LanguageError, Status, Switch};
 
-pub(super) struct Bay {
+pub(super) struct VmJob {
     pub(super) job: usize,
     tree: Tree,
     /// Opened for the first plain edit.
@@ -25,7 +25,7 @@ pub(super) struct Bay {
     /// The warm VM, while a mutant has one of its own.
     parked: Option<Vm>,
     /// How the switch stood while the VM started.
-    pub(super) born: Switch,
+    pub(super) started_with: Switch,
     /// The tree as the start left it, if the start wrote to it.
     stamp: Option<u64>,
     /// Tests that were found to leave something behind which no check sees.
@@ -33,17 +33,17 @@ pub(super) struct Bay {
     /// The `TMPDIR` of the warm VM, and that of a mutant's own.
     temporaries: [Temporary; 2],
     /// The last mutant that only a run of the whole suite can judge, and whether that has passed.
-    pub(super) unruly: Option<(Ordinal, bool)>,
+    pub(super) whole_suite_run: Option<(Ordinal, bool)>,
     /// Whether the last start or compile with a mutant on ran out of time.
     pub(super) was_late: bool,
 }
 
-impl Bay {
+impl VmJob {
     pub(super) fn new(suite: &MixSuite, job: usize) -> Result<Self, LanguageError> {
         let overlay = suite.built.overlay.clone();
-        let mut tree = suite.mix.workshop.mirror.tree(&format!("job-{job}"), overlay)?;
+        let mut tree = suite.mix.context.mirror.tree(&format!("job-{job}"), overlay)?;
         tree.watch();
-        let state = &suite.mix.workshop.state;
+        let state = &suite.mix.context.state;
         Ok(Self {
             job,
             tree,
@@ -51,11 +51,11 @@ impl Bay {
             is_edited: false,
             vm: None,
             parked: None,
-            born: Switch::Off,
+            started_with: Switch::Off,
             stamp: None,
             leaky: HashSet::new(),
             temporaries: [0, 1].map(|it| Temporary::at(state.join(format!("tmp-{job}/{it}")))),
-            unruly: None,
+            whole_suite_run: None,
             was_late: false,
         })
     }
@@ -70,7 +70,7 @@ impl Bay {
             self.park();
         }
         self.vm = None;
-        (self.born, self.is_edited, self.stamp) = (switch, false, None);
+        (self.started_with, self.is_edited, self.stamp) = (switch, false, None);
         self.tidy()?;
         let temporary = &self.temporaries[usize::from(is_own)];
         let server = |root: &Utf8Path| {
@@ -85,8 +85,8 @@ impl Bay {
             let editor = self.editor.take().map_or_else(open, Ok)?;
             self.editor.insert(editor).start(suite, edit, server)?
         } else {
-            let birth = Birth::Switched(suite.active(switch));
-            Vm::start(suite, self.job, server(self.tree.root())?, birth, suite.start)?
+            let kind = VmKind::Switched(suite.active(switch));
+            Vm::start(suite, self.job, server(self.tree.root())?, kind, suite.start)?
         };
         self.is_edited = edit.is_some();
         self.temporaries[usize::from(is_own)].keep();
@@ -96,11 +96,11 @@ impl Bay {
 
     /// Makes the VM one that started with no mutant on.
     pub(super) fn warm_up(&mut self, suite: &MixSuite) -> Result<(), LanguageError> {
-        if self.vm.is_some() && !matches!(self.born, Switch::On(_)) {
+        if self.vm.is_some() && !matches!(self.started_with, Switch::On(_)) {
             return Ok(());
         }
         self.vm = self.parked.take();
-        (self.born, self.is_edited, self.stamp) = (Switch::Off, false, None);
+        (self.started_with, self.is_edited, self.stamp) = (Switch::Off, false, None);
         match self.vm {
             Some(_) => self.tidy(),
             None => self.start_unmutated(suite, Switch::Off).map(drop),
@@ -112,19 +112,20 @@ impl Bay {
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<Ran, LanguageError>,
     ) -> Result<Ran, LanguageError> {
-        let (born, stamp) = (self.born, self.stamp);
+        let (started_with, stamp) = (self.started_with, self.stamp);
         let edited = self.vm.take().filter(|vm| !vm.started.holds_ports);
         let ran = work(self)?;
         if edited.is_some() {
             self.park();
-            (self.vm, self.born, self.is_edited, self.stamp) = (edited, born, true, stamp);
+            (self.vm, self.started_with, self.is_edited, self.stamp) =
+                (edited, started_with, true, stamp);
         }
         Ok(ran)
     }
 
     /// Keeps the VM if it is a warm one. One that holds a port or a file must let go of it.
     fn park(&mut self) {
-        let can_park = !matches!(self.born, Switch::On(_)) && self.stamp.is_none();
+        let can_park = !matches!(self.started_with, Switch::On(_)) && self.stamp.is_none();
         if let Some(warm) = self.vm.take().filter(|vm| can_park && !vm.started.holds_ports) {
             self.parked = Some(warm);
         }
@@ -166,7 +167,7 @@ impl Bay {
         let (mut vm, active) = (self.vm.take().expect("a VM was started"), suite.active(switch));
         let mut ran = vm.ask(request, active, allowance)?;
         ran.has_fired |= vm.started.has_fired;
-        let temporary = &self.temporaries[usize::from(matches!(self.born, Switch::On(_)))];
+        let temporary = &self.temporaries[usize::from(matches!(self.started_with, Switch::On(_)))];
         let mut is_leaky = false;
         match request {
             Request::Run(target) => is_leaky = self.leaky.contains(target),

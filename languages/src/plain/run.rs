@@ -16,7 +16,7 @@ const CANNOT_RUN: [i32; 2] = [126, 127];
 const SHOWN_LINES: usize = 40;
 
 /// One run of a build command or a test command.
-pub(super) struct Trial {
+pub(super) struct CommandRun {
     pub(super) status: Status,
     pub(super) end: End,
     pub(super) elapsed: Duration,
@@ -29,21 +29,21 @@ pub(super) struct Trial {
     pub(super) accesses: Accesses,
 }
 
-impl Trial {
+impl CommandRun {
     pub(super) fn of_build(
         finished: Finished,
         edited: Option<&RelPath>,
     ) -> Result<Self, LanguageError> {
-        let mut trial = Self::unread(finished)?;
-        trial.blames_the_edit = !trial.end.is_success() && trial.names_an_error_in(edited);
-        trial.status = match trial.end {
+        let mut run = Self::unread(finished)?;
+        run.blames_the_edit = !run.end.is_success() && run.names_an_error_in(edited);
+        run.status = match run.end {
             End::Exited(0) => Status::Passed,
             End::Killed(signal) => Status::Signalled(signal),
-            _ if trial.could_not_run() => Status::Unreadable,
+            _ if run.could_not_run() => Status::Unreadable,
             // A build that never ends has not compiled the edit either.
             _ => Status::Unviable,
         };
-        Ok(trial.doubting_the_machine())
+        Ok(run.doubting_the_machine())
     }
 
     pub(super) fn of_tests(
@@ -52,19 +52,18 @@ impl Trial {
         root: &Utf8Path,
         edited: Option<&RelPath>,
     ) -> Result<Self, LanguageError> {
-        let mut trial = Self::unread(finished)?;
-        let Tests { result, passed } = reader.read(&trial.lines(), root);
-        let has_passed = trial.end.is_success() && matches!(result, Sign::Passed | Sign::Ran);
-        (trial.passed, trial.blames_the_edit) =
-            (passed, !has_passed && trial.names_an_error_in(edited));
-        trial.status = match trial.end {
+        let mut run = Self::unread(finished)?;
+        let Tests { result, passed } = reader.read(&run.lines(), root);
+        let has_passed = run.end.is_success() && matches!(result, Sign::Passed | Sign::Ran);
+        (run.passed, run.blames_the_edit) = (passed, !has_passed && run.names_an_error_in(edited));
+        run.status = match run.end {
             End::Killed(signal) => Status::Signalled(signal),
             End::OutOfTime => Status::Failed(Cause::Time),
             End::OutOfMemory => Status::Failed(Cause::Memory),
             _ if has_passed => Status::Passed,
-            End::Exited(_) | End::Crashed(_) => trial.failure(reader, result),
+            End::Exited(_) | End::Crashed(_) => run.failure(reader, result),
         };
-        Ok(trial.doubting_the_machine())
+        Ok(run.doubting_the_machine())
     }
 
     /// A compiler that was killed has said nothing about the edit.
@@ -82,7 +81,7 @@ impl Trial {
             End::Exited(code) if End::is_from_outside(code - 128) => End::Killed(code - 128),
             end => end,
         };
-        let trial = Self {
+        let run = Self {
             status: Status::Unreadable,
             end,
             elapsed,
@@ -91,11 +90,11 @@ impl Trial {
             blames_the_edit: false,
             accesses: Accesses::default(),
         };
-        if !end.is_success() && trial.output.contains(FULL_DISK) {
+        if !end.is_success() && run.output.contains(FULL_DISK) {
             let tool = "a command in the sandbox".to_owned();
-            return Err(LanguageError::Tool { tool, output: trial.tail().to_owned() });
+            return Err(LanguageError::Tool { tool, output: run.tail().to_owned() });
         }
-        Ok(trial)
+        Ok(run)
     }
 
     fn lines(&self) -> Vec<&str> {

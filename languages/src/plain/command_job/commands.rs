@@ -5,25 +5,28 @@ use std::process::Command;
 use mutare_sandbox::{ChildError, Conditions, Finished, Limits};
 use mutare_schema::RelPath;
 
-use super::Desk;
+use super::CommandJob;
 use crate::plain::Commands;
-use crate::plain::trial::Trial;
+use crate::plain::run::CommandRun;
 use crate::{Allowance, LanguageError};
 
 /// Result lines and syntax errors can be followed by much else.
 const READ_BYTES: usize = 4 << 20;
 const BASELINE_OUTPUT_MIB: usize = 512;
 
-impl Desk {
+impl CommandJob {
     pub(super) fn build(
         &mut self,
         commands: &dyn Commands,
         edited: Option<&RelPath>,
-    ) -> Result<Option<Trial>, LanguageError> {
+    ) -> Result<Option<CommandRun>, LanguageError> {
         let Some(command) = commands.build(self.root()) else { return Ok(None) };
         let logged = Conditions { is_logged: !self.has_edited, ..Conditions::default() };
         let finished = self.run(command, self.build_limits, logged)?;
-        Ok(Some(Trial { accesses: self.lane.accesses(), ..Trial::of_build(finished, edited)? }))
+        Ok(Some(CommandRun {
+            accesses: self.process_group.accesses(),
+            ..CommandRun::of_build(finished, edited)?
+        }))
     }
 
     pub(super) fn test(
@@ -31,12 +34,12 @@ impl Desk {
         commands: &dyn Commands,
         allowance: Allowance,
         edited: Option<&RelPath>,
-    ) -> Result<Trial, LanguageError> {
+    ) -> Result<CommandRun, LanguageError> {
         commands.reader().forget_results(self.root())?;
         let finished =
             self.run(commands.test(self.root()), allowance.limits(), allowance.conditions)?;
-        let trial = Trial::of_tests(finished, commands.reader(), self.root(), edited)?;
-        Ok(Trial { accesses: self.lane.accesses(), ..trial })
+        let run = CommandRun::of_tests(finished, commands.reader(), self.root(), edited)?;
+        Ok(CommandRun { accesses: self.process_group.accesses(), ..run })
     }
 
     pub(in crate::plain) fn run(
@@ -48,17 +51,17 @@ impl Desk {
         if command.get_current_dir().is_none() {
             command.current_dir(self.root()).env("PWD", self.root());
         }
-        command.env("TMPDIR", self.bench.empty_scratch()?);
-        self.lane.set_conditions(conditions)?;
+        command.env("TMPDIR", self.copy.empty_scratch()?);
+        self.process_group.set_conditions(conditions)?;
         // Until the first edit there is no budget that would stop a flood soon.
         let limit_mib = (!self.has_edited).then_some(BASELINE_OUTPUT_MIB);
-        self.lane.run_keeping(&mut command, limits, READ_BYTES, limit_mib).map_err(|error| {
-            match error {
+        self.process_group.run_keeping(&mut command, limits, READ_BYTES, limit_mib).map_err(
+            |error| match error {
                 ChildError::TooMuchOutput { limit_mib, .. } => {
                     LanguageError::Red(format!("a command printed more than {limit_mib} MiB"))
                 }
                 error => error.into(),
-            }
-        })
+            },
+        )
     }
 }

@@ -23,13 +23,13 @@ pub(crate) enum Wire {
 type Record = Option<Vec<u64>>;
 
 #[derive(Default)]
-pub(crate) struct Observer {
+pub(crate) struct PointReader {
     /// In the order of the map, each with one wire for each of its cells.
     files: Vec<(Vec<Found>, Vec<Wire>)>,
     by_test: Mutex<HashMap<String, Record>>,
 }
 
-impl Observer {
+impl PointReader {
     pub(crate) fn add_file(&mut self, found: &[Found], wires: Vec<Wire>) {
         self.files.push((found.to_vec(), wires));
     }

@@ -11,7 +11,7 @@ use crate::LanguageError;
 use crate::lock::lock;
 use crate::plain::{Commands, Reader};
 
-pub(super) struct Referee {
+pub(super) struct MixCommands {
     mix: Mix,
     /// What `--exclude` gets.
     filters: BTreeSet<String>,
@@ -19,7 +19,7 @@ pub(super) struct Referee {
     roots: Mutex<Vec<Utf8PathBuf>>,
 }
 
-impl Referee {
+impl MixCommands {
     pub(super) fn new(mix: Mix, filters: BTreeSet<String>) -> Self {
         Self { mix, filters, roots: Mutex::default() }
     }
@@ -44,12 +44,12 @@ fn build_folder(root: &Utf8Path) -> Utf8PathBuf {
     root.join("_build/test")
 }
 
-impl Commands for Referee {
+impl Commands for MixCommands {
     fn name(&self) -> &str {
         "mix test"
     }
 
-    fn furnish(&self, root: &Utf8Path) -> Result<(), LanguageError> {
+    fn link_dependencies(&self, root: &Utf8Path) -> Result<(), LanguageError> {
         self.mix.lend_dependencies(&build_folder(root))
     }
 

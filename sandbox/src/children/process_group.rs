@@ -16,15 +16,15 @@ use crate::preload::{Accesses, Conditions, SharedFile};
 
 /// Runs one child at a time, always in the same process group, and kills the group after each.
 ///
-/// A group that the child itself founds is killed too. A lane for tests, or a session, also kills
+/// A group that the child itself founds is killed too. A process group for tests, or a session, also kills
 /// every other descendant; any other leaves a build tool its daemon.
 ///
 /// A command that sets `PATH` or clears the environment should name its program by a path, or the
 /// standard library starts it with a slow `fork`.
 #[derive(Debug)]
-pub struct Lane {
+pub struct ProcessGroup {
     supervisor: Supervisor,
-    /// Dead but unreaped: no signal can remove it, so the group and its id last as long as the lane.
+    /// Dead but unreaped: no signal can remove it, so the group and its id last as long as the process group.
     leader: Child,
     pub(super) descendants: Option<Descendants>,
     confinement: Confinement,
@@ -32,10 +32,10 @@ pub struct Lane {
     shared: Option<SharedFile>,
 }
 
-impl Lane {
+impl ProcessGroup {
     pub(super) fn open(supervisor: Supervisor) -> Result<Self, ChildError> {
         let leader = host::spawn_tagged(&mut shell(""), None)?;
-        let lane = Self {
+        let process_group = Self {
             supervisor,
             leader,
             descendants: None,
@@ -43,8 +43,8 @@ impl Lane {
             writable: Vec::new(),
             shared: None,
         };
-        lane.supervisor.guardian().guard(lane.group())?;
-        Ok(lane)
+        process_group.supervisor.guardian().guard(process_group.group())?;
+        Ok(process_group)
     }
 
     pub(super) fn confine(
@@ -66,7 +66,7 @@ impl Lane {
     }
 
     /// For the next run. A child that starts under the default conditions preloads nothing.
-    /// Returns whether this lane can set any.
+    /// Returns whether this process group can set any.
     pub fn set_conditions(&mut self, conditions: Conditions) -> Result<bool, ChildError> {
         Ok(self.shared.as_mut().map(|shared| shared.set(conditions)).transpose()?.is_some())
     }
@@ -76,7 +76,7 @@ impl Lane {
         self.shared.as_ref().map(SharedFile::accesses).unwrap_or_default()
     }
 
-    /// Of the lane's group, of the group that `child` may have founded, and of any other descendant.
+    /// Of the process group, of the group that `child` may have founded, and of any other descendant.
     pub(super) fn resident_bytes(&mut self, child: Pid) -> u64 {
         let groups = [Some(self.group()), Some(child)];
         let mut ours = self.descendants.as_mut().map(|it| it.find().clone()).unwrap_or_default();
@@ -91,7 +91,7 @@ impl Lane {
         self.descendants.iter_mut().for_each(Descendants::kill);
     }
 
-    /// What `getpgrp` answers in every child of this lane.
+    /// What `getpgrp` answers in every child of this process group.
     pub fn group_id(&self) -> u32 {
         self.leader.id()
     }
@@ -196,7 +196,7 @@ impl Lane {
     }
 }
 
-impl Drop for Lane {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         kill_group(self.group());
         self.descendants.iter().for_each(|it| self.supervisor.guardian().release_tag(it.tag));

@@ -7,20 +7,23 @@ use syn::parse::discouraged::Speculative;
 use syn::{Expr, Ident, Lit, Macro, Token};
 
 use super::macro_arguments::list;
-use crate::rust::operators::Noise;
+use crate::rust::operators::DefaultExclusions;
 
 /// An argument whose mutants are left out unless the policy asks for them.
-pub(super) struct Aside {
+pub(super) struct ExcludedArgument {
     pub(super) expr: Expr,
     pub(super) reason: Reason,
     /// Whether the macro reads its text, so that nothing can be put around it or into it.
     pub(super) is_quoted: bool,
 }
 
-pub(super) fn of(call: &Macro, noise: &Noise) -> Option<Vec<Aside>> {
+pub(super) fn of(
+    call: &Macro,
+    default_exclusions: &DefaultExclusions,
+) -> Option<Vec<ExcludedArgument>> {
     let name = call.path.segments.last()?.ident.to_string();
     let (reason, leading) = match name.as_str() {
-        _ if let Some(reason) = noise.of_macro(call) => (reason, 0),
+        _ if let Some(reason) = default_exclusions.of_macro(call) => (reason, 0),
         "panic" | "todo" | "unimplemented" | "unreachable" => (Reason::PanicText, 0),
         "assert" => (Reason::PanicText, 1),
         "assert_eq" | "assert_ne" => (Reason::PanicText, 2),
@@ -29,13 +32,13 @@ pub(super) fn of(call: &Macro, noise: &Noise) -> Option<Vec<Aside>> {
     let is_logged = matches!(reason, Reason::Logging | Reason::Tracing);
     let arguments = call.parse_body_with(if is_logged { logged } else { list }).ok()?;
     let count = arguments.len();
-    let asides = (1..).zip(arguments).skip(leading).filter_map(|(position, expr)| {
+    let excluded_arguments = (1..).zip(arguments).skip(leading).filter_map(|(position, expr)| {
         let is_text = matches!(&expr, Expr::Lit(literal) if matches!(literal.lit, Lit::Str(_)));
         let is_quoted = is_text || name == "debug_assert" && position == 1;
         // An empty format string would leave the arguments after it unused.
-        (!is_text || position == count).then_some(Aside { expr, reason, is_quoted })
+        (!is_text || position == count).then_some(ExcludedArgument { expr, reason, is_quoted })
     });
-    Some(asides.collect())
+    Some(excluded_arguments.collect())
 }
 
 /// The values in `target: "a", name = %b, other:? = c; "{}", d`.

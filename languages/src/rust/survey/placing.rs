@@ -1,4 +1,4 @@
-//! From what an operator proposes at a node to an edit with a home.
+//! From what an operator proposes at a node to an edit with a placement.
 
 use std::rc::Rc;
 
@@ -6,8 +6,8 @@ use mutare_schema::Reason;
 use syn::{Expr, Signature};
 
 use super::inference::{Numbers, OpenVariables};
-use super::{Home, Narrow, Spot, anchor};
-use crate::rust::operators::{Node, Proposal, Risk, Seat};
+use super::{Narrow, Spot, SwitchPlacement, anchor};
+use crate::rust::operators::{Node, Proposal, Risk, SwitchTarget};
 use crate::rust::syntax::{Span, words};
 
 /// What the walk knows about the code around the node that it is at.
@@ -24,7 +24,7 @@ pub(super) struct Surroundings<'a> {
     /// Whether a macro reads the node's text, so that nothing can be put around it.
     pub(super) is_quoted: bool,
     pub(super) entry: Option<Spot>,
-    pub(super) landmark: Option<Spot>,
+    pub(super) reach_point: Option<Spot>,
     /// Whether the node's temporaries are dropped after the variables of its block, as those of a
     /// last expression are before edition 2024.
     pub(super) outlives_locals: bool,
@@ -54,8 +54,13 @@ impl Surroundings<'_> {
         };
     }
 
-    pub(super) fn home(&self, text: &str, node: Node, proposal: &Proposal) -> Option<Home> {
-        let (body, landmark) = (self.body?, self.landmark?);
+    pub(super) fn placement(
+        &self,
+        text: &str,
+        node: Node,
+        proposal: &Proposal,
+    ) -> Option<SwitchPlacement> {
+        let (body, reach_point) = (self.body?, self.reach_point?);
         let changes_captures = self.changes_captures(text, node, proposal);
         let gone = proposal.changes.iter().map(|change| change.span);
         let retyped = gone.filter_map(|gone| self.numbers.typed_by(gone, text)).min();
@@ -84,22 +89,25 @@ impl Surroundings<'_> {
             Node::Statement(_) | Node::Expression(Expr::Break(_) | Expr::Continue(_))
         );
         // What a closure owns and what type a number has can show without the edit being reached.
-        let landmark = match changes_captures {
+        let reach_point = match changes_captures {
             true => self.entry?,
-            false => retyped.map_or(landmark, Spot::Statements),
+            false => retyped.map_or(reach_point, Spot::Statements),
         };
-        Some(Home { body, narrow, landmark, needs_trial, alters_flow })
+        Some(SwitchPlacement { body, narrow, reach_point, needs_trial, alters_flow })
     }
 
     fn narrow(&self, node: Node, proposal: &Proposal) -> Option<Narrow> {
-        let expr = match (proposal.seat, node) {
-            (Seat::Body, _) | (_, Node::Function(_)) => return None,
-            (Seat::Guard(pattern), _) => return Some(Narrow::Guard(pattern)),
-            (Seat::Node, Node::Statement(_)) if self.hides_a_tail => return None,
-            (Seat::Node, Node::Statement(_)) => return Some(Narrow::Statement(proposal.span)),
-            (Seat::Node, Node::Expression(expr) | Node::Condition(expr) | Node::Returned(expr)) => {
-                expr
+        let expr = match (proposal.target, node) {
+            (SwitchTarget::Body, _) | (_, Node::Function(_)) => return None,
+            (SwitchTarget::Guard(pattern), _) => return Some(Narrow::Guard(pattern)),
+            (SwitchTarget::Node, Node::Statement(_)) if self.hides_a_tail => return None,
+            (SwitchTarget::Node, Node::Statement(_)) => {
+                return Some(Narrow::Statement(proposal.span));
             }
+            (
+                SwitchTarget::Node,
+                Node::Expression(expr) | Node::Condition(expr) | Node::Returned(expr),
+            ) => expr,
         };
         match anchor::find(expr, &self.ancestors) {
             anchor

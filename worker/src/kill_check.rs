@@ -4,13 +4,13 @@ use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use mutare_coordinator::Floor;
+use mutare_coordinator::JobPool;
 use mutare_languages::{Allowance, Outcome, Runner, Status, Switch};
-use mutare_schema::{Budgets, Cause, Company, Ordinal, ProbedTest, TestIndex};
+use mutare_schema::{Budgets, Cause, Concurrency, Ordinal, ProbedTest, TestIndex};
 use mutare_store::without_variables;
 
-use crate::trust::{Standing, Trust};
-use crate::{WorkError, likeness};
+use crate::trust::{Trust, TrustLevel};
+use crate::{WorkError, machine_check};
 
 const NOTED_LINE_CHARS: usize = 200;
 /// While a run with the mutant on costs less than so many without, it is worth its turn.
@@ -22,8 +22,8 @@ const RUNS_OF_A_VARYING_TEST: usize = 8;
 /// How often, and at most for how long, a test that did not behave is run to see if it is flaky.
 const INVESTIGATION: (usize, Duration) = (40, Duration::from_secs(60));
 
-pub(crate) struct Hearing<'a> {
-    pub(crate) floor: Floor<'a>,
+pub(crate) struct KillCheck<'a> {
+    pub(crate) pool: JobPool<'a>,
     tests: &'a [ProbedTest],
     budgets: Budgets,
     trust: Vec<Trust>,
@@ -38,9 +38,9 @@ pub(crate) enum Probe {
 
 /// A test that a verdict rests on, and how far it was trusted then.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Witness {
+pub(crate) struct SupportingTest {
     pub(crate) test: TestIndex,
-    pub(crate) standing: Standing,
+    pub(crate) level: TrustLevel,
 }
 
 pub(crate) enum Evidence {
@@ -61,19 +61,19 @@ pub(crate) enum Evidence {
     NotLoaded,
 }
 
-impl<'a> Hearing<'a> {
+impl<'a> KillCheck<'a> {
     pub(crate) fn new(
-        floor: Floor<'a>,
+        pool: JobPool<'a>,
         tests: &'a [ProbedTest],
         budgets: Budgets,
         probe: Probe,
     ) -> Self {
         let trust = tests.iter().map(|test| Trust::of(test, probe == Probe::Own)).collect();
-        Self { floor, tests, budgets, trust }
+        Self { pool, tests, budgets, trust }
     }
 
-    pub(crate) fn witness(&self, test: TestIndex) -> Witness {
-        Witness { test, standing: self.trust[test.index()].standing() }
+    pub(crate) fn support(&self, test: TestIndex) -> SupportingTest {
+        SupportingTest { test, level: self.trust[test.index()].level() }
     }
 
     /// How many more runs a failure of it would take to confirm.
@@ -88,7 +88,7 @@ impl<'a> Hearing<'a> {
 
     /// A test that does not behave the same each time may be sharing a port or a file with another
     /// job, so from then on it runs alone.
-    pub(crate) fn hear(
+    pub(crate) fn run(
         &self,
         runner: &mut dyn Runner,
         index: TestIndex,
@@ -97,16 +97,22 @@ impl<'a> Hearing<'a> {
         let (test, trust) = (&self.tests[index.index()], &self.trust[index.index()]);
         let mut is_compared = trust.is_compared.lock().unwrap_or_else(PoisonError::into_inner);
         if !*is_compared {
-            likeness::compare(&self.floor, runner, test, trust, &self.budgets)?;
+            machine_check::compare(&self.pool, runner, test, trust, &self.budgets)?;
             *is_compared = true;
         }
         drop(is_compared);
-        let mut runs =
-            Runs { hearing: self, runner, test, trust, mutant, company: trust.company() };
-        let mut needs_repeats = trust.standing() == Standing::Doubted;
+        let mut runs = Runs {
+            kill_check: self,
+            runner,
+            test,
+            trust,
+            mutant,
+            concurrency: trust.concurrency(),
+        };
+        let mut needs_repeats = trust.level() == TrustLevel::Doubted;
         loop {
-            runs.company = trust.company();
-            let was_in_company = self.floor.jobs() > 1 && runs.company == Company::Any;
+            runs.concurrency = trust.concurrency();
+            let ran_beside_others = self.pool.jobs() > 1 && runs.concurrency == Concurrency::Any;
             if trust.varies() {
                 return runs.look_for_a_pass();
             }
@@ -114,15 +120,15 @@ impl<'a> Hearing<'a> {
             match evidence {
                 Evidence::MayPass | Evidence::NotLoaded => return Ok(evidence),
                 Evidence::Flaky => needs_repeats = true,
-                Evidence::Unreadable(_) if was_in_company => {
+                Evidence::Unreadable(_) if ran_beside_others => {
                     // If it is the same alone, the mutant is the cause, and the test is not erratic.
-                    runs.company = Company::Alone;
+                    runs.concurrency = Concurrency::Alone;
                     evidence = runs.confirm()?;
                 }
                 _ => {}
             }
             match evidence {
-                Evidence::FailsUnmutated | Evidence::Skips if !was_in_company => {
+                Evidence::FailsUnmutated | Evidence::Skips if !ran_beside_others => {
                     trust.note_that_it_varies()
                 }
                 Evidence::Flaky | Evidence::FailsUnmutated | Evidence::Skips => {
@@ -132,7 +138,7 @@ impl<'a> Hearing<'a> {
                 Evidence::ProvesNothing(_) => trust.keep_alone(),
                 _ => {}
             }
-            let was_disturbed = was_in_company && trust.company() == Company::Alone;
+            let was_disturbed = ran_beside_others && trust.concurrency() == Concurrency::Alone;
             match evidence {
                 Evidence::Passes if !needs_repeats => return Ok(evidence),
                 _ if was_disturbed || trust.varies() => {}
@@ -150,28 +156,28 @@ impl<'a> Hearing<'a> {
 
 /// The runs of one test for one mutant.
 struct Runs<'a, 'run> {
-    hearing: &'a Hearing<'run>,
+    kill_check: &'a KillCheck<'run>,
     runner: &'a mut dyn Runner,
     test: &'a ProbedTest,
     trust: &'a Trust,
     mutant: Ordinal,
-    company: Company,
+    concurrency: Concurrency,
 }
 
 impl Runs<'_, '_> {
     fn allowance(&self) -> Allowance {
-        Allowance::for_test(self.test, &self.hearing.budgets)
+        Allowance::for_test(self.test, &self.kill_check.budgets)
     }
 
     /// With what it cost, any build or start included.
     fn run(&mut self, switch: Switch) -> Result<(Outcome, Duration), WorkError> {
         let (started, allowance) = (Instant::now(), self.allowance());
-        let (outcome, _) = self.hearing.floor.run(
+        let (outcome, _) = self.kill_check.pool.run(
             self.runner,
             &self.test.name,
             switch,
             allowance,
-            self.company,
+            self.concurrency,
         )?;
         if outcome.status == Status::Passed {
             self.trust.note_a_pass();
@@ -185,7 +191,7 @@ impl Runs<'_, '_> {
 
     /// What a run with the mutant on shows by itself. A failure shows nothing yet.
     fn read(&self, outcome: &Outcome) -> Result<Evidence, Cause> {
-        let must_fire = self.hearing.floor.suite().selects_exactly()
+        let must_fire = self.kill_check.pool.suite().selects_exactly()
             && (self.test.trace.is_some() || self.test.varies);
         Ok(match outcome.status {
             Status::Failed(cause) => return Err(cause),
@@ -283,7 +289,7 @@ impl Runs<'_, '_> {
             return Ok(());
         }
         let ((runs, longest), started) = (INVESTIGATION, Instant::now());
-        self.company = Company::Alone;
+        self.concurrency = Concurrency::Alone;
         for _ in (0..runs).take_while(|_| started.elapsed() < longest) {
             let (outcome, _) = self.run(Switch::Probe)?;
             if outcome.status != Status::Passed || outcome.trace != self.test.trace {

@@ -1,25 +1,25 @@
-//! Lanes for whatever may run a mutant's code.
+//! Process groups for whatever may run a mutant's code.
 
 use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{ChildError, Confinement, Lane, Supervisor};
+use super::{ChildError, Confinement, ProcessGroup, Supervisor};
 use crate::copies::empty_folder;
 use crate::preload::{self, SharedFile};
 
-/// Opens lanes whose children are confined, preload mutare's library, and leave no process behind.
+/// Opens process groups whose children are confined, preload mutare's library, and leave no process behind.
 #[derive(Clone, Debug)]
-pub struct TestLanes {
+pub struct TestSupervisor {
     supervisor: Supervisor,
     confinement: Confinement,
-    /// Besides each lane's own folders.
+    /// Besides each process group's own folders.
     writable: Vec<Utf8PathBuf>,
     /// Where the library is, if there is one for this target.
     preload: Option<Utf8PathBuf>,
 }
 
-impl TestLanes {
+impl TestSupervisor {
     /// `folder` is for their own use, and is emptied.
     pub fn new(
         supervisor: &Supervisor,
@@ -38,14 +38,15 @@ impl TestLanes {
 
     /// Its children may write below the folders `own`, which are made if they are missing. The right
     /// is to the folder and not to its name, so one that is to be emptied must not be replaced.
-    pub fn lane(&self, own: &[&Utf8Path]) -> Result<Lane, ChildError> {
+    pub fn process_group(&self, own: &[&Utf8Path]) -> Result<ProcessGroup, ChildError> {
         own.iter().try_for_each(fs::create_dir_all)?;
-        let mut lane = self.supervisor.lane()?;
-        let shared = self.preload.as_ref().map(|folder| folder.join(lane.group_id().to_string()));
+        let mut process_group = self.supervisor.process_group()?;
+        let shared =
+            self.preload.as_ref().map(|folder| folder.join(process_group.group_id().to_string()));
         let shared = shared.map(SharedFile::create).transpose()?;
         let own = own.iter().copied().chain(shared.as_ref().map(SharedFile::path));
         let writable = own.map(Utf8Path::to_owned).chain(self.writable.clone()).collect();
-        lane.confine(self.confinement, writable, shared)?;
-        Ok(lane)
+        process_group.confine(self.confinement, writable, shared)?;
+        Ok(process_group)
     }
 }

@@ -61,12 +61,12 @@ impl OwnNames {
 }
 
 /// What is noise in one file.
-pub(crate) struct Noise<'a> {
+pub(crate) struct DefaultExclusions<'a> {
     own: &'a OwnNames,
     mentions_tracing: bool,
 }
 
-impl<'a> Noise<'a> {
+impl<'a> DefaultExclusions<'a> {
     pub(crate) fn new(text: &str, own: &'a OwnNames) -> Self {
         Self { own, mentions_tracing: text.contains("tracing") }
     }

@@ -5,11 +5,14 @@ use super::members::Names;
 use super::{Members, Selection, manifest_table};
 use crate::rust::compiler::Compiler;
 use crate::rust::tool;
-use crate::{LanguageError, Workshop};
+use crate::{BuildContext, LanguageError};
 
 impl Members {
-    pub(crate) fn have_detours(&self, workshop: &Workshop) -> Result<bool, LanguageError> {
-        let lock = manifest_table(&workshop.mirror.root().join(super::LOCK_FILE))?;
+    pub(crate) fn have_indirect_dependencies(
+        &self,
+        context: &BuildContext,
+    ) -> Result<bool, LanguageError> {
+        let lock = manifest_table(&context.mirror.root().join(super::LOCK_FILE))?;
         let packages = || lock.get("package").into_iter().flat_map(list);
         let members = self.names();
         let is_a_member = |package: &&toml::Value| {
@@ -34,13 +37,14 @@ impl Selection {
     pub(in crate::rust) fn linked_at_compile_time(
         &self,
         compiler: &Compiler,
-        workshop: &Workshop,
+        context: &BuildContext,
     ) -> Result<Names, LanguageError> {
-        let mut lane = workshop.supervisor.lane()?;
+        let mut process_group = context.supervisor.process_group()?;
         let mut linked = Names::new();
         for package in self.packages() {
-            let mut command = self.cargo_tree(compiler, workshop.mirror.root(), workshop);
-            let users = tool::finish(&mut lane, command.args(["--locked", "--invert", package]))?;
+            let mut command = self.cargo_tree(compiler, context.mirror.root(), context);
+            let users =
+                tool::finish(&mut process_group, command.args(["--locked", "--invert", package]))?;
             let tree = tool::text(&users.stdout);
             if !users.end.is_success()
                 || tree.contains("(proc-macro)")

@@ -10,12 +10,12 @@ use mutare_schema::{
 use mutare_store::{Seen, Store, StoreError};
 
 use crate::attempt::Measured;
-use crate::hearing::Witness;
+use crate::kill_check::SupportingTest;
 use crate::{WorkError, trust};
 
 /// What one worker did.
 #[derive(Clone, Debug, Default)]
-pub struct Account {
+pub struct WorkSummary {
     /// Of the attempts that it made, whoever published them first.
     pub totals: Totals,
     /// Those of its attempts that nobody has measured, each with the reason.
@@ -23,7 +23,7 @@ pub struct Account {
     pub flaky: BTreeSet<String>,
 }
 
-pub(crate) struct Ledger<'a> {
+pub(crate) struct Publisher<'a> {
     store: &'a Store,
     /// A local store for what the real one would not take.
     outbox: &'a Store,
@@ -47,12 +47,12 @@ struct Entries {
     tried: BTreeMap<Ordinal, Verdict>,
     /// Those that are not yet published.
     verdicts: BTreeMap<Ordinal, Verdict>,
-    witnesses: BTreeMap<Ordinal, Witness>,
+    supports: BTreeMap<Ordinal, SupportingTest>,
     notes: Vec<Note>,
-    account: Account,
+    summary: WorkSummary,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> Publisher<'a> {
     /// First publishes what an earlier run could not.
     pub(crate) fn open(
         store: &'a Store,
@@ -65,7 +65,7 @@ impl<'a> Ledger<'a> {
             tracing::info!("published the verdicts that an earlier run had kept in {outbox}");
         }
         let manifest_document = manifest.encode();
-        let ledger = Self {
+        let publisher = Self {
             store,
             outbox,
             identities,
@@ -76,9 +76,9 @@ impl<'a> Ledger<'a> {
             seen: Mutex::default(),
             entries: Mutex::default(),
         };
-        ledger.entries().account.flaky = trust::varying(&plan.tests);
-        ledger.refresh()?;
-        Ok(ledger)
+        publisher.entries().summary.flaky = trust::varying(&plan.tests);
+        publisher.refresh()?;
+        Ok(publisher)
     }
 
     fn entries(&self) -> MutexGuard<'_, Entries> {
@@ -112,25 +112,25 @@ impl<'a> Ledger<'a> {
         self.point_index.of_shard(shard).any(|position| !entries.held_points.contains(&position))
     }
 
-    pub(crate) fn enter(&self, measured: Measured) {
+    pub(crate) fn record(&self, measured: Measured) {
         let mut entries = self.entries();
         entries.tried.insert(measured.mutant, measured.verdict);
         entries.verdicts.insert(measured.mutant, measured.verdict);
-        entries.witnesses.extend(measured.witness.map(|test| (measured.mutant, test)));
-        entries.account.flaky.extend(measured.note.iter().flat_map(|note| &note.flaky).cloned());
+        entries.supports.extend(measured.support.map(|test| (measured.mutant, test)));
+        entries.summary.flaky.extend(measured.note.iter().flat_map(|note| &note.flaky).cloned());
         if measured.verdict == Verdict::Unmeasured {
             let doubt = measured.note.as_ref().and_then(|note| note.doubt.as_deref());
             let why = doubt.unwrap_or("the build could not settle it");
-            entries.account.doubts.insert(measured.mutant, why.to_owned());
+            entries.summary.doubts.insert(measured.mutant, why.to_owned());
         }
         entries.notes.extend(measured.note);
     }
 
     /// Takes back the unpublished verdicts that rest on a test which has since lost some trust.
-    pub(crate) fn reopen(&self, is_doubted: impl Fn(Witness) -> bool) -> Vec<Ordinal> {
+    pub(crate) fn reopen(&self, is_doubted: impl Fn(SupportingTest) -> bool) -> Vec<Ordinal> {
         let entries = &mut *self.entries();
         let doubted =
-            entries.witnesses.extract_if(.., |_, it| is_doubted(*it)).map(|(mutant, _)| mutant);
+            entries.supports.extract_if(.., |_, it| is_doubted(*it)).map(|(mutant, _)| mutant);
         let reopened: Vec<_> =
             doubted.filter(|mutant| entries.verdicts.remove(mutant).is_some()).collect();
         for &mutant in &reopened {
@@ -141,12 +141,12 @@ impl<'a> Ledger<'a> {
         reopened
     }
 
-    pub(crate) fn account(&self) -> Account {
+    pub(crate) fn summary(&self) -> WorkSummary {
         let entries = self.entries();
-        let mut account = entries.account.clone();
-        entries.tried.values().for_each(|&verdict| account.totals.add(verdict));
-        account.doubts.retain(|mutant, _| !entries.held.contains(mutant));
-        account
+        let mut summary = entries.summary.clone();
+        entries.tried.values().for_each(|&verdict| summary.totals.add(verdict));
+        summary.doubts.retain(|mutant, _| !entries.held.contains(mutant));
+        summary
     }
 
     /// Publishes what was entered since the last time, less what others have published meanwhile.
@@ -173,7 +173,7 @@ impl<'a> Ledger<'a> {
         let (mut verdicts, attempts) = (entries.verdicts.clone(), entries.notes.clone());
         verdicts.retain(|mutant, _| !entries.held.contains(mutant));
         let entered: Vec<Ordinal> = entries.verdicts.keys().copied().collect();
-        let flaky = entries.account.flaky.clone();
+        let flaky = entries.summary.flaky.clone();
         drop(entries);
 
         let (count, noted) = (verdicts.len(), attempts.len());
@@ -193,7 +193,7 @@ impl<'a> Ledger<'a> {
             store.put_partial(&Partial { flaky, points, ..partial })?;
         }
         let mut entries = self.entries();
-        entries.witnesses.retain(|mutant, _| entered.binary_search(mutant).is_err());
+        entries.supports.retain(|mutant, _| entered.binary_search(mutant).is_err());
         entries.held_points.extend(positions);
         entries.verdicts.retain(|mutant, _| entered.binary_search(mutant).is_err());
         entries.notes.drain(..noted);

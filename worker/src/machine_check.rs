@@ -1,8 +1,8 @@
 //! Whether a test does on this machine what it did on the planner's.
 
-use mutare_coordinator::Floor;
+use mutare_coordinator::JobPool;
 use mutare_languages::{Allowance, Runner, Status, Switch};
-use mutare_schema::{Budgets, Company, Fixed, ProbedTest};
+use mutare_schema::{Budgets, Concurrency, Fixed, ProbedTest};
 use mutare_store::without_variables;
 
 use crate::WorkError;
@@ -13,7 +13,7 @@ const RUNS: usize = 8;
 
 /// One that skips for want of a variable or a service would pass with every mutant.
 pub(crate) fn compare(
-    floor: &Floor,
+    pool: &JobPool,
     runner: &mut dyn Runner,
     test: &ProbedTest,
     trust: &Trust,
@@ -25,8 +25,8 @@ pub(crate) fn compare(
     let (mut seen, mut output) = (Vec::new(), Vec::new());
     for run in 0..RUNS {
         // Only the first run may have another test to blame.
-        let company = if run == 0 { trust.company() } else { Company::Alone };
-        let (outcome, _) = floor.run(runner, &test.name, Switch::Probe, allowance, company)?;
+        let concurrency = if run == 0 { trust.concurrency() } else { Concurrency::Alone };
+        let (outcome, _) = pool.run(runner, &test.name, Switch::Probe, allowance, concurrency)?;
         let trace = (outcome.status == Status::Passed).then_some(outcome.trace);
         let lacking = test.variables.iter().find(|name| {
             std::env::var_os(name).is_none() && !outcome.accesses.variables.contains(*name)
@@ -34,7 +34,7 @@ pub(crate) fn compare(
         if trace == Some(test.trace) && lacking.is_none() {
             match run {
                 0 => {}
-                1 if floor.jobs() > 1 => trust.keep_alone(),
+                1 if pool.jobs() > 1 => trust.keep_alone(),
                 _ => trust.note_that_it_varies(),
             }
             return Ok(());

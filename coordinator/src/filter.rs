@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::{Mutex, PoisonError};
 
-use mutare_languages::{Candidate, Fate, Program, SkipRequest};
+use mutare_languages::{Candidate, FilterResult, Program, SkipRequest};
 use mutare_schema::{InlineSkip, MutantId, Policy, Reason, RelPath, SkippedFile};
 
 use crate::PlanError;
 
 const NAMED_SKIPS: usize = 3;
 
-pub(crate) struct Sieve<'a> {
+pub(crate) struct MutantFilter<'a> {
     policy: &'a Policy,
     seen: Mutex<Seen>,
 }
@@ -32,17 +32,17 @@ pub struct Skips {
     pub files: Vec<SkippedFile>,
 }
 
-impl<'a> Sieve<'a> {
+impl<'a> MutantFilter<'a> {
     pub(crate) fn new(policy: &'a Policy) -> Self {
         Self { policy, seen: Mutex::default() }
     }
 
-    pub(crate) fn sift(
+    pub(crate) fn filter(
         &self,
         file: &RelPath,
         candidates: &[Candidate],
         requests: &[SkipRequest],
-    ) -> Vec<Fate> {
+    ) -> Vec<FilterResult> {
         let policy = self.policy;
         let grant = |request: &SkipRequest| {
             let bytes = request.bytes.clone().ok().filter(|_| policy.inline_skips)?;
@@ -50,21 +50,23 @@ impl<'a> Sieve<'a> {
             Some(InlineSkip { end: bytes.end as u32, file, line, note, start: bytes.start as u32 })
         };
         let mut skips: Vec<_> = requests.iter().filter_map(grant).collect();
-        let fate = |&Candidate { mutant, last_line }: &Candidate| {
+        let result = |&Candidate { mutant, last_line }: &Candidate| {
             let is_wanted = policy.operators.allows(|operator| *operator == mutant.operator)
                 && policy.only.as_ref().is_none_or(|only| only.contains(&mutant.id))
                 && policy.lines.as_ref().is_none_or(|it| it.touch(file, mutant.line..=last_line));
             match is_wanted.then(|| policy.excludes(mutant, skips.iter())) {
-                Some(None) => Fate::Measured,
-                Some(Some(reason)) => Fate::Excluded(reason),
-                None => Fate::OutOfScope,
+                Some(None) => FilterResult::Measured,
+                Some(Some(reason)) => FilterResult::Excluded(reason),
+                None => FilterResult::OutOfScope,
             }
         };
-        let fates: Vec<Fate> = candidates.iter().map(fate).collect();
+        let results: Vec<FilterResult> = candidates.iter().map(result).collect();
         // A file with nothing to skip, such as one that only declares modules, is no stale entry.
         skips.retain(|skip| skip.start > 0 || !candidates.is_empty());
         if policy.is_scoped() {
-            let kept = || candidates.iter().zip(&fates).filter(|(_, it)| **it != Fate::OutOfScope);
+            let kept = || {
+                candidates.iter().zip(&results).filter(|(_, it)| **it != FilterResult::OutOfScope)
+            };
             skips.retain(|skip| kept().any(|(candidate, _)| skip.covers(candidate.mutant)));
         }
 
@@ -73,7 +75,7 @@ impl<'a> Sieve<'a> {
         seen.operators.extend(operators.into_iter().cloned());
         seen.requests.extend(requests.iter().map(|request| (file.clone(), request.clone())));
         seen.skips.extend(skips);
-        fates
+        results
     }
 
     /// A retry of some mutants says nothing of coverage.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use camino::Utf8PathBuf;
-use mutare_sandbox::{Lane, Tree};
+use mutare_sandbox::{ProcessGroup, Tree};
 
 use super::recording::{Call, is_empty};
 use super::{CargoSuite, Folder, Test, control, control_folder, job_tree_name};
@@ -12,7 +12,7 @@ use crate::LanguageError;
 use crate::rust::builder::METAMUTANT_TREE;
 use crate::rust::tool::empty_folder;
 
-pub(super) struct Quarters {
+pub(super) struct JobFolders {
     tree: Tree,
     scratch: Utf8PathBuf,
     /// Where a test that calls Cargo builds, so that it replaces no executable that is in use.
@@ -21,26 +21,29 @@ pub(super) struct Quarters {
     group: u32,
 }
 
-impl Quarters {
-    /// With the lane whose children may write to them.
-    pub(super) fn new(suite: &CargoSuite, job: usize) -> Result<(Self, Lane), LanguageError> {
-        let (workshop, name) = (&suite.workshop, job_tree_name(job));
-        let mut tree = workshop.mirror.tree(&name, suite.metamutant.clone())?;
+impl JobFolders {
+    /// With the process group whose children may write to them.
+    pub(super) fn new(
+        suite: &CargoSuite,
+        job: usize,
+    ) -> Result<(Self, ProcessGroup), LanguageError> {
+        let (context, name) = (&suite.context, job_tree_name(job));
+        let mut tree = context.mirror.tree(&name, suite.metamutant.clone())?;
         tree.set_links(suite.programs.clone())?;
         tree.watch();
         let [scratch, target] =
-            ["tmp", "target"].map(|it| workshop.state.join(format!("{it}-{job}")));
+            ["tmp", "target"].map(|it| context.state.join(format!("{it}-{job}")));
         empty_folder(&scratch)?;
         // The paths that are compiled into a test lead to the last two, which all jobs share.
-        let lane = workshop.test_lanes.lane(&[
-            &workshop.mirror.tree_base(&name),
+        let process_group = context.test_supervisor.process_group(&[
+            &context.mirror.tree_base(&name),
             &scratch,
             &target,
-            &control_folder(workshop),
-            &workshop.mirror.tree_base(METAMUTANT_TREE),
-            &workshop.state.join("target"),
+            &control_folder(context),
+            &context.mirror.tree_base(METAMUTANT_TREE),
+            &context.state.join("target"),
         ])?;
-        Ok((Self { tree, scratch, target, group: lane.group_id() }, lane))
+        Ok((Self { tree, scratch, target, group: process_group.group_id() }, process_group))
     }
 
     pub(super) fn command(&self, suite: &CargoSuite, test: &Test, call: &Call) -> Command {

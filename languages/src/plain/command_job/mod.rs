@@ -6,13 +6,13 @@ use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::{Checkpoint, End, Lane, Limits, Workbench};
+use mutare_sandbox::{Checkpoint, End, Limits, ProcessGroup, WorkingCopy};
 use mutare_schema::{Budgets, RelPath};
 
 use super::clock::Clock;
-use super::trial::Trial;
+use super::run::CommandRun;
 use super::{Commands, Edit, SHARED_CACHE};
-use crate::{Allowance, LanguageError, Status, Workshop};
+use crate::{Allowance, BuildContext, LanguageError, Status};
 
 const LEAST_BUILD_TIME: Duration = Duration::from_secs(60);
 /// How many tests' worth of memory a build may use.
@@ -27,9 +27,9 @@ pub(super) enum Start {
     Bare,
 }
 
-pub(super) struct Desk {
-    bench: Workbench,
-    lane: Lane,
+pub(super) struct CommandJob {
+    copy: WorkingCopy,
+    process_group: ProcessGroup,
     clock: Clock,
     bare: Checkpoint,
     /// `None` without a build command.
@@ -44,10 +44,10 @@ pub(super) struct Desk {
     has_edited: bool,
 }
 
-impl Desk {
+impl CommandJob {
     /// Builds the unmutated project.
     pub(super) fn open(
-        workshop: &Workshop,
+        context: &BuildContext,
         job: usize,
         commands: &dyn Commands,
         budgets: &Budgets,
@@ -57,19 +57,20 @@ impl Desk {
         let now = SystemTime::now();
         let date = |path: &Utf8Path| now - Duration::from_secs(if is_edited(path) { 0 } else { 2 });
         let name = format!("plain-{job}");
-        let mut bench = Workbench::open(&workshop.mirror, &name, workshop.state.join(&name), date)?;
-        commands.furnish(bench.root())?;
+        let mut copy = WorkingCopy::open(&context.mirror, &name, context.state.join(&name), date)?;
+        commands.link_dependencies(copy.root())?;
         let own = [
-            workshop.mirror.tree_base(&name),
-            bench.empty_scratch()?,
-            workshop.state.join(SHARED_CACHE),
+            context.mirror.tree_base(&name),
+            copy.empty_scratch()?,
+            context.state.join(SHARED_CACHE),
         ];
-        let lane = workshop.test_lanes.lane(&own.each_ref().map(Utf8PathBuf::as_path))?;
+        let process_group =
+            context.test_supervisor.process_group(&own.each_ref().map(Utf8PathBuf::as_path))?;
         let memory_bytes = Some(budgets.memory_mib.saturating_mul(BUILD_MEMORY_FACTOR << 20));
-        let mut desk = Self {
-            bare: bench.checkpoint()?,
-            bench,
-            lane,
+        let mut command_job = Self {
+            bare: copy.checkpoint()?,
+            copy,
+            process_group,
             clock: Clock::default(),
             built: None,
             build_limits: Limits { time: Some(Allowance::PATIENCE), memory_bytes },
@@ -78,21 +79,21 @@ impl Desk {
             builds_outside: false,
             has_edited: false,
         };
-        if let Some(build) = desk.build(commands, None)? {
+        if let Some(build) = command_job.build(commands, None)? {
             if build.status != Status::Passed {
                 return Err(super::refusal::of_build(&build));
             }
             let factor = u32::try_from(budgets.time_factor).unwrap_or(u32::MAX);
-            desk.build_limits.time =
+            command_job.build_limits.time =
                 Some(LEAST_BUILD_TIME.max(build.elapsed.saturating_mul(factor)));
-            desk.built = Some(desk.bench.checkpoint()?);
+            command_job.built = Some(command_job.copy.checkpoint()?);
         }
-        desk.clock.pass();
-        Ok(desk)
+        command_job.clock.pass();
+        Ok(command_job)
     }
 
     pub(super) fn root(&self) -> &Utf8Path {
-        self.bench.root()
+        self.copy.root()
     }
 
     pub(super) fn has_a_build(&self) -> bool {
@@ -103,12 +104,12 @@ impl Desk {
         &mut self,
         commands: &dyn Commands,
         allowance: Allowance,
-    ) -> Result<Trial, LanguageError> {
+    ) -> Result<CommandRun, LanguageError> {
         if let Some(built) = self.built.as_ref().filter(|_| !self.builds_outside) {
-            self.bench.return_to(built)?;
-            let trial = self.test(commands, allowance, None)?;
-            if trial.status == Status::Passed || self.unsettled.is_empty() {
-                return Ok(trial);
+            self.copy.return_to(built)?;
+            let run = self.test(commands, allowance, None)?;
+            if run.status == Status::Passed || self.unsettled.is_empty() {
+                return Ok(run);
             }
             // The build may have put the mutant where no checkpoint reaches.
             self.builds_outside = true;
@@ -122,10 +123,10 @@ impl Desk {
         allowance: Allowance,
         edit: &Edit,
         start: Start,
-    ) -> Result<Trial, LanguageError> {
+    ) -> Result<CommandRun, LanguageError> {
         match &self.held {
             Some((held, from, built)) if held == edit && *from == start => {
-                self.bench.return_to(built)?;
+                self.copy.return_to(built)?;
                 self.test(commands, allowance, Some(&edit.file))
             }
             _ => self.build_and_check(commands, allowance, edit, start),
@@ -140,15 +141,12 @@ impl Desk {
         allowance: Allowance,
         edit: &Edit,
         start: Start,
-    ) -> Result<Trial, LanguageError> {
-        let trial = self.build_and_test(commands, allowance, Some(edit), start)?;
-        let has_overrun = matches!(trial.end, End::OutOfTime | End::OutOfMemory);
+    ) -> Result<CommandRun, LanguageError> {
+        let run = self.build_and_test(commands, allowance, Some(edit), start)?;
+        let has_overrun = matches!(run.end, End::OutOfTime | End::OutOfMemory);
         let failed_in_tests = self.built.is_none() || self.held.is_some();
-        if trial.status != Status::Unviable
-            || has_overrun
-            || failed_in_tests && trial.blames_the_edit
-        {
-            return Ok(trial);
+        if run.status != Status::Unviable || has_overrun || failed_in_tests && run.blames_the_edit {
+            return Ok(run);
         }
         let control = match failed_in_tests {
             true => Some(self.build_and_test(commands, allowance, None, start)?),
@@ -157,10 +155,10 @@ impl Desk {
         if let Some(failed) =
             control.filter(|it| !matches!(it.status, Status::Passed | Status::Failed(_)))
         {
-            return Err(LanguageError::StoppedBuilding(super::refusal::account(&failed)));
+            return Err(LanguageError::StoppedBuilding(super::refusal::describe(&failed)));
         }
-        if trial.blames_the_edit {
-            Ok(trial)
+        if run.blames_the_edit {
+            Ok(run)
         } else {
             self.build_and_test(commands, allowance, Some(edit), start)
         }
@@ -173,12 +171,12 @@ impl Desk {
         allowance: Allowance,
         files: impl Iterator<Item = &'a RelPath>,
         content: &[u8],
-    ) -> Result<Trial, LanguageError> {
-        self.bench.return_to(&self.bare)?;
+    ) -> Result<CommandRun, LanguageError> {
+        self.copy.return_to(&self.bare)?;
         self.has_edited = true;
         let time = self.clock.next();
         for file in files {
-            self.bench.rewrite(file, Some(content), time)?;
+            self.copy.rewrite(file, Some(content), time)?;
         }
         self.test(commands, allowance, None)
     }
@@ -189,7 +187,7 @@ impl Desk {
         allowance: Allowance,
         edit: Option<&Edit>,
         start: Start,
-    ) -> Result<Trial, LanguageError> {
+    ) -> Result<CommandRun, LanguageError> {
         match (self.rebuild(commands, edit, start)?, edit) {
             (Some(mut build), Some(_))
                 if matches!(build.end, End::OutOfTime | End::OutOfMemory) =>
@@ -201,16 +199,16 @@ impl Desk {
             }
             (Some(build), _) if build.status != Status::Passed => return Ok(build),
             (Some(_), Some(edit)) if !self.builds_outside => {
-                self.held = Some((edit.clone(), start, self.bench.checkpoint()?));
+                self.held = Some((edit.clone(), start, self.copy.checkpoint()?));
             }
             _ => {}
         }
         let edited = edit.map(|edit| &edit.file);
-        let trial = self.test(commands, allowance, edited)?;
-        if matches!(trial.status, Status::Passed | Status::Failed(_)) {
+        let run = self.test(commands, allowance, edited)?;
+        if matches!(run.status, Status::Passed | Status::Failed(_)) {
             self.unsettled.retain(|file| Some(file) == edited);
         }
-        Ok(trial)
+        Ok(run)
     }
 
     /// Unless it does so with no edit, an overrun may be the machine's.
@@ -221,7 +219,7 @@ impl Desk {
     ) -> Result<bool, LanguageError> {
         let limit = self.build_limits.time.unwrap_or(Duration::MAX);
         let is_quick =
-            |it: Trial| Allowance::is_well_inside(it.elapsed, limit) && it.end.is_success();
+            |it: CommandRun| Allowance::is_well_inside(it.elapsed, limit) && it.end.is_success();
         Ok(self.rebuild(commands, None, start)?.is_some_and(is_quick))
     }
 
@@ -230,10 +228,10 @@ impl Desk {
         commands: &dyn Commands,
         edit: Option<&Edit>,
         start: Start,
-    ) -> Result<Option<Trial>, LanguageError> {
+    ) -> Result<Option<CommandRun>, LanguageError> {
         self.held = None;
         let built = self.built.as_ref().filter(|_| start == Start::Built);
-        self.bench.return_to(built.unwrap_or(&self.bare))?;
+        self.copy.return_to(built.unwrap_or(&self.bare))?;
         if self.built.is_none() || self.builds_outside {
             self.clock.pass();
         }
@@ -242,7 +240,7 @@ impl Desk {
         self.unsettled.extend(edited.cloned());
         for file in &self.unsettled {
             let content = edit.filter(|edit| edit.file == *file).map(|edit| &edit.content[..]);
-            self.bench.rewrite(file, content, time)?;
+            self.copy.rewrite(file, content, time)?;
         }
         self.build(commands, edited)
     }

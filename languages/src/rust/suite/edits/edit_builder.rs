@@ -21,7 +21,7 @@ const BUILD_TIME_FACTOR: u32 = 10;
 const BUILD_MEMORY_FACTOR: u64 = 4;
 const LEAST_BUILD_TIME: Duration = Duration::from_secs(10);
 
-pub(super) struct Bench {
+pub(super) struct EditBuilder {
     pub(super) builder: Builder,
     slowest_build: Duration,
 }
@@ -39,7 +39,7 @@ pub(super) type Doctests = HashMap<String, Vec<Arc<Call>>>;
 /// Why no test ran, and what the compiler said.
 pub(super) type Refusal = (Status, String);
 
-impl Bench {
+impl EditBuilder {
     /// The unedited project is built first, or a fault of this copy would pass for an edit's.
     pub(super) fn open(
         edits: &Edits,
@@ -51,14 +51,16 @@ impl Bench {
         seed::seed(switched, &builder.target(), &edits.mutated_packages)?;
         let started = Instant::now();
         if builder.build(Overlay::new())?.errors.is_some() {
-            builder.lane.set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
+            builder
+                .process_group
+                .set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
             let errors = builder.build(Overlay::new())?.errors;
-            let hint = writable_hint(&builder.lane.accesses().refused);
-            builder.lane.set_conditions(Conditions::default())?;
+            let hint = writable_hint(&builder.process_group.accesses().refused);
+            builder.process_group.set_conditions(Conditions::default())?;
             errors.map_or(Ok(()), |errors| Err(LanguageError::StoppedBuilding(errors + &hint)))?;
         }
         // In a kept sandbox there may have been nothing to build.
-        let record = builder.workshop.state.join("slowest-build");
+        let record = builder.context.state.join("slowest-build");
         let earlier = std::fs::read_to_string(&record).ok().and_then(|it| it.parse().ok());
         let slowest_build = started.elapsed().max(Duration::from_millis(earlier.unwrap_or(0)));
         std::fs::write(&record, slowest_build.as_millis().to_string())
@@ -74,7 +76,7 @@ impl Bench {
         let time = (self.slowest_build * BUILD_TIME_FACTOR).max(LEAST_BUILD_TIME);
         let memory_bytes = Some(allowance.memory_bytes.saturating_mul(BUILD_MEMORY_FACTOR));
         self.builder.limits = Limits { time: Some(time), memory_bytes };
-        let edited = apply(mutant, self.builder.workshop.mirror.read(&mutant.file)?);
+        let edited = apply(mutant, self.builder.context.mirror.read(&mutant.file)?);
         match self.build_and_check(Overlay::from([(mutant.file.clone(), edited)])) {
             Ok(Build { errors: Some(errors), .. }) => Ok(Err((Status::Unviable, errors))),
             Ok(build) => {
@@ -109,7 +111,7 @@ impl Bench {
         }
     }
 
-    /// As for `cargo test`, a doctest that no longer compiles has failed, if it does without the edit. After a refusal the bench
+    /// As for `cargo test`, a doctest that no longer compiles has failed, if it does without the edit. After a refusal the edit builder
     /// may hold the unedited project.
     pub(super) fn compile_doctests(
         &mut self,

@@ -8,16 +8,16 @@ use mutare_schema::{Map, Plan, ProbedTest};
 use crate::killers::Killers;
 use crate::ranking::Ranking;
 
-pub(crate) struct Memory<'a> {
+pub(crate) struct KillerCache<'a> {
     path: Utf8PathBuf,
     past: Killers,
     map: &'a Map,
     tests: &'a [ProbedTest],
 }
 
-impl<'a> Memory<'a> {
+impl<'a> KillerCache<'a> {
     pub(crate) fn of(checkout: &'a Checkout, plan: &'a Plan) -> Option<Self> {
-        if !checkout.workshop.shortcuts.has(Shortcut::PastKillers) {
+        if !checkout.context.shortcuts.has(Shortcut::PastKillers) {
             return None;
         }
         let path = checkout.sandbox.state_dir("cache").ok()?.join("killers.rkyv");
@@ -25,7 +25,7 @@ impl<'a> Memory<'a> {
         Some(Self { past: Killers::read(&path), path, map, tests })
     }
 
-    pub(crate) fn teach(&self, ranking: &Ranking<'a>) {
+    pub(crate) fn load_into(&self, ranking: &Ranking<'a>) {
         ranking.recall(&self.past, self.map, self.tests);
     }
 

@@ -26,7 +26,7 @@ pub(crate) fn warn(checkout: &Checkout, probed: &[Probed]) {
     }
     let mut wanted = BTreeMap::new();
     for Probed { test, accesses, .. } in probed {
-        let in_project = |path: &Utf8PathBuf| checkout.workshop.mirror.in_project(path);
+        let in_project = |path: &Utf8PathBuf| checkout.context.mirror.in_project(path);
         let missing = accesses.missing.iter().filter_map(in_project);
         let unlisted =
             accesses.listed.iter().filter_map(in_project).flat_map(|it| ignored_in(checkout, it));
@@ -59,5 +59,5 @@ fn is_an_ignored_input(checkout: &Checkout, file: &Utf8Path) -> bool {
     is_ignored
         && file.extension() != Some("pyc")
         && checkout.root.join(file).is_file()
-        && !checkout.workshop.mirror.root().join(file).exists()
+        && !checkout.context.mirror.root().join(file).exists()
 }

@@ -9,13 +9,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
 
 use super::checkpoint::{Backup, Checkpoint, Node};
-use super::{Mirror, MirrorError, Overlay, disk, layout};
+use super::{Mirror, MirrorError, Overlay, disk, spec};
 use crate::paths;
 
 /// Unlike a [`super::Tree`], it can go back to any earlier moment, with what a build had written
 /// by then.
 #[derive(Debug)]
-pub struct Workbench {
+pub struct WorkingCopy {
     /// Checkpoints refer to its files, and it keeps the sandbox locked.
     mirror: Mirror,
     base: Utf8PathBuf,
@@ -26,7 +26,7 @@ pub struct Workbench {
     latest: Checkpoint,
 }
 
-impl Workbench {
+impl WorkingCopy {
     /// A copy of the mirror and nothing else, in which `modified` dates each file. `name` is as for
     /// a tree. `stash` is a folder for its own use, and is emptied.
     pub fn open(
@@ -36,12 +36,11 @@ impl Workbench {
         modified: impl Fn(&Utf8Path) -> SystemTime,
     ) -> Result<Self, MirrorError> {
         let root = mirror.tree(name, Overlay::new())?.root().to_owned();
-        let layout = mirror.layout();
-        let base = root.ancestors().nth(layout.nest().iter().count()).unwrap_or(&root).to_owned();
-        for (key, _) in
-            layout.nodes().iter().filter(|(_, it)| matches!(it, layout::Node::File { .. }))
+        let spec = mirror.spec();
+        let base = root.ancestors().nth(spec.nest().iter().count()).unwrap_or(&root).to_owned();
+        for (key, _) in spec.nodes().iter().filter(|(_, it)| matches!(it, spec::Node::File { .. }))
         {
-            let (path, time) = (base.join(key), modified(&paths::relative(layout.nest(), key)));
+            let (path, time) = (base.join(key), modified(&paths::relative(spec.nest(), key)));
             let dated = File::open(&path).and_then(|file| file.set_modified(time));
             dated.map_err(MirrorError::writing(&path))?;
         }

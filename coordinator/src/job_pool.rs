@@ -4,19 +4,19 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError, RwLock};
 
 use mutare_languages::{Allowance, LanguageError, Outcome, Runner, Suite, Switch};
-use mutare_schema::Company;
+use mutare_schema::Concurrency;
 
-pub struct Floor<'a> {
+pub struct JobPool<'a> {
     suite: &'a dyn Suite,
     runners: Vec<Mutex<Box<dyn Runner + 'a>>>,
-    solitude: RwLock<()>,
+    exclusive: RwLock<()>,
 }
 
-impl<'a> Floor<'a> {
+impl<'a> JobPool<'a> {
     pub fn new(suite: &'a dyn Suite, jobs: usize) -> Result<Self, LanguageError> {
         let jobs = suite.most_at_once().map_or(jobs, |most| most.min(jobs));
         let runners = (0..jobs).map(|job| suite.runner(job).map(Mutex::new));
-        Ok(Self { suite, runners: runners.collect::<Result<_, _>>()?, solitude: RwLock::new(()) })
+        Ok(Self { suite, runners: runners.collect::<Result<_, _>>()?, exclusive: RwLock::new(()) })
     }
 
     pub fn jobs(&self) -> usize {
@@ -28,7 +28,7 @@ impl<'a> Floor<'a> {
     }
 
     /// Hands the items out in order until they run out or `work` fails. The results keep that order.
-    pub fn share_out<I: Sync, T: Send, E: Send>(
+    pub fn map<I: Sync, T: Send, E: Send>(
         &self,
         items: &[I],
         work: impl Fn(&mut dyn Runner, &I) -> Result<T, E> + Sync,
@@ -64,20 +64,20 @@ impl<'a> Floor<'a> {
         test: &str,
         switch: Switch,
         allowance: Allowance,
-        company: Company,
-    ) -> Result<(Outcome, Company), LanguageError> {
-        if company == Company::Any {
-            let _together = self.solitude.read().unwrap_or_else(PoisonError::into_inner);
+        concurrency: Concurrency,
+    ) -> Result<(Outcome, Concurrency), LanguageError> {
+        if concurrency == Concurrency::Any {
+            let _together = self.exclusive.read().unwrap_or_else(PoisonError::into_inner);
             let outcome = runner.run(test, switch, allowance)?;
             // Whoever wrote, this run may have seen it, and so does not count.
             if !self.suite.is_disturbed() {
-                return Ok((outcome, company));
+                return Ok((outcome, concurrency));
             }
         }
-        let _alone = self.solitude.write().unwrap_or_else(PoisonError::into_inner);
+        let _alone = self.exclusive.write().unwrap_or_else(PoisonError::into_inner);
         self.restore()?;
         let outcome = runner.run(test, switch, allowance)?;
-        Ok((outcome, if self.restore()? { Company::Alone } else { company }))
+        Ok((outcome, if self.restore()? { Concurrency::Alone } else { concurrency }))
     }
 
     /// Whether there was anything to undo.

@@ -8,13 +8,13 @@ const CONFIGS: [&str; 2] = [".cargo/config", ".cargo/config.toml"];
 const TOOLCHAINS: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
 
 #[derive(Clone)]
-pub(super) struct Setting {
+pub(super) struct OuterConfig {
     /// Where the user would run `cargo test`.
     pub(super) dir: Utf8PathBuf,
     root: Utf8PathBuf,
 }
 
-impl Setting {
+impl OuterConfig {
     pub(super) fn new(dir: &Utf8Path, root: &Utf8Path) -> Self {
         Self { dir: dir.to_owned(), root: root.to_owned() }
     }

@@ -1,12 +1,12 @@
 //! Attempts with no store, for an audit.
 
-use mutare_coordinator::{Floor, Progress};
+use mutare_coordinator::{JobPool, Progress};
 use mutare_languages::Metamutant;
 use mutare_schema::{Manifest, Ordinal, Plan, Route, Verdict};
 
 use crate::WorkError;
-use crate::attempt::Judge;
-use crate::hearing::Probe;
+use crate::attempt::AttemptRunner;
+use crate::kill_check::Probe;
 
 /// The verdict of each of `mutants`, in their order.
 pub fn measure(
@@ -24,11 +24,15 @@ pub fn measure(
         };
         return Ok(mutants.iter().map(settled).collect());
     };
-    let judge =
-        Judge::new(manifest, plan, Floor::new(metamutant.suite.as_ref(), jobs)?, Probe::Own);
+    let attempt_runner = AttemptRunner::new(
+        manifest,
+        plan,
+        JobPool::new(metamutant.suite.as_ref(), jobs)?,
+        Probe::Own,
+    );
     progress.phase("Testing", Some(mutants.len()));
-    judge.floor().share_out(mutants, |runner, &mutant| {
-        let verdict = judge.attempt(runner, mutant)?.verdict;
+    attempt_runner.pool().map(mutants, |runner, &mutant| {
+        let verdict = attempt_runner.attempt(runner, mutant)?.verdict;
         progress.step(Some(verdict));
         Ok(verdict)
     })
