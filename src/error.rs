@@ -4,6 +4,7 @@ use std::error::Error;
 use std::fmt::Display;
 use std::io;
 
+use mutare_checkout::CheckoutError;
 use mutare_coordinator::PlanError;
 use mutare_reducer::Rejection;
 use mutare_sandbox::{ChildError, SnapshotError};
@@ -34,6 +35,8 @@ pub(crate) enum CliError {
     #[error(transparent)]
     Diff(#[from] DiffError),
     #[error(transparent)]
+    Checkout(#[from] CheckoutError),
+    #[error(transparent)]
     Plan(#[from] PlanError),
     #[error(transparent)]
     Work(#[from] WorkError),
@@ -57,6 +60,7 @@ impl CliError {
             Self::Io { .. } => Exit::Machine,
             Self::Document { .. } => Exit::Rejected,
             Self::Baseline { error, .. } | Self::Plan(error) => error.exit(),
+            Self::Checkout(error) => error.exit(),
             Self::Work(error) => error.exit(),
             Self::Store(error) => error.exit(),
             Self::Rejected(error) => error.exit(),

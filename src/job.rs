@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8Path;
-use mutare_coordinator::{Checkout, PlanError, Progress};
-use mutare_languages::Metamutant;
+use mutare_checkout::{Checkout, CheckoutError};
+use mutare_language::Metamutant;
 use mutare_reducer::count;
+use mutare_runner::Progress;
 use mutare_sandbox::{DEFAULT_OUT, Placement};
 use mutare_schema::{Exit, Mutant, Ordinal, Plan, Totals};
 use mutare_store::Store;
@@ -35,7 +36,7 @@ impl Job<'_> {
         let keeper = match machine.placement() {
             // A throwaway sandbox cannot keep anything for the next run.
             Placement::Fresh => Utf8Path::new(DEFAULT_OUT).join("outbox"),
-            _ => checkout.sandbox.state_dir("outbox").map_err(PlanError::from)?,
+            _ => checkout.sandbox.state_dir("outbox").map_err(CheckoutError::from)?,
         };
         let outbox = Store::open(keeper.join(plan.run.short()).as_str())?;
         let worker =

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use camino::Utf8PathBuf;
-use mutare_coordinator::{Checkout, Located, OutsideInputs, PlanError};
+use mutare_checkout::{Checkout, CheckoutError, Located};
+use mutare_coordinator::OutsideInputs;
 use mutare_schema::{Digest, RunId};
 use mutare_store::Store;
 
@@ -21,7 +22,7 @@ pub(crate) struct Kept {
 
 impl Kept {
     pub(crate) fn of(checkout: &Checkout, located: &Located) -> Result<Self, CliError> {
-        let folder = checkout.sandbox.state_dir("store").map_err(PlanError::from)?;
+        let folder = checkout.sandbox.state_dir("store").map_err(CheckoutError::from)?;
         Ok(Self { folder, surroundings: surroundings(checkout, located) })
     }
 

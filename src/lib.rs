@@ -24,11 +24,13 @@ mod views;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
-
 use arguments::{Mutare, MutareReduce};
+use clap::{CommandFactory, Parser};
 use commands::Command;
 use console::Console;
+
+const LANGUAGES: mutare_checkout::Languages =
+    &[&mutare_rust::Rust, &mutare_elixir::Elixir, &mutare_text::Text];
 
 pub fn mutare() -> ExitCode {
     let Mutare { command, verbosity } = Mutare::parse();

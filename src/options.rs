@@ -1,14 +1,16 @@
 //! Options that several commands share.
 
 use std::num::NonZero;
+use std::str::FromStr;
 
 use camino::Utf8PathBuf;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args};
-use mutare_coordinator::{Checkout, Host};
-use mutare_languages::{Isolation, Shortcut, Shortcuts};
+use mutare_checkout::Host;
+use mutare_language::{Engine, Isolation, Shortcut, Shortcuts};
 use mutare_sandbox::{Confinement, DEFAULT_OUT, Placement};
 use mutare_schema::{BuildOptions, Demands, Ratio, RunId};
+use strum::VariantNames;
 
 use crate::diff::DiffChoice;
 use crate::error::CliError;
@@ -102,7 +104,7 @@ impl Cargo {
         let lists = [
             ("package", self.package.clone()),
             ("test-package", self.test_package.clone()),
-            (mutare_languages::TEST_ARGUMENTS, self.test_arguments.clone()),
+            (mutare_language::TEST_ARGUMENTS, self.test_arguments.clone()),
             ("features", self.features.clone()),
             (
                 "profile",
@@ -142,10 +144,10 @@ pub(crate) struct Machine {
     #[arg(long)]
     isolate: bool,
     /// What the kernel refuses tests: writes outside their folders, and with `full` signals too [default: the most that it can]
-    #[arg(long, value_name = "LEVEL", value_parser = PossibleValuesParser::new(Confinement::NAMES).try_map(|name| name.parse::<Confinement>()))]
+    #[arg(long, value_name = "LEVEL", value_parser = by_name::<Confinement>())]
     confinement: Option<Confinement>,
     /// Do without a way of saving time
-    #[arg(long, value_name = "SHORTCUT", value_delimiter = ',', value_parser = shortcut())]
+    #[arg(long, value_name = "SHORTCUT", value_delimiter = ',', value_parser = by_name::<Shortcut>())]
     without: Vec<Shortcut>,
 }
 
@@ -155,18 +157,6 @@ impl Machine {
             || std::thread::available_parallelism().map_or(1, NonZero::get),
             usize::from,
         )
-    }
-
-    pub(crate) fn equip(&self, mut checkout: Checkout) -> Checkout {
-        if self.isolate {
-            checkout.context.isolation = Isolation::EveryMutant;
-        }
-        checkout.context.shortcuts = Shortcuts::without(&self.without);
-        let withheld = Vec::from_iter(checkout.context.supervisor.withheld()).join(", ");
-        if !withheld.is_empty() {
-            tracing::info!("builds and tests do not get {withheld}, unless `pass_env` names them");
-        }
-        checkout
     }
 
     pub(crate) fn host(&self) -> Result<Host, CliError> {
@@ -183,7 +173,9 @@ impl Machine {
                 "this kernel has no Landlock, so a mutant can change any file that you can, and tests see the real date; use a throwaway machine"
             );
         }
-        Ok(Host { placement: self.placement(), confinement })
+        let isolation = if self.isolate { Isolation::EveryMutant } else { Isolation::WhenNeeded };
+        let (placement, shortcuts) = (self.placement(), Shortcuts::without(&self.without));
+        Ok(Host { placement, confinement, isolation, engine: Engine::Fastest, shortcuts })
     }
 
     pub(crate) fn placement(&self) -> Placement {
@@ -200,9 +192,11 @@ pub(crate) fn path(typed: &str) -> Result<Utf8PathBuf, &'static str> {
     if typed.is_empty() { Err("the path is empty") } else { Ok(typed.into()) }
 }
 
-fn shortcut() -> impl TypedValueParser<Value = Shortcut> {
-    PossibleValuesParser::new(Shortcut::ALL.map(Shortcut::name))
-        .try_map(|name| Shortcut::ALL.into_iter().find(|it| it.name() == name).ok_or("unknown"))
+fn by_name<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
 }
 
 #[derive(Args)]

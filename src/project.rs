@@ -1,8 +1,9 @@
 //! From what was typed to a checkout and a plan, for the commands that measure.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_coordinator::{Checkout, Located, PlanError, Planned, Progress};
-
+use mutare_checkout::{Checkout, Located};
+use mutare_coordinator::{PlanError, Planned};
+use mutare_runner::Progress;
 use mutare_sandbox::Snapshot;
 use mutare_schema::{Exit, Plan, Policy, RelPath};
 use mutare_store::Store;
@@ -65,7 +66,7 @@ impl Project {
             .skipped
             .iter()
             .for_each(|it| tracing::warn!("{} {}", it.file, it.reason));
-        Ok(machine.equip(checkout))
+        Ok(checkout)
     }
 
     pub(crate) fn plan(

@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use clap::{Args, Command};
-use mutare_languages::TEST_ARGUMENTS;
+use mutare_language::TEST_ARGUMENTS;
 use mutare_sandbox::DEFAULT_OUT;
 use mutare_schema::{Manifest, MutantId};
 

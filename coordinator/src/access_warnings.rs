@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_languages::writable_hint;
+use mutare_checkout::Checkout;
+use mutare_language::writable_hint;
 
-use crate::Checkout;
 use crate::probe::Probed;
 
 const NAMED: usize = 10;

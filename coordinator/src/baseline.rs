@@ -1,11 +1,13 @@
 //! A build whose tests all pass.
 
-use mutare_languages::{Metamutant, TestGroup};
+use mutare_checkout::Checkout;
+use mutare_language::{Metamutant, TestGroup};
+use mutare_runner::{JobPool, Progress};
 use mutare_sandbox::Confinement;
 use mutare_schema::{Layout, Verdict};
 
 use crate::probe::{Probed, Prober};
-use crate::{Checkout, JobPool, PlanError, Progress, quarantine};
+use crate::{PlanError, quarantine};
 
 pub(crate) struct Baseline<'a> {
     pub(crate) checkout: &'a Checkout,

@@ -1,8 +1,7 @@
 //! The plan of a run that has nothing to measure.
 
+use mutare_checkout::Checkout;
 use mutare_schema::{Layout, Plan, Route, Verdict};
-
-use crate::Checkout;
 
 /// `Some` when a diff or a list of mutants leaves nothing that needs a build.
 pub(crate) fn plan_without_building(checkout: &Checkout) -> Option<Plan> {

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mutare_languages::{Metamutant, Shortcut};
+use mutare_checkout::Checkout;
+use mutare_language::{Metamutant, Shortcut};
+use mutare_runner::Progress;
 use mutare_schema::{Ordinal, Plan, Route, Sighting, Verdict};
 
 use crate::baseline::Baseline;
 use crate::probe::Probed;
 use crate::reach::ReachSets;
-use crate::{Checkout, OutsideInputs, PlanError, Progress, access_warnings, empty_plan};
+use crate::{OutsideInputs, PlanError, access_warnings, empty_plan};
 
 pub struct Planned {
     /// It has one shard.

@@ -1,12 +1,13 @@
 //! The run of the unmutated suite: the baseline, and what each test reaches.
 
-use mutare_languages::{
+use mutare_language::{
     Allowance, Outcome, Runner, Status, Switch, TestGroup, conditions, writable_hint,
 };
+use mutare_runner::{JobPool, Progress};
 use mutare_sandbox::{Accesses, Conditions};
 use mutare_schema::{Budgets, Cause, Concurrency, Fixed, Ordinal, ProbedTest};
 
-use crate::{JobPool, PlanError, Progress};
+use crate::PlanError;
 
 const SELF_CHECKS: usize = 5;
 

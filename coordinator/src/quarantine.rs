@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mutare_languages::TestGroup;
+use mutare_language::TestGroup;
 use mutare_schema::Wildcard;
 
 /// A group that loses a test keeps only its first way, since the others run all of its tests.

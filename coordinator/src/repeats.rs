@@ -6,7 +6,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use mutare_languages::{
+use mutare_language::{
     Allowance, LanguageError, Outcome, Runner, Status, Switch, conditions, fixed_date,
 };
 use mutare_sandbox::Conditions;

@@ -48,8 +48,7 @@ fn step(at: &mut Utf8PathBuf, component: Utf8Component<'_>) {
 
 /// The shortest way from the folder `from` to `to`. Both are absolute and normal.
 pub(crate) fn relative(from: &Utf8Path, to: &Utf8Path) -> Utf8PathBuf {
-    let shared = from.iter().zip(to).take_while(|(ours, theirs)| ours == theirs).count();
-    from.iter().skip(shared).map(|_| "..").chain(to.iter().skip(shared)).collect()
+    pathdiff::diff_utf8_paths(to, from).unwrap_or_else(|| to.to_owned())
 }
 
 /// How many `..` a relative path starts with.

@@ -3,10 +3,11 @@
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Exit;
+use parking_lot::Mutex;
 
 use crate::placement::default_slot;
 use crate::{Mirror, MirrorError, Placement, Snapshot, copies, paths, seal};
@@ -82,7 +83,7 @@ impl Sandbox {
     pub fn checked_state_dir(&self, name: &str) -> Result<Utf8PathBuf, SandboxError> {
         let path = self.state_dir(name)?;
         seal::check(&path).map_err(SandboxError::at(&path))?;
-        self.0.checked.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
+        self.0.checked.lock().push(path.clone());
         Ok(path)
     }
 
@@ -149,7 +150,7 @@ impl Drop for Lease {
         {
             tracing::warn!("cannot remove the sandbox {:?}: {error}", self.path);
         }
-        let checked = self.checked.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let checked = self.checked.get_mut();
         // Without its seal, a folder is built anew.
         checked.iter().filter(|_| !self.is_throwaway).for_each(|folder| _ = seal::close(folder));
         // Closing is not enough while a child that is being started holds a copy of the descriptor.

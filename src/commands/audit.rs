@@ -1,8 +1,9 @@
 //! `mutare audit`: a report measured again from its source, with nothing taken from a store.
 
 use camino::Utf8PathBuf;
+use mutare_checkout::Host;
 use mutare_coordinator::Planned;
-use mutare_languages::Engine;
+use mutare_language::Engine;
 use mutare_reducer::count;
 use mutare_schema::{Exit, Ordinal, Plan, Route, Sighting, Verdict, printable_inline};
 use mutare_worker::{check_out_matching, measure};
@@ -13,7 +14,7 @@ use crate::console::Console;
 use crate::error::CliError;
 use crate::options::{Machine, path};
 use crate::out_folder::read_report;
-use crate::{output, signals};
+use crate::{LANGUAGES, output, signals};
 
 /// Each edit costs a build.
 const SAMPLE_BY_EDIT: u32 = 50;
@@ -55,11 +56,9 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
     let (manifest, machine) = (&report.manifest, &arguments.machine);
     let supervisor = signals::supervisor()?;
     arguments.consent.check(manifest, &arguments.dir, &supervisor)?;
-    let checkout = check_out_matching(manifest, &arguments.dir, &machine.host()?, &supervisor)?;
-    let mut checkout = machine.equip(checkout);
-    if arguments.by_edit {
-        checkout.context.engine = Engine::PlainEdit;
-    }
+    let engine = if arguments.by_edit { Engine::PlainEdit } else { Engine::Fastest };
+    let host = Host { engine, ..machine.host()? };
+    let checkout = check_out_matching(LANGUAGES, manifest, &arguments.dir, &host, &supervisor)?;
     let sample = arguments.sample.or(arguments.by_edit.then_some(SAMPLE_BY_EDIT));
     let Planned { plan, metamutant, .. } =
         mutare_coordinator::plan(&checkout, machine.jobs(), console)?;

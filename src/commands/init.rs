@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 
 use camino::Utf8PathBuf;
-use mutare_coordinator::{Located, PlanError};
+use mutare_checkout::{CheckoutError, Located};
 use mutare_schema::{BuildOptions, Exit, printable_inline};
 
 use crate::config::{CarriedOver, Config, FILE_NAME, template};
 use crate::error::CliError;
 use crate::options::path;
-use crate::{output, signals};
+use crate::{LANGUAGES, output, signals};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -20,10 +20,10 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn init(Arguments { dir }: &Arguments) -> Result<Exit, CliError> {
-    let root = match Located::find(dir, &BuildOptions::new(), &signals::supervisor()?) {
+    let root = match Located::find(LANGUAGES, dir, &BuildOptions::new(), &signals::supervisor()?) {
         Ok(located) => located.root().to_owned(),
-        Err(PlanError::NoProject { .. }) if dir.join(FILE_NAME).exists() => dir.clone(),
-        Err(PlanError::NoProject { .. }) => Config::nearest(dir, None)?.0,
+        Err(CheckoutError::NoProject { .. }) if dir.join(FILE_NAME).exists() => dir.clone(),
+        Err(CheckoutError::NoProject { .. }) => Config::nearest(dir, None)?.0,
         Err(error) => return Err(error.into()),
     };
     let CarriedOver { settings, left } = CarriedOver::read(&root)?.unwrap_or_default();

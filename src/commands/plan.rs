@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use mutare_coordinator::{Checkout, PastTimes, Planned, Shards, reshard};
+use mutare_checkout::Checkout;
+use mutare_coordinator::{PastTimes, Planned, Shards, reshard, scout};
 use mutare_reducer::count;
 use mutare_schema::{AttemptId, Exit, MAX_SHARDS, Map, Plan, RunId};
 use mutare_store::Store;
-use mutare_worker::{WorkError, scout};
+use mutare_worker::WorkError;
 
 use crate::console::Console;
 use crate::error::CliError;
@@ -79,7 +80,8 @@ fn plan_and_scout(
     let Planned { mut plan, metamutant: built, .. } = project.plan(checkout, machine, console)?;
     let time = started.elapsed().min(LONGEST_SCOUTING);
     if let Some(built) = &built {
-        plan.leads = scout(&checkout.manifest, &plan, built, machine.jobs(), time, console)?;
+        plan.leads = scout(&checkout.manifest, &plan, built, machine.jobs(), time, console)
+            .map_err(mutare_coordinator::PlanError::from)?;
     }
     Ok(plan)
 }

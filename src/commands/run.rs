@@ -1,8 +1,8 @@
 //! `mutare run`: plan, work and reduce in one process.
 
 use camino::Utf8Path;
-use mutare_coordinator::Checkout;
-use mutare_languages::Metamutant;
+use mutare_checkout::Checkout;
+use mutare_language::Metamutant;
 use mutare_reducer::{Options, Reducer, Reduction, count};
 use mutare_schema::{Demands, Exit, Plan, RunId, Shard};
 use mutare_store::Store;

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_coordinator::{Located, PlanError, Progress};
-use mutare_languages::TextSettings;
+use mutare_checkout::{CheckoutError, Located};
+use mutare_runner::Progress;
 use mutare_sandbox::{Snapshot, SnapshotError};
 use mutare_schema::{BuildOptions, Exit, Manifest, Plan, RunId, Shard};
 use mutare_store::Store;
+use mutare_text::TextSettings;
 use mutare_worker::{Assignment, check_out_matching};
 
 use crate::config::Consent;
@@ -17,7 +18,7 @@ use crate::error::CliError;
 use crate::job::Job;
 use crate::options::{Machine, RunChoice, path};
 use crate::project::plan_with_most_shards;
-use crate::{shard_choice, signals};
+use crate::{LANGUAGES, shard_choice, signals};
 
 const POLL: Duration = Duration::from_secs(2);
 
@@ -46,9 +47,9 @@ pub(crate) struct Arguments {
 pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
     let (store, supervisor) = (Store::open(&arguments.store)?, signals::supervisor()?);
     // A text project needs no marker, so the lack of one is an error only once the run is known.
-    let located = Located::find(&arguments.dir, &BuildOptions::new(), &supervisor);
+    let located = Located::find(LANGUAGES, &arguments.dir, &BuildOptions::new(), &supervisor);
     let located = match located {
-        Err(error @ PlanError::NoFolder { .. }) => return Err(error.into()),
+        Err(error @ CheckoutError::NoFolder { .. }) => return Err(error.into()),
         located => located,
     };
     let deadline = Instant::now() + Duration::from_secs(arguments.wait.into());
@@ -69,8 +70,9 @@ pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
 
     let machine = &arguments.machine;
     arguments.consent.check(&manifest, &arguments.dir, &supervisor)?;
-    let checkout = check_out_matching(&manifest, &arguments.dir, &machine.host()?, &supervisor)?;
-    let checkout = machine.equip(checkout);
+    let checkout =
+        check_out_matching(LANGUAGES, &manifest, &arguments.dir, &machine.host()?, &supervisor)?;
+
     let (plan, assignment) = assign(plans, arguments.shard);
     let job = Job { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };
     job.work_a_share(assignment, None)
@@ -135,7 +137,7 @@ impl Search<'_> {
             Err(_) => usize::MAX,
         });
         match (nearest, &self.arguments.run.prefix) {
-            (Some(Err(mismatch)), _) => PlanError::from(mismatch).into(),
+            (Some(Err(mismatch)), _) => CheckoutError::from(mismatch).into(),
             (_, Some(prefix)) => CliError::Usage(format!("{store} holds no plan for run {prefix}")),
             (_, None) => CliError::Usage(format!(
                 "{store} holds no plan; make one with `mutare plan`, or give --wait"

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8Path;
-use mutare_coordinator::PlanError;
+use mutare_checkout::CheckoutError;
 use mutare_sandbox::{Snapshot, Survey};
 use mutare_schema::{Budgets, FileEntry, Glob};
 use toml::{Table, Value};
@@ -29,7 +29,7 @@ impl CarriedOver {
             return Ok(None);
         }
         let mut carried = Self::of(reading::read(&path)?);
-        let snapshot = Snapshot::survey(root, &Survey::default()).map_err(PlanError::from)?;
+        let snapshot = Snapshot::survey(root, &Survey::default()).map_err(CheckoutError::from)?;
         carried.leave_idle_globs(snapshot.files());
         Ok(Some(carried))
     }

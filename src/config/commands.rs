@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
-use mutare_coordinator::{Located, PlanError};
-use mutare_languages::{LANGUAGES, TextSettings};
+use mutare_checkout::{CheckoutError, Located};
+use mutare_text::TextSettings;
 
 use super::{Config, FILE_NAME, reading};
 use crate::error::CliError;
 use crate::options::Subject;
-use crate::signals;
+use crate::{LANGUAGES, signals};
 
 #[derive(Args)]
 #[command(next_help_heading = "Any language")]
@@ -39,8 +39,8 @@ impl Config {
         let (mut root, mut config) = Self::nearest(&subject.dir, subject.config.as_deref())?;
         let names_files = |config: &Self| !subject.file.is_empty() || !config.files.is_empty();
         if config.text_settings(&subject.commands) == TextSettings::default() {
-            match Located::find(&subject.dir, &options, &supervisor) {
-                Err(PlanError::NoProject { .. })
+            match Located::find(LANGUAGES, &subject.dir, &options, &supervisor) {
+                Err(CheckoutError::NoProject { .. })
                     if need == Need::Mutants && names_files(&config) => {}
                 located => {
                     // A workspace's root may have settings that the search from a member missed.
@@ -73,7 +73,7 @@ impl Config {
             );
         }
         options.extend(settings.options());
-        Ok((Located::find(&root, &options, &supervisor)?, config))
+        Ok((Located::find(LANGUAGES, &root, &options, &supervisor)?, config))
     }
 
     /// The root that a text project would have, and its settings. That is the folder given, unless
@@ -88,7 +88,8 @@ impl Config {
         }
         let has = |folder: &Utf8Path, name: &str| folder.join(name).symlink_metadata().is_ok();
         let is_a_root = |folder: &&Utf8Path| {
-            has(folder, FILE_NAME) || LANGUAGES.iter().any(|it| has(folder, it.marker()))
+            has(folder, FILE_NAME)
+                || LANGUAGES.iter().filter_map(|it| it.marker()).any(|it| has(folder, it))
         };
         let found = dir.ancestors().find(is_a_root).filter(|it| dir.is_dir() && has(it, FILE_NAME));
         if let Some(folder) = found {

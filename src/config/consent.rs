@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
-use mutare_coordinator::Located;
-use mutare_languages::TextSettings;
+use mutare_checkout::Located;
 use mutare_sandbox::Supervisor;
 use mutare_schema::{BuildOptions, Manifest};
+use mutare_text::TextSettings;
 
 use super::{CommandFlags, Config};
+use crate::LANGUAGES;
 use crate::error::CliError;
 use crate::options::path;
 
@@ -38,7 +39,9 @@ impl Consent {
         }
         let root = match TextSettings::are_in(&artifact.options) {
             true => dir.to_owned(),
-            false => Located::find(dir, &BuildOptions::new(), supervisor)?.root().to_owned(),
+            false => {
+                Located::find(LANGUAGES, dir, &BuildOptions::new(), supervisor)?.root().to_owned()
+            }
         };
         let config = Config::load(self.config.as_deref(), &root)?;
         let asked = orders(

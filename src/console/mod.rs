@@ -4,14 +4,14 @@ mod messages;
 mod pace;
 
 use std::io::{IsTerminal, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
-use mutare_coordinator::Progress;
+use mutare_runner::Progress;
 use mutare_schema::{Totals, Verdict};
-
 use pace::Pace;
+use parking_lot::Mutex;
 
 /// Well inside the silence after which CI systems kill a job.
 const HEARTBEAT: Duration = Duration::from_secs(15);
@@ -110,7 +110,7 @@ impl Progress for Console {
 
     fn step(&self, verdict: Option<Verdict>) {
         if let Some(verdict) = verdict {
-            let mut totals = self.totals.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut totals = self.totals.lock();
             totals.add(verdict);
             self.bar.set_message(format!("{} killed, {} survived", totals.killed, totals.survived));
         }

@@ -1,9 +1,10 @@
 //! How long the rest of a phase will take.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use mutare_schema::Verdict;
+use parking_lot::{Mutex, MutexGuard};
 
 /// The mean pace of a phase. The bar's own estimate weighs the last seconds most, so it grows to
 /// years during one slow test.
@@ -19,7 +20,7 @@ struct Stretch {
 
 impl Pace {
     fn stretch(&self) -> MutexGuard<'_, Stretch> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     pub(super) fn restart_at(&self, start: Duration) {

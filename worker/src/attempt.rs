@@ -2,15 +2,12 @@
 
 use std::time::Instant;
 
-use mutare_coordinator::JobPool;
-use mutare_languages::Runner;
+use mutare_language::Runner;
+use mutare_runner::{Evidence, JobPool, KillCheck, Probe, Ranking, SupportingTest, TrustLevel};
 use mutare_schema::{AttemptId, Kill, Manifest, Note, Ordinal, Plan, Route, TestIndex, Verdict};
 use mutare_store::without_variables;
 
-use crate::kill_check::{Evidence, KillCheck, Probe, SupportingTest};
-use crate::ranking::Ranking;
-use crate::trust::TrustLevel;
-use crate::{WorkError, scouting};
+use crate::WorkError;
 
 const NOTED_TESTS: usize = 8;
 const NOTED_OUTPUT_BYTES: usize = 2000;
@@ -45,7 +42,7 @@ impl<'a> AttemptRunner<'a> {
         probe: Probe,
     ) -> Self {
         let kill_check = KillCheck::new(pool, &plan.tests, manifest.policy.budgets, probe);
-        Self { manifest, plan, kill_check, ranking: scouting::ranking(&manifest.map, plan) }
+        Self { manifest, plan, kill_check, ranking: Ranking::of(&manifest.map, plan) }
     }
 
     pub(crate) fn pool(&self) -> &JobPool<'a> {
@@ -79,7 +76,7 @@ impl<'a> AttemptRunner<'a> {
             attempt: AttemptId::new(self.plan.run, self.manifest.map[mutant].id),
             test_count: 0,
         };
-        let passed = scouting::passed(self.plan, mutant);
+        let passed = scouted_passes(self.plan, mutant);
         passed.iter().for_each(|&test| self.note_test(test, &mut note));
         let mut order = self.order(mutant, &self.plan.reach[reach.index()]);
         order.retain(|&test| {
@@ -110,7 +107,7 @@ impl<'a> AttemptRunner<'a> {
         note: &mut Note,
     ) -> Result<(Verdict, Option<SupportingTest>), WorkError> {
         let mut scouted =
-            scouting::passed(self.plan, mutant).iter().map(|&it| self.kill_check.support(it));
+            scouted_passes(self.plan, mutant).iter().map(|&it| self.kill_check.support(it));
         let mut support = scouted.find(|it| it.level == TrustLevel::Steady);
         for (position, &test) in order.iter().enumerate() {
             let name = &self.plan.tests[test.index()].name;
@@ -159,6 +156,12 @@ impl<'a> AttemptRunner<'a> {
             note.tests.push(self.plan.tests[test.index()].name.clone());
         }
     }
+}
+
+/// The tests that a scout saw pass with the mutant on, which nobody need run again.
+fn scouted_passes(plan: &Plan, mutant: Ordinal) -> &[TestIndex] {
+    let found = plan.leads.binary_search_by_key(&mutant, |lead| lead.mutant);
+    found.map_or(&[], |position| &plan.leads[position].passed)
 }
 
 fn tail(output: &[u8]) -> String {

@@ -1,12 +1,11 @@
 //! Attempts with no store, for an audit.
 
-use mutare_coordinator::{JobPool, Progress};
-use mutare_languages::Metamutant;
+use mutare_language::Metamutant;
+use mutare_runner::{JobPool, Probe, Progress};
 use mutare_schema::{Manifest, Ordinal, Plan, Route, Verdict};
 
 use crate::WorkError;
 use crate::attempt::AttemptRunner;
-use crate::kill_check::Probe;
 
 /// The verdict of each of `mutants`, in their order.
 pub fn measure(

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::time::{Duration, Instant};
 
-use mutare_coordinator::Progress;
+use mutare_runner::Progress;
 use mutare_schema::{Ordinal, Plan, Route, Shard, Split};
 use mutare_store::StoreError;
 

@@ -1,5 +1,6 @@
-use mutare_coordinator::PlanError;
-use mutare_languages::LanguageError;
+use mutare_checkout::CheckoutError;
+use mutare_language::LanguageError;
+use mutare_runner::RunError;
 use mutare_schema::{Exit, FieldError};
 use mutare_store::StoreError;
 
@@ -16,9 +17,18 @@ pub enum WorkError {
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]
-    Checkout(#[from] PlanError),
+    Checkout(#[from] CheckoutError),
     #[error(transparent)]
     Language(#[from] LanguageError),
+}
+
+impl From<RunError> for WorkError {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::Mismatch(what) => Self::Mismatch(vec![what]),
+            RunError::Language(error) => error.into(),
+        }
+    }
 }
 
 impl WorkError {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use mutare_coordinator::{Checkout, Host, Located, PlanError};
+use mutare_checkout::{Checkout, CheckoutError, Host, Languages, Located};
 use mutare_sandbox::{Snapshot, Supervisor};
 use mutare_schema::{Manifest, SkipReason};
 
@@ -11,14 +11,15 @@ use crate::WorkError;
 
 /// Mirrors exactly the manifest's files and takes its lock file. Nothing is built.
 pub fn check_out_matching(
+    languages: Languages,
     manifest: &Manifest,
     dir: &Utf8Path,
     host: &Host,
     supervisor: &Supervisor,
 ) -> Result<Checkout, WorkError> {
     let wanted = &manifest.artifact;
-    let located = Located::find(dir, &wanted.options, supervisor)?;
-    let snapshot = Snapshot::expect(located.root(), &wanted.files).map_err(PlanError::from)?;
+    let located = Located::find(languages, dir, &wanted.options, supervisor)?;
+    let snapshot = Snapshot::expect(located.root(), &wanted.files).map_err(CheckoutError::from)?;
     let ignored = manifest
         .map
         .skipped

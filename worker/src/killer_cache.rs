@@ -1,12 +1,14 @@
 //! What one run's ranking passes on to the next in the same sandbox.
 
+use std::collections::HashMap;
+
 use camino::Utf8PathBuf;
-use mutare_coordinator::Checkout;
-use mutare_languages::Shortcut;
-use mutare_schema::{Map, Plan, ProbedTest};
+use mutare_checkout::Checkout;
+use mutare_language::Shortcut;
+use mutare_runner::Ranking;
+use mutare_schema::{Map, Plan, ProbedTest, TestIndex};
 
 use crate::killers::Killers;
-use crate::ranking::Ranking;
 
 pub(crate) struct KillerCache<'a> {
     path: Utf8PathBuf,
@@ -25,8 +27,15 @@ impl<'a> KillerCache<'a> {
         Some(Self { past: Killers::read(&path), path, map, tests })
     }
 
+    /// Old kills also say what to try for the new mutants beside them.
     pub(crate) fn load_into(&self, ranking: &Ranking<'a>) {
-        ranking.recall(&self.past, self.map, self.tests);
+        let names = self.tests.iter().map(|test| test.name.as_str());
+        let by_name: HashMap<_, _> = names.zip((0..).map(TestIndex)).collect();
+        for mutant in &self.map.mutants {
+            if let Some(&test) = self.past.of(mutant.id).and_then(|name| by_name.get(name)) {
+                ranking.learn(mutant, &[test]);
+            }
+        }
     }
 
     pub(crate) fn keep(&self, ranking: &Ranking) {

@@ -1,17 +1,17 @@
 //! What the store holds of a run, and what this worker has still to give it.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use mutare_runner::SupportingTest;
 use mutare_schema::{
     AttemptId, Document, Identities, Manifest, Map, Note, Notes, Ordinal, Partial, Plan,
     PointIndex, Shard, Sighting, Split, Totals, Verdict,
 };
 use mutare_store::{Seen, Store, StoreError};
+use parking_lot::{Mutex, MutexGuard};
 
+use crate::WorkError;
 use crate::attempt::Measured;
-use crate::kill_check::SupportingTest;
-use crate::{WorkError, trust};
 
 /// What one worker did.
 #[derive(Clone, Debug, Default)]
@@ -76,17 +76,18 @@ impl<'a> Publisher<'a> {
             seen: Mutex::default(),
             entries: Mutex::default(),
         };
-        publisher.entries().summary.flaky = trust::varying(&plan.tests);
+        let varying = plan.tests.iter().filter(|test| test.varies);
+        publisher.entries().summary.flaky = varying.map(|test| test.name.clone()).collect();
         publisher.refresh()?;
         Ok(publisher)
     }
 
     fn entries(&self) -> MutexGuard<'_, Entries> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+        self.entries.lock()
     }
 
     pub(crate) fn refresh(&self) -> Result<(), StoreError> {
-        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut seen = self.seen.lock();
         let partials = self.store.new_partials(self.identities.run, &mut seen)?;
         let verdicts = partials.iter().flat_map(|partial| &partial.verdicts);
         let measured = verdicts.filter(|(_, verdict)| *verdict != Verdict::Unmeasured);

@@ -1,7 +1,8 @@
 //! One worker's share of a run, from the first shard that it takes to the last.
 
-use mutare_coordinator::{Checkout, JobPool, Progress};
-use mutare_languages::Metamutant;
+use mutare_checkout::Checkout;
+use mutare_language::Metamutant;
+use mutare_runner::{JobPool, Probe, Progress};
 use mutare_schema::{Plan, Route};
 use mutare_store::Store;
 
@@ -9,7 +10,6 @@ use crate::WorkError;
 use crate::assignment::{Assignment, Claims};
 use crate::attempt::AttemptRunner;
 use crate::batch::{Batch, ShardRunner};
-use crate::kill_check::Probe;
 use crate::killer_cache::KillerCache;
 use crate::publisher::{Publisher, WorkSummary};
 

@@ -1,13 +1,23 @@
 //! Keeping a child, and all that it starts, from writing to other files and signalling other processes.
 
-use std::fmt;
 use std::io;
-use std::str::FromStr;
 
 use camino::Utf8PathBuf;
 
 /// What the kernel refuses a test. A refusal can change a verdict, so a run records its level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum Confinement {
     None,
     Writes,
@@ -16,8 +26,6 @@ pub enum Confinement {
 }
 
 impl Confinement {
-    pub const NAMES: [&str; 3] = ["none", "writes", "full"];
-
     /// The most that this kernel can enforce.
     pub fn available() -> Self {
         let is_enforced = |level: &Self| level.spawn(&[], || Ok(())).is_ok();
@@ -77,20 +85,4 @@ fn restrict_this_thread(level: Confinement, writable: &[Utf8PathBuf]) -> io::Res
 #[cfg(not(target_os = "linux"))]
 fn restrict_this_thread(_: Confinement, _: &[Utf8PathBuf]) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
-}
-
-impl fmt::Display for Confinement {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(Self::NAMES[*self as usize])
-    }
-}
-
-impl FromStr for Confinement {
-    type Err = &'static str;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let named =
-            [Self::None, Self::Writes, Self::Full].into_iter().find(|it| it.to_string() == name);
-        named.ok_or("there is no such level")
-    }
 }

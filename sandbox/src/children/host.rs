@@ -2,8 +2,8 @@
 
 use std::io;
 use std::process::{Child, Command};
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 pub(super) use platform::{
     exit_notice, fix_address_space, group_of, is_alive_with_tag, last_process_id, process_ids,
     resident_bytes,
@@ -14,7 +14,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 /// tag is set on all of mutare, and no other thread may start one.
 pub(crate) fn spawn_tagged(command: &mut Command, tag: Option<u64>) -> io::Result<Child> {
     static SPAWNING: Mutex<()> = Mutex::new(());
-    let _alone = SPAWNING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _alone = SPAWNING.lock();
     platform::with_tag(tag, || command.spawn())
 }
 

@@ -1,8 +1,10 @@
 use std::collections::BTreeSet;
 use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::guardian::Guardian;
 use super::{ChildError, ProcessGroup, credentials, host};
@@ -41,16 +43,12 @@ impl Supervisor {
 
     /// Lets children inherit these variables, although they hold credentials.
     pub fn pass_on(&self, names: &BTreeSet<String>) {
-        self.0
-            .withheld
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .retain(|it| !names.contains(it));
+        self.0.withheld.lock().retain(|it| !names.contains(it));
     }
 
     /// The names of the variables that are set, and that no child inherits.
     pub fn withheld(&self) -> BTreeSet<String> {
-        self.0.withheld.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0.withheld.lock().clone()
     }
 
     /// Kills every child. Running and later calls return [`ChildError::Interrupted`].
@@ -75,6 +73,6 @@ impl Supervisor {
     }
 
     pub(super) fn guardian(&self) -> MutexGuard<'_, Guardian> {
-        self.0.guardian.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.guardian.lock()
     }
 }

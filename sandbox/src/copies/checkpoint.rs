@@ -6,8 +6,10 @@ use std::fs::{self, File, Metadata};
 use std::io;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::SystemTime;
+
+use parking_lot::Mutex;
 
 use super::disk;
 
@@ -139,7 +141,7 @@ impl Version {
     fn is_at(&self, metadata: &Metadata) -> bool {
         metadata.is_file()
             && disk::mode_of(metadata) == self.mode
-            && *self.stamp.lock().unwrap_or_else(PoisonError::into_inner) == Stamp::of(metadata)
+            && *self.stamp.lock() == Stamp::of(metadata)
     }
 
     fn write(&self, path: &Path) -> io::Result<()> {
@@ -148,7 +150,7 @@ impl Version {
         io::copy(&mut File::open(backup)?, &mut file)?;
         file.set_modified(self.modified)?;
         disk::set_mode(path, self.mode)?;
-        *self.stamp.lock().unwrap_or_else(PoisonError::into_inner) = Stamp::of(&file.metadata()?);
+        *self.stamp.lock() = Stamp::of(&file.metadata()?);
         Ok(())
     }
 }

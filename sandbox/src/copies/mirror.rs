@@ -1,9 +1,10 @@
 use std::collections::BTreeSet;
 use std::io::Read;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
+use parking_lot::RwLock;
 
 use super::products::Products;
 use super::replica::Replica;
@@ -42,7 +43,7 @@ impl Mirror {
 
     /// A handle for edited copies: what builds write in its trees reaches no other tree.
     pub fn apart(&self) -> Self {
-        let products = self.products.read().unwrap_or_else(PoisonError::into_inner).clone();
+        let products = self.products.read().clone();
         Self { shared: Arc::clone(&self.shared), products: Arc::new(RwLock::new(products)) }
     }
 
@@ -53,7 +54,7 @@ impl Mirror {
 
     /// Adds or replaces one file. An older tree gets it when it is next restored or given an overlay.
     pub fn add(&mut self, path: &RelPath, bytes: impl Into<Vec<u8>>) -> Result<(), MirrorError> {
-        let mut spec = self.shared.spec.write().unwrap_or_else(PoisonError::into_inner);
+        let mut spec = self.shared.spec.write();
         let key = spec.put(path.as_str().into(), Content::of(bytes.into()))?;
         Replica::new(self.shared.base.clone(), self.shared.base.clone())
             .update_only(&spec, &BTreeSet::from([key]))
@@ -114,6 +115,6 @@ impl Mirror {
     }
 
     pub(super) fn spec(&self) -> TreeSpec {
-        self.shared.spec.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.shared.spec.read().clone()
     }
 }

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::replica::Replica;
 use super::spec::{Content, TreeSpec};
@@ -85,14 +85,14 @@ impl Tree {
     /// Runs a build. What that writes here then belongs to every tree of the mirror, even in place
     /// of an overlay's file, until the run ends.
     pub fn keeping_products<T>(&mut self, build: impl FnOnce() -> T) -> Result<T, MirrorError> {
-        let State { replica, spec } = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let State { replica, spec } = self.state.get_mut();
         // Made first, since mutare may be killed during the build.
         let marker = products_marker(replica);
         std::fs::write(&marker, "").map_err(MirrorError::writing(&marker))?;
         let built = build();
         let found = products::find(replica, spec)?;
         found.iter().for_each(|(key, node)| spec.offer(key, node.clone()));
-        let mut known = self.mirror.products().write().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.mirror.products().write();
         known.extend(found);
         if known.is_empty() {
             disk::remove(marker.as_std_path()).map_err(MirrorError::writing(&marker))?;
@@ -105,7 +105,7 @@ impl Tree {
         if self.watch.as_ref().is_some_and(Watch::has_news) {
             self.is_suspect.store(true, Ordering::SeqCst);
         }
-        let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let state = self.state.get_mut();
         state.replica.update_only(&spec, &spec.differences(&state.spec))?;
         state.spec = spec;
         self.overlay = overlay;
@@ -119,7 +119,7 @@ impl Tree {
     /// Makes [`Self::is_disturbed`] cheap, where the kernel can report writes. Call it while
     /// nothing runs in the tree.
     pub fn watch(&mut self) {
-        let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let state = self.state.get_mut();
         let folders = state.spec.folders().map(|key| state.replica.path(key));
         let watch = Watch::start().and_then(|watch| watch.cover(folders).map(|()| watch));
         self.watch = watch
@@ -175,7 +175,7 @@ impl Tree {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 }
 
@@ -193,7 +193,7 @@ fn overlaid(mirror: &Mirror, overlay: &Contents, links: &Links) -> Result<TreeSp
     for (path, content) in overlay {
         spec.put(path.as_str().into(), content.clone())?;
     }
-    let products = mirror.products().read().unwrap_or_else(PoisonError::into_inner);
+    let products = mirror.products().read();
     products.iter().for_each(|(key, node)| spec.offer(key, node.clone()));
     links.iter().for_each(|(path, target)| spec.offer_link(path.as_str().into(), target));
     Ok(spec)

@@ -1,8 +1,8 @@
-use std::sync::Mutex;
 use std::time::Duration;
 
-use mutare_languages::{Allowance, LanguageError, Outcome, Status, Suite, Switch, TestGroup};
+use mutare_language::{Allowance, LanguageError, Outcome, Status, Suite, Switch, TestGroup};
 use mutare_schema::{Cause, Digest, ProbedTest, ReachIndex, samples};
+use parking_lot::Mutex;
 
 use super::*;
 
@@ -52,7 +52,7 @@ impl<F: Fn(Run) -> Status + Sync> Suite for Script<F> {
 impl<F: Fn(Run) -> Status + Sync> Runner for &Script<F> {
     fn run(&mut self, test: &str, switch: Switch, _: Allowance) -> Result<Outcome, LanguageError> {
         let (is_first_test, is_on) = (test == "first", matches!(switch, Switch::On(_)));
-        let mut runs = self.runs.lock().unwrap();
+        let mut runs = self.runs.lock();
         let earlier = runs.iter().filter(|it| **it == (is_first_test, is_on)).count();
         runs.push((is_first_test, is_on));
         Ok(Outcome {
@@ -132,7 +132,7 @@ fn a_mutant_that_fails_a_steady_test_only_at_times_has_no_verdict() {
 fn a_test_that_fails_one_time_in_five_kills_nothing() {
     for seed in 0..2000 {
         let random = Mutex::new(fastrand::Rng::with_seed(seed));
-        let is_unlucky = || random.lock().unwrap().u8(..5) == 0;
+        let is_unlucky = || random.lock().u8(..5) == 0;
         check(
             script(|run| if run.is_first_test && is_unlucky() { FAIL } else { PASS }),
             Verdict::Survived,

@@ -1,0 +1,192 @@
+//! A project on this machine, and the manifest that describes it.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_language::{
+    BuildContext, Engine, Isolation, Language, Program, Project, ProjectPaths, Shortcuts,
+};
+use mutare_sandbox::{
+    Confinement, Placement, Sandbox, SandboxError, Snapshot, Supervisor, Survey, TestSupervisor,
+};
+use mutare_schema::{
+    Artifact, BuildOptions, Identities, LockFile, MAX_MUTANTS, Manifest, Map, Policy, RelPath,
+};
+
+use crate::filter::Skips;
+use crate::sources::SnapshotSources;
+use crate::{CheckoutError, permissions};
+
+/// Where and how a machine runs a project's tests.
+pub struct Host {
+    pub placement: Placement,
+    pub confinement: Confinement,
+    pub isolation: Isolation,
+    pub engine: Engine,
+    pub shortcuts: Shortcuts,
+}
+
+/// In the order in which a project is offered to them.
+pub type Languages = &'static [&'static dyn Language];
+
+/// A project that a language has recognised. Nothing has been copied yet.
+pub struct Located {
+    language: &'static dyn Language,
+    project: Box<dyn Project>,
+    supervisor: Supervisor,
+}
+
+/// A project mirrored into its sandbox.
+pub struct Checkout {
+    pub manifest: Manifest,
+    pub identities: Identities,
+    pub sandbox: Sandbox,
+    pub context: BuildContext,
+    pub program: Box<dyn Program>,
+    /// Of the user's own copy.
+    pub root: Utf8PathBuf,
+    pub ignored: Vec<RelPath>,
+}
+
+impl Located {
+    /// Its key in a toolchain.
+    pub const CONFINEMENT: &str = "confinement";
+
+    /// The nearest project at or above `dir`, or `dir` itself if the options hold commands.
+    pub fn find(
+        languages: Languages,
+        dir: &Utf8Path,
+        options: &BuildOptions,
+        supervisor: &Supervisor,
+    ) -> Result<Self, CheckoutError> {
+        if dir.is_file() {
+            return Err(CheckoutError::NotAFolder(dir.into()));
+        }
+        let dir = dir
+            .read_dir()
+            .and_then(|_| dir.canonicalize_utf8())
+            .map_err(|source| CheckoutError::NoFolder { dir: dir.into(), source })?;
+        let marks = |folder: &Utf8Path| {
+            languages
+                .iter()
+                .find(|it| it.marker().is_some_and(|marker| folder.join(marker).is_file()))
+        };
+        let chosen = languages.iter().find(|it| it.is_chosen_by(options));
+        let Some(&language) = chosen.or_else(|| dir.ancestors().find_map(marks)) else {
+            let markers: Vec<_> = languages.iter().filter_map(|it| it.marker()).collect();
+            return Err(CheckoutError::NoProject { dir, markers: markers.join(" or ") });
+        };
+        let project = language.open(&dir, options, supervisor)?;
+        Ok(Self { language, project, supervisor: supervisor.clone() })
+    }
+
+    pub fn root(&self) -> &Utf8Path {
+        &self.project.project_paths().root
+    }
+
+    pub fn project_paths(&self) -> &ProjectPaths {
+        self.project.project_paths()
+    }
+
+    /// `never` holds absolute paths, such as the store's and the output's.
+    pub fn snapshot(
+        &self,
+        include: &[String],
+        never: &[Utf8PathBuf],
+    ) -> Result<Snapshot, CheckoutError> {
+        let project_paths = self.project.project_paths();
+        let beyond = include.iter().filter(|path| path.starts_with("../"));
+        let beyond = beyond.map(|path| project_paths.root.join(path));
+        let survey = Survey {
+            outside: project_paths.outside.iter().cloned().chain(beyond).collect(),
+            include: include.to_vec(),
+            never: [never, &project_paths.build_folders].concat(),
+        };
+        Ok(Snapshot::survey(&project_paths.root, &survey)?)
+    }
+
+    /// Finds the mutants in the project itself, with no sandbox.
+    pub fn survey(
+        &self,
+        snapshot: &Snapshot,
+        policy: &Policy,
+    ) -> Result<(Box<dyn Program>, Skips), CheckoutError> {
+        self.survey_in(snapshot.root(), snapshot, policy)
+    }
+
+    fn survey_in(
+        &self,
+        root: &Utf8Path,
+        snapshot: &Snapshot,
+        policy: &Policy,
+    ) -> Result<(Box<dyn Program>, Skips), CheckoutError> {
+        let sources = SnapshotSources::new(root, snapshot, policy)?;
+        let program = self.project.survey(&sources)?;
+        let skips = sources.finish(program.files_in_scope(), self.language.operators())?;
+        match program.map().mutants.len() {
+            count if count > MAX_MUTANTS => Err(CheckoutError::TooManyMutants(count)),
+            _ => Ok((program, skips)),
+        }
+    }
+
+    /// `settled` is the lock file of a manifest to match. Without one, it is resolved here.
+    pub fn check_out(
+        &self,
+        snapshot: &Snapshot,
+        host: &Host,
+        policy: Policy,
+        settled: Option<&LockFile>,
+    ) -> Result<Checkout, CheckoutError> {
+        let with_git = self.project.may_ask_git().then(|| snapshot.with_repository());
+        let snapshot = with_git.as_ref().unwrap_or(snapshot);
+        let sandbox = Sandbox::open(&host.placement, snapshot)?;
+        self.supervisor.pass_on(&policy.pass_env);
+        let withheld = Vec::from_iter(self.supervisor.withheld()).join(", ");
+        if !withheld.is_empty() {
+            tracing::info!("builds and tests do not get {withheld}, unless `pass_env` names them");
+        }
+        let (writable, folder) =
+            (permissions::writable(&policy, self.root())?, sandbox.state_dir("preload")?);
+        let test_supervisor =
+            TestSupervisor::new(&self.supervisor, host.confinement, writable, folder.clone())
+                .map_err(|source| SandboxError::Io { path: folder, source })?;
+        let mut context = BuildContext {
+            mirror: sandbox.mirror(snapshot)?,
+            state: sandbox.checked_state_dir(self.language.name())?,
+            test_supervisor,
+            supervisor: self.supervisor.clone(),
+            isolation: host.isolation,
+            engine: host.engine,
+            shortcuts: host.shortcuts.clone(),
+        };
+        let (program, skips) = self.survey_in(context.mirror.root(), snapshot, &policy)?;
+        skips.warn_of_refused();
+        let (lock, mut toolchain) = self.project.resolve(&context, settled)?;
+        if let Some(lock) = &lock {
+            context.mirror.add(&lock.path, lock.text.as_bytes())?;
+        }
+
+        toolchain.insert(Self::CONFINEMENT.to_owned(), host.confinement.to_string());
+        toolchain.extend(
+            snapshot.digest_behind_links()?.map(|it| ("files behind links".to_owned(), it.short())),
+        );
+        let artifact = Artifact {
+            lock,
+            files: snapshot.files().to_vec(),
+            mutare: env!("CARGO_PKG_VERSION").to_owned(),
+            options: self.project.options().clone(),
+            language: self.language.name().to_owned(),
+            toolchain,
+        };
+        let map = Map { skips: skips.granted, skipped: skips.files, ..program.map().clone() };
+        let manifest = Manifest { map, policy, artifact };
+        let (root, ignored) = (self.root().to_owned(), snapshot.ignored().to_vec());
+        Ok(Checkout {
+            identities: manifest.identities(),
+            manifest,
+            sandbox,
+            context,
+            program,
+            root,
+            ignored,
+        })
+    }
+}

@@ -1,0 +1,12 @@
+//! From a folder to a manifest: a project's files, its scope and its mutants.
+
+mod checkout;
+mod error;
+mod filter;
+mod permissions;
+mod scope;
+mod sources;
+
+pub use checkout::{Checkout, Host, Languages, Located};
+pub use error::CheckoutError;
+pub use filter::Skips;

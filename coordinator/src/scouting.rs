@@ -1,0 +1,154 @@
+//! A first look at the mutants, so that shards can be balanced.
+//!
+//! A kill costs about three test runs and a survivor all of its tests, and no probe can tell which
+//! a mutant will be. Its few likeliest killers nearly can. A failure here is no kill: a worker confirms it.
+
+use std::cmp::Reverse;
+use std::time::{Duration, Instant};
+
+use mutare_language::{Allowance, LanguageError, Metamutant, Runner, Status, Switch};
+use mutare_runner::{JobPool, Progress, Ranking};
+use mutare_schema::{Manifest, Ordinal, Plan, Route, ScoutResult, TestIndex};
+
+/// Each round takes the mutants that are still alive through so many 256ths of their tests, and
+/// at least so many tests. Even one test tells a runaway from a quick kill.
+const ROUNDS: [Round; 5] = [Round(1, 1), Round(4, 2), Round(16, 4), Round(48, 8), LAST_ROUND];
+const LAST_ROUND: Round = Round(128, 32);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Round(usize, usize);
+
+#[derive(Clone)]
+struct ScoutState<'a> {
+    mutant: Ordinal,
+    tests: &'a [TestIndex],
+    passed: Vec<TestIndex>,
+    /// Those of `passed` that ran the mutant's code, and do not vary.
+    supports: Vec<TestIndex>,
+    spent: Duration,
+    /// The test that failed, and how long confirming that will take.
+    failed: Option<(TestIndex, Duration)>,
+}
+
+struct Scout<'a> {
+    manifest: &'a Manifest,
+    plan: &'a Plan,
+    pool: JobPool<'a>,
+    ranking: Ranking<'a>,
+    deadline: Instant,
+}
+
+/// Starts no test after `time`. The dearest mutants go first, since they upset a shard the most.
+pub fn scout(
+    manifest: &Manifest,
+    plan: &Plan,
+    metamutant: &Metamutant,
+    jobs: usize,
+    time: Duration,
+    progress: &dyn Progress,
+) -> Result<Vec<ScoutResult>, LanguageError> {
+    let mut states = candidates(plan);
+    if states.is_empty() {
+        return Ok(Vec::new());
+    }
+    progress.phase("Scouting", None);
+    let pool = JobPool::new(metamutant.suite.as_ref(), jobs)?;
+    let deadline = Instant::now() + time;
+    let scout = Scout { manifest, plan, pool, ranking: Ranking::default(), deadline };
+    for round in ROUNDS {
+        states = scout.pool.map(&states, |runner, it| scout.follow(runner, it, round))?;
+    }
+    let mut leads: Vec<ScoutResult> = states.iter().filter_map(ScoutState::lead).collect();
+    leads.sort_by_key(|lead| lead.mutant);
+    Ok(leads)
+}
+
+fn candidates(plan: &Plan) -> Vec<ScoutState<'_>> {
+    let states = (0..).map(Ordinal).zip(&plan.routes).filter_map(|(mutant, route)| {
+        let Route::Tests(reach) = route else { return None };
+        let tests = &plan.reach[reach.index()];
+        let is_worth_it = !plan.layout.absent.contains(&mutant);
+        let (passed, spent) = (Vec::new(), Duration::ZERO);
+        is_worth_it.then_some(ScoutState {
+            mutant,
+            tests,
+            passed,
+            supports: Vec::new(),
+            spent,
+            failed: None,
+        })
+    });
+    let mut states: Vec<_> = states.collect();
+    let micros =
+        |state: &ScoutState| state.tests.iter().map(|it| plan.tests[it.index()].micros).sum();
+    // Rounded, so that neighbours stay together and teach each other their killers.
+    states.sort_by_cached_key(|state| Reverse(u64::checked_ilog2(micros(state))));
+    states
+}
+
+impl Scout<'_> {
+    fn follow<'b>(
+        &self,
+        runner: &mut dyn Runner,
+        state: &ScoutState<'b>,
+        round @ Round(share, least): Round,
+    ) -> Result<ScoutState<'b>, LanguageError> {
+        let mut state = state.clone();
+        let goal = (state.tests.len() * share / 256).max(least).min(state.tests.len());
+        let wanted = goal.saturating_sub(state.passed.len());
+        if state.failed.is_some() || wanted == 0 || Instant::now() > self.deadline {
+            return Ok(state);
+        }
+        let mutant = &self.manifest.map[state.mutant];
+        let mut order = self.ranking.order(mutant, state.tests, &self.plan.tests, |_| 0);
+        order.retain(|test| !state.passed.contains(test));
+        // A runaway in a test with a large budget is the dearest surprise to leave to a worker.
+        if round == LAST_ROUND {
+            let budgets = &self.manifest.policy.budgets;
+            let steps = |test: &TestIndex| {
+                Allowance::for_test(&self.plan.tests[test.index()], budgets).steps
+            };
+            order.sort_by_key(|test| Reverse(steps(test)));
+        }
+        for index in order.into_iter().take(wanted).take_while(|_| Instant::now() <= self.deadline)
+        {
+            let (test, on) = (&self.plan.tests[index.index()], Switch::On(state.mutant));
+            let allowance = Allowance::for_test(test, &self.manifest.policy.budgets);
+            let (outcome, _) =
+                self.pool.run(runner, &test.name, on, allowance, test.concurrency)?;
+            if outcome.status != Status::Passed {
+                self.ranking.learn(mutant, &[&state.passed[..], &[index]].concat());
+                let confirmed = outcome.elapsed * 2 + Duration::from_micros(test.micros);
+                state.failed = Some((index, confirmed));
+                break;
+            }
+            state.passed.push(index);
+            let has_fired = outcome.reached == Some(vec![state.mutant]);
+            state.supports.extend((has_fired && !test.varies).then_some(index));
+            state.spent += outcome.elapsed;
+        }
+        Ok(state)
+    }
+}
+
+impl ScoutState<'_> {
+    /// `None` if it was too short to say more than the probe does.
+    fn lead(&self) -> Option<ScoutResult> {
+        let (killer, expected) = match (self.failed, self.passed.len() as u32) {
+            (Some((test, confirmed)), _) => (Some(test), confirmed),
+            (None, 0) => return None,
+            // One that has passed half of its tests will likely pass the rest.
+            (None, passed) => {
+                let all = self.tests.len() as u32;
+                (None, self.spent * (all / 2).min(all - passed) / passed)
+            }
+        };
+        let passed = if killer.is_some() { Vec::new() } else { self.supports.clone() };
+        Some(ScoutResult {
+            killer,
+            micros: expected.as_micros() as u64,
+            mutant: self.mutant,
+            passed,
+        })
+    }
+}

@@ -1,0 +1,68 @@
+//! Where the compiler's errors point.
+
+use mutare_language::span::Span;
+use mutare_schema::Ordinal;
+
+use crate::survey::{Catalog, File, SwitchPlacement};
+
+/// As in `switch.exs`: a mutant's code stands at this column plus its position in the file.
+const FIRST_COLUMN: usize = 2000;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Fault {
+    /// From the root of an app or of the project.
+    path: String,
+    line: u32,
+    column: Option<usize>,
+}
+
+/// Every place that is named in an error, and none from a warning.
+pub(super) fn faults(output: &str) -> Vec<Fault> {
+    let mut is_error = false;
+    let in_errors = output.lines().map(str::trim_start).filter(|line| {
+        is_error |= line.starts_with("error:") || line.starts_with("** (");
+        is_error &= !line.starts_with("warning:");
+        is_error
+    });
+    let fault = |word: &str| {
+        let mut parts = word.split(':');
+        let path = parts.next().filter(|path| path.ends_with(".ex"))?.to_owned();
+        let line = parts.next()?.parse().ok()?;
+        Some(Fault { path, line, column: parts.next().and_then(|it| it.parse().ok()) })
+    };
+    in_errors.flat_map(str::split_whitespace).filter_map(fault).collect()
+}
+
+/// How closely an error points at a mutant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Aim {
+    Elsewhere,
+    ItsFile,
+    ItsSwitch,
+    ItsCode,
+}
+
+impl Fault {
+    pub(super) fn is_in(&self, file: &File, span: Span) -> bool {
+        let lines = file.source.line(span.start)..=file.source.line(span.end);
+        file.source.path.as_str().ends_with(&self.path) && lines.contains(&self.line)
+    }
+
+    pub(super) fn aim(
+        &self,
+        catalog: &Catalog,
+        mutant: Ordinal,
+        placement: SwitchPlacement,
+    ) -> Aim {
+        let (file, id) = catalog.locate(mutant);
+        if !file.source.path.as_str().ends_with(&self.path) {
+            Aim::Elsewhere
+        } else if !self.is_in(file, placement.span()) {
+            Aim::ItsFile
+        } else if self.column == Some(FIRST_COLUMN + id) {
+            Aim::ItsCode
+        } else {
+            Aim::ItsSwitch
+        }
+    }
+}

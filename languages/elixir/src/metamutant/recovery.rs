@@ -1,0 +1,189 @@
+//! Finding a layout that compiles, and that leaves the unmutated program as it was.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use mutare_language::LanguageError;
+use mutare_schema::{Layout, Ordinal, Reason, Verdict};
+
+use super::blame::{self, Aim};
+use super::builder::{Build, Builder};
+use super::render::placement;
+use super::unmarking;
+use crate::survey::{Catalog, DEFINERS, SwitchPlacement};
+
+/// The most code that the mutants of one switch may add.
+const SWITCH_BYTES: usize = 4 << 20;
+
+type Mutants = BTreeSet<Ordinal>;
+
+pub(crate) fn find_layout(
+    catalog: &Catalog,
+    builder: &mut Builder,
+) -> Result<(Layout, BTreeMap<Ordinal, Verdict>), LanguageError> {
+    let layout = Layout { absent: catalog.map.ordinals().collect(), ..Layout::default() };
+    let mut search = Search { catalog, builder, layout, declined: Mutants::new(), is_sound: false };
+    let (mut build, rejected) = search.admit(placed(catalog))?;
+    let unviable = search.unviable(&rejected)?;
+    let can_widen =
+        |it: &Ordinal| catalog.edit(*it).wide.is_some() && !search.layout.wide.contains(it);
+    let second_try: Mutants = rejected.difference(&unviable).copied().filter(can_widen).collect();
+    if !second_try.is_empty() {
+        search.layout.wide.extend(&second_try);
+        build = search.admit(second_try)?.0;
+    }
+
+    let layout = search.layout;
+    let verdict = |mutant| {
+        let is_noted = placement(catalog, &layout, mutant).is_some()
+            || catalog.edit(mutant).conditional.is_some();
+        let is_compiled = match is_noted {
+            true => build.compiled.contains(&mutant),
+            false => build.files.contains(catalog.map[mutant].file.as_str()),
+        };
+        match is_compiled {
+            true => unviable.contains(&mutant).then_some(Verdict::Unviable),
+            false => Some(Verdict::Excluded(Reason::NotCompiled)),
+        }
+    };
+    let settled = catalog.map.ordinals().filter_map(|it| Some((it, verdict(it)?))).collect();
+    Ok((layout, settled))
+}
+
+/// The mutants that have no switch, or whose code `ran` before one could be turned on.
+pub(crate) fn unswitched(catalog: &Catalog, layout: &Layout, ran: &Mutants) -> Mutants {
+    let needs_an_edit =
+        |it: &Ordinal| placement(catalog, layout, *it).is_none() || ran.contains(it);
+    catalog.map.ordinals().filter(needs_an_edit).collect()
+}
+
+fn placed(catalog: &Catalog) -> Mutants {
+    let mut switches: HashMap<_, Vec<Ordinal>> = HashMap::new();
+    for mutant in catalog.map.ordinals() {
+        if let Some(placement) = catalog.edit(mutant).narrow {
+            switches.entry((&catalog.map[mutant].file, placement.span())).or_default().push(mutant);
+        }
+    }
+    switches.retain(|(_, span), mutants| span.len() * mutants.len() <= SWITCH_BYTES);
+    switches.into_values().flatten().collect()
+}
+
+struct Search<'a, 'b> {
+    catalog: &'a Catalog,
+    builder: &'a mut Builder<'b>,
+    /// Holds only mutants that are known to compile.
+    layout: Layout,
+    /// The mutants that a macro leaves no place for.
+    declined: Mutants,
+    /// Whether the project has been seen to compile.
+    is_sound: bool,
+}
+
+impl Search<'_, '_> {
+    /// Adds those of `wanted` that compile. Returns the build of the result, and the others.
+    fn admit(&mut self, wanted: Mutants) -> Result<(Build, Mutants), LanguageError> {
+        let (mut pending, mut rejected) = (vec![wanted], Mutants::new());
+        loop {
+            let batch = pending.pop().unwrap_or_default();
+            let (layout, build) = self.build_with(&batch)?;
+            let Some(output) = &build.failure else {
+                (self.layout, self.is_sound) = (layout, true);
+                if pending.is_empty() {
+                    return Ok((build, rejected));
+                }
+                continue;
+            };
+            let faults = blame::faults(output);
+            let aim = |mutant| {
+                let placement = placement(self.catalog, &layout, mutant)?;
+                faults.iter().map(|fault| fault.aim(self.catalog, mutant, placement)).max()
+            };
+            let Some(closest) = batch.iter().map(|&mutant| aim(mutant)).max() else {
+                let culprits = unmarking::culprits(self.catalog, self.builder, &layout, output)?;
+                self.layout.unprobed.extend(culprits);
+                pending.push(batch);
+                continue;
+            };
+            let (mut near, mut far): (Mutants, Mutants) =
+                batch.iter().partition(|&&mutant| aim(mutant) == closest);
+            if closest == Some(Aim::ItsCode) || batch.len() == 1 {
+                rejected.extend(near);
+                pending.push(far);
+                continue;
+            }
+            if far.is_empty() {
+                far = near.iter().skip(near.len() / 2).copied().collect();
+                near.retain(|mutant| !far.contains(mutant));
+            }
+            pending.extend([near, far]);
+            pending.extend((!self.is_sound).then(Mutants::new));
+        }
+    }
+
+    fn build_with(&mut self, batch: &Mutants) -> Result<(Layout, Build), LanguageError> {
+        loop {
+            let absent = &(&self.layout.absent - batch) | &self.declined;
+            let layout = Layout { absent, ..self.layout.clone() };
+            let build = self.builder.build(&layout)?;
+            if !self.make_way_for_macros(&layout, &build) {
+                return Ok((layout, build));
+            }
+        }
+    }
+
+    /// Moves each switch that is inside a macro's arguments, or that may trap a variable which a
+    /// macro binds. Whether any had to move.
+    fn make_way_for_macros(&mut self, layout: &Layout, build: &Build) -> bool {
+        let mut has_moved = false;
+        for (index, file) in self.catalog.files.iter().enumerate() {
+            let Some(macros) = build.macros.get(file.source.path.as_str()) else { continue };
+            let called: HashSet<_> = macros.iter().map(|(name, _)| name).collect();
+            let foreign: Vec<_> = (file.trusted.iter().filter(|(name, _)| called.contains(name)))
+                .filter(|(name, span)| {
+                    let lines = file.source.line(span.start)..=file.source.line(span.end);
+                    macros.iter().any(|(it, line)| it == name && lines.contains(line))
+                })
+                .collect();
+            for mark in &file.points.marks {
+                if foreign.iter().any(|(_, call)| mark.is_read_by(*call)) {
+                    has_moved |= self.layout.unprobed.insert(file.points.number(mark));
+                }
+            }
+            // Such an `@`, or `@on_definition`, may decorate a clause, and would miss its mutants.
+            let is_decorated = macros.iter().any(|(name, _)| name.starts_with('@'));
+            for (mutant, edit) in self.catalog.edits_of(index) {
+                let Some(placement) = placement(self.catalog, layout, mutant) else { continue };
+                let is_unsafe = |placement: SwitchPlacement| {
+                    let is_clause = matches!(placement, SwitchPlacement::Clause(_));
+                    is_clause && is_decorated
+                        || foreign.iter().any(|(name, call)| match placement {
+                            _ if DEFINERS.contains(&name.as_str()) => {
+                                call.contains(placement.span())
+                            }
+                            SwitchPlacement::Expression(span) => {
+                                call.contains(span) || span.contains(*call)
+                            }
+                            SwitchPlacement::Tail(span) => call.contains(span) && *call != span,
+                            SwitchPlacement::Clause(_) => false,
+                        })
+                };
+                if is_unsafe(placement) {
+                    let can_widen = edit.wide.is_some_and(|wide| !is_unsafe(wide));
+                    if can_widen { &mut self.layout.wide } else { &mut self.declined }
+                        .insert(mutant);
+                    has_moved = true;
+                }
+            }
+        }
+        has_moved
+    }
+
+    fn unviable(&mut self, rejected: &Mutants) -> Result<Mutants, LanguageError> {
+        let rejected: Vec<_> = rejected.iter().copied().collect();
+        let map = &self.catalog.map;
+        let mut unviable = Mutants::new();
+        for mutants in rejected.chunk_by(|&one, &other| map[one].file == map[other].file) {
+            unviable.extend(self.builder.unviable(self.catalog.locate(mutants[0]).0, mutants)?);
+        }
+        Ok(unviable)
+    }
+}

@@ -1,0 +1,150 @@
+//! Starting Elixir, with mutare's own modules loaded and Mix's folders inside the sandbox.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::process::Command;
+
+use camino::{Utf8Path, Utf8PathBuf};
+pub(super) use mutare_language::tool::empty_folder;
+use mutare_language::{BuildContext, LanguageError, tool};
+
+use super::description::Description;
+use super::reuse;
+
+const MODULES: &[(&str, &str)] = &[
+    ("runtime.exs", include_str!("injected/runtime.exs")),
+    ("random.exs", include_str!("injected/random.exs")),
+    ("switch.exs", include_str!("injected/switch.exs")),
+    ("points.exs", include_str!("injected/points.exs")),
+    ("transform.exs", include_str!("injected/transform.exs")),
+    ("interpreted.exs", include_str!("injected/interpreted.exs")),
+    ("project.exs", include_str!("injected/project.exs")),
+    ("compiler.exs", include_str!("injected/compiler.exs")),
+    ("formatter.exs", include_str!("injected/formatter.exs")),
+    ("processes.exs", include_str!("injected/processes.exs")),
+    ("state.exs", include_str!("injected/state.exs")),
+    ("undo.exs", include_str!("injected/undo.exs")),
+    ("files.exs", include_str!("injected/files.exs")),
+    ("backend.exs", include_str!("injected/backend.exs")),
+    ("assembly.exs", include_str!("injected/assembly.exs")),
+    ("apps.exs", include_str!("injected/apps.exs")),
+    ("channel.exs", include_str!("injected/channel.exs")),
+    ("requests.exs", include_str!("injected/requests.exs")),
+    ("server.exs", include_str!("injected/server.exs")),
+];
+
+/// No input is read, and idle schedulers sleep at once, since other jobs want the cores. The VM's
+/// own clock must not follow the fixed date, which comes and goes with each test.
+const VM_FLAGS: &str = "+C single_time_warp -noinput +sbwt none +sbwtdcpu none +sbwtdio none";
+
+pub(super) fn elixir(dir: &Utf8Path) -> Command {
+    program("elixir", dir)
+}
+
+pub(super) fn program(name: &str, dir: &Utf8Path) -> Command {
+    let mut command = Command::new(name);
+    command.current_dir(dir).envs([
+        ("MIX_ENV", "test"),
+        ("HEX_OFFLINE", "1"),
+        ("ERL_CRASH_DUMP_SECONDS", "0"),
+        ("LC_ALL", "C.UTF-8"),
+        ("TZ", "UTC"),
+        // The sandbox has a lock of its own.
+        ("MIX_OS_CONCURRENCY_LOCK", "0"),
+    ]);
+    command.env_remove("MIX_EXS").env_remove("MIX_OS_DEPS_COMPILE_PARTITION_COUNT");
+    command
+}
+
+#[derive(Clone)]
+pub(super) struct Mix {
+    pub(super) context: BuildContext,
+    /// Holds `_build` and `deps` as a project does, and is emptied when they cannot be trusted.
+    pub(super) home: Utf8PathBuf,
+}
+
+impl Mix {
+    pub(super) fn install(
+        context: &BuildContext,
+        project: &Description,
+    ) -> Result<Self, LanguageError> {
+        reuse::check_fetched(project)?;
+        if project.minor_version() < 19 {
+            tracing::info!(
+                "before Elixir 1.19, verification cannot be turned off, so the build is slower"
+            );
+        }
+        for app in &project.inferring {
+            tracing::warn!(
+                "the mix.exs of {app} sets `infer_signatures`, which is overruled for this build: \
+                 inference is very slow on code with every mutant in it"
+            );
+        }
+        let mix = Self { context: context.clone(), home: context.state.join("mix") };
+        let mut recipe = format!("{} {} {}\n", project.elixir, project.otp, reuse::stamp(project));
+        recipe.extend(MODULES.iter().map(|(_, text)| *text));
+        let kept = mix.home.join("recipe");
+        if fs::read_to_string(&kept).is_ok_and(|it| it == recipe) {
+            return Ok(mix);
+        }
+        empty_folder(&mix.home)?;
+        reuse::copy(project, &mix)?;
+        mix.compile_modules()?;
+        write(&kept, &recipe)?;
+        Ok(mix)
+    }
+
+    fn compile_modules(&self) -> Result<(), LanguageError> {
+        let folder = self.home.join("mutare");
+        empty_folder(&folder)?;
+        MODULES.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
+        let mut command = elixir(&folder);
+        command.arg("+elixirc").args(MODULES.iter().map(|(name, _)| name));
+        let refusal = |output| LanguageError::Tool { tool: "elixirc".to_owned(), output };
+        tool::succeed(&mut self.context.supervisor.process_group()?, &mut command, refusal)
+            .map(drop)
+    }
+
+    /// Calls a function of an injected module with the arguments that are added to the command.
+    pub(super) fn call(&self, dir: &Utf8Path, module: &str, function: &str) -> Command {
+        let mut command = elixir(dir);
+        command.env("MIX_BUILD_PATH", self.build()).env("MIX_DEPS_PATH", self.deps());
+        command.env("MIX_TEST_PARTITION", "1");
+        command.args(["--erl", VM_FLAGS, "-e", include_str!("injected/load.exs"), "--"]);
+        command.arg(self.home.join("mutare")).args([module, function]);
+        command
+    }
+
+    /// Starts another build folder with links to the fetched dependencies, which are built by now.
+    pub(super) fn lend_dependencies(&self, build: &Utf8Path) -> Result<(), LanguageError> {
+        let (built, lent) = (self.build().join("lib"), build.join("lib"));
+        empty_folder(&lent)?;
+        for fetched in self.deps().read_dir_utf8().into_iter().flatten().flatten() {
+            let [original, link] = [&built, &lent].map(|it| it.join(fetched.file_name()));
+            if original.is_dir() {
+                symlink(original, &link).map_err(LanguageError::io(&link))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// With times, links and empty folders, all of which Mix or git looks at.
+    pub(super) fn copy(&self, from: &Utf8Path, to: &Utf8Path) -> Result<(), LanguageError> {
+        let refusal = |output| LanguageError::Tool { tool: "cp".to_owned(), output };
+        let mut process_group = self.context.supervisor.process_group()?;
+        tool::succeed(&mut process_group, Command::new("cp").arg("-RPp").args([from, to]), refusal)
+            .map(drop)
+    }
+
+    pub(super) fn build(&self) -> Utf8PathBuf {
+        self.home.join("_build/test")
+    }
+
+    pub(super) fn deps(&self) -> Utf8PathBuf {
+        self.home.join("deps")
+    }
+}
+
+pub(super) fn write(path: &Utf8Path, text: &str) -> Result<(), LanguageError> {
+    fs::write(path, text).map_err(LanguageError::io(path))
+}

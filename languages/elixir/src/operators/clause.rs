@@ -1,0 +1,28 @@
+//! One clause of several left out.
+
+use mutare_language::span::Span;
+
+use super::{Family, Place, Proposal, Site};
+use crate::syntax::Node;
+
+pub(super) const FAMILY: Family = Family { names: &["clause"], propose };
+
+fn propose(site: Site, _: &Place) -> Vec<Proposal> {
+    match site {
+        Site::Clause(node) => {
+            let span = node.span();
+            let has_semicolon =
+                node.kind() == "stab_clause" && node.file[span.end..].starts_with(';');
+            let span = Span::new(span.start, span.end + usize::from(has_semicolon));
+            vec![Proposal::new("clause", span, "")]
+        }
+        Site::Step(node) if !node.binds() && node.field("left").is_some_and(names_nothing) => {
+            vec![Proposal::instead_of("clause", node, "nil")]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn names_nothing(pattern: Node) -> bool {
+    !pattern.holds(&|it| it.kind() == "identifier" && !it.text().starts_with('_'))
+}

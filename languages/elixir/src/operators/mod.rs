@@ -1,0 +1,109 @@
+//! What to change. A family is one file and one line in [`FAMILIES`], and knows nothing of switches.
+
+mod binary;
+mod clause;
+mod collection;
+mod condition;
+mod dropped_call;
+mod gen_server;
+mod literal;
+mod operand_swap;
+mod paired_call;
+mod rescue_type;
+mod return_value;
+mod statement;
+mod unary;
+
+use std::sync::LazyLock;
+
+use mutare_language::span::Span;
+
+use super::survey::Names;
+use super::syntax::{Call, Node};
+
+/// When two families make the same edit, the earlier one names it.
+const FAMILIES: &[Family] = &[
+    binary::FAMILY,
+    unary::FAMILY,
+    operand_swap::FAMILY,
+    literal::FAMILY,
+    collection::FAMILY,
+    condition::FAMILY,
+    paired_call::FAMILY,
+    dropped_call::FAMILY,
+    gen_server::FAMILY,
+    rescue_type::FAMILY,
+    clause::FAMILY,
+    statement::FAMILY,
+    return_value::FAMILY,
+];
+
+pub(super) static NAMES: LazyLock<Vec<&str>> =
+    LazyLock::new(|| FAMILIES.iter().flat_map(|family| family.names).copied().collect());
+
+struct Family {
+    /// What a policy may call its operators.
+    names: &'static [&'static str],
+    propose: fn(Site, &Place) -> Vec<Proposal>,
+}
+
+/// A piece of code, by the part that it plays.
+#[derive(Clone, Copy)]
+pub(super) enum Site<'a> {
+    Term(Node<'a>),
+    Call(&'a Call<'a>),
+    Condition(Node<'a>),
+    Guard(Node<'a>),
+    /// One whose value is not used.
+    Statement(Node<'a>),
+    /// The last statement of a function.
+    Result(Node<'a>),
+    /// One of several.
+    Clause(Node<'a>),
+    /// A `<-` of `with`.
+    Step(Node<'a>),
+    /// What stands before the `->` of a `rescue` clause.
+    Rescued(Node<'a>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Context {
+    Expression,
+    Pattern,
+    Guard,
+}
+
+pub(super) struct Place<'a> {
+    pub(super) context: Context,
+    pub(super) names: &'a Names,
+    /// The name of the enclosing function.
+    pub(super) function: &'a str,
+}
+
+pub(super) struct Proposal {
+    pub(super) operator: &'static str,
+    pub(super) span: Span,
+    pub(super) replacement: String,
+}
+
+impl Proposal {
+    fn new(operator: &'static str, span: Span, replacement: impl Into<String>) -> Self {
+        Self { operator, span, replacement: replacement.into() }
+    }
+
+    /// `if(x)` and `not(x)` must not become one word with what follows them.
+    fn instead_of(operator: &'static str, node: Node, replacement: &str) -> Self {
+        let span = node.span();
+        let gap = if node.file[..span.start].ends_with(char::is_alphanumeric) { " " } else { "" };
+        Self::new(operator, span, format!("{gap}{replacement}"))
+    }
+}
+
+pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+    let of_family = |family: &Family| {
+        let proposals = (family.propose)(site, place);
+        debug_assert!(proposals.iter().all(|it| family.names.contains(&it.operator)));
+        proposals
+    };
+    FAMILIES.iter().flat_map(of_family).collect()
+}

@@ -1,0 +1,18 @@
+//! A call that is made for its effect, left out.
+
+use super::{Family, Place, Proposal, Site};
+use crate::syntax::Call;
+
+pub(super) const FAMILY: Family = Family { names: &["statement"], propose };
+
+const DIRECTIVES: [&str; 5] = ["alias", "import", "require", "use", "destructure"];
+
+fn propose(site: Site, _: &Place) -> Vec<Proposal> {
+    let Site::Statement(node) = site else { return Vec::new() };
+    let acts = match Call::of(node) {
+        Some(call) => !call.is_local(&DIRECTIVES),
+        None => matches!(node.kind(), "call" | "binary_operator"),
+    };
+    let dropped = Proposal::instead_of("statement", node, "nil");
+    (acts && !node.binds()).then_some(dropped).into_iter().collect()
+}

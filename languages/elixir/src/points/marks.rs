@@ -1,0 +1,134 @@
+//! The text of marks, and where a build records each cell.
+
+use std::collections::{HashMap, HashSet};
+
+use mutare_language::points::{PointReader, Wire};
+use mutare_language::span::Span;
+use mutare_schema::Layout;
+
+use super::{Mark, Shape};
+use crate::metamutant::placement;
+use crate::survey::{Catalog, Key, SwitchPlacement};
+
+/// The span, a rank among those of the same span with the outer first, and what goes around it.
+type Wrapping = (Span, u8, String, String);
+
+/// The marks of a file that the layout holds, each with the key of any switch that records it.
+fn held<'a>(
+    catalog: &'a Catalog,
+    layout: &'a Layout,
+    file: usize,
+) -> impl Iterator<Item = (&'a Mark, Option<Key>)> {
+    let switches = catalog.edits_of(file).filter_map(|(mutant, _)| {
+        match placement(catalog, layout, mutant)? {
+            SwitchPlacement::Clause(_) => None,
+            placement => Some((placement.span().start, catalog.keys[mutant.index()])),
+        }
+    });
+    let by_start: HashMap<_, _> = switches.collect();
+    let points = &catalog.files[file].points;
+    let held = points.marks.iter().filter(|mark| !layout.unprobed.contains(&points.number(mark)));
+    held.map(move |mark| match &mark.shape {
+        Shape::Statement { leads } => {
+            (mark, leads.iter().find_map(|lead| by_start.get(lead)).copied())
+        }
+        _ => (mark, None),
+    })
+}
+
+pub(crate) fn wrappings(catalog: &Catalog, layout: &Layout, file: usize) -> Vec<Wrapping> {
+    let points = &catalog.files[file].points;
+    let mut wrappings = Vec::new();
+    for (mark, _) in held(catalog, layout, file).filter(|(_, shared)| shared.is_none()) {
+        let key = points.key(mark.cell);
+        let mut precede = |call| wrappings.push((mark.span, 0, format!("({call}; "), ")".into()));
+        match &mark.shape {
+            Shape::Statement { .. } => precede(format!(":mutare_runtime.at([{key}])")),
+            Shape::Clause { function } => {
+                precede(format!(":mutare_points.enter([{key}, {}])", points.key(*function)));
+            }
+            Shape::Conditions { leaves, has_ways } => {
+                let mut call = |span, rank, start| {
+                    wrappings.push((
+                        span,
+                        rank,
+                        format!(" :mutare_points.{start}, ("),
+                        "))".into(),
+                    ));
+                };
+                let ways = key + 2 * leaves.len() as Key;
+                for (key, &(span, weight)) in (key..).step_by(2).zip(leaves) {
+                    match has_ways {
+                        true => call(span, 2, format!("trace({ways}, {weight}, {key}")),
+                        false => call(span, 2, format!("test({key}")),
+                    }
+                }
+                if *has_ways {
+                    call(mark.span, 1, format!("decide({ways}"));
+                }
+            }
+        }
+    }
+    wrappings
+}
+
+/// What the compiler did with keys, of mutants and of points.
+#[derive(Default)]
+pub(crate) struct CompilerNotes {
+    compiled: HashSet<Key>,
+    ran: HashSet<Key>,
+}
+
+impl CompilerNotes {
+    pub(crate) fn read(report: &str) -> Self {
+        let of_kind = |kind| {
+            let fields =
+                report.lines().filter_map(|line| line.strip_prefix(kind)?.split('\t').next());
+            fields.filter_map(|key| key.parse().ok()).collect()
+        };
+        Self { compiled: of_kind("compiled\t"), ran: of_kind("ran\t") }
+    }
+}
+
+pub(crate) fn point_reader(
+    catalog: &Catalog,
+    layout: &Layout,
+    notes: &CompilerNotes,
+) -> PointReader {
+    let CompilerNotes { compiled, ran } = notes;
+    let mut point_reader = PointReader::default();
+    for (index, file) in catalog.files.iter().enumerate() {
+        let (points, held) = (&file.points, Vec::from_iter(held(catalog, layout, index)));
+        let entries = held.iter().filter(|(mark, _)| matches!(mark.shape, Shape::Clause { .. }));
+        let is_compiled: HashMap<_, _> =
+            entries.map(|(it, _)| (it.clause, compiled.contains(&points.key(it.cell)))).collect();
+        let recorded = |key| match ran.contains(&key) {
+            true => Wire::Partly(key),
+            false => Wire::Recorded(key),
+        };
+        let mut wires = vec![Wire::NotInstrumented; points.cells as usize];
+        for (mark, shared) in held {
+            // Without the mark at its clause's start, nothing tells whether it was compiled.
+            let Some(&is_compiled) = is_compiled.get(&mark.clause) else { continue };
+            let wire = |key| if is_compiled { recorded(key) } else { Wire::NotCompiled };
+            for cell in (0..mark.cells).map(|later| mark.cell.plus(later)) {
+                wires[cell.0 as usize] = wire(shared.unwrap_or(points.key(cell)));
+            }
+            if let Shape::Clause { function } = mark.shape {
+                let whole = &mut wires[function.0 as usize];
+                if is_compiled || *whole == Wire::NotInstrumented {
+                    *whole = wire(points.key(function));
+                }
+            }
+        }
+        for &(function, clause) in &points.clauses {
+            if let (Wire::Recorded(key), Wire::NotInstrumented) =
+                (wires[function.0 as usize], wires[clause.0 as usize])
+            {
+                wires[function.0 as usize] = Wire::Partly(key);
+            }
+        }
+        point_reader.add_file(&points.found, wires);
+    }
+    point_reader
+}

@@ -1,0 +1,106 @@
+//! A file's coverage points, and the marks that record them.
+
+mod finder;
+mod marks;
+
+use std::collections::{BTreeSet, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+
+use mutare_language::Sources;
+use mutare_language::points::{Cell, Found, wanted};
+use mutare_language::span::Span;
+use mutare_schema::Routine;
+
+pub(super) use self::finder::Finder;
+pub(super) use self::marks::{CompilerNotes, point_reader, wrappings};
+use super::survey::{File, Key};
+
+/// No mutant's key is as large.
+const FIRST_KEY: Key = 1 << 56;
+const CELL_BITS: u32 = 24;
+
+#[derive(Default)]
+pub(crate) struct Points {
+    found: Vec<Found>,
+    pub(crate) marks: Vec<Mark>,
+    /// The cells of a function and of one of its clauses, for each clause.
+    clauses: Vec<(Cell, Cell)>,
+    cells: u32,
+    /// The key of its first cell. Like a mutant's, it depends on no other file.
+    first_key: Key,
+    /// What a layout calls the mark at its first cell.
+    first_number: u32,
+}
+
+/// Text that a metamutant gains or goes without as one piece, and that records a run of cells.
+pub(crate) struct Mark {
+    cell: Cell,
+    cells: u32,
+    pub(crate) span: Span,
+    /// The function's clause that it is in.
+    pub(crate) clause: Span,
+    shape: Shape,
+}
+
+enum Shape {
+    /// A call in front of a statement. A switch that starts at one of these offsets makes it needless.
+    Statement { leads: Vec<usize> },
+    /// A call in front of a clause's first statement, which records the function's cell too.
+    Clause { function: Cell },
+    /// A call around each condition, with two cells for each, and then any cells for the ways.
+    Conditions { leaves: Vec<(Span, u32)>, has_ways: bool },
+}
+
+impl Points {
+    pub(crate) fn number(&self, mark: &Mark) -> u32 {
+        self.first_number + mark.cell.0
+    }
+
+    pub(crate) fn keys(&self) -> Range<Key> {
+        self.first_key..self.key(Cell(self.cells))
+    }
+
+    fn key(&self, cell: Cell) -> Key {
+        self.first_key + Key::from(cell.0)
+    }
+
+    /// Keeps the points that pass the test, and the marks that those need.
+    fn narrow(&mut self, is_wanted: impl Fn(Span) -> bool) {
+        self.found.retain_mut(|found| found.narrow(&is_wanted));
+        let needed: BTreeSet<_> = self.found.iter().flat_map(Found::cells).collect();
+        let clauses: HashSet<_> =
+            self.marks.iter().filter(|it| needed.contains(&it.cell)).map(|it| it.clause).collect();
+        self.marks.retain(|mark| match mark.shape {
+            Shape::Clause { function } => {
+                needed.contains(&function) || clauses.contains(&mark.clause)
+            }
+            _ => needed.contains(&mark.cell),
+        });
+    }
+}
+
+impl Mark {
+    /// Whether a macro that is called here would see the mark among its arguments.
+    pub(crate) fn is_read_by(&self, call: Span) -> bool {
+        call.contains(self.span) && call != self.span
+            || matches!(&self.shape, Shape::Conditions { leaves, .. }
+                if leaves.iter().any(|&(leaf, _)| call.contains(leaf) && call != leaf))
+    }
+}
+
+/// Numbers the cells of all files, and gives the points of the map.
+pub(super) fn number(files: &mut [File], sources: &dyn Sources) -> Vec<Routine> {
+    let (mut taken, mut next, mut routines) = (HashSet::new(), 0, Vec::new());
+    for File { source, points, .. } in files {
+        points.narrow(wanted(&source.path, &source.text, sources));
+        let mut hasher = DefaultHasher::new();
+        source.path.hash(&mut hasher);
+        let free = (hasher.finish() >> 40..).find(|&slot| taken.insert(slot)).unwrap_or_default();
+        points.first_key = FIRST_KEY + (free << CELL_BITS);
+        (points.first_number, next) = (next, next + points.cells);
+        let position = |offset| source.lines.position(&source.text, offset);
+        routines.extend(points.found.iter().map(|found| found.routine(&source.path, position)));
+    }
+    routines
+}

@@ -1,0 +1,190 @@
+//! A Mix project or umbrella behind the language interface.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8Path;
+use mutare_edits::PlainSuite;
+use mutare_language::{
+    BuildContext, Engine, LanguageError, Metamutant, Program, Project, ProjectPaths, Sources,
+    as_typed,
+};
+use mutare_sandbox::ProcessGroup;
+use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain, Verdict};
+
+use super::apps::App;
+use super::description::Description;
+use super::metamutant::{self, Builder};
+use super::mix::Mix;
+use super::mix_commands::MixCommands;
+use super::quarantine;
+use super::suite::MixSuite;
+use super::survey::Catalog;
+
+/// The option that names the apps to mutate.
+const PACKAGE: &str = "package";
+
+pub(super) struct MixProject {
+    description: Description,
+    project_paths: ProjectPaths,
+    options: BuildOptions,
+    /// The source files of each app that is not mutated.
+    unselected: BTreeMap<String, Vec<RelPath>>,
+}
+
+impl MixProject {
+    pub(super) fn read(
+        dir: &Utf8Path,
+        given: &BuildOptions,
+        process_group: &mut ProcessGroup,
+    ) -> Result<Self, LanguageError> {
+        let refuse = |problem: String| Err(LanguageError::BadProject(problem));
+        if let Some(option) = given.keys().find(|&key| key != PACKAGE && key != "workspace") {
+            let option = as_typed(option);
+            return refuse(format!("{option} is for Cargo, and this is a Mix project"));
+        }
+        let nearest = dir.ancestors().find(|it| it.join("mix.exs").is_file()).unwrap_or(dir);
+        let mut description = umbrella_around(nearest, process_group)?
+            .map_or_else(|| Description::ask(nearest, process_group), Ok)?;
+
+        let member = description.apps.iter().filter(|app| {
+            description.root != nearest && description.root.join(&app.folder) == nearest
+        });
+        let mut chosen = match given.get(PACKAGE) {
+            _ if given.contains_key("workspace") => Vec::new(),
+            Some(names) => names.clone(),
+            None => member.map(|app| app.name.clone()).collect(),
+        };
+        chosen.sort();
+        chosen.dedup();
+        let Description { root, apps, sources, .. } = &mut description;
+        if let Some(name) = chosen.iter().find(|&name| apps.iter().all(|app| app.name != *name)) {
+            return refuse(format!("it has no app named `{name}`"));
+        }
+        let is_chosen = |app: &App| chosen.is_empty() || chosen.contains(&app.name);
+        let mut unselected = BTreeMap::<_, Vec<_>>::new();
+        for (path, app) in sources {
+            if let Some(app) = app.take_if(|app| !is_chosen(&apps[*app])) {
+                unselected.entry(apps[app].name.clone()).or_default().push(path.clone());
+            }
+        }
+        let members = apps.iter().filter(|app| is_chosen(app)).map(|app| root.join(&app.folder));
+        let project_paths =
+            ProjectPaths { members: members.collect(), ..project_paths(&description) };
+        let options = (!chosen.is_empty()).then(|| (PACKAGE.to_owned(), chosen));
+        let options = options.into_iter().collect();
+        Ok(Self { project_paths, description, options, unselected })
+    }
+}
+
+/// Mix itself looks two folders up.
+fn umbrella_around(
+    app: &Utf8Path,
+    process_group: &mut ProcessGroup,
+) -> Result<Option<Description>, LanguageError> {
+    let is_umbrella = |root: &&Utf8Path| {
+        std::fs::read_to_string(root.join("mix.exs")).is_ok_and(|text| text.contains("apps_path"))
+    };
+    let Some(root) = app.ancestors().nth(2).filter(is_umbrella) else { return Ok(None) };
+    let umbrella = Description::ask(root, process_group)?;
+    Ok(umbrella.apps.iter().any(|it| root.join(&it.folder) == app).then_some(umbrella))
+}
+
+fn project_paths(description: &Description) -> ProjectPaths {
+    let Description { root, deps, build, local, .. } = description;
+    let mut build_folders = vec![root.join("_build"), build.clone()];
+    build_folders.extend(local.iter().flat_map(|it| [it.join("_build"), it.join("deps")]));
+    build_folders.push(deps.clone());
+    build_folders.retain(|folder| !local.iter().any(|path| path.starts_with(folder)));
+    let outside = local.iter().filter(|path| !path.starts_with(root) && path.exists());
+    ProjectPaths {
+        root: root.clone(),
+        outside: outside.cloned().collect(),
+        build_folders,
+        members: Vec::new(),
+        in_place: vec![deps.clone()],
+    }
+}
+
+impl Project for MixProject {
+    fn project_paths(&self) -> &ProjectPaths {
+        &self.project_paths
+    }
+
+    fn options(&self) -> &BuildOptions {
+        &self.options
+    }
+
+    /// The project's own, ignored or not. Nothing is resolved or fetched. Mix evaluates this file, so a
+    /// manifest's is never used.
+    fn resolve(
+        &self,
+        _: &BuildContext,
+        _: Option<&LockFile>,
+    ) -> Result<(Option<LockFile>, Toolchain), LanguageError> {
+        let Description { elixir, otp, lock: place, .. } = &self.description;
+        let toolchain =
+            [("elixir".to_owned(), elixir.clone()), ("otp".to_owned(), otp.clone())].into();
+        let path = RelPath::new(self.description.relative(place).as_str());
+        let (true, Ok(path)) = (place.is_file(), path) else { return Ok((None, toolchain)) };
+        let text = std::fs::read_to_string(place).map_err(LanguageError::io(place))?;
+        Ok((Some(LockFile { path, text }), toolchain))
+    }
+
+    fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {
+        let mut catalog = Catalog::survey(&self.description.sources, sources)?;
+        catalog.map.unselected = self.unselected.keys().cloned().collect();
+        for (app, paths) in self.unselected.iter().filter(|_| sources.has_a_diff()) {
+            Catalog::skip_changed(paths.iter(), app, sources)?;
+        }
+        Ok(Box::new(Surveyed { catalog, description: self.description.clone() }))
+    }
+}
+
+struct Surveyed {
+    catalog: Catalog,
+    description: Description,
+}
+
+impl Program for Surveyed {
+    fn map(&self) -> &Map {
+        &self.catalog.map
+    }
+
+    fn files_in_scope(&self) -> Vec<RelPath> {
+        self.catalog.files.iter().map(|file| file.source.path.clone()).collect()
+    }
+
+    fn build(
+        &self,
+        context: &BuildContext,
+        policy: &Policy,
+        layout: Option<&Layout>,
+    ) -> Result<Metamutant, LanguageError> {
+        let Self { catalog, description } = self;
+        let mix = Mix::install(context, description)?;
+        let mut builder = Builder::new(&mix, catalog, &description.apps)?;
+        let (layout, mut settled) = match layout {
+            Some(layout) => builder.build_as_planned(layout).map(|()| (layout.clone(), [].into())),
+            None => metamutant::find_layout(catalog, &mut builder),
+        }?;
+        let point_reader = builder.point_reader(&layout);
+        let built = builder.finish();
+        let edited = metamutant::unswitched(catalog, &layout, &built.ran);
+        let load =
+            || MixSuite::load(mix.clone(), built, catalog, &description.apps, &edited, policy);
+        if context.engine == Engine::PlainEdit {
+            settled.retain(|_, verdict| *verdict != Verdict::Unviable);
+            let filters = match policy.quarantine.is_empty() {
+                true => [].into(),
+                false => quarantine::filters(load()?.tests(), &policy.quarantine),
+            };
+            let (map, mix_commands) = (&catalog.map, Box::new(MixCommands::new(mix, filters)));
+            let suite = PlainSuite::new(context, mix_commands, policy, map, map.ordinals());
+            suite.check(&[])?;
+            return Ok(Metamutant { settled, layout, suite: Box::new(suite) });
+        }
+        let suite = load()?;
+        suite.observe(point_reader);
+        Ok(Metamutant { settled, layout, suite: Box::new(suite) })
+    }
+}

@@ -1,0 +1,161 @@
+//! The lines of tab-separated fields that pass between mutare and `server.exs`.
+
+use mutare_language::{Allowance, Status};
+use mutare_schema::Cause;
+
+/// How many steps one call counts as. Integers have no bound here, so a loop that runs away can
+/// get slower with every turn, and must be stopped after fewer.
+const STEPS_A_CALL: u64 = 8;
+/// A VM's counters are signed, and fastest below 60 bits.
+const MOST_CALLS: u64 = 1 << 58;
+
+#[derive(Clone, Copy)]
+pub(super) enum VmKind {
+    /// From the metamutant, with a mutant's key, 0 for none, or -1 to record.
+    Switched(i64),
+    /// From plain source, which the VM compiles first.
+    Edit,
+}
+
+impl VmKind {
+    pub(super) fn arguments(self, allowance: Allowance) -> [String; 2] {
+        let active = match self {
+            Self::Switched(active) => active.to_string(),
+            Self::Edit => "edit".to_owned(),
+        };
+        [active, calls(allowance).to_string()]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Request<'a> {
+    /// A test, a file, or `*` for the whole suite.
+    Run(&'a str),
+    /// A test file, in place of what it defined before.
+    Compile(&'a str),
+}
+
+impl Request<'_> {
+    pub(super) fn line(self, active: i64, allowance: Allowance) -> String {
+        let millis = allowance.time.as_millis().min(u32::MAX.into());
+        let (verb, target) = match self {
+            Self::Run(target) => ("run", target),
+            Self::Compile(file) => ("compile", file),
+        };
+        format!("{verb}\t{active}\t{}\t{millis}\t{target}", calls(allowance))
+    }
+}
+
+/// Takes the test out of the whole suite. There is no answer.
+pub(super) fn leaving_out(test: &Test) -> String {
+    format!("drop\t{}", test.name)
+}
+
+/// What a VM says.
+pub(super) enum Event {
+    /// It begins to compile a plain edit.
+    Compiling,
+    /// The mutant's code has run, or its plain edit has compiled.
+    Fired,
+    Overrun,
+    /// What was reached while an app started and its tests loaded.
+    Started {
+        app: String,
+        record: String,
+    },
+    Compiled(FileHits),
+    Test(Test),
+    Ready {
+        steps: u64,
+        holds_ports: bool,
+    },
+    Done(Done),
+}
+
+#[derive(Clone)]
+pub(super) struct FileHits {
+    pub(super) app: String,
+    pub(super) file: String,
+    /// The size of its compiled code, which tells how long it takes to compile.
+    pub(super) bytes: u64,
+    pub(super) record: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Test {
+    pub(crate) app: String,
+    pub(crate) file: String,
+    pub(crate) module: String,
+    /// The file, the module and the title.
+    pub(crate) name: String,
+}
+
+impl Test {
+    /// What ExUnit calls it, such as `test it works`.
+    pub(crate) fn title(&self) -> &str {
+        self.name.strip_prefix(&format!("{}: {} ", self.file, self.module)).unwrap_or(&self.name)
+    }
+}
+
+/// The answer to a request.
+pub(super) struct Done {
+    pub(super) status: Status,
+    pub(super) steps: u64,
+    /// What is not as it was before.
+    pub(super) changed: Option<String>,
+    /// The record of each tier, narrowest first.
+    pub(super) hits: Vec<String>,
+    pub(super) failure: String,
+}
+
+impl Done {
+    /// For a VM that ended without an answer.
+    pub(super) fn never(status: Status) -> Self {
+        Self { status, steps: 0, changed: None, hits: Vec::new(), failure: String::new() }
+    }
+}
+
+impl Event {
+    /// `None` for a line that is garbled.
+    pub(super) fn read(line: &str) -> Option<Self> {
+        Some(match line.splitn(8, '\t').collect::<Vec<_>>()[..] {
+            ["compiling"] => Self::Compiling,
+            ["fired"] => Self::Fired,
+            ["overrun"] => Self::Overrun,
+            ["started", app, record] => Self::Started { app: app.into(), record: record.into() },
+            ["compiled", app, file, bytes, record] => {
+                let [app, file, record] = [app, file, record].map(String::from);
+                Self::Compiled(FileHits { app, file, bytes: bytes.parse().ok()?, record })
+            }
+            ["test", app, file, module, name] => {
+                let [app, file, module, name] = [app, file, module, name].map(String::from);
+                Self::Test(Test { app, file, module, name })
+            }
+            ["ready", calls, holdings] => {
+                Self::Ready { steps: steps(calls), holds_ports: holdings != "0" }
+            }
+            ["done", status, calls, changed, test, file, suite, message] => Self::Done(Done {
+                status: match status {
+                    "passed" => Status::Passed,
+                    "failed" => Status::Failed(Cause::Failed),
+                    "late" => Status::Failed(Cause::Time),
+                    "crashed" => Status::Failed(Cause::Crashed),
+                    _ => return None,
+                },
+                steps: steps(calls),
+                changed: (!changed.is_empty()).then(|| changed.to_owned()),
+                hits: [test, file, suite].map(String::from).into(),
+                failure: message.replace('\x0b', "\n"),
+            }),
+            _ => return None,
+        })
+    }
+}
+
+fn calls(allowance: Allowance) -> u64 {
+    (allowance.steps / STEPS_A_CALL).min(MOST_CALLS)
+}
+
+fn steps(calls: &str) -> u64 {
+    calls.parse().unwrap_or(u64::MAX).saturating_mul(STEPS_A_CALL)
+}

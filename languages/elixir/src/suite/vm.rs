@@ -1,0 +1,229 @@
+//! One VM: starting it, and asking it to run tests.
+
+use std::collections::HashMap;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use mutare_language::{Allowance, BuildContext, LanguageError, Status, tool};
+use mutare_sandbox::{Accesses, Conditions, End, ProcessGroup, Received, Session};
+use mutare_schema::Cause;
+
+use super::MixSuite;
+use super::protocol::{Done, Event, FileHits, Request, Test, VmKind, leaving_out};
+
+/// How long ExUnit gets to end a test that is out of time, which saves starting another VM.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub(super) struct Vm {
+    session: Session,
+    /// How many process groups the start left running.
+    groups: usize,
+    /// What the start wanted of the machine, until a logged run passes it on.
+    at_start: Accesses,
+    pub(super) started: Started,
+    /// The test files that it has compiled again, each with the key of the mutant that was on.
+    pub(super) compiled: HashMap<String, i64>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Started {
+    pub(super) tests: Vec<Test>,
+    /// What was reached while each app started and its tests loaded.
+    pub(super) hits: Vec<(String, String)>,
+    /// What was reached, besides that, in test files that can be compiled again on their own.
+    pub(super) files: Vec<FileHits>,
+    /// Whether it keeps a socket, a file or a program open.
+    pub(super) holds_ports: bool,
+    pub(super) has_fired: bool,
+    pub(super) steps: u64,
+    pub(super) elapsed: Duration,
+}
+
+/// How a run went, or a start that failed.
+pub(super) struct Ran {
+    pub(super) status: Status,
+    pub(super) has_fired: bool,
+    pub(super) steps: u64,
+    pub(super) elapsed: Duration,
+    pub(super) output: Vec<u8>,
+    /// The record of each tier, narrowest first.
+    pub(super) hits: Vec<String>,
+    /// Whether the VM is alive and as it was before.
+    pub(super) is_clean: bool,
+    pub(super) accesses: Accesses,
+}
+
+impl Ran {
+    /// For a test that has passed already, along with others.
+    pub(super) fn passed() -> Self {
+        Self::without_a_run(Status::Passed, true, Duration::ZERO, Vec::new())
+    }
+
+    pub(super) fn unreadable() -> Self {
+        Self::without_a_run(Status::Unreadable, false, Duration::ZERO, Vec::new())
+    }
+
+    fn without_a_run(status: Status, has_fired: bool, elapsed: Duration, output: Vec<u8>) -> Self {
+        Self {
+            status,
+            has_fired,
+            steps: 0,
+            elapsed,
+            output,
+            hits: Vec::new(),
+            is_clean: false,
+            accesses: Accesses::default(),
+        }
+    }
+}
+
+impl Vm {
+    pub(super) fn start(
+        suite: &MixSuite,
+        job: usize,
+        mut command: Command,
+        kind: VmKind,
+        allowance: Allowance,
+    ) -> Result<Result<Self, Ran>, LanguageError> {
+        command.args(kind.arguments(allowance)).args(&suite.app_names);
+        let (mut process_group, since) = (process_group(suite, job, kind)?, Instant::now());
+        // Mix goes by the times of files, so the date is real until a test runs.
+        process_group.set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
+        let (mut session, mut started) =
+            (process_group.spawn_session(command)?, Started::default());
+        let mut is_compiling = false;
+        let status = loop {
+            let line = match session.read_line(allowance.limits(), since)? {
+                Received::Line(line) => line,
+                Received::End(end) => break status_of(end),
+            };
+            match Event::read(&line) {
+                Some(Event::Compiling) => is_compiling = true,
+                Some(Event::Fired) => (is_compiling, started.has_fired) = (false, true),
+                Some(Event::Overrun) => break Status::Failed(Cause::Steps),
+                Some(Event::Started { app, record }) => started.hits.push((app, record)),
+                Some(Event::Compiled(file)) => started.files.push(file),
+                Some(Event::Test(test)) => started.tests.push(test),
+                Some(Event::Ready { steps, holds_ports }) => {
+                    let started =
+                        Started { steps, holds_ports, elapsed: since.elapsed(), ..started };
+                    session.take_output()?;
+                    let (groups, compiled) = (session.count_groups(), HashMap::new());
+                    let at_start = session.process_group().accesses();
+                    return Ok(Ok(Self { session, at_start, groups, started, compiled }));
+                }
+                Some(Event::Done(_)) | None => return Err(garbled(&line)),
+            }
+        };
+        let output = session.take_output()?;
+        let text = String::from_utf8_lossy(&output);
+        if tool::machine_fault(&text).is_some() {
+            return Err(LanguageError::Tool { tool: "elixir".to_owned(), output: text.into() });
+        }
+        let status = match status {
+            // A build that never ends has not compiled the edit either.
+            Status::Failed(_) if is_compiling => Status::Unviable,
+            status => status,
+        };
+        let ran = Ran::without_a_run(status, started.has_fired, since.elapsed(), output);
+        Ok(Err(Ran { accesses: session.process_group().accesses(), ..ran }))
+    }
+
+    pub(super) fn leave_out(&mut self, is_unwanted: impl Fn(&str) -> bool) {
+        for test in self.started.tests.iter().filter(|test| is_unwanted(&test.name)) {
+            self.session.write_line(&leaving_out(test));
+        }
+    }
+
+    pub(super) fn ask(
+        &mut self,
+        request: Request,
+        active: i64,
+        allowance: Allowance,
+    ) -> Result<Ran, LanguageError> {
+        let since = Instant::now();
+        self.session.process_group().set_conditions(allowance.conditions)?;
+        self.session.write_line(&request.line(active, allowance));
+        let allowance = Allowance { time: allowance.time.saturating_add(GRACE), ..allowance };
+        let (mut has_fired, mut has_overrun) = (false, false);
+        let done = loop {
+            let line = match self.session.read_line(allowance.limits(), since)? {
+                Received::Line(line) => line,
+                Received::End(end) => break Err(end),
+            };
+            match Event::read(&line) {
+                Some(Event::Fired) => has_fired = true,
+                Some(Event::Overrun) => has_overrun = true,
+                Some(Event::Done(done)) => break Ok(done),
+                _ => return Err(garbled(&line)),
+            }
+        };
+        // The VM reads variables from a copy of its own, so the log has only those of its runtime.
+        let mut accesses =
+            Accesses { variables: [].into(), ..self.session.process_group().accesses() };
+        if allowance.conditions.is_logged {
+            accesses.opened.append(&mut self.at_start.opened);
+            accesses.services.append(&mut self.at_start.services);
+        }
+        let mut is_clean = done.as_ref().is_ok_and(|done| done.changed.is_none());
+        let Done { status, steps, changed, hits, failure } =
+            done.unwrap_or_else(|end| Done::never(status_of(end)));
+        if let Some(changed) = changed {
+            let (Request::Run(target) | Request::Compile(target)) = request;
+            tracing::debug!("`{target}` changed the VM's {changed}, so it is replaced");
+        }
+        // A test that was stopped has had no chance to end the programs that it started.
+        if is_clean && (has_overrun || status == Status::Failed(Cause::Time)) {
+            is_clean = self.session.count_groups() <= self.groups;
+        }
+        let status = if has_overrun { Status::Failed(Cause::Steps) } else { status };
+        let output = [self.session.take_output()?, failure.into_bytes()].concat();
+        Ok(Ran {
+            status,
+            has_fired,
+            steps,
+            elapsed: since.elapsed(),
+            output,
+            hits,
+            is_clean,
+            accesses,
+        })
+    }
+}
+
+fn process_group(
+    suite: &MixSuite,
+    job: usize,
+    kind: VmKind,
+) -> Result<ProcessGroup, LanguageError> {
+    let (BuildContext { mirror, state, test_supervisor, .. }, edit) =
+        (&suite.mix.context, format!("edit-{job}"));
+    let scratch = state.join(format!("tmp-{job}"));
+    Ok(match kind {
+        VmKind::Edit => test_supervisor.process_group(&[
+            &scratch,
+            &mirror.tree_base(&edit),
+            &suite.mix.home.join(&edit).join("test"),
+        ]),
+        // The paths that are compiled into the code lead to the last two, which all jobs share.
+        VmKind::Switched(_) => test_supervisor.process_group(&[
+            &scratch,
+            &mirror.tree_base(&format!("job-{job}")),
+            &mirror.tree_base("build"),
+            &suite.mix.build(),
+        ]),
+    }?)
+}
+
+fn status_of(end: End) -> Status {
+    match end {
+        End::Exited(_) | End::Crashed(_) => Status::Failed(Cause::Crashed),
+        End::OutOfTime => Status::Failed(Cause::Time),
+        End::OutOfMemory => Status::Failed(Cause::Memory),
+        End::Killed(signal) => Status::Signalled(signal),
+    }
+}
+
+fn garbled(line: &str) -> LanguageError {
+    LanguageError::Tool { tool: "elixir".to_owned(), output: format!("the VM answered {line:?}") }
+}

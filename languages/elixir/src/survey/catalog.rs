@@ -1,0 +1,120 @@
+//! Every edit of a project, as a map of mutants.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use mutare_language::naming::{name_edits, skip_if_changed};
+use mutare_language::{LanguageError, Sources};
+use mutare_schema::{Map, Ordinal, RelPath};
+
+use super::names::Macros;
+use super::walk::Walk;
+use super::{Edit, File};
+use crate::points;
+use crate::syntax::Source;
+
+const ID_BITS: u32 = 20;
+
+/// How the metamutant names a mutant: a number for its file's path, and its position in that file.
+/// Nothing in another file changes it, so Mix need not compile this one again.
+pub(crate) type Key = u64;
+
+#[derive(Default)]
+pub(crate) struct Catalog {
+    pub(crate) map: Map,
+    /// The edits of each are in the order of the map, which is by file first.
+    pub(crate) files: Vec<File>,
+    first_ordinals: Vec<u32>,
+    pub(crate) keys: Vec<Key>,
+    pub(crate) by_key: HashMap<Key, Ordinal>,
+}
+
+impl Catalog {
+    /// Each path comes with its app, or with `None` if it only supports the tests.
+    pub(crate) fn survey(
+        paths: &[(RelPath, Option<usize>)],
+        sources: &dyn Sources,
+    ) -> Result<Self, LanguageError> {
+        let (mut macros, mut parsed) = (Macros::default(), Vec::new());
+        for (path, app) in paths {
+            let found = if app.is_some() { sources.source(path) } else { sources.resolve(path) };
+            let Some((bytes, path)) = found.as_ref().and_then(|it| Some((sources.read(it)?, it)))
+            else {
+                continue;
+            };
+            let app = app.filter(|_| sources.is_in_scope(path));
+            match Source::parse(path.clone(), bytes) {
+                Ok((source, tree)) => {
+                    macros.learn(source.root(&tree));
+                    parsed.extend(app.map(|app| (source, tree, app)));
+                }
+                Err(error) if app.is_some() => return Err(error),
+                Err(_) => {}
+            }
+        }
+        parsed.sort_by(|one, other| one.0.path.cmp(&other.0.path));
+        parsed.dedup_by(|one, other| one.0.path == other.0.path);
+
+        let mut catalog = Self::default();
+        for (source, tree, app) in parsed {
+            let mut walk = Walk::new(source.root(&tree), &macros);
+            walk.file(source.root(&tree));
+            let Walk { edits, points, trusted, .. } = walk;
+            catalog.add(File { source, app, edits, points: points.finish(), trusted }, sources);
+        }
+        catalog.map.points = points::number(&mut catalog.files, sources);
+        Ok(catalog)
+    }
+
+    /// For the files of an app that is not mutated.
+    pub(crate) fn skip_changed<'a>(
+        paths: impl Iterator<Item = &'a RelPath>,
+        app: &str,
+        sources: &dyn Sources,
+    ) -> Result<(), LanguageError> {
+        for path in paths.filter_map(|it| sources.resolve(it)).filter(|it| sources.is_in_scope(it))
+        {
+            let (source, tree) =
+                Source::parse(path.clone(), sources.read(&path).unwrap_or_default())?;
+            let macros = Macros::default();
+            let mut walk = Walk::new(source.root(&tree), &macros);
+            walk.file(source.root(&tree));
+            skip_if_changed(&path, &source.text, &walk.edits, app, sources);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, mut file: File, sources: &dyn Sources) {
+        let mut hasher = DefaultHasher::new();
+        file.source.path.hash(&mut hasher);
+        let mut key = ((hasher.finish() >> 40) + 1) << ID_BITS;
+        while self.by_key.contains_key(&key) {
+            key += 1 << ID_BITS;
+        }
+        self.first_ordinals.push(self.keys.len() as u32);
+        let found = std::mem::take(&mut file.edits);
+        let Source { path, text, skips, .. } = &file.source;
+        for (key, (mutant, edit)) in (key..).zip(name_edits(path, text, found, skips, sources)) {
+            self.by_key.insert(key, Ordinal(self.keys.len() as u32));
+            self.keys.push(key);
+            self.map.mutants.push(mutant);
+            file.edits.push(edit);
+        }
+        self.files.push(file);
+    }
+
+    pub(crate) fn edits_of(&self, file: usize) -> impl Iterator<Item = (Ordinal, &Edit)> {
+        (self.first_ordinals[file]..).map(Ordinal).zip(&self.files[file].edits)
+    }
+
+    /// Its file, and its position there.
+    pub(crate) fn locate(&self, mutant: Ordinal) -> (&File, usize) {
+        let file = self.first_ordinals.partition_point(|&first| first <= mutant.0) - 1;
+        (&self.files[file], (mutant.0 - self.first_ordinals[file]) as usize)
+    }
+
+    pub(crate) fn edit(&self, mutant: Ordinal) -> &Edit {
+        let (file, id) = self.locate(mutant);
+        &file.edits[id]
+    }
+}

@@ -1,0 +1,137 @@
+//! The walk through expressions, patterns and guards.
+
+use super::walk::{Spot, Walk};
+use crate::operators::{Context, Site};
+use crate::syntax::{Call, Node};
+
+/// Calls whose arguments are not code that runs here.
+const NOT_CODE: &[&str] = &[
+    "quote",
+    "unquote",
+    "unquote_splicing",
+    "alias",
+    "import",
+    "require",
+    "use",
+    "var!",
+    "binding",
+    "defmodule",
+    "defimpl",
+    "defprotocol",
+];
+/// Kernel's macros that read their arguments as syntax.
+const READERS: &[&str] =
+    &["put_in", "update_in", "get_in", "pop_in", "get_and_update_in", "destructure", "dbg"];
+
+impl<'a> Walk<'a> {
+    pub(super) fn code(&mut self, node: Node<'a>, spot: Spot) {
+        match node.kind() {
+            "keywords" | "map_content" | "arguments" | "interpolation" => self.inside(node, spot),
+            "pair" => node.field("value").into_iter().for_each(|value| self.code(value, spot)),
+            "dot" => node.field("left").into_iter().for_each(|left| self.code(left, spot)),
+            "binary_operator" => self.binary(node, spot),
+            "stab_clause" => self.clauses(&[node], "do", spot.sealed()),
+            _ => self.term(node, self.at(node, spot)),
+        }
+    }
+
+    fn inside(&mut self, node: Node<'a>, spot: Spot) {
+        node.children().into_iter().for_each(|child| self.code(child, spot));
+    }
+
+    fn term(&mut self, node: Node<'a>, spot: Spot) {
+        self.offer(Site::Term(node), node.file, spot);
+        match node.kind() {
+            "call" => match Call::of(node) {
+                Some(call) => self.call(&call, spot),
+                None => self.inside(node, spot),
+            },
+            "unary_operator" => self.unary(node, spot),
+            "anonymous_function" => self.clauses(&node.children(), "do", spot),
+            "list" | "tuple" | "map" | "block" | "access_call" => self.inside(node, spot),
+            // A segment's type may follow from its being a literal.
+            "bitstring" | "string" => self.inside(node, spot.sealed()),
+            _ => {}
+        }
+    }
+
+    fn unary(&mut self, node: Node<'a>, spot: Spot) {
+        match node.unary() {
+            None | Some(("@" | "^", _)) => {}
+            Some(("&", operand)) => self.capture(operand, spot),
+            Some((operator, operand)) => {
+                self.trust(operator, node);
+                self.code(operand, spot);
+            }
+        }
+    }
+
+    fn capture(&mut self, operand: Node<'a>, spot: Spot) {
+        let placeholders = |text: &str| text.matches("&1").count() + text.matches("&2").count();
+        // Neither `&1` nor `&name/2` holds code.
+        if operand.holds(&|it| matches!(it.unary(), Some(("&", _)))) {
+            let first = self.edits.len();
+            self.code(operand, spot.sealed());
+            // Without its arguments, a capture does not compile.
+            let found = self.edits.split_off(first).into_iter();
+            self.edits.extend(found.filter(|edit| {
+                placeholders(&edit.replacement) == placeholders(edit.span.text(operand.file))
+            }));
+        }
+    }
+
+    fn binary(&mut self, node: Node<'a>, outer: Spot) {
+        let Some((left, operator, right)) = node.binary() else { return };
+        let spot = match operator {
+            // These are only parts of something else.
+            "|" | "=>" | "::" | "<-" | "when" | "\\\\" => outer,
+            _ => self.at(node, outer),
+        };
+        let is_pattern = spot.context == Context::Pattern;
+        match operator {
+            "::" => return self.code(left, spot),
+            "=" if !is_pattern => return self.code(right, spot),
+            "\\\\" if is_pattern => return self.code(left, spot),
+            "<-" => {
+                self.head(left, spot);
+                return self.code(right, spot);
+            }
+            // Elixir reads `not a in b` as `not (a in b)`.
+            "in" if matches!(left.unary(), Some(("not" | "!", _))) => return,
+            _ => {}
+        }
+        let is_kernel = self.names.is_kernel(operator);
+        if is_kernel {
+            self.trust(operator, node);
+        }
+        if !spot.is_sealed {
+            self.points.operator(node, &self.names);
+        }
+        if let Some(call) = Call::of(node).filter(|_| is_kernel) {
+            return self.call(&call, spot);
+        }
+        self.offer(Site::Term(node), node.file, spot);
+        let reads_syntax = !is_kernel || matches!(operator, "|>" | ".." | "//");
+        self.inside(node, if reads_syntax { spot.sealed() } else { spot });
+    }
+
+    fn call(&mut self, call: &Call<'a>, spot: Spot) {
+        let name = call.name.text();
+        if call.is_local(NOT_CODE) {
+            return;
+        }
+        self.offer(Site::Call(call), call.whole.file, spot);
+        if call.receiver.is_none() && self.names.is_kernel(name) && self.form(call, spot) {
+            return self.trust(name, call.whole);
+        }
+        let is_logger = call.receiver.is_some_and(|module| module.text() == "Logger");
+        let is_macro = is_logger || self.is_own_macro(call) || call.is_local(READERS);
+        if !is_macro && !self.macros.guards.contains(name) {
+            self.trust(name, call.whole);
+        }
+        let has_sections = call.has_block() || !call.sections().is_empty();
+        let inner = if is_macro || has_sections { spot.sealed() } else { spot };
+        call.receiver.into_iter().chain(call.operands()).for_each(|it| self.code(it, inner));
+        call.sections().iter().for_each(|section| self.section(section, inner));
+    }
+}

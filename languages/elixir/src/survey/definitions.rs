@@ -1,0 +1,149 @@
+//! The walk through modules, to their functions and constants.
+
+use std::collections::HashMap;
+
+use super::names::signature;
+use super::walk::{Function, Spot, Walk};
+use super::{DEFINERS, SwitchPlacement};
+use crate::operators::{Context, Site};
+use crate::syntax::{Call, Node};
+
+/// Attributes that describe code, and are no part of it.
+const DESCRIPTIONS: &str = "after_compile after_verify before_compile behaviour callback compile \
+    deprecated derive dialyzer doc enforce_keys external_resource file impl macrocallback \
+    moduledoc nifs on_definition on_load opaque optional_callbacks recursive requirements \
+    shortdoc since spec type typedoc typep vsn";
+
+/// Whether a file that is compiled comes to some code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Evaluated {
+    Always,
+    Perhaps,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn file(&mut self, root: Node<'a>) {
+        let mut clauses = HashMap::new();
+        self.items(root, Evaluated::Always, &mut clauses);
+        // Without its only clause, a function is gone rather than changed.
+        self.edits.retain(|edit| {
+            let is_definition = edit.narrow == Some(SwitchPlacement::Clause(edit.span));
+            !is_definition || clauses.get(&edit.item).is_some_and(|&count| count > 1)
+        });
+    }
+
+    fn items(
+        &mut self,
+        node: Node<'a>,
+        mut evaluated: Evaluated,
+        clauses: &mut HashMap<String, usize>,
+    ) {
+        let (depth, known) = (self.modules.len(), self.edits.len());
+        if self.definition(node, clauses) {
+            let conditional = (evaluated == Evaluated::Perhaps).then(|| node.span());
+            return self.edits[known..].iter_mut().for_each(|edit| edit.conditional = conditional);
+        }
+        match Call::of(node) {
+            Some(call) if call.is_local(&["defmodule", "defimpl"]) => {
+                let named = |it: Node<'a>| it.pair().map_or(it, |(_, value)| value).text();
+                self.modules.extend(call.operands().into_iter().map(named));
+            }
+            Some(call) if call.is_local(&["if", "unless", "case", "cond", "for", "with"]) => {
+                evaluated = Evaluated::Perhaps
+            }
+            // Any other macro may do anything with the definitions inside it.
+            Some(call) if call.receiver.is_none_or(|it| it.text() != "Enum") => return,
+            Some(_) => evaluated = Evaluated::Perhaps,
+            None if node.binary().is_some() => evaluated = Evaluated::Perhaps,
+            None => {}
+        }
+        node.children().into_iter().for_each(|child| self.items(child, evaluated, clauses));
+        self.modules.truncate(depth);
+    }
+
+    /// Walks an attribute, a function or a guard. Whether the node is one.
+    fn definition(&mut self, node: Node<'a>, clauses: &mut HashMap<String, usize>) -> bool {
+        match (node.unary(), Call::of(node)) {
+            (Some(("@", attribute)), _) => {
+                Call::of(attribute).iter().for_each(|it| self.attribute(it))
+            }
+            (_, Some(call)) if call.is_local(&DEFINERS) => self.function(&call, clauses),
+            (_, Some(call)) if call.is_local(&["defguard", "defguardp"]) => self.defguard(&call),
+            _ => return false,
+        }
+        true
+    }
+
+    fn enter(&mut self, name: &'a str, label: &str) {
+        let item = format!("{}.{label}", self.modules.join("."));
+        self.function = Function { name, item, templated: None };
+    }
+
+    fn attribute(&mut self, attribute: &Call<'a>) {
+        let name = attribute.name.text();
+        if !DESCRIPTIONS.split(' ').any(|description| description == name) {
+            self.enter("", &format!("@{name}"));
+            attribute.written.iter().for_each(|&value| self.code(value, Spot::OPEN.sealed()));
+        }
+    }
+
+    fn defguard(&mut self, call: &Call<'a>) {
+        if let Some((head, "when", guard)) = call.written.first().and_then(|head| head.binary()) {
+            let (name, parameters) = signature(head);
+            self.enter(name, &format!("{name}/{}", parameters.len()));
+            self.guard(guard, Spot::OPEN);
+        }
+    }
+
+    fn function(&mut self, call: &Call<'a>, clauses: &mut HashMap<String, usize>) {
+        let Some(&head) = call.written.first() else { return };
+        let (name, parameters) = signature(head);
+        let (clause, sections) = (call.whole, call.sections());
+        self.enter(name, &format!("{name}/{}", parameters.len()));
+        self.function.templated = has_fragment(clause).then(|| clause.span());
+        self.trust(call.name.text(), clause);
+
+        let is_default = |it: &Node<'a>| it.binary().filter(|it| it.1 == "\\\\").map(|it| it.2);
+        let defaults: Vec<_> = parameters.iter().filter_map(is_default).collect();
+        for &default in &defaults {
+            // A clause's mutants have no defaults, so a clause is no place for one.
+            self.code(
+                default,
+                if has_fragment(default) { Spot::OPEN.sealed() } else { Spot::OPEN },
+            );
+        }
+        if sections.is_empty() {
+            return;
+        }
+        *clauses.entry(self.function.item.clone()).or_default() += 1;
+        let spot = Spot::OPEN.placed(SwitchPlacement::Clause(clause.span()));
+        // After `do:`, something must stand.
+        if defaults.is_empty() && clause.parent().is_none_or(|it| it.kind() != "pair") {
+            self.offer(Site::Clause(clause), clause.file, spot);
+        }
+        parameters.iter().for_each(|&it| self.code(it, spot.within(Context::Pattern)));
+        if let Some((_, "when", guard)) = head.binary() {
+            self.guard(guard, spot);
+        }
+        self.points.enter(&self.function.item, clause);
+        for section in &sections {
+            self.section(section, spot);
+            if let ("do", Some(&last)) = (section.label, section.parts.last()) {
+                self.offer(
+                    Site::Result(last),
+                    last.file,
+                    spot.placed(SwitchPlacement::Tail(last.span())),
+                );
+            }
+        }
+        self.points.leave(&sections);
+    }
+}
+
+fn has_fragment(node: Node) -> bool {
+    match Call::of(node) {
+        Some(call) if call.is_local(&["quote"]) => false,
+        Some(call) if call.name.text().starts_with("unquote") => true,
+        _ => node.children().into_iter().any(has_fragment),
+    }
+}

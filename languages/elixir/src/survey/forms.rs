@@ -1,0 +1,115 @@
+//! The walk through blocks, clauses and the forms that hold them.
+
+use super::SwitchPlacement;
+use super::walk::{Spot, Walk};
+use crate::operators::{Context, Site};
+use crate::syntax::{Call, Node, Section};
+
+impl<'a> Walk<'a> {
+    /// Whether the call is one of Kernel's forms, and so has been walked.
+    pub(super) fn form(&mut self, call: &Call<'a>, spot: Spot) -> bool {
+        let name = call.name.text();
+        let forms = ["if", "unless", "case", "cond", "with", "for", "try", "receive", "match?"];
+        if !forms.contains(&name) {
+            return false;
+        }
+        for (position, operand) in call.operands().into_iter().enumerate() {
+            let operator = operand.binary().map(|(_, operator, _)| operator);
+            match (name, operator) {
+                ("match?", _) if position == 0 => self.head(operand, spot),
+                ("if" | "unless", _) if position == 0 => self.condition(operand, spot),
+                ("with", Some("<-")) => {
+                    self.offer(Site::Step(operand), operand.file, spot);
+                    self.code(operand, spot);
+                }
+                // Options, and generators of bits.
+                ("for", _) if matches!(operand.kind(), "pair" | "bitstring") => {
+                    self.code(operand, spot.sealed());
+                }
+                ("for", None) => self.condition(operand, spot),
+                ("for", Some(operator)) if operator != "<-" => self.condition(operand, spot),
+                _ => self.code(operand, spot),
+            }
+        }
+        for section in call.sections() {
+            match (name, section.label) {
+                ("cond", _) => self.clauses(&section.parts, "cond", spot),
+                _ => self.section(&section, spot),
+            }
+        }
+        true
+    }
+
+    pub(super) fn section(&mut self, section: &Section<'a>, spot: Spot) {
+        match section.parts.first().map(|first| first.kind()) {
+            Some("stab_clause") => self.clauses(&section.parts, section.label, spot),
+            _ => self.body(&section.parts, spot),
+        }
+    }
+
+    /// Statements whose variables end with them.
+    pub(super) fn body(&mut self, statements: &[Node<'a>], outer: Spot) {
+        let Some((&last, earlier)) = statements.split_last() else { return };
+        if !outer.is_sealed {
+            self.points.statements(statements);
+        }
+        let tail = |from: Node| SwitchPlacement::Tail(from.span().join(last.span()));
+        let wide = outer.wide.or((!outer.is_sealed).then(|| tail(statements[0])));
+        let outer = Spot { wide, ..outer };
+        for &statement in earlier {
+            let spot = self.at(statement, outer.placed(tail(statement)));
+            self.offer(Site::Statement(statement), statement.file, spot);
+            self.code(statement, spot);
+        }
+        self.code(last, outer.placed(tail(last)));
+    }
+
+    pub(super) fn clauses(&mut self, clauses: &[Node<'a>], label: &str, spot: Spot) {
+        for &clause in clauses {
+            if clauses.len() > 1 {
+                self.offer(Site::Clause(clause), clause.file, spot);
+            }
+            if let Some(left) = clause.field("left") {
+                match (label, &left.children()[..]) {
+                    ("cond", &[condition]) => self.condition(condition, spot),
+                    ("after", &[timeout]) => self.code(timeout, spot),
+                    ("rescue", &[types]) => self.offer(Site::Rescued(types), left.file, spot),
+                    _ => self.head(left, spot),
+                }
+            }
+            self.body(&clause.field("right").map(Node::children).unwrap_or_default(), spot);
+            if !spot.is_sealed && (clauses.len() > 1 || label != "do") {
+                self.points.arm(clause);
+            }
+        }
+    }
+
+    /// Patterns, and any guard after them.
+    pub(super) fn head(&mut self, node: Node<'a>, spot: Spot) {
+        match node.binary() {
+            Some((patterns, "when", guard)) => {
+                self.head(patterns, spot);
+                self.guard(guard, spot);
+            }
+            _ => self.code(node, spot.within(Context::Pattern)),
+        }
+    }
+
+    pub(super) fn guard(&mut self, node: Node<'a>, spot: Spot) {
+        if let Some((one, "when", others)) = node.binary() {
+            self.guard(one, spot);
+            return self.guard(others, spot);
+        }
+        let spot = spot.within(Context::Guard);
+        self.offer(Site::Guard(node), node.file, spot);
+        self.code(node, spot);
+    }
+
+    fn condition(&mut self, node: Node<'a>, spot: Spot) {
+        self.offer(Site::Condition(node), node.file, self.at(node, spot));
+        if !spot.is_sealed {
+            self.points.decision(node, &self.names);
+        }
+        self.code(node, spot);
+    }
+}

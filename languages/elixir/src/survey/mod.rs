@@ -1,0 +1,90 @@
+//! Finding every edit of a project, and where its switch can go.
+
+mod catalog;
+mod code;
+mod definitions;
+mod forms;
+mod names;
+mod walk;
+
+pub(super) use catalog::{Catalog, Key};
+use mutare_language::naming::PlainEdit;
+use mutare_language::span::Span;
+use mutare_schema::Reason;
+pub(super) use names::Names;
+
+use super::points::Points;
+use super::syntax::Source;
+
+pub(super) const DEFINERS: [&str; 4] = ["def", "defp", "defmacro", "defmacrop"];
+
+/// One source file and what was found in it.
+pub(super) struct File {
+    pub(super) source: Source,
+    /// The position of its app in the project.
+    pub(super) app: usize,
+    pub(super) edits: Vec<Edit>,
+    pub(super) points: Points,
+    /// The calls and operators that were taken to be functions or Kernel's own, by name.
+    pub(super) trusted: Vec<(String, Span)>,
+}
+
+pub(super) struct Edit {
+    pub(super) operator: &'static str,
+    pub(super) item: String,
+    pub(super) span: Span,
+    pub(super) replacement: String,
+    /// `None` in code that the compiler evaluates.
+    pub(super) narrow: Option<SwitchPlacement>,
+    /// For when the narrow place turns out to be in a macro's way.
+    pub(super) wide: Option<SwitchPlacement>,
+    /// The definition that it is in, if the module's body may never come to that.
+    pub(super) conditional: Option<Span>,
+}
+
+/// The code that a switch is around. Its mutants are edited copies of all of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum SwitchPlacement {
+    /// It binds no variable that later code can see.
+    Expression(Span),
+    /// No later code is in its scope.
+    Tail(Span),
+    Clause(Span),
+}
+
+impl SwitchPlacement {
+    pub(super) fn span(self) -> Span {
+        let (Self::Expression(span) | Self::Tail(span) | Self::Clause(span)) = self;
+        span
+    }
+}
+
+impl PlainEdit for Edit {
+    fn operator(&self) -> &str {
+        self.operator
+    }
+
+    fn item(&self) -> &str {
+        &self.item
+    }
+
+    fn span(&self) -> Span {
+        self.span
+    }
+
+    fn exclude(&mut self, _: Reason) {
+        (self.narrow, self.wide) = (None, None);
+    }
+
+    fn replacement(&self, _: &str) -> String {
+        self.replacement.clone()
+    }
+}
+
+impl Edit {
+    /// The part `within` of the file, edited.
+    pub(super) fn apply(&self, file: &str, within: Span) -> String {
+        [&file[within.start..self.span.start], &self.replacement, &file[self.span.end..within.end]]
+            .concat()
+    }
+}

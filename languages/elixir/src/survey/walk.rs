@@ -1,0 +1,112 @@
+//! The state of a walk through one file.
+
+use mutare_language::span::Span;
+
+use super::names::{Macros, Names};
+use super::{Edit, SwitchPlacement};
+use crate::operators::{self, Context, Place, Site};
+use crate::points::Finder;
+use crate::syntax::{Call, Node};
+
+/// Kernel's macros that bind variables in their caller.
+const BINDERS: [&str; 2] = ["destructure", "var!"];
+
+pub(super) struct Walk<'a> {
+    pub(super) macros: &'a Macros,
+    pub(super) names: Names,
+    pub(super) modules: Vec<&'a str>,
+    pub(super) function: Function<'a>,
+    pub(super) edits: Vec<Edit>,
+    pub(super) points: Finder,
+    pub(super) trusted: Vec<(String, Span)>,
+}
+
+#[derive(Default)]
+pub(super) struct Function<'a> {
+    pub(super) name: &'a str,
+    pub(super) item: String,
+    /// The clause, if it has `unquote` fragments. Those are filled in before a switch inside the
+    /// clause could read its mutants.
+    pub(super) templated: Option<Span>,
+}
+
+/// Where the walk stands.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub(super) context: Context,
+    /// The nearest place around this code.
+    pub(super) placement: Option<SwitchPlacement>,
+    pub(super) wide: Option<SwitchPlacement>,
+    /// Whether something reads this code as syntax, so that no switch may go inside.
+    pub(super) is_sealed: bool,
+}
+
+impl Spot {
+    pub(super) const OPEN: Self =
+        Self { context: Context::Expression, placement: None, wide: None, is_sealed: false };
+
+    pub(super) fn sealed(self) -> Self {
+        Self { is_sealed: true, ..self }
+    }
+
+    pub(super) fn within(self, context: Context) -> Self {
+        Self { context, ..self.sealed() }
+    }
+
+    pub(super) fn placed(self, placement: SwitchPlacement) -> Self {
+        if self.is_sealed { self } else { Self { placement: Some(placement), ..self } }
+    }
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(root: Node<'a>, macros: &'a Macros) -> Self {
+        let mut names = Names::default();
+        names.learn(root);
+        let (modules, edits, points, trusted) = Default::default();
+        Self { macros, names, modules, function: Function::default(), edits, points, trusted }
+    }
+
+    /// A switch goes around `node` unless that would trap a variable.
+    pub(super) fn at(&self, node: Node, spot: Spot) -> Spot {
+        let is_seated = spot.placement.is_some_and(|placement| placement.span() == node.span());
+        if spot.is_sealed || is_seated || self.leaks(node) {
+            return spot;
+        }
+        spot.placed(SwitchPlacement::Expression(node.span()))
+    }
+
+    pub(super) fn leaks(&self, node: Node) -> bool {
+        node.leaks(&|call| call.is_local(&BINDERS) || self.is_own_macro(call))
+    }
+
+    pub(super) fn is_own_macro(&self, call: &Call) -> bool {
+        let is_on_a_value = call.receiver.is_some_and(|it| it.kind() != "alias");
+        !is_on_a_value && self.macros.free.contains(call.name.text())
+    }
+
+    pub(super) fn trust(&mut self, name: &str, node: Node) {
+        self.trusted.push((name.to_owned(), node.span()));
+    }
+
+    pub(super) fn offer(&mut self, site: Site, file: &str, spot: Spot) {
+        let place =
+            Place { context: spot.context, names: &self.names, function: self.function.name };
+        let usable = |placement: SwitchPlacement| match self.function.templated {
+            Some(clause) if placement.span().text(file).contains("unquote") => {
+                SwitchPlacement::Clause(clause)
+            }
+            _ => placement,
+        };
+        for proposal in operators::propose(site, &place) {
+            self.edits.push(Edit {
+                operator: proposal.operator,
+                item: self.function.item.clone(),
+                span: proposal.span,
+                replacement: proposal.replacement,
+                narrow: spot.placement.map(usable),
+                wide: spot.wide.map(usable),
+                conditional: None,
+            });
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! A node of the tree, with its text at hand.
+
+use mutare_language::span::Span;
+
+use super::Call;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    node: tree_sitter::Node<'a>,
+    pub(crate) file: &'a str,
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn new(node: tree_sitter::Node<'a>, file: &'a str) -> Self {
+        Self { node, file }
+    }
+
+    pub(crate) fn kind(self) -> &'a str {
+        self.node.kind()
+    }
+
+    /// From its first token to its last. A clause's own range also holds what separates it from
+    /// the next.
+    pub(crate) fn span(self) -> Span {
+        let last = match self.kind() {
+            "stab_clause" => self.field("right").and_then(|body| body.children().pop()),
+            _ => None,
+        };
+        let end = last.map_or(self.node.end_byte(), |last| last.span().end);
+        let text = &self.file[self.node.start_byte()..end];
+        let start = end - text.trim_ascii_start().len();
+        // In `?\s` written with a real space, the space is the token.
+        let is_exact = text.trim_ascii_end().ends_with('?') && self.kind() != "identifier";
+        Span::new(start, if is_exact { end } else { start + text.trim_ascii().len() })
+    }
+
+    pub(crate) fn text(self) -> &'a str {
+        self.span().text(self.file)
+    }
+
+    pub(crate) fn field(self, name: &str) -> Option<Self> {
+        Some(Self::new(self.node.child_by_field_name(name)?, self.file))
+    }
+
+    pub(crate) fn parent(self) -> Option<Self> {
+        Some(Self::new(self.node.parent()?, self.file))
+    }
+
+    /// Without punctuation and comments.
+    pub(crate) fn children(self) -> Vec<Self> {
+        let mut cursor = self.node.walk();
+        let named = self.node.named_children(&mut cursor).filter(|it| it.kind() != "comment");
+        named.map(|node| Self::new(node, self.file)).collect()
+    }
+
+    pub(crate) fn child(self, kind: &str) -> Option<Self> {
+        self.children().into_iter().find(|child| child.kind() == kind)
+    }
+
+    pub(crate) fn binary(self) -> Option<(Self, &'a str, Self)> {
+        (self.kind() == "binary_operator").then_some(())?;
+        Some((self.field("left")?, self.field("operator")?.kind(), self.field("right")?))
+    }
+
+    pub(crate) fn unary(self) -> Option<(&'a str, Self)> {
+        (self.kind() == "unary_operator").then_some(())?;
+        Some((self.field("operator")?.kind(), self.children().pop()?))
+    }
+
+    /// The key without its colon, and the value.
+    pub(crate) fn pair(self) -> Option<(&'a str, Self)> {
+        (self.kind() == "pair").then_some(())?;
+        Some((self.field("key")?.text().trim_end_matches(':'), self.field("value")?))
+    }
+
+    pub(crate) fn is_literal(self) -> bool {
+        matches!(self.kind(), "integer" | "float" | "boolean" | "string")
+    }
+
+    /// Whether it or a node inside it passes the test.
+    pub(crate) fn holds(self, test: &impl Fn(Self) -> bool) -> bool {
+        test(self) || self.children().into_iter().any(|child| child.holds(test))
+    }
+
+    /// Whether later code can see a variable that it binds, if the calls that pass the test bind one.
+    pub(crate) fn leaks(self, may_bind: &impl Fn(&Call) -> bool) -> bool {
+        let call = Call::of(self);
+        match (self.kind(), call) {
+            ("stab_clause" | "do_block" | "anonymous_function", _) => false,
+            (_, Some(call)) if may_bind(&call) => true,
+            (_, Some(call)) if call.is_local(&["with", "for", "try", "quote", "match?"]) => {
+                call.piped.is_some_and(|left| left.leaks(may_bind))
+            }
+            _ if matches!(self.binary(), Some((_, "=", _))) => true,
+            _ => self.children().into_iter().any(|child| child.leaks(may_bind)),
+        }
+    }
+
+    /// Whether later code may need a variable that it matches.
+    pub(crate) fn binds(self) -> bool {
+        self.leaks(&|_| false)
+    }
+
+    /// Its text, fit to be the operand of any operator.
+    pub(crate) fn grouped(self) -> String {
+        let has_bare_arguments =
+            self.child("arguments").is_some_and(|it| !it.text().starts_with('('));
+        let is_attribute = matches!(self.unary(), Some(("@", _)));
+        if has_bare_arguments || (self.kind().ends_with("_operator") && !is_attribute) {
+            format!("({})", self.text())
+        } else {
+            self.text().to_owned()
+        }
+    }
+}
+
+/// Higher binds tighter. 0 for the operators that are looser than any that is mutated.
+pub(crate) fn precedence(operator: &str) -> u8 {
+    match operator {
+        "||" | "|||" | "or" => 1,
+        "&&" | "&&&" | "and" => 2,
+        "==" | "!=" | "=~" | "===" | "!==" => 3,
+        "<" | ">" | "<=" | ">=" => 4,
+        "|>" | "<<<" | ">>>" | "<<~" | "~>>" | "<~" | "~>" | "<~>" | "<|>" => 5,
+        "in" | "not in" => 6,
+        "^^^" => 7,
+        "//" => 8,
+        "++" | "--" | ".." | "<>" | "+++" | "---" => 9,
+        "+" | "-" => 10,
+        "*" | "/" => 11,
+        "**" => 12,
+        _ => 0,
+    }
+}

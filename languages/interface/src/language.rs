@@ -1,0 +1,207 @@
+//! From a folder to a built metamutant.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_sandbox::{Mirror, Supervisor, TestSupervisor};
+use mutare_schema::{
+    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, Reason, RelPath, SkipReason, Toolchain,
+    Verdict,
+};
+
+use crate::{Candidate, FilterResult, LanguageError, Shortcuts, SkipRequest, Suite};
+
+pub trait Language: Sync {
+    /// The name that artifacts record.
+    fn name(&self) -> &'static str;
+
+    /// The file that marks a project of this language, if one does.
+    fn marker(&self) -> Option<&'static str>;
+
+    /// Whether the options ask for this language, whatever the project holds.
+    fn is_chosen_by(&self, _: &BuildOptions) -> bool {
+        false
+    }
+
+    /// The names of its operators.
+    fn operators(&self) -> &'static [&'static str];
+
+    /// Reads the project that `dir` belongs to, and writes nothing there.
+    fn open(
+        &self,
+        dir: &Utf8Path,
+        options: &BuildOptions,
+        supervisor: &Supervisor,
+    ) -> Result<Box<dyn Project>, LanguageError>;
+}
+
+pub trait Project {
+    fn project_paths(&self) -> &ProjectPaths;
+
+    /// The options, resolved so that they mean the same from any folder of any checkout.
+    fn options(&self) -> &BuildOptions;
+
+    /// Whether its build or its tests may look at the git repository around it.
+    fn may_ask_git(&self) -> bool {
+        false
+    }
+
+    /// Settles the versions of the dependencies and the tools. `planned` is a manifest's, and so is not
+    /// trusted to hold anything but versions.
+    fn resolve(
+        &self,
+        context: &BuildContext,
+        planned: Option<&LockFile>,
+    ) -> Result<(Option<LockFile>, Toolchain), LanguageError>;
+
+    /// Finds the mutants without building anything.
+    fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError>;
+}
+
+/// Where a project's files are. All paths are absolute.
+#[derive(Clone, Debug)]
+pub struct ProjectPaths {
+    pub root: Utf8PathBuf,
+    /// What the project needs from outside its root.
+    pub outside: Vec<Utf8PathBuf>,
+    /// What the project's own builds write.
+    pub build_folders: Vec<Utf8PathBuf>,
+    /// The folders of the packages that are mutated.
+    pub members: Vec<Utf8PathBuf>,
+    /// What builds or tests use that is no part of the artifact, such as installed dependencies.
+    pub in_place: Vec<Utf8PathBuf>,
+}
+
+/// The files that a survey may read.
+pub trait Sources: Sync {
+    /// `None` when the artifact has no such file.
+    fn read(&self, path: &RelPath) -> Option<Vec<u8>>;
+
+    /// The mirrored file that a path leads to, through a link or not.
+    fn resolve(&self, path: &RelPath) -> Option<RelPath> {
+        Some(path.clone())
+    }
+
+    /// As [`Self::resolve`], for source to mutate. A file that is there and is not mirrored is skipped.
+    fn source(&self, path: &RelPath) -> Option<RelPath> {
+        self.resolve(path)
+    }
+
+    /// Lists a file in the report as unmeasured, if it is in scope.
+    fn skip(&self, _: &RelPath, _: SkipReason) {}
+
+    fn is_in_scope(&self, path: &RelPath) -> bool;
+
+    /// The topmost files and folders that git ignores.
+    fn ignored(&self) -> &[RelPath] {
+        &[]
+    }
+
+    /// Whether a diff chooses what is measured.
+    fn has_a_diff(&self) -> bool {
+        false
+    }
+
+    /// Every regular file, and those outside that a link leads to, for a language that has no other way to find its sources.
+    fn paths(&self) -> Vec<RelPath> {
+        Vec::new()
+    }
+
+    /// Whether the file would be in scope if there were no diff.
+    fn is_selected(&self, path: &RelPath) -> bool {
+        self.is_in_scope(path)
+    }
+
+    /// What the policy makes of each mutant of one file.
+    fn filter(
+        &self,
+        _: &RelPath,
+        candidates: &[Candidate],
+        _: &[SkipRequest],
+    ) -> Vec<FilterResult> {
+        vec![FilterResult::Measured; candidates.len()]
+    }
+
+    /// Whether the map is to hold a coverage point that spans these lines.
+    fn wants_points(&self, _: &RelPath, _lines: RangeInclusive<u32>) -> bool {
+        true
+    }
+}
+
+/// A project whose mutants are known.
+pub trait Program {
+    fn map(&self) -> &Map;
+
+    /// The source files that the survey found within the scope.
+    fn files_in_scope(&self) -> Vec<RelPath>;
+
+    /// The kind of code that a mutant is in, if that is measured only when a policy asks for it.
+    fn left_out(&self, _: Ordinal) -> Option<Reason> {
+        None
+    }
+
+    /// Whether it can build an [untouched](Layout::untouched) layout, unlike the one that it finds.
+    fn can_be_left_untouched(&self) -> bool {
+        false
+    }
+
+    /// Builds the metamutant: as `layout` says, or else by finding a layout that builds.
+    fn build(
+        &self,
+        context: &BuildContext,
+        policy: &Policy,
+        layout: Option<&Layout>,
+    ) -> Result<Metamutant, LanguageError>;
+}
+
+/// Where a language does its work.
+#[derive(Clone)]
+pub struct BuildContext {
+    pub mirror: Mirror,
+    /// A folder that is the language's own, and is kept between runs.
+    pub state: Utf8PathBuf,
+    pub supervisor: Supervisor,
+    /// For all that may run a mutant, while it is built or tested.
+    pub test_supervisor: TestSupervisor,
+    pub isolation: Isolation,
+    pub engine: Engine,
+    pub shortcuts: Shortcuts,
+}
+
+/// How a mutant is put into the program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Behind a switch wherever it can be.
+    #[default]
+    Fastest,
+    /// Every mutant as a plain edit, against every test. This is the referee for the switches.
+    PlainEdit,
+}
+
+/// Whether mutants may share a process, in a language that keeps one running.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Isolation {
+    #[default]
+    WhenNeeded,
+    EveryMutant,
+}
+
+pub struct Metamutant {
+    /// The verdicts that finding the layout decided. Empty when the layout was given.
+    pub settled: BTreeMap<Ordinal, Verdict>,
+    pub layout: Layout,
+    pub suite: Box<dyn Suite>,
+}
+
+/// The build option that holds what follows `--`.
+pub const TEST_ARGUMENTS: &str = "test-arguments";
+
+/// A build option, as a message should name it.
+pub fn as_typed(option: &str) -> String {
+    match option {
+        TEST_ARGUMENTS => "an argument after `--`".to_owned(),
+        "profile" => "`--profile` or `--release`".to_owned(),
+        _ => format!("`--{option}`"),
+    }
+}

@@ -1,0 +1,119 @@
+//! The edits of one file, as the mutants of a map.
+
+use std::collections::{HashMap, HashSet};
+
+use mutare_schema::{Mutant, MutantId, Reason, RelPath, SkipReason};
+
+use crate::span::{Lines, Span};
+use crate::{SkipRequest, Sources};
+
+/// A mutant that a survey found, before the policy has had its say.
+pub struct Candidate<'a> {
+    pub mutant: &'a Mutant,
+    pub last_line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FilterResult {
+    Measured,
+    /// It is in the map, and is neither built in nor run.
+    Excluded(Reason),
+    /// It is not in the map.
+    OutOfScope,
+}
+
+/// What a map needs to know of a language's edit.
+pub trait PlainEdit {
+    fn operator(&self) -> &str;
+    fn item(&self) -> &str;
+    fn span(&self) -> Span;
+    fn replacement(&self, text: &str) -> String;
+    /// Keeps it out of the build. Its verdict is not the language's to give.
+    fn exclude(&mut self, reason: Reason);
+}
+
+/// Drops the edits that repeat an earlier one, and sorts the rest as a map does. Those that the
+/// policy does not want go last of all, so that no id depends on the scope.
+pub fn name_edits<E: PlainEdit>(
+    path: &RelPath,
+    text: &str,
+    edits: Vec<E>,
+    skips: &[SkipRequest],
+    sources: &dyn Sources,
+) -> Vec<(Mutant, E)> {
+    let mut effects = HashSet::new();
+    let mut distinct: Vec<(String, E)> = edits
+        .into_iter()
+        .map(|edit| (edit.replacement(text), edit))
+        .filter(|(new, edit)| effect(edit.span(), new, text).is_some_and(|it| effects.insert(it)))
+        .collect();
+    distinct.sort_by_key(|(_, edit)| edit.span());
+
+    let lines = Lines::of(text);
+    let mut occurrences = HashMap::new();
+    let mut named = Vec::new();
+    for (replacement, edit) in distinct {
+        let span = edit.span();
+        // A checkout with other line endings has the same mutants.
+        let [old, new] = [span.text(text), &replacement].map(|code| code.replace("\r\n", "\n"));
+        let nth = |n| MutantId::new(path, edit.item(), edit.operator(), &old, &new, n);
+        let occurrence = occurrences.entry(nth(0)).and_modify(|count| *count += 1).or_insert(0);
+        let (line, column) = lines.position(text, span.start);
+        let mutant = Mutant {
+            id: nth(*occurrence),
+            file: path.clone(),
+            item: edit.item().to_owned(),
+            line,
+            column,
+            start: span.start as u32,
+            end: span.end as u32,
+            operator: edit.operator().to_owned(),
+            original: Mutant::cut_short(span.text(text)),
+            replacement,
+        };
+        named.push((mutant, edit));
+    }
+    named.sort_by_key(|(mutant, _)| (mutant.start, mutant.end, mutant.id));
+
+    let candidates = named.iter().map(|(mutant, _)| {
+        let last_byte = mutant.end.saturating_sub(1).max(mutant.start);
+        Candidate { mutant, last_line: lines.number(last_byte as usize) }
+    });
+    let results = sources.filter(path, &Vec::from_iter(candidates), skips);
+    let sifted = named.into_iter().zip(results).filter_map(|((mutant, mut edit), result)| {
+        if let FilterResult::Excluded(reason) = result {
+            edit.exclude(reason);
+        }
+        (result != FilterResult::OutOfScope).then_some((mutant, edit))
+    });
+    sifted.collect()
+}
+
+/// For a file of a package that the run does not mutate. A diff that changes one of its mutants must
+/// not pass as one that changes nothing.
+pub fn skip_if_changed(
+    path: &RelPath,
+    text: &str,
+    edits: &[impl PlainEdit],
+    package: &str,
+    sources: &dyn Sources,
+) {
+    let lines = Lines::of(text);
+    let lines_of = |span: Span| {
+        lines.number(span.start)..=lines.number(span.end.saturating_sub(1).max(span.start))
+    };
+    if edits.iter().any(|edit| sources.wants_points(path, lines_of(edit.span()))) {
+        sources.skip(path, SkipReason::InPackage(package.to_owned()));
+    }
+}
+
+/// What is left of an edit without the text that it keeps at either end. `None` if nothing is.
+fn effect(span: Span, new: &str, text: &str) -> Option<(Span, Vec<u8>)> {
+    let (old, new) = (span.text(text).as_bytes(), new.as_bytes());
+    let head = old.iter().zip(new).take_while(|(one, other)| one == other).count();
+    let (old, new) = (&old[head..], &new[head..]);
+    let tail =
+        old.iter().rev().zip(new.iter().rev()).take_while(|(one, other)| one == other).count();
+    let changed = Span::new(span.start + head, span.end - tail);
+    (old != new).then(|| (changed, new[..new.len() - tail].to_vec()))
+}

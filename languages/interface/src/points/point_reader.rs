@@ -1,0 +1,74 @@
+//! What probes recorded, read as sightings.
+
+use std::collections::{HashMap, HashSet};
+
+use mutare_schema::{ProbedTest, Sighting};
+use parking_lot::Mutex;
+
+use super::{Cell, Found};
+
+/// Where a build records a cell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wire {
+    /// Under this number, which means something only to the language.
+    Recorded(u64),
+    /// As `Recorded`, but it is also reached unseen, so that only a hit proves anything.
+    Partly(u64),
+    NotCompiled,
+    NotInstrumented,
+}
+
+/// The numbers that one run recorded, or `None` if the record is damaged.
+type Record = Option<Vec<u64>>;
+
+#[derive(Default)]
+pub struct PointReader {
+    /// In the order of the map, each with one wire for each of its cells.
+    files: Vec<(Vec<Found>, Vec<Wire>)>,
+    by_test: Mutex<HashMap<String, Record>>,
+}
+
+impl PointReader {
+    pub fn add_file(&mut self, found: &[Found], wires: Vec<Wire>) {
+        self.files.push((found.to_vec(), wires));
+    }
+
+    pub fn cells(&self) -> usize {
+        self.files.iter().map(|(_, wires)| wires.len()).sum()
+    }
+
+    /// Only a test's last probe counts, as it does for the mutants.
+    pub fn note(&self, test: &str, record: Record) {
+        self.by_test.lock().insert(test.to_owned(), record);
+    }
+
+    /// `unowned` is the record of the code that no one test ran.
+    pub fn sightings(&self, tests: &[&ProbedTest], unowned: Option<&[u64]>) -> Vec<Sighting> {
+        let by_test = self.by_test.lock();
+        // What a varying test reached, it may miss in the next run.
+        let record =
+            |test: &&ProbedTest| by_test.get(&test.name).filter(|_| !test.varies)?.as_deref();
+        let records = tests.iter().map(record).chain([unowned]);
+        let is_in_doubt = records.clone().any(|record| record.is_none());
+        let hits: HashSet<u64> = records.flatten().flatten().copied().collect();
+
+        let mut sightings = Vec::new();
+        for (found, wires) in &self.files {
+            let seen = |cell: Cell| match wires[cell.0 as usize] {
+                Wire::Recorded(at) | Wire::Partly(at) if hits.contains(&at) => Sighting::Hit,
+                Wire::Recorded(_) => Sighting::Missed,
+                Wire::NotCompiled => Sighting::NotCompiled,
+                Wire::Partly(_) | Wire::NotInstrumented => Sighting::NotInstrumented,
+            };
+            sightings.extend(found.iter().flat_map(|found| found.sightings(&seen)));
+        }
+        if is_in_doubt && sightings.contains(&Sighting::Missed) {
+            tracing::warn!(
+                "a test varies or its probe record is damaged, so coverage that was not seen has no figure"
+            );
+            let missed = sightings.iter_mut().filter(|it| **it == Sighting::Missed);
+            missed.for_each(|it| *it = Sighting::Doubtful);
+        }
+        sightings
+    }
+}

@@ -1,0 +1,55 @@
+//! Which code a build compiled, by the compiler's own record.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::Artifact;
+use mutare_language::LanguageError;
+use mutare_rust_instrument::read_marker;
+use walkdir::WalkDir;
+
+/// A marker that is absent was not compiled, since the record of every crate was read.
+pub(super) fn compiled(
+    artifacts: &[Artifact],
+    target: &Utf8Path,
+) -> Result<BTreeSet<(usize, usize)>, LanguageError> {
+    let mut found = BTreeSet::new();
+    for Artifact { filenames, target: built, .. } in artifacts {
+        let beside = filenames.iter().find_map(|output| dep_info(output.as_std_path()));
+        let record =
+            beside.or_else(|| filenames.iter().find_map(|output| of_the_original(output, target)));
+        let record = record.ok_or_else(|| LanguageError::Tool {
+            tool: "finding what was compiled".to_owned(),
+            output: format!("the compiler left no dep-info file for `{}`", built.name),
+        })?;
+        found.extend(record.lines().filter_map(|it| read_marker(it.strip_prefix("# env-dep:")?)));
+    }
+    Ok(found)
+}
+
+/// Cargo writes such files too, without variables. Only rustc's has a rule for itself.
+fn dep_info(output: &Path) -> Option<String> {
+    let stem = output.file_stem()?.to_str()?;
+    let names = [Some(stem), stem.strip_prefix("lib")].into_iter().flatten();
+    let mut records =
+        names.filter_map(|name| fs::read(output.with_file_name(format!("{name}.d"))).ok());
+    records.find_map(|bytes| {
+        Some(String::from_utf8_lossy(&bytes).into_owned()).filter(|it| it.contains(".d: "))
+    })
+}
+
+/// For a program, Cargo reports a link to the compiler's output, or a copy of it.
+fn of_the_original(output: &Utf8PathBuf, target: &Utf8Path) -> Option<String> {
+    let ours = output.metadata().ok()?;
+    let entries =
+        WalkDir::new(target).into_iter().filter_entry(|it| it.file_name() != "incremental");
+    entries.flatten().find_map(|entry| {
+        let theirs = entry.metadata().ok().filter(|it| it.is_file() && it.len() == ours.len())?;
+        let is_the_same =
+            theirs.ino() == ours.ino() || fs::read(entry.path()).ok() == fs::read(output).ok();
+        is_the_same.then(|| dep_info(entry.path()))?
+    })
+}

@@ -1,0 +1,222 @@
+//! Cargo in the sandbox, with the runtime linked in.
+
+pub(super) mod history;
+mod markers;
+mod outcome;
+pub(super) mod runtime;
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::diagnostic::DiagnosticLevel;
+use mutare_language::{Allowance, BuildContext, LanguageError, Shortcut};
+use mutare_rust_instrument::Goal;
+use mutare_sandbox::{Conditions, Finished, Limits, Links, Overlay, ProcessGroup, Tree};
+use mutare_schema::RelPath;
+
+use self::outcome::Artifacts;
+pub(super) use self::outcome::Build;
+use super::compiler::Compiler;
+use super::tool;
+use super::workspace::Selection;
+
+pub(super) const METAMUTANT_TREE: &str = "build";
+
+pub(super) struct Builder {
+    pub(super) context: BuildContext,
+    pub(super) process_group: ProcessGroup,
+    pub(super) compiler: Compiler,
+    pub(super) selection: Selection,
+    /// What one run of Cargo may use.
+    pub(super) limits: Limits,
+    tree_name: String,
+    is_incremental: bool,
+    runtime: Utf8PathBuf,
+    /// Made by the first build, so that a kept one is not first put back to the original.
+    tree: Option<Tree>,
+    /// What the last build had in place of the project's files.
+    pub(super) overlay: Overlay,
+}
+
+impl Builder {
+    pub(super) fn new(
+        context: &BuildContext,
+        selection: &Selection,
+        compiler: &Compiler,
+    ) -> Result<Self, LanguageError> {
+        let mut process_group = context.supervisor.process_group()?;
+        let runtime = runtime::compile(context, compiler, &mut process_group)?;
+        Ok(Self {
+            context: context.clone(),
+            process_group,
+            compiler: compiler.clone(),
+            selection: selection.clone(),
+            limits: Limits::default(),
+            tree_name: METAMUTANT_TREE.to_owned(),
+            is_incremental: history::builds_incrementally(context),
+            runtime,
+            tree: None,
+            overlay: Overlay::new(),
+        })
+    }
+
+    /// A builder with the same flags, and so the same dependencies, but folders of its own.
+    pub(super) fn sibling(&self, name: &str) -> Result<Self, LanguageError> {
+        let state = self.context.state.join(name);
+        Ok(Self {
+            context: BuildContext {
+                state,
+                mirror: self.context.mirror.apart(),
+                ..self.context.clone()
+            },
+            process_group: self.context.supervisor.process_group()?,
+            compiler: self.compiler.clone(),
+            selection: self.selection.clone(),
+            limits: Limits::default(),
+            tree_name: name.to_owned(),
+            is_incremental: true,
+            runtime: self.runtime.clone(),
+            tree: None,
+            overlay: Overlay::new(),
+        })
+    }
+
+    /// For a builder of edits, since a macro or a build script may run the mutant.
+    pub(super) fn confine(&mut self) -> Result<(), LanguageError> {
+        let BuildContext { mirror, state, test_supervisor, .. } = &self.context;
+        self.process_group =
+            test_supervisor.process_group(&[&mirror.tree_base(&self.tree_name), state])?;
+        Ok(())
+    }
+
+    pub(super) fn target(&self) -> Utf8PathBuf {
+        self.context.state.join("target")
+    }
+
+    /// Once a build has succeeded.
+    pub(super) fn prepare_for_tests(&mut self, programs: Links) -> Result<(), LanguageError> {
+        if let Some(tree) = &mut self.tree {
+            tree.set_links(programs)?;
+            tree.watch();
+        }
+        Ok(())
+    }
+
+    /// Runs a test in the tree of the last build, and undoes what it wrote there.
+    pub(super) fn run_in_tree(
+        &mut self,
+        test: &mut Command,
+        allowance: Allowance,
+    ) -> Result<Finished, LanguageError> {
+        self.process_group.set_conditions(allowance.conditions)?;
+        let finished = self.process_group.run(test, allowance.limits())?;
+        self.process_group.set_conditions(Conditions::default())?;
+        self.tree.iter().filter(|tree| tree.is_disturbed()).try_for_each(Tree::restore)?;
+        Ok(finished)
+    }
+
+    pub(super) fn build(&mut self, overlay: Overlay) -> Result<Build, LanguageError> {
+        self.run_cargo(overlay, "test", &["--no-run", "--message-format=json"])
+    }
+
+    fn build_trials(&mut self, overlay: Overlay) -> Result<Build, LanguageError> {
+        const BRIEF: &str = "--message-format=json-diagnostic-short";
+        if self.selection.has_several_packages() && self.context.shortcuts.has(Shortcut::KeepGoing)
+        {
+            // `cargo test` starts no other package once one has failed.
+            let arguments = ["--lib", "--tests", "--keep-going", BRIEF];
+            let build = self.run_cargo(overlay.clone(), "build", &arguments)?;
+            if build.diagnostics.iter().any(|said| said.level == DiagnosticLevel::Error) {
+                return Ok(build);
+            }
+        }
+        self.run_cargo(overlay, "test", &["--no-run", BRIEF])
+    }
+
+    fn run_cargo(
+        &mut self,
+        mut overlay: Overlay,
+        subcommand: &str,
+        arguments: &[&str],
+    ) -> Result<Build, LanguageError> {
+        // The build is elsewhere, but tests take it for granted that they can write here.
+        if self.context.mirror.root().join("target").symlink_metadata().is_err() {
+            overlay.extend(RelPath::new("target/.keep").map(|path| (path, Vec::new())));
+        }
+        self.overlay.clone_from(&overlay);
+        let tree = match self.tree.take() {
+            Some(mut tree) => tree.set_overlay(overlay).map(|()| tree)?,
+            None => self.context.mirror.tree(&self.tree_name, overlay)?,
+        };
+        let root = tree.root().to_owned();
+        let mut command = self.cargo(subcommand, &root);
+        let scratch = self.context.state.join("build-tmp");
+        tool::empty_folder(&scratch)?;
+        command.args(arguments).env("TMPDIR", scratch);
+        let tree = self.tree.insert(tree);
+        let captured = tree.keeping_products(|| {
+            tool::finish_within(&mut self.process_group, &mut command, self.limits)
+        })??;
+
+        outcome::read(root, &captured, &self.context.state)
+    }
+
+    pub(super) fn cargo_test(&self, root: &Utf8Path) -> Command {
+        self.cargo("test", root)
+    }
+
+    fn cargo(&self, subcommand: &str, root: &Utf8Path) -> Command {
+        let flags = |own: &[String], added: &[&str]| {
+            let ours = ["-L", self.runtime.as_str(), "--cap-lints=allow"]
+                .into_iter()
+                .chain(added.iter().copied());
+            own.iter().map(String::as_str).chain(ours).collect::<Vec<_>>().join("\x1f")
+        };
+        let profile = self.selection.profile();
+        let mut command = self.compiler.cargo(subcommand, root);
+        command
+            .args([
+                "--locked",
+                &format!("--profile={profile}"),
+                &format!("--config=profile.{profile}.debug=false"),
+            ])
+            .args(self.selection.package_flags())
+            .env("CARGO_TARGET_DIR", self.target())
+            .env("CARGO_BUILD_BUILD_DIR", self.target())
+            .env("CARGO_INCREMENTAL", if self.is_incremental { "1" } else { "0" })
+            .env(
+                "CARGO_ENCODED_RUSTFLAGS",
+                flags(&self.compiler.rustc_flags, &["--extern=__mutare"]),
+            )
+            .env(
+                "CARGO_ENCODED_RUSTDOCFLAGS",
+                flags(&self.compiler.rustdoc_flags, &["--extern=__mutare", "-Cstrip=debuginfo"]),
+            );
+        command
+    }
+
+    /// The tree as the last build left it.
+    pub(super) fn into_tree(self) -> Option<Tree> {
+        self.tree
+    }
+}
+
+impl mutare_rust_instrument::Compiler for Builder {
+    type Artifacts = Artifacts;
+
+    fn compile(&mut self, files: Overlay, goal: Goal) -> Result<Build, LanguageError> {
+        match goal {
+            Goal::Tests => self.build(files),
+            Goal::Errors => self.build_trials(files),
+        }
+    }
+
+    fn markers(&self, built: &Artifacts) -> Result<BTreeSet<(usize, usize)>, LanguageError> {
+        markers::compiled(&built.local_artifacts, &self.target())
+    }
+
+    fn remaps(&self) -> Vec<(String, String)> {
+        self.compiler.remaps()
+    }
+}

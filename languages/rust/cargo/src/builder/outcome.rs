@@ -1,0 +1,85 @@
+//! What Cargo reports of one build.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::{Artifact, Message};
+use mutare_language::LanguageError;
+use mutare_rust_instrument::paths;
+use mutare_sandbox::{Captured, Links};
+
+use crate::tool;
+
+const SHOWN_ERRORS: usize = 10;
+
+pub(crate) type Build = mutare_rust_instrument::Build<Artifacts>;
+
+pub(crate) struct Artifacts {
+    pub(crate) test_executables: Vec<Artifact>,
+    /// All that was built from the sandbox's files.
+    pub(super) local_artifacts: Vec<Artifact>,
+    /// The binaries and examples, at the paths that a plain `cargo test` would give them.
+    pub(crate) programs: Links,
+}
+
+/// `state` is the folder that holds the target folder.
+pub(super) fn read(
+    root: Utf8PathBuf,
+    captured: &Captured,
+    state: &Utf8Path,
+) -> Result<Build, LanguageError> {
+    let mut programs = Links::new();
+    let (mut diagnostics, mut test_executables) = (Vec::new(), Vec::new());
+    let mut local_artifacts = Vec::new();
+    for message in Message::parse_stream(captured.stdout.as_slice()).flatten() {
+        if let Message::CompilerArtifact(built) = &message
+            && built.package_id.repr.starts_with("path+")
+        {
+            local_artifacts.push(built.clone());
+        }
+        match message {
+            Message::CompilerMessage(said) => diagnostics.push(said.message),
+            Message::CompilerArtifact(built) if built.profile.test => test_executables.push(built),
+            Message::CompilerArtifact(Artifact { executable: Some(program), .. }) => {
+                let usual = paths::relative(&program, state);
+                programs.extend(usual.map(|usual| (usual, program)));
+            }
+            _ => {}
+        }
+    }
+    let errors = (!captured.end.is_success())
+        .then(|| explain(&diagnostics, &captured.stderr, state))
+        .transpose()?;
+    Ok(Build {
+        root,
+        errors,
+        diagnostics,
+        artifacts: Artifacts { test_executables, local_artifacts, programs },
+    })
+}
+
+/// The errors of a build that failed, unless the fault is the machine's or an option's.
+fn explain(
+    diagnostics: &[Diagnostic],
+    stderr: &[u8],
+    state: &Utf8Path,
+) -> Result<String, LanguageError> {
+    let mut placeless = diagnostics.iter().filter(|it| it.spans.is_empty());
+    if let Some(cause) = placeless.find_map(|it| tool::machine_fault(it.rendered.as_deref()?)) {
+        return Err(LanguageError::io(&state.join("target"))(std::io::Error::other(cause)));
+    }
+    let cargo_said = tool::text(stderr);
+    let errors = diagnostics.iter().filter(|it| it.level == DiagnosticLevel::Error);
+    let mut shown: Vec<&str> = Vec::new();
+    // A library's errors come twice, once from its unit tests.
+    for error in errors.filter_map(|error| error.rendered.as_deref()) {
+        if shown.len() < SHOWN_ERRORS && !shown.contains(&error) {
+            shown.push(error);
+        }
+    }
+    let from_first_error =
+        cargo_said.find("error").map_or(&*cargo_said, |start| &cargo_said[start..]);
+    match shown.concat() + from_first_error {
+        errors if errors.starts_with("error: profile `") => Err(LanguageError::BadProject(errors)),
+        errors => Ok(errors),
+    }
+}

@@ -1,0 +1,62 @@
+//! The library in `injected`, compiled for the project's toolchain.
+
+use camino::Utf8PathBuf;
+use mutare_language::{BuildContext, LanguageError};
+use mutare_sandbox::ProcessGroup;
+use mutare_schema::Digest;
+
+use crate::compiler::Compiler;
+use crate::suite::control_folder;
+use crate::tool;
+
+/// Its files by name, the root first.
+const RUNTIME: [(&str, &str); 5] = [
+    ("runtime.rs", include_str!("../injected/runtime.rs")),
+    ("connection.rs", include_str!("../injected/connection.rs")),
+    ("either.rs", include_str!("../injected/either.rs")),
+    ("fork_server.rs", include_str!("../injected/fork_server.rs")),
+    ("order.rs", include_str!("../injected/order.rs")),
+];
+
+/// The folder is named for all that the library depends on. It is among the compiler's flags, so
+/// Cargo rebuilds everything when it changes.
+pub(crate) fn compile(
+    context: &BuildContext,
+    compiler: &Compiler,
+    process_group: &mut ProcessGroup,
+) -> Result<Utf8PathBuf, LanguageError> {
+    let controls = control_folder(context);
+    let recipe = [
+        &RUNTIME.map(|(_, code)| code)[..],
+        &[&compiler.version, &compiler.target, controls.as_str()],
+    ]
+    .concat()
+    .join("\n");
+    let folder =
+        context.state.join(format!("runtime-{}", Digest::of_content(recipe.as_bytes()).short()));
+    let (source, library) = (folder.join(RUNTIME[0].0), folder.join("lib__mutare.rlib"));
+    if !library.exists() {
+        std::fs::create_dir_all(&folder)
+            .and_then(|()| {
+                RUNTIME.iter().try_for_each(|(name, code)| std::fs::write(folder.join(name), code))
+            })
+            .map_err(LanguageError::io(&source))?;
+        let mut rustc = compiler.rustc();
+        rustc
+            .current_dir(context.mirror.root())
+            .env("MUTARE_CONTROL_FOLDER", controls)
+            .args([
+                "--edition=2024",
+                "--crate-name=__mutare",
+                "--crate-type=rlib",
+                "-Copt-level=2",
+                "-Ccodegen-units=1",
+            ])
+            .args(["--target", &compiler.target, "--out-dir", folder.as_str(), source.as_str()]);
+        tool::succeed(process_group, &mut rustc, |output| LanguageError::Tool {
+            tool: "compiling mutare's runtime, which needs Rust 1.85 or later,".to_owned(),
+            output,
+        })?;
+    }
+    Ok(folder)
+}

@@ -1,0 +1,137 @@
+//! A surveyed workspace, and the way from it to a metamutant with its tests.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use mutare_language::{BuildContext, LanguageError, Metamutant, Program};
+use mutare_rust_instrument::{Catalog, Found, Needs, build_as_planned, find_layout, rejections};
+use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath};
+
+use super::builder::{Builder, history};
+use super::compiler::LazyCompiler;
+use super::suite::{CargoSuite, Edits};
+use super::workspace::{Members, Selection};
+
+pub(super) struct Surveyed {
+    pub(super) catalog: Catalog,
+    pub(super) members: Arc<Members>,
+    pub(super) selection: Selection,
+    pub(super) compiler: Arc<LazyCompiler>,
+}
+
+impl Program for Surveyed {
+    fn map(&self) -> &Map {
+        &self.catalog.map
+    }
+
+    fn files_in_scope(&self) -> Vec<RelPath> {
+        self.catalog.paths()
+    }
+
+    fn left_out(&self, mutant: Ordinal) -> Option<Reason> {
+        self.catalog.left_out(mutant)
+    }
+
+    fn can_be_left_untouched(&self) -> bool {
+        true
+    }
+
+    fn build(
+        &self,
+        context: &BuildContext,
+        policy: &Policy,
+        layout: Option<&Layout>,
+    ) -> Result<Metamutant, LanguageError> {
+        if layout.is_none() {
+            history::note_a_search(context)?;
+        }
+        let Self { selection, members, compiler, .. } = self;
+        let Map { mutants, points, .. } = self.map();
+        let measured = mutants.iter().map(|it| &it.file).chain(points.iter().map(|it| &it.file));
+        let mut files: Vec<_> = measured.cloned().collect();
+        files.dedup();
+        let narrow = selection.narrowed_to(&files, members, compiler.get(context)?, context)?;
+        match narrow.map(|narrow| self.build_for(&narrow, context, policy, layout)) {
+            // Whether there is any test, or any for a filter, is a question about all packages.
+            Some(Ok(built)) if built.suite.groups().is_empty() => {}
+            Some(Err(LanguageError::BadTestArguments(_))) | None => {}
+            Some(built) => return built,
+        }
+        self.build_for(selection, context, policy, layout)
+    }
+}
+
+impl Surveyed {
+    /// The mutants that can make a difference while code is compiled, though they have a home.
+    fn unswitchable(
+        &self,
+        failing_examples: &str,
+        context: &BuildContext,
+    ) -> Result<BTreeSet<Ordinal>, LanguageError> {
+        let mut mutants = rejections::noticed_by(&self.catalog, failing_examples);
+        if self.members.have_indirect_dependencies(context)? {
+            let linked =
+                self.selection.linked_at_compile_time(self.compiler.get(context)?, context)?;
+            let map = self.map();
+            mutants.extend(map.ordinals().filter(|&it| self.members.hold(&linked, &map[it].file)));
+        }
+        Ok(mutants)
+    }
+
+    fn build_for(
+        &self,
+        selection: &Selection,
+        context: &BuildContext,
+        policy: &Policy,
+        layout: Option<&Layout>,
+    ) -> Result<Metamutant, LanguageError> {
+        selection.announce_siblings();
+        let catalog = &self.catalog;
+        let examples = rejections::with_their_macros(catalog, &self.members.failing_examples());
+        let unswitchable = match layout {
+            Some(_) => BTreeSet::new(),
+            None => self.unswitchable(&examples, context)?,
+        };
+        let mut needs = Needs::NamedIn(examples.clone());
+        loop {
+            let mut builder = Builder::new(context, selection, self.compiler.get(context)?)?;
+            let Found { blueprint, build, settled, point_reader } = match layout {
+                Some(layout) => build_as_planned(catalog, &mut builder, layout),
+                None => find_layout(
+                    catalog,
+                    &mut builder,
+                    policy,
+                    context.engine,
+                    &needs,
+                    &unswitchable,
+                ),
+            }?;
+            let may_freeze = layout.is_none() && blueprint.thaws(catalog);
+            let layout = blueprint.layout();
+            let unswitched = layout.absent.iter().filter(|mutant| !settled.contains_key(mutant));
+            let edits = Edits::new(
+                catalog.map.mutants.clone(),
+                unswitched.copied().collect(),
+                &builder,
+                &build,
+            )?;
+            needs = match CargoSuite::collect(
+                builder,
+                &build,
+                blueprint.separations(catalog),
+                blueprint.wiring(catalog),
+                edits,
+                point_reader,
+            ) {
+                // A doctest may use as a constant what the metamutant has thawed.
+                Err(LanguageError::Red(error)) if may_freeze => match needs {
+                    Needs::NamedIn(earlier) if earlier == examples => {
+                        Needs::NamedIn(earlier + " " + &error)
+                    }
+                    _ => Needs::Everything,
+                },
+                suite => return Ok(Metamutant { settled, layout, suite: Box::new(suite?) }),
+            };
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Doctests, matched to their names through rustdoc's report of their failures.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use mutare_language::LanguageError;
+use mutare_sandbox::Timer;
+
+use super::recording::Call;
+use super::{Expectation, Folder, Test, Ways};
+
+const RECORDED: &str = "mutare recorded ";
+
+/// `report` comes from a run in which each doctest printed the name of its record and failed.
+pub(super) fn groups(
+    mut calls: BTreeMap<String, Call>,
+    report: &str,
+) -> Result<Vec<Ways>, LanguageError> {
+    let mut tests = BTreeMap::<_, Vec<_>>::new();
+    for failure in report.split("\n---- ").skip(1) {
+        let Some((name, output)) = failure.split_once(" stdout ----\n") else { continue };
+        let output = output.split("\nfailures:\n").next().unwrap_or(output);
+        let record = output.lines().find_map(|line| line.strip_prefix(RECORDED));
+        let call = record.and_then(|record| calls.remove(record));
+        let call =
+            call.ok_or_else(|| LanguageError::Red(format!("{name}\n{}", output.trim_end())))?;
+        tests.entry((name.to_owned(), expects_a_panic(name))).or_default().push(Arc::new(call));
+    }
+    // rustdoc took these for passing because they failed, and so never named them.
+    for call in calls.into_values() {
+        let name = format!("the doctests of {} that should panic", call.package());
+        tests.entry((name, true)).or_default().push(Arc::new(call));
+    }
+
+    let groups = tests.into_iter().map(|((name, should_panic), calls)| {
+        let expectation = if should_panic { Expectation::Panic } else { Expectation::Success };
+        let way = |name, folder| {
+            vec![Test {
+                name,
+                calls: calls.clone(),
+                arguments: Vec::new(),
+                expectation,
+                folder,
+                timer: Timer::Fixed,
+            }]
+        };
+        vec![
+            way(name.clone(), Folder::OfTheJob),
+            way(format!("{name}, where it was built"), Folder::OfTheBuild),
+        ]
+    });
+    Ok(groups.collect())
+}
+
+/// Those that the report does not call ignored.
+pub(super) fn names(report: &str) -> BTreeSet<String> {
+    let results = report.lines().filter_map(|line| line.strip_prefix("test ")?.split_once(" ... "));
+    let tried = results.filter(|(_, result)| !result.starts_with("ignored"));
+    tried.map(|(name, _)| name.to_owned()).collect()
+}
+
+fn expects_a_panic(name: &str) -> bool {
+    name.ends_with(" - should panic")
+}

@@ -1,0 +1,155 @@
+//! One job's own copy and build of the project, with one edit in it at a time.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use mutare_language::{Allowance, LanguageError, Status, writable_hint};
+use mutare_sandbox::{Conditions, Limits, Overlay};
+use mutare_schema::{Cause, Mutant};
+
+use super::super::doctests;
+use super::super::recording::{self, Call};
+use super::{Edits, Target, executables, seed};
+use crate::builder::{Build, Builder};
+
+/// An edit can make a macro or a constant loop for ever. Its build may take this many times as
+/// long as the slowest unedited one, and this many times a test's memory.
+const BUILD_TIME_FACTOR: u32 = 10;
+const BUILD_MEMORY_FACTOR: u64 = 4;
+const LEAST_BUILD_TIME: Duration = Duration::from_secs(10);
+
+pub(super) struct EditBuilder {
+    pub(super) builder: Builder,
+    slowest_build: Duration,
+}
+
+/// The project with one edit.
+pub(super) struct Edited {
+    pub(super) root: Utf8PathBuf,
+    pub(super) executables: HashMap<Target, Utf8PathBuf>,
+    /// Compiled when the first one is asked for.
+    pub(super) doctests: Option<Doctests>,
+}
+
+pub(super) type Doctests = HashMap<String, Vec<Arc<Call>>>;
+
+/// Why no test ran, and what the compiler said.
+pub(super) type Refusal = (Status, String);
+
+impl EditBuilder {
+    /// The unedited project is built first, or a fault of this copy would pass for an edit's.
+    pub(super) fn open(
+        edits: &Edits,
+        switched: &Utf8Path,
+        job: usize,
+    ) -> Result<Self, LanguageError> {
+        let mut builder = edits.template.sibling(&format!("edit-{job}"))?;
+        builder.confine()?;
+        seed::seed(switched, &builder.target(), &edits.mutated_packages)?;
+        let started = Instant::now();
+        if builder.build(Overlay::new())?.errors.is_some() {
+            builder
+                .process_group
+                .set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
+            let errors = builder.build(Overlay::new())?.errors;
+            let hint = writable_hint(&builder.process_group.accesses().refused);
+            builder.process_group.set_conditions(Conditions::default())?;
+            errors.map_or(Ok(()), |errors| Err(LanguageError::StoppedBuilding(errors + &hint)))?;
+        }
+        // In a kept sandbox there may have been nothing to build.
+        let record = builder.context.state.join("slowest-build");
+        let earlier = std::fs::read_to_string(&record).ok().and_then(|it| it.parse().ok());
+        let slowest_build = started.elapsed().max(Duration::from_millis(earlier.unwrap_or(0)));
+        std::fs::write(&record, slowest_build.as_millis().to_string())
+            .map_err(LanguageError::io(&record))?;
+        Ok(Self { builder, slowest_build })
+    }
+
+    pub(super) fn build(
+        &mut self,
+        mutant: &Mutant,
+        allowance: Allowance,
+    ) -> Result<Result<Edited, Refusal>, LanguageError> {
+        let time = (self.slowest_build * BUILD_TIME_FACTOR).max(LEAST_BUILD_TIME);
+        let memory_bytes = Some(allowance.memory_bytes.saturating_mul(BUILD_MEMORY_FACTOR));
+        self.builder.limits = Limits { time: Some(time), memory_bytes };
+        let edited = apply(mutant, self.builder.context.mirror.read(&mutant.file)?);
+        match self.build_and_check(Overlay::from([(mutant.file.clone(), edited)])) {
+            Ok(Build { errors: Some(errors), .. }) => Ok(Err((Status::Unviable, errors))),
+            Ok(build) => {
+                let executables = executables(&build).collect();
+                self.builder.prepare_for_tests(build.artifacts.programs)?;
+                Ok(Ok(Edited { executables, root: build.root, doctests: None }))
+            }
+            Err(overrun @ LanguageError::Overrun(_)) => {
+                self.builder.limits = Limits::default();
+                let started = Instant::now();
+                let is_quick = self.builder.build(Overlay::new())?.errors.is_none()
+                    && Allowance::is_well_inside(started.elapsed(), time);
+                let status = if is_quick { Status::Unviable } else { Status::Unreadable };
+                Ok(Err((status, overrun.to_string())))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// A failure that the compiler places nowhere in the source, such as a linker's or a build script's,
+    /// counts only if the unedited project then builds and the edit fails again.
+    fn build_and_check(&mut self, edit: Overlay) -> Result<Build, LanguageError> {
+        let build = self.builder.build(edit.clone())?;
+        let is_placed =
+            |said: &Diagnostic| said.level == DiagnosticLevel::Error && !said.spans.is_empty();
+        if build.errors.is_none() || build.diagnostics.iter().any(is_placed) {
+            return Ok(build);
+        }
+        match self.builder.build(Overlay::new())?.errors {
+            Some(errors) => Err(LanguageError::StoppedBuilding(errors)),
+            None => self.builder.build(edit),
+        }
+    }
+
+    /// As for `cargo test`, a doctest that no longer compiles has failed, if it does without the edit. After a refusal the edit builder
+    /// may hold the unedited project.
+    pub(super) fn compile_doctests(
+        &mut self,
+        root: &Utf8Path,
+        count: usize,
+    ) -> Result<Result<Doctests, Refusal>, LanguageError> {
+        let usual = self.builder.limits;
+        self.builder.limits.time = usual.time.map(|time| time.saturating_mul(count as u32 + 1));
+        let compiled = self.record_doctests(root);
+        self.builder.limits = usual;
+        match compiled {
+            Ok(doctests) => Ok(Ok(doctests)),
+            Err(LanguageError::Red(said)) => {
+                self.builder.limits = Limits::default();
+                self.builder.build(Overlay::new())?;
+                self.record_doctests(root)?;
+                Ok(Err((Status::Failed(Cause::Failed), said)))
+            }
+            Err(error @ (LanguageError::Broken(_) | LanguageError::Overrun(_))) => {
+                Ok(Err((Status::Unreadable, error.to_string())))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn record_doctests(&mut self, root: &Utf8Path) -> Result<Doctests, LanguageError> {
+        let recorded = recording::record(&mut self.builder, root)?;
+        let tests = doctests::groups(recorded.doctests, &recorded.report)?.into_iter().flatten();
+
+        Ok(tests.flatten().map(|test| (test.name, test.calls)).collect())
+    }
+}
+
+/// Doctests are named for their lines, so no line moves.
+fn apply(mutant: &Mutant, mut source: Vec<u8>) -> Vec<u8> {
+    let span = mutant.start as usize..mutant.end as usize;
+    let breaks = |text: &[u8]| text.iter().filter(|byte| **byte == b'\n').count();
+    let lost = breaks(&source[span.clone()]).saturating_sub(breaks(mutant.replacement.as_bytes()));
+    source.splice(span, mutant.replacement.bytes().chain(std::iter::repeat_n(b'\n', lost)));
+    source
+}

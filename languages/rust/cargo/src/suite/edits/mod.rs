@@ -1,0 +1,95 @@
+//! The second engine: a mutant that no switch can hold is made as a plain edit, built and tested.
+
+mod edit_builder;
+mod editor;
+mod seed;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::TargetKind;
+use mutare_language::LanguageError;
+use mutare_rust_instrument::paths;
+use mutare_sandbox::Timer;
+use mutare_schema::{Mutant, Ordinal, RelPath};
+
+pub(super) use self::editor::Editor;
+use super::recording::Call;
+use super::{Expectation, Folder, Test};
+use crate::builder::{Build, Builder};
+
+/// The one test that only an edit can fail. `compile_fail` and `no_run` doctests are part of it.
+const DOCTESTS_COMPILE: &str = "compiling the doctests";
+
+pub(crate) struct Edits {
+    /// All of the map, since a switch whose failure is in doubt gives way to its edit too.
+    mutants: Vec<Mutant>,
+    unswitched: BTreeSet<Ordinal>,
+    /// The packages that a edit builder must build for itself.
+    mutated_packages: Vec<String>,
+    /// Each job's builder is a sibling of this one.
+    template: Builder,
+    /// What each test executable of the metamutant was built from.
+    targets: HashMap<PathBuf, Target>,
+}
+
+/// Names a test executable in any copy of the project.
+#[derive(PartialEq, Eq, Hash)]
+struct Target {
+    manifest: Option<RelPath>,
+    name: String,
+    kinds: Vec<TargetKind>,
+}
+
+impl Edits {
+    pub(crate) fn new(
+        mutants: Vec<Mutant>,
+        unswitched: BTreeSet<Ordinal>,
+        builder: &Builder,
+        build: &Build,
+    ) -> Result<Self, LanguageError> {
+        Ok(Self {
+            mutants,
+            unswitched,
+            mutated_packages: builder.selection.packages().to_vec(),
+            template: builder.sibling("edits")?,
+            targets: executables(build).map(|(target, path)| (path.into(), target)).collect(),
+        })
+    }
+
+    /// With no edit it passes at once, since `report` shows that rustdoc has just compiled them.
+    pub(super) fn doctest_compilation(&self, report: &str) -> Option<Test> {
+        let has_doctests =
+            report.lines().any(|line| line.starts_with("test ") && line.contains("(line "));
+        (has_doctests && !self.unswitched.is_empty()).then(|| Test {
+            name: DOCTESTS_COMPILE.to_owned(),
+            calls: Vec::new(),
+            arguments: Vec::new(),
+            expectation: Expectation::Success,
+            folder: Folder::OfTheJob,
+            timer: Timer::Real,
+        })
+    }
+
+    pub(super) fn is_a_test_executable(&self, call: &Call) -> bool {
+        self.targets.contains_key(&call.program)
+    }
+
+    pub(super) fn ordinals(&self) -> impl Iterator<Item = Ordinal> {
+        self.unswitched.iter().copied()
+    }
+
+    pub(super) fn has(&self, mutant: Ordinal) -> bool {
+        self.unswitched.contains(&mutant)
+    }
+}
+
+fn executables(build: &Build) -> impl Iterator<Item = (Target, Utf8PathBuf)> {
+    let root: &Utf8Path = &build.root;
+    build.artifacts.test_executables.iter().filter_map(move |built| {
+        let manifest = paths::relative(&built.manifest_path, root);
+        let (name, kinds) = (built.target.name.clone(), built.target.kind.clone());
+        Some((Target { manifest, name, kinds }, built.executable.clone()?))
+    })
+}

@@ -1,0 +1,144 @@
+//! Starting a test's process: forked from a server where that pays, and otherwise from scratch.
+
+use std::collections::HashMap;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use mutare_language::LanguageError;
+use mutare_sandbox::{Finished, ForkServer, Limits, ProcessGroup};
+
+use super::recording::Call;
+use super::{Folder, Test};
+
+/// A server costs about one start, and many doctests never run this often.
+const STARTS_BEFORE_A_SERVER: u32 = 2;
+const MOST_SERVERS: usize = 64;
+
+/// Commands with the same key differ only in the text of their arguments.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Key {
+    call: usize,
+    is_in_own_tree: bool,
+    arguments: usize,
+}
+
+impl Key {
+    pub(super) fn of(test: &Test, call: &Call) -> Self {
+        Self {
+            call: std::ptr::from_ref(call).addr(),
+            is_in_own_tree: test.folder == Folder::OfTheJob,
+            arguments: test.arguments.len(),
+        }
+    }
+}
+
+pub(super) struct Launcher {
+    pub(super) process_group: ProcessGroup,
+    /// The one that was used last is last.
+    servers: Vec<Server>,
+    starts: HashMap<Key, Starts>,
+}
+
+struct Server {
+    key: Key,
+    folder: PathBuf,
+    process: ForkServer,
+}
+
+#[derive(Clone, Copy)]
+enum Starts {
+    Counted(u32),
+    CannotServe,
+}
+
+impl Launcher {
+    pub(super) fn new(process_group: ProcessGroup) -> Self {
+        Self { process_group, servers: Vec::new(), starts: HashMap::new() }
+    }
+
+    pub(super) fn fork(
+        &mut self,
+        key: Key,
+        command: impl FnOnce() -> Command,
+        arguments: &[String],
+        limits: Limits,
+    ) -> Result<Forked, LanguageError> {
+        let server = match self.servers.iter().rposition(|server| server.key == key) {
+            Some(position) => Some(self.servers.remove(position)),
+            None => self.start_server(key, command)?,
+        };
+        let Some(mut server) = server else { return Ok(Forked::NoServer) };
+        match self.process_group.run_forked(
+            &mut server.process,
+            &server.folder,
+            arguments,
+            limits,
+        )? {
+            Some(finished) => {
+                self.servers.push(server);
+                Ok(Forked::Finished(finished))
+            }
+            None => {
+                self.starts.insert(key, Starts::CannotServe);
+                Ok(Forked::Lost)
+            }
+        }
+    }
+
+    fn start_server(
+        &mut self,
+        key: Key,
+        command: impl FnOnce() -> Command,
+    ) -> Result<Option<Server>, LanguageError> {
+        let starts = self.starts.entry(key).or_insert(Starts::Counted(0));
+        match starts {
+            Starts::CannotServe => return Ok(None),
+            Starts::Counted(count) if *count < STARTS_BEFORE_A_SERVER => {
+                *count += 1;
+                return Ok(None);
+            }
+            Starts::Counted(count) => *count = 0,
+        }
+        if self.servers.len() == MOST_SERVERS || !ForkServer::has_room_for_another() {
+            if self.servers.is_empty() {
+                return Ok(None);
+            }
+            self.servers.remove(0);
+        }
+        let mut command = command();
+        let process = match links_the_runtime(command.get_program().as_ref()) {
+            true => self.process_group.start_fork_server(&mut command)?,
+            false => None,
+        };
+        if process.is_none() {
+            *starts = Starts::CannotServe;
+        }
+        let folder = command.get_current_dir().unwrap_or(".".as_ref()).to_owned();
+        Ok(process.map(|process| Server { key, folder, process }))
+    }
+}
+
+pub(super) enum Forked {
+    Finished(Finished),
+    NoServer,
+    /// The server went away, and a part of the test may have run.
+    Lost,
+}
+
+/// Any other executable would take no notice of the variable, and run its test.
+fn links_the_runtime(program: &Path) -> bool {
+    const VARIABLE: &str = ForkServer::VARIABLE;
+    let Ok(file) = std::fs::File::open(program) else { return false };
+    let (finder, mut chunk) = (memchr::memmem::Finder::new(VARIABLE), vec![0; 64 << 10]);
+    let mut offset = 0;
+    while let Ok(length) = file.read_at(&mut chunk, offset)
+        && length >= VARIABLE.len()
+    {
+        if finder.find(&chunk[..length]).is_some() {
+            return true;
+        }
+        offset += (length + 1 - VARIABLE.len()) as u64;
+    }
+    false
+}

@@ -1,0 +1,136 @@
+//! How Cargo starts each test executable, learned by standing in as its runner.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, Permissions};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use camino::Utf8Path;
+use mutare_language::LanguageError;
+
+use crate::builder::Builder;
+use crate::tool::{self, empty_folder};
+
+const SCRIPT: &str = include_str!("../injected/record.sh");
+
+/// Set for every test, so that a verdict owes nothing to the host.
+const FIXED: &[(&str, &str)] = &[
+    // Under the fixed date, all of its cache would look unused for years.
+    ("CARGO_CACHE_AUTO_CLEAN_FREQUENCY", "never"),
+    ("INSTA_FORCE_PASS", "0"),
+    ("INSTA_UPDATE", "no"),
+    ("LC_ALL", "C.UTF-8"),
+    ("RUST_BACKTRACE", "0"),
+    ("TZ", "UTC"),
+];
+
+/// Set unless the user has. The stack is the size that Rust gives it anyway.
+pub(crate) const DEFAULTS: &[(&str, &str)] =
+    &[("PROPTEST_RNG_SEED", "0"), ("RUST_MIN_STACK", "2097152")];
+
+/// Left out: the first makes a snapshot test rewrite its expectation and pass.
+const DROPPED: &[&str] = &["UPDATE_EXPECT", "TERM", "RUST_TEST_THREADS"];
+
+pub(super) struct Call {
+    pub(super) program: PathBuf,
+    pub(super) folder: PathBuf,
+    pub(super) variables: BTreeMap<OsString, OsString>,
+}
+
+pub(super) struct Recorded {
+    pub(super) executables: Vec<Call>,
+    /// By the name that the script printed.
+    pub(super) doctests: BTreeMap<String, Call>,
+    /// What Cargo and rustdoc printed.
+    pub(super) report: String,
+}
+
+/// Compiles the doctests too, which is the only time that they are.
+pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded, LanguageError> {
+    let folder = builder.context.state.join("recording");
+    let (script, calls, scratch) =
+        (folder.join("record.sh"), folder.join("calls"), folder.join("tmp"));
+    empty_folder(&calls)?;
+    empty_folder(&scratch)?;
+    fs::write(&script, SCRIPT)
+        .and_then(|()| fs::set_permissions(&script, Permissions::from_mode(0o755)))
+        .map_err(LanguageError::io(&script))?;
+
+    let runner = toml::Value::from(vec![script.as_str()]);
+    let mut command = builder.cargo_test(root);
+    command.arg(format!("--config=target.'{}'.runner={runner}", builder.compiler.target));
+    command.arg("--no-fail-fast").env("TMPDIR", scratch).env_remove("RUST_TEST_NOCAPTURE");
+    command.arg("--").args(builder.selection.test_arguments().choice());
+    command.env_remove("CARGO_TERM_QUIET");
+    let captured = tool::finish_within(&mut builder.process_group, &mut command, builder.limits)?;
+
+    let report = tool::text(&captured.stdout);
+    let mut recorded = Recorded { executables: Vec::new(), doctests: BTreeMap::new(), report };
+    for entry in calls.read_dir_utf8().map_err(LanguageError::io(&calls))?.flatten() {
+        // A merged executable leaves only itself; its doctests have records of their own.
+        let Ok(bytes) = fs::read(entry.path().join("call")) else { continue };
+        // It holds the whole environment, credentials included, and a sandbox may be cached.
+        fs::remove_file(entry.path().join("call")).map_err(LanguageError::io(entry.path()))?;
+        match parse(&bytes) {
+            Some((b"test", call)) => recorded.executables.push(call),
+            Some((_, call)) => drop(recorded.doctests.insert(entry.file_name().to_owned(), call)),
+            None => {
+                return Err(LanguageError::Tool {
+                    tool: script.into(),
+                    output: "its record is cut short".into(),
+                });
+            }
+        }
+    }
+    // Every recorded doctest fails on purpose. Anything else that stops Cargo is real.
+    let errors = tool::text(&captured.stderr);
+    let failed_packages =
+        errors.lines().filter(|line| line.starts_with("error: doctest failed")).count();
+    let reports =
+        recorded.report.lines().filter(|line| line.starts_with("test result: FAILED")).count();
+    if !captured.end.is_success() && (failed_packages == 0 || reports < failed_packages) {
+        return Err(LanguageError::Broken(format!("{}\n{errors}", recorded.report)));
+    }
+    Ok(recorded)
+}
+
+pub(super) fn parse(record: &[u8]) -> Option<(&[u8], Call)> {
+    let mut fields = record.split(|byte| *byte == 0);
+    let kind = fields.next()?;
+    let [program, folder] =
+        [fields.next()?, fields.next()?].map(|path| Path::new(OsStr::from_bytes(path)));
+    let owned = |(name, value): &(&str, &str)| (name.into(), value.into());
+    let mut variables: BTreeMap<OsString, OsString> = DEFAULTS.iter().map(owned).collect();
+    variables.extend(fields.filter_map(|field| {
+        let equals = field.iter().position(|byte| *byte == b'=')?;
+        Some((
+            OsStr::from_bytes(&field[..equals]).into(),
+            OsStr::from_bytes(&field[equals + 1..]).into(),
+        ))
+    }));
+    variables.extend(FIXED.iter().map(owned));
+    variables.retain(|name, _| !DROPPED.iter().any(|dropped| name == dropped));
+    Some((kind, Call { program: program.into(), folder: folder.into(), variables }))
+}
+
+impl Call {
+    pub(super) fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.current_dir(&self.folder).env_clear().envs(&self.variables);
+        command
+    }
+
+    pub(super) fn package(&self) -> String {
+        self.variables
+            .get(OsStr::new("CARGO_PKG_NAME"))
+            .map(|name| name.display().to_string())
+            .unwrap_or_default()
+    }
+}
+
+pub(super) fn is_empty(folder: &Utf8Path) -> bool {
+    folder.read_dir().is_ok_and(|mut entries| entries.next().is_none())
+}

@@ -1,0 +1,21 @@
+//! Starting Cargo and the compiler.
+
+use std::process::Command;
+
+use camino::Utf8Path;
+pub(super) use mutare_language::tool::{
+    empty_folder, finish, finish_within, machine_fault, succeed, text,
+};
+
+pub(super) fn cargo(dir: &Utf8Path) -> Command {
+    let mut command = Command::new("cargo");
+    command
+        .current_dir(dir)
+        .env("CARGO_TERM_COLOR", "never")
+        .env("CARGO_TERM_PROGRESS_WHEN", "never");
+    // They would lead a build script or a test from the sandbox to the user's repository.
+    for name in mutare_sandbox::GIT_REDIRECTIONS {
+        command.env_remove(name);
+    }
+    command
+}

@@ -1,0 +1,139 @@
+//! What Cargo says about a project.
+
+mod indirect_dependencies;
+mod members;
+mod mentions;
+mod narrowing;
+mod non_members;
+mod outside;
+mod selection;
+mod test_arguments;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use camino::Utf8Path;
+use cargo_metadata::{DependencyKind, Metadata, Package, Target};
+pub(super) use members::Members;
+use mutare_language::{LanguageError, ProjectPaths};
+use mutare_rust_instrument::{CrateRoot, Role, paths};
+use mutare_sandbox::ProcessGroup;
+use mutare_schema::BuildOptions;
+pub(super) use selection::Selection;
+pub(super) use test_arguments::{Ignored, TestArguments};
+
+use super::compiler::LazyCompiler;
+use super::outer_config::OuterConfig;
+use super::tool;
+
+pub(super) const LOCK_FILE: &str = "Cargo.lock";
+
+pub(super) struct Workspace {
+    pub(super) project_paths: ProjectPaths,
+    pub(super) members: Arc<Members>,
+    pub(super) selection: Selection,
+    pub(super) compiler: Arc<LazyCompiler>,
+    pub(super) roots: Vec<CrateRoot>,
+    /// The default members that are not mutated.
+    pub(super) unselected: Vec<String>,
+}
+
+impl Workspace {
+    pub(super) fn read(
+        dir: &Utf8Path,
+        options: &BuildOptions,
+        process_group: &mut ProcessGroup,
+    ) -> Result<Self, LanguageError> {
+        let metadata = metadata(dir, process_group)?;
+        let root = &metadata.workspace_root;
+        let members = Arc::new(Members::of(&metadata));
+        let nearest = dir.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
+        let selection = Selection::resolve(options, &metadata, &members, nearest != Some(root))?;
+        let needed_to_compile = needed_to_compile(&metadata);
+        let mut roots = non_members::libraries(&metadata)?;
+        for package in &metadata.packages {
+            for target in &package.targets {
+                let is_product = is_library(target) || target.is_bin();
+                let runs_at_compile_time = target.is_custom_build()
+                    || is_library(target) && needed_to_compile.contains(package.name.as_str());
+                let roles = [
+                    is_product.then(|| match selection.has(package) {
+                        true => Role::Mutated,
+                        false => Role::Unselected(package.name.to_string()),
+                    }),
+                    runs_at_compile_time.then_some(Role::CompileTime),
+                ];
+                let root_of =
+                    |role| Some(CrateRoot { file: paths::relative(&target.src_path, root)?, role });
+                roots.extend(roles.into_iter().flatten().filter_map(root_of));
+            }
+        }
+        let mutated = metadata.packages.iter().filter(|package| selection.has(package));
+        // In a member's folder, Cargo calls that member the default.
+        let of_root =
+            (nearest != Some(root)).then(|| self::metadata(root, process_group)).transpose()?;
+        let usual = of_root.as_ref().unwrap_or(&metadata).workspace_default_packages();
+        let unselected = usual.into_iter().filter(|package| !selection.has(package));
+        let unselected: BTreeSet<_> = unselected.map(|package| package.name.to_string()).collect();
+        let project_paths = ProjectPaths {
+            root: root.clone(),
+            outside: outside::find(&metadata, &members, process_group)?,
+            build_folders: vec![metadata.target_directory.clone()],
+            in_place: OuterConfig::new(dir, root).outer_configs(),
+            members: mutated.filter_map(|it| Some(it.manifest_path.parent()?.to_owned())).collect(),
+        };
+        let compiler = Arc::new(LazyCompiler::new(OuterConfig::new(dir, root)));
+        Ok(Self {
+            project_paths,
+            members,
+            selection,
+            compiler,
+            roots,
+            unselected: Vec::from_iter(unselected),
+        })
+    }
+}
+
+/// Without dependencies, Cargo resolves nothing and writes no lock file.
+fn metadata(dir: &Utf8Path, process_group: &mut ProcessGroup) -> Result<Metadata, LanguageError> {
+    let mut command = tool::cargo(dir);
+    command.args(["metadata", "--no-deps", "--format-version=1"]);
+    let json = tool::succeed(process_group, &mut command, LanguageError::BadProject)?;
+    serde_json::from_str(&json).map_err(|error| LanguageError::BadProject(error.to_string()))
+}
+
+fn is_library(target: &Target) -> bool {
+    !(target.is_bin()
+        || target.is_example()
+        || target.is_test()
+        || target.is_bench()
+        || target.is_custom_build())
+}
+
+/// The members that are procedural macros, or that one of those or a build script links.
+fn needed_to_compile(metadata: &Metadata) -> BTreeSet<&str> {
+    fn local(package: &Package, kind: DependencyKind) -> impl Iterator<Item = &str> {
+        let local =
+            package.dependencies.iter().filter(move |it| it.kind == kind && it.path.is_some());
+        local.map(|dependency| dependency.name.as_str())
+    }
+    let members = || metadata.packages.iter();
+    let macros = members().filter(|package| package.targets.iter().any(Target::is_proc_macro));
+    let build_dependencies = members().flat_map(|package| local(package, DependencyKind::Build));
+    let mut waiting: Vec<&str> =
+        macros.map(|package| package.name.as_str()).chain(build_dependencies).collect();
+    let mut needed = BTreeSet::new();
+    while let Some(name) = waiting.pop() {
+        if needed.insert(name) {
+            let named = members().filter(|package| package.name.as_str() == name);
+            waiting.extend(named.flat_map(|package| local(package, DependencyKind::Normal)));
+        }
+    }
+    needed
+}
+
+/// A `Cargo.toml` or a lock file, for what `cargo metadata` does not report.
+pub(super) fn manifest_table(path: &Utf8Path) -> Result<toml::Table, LanguageError> {
+    let text = std::fs::read_to_string(path).map_err(LanguageError::io(path))?;
+    text.parse().map_err(|error| LanguageError::BadProject(format!("{path}: {error}")))
+}

@@ -1,0 +1,58 @@
+//! What the search for a metamutant needs of a compiler.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8PathBuf;
+use cargo_metadata::diagnostic::Diagnostic;
+use mutare_language::LanguageError;
+use mutare_sandbox::Overlay;
+
+const MARKER_PREFIX: &str = "MUTARE_COMPILED_";
+
+pub trait Compiler {
+    /// What a build leaves for running tests.
+    type Artifacts;
+
+    /// Compiles the project with these files in place of its own.
+    fn compile(
+        &mut self,
+        files: Overlay,
+        goal: Goal,
+    ) -> Result<Build<Self::Artifacts>, LanguageError>;
+
+    /// The markers that a successful build compiled, each as a file and a condition.
+    fn markers(
+        &self,
+        artifacts: &Self::Artifacts,
+    ) -> Result<BTreeSet<(usize, usize)>, LanguageError>;
+
+    /// What each `--remap-path-prefix` replaces, and with what.
+    fn remaps(&self) -> Vec<(String, String)>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    Tests,
+    /// The source is meant to fail, so the build should find as many errors as it can.
+    Errors,
+}
+
+pub struct Build<A> {
+    pub root: Utf8PathBuf,
+    /// What to show a person, if the build failed.
+    pub errors: Option<String>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub artifacts: A,
+}
+
+/// An item that reads a variable if this condition of this file holds. rustc lists every variable that
+/// it read in its dep-info file, whatever the lint levels, flags or remapped paths.
+pub(crate) fn marker(file: usize, condition: usize) -> String {
+    format!("const _: () = {{ let _ = option_env!(\"{MARKER_PREFIX}{file}_{condition}\"); }};")
+}
+
+/// The file and the condition of the marker that reads this variable.
+pub fn read_marker(variable: &str) -> Option<(usize, usize)> {
+    let (file, condition) = variable.strip_prefix(MARKER_PREFIX)?.split_once('_')?;
+    Some((file.parse().ok()?, condition.parse().ok()?))
+}

@@ -1,0 +1,20 @@
+//! Finds the mutants and the coverage points of Rust source, and writes them in behind switches.
+//!
+//! It starts no program: the search for a metamutant that compiles asks a [`Compiler`].
+
+mod compiler;
+mod crate_root;
+mod metamutant;
+mod operators;
+pub mod paths;
+mod points;
+mod survey;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+pub use compiler::{Build, Compiler, Goal, read_marker};
+pub use crate_root::{CrateRoot, Role};
+pub use metamutant::{Blueprint, Found, Needs, build_as_planned, find_layout, rejections};
+pub use operators::NAMES as OPERATORS;
+pub use survey::Catalog;

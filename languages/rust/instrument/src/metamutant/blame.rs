@@ -1,0 +1,194 @@
+//! What the compiler's diagnostics say about a metamutant.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::Utf8Path;
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
+use mutare_schema::Ordinal;
+
+use super::blueprint::{Blueprint, BodyId, SwitchKind, Trial};
+use super::render::CANARY;
+use super::splice::{Origin, Text};
+use crate::paths;
+use crate::survey::Catalog;
+use crate::syntax::Span;
+
+/// A renamed copy is no member of the trait, but its body is checked all the same.
+const NOT_A_TRAIT_MEMBER: &str = "E0407";
+const FAILED_EVALUATION: &str = "E0080";
+const MISMATCHED_TYPES: &str = "E0308";
+const UNSET_VARIABLE: &str = "E0381";
+/// A call in constant code, and a path that does not resolve.
+const RUNTIME_OUT_OF_REACH: &[&str] = &["E0015", "E0433"];
+
+#[derive(Default)]
+pub(super) struct Findings {
+    /// Files, each with a condition that holds.
+    pub(super) compiled: BTreeSet<(usize, usize)>,
+    pub(super) canaries: BTreeSet<Ordinal>,
+    pub(super) failed_trials: BTreeSet<Ordinal>,
+    /// Edits of a constant that did not compile beside it.
+    pub(super) failed_values: BTreeSet<Ordinal>,
+    /// Those of `failed_values` that have no value at all, as when they overflow.
+    pub(super) impossible_values: BTreeSet<Ordinal>,
+    /// Files, each with an offset at which added text that holds no edit did not compile.
+    pub(super) failed_scaffolds: BTreeSet<(usize, usize)>,
+    pub(super) failed_controls: BTreeSet<BodyId>,
+    pub(super) faults: BTreeMap<BodyId, Faults>,
+}
+
+/// The errors of one body of the metamutant.
+#[derive(Default)]
+pub(super) struct Faults {
+    pub(super) branches: BTreeSet<Ordinal>,
+    /// Those of `branches` whose type is not the original's.
+    pub(super) mismatched: BTreeSet<Ordinal>,
+    /// Errors in the original code, or in a switch as a whole.
+    pub(super) elsewhere: BTreeSet<Span>,
+    pub(super) cannot_call_the_runtime: bool,
+}
+
+pub(super) struct Reader<'a> {
+    pub(super) catalog: &'a Catalog,
+    pub(super) blueprint: &'a Blueprint,
+    pub(super) texts: &'a [Text],
+    pub(super) root: &'a Utf8Path,
+    /// The project's `--remap-path-prefix` pairs.
+    pub(super) remaps: &'a [(String, String)],
+}
+
+/// The file of a diagnostic's span, and where its first and last bytes came from.
+#[derive(Clone, Copy)]
+struct Located {
+    file: usize,
+    first: Origin,
+    last: Origin,
+}
+
+impl Reader<'_> {
+    pub(super) fn read(&self, diagnostics: &[Diagnostic]) -> Findings {
+        let mut findings = Findings::default();
+        for diagnostic in diagnostics {
+            let code = diagnostic.code.as_ref().map_or("", |code| code.code.as_str());
+            let (primary, others): (Vec<_>, Vec<_>) =
+                diagnostic.spans.iter().partition(|span| span.is_primary);
+            let Some(place) = primary.into_iter().find_map(|span| self.locate(span)) else {
+                continue;
+            };
+            match place.first {
+                _ if diagnostic.level != DiagnosticLevel::Error || code == NOT_A_TRAIT_MEMBER => {}
+                origin if code == UNSET_VARIABLE && diagnostic.message.contains(CANARY) => {
+                    if let Origin::Trial(mutant) = origin {
+                        findings.canaries.insert(mutant);
+                    }
+                }
+                Origin::Trial(mutant) => {
+                    findings.failed_trials.insert(mutant);
+                }
+                Origin::Branch(mutant) if self.catalog.edit(mutant).placement.is_none() => {
+                    findings.failed_values.insert(mutant);
+                    // A comparison also fails for a value that is only different.
+                    let is_switched =
+                        self.blueprint.switch_kinds[mutant.index()] != SwitchKind::Absent;
+                    let is_impossible = is_switched || code == FAILED_EVALUATION;
+                    findings.impossible_values.extend(is_impossible.then_some(mutant));
+                }
+                Origin::Control(body) => {
+                    findings.failed_controls.insert(BodyId { file: place.file, body });
+                }
+                origin => {
+                    if let Origin::Scaffold(offset) = origin {
+                        findings.failed_scaffolds.insert((place.file, offset));
+                    }
+                    self.blame_body(&mut findings, code, place, &others);
+                }
+            }
+        }
+        findings
+    }
+
+    fn blame_body(
+        &self,
+        findings: &mut Findings,
+        code: &str,
+        place: Located,
+        others: &[&DiagnosticSpan],
+    ) {
+        let [Some(first), Some(last)] = [place.first, place.last].map(|origin| self.offset(origin))
+        else {
+            return;
+        };
+        let span = Span::at(first).join(Span::at(last));
+        let bodies = self.catalog.files[place.file].bodies.iter().enumerate();
+        let around = bodies.filter(|(_, body)| body.item.contains(span));
+        let Some((body, _)) = around.min_by_key(|(_, body)| body.item.len()) else { return };
+        let id = BodyId { file: place.file, body };
+        // An edit can make the signature wrong, as when no value is left to return.
+        if let Some(Trial::InPlace(mutant)) = self.blueprint.trials.get(&id) {
+            findings.failed_trials.insert(*mutant);
+            return;
+        }
+
+        let mut places =
+            std::iter::once(place).chain(others.iter().filter_map(|span| self.locate(span)));
+        let branch = places.find_map(|place| match place.first {
+            Origin::Branch(mutant) if place.first == place.last => Some(mutant),
+            _ => None,
+        });
+        let faults = findings.faults.entry(id).or_default();
+        if matches!(place.first, Origin::Scaffold(_))
+            && first == last
+            && RUNTIME_OUT_OF_REACH.contains(&code)
+        {
+            faults.cannot_call_the_runtime = true;
+        } else if let Some(mutant) = branch {
+            faults.branches.insert(mutant);
+            faults.mismatched.extend((code == MISMATCHED_TYPES).then_some(mutant));
+        } else {
+            faults.elsewhere.insert(span);
+        }
+    }
+
+    fn offset(&self, origin: Origin) -> Option<usize> {
+        match origin {
+            Origin::Source(offset) | Origin::Scaffold(offset) => Some(offset),
+            Origin::Branch(mutant) => Some(self.catalog.edit(mutant).span.start),
+            Origin::Trial(_) | Origin::Control(_) | Origin::Marker => None,
+        }
+    }
+
+    /// The compiler's name for a file may be remapped, and may go through a link.
+    fn file_named(&self, name: &Utf8Path) -> Option<usize> {
+        let position = |path: &Utf8Path| {
+            let path = paths::relative(path, self.root)?;
+            self.catalog.files.binary_search_by(|file| file.source.path.cmp(&path)).ok()
+        };
+        let unmapped =
+            self.remaps.iter().rev().filter_map(|(from, to)| {
+                Some(Utf8Path::new(from).join(name.strip_prefix(to).ok()?))
+            });
+        unmapped.chain([name.to_owned()]).find_map(|path| {
+            position(&path).or_else(|| position(&self.root.join(path).canonicalize_utf8().ok()?))
+        })
+    }
+
+    /// An error inside a macro counts as one in the innermost call of it that is in a body.
+    fn locate(&self, span: &DiagnosticSpan) -> Option<Located> {
+        let calls = std::iter::successors(Some(span), |span| {
+            span.expansion.as_ref().map(|call| &call.span)
+        });
+        let mut places = calls.filter_map(|span| {
+            let file = self.file_named(span.file_name.as_ref())?;
+            let first = self.texts[file].origin(span.byte_start as usize)?;
+            let last = span.byte_end.saturating_sub(1).max(span.byte_start);
+            Some(Located { file, first, last: self.texts[file].origin(last as usize)? })
+        });
+        places.find(|place| match place.first {
+            Origin::Source(offset) => {
+                let bodies = &self.catalog.files[place.file].bodies;
+                bodies.iter().any(|body| body.item.contains(Span::at(offset)))
+            }
+            _ => true,
+        })
+    }
+}

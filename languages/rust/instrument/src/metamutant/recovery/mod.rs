@@ -1,0 +1,204 @@
+//! Deciding, from one failed build to the next, what becomes of the mutants that may be at fault.
+//!
+//! Only a trial of the plain edit makes a mutant unviable. A mutant whose edit compiles and whose
+//! switch does not moves to a wide switch, so blaming the wrong one costs time and nothing else.
+
+mod suspects;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use mutare_schema::{Ordinal, Policy, Reason, Verdict};
+
+use super::blame::Findings;
+use super::blueprint::{Blueprint, BodyId, MAX_COPIED_BYTES, SwitchKind, Trial};
+use crate::survey::{Catalog, SwitchPlacement};
+
+/// Past this, a function's trials wait for the next build.
+const MAX_TRIAL_BYTES_A_BODY: usize = 2 << 20;
+
+pub(super) struct Recovery<'a> {
+    catalog: &'a Catalog,
+    members: BTreeMap<BodyId, Vec<(Ordinal, SwitchPlacement)>>,
+    switch_kinds: Vec<SwitchKind>,
+    /// Each with the seat that it gets if its plain edit compiles.
+    on_trial: BTreeMap<Ordinal, SwitchKind>,
+    compiles: BTreeSet<Ordinal>,
+    /// Bodies whose renamed copies are not checked as the body itself is.
+    without_renamed_copies: BTreeSet<BodyId>,
+    settled: BTreeMap<Ordinal, Verdict>,
+}
+
+impl<'a> Recovery<'a> {
+    pub(super) fn new(
+        catalog: &'a Catalog,
+        policy: &Policy,
+        may_switch: impl Fn(Ordinal) -> bool,
+    ) -> Self {
+        let mut recovery = Self {
+            catalog,
+            members: BTreeMap::new(),
+            switch_kinds: vec![SwitchKind::Absent; catalog.map.mutants.len()],
+            on_trial: BTreeMap::new(),
+            compiles: BTreeSet::new(),
+            without_renamed_copies: BTreeSet::new(),
+            settled: BTreeMap::new(),
+        };
+        for (index, file) in catalog.files.iter().enumerate() {
+            let mut copied = vec![0; file.bodies.len()];
+            for (mutant, edit) in catalog.edits_of(index) {
+                if let Some(reason) = edit.left_out.filter(|reason| !policy.mutate.contains(reason))
+                {
+                    recovery.settled.insert(mutant, Verdict::Excluded(reason));
+                    continue;
+                }
+                let placement = edit.placement.filter(|_| may_switch(mutant)).filter(|placement| {
+                    let whole = file.bodies[placement.body].entry.span();
+                    let span = placement.narrow.map_or(whole, |narrow| narrow.span());
+                    copied[placement.body] += span.len().saturating_sub(edit.span.len());
+                    copied[placement.body] <= MAX_COPIED_BYTES
+                });
+                match placement {
+                    Some(placement) => recovery.admit(
+                        BodyId { file: index, body: placement.body },
+                        mutant,
+                        placement,
+                    ),
+                    None => recovery.switch_kind(mutant, SwitchKind::Absent),
+                }
+            }
+        }
+        recovery
+    }
+
+    fn admit(&mut self, id: BodyId, mutant: Ordinal, placement: SwitchPlacement) {
+        self.members.entry(id).or_default().push((mutant, placement));
+        let switch_kind =
+            if placement.narrow.is_some() { SwitchKind::Narrow } else { SwitchKind::Wide };
+        if placement.needs_trial {
+            self.examine(mutant, switch_kind)
+        } else {
+            self.switch_kind(mutant, switch_kind)
+        }
+    }
+
+    /// The next build to try.
+    pub(super) fn blueprint(&self) -> Blueprint {
+        let trials = self.members.iter().filter_map(|(&id, members)| {
+            let body = &self.catalog.files[id.file].bodies[id.body];
+            let waiting = members.iter().map(|(mutant, _)| *mutant);
+            let mut waiting =
+                waiting.filter(|mutant| self.on_trial.contains_key(mutant)).peekable();
+            let first = *waiting.peek()?;
+            if body.name.is_none() || self.without_renamed_copies.contains(&id) {
+                return Some((id, Trial::InPlace(first)));
+            }
+            let room = 1 + MAX_TRIAL_BYTES_A_BODY / body.item.len();
+            Some((id, Trial::Beside(waiting.take(room).collect())))
+        });
+        Blueprint {
+            trials: trials.collect(),
+            ..Blueprint::of_switch_kinds(self.switch_kinds.clone())
+        }
+    }
+
+    /// Whether anything changed, so that another build would differ from the last.
+    pub(super) fn learn(&mut self, tried: &Blueprint, findings: &Findings) -> bool {
+        let before =
+            (self.switch_kinds.clone(), self.on_trial.len(), self.without_renamed_copies.len());
+        self.settled.extend(findings.impossible_values.iter().map(|&it| (it, Verdict::Unviable)));
+        // Faults come first: a mutant that a trial seats now had no part in them.
+        findings.faults.iter().for_each(|(&id, faults)| self.blame(id, faults));
+        for (id, trial) in &tried.trials {
+            match trial {
+                Trial::Beside(_) if findings.failed_controls.contains(id) => {
+                    self.without_renamed_copies.insert(*id);
+                }
+                Trial::Beside(mutants) => {
+                    mutants.iter().for_each(|&it| self.status_of(it, findings))
+                }
+                Trial::InPlace(mutant) => self.status_of(*mutant, findings),
+            }
+        }
+        before
+            != (self.switch_kinds.clone(), self.on_trial.len(), self.without_renamed_copies.len())
+    }
+
+    /// For a build whose failures may be a thawed item's. What passed need not be tried again.
+    pub(super) fn learn_passes(&mut self, tried: &Blueprint, findings: &Findings) {
+        for (id, trial) in &tried.trials {
+            if let Trial::Beside(mutants) = trial
+                && !findings.failed_controls.contains(id)
+            {
+                let passed = mutants.iter().filter(|it| !findings.failed_trials.contains(it));
+                passed.for_each(|&it| self.status_of(it, findings));
+            }
+        }
+    }
+
+    fn status_of(&mut self, mutant: Ordinal, findings: &Findings) {
+        if findings.failed_trials.contains(&mutant) {
+            self.on_trial.remove(&mutant);
+            self.settled.insert(mutant, Verdict::Unviable);
+        } else if findings.canaries.contains(&mutant)
+            && let Some(switch_kind) = self.on_trial.remove(&mutant)
+        {
+            self.compiles.insert(mutant);
+            self.switch_kind(mutant, switch_kind);
+        }
+    }
+
+    /// Takes a mutant out of a switch that does not compile.
+    pub(super) fn demote(&mut self, mutant: Ordinal) {
+        match self.switch_kinds[mutant.index()] {
+            SwitchKind::Narrow => self.examine(mutant, SwitchKind::Wide),
+            SwitchKind::Wide => self.examine(mutant, SwitchKind::Absent),
+            SwitchKind::Absent => {}
+        }
+    }
+
+    /// Gives up on trials that break a build without a diagnostic that can be placed.
+    pub(super) fn distrust(&mut self, id: BodyId, trial: &Trial) {
+        match trial {
+            Trial::Beside(_) => drop(self.without_renamed_copies.insert(id)),
+            Trial::InPlace(mutant) => self.switch_kind(*mutant, SwitchKind::Absent),
+        }
+    }
+
+    fn examine(&mut self, mutant: Ordinal, then: SwitchKind) {
+        if self.compiles.contains(&mutant) {
+            return self.switch_kind(mutant, then);
+        }
+        self.switch_kinds[mutant.index()] = SwitchKind::Absent;
+        self.on_trial.insert(mutant, then);
+    }
+
+    fn switch_kind(&mut self, mutant: Ordinal, switch_kind: SwitchKind) {
+        self.switch_kinds[mutant.index()] = switch_kind;
+        self.on_trial.remove(&mutant);
+    }
+
+    pub(super) fn is_settled(&self, mutant: Ordinal) -> bool {
+        self.settled.contains_key(&mutant)
+    }
+
+    /// The verdicts, once a build has succeeded. A mutant with neither a verdict nor a seat is left
+    /// to be tried as a plain edit.
+    pub(super) fn finish(
+        mut self,
+        built: &Blueprint,
+        findings: &Findings,
+    ) -> BTreeMap<Ordinal, Verdict> {
+        // An edit that leaves a constant's value as it was cannot be noticed.
+        self.settled.extend(built.compared.iter().map(|&mutant| (mutant, Verdict::Survived)));
+        let marked =
+            self.catalog.files.iter().enumerate().filter(|(_, file)| !file.conditions.is_empty());
+        for (index, _) in marked {
+            for (mutant, edit) in self.catalog.edits_of(index) {
+                if !findings.compiled.contains(&(index, edit.condition)) {
+                    self.settled.insert(mutant, Verdict::Excluded(Reason::NotCompiled));
+                }
+            }
+        }
+        self.settled
+    }
+}

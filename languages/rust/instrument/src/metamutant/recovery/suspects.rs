@@ -1,0 +1,85 @@
+//! Which switches to take out of a function that does not compile.
+
+use std::collections::BTreeSet;
+
+use mutare_schema::Ordinal;
+
+use super::Recovery;
+use crate::metamutant::blame::Faults;
+use crate::metamutant::blueprint::{BodyId, SwitchKind};
+use crate::survey::{Returns, SwitchPlacement};
+use crate::syntax::Span;
+
+impl Recovery<'_> {
+    pub(super) fn blame(&mut self, id: BodyId, faults: &Faults) {
+        let members = self.members.get(&id).cloned().unwrap_or_default();
+        if faults.cannot_call_the_runtime {
+            return members
+                .iter()
+                .for_each(|&(mutant, _)| self.switch_kind(mutant, SwitchKind::Absent));
+        }
+        // Other errors may follow from these, and will come again if they do not.
+        let culprits = self.culprits(id, &members, faults);
+        if !culprits.is_empty() {
+            return culprits.into_iter().for_each(|mutant| self.demote(mutant));
+        }
+
+        let is_narrow = |(mutant, _): &&(Ordinal, SwitchPlacement)| {
+            self.switch_kinds[mutant.index()] == SwitchKind::Narrow
+        };
+        let narrow: Vec<_> = members.iter().filter(is_narrow).copied().collect();
+        let span_of = |placement: &SwitchPlacement| placement.narrow.map(|narrow| narrow.span());
+        let innermost_around = |error: &Span| {
+            let spans = narrow.iter().filter_map(|(_, placement)| span_of(placement));
+            spans.filter(|span| span.contains(*error)).min_by_key(|span| span.len())
+        };
+        let sites: BTreeSet<_> = faults.elsewhere.iter().filter_map(innermost_around).collect();
+        let select = |wanted: &dyn Fn(Ordinal, &SwitchPlacement) -> bool| -> Vec<Ordinal> {
+            let chosen = narrow.iter().filter(|(mutant, placement)| wanted(*mutant, placement));
+            chosen.map(|(mutant, _)| *mutant).collect()
+        };
+
+        let untried =
+            select(&|mutant, placement| placement.alters_flow && !self.compiles.contains(&mutant));
+        let likeliest_first = [
+            select(&|_, placement| span_of(placement).is_some_and(|span| sites.contains(&span))),
+            select(&|_, placement| placement.alters_flow && untried.is_empty()),
+            select(&|_, _| untried.is_empty()),
+        ];
+        let suspects = likeliest_first.into_iter().find(|suspects| !suspects.is_empty());
+        suspects.into_iter().flatten().for_each(|mutant| self.demote(mutant));
+        for mutant in untried {
+            if self.switch_kinds[mutant.index()] == SwitchKind::Narrow {
+                self.examine(mutant, SwitchKind::Narrow);
+            }
+        }
+    }
+
+    /// The compiler reports one arm of the wrong type in each `match`. Asking it for each in turn
+    /// would take a build apiece, so the arms beside that one go with it.
+    fn culprits(
+        &self,
+        id: BodyId,
+        members: &[(Ordinal, SwitchPlacement)],
+        faults: &Faults,
+    ) -> Vec<Ordinal> {
+        let switch_kind = |mutant: Ordinal| self.switch_kinds[mutant.index()];
+        let mismatched = || members.iter().filter(|(mutant, _)| faults.mismatched.contains(mutant));
+        let is_opaque = self.catalog.files[id.file].bodies[id.body].returns != Returns::Named;
+        let goes_too = |mutant, placement: &SwitchPlacement| match switch_kind(mutant) {
+            SwitchKind::Narrow => mismatched().any(|(other, beside)| {
+                switch_kind(*other) == SwitchKind::Narrow && beside.narrow == placement.narrow
+            }),
+            SwitchKind::Wide => {
+                is_opaque
+                    && (faults.branches.is_empty()
+                        || mismatched().any(|(other, _)| switch_kind(*other) == SwitchKind::Wide))
+            }
+            SwitchKind::Absent => false,
+        };
+        let guilty = members.iter().filter(|(mutant, placement)| {
+            faults.branches.contains(mutant) || goes_too(*mutant, placement)
+        });
+        guilty.map(|(mutant, _)| *mutant).collect()
+    }
+}

@@ -1,0 +1,194 @@
+//! Building until a metamutant compiles.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use mutare_language::points::PointReader;
+use mutare_language::{Engine, LanguageError};
+use mutare_sandbox::Overlay;
+use mutare_schema::{Layout, Ordinal, Policy, Verdict};
+
+use super::blame::{Findings, Reader};
+use super::blueprint::{Blueprint, Marks, SwitchKind};
+use super::recovery::Recovery;
+use super::thaw::{Needs, Thaw};
+use super::{marks, render, unmarking};
+use crate::survey::Catalog;
+use crate::{Build, Compiler, Goal};
+
+pub struct Found<A> {
+    pub blueprint: Blueprint,
+    pub build: Build<A>,
+    pub settled: BTreeMap<Ordinal, Verdict>,
+    pub point_reader: PointReader,
+}
+
+pub fn build_as_planned<C: Compiler>(
+    catalog: &Catalog,
+    compiler: &mut C,
+    layout: &Layout,
+) -> Result<Found<C::Artifacts>, LanguageError> {
+    let blueprint = Blueprint::of_layout(catalog, layout);
+    let mut search = Search { catalog, compiler, original_builds: false };
+    let (build, findings) = match layout.untouched {
+        true => (search.compiler.compile(Overlay::new(), Goal::Tests)?, Findings::default()),
+        false => search.build(&blueprint)?,
+    };
+    if let Some(errors) = build.errors {
+        search.check_the_original()?;
+        return Err(LanguageError::PlanDoesNotBuild(errors));
+    }
+    let point_reader = marks::point_reader(catalog, &blueprint, &findings.compiled);
+    Ok(Found { blueprint, build, settled: BTreeMap::new(), point_reader })
+}
+
+/// `unswitchable` mutants are left to plain edits from the start.
+pub fn find_layout<C: Compiler>(
+    catalog: &Catalog,
+    compiler: &mut C,
+    policy: &Policy,
+    engine: Engine,
+    doctests: &Needs,
+    unswitchable: &BTreeSet<Ordinal>,
+) -> Result<Found<C::Artifacts>, LanguageError> {
+    let mut search = Search { catalog, compiler, original_builds: false };
+    let start = || {
+        let may_switch = |mutant| engine == Engine::Fastest && !unswitchable.contains(&mutant);
+        let recovery = Recovery::new(catalog, policy, may_switch);
+        let is_wanted = |mutant| may_switch(mutant) && !recovery.is_settled(mutant);
+        (Thaw::new(catalog, doctests, is_wanted), recovery)
+    };
+    let ((mut thaw, mut recovery), mut unprobed) = (start(), BTreeSet::new());
+    loop {
+        let mut blueprint = recovery.blueprint();
+        thaw.apply(&mut blueprint);
+        if engine == Engine::Fastest {
+            blueprint.marks = Marks::AllBut(unprobed.clone());
+        }
+        let (build, findings) = search.build(&blueprint)?;
+        let Some(errors) = &build.errors else {
+            if thaw.was_waiting(&blueprint) {
+                continue;
+            }
+            let settled = recovery.finish(&blueprint, &findings);
+            let point_reader = marks::point_reader(catalog, &blueprint, &findings.compiled);
+            return Ok(Found { blueprint, build, settled, point_reader });
+        };
+        tracing::trace!("{errors}");
+        if thaw.learn_needs(&blueprint, &findings, &build.diagnostics) {
+            recovery.learn_passes(&blueprint, &findings);
+            continue;
+        }
+        if !findings.failed_controls.is_empty() {
+            search.check_the_original()?;
+        }
+        if !(thaw.refuse(&findings.failed_values) | recovery.learn(&blueprint, &findings)) {
+            search.check_the_original()?;
+            if unmarking::drop_culprits(catalog, &blueprint, &mut unprobed, |it| search.faults(it))?
+            {
+                // Mutants may have taken the blame for them.
+                (thaw, recovery) = start();
+                continue;
+            }
+            search.bisect(&mut recovery, &mut thaw, &blueprint, errors)?;
+        }
+    }
+}
+
+struct Search<'a, C> {
+    catalog: &'a Catalog,
+    compiler: &'a mut C,
+    original_builds: bool,
+}
+
+impl<C: Compiler> Search<'_, C> {
+    fn build(
+        &mut self,
+        blueprint: &Blueprint,
+    ) -> Result<(Build<C::Artifacts>, Findings), LanguageError> {
+        let catalog = self.catalog;
+        let texts = render::files(catalog, blueprint);
+        let files = catalog.files.iter().zip(&texts);
+        let overlay =
+            files.map(|(file, text)| (file.source.path.clone(), text.string.clone().into_bytes()));
+        let goal = if blueprint.trials.is_empty() { Goal::Tests } else { Goal::Errors };
+        let build = self.compiler.compile(overlay.collect(), goal)?;
+        let remaps = &self.compiler.remaps();
+        let reader = Reader { catalog, blueprint, texts: &texts, root: &build.root, remaps };
+        let mut findings = reader.read(&build.diagnostics);
+        if build.errors.is_none() {
+            findings.compiled = self.compiler.markers(&build.artifacts)?;
+        }
+        tracing::debug!(
+            "built {} bytes: {} trials passed, {} failed, {} functions at fault",
+            texts.iter().map(|text| text.string.len()).sum::<usize>(),
+            findings.canaries.difference(&findings.failed_trials).count(),
+            findings.failed_trials.len(),
+            findings.faults.len(),
+        );
+        Ok((build, findings))
+    }
+
+    fn fails(&mut self, blueprint: &Blueprint) -> Result<bool, LanguageError> {
+        Ok(self.build(blueprint)?.0.errors.is_some())
+    }
+
+    fn faults(&mut self, blueprint: &Blueprint) -> Result<Option<Findings>, LanguageError> {
+        self.build(blueprint).map(|(build, findings)| build.errors.map(|_| findings))
+    }
+
+    fn check_the_original(&mut self) -> Result<(), LanguageError> {
+        if !std::mem::replace(&mut self.original_builds, true)
+            && let Some(errors) = self.compiler.compile(Overlay::new(), Goal::Tests)?.errors
+        {
+            return Err(LanguageError::Broken(errors));
+        }
+        Ok(())
+    }
+
+    /// Finds one culprit when the diagnostics point at none.
+    fn bisect(
+        &mut self,
+        recovery: &mut Recovery,
+        thaw: &mut Thaw,
+        failed: &Blueprint,
+        errors: &str,
+    ) -> Result<(), LanguageError> {
+        tracing::warn!(
+            "an error in the metamutant points at no mutant, so building halves of it to find one"
+        );
+        let live: Vec<Ordinal> = self
+            .catalog
+            .map
+            .ordinals()
+            .filter(|mutant| failed.switch_kinds[mutant.index()] != SwitchKind::Absent)
+            .collect();
+        let with_first = |count: usize| {
+            let mut switch_kinds = failed.switch_kinds.clone();
+            live[count..]
+                .iter()
+                .for_each(|mutant| switch_kinds[mutant.index()] = SwitchKind::Absent);
+            Blueprint::of_switch_kinds(switch_kinds)
+        };
+        let has_checks = !failed.trials.is_empty() || !failed.compared.is_empty();
+        if has_checks && !self.fails(&with_first(live.len()))? {
+            thaw.refuse(&failed.compared);
+            failed.trials.iter().for_each(|(&id, trial)| recovery.distrust(id, trial));
+            return Ok(());
+        }
+        if self.fails(&with_first(0))? {
+            let tool = "building with no mutant in".to_owned();
+            return Err(LanguageError::Tool { tool, output: errors.to_owned() });
+        }
+        let (mut builds, mut fails) = (0, live.len());
+        while fails - builds > 1 {
+            let middle = usize::midpoint(builds, fails);
+            *(if self.fails(&with_first(middle))? { &mut fails } else { &mut builds }) = middle;
+        }
+        match live.get(builds) {
+            Some(&culprit) if thaw.freeze_around(culprit) => {}
+            Some(&culprit) => recovery.demote(culprit),
+            None => return Err(LanguageError::Broken(errors.to_owned())),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,44 @@
+//! A match arm removed, where a later one takes whatever it matched.
+
+use syn::{Expr, Pat};
+
+use super::{Family, Node, Place, Proposal, Risk, SwitchTarget};
+use crate::syntax::attributes::is_conditional;
+use crate::syntax::{span_of, span_with_attributes};
+
+pub(super) const FAMILY: Family = Family { names: &["match_arm"], propose };
+
+fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+    // The arms of a match that is returned have the function's type, whichever are left.
+    let (choice, is_typed) = match node {
+        Node::Returned(Expr::Match(choice)) => (choice, true),
+        Node::Expression(Expr::Match(choice)) => (choice, false),
+        _ => return Vec::new(),
+    };
+    let Some(fallback) = choice.arms.iter().position(|arm| matches_anything(&arm.pat)) else {
+        return Vec::new();
+    };
+    let scrutinee = span_of(&choice.expr);
+    // An arm with a guard is removed by forcing the guard false. One with `cfg` may not be there.
+    let unguarded = choice.arms[..fallback]
+        .iter()
+        .filter(|arm| !matches!(arm.pat, Pat::Guard(_)) && !is_conditional(&arm.attrs));
+    let removals = unguarded.map(|arm| {
+        let span = span_with_attributes(arm);
+        Proposal::new("match_arm", span, "")
+            .switched(SwitchTarget::Guard(span_of(&arm.pat)))
+            .risking(if is_typed { Risk::Drops(scrutinee.join(span)) } else { Risk::Unknown })
+    });
+    removals.collect()
+}
+
+fn matches_anything(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Wild(_) | Pat::Rest(_) => true,
+        Pat::Ident(name) => {
+            name.subpat.is_none() && !name.ident.to_string().starts_with(char::is_uppercase)
+        }
+        Pat::Tuple(tuple) => tuple.elems.iter().all(matches_anything),
+        _ => false,
+    }
+}

@@ -1,0 +1,50 @@
+//! A statement removed.
+
+use syn::{Expr, Stmt};
+
+use super::{Family, Node, Place, Proposal, Risk};
+use crate::syntax::span_with_attributes;
+
+/// Other macros may declare names that the statements after them use.
+const MACROS_THAT_DECLARE_NOTHING: &[&str] = &[
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "eprint",
+    "eprintln",
+    "print",
+    "println",
+    "write",
+    "writeln",
+];
+
+pub(super) const FAMILY: Family = Family { names: &["statement"], propose };
+
+fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+    let Node::Statement(statement) = node else { return Vec::new() };
+    let span = span_with_attributes(statement);
+    let risk = match statement {
+        // Without the jump, the block has a type that it did not have.
+        Stmt::Expr(Expr::Return(_) | Expr::Break(_) | Expr::Continue(_), Some(_)) => Risk::Unknown,
+        Stmt::Expr(
+            Expr::Assign(_)
+            | Expr::Await(_)
+            | Expr::Binary(_)
+            | Expr::Call(_)
+            | Expr::MethodCall(_)
+            | Expr::Try(_),
+            Some(_),
+        ) => Risk::Drops(span),
+        Stmt::Macro(call)
+            if call.semi_token.is_some()
+                && (MACROS_THAT_DECLARE_NOTHING
+                    .iter()
+                    .any(|name| call.mac.path.is_ident(name))
+                    || place.default_exclusions.of_macro(&call.mac).is_some()) =>
+        {
+            Risk::Drops(span)
+        }
+        _ => return Vec::new(),
+    };
+    vec![Proposal::new("statement", span, "").risking(risk)]
+}

@@ -1,0 +1,21 @@
+//! A field dropped from a struct literal, so that it comes from `..base`.
+
+use syn::Expr;
+
+use super::{Family, Node, Place, Proposal, Risk};
+use crate::syntax::attributes::is_conditional;
+use crate::syntax::span_with_attributes;
+
+pub(super) const FAMILY: Family = Family { names: &["struct_field"], propose };
+
+fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+    let Node::Expression(Expr::Struct(literal)) = node else { return Vec::new() };
+    let fields = literal
+        .fields
+        .pairs()
+        .filter(|field| literal.rest.is_some() && !is_conditional(&field.value().attrs));
+    let dropping = |field| {
+        Proposal::new("struct_field", span_with_attributes(&field), "").risking(Risk::Unknown)
+    };
+    fields.map(dropping).collect()
+}

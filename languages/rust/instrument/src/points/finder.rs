@@ -1,0 +1,217 @@
+//! The walk through one function's statements and arms.
+
+use std::collections::HashMap;
+
+use mutare_language::points::{Cell, Found, Watched};
+use quote::ToTokens;
+use syn::parse::{ParseStream, Parser};
+use syn::visit::{self, Visit};
+use syn::{Arm, Attribute, Block, Expr, FieldValue, Item, Pat, Stmt};
+
+use super::{Mark, Points, Shape, leads};
+use crate::survey::Spot;
+use crate::syntax::{Span, attributes, bytes_of, span_of, span_with_attributes};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Code<'a> {
+    /// With the span of the whole function.
+    Function(Span, &'a Block),
+    ClosureBody(&'a Expr),
+}
+
+pub(crate) struct Finder<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) points: &'a mut Points,
+    /// The file's distinct runs of `#[cfg]` attributes.
+    pub(crate) conditions: &'a mut Vec<String>,
+    /// The run that the code stands under.
+    pub(crate) condition: usize,
+    pub(crate) body: Option<usize>,
+    pub(crate) needs_a_switch: bool,
+}
+
+impl Finder<'_> {
+    pub(crate) fn find(self, item: String, code: Code) {
+        let found = Found { item, ..Found::default() };
+        let mut walk = Walk { finder: self, found, statements: HashMap::new() };
+        match code {
+            Code::Function(span, block) => {
+                walk.visit_block(block);
+                walk.found.function = Some(Watched { span, cell: walk.block_entry(block) });
+            }
+            Code::ClosureBody(body) => _ = walk.branch(body),
+        }
+        walk.finder.points.found.push(walk.found);
+    }
+}
+
+pub(super) struct Walk<'a> {
+    finder: Finder<'a>,
+    pub(super) found: Found,
+    /// The statements so far that have no `cfg` of their own.
+    statements: HashMap<*const Stmt, Cell>,
+}
+
+impl Walk<'_> {
+    pub(super) fn mark(&mut self, span: Span, cells: u32, shape: Shape) -> Cell {
+        let Finder { ref mut points, condition, body, needs_a_switch, .. } = self.finder;
+        let cell = Cell(points.cells);
+        points.cells += cells;
+        points.marks.push(Mark { cell, cells, body, needs_a_switch, condition, span, shape });
+        cell
+    }
+
+    fn entry(&mut self, spot: Spot, attributes: String, leads: Vec<Span>) -> Cell {
+        self.mark(spot.span(), 1, Shape::Entry { spot, attributes, leads })
+    }
+
+    /// The block must have been walked.
+    pub(super) fn block_entry(&mut self, block: &Block) -> Cell {
+        self.entry_from(block, 0)
+    }
+
+    /// The cell that shows that the block came to its statement at `position`, or to its end.
+    pub(super) fn entry_from(&mut self, block: &Block, position: usize) -> Cell {
+        let first = block.stmts[position..].iter().find(|statement| does_something(statement));
+        match first.and_then(|first| self.statements.get(&std::ptr::from_ref(first))) {
+            Some(&cell) => cell,
+            None => self.entry(statements_from(block, position), String::new(), Vec::new()),
+        }
+    }
+
+    /// The cell that shows that an arm, a closure or an `else` was entered. It must have been walked.
+    pub(super) fn expression_entry(&mut self, expr: &Expr) -> Cell {
+        match expr {
+            Expr::Block(inner) => self.block_entry(&inner.block),
+            _ => {
+                let leads = leads::of_expression(expr, self.finder.text);
+                self.entry(Spot::Expression(span_of(expr)), String::new(), leads)
+            }
+        }
+    }
+
+    /// The body of an arm or a closure, which counts as a statement when it has no braces.
+    fn branch(&mut self, body: &Expr) -> Cell {
+        self.visit_expr(body);
+        let cell = self.expression_entry(body);
+        if !matches!(body, Expr::Block(_)) {
+            self.found.statements.push(Watched { span: span_of(body), cell });
+        }
+        cell
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        let whole = span_with_attributes(statement);
+        let attributes = match whole.text(self.finder.text).starts_with(['#', '/']) {
+            true => outer_attributes(statement),
+            false => Vec::new(),
+        };
+        self.under(&attributes, |walk| {
+            let span = if attributes.is_empty() { whole } else { span_of(statement) };
+            let leads = leads::of_statement(statement, span, walk.finder.text);
+            let cell = walk.entry(Spot::Statements(whole), written(&attributes), leads);
+            walk.found.statements.push(Watched { span, cell });
+            if !attributes::is_conditional(&attributes) {
+                walk.statements.insert(statement, cell);
+            }
+            walk.visit_stmt(statement);
+        });
+    }
+
+    /// Walks what the attributes stand on, unless it is test code.
+    fn under(&mut self, attributes: &[Attribute], visit: impl FnOnce(&mut Self)) {
+        let outer = self.finder.condition;
+        if !attributes.iter().any(attributes::marks_test_code) {
+            attributes.iter().for_each(|attribute| self.visit_attribute(attribute));
+            visit(self);
+        }
+        self.finder.condition = outer;
+    }
+}
+
+impl<'ast> Visit<'ast> for Walk<'_> {
+    fn visit_block(&mut self, block: &'ast Block) {
+        let statements = || block.stmts.iter().enumerate().filter(|(_, it)| does_something(it));
+        statements().for_each(|(_, statement)| self.statement(statement));
+        for (position, statement) in statements() {
+            if let Stmt::Local(local) = statement {
+                self.under(&local.attrs, |walk| walk.let_else(local, block, position));
+            }
+        }
+    }
+
+    fn visit_arm(&mut self, arm: &'ast Arm) {
+        self.under(&arm.attrs, |walk| {
+            if let Pat::Guard(guarded) = &arm.pat {
+                walk.guard(&guarded.guard);
+            }
+            let cell = walk.branch(&arm.body);
+            let span = span_of(&arm.pat).join(span_of(&arm.body));
+            walk.found.arms.push(Watched { span, cell });
+        });
+    }
+
+    fn visit_expr(&mut self, expr: &'ast Expr) {
+        // An attribute on the expression holds until here.
+        self.under(&[], |walk| match expr {
+            Expr::If(choice) => walk.under(&choice.attrs, |walk| walk.branching(choice)),
+            Expr::While(repeat) => walk.under(&repeat.attrs, |walk| walk.looping(repeat)),
+            Expr::Closure(closure) => walk.under(&closure.attrs, |it| _ = it.branch(&closure.body)),
+            Expr::Repeat(array) => walk.visit_expr(&array.expr),
+            Expr::Const(_) => {}
+            _ if walk.combination(expr) => {}
+            _ => visit::visit_expr(walk, expr),
+        });
+    }
+
+    fn visit_field_value(&mut self, field: &'ast FieldValue) {
+        self.under(&field.attrs, |walk| walk.visit_expr(&field.expr));
+    }
+
+    fn visit_attribute(&mut self, attribute: &'ast Attribute) {
+        let Finder { conditions, condition, .. } = &mut self.finder;
+        let added = written(std::slice::from_ref(attribute));
+        if !conditions[*condition].contains(&added) {
+            let all = conditions[*condition].clone() + &added;
+            *condition = conditions.iter().position(|known| *known == all).unwrap_or_else(|| {
+                conditions.push(all);
+                conditions.len() - 1
+            });
+        }
+    }
+
+    // An item inside a function has a walk of its own, and the rest is no code that runs.
+    fn visit_item(&mut self, _: &'ast Item) {}
+    fn visit_pat(&mut self, _: &'ast Pat) {}
+    fn visit_type(&mut self, _: &'ast syn::Type) {}
+    fn visit_generic_argument(&mut self, _: &'ast syn::GenericArgument) {}
+}
+
+fn does_something(statement: &Stmt) -> bool {
+    match statement {
+        Stmt::Local(local) => local.init.is_some(),
+        Stmt::Expr(Expr::Verbatim(tokens), _) => !tokens.is_empty(),
+        Stmt::Expr(..) | Stmt::Macro(_) => true,
+        Stmt::Item(_) => false,
+    }
+}
+
+pub(super) fn statements_from(block: &Block, position: usize) -> Spot {
+    let end = bytes_of(block.brace_token.span.close()).start;
+    let start = block.stmts.get(position).map_or(end, |first| span_with_attributes(first).start);
+    Spot::Statements(Span::new(start, end))
+}
+
+/// Where the tree keeps them depends on the kind of expression.
+fn outer_attributes(statement: &Stmt) -> Vec<Attribute> {
+    let leading = |input: ParseStream| {
+        let attributes = Attribute::parse_outer(input)?;
+        input.parse::<proc_macro2::TokenStream>().map(|_| attributes)
+    };
+    leading.parse2(statement.to_token_stream()).unwrap_or_default()
+}
+
+fn written(attributes: &[Attribute]) -> String {
+    let predicates = attributes.iter().filter_map(attributes::condition);
+    predicates.map(|predicate| format!("#[cfg({predicate})] ")).collect()
+}

@@ -1,0 +1,74 @@
+//! The expressions that some code comes to before anything can stop it.
+
+use syn::{BinOp, Expr, Stmt};
+
+use crate::syntax::{Span, span_with_attributes};
+
+/// Deeper ones are seldom switched, and each costs a pass over its tokens.
+const DEEPEST: usize = 6;
+
+pub(super) fn of_statement(statement: &Stmt, span: Span, text: &str) -> Vec<Span> {
+    let first = match statement {
+        Stmt::Local(local) => local.init.as_ref().map(|init| &*init.expr),
+        Stmt::Expr(expr, _) => Some(expr),
+        Stmt::Item(_) | Stmt::Macro(_) => None,
+    };
+    let mut leads = first.map_or(Vec::new(), |first| of_expression(first, text));
+    leads.push(span);
+    leads
+}
+
+pub(super) fn of_expression(expr: &Expr, text: &str) -> Vec<Span> {
+    let mut leads = Vec::new();
+    let mut operands = vec![expr];
+    for _ in 0..DEEPEST {
+        let mut deeper = Vec::new();
+        for operand in operands {
+            let span = span_with_attributes(operand);
+            // It may not be compiled.
+            if span.text(text).starts_with(['#', '/']) {
+                break;
+            }
+            leads.push(span);
+            if !is_inert(operand) {
+                deeper = operands_of(operand);
+                break;
+            }
+        }
+        operands = deeper;
+    }
+    leads
+}
+
+/// Those that it always evaluates, in that order, before it does anything itself.
+fn operands_of(expr: &Expr) -> Vec<&Expr> {
+    match expr {
+        Expr::Binary(binary) => match binary.op {
+            BinOp::And(_) | BinOp::Or(_) => vec![&binary.left],
+            // The order of a compound assignment depends on its types.
+            _ if is_inert(&binary.left) => vec![&binary.left, &binary.right],
+            _ => Vec::new(),
+        },
+        Expr::Call(call) => std::iter::once(&*call.func).chain(&call.args).collect(),
+        Expr::Tuple(tuple) => tuple.elems.iter().collect(),
+        Expr::Return(jump) => jump.expr.as_deref().into_iter().collect(),
+        Expr::Assign(syn::ExprAssign { right: first, .. })
+        | Expr::Cast(syn::ExprCast { expr: first, .. })
+        | Expr::Field(syn::ExprField { base: first, .. })
+        | Expr::ForLoop(syn::ExprForLoop { expr: first, .. })
+        | Expr::If(syn::ExprIf { cond: first, .. })
+        | Expr::Let(syn::ExprLet { expr: first, .. })
+        | Expr::Match(syn::ExprMatch { expr: first, .. })
+        | Expr::MethodCall(syn::ExprMethodCall { receiver: first, .. })
+        | Expr::Paren(syn::ExprParen { expr: first, .. })
+        | Expr::Reference(syn::ExprReference { expr: first, .. })
+        | Expr::Try(syn::ExprTry { expr: first, .. })
+        | Expr::Unary(syn::ExprUnary { expr: first, .. })
+        | Expr::While(syn::ExprWhile { cond: first, .. }) => vec![first],
+        _ => Vec::new(),
+    }
+}
+
+fn is_inert(expr: &Expr) -> bool {
+    matches!(expr, Expr::Lit(_) | Expr::Path(_))
+}

@@ -1,0 +1,112 @@
+//! Finding a function's coverage points, and the marks that record them.
+
+mod decisions;
+mod finder;
+mod leads;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
+use mutare_language::Sources;
+use mutare_language::points::{Cell, Found, wanted};
+use mutare_schema::Routine;
+
+pub(super) use self::finder::{Code, Finder};
+use super::survey::{File, Spot};
+use super::syntax::Span;
+
+/// The points of one file.
+#[derive(Default)]
+pub(crate) struct Points {
+    pub(crate) found: Vec<Found>,
+    /// In the order of their cells.
+    pub(crate) marks: Vec<Mark>,
+    pub(crate) cells: u32,
+    /// The number that the runtime knows the file's first cell by.
+    pub(crate) first: u32,
+}
+
+/// Text that a metamutant gains or goes without as one piece, and that records a run of cells.
+pub(crate) struct Mark {
+    pub(crate) cell: Cell,
+    pub(crate) cells: u32,
+    /// A position in the file's bodies. `None` in code that the compiler evaluates.
+    pub(crate) body: Option<usize>,
+    /// In a `const fn`, or a body that a macro may read, only a switch shows that a call is safe.
+    pub(crate) needs_a_switch: bool,
+    /// A position in the file's `cfg` conditions.
+    pub(crate) condition: usize,
+    pub(crate) span: Span,
+    pub(crate) shape: Shape,
+}
+
+pub(crate) enum Shape {
+    /// A call in front of some code.
+    Entry {
+        spot: Spot,
+        /// The code's own `#[cfg]` attributes, which the call must share.
+        attributes: String,
+        /// Expressions that run exactly when the code does. A switch on one makes the call needless.
+        leads: Vec<Span>,
+    },
+    /// An `else` for the `if` whose block is the span.
+    Else,
+    /// For the `while let` whose condition and body are the span: a call as the pattern fails.
+    LoopExit,
+    /// A call at each condition of the decision that is the span, with two cells for each.
+    Conditions(Vec<Leaf>, Trace),
+    /// There is no place for a call.
+    Impossible,
+}
+
+pub(crate) struct Leaf {
+    pub(crate) span: Span,
+    pub(crate) is_let: bool,
+    /// What it adds to the number of the way, if true.
+    pub(crate) weight: u32,
+}
+
+/// Where the number of the way through a decision is kept. Its cells follow the conditions'.
+#[derive(Clone, Copy)]
+pub(crate) enum Trace {
+    Nowhere,
+    InTheDecision,
+    /// A `let` must stay directly under its `if` or `while`, so these record in the branches.
+    AroundIf {
+        whole: Span,
+        then: Spot,
+        block: Span,
+        otherwise: Option<Span>,
+    },
+    AroundWhile {
+        then: Spot,
+        block: Span,
+    },
+}
+
+/// Numbers the cells of all files after the mutants, and gives the points of the map.
+pub(super) fn number(files: &mut [File], mutants: usize, sources: &dyn Sources) -> Vec<Routine> {
+    let (mut next, mut routines) = (mutants as u32, Vec::new());
+    for File { source, points, .. } in files {
+        points.narrow(wanted(&source.path, &source.text, sources));
+        (points.first, next) = (next, next + points.cells);
+        let routine = |found: &Found| found.routine(&source.path, |offset| source.position(offset));
+        routines.extend(points.found.iter().map(routine));
+    }
+    routines
+}
+
+impl Points {
+    /// Keeps the points that pass the test, and the marks that those need.
+    fn narrow(&mut self, is_wanted: impl Fn(Span) -> bool) {
+        self.found.retain_mut(|found| found.narrow(&is_wanted));
+        let needed: BTreeSet<_> = self.found.iter().flat_map(Found::cells).collect();
+        self.marks.retain(|mark| needed.contains(&mark.cell));
+    }
+
+    /// The number of its first cell, which also names the mark in a layout.
+    pub(super) fn number(&self, mark: &Mark) -> u32 {
+        self.first + mark.cell.0
+    }
+}

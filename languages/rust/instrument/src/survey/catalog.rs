@@ -1,0 +1,113 @@
+//! Every edit of a workspace, as a map of mutants.
+
+use mutare_language::naming::{PlainEdit, name_edits};
+use mutare_language::{LanguageError, Sources};
+use mutare_schema::{Map, Ordinal, Reason, RelPath};
+
+use super::{Constant, Edit, File, Form, crawl};
+use crate::syntax::{Source, Span};
+use crate::{CrateRoot, points};
+
+/// The parser and the walk recurse once for each level of an expression.
+const STACK_BYTES: usize = 1 << 30;
+
+pub struct Catalog {
+    pub map: Map,
+    /// The edits of each are in the order of the map, which is by file first.
+    pub(crate) files: Vec<File>,
+    first_ordinals: Vec<u32>,
+}
+
+impl Catalog {
+    /// The source files that the survey found within the scope.
+    pub fn paths(&self) -> Vec<RelPath> {
+        self.files.iter().map(|file| file.source.path.clone()).collect()
+    }
+
+    /// The kind of code that a mutant is in, if that is measured only when a policy asks for it.
+    pub fn left_out(&self, mutant: Ordinal) -> Option<Reason> {
+        self.edit(mutant).left_out
+    }
+
+    pub fn survey(roots: &[CrateRoot], sources: &dyn Sources) -> Result<Self, LanguageError> {
+        let files = std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+            let crawler = thread.spawn_scoped(scope, || crawl::files(roots, sources));
+            let crawler = crawler.map_err(LanguageError::io("a thread".as_ref()))?;
+            crawler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        Ok(Self::of(files, sources))
+    }
+
+    fn of(mut files: Vec<File>, sources: &dyn Sources) -> Self {
+        let (mut mutants, mut first_ordinals) = (Vec::new(), Vec::new());
+        for file in &mut files {
+            first_ordinals.push(mutants.len() as u32);
+            let found = std::mem::take(&mut file.edits);
+            let Source { path, text, skips, .. } = &file.source;
+            let (named, edits): (Vec<_>, _) =
+                name_edits(path, text, found, skips, sources).into_iter().unzip();
+            mutants.extend(named);
+            file.edits = edits;
+        }
+        let points = points::number(&mut files, mutants.len(), sources);
+        Self { map: Map { points, mutants, ..Map::default() }, files, first_ordinals }
+    }
+
+    pub(crate) fn edits_of(&self, file: usize) -> impl Iterator<Item = (Ordinal, &Edit)> {
+        (self.first_ordinals[file]..).map(Ordinal).zip(&self.files[file].edits)
+    }
+
+    /// Those that its thawing can seat: not what lies in an item or a closure of its own.
+    pub(crate) fn mutants_in(
+        &self,
+        file: usize,
+        constant: &Constant,
+    ) -> impl Iterator<Item = Ordinal> {
+        let File { edits, bodies, .. } = &self.files[file];
+        let from = edits.partition_point(|edit| edit.span.start < constant.code.start);
+        let inside = (self.first_ordinals[file] + from as u32..).map(Ordinal).zip(&edits[from..]);
+        let inside = inside.take_while(|(_, edit)| edit.span.start < constant.code.end);
+        let own = inside.filter(|(_, edit)| match (constant.form, edit.placement) {
+            (Form::Function { keyword }, Some(placement)) => {
+                bodies[placement.body].item.contains(keyword)
+            }
+            (Form::Value(_), None) => true,
+            _ => false,
+        });
+        own.map(|(mutant, _)| mutant)
+    }
+
+    pub(crate) fn edit(&self, mutant: Ordinal) -> &Edit {
+        let file = self.first_ordinals.partition_point(|&first| first <= mutant.0) - 1;
+        &self.files[file].edits[(mutant.0 - self.first_ordinals[file]) as usize]
+    }
+}
+
+impl PlainEdit for Edit {
+    fn operator(&self) -> &str {
+        self.operator
+    }
+
+    fn item(&self) -> &str {
+        &self.item
+    }
+
+    fn span(&self) -> Span {
+        self.span
+    }
+
+    fn exclude(&mut self, reason: Reason) {
+        self.left_out = Some(reason);
+    }
+
+    fn replacement(&self, text: &str) -> String {
+        let (mut new, mut cursor) = (String::new(), self.span.start);
+        for change in &self.changes {
+            new.push_str(&text[cursor..change.span.start]);
+            new.push_str(&change.text);
+            cursor = change.span.end;
+        }
+        new + &text[cursor..self.span.end]
+    }
+}

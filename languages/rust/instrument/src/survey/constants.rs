@@ -1,0 +1,172 @@
+//! Items that the compiler may evaluate, and which of them could be left until run time.
+
+use syn::visit::{self, Visit};
+use syn::{Expr, GenericArgument, Item, PathArguments, StaticMutability, Type};
+
+use crate::syntax::{Span, bytes_of, span_of, span_with_attributes};
+
+const SCALARS: &[&str] = &[
+    "bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128",
+    "usize",
+];
+const DURATION: &str = "Duration";
+
+/// A constant, a static or a `const fn`.
+pub(crate) struct Constant {
+    pub(crate) name: String,
+    /// The type or module that it is declared in.
+    pub(crate) owner: Option<String>,
+    /// Its value, or its body.
+    pub(crate) code: Span,
+    pub(crate) form: Form,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    Function {
+        keyword: Span,
+    },
+    Value(Value),
+    /// Only a plain edit can change it.
+    Fixed,
+}
+
+/// A constant or static that a variable, set when the program starts, can stand in for.
+#[derive(Clone, Copy)]
+pub(crate) struct Value {
+    /// With its attributes.
+    pub(crate) item: Span,
+    pub(crate) keyword: Span,
+    pub(crate) written_type: Span,
+    /// Whether the compiler can compare two of them.
+    pub(crate) is_scalar: bool,
+}
+
+impl Form {
+    pub(super) fn of(item: &Item) -> Self {
+        let (keyword, name, written, value) = match item {
+            Item::Const(it) => (it.const_token.span, &it.ident, &it.ty, &it.expr),
+            Item::Static(it) if matches!(it.mutability, StaticMutability::None) => {
+                (it.static_token.span, &it.ident, &it.ty, &it.expr)
+            }
+            _ => return Self::Fixed,
+        };
+        if name == "_" || !is_copied(written) || !is_spelled_out(written) || !always_ends(value) {
+            return Self::Fixed;
+        }
+        Self::Value(Value {
+            item: span_with_attributes(item),
+            keyword: bytes_of(keyword),
+            written_type: span_of(written),
+            is_scalar: is_named(written, SCALARS),
+        })
+    }
+}
+
+/// The lengths, patterns and discriminants of a file, where only a real constant will do.
+pub(super) fn anonymous(tree: &syn::File) -> Vec<Constant> {
+    struct Search(Vec<Span>);
+    impl Visit<'_> for Search {
+        fn visit_expr_repeat(&mut self, array: &syn::ExprRepeat) {
+            self.0.push(span_of(&array.len));
+            self.visit_expr(&array.expr);
+        }
+
+        fn visit_type_array(&mut self, array: &syn::TypeArray) {
+            self.0.push(span_of(&array.len));
+            self.visit_type(&array.elem);
+        }
+
+        fn visit_variant(&mut self, variant: &syn::Variant) {
+            self.0.extend(variant.discriminant.iter().map(|(_, value)| span_of(value)));
+            self.visit_fields(&variant.fields);
+        }
+
+        fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+            let is_a_binding = !pattern.ident.to_string().starts_with(char::is_uppercase);
+            self.0.extend((!is_a_binding).then(|| span_of(&pattern.ident)));
+        }
+    }
+    let mut search = Search(Vec::new());
+    search.visit_file(tree);
+    let constant = |code| Constant { name: "_".to_owned(), owner: None, code, form: Form::Fixed };
+    search.0.into_iter().map(constant).collect()
+}
+
+/// Each use of a constant is a new value. Only with no cell and no destructor in it is a shared
+/// one the same, which `Copy` proves. The compiler checks that, so this only spares failed builds.
+fn is_copied(written: &Type) -> bool {
+    match written {
+        Type::Array(array) => is_copied(&array.elem),
+        Type::Reference(reference) => reference.mutability.is_none(),
+        Type::Tuple(tuple) => tuple.elems.iter().all(is_copied),
+        Type::Path(named) if let Some(last) = named.path.segments.last() => match &last.arguments {
+            PathArguments::AngleBracketed(inner) if last.ident == "Option" => {
+                matches!(inner.args.first(), Some(GenericArgument::Type(some)) if is_copied(some))
+            }
+            _ => SCALARS.iter().chain(&["f32", "f64", DURATION]).any(|name| last.ident == name),
+        },
+        _ => false,
+    }
+}
+
+/// Whether each `&` without a lifetime means `&'static`, as it does not in a function's type.
+fn is_spelled_out(written: &Type) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_type(&mut self, written: &Type) {
+            match written {
+                Type::Array(_)
+                | Type::Path(_)
+                | Type::Reference(_)
+                | Type::Slice(_)
+                | Type::Tuple(_) => visit::visit_type(self, written),
+                _ => self.0 = false,
+            }
+        }
+    }
+    let mut search = Search(true);
+    search.visit_type(written);
+    search.0
+}
+
+fn is_named(written: &Type, names: &[&str]) -> bool {
+    matches!(written, Type::Path(named) if names.iter().any(|name| named.path.is_ident(name)))
+}
+
+/// An edit that made the compiler loop for ever would stop the build of every mutant.
+fn always_ends(value: &Expr) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::Call(call) if call.args.is_empty() => {}
+                Expr::Call(call) if only_builds(&call.func) => visit::visit_expr(self, expr),
+                Expr::Array(_)
+                | Expr::Binary(_)
+                | Expr::Cast(_)
+                | Expr::Lit(_)
+                | Expr::Paren(_)
+                | Expr::Path(_)
+                | Expr::Range(_)
+                | Expr::Reference(_)
+                | Expr::Repeat(_)
+                | Expr::Struct(_)
+                | Expr::Tuple(_)
+                | Expr::Unary(_) => visit::visit_expr(self, expr),
+                _ => self.0 = false,
+            }
+        }
+    }
+    let mut search = Search(true);
+    search.visit_expr(value);
+    search.0
+}
+
+/// A tuple struct, a variant, or a function of `Duration`.
+fn only_builds(function: &Expr) -> bool {
+    let Expr::Path(named) = function else { return false };
+    let mut names = named.path.segments.iter().rev().map(|segment| segment.ident.to_string());
+    names.next().is_some_and(|name| name.starts_with(char::is_uppercase))
+        || names.next().is_some_and(|owner| owner == DURATION)
+}

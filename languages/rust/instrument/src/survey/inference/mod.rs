@@ -1,0 +1,136 @@
+//! Which code may tell the compiler a type that nothing else does.
+//!
+//! Behind a switch, dropped code still informs inference, so the switch can compile where the
+//! plain edit cannot. Code that names only variables of evident type is spared a trial.
+
+mod evident;
+mod numbers;
+
+use std::collections::HashSet;
+
+use syn::visit::{self, Visit};
+use syn::{BinOp, Block, Expr, Pat, Stmt};
+
+pub(super) use self::evident::ConcreteFunctions;
+use self::evident::has_a_hole;
+pub(super) use self::numbers::Numbers;
+use super::Returns;
+use crate::syntax::{Span, bytes_of, words};
+
+/// The variables of one function whose type their declaration leaves open.
+pub(super) struct OpenVariables(HashSet<String>);
+
+impl OpenVariables {
+    pub(super) fn are_named_in(&self, code: &str) -> bool {
+        words(code).any(|word| self.0.contains(word))
+    }
+}
+
+pub(super) fn variables(
+    body: &Block,
+    returns: Returns,
+    functions: &ConcreteFunctions,
+) -> (OpenVariables, Numbers) {
+    let (open, numbers) = Default::default();
+    let mut finder = Finder { functions, open, numbers, statement: None };
+    finder.visit_block(body);
+    if let (Some(Stmt::Expr(value, None)), Returns::Named) = (body.stmts.last(), returns) {
+        finder.numbers.tell(value);
+    }
+    (OpenVariables(finder.open), finder.numbers)
+}
+
+struct Finder<'a> {
+    functions: &'a ConcreteFunctions,
+    open: HashSet<String>,
+    numbers: Numbers,
+    statement: Option<&'a Stmt>,
+}
+
+impl Finder<'_> {
+    /// `block` is the one whose end the names last to, if they outlast their statement.
+    fn bind(&mut self, pattern: &Pat, value: Option<&Expr>, block: Option<Span>) {
+        let mut names = Names(Vec::new());
+        names.visit_pat(pattern);
+        let is_written = matches!(pattern, Pat::Type(typed) if !has_a_hole(&typed.ty));
+        let is_settled = is_written || value.is_some_and(|value| self.is_evident(value));
+        if let Some(value) = value.filter(|_| is_written) {
+            self.numbers.tell(value);
+        }
+        if let Some(statement) = self.statement {
+            self.numbers.declare(&names.0, value.filter(|_| !is_settled), statement, block);
+        }
+        self.open.extend(names.0.into_iter().filter(|_| !is_settled));
+    }
+
+    /// For two expressions of one type.
+    fn equate(&mut self, one: &Expr, other: &Expr) {
+        for (known, told) in [(one, other), (other, one)] {
+            if self.is_evident(known) {
+                self.numbers.tell(told);
+            }
+        }
+    }
+}
+
+impl<'a> Visit<'a> for Finder<'a> {
+    fn visit_block(&mut self, block: &'a Block) {
+        let (outer, whole) = (self.statement, Some(bytes_of(block.brace_token.span.join())));
+        for statement in &block.stmts {
+            self.statement = Some(statement);
+            self.visit_stmt(statement);
+            match statement {
+                Stmt::Local(local) if let Some(init) = &local.init => {
+                    self.bind(&local.pat, Some(&init.expr), whole);
+                }
+                // Whether it is ever assigned is in doubt too.
+                Stmt::Local(local) => {
+                    let mut names = Names(Vec::new());
+                    names.visit_pat(&local.pat);
+                    self.open.extend(names.0);
+                }
+                _ => {}
+            }
+        }
+        self.statement = outer;
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        match expr {
+            Expr::Closure(closure) => {
+                closure.inputs.iter().for_each(|input| self.bind(input, None, None))
+            }
+            Expr::ForLoop(each) => self.bind(&each.pat, Some(&each.expr), None),
+            Expr::Let(test) => self.bind(&test.pat, Some(&test.expr), None),
+            Expr::Match(choice) => {
+                choice.arms.iter().for_each(|arm| self.bind(&arm.pat, Some(&choice.expr), None));
+            }
+            Expr::Assign(assignment) => self.equate(&assignment.left, &assignment.right),
+            Expr::Binary(binary) if !is_a_shift(binary.op) => {
+                self.equate(&binary.left, &binary.right);
+            }
+            Expr::Index(index) if self.is_evident(&index.expr) => self.numbers.tell(&index.index),
+            Expr::Call(call) if self.is_evident(expr) => {
+                call.args.iter().for_each(|argument| self.numbers.tell(argument));
+            }
+            _ => {}
+        }
+        visit::visit_expr(self, expr);
+    }
+}
+
+fn is_a_shift(operator: BinOp) -> bool {
+    matches!(operator, BinOp::Shl(_) | BinOp::Shr(_) | BinOp::ShlAssign(_) | BinOp::ShrAssign(_))
+}
+
+struct Names(Vec<String>);
+
+impl Visit<'_> for Names {
+    fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+        let name = syn::ext::IdentExt::unraw(&binding.ident).to_string();
+        if !name.starts_with(char::is_uppercase) {
+            self.0.push(name);
+        }
+        visit::visit_pat_ident(self, binding);
+    }
+}

@@ -1,0 +1,129 @@
+//! Finding every edit of a workspace, and where its switch can go.
+
+mod anchor;
+mod catalog;
+mod constants;
+mod copying;
+mod crawl;
+mod excluded_arguments;
+mod inference;
+mod macro_arguments;
+mod placing;
+mod pure;
+mod separation;
+mod walk;
+
+pub use catalog::Catalog;
+pub(super) use constants::{Constant, Form, Value};
+use mutare_schema::Reason;
+pub(super) use separation::WatchedComparison;
+
+use super::points::Points;
+use super::syntax::{Change, Source, Span};
+
+/// One source file and what was found in it.
+pub(super) struct File {
+    pub(super) source: Source,
+    pub(super) bodies: Vec<Body>,
+    pub(super) constants: Vec<Constant>,
+    pub(super) edits: Vec<Edit>,
+    pub(super) points: Points,
+    /// Each distinct run of `#[cfg]` attributes that an edit stands under.
+    pub(super) conditions: Vec<String>,
+    /// How many distinct watches its edits name.
+    pub(super) watches: u32,
+}
+
+/// Code that runs at run time, and that the compiler checks as one piece.
+pub(super) struct Body {
+    /// The whole function, attributes included.
+    pub(super) item: Span,
+    /// Its name, if a renamed copy can stand beside it.
+    pub(super) name: Option<Span>,
+    /// All of its code.
+    pub(super) entry: Spot,
+    /// The bodies of its loops and closures.
+    pub(super) repeats: Vec<Spot>,
+    /// Whether an attribute may hand it to a macro.
+    pub(super) may_be_rewritten: bool,
+    /// Whether it is a `const fn`, which must be thawed before it can hold a switch.
+    pub(super) is_const: bool,
+    pub(super) returns: Returns,
+}
+
+/// Whether copies of a body have the type that it has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Returns {
+    Named,
+    /// An `impl Iterator` from its last expression, so each copy can be a side of an `Either`.
+    Iterator,
+    /// Some other `impl Trait`.
+    Opaque,
+}
+
+/// Code that a statement can be put in front of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Spot {
+    Statements(Span),
+    /// It needs braces first.
+    Expression(Span),
+}
+
+impl Spot {
+    pub(super) fn span(self) -> Span {
+        let (Self::Statements(span) | Self::Expression(span)) = self;
+        span
+    }
+}
+
+pub(super) struct Edit {
+    pub(super) operator: &'static str,
+    pub(super) item: String,
+    pub(super) span: Span,
+    pub(super) changes: Vec<Change>,
+    /// A position in [`File::conditions`].
+    pub(super) condition: usize,
+    /// Why it is left out unless the policy asks for it.
+    pub(super) left_out: Option<Reason>,
+    /// `None` in code that the compiler evaluates.
+    pub(super) placement: Option<SwitchPlacement>,
+    /// It changes nothing unless one of these shows one of its orders. Empty if that is not known.
+    pub(super) separation: Vec<(WatchedComparison, separation::Orders)>,
+}
+
+/// How an edit sits behind a switch.
+#[derive(Clone, Copy)]
+pub(super) struct SwitchPlacement {
+    /// A position in [`File::bodies`].
+    pub(super) body: usize,
+    /// `None` when only a switch around the whole body will do.
+    pub(super) narrow: Option<Narrow>,
+    /// Where the edit counts as reached when its switch is around the whole body.
+    pub(super) reach_point: Spot,
+    /// Whether the plain edit must be seen to compile before the switch is trusted.
+    pub(super) needs_trial: bool,
+    /// Whether its switch can cause an error far from it, by skipping a move, an assignment or a
+    /// jump.
+    pub(super) alters_flow: bool,
+}
+
+/// A switch around no more code than it must hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Narrow {
+    Statement(Span),
+    Expression(Span),
+    /// An expression that ends in a block, and so may have no `;` or `,` after it.
+    Block(Span),
+    /// A guard after this pattern.
+    Guard(Span),
+}
+
+impl Narrow {
+    pub(super) fn span(self) -> Span {
+        let (Self::Statement(span)
+        | Self::Expression(span)
+        | Self::Block(span)
+        | Self::Guard(span)) = self;
+        span
+    }
+}

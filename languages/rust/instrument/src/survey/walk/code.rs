@@ -1,0 +1,236 @@
+//! The walk through statements and expressions.
+
+use mutare_schema::Reason;
+use syn::visit::{self, Visit};
+use syn::{Arm, Attribute, BinOp, Block, Expr, ExprClosure, FieldValue, Item, Pat, Stmt};
+
+use super::Walk;
+use super::items::statements_of;
+use crate::operators::{Node, binds};
+use crate::points::Code;
+use crate::survey::placing::{Closure, Surroundings};
+use crate::survey::{Returns, Spot, anchor};
+use crate::syntax::{span_of, span_with_attributes};
+
+impl<'a> Visit<'a> for Walk<'a> {
+    fn visit_item(&mut self, item: &'a Item) {
+        self.item(item);
+    }
+
+    fn visit_attribute(&mut self, attribute: &'a Attribute) {
+        self.attributes(std::slice::from_ref(attribute));
+    }
+
+    fn visit_block(&mut self, block: &'a Block) {
+        let has_locals = block.stmts.iter().any(|statement| matches!(statement, Stmt::Local(_)));
+        self.statements(&block.stmts, has_locals);
+    }
+
+    fn visit_arm(&mut self, arm: &'a Arm) {
+        self.attributed(|walk| {
+            walk.attributes(&arm.attrs);
+            if let Pat::Guard(guarded) = &arm.pat {
+                walk.test(&guarded.guard);
+            }
+            walk.scoped(&arm.body);
+        });
+    }
+
+    fn visit_field_value(&mut self, field: &'a FieldValue) {
+        self.attributed(|walk| visit::visit_field_value(walk, field));
+    }
+
+    fn visit_macro(&mut self, call: &'a syn::Macro) {
+        self.macro_in_code(call);
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        let depth = self.marks.len();
+        let parent = self.around.parent.replace(expr);
+        self.around.ancestors.push(expr);
+        self.children(expr);
+        self.around.ancestors.pop();
+        self.around.parent = parent;
+        if self.returned.contains(&std::ptr::from_ref(expr)) {
+            self.propose(Node::Returned(expr));
+        }
+        self.propose(Node::Expression(expr));
+        // Elsewhere an attribute on an expression is that of the whole statement.
+        if matches!(
+            parent,
+            Some(Expr::Array(_) | Expr::Call(_) | Expr::MethodCall(_) | Expr::Tuple(_))
+        ) {
+            self.marks.truncate(depth);
+        }
+    }
+
+    // Patterns and types hold expressions, but no code that runs.
+    fn visit_pat(&mut self, _: &'a Pat) {}
+    fn visit_type(&mut self, _: &'a syn::Type) {}
+    fn visit_generic_argument(&mut self, _: &'a syn::GenericArgument) {}
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn statements(&mut self, statements: &'a [Stmt], has_locals: bool) {
+        for (position, statement) in (1..).zip(statements) {
+            let is_the_value =
+                position == statements.len() && matches!(statement, Stmt::Expr(_, None));
+            let hides_a_tail = position == statements.len()
+                && matches!(statements, [.., before, _] if anchor::keeps_temporaries_as_a_tail(before));
+            let around = Surroundings {
+                outlives_locals: has_locals && is_the_value,
+                hides_a_tail,
+                left_out: self
+                    .around
+                    .left_out
+                    .or_else(|| self.default_exclusions.of_statement(statement)),
+                ..self.own_scope(Spot::Statements(span_with_attributes(statement)))
+            };
+            self.attributed(|walk| {
+                walk.within(around, |walk| {
+                    walk.visit_stmt(statement);
+                    walk.propose(Node::Statement(statement));
+                });
+            });
+        }
+    }
+
+    fn children(&mut self, expr: &'a Expr) {
+        match expr {
+            Expr::If(choice) => {
+                self.attributes(&choice.attrs);
+                self.test(&choice.cond);
+                self.visit_block(&choice.then_branch);
+                choice.else_branch.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
+            }
+            Expr::While(repeat) => {
+                self.attributes(&repeat.attrs);
+                self.test(&repeat.cond);
+                self.repeats(statements_of(&repeat.body));
+                self.visit_block(&repeat.body);
+            }
+            Expr::Loop(syn::ExprLoop { body, .. })
+            | Expr::ForLoop(syn::ExprForLoop { body, .. }) => {
+                self.repeats(statements_of(body));
+                visit::visit_expr(self, expr);
+            }
+            Expr::Binary(lazy) if matches!(lazy.op, BinOp::And(_) | BinOp::Or(_)) => {
+                // Braces here could be taken for a statement, so the landmark stays further out.
+                let ancestors =
+                    if binds(&lazy.left) { self.around.ancestors.clone() } else { Vec::new() };
+                self.within(
+                    Surroundings { ancestors, outlives_locals: false, ..self.around.clone() },
+                    |walk| walk.visit_expr(&lazy.left),
+                );
+                self.scoped(&lazy.right);
+            }
+            Expr::Closure(closure) => self.closure(closure),
+            Expr::Repeat(array) => self.visit_expr(&array.expr),
+            Expr::Return(jump) => {
+                if let (Some(value), Closure::Outside) = (&jump.expr, self.around.closure) {
+                    self.mark_returned(value);
+                }
+                visit::visit_expr(self, expr);
+            }
+            Expr::Async(block) => {
+                self.changed(expr, |around| around.enter_closure(block.capture, span_of(expr)))
+            }
+            Expr::Const(_) => self.changed(expr, |around| around.body = None),
+            Expr::Unsafe(_) => self.changed(expr, |around| around.left_out = Some(Reason::Unsafe)),
+            Expr::MethodCall(call)
+                if let Some(reason) = self.default_exclusions.of_arguments(expr) =>
+            {
+                self.attributes(&call.attrs);
+                self.visit_expr(&call.receiver);
+                self.left_out(Some(reason), |walk| {
+                    call.args.iter().for_each(|text| walk.visit_expr(text))
+                });
+            }
+            _ if let Some(reason) = self.default_exclusions.of_arguments(expr) => {
+                self.left_out(Some(reason), |walk| visit::visit_expr(walk, expr));
+            }
+            _ => visit::visit_expr(self, expr),
+        }
+    }
+
+    fn changed(&mut self, expr: &'a Expr, change: impl FnOnce(&mut Surroundings<'a>)) {
+        let mut around = self.around.clone();
+        change(&mut around);
+        self.within(around, |walk| visit::visit_expr(walk, expr));
+    }
+
+    pub(super) fn left_out(&mut self, reason: Option<Reason>, visit: impl FnOnce(&mut Self)) {
+        let left_out = self.around.left_out.or(reason);
+        self.within(Surroundings { left_out, ..self.around.clone() }, visit);
+    }
+
+    /// The surroundings of code that drops its own temporaries.
+    fn own_scope(&self, reach_point: Spot) -> Surroundings<'a> {
+        Surroundings {
+            reach_point: if self.around.is_quoted {
+                self.around.reach_point
+            } else {
+                Some(reach_point)
+            },
+            ancestors: Vec::new(),
+            outlives_locals: false,
+            ..self.around.clone()
+        }
+    }
+
+    fn scoped(&mut self, expr: &'a Expr) {
+        if binds(expr) {
+            return self.visit_expr(expr);
+        }
+        self.within(self.own_scope(Spot::Expression(span_of(expr))), |walk| walk.visit_expr(expr));
+    }
+
+    fn test(&mut self, condition: &'a Expr) {
+        self.scoped(condition);
+        let around = self.own_scope(Spot::Expression(span_of(condition)));
+        self.within(around, |walk| walk.propose(Node::Condition(condition)));
+    }
+
+    fn closure(&mut self, closure: &'a ExprClosure) {
+        self.attributes(&closure.attrs);
+        let entry = match &*closure.body {
+            Expr::Block(block) if block.label.is_none() => statements_of(&block.block),
+            body => Spot::Expression(span_of(body)),
+        };
+        self.repeats(entry);
+        self.within(self.own_scope(entry), |walk| {
+            // The closure of a constant runs at run time all the same.
+            if walk.around.body.is_none() {
+                walk.open_body(span_of(closure), None, entry, Returns::Named);
+                walk.find_points(Code::ClosureBody(&closure.body));
+            }
+            walk.around.enter_closure(closure.capture, span_of(closure));
+            walk.visit_expr(&closure.body);
+        });
+    }
+
+    fn repeats(&mut self, spot: Spot) {
+        if let Some(body) = self.around.body.filter(|_| !self.around.is_quoted) {
+            self.bodies[body].repeats.push(spot);
+        }
+    }
+
+    pub(super) fn mark_tail(&mut self, block: &Block) {
+        if let Some(Stmt::Expr(tail, None)) = block.stmts.last() {
+            self.mark_returned(tail);
+        }
+    }
+
+    fn mark_returned(&mut self, expr: &Expr) {
+        self.returned.insert(expr);
+        match expr {
+            Expr::Block(block) => self.mark_tail(&block.block),
+            Expr::If(choice) => {
+                self.mark_tail(&choice.then_branch);
+                choice.else_branch.iter().for_each(|(_, otherwise)| self.mark_returned(otherwise));
+            }
+            Expr::Match(choice) => choice.arms.iter().for_each(|arm| self.mark_returned(&arm.body)),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The walk through items, down to the code that they hold.
+
+use std::rc::Rc;
+
+use mutare_schema::Reason;
+use quote::ToTokens;
+use syn::visit::Visit;
+use syn::{Attribute, Block, Expr, ImplItem, Item, Safety, Signature, TraitItem};
+
+use super::{Mark, Walk};
+use crate::operators::Node;
+use crate::points::Code;
+use crate::survey::copying::{holds_a_far_impl, returns};
+use crate::survey::placing::Surroundings;
+use crate::survey::{Body, Constant, Form, Returns, Spot, inference};
+use crate::syntax::{Span, bytes_of, impl_name, span_of, span_with_attributes};
+
+impl<'a> Walk<'a> {
+    pub(super) fn item(&mut self, item: &'a Item) {
+        match item {
+            Item::Const(constant) => {
+                self.constant(&constant.attrs, &constant.ident, &constant.expr, Form::of(item))
+            }
+            Item::Static(value) => {
+                self.constant(&value.attrs, &value.ident, &value.expr, Form::of(item))
+            }
+            Item::Fn(function) => {
+                self.function(item, &function.attrs, &function.sig, &function.block)
+            }
+            Item::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
+            Item::Mod(module) => self.named(&module.attrs, module.ident.to_string(), |walk| {
+                module.content.iter().flat_map(|(_, items)| items).for_each(|item| walk.item(item));
+            }),
+            Item::Impl(block) => self.named(&block.attrs, impl_name(block), |walk| {
+                block.items.iter().for_each(|member| walk.impl_member(member));
+            }),
+            Item::Trait(block) => self.named(&block.attrs, block.ident.to_string(), |walk| {
+                block.items.iter().for_each(|member| walk.trait_member(member));
+            }),
+            _ => {}
+        }
+    }
+
+    fn impl_member(&mut self, member: &'a ImplItem) {
+        match member {
+            ImplItem::Const(constant) => {
+                self.constant(&constant.attrs, &constant.ident, &constant.expr, Form::Fixed)
+            }
+            ImplItem::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
+            ImplItem::Fn(method) => {
+                self.function(member, &method.attrs, &method.sig, &method.block)
+            }
+            _ => {}
+        }
+    }
+
+    fn trait_member(&mut self, member: &'a TraitItem) {
+        match member {
+            TraitItem::Const(constant) if let Some((_, value)) = &constant.default => {
+                self.constant(&constant.attrs, &constant.ident, value, Form::Fixed);
+            }
+            TraitItem::Fn(method) if let Some(block) = &method.default => {
+                self.function(member, &method.attrs, &method.sig, block);
+            }
+            _ => {}
+        }
+    }
+
+    fn named(&mut self, attributes: &[Attribute], name: String, visit: impl FnOnce(&mut Self)) {
+        self.attributed(|walk| {
+            walk.attributes(attributes);
+            if !walk.marks.contains(&Mark::Test) {
+                walk.names.push(name);
+                walk.within(Surroundings::default(), visit);
+                walk.names.pop();
+            }
+        });
+    }
+
+    fn constant(
+        &mut self,
+        attributes: &[Attribute],
+        name: &syn::Ident,
+        value: &'a Expr,
+        form: Form,
+    ) {
+        self.named(attributes, name.to_string(), |walk| {
+            let may_be_rewritten = walk.marks.contains(&Mark::MayRewrite);
+            walk.note_constant(span_of(value), if may_be_rewritten { Form::Fixed } else { form });
+            walk.visit_expr(value);
+        });
+    }
+
+    /// The item that the walk has just entered.
+    fn note_constant(&mut self, code: Span, form: Form) {
+        let mut names = self.names.iter().rev().cloned();
+        let (name, owner) = (names.next().unwrap_or_default(), names.next());
+        self.constants.push(Constant { name, owner, code, form });
+    }
+
+    fn function(
+        &mut self,
+        whole: &impl ToTokens,
+        attributes: &[Attribute],
+        signature: &'a Signature,
+        block: &'a Block,
+    ) {
+        self.named(attributes, signature.ident.to_string(), |walk| {
+            walk.around.signature = Some(signature);
+            walk.around.left_out =
+                matches!(signature.safety, Safety::Unsafe(_)).then_some(Reason::Unsafe);
+            let returns = returns(signature, block, walk.text);
+            let stands_alone = !holds_a_far_impl(block);
+            let name = stands_alone.then(|| span_of(&signature.ident));
+            walk.open_body(span_with_attributes(whole), name, statements_of(block), returns);
+            if let Some(keyword) = &signature.constness {
+                walk.note_constant(span_of(block), Form::Function { keyword: span_of(keyword) });
+            }
+            let (open, numbers) = inference::variables(block, returns, walk.functions);
+            // What an opaque type stands for is inferred from the whole body.
+            walk.around.open_variables = (returns == Returns::Named).then(|| Rc::new(open));
+            walk.around.numbers = Rc::new(numbers);
+            walk.find_points(Code::Function(span_of(whole), block));
+            walk.mark_tail(block);
+            walk.visit_block(block);
+            if stands_alone {
+                walk.left_out(walk.default_exclusions.of_block(block), |walk| {
+                    walk.propose(Node::Function(block))
+                });
+            }
+        });
+    }
+
+    pub(super) fn open_body(
+        &mut self,
+        item: Span,
+        name: Option<Span>,
+        entry: Spot,
+        returns: Returns,
+    ) {
+        let may_be_rewritten = self.marks.contains(&Mark::MayRewrite);
+        let is_const = self.around.signature.is_some_and(|it| it.constness.is_some());
+        self.around.body = Some(self.bodies.len());
+        (self.around.entry, self.around.reach_point) = (Some(entry), Some(entry));
+        self.bodies.push(Body {
+            item,
+            name,
+            entry,
+            repeats: Vec::new(),
+            may_be_rewritten,
+            is_const,
+            returns,
+        });
+    }
+}
+
+/// From the first statement, which is after any inner attribute, to the closing brace.
+pub(super) fn statements_of(block: &Block) -> Spot {
+    let end = bytes_of(block.brace_token.span.close()).start;
+    let mut starts = block.stmts.iter().map(|statement| span_with_attributes(statement).start);
+    Spot::Statements(Span::new(starts.next().unwrap_or(end), end))
+}

@@ -1,0 +1,148 @@
+//! One pass over a file's tree that shows every node to every operator.
+
+mod code;
+mod items;
+mod macros;
+mod points;
+
+use std::collections::HashSet;
+
+use syn::visit::Visit;
+use syn::{Attribute, Expr};
+
+use super::inference::ConcreteFunctions;
+use super::macro_arguments::MacroArguments;
+use super::placing::Surroundings;
+use super::pure::PureExpressions;
+use super::{Body, Constant, Edit, File, constants, separation};
+use crate::operators::{DefaultExclusions, FAMILIES, Node, OwnNames, Place};
+use crate::points::Points;
+use crate::syntax::{Source, attributes};
+
+pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
+    let default_exclusions = DefaultExclusions::new(&source.text, own);
+    let (macros, functions) =
+        (MacroArguments::of(tree, &default_exclusions), ConcreteFunctions::of(tree));
+    let mut walk = Walk {
+        text: &source.text,
+        knows_its_lines: ["line!", "Location"].iter().any(|word| source.text.contains(word)),
+        default_exclusions: &default_exclusions,
+        macros: &macros,
+        functions: &functions,
+        pure: PureExpressions::of(tree, &source.text),
+        names: Vec::new(),
+        marks: Vec::new(),
+        returned: HashSet::new(),
+        around: Surroundings::default(),
+        bodies: Vec::new(),
+        constants: constants::anonymous(tree),
+        edits: Vec::new(),
+        conditions: Vec::new(),
+        points: Points::default(),
+    };
+    walk.attributes(&tree.attrs);
+    tree.items.iter().for_each(|item| walk.visit_item(item));
+    let Walk { bodies, constants, edits, points, conditions, .. } = walk;
+    let watches = separation::count(&edits);
+    File { watches, source, bodies, constants, edits, points, conditions }
+}
+
+struct Walk<'a> {
+    text: &'a str,
+    /// Whether the code may notice a moved line, which would be a second change that no switch makes.
+    knows_its_lines: bool,
+    default_exclusions: &'a DefaultExclusions<'a>,
+    macros: &'a MacroArguments,
+    functions: &'a ConcreteFunctions,
+    pure: PureExpressions,
+    /// The path of the item that the walk is in.
+    names: Vec<String>,
+    marks: Vec<Mark>,
+    /// The expressions whose value the function returns.
+    returned: HashSet<*const Expr>,
+    around: Surroundings<'a>,
+    bodies: Vec<Body>,
+    constants: Vec<Constant>,
+    edits: Vec<Edit>,
+    conditions: Vec<String>,
+    points: Points,
+}
+
+/// What an attribute says about the code that the walk is in.
+#[derive(PartialEq, Eq)]
+enum Mark {
+    Test,
+    Condition(String),
+    MayRewrite,
+}
+
+impl<'a> Walk<'a> {
+    fn attributes(&mut self, attributes: &[Attribute]) {
+        for attribute in attributes {
+            if attributes::marks_test_code(attribute) {
+                self.marks.push(Mark::Test);
+            } else if let Some(predicate) = attributes::condition(attribute) {
+                self.marks.push(Mark::Condition(predicate));
+            } else if attributes::may_rewrite(attribute) {
+                self.marks.push(Mark::MayRewrite);
+            }
+        }
+    }
+
+    /// Visits a node that can have attributes, which end with it.
+    fn attributed(&mut self, visit: impl FnOnce(&mut Self)) {
+        let depth = self.marks.len();
+        visit(self);
+        self.marks.truncate(depth);
+    }
+
+    fn within(&mut self, around: Surroundings<'a>, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.around, around);
+        visit(self);
+        self.around = outer;
+    }
+
+    /// Runs after a node's children are visited, when its attributes are known.
+    fn propose(&mut self, node: Node) {
+        if self.marks.contains(&Mark::Test) {
+            return;
+        }
+        let place = Place {
+            text: self.text,
+            default_exclusions: self.default_exclusions,
+            parent: self.around.parent,
+            signature: self.around.signature,
+        };
+        for proposal in FAMILIES.iter().flat_map(|family| (family.propose)(node, &place)) {
+            let placement = self.around.placement(self.text, node, &proposal);
+            let separation = separation::of(node, &proposal, self.text, &self.pure);
+            let condition = self.condition();
+            let changes = proposal.changes.into_iter().map(|change| match self.knows_its_lines {
+                true => change.keeping_lines(self.text),
+                false => change,
+            });
+            self.edits.push(Edit {
+                operator: proposal.operator,
+                item: self.names.join("::"),
+                span: proposal.span,
+                changes: changes.collect(),
+                condition,
+                left_out: self.around.left_out,
+                placement,
+                separation,
+            });
+        }
+    }
+
+    fn condition(&mut self) -> usize {
+        let attributes = self.marks.iter().filter_map(|mark| match mark {
+            Mark::Condition(predicate) => Some(format!("#[cfg({predicate})] ")),
+            _ => None,
+        });
+        let written: String = attributes.collect();
+        self.conditions.iter().position(|known| *known == written).unwrap_or_else(|| {
+            self.conditions.push(written);
+            self.conditions.len() - 1
+        })
+    }
+}

@@ -1,0 +1,15 @@
+//! Rust source as text, tokens and trees.
+
+pub(super) mod attributes;
+pub(super) mod branches;
+mod folds;
+pub(super) mod modules;
+mod names;
+mod old_editions;
+pub(super) mod skips;
+mod source;
+mod span;
+
+pub(super) use names::{impl_name, words};
+pub(super) use source::Source;
+pub(super) use span::{Change, Span, bytes_of, span_of, span_with_attributes};

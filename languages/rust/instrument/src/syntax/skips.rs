@@ -1,0 +1,118 @@
+//! Where the source asks not to be mutated: `mutare:ignore` comments and `#[mutants::skip]`.
+
+use mutare_language::skips::{self, SkipRequest};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::visit::{self, Visit};
+use syn::{Arm, Attribute, Expr, FieldValue, ImplItem, Item, Stmt, TraitItem};
+
+use super::span::{bytes_of, span_with_attributes};
+use super::{Span, attributes, branches};
+
+pub(super) fn find(text: &str, tokens: TokenStream, tree: &syn::File) -> Vec<SkipRequest> {
+    let mut requests = Vec::new();
+    if text.contains(skips::MARKER) {
+        let mut code = Vec::new();
+        collect_code(text, tokens, &mut code);
+        requests = skips::in_comments(text, |offset| {
+            let next = code.get(code.partition_point(|token| token.end <= offset));
+            next.is_none_or(|token| offset < token.start)
+        });
+    }
+    if text.contains("mutants") {
+        let mut search = Search { pending: Vec::new(), found: requests };
+        search.visit_file(tree);
+        search.cover(0..text.len());
+        requests = search.found;
+    }
+    requests
+}
+
+/// For a file whose `mod` declaration has the attribute.
+pub(crate) fn whole_file(text: &str) -> SkipRequest {
+    let note = "#[mutants::skip] on its module".to_owned();
+    SkipRequest { line: 1, note, bytes: Ok(0..text.len()) }
+}
+
+fn collect_code(text: &str, tokens: TokenStream, code: &mut Vec<Span>) {
+    for token in tokens {
+        let span = bytes_of(token.span());
+        match token {
+            // A doc comment is lexed into tokens that all have the comment's span.
+            _ if ["//", "/*"].iter().any(|opening| span.text(text).starts_with(opening)) => {}
+            TokenTree::Group(group) => {
+                code.push(bytes_of(group.span_open()));
+                collect_code(text, group.stream(), code);
+                code.push(bytes_of(group.span_close()));
+            }
+            _ => code.push(span),
+        }
+    }
+}
+
+struct Search {
+    /// The lines of the attributes on the node that the search is in.
+    pending: Vec<u32>,
+    found: Vec<SkipRequest>,
+}
+
+impl Search {
+    fn node(&mut self, node: &impl ToTokens, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::take(&mut self.pending);
+        visit(self);
+        if !self.pending.is_empty() {
+            let span = span_with_attributes(node);
+            self.cover(span.start..span.end);
+        }
+        self.pending = outer;
+    }
+
+    fn cover(&mut self, bytes: std::ops::Range<usize>) {
+        let note = "#[mutants::skip]";
+        let request = |line| SkipRequest { line, note: note.to_owned(), bytes: Ok(bytes.clone()) };
+        self.found.extend(self.pending.drain(..).map(request));
+    }
+}
+
+impl<'a> Visit<'a> for Search {
+    fn visit_attribute(&mut self, attribute: &'a Attribute) {
+        if attributes::skips_mutants(attribute) {
+            self.pending.push(attribute.pound_token.span.start().line as u32);
+        }
+    }
+
+    fn visit_item(&mut self, item: &'a Item) {
+        // The module's own file gets the request.
+        if !matches!(item, Item::Mod(module) if module.content.is_none()) {
+            self.node(item, |search| visit::visit_item(search, item));
+        }
+    }
+
+    fn visit_macro(&mut self, call: &'a syn::Macro) {
+        branches::of(call).iter().for_each(|branch| self.visit_block(&branch.block));
+    }
+
+    fn visit_impl_item(&mut self, item: &'a ImplItem) {
+        self.node(item, |search| visit::visit_impl_item(search, item));
+    }
+
+    fn visit_trait_item(&mut self, item: &'a TraitItem) {
+        self.node(item, |search| visit::visit_trait_item(search, item));
+    }
+
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        self.node(statement, |search| visit::visit_stmt(search, statement));
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        self.node(expr, |search| visit::visit_expr(search, expr));
+    }
+
+    fn visit_arm(&mut self, arm: &'a Arm) {
+        self.node(arm, |search| visit::visit_arm(search, arm));
+    }
+
+    fn visit_field_value(&mut self, field: &'a FieldValue) {
+        self.node(field, |search| visit::visit_field_value(search, field));
+    }
+}

@@ -1,0 +1,56 @@
+//! Byte ranges of a file, and changes to them.
+
+pub(crate) use mutare_language::span::Span;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+
+/// Where `node` stands, without the attributes in front of it.
+pub(crate) fn span_of(node: &impl ToTokens) -> Span {
+    let mut tokens = node.to_token_stream().into_iter().peekable();
+    while tokens.next_if(|token| is_punct(token, '#')).is_some() {
+        tokens.next();
+    }
+    of_tokens(tokens.collect()).unwrap_or_default()
+}
+
+pub(crate) fn span_with_attributes(node: &impl ToTokens) -> Span {
+    of_tokens(node.to_token_stream()).unwrap_or_default()
+}
+
+/// Printing a tree may add parentheses, which stand nowhere in the file.
+fn of_tokens(tokens: TokenStream) -> Option<Span> {
+    let spans = tokens.into_iter().filter_map(|token| match (bytes_of(token.span()), token) {
+        (span, _) if !span.is_empty() => Some(span),
+        (_, TokenTree::Group(group)) => of_tokens(group.stream()),
+        _ => None,
+    });
+    spans.reduce(Span::join)
+}
+
+pub(crate) fn bytes_of(span: proc_macro2::Span) -> Span {
+    let range = span.byte_range();
+    Span::new(range.start, range.end)
+}
+
+pub(super) fn is_punct(token: &TokenTree, symbol: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
+}
+
+/// Text that takes the place of a span. It holds line breaks only at its end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Change {
+    pub(crate) span: Span,
+    pub(crate) text: String,
+}
+
+impl Change {
+    pub(crate) fn new(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+
+    /// The same change, with as many line breaks as it replaces.
+    pub(crate) fn keeping_lines(self, file: &str) -> Self {
+        let breaks = "\n".repeat(self.span.text(file).matches('\n').count());
+        Self { text: self.text + &breaks, ..self }
+    }
+}

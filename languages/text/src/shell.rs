@@ -1,0 +1,117 @@
+//! The user's commands, as `/bin/sh` runs them.
+
+use std::env;
+use std::process::Command;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_edits::{Commands, Reader};
+use mutare_language::LanguageError;
+use mutare_sandbox::GIT_REDIRECTIONS;
+
+use super::links;
+
+/// So that a verdict owes nothing to the host, and nothing is written to a linked folder.
+const FIXED: [(&str, &str); 8] = [
+    // Under the fixed date, all of its cache would look unused for years.
+    ("CARGO_CACHE_AUTO_CLEAN_FREQUENCY", "never"),
+    ("INSTA_FORCE_PASS", "0"),
+    ("INSTA_UPDATE", "no"),
+    ("LC_ALL", "C.UTF-8"),
+    ("PYTHONDONTWRITEBYTECODE", "1"),
+    ("RUST_BACKTRACE", "0"),
+    ("TZ", "UTC"),
+    ("UV_NO_SYNC", "1"),
+];
+/// Set unless the user has.
+pub(super) const DEFAULTS: [(&str, &str); 2] =
+    [("PROPTEST_RNG_SEED", "0"), ("PYTHONHASHSEED", "0")];
+/// Most would make all jobs build in one folder.
+const DROPPED: [&str; 7] = [
+    "CARGO_BUILD_BUILD_DIR",
+    "CARGO_BUILD_TARGET_DIR",
+    "CARGO_TARGET_DIR",
+    "MIX_BUILD_PATH",
+    "MIX_BUILD_ROOT",
+    "TERM",
+    "UPDATE_EXPECT",
+];
+
+pub(super) struct Shell {
+    pub(super) test: String,
+    pub(super) build: Option<String>,
+    pub(super) reader: Reader,
+    /// The user's project, and its folders that each job links to.
+    pub(super) project: Utf8PathBuf,
+    pub(super) linked: Vec<Utf8PathBuf>,
+    /// A folder that every job may write to.
+    pub(super) cache: Utf8PathBuf,
+}
+
+impl Commands for Shell {
+    fn name(&self) -> &str {
+        &self.test
+    }
+
+    fn link_dependencies(&self, root: &Utf8Path) -> Result<(), LanguageError> {
+        self.linked.iter().try_for_each(|folder| links::link(&self.project, folder, root))
+    }
+
+    fn build(&self, root: &Utf8Path) -> Option<Command> {
+        self.build.as_ref().map(|script| self.in_project(script, root))
+    }
+
+    fn test(&self, root: &Utf8Path) -> Command {
+        self.in_project(&self.test, root)
+    }
+
+    fn reader(&self) -> &Reader {
+        &self.reader
+    }
+
+    fn parser(&self, path: &Utf8Path) -> Option<Command> {
+        let mut command = sh(match path.extension()? {
+            "py" => {
+                r#"python3 -I -S -c 'import sys; compile(sys.stdin.buffer.read(), "", "exec")' <"$1""#
+            }
+            "js" | "mjs" | "cjs" => r#"node --check "$1""#,
+            "rb" => r#"ruby -c "$1""#,
+            "pl" | "pm" => r#"perl -Ilib -I. -c "$1""#,
+            "lua" => r#"luac -p "$1""#,
+            "php" => r#"php -l "$1""#,
+            "sh" | "bash" => r#"bash -n "$1""#,
+            _ => return None,
+        });
+        command.args(["sh", path.as_str()]);
+        Some(command)
+    }
+}
+
+fn sh(script: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", script]);
+    command
+}
+
+impl Shell {
+    fn in_project(&self, script: &str, root: &Utf8Path) -> Command {
+        let mut command = sh(script);
+        command
+            .envs(FIXED)
+            .envs(DEFAULTS.into_iter().filter(|(name, _)| env::var_os(name).is_none()));
+        for name in DROPPED.iter().chain(&GIT_REDIRECTIONS) {
+            command.env_remove(name);
+        }
+        // Go would answer for an unmutated run from its cache.
+        let go_flags = env::var("GOFLAGS").unwrap_or_default();
+        command.env("GOFLAGS", format!("{go_flags} -count=1").trim_start());
+        // Go cannot work without writing to its cache.
+        command.env("GOCACHE", self.cache.join("go"));
+        if root.join("Cargo.toml").is_file() {
+            // Cargo's own settings can name a shared folder too.
+            command.envs(
+                ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"].map(|it| (it, root.join("target"))),
+            );
+        }
+        command
+    }
+}

@@ -1,0 +1,91 @@
+//! Jobs that run tests side by side, and make way for a test that must run alone.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use mutare_language::{Allowance, LanguageError, Outcome, Runner, Suite, Switch};
+use mutare_schema::Concurrency;
+use parking_lot::{Mutex, RwLock};
+
+pub struct JobPool<'a> {
+    suite: &'a dyn Suite,
+    runners: Vec<Mutex<Box<dyn Runner + 'a>>>,
+    exclusive: RwLock<()>,
+}
+
+impl<'a> JobPool<'a> {
+    pub fn new(suite: &'a dyn Suite, jobs: usize) -> Result<Self, LanguageError> {
+        let jobs = suite.most_at_once().map_or(jobs, |most| most.min(jobs));
+        let runners = (0..jobs).map(|job| suite.runner(job).map(Mutex::new));
+        Ok(Self { suite, runners: runners.collect::<Result<_, _>>()?, exclusive: RwLock::new(()) })
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.runners.len()
+    }
+
+    pub fn suite(&self) -> &dyn Suite {
+        self.suite
+    }
+
+    /// Hands the items out in order until they run out or `work` fails. The results keep that order.
+    pub fn map<I: Sync, T: Send, E: Send>(
+        &self,
+        items: &[I],
+        work: impl Fn(&mut dyn Runner, &I) -> Result<T, E> + Sync,
+    ) -> Result<Vec<T>, E> {
+        let next = AtomicUsize::new(0);
+        let job = |runner: &Mutex<Box<dyn Runner + 'a>>| {
+            let mut runner = runner.lock();
+            let taken = std::iter::from_fn(|| {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                Some((index, items.get(index)?))
+            });
+            let results = taken.map(|(index, item)| Ok((index, work(runner.as_mut(), item)?)));
+            results
+                .collect::<Result<Vec<_>, E>>()
+                .inspect_err(|_| next.store(items.len(), Ordering::Relaxed))
+        };
+        let mut by_job: Vec<_> = self.runners.iter().map(|_| Ok(Vec::new())).collect();
+        std::thread::scope(|scope| {
+            for (runner, done) in self.runners.iter().zip(&mut by_job) {
+                scope.spawn(|| *done = job(runner));
+            }
+        });
+        let by_job = by_job.into_iter().collect::<Result<Vec<_>, E>>()?;
+        let mut results: Vec<_> = by_job.into_iter().flatten().collect();
+        results.sort_by_key(|(index, _)| *index);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+
+    /// Also says what company the test needs: it must be alone if it wrote to shared files.
+    pub fn run(
+        &self,
+        runner: &mut dyn Runner,
+        test: &str,
+        switch: Switch,
+        allowance: Allowance,
+        concurrency: Concurrency,
+    ) -> Result<(Outcome, Concurrency), LanguageError> {
+        if concurrency == Concurrency::Any {
+            let _together = self.exclusive.read();
+            let outcome = runner.run(test, switch, allowance)?;
+            // Whoever wrote, this run may have seen it, and so does not count.
+            if !self.suite.is_disturbed() {
+                return Ok((outcome, concurrency));
+            }
+        }
+        let _alone = self.exclusive.write();
+        self.restore()?;
+        let outcome = runner.run(test, switch, allowance)?;
+        Ok((outcome, if self.restore()? { Concurrency::Alone } else { concurrency }))
+    }
+
+    /// Whether there was anything to undo.
+    fn restore(&self) -> Result<bool, LanguageError> {
+        let is_disturbed = self.suite.is_disturbed();
+        if is_disturbed {
+            self.suite.restore()?;
+        }
+        Ok(is_disturbed)
+    }
+}

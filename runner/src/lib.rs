@@ -1,0 +1,17 @@
+//! Running tests, for the coordinator and the worker alike: the job pool, the order of tests, and the
+//! checks that make a failure a kill.
+
+mod error;
+mod job_pool;
+mod kill_check;
+mod machine_check;
+mod progress;
+mod ranking;
+mod trust;
+
+pub use error::RunError;
+pub use job_pool::JobPool;
+pub use kill_check::{Evidence, KillCheck, Probe, SupportingTest};
+pub use progress::Progress;
+pub use ranking::Ranking;
+pub use trust::TrustLevel;

@@ -1,0 +1,108 @@
+//! What a worker has seen of each test, and so how far it trusts it.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+use mutare_schema::{Concurrency, Ordinal, ProbedTest};
+use parking_lot::{Mutex, MutexGuard};
+
+/// The probe's runs of a test that does not vary.
+const PROBED_PASSES: u32 = 3;
+/// A test that fails one time in five does so as rarely as it passes seven times running.
+const PASSES_A_FAILURE: u32 = 7;
+/// It passes this many times running about once in fifty thousand.
+const CONVINCING_PASSES: u32 = 48;
+
+/// It only ever falls. What a test showed at a better level is measured again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TrustLevel {
+    Steady,
+    /// Some mutant fails it only at times.
+    Doubted,
+    Varies,
+}
+
+pub(crate) struct Trust {
+    is_alone: AtomicBool,
+    varies: AtomicBool,
+    has_misbehaved: AtomicBool,
+    erratic_mutants: Mutex<BTreeSet<Ordinal>>,
+    passes: AtomicU32,
+    /// Whether it was seen to do here what it did for the planner.
+    pub(crate) is_compared: Mutex<bool>,
+    /// Whether it was run many times with no mutant on, after it did not behave.
+    pub(crate) is_investigated: AtomicBool,
+}
+
+impl Trust {
+    pub(crate) fn of(test: &ProbedTest, is_compared: bool) -> Self {
+        Self {
+            is_alone: AtomicBool::new(test.concurrency == Concurrency::Alone),
+            varies: AtomicBool::new(test.varies),
+            has_misbehaved: AtomicBool::new(false),
+            erratic_mutants: Mutex::default(),
+            passes: AtomicU32::new(PROBED_PASSES),
+            is_compared: Mutex::new(is_compared || test.trace.is_none()),
+            is_investigated: AtomicBool::new(false),
+        }
+    }
+
+    pub(crate) fn concurrency(&self) -> Concurrency {
+        if self.is_alone.load(Relaxed) { Concurrency::Alone } else { Concurrency::Any }
+    }
+
+    pub(crate) fn keep_alone(&self) {
+        self.is_alone.store(true, Relaxed);
+    }
+
+    pub(crate) fn varies(&self) -> bool {
+        self.varies.load(Relaxed)
+    }
+
+    pub(crate) fn level(&self) -> TrustLevel {
+        match self.erratic_mutants().len() {
+            _ if self.varies() => TrustLevel::Varies,
+            0 => TrustLevel::Steady,
+            _ => TrustLevel::Doubted,
+        }
+    }
+
+    pub(crate) fn note_that_it_varies(&self) {
+        self.varies.store(true, Relaxed);
+    }
+
+    pub(crate) fn has_misbehaved(&self) -> bool {
+        self.has_misbehaved.load(Relaxed) || self.varies()
+    }
+
+    pub(crate) fn note_that_it_misbehaved(&self) {
+        self.has_misbehaved.store(true, Relaxed);
+        self.keep_alone();
+    }
+
+    /// One mutant may have brought in a race. With a second, the test's own inputs are taken to vary.
+    pub(crate) fn note_an_erratic_mutant(&self, mutant: Ordinal) {
+        let mut erratic = self.erratic_mutants();
+        if erratic.insert(mutant) && erratic.len() > 1 {
+            self.note_that_it_varies();
+        }
+    }
+
+    fn erratic_mutants(&self) -> MutexGuard<'_, BTreeSet<Ordinal>> {
+        self.erratic_mutants.lock()
+    }
+
+    pub(crate) fn note_a_pass(&self) {
+        self.passes.fetch_add(1, Relaxed);
+    }
+
+    /// How many failures in a row, with all of its passes, are too unlikely of a flaky test. So a
+    /// test's first kills take more runs than its later ones.
+    pub(crate) fn convincing_failures(&self) -> u32 {
+        CONVINCING_PASSES
+            .saturating_sub(self.passes.load(Relaxed))
+            .div_ceil(PASSES_A_FAILURE)
+            .max(2)
+    }
+}
