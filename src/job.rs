@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use camino::Utf8Path;
 use mutare_checkout::{Checkout, CheckoutError};
-use mutare_language::Metamutant;
 use mutare_reducer::count;
-use mutare_runner::Progress;
+use mutare_runner::{JobPool, Progress};
 use mutare_sandbox::{DEFAULT_OUT, Placement};
 use mutare_schema::{Exit, Mutant, Ordinal, Plan, Totals};
 use mutare_store::Store;
@@ -30,7 +29,7 @@ impl Job<'_> {
     pub(crate) fn work(
         &self,
         assignment: Assignment,
-        built: Option<Metamutant>,
+        built: Option<JobPool>,
     ) -> Result<WorkSummary, CliError> {
         let Self { checkout, plan, store, machine, progress } = *self;
         let keeper = match machine.placement() {
@@ -53,7 +52,7 @@ impl Job<'_> {
     pub(crate) fn work_a_share(
         &self,
         assignment: Assignment,
-        built: Option<Metamutant>,
+        built: Option<JobPool>,
     ) -> Result<Exit, CliError> {
         let WorkSummary { totals, doubts, flaky } = self.work(assignment, built)?;
         warn_of_flaky(&flaky);

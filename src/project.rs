@@ -2,10 +2,9 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_checkout::{Checkout, Located};
-use mutare_coordinator::{PlanError, Planned};
-use mutare_runner::Progress;
+use mutare_coordinator::PlanError;
 use mutare_sandbox::Snapshot;
-use mutare_schema::{Exit, Plan, Policy, RelPath};
+use mutare_schema::{Exit, Plan, Policy};
 use mutare_store::Store;
 
 use crate::config::{Config, Need};
@@ -69,23 +68,14 @@ impl Project {
         Ok(checkout)
     }
 
-    pub(crate) fn plan(
-        &self,
-        checkout: &Checkout,
-        machine: &Machine,
-        progress: &dyn Progress,
-    ) -> Result<Planned, CliError> {
-        mutare_coordinator::plan(checkout, machine.jobs(), progress).map_err(|error| {
-            if error.exit() != Exit::Baseline || matches!(error, PlanError::NoTests) {
-                return error.into();
-            }
-            let lock = checkout.manifest.artifact.lock.as_ref().map(|lock| &lock.path);
-            let is_missed = |path: &&RelPath| Some(*path) != lock;
-            CliError::Baseline {
-                error,
-                ignored: self.snapshot.ignored().iter().filter(is_missed).cloned().collect(),
-            }
-        })
+    /// A project that fails unmutated may lack a file that git ignores.
+    pub(crate) fn explain(&self, checkout: &Checkout, error: PlanError) -> CliError {
+        if error.exit() != Exit::Baseline || matches!(error, PlanError::NoTests) {
+            return error.into();
+        }
+        let lock = checkout.manifest.artifact.lock.as_ref().map(|lock| &lock.path);
+        let ignored = self.snapshot.ignored().iter().filter(|path| Some(*path) != lock);
+        CliError::Baseline { error, ignored: ignored.cloned().collect() }
     }
 
     /// The manifest goes first, so that a plan is never found without it.

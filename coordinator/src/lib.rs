@@ -9,12 +9,11 @@ mod planning;
 mod probe;
 mod quarantine;
 mod reach;
-mod repeats;
+mod routing;
 mod scouting;
 mod sharding;
 
 pub use error::PlanError;
 pub use outside_inputs::OutsideInputs;
-pub use planning::{Planned, plan};
-pub use scouting::scout;
-pub use sharding::{PastTimes, Shards, reshard};
+pub use planning::{Planned, plan, plan_and_scout};
+pub use sharding::{PastTimes, Shards, past_times, reshard};

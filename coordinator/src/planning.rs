@@ -1,22 +1,24 @@
 //! One build and one probe, made into a plan.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
 
 use mutare_checkout::Checkout;
-use mutare_language::{Metamutant, Shortcut};
-use mutare_runner::Progress;
-use mutare_schema::{Ordinal, Plan, Route, Sighting, Verdict};
+use mutare_language::Shortcut;
+use mutare_runner::{JobPool, Progress};
+use mutare_schema::{Plan, Sighting};
 
 use crate::baseline::Baseline;
-use crate::probe::Probed;
-use crate::reach::ReachSets;
-use crate::{OutsideInputs, PlanError, access_warnings, empty_plan};
+use crate::routing::{self, Routing};
+use crate::{OutsideInputs, PlanError, access_warnings, empty_plan, scouting};
+
+/// Every worker waits for the plan, so scouting for longer than a shard takes cannot pay.
+const LONGEST_SCOUTING: Duration = Duration::from_secs(20);
 
 pub struct Planned {
     /// It has one shard.
     pub plan: Plan,
     /// So that this process need not build again. `None` if no test has to run.
-    pub metamutant: Option<Metamutant>,
+    pub pool: Option<JobPool>,
     pub outside_inputs: OutsideInputs,
 }
 
@@ -25,64 +27,47 @@ pub fn plan(
     jobs: usize,
     progress: &dyn Progress,
 ) -> Result<Planned, PlanError> {
+    let (map, sandbox) = (&checkout.manifest.map, checkout.sandbox.path());
     if let Some(plan) = empty_plan::plan_without_building(checkout) {
-        let outside_inputs = OutsideInputs::of(checkout.sandbox.path(), &[]);
-        return Ok(Planned { plan, metamutant: None, outside_inputs });
+        return Ok(Planned { plan, pool: None, outside_inputs: OutsideInputs::of(sandbox, &[]) });
     }
-    let map = &checkout.manifest.map;
-    let (metamutant, mut probed) = Baseline { checkout, jobs, progress }.establish()?;
-    let mut alike = BTreeMap::<Ordinal, u32>::new();
-    for Probed { test, reached, .. } in &mut probed {
-        test.trace = test.trace.filter(|_| !test.varies);
-        if let Some(reached) = reached {
-            if checkout.context.shortcuts.has(Shortcut::SameValues) && !test.varies {
-                let unmoved = metamutant.suite.alike(&test.name);
-                reached.retain(|mutant| unmoved.binary_search(mutant).is_err());
-                unmoved.into_iter().for_each(|mutant| *alike.entry(mutant).or_default() += 1);
-            }
-            reached.extend(metamutant.suite.shared_hits(&test.name));
-            reached.sort();
-            reached.dedup();
-        }
+    let (pool, mut probe) = Baseline { checkout, jobs, progress }.establish()?;
+    for probed in &mut probe.tests {
+        probed.test.trace = probed.test.trace.filter(|_| !probed.test.varies);
+        probed.trace.alike.retain(|_| checkout.context.shortcuts.has(Shortcut::SameValues));
     }
-
-    access_warnings::warn(checkout, &probed);
-    let accesses: Vec<_> = probed.iter().map(|it| &it.accesses).collect();
-    let outside_inputs = OutsideInputs::of(checkout.sandbox.path(), &accesses);
-    let tests: Vec<_> = probed.iter().map(|probed| &probed.test).collect();
-    let is_marked = !metamutant.layout.untouched;
-    let mut points = if is_marked { metamutant.suite.sightings(&tests) } else { Vec::new() };
+    access_warnings::warn(checkout, &probe.tests);
+    let accesses: Vec<_> = probe.tests.iter().map(|it| &it.accesses).collect();
+    let outside_inputs = OutsideInputs::of(sandbox, &accesses);
+    let mut points = routing::sightings(&pool.metamutant, &probe);
     points.resize(map.point_count(), Sighting::NotInstrumented);
-
-    let strays: BTreeSet<Ordinal> = metamutant.suite.stray_hits()?.into_iter().collect();
-    if !strays.is_empty() {
-        tracing::warn!(
-            "{} mutants are reached by a process that has left both its test's environment and its \
-             process group; no switch works there, so they are unmeasured unless another test kills them",
-            strays.len()
-        );
-    }
-
-    let mut reach = ReachSets::of(&probed, map.mutants.len());
-    let route = |mutant| match metamutant.settled.get(&mutant) {
-        Some(verdict) => Route::Settled(*verdict),
-        None if strays.contains(&mutant) => Route::KillOnly(reach.position(mutant)),
-        None if reach.is_empty(mutant) && !alike.contains_key(&mutant) => {
-            Route::Settled(Verdict::NoCoverage)
-        }
-        None => Route::Tests(reach.position(mutant)),
-    };
-    let routes = map.ordinals().map(route).collect();
+    let Routing { routes, reach, alike } =
+        routing::route(&pool.metamutant, &probe, map.mutants.len());
     let plan = Plan {
         run: checkout.identities.run,
         leads: Vec::new(),
-        tests: probed.into_iter().map(|probed| probed.test).collect(),
-        alike: alike.into_iter().collect(),
-        reach: reach.into_sets(),
+        tests: probe.tests.into_iter().map(|probed| probed.test).collect(),
+        alike,
+        reach,
         routes,
         points,
         shards: vec![map.ordinals().collect()],
-        layout: metamutant.layout.clone(),
+        layout: pool.metamutant.layout.clone(),
     };
-    Ok(Planned { plan, metamutant: Some(metamutant), outside_inputs })
+    Ok(Planned { plan, pool: Some(pool), outside_inputs })
+}
+
+/// For other workers. Scouting takes no longer than planning has.
+pub fn plan_and_scout(
+    checkout: &Checkout,
+    jobs: usize,
+    progress: &dyn Progress,
+) -> Result<Plan, PlanError> {
+    let started = Instant::now();
+    let Planned { mut plan, pool, .. } = plan(checkout, jobs, progress)?;
+    if let Some(pool) = &pool {
+        let time = started.elapsed().min(LONGEST_SCOUTING);
+        plan.leads = scouting::scout(&checkout.manifest, &plan, pool, time, progress)?;
+    }
+    Ok(plan)
 }

@@ -4,8 +4,6 @@ use std::collections::HashMap;
 
 use mutare_schema::{Ordinal, ReachIndex, TestIndex};
 
-use crate::probe::Probed;
-
 const NO_TESTS: u32 = 0;
 
 pub(crate) struct ReachSets {
@@ -26,37 +24,25 @@ struct Set {
 }
 
 impl ReachSets {
-    pub(crate) fn of(probed: &[Probed], mutants: usize) -> Self {
-        let mut reach = Self {
+    pub(crate) fn new(mutants: usize) -> Self {
+        Self {
             sets: vec![Set { smaller: NO_TESTS, added: TestIndex(u32::MAX), larger: NO_TESTS }],
             of_mutants: vec![NO_TESTS; mutants],
             listed: Vec::new(),
             positions: HashMap::new(),
-        };
-        for (index, Probed { test, reached, .. }) in (0..).map(TestIndex).zip(probed) {
-            match reached {
-                Some(reached) => reached.iter().for_each(|mutant| reach.add(mutant.index(), index)),
-                None => {
-                    tracing::warn!(
-                        "the probe record of `{}` is damaged, so it runs for every mutant",
-                        test.name
-                    );
-                    (0..mutants).for_each(|mutant| reach.add(mutant, index));
-                }
-            }
         }
-        reach
     }
 
-    fn add(&mut self, mutant: usize, test: TestIndex) {
-        let smaller = self.of_mutants[mutant];
+    /// Tests must come in order, and each only once for a mutant.
+    pub(crate) fn add(&mut self, mutant: Ordinal, test: TestIndex) {
+        let smaller = self.of_mutants[mutant.index()];
         let mut larger = self.sets[smaller as usize].larger;
         if self.sets[larger as usize].added != test {
             larger = self.sets.len() as u32;
             self.sets.push(Set { smaller, added: test, larger: NO_TESTS });
             self.sets[smaller as usize].larger = larger;
         }
-        self.of_mutants[mutant] = larger;
+        self.of_mutants[mutant.index()] = larger;
     }
 
     pub(crate) fn is_empty(&self, mutant: Ordinal) -> bool {
@@ -79,24 +65,5 @@ impl ReachSets {
 
     pub(crate) fn into_sets(self) -> Vec<Vec<TestIndex>> {
         self.listed
-    }
-}
-
-#[cfg(test)]
-mod tests {
-
-    use super::*;
-
-    #[test]
-    fn equal_sets_are_one_and_a_test_whose_record_is_in_doubt_is_in_all() {
-        let probed = [Some(vec![1, 3]), None, Some(vec![]), Some(vec![1, 2, 3])].map(|reached| {
-            let reached = reached.map(|mutants| mutants.into_iter().map(Ordinal).collect());
-            Probed { reached, ..Probed::default() }
-        });
-        let mut reach = ReachSets::of(&probed, 4);
-        assert_eq!([0, 1, 2, 3].map(|mutant| reach.position(Ordinal(mutant)).0), [0, 1, 2, 1]);
-        let expected = [&[1][..], &[0, 1, 3], &[1, 3]];
-        let expected = expected.map(|set| Vec::from_iter(set.iter().copied().map(TestIndex)));
-        assert_eq!(reach.into_sets(), expected);
     }
 }

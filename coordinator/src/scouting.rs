@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
-use mutare_language::{Allowance, LanguageError, Metamutant, Runner, Status, Switch};
+use mutare_language::{Allowance, LanguageError, Runner, Status, Switch};
 use mutare_runner::{JobPool, Progress, Ranking};
 use mutare_schema::{Manifest, Ordinal, Plan, Route, ScoutResult, TestIndex};
 
@@ -33,17 +33,16 @@ struct ScoutState<'a> {
 struct Scout<'a> {
     manifest: &'a Manifest,
     plan: &'a Plan,
-    pool: JobPool<'a>,
+    pool: &'a JobPool,
     ranking: Ranking<'a>,
     deadline: Instant,
 }
 
 /// Starts no test after `time`. The dearest mutants go first, since they upset a shard the most.
-pub fn scout(
+pub(crate) fn scout(
     manifest: &Manifest,
     plan: &Plan,
-    metamutant: &Metamutant,
-    jobs: usize,
+    pool: &JobPool,
     time: Duration,
     progress: &dyn Progress,
 ) -> Result<Vec<ScoutResult>, LanguageError> {
@@ -52,7 +51,6 @@ pub fn scout(
         return Ok(Vec::new());
     }
     progress.phase("Scouting", None);
-    let pool = JobPool::new(metamutant.suite.as_ref(), jobs)?;
     let deadline = Instant::now() + time;
     let scout = Scout { manifest, plan, pool, ranking: Ranking::default(), deadline };
     for round in ROUNDS {
@@ -123,8 +121,7 @@ impl Scout<'_> {
                 break;
             }
             state.passed.push(index);
-            let has_fired = outcome.reached == Some(vec![state.mutant]);
-            state.supports.extend((has_fired && !test.varies).then_some(index));
+            state.supports.extend((outcome.has_fired && !test.varies).then_some(index));
             state.spent += outcome.elapsed;
         }
         Ok(state)

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use mutare_schema::{Map, MutantId, Ordinal, Plan, Route};
+use mutare_schema::{AttemptId, Map, MutantId, Ordinal, Plan, Route, RunId};
+use mutare_store::{Store, StoreError};
 
 /// A shard costs one claim and one partial, so they can be short. Short ones end together.
 const MICROS_A_SHARD: u64 = 20_000_000;
@@ -76,6 +77,20 @@ fn estimates(plan: &Plan) -> Vec<u64> {
         }
     };
     (0..).map(Ordinal).zip(&plan.routes).map(of_route).collect()
+}
+
+/// A mutant keeps its id across edits elsewhere, so most of an earlier commit's times still apply.
+/// This run's own are left out, or planning again would give another plan.
+pub fn past_times(store: &Store, this_run: RunId, map: &Map) -> Result<PastTimes, StoreError> {
+    let mut past = PastTimes::new();
+    for run in store.runs()?.into_iter().filter(|run| *run != this_run) {
+        let notes = store.notes(run)?.into_iter().flat_map(|notes| notes.attempts);
+        let micros: HashMap<_, _> = notes.map(|note| (note.attempt, note.micros)).collect();
+        let ids = map.mutants.iter().map(|mutant| mutant.id);
+        past.extend(ids.filter_map(|id| Some((id, *micros.get(&AttemptId::new(run, id))?))));
+    }
+    tracing::info!("{store} has the times of {} of the {} mutants", past.len(), map.mutants.len());
+    Ok(past)
 }
 
 #[cfg(test)]

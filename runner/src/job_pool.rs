@@ -1,30 +1,33 @@
 //! Jobs that run tests side by side, and make way for a test that must run alone.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mutare_language::{Allowance, LanguageError, Outcome, Runner, Suite, Switch};
+use mutare_language::{
+    Allowance, Build, LanguageError, Metamutant, Outcome, Runner, Suite, Switch,
+};
 use mutare_schema::Concurrency;
 use parking_lot::{Mutex, RwLock};
 
-pub struct JobPool<'a> {
-    suite: &'a dyn Suite,
-    runners: Vec<Mutex<Box<dyn Runner + 'a>>>,
+/// It lasts from a build to the end of the run, and so do its jobs' folders, servers and VMs.
+pub struct JobPool {
+    pub metamutant: Metamutant,
+    runners: Vec<Mutex<Box<dyn Runner>>>,
+    pub suite: Arc<dyn Suite>,
     exclusive: RwLock<()>,
 }
 
-impl<'a> JobPool<'a> {
-    pub fn new(suite: &'a dyn Suite, jobs: usize) -> Result<Self, LanguageError> {
-        let jobs = suite.most_at_once().map_or(jobs, |most| most.min(jobs));
-        let runners = (0..jobs).map(|job| suite.runner(job).map(Mutex::new));
-        Ok(Self { suite, runners: runners.collect::<Result<_, _>>()?, exclusive: RwLock::new(()) })
+impl JobPool {
+    pub fn open(build: Build, jobs: usize) -> Result<Self, LanguageError> {
+        let Build { metamutant, suite, mut first_runner } = build;
+        let jobs = metamutant.tests.most_at_once.map_or(jobs, |most| most.min(jobs));
+        let open = |job| first_runner.take().map_or_else(|| Arc::clone(&suite).runner(job), Ok);
+        let runners = (0..jobs).map(open).map(|it| it.map(Mutex::new)).collect::<Result<_, _>>()?;
+        Ok(Self { metamutant, runners, suite, exclusive: RwLock::new(()) })
     }
 
     pub fn jobs(&self) -> usize {
         self.runners.len()
-    }
-
-    pub fn suite(&self) -> &dyn Suite {
-        self.suite
     }
 
     /// Hands the items out in order until they run out or `work` fails. The results keep that order.
@@ -34,7 +37,7 @@ impl<'a> JobPool<'a> {
         work: impl Fn(&mut dyn Runner, &I) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
         let next = AtomicUsize::new(0);
-        let job = |runner: &Mutex<Box<dyn Runner + 'a>>| {
+        let job = |runner: &Mutex<Box<dyn Runner>>| {
             let mut runner = runner.lock();
             let taken = std::iter::from_fn(|| {
                 let index = next.fetch_add(1, Ordering::Relaxed);

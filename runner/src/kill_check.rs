@@ -21,7 +21,7 @@ const RUNS_OF_A_VARYING_TEST: usize = 8;
 const INVESTIGATION: (usize, Duration) = (40, Duration::from_secs(60));
 
 pub struct KillCheck<'a> {
-    pub pool: JobPool<'a>,
+    pool: &'a JobPool,
     tests: &'a [ProbedTest],
     budgets: Budgets,
     trust: Vec<Trust>,
@@ -46,8 +46,8 @@ pub enum Evidence {
     Passes,
     /// It passed, but that alone shows nothing: it did not run the mutant's code, or it varies.
     MayPass,
-    Kills(Cause, Vec<u8>),
-    /// It failed, and then passed.
+    Kills(Cause, String),
+    /// It failed, and then passed. [`KillCheck::run`] never ends with this.
     Flaky,
     FailsUnmutated,
     /// It passed without running the mutant's code, which its probe did.
@@ -60,7 +60,7 @@ pub enum Evidence {
 }
 
 impl<'a> KillCheck<'a> {
-    pub fn new(pool: JobPool<'a>, tests: &'a [ProbedTest], budgets: Budgets, probe: Probe) -> Self {
+    pub fn new(pool: &'a JobPool, tests: &'a [ProbedTest], budgets: Budgets, probe: Probe) -> Self {
         let trust = tests.iter().map(|test| Trust::of(test, probe == Probe::Own)).collect();
         Self { pool, tests, budgets, trust }
     }
@@ -90,7 +90,7 @@ impl<'a> KillCheck<'a> {
         let (test, trust) = (&self.tests[index.index()], &self.trust[index.index()]);
         let mut is_compared = trust.is_compared.lock();
         if !*is_compared {
-            machine_check::compare(&self.pool, runner, test, trust, &self.budgets)?;
+            machine_check::compare(self.pool, runner, test, trust, &self.budgets)?;
             *is_compared = true;
         }
         drop(is_compared);
@@ -178,17 +178,13 @@ impl Runs<'_, '_> {
         Ok((outcome, started.elapsed()))
     }
 
-    fn has_fired(&self, outcome: &Outcome) -> bool {
-        outcome.reached.as_deref() == Some(&[self.mutant])
-    }
-
     /// What a run with the mutant on shows by itself. A failure shows nothing yet.
     fn read(&self, outcome: &Outcome) -> Result<Evidence, Cause> {
-        let must_fire = self.kill_check.pool.suite().selects_exactly()
+        let must_fire = self.kill_check.pool.metamutant.tests.selects_exactly
             && (self.test.trace.is_some() || self.test.varies);
         Ok(match outcome.status {
             Status::Failed(cause) => return Err(cause),
-            Status::Passed if self.has_fired(outcome) => Evidence::Passes,
+            Status::Passed if outcome.has_fired => Evidence::Passes,
             Status::Passed if must_fire => Evidence::Skips,
             Status::Passed => Evidence::MayPass,
             Status::Signalled(signal) => Evidence::ProvesNothing(format!("was ended by signal {signal}")),
@@ -201,8 +197,8 @@ impl Runs<'_, '_> {
         })
     }
 
-    /// A failure is a kill when the test goes on to pass with the mutant off and to fail with it on, by
-    /// turns, until chance is ruled out.
+    /// A failure is a kill when the test passes with the mutant off, and fails again with it on, until
+    /// chance is ruled out. The two take turns, unless one costs far more than the other.
     fn confirm(&mut self) -> Result<Evidence, RunError> {
         let on = Switch::On(self.mutant);
         let (mut failed, mut cost) = self.run(on)?;
@@ -231,10 +227,10 @@ impl Runs<'_, '_> {
                 };
             }
             let doubt = match cause {
-                Cause::Time if !Allowance::is_well_inside(off.elapsed, self.allowance().time) => {
+                Cause::Time if !off.is_well_inside(self.allowance()) => {
                     "ran out of time, but is slow with the mutant off too"
                 }
-                _ if !self.has_fired(&failed) => "failed without reaching the mutant",
+                _ if !failed.has_fired => "failed without reaching the mutant",
                 _ => continue,
             };
             return Ok(Evidence::ProvesNothing(doubt.to_owned()));
@@ -285,7 +281,7 @@ impl Runs<'_, '_> {
         self.concurrency = Concurrency::Alone;
         for _ in (0..runs).take_while(|_| started.elapsed() < longest) {
             let (outcome, _) = self.run(Switch::Probe)?;
-            if outcome.status != Status::Passed || outcome.trace != self.test.trace {
+            if outcome.status != Status::Passed || outcome.trace.digest != self.test.trace {
                 self.trust.note_that_it_varies();
                 break;
             }
@@ -295,7 +291,7 @@ impl Runs<'_, '_> {
 }
 
 fn unreadable(outcome: &Outcome) -> Evidence {
-    let output = without_variables(&String::from_utf8_lossy(&outcome.output));
+    let output = without_variables(&outcome.output);
     let last: String =
         output.lines().next_back().unwrap_or_default().chars().take(NOTED_LINE_CHARS).collect();
     Evidence::Unreadable(format!(

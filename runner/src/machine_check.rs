@@ -21,12 +21,12 @@ pub(crate) fn compare(
     let mut allowance = Allowance { steps: u64::MAX, ..Allowance::for_test(test, budgets) };
     allowance.conditions.is_logged = test.fixed != Fixed::Nothing;
     let mismatch = |what: String| RunError::Mismatch(format!("`{}` {what}", test.name));
-    let (mut seen, mut output) = (Vec::new(), Vec::new());
+    let (mut seen, mut output) = (Vec::new(), String::new());
     for run in 0..RUNS {
         // Only the first run may have another test to blame.
         let concurrency = if run == 0 { trust.concurrency() } else { Concurrency::Alone };
         let (outcome, _) = pool.run(runner, &test.name, Switch::Probe, allowance, concurrency)?;
-        let trace = (outcome.status == Status::Passed).then_some(outcome.trace);
+        let trace = (outcome.status == Status::Passed).then_some(outcome.trace.digest);
         let lacking = test.variables.iter().find(|name| {
             std::env::var_os(name).is_none() && !outcome.accesses.variables.contains(*name)
         });
@@ -48,6 +48,6 @@ pub(crate) fn compare(
     Err(mismatch(match seen[0] {
         (Some(trace), Some(name)) if trace == test.trace => format!("reads the variable {name}, which the planner had and this machine lacks"),
         (Some(_), _) => "does not do here what it did for the planner; it may skip for want of a variable or a service".to_owned(),
-        (None, _) => format!("passed for the planner, and fails here with no mutant on:\n{}", without_variables(String::from_utf8_lossy(&output).trim())),
+        (None, _) => format!("passed for the planner, and fails here with no mutant on:\n{}", without_variables(output.trim())),
     }))
 }

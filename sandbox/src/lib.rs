@@ -6,6 +6,7 @@
 
 mod children;
 mod copies;
+mod job_dir;
 mod paths;
 mod placement;
 mod preload;
@@ -18,8 +19,9 @@ pub use children::{
     Session, Supervisor, TestSupervisor,
 };
 pub use copies::{
-    Checkpoint, Links, Mirror, MirrorError, Overlay, Tree, WorkingCopy, empty_folder,
+    Checkpoint, Checkpoints, Links, Mirror, MirrorError, Overlay, Tree, empty_folder,
 };
+pub use job_dir::{JobDir, is_empty};
 pub use paths::normalise as normalise_path;
 pub use placement::Placement;
 pub use preload::{Accesses, Conditions, Timer};

@@ -60,15 +60,14 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
     let host = Host { engine, ..machine.host()? };
     let checkout = check_out_matching(LANGUAGES, manifest, &arguments.dir, &host, &supervisor)?;
     let sample = arguments.sample.or(arguments.by_edit.then_some(SAMPLE_BY_EDIT));
-    let Planned { plan, metamutant, .. } =
-        mutare_coordinator::plan(&checkout, machine.jobs(), console)?;
+    let Planned { plan, pool, .. } = mutare_coordinator::plan(&checkout, machine.jobs(), console)?;
     let seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..).into());
     if let Some(size) = sample {
         // For an audit that is cut short.
         tracing::info!("sampling with --sample {size} --seed {seed}");
     }
     let chosen = choose(&plan, sample, seed);
-    let verdicts = measure(manifest, &plan, metamutant.as_ref(), &chosen, machine.jobs(), console)?;
+    let verdicts = measure(manifest, &plan, pool.as_ref(), &chosen, console)?;
     console.clear();
 
     let edited = chosen.iter().filter(|&&mutant| !is_settled(&plan, mutant)).count();

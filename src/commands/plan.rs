@@ -1,12 +1,8 @@
 //! `mutare plan`.
 
-use std::collections::HashMap;
-use std::time::{Duration, Instant};
-
-use mutare_checkout::Checkout;
-use mutare_coordinator::{PastTimes, Planned, Shards, reshard, scout};
+use mutare_coordinator::{Shards, past_times, plan_and_scout, reshard};
 use mutare_reducer::count;
-use mutare_schema::{AttemptId, Exit, MAX_SHARDS, Map, Plan, RunId};
+use mutare_schema::{Exit, MAX_SHARDS};
 use mutare_store::Store;
 use mutare_worker::WorkError;
 
@@ -15,9 +11,6 @@ use crate::error::CliError;
 use crate::options::{Machine, Subject};
 use crate::output;
 use crate::project::{Project, folder_of, plan_with_most_shards};
-
-/// Every worker waits for the plan, so scouting for longer than a shard takes cannot pay.
-const LONGEST_SCOUTING: Duration = Duration::from_secs(20);
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -42,14 +35,19 @@ pub(super) fn plan(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
     let checkout = project.check_out(&arguments.machine)?;
     let (run, map) = (checkout.identities.run, &checkout.manifest.map);
 
-    let past = arguments.times_from.as_deref().map(|it| past_times(it, run, map)).transpose()?;
+    let past = arguments
+        .times_from
+        .as_deref()
+        .map(|it| past_times(&Store::open(it)?, run, map))
+        .transpose()?;
 
     // Splitting the same probe again gives the same plan, so a repeated job keeps its claims.
     let earlier = plan_with_most_shards(store.plans(run)?);
     let earlier_shards = earlier.as_ref().map_or(0, |plan| plan.shards.len());
     let mut plan = match earlier {
         Some(plan) => plan,
-        None => plan_and_scout(&project, &checkout, &arguments.machine, console)?,
+        None => plan_and_scout(&checkout, arguments.machine.jobs(), console)
+            .map_err(|error| project.explain(&checkout, error))?,
     };
     plan.check_for(run, map).map_err(WorkError::from)?;
     reshard(
@@ -68,34 +66,4 @@ pub(super) fn plan(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
     }
     output::print(|stdout| writeln!(stdout, "{run}"))?;
     Ok(Exit::Success)
-}
-
-fn plan_and_scout(
-    project: &Project,
-    checkout: &Checkout,
-    machine: &Machine,
-    console: &Console,
-) -> Result<Plan, CliError> {
-    let started = Instant::now();
-    let Planned { mut plan, metamutant: built, .. } = project.plan(checkout, machine, console)?;
-    let time = started.elapsed().min(LONGEST_SCOUTING);
-    if let Some(built) = &built {
-        plan.leads = scout(&checkout.manifest, &plan, built, machine.jobs(), time, console)
-            .map_err(mutare_coordinator::PlanError::from)?;
-    }
-    Ok(plan)
-}
-
-/// A mutant keeps its id across edits elsewhere, so most of an earlier commit's times still apply.
-/// This run's own are left out, or planning again would give another plan.
-fn past_times(location: &str, this_run: RunId, map: &Map) -> Result<PastTimes, CliError> {
-    let (store, mut past) = (Store::open(location)?, PastTimes::new());
-    for run in store.runs()?.into_iter().filter(|run| *run != this_run) {
-        let notes = store.notes(run)?.into_iter().flat_map(|notes| notes.attempts);
-        let micros: HashMap<_, _> = notes.map(|note| (note.attempt, note.micros)).collect();
-        let ids = map.mutants.iter().map(|mutant| mutant.id);
-        past.extend(ids.filter_map(|id| Some((id, *micros.get(&AttemptId::new(run, id))?))));
-    }
-    tracing::info!("{store} has the times of {} of the {} mutants", past.len(), map.mutants.len());
-    Ok(past)
 }

@@ -2,8 +2,8 @@
 
 use camino::Utf8Path;
 use mutare_checkout::Checkout;
-use mutare_language::Metamutant;
 use mutare_reducer::{Options, Reducer, Reduction, count};
+use mutare_runner::JobPool;
 use mutare_schema::{Demands, Exit, Plan, RunId, Shard};
 use mutare_store::Store;
 use mutare_worker::{Assignment, WorkSummary};
@@ -46,7 +46,7 @@ struct Planned {
     checkout: Checkout,
     store: Store,
     plan: Plan,
-    built: Option<Metamutant>,
+    built: Option<JobPool>,
 }
 
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
@@ -125,9 +125,10 @@ fn plan(
     let (plan, built) = match plan_with_most_shards(store.plans(checkout.identities.run)?) {
         Some(plan) => (plan, None),
         None => {
-            let planned = project.plan(&checkout, machine, console)?;
+            let planned = mutare_coordinator::plan(&checkout, machine.jobs(), console)
+                .map_err(|error| project.explain(&checkout, error))?;
             kept.map_or(Ok(()), |kept| kept.note(&planned.outside_inputs))?;
-            (planned.plan, planned.metamutant)
+            (planned.plan, planned.pool)
         }
     };
     Ok(Planned { project, checkout, store, plan, built })

@@ -18,6 +18,20 @@ pub enum Assignment {
 }
 
 impl Assignment {
+    /// With the plan to follow. Shard K/N is a plan's if one has N shards, since those are of equal cost.
+    pub fn choose(mut plans: Vec<Plan>, shard: Option<Shard>) -> Option<(Plan, Self)> {
+        let fits = |plan: &Plan, shard: Shard| plan.shards.len() == shard.count() as usize;
+        let assignment = match shard {
+            None => Self::Claimed,
+            Some(shard) if plans.iter().any(|plan| fits(plan, shard)) => {
+                plans.retain(|plan| fits(plan, shard));
+                Self::Planned(shard)
+            }
+            Some(shard) => Self::Matrix(shard),
+        };
+        Some((plans.into_iter().max_by_key(|plan| plan.shards.len())?, assignment))
+    }
+
     pub(crate) fn batches(self, plan: &Plan) -> Vec<Batch> {
         let planned = || {
             let split = Split::Plan(plan.id());

@@ -30,6 +30,7 @@ impl Measured {
 pub(crate) struct AttemptRunner<'a> {
     manifest: &'a Manifest,
     plan: &'a Plan,
+    pub(crate) pool: &'a JobPool,
     kill_check: KillCheck<'a>,
     pub(crate) ranking: Ranking<'a>,
 }
@@ -38,15 +39,11 @@ impl<'a> AttemptRunner<'a> {
     pub(crate) fn new(
         manifest: &'a Manifest,
         plan: &'a Plan,
-        pool: JobPool<'a>,
+        pool: &'a JobPool,
         probe: Probe,
     ) -> Self {
         let kill_check = KillCheck::new(pool, &plan.tests, manifest.policy.budgets, probe);
-        Self { manifest, plan, kill_check, ranking: Ranking::of(&manifest.map, plan) }
-    }
-
-    pub(crate) fn pool(&self) -> &JobPool<'a> {
-        &self.kill_check.pool
+        Self { manifest, plan, pool, kill_check, ranking: Ranking::of(&manifest.map, plan) }
     }
 
     pub(crate) fn has_lost_trust(&self, support: SupportingTest) -> bool {
@@ -91,11 +88,11 @@ impl<'a> AttemptRunner<'a> {
 
     /// The tests that need least setting up go first, and of those the likely killers.
     fn order(&self, mutant: Ordinal, tests: &[TestIndex]) -> Vec<TestIndex> {
-        let (suite, probed) = (self.pool().suite(), &self.plan.tests);
+        let (suite, probed) = (&self.pool.suite, &self.plan.tests);
         let confirming_runs = |test| self.kill_check.confirming_runs(test);
         let mut order =
             self.ranking.order(&self.manifest.map[mutant], tests, probed, confirming_runs);
-        order.sort_by_cached_key(|test| suite.setup_cost(&probed[test.index()], mutant));
+        order.sort_by_cached_key(|test| suite.setup(&probed[test.index()], mutant));
         order
     }
 
@@ -164,8 +161,8 @@ fn scouted_passes(plan: &Plan, mutant: Ordinal) -> &[TestIndex] {
     found.map_or(&[], |position| &plan.leads[position].passed)
 }
 
-fn tail(output: &[u8]) -> String {
-    let output = without_variables(&String::from_utf8_lossy(output));
+fn tail(output: &str) -> String {
+    let output = without_variables(output);
     output[output.ceil_char_boundary(output.len().saturating_sub(NOTED_OUTPUT_BYTES))..].to_owned()
 }
 

@@ -28,7 +28,7 @@ pub(crate) struct Batch {
 pub(crate) struct ShardRunner<'a, 'run> {
     pub(crate) plan: &'a Plan,
     /// `None` when no test has to run.
-    pub(crate) attempt_runner: Option<&'a AttemptRunner<'run>>,
+    pub(crate) runner: Option<&'a AttemptRunner<'run>>,
     pub(crate) publisher: &'a Publisher<'a>,
     pub(crate) progress: &'a dyn Progress,
 }
@@ -57,10 +57,8 @@ impl ShardRunner<'_, '_> {
                 });
                 self.test(&to_test, &store_is_down)
             });
-            to_test = publisher.reopen(|support| {
-                self.attempt_runner
-                    .is_some_and(|attempt_runner| attempt_runner.has_lost_trust(support))
-            });
+            to_test = publisher
+                .reopen(|support| self.runner.is_some_and(|runner| runner.has_lost_trust(support)));
             self.progress.add_steps(to_test.len());
         }
         (published.and_then(|()| publisher.publish(batch.shard, batch.split)))
@@ -69,16 +67,16 @@ impl ShardRunner<'_, '_> {
     }
 
     fn test(&self, mutants: &[Ordinal], store_is_down: &AtomicBool) -> Result<(), WorkError> {
-        let Some(attempt_runner) = self.attempt_runner else { return Ok(()) };
+        let Some(runner) = self.runner else { return Ok(()) };
         let is_edit = |mutant: &Ordinal| self.plan.layout.absent.contains(mutant);
         // Plain edits go first, or the other jobs would wait for them at the end.
         let (edits, switched): (Vec<_>, Vec<_>) = mutants.iter().copied().partition(is_edit);
         let chunks: Vec<&[Ordinal]> =
             edits.chunks(EDITS_IN_A_CHUNK).chain(switched.chunks(1)).collect();
-        let done = attempt_runner.pool().map(&chunks, |runner, &chunk| {
+        let done = runner.pool.map(&chunks, |job, &chunk| {
             for &mutant in chunk {
                 if self.publisher.is_open(mutant) && !store_is_down.load(Ordering::Relaxed) {
-                    self.record(attempt_runner.attempt(runner, mutant)?);
+                    self.record(runner.attempt(job, mutant)?);
                     if is_edit(&mutant) && !switched.is_empty() {
                         self.progress.forget_pace();
                     }

@@ -38,7 +38,7 @@ impl<'a> KillerCache<'a> {
         }
     }
 
-    pub(crate) fn keep(&self, ranking: &Ranking) {
+    pub(crate) fn save(&self, ranking: &Ranking) {
         let killers = ranking.killers();
         let named = killers.iter().map(|(id, test)| (*id, self.tests[test.index()].name.as_str()));
         if let Err(error) = self.past.write_with(named, &self.path) {

@@ -9,6 +9,7 @@ mod identity;
 mod killer_cache;
 mod killers;
 mod publisher;
+mod run_search;
 mod worker;
 
 pub use assignment::Assignment;
@@ -16,4 +17,5 @@ pub use audit::measure;
 pub use error::WorkError;
 pub use identity::check_out_matching;
 pub use publisher::WorkSummary;
+pub use run_search::RunSearch;
 pub use worker::Worker;

@@ -1,7 +1,6 @@
 //! One worker's share of a run, from the first shard that it takes to the last.
 
 use mutare_checkout::Checkout;
-use mutare_language::Metamutant;
 use mutare_runner::{JobPool, Probe, Progress};
 use mutare_schema::{Plan, Route};
 use mutare_store::Store;
@@ -28,7 +27,7 @@ impl Worker<'_> {
     pub fn work(
         &self,
         assignment: Assignment,
-        built: Option<Metamutant>,
+        built: Option<JobPool>,
     ) -> Result<WorkSummary, WorkError> {
         let (manifest, identities) = (&self.checkout.manifest, self.checkout.identities);
         self.plan.check_for(identities.run, &manifest.map)?;
@@ -50,44 +49,31 @@ impl Worker<'_> {
         let needs_tests =
             open().any(|mutant| !matches!(self.plan.routes[mutant.index()], Route::Settled(_)));
         let probe = if built.is_some() { Probe::Own } else { Probe::Foreign };
-        let metamutant = match built {
+        let pool = match built {
             None if needs_tests => {
                 self.progress.phase("Building", None);
                 let Checkout { program, context, .. } = self.checkout;
-                Some(program.build(context, &manifest.policy, Some(&self.plan.layout))?)
+                let build = program.build(context, &manifest.policy, Some(&self.plan.layout))?;
+                Some(JobPool::open(build, self.jobs)?)
             }
             built => built,
         };
-        let pool = metamutant
-            .as_ref()
-            .map(|built| JobPool::new(built.suite.as_ref(), self.jobs))
-            .transpose()?;
-        let attempt_runner = pool.map(|pool| AttemptRunner::new(manifest, self.plan, pool, probe));
-        let killer_cache = KillerCache::of(self.checkout, self.plan);
-        killer_cache.iter().zip(&attempt_runner).for_each(|(killer_cache, attempt_runner)| {
-            killer_cache.load_into(&attempt_runner.ranking)
-        });
+        let runner = pool.as_ref().map(|pool| AttemptRunner::new(manifest, self.plan, pool, probe));
+        let cache = KillerCache::of(self.checkout, self.plan).zip(runner.as_ref());
+        cache.iter().for_each(|(cache, runner)| cache.load_into(&runner.ranking));
 
         publisher.refresh()?;
         self.progress.phase("Testing", Some(open().count()));
         let (plan, progress) = (self.plan, self.progress);
-        let shard_runner = ShardRunner {
-            plan,
-            attempt_runner: attempt_runner.as_ref(),
-            publisher: &publisher,
-            progress,
-        };
-        let take = |batch: &Batch| shard_runner.take(batch);
+        let shards = ShardRunner { plan, runner: runner.as_ref(), publisher: &publisher, progress };
+        let take = |batch: &Batch| shards.take(batch);
         match assignment {
             Assignment::Matrix(_) | Assignment::Planned(_) => batches.iter().try_for_each(take)?,
             Assignment::Claimed => {
                 Claims::new(self.store, plan).take_all(batches, &publisher, take)?
             }
         }
-        killer_cache
-            .iter()
-            .zip(&attempt_runner)
-            .for_each(|(killer_cache, attempt_runner)| killer_cache.keep(&attempt_runner.ranking));
+        cache.iter().for_each(|(cache, runner)| cache.save(&runner.ranking));
         Ok(publisher.summary())
     }
 }

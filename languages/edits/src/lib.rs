@@ -1,57 +1,21 @@
-//! The plain-edit engine, for any language: write one edit into a job's own copy of the project,
-//! run a build command and a test command there, and read what they print.
+//! Mutants as plain edits.
 //!
-//! A language implements [`Commands`], and makes a [`PlainSuite`] for some or all of its mutants.
+//! [`build_edit`] is the engine, and each language gives it a [`Backend`]. One back end is here: a
+//! project's own [`Commands`], which [`CommandSuite`] runs as a suite of one test.
 
 mod behaviour;
 mod clock;
-mod command_job;
+mod commands;
+mod engine;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
+mod job;
 mod readers;
 mod refusal;
 mod run;
 mod suite;
 
-use std::process::Command;
-
-use camino::Utf8Path;
-use mutare_language::LanguageError;
-use mutare_schema::RelPath;
+pub use commands::{Commands, SHARED_CACHE};
+pub use engine::{Attempt, Backend, Edit, Failure, LaterLines, Refusal, build_edit};
 pub use readers::Reader;
-pub use suite::PlainSuite;
-
-/// A folder of the language's state that all jobs may write to, for caches that go by content.
-pub const SHARED_CACHE: &str = "cache";
-
-/// How a project is built and tested. `root` is a job's copy of the project's root, and is where
-/// commands run unless they say otherwise. They should keep what they build below it, since only
-/// that is put back between mutants.
-pub trait Commands: Send + Sync {
-    /// The name of the one test that the suite has.
-    fn name(&self) -> &str;
-
-    /// Once for each job, before anything runs: adds what the mirror lacks, such as dependencies.
-    fn link_dependencies(&self, root: &Utf8Path) -> Result<(), LanguageError>;
-
-    /// An edit that makes it fail is unviable. Every edit is built on what it wrote unmutated.
-    fn build(&self, root: &Utf8Path) -> Option<Command>;
-
-    /// What it writes is undone after each run.
-    fn test(&self, root: &Utf8Path) -> Command;
-
-    fn reader(&self) -> &Reader;
-
-    /// A command that succeeds only if the file at `path` parses. It is for when a syntax error
-    /// cannot be told from a failed test by the output.
-    fn parser(&self, _path: &Utf8Path) -> Option<Command> {
-        None
-    }
-}
-
-/// One file, with other content.
-#[derive(Clone, PartialEq, Eq)]
-struct Edit {
-    file: RelPath,
-    content: Vec<u8>,
-}
+pub use suite::CommandSuite;

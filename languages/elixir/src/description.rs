@@ -8,7 +8,7 @@ use mutare_sandbox::{ChildError, ProcessGroup};
 use mutare_schema::RelPath;
 
 use super::apps::App;
-use super::mix;
+use super::command;
 
 /// The minor versions of Elixir 1 whose compiler and ExUnit the injected code is known to fit.
 const SUPPORTED: RangeInclusive<u32> = 17..=19;
@@ -33,11 +33,21 @@ pub(super) struct Description {
 }
 
 impl Description {
+    pub(super) fn check_fetched(&self) -> Result<(), LanguageError> {
+        let Some(name) = self.remote.iter().find(|name| !self.deps.join(name).is_dir()) else {
+            return Ok(());
+        };
+        let root = &self.root;
+        Err(LanguageError::Broken(format!(
+            "the dependency `{name}` is not fetched; run `mix deps.get` in {root}"
+        )))
+    }
+
     pub(super) fn ask(
         root: &Utf8Path,
         process_group: &mut ProcessGroup,
     ) -> Result<Self, LanguageError> {
-        let mut command = mix::elixir(root);
+        let mut command = command::elixir(root);
         command.args(["-e", include_str!("injected/describe.exs")]);
         let answer = tool::finish(process_group, &mut command).map_err(|error| match error {
             LanguageError::Child(ChildError::NotFound { .. }) => LanguageError::BadProject(

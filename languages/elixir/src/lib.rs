@@ -1,6 +1,7 @@
 //! Elixir, through Mix.
 
 mod apps;
+mod command;
 mod description;
 mod metamutant;
 mod mix;
@@ -9,7 +10,6 @@ mod operators;
 mod points;
 mod project;
 mod quarantine;
-mod reuse;
 mod stamp;
 mod suite;
 mod survey;

@@ -8,8 +8,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub(super) use mutare_language::tool::empty_folder;
 use mutare_language::{BuildContext, LanguageError, tool};
 
+use super::command::elixir;
 use super::description::Description;
-use super::reuse;
+use super::stamp;
 
 const MODULES: &[(&str, &str)] = &[
     ("runtime.exs", include_str!("injected/runtime.exs")),
@@ -37,25 +38,6 @@ const MODULES: &[(&str, &str)] = &[
 /// own clock must not follow the fixed date, which comes and goes with each test.
 const VM_FLAGS: &str = "+C single_time_warp -noinput +sbwt none +sbwtdcpu none +sbwtdio none";
 
-pub(super) fn elixir(dir: &Utf8Path) -> Command {
-    program("elixir", dir)
-}
-
-pub(super) fn program(name: &str, dir: &Utf8Path) -> Command {
-    let mut command = Command::new(name);
-    command.current_dir(dir).envs([
-        ("MIX_ENV", "test"),
-        ("HEX_OFFLINE", "1"),
-        ("ERL_CRASH_DUMP_SECONDS", "0"),
-        ("LC_ALL", "C.UTF-8"),
-        ("TZ", "UTC"),
-        // The sandbox has a lock of its own.
-        ("MIX_OS_CONCURRENCY_LOCK", "0"),
-    ]);
-    command.env_remove("MIX_EXS").env_remove("MIX_OS_DEPS_COMPILE_PARTITION_COUNT");
-    command
-}
-
 #[derive(Clone)]
 pub(super) struct Mix {
     pub(super) context: BuildContext,
@@ -68,7 +50,7 @@ impl Mix {
         context: &BuildContext,
         project: &Description,
     ) -> Result<Self, LanguageError> {
-        reuse::check_fetched(project)?;
+        project.check_fetched()?;
         if project.minor_version() < 19 {
             tracing::info!(
                 "before Elixir 1.19, verification cannot be turned off, so the build is slower"
@@ -81,17 +63,28 @@ impl Mix {
             );
         }
         let mix = Self { context: context.clone(), home: context.state.join("mix") };
-        let mut recipe = format!("{} {} {}\n", project.elixir, project.otp, reuse::stamp(project));
+        let mut recipe =
+            format!("{} {} {}\n", project.elixir, project.otp, stamp::of_folder(&project.deps));
         recipe.extend(MODULES.iter().map(|(_, text)| *text));
         let kept = mix.home.join("recipe");
         if fs::read_to_string(&kept).is_ok_and(|it| it == recipe) {
             return Ok(mix);
         }
         empty_folder(&mix.home)?;
-        reuse::copy(project, &mix)?;
+        mix.copy_dependencies(project)?;
         mix.compile_modules()?;
         write(&kept, &recipe)?;
         Ok(mix)
+    }
+
+    /// Copies what the user has fetched and built, so that Mix need do neither.
+    fn copy_dependencies(&self, project: &Description) -> Result<(), LanguageError> {
+        let built = self.build().join("lib");
+        [&self.deps(), &built].into_iter().try_for_each(|folder| empty_folder(folder))?;
+        let Ok(fetched) = project.deps.read_dir_utf8() else { return Ok(()) };
+        self.copy(&project.deps.join("."), &self.deps())?;
+        let originals = fetched.flatten().map(|it| project.build.join("lib").join(it.file_name()));
+        originals.filter(|it| it.is_dir()).try_for_each(|it| self.copy(&it, &built))
     }
 
     fn compile_modules(&self) -> Result<(), LanguageError> {

@@ -8,7 +8,8 @@ use mutare_edits::{Commands, Reader};
 use mutare_language::LanguageError;
 use parking_lot::Mutex;
 
-use super::mix::{self, Mix};
+use super::command;
+use super::mix::Mix;
 
 pub(super) struct MixCommands {
     mix: Mix,
@@ -32,7 +33,7 @@ impl MixCommands {
     }
 
     fn task(&self, root: &Utf8Path, arguments: &[&str]) -> Command {
-        let mut command = mix::program("mix", root);
+        let mut command = command::program("mix", root);
         command.env("MIX_BUILD_PATH", build_folder(root)).env("MIX_DEPS_PATH", self.mix.deps());
         command.env("MIX_TEST_PARTITION", self.partition(root).to_string()).args(arguments);
         command

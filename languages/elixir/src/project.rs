@@ -1,12 +1,13 @@
 //! A Mix project or umbrella behind the language interface.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use camino::Utf8Path;
-use mutare_edits::PlainSuite;
+use mutare_edits::CommandSuite;
 use mutare_language::{
-    BuildContext, Engine, LanguageError, Metamutant, Program, Project, ProjectPaths, Sources,
-    as_typed,
+    Build, BuildContext, Engine, LanguageError, Metamutant, Program, Project, ProjectPaths,
+    Sources, TestList, as_typed, environment,
 };
 use mutare_sandbox::ProcessGroup;
 use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain, Verdict};
@@ -17,7 +18,7 @@ use super::metamutant::{self, Builder};
 use super::mix::Mix;
 use super::mix_commands::MixCommands;
 use super::quarantine;
-use super::suite::MixSuite;
+use super::suite::{MixRunner, MixSuite};
 use super::survey::Catalog;
 
 /// The option that names the apps to mutate.
@@ -122,8 +123,8 @@ impl Project for MixProject {
         _: Option<&LockFile>,
     ) -> Result<(Option<LockFile>, Toolchain), LanguageError> {
         let Description { elixir, otp, lock: place, .. } = &self.description;
-        let toolchain =
-            [("elixir".to_owned(), elixir.clone()), ("otp".to_owned(), otp.clone())].into();
+        let mut toolchain = environment::overridden();
+        toolchain.extend([("elixir".into(), elixir.clone()), ("otp".into(), otp.clone())]);
         let path = RelPath::new(self.description.relative(place).as_str());
         let (true, Ok(path)) = (place.is_file(), path) else { return Ok((None, toolchain)) };
         let text = std::fs::read_to_string(place).map_err(LanguageError::io(place))?;
@@ -159,7 +160,7 @@ impl Program for Surveyed {
         context: &BuildContext,
         policy: &Policy,
         layout: Option<&Layout>,
-    ) -> Result<Metamutant, LanguageError> {
+    ) -> Result<Build, LanguageError> {
         let Self { catalog, description } = self;
         let mix = Mix::install(context, description)?;
         let mut builder = Builder::new(&mix, catalog, &description.apps)?;
@@ -167,24 +168,25 @@ impl Program for Surveyed {
             Some(layout) => builder.build_as_planned(layout).map(|()| (layout.clone(), [].into())),
             None => metamutant::find_layout(catalog, &mut builder),
         }?;
-        let point_reader = builder.point_reader(&layout);
+        let points = builder.point_reader(&layout);
         let built = builder.finish();
-        let edited = metamutant::unswitched(catalog, &layout, &built.ran);
+        let edits = metamutant::unswitched(catalog, &layout, &built.ran);
         let load =
-            || MixSuite::load(mix.clone(), built, catalog, &description.apps, &edited, policy);
+            || MixSuite::load(mix.clone(), built, catalog, &description.apps, &edits, policy);
         if context.engine == Engine::PlainEdit {
             settled.retain(|_, verdict| *verdict != Verdict::Unviable);
             let filters = match policy.quarantine.is_empty() {
                 true => [].into(),
-                false => quarantine::filters(load()?.tests(), &policy.quarantine),
+                false => quarantine::filters(&load()?.0.tests, &policy.quarantine),
             };
-            let (map, mix_commands) = (&catalog.map, Box::new(MixCommands::new(mix, filters)));
-            let suite = PlainSuite::new(context, mix_commands, policy, map, map.ordinals());
-            suite.check(&[])?;
-            return Ok(Metamutant { settled, layout, suite: Box::new(suite) });
+            let (map, commands) = (&catalog.map, MixCommands::new(mix, filters));
+            let metamutant = Metamutant { settled, layout, ..Metamutant::default() };
+            return CommandSuite::new(context, commands, policy, map, map.ordinals())
+                .check(metamutant, &[]);
         }
-        let suite = load()?;
-        suite.observe(point_reader);
-        Ok(Metamutant { settled, layout, suite: Box::new(suite) })
+        let (suite, job, tests) = load()?;
+        let (suite, tests) = (Arc::new(suite), TestList { edits, points, ..tests });
+        let first_runner = Some(Box::new(MixRunner { suite: Arc::clone(&suite), job }) as _);
+        Ok(Build { metamutant: Metamutant { settled, layout, tests }, suite, first_runner })
     }
 }

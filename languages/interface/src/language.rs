@@ -1,16 +1,15 @@
 //! From a folder to a built metamutant.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Mirror, Supervisor, TestSupervisor};
 use mutare_schema::{
-    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, Reason, RelPath, SkipReason, Toolchain,
-    Verdict,
+    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, Reason, RelPath, Toolchain, Verdict,
 };
 
-use crate::{Candidate, FilterResult, LanguageError, Shortcuts, SkipRequest, Suite};
+use crate::{LanguageError, Runner, Shortcuts, Sources, Suite, TestList};
 
 pub trait Language: Sync {
     /// The name that artifacts record.
@@ -73,62 +72,6 @@ pub struct ProjectPaths {
     pub in_place: Vec<Utf8PathBuf>,
 }
 
-/// The files that a survey may read.
-pub trait Sources: Sync {
-    /// `None` when the artifact has no such file.
-    fn read(&self, path: &RelPath) -> Option<Vec<u8>>;
-
-    /// The mirrored file that a path leads to, through a link or not.
-    fn resolve(&self, path: &RelPath) -> Option<RelPath> {
-        Some(path.clone())
-    }
-
-    /// As [`Self::resolve`], for source to mutate. A file that is there and is not mirrored is skipped.
-    fn source(&self, path: &RelPath) -> Option<RelPath> {
-        self.resolve(path)
-    }
-
-    /// Lists a file in the report as unmeasured, if it is in scope.
-    fn skip(&self, _: &RelPath, _: SkipReason) {}
-
-    fn is_in_scope(&self, path: &RelPath) -> bool;
-
-    /// The topmost files and folders that git ignores.
-    fn ignored(&self) -> &[RelPath] {
-        &[]
-    }
-
-    /// Whether a diff chooses what is measured.
-    fn has_a_diff(&self) -> bool {
-        false
-    }
-
-    /// Every regular file, and those outside that a link leads to, for a language that has no other way to find its sources.
-    fn paths(&self) -> Vec<RelPath> {
-        Vec::new()
-    }
-
-    /// Whether the file would be in scope if there were no diff.
-    fn is_selected(&self, path: &RelPath) -> bool {
-        self.is_in_scope(path)
-    }
-
-    /// What the policy makes of each mutant of one file.
-    fn filter(
-        &self,
-        _: &RelPath,
-        candidates: &[Candidate],
-        _: &[SkipRequest],
-    ) -> Vec<FilterResult> {
-        vec![FilterResult::Measured; candidates.len()]
-    }
-
-    /// Whether the map is to hold a coverage point that spans these lines.
-    fn wants_points(&self, _: &RelPath, _lines: RangeInclusive<u32>) -> bool {
-        true
-    }
-}
-
 /// A project whose mutants are known.
 pub trait Program {
     fn map(&self) -> &Map;
@@ -152,7 +95,7 @@ pub trait Program {
         context: &BuildContext,
         policy: &Policy,
         layout: Option<&Layout>,
-    ) -> Result<Metamutant, LanguageError>;
+    ) -> Result<Build, LanguageError>;
 }
 
 /// Where a language does its work.
@@ -175,7 +118,7 @@ pub enum Engine {
     /// Behind a switch wherever it can be.
     #[default]
     Fastest,
-    /// Every mutant as a plain edit, against every test. This is the referee for the switches.
+    /// Every mutant as a plain edit, against every test. `audit --by-edit` checks the switches so.
     PlainEdit,
 }
 
@@ -187,11 +130,20 @@ pub enum Isolation {
     EveryMutant,
 }
 
+/// What [`Program::build`] gives: plain data, and the means to run the tests.
+pub struct Build {
+    pub metamutant: Metamutant,
+    pub suite: Arc<dyn Suite>,
+    /// For job 0, if the build has had to start it.
+    pub first_runner: Option<Box<dyn Runner>>,
+}
+
+#[derive(Default)]
 pub struct Metamutant {
     /// The verdicts that finding the layout decided. Empty when the layout was given.
     pub settled: BTreeMap<Ordinal, Verdict>,
     pub layout: Layout,
-    pub suite: Box<dyn Suite>,
+    pub tests: TestList,
 }
 
 /// The build option that holds what follows `--`.

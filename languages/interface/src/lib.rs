@@ -1,6 +1,8 @@
 //! What mutare needs of a language, and what all languages share.
 
+mod allowance;
 mod bisect;
+pub mod environment;
 mod error;
 mod hint;
 mod language;
@@ -10,20 +12,22 @@ pub mod points;
 pub mod samples;
 mod shortcut;
 pub mod skips;
+mod sources;
 pub mod span;
 mod suite;
+mod test_list;
 pub mod tool;
 
+pub use allowance::{Allowance, conditions, fixed_date};
 pub use bisect::first_culprit;
 pub use error::LanguageError;
 pub use hint::writable_hint;
 pub use language::{
-    BuildContext, Engine, Isolation, Language, Metamutant, Program, Project, ProjectPaths, Sources,
+    Build, BuildContext, Engine, Isolation, Language, Metamutant, Program, Project, ProjectPaths,
     TEST_ARGUMENTS, as_typed,
 };
-pub use naming::{Candidate, FilterResult};
 pub use shortcut::{Shortcut, Shortcuts};
 pub use skips::{SkipError, SkipRequest};
-pub use suite::{
-    Allowance, Outcome, Runner, Status, Suite, Switch, TestGroup, conditions, fixed_date,
-};
+pub use sources::{Candidate, FilterResult, Sources};
+pub use suite::{Outcome, Runner, Setup, Status, Suite, Switch};
+pub use test_list::{Scope, SharedHits, TestGroup, TestList, Trace};

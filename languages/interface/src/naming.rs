@@ -5,22 +5,7 @@ use std::collections::{HashMap, HashSet};
 use mutare_schema::{Mutant, MutantId, Reason, RelPath, SkipReason};
 
 use crate::span::{Lines, Span};
-use crate::{SkipRequest, Sources};
-
-/// A mutant that a survey found, before the policy has had its say.
-pub struct Candidate<'a> {
-    pub mutant: &'a Mutant,
-    pub last_line: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FilterResult {
-    Measured,
-    /// It is in the map, and is neither built in nor run.
-    Excluded(Reason),
-    /// It is not in the map.
-    OutOfScope,
-}
+use crate::{Candidate, FilterResult, SkipRequest, Sources};
 
 /// What a map needs to know of a language's edit.
 pub trait PlainEdit {

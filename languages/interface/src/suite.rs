@@ -1,69 +1,47 @@
 //! Running the tests of a built metamutant.
 
-use std::num::NonZero;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::sync::Arc;
+use std::time::Duration;
 
-use mutare_sandbox::{Accesses, Conditions, Limits};
-use mutare_schema::{Budgets, Cause, Digest, Fixed, Ordinal, ProbedTest, Sighting};
+use mutare_sandbox::Accesses;
+use mutare_schema::{Cause, Ordinal, ProbedTest};
 
-use crate::LanguageError;
+use crate::{Allowance, LanguageError, Trace};
 
-pub trait Suite: Sync {
-    fn groups(&self) -> &[TestGroup];
-
-    /// A runner with files and processes of its own. No two live runners share a `job`.
-    fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError>;
-
-    /// How many tests may run at once, if the user has set a limit.
-    fn most_at_once(&self) -> Option<usize> {
-        None
-    }
+/// What the jobs of one build share.
+pub trait Suite: Send + Sync {
+    /// A runner with files and processes of its own. Each `job` gets one, for the whole run.
+    fn runner(self: Arc<Self>, job: usize) -> Result<Box<dyn Runner>, LanguageError>;
 
     /// Whether a test wrote to files that all runners share.
-    fn is_disturbed(&self) -> bool;
-
-    /// Undoes such writes. No test may be running.
-    fn restore(&self) -> Result<(), LanguageError>;
-
-    /// The mutants that were reached by code that belongs to no test, and where a switch has no
-    /// effect.
-    fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError>;
-
-    /// Once every test is probed: the mutants that this one reached, sorted, but only where they
-    /// are certain to do just what the original does.
-    fn alike(&self, _test: &str) -> Vec<Ordinal> {
-        Vec::new()
-    }
-
-    /// Once every test is probed: the mutants that select this one besides those it reached
-    /// itself, because code that it shares with other tests reached them.
-    fn shared_hits(&self, _test: &str) -> Vec<Ordinal> {
-        Vec::new()
-    }
-
-    /// What the last probes of these tests saw: one for each point of the map, or none at all if
-    /// this build records no points.
-    fn sightings(&self, _tests: &[&ProbedTest]) -> Vec<Sighting> {
-        Vec::new()
-    }
-
-    /// Whether a test that a probe selects for a mutant must run the mutant's code each time.
-    fn selects_exactly(&self) -> bool {
+    fn is_disturbed(&self) -> bool {
         false
     }
 
-    /// How much must be done, in any unit, before this test can first run with the mutant on.
-    /// Tests that need less are tried first.
-    fn setup_cost(&self, _test: &ProbedTest, _mutant: Ordinal) -> u64 {
-        0
+    /// Undoes such writes. No test may be running.
+    fn restore(&self) -> Result<(), LanguageError> {
+        Ok(())
+    }
+
+    /// What has been reached by processes that belong to no test, where no switch works.
+    fn strays(&self) -> Trace {
+        Trace::empty()
+    }
+
+    fn setup(&self, _test: &ProbedTest, _mutant: Ordinal) -> Setup {
+        Setup::None
     }
 }
 
-/// Tests that can be run in more than one way, such as one by one or all in one process.
-#[derive(Clone, Debug)]
-pub struct TestGroup {
-    /// The test names of each way, best way first.
-    pub ways: Vec<Vec<String>>,
+/// What must be done before a test can first run with a mutant on. Tests are tried in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Setup {
+    None,
+    Compile {
+        bytes: u64,
+    },
+    /// Nothing, but the tests that need a compile are likelier to kill, and this one is slow.
+    Deferred,
 }
 
 pub trait Runner: Send {
@@ -83,94 +61,35 @@ pub enum Switch {
     On(Ordinal),
 }
 
-/// What one run of one test may use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Allowance {
-    pub steps: u64,
-    pub time: Duration,
-    pub memory_bytes: u64,
-    pub conditions: Conditions,
-}
-
-impl Allowance {
-    /// How long anything may take with no mutant on.
-    pub const PATIENCE: Duration = Duration::from_secs(30 * 60);
-
-    pub fn unmutated(budgets: &Budgets) -> Self {
-        Self { steps: u64::MAX, time: Self::PATIENCE, ..Self::like(0, Duration::ZERO, budgets) }
-    }
-
-    /// An overrun counts only if the same work, with no mutant, takes at most a fifth of its time.
-    pub fn is_well_inside(elapsed: Duration, limit: Duration) -> bool {
-        elapsed <= limit / 5
-    }
-
-    pub fn limits(self) -> Limits {
-        Limits { time: Some(self.time), memory_bytes: Some(self.memory_bytes) }
-    }
-
-    pub fn for_test(test: &ProbedTest, budgets: &Budgets) -> Self {
-        let conditions = conditions(&test.name, test.fixed);
-        Self { conditions, ..Self::like(test.steps, Duration::from_micros(test.micros), budgets) }
-    }
-
-    /// For something that used this much with no mutant on. Steps are rounded up to a power of two,
-    /// so that probes which differ a little agree.
-    pub fn like(steps: u64, time: Duration, budgets: &Budgets) -> Self {
-        let steps = steps.saturating_mul(budgets.step_factor).checked_next_power_of_two();
-        let micros = time.as_micros() as u64;
-        let time = Duration::from_micros(micros.saturating_mul(budgets.time_factor));
-        Self {
-            steps: steps.unwrap_or(u64::MAX).max(budgets.min_steps),
-            time: time.max(Duration::from_secs(budgets.min_seconds)),
-            memory_bytes: budgets.memory_mib.saturating_mul(1 << 20),
-            conditions: Conditions::default(),
-        }
-    }
-}
-
-/// What a test's clock starts at: 2034-06-14 10:20:15 UTC, a Wednesday. To change it changes reports.
-pub fn fixed_date() -> SystemTime {
-    UNIX_EPOCH + Duration::from_secs(2_033_893_215)
-}
-
-/// Each test draws other bytes, so that two which run side by side choose other names and ports.
-pub fn conditions(test: &str, fixed: Fixed) -> Conditions {
-    let seed = Digest::of_content(test.as_bytes()).as_bytes().first_chunk().copied();
-    Conditions {
-        seed: seed
-            .map(u64::from_le_bytes)
-            .and_then(NonZero::new)
-            .filter(|_| fixed != Fixed::Nothing),
-        date: (fixed == Fixed::All).then(fixed_date),
-        ..Conditions::default()
-    }
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Outcome {
     pub status: Status,
     pub steps: u64,
     pub elapsed: Duration,
+    /// After a mutant made a start overrun: how long the unmutated start took, and its limit.
+    pub start: Option<(Duration, Duration)>,
     /// The end of what the test printed.
-    pub output: Vec<u8>,
-    /// In a probe, each mutant that the test reached, or `None` if the record is in doubt. With a
-    /// mutant on, that mutant if its code ran.
-    pub reached: Option<Vec<Ordinal>>,
-    /// In a probe, a digest of what the test did, which is the same on any like machine.
-    pub trace: Option<Digest>,
+    pub output: String,
+    /// Whether the code of the mutant that was on ran.
+    pub has_fired: bool,
+    /// Of a probe.
+    pub trace: Trace,
     pub accesses: Accesses,
 }
 
 impl Outcome {
-    /// Of a run that took no time, and reached nothing.
     pub fn of(status: Status) -> Self {
-        let (steps, elapsed, output, trace, accesses) = Default::default();
-        Self { status, steps, elapsed, output, reached: Some(Vec::new()), trace, accesses }
+        Self { status, ..Self::default() }
+    }
+
+    /// Whether this unmutated run was so quick that a mutant's overrun cannot be the machine's fault.
+    pub fn is_well_inside(&self, allowance: Allowance) -> bool {
+        let (elapsed, limit) = self.start.unwrap_or((self.elapsed, allowance.time));
+        Allowance::is_well_inside(elapsed, limit)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Status {
     Passed,
     Failed(Cause),
@@ -179,6 +98,7 @@ pub enum Status {
     /// The mutant is a plain edit, and it does not compile.
     Unviable,
     /// The output does not show that tests ran, so it proves nothing.
+    #[default]
     Unreadable,
     /// It failed just as it does when the edited file does not parse, so it proves nothing.
     MayNotParse,

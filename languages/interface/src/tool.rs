@@ -4,7 +4,6 @@ use std::process::Command;
 
 use camino::Utf8Path;
 use mutare_sandbox::{Captured, End, Limits, ProcessGroup};
-use mutare_schema::Toolchain;
 
 use crate::LanguageError;
 
@@ -75,16 +74,6 @@ pub fn machine_fault(errors: &str) -> Option<&'static str> {
 
 pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).trim_end().to_owned()
-}
-
-/// Those of these variables that the user has set to another value than mutare's. They change what
-/// tests do, so they enter the run's identity.
-pub fn overridden(defaults: &[(&str, &str)]) -> Toolchain {
-    let set = defaults.iter().filter_map(|&(name, usual)| {
-        let value = std::env::var(name).ok().filter(|value| value != usual)?;
-        Some((name.to_owned(), value))
-    });
-    set.collect()
 }
 
 pub fn empty_folder(folder: &Utf8Path) -> Result<(), LanguageError> {

@@ -1,11 +1,12 @@
 //! A folder and its commands behind the language interface.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_edits::{PlainSuite, SHARED_CACHE};
+use mutare_edits::{CommandSuite, SHARED_CACHE};
 use mutare_language::{
-    BuildContext, LanguageError, Metamutant, Program, Project, ProjectPaths, Sources, tool,
+    Build, BuildContext, LanguageError, Metamutant, Program, Project, ProjectPaths, Sources,
+    environment,
 };
 use mutare_schema::{
     BuildOptions, Layout, LockFile, Map, MutantId, Policy, RelPath, SkipReason, Toolchain,
@@ -13,7 +14,7 @@ use mutare_schema::{
 
 use super::links::{self, NODE_MODULES};
 use super::settings::TextSettings;
-use super::shell::{self, Shell};
+use super::shell::Shell;
 use super::survey::{self, NotSource};
 
 /// How many unchanged files may be broken, to show that the commands test the sandbox's copy.
@@ -71,7 +72,7 @@ impl Project for TextProject {
         _: &BuildContext,
         _: Option<&LockFile>,
     ) -> Result<(Option<LockFile>, Toolchain), LanguageError> {
-        Ok((None, tool::overridden(&shell::DEFAULTS)))
+        Ok((None, environment::overridden()))
     }
 
     fn survey(&self, sources: &dyn Sources) -> Result<Box<dyn Program>, LanguageError> {
@@ -141,7 +142,7 @@ impl Program for Surveyed {
         context: &BuildContext,
         policy: &Policy,
         _: Option<&Layout>,
-    ) -> Result<Metamutant, LanguageError> {
+    ) -> Result<Build, LanguageError> {
         let lacking = || LanguageError::BadSettings("there is no test command".to_owned());
         let shell = Shell {
             test: self.settings.test_command.clone().ok_or_else(lacking)?,
@@ -157,9 +158,7 @@ impl Program for Surveyed {
         }
         let map = &self.map;
         let measured = map.ordinals().filter(|&it| !self.excluded.contains(&map[it].id));
-        let suite = PlainSuite::new(context, Box::new(shell), policy, map, measured);
-        suite.check(&[&self.files[..], &self.unchanged].concat())?;
-        let (settled, layout) = (BTreeMap::new(), Layout::default());
-        Ok(Metamutant { settled, layout, suite: Box::new(suite) })
+        let suite = CommandSuite::new(context, shell, policy, map, measured);
+        suite.check(Metamutant::default(), &[&self.files[..], &self.unchanged].concat())
     }
 }

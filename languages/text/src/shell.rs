@@ -5,35 +5,17 @@ use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_edits::{Commands, Reader};
-use mutare_language::LanguageError;
-use mutare_sandbox::GIT_REDIRECTIONS;
+use mutare_language::{LanguageError, environment};
 
 use super::links;
 
-/// So that a verdict owes nothing to the host, and nothing is written to a linked folder.
-const FIXED: [(&str, &str); 8] = [
-    // Under the fixed date, all of its cache would look unused for years.
-    ("CARGO_CACHE_AUTO_CLEAN_FREQUENCY", "never"),
-    ("INSTA_FORCE_PASS", "0"),
-    ("INSTA_UPDATE", "no"),
-    ("LC_ALL", "C.UTF-8"),
-    ("PYTHONDONTWRITEBYTECODE", "1"),
-    ("RUST_BACKTRACE", "0"),
-    ("TZ", "UTC"),
-    ("UV_NO_SYNC", "1"),
-];
-/// Set unless the user has.
-pub(super) const DEFAULTS: [(&str, &str); 2] =
-    [("PROPTEST_RNG_SEED", "0"), ("PYTHONHASHSEED", "0")];
-/// Most would make all jobs build in one folder.
-const DROPPED: [&str; 7] = [
+/// These would make all jobs build in one folder.
+const DROPPED: [&str; 5] = [
     "CARGO_BUILD_BUILD_DIR",
     "CARGO_BUILD_TARGET_DIR",
     "CARGO_TARGET_DIR",
     "MIX_BUILD_PATH",
     "MIX_BUILD_ROOT",
-    "TERM",
-    "UPDATE_EXPECT",
 ];
 
 pub(super) struct Shell {
@@ -95,12 +77,10 @@ fn sh(script: &str) -> Command {
 impl Shell {
     fn in_project(&self, script: &str, root: &Utf8Path) -> Command {
         let mut command = sh(script);
-        command
-            .envs(FIXED)
-            .envs(DEFAULTS.into_iter().filter(|(name, _)| env::var_os(name).is_none()));
-        for name in DROPPED.iter().chain(&GIT_REDIRECTIONS) {
-            command.env_remove(name);
-        }
+        environment::fix(&mut command);
+        DROPPED.iter().for_each(|name| _ = command.env_remove(name));
+        // uv would write to the linked environment.
+        command.env("UV_NO_SYNC", "1");
         // Go would answer for an unmutated run from its cache.
         let go_flags = env::var("GOFLAGS").unwrap_or_default();
         command.env("GOFLAGS", format!("{go_flags} -count=1").trim_start());

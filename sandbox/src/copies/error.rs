@@ -36,7 +36,7 @@ impl MirrorError {
         move |source| Self::Read { path: path.to_owned(), source }
     }
 
-    pub(super) fn writing(path: &Utf8Path) -> impl FnOnce(io::Error) -> Self {
+    pub(crate) fn writing(path: &Utf8Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Write { path: path.to_owned(), source }
     }
 }

@@ -18,4 +18,4 @@ pub use error::MirrorError;
 pub use mirror::Mirror;
 pub(crate) use spec::TreeSpec;
 pub use tree::{Links, Overlay, Tree};
-pub use working_copy::WorkingCopy;
+pub use working_copy::Checkpoints;

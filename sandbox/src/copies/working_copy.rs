@@ -1,4 +1,4 @@
-//! A working copy for tools that build in place and trust modification times.
+//! Earlier states of a tree, for tools that build in place and trust modification times.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -9,13 +9,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
 
 use super::checkpoint::{Backup, Checkpoint, Node};
-use super::{Mirror, MirrorError, Overlay, disk, spec};
+use super::{Mirror, MirrorError, disk, spec};
 use crate::paths;
 
-/// Unlike a [`super::Tree`], it can go back to any earlier moment, with what a build had written
-/// by then.
+/// Takes a tree back to any earlier moment, with what a build had written by then.
 #[derive(Debug)]
-pub struct WorkingCopy {
+pub struct Checkpoints {
     /// Checkpoints refer to its files, and it keeps the sandbox locked.
     mirror: Mirror,
     base: Utf8PathBuf,
@@ -26,16 +25,16 @@ pub struct WorkingCopy {
     latest: Checkpoint,
 }
 
-impl WorkingCopy {
-    /// A copy of the mirror and nothing else, in which `modified` dates each file. `name` is as for
-    /// a tree. `stash` is a folder for its own use, and is emptied.
-    pub fn open(
+impl Checkpoints {
+    /// `root` is that of a tree with no overlay, in which `modified` then dates each file. `stash` is a
+    /// folder for the backups, and is emptied.
+    pub fn start(
         mirror: &Mirror,
-        name: &str,
+        root: &Utf8Path,
         stash: Utf8PathBuf,
         modified: impl Fn(&Utf8Path) -> SystemTime,
     ) -> Result<Self, MirrorError> {
-        let root = mirror.tree(name, Overlay::new())?.root().to_owned();
+        let root = root.to_owned();
         let spec = mirror.spec();
         let base = root.ancestors().nth(spec.nest().iter().count()).unwrap_or(&root).to_owned();
         for (key, _) in spec.nodes().iter().filter(|(_, it)| matches!(it, spec::Node::File { .. }))
@@ -50,11 +49,6 @@ impl WorkingCopy {
             Ok(Backup::Mirrored(mirror.base().as_std_path().join(key)))
         })?;
         Ok(Self { mirror: mirror.clone(), base, root, stash, stashed: 0, latest })
-    }
-
-    /// The copy of the project's root.
-    pub fn root(&self) -> &Utf8Path {
-        &self.root
     }
 
     /// Copies the files that have changed since the latest checkpoint.
@@ -100,13 +94,6 @@ impl WorkingCopy {
             disk::set_mode(&path, mode)
         };
         rewrite().map_err(MirrorError::writing(&path))
-    }
-
-    /// A folder beside the copy for a command's temporary files, emptied at each call.
-    pub fn empty_scratch(&self) -> Result<Utf8PathBuf, MirrorError> {
-        let scratch = self.stash.join("tmp");
-        disk::empty_folder(&scratch).map_err(MirrorError::writing(&scratch))?;
-        Ok(scratch)
     }
 }
 

@@ -1,6 +1,9 @@
+use std::sync::Arc;
 use std::time::Duration;
 
-use mutare_language::{Allowance, LanguageError, Outcome, Status, Suite, Switch, TestGroup};
+use mutare_language::{
+    Allowance, Build, LanguageError, Metamutant, Outcome, Status, Suite, Switch, Trace,
+};
 use mutare_schema::{Cause, Digest, ProbedTest, ReachIndex, samples};
 use parking_lot::Mutex;
 
@@ -31,40 +34,31 @@ struct Script<F> {
     jobs: usize,
 }
 
-impl<F: Fn(Run) -> Status + Sync> Suite for Script<F> {
-    fn groups(&self) -> &[TestGroup] {
-        &[]
-    }
-    fn runner(&self, _: usize) -> Result<Box<dyn Runner + '_>, LanguageError> {
-        Ok(Box::new(self))
-    }
-    fn is_disturbed(&self) -> bool {
-        false
-    }
-    fn restore(&self) -> Result<(), LanguageError> {
-        Ok(())
-    }
-    fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError> {
-        Ok(Vec::new())
+impl<F: Fn(Run) -> Status + Send + Sync + 'static> Suite for Script<F> {
+    fn runner(self: Arc<Self>, _: usize) -> Result<Box<dyn Runner>, LanguageError> {
+        Ok(Box::new(Job(self)))
     }
 }
 
-impl<F: Fn(Run) -> Status + Sync> Runner for &Script<F> {
+struct Job<F>(Arc<Script<F>>);
+
+impl<F: Fn(Run) -> Status + Send + Sync> Runner for Job<F> {
     fn run(&mut self, test: &str, switch: Switch, _: Allowance) -> Result<Outcome, LanguageError> {
         let (is_first_test, is_on) = (test == "first", matches!(switch, Switch::On(_)));
-        let mut runs = self.runs.lock();
+        let Self(script) = self;
+        let mut runs = script.runs.lock();
         let earlier = runs.iter().filter(|it| **it == (is_first_test, is_on)).count();
         runs.push((is_first_test, is_on));
         Ok(Outcome {
-            elapsed: self.elapsed,
-            reached: Some(Vec::from_iter((is_on && self.fires).then_some(Ordinal(0)))),
-            trace: Some(self.trace),
-            ..Outcome::of((self.answer)(Run { is_first_test, is_on, earlier }))
+            elapsed: script.elapsed,
+            has_fired: is_on && script.fires,
+            trace: Trace { digest: Some(script.trace), ..Trace::empty() },
+            ..Outcome::of((script.answer)(Run { is_first_test, is_on, earlier }))
         })
     }
 }
 
-fn script<F: Fn(Run) -> Status + Sync>(answer: F) -> Script<F> {
+fn script<F: Fn(Run) -> Status + Send + Sync + 'static>(answer: F) -> Script<F> {
     let (runs, elapsed) = Default::default();
     Script { answer, runs, elapsed, fires: true, trace: planned(), probe: Probe::Own, jobs: 1 }
 }
@@ -74,7 +68,9 @@ fn planned() -> Digest {
 }
 
 /// Tries one mutant that two tests reach.
-fn attempt(script: &Script<impl Fn(Run) -> Status + Sync>) -> Result<Measured, WorkError> {
+fn attempt(
+    script: Script<impl Fn(Run) -> Status + Send + Sync + 'static>,
+) -> Result<Measured, WorkError> {
     let manifest = samples::manifest(1);
     let test = |name: &str| ProbedTest {
         name: name.into(),
@@ -87,24 +83,28 @@ fn attempt(script: &Script<impl Fn(Run) -> Status + Sync>) -> Result<Measured, W
         routes: vec![Route::Tests(ReachIndex(0))],
         ..samples::plan(&manifest, 1)
     };
-    let attempt_runner = AttemptRunner::new(
-        &manifest,
-        &plan,
-        JobPool::new(script, script.jobs).unwrap(),
-        script.probe,
-    );
-    attempt_runner.attempt(&mut &*script, Ordinal(0))
+    let (probe, jobs) = (script.probe, script.jobs);
+    let build =
+        Build { metamutant: Metamutant::default(), suite: Arc::new(script), first_runner: None };
+    let pool = JobPool::open(build, jobs).unwrap();
+    let attempts = AttemptRunner::new(&manifest, &plan, &pool, probe);
+    Ok(pool.map(&[Ordinal(0)], |job, &mutant| attempts.attempt(job, mutant))?.remove(0))
 }
 
 #[track_caller]
-fn check(script: Script<impl Fn(Run) -> Status + Sync>, expected: Verdict) -> Note {
-    let measured = attempt(&script).unwrap();
+fn check(
+    script: Script<impl Fn(Run) -> Status + Send + Sync + 'static>,
+    expected: Verdict,
+) -> Note {
+    let measured = attempt(script).unwrap();
     assert_eq!(measured.verdict, expected);
     measured.note.unwrap()
 }
 
 /// The first test answers so with the mutant on. All else passes.
-fn first_on(answer: impl Fn(usize) -> Status + Sync) -> Script<impl Fn(Run) -> Status + Sync> {
+fn first_on(
+    answer: impl Fn(usize) -> Status + Send + Sync + 'static,
+) -> Script<impl Fn(Run) -> Status + Send + Sync + 'static> {
     script(move |run| if run.is_first_test && run.is_on { answer(run.earlier) } else { PASS })
 }
 
@@ -132,9 +132,9 @@ fn a_mutant_that_fails_a_steady_test_only_at_times_has_no_verdict() {
 fn a_test_that_fails_one_time_in_five_kills_nothing() {
     for seed in 0..2000 {
         let random = Mutex::new(fastrand::Rng::with_seed(seed));
-        let is_unlucky = || random.lock().u8(..5) == 0;
+        let is_unlucky = move || random.lock().u8(..5) == 0;
         check(
-            script(|run| if run.is_first_test && is_unlucky() { FAIL } else { PASS }),
+            script(move |run| if run.is_first_test && is_unlucky() { FAIL } else { PASS }),
             Verdict::Survived,
         );
     }
@@ -179,8 +179,8 @@ fn neither_a_failure_nor_a_pass_counts_unless_the_mutant_ran() {
 #[test]
 fn with_other_jobs_about_an_erratic_test_is_run_again_alone() {
     for (is_killer, expected) in [(false, Verdict::Survived), (true, Verdict::Killed)] {
-        let clashes = |run: Run| run.earlier == 0 || is_killer && run.is_on;
-        let answer = |run: Run| if run.is_first_test && clashes(run) { FAIL } else { PASS };
+        let clashes = move |run: Run| run.earlier == 0 || is_killer && run.is_on;
+        let answer = move |run: Run| if run.is_first_test && clashes(run) { FAIL } else { PASS };
         assert_eq!(check(Script { jobs: 2, ..script(answer) }, expected).flaky, ["first"]);
     }
 }
@@ -200,7 +200,7 @@ fn a_worker_whose_tests_do_not_do_what_the_planner_saw_stops() {
     check(Script { probe: Probe::Foreign, ..script(|_| PASS) }, Verdict::Survived);
     let skips =
         Script { probe: Probe::Foreign, trace: Digest::of_content(b""), ..script(|_| PASS) };
-    assert!(matches!(attempt(&skips), Err(WorkError::Mismatch(_))));
+    assert!(matches!(attempt(skips), Err(WorkError::Mismatch(_))));
     let fails = Script { probe: Probe::Foreign, ..script(|_| FAIL) };
-    assert!(matches!(attempt(&fails), Err(WorkError::Mismatch(_))));
+    assert!(matches!(attempt(fails), Err(WorkError::Mismatch(_))));
 }

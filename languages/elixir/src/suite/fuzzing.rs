@@ -6,7 +6,7 @@ use mutare_language::samples::Files;
 use mutare_schema::{Ordinal, RelPath};
 
 use super::protocol::Event;
-use super::reach::HitRouter;
+use super::records::RecordReader;
 use super::vm::Started;
 use crate::apps::App;
 use crate::survey::Catalog;
@@ -38,16 +38,17 @@ pub fn conversation(text: &str) {
         }
     }
     let app = App { name: "app".into(), needs: Some([].into()), ..App::default() };
-    let mut reach = HitRouter::new(catalog, &[app]);
-    reach.learn_start(&started);
+    let mut reader = RecordReader::new(catalog, &[app]);
+    reader.read_start(&started);
     for (test, records) in started.tests.iter().zip(answers) {
         let fields = records.iter().filter(|it| !it.is_empty()).flat_map(|it| it.split(','));
         let keys: Vec<u64> = fields.map(|field| field.parse().unwrap_or(0)).collect();
         let is_whole = keys.iter().all(|key| catalog.keys.contains(key) || points.contains(key));
         let is_named = |mutant: &Ordinal| keys.contains(&catalog.keys[mutant.index()]);
         let named = catalog.map.ordinals().filter(is_named).collect();
-        assert_eq!(reach.learn(&test.name, &records), is_whole.then_some(named));
-        assert!(is_whole || reach.shared(&test.name).len() == catalog.keys.len());
+        let trace = reader.read_test(&test.name, &records);
+        assert_eq!(trace.reached, is_whole.then_some(named));
+        assert!(is_whole || trace.shared[&mutare_language::Scope::All].len() == catalog.keys.len());
     }
 }
 

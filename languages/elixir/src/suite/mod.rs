@@ -4,8 +4,9 @@ mod editor;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod protocol;
-mod reach;
+mod records;
 mod runner;
+mod startup;
 mod temporary;
 #[cfg(test)]
 mod tests;
@@ -13,16 +14,23 @@ mod vm;
 mod vm_job;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::process::Command;
+use std::sync::Arc;
 
-use mutare_language::points::PointReader;
-use mutare_language::{Allowance, LanguageError, Runner, Suite, Switch, TestGroup, writable_hint};
-use mutare_schema::{Budgets, Mutant, Ordinal, Policy, ProbedTest, Sighting, Wildcard};
+use camino::Utf8Path;
+use mutare_language::{
+    Allowance, LanguageError, Outcome, Runner, Setup, Suite, Switch, TestGroup, TestList,
+    writable_hint,
+};
+use mutare_schema::{Budgets, Mutant, Ordinal, Policy, ProbedTest, Wildcard};
 use parking_lot::Mutex;
 
 pub(super) use self::protocol::Test;
-use self::reach::HitRouter;
-use self::runner::MixRunner;
-use self::vm::{Ran, Started, Vm};
+use self::protocol::VmKind;
+use self::records::RecordReader;
+pub(super) use self::runner::MixRunner;
+use self::startup::Startup;
+use self::vm::{Started, Vm};
 use self::vm_job::VmJob;
 use super::apps::App;
 use super::metamutant::Built;
@@ -41,21 +49,16 @@ pub(super) struct MixSuite {
     edits: BTreeMap<Ordinal, Mutant>,
     budgets: Budgets,
     quarantine: BTreeSet<Wildcard>,
-    tests: Vec<Test>,
-    groups: Vec<TestGroup>,
+    pub(super) tests: Vec<Test>,
     /// What starting a VM may use.
     start: Allowance,
-    reach: Mutex<HitRouter>,
-    /// By job. They outlive their runners, so that a VM stays warm from the probe on.
-    vm_jobs: Mutex<HashMap<usize, VmJob>>,
+    records: RecordReader,
+    /// It changes when a test file turns out not to compile twice.
+    startup: Mutex<Startup>,
 }
 
 impl MixSuite {
-    /// Before any test is probed.
-    pub(super) fn observe(&self, point_reader: PointReader) {
-        self.reach.lock().point_reader = point_reader;
-    }
-
+    /// Starts the VM of job 0, which lists the tests.
     pub(super) fn load(
         mix: Mix,
         mut built: Built,
@@ -63,7 +66,7 @@ impl MixSuite {
         apps: &[App],
         edited: &BTreeSet<Ordinal>,
         policy: &Policy,
-    ) -> Result<Self, LanguageError> {
+    ) -> Result<(Self, VmJob, TestList), LanguageError> {
         let budgets = policy.budgets;
         built.tree.watch();
         let mut suite = Self {
@@ -75,10 +78,10 @@ impl MixSuite {
             budgets,
             quarantine: policy.quarantine.clone(),
             tests: Vec::new(),
-            groups: Vec::new(),
+
             start: Allowance::unmutated(&budgets),
-            reach: Mutex::new(HitRouter::new(catalog, apps)),
-            vm_jobs: Mutex::default(),
+            records: RecordReader::new(catalog, apps),
+            startup: Mutex::default(),
         };
         let mut vm_job = VmJob::new(&suite, 0)?;
         let mut started = vm_job.start_unmutated(&suite, Switch::Probe)?.started.clone();
@@ -87,18 +90,20 @@ impl MixSuite {
         if vm_job.has_start_written() {
             started.hits.extend(started.files.drain(..).map(|file| (file.app, file.record)));
         }
-        suite.reach.lock().learn_start(&started);
-
-        suite.start = suite.allowance_like(&started);
+        let (start, startup) = suite.records.read_start(&started);
         let by_file = started.tests.chunk_by(|one, other| one.file == other.file);
-        suite.groups = by_file.map(group).collect();
+        let (groups, scopes) = (by_file.map(group).collect(), suite.records.scopes());
+        (suite.start, suite.startup) = (suite.allowance_like(&started), Mutex::new(startup));
         suite.tests = started.tests;
-        suite.vm_jobs.lock().insert(0, vm_job);
-        Ok(suite)
+        Ok((suite, vm_job, TestList { groups, scopes, start: Some(start), ..TestList::default() }))
     }
 
-    pub(super) fn tests(&self) -> &[Test] {
-        &self.tests
+    /// The command that starts a VM in the copy at `root`.
+    fn server(&self, root: &Utf8Path, job: usize, kind: VmKind, allowance: Allowance) -> Command {
+        let mut command = self.mix.call(root, "mutare_server", "main");
+        command.args(kind.arguments(allowance)).args(&self.app_names);
+        command.env("MIX_TEST_PARTITION", (job + 1).to_string());
+        command
     }
 
     fn allowance_like(&self, started: &Started) -> Allowance {
@@ -106,9 +111,8 @@ impl MixSuite {
     }
 
     /// For an unmutated start that failed.
-    fn refusal(&self, failed: &Ran) -> LanguageError {
-        let output = String::from_utf8_lossy(&failed.output);
-        let mut why = format!("`mix test` does not get to run them\n{}", output.trim());
+    fn refusal(&self, failed: &Outcome) -> LanguageError {
+        let mut why = format!("`mix test` does not get to run them\n{}", failed.output.trim());
         if !self.tests.is_empty() {
             why += "\nit started before; if jobs share a port or a database, tell them apart by \
                     MIX_TEST_PARTITION, or use `--jobs 1`";
@@ -152,14 +156,8 @@ fn check_module_names(tests: &[Test]) -> Result<(), LanguageError> {
 }
 
 impl Suite for MixSuite {
-    fn groups(&self) -> &[TestGroup] {
-        &self.groups
-    }
-
-    fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError> {
-        let kept = self.vm_jobs.lock().remove(&job);
-        let vm_job = kept.map_or_else(|| VmJob::new(self, job), Ok)?;
-        Ok(Box::new(MixRunner { suite: self, vm_job: Some(vm_job) }))
+    fn runner(self: Arc<Self>, job: usize) -> Result<Box<dyn Runner>, LanguageError> {
+        Ok(Box::new(MixRunner { job: VmJob::new(&self, job)?, suite: self }))
     }
 
     fn is_disturbed(&self) -> bool {
@@ -170,30 +168,16 @@ impl Suite for MixSuite {
         Ok(self.built.tree.restore()?)
     }
 
-    fn sightings(&self, tests: &[&ProbedTest]) -> Vec<Sighting> {
-        self.reach.lock().sightings(tests)
-    }
-
-    /// A switch works in every process of the VM.
-    fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError> {
-        Ok(Vec::new())
-    }
-
-    fn shared_hits(&self, test: &str) -> Vec<Ordinal> {
-        let mut shared = self.reach.lock().shared(test);
-        // What the compiler made of an edit can be anywhere.
-        shared.extend(self.edits.keys());
-        shared
-    }
-
     /// The smallest file is compiled first. Its tests are likelier killers than a slow one elsewhere.
-    fn setup_cost(&self, test: &ProbedTest, mutant: Ordinal) -> u64 {
-        let reach = self.reach.lock();
-        match reach.file_to_compile(&test.name, mutant) {
-            _ if self.edits.contains_key(&mutant) => 0,
-            Some((_, bytes)) => bytes,
-            None if test.micros > SLOW_MICROS && reach.is_reached_compiling(mutant) => u64::MAX,
-            None => 0,
+    fn setup(&self, test: &ProbedTest, mutant: Ordinal) -> Setup {
+        let startup = self.startup.lock();
+        match startup.size_if_reached(self.records.file_of(&test.name), mutant) {
+            _ if self.edits.contains_key(&mutant) => Setup::None,
+            Some(bytes) => Setup::Compile { bytes },
+            None if test.micros > SLOW_MICROS && startup.is_reached_compiling(mutant) => {
+                Setup::Deferred
+            }
+            None => Setup::None,
         }
     }
 }

@@ -4,12 +4,11 @@ use std::collections::HashMap;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use mutare_language::{Allowance, BuildContext, LanguageError, Status, tool};
+use mutare_language::{Allowance, LanguageError, Outcome, Status, tool};
 use mutare_sandbox::{Accesses, Conditions, End, ProcessGroup, Received, Session};
 use mutare_schema::Cause;
 
-use super::MixSuite;
-use super::protocol::{Done, Event, FileHits, Request, Test, VmKind, leaving_out};
+use super::protocol::{Done, Event, FileHits, Request, Test, leaving_out};
 
 /// How long ExUnit gets to end a test that is out of time, which saves starting another VM.
 const GRACE: Duration = Duration::from_secs(2);
@@ -39,54 +38,24 @@ pub(super) struct Started {
     pub(super) elapsed: Duration,
 }
 
-/// How a run went, or a start that failed.
+/// How a run went.
+#[derive(Default)]
 pub(super) struct Ran {
-    pub(super) status: Status,
-    pub(super) has_fired: bool,
-    pub(super) steps: u64,
-    pub(super) elapsed: Duration,
-    pub(super) output: Vec<u8>,
+    pub(super) outcome: Outcome,
     /// The record of each tier, narrowest first.
     pub(super) hits: Vec<String>,
     /// Whether the VM is alive and as it was before.
     pub(super) is_clean: bool,
-    pub(super) accesses: Accesses,
-}
-
-impl Ran {
-    /// For a test that has passed already, along with others.
-    pub(super) fn passed() -> Self {
-        Self::without_a_run(Status::Passed, true, Duration::ZERO, Vec::new())
-    }
-
-    pub(super) fn unreadable() -> Self {
-        Self::without_a_run(Status::Unreadable, false, Duration::ZERO, Vec::new())
-    }
-
-    fn without_a_run(status: Status, has_fired: bool, elapsed: Duration, output: Vec<u8>) -> Self {
-        Self {
-            status,
-            has_fired,
-            steps: 0,
-            elapsed,
-            output,
-            hits: Vec::new(),
-            is_clean: false,
-            accesses: Accesses::default(),
-        }
-    }
 }
 
 impl Vm {
+    /// If the start fails, its outcome stands for that of any test.
     pub(super) fn start(
-        suite: &MixSuite,
-        job: usize,
-        mut command: Command,
-        kind: VmKind,
+        mut process_group: ProcessGroup,
+        command: Command,
         allowance: Allowance,
-    ) -> Result<Result<Self, Ran>, LanguageError> {
-        command.args(kind.arguments(allowance)).args(&suite.app_names);
-        let (mut process_group, since) = (process_group(suite, job, kind)?, Instant::now());
+    ) -> Result<Result<Self, Outcome>, LanguageError> {
+        let since = Instant::now();
         // Mix goes by the times of files, so the date is real until a test runs.
         process_group.set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
         let (mut session, mut started) =
@@ -115,18 +84,18 @@ impl Vm {
                 Some(Event::Done(_)) | None => return Err(garbled(&line)),
             }
         };
-        let output = session.take_output()?;
-        let text = String::from_utf8_lossy(&output);
-        if tool::machine_fault(&text).is_some() {
-            return Err(LanguageError::Tool { tool: "elixir".to_owned(), output: text.into() });
+        let output = tool::text(&session.take_output()?);
+        if tool::machine_fault(&output).is_some() {
+            return Err(LanguageError::Tool { tool: "elixir".to_owned(), output });
         }
         let status = match status {
             // A build that never ends has not compiled the edit either.
             Status::Failed(_) if is_compiling => Status::Unviable,
             status => status,
         };
-        let ran = Ran::without_a_run(status, started.has_fired, since.elapsed(), output);
-        Ok(Err(Ran { accesses: session.process_group().accesses(), ..ran }))
+        let (has_fired, elapsed, accesses) =
+            (started.has_fired, since.elapsed(), session.process_group().accesses());
+        Ok(Err(Outcome { has_fired, elapsed, output, accesses, ..Outcome::of(status) }))
     }
 
     pub(super) fn leave_out(&mut self, is_unwanted: impl Fn(&str) -> bool) {
@@ -177,42 +146,17 @@ impl Vm {
             is_clean = self.session.count_groups() <= self.groups;
         }
         let status = if has_overrun { Status::Failed(Cause::Steps) } else { status };
-        let output = [self.session.take_output()?, failure.into_bytes()].concat();
-        Ok(Ran {
-            status,
+        let output = String::from_utf8_lossy(&self.session.take_output()?).into_owned() + &failure;
+        let outcome = Outcome {
             has_fired,
             steps,
             elapsed: since.elapsed(),
             output,
-            hits,
-            is_clean,
             accesses,
-        })
+            ..Outcome::of(status)
+        };
+        Ok(Ran { outcome, hits, is_clean })
     }
-}
-
-fn process_group(
-    suite: &MixSuite,
-    job: usize,
-    kind: VmKind,
-) -> Result<ProcessGroup, LanguageError> {
-    let (BuildContext { mirror, state, test_supervisor, .. }, edit) =
-        (&suite.mix.context, format!("edit-{job}"));
-    let scratch = state.join(format!("tmp-{job}"));
-    Ok(match kind {
-        VmKind::Edit => test_supervisor.process_group(&[
-            &scratch,
-            &mirror.tree_base(&edit),
-            &suite.mix.home.join(&edit).join("test"),
-        ]),
-        // The paths that are compiled into the code lead to the last two, which all jobs share.
-        VmKind::Switched(_) => test_supervisor.process_group(&[
-            &scratch,
-            &mirror.tree_base(&format!("job-{job}")),
-            &mirror.tree_base("build"),
-            &suite.mix.build(),
-        ]),
-    }?)
 }
 
 fn status_of(end: End) -> Status {

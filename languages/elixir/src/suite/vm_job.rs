@@ -2,21 +2,20 @@
 
 use std::collections::HashSet;
 
-use camino::Utf8Path;
-use mutare_language::{Allowance, LanguageError, Status, Switch};
-use mutare_sandbox::Tree;
+use mutare_language::{Allowance, LanguageError, Outcome, Status, Switch};
+use mutare_sandbox::JobDir;
 use mutare_schema::Ordinal;
 
 use super::MixSuite;
-use super::editor::Editor;
+use super::editor::{Editor, MixBackend};
 use super::protocol::{Request, VmKind};
 use super::temporary::Temporary;
 use super::vm::{Ran, Vm};
 use crate::stamp;
 
-pub(super) struct VmJob {
-    pub(super) job: usize,
-    tree: Tree,
+pub(crate) struct VmJob {
+    job: usize,
+    dir: JobDir,
     /// Opened for the first plain edit.
     editor: Option<Editor>,
     /// Whether the VM is of a plain edit.
@@ -32,21 +31,29 @@ pub(super) struct VmJob {
     pub(super) leaky: HashSet<String>,
     /// The `TMPDIR` of the warm VM, and that of a mutant's own.
     temporaries: [Temporary; 2],
-    /// The last mutant that only a run of the whole suite can judge, and whether that has passed.
-    pub(super) whole_suite_run: Option<(Ordinal, bool)>,
+    pub(super) whole_suite_run: Option<WholeSuiteRun>,
     /// Whether the last start or compile with a mutant on ran out of time.
     pub(super) was_late: bool,
 }
 
+/// For the last mutant that changed which tests there are, so that no one test can judge it.
+#[derive(Clone, Copy)]
+pub(super) struct WholeSuiteRun {
+    pub(super) mutant: Ordinal,
+    pub(super) has_passed: bool,
+}
+
 impl VmJob {
     pub(super) fn new(suite: &MixSuite, job: usize) -> Result<Self, LanguageError> {
-        let overlay = suite.built.overlay.clone();
-        let mut tree = suite.mix.context.mirror.tree(&format!("job-{job}"), overlay)?;
-        tree.watch();
-        let state = &suite.mix.context.state;
+        let (context, overlay) = (&suite.mix.context, suite.built.overlay.clone());
+        let scratch = context.state.join(format!("tmp-{job}"));
+        let temporaries = ["0", "1"].map(|it| Temporary::at(scratch.join(it)));
+        let mut dir = JobDir::open(&context.mirror, &format!("job-{job}"), overlay, scratch)?;
+        dir.tree.watch();
         Ok(Self {
             job,
-            tree,
+            dir,
+            temporaries,
             editor: None,
             is_edited: false,
             vm: None,
@@ -54,7 +61,6 @@ impl VmJob {
             started_with: Switch::Off,
             stamp: None,
             leaky: HashSet::new(),
-            temporaries: [0, 1].map(|it| Temporary::at(state.join(format!("tmp-{job}/{it}")))),
             whole_suite_run: None,
             was_late: false,
         })
@@ -64,7 +70,7 @@ impl VmJob {
         &mut self,
         suite: &MixSuite,
         switch: Switch,
-    ) -> Result<Result<&Vm, Ran>, LanguageError> {
+    ) -> Result<Result<&Vm, Outcome>, LanguageError> {
         let is_own = matches!(switch, Switch::On(_));
         if is_own {
             self.park();
@@ -73,24 +79,28 @@ impl VmJob {
         (self.started_with, self.is_edited, self.stamp) = (switch, false, None);
         self.tidy()?;
         let temporary = &self.temporaries[usize::from(is_own)];
-        let server = |root: &Utf8Path| {
-            let mut command = suite.mix.call(root, "mutare_server", "main");
-            command.env("MIX_TEST_PARTITION", (self.job + 1).to_string());
-            command.env("TMPDIR", temporary.emptied()?);
-            Ok::<_, LanguageError>(command)
-        };
         let edit = if let Switch::On(mutant) = switch { suite.edits.get(&mutant) } else { None };
         let started = if let Some(edit) = edit {
-            let open = || Editor::open(suite, self.job, server);
+            let open = || Editor::open(suite, self.job, self.dir.scratch(), temporary);
             let editor = self.editor.take().map_or_else(open, Ok)?;
-            self.editor.insert(editor).start(suite, edit, server)?
+            MixBackend { editor: self.editor.insert(editor), suite, temporary }.start(edit)?
         } else {
-            let kind = VmKind::Switched(suite.active(switch));
-            Vm::start(suite, self.job, server(self.tree.root())?, kind, suite.start)?
+            let (mix, kind) = (&suite.mix, VmKind::Switched(suite.active(switch)));
+            let mut command = suite.server(self.dir.root(), self.job, kind, suite.start);
+            command.env("TMPDIR", temporary.emptied()?);
+            // The paths that are compiled into the code lead to these, which all jobs share.
+            let (sources, build) = (mix.context.mirror.tree_base("build"), mix.build());
+            let confined =
+                self.dir.process_group(&mix.context.test_supervisor, &[&sources, &build])?;
+            Vm::start(confined, command, suite.start)?
         };
         self.is_edited = edit.is_some();
         self.temporaries[usize::from(is_own)].keep();
-        self.stamp = self.tree().is_disturbed().then(|| stamp::of_folder(self.tree().root()));
+        self.stamp = self
+            .dir_in_use()
+            .tree
+            .is_disturbed()
+            .then(|| stamp::of_folder(self.dir_in_use().root()));
         Ok(started.map(|vm| &*self.vm.insert(vm)))
     }
 
@@ -110,8 +120,8 @@ impl VmJob {
     /// Does `work`, which needs a warm VM, and keeps the VM of a plain edit for afterwards.
     pub(super) fn with_the_edit_aside(
         &mut self,
-        work: impl FnOnce(&mut Self) -> Result<Ran, LanguageError>,
-    ) -> Result<Ran, LanguageError> {
+        work: impl FnOnce(&mut Self) -> Result<Outcome, LanguageError>,
+    ) -> Result<Outcome, LanguageError> {
         let (started_with, stamp) = (self.started_with, self.stamp);
         let edited = self.vm.take().filter(|vm| !vm.started.holds_ports);
         let ran = work(self)?;
@@ -131,8 +141,8 @@ impl VmJob {
         }
     }
 
-    fn tree(&self) -> &Tree {
-        self.editor.as_ref().filter(|_| self.is_edited).map_or(&self.tree, |editor| &editor.tree)
+    fn dir_in_use(&self) -> &JobDir {
+        self.editor.as_ref().filter(|_| self.is_edited).map_or(&self.dir, |editor| &editor.dir)
     }
 
     pub(super) fn has_the_tests_of(&self, suite: &MixSuite) -> bool {
@@ -145,7 +155,7 @@ impl VmJob {
     }
 
     fn tidy(&self) -> Result<(), LanguageError> {
-        if self.tree().is_disturbed() { Ok(self.tree().restore()?) } else { Ok(()) }
+        Ok(self.dir_in_use().restore_tree()?)
     }
 
     pub(super) fn start_unmutated(
@@ -166,7 +176,7 @@ impl VmJob {
     ) -> Result<Ran, LanguageError> {
         let (mut vm, active) = (self.vm.take().expect("a VM was started"), suite.active(switch));
         let mut ran = vm.ask(request, active, allowance)?;
-        ran.has_fired |= vm.started.has_fired;
+        ran.outcome.has_fired |= vm.started.has_fired;
         let temporary = &self.temporaries[usize::from(matches!(self.started_with, Switch::On(_)))];
         let mut is_leaky = false;
         match request {
@@ -174,14 +184,14 @@ impl VmJob {
             // What a compile writes is meant for the tests, so it cannot just be undone.
             Request::Compile(file) => {
                 ran.is_clean &= temporary.is_as_kept();
-                ran.is_clean &= self.stamp.is_some() || !self.tree.is_disturbed();
-                let key = if ran.status == Status::Passed { active } else { 0 };
+                ran.is_clean &= self.stamp.is_some() || !self.dir.tree.is_disturbed();
+                let key = if ran.outcome.status == Status::Passed { active } else { 0 };
                 vm.compiled.insert(file.to_owned(), key);
             }
         }
         ran.is_clean = ran.is_clean && temporary.restore();
         match self.stamp {
-            Some(stamp) => ran.is_clean &= stamp == stamp::of_folder(self.tree().root()),
+            Some(stamp) => ran.is_clean &= stamp == stamp::of_folder(self.dir_in_use().root()),
             None if ran.is_clean => self.tidy()?,
             None => {}
         }

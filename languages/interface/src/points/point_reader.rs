@@ -1,9 +1,8 @@
 //! What probes recorded, read as sightings.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use mutare_schema::{ProbedTest, Sighting};
-use parking_lot::Mutex;
+use mutare_schema::Sighting;
 
 use super::{Cell, Found};
 
@@ -18,14 +17,10 @@ pub enum Wire {
     NotInstrumented,
 }
 
-/// The numbers that one run recorded, or `None` if the record is damaged.
-type Record = Option<Vec<u64>>;
-
 #[derive(Default)]
 pub struct PointReader {
     /// In the order of the map, each with one wire for each of its cells.
     files: Vec<(Vec<Found>, Vec<Wire>)>,
-    by_test: Mutex<HashMap<String, Record>>,
 }
 
 impl PointReader {
@@ -37,18 +32,11 @@ impl PointReader {
         self.files.iter().map(|(_, wires)| wires.len()).sum()
     }
 
-    /// Only a test's last probe counts, as it does for the mutants.
-    pub fn note(&self, test: &str, record: Record) {
-        self.by_test.lock().insert(test.to_owned(), record);
-    }
-
-    /// `unowned` is the record of the code that no one test ran.
-    pub fn sightings(&self, tests: &[&ProbedTest], unowned: Option<&[u64]>) -> Vec<Sighting> {
-        let by_test = self.by_test.lock();
-        // What a varying test reached, it may miss in the next run.
-        let record =
-            |test: &&ProbedTest| by_test.get(&test.name).filter(|_| !test.varies)?.as_deref();
-        let records = tests.iter().map(record).chain([unowned]);
+    /// Each record holds the cells that one run hit, or is `None` if that run cannot be trusted.
+    pub fn sightings<'a>(
+        &self,
+        records: impl Iterator<Item = Option<&'a [u64]>> + Clone,
+    ) -> Vec<Sighting> {
         let is_in_doubt = records.clone().any(|record| record.is_none());
         let hits: HashSet<u64> = records.flatten().flatten().copied().collect();
 

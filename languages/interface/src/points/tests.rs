@@ -1,6 +1,6 @@
 //! Decisions of every small shape, evaluated as a program would.
 
-use mutare_schema::{ProbedTest, Sighting};
+use mutare_schema::Sighting;
 
 use super::*;
 
@@ -117,18 +117,10 @@ fn a_damaged_record_keeps_the_hits_and_makes_up_no_miss() {
     let mut point_reader = PointReader::default();
     let wires = vec![Wire::Recorded(7), Wire::Recorded(8), Wire::NotCompiled];
     point_reader.add_file(&[Found { statements, ..Found::default() }], wires);
-    point_reader.note("sound", Some(vec![7]));
-    point_reader.note("damaged", None);
+    let beside =
+        |other: Option<&[u64]>| point_reader.sightings([Some(&[7][..]), other].into_iter());
     let with = |second| [Sighting::Hit, second, Sighting::NotCompiled];
-    let test = |name: &str| ProbedTest { name: name.into(), ..ProbedTest::default() };
-    let sound = &test("sound");
-    assert_eq!(point_reader.sightings(&[sound], Some(&[])), with(Sighting::Missed));
-    assert_eq!(point_reader.sightings(&[sound], Some(&[8])), with(Sighting::Hit));
-    assert_eq!(point_reader.sightings(&[sound], None), with(Sighting::Doubtful));
-    point_reader.note("varying", Some(vec![8]));
-    for other in
-        [test("damaged"), test("never probed"), ProbedTest { varies: true, ..test("varying") }]
-    {
-        assert_eq!(point_reader.sightings(&[sound, &other], Some(&[])), with(Sighting::Doubtful));
-    }
+    assert_eq!(beside(Some(&[])), with(Sighting::Missed));
+    assert_eq!(beside(Some(&[8])), with(Sighting::Hit));
+    assert_eq!(beside(None), with(Sighting::Doubtful));
 }

@@ -115,6 +115,17 @@ impl Compiler {
         cargo
     }
 
+    /// Adds to the project's own flags. Lints are capped, since a mutant often leaves code unused.
+    pub(super) fn add_flags(&self, cargo: &mut Command, added: &[&str]) {
+        let encode = |own: &[String], last: &[&str]| {
+            let own: Vec<_> = own.iter().map(String::as_str).collect();
+            [&own, added, &["--cap-lints=allow"], last].concat().join("\x1f")
+        };
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", encode(&self.rustc_flags, &[]));
+        cargo
+            .env("CARGO_ENCODED_RUSTDOCFLAGS", encode(&self.rustdoc_flags, &["-Cstrip=debuginfo"]));
+    }
+
     fn with_toolchain(&self, mut command: Command) -> Command {
         command.envs(self.sysroot.iter().map(|sysroot| ("RUSTUP_TOOLCHAIN", sysroot)));
         command

@@ -1,21 +1,12 @@
 //! Rust, through Cargo on the stable toolchain.
 
 mod builder;
+mod cargo_commands;
 mod compiler;
 mod outer_config;
 mod profiles;
 mod program;
 mod project;
-#[cfg(test)]
-#[expect(
-    unsafe_code,
-    dead_code,
-    unreachable_pub,
-    unused_imports,
-    reason = "it is compiled on its own, as a library"
-)]
-#[path = "injected/runtime.rs"]
-mod runtime;
 mod suite;
 mod tool;
 mod workspace;

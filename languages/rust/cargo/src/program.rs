@@ -3,14 +3,18 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use mutare_language::{BuildContext, LanguageError, Metamutant, Program};
+use mutare_edits::CommandSuite;
+use mutare_language::{Build, BuildContext, Engine, LanguageError, Metamutant, Program};
 use mutare_rust_instrument::{Catalog, Found, Needs, build_as_planned, find_layout, rejections};
 use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath};
 
 use super::builder::{Builder, history};
+use super::cargo_commands::CargoCommands;
 use super::compiler::LazyCompiler;
-use super::suite::{CargoSuite, Edits};
+use super::suite::CargoSuite;
 use super::workspace::{Members, Selection};
+
+const ONE_BY_ONE: &str = "so mutare starts each test of an edit itself";
 
 pub(super) struct Surveyed {
     pub(super) catalog: Catalog,
@@ -41,7 +45,7 @@ impl Program for Surveyed {
         context: &BuildContext,
         policy: &Policy,
         layout: Option<&Layout>,
-    ) -> Result<Metamutant, LanguageError> {
+    ) -> Result<Build, LanguageError> {
         if layout.is_none() {
             history::note_a_search(context)?;
         }
@@ -53,7 +57,7 @@ impl Program for Surveyed {
         let narrow = selection.narrowed_to(&files, members, compiler.get(context)?, context)?;
         match narrow.map(|narrow| self.build_for(&narrow, context, policy, layout)) {
             // Whether there is any test, or any for a filter, is a question about all packages.
-            Some(Ok(built)) if built.suite.groups().is_empty() => {}
+            Some(Ok(built)) if built.metamutant.tests.groups.is_empty() => {}
             Some(Err(LanguageError::BadTestArguments(_))) | None => {}
             Some(built) => return built,
         }
@@ -62,7 +66,7 @@ impl Program for Surveyed {
 }
 
 impl Surveyed {
-    /// The mutants that can make a difference while code is compiled, though they have a home.
+    /// Mutants that affect compilation, so that a run-time switch cannot stand for them.
     fn unswitchable(
         &self,
         failing_examples: &str,
@@ -84,7 +88,7 @@ impl Surveyed {
         context: &BuildContext,
         policy: &Policy,
         layout: Option<&Layout>,
-    ) -> Result<Metamutant, LanguageError> {
+    ) -> Result<Build, LanguageError> {
         selection.announce_siblings();
         let catalog = &self.catalog;
         let examples = rejections::with_their_macros(catalog, &self.members.failing_examples());
@@ -108,19 +112,32 @@ impl Surveyed {
             }?;
             let may_freeze = layout.is_none() && blueprint.thaws(catalog);
             let layout = blueprint.layout();
-            let unswitched = layout.absent.iter().filter(|mutant| !settled.contains_key(mutant));
-            let edits = Edits::new(
-                catalog.map.mutants.clone(),
-                unswitched.copied().collect(),
-                &builder,
-                &build,
-            )?;
+            let unswitched = layout.absent.iter().filter(|it| !settled.contains_key(it)).copied();
+            if context.engine == Engine::PlainEdit {
+                let commands = CargoCommands {
+                    compiler: builder.compiler.clone(),
+                    selection: selection.clone(),
+                };
+                let suite =
+                    CommandSuite::new(context, commands, policy, &catalog.map, unswitched.clone());
+                let (settled, layout) = (settled.clone(), layout.clone());
+                match policy.quarantine.is_empty().then(|| {
+                    suite.check(Metamutant { settled, layout, ..Metamutant::default() }, &[])
+                }) {
+                    None => {
+                        tracing::warn!("`cargo test` cannot leave out the quarantine, {ONE_BY_ONE}")
+                    }
+                    Some(Err(LanguageError::Red(_))) => {
+                        tracing::warn!("`cargo test` fails, {ONE_BY_ONE}")
+                    }
+                    Some(built) => return built,
+                }
+            }
             needs = match CargoSuite::collect(
                 builder,
                 &build,
-                blueprint.separations(catalog),
-                blueprint.wiring(catalog),
-                edits,
+                (catalog, &blueprint),
+                unswitched.collect(),
                 point_reader,
             ) {
                 // A doctest may use as a constant what the metamutant has thawed.
@@ -130,7 +147,11 @@ impl Surveyed {
                     }
                     _ => Needs::Everything,
                 },
-                suite => return Ok(Metamutant { settled, layout, suite: Box::new(suite?) }),
+                collected => {
+                    let (suite, tests) = collected?;
+                    let metamutant = Metamutant { settled, layout, tests };
+                    return Ok(Build { metamutant, suite: Arc::new(suite), first_runner: None });
+                }
             };
         }
     }

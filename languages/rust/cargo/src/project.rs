@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use mutare_language::{BuildContext, LanguageError, Program, Project, ProjectPaths, Sources};
+use mutare_language::{
+    BuildContext, LanguageError, Program, Project, ProjectPaths, Sources, environment,
+};
+use mutare_rust_harness::job_tree_name;
 use mutare_rust_instrument::Catalog;
 use mutare_sandbox::Overlay;
 use mutare_schema::{BuildOptions, LockFile, RelPath, Toolchain};
@@ -10,7 +13,6 @@ use mutare_schema::{BuildOptions, LockFile, RelPath, Toolchain};
 use super::builder::runtime;
 use super::profiles;
 use super::program::Surveyed;
-use super::suite::{self, job_tree_name};
 use super::workspace::{LOCK_FILE, Workspace};
 
 impl Project for Workspace {
@@ -60,7 +62,7 @@ impl Project for Workspace {
         })?;
         let mut toolchain = compiler.toolchain();
         toolchain.insert("profile".to_owned(), profile);
-        toolchain.extend(mutare_language::tool::overridden(suite::DEFAULTS));
+        toolchain.extend(environment::overridden());
 
         let resolved = tree.root().join(LOCK_FILE);
         let text = std::fs::read_to_string(&resolved).map_err(LanguageError::io(&resolved))?;

@@ -1,5 +1,34 @@
 //! Runs built Rust tests with a switch on. It knows neither Cargo nor the source.
 
+mod control;
+mod executables;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+mod harness;
+mod launcher;
+mod runner;
+#[cfg(test)]
+#[expect(
+    unsafe_code,
+    dead_code,
+    unreachable_pub,
+    unused_imports,
+    reason = "it is compiled on its own, as a library"
+)]
+#[path = "injected/runtime.rs"]
+mod runtime;
 mod wiring;
 
+pub use executables::{Call, Executables, Expectation, Folder, Test};
+pub use harness::{BUILD_TREE, Harness, control_folder, job_tree_name};
+pub use runner::SwitchRunner;
 pub use wiring::{Separations, Wiring};
+
+/// The source of the library that a metamutant calls, by file name, with the root first.
+pub const RUNTIME: [(&str, &str); 5] = [
+    ("runtime.rs", include_str!("injected/runtime.rs")),
+    ("connection.rs", include_str!("injected/connection.rs")),
+    ("either.rs", include_str!("injected/either.rs")),
+    ("fork_server.rs", include_str!("injected/fork_server.rs")),
+    ("order.rs", include_str!("injected/order.rs")),
+];

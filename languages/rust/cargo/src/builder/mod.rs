@@ -11,8 +11,9 @@ use std::process::Command;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use mutare_language::{Allowance, BuildContext, LanguageError, Shortcut};
+use mutare_rust_harness::BUILD_TREE;
 use mutare_rust_instrument::Goal;
-use mutare_sandbox::{Conditions, Finished, Limits, Links, Overlay, ProcessGroup, Tree};
+use mutare_sandbox::{Conditions, Finished, JobDir, Limits, Links, Overlay, ProcessGroup};
 use mutare_schema::RelPath;
 
 use self::outcome::Artifacts;
@@ -20,8 +21,6 @@ pub(super) use self::outcome::Build;
 use super::compiler::Compiler;
 use super::tool;
 use super::workspace::Selection;
-
-pub(super) const METAMUTANT_TREE: &str = "build";
 
 pub(super) struct Builder {
     pub(super) context: BuildContext,
@@ -34,7 +33,7 @@ pub(super) struct Builder {
     is_incremental: bool,
     runtime: Utf8PathBuf,
     /// Made by the first build, so that a kept one is not first put back to the original.
-    tree: Option<Tree>,
+    pub(super) dir: Option<JobDir>,
     /// What the last build had in place of the project's files.
     pub(super) overlay: Overlay,
 }
@@ -53,10 +52,10 @@ impl Builder {
             compiler: compiler.clone(),
             selection: selection.clone(),
             limits: Limits::default(),
-            tree_name: METAMUTANT_TREE.to_owned(),
+            tree_name: BUILD_TREE.to_owned(),
             is_incremental: history::builds_incrementally(context),
             runtime,
-            tree: None,
+            dir: None,
             overlay: Overlay::new(),
         })
     }
@@ -77,17 +76,23 @@ impl Builder {
             tree_name: name.to_owned(),
             is_incremental: true,
             runtime: self.runtime.clone(),
-            tree: None,
+            dir: None,
             overlay: Overlay::new(),
         })
     }
 
     /// For a builder of edits, since a macro or a build script may run the mutant.
     pub(super) fn confine(&mut self) -> Result<(), LanguageError> {
-        let BuildContext { mirror, state, test_supervisor, .. } = &self.context;
+        let dir = self.open(Overlay::new())?;
         self.process_group =
-            test_supervisor.process_group(&[&mirror.tree_base(&self.tree_name), state])?;
+            dir.process_group(&self.context.test_supervisor, &[&self.context.state])?;
+        self.dir = Some(dir);
         Ok(())
+    }
+
+    fn open(&self, overlay: Overlay) -> Result<JobDir, LanguageError> {
+        let BuildContext { mirror, state, .. } = &self.context;
+        Ok(JobDir::open(mirror, &self.tree_name, overlay, state.join("tmp"))?)
     }
 
     pub(super) fn target(&self) -> Utf8PathBuf {
@@ -96,7 +101,7 @@ impl Builder {
 
     /// Once a build has succeeded.
     pub(super) fn prepare_for_tests(&mut self, programs: Links) -> Result<(), LanguageError> {
-        if let Some(tree) = &mut self.tree {
+        if let Some(JobDir { tree, .. }) = &mut self.dir {
             tree.set_links(programs)?;
             tree.watch();
         }
@@ -104,15 +109,17 @@ impl Builder {
     }
 
     /// Runs a test in the tree of the last build, and undoes what it wrote there.
-    pub(super) fn run_in_tree(
+    pub(super) fn run_test(
         &mut self,
         test: &mut Command,
         allowance: Allowance,
     ) -> Result<Finished, LanguageError> {
+        let dir = self.dir.as_ref().expect("a build was made");
+        test.env("TMPDIR", dir.empty_scratch()?);
         self.process_group.set_conditions(allowance.conditions)?;
         let finished = self.process_group.run(test, allowance.limits())?;
         self.process_group.set_conditions(Conditions::default())?;
-        self.tree.iter().filter(|tree| tree.is_disturbed()).try_for_each(Tree::restore)?;
+        dir.restore_tree()?;
         Ok(finished)
     }
 
@@ -145,17 +152,14 @@ impl Builder {
             overlay.extend(RelPath::new("target/.keep").map(|path| (path, Vec::new())));
         }
         self.overlay.clone_from(&overlay);
-        let tree = match self.tree.take() {
-            Some(mut tree) => tree.set_overlay(overlay).map(|()| tree)?,
-            None => self.context.mirror.tree(&self.tree_name, overlay)?,
+        let dir = match self.dir.take() {
+            Some(mut dir) => dir.tree.set_overlay(overlay).map(|()| dir)?,
+            None => self.open(overlay)?,
         };
-        let root = tree.root().to_owned();
+        let root = dir.root().to_owned();
         let mut command = self.cargo(subcommand, &root);
-        let scratch = self.context.state.join("build-tmp");
-        tool::empty_folder(&scratch)?;
-        command.args(arguments).env("TMPDIR", scratch);
-        let tree = self.tree.insert(tree);
-        let captured = tree.keeping_products(|| {
+        command.args(arguments).env("TMPDIR", dir.empty_scratch()?);
+        let captured = self.dir.insert(dir).tree.keeping_products(|| {
             tool::finish_within(&mut self.process_group, &mut command, self.limits)
         })??;
 
@@ -167,38 +171,12 @@ impl Builder {
     }
 
     fn cargo(&self, subcommand: &str, root: &Utf8Path) -> Command {
-        let flags = |own: &[String], added: &[&str]| {
-            let ours = ["-L", self.runtime.as_str(), "--cap-lints=allow"]
-                .into_iter()
-                .chain(added.iter().copied());
-            own.iter().map(String::as_str).chain(ours).collect::<Vec<_>>().join("\x1f")
-        };
-        let profile = self.selection.profile();
+        let runtime = ["-L", self.runtime.as_str(), "--extern=__mutare"];
         let mut command = self.compiler.cargo(subcommand, root);
+        configure(&mut command, &self.selection, &self.target());
+        self.compiler.add_flags(&mut command, &runtime);
+        command.env("CARGO_INCREMENTAL", if self.is_incremental { "1" } else { "0" });
         command
-            .args([
-                "--locked",
-                &format!("--profile={profile}"),
-                &format!("--config=profile.{profile}.debug=false"),
-            ])
-            .args(self.selection.package_flags())
-            .env("CARGO_TARGET_DIR", self.target())
-            .env("CARGO_BUILD_BUILD_DIR", self.target())
-            .env("CARGO_INCREMENTAL", if self.is_incremental { "1" } else { "0" })
-            .env(
-                "CARGO_ENCODED_RUSTFLAGS",
-                flags(&self.compiler.rustc_flags, &["--extern=__mutare"]),
-            )
-            .env(
-                "CARGO_ENCODED_RUSTDOCFLAGS",
-                flags(&self.compiler.rustdoc_flags, &["--extern=__mutare", "-Cstrip=debuginfo"]),
-            );
-        command
-    }
-
-    /// The tree as the last build left it.
-    pub(super) fn into_tree(self) -> Option<Tree> {
-        self.tree
     }
 }
 
@@ -219,4 +197,12 @@ impl mutare_rust_instrument::Compiler for Builder {
     fn remaps(&self) -> Vec<(String, String)> {
         self.compiler.remaps()
     }
+}
+
+/// Gives Cargo the run's packages, features and profile, without debug information.
+pub(super) fn configure(cargo: &mut Command, selection: &Selection, target: &Utf8Path) {
+    let profile = selection.profile();
+    cargo.args(["--locked", &format!("--profile={profile}")]);
+    cargo.arg(format!("--config=profile.{profile}.debug=false")).args(selection.package_flags());
+    cargo.env("CARGO_TARGET_DIR", target).env("CARGO_BUILD_BUILD_DIR", target);
 }

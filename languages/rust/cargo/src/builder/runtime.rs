@@ -2,21 +2,12 @@
 
 use camino::Utf8PathBuf;
 use mutare_language::{BuildContext, LanguageError};
+use mutare_rust_harness::{RUNTIME, control_folder};
 use mutare_sandbox::ProcessGroup;
 use mutare_schema::Digest;
 
 use crate::compiler::Compiler;
-use crate::suite::control_folder;
 use crate::tool;
-
-/// Its files by name, the root first.
-const RUNTIME: [(&str, &str); 5] = [
-    ("runtime.rs", include_str!("../injected/runtime.rs")),
-    ("connection.rs", include_str!("../injected/connection.rs")),
-    ("either.rs", include_str!("../injected/either.rs")),
-    ("fork_server.rs", include_str!("../injected/fork_server.rs")),
-    ("order.rs", include_str!("../injected/order.rs")),
-];
 
 /// The folder is named for all that the library depends on. It is among the compiler's flags, so
 /// Cargo rebuilds everything when it changes.

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use mutare_language::LanguageError;
+use mutare_rust_harness::{Call, Expectation, Folder, Test};
 use mutare_sandbox::Timer;
 
-use super::recording::Call;
-use super::{Expectation, Folder, Test, Ways};
+use super::Ways;
 
 const RECORDED: &str = "mutare recorded ";
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use cargo_metadata::Artifact;
 use mutare_language::LanguageError;
+use mutare_rust_harness::{Call, Expectation, Folder, Test};
 use mutare_rust_instrument::paths;
 use mutare_sandbox::{ProcessGroup, Timer};
 
-use super::recording::Call;
-use super::{Expectation, Folder, Test, Ways};
+use super::Ways;
 use crate::builder::Build;
 use crate::tool;
 use crate::workspace::{Ignored, TestArguments, manifest_table};

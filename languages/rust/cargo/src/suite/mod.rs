@@ -1,229 +1,138 @@
-//! The tests of a built workspace, run straight from their executables.
+//! The tests of a built workspace: finding them, and running each with a switch or a plain edit.
 
-mod alike;
-mod control;
 mod doctests;
 mod edits;
 mod executables;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
-mod job_folders;
-mod launcher;
 mod recording;
-mod runner;
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use camino::Utf8PathBuf;
 use mutare_language::points::PointReader;
-use mutare_language::{BuildContext, LanguageError, Runner, Suite, TestGroup};
-use mutare_rust_harness::{Separations, Wiring};
-use mutare_sandbox::{Links, Overlay, Timer, Tree};
-use mutare_schema::{Ordinal, ProbedTest, Sighting};
+use mutare_language::{
+    Allowance, LanguageError, Outcome, Runner, Setup, Suite, Switch, TestGroup, TestList, Trace,
+    tool,
+};
+use mutare_rust_harness::{Executables, Harness, SwitchRunner, Test, control_folder};
+use mutare_rust_instrument::{Blueprint, Catalog};
+use mutare_sandbox::Timer;
+use mutare_schema::{Ordinal, ProbedTest};
 
-use self::alike::Alike;
-use self::control::Control;
-pub(super) use self::edits::Edits;
-use self::recording::Call;
-pub(super) use self::recording::DEFAULTS;
-use self::runner::CargoRunner;
-use super::builder::{Build, Builder};
-use super::tool;
+use self::edits::{Editor, Edits};
+use crate::builder::{Build, Builder};
 
-pub(super) struct CargoSuite {
-    context: BuildContext,
-    /// Where the tests were compiled, and so where their compile-time paths lead.
-    build_tree: Tree,
-    /// Each job's tree holds it too, for tests that call Cargo there.
-    metamutant: Overlay,
-    /// Every tree has these, for tests that start a program under `./target`.
-    programs: Links,
-    most_at_once: Option<usize>,
-    /// `CARGO_TARGET_TMPDIR`, which is compiled in and so shared by all jobs.
-    scratch: Option<Utf8PathBuf>,
-    groups: Vec<TestGroup>,
-    tests: HashMap<String, Test>,
-    alike: Alike,
-    wiring: Vec<Option<Wiring>>,
-    point_reader: PointReader,
-    strays: Control,
+pub(crate) struct CargoSuite {
+    harness: Arc<Harness>,
     edits: Edits,
-}
-
-/// Processes that must all end as expected.
-struct Test {
-    name: String,
-    calls: Vec<Arc<Call>>,
-    arguments: Vec<String>,
-    expectation: Expectation,
-    folder: Folder,
-    timer: Timer,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Expectation {
-    Success,
-    Panic,
-}
-
-/// Which copy of the project a test has as its working directory.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Folder {
-    OfTheJob,
-    OfTheBuild,
 }
 
 /// The tests of each way to run a group.
 type Ways = Vec<Vec<Test>>;
 
 impl CargoSuite {
-    pub(super) fn collect(
+    /// `unswitched` are the mutants that need a plain edit.
+    pub(crate) fn collect(
         mut builder: Builder,
         build: &Build,
-        separations: Separations,
-        wiring: Vec<Option<Wiring>>,
-        edits: Edits,
-        point_reader: PointReader,
-    ) -> Result<Self, LanguageError> {
-        let context = builder.context.clone();
-        tool::empty_folder(&control_folder(&context))?;
+        (catalog, blueprint): (&Catalog, &Blueprint),
+        unswitched: BTreeSet<Ordinal>,
+        points: PointReader,
+    ) -> Result<(Self, TestList), LanguageError> {
+        let edits = Edits::new(catalog.map.mutants.clone(), unswitched.clone(), &builder, build)?;
+        tool::empty_folder(&control_folder(&builder.context))?;
         let recorded = recording::record(&mut builder, &build.root)?;
-        let chosen = builder.selection.test_arguments().clone();
-        let mut found = executables::groups(
-            recorded.executables,
-            build,
-            &chosen,
-            doctests::names(&recorded.report),
-            &mut builder.process_group,
-        )?;
-        found.extend(doctests::groups(recorded.doctests, &recorded.report)?);
-        found.extend(edits.doctest_compilation(&recorded.report).map(|test| vec![vec![test]]));
+        let (chosen, report) = (builder.selection.test_arguments(), &recorded.report);
+        let (calls, group) = (recorded.executables, &mut builder.process_group);
+        let mut found = executables::groups(calls, build, chosen, doctests::names(report), group)?;
+        found.extend(doctests::groups(recorded.doctests, report)?);
+        found.extend(edits.doctest_compilation(report).map(|test| vec![vec![test]]));
 
         let names = |way: &Vec<Test>| way.iter().map(|test| test.name.clone()).collect();
-        let groups =
-            found.iter().map(|ways| TestGroup { ways: ways.iter().map(names).collect() }).collect();
-        let tests =
-            found.into_iter().flatten().flatten().map(|test| (test.name.clone(), test)).collect();
-
-        let alike = Alike::new(separations);
-        let record_size = wiring.len() + point_reader.cells() + alike.cells();
-        let strays = Control::for_strays(&control_folder(&context), record_size)?;
+        let list = TestList {
+            groups: found
+                .iter()
+                .map(|it| TestGroup { ways: it.iter().map(names).collect() })
+                .collect(),
+            most_at_once: chosen.threads(),
+            selects_exactly: true,
+            edits: unswitched,
+            points,
+            ..TestList::default()
+        };
         // An executable is at `PROFILE/deps/NAME`, and the folder is beside `PROFILE`.
-        let mut executables =
-            build.artifacts.test_executables.iter().filter(|built| !built.target.is_example());
-        let scratch = executables
-            .find_map(|built| Some(built.executable.as_ref()?.ancestors().nth(3)?.join("tmp")));
-        scratch.as_deref().map(tool::empty_folder).transpose()?;
-        let metamutant = std::mem::take(&mut builder.overlay);
-        let mut build_tree = builder.into_tree().expect("a build was made");
-        let (programs, most_at_once) = (build.artifacts.programs.clone(), chosen.threads());
-        build_tree.set_links(programs.clone())?;
-        build_tree.watch();
-        Ok(Self {
-            context,
-            build_tree,
-            metamutant,
-            programs,
-            most_at_once,
-            scratch,
-            groups,
-            alike,
-            tests,
-            wiring,
-            point_reader,
-            strays,
-            edits,
-        })
-    }
-
-    /// Whether an edit must have its doctests compiled before this test can run.
-    fn needs_the_doctests(&self, test: &Test) -> bool {
-        !test.calls.iter().any(|call| self.edits.is_a_test_executable(call))
-    }
-
-    fn doctest_count(&self) -> usize {
-        self.tests.values().filter(|test| self.needs_the_doctests(test)).count()
-    }
-
-    /// How many bytes a probe can set.
-    fn record_size(&self) -> usize {
-        self.wiring.len() + self.point_reader.cells() + self.alike.cells()
-    }
-
-    /// The mutants that a test's probe reached. The points are kept for later.
-    fn read_probe(&self, test: &str, hits: Option<Vec<u8>>) -> Option<Vec<Ordinal>> {
-        self.point_reader.note(test, hits.as_deref().map(numbers_set));
-        self.alike.note(test, hits.as_deref(), &self.wiring);
-        hits.map(|hits| self.mutants_at(&hits))
-    }
-
-    fn mutants_at(&self, hits: &[u8]) -> Vec<Ordinal> {
-        let wired = (0..).map(Ordinal).zip(&self.wiring);
-        let reached =
-            wired.filter(|(_, wiring)| wiring.is_some_and(|it| hits[it.point as usize] != 0));
-        reached.map(|(mutant, _)| mutant).collect()
+        let mut built =
+            build.artifacts.test_executables.iter().filter(|it| !it.target.is_example());
+        let executables = Executables {
+            tests: found.into_iter().flatten().flatten().map(|it| (it.name.clone(), it)).collect(),
+            wiring: blueprint.wiring(catalog),
+            separations: blueprint.separations(catalog),
+            point_cells: list.points.cells(),
+            source: builder.overlay,
+            programs: build.artifacts.programs.clone(),
+            scratch: built
+                .find_map(|it| Some(it.executable.as_ref()?.ancestors().nth(3)?.join("tmp"))),
+        };
+        let tree = builder.dir.expect("a build was made").tree;
+        let harness = Arc::new(Harness::open(builder.context, executables, tree)?);
+        Ok((Self { harness, edits }, list))
     }
 }
 
 impl Suite for CargoSuite {
-    fn groups(&self) -> &[TestGroup] {
-        &self.groups
-    }
-
-    fn runner(&self, job: usize) -> Result<Box<dyn Runner + '_>, LanguageError> {
-        Ok(Box::new(CargoRunner::new(self, job)?))
-    }
-
-    fn most_at_once(&self) -> Option<usize> {
-        self.most_at_once
+    fn runner(self: Arc<Self>, job: usize) -> Result<Box<dyn Runner>, LanguageError> {
+        let switches = SwitchRunner::new(Arc::clone(&self.harness), job)?;
+        Ok(Box::new(CargoRunner { switches, editor: Editor::new(job), suite: self }))
     }
 
     fn is_disturbed(&self) -> bool {
-        self.build_tree.is_disturbed() || !self.scratch.as_deref().is_none_or(recording::is_empty)
+        self.harness.is_disturbed()
     }
 
     fn restore(&self) -> Result<(), LanguageError> {
-        self.scratch.as_deref().map(tool::empty_folder).transpose()?;
-        Ok(self.build_tree.restore()?)
+        self.harness.restore()
     }
 
-    fn stray_hits(&self) -> Result<Vec<Ordinal>, LanguageError> {
-        // With the record in doubt, a stray may have reached anything.
-        Ok(self.mutants_at(&self.strays.hits().unwrap_or_else(|| vec![1; self.wiring.len()])))
+    fn strays(&self) -> Trace {
+        self.harness.strays()
     }
 
-    fn alike(&self, test: &str) -> Vec<Ordinal> {
-        self.alike.in_test(test)
-    }
-
-    fn shared_hits(&self, _test: &str) -> Vec<Ordinal> {
-        self.edits.ordinals().collect()
-    }
-
-    fn selects_exactly(&self) -> bool {
-        true
-    }
-
-    fn setup_cost(&self, test: &ProbedTest, mutant: Ordinal) -> u64 {
-        let is_doctest = self.tests.get(&test.name).is_some_and(|it| self.needs_the_doctests(it));
-        u64::from(self.edits.has(mutant) && is_doctest)
-    }
-
-    fn sightings(&self, tests: &[&ProbedTest]) -> Vec<Sighting> {
-        self.point_reader
-            .sightings(tests, self.strays.hits().as_deref().map(numbers_set).as_deref())
+    fn setup(&self, test: &ProbedTest, mutant: Ordinal) -> Setup {
+        let test = self.harness.executables.tests.get(&test.name);
+        let compiles = self.edits.has(mutant) && test.is_some_and(|it| self.edits.is_a_doctest(it));
+        if compiles { Setup::Compile { bytes: 0 } } else { Setup::None }
     }
 }
 
-fn numbers_set(hits: &[u8]) -> Vec<u64> {
-    memchr::memchr_iter(1, hits).map(|number| number as u64).collect()
+struct CargoRunner {
+    switches: SwitchRunner,
+    editor: Editor,
+    suite: Arc<CargoSuite>,
 }
 
-pub(super) fn control_folder(context: &BuildContext) -> Utf8PathBuf {
-    context.state.join("control")
-}
-
-pub(super) fn job_tree_name(job: usize) -> String {
-    format!("job-{job}")
+impl Runner for CargoRunner {
+    fn run(
+        &mut self,
+        name: &str,
+        switch: Switch,
+        mut allowance: Allowance,
+    ) -> Result<Outcome, LanguageError> {
+        let CargoSuite { harness, edits } = &*self.suite;
+        let test = harness
+            .executables
+            .tests
+            .get(name)
+            .ok_or_else(|| LanguageError::UnknownTest(name.to_owned()))?;
+        allowance.conditions.timer = allowance.conditions.date.map_or(Timer::Real, |_| test.timer);
+        let switched = match switch {
+            Switch::On(mutant) if edits.has(mutant) => None,
+            _ => self.switches.run(test, switch, allowance)?,
+        };
+        match (switched, switch) {
+            (Some(outcome), _) => Ok(outcome),
+            (None, Switch::On(mutant)) => self.editor.run(harness, edits, test, mutant, allowance),
+            (None, _) => unreachable!("only a mutant can need a plain edit"),
+        }
+    }
 }

@@ -5,40 +5,16 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, Permissions};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use camino::Utf8Path;
-use mutare_language::LanguageError;
+use mutare_language::{LanguageError, environment};
+use mutare_rust_harness::Call;
 
 use crate::builder::Builder;
 use crate::tool::{self, empty_folder};
 
-const SCRIPT: &str = include_str!("../injected/record.sh");
-
-/// Set for every test, so that a verdict owes nothing to the host.
-const FIXED: &[(&str, &str)] = &[
-    // Under the fixed date, all of its cache would look unused for years.
-    ("CARGO_CACHE_AUTO_CLEAN_FREQUENCY", "never"),
-    ("INSTA_FORCE_PASS", "0"),
-    ("INSTA_UPDATE", "no"),
-    ("LC_ALL", "C.UTF-8"),
-    ("RUST_BACKTRACE", "0"),
-    ("TZ", "UTC"),
-];
-
-/// Set unless the user has. The stack is the size that Rust gives it anyway.
-pub(crate) const DEFAULTS: &[(&str, &str)] =
-    &[("PROPTEST_RNG_SEED", "0"), ("RUST_MIN_STACK", "2097152")];
-
-/// Left out: the first makes a snapshot test rewrite its expectation and pass.
-const DROPPED: &[&str] = &["UPDATE_EXPECT", "TERM", "RUST_TEST_THREADS"];
-
-pub(super) struct Call {
-    pub(super) program: PathBuf,
-    pub(super) folder: PathBuf,
-    pub(super) variables: BTreeMap<OsString, OsString>,
-}
+const SCRIPT: &str = include_str!("record.sh");
 
 pub(super) struct Recorded {
     pub(super) executables: Vec<Call>,
@@ -102,35 +78,19 @@ pub(super) fn parse(record: &[u8]) -> Option<(&[u8], Call)> {
     let kind = fields.next()?;
     let [program, folder] =
         [fields.next()?, fields.next()?].map(|path| Path::new(OsStr::from_bytes(path)));
-    let owned = |(name, value): &(&str, &str)| (name.into(), value.into());
-    let mut variables: BTreeMap<OsString, OsString> = DEFAULTS.iter().map(owned).collect();
-    variables.extend(fields.filter_map(|field| {
-        let equals = field.iter().position(|byte| *byte == b'=')?;
-        Some((
-            OsStr::from_bytes(&field[..equals]).into(),
-            OsStr::from_bytes(&field[equals + 1..]).into(),
-        ))
-    }));
-    variables.extend(FIXED.iter().map(owned));
-    variables.retain(|name, _| !DROPPED.iter().any(|dropped| name == dropped));
+    let variables = fields.filter_map(|field| {
+        let (name, value) = field.split_at(field.iter().position(|byte| *byte == b'=')?);
+        Some((OsStr::from_bytes(name).into(), OsStr::from_bytes(&value[1..]).into()))
+    });
+    let recorded: BTreeMap<OsString, OsString> = variables.collect();
+    let mut variables = recorded.clone();
+    let changes = environment::changes(|name| recorded.contains_key(OsStr::new(name)));
+    // mutare says itself how many threads a test executable uses.
+    for (name, value) in changes.chain([("RUST_TEST_THREADS", None)]) {
+        match value {
+            Some(value) => variables.insert(name.into(), value.into()),
+            None => variables.remove(OsStr::new(name)),
+        };
+    }
     Some((kind, Call { program: program.into(), folder: folder.into(), variables }))
-}
-
-impl Call {
-    pub(super) fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
-        command.current_dir(&self.folder).env_clear().envs(&self.variables);
-        command
-    }
-
-    pub(super) fn package(&self) -> String {
-        self.variables
-            .get(OsStr::new("CARGO_PKG_NAME"))
-            .map(|name| name.display().to_string())
-            .unwrap_or_default()
-    }
-}
-
-pub(super) fn is_empty(folder: &Utf8Path) -> bool {
-    folder.read_dir().is_ok_and(|mut entries| entries.next().is_none())
 }

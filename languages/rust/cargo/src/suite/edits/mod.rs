@@ -1,6 +1,6 @@
-//! The second engine: a mutant that no switch can hold is made as a plain edit, built and tested.
+//! A mutant that no switch can hold is made as a plain edit, built and tested.
 
-mod edit_builder;
+mod backend;
 mod editor;
 mod seed;
 
@@ -10,13 +10,12 @@ use std::path::PathBuf;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::TargetKind;
 use mutare_language::LanguageError;
+use mutare_rust_harness::{Expectation, Folder, Test};
 use mutare_rust_instrument::paths;
 use mutare_sandbox::Timer;
 use mutare_schema::{Mutant, Ordinal, RelPath};
 
 pub(super) use self::editor::Editor;
-use super::recording::Call;
-use super::{Expectation, Folder, Test};
 use crate::builder::{Build, Builder};
 
 /// The one test that only an edit can fail. `compile_fail` and `no_run` doctests are part of it.
@@ -72,12 +71,9 @@ impl Edits {
         })
     }
 
-    pub(super) fn is_a_test_executable(&self, call: &Call) -> bool {
-        self.targets.contains_key(&call.program)
-    }
-
-    pub(super) fn ordinals(&self) -> impl Iterator<Item = Ordinal> {
-        self.unswitched.iter().copied()
+    /// Whether an edit must have its doctests compiled before this test can run.
+    pub(super) fn is_a_doctest(&self, test: &Test) -> bool {
+        !test.calls.iter().any(|call| self.targets.contains_key(&call.program))
     }
 
     pub(super) fn has(&self, mutant: Ordinal) -> bool {

@@ -6,14 +6,15 @@ use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use mutare_edits::{Attempt, Backend, Edit, Failure, Refusal};
 use mutare_language::{Allowance, LanguageError, Status, writable_hint};
+use mutare_rust_harness::Call;
 use mutare_sandbox::{Conditions, Limits, Overlay};
-use mutare_schema::{Cause, Mutant};
+use mutare_schema::Cause;
 
-use super::super::doctests;
-use super::super::recording::{self, Call};
+use super::super::{doctests, recording};
 use super::{Edits, Target, executables, seed};
-use crate::builder::{Build, Builder};
+use crate::builder::Builder;
 
 /// An edit can make a macro or a constant loop for ever. Its build may take this many times as
 /// long as the slowest unedited one, and this many times a test's memory.
@@ -21,7 +22,7 @@ const BUILD_TIME_FACTOR: u32 = 10;
 const BUILD_MEMORY_FACTOR: u64 = 4;
 const LEAST_BUILD_TIME: Duration = Duration::from_secs(10);
 
-pub(super) struct EditBuilder {
+pub(super) struct CargoBackend {
     pub(super) builder: Builder,
     slowest_build: Duration,
 }
@@ -36,10 +37,7 @@ pub(super) struct Edited {
 
 pub(super) type Doctests = HashMap<String, Vec<Arc<Call>>>;
 
-/// Why no test ran, and what the compiler said.
-pub(super) type Refusal = (Status, String);
-
-impl EditBuilder {
+impl CargoBackend {
     /// The unedited project is built first, or a fault of this copy would pass for an edit's.
     pub(super) fn open(
         edits: &Edits,
@@ -68,56 +66,20 @@ impl EditBuilder {
         Ok(Self { builder, slowest_build })
     }
 
-    pub(super) fn build(
-        &mut self,
-        mutant: &Mutant,
-        allowance: Allowance,
-    ) -> Result<Result<Edited, Refusal>, LanguageError> {
-        let time = (self.slowest_build * BUILD_TIME_FACTOR).max(LEAST_BUILD_TIME);
-        let memory_bytes = Some(allowance.memory_bytes.saturating_mul(BUILD_MEMORY_FACTOR));
-        self.builder.limits = Limits { time: Some(time), memory_bytes };
-        let edited = apply(mutant, self.builder.context.mirror.read(&mutant.file)?);
-        match self.build_and_check(Overlay::from([(mutant.file.clone(), edited)])) {
-            Ok(Build { errors: Some(errors), .. }) => Ok(Err((Status::Unviable, errors))),
-            Ok(build) => {
-                let executables = executables(&build).collect();
-                self.builder.prepare_for_tests(build.artifacts.programs)?;
-                Ok(Ok(Edited { executables, root: build.root, doctests: None }))
-            }
-            Err(overrun @ LanguageError::Overrun(_)) => {
-                self.builder.limits = Limits::default();
-                let started = Instant::now();
-                let is_quick = self.builder.build(Overlay::new())?.errors.is_none()
-                    && Allowance::is_well_inside(started.elapsed(), time);
-                let status = if is_quick { Status::Unviable } else { Status::Unreadable };
-                Ok(Err((status, overrun.to_string())))
-            }
-            Err(error) => Err(error),
-        }
+    /// Sets what the next builds may use.
+    pub(super) fn limit(&mut self, of_a_test: Allowance) {
+        let time = Some((self.slowest_build * BUILD_TIME_FACTOR).max(LEAST_BUILD_TIME));
+        let memory_bytes = Some(of_a_test.memory_bytes.saturating_mul(BUILD_MEMORY_FACTOR));
+        self.builder.limits = Limits { time, memory_bytes };
     }
 
-    /// A failure that the compiler places nowhere in the source, such as a linker's or a build script's,
-    /// counts only if the unedited project then builds and the edit fails again.
-    fn build_and_check(&mut self, edit: Overlay) -> Result<Build, LanguageError> {
-        let build = self.builder.build(edit.clone())?;
-        let is_placed =
-            |said: &Diagnostic| said.level == DiagnosticLevel::Error && !said.spans.is_empty();
-        if build.errors.is_none() || build.diagnostics.iter().any(is_placed) {
-            return Ok(build);
-        }
-        match self.builder.build(Overlay::new())?.errors {
-            Some(errors) => Err(LanguageError::StoppedBuilding(errors)),
-            None => self.builder.build(edit),
-        }
-    }
-
-    /// As for `cargo test`, a doctest that no longer compiles has failed, if it does without the edit. After a refusal the edit builder
-    /// may hold the unedited project.
+    /// As for `cargo test`, a doctest that no longer compiles has failed, if it compiles without the
+    /// edit. After a refusal, the build may be of the unedited project.
     pub(super) fn compile_doctests(
         &mut self,
         root: &Utf8Path,
         count: usize,
-    ) -> Result<Result<Doctests, Refusal>, LanguageError> {
+    ) -> Result<Result<Doctests, Refusal<String>>, LanguageError> {
         let usual = self.builder.limits;
         self.builder.limits.time = usual.time.map(|time| time.saturating_mul(count as u32 + 1));
         let compiled = self.record_doctests(root);
@@ -145,11 +107,37 @@ impl EditBuilder {
     }
 }
 
-/// Doctests are named for their lines, so no line moves.
-fn apply(mutant: &Mutant, mut source: Vec<u8>) -> Vec<u8> {
-    let span = mutant.start as usize..mutant.end as usize;
-    let breaks = |text: &[u8]| text.iter().filter(|byte| **byte == b'\n').count();
-    let lost = breaks(&source[span.clone()]).saturating_sub(breaks(mutant.replacement.as_bytes()));
-    source.splice(span, mutant.replacement.bytes().chain(std::iter::repeat_n(b'\n', lost)));
-    source
+impl Backend for CargoBackend {
+    type Built = Edited;
+    type Report = String;
+
+    fn build(&mut self, edit: &Edit) -> Result<Attempt<Self>, LanguageError> {
+        let limit = self.builder.limits.time.unwrap_or(Duration::MAX);
+        let build = match self.builder.build(edit.overlay()) {
+            Err(error @ LanguageError::Overrun(_)) => {
+                return Ok(Err((Failure::Overran(limit), error.to_string())));
+            }
+            build => build?,
+        };
+        let is_placed =
+            |said: &Diagnostic| said.level == DiagnosticLevel::Error && !said.spans.is_empty();
+        match build.errors {
+            Some(errors) if build.diagnostics.iter().any(is_placed) => {
+                Ok(Err((Failure::Rejected, errors)))
+            }
+            Some(errors) => Ok(Err((Failure::Unexplained, errors))),
+            None => {
+                let executables = executables(&build).collect();
+                self.builder.prepare_for_tests(build.artifacts.programs)?;
+                Ok(Ok(Edited { executables, root: build.root, doctests: None }))
+            }
+        }
+    }
+
+    fn build_unedited(&mut self, _: Failure) -> Result<Result<Duration, String>, LanguageError> {
+        let (limits, started) = (std::mem::take(&mut self.builder.limits), Instant::now());
+        let errors = self.builder.build(Overlay::new())?.errors;
+        self.builder.limits = limits;
+        Ok(errors.map_or(Ok(started.elapsed()), Err))
+    }
 }

@@ -6,13 +6,11 @@
 
 use std::time::{Duration, SystemTime};
 
-use mutare_language::{
-    Allowance, LanguageError, Outcome, Runner, Status, Switch, conditions, fixed_date,
-};
+use mutare_language::{Allowance, LanguageError, Outcome, Runner, Status, conditions, fixed_date};
 use mutare_sandbox::Conditions;
 use mutare_schema::{Concurrency, Fixed};
 
-use crate::probe::{Probed, Prober};
+use super::{Probed, Prober};
 
 /// How often a test that surprised is run under one set of conditions.
 const RUNS: usize = 6;
@@ -27,15 +25,23 @@ struct Repeat {
     is_the_same: bool,
     steps: u64,
     micros: u64,
+    /// Only if other processes made them differ from the first run's.
+    cells: Option<Option<Vec<u64>>>,
 }
 
-impl Prober<'_, '_> {
+impl Prober<'_> {
     /// Each test has passed once, with the real date.
-    pub(crate) fn repeat(&self, probed: &mut [Probed]) -> Result<(), LanguageError> {
+    pub(super) fn repeat(&self, probed: &mut [Probed]) -> Result<(), LanguageError> {
         let matters = |it: &Probed| {
-            it.reached.as_ref().is_none_or(|reached| !reached.is_empty())
+            it.trace.reached.as_ref().is_none_or(|reached| !reached.is_empty())
                 || it.accesses.has_read_the_date
-                || !self.pool.suite().shared_hits(&it.test.name).is_empty()
+                || self
+                    .pool
+                    .metamutant
+                    .tests
+                    .selecting(&it.test.name, &self.shared.lock())
+                    .next()
+                    .is_some()
         };
         let twice: Vec<usize> =
             (0..probed.len()).filter(|&at| matters(&probed[at])).flat_map(|at| [at; 2]).collect();
@@ -49,12 +55,14 @@ impl Prober<'_, '_> {
                 first.test.concurrency,
             )?;
             self.progress.step(None);
-            let is_the_same = outcome.status == Status::Passed && outcome.trace == first.test.trace;
+            let is_the_same =
+                outcome.status == Status::Passed && outcome.trace.digest == first.test.trace;
             Ok::<_, LanguageError>(Repeat {
                 has_passed: outcome.status == Status::Passed,
                 is_the_same: is_the_same && concurrency == first.test.concurrency,
                 steps: outcome.steps,
                 micros: outcome.elapsed.as_micros() as u64,
+                cells: Some(outcome.trace.cells).filter(|cells| *cells != first.trace.cells),
             })
         })?;
         for (at, pair) in twice.chunks(2).map(|it| it[0]).zip(repeats.chunks(2)) {
@@ -62,6 +70,9 @@ impl Prober<'_, '_> {
             if pair.iter().all(|it| it.is_the_same) && !probed[at].has_failed {
                 (probed[at].test.fixed, probed[at].test.steps) = (top, pair[0].steps);
                 // The first run was cold and logged.
+                if let Some(cells) = &pair[1].cells {
+                    probed[at].trace.cells.clone_from(cells);
+                }
                 probed[at].test.micros = pair[0].micros.min(pair[1].micros);
                 continue;
             }
@@ -99,7 +110,7 @@ impl Prober<'_, '_> {
             conditions,
             ..Allowance::for_test(&first.test, &self.budgets)
         };
-        self.pool.run(runner, &first.test.name, Switch::Probe, allowance, concurrency)
+        self.run(runner, &first.test.name, allowance, concurrency)
     }
 
     /// For a test that did not simply repeat its first run.
@@ -113,26 +124,28 @@ impl Prober<'_, '_> {
             }
         }
         let (mut fixed, mut runs) = chosen.unwrap_or((probed.test.fixed, Vec::new()));
-        if fixed == Fixed::All && is_steady(&runs) && runs[0].trace != probed.test.trace {
+        if fixed == Fixed::All && is_steady(&runs) && runs[0].trace.digest != probed.test.trace {
             if !self.follows_the_date(runner, &probed, &runs[0])? {
                 // Something else has made the fixed date differ, such as a certificate that has run out.
                 fixed = Fixed::Randomness;
             }
             runs = self.series(runner, &probed, fixed, RUNS)?;
         }
-        let repeats_the_first =
-            fixed != probed.test.fixed || runs.iter().all(|it| it.trace == probed.test.trace);
+        let repeats_the_first = fixed != probed.test.fixed
+            || runs.iter().all(|it| it.trace.digest == probed.test.trace);
         probed.test.fixed = fixed;
         probed.test.varies |= !is_steady(&runs) || !repeats_the_first;
         if probed.test.varies {
             runs.extend(self.series(runner, &probed, fixed, RUNS_OF_A_VARYING_TEST)?);
-            let all =
-                runs.into_iter().filter(|it| it.status == Status::Passed).map(|it| it.reached);
-            let all: Option<Vec<_>> = all.chain([probed.reached.take()]).collect();
-            probed.reached = all.map(|all| all.concat());
+            let all = runs
+                .into_iter()
+                .filter(|it| it.status == Status::Passed)
+                .map(|it| it.trace.reached);
+            let all: Option<Vec<_>> = all.chain([probed.trace.reached.take()]).collect();
+            probed.trace.reached = all.map(|all| all.concat());
         } else if let Some(last) = runs.pop() {
-            (probed.reached, probed.test.trace, probed.test.steps) =
-                (last.reached, last.trace, last.steps);
+            (probed.test.trace, probed.test.steps) = (last.trace.digest, last.steps);
+            probed.trace = last.trace;
         }
         match fixed {
             _ if probed.test.varies => {}
@@ -183,7 +196,7 @@ impl Prober<'_, '_> {
             let conditions =
                 Conditions { date: Some(date), ..conditions(&probed.test.name, Fixed::All) };
             let (other, _) = self.run_again(runner, probed, conditions, Concurrency::Alone)?;
-            if other.status == Status::Passed && other.trace != usual.trace {
+            if other.status == Status::Passed && other.trace.digest != usual.trace.digest {
                 return Ok(true);
             }
         }
@@ -202,7 +215,7 @@ impl Prober<'_, '_> {
         let fared_well = self.pool.map(&[(); RUNS], |runner, ()| {
             let (outcome, concurrency) =
                 self.run_again(runner, probed, conditions, Concurrency::Any)?;
-            let is_the_same = probed.test.varies || outcome.trace == probed.test.trace;
+            let is_the_same = probed.test.varies || outcome.trace.digest == probed.test.trace;
             Ok::<_, LanguageError>(
                 outcome.status == Status::Passed && is_the_same && concurrency == Concurrency::Any,
             )
@@ -213,10 +226,6 @@ impl Prober<'_, '_> {
                 probed.test.name
             );
             probed.test.concurrency = Concurrency::Alone;
-            // A suite keeps what the last probe saw.
-            self.pool.map(&[()], |runner, ()| {
-                self.run_again(runner, probed, conditions, Concurrency::Alone)
-            })?;
         }
         Ok(())
     }
@@ -224,5 +233,7 @@ impl Prober<'_, '_> {
 
 fn is_steady(runs: &[Outcome]) -> bool {
     !runs.is_empty()
-        && runs.iter().all(|it| it.status == Status::Passed && it.trace == runs[0].trace)
+        && runs
+            .iter()
+            .all(|it| it.status == Status::Passed && it.trace.digest == runs[0].trace.digest)
 }

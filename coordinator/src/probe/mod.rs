@@ -1,11 +1,15 @@
 //! The run of the unmutated suite: the baseline, and what each test reaches.
 
+mod repeats;
+
 use mutare_language::{
-    Allowance, Outcome, Runner, Status, Switch, TestGroup, conditions, writable_hint,
+    Allowance, LanguageError, Outcome, Runner, SharedHits, Status, Switch, TestGroup, Trace,
+    conditions, writable_hint,
 };
 use mutare_runner::{JobPool, Progress};
 use mutare_sandbox::{Accesses, Conditions};
 use mutare_schema::{Budgets, Cause, Concurrency, Fixed, Ordinal, ProbedTest};
+use parking_lot::Mutex;
 
 use crate::PlanError;
 
@@ -14,23 +18,47 @@ const SELF_CHECKS: usize = 5;
 #[derive(Clone, Default)]
 pub(crate) struct Probed {
     pub(crate) test: ProbedTest,
-    /// `None` if the record is in doubt.
-    pub(crate) reached: Option<Vec<Ordinal>>,
+    pub(crate) trace: Trace,
     pub(crate) accesses: Accesses,
     /// Whether its first run failed.
     pub(crate) has_failed: bool,
 }
 
-pub(crate) struct Prober<'a, 'suite> {
-    pub(crate) pool: &'a JobPool<'suite>,
-    pub(crate) budgets: Budgets,
-    pub(crate) may_fix_the_date: bool,
-    pub(crate) progress: &'a dyn Progress,
+/// All that routing needs to know of the unmutated runs.
+pub(crate) struct Probe {
+    pub(crate) tests: Vec<Probed>,
+    /// Of every run, since shared code may act in any one of them.
+    pub(crate) shared: SharedHits,
+    pub(crate) strays: Trace,
 }
 
-impl Prober<'_, '_> {
+pub(crate) struct Prober<'a> {
+    pool: &'a JobPool,
+    budgets: Budgets,
+    may_fix_the_date: bool,
+    progress: &'a dyn Progress,
+    shared: Mutex<SharedHits>,
+}
+
+impl<'a> Prober<'a> {
+    pub(crate) fn new(
+        pool: &'a JobPool,
+        budgets: Budgets,
+        may_fix_the_date: bool,
+        progress: &'a dyn Progress,
+    ) -> Self {
+        let at_start = pool.metamutant.tests.start.as_ref().map(|it| it.shared.clone());
+        Self {
+            pool,
+            budgets,
+            may_fix_the_date,
+            progress,
+            shared: Mutex::new(at_start.unwrap_or_default()),
+        }
+    }
+
     /// The tests of the first way in which each group passes.
-    pub(crate) fn probe(&self, groups: &[TestGroup]) -> Result<Vec<Probed>, PlanError> {
+    pub(crate) fn probe(self, groups: &[TestGroup]) -> Result<Probe, PlanError> {
         let preferred: Vec<&String> =
             groups.iter().filter_map(|group| group.ways.first()).flatten().collect();
         if preferred.is_empty() {
@@ -54,7 +82,26 @@ impl Prober<'_, '_> {
         }
         self.repeat(&mut probed)?;
         self.check_the_switch(&probed)?;
-        Ok(probed)
+        Ok(Probe {
+            tests: probed,
+            shared: self.shared.into_inner(),
+            strays: self.pool.suite.strays(),
+        })
+    }
+
+    fn run(
+        &self,
+        runner: &mut dyn Runner,
+        test: &str,
+        allowance: Allowance,
+        concurrency: Concurrency,
+    ) -> Result<(Outcome, Concurrency), LanguageError> {
+        let (mut outcome, concurrency) =
+            self.pool.run(runner, test, Switch::Probe, allowance, concurrency)?;
+        for (scope, mutants) in std::mem::take(&mut outcome.trace.shared) {
+            self.shared.lock().entry(scope).or_default().extend(mutants);
+        }
+        Ok((outcome, concurrency))
     }
 
     fn another_way(&self, ways: &[Vec<String>], red: Red) -> Result<Vec<Probed>, PlanError> {
@@ -78,8 +125,8 @@ impl Prober<'_, '_> {
                 unreachable!("only a test that did not pass is red")
             }
         };
-        let output = String::from_utf8_lossy(&red.outcome.output).trim().to_owned()
-            + &writable_hint(&red.outcome.accesses.refused);
+        let output =
+            red.outcome.output.trim().to_owned() + &writable_hint(&red.outcome.accesses.refused);
         Err(PlanError::RedBaseline { test: red.test, how, output })
     }
 
@@ -92,7 +139,7 @@ impl Prober<'_, '_> {
             let conditions =
                 Conditions { is_logged: fixed != Fixed::Nothing, ..conditions(name, fixed) };
             let allowance = Allowance { conditions, ..Allowance::unmutated(&self.budgets) };
-            self.pool.run(runner, name, Switch::Probe, allowance, concurrency)
+            self.run(runner, name, allowance, concurrency)
         };
         let (first, mut concurrency) = run(Fixed::Randomness, Concurrency::Any)?;
         let (mut outcome, mut fixed) = (first.clone(), Fixed::Randomness);
@@ -118,18 +165,30 @@ impl Prober<'_, '_> {
         if has_failed && fixed != Fixed::Nothing && self.pool.jobs() > 1 {
             concurrency = Concurrency::Alone;
         }
-        let Outcome { steps, elapsed, reached, trace, mut accesses, .. } = outcome;
+        let Outcome { steps, elapsed, trace, mut accesses, .. } = outcome;
         let variables = std::mem::take(&mut accesses.variables);
         let (name, micros) = (name.to_owned(), elapsed.as_micros() as u64);
-        let test = ProbedTest { name, fixed, steps, trace, micros, varies, concurrency, variables };
-        Ok(Ok(Probed { test, reached, accesses, has_failed }))
+        let test = ProbedTest {
+            name,
+            fixed,
+            steps,
+            trace: trace.digest,
+            micros,
+            varies,
+            concurrency,
+            variables,
+        };
+        Ok(Ok(Probed { test, trace, accesses, has_failed }))
     }
 
     /// Proves that a mutant's code runs when it is switched on. A few are tried, since a test
     /// may not reach the same code twice.
     fn check_the_switch(&self, probed: &[Probed]) -> Result<(), PlanError> {
-        let first_reached =
-            |it: &Probed| it.reached.as_ref().filter(|_| !it.test.varies)?.first().copied();
+        // A plain edit is too dear for this, and has no switch to check.
+        let is_switched = |it: &&Ordinal| !self.pool.metamutant.tests.edits.contains(it);
+        let first_reached = |it: &Probed| {
+            it.trace.reached.as_ref().filter(|_| !it.test.varies)?.iter().find(is_switched).copied()
+        };
         let mut checks: Vec<_> =
             probed.iter().filter_map(|it| Some((&it.test, first_reached(it)?))).collect();
         checks.sort_by_key(|(test, _)| test.micros);
@@ -143,9 +202,7 @@ impl Prober<'_, '_> {
                     allowance,
                     test.concurrency,
                 )?;
-                Ok::<_, PlanError>(
-                    outcome.reached == Some(vec![*mutant]) || outcome.status == Status::NotLoaded,
-                )
+                Ok::<_, PlanError>(outcome.has_fired || outcome.status == Status::NotLoaded)
             })?;
             if fired == [true] {
                 return Ok(());

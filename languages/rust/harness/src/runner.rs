@@ -2,28 +2,31 @@
 
 use std::collections::HashSet;
 use std::num::NonZero;
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
-use mutare_language::{Allowance, LanguageError, Outcome, Runner, Shortcut, Status, Switch};
-use mutare_rust_harness::Wiring;
-use mutare_sandbox::{Conditions, End, Finished, Timer};
-use mutare_schema::{Cause, Digest, Ordinal};
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_language::{Allowance, LanguageError, Outcome, Shortcut, Status, Switch};
+use mutare_sandbox::{Conditions, End, Finished, JobDir};
+use mutare_schema::{Cause, Ordinal};
 
-use super::control::{Control, Counts, Request};
-use super::edits::Editor;
-use super::job_folders::JobFolders;
-use super::launcher::{Forked, Key, Launcher};
-use super::{CargoSuite, Expectation, Test, control_folder};
+use crate::control::{self, Control, Counts, Request};
+use crate::harness::record_size;
+use crate::launcher::{Forked, Key, Launcher};
+use crate::{BUILD_TREE, Folder, Harness, Test, Wiring, control_folder, job_tree_name};
 
-pub(super) struct CargoRunner<'a> {
-    suite: &'a CargoSuite,
+pub struct SwitchRunner {
+    harness: Arc<Harness>,
     launcher: Launcher,
     control: Control,
-    job_folders: JobFolders,
-    unforkable: HashSet<&'a str>,
-    editor: Editor<'a>,
+    dir: JobDir,
+    /// Where a test that calls Cargo builds, so that it replaces no executable that is in use.
+    target: Utf8PathBuf,
+    unforkable: HashSet<String>,
     /// The last mutant and test whose failure was checked, and whether the switch may have caused it.
-    last_check: Option<(Ordinal, &'a str, bool)>,
+    last_check: Option<(Ordinal, String, bool)>,
 }
 
 /// All the processes of one test, up to the first that did not pass.
@@ -47,26 +50,49 @@ fn may_have_overflowed(finished: &Finished) -> bool {
         || memchr::memmem::find(output, b"has overflowed its stack").is_some()
 }
 
-impl<'a> CargoRunner<'a> {
-    pub(super) fn new(suite: &'a CargoSuite, job: usize) -> Result<Self, LanguageError> {
-        let context = &suite.context;
-        let (job_folders, process_group) = JobFolders::new(suite, job)?;
-        let control = Control::create(
-            &control_folder(context),
-            &process_group.group_id().to_string(),
-            suite.record_size(),
-        )?;
+impl SwitchRunner {
+    pub fn new(harness: Arc<Harness>, job: usize) -> Result<Self, LanguageError> {
+        let Harness { context, executables, .. } = &*harness;
+        let [scratch, target] =
+            ["tmp", "target"].map(|it| context.state.join(format!("{it}-{job}")));
+        let source = executables.source.clone();
+        let mut dir = JobDir::open(&context.mirror, &job_tree_name(job), source, scratch)?;
+        dir.tree.set_links(executables.programs.clone())?;
+        dir.tree.watch();
+        dir.empty_scratch()?;
+        // The paths that are compiled into a test lead to these two, which all jobs share.
+        let (sources, build) = (context.mirror.tree_base(BUILD_TREE), context.state.join("target"));
+        let controls = control_folder(context);
+        let group =
+            dir.process_group(&context.test_supervisor, &[&target, &controls, &sources, &build])?;
+        let control =
+            Control::create(&controls, &group.group_id().to_string(), record_size(executables))?;
+        let (launcher, unforkable) = (Launcher::new(group), HashSet::new());
+        Ok(Self { harness, launcher, control, dir, target, unforkable, last_check: None })
+    }
 
-        let (launcher, unforkable) = (Launcher::new(process_group), HashSet::new());
-        Ok(Self {
-            suite,
-            launcher,
-            control,
-            job_folders,
-            unforkable,
-            editor: Editor::new(suite, job),
-            last_check: None,
-        })
+    /// `None` if the failure may be the switch's, so that only the plain edit can tell.
+    pub fn run(
+        &mut self,
+        test: &Test,
+        switch: Switch,
+        allowance: Allowance,
+    ) -> Result<Option<Outcome>, LanguageError> {
+        let ran = match switch {
+            Switch::Probe => Some(self.run_unmutated(test, Request::Probe, allowance)?),
+            Switch::Off => Some(self.run_unmutated(test, Request::Off, allowance)?),
+            Switch::On(mutant) => self.run_switched(test, mutant, allowance)?,
+        };
+        let Some(Ran { status, elapsed, output, counts, .. }) = ran else { return Ok(None) };
+        let (Counts { steps, has_fired, .. }, output) =
+            (counts, String::from_utf8_lossy(&output).into());
+        let mut outcome = Outcome { steps, elapsed, output, has_fired, ..Outcome::of(status) };
+        if switch == Switch::Probe {
+            outcome.trace =
+                self.control.hits().map(|it| self.harness.trace(&it)).unwrap_or_default();
+            outcome.accesses = self.launcher.process_group.accesses();
+        }
+        Ok(Some(outcome))
     }
 
     /// Switches make stack frames larger. Tests get the project's own stack, so one that fits there
@@ -83,7 +109,7 @@ impl<'a> CargoRunner<'a> {
 
     fn run_unmutated(
         &mut self,
-        test: &'a Test,
+        test: &Test,
         request: Request,
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
@@ -91,21 +117,17 @@ impl<'a> CargoRunner<'a> {
         if ran.may_have_overflowed { self.run_with_room(test, request, allowance) } else { Ok(ran) }
     }
 
-    /// `None` if only the plain edit can tell: there is no switch, or the failure may be the switch's.
     fn run_switched(
         &mut self,
-        test: &'a Test,
+        test: &Test,
         mutant: Ordinal,
         allowance: Allowance,
     ) -> Result<Option<Ran>, LanguageError> {
-        if self.suite.edits.has(mutant) {
-            return Ok(None);
-        }
         let lacking = || LanguageError::PlanDoesNotBuild(format!("it lacks mutant {}", mutant.0));
         let Wiring { site, branch, control, .. } =
-            self.suite.wiring[mutant.index()].ok_or_else(lacking)?;
-        let known =
-            self.last_check.filter(|it| (it.0, it.1) == (mutant, &test.name)).map(|it| it.2);
+            self.harness.executables.wiring[mutant.index()].ok_or_else(lacking)?;
+        let last = self.last_check.as_ref();
+        let known = last.filter(|it| it.0 == mutant && it.1 == test.name).map(|it| it.2);
         if known == Some(true) {
             return Ok(None);
         }
@@ -124,20 +146,20 @@ impl<'a> CargoRunner<'a> {
         } else {
             false
         };
-        self.last_check = Some((mutant, &test.name, is_in_doubt));
+        self.last_check = Some((mutant, test.name.clone(), is_in_doubt));
         Ok((!is_in_doubt).then_some(ran))
     }
 
     /// A test that fails unmutated whenever it is forked, and not otherwise, is forked no more.
     fn run_test(
         &mut self,
-        test: &'a Test,
+        test: &Test,
         request: Request,
         allowance: Allowance,
     ) -> Result<Ran, LanguageError> {
         // A server has the library preloaded for good.
         let may_fork = allowance.conditions.seed.is_some()
-            && self.suite.context.shortcuts.has(Shortcut::ForkServer)
+            && self.harness.context.shortcuts.has(Shortcut::ForkServer)
             && !self.unforkable.contains(test.name.as_str());
         let mut run = |may_fork| self.run_calls(test, request, allowance, may_fork);
         let first = run(may_fork)?;
@@ -149,7 +171,7 @@ impl<'a> CargoRunner<'a> {
         {
             return Ok(first);
         }
-        self.unforkable.insert(&test.name);
+        self.unforkable.insert(test.name.clone());
         self.run_calls(test, request, allowance, false)
     }
 
@@ -162,7 +184,7 @@ impl<'a> CargoRunner<'a> {
     ) -> Result<Ran, LanguageError> {
         self.control.request(request, allowance.steps)?;
         self.launcher.process_group.set_conditions(allowance.conditions)?;
-        let limits = allowance.limits();
+        let (limits, group) = (allowance.limits(), self.launcher.process_group.group_id());
         let (status, elapsed) = (Status::Passed, Duration::ZERO);
         let mut ran = Ran {
             status,
@@ -173,7 +195,18 @@ impl<'a> CargoRunner<'a> {
             counts: Counts::default(),
         };
         for call in &test.calls {
-            let command = || self.job_folders.command(self.suite, test, call);
+            let command = || {
+                let mut command = call.command();
+                command
+                    .args(&test.arguments)
+                    .env("TMPDIR", self.dir.scratch())
+                    .env(control::VARIABLE, group.to_string());
+                let inside = call.folder.strip_prefix(self.harness.build_tree.root());
+                if let (Ok(inside), Folder::OfTheJob) = (inside, test.folder) {
+                    move_into(&mut command, &self.dir, inside, &self.target);
+                }
+                command
+            };
             let forked = match may_fork {
                 true => {
                     self.launcher.fork(Key::of(test, call), command, &test.arguments, limits)?
@@ -187,12 +220,12 @@ impl<'a> CargoRunner<'a> {
                 }
                 Forked::NoServer => self.launcher.process_group.run(&mut command(), limits)?,
                 Forked::Lost => {
-                    self.job_folders.tidy()?;
+                    self.dir.reset()?;
                     return self.run_calls(test, request, allowance, false);
                 }
             };
-            self.job_folders.tidy()?;
-            ran.status = status_of(finished.end, test.expectation);
+            self.dir.reset()?;
+            ran.status = test.expectation.status(finished.end);
             ran.may_have_overflowed =
                 matches!(ran.status, Status::Failed(Cause::Failed | Cause::Crashed))
                     && may_have_overflowed(&finished);
@@ -211,53 +244,10 @@ impl<'a> CargoRunner<'a> {
     }
 }
 
-impl Runner for CargoRunner<'_> {
-    fn run(
-        &mut self,
-        name: &str,
-        switch: Switch,
-        mut allowance: Allowance,
-    ) -> Result<Outcome, LanguageError> {
-        let test = self
-            .suite
-            .tests
-            .get(name)
-            .ok_or_else(|| LanguageError::UnknownTest(name.to_owned()))?;
-        allowance.conditions.timer = allowance.conditions.date.map_or(Timer::Real, |_| test.timer);
-        let Ran { status, elapsed, output, counts, .. } = match switch {
-            Switch::Probe => self.run_unmutated(test, Request::Probe, allowance)?,
-            Switch::Off => self.run_unmutated(test, Request::Off, allowance)?,
-            Switch::On(mutant) => match self.run_switched(test, mutant, allowance)? {
-                Some(ran) => ran,
-                None => return self.editor.run(test, mutant, allowance),
-            },
-        };
-        let mut outcome = Outcome { steps: counts.steps, elapsed, output, ..Outcome::of(status) };
-        match switch {
-            Switch::Probe => {
-                let hits = self.control.hits();
-                outcome.trace = hits.as_deref().map(Digest::of_content);
-                outcome.reached = self.suite.read_probe(name, hits);
-                outcome.accesses = self.launcher.process_group.accesses();
-            }
-            Switch::On(mutant) if counts.has_fired => outcome.reached = Some(vec![mutant]),
-            Switch::On(_) | Switch::Off => {}
-        }
-        Ok(outcome)
-    }
-}
-
-pub(super) fn status_of(end: End, expectation: Expectation) -> Status {
-    match (end, expectation) {
-        (End::Killed(signal), _) => Status::Signalled(signal),
-        (End::OutOfTime, _) => Status::Failed(Cause::Time),
-        (End::OutOfMemory, _) => Status::Failed(Cause::Memory),
-        (End::Exited(0), Expectation::Success) => Status::Passed,
-        (End::Exited(0), Expectation::Panic) | (End::Exited(_), Expectation::Success) => {
-            Status::Failed(Cause::Failed)
-        }
-        (End::Crashed(_), Expectation::Success) => Status::Failed(Cause::Crashed),
-        // Like rustdoc, take any failure for the panic.
-        (End::Exited(_) | End::Crashed(_), Expectation::Panic) => Status::Passed,
-    }
+/// Makes a test see the job's own copy of its package, which is at `inside`.
+fn move_into(command: &mut Command, dir: &JobDir, inside: &Path, target: &Utf8Path) {
+    let folder = dir.root().as_std_path().join(inside);
+    let folder = folder.components().as_path();
+    command.env("PWD", folder).env("CARGO_MANIFEST_DIR", folder).current_dir(folder);
+    command.env("CARGO_TARGET_DIR", target).env("CARGO_BUILD_BUILD_DIR", target);
 }

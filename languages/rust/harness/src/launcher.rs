@@ -8,8 +8,7 @@ use std::process::Command;
 use mutare_language::LanguageError;
 use mutare_sandbox::{Finished, ForkServer, Limits, ProcessGroup};
 
-use super::recording::Call;
-use super::{Folder, Test};
+use crate::{Call, Folder, Test};
 
 /// A server costs about one start, and many doctests never run this often.
 const STARTS_BEFORE_A_SERVER: u32 = 2;

@@ -1,0 +1,38 @@
+//! A project's own commands for building and testing.
+
+use std::process::Command;
+
+use camino::Utf8Path;
+use mutare_language::LanguageError;
+
+use crate::Reader;
+
+/// A folder of the language's state that all jobs may write to, for caches that go by content.
+pub const SHARED_CACHE: &str = "cache";
+
+/// How a project is built and tested. `root` is a job's copy of the project's root, and is where
+/// commands run unless they say otherwise. They should keep what they build below it, since only
+/// that is put back between mutants.
+pub trait Commands: Send + Sync {
+    /// The name of the one test that the suite has.
+    fn name(&self) -> &str;
+
+    /// Once for each job, before anything runs: adds what the mirror lacks, such as dependencies.
+    fn link_dependencies(&self, _root: &Utf8Path) -> Result<(), LanguageError> {
+        Ok(())
+    }
+
+    /// An edit that makes it fail is unviable. Every edit is built on what it wrote unmutated.
+    fn build(&self, root: &Utf8Path) -> Option<Command>;
+
+    /// What it writes is undone after each run.
+    fn test(&self, root: &Utf8Path) -> Command;
+
+    fn reader(&self) -> &Reader;
+
+    /// A command that succeeds only if the file at `path` parses. It is for when a syntax error
+    /// cannot be told from a failed test by the output.
+    fn parser(&self, _path: &Utf8Path) -> Option<Command> {
+        None
+    }
+}

@@ -1,0 +1,264 @@
+//! Running the commands in one job's copy of the project, and putting it back before each run.
+
+use std::collections::BTreeSet;
+use std::process::Command;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use camino::Utf8Path;
+use mutare_language::{Allowance, BuildContext, LanguageError, Status};
+use mutare_sandbox::{
+    Checkpoint, Checkpoints, ChildError, Conditions, End, Finished, JobDir, Limits, Overlay,
+    ProcessGroup,
+};
+use mutare_schema::{Budgets, RelPath};
+
+use crate::clock::Clock;
+use crate::run::CommandRun;
+use crate::{Attempt, Backend, Commands, Edit, Failure, SHARED_CACHE, build_edit, refusal};
+
+const LEAST_BUILD_TIME: Duration = Duration::from_secs(60);
+/// How many tests' worth of memory a build may use.
+const BUILD_MEMORY_FACTOR: u64 = 4;
+/// Result lines and syntax errors can be followed by much else.
+const READ_BYTES: usize = 4 << 20;
+const BASELINE_OUTPUT_MIB: usize = 512;
+
+/// What an edit is built on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Start {
+    /// What the build command made of the unmutated project.
+    Built,
+    /// The project alone.
+    Bare,
+}
+
+pub(crate) struct CommandJob {
+    pub(crate) commands: Arc<dyn Commands>,
+    pub(crate) dir: JobDir,
+    /// For the next runs of the test command.
+    pub(crate) allowance: Allowance,
+    checkpoints: Checkpoints,
+    process_group: ProcessGroup,
+    clock: Clock,
+    bare: Checkpoint,
+    /// `None` without a build command.
+    built: Option<Checkpoint>,
+    build_limits: Limits,
+    /// The last edit and its build, for when its failure is confirmed.
+    held: Option<(Edit, Start, Checkpoint)>,
+    /// Files of which a cache outside the copy may hold an edit. They get a new time at each build.
+    unsettled: BTreeSet<RelPath>,
+    /// Whether returning to a checkpoint is known not to undo a build.
+    builds_outside: bool,
+    has_edited: bool,
+}
+
+impl CommandJob {
+    /// Builds the unmutated project.
+    pub(crate) fn open(
+        context: &BuildContext,
+        job: usize,
+        commands: Arc<dyn Commands>,
+        budgets: &Budgets,
+        is_edited: impl Fn(&Utf8Path) -> bool,
+    ) -> Result<Self, LanguageError> {
+        let (BuildContext { mirror, state, .. }, name) = (context, format!("plain-{job}"));
+        let dir = JobDir::open(mirror, &name, Overlay::new(), state.join(&name).join("tmp"))?;
+        // Objects that were mirrored with their sources must count as out of date.
+        let now = SystemTime::now();
+        let date = |path: &Utf8Path| now - Duration::from_secs(if is_edited(path) { 0 } else { 2 });
+        let mut checkpoints = Checkpoints::start(mirror, dir.root(), state.join(name), date)?;
+        commands.link_dependencies(dir.root())?;
+        let memory_bytes = Some(budgets.memory_mib.saturating_mul(BUILD_MEMORY_FACTOR << 20));
+        let mut job = Self {
+            process_group: dir
+                .process_group(&context.test_supervisor, &[&state.join(SHARED_CACHE)])?,
+            bare: checkpoints.checkpoint()?,
+            commands,
+            dir,
+            checkpoints,
+            allowance: Allowance::unmutated(budgets),
+            clock: Clock::default(),
+            built: None,
+            build_limits: Limits { time: Some(Allowance::PATIENCE), memory_bytes },
+            held: None,
+            unsettled: BTreeSet::new(),
+            builds_outside: false,
+            has_edited: false,
+        };
+        if let Some(build) = job.build(None)? {
+            if build.status != Status::Passed {
+                return Err(refusal::of_build(&build));
+            }
+            let factor = u32::try_from(budgets.time_factor).unwrap_or(u32::MAX);
+            job.build_limits.time =
+                Some(LEAST_BUILD_TIME.max(build.elapsed.saturating_mul(factor)));
+            job.built = Some(job.checkpoints.checkpoint()?);
+        }
+        job.clock.pass();
+        Ok(job)
+    }
+
+    pub(crate) fn has_a_build(&self) -> bool {
+        self.built.is_some()
+    }
+
+    pub(crate) fn run_unmutated(&mut self) -> Result<CommandRun, LanguageError> {
+        if let Some(built) = self.built.as_ref().filter(|_| !self.builds_outside) {
+            self.checkpoints.return_to(built)?;
+            let run = self.test(None)?;
+            if run.status == Status::Passed || self.unsettled.is_empty() {
+                return Ok(run);
+            }
+            // The build may have put the mutant where no checkpoint reaches.
+            self.builds_outside = true;
+        }
+        self.build_and_test(None, Start::Built)
+    }
+
+    pub(crate) fn run_edit(
+        &mut self,
+        edit: &Edit,
+        start: Start,
+    ) -> Result<CommandRun, LanguageError> {
+        if let Some((_, _, built)) = self.held.as_ref().filter(|it| (&it.0, it.1) == (edit, start))
+        {
+            self.checkpoints.return_to(built)?;
+            return self.test(Some(&edit.file));
+        }
+        let result = build_edit(&mut CommandBackend { job: self, start }, edit)?;
+        Ok(result.unwrap_or_else(|(status, run)| CommandRun { status, ..run }))
+    }
+
+    /// Runs the test command alone, in a copy with no build and with `content` in all of `files`.
+    pub(crate) fn run_unbuilt<'a>(
+        &mut self,
+        files: impl Iterator<Item = &'a RelPath>,
+        content: &[u8],
+    ) -> Result<CommandRun, LanguageError> {
+        self.checkpoints.return_to(&self.bare)?;
+        self.has_edited = true;
+        let time = self.clock.next();
+        for file in files {
+            self.checkpoints.rewrite(file, Some(content), time)?;
+        }
+        self.test(None)
+    }
+
+    fn build_and_test(
+        &mut self,
+        edit: Option<&Edit>,
+        start: Start,
+    ) -> Result<CommandRun, LanguageError> {
+        match (self.rebuild(edit, start)?, edit) {
+            (Some(build), _) if build.status != Status::Passed => return Ok(build),
+            (Some(_), Some(edit)) if !self.builds_outside => {
+                self.held = Some((edit.clone(), start, self.checkpoints.checkpoint()?));
+            }
+            _ => {}
+        }
+        let edited = edit.map(|edit| &edit.file);
+        let run = self.test(edited)?;
+        if matches!(run.status, Status::Passed | Status::Failed(_)) {
+            self.unsettled.retain(|file| Some(file) == edited);
+        }
+        Ok(run)
+    }
+
+    /// Whether the last edit got as far as the test command, which may be what compiles it.
+    fn has_run_tests(&self) -> bool {
+        self.built.is_none() || self.held.is_some()
+    }
+
+    fn rebuild(
+        &mut self,
+        edit: Option<&Edit>,
+        start: Start,
+    ) -> Result<Option<CommandRun>, LanguageError> {
+        self.held = None;
+        let built = self.built.as_ref().filter(|_| start == Start::Built);
+        self.checkpoints.return_to(built.unwrap_or(&self.bare))?;
+        if self.built.is_none() || self.builds_outside {
+            self.clock.pass();
+        }
+        let (time, edited) = (self.clock.next(), edit.map(|edit| &edit.file));
+        self.has_edited |= edit.is_some();
+        self.unsettled.extend(edited.cloned());
+        for file in &self.unsettled {
+            let content = edit.filter(|edit| edit.file == *file).map(|edit| &edit.content[..]);
+            self.checkpoints.rewrite(file, content, time)?;
+        }
+        self.build(edited)
+    }
+
+    fn build(&mut self, edited: Option<&RelPath>) -> Result<Option<CommandRun>, LanguageError> {
+        let Some(command) = self.commands.build(self.dir.root()) else { return Ok(None) };
+        let logged = Conditions { is_logged: !self.has_edited, ..Conditions::default() };
+        let run = CommandRun::of_build(self.run(command, self.build_limits, logged)?, edited)?;
+        Ok(Some(CommandRun { accesses: self.process_group.accesses(), ..run }))
+    }
+
+    fn test(&mut self, edited: Option<&RelPath>) -> Result<CommandRun, LanguageError> {
+        self.commands.reader().forget_results(self.dir.root())?;
+        let command = self.commands.test(self.dir.root());
+        let finished = self.run(command, self.allowance.limits(), self.allowance.conditions)?;
+        let run = CommandRun::of_tests(finished, self.commands.reader(), self.dir.root(), edited)?;
+        Ok(CommandRun { accesses: self.process_group.accesses(), ..run })
+    }
+
+    pub(crate) fn run(
+        &mut self,
+        mut command: Command,
+        limits: Limits,
+        conditions: Conditions,
+    ) -> Result<Finished, LanguageError> {
+        if command.get_current_dir().is_none() {
+            command.current_dir(self.dir.root()).env("PWD", self.dir.root());
+        }
+        command.env("TMPDIR", self.dir.empty_scratch()?);
+        self.process_group.set_conditions(conditions)?;
+        // Until the first edit there is no budget that would stop a flood soon.
+        let limit_mib = (!self.has_edited).then_some(BASELINE_OUTPUT_MIB);
+        match self.process_group.run_keeping(&mut command, limits, READ_BYTES, limit_mib) {
+            Err(ChildError::TooMuchOutput { limit_mib, .. }) => {
+                Err(LanguageError::Red(format!("a command printed more than {limit_mib} MiB")))
+            }
+            finished => Ok(finished?),
+        }
+    }
+}
+
+/// The test command counts as a part of the build, since an interpreter finds a syntax error only then.
+struct CommandBackend<'a> {
+    job: &'a mut CommandJob,
+    start: Start,
+}
+
+impl Backend for CommandBackend<'_> {
+    type Built = CommandRun;
+    type Report = CommandRun;
+
+    fn build(&mut self, edit: &Edit) -> Result<Attempt<Self>, LanguageError> {
+        let run = self.job.build_and_test(Some(edit), self.start)?;
+        let failure = match run.end {
+            _ if run.status != Status::Unviable => return Ok(Ok(run)),
+            End::OutOfTime | End::OutOfMemory => {
+                Failure::Overran(self.job.build_limits.time.unwrap_or(Duration::MAX))
+            }
+            _ if !run.blames_the_edit => Failure::Unexplained,
+            _ if self.job.has_run_tests() => Failure::Rejected,
+            _ => Failure::NamesTheFile,
+        };
+        Ok(Err((failure, run)))
+    }
+
+    fn build_unedited(&mut self, _: Failure) -> Result<Result<Duration, String>, LanguageError> {
+        let run = match self.job.has_run_tests() {
+            true => self.job.build_and_test(None, self.start)?,
+            false => self.job.rebuild(None, self.start)?.expect("there is a build command"),
+        };
+        let has_built = matches!(run.status, Status::Passed | Status::Failed(_));
+        Ok(if has_built { Ok(run.elapsed) } else { Err(refusal::describe(&run)) })
+    }
+}

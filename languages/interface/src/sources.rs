@@ -1,0 +1,78 @@
+//! What a survey may read, and what the policy makes of what it finds.
+
+use std::ops::RangeInclusive;
+
+use mutare_schema::{Mutant, Reason, RelPath, SkipReason};
+
+use crate::SkipRequest;
+
+/// The files that a survey may read.
+pub trait Sources: Sync {
+    /// `None` when the artifact has no such file.
+    fn read(&self, path: &RelPath) -> Option<Vec<u8>>;
+
+    /// The mirrored file that a path leads to, through a link or not.
+    fn resolve(&self, path: &RelPath) -> Option<RelPath> {
+        Some(path.clone())
+    }
+
+    /// As [`Self::resolve`], for source to mutate. A file that is there and is not mirrored is skipped.
+    fn source(&self, path: &RelPath) -> Option<RelPath> {
+        self.resolve(path)
+    }
+
+    /// Lists a file in the report as unmeasured, if it is in scope.
+    fn skip(&self, _: &RelPath, _: SkipReason) {}
+
+    fn is_in_scope(&self, path: &RelPath) -> bool;
+
+    /// The topmost files and folders that git ignores.
+    fn ignored(&self) -> &[RelPath] {
+        &[]
+    }
+
+    /// Whether a diff chooses what is measured.
+    fn has_a_diff(&self) -> bool {
+        false
+    }
+
+    /// Every regular file, and those outside that a link leads to, for a language that has no other way to find its sources.
+    fn paths(&self) -> Vec<RelPath> {
+        Vec::new()
+    }
+
+    /// Whether the file would be in scope if there were no diff.
+    fn is_selected(&self, path: &RelPath) -> bool {
+        self.is_in_scope(path)
+    }
+
+    /// What the policy makes of each mutant of one file.
+    fn filter(
+        &self,
+        _: &RelPath,
+        candidates: &[Candidate],
+        _: &[SkipRequest],
+    ) -> Vec<FilterResult> {
+        vec![FilterResult::Measured; candidates.len()]
+    }
+
+    /// Whether the map is to hold a coverage point that spans these lines.
+    fn wants_points(&self, _: &RelPath, _lines: RangeInclusive<u32>) -> bool {
+        true
+    }
+}
+
+/// A mutant that a survey found, before the policy has had its say.
+pub struct Candidate<'a> {
+    pub mutant: &'a Mutant,
+    pub last_line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FilterResult {
+    Measured,
+    /// It is in the map, and is neither built in nor run.
+    Excluded(Reason),
+    /// It is not in the map.
+    OutOfScope,
+}

@@ -1,0 +1,73 @@
+//! What a build and a probe tell of the tests, as plain data.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use mutare_schema::{Digest, Ordinal};
+
+use crate::points::PointReader;
+
+#[derive(Default)]
+pub struct TestList {
+    pub groups: Vec<TestGroup>,
+    /// How many tests may run at once, if the user has set a limit.
+    pub most_at_once: Option<usize>,
+    /// Whether a test that reached a mutant in the probe must reach it in every run.
+    pub selects_exactly: bool,
+    /// The mutants that have no switch. No probe sees where they act, so every test runs for them.
+    pub edits: BTreeSet<Ordinal>,
+    /// By test: the scopes that it is in, besides [`Scope::All`].
+    pub scopes: BTreeMap<String, Vec<Scope>>,
+    /// What ran before any test did, in a language that starts once for all of them.
+    pub start: Option<Trace>,
+    pub points: PointReader,
+}
+
+/// Tests that can be run in more than one way, such as one by one or all in one process.
+#[derive(Clone, Debug)]
+pub struct TestGroup {
+    /// The test names of each way, best way first.
+    pub ways: Vec<Vec<String>>,
+}
+
+/// Tests that share some code's effects, such as those of a `setup_all` or of an application's server.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    All,
+    App(String),
+    File(String),
+}
+
+/// The mutants that shared code reached. Each selects every test of its scope.
+pub type SharedHits = BTreeMap<Scope, BTreeSet<Ordinal>>;
+
+/// What one unmutated run did. `None` stands for a record that is damaged, as all are by default.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Trace {
+    /// The same on any like machine.
+    pub digest: Option<Digest>,
+    pub reached: Option<Vec<Ordinal>>,
+    /// Those of `reached` that computed the original's values every time. Sorted.
+    pub alike: Vec<Ordinal>,
+    pub shared: SharedHits,
+    /// The coverage cells that were hit, as [`TestList::points`] numbers them.
+    pub cells: Option<Vec<u64>>,
+}
+
+impl Trace {
+    /// Of a run that is known to have reached nothing.
+    pub fn empty() -> Self {
+        Self { reached: Some(Vec::new()), cells: Some(Vec::new()), ..Self::default() }
+    }
+}
+
+impl TestList {
+    /// The mutants that select a test although its own trace may lack them.
+    pub fn selecting<'a>(
+        &'a self,
+        test: &str,
+        shared: &'a SharedHits,
+    ) -> impl Iterator<Item = Ordinal> + use<'a> {
+        let scopes = self.scopes.get(test).into_iter().flatten().chain([&Scope::All]);
+        scopes.filter_map(|scope| shared.get(scope)).flatten().chain(&self.edits).copied()
+    }
+}

@@ -1,0 +1,88 @@
+//! The built tests and how to start them, as plain data.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::Arc;
+
+use camino::Utf8PathBuf;
+use mutare_language::Status;
+use mutare_sandbox::{End, Links, Overlay, Timer};
+use mutare_schema::Cause;
+
+use crate::{Separations, Wiring};
+
+pub struct Executables {
+    pub tests: HashMap<String, Test>,
+    /// One for each mutant. `None` if it has no switch.
+    pub wiring: Vec<Option<Wiring>>,
+    pub separations: Separations,
+    /// How many bytes of a probe's record are for coverage points.
+    pub point_cells: usize,
+    /// The metamutant's source. Each job's tree holds it, for tests that call Cargo there.
+    pub source: Overlay,
+    /// Every tree has these, for tests that start a program under `./target`.
+    pub programs: Links,
+    /// `CARGO_TARGET_TMPDIR`, which is compiled in and so shared by all jobs.
+    pub scratch: Option<Utf8PathBuf>,
+}
+
+/// Processes that must all end as expected.
+pub struct Test {
+    pub name: String,
+    pub calls: Vec<Arc<Call>>,
+    pub arguments: Vec<String>,
+    pub expectation: Expectation,
+    pub folder: Folder,
+    pub timer: Timer,
+}
+
+pub struct Call {
+    pub program: PathBuf,
+    pub folder: PathBuf,
+    pub variables: BTreeMap<OsString, OsString>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Expectation {
+    Success,
+    Panic,
+}
+
+/// Which copy of the project a test has as its working directory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Folder {
+    OfTheJob,
+    OfTheBuild,
+}
+
+impl Call {
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.current_dir(&self.folder).env_clear().envs(&self.variables);
+        command
+    }
+
+    pub fn package(&self) -> String {
+        let name = self.variables.get(&OsString::from("CARGO_PKG_NAME"));
+        name.map(|name| name.display().to_string()).unwrap_or_default()
+    }
+}
+
+impl Expectation {
+    pub fn status(self, end: End) -> Status {
+        match (end, self) {
+            (End::Killed(signal), _) => Status::Signalled(signal),
+            (End::OutOfTime, _) => Status::Failed(Cause::Time),
+            (End::OutOfMemory, _) => Status::Failed(Cause::Memory),
+            (End::Exited(0), Self::Success) => Status::Passed,
+            (End::Exited(0), Self::Panic) | (End::Exited(_), Self::Success) => {
+                Status::Failed(Cause::Failed)
+            }
+            (End::Crashed(_), Self::Success) => Status::Failed(Cause::Crashed),
+            // Like rustdoc, take any failure for the panic.
+            (End::Exited(_) | End::Crashed(_), Self::Panic) => Status::Passed,
+        }
+    }
+}

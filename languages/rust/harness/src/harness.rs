@@ -1,0 +1,81 @@
+//! What all jobs share while they run one build's tests, and the reading of a probe's record.
+
+use camino::Utf8PathBuf;
+use mutare_language::{BuildContext, LanguageError, Trace, tool};
+use mutare_sandbox::{Tree, is_empty};
+use mutare_schema::{Digest, Ordinal};
+
+use crate::Executables;
+use crate::control::Control;
+
+/// The name of the tree in which the tests are compiled.
+pub const BUILD_TREE: &str = "build";
+
+pub struct Harness {
+    pub context: BuildContext,
+    pub executables: Executables,
+    /// The paths that are compiled into the tests lead here.
+    pub build_tree: Tree,
+    strays: Control,
+}
+
+impl Harness {
+    pub fn open(
+        context: BuildContext,
+        executables: Executables,
+        mut build_tree: Tree,
+    ) -> Result<Self, LanguageError> {
+        let strays = Control::for_strays(&control_folder(&context), record_size(&executables))?;
+        executables.scratch.as_deref().map(tool::empty_folder).transpose()?;
+        build_tree.set_links(executables.programs.clone())?;
+        build_tree.watch();
+        Ok(Self { context, executables, build_tree, strays })
+    }
+
+    pub fn is_disturbed(&self) -> bool {
+        self.build_tree.is_disturbed() || !self.executables.scratch.as_deref().is_none_or(is_empty)
+    }
+
+    pub fn restore(&self) -> Result<(), LanguageError> {
+        self.executables.scratch.as_deref().map(tool::empty_folder).transpose()?;
+        Ok(self.build_tree.restore()?)
+    }
+
+    /// With their record damaged, strays may have reached any switch.
+    pub fn strays(&self) -> Trace {
+        let any = || Trace { cells: None, ..self.trace(&vec![1; record_size(&self.executables)]) };
+        self.strays.hits().map_or_else(any, |hits| self.trace(&hits))
+    }
+
+    /// `hits` has a byte for each mutant, then for each cell of coverage, and then, backwards, for each
+    /// cell of a watched comparison.
+    pub(crate) fn trace(&self, hits: &[u8]) -> Trace {
+        let Executables { wiring, separations, .. } = &self.executables;
+        let is_reached = |mutant: &Ordinal| {
+            wiring[mutant.index()].is_some_and(|it| hits[it.point as usize] != 0)
+        };
+        let is_unset = |&cell: &u32| hits[hits.len() - 1 - cell as usize] == 0;
+        let watched = separations.of_mutants.iter();
+        let alike = watched.filter(|(it, cells)| is_reached(it) && cells.iter().all(is_unset));
+        Trace {
+            digest: Some(Digest::of_content(hits)),
+            reached: Some((0..wiring.len() as u32).map(Ordinal).filter(is_reached).collect()),
+            alike: alike.map(|(mutant, _)| *mutant).collect(),
+            cells: Some(memchr::memchr_iter(1, hits).map(|number| number as u64).collect()),
+            ..Trace::default()
+        }
+    }
+}
+
+/// How many bytes a probe can set.
+pub(crate) fn record_size(built: &Executables) -> usize {
+    built.wiring.len() + built.point_cells + built.separations.cells
+}
+
+pub fn control_folder(context: &BuildContext) -> Utf8PathBuf {
+    context.state.join("control")
+}
+
+pub fn job_tree_name(job: usize) -> String {
+    format!("job-{job}")
+}
