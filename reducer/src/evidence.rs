@@ -8,9 +8,9 @@ use mutare_schema::{
     Partial, Plan, RunId,
 };
 
-use crate::merge::{self, Named};
+use crate::named::Named;
 use crate::words::one_line;
-use crate::{Fault, Reduction, Rejection, RunSummary};
+use crate::{Fault, Reduction, Rejection, RunSummary, merge};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

@@ -10,6 +10,7 @@ mod exclusions;
 mod gaps;
 mod judge;
 mod merge;
+mod named;
 mod points;
 mod probes;
 mod progress;

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_schema::{FieldError, Identities, Manifest, Ordinal, Partial, Plan, Report, Verdict};
 
+use crate::named::Named;
 use crate::points::Points;
-use crate::{Conflict, Duplicate, Fault, Gaps, Rejection};
+use crate::{Conflict, Duplicate, Gaps, Rejection};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Reduction {
@@ -15,22 +16,6 @@ pub struct Reduction {
     pub duplicates: Vec<Duplicate>,
     /// The tests that some job saw vary.
     pub flaky: BTreeSet<String>,
-}
-
-/// A document, and the one or more files that held it.
-pub(crate) struct Named<D> {
-    pub(crate) names: Vec<String>,
-    pub(crate) document: D,
-}
-
-impl<D> Named<D> {
-    pub(crate) fn name(&self) -> String {
-        self.names[0].clone()
-    }
-
-    fn fault(&self, check: impl FnOnce(&D) -> Result<(), FieldError>) -> Option<Fault> {
-        check(&self.document).err().map(|why| Fault { file: self.name(), why: why.into() })
-    }
 }
 
 pub(crate) fn merge(

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mutare_schema::{Plan, ProbedTest};
 
 use crate::Rejection;
-use crate::merge::Named;
+use crate::named::Named;
 
 /// A job whose tests skip, for want of a variable or a service, must not merge with the others.
 pub(crate) fn check_alike(plans: &[Named<Plan>]) -> Result<(), Rejection> {

@@ -5,66 +5,15 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Digest, Feature, Kind, canonical, limits, printable_inline};
-
-/// The version of the format that is written, and the newest that is read.
-pub const FORMAT: u32 = 1;
+use crate::{
+    Digest, DocumentError, FORMAT, Feature, FieldError, Kind, canonical, limits, printable_inline,
+};
 
 /// An array of six, and the text `mutare`.
 const MAGIC: &[u8] = b"\x86\x66mutare";
 
 /// A byte string of 32.
 const SEAL_BYTES: usize = 34;
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum DocumentError {
-    #[error("not a mutare document")]
-    Foreign,
-    #[error("empty or cut short")]
-    CutShort,
-    #[error("larger than the limit of {} MiB for a {} document", .0.max_bytes() >> 20, .0)]
-    TooLarge(Kind),
-    #[error("holds more than the limit of {limit} {what}")]
-    OverLimit { what: &'static str, limit: usize },
-    #[error("has format version {0}, and this mutare reads only version {FORMAT}")]
-    UnknownFormat(u64),
-    #[error("requires the feature {0:?}, which this mutare does not have")]
-    UnknownFeature(String),
-    #[error("has the unknown kind {0:?}")]
-    UnknownKind(String),
-    #[error("is a {found} document, not a {expected} document")]
-    WrongKind { expected: Kind, found: Kind },
-    #[error("damaged or cut short: the digest does not match the content")]
-    BadDigest,
-    #[error("not canonical CBOR at byte {offset}")]
-    NotCanonical { offset: usize },
-    #[error("malformed content: {0}")]
-    Malformed(String),
-    #[error(transparent)]
-    Field(#[from] FieldError),
-}
-
-/// A field that contradicts the rest of its document, or its manifest.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("field `{field}` {problem}")]
-pub struct FieldError {
-    pub(crate) field: &'static str,
-    pub(crate) problem: String,
-}
-
-impl FieldError {
-    pub fn new(field: &'static str, problem: impl Into<String>) -> Self {
-        Self { field, problem: problem.into() }
-    }
-
-    pub(crate) fn unless(
-        holds: bool,
-        field: &'static str,
-        problem: &'static str,
-    ) -> Result<(), Self> {
-        if holds { Ok(()) } else { Err(Self::new(field, problem)) }
-    }
-}
 
 pub trait Document: Serialize + DeserializeOwned + Sync {
     const KIND: Kind;
@@ -124,6 +73,20 @@ fn both<A, B: Send>(
         let other = scope.spawn(other);
         (one(), other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
+}
+
+impl Kind {
+    /// The most that [`Kind::of`] reads.
+    pub const HEADER_BYTES: usize = 4096;
+
+    /// What a document says that it is. Its first [`Kind::HEADER_BYTES`] are enough.
+    pub fn of(document: &[u8]) -> Result<Self, DocumentError> {
+        Header::read(document).map(|header| header.kind)
+    }
+
+    pub fn check_size(self, bytes: u64) -> Result<(), DocumentError> {
+        if bytes > self.max_bytes() { Err(DocumentError::TooLarge(self)) } else { Ok(()) }
+    }
 }
 
 /// Everything before the content.

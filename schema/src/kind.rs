@@ -1,9 +1,9 @@
-//! The kinds of document.
+//! The kinds of document, and the version of their format.
 
 use std::fmt;
 
-use crate::DocumentError;
-use crate::document::Header;
+/// The version of the format that is written, and the newest that is read.
+pub const FORMAT: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -16,14 +16,6 @@ pub enum Kind {
 
 impl Kind {
     const ALL: [Self; 5] = [Self::Manifest, Self::Plan, Self::Partial, Self::Notes, Self::Report];
-
-    /// The most that [`Kind::of`] reads.
-    pub const HEADER_BYTES: usize = 4096;
-
-    /// What a document says that it is. Its first [`Kind::HEADER_BYTES`] are enough.
-    pub fn of(document: &[u8]) -> Result<Self, DocumentError> {
-        Header::read(document).map(|header| header.kind)
-    }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|kind| kind.name() == name)
@@ -49,10 +41,6 @@ impl Kind {
             Self::Manifest | Self::Report => 1 << 30,
             Self::Plan | Self::Partial | Self::Notes => 256 << 20,
         }
-    }
-
-    pub fn check_size(self, bytes: u64) -> Result<(), DocumentError> {
-        if bytes > self.max_bytes() { Err(DocumentError::TooLarge(self)) } else { Ok(()) }
     }
 }
 

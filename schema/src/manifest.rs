@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::document::Header;
 use crate::{
     ArtifactId, Digest, Document, DocumentError, Feature, FieldError, Identities, Kind, Map, MapId,
-    Policy, PolicyId, RelPath, Routine, canonical, limits,
+    Mutant, Policy, PolicyId, Reason, RelPath, Routine, canonical, limits,
 };
 
 /// Artifact, map and policy: everything that decides a verdict, and nothing else.
@@ -39,6 +39,14 @@ impl Manifest {
         let map = MapId::of_encoded(&bytes[start..start + length]);
         let identities = Identities::new(artifact.id(), map, PolicyId::of(policy));
         Ok((manifest, identities))
+    }
+
+    /// Why the policy does not want this mutant measured, if it does not.
+    pub fn excludes(&self, mutant: &Mutant) -> Option<Reason> {
+        let skips = &self.map.skips;
+        let from_its_file = &skips[skips.partition_point(|skip| skip.file < mutant.file)..];
+        let of_its_file = from_its_file.iter().take_while(|skip| skip.file == mutant.file);
+        self.policy.excludes(mutant, of_its_file)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Decision, Dimension, RelPath};
+use crate::{Decision, Dimension, Place, Point, RelPath};
 
 /// The points of one function, or of a closure outside any. One shard holds them all, so they
 /// come from one probe and agree with each other.
@@ -16,27 +16,6 @@ pub struct Routine {
     pub function: Option<Place>,
     pub decisions: Vec<Decision>,
     pub statements: Vec<Place>,
-}
-
-/// Counted as a mutant's are: lines and characters from 1, and bytes of the file on disk from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(from = "[u32; 4]", into = "[u32; 4]")]
-pub struct Place {
-    pub line: u32,
-    pub column: u32,
-    pub start: u32,
-    pub end: u32,
-}
-
-/// One thing that tests can be seen to reach.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Point<'a> {
-    pub dimension: Dimension,
-    pub file: &'a RelPath,
-    pub item: &'a str,
-    pub place: Place,
-    /// Which outcome of a decision or condition.
-    pub outcome: Option<bool>,
 }
 
 impl Routine {
@@ -69,17 +48,5 @@ impl Routine {
         self.point_count() > 0
             && self.points().all(|point| point.place.start <= point.place.end)
             && self.decisions.iter().all(Decision::is_sound)
-    }
-}
-
-impl From<[u32; 4]> for Place {
-    fn from([line, column, start, end]: [u32; 4]) -> Self {
-        Self { line, column, start, end }
-    }
-}
-
-impl From<Place> for [u32; 4] {
-    fn from(Place { line, column, start, end }: Place) -> Self {
-        [line, column, start, end]
     }
 }

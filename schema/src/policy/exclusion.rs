@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Glob, Manifest, Mutant, Reason, RelPath, Wildcard};
+use crate::{Glob, Mutant, Reason, RelPath, Wildcard};
 
 /// It names the mutants that agree with each of `id`, `item`, `path` and `operator` that it has.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,16 +46,6 @@ pub struct InlineSkip {
 impl InlineSkip {
     pub fn covers(&self, mutant: &Mutant) -> bool {
         (self.start..self.end).contains(&mutant.start) && self.file == mutant.file
-    }
-}
-
-impl Manifest {
-    /// Why the policy does not want this mutant measured, if it does not.
-    pub fn excludes(&self, mutant: &Mutant) -> Option<Reason> {
-        let skips = &self.map.skips;
-        let from_its_file = &skips[skips.partition_point(|skip| skip.file < mutant.file)..];
-        let of_its_file = from_its_file.iter().take_while(|skip| skip.file == mutant.file);
-        self.policy.excludes(mutant, of_its_file)
     }
 }
 

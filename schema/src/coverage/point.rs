@@ -1,6 +1,10 @@
+//! A coverage point: its kind and its place.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+use crate::RelPath;
 
 /// A kind of point. Each has a denominator of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -55,5 +59,38 @@ impl Dimension {
 impl fmt::Display for Dimension {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.code())
+    }
+}
+
+/// Counted as a mutant's are: lines and characters from 1, and bytes of the file on disk from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "[u32; 4]", into = "[u32; 4]")]
+pub struct Place {
+    pub line: u32,
+    pub column: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+/// One thing that tests can be seen to reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Point<'a> {
+    pub dimension: Dimension,
+    pub file: &'a RelPath,
+    pub item: &'a str,
+    pub place: Place,
+    /// Which outcome of a decision or condition.
+    pub outcome: Option<bool>,
+}
+
+impl From<[u32; 4]> for Place {
+    fn from([line, column, start, end]: [u32; 4]) -> Self {
+        Self { line, column, start, end }
+    }
+}
+
+impl From<Place> for [u32; 4] {
+    fn from(Place { line, column, start, end }: Place) -> Self {
+        [line, column, start, end]
     }
 }
