@@ -192,7 +192,7 @@ pub(crate) fn path(typed: &str) -> Result<Utf8PathBuf, &'static str> {
     if typed.is_empty() { Err("the path is empty") } else { Ok(typed.into()) }
 }
 
-fn by_name<T>() -> impl TypedValueParser<Value = T>
+pub(crate) fn by_name<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {

@@ -2,11 +2,11 @@
 
 use camino::Utf8Path;
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mutare_reducer::{Format, Judgement, Material, Shortfall};
 use mutare_schema::{Exit, RelPath, Report};
 
 use crate::error::CliError;
+use crate::options::by_name;
 use crate::out_folder::OutFolder;
 use crate::output;
 
@@ -14,7 +14,7 @@ use crate::output;
 #[command(next_help_heading = None)]
 pub(crate) struct Views {
     /// Also write these views of the report; repeat it, or separate them with commas
-    #[arg(long, value_delimiter = ',', ignore_case = true, value_parser = format_parser())]
+    #[arg(long, value_delimiter = ',', ignore_case = true, value_parser = by_name::<Format>())]
     format: Vec<Format>,
     /// The project's folder in its repository, to put before the paths that CI services read
     #[arg(long, value_name = "DIR", requires = "format", value_parser = parse_prefix)]
@@ -24,13 +24,6 @@ pub(crate) struct Views {
 /// `None` for the repository's root.
 #[derive(Clone)]
 struct Prefix(Option<RelPath>);
-
-fn format_parser() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(Format::ALL.map(Format::name)).map(|name| {
-        let named = Format::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(&name));
-        named.expect("only the formats' names are possible")
-    })
-}
 
 fn parse_prefix(text: &str) -> Result<Prefix, mutare_schema::PathError> {
     let is_the_root = matches!(text, "" | "." | "./");

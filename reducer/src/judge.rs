@@ -36,7 +36,8 @@ enum Omission {
     Retried,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Outcome {
     Met,
     Failed,
@@ -116,18 +117,6 @@ impl Judgement {
 impl Check {
     pub(crate) fn passes(&self) -> bool {
         matches!(self.outcome, Outcome::Met | Outcome::NotApplicable)
-    }
-}
-
-impl Outcome {
-    /// The name in reports.
-    pub(crate) fn code(self) -> &'static str {
-        match self {
-            Self::Met => "met",
-            Self::Failed => "failed",
-            Self::NotApplicable => "not_applicable",
-            Self::Incomplete => "incomplete",
-        }
     }
 }
 

@@ -97,9 +97,9 @@ pub(crate) struct Header {
 
 impl Header {
     pub(crate) fn write(kind: Kind, requires: &[Feature]) -> Vec<u8> {
-        let names: BTreeSet<_> = requires.iter().map(|feature| feature.name()).collect();
+        let names: BTreeSet<&str> = requires.iter().map(Into::into).collect();
         let mut bytes = MAGIC.to_vec();
-        canonical::append(&kind.name(), &mut bytes);
+        canonical::append(&kind.to_string(), &mut bytes);
         canonical::append(&FORMAT, &mut bytes);
         canonical::append(&names, &mut bytes);
         bytes
@@ -117,11 +117,10 @@ impl Header {
         if format != u64::from(FORMAT) {
             return Err(DocumentError::UnknownFormat(format));
         }
-        let feature =
-            |name: String| Feature::named(&name).ok_or(DocumentError::UnknownFeature(name));
+        let feature = |name: String| name.parse().map_err(|_| DocumentError::UnknownFeature(name));
         let requires: Vec<_> =
             next::<Vec<String>>(&mut rest)?.into_iter().map(feature).collect::<Result<_, _>>()?;
-        let kind = Kind::named(&name).ok_or(DocumentError::UnknownKind(name))?;
+        let kind = name.parse().map_err(|_| DocumentError::UnknownKind(name))?;
         let canonical = Self::write(kind, &requires);
         match canonical.iter().zip(bytes).position(|(ours, theirs)| ours != theirs) {
             Some(offset) => Err(DocumentError::NotCanonical { offset }),

@@ -26,10 +26,10 @@ pub fn inspect(bytes: &[u8]) -> Result<String, DocumentError> {
 fn render(kind: Kind, content: impl Serialize) -> String {
     #[derive(Serialize)]
     struct Inspected<T> {
-        kind: &'static str,
+        kind: String,
         format: u32,
         content: T,
     }
-    serde_json::to_string_pretty(&Inspected { kind: kind.name(), format: FORMAT, content })
+    serde_json::to_string_pretty(&Inspected { kind: kind.to_string(), format: FORMAT, content })
         .expect("documents have only text keys")
 }

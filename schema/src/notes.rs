@@ -1,6 +1,5 @@
 //! What is useful to know about attempts, but differs from run to run.
 
-use std::fmt;
 use std::num::NonZero;
 
 use serde::{Deserialize, Serialize};
@@ -52,26 +51,18 @@ pub struct Kill {
     pub output: String,
 }
 
-/// The way in which a test did not pass.
+/// How a test did not pass. Displays as the words that follow the test's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::Display)]
+#[strum(serialize_all = "snake_case")]
 pub enum Cause {
     Failed,
     Crashed,
+    #[strum(to_string = "overran its step budget")]
     Steps,
+    #[strum(to_string = "overran its memory budget")]
     Memory,
+    #[strum(to_string = "overran its time budget")]
     Time,
-}
-
-/// Reads on from the name of a test.
-impl fmt::Display for Cause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Failed => "failed",
-            Self::Crashed => "crashed",
-            Self::Steps => "overran its step budget",
-            Self::Memory => "overran its memory budget",
-            Self::Time => "overran its time budget",
-        })
-    }
 }

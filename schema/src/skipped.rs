@@ -1,7 +1,5 @@
 //! Source files that are in scope and have no mutants, because they could not be measured.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use crate::RelPath;
@@ -13,33 +11,24 @@ pub struct SkippedFile {
     pub reason: SkipReason,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// Displays as the words that follow the file's name, and says what to do.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 pub enum SkipReason {
+    #[strum(to_string = "is not UTF-8; convert it, or exclude it")]
     NotUtf8,
-    /// The file, or one of its lines, is past a limit.
+    #[strum(to_string = "is too large, or has too long a line; exclude it")]
     TooLarge,
     /// So many strings never close that the rest of the file cannot be read.
+    #[strum(to_string = "has too many strings that never close; exclude it")]
     Unreadable,
+    #[strum(to_string = "is ignored by git; name it in `include`, or exclude it")]
     Ignored,
+    #[strum(to_string = "lies behind a link; move it here, or exclude it")]
     BehindLink,
-    /// A diff changes it, and it belongs to this package, which the run does not mutate.
+    /// A diff changes the file, but the run does not mutate its package.
+    #[strum(
+        to_string = "is in the package `{0}`, which is not selected; give --workspace if it is a member, or exclude it"
+    )]
     InPackage(String),
-}
-
-/// Reads on from the file's name, and says what to do.
-impl fmt::Display for SkipReason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NotUtf8 => f.write_str("is not UTF-8; convert it, or exclude it"),
-            Self::TooLarge => f.write_str("is too large, or has too long a line; exclude it"),
-            Self::Unreadable => f.write_str("has too many strings that never close; exclude it"),
-            Self::Ignored => f.write_str("is ignored by git; name it in `include`, or exclude it"),
-            Self::BehindLink => f.write_str("lies behind a link; move it here, or exclude it"),
-            Self::InPackage(name) => write!(
-                f,
-                "is in the package `{name}`, which is not selected; give --workspace if it is a member, or exclude it"
-            ),
-        }
-    }
 }

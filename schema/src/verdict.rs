@@ -1,11 +1,11 @@
 //! What became of a mutant.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Verdict {
     Killed,
     Survived,
@@ -32,26 +32,15 @@ impl Verdict {
 
     /// The name in documents and reports.
     pub fn code(self) -> &'static str {
-        match self {
-            Self::Killed => "killed",
-            Self::Survived => "survived",
-            Self::NoCoverage => "no_coverage",
-            Self::Unviable => "unviable",
-            Self::Excluded(_) => "excluded",
-            Self::Unmeasured => "unmeasured",
-        }
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.code())
+        self.into()
     }
 }
 
 /// Why a mutant is left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Reason {
     /// Undefined behaviour has no stable verdict.
     Unsafe,
@@ -78,23 +67,6 @@ pub enum Reason {
 impl Reason {
     /// The name in documents and reports.
     pub fn code(self) -> &'static str {
-        match self {
-            Self::Unsafe => "unsafe",
-            Self::PanicText => "panic_text",
-            Self::CapacityHint => "capacity_hint",
-            Self::NotCompiled => "not_compiled",
-            Self::NoSwitch => "no_switch",
-            Self::Policy => "policy",
-            Self::InlineSkip => "inline_skip",
-            Self::Logging => "logging",
-            Self::Tracing => "tracing",
-            Self::DebugAssert => "debug_assert",
-        }
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.code())
+        self.into()
     }
 }

@@ -73,7 +73,7 @@ pub(super) fn write_fields(report: &Report, out: &mut impl Write) -> io::Result<
             start,
             end,
             outcome: point.outcome,
-            seen: sighting.code(),
+            seen: sighting.into(),
             witness: if let Sighting::Witnessed(pair) = sighting { Some(pair) } else { None },
         };
         out.write_all(separator(number).as_bytes())?;

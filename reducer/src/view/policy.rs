@@ -89,7 +89,7 @@ pub(super) fn write_members(report: &Report, out: &mut impl Write) -> io::Result
     }
     let threshold = |Check { threshold, value, outcome, .. }: &Check| {
         let (group, measure) = (threshold.group.as_deref(), threshold.measure.code());
-        let (limit, value, outcome) = (threshold.limit, *value, outcome.code());
+        let (limit, value, outcome) = (threshold.limit, *value, outcome.into());
         serde_json::to_string(&ThresholdEntry { group, measure, limit, value, outcome })
     };
     let exclusion = |Applied { rule, mutants, is_stale }: &Applied| {

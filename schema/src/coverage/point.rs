@@ -1,7 +1,5 @@
 //! A coverage point: its kind and its place.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use crate::RelPath;
@@ -9,6 +7,8 @@ use crate::RelPath;
 /// A kind of point. Each has a denominator of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
 pub enum Dimension {
     Functions,
     Statements,
@@ -23,42 +23,15 @@ pub enum Dimension {
 }
 
 impl Dimension {
-    pub(crate) const ALL: [Self; 6] = [
-        Self::Functions,
-        Self::Statements,
-        Self::Arms,
-        Self::Decisions,
-        Self::Conditions,
-        Self::Mcdc,
-    ];
-
-    /// The name in documents, settings and reports.
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::Functions => "functions",
-            Self::Statements => "statements",
-            Self::Arms => "arms",
-            Self::Decisions => "decisions",
-            Self::Conditions => "conditions",
-            Self::Mcdc => "mcdc",
-        }
-    }
-
     /// The name for people.
     pub fn label(self) -> &'static str {
         match self {
-            Self::Functions | Self::Statements => self.code(),
+            Self::Functions | Self::Statements => self.into(),
             Self::Arms => "arms and clauses",
             Self::Decisions => "decision outcomes",
             Self::Conditions => "condition outcomes",
             Self::Mcdc => "MC/DC",
         }
-    }
-}
-
-impl fmt::Display for Dimension {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.code())
     }
 }
 

@@ -9,6 +9,8 @@ use crate::{Decision, Evaluation, FieldError, Routine, Witness};
 /// Of two sightings of one point, the greater counts. That makes merging a union.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Sighting {
     /// No partial holds it, so the report is incomplete.
     Unmeasured,
@@ -38,27 +40,13 @@ impl Sighting {
     pub fn is_unknown(&self) -> bool {
         matches!(self, Self::Unmeasured | Self::Doubtful)
     }
-
-    /// The name in documents and reports.
-    pub fn code(&self) -> &'static str {
-        match self {
-            Self::Unmeasured => "unmeasured",
-            Self::Doubtful => "doubtful",
-            Self::NotCompiled => "not_compiled",
-            Self::NotInstrumented => "not_instrumented",
-            Self::OverLimit => "over_limit",
-            Self::Missed => "missed",
-            Self::Hit => "hit",
-            Self::Witnessed(_) => "witnessed",
-        }
-    }
 }
 
 impl fmt::Display for Sighting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Witnessed(pair) => write!(f, "witnessed by {} and {}", pair.0, pair.1),
-            _ => f.pad(self.code()),
+            _ => f.pad(self.into()),
         }
     }
 }

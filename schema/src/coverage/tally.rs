@@ -2,11 +2,13 @@
 
 use std::ops::Index;
 
+use strum::VariantArray;
+
 use crate::{Dimension, Point, Ratio, Sighting};
 
 /// A tally for each dimension. Collect it from any of [`crate::Report::points`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Coverage([Tally; Dimension::ALL.len()]);
+pub struct Coverage([Tally; Dimension::VARIANTS.len()]);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
@@ -30,7 +32,7 @@ impl Coverage {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Dimension, Tally)> + use<> {
-        Dimension::ALL.into_iter().zip(self.0)
+        Dimension::VARIANTS.iter().copied().zip(self.0)
     }
 
     /// Whether there is no point at all.

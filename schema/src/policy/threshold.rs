@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use crate::{Dimension, Policy, Ratio};
 
@@ -27,7 +28,8 @@ pub enum Measure {
 
 impl Measure {
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Score, Self::NoCoverage].into_iter().chain(Dimension::ALL.map(Self::Coverage))
+        let dimensions = Dimension::VARIANTS.iter().copied().map(Self::Coverage);
+        [Self::Score, Self::NoCoverage].into_iter().chain(dimensions)
     }
 
     /// The name in settings and reports.
@@ -35,7 +37,7 @@ impl Measure {
         match self {
             Self::Score => "score",
             Self::NoCoverage => "no_coverage",
-            Self::Coverage(dimension) => dimension.code(),
+            Self::Coverage(dimension) => dimension.into(),
         }
     }
 }

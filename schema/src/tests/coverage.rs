@@ -147,10 +147,10 @@ fn sightings_and_dimensions_print_as_they_are_encoded() {
     for sighting in [Unmeasured, Doubtful, NotCompiled, NotInstrumented, OverLimit, Missed, Hit] {
         assert_eq!(serde_json::to_value(&sighting).unwrap(), sighting.to_string());
     }
-    for dimension in Dimension::ALL {
+    for dimension in <Dimension as strum::VariantArray>::VARIANTS {
         assert_eq!(serde_json::to_value(dimension).unwrap(), dimension.to_string());
     }
     let witnessed = Witnessed(Box::new(witness("T-T", "FF-")));
     assert_eq!(witnessed.to_string(), "witnessed by T-T and FF-");
-    assert!(serde_json::to_value(&witnessed).unwrap().get(witnessed.code()).is_some());
+    assert!(serde_json::to_value(&witnessed).unwrap().get(<&str>::from(&witnessed)).is_some());
 }

@@ -9,7 +9,7 @@ fn check<D: Document + PartialEq + Debug>(document: D, golden: &[u8]) {
     assert_eq!(document.encode(), golden);
     assert_eq!(skip_canonical(golden), Some(&[][..]), "{} is not canonical", D::KIND);
     let json: serde_json::Value = serde_json::from_str(&inspect(golden).unwrap()).unwrap();
-    assert_eq!(json["kind"], D::KIND.name());
+    assert_eq!(json["kind"], D::KIND.to_string());
 }
 
 #[test]

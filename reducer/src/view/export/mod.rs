@@ -16,10 +16,12 @@ mod words;
 use std::io::{self, BufWriter, Write};
 
 use mutare_schema::{Report, Sighting};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 pub use material::Material;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Format {
     Html,
     Stryker,
@@ -65,23 +67,19 @@ impl Format {
     ];
 
     pub fn name(self) -> &'static str {
-        self.names().0
+        self.into()
     }
 
     pub fn file_name(self) -> &'static str {
-        self.names().1
-    }
-
-    fn names(self) -> (&'static str, &'static str) {
         match self {
-            Self::Html => ("html", "report.html"),
-            Self::Stryker => ("stryker", "report.stryker.json"),
-            Self::Sarif => ("sarif", "report.sarif"),
-            Self::Junit => ("junit", "report.junit.xml"),
-            Self::Lcov => ("lcov", "report.lcov"),
-            Self::Cobertura => ("cobertura", "report.cobertura.xml"),
-            Self::Markdown => ("markdown", "report.md"),
-            Self::Github => ("github", "report.github.txt"),
+            Self::Html => "report.html",
+            Self::Stryker => "report.stryker.json",
+            Self::Sarif => "report.sarif",
+            Self::Junit => "report.junit.xml",
+            Self::Lcov => "report.lcov",
+            Self::Cobertura => "report.cobertura.xml",
+            Self::Markdown => "report.md",
+            Self::Github => "report.github.txt",
         }
     }
 

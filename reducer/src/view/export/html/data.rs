@@ -86,7 +86,7 @@ pub(super) fn measurement<'a>(material: &'a Material) -> Measurement<'a> {
         ("policy", ids.policy.to_string()),
     ];
     let threshold =
-        |check: &Check| Threshold { outcome: check.outcome.code(), text: check.to_string() };
+        |check: &Check| Threshold { outcome: check.outcome.into(), text: check.to_string() };
     let exclusion = |Applied { rule, mutants, is_stale }: Applied<'a>| Exclusion {
         target: rule.to_string(),
         reason: rule.reason(),
@@ -165,5 +165,5 @@ fn mark((point, sighting): (Point, &Sighting), source: &str) -> Mark {
         (Dimension::Mcdc, Sighting::Witnessed(_)) => format!("MC/DC `{code}`, {sighting}"),
         (Dimension::Mcdc, _) => format!("MC/DC `{code}`"),
     };
-    Mark(point.place.line, if sighting.is_hit() { "reached" } else { sighting.code() }, what)
+    Mark(point.place.line, if sighting.is_hit() { "reached" } else { sighting.into() }, what)
 }
