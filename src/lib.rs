@@ -9,7 +9,6 @@ mod diff;
 mod error;
 mod job;
 mod kept;
-mod notes;
 mod options;
 mod out_folder;
 mod output;

@@ -88,7 +88,6 @@ impl Project {
         })
     }
 
-    /// The manifest goes first, so that a plan is never found without it.
     pub(crate) fn publish(
         &self,
         checkout: &Checkout,
@@ -101,16 +100,10 @@ impl Project {
         {
             out_folder::create_ignored(folder)?;
         }
-        store.put_manifest(&checkout.manifest)?;
-        Ok(store.put_plan(plan)?)
+        Ok(store.put_run(&checkout.manifest, plan)?)
     }
 }
 
 pub(crate) fn folder_of(store: &Store) -> Option<&Utf8Path> {
     store.folder().and_then(Utf8Path::from_path)
-}
-
-/// Every worker must choose the same one, or their claims would not meet.
-pub(crate) fn plan_with_most_shards(plans: Vec<Plan>) -> Option<Plan> {
-    plans.into_iter().max_by_key(|plan| plan.shards.len())
 }

@@ -3,6 +3,7 @@
 //! Knows no language, opens no file and starts no process. Nothing here depends on the order or
 //! the names of the inputs: where a choice must be made, the content's digest makes it.
 
+mod audit;
 mod compare;
 mod duplicate;
 mod evidence;
@@ -11,6 +12,7 @@ mod gaps;
 mod judge;
 mod merge;
 mod named;
+mod notes;
 mod points;
 mod probes;
 mod progress;
@@ -20,6 +22,7 @@ mod status;
 mod view;
 mod words;
 
+pub use audit::Audit;
 pub use compare::{Comparison, Gates};
 pub use duplicate::Duplicate;
 pub use evidence::{Options, Reducer};
@@ -27,6 +30,7 @@ pub use exclusions::{Applied, Rule, exclusions, scope};
 pub use gaps::Gaps;
 pub use judge::{Check, Judgement, Outcome, judge};
 pub use merge::Reduction;
+pub use notes::merge_notes;
 pub use rejection::{Conflict, Fault, Rejection, RunSummary};
 pub use status::Status;
 pub use view::{

@@ -70,8 +70,12 @@ impl Status {
                 missing: progress.indices(idle),
             }
         };
-        let (plans, partials): (Vec<_>, Vec<_>) =
-            (plans.iter().collect(), partials.iter().collect());
+        // Each job of a matrix leaves its probe as a plan of one shard, which nobody follows.
+        let is_a_matrix = partials.iter().any(|partial| partial.split == Split::Matrix);
+        let is_claimed = |plan: &Plan| claims.get(&plan.id()).is_some_and(|set| !set.is_empty());
+        let counts = |plan: &&Plan| !is_a_matrix || plan.shards.len() > 1 || is_claimed(plan);
+        let (plans, partials) =
+            (Vec::from_iter(plans.iter().filter(counts)), Vec::from_iter(partials));
         let points = Points::unite(&manifest.map, &partials);
         let splits = Progress::of_each_split(&verdicts, &points, &plans, &partials);
         Self {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::coverage::check_sightings;
 use crate::{
-    Digest, Document, Feature, FieldError, Kind, Manifest, Map, Ordinal, PlanId, RunId, Shard,
-    Sighting, Verdict,
+    Digest, Document, Feature, FieldError, Kind, Map, Ordinal, PlanId, RunId, Shard, Sighting,
+    Verdict,
 };
 
 /// The outcome of one build and probe, and a split of the work. One run can have several.
@@ -45,13 +45,13 @@ impl Plan {
         found.map_or(0, |position| self.alike[position].1)
     }
 
-    /// Whether the plan is sound and is for this manifest. After it, no index is out of range.
-    pub fn check(&self, manifest: &Manifest) -> Result<(), FieldError> {
-        self.check_for(manifest.identities().run, &manifest.map)?;
-        self.validate()
+    /// The plan of a run that its workers follow: the last of those with the most shards. All must
+    /// choose the same one, or their claims would not meet.
+    pub fn to_follow(plans: Vec<Self>) -> Option<Self> {
+        plans.into_iter().max_by_key(|plan| plan.shards.len())
     }
 
-    /// What [`Plan::check`] adds to decoding, for a caller that has the identities already.
+    /// Whether a decoded plan is for this run and map. After this, no index is out of range.
     pub fn check_for(&self, run: RunId, map: &Map) -> Result<(), FieldError> {
         FieldError::unless(self.run == run, "run", "names another run")?;
         let one_each = self.routes.len() == map.mutants.len();
@@ -91,19 +91,12 @@ impl Document for Plan {
         FieldError::unless(known, "routes", "names a set outside `reach`")?;
         let sorted = self.alike.is_sorted_by(|one, other| one.0 < other.0);
         FieldError::unless(sorted, "alike", "is out of order")?;
-        let known = self.leads.iter().all(|lead| {
-            lead.mutant.index() < self.routes.len()
-                && lead
-                    .killer
-                    .iter()
-                    .chain(&lead.passed)
-                    .all(|test| test.index() < self.tests.len())
+        let known = self.leads.iter().all(|ScoutResult { mutant, killer, passed, .. }| {
+            let mut tests = killer.iter().chain(passed);
+            mutant.index() < self.routes.len() && tests.all(|test| test.index() < self.tests.len())
         });
-        FieldError::unless(
-            known,
-            "leads",
-            "names a mutant outside the map or a test outside `tests`",
-        )?;
+        let problem = "names a mutant outside the map or a test outside `tests`";
+        FieldError::unless(known, "leads", problem)?;
         let mut laid_out = self.layout.wide.iter().chain(&self.layout.absent);
         let known = laid_out.all(|mutant| mutant.index() < self.routes.len());
         FieldError::unless(known, "layout", "names a mutant outside the map")?;

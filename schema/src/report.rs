@@ -67,20 +67,6 @@ impl Report {
     pub fn with(&self, wanted: Verdict) -> Vec<&Mutant> {
         self.mutants().filter_map(|(it, verdict)| (verdict == wanted).then_some(it)).collect()
     }
-
-    /// Whether identities, totals and `complete` agree with the content. Decoding demands it.
-    pub fn check(&self) -> Result<(), FieldError> {
-        self.manifest.validate()?;
-        let one_each = self.verdicts.len() == self.manifest.map.mutants.len();
-        FieldError::unless(one_each, "verdicts", "does not have one entry for each mutant")?;
-        let follows = self.identities == self.manifest.identities();
-        FieldError::unless(follows, "identities", "does not agree with the manifest")?;
-        let follows = self.totals == Totals::of(&self.verdicts);
-        FieldError::unless(follows, "totals", "does not agree with the verdicts")?;
-        check_sightings(self.manifest.map.points.iter(), &self.points)?;
-        let follows = self.complete == self.lacks_nothing();
-        FieldError::unless(follows, "complete", "does not agree with the verdicts")
-    }
 }
 
 impl Document for Report {
@@ -91,7 +77,16 @@ impl Document for Report {
     }
 
     fn validate(&self) -> Result<(), FieldError> {
-        self.check()
+        self.manifest.validate()?;
+        let one_each = self.verdicts.len() == self.manifest.map.mutants.len();
+        FieldError::unless(one_each, "verdicts", "does not have one entry for each mutant")?;
+        let follows = self.identities == self.manifest.identities();
+        FieldError::unless(follows, "identities", "does not agree with the manifest")?;
+        let follows = self.totals == Totals::of(&self.verdicts);
+        FieldError::unless(follows, "totals", "does not agree with the verdicts")?;
+        check_sightings(self.manifest.map.points.iter(), &self.points)?;
+        let follows = self.complete == self.lacks_nothing();
+        FieldError::unless(follows, "complete", "does not agree with the verdicts")
     }
 }
 

@@ -4,11 +4,10 @@ use camino::Utf8PathBuf;
 use mutare_checkout::Host;
 use mutare_coordinator::Planned;
 use mutare_language::Engine;
-use mutare_reducer::count;
-use mutare_schema::{Exit, Ordinal, Plan, Route, Sighting, Verdict, printable_inline};
+use mutare_reducer::{Audit, count};
+use mutare_schema::{Exit, Ordinal, Plan, Route, Sighting};
 use mutare_worker::{check_out_matching, measure};
 
-use super::audit_points::PointAudit;
 use crate::config::Consent;
 use crate::console::Console;
 use crate::error::CliError;
@@ -72,48 +71,22 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
     console.clear();
 
     let edited = chosen.iter().filter(|&&mutant| !is_settled(&plan, mutant)).count();
-    let differing: Vec<_> = chosen
-        .iter()
-        .zip(verdicts)
-        .filter(|(mutant, found)| match (report.verdicts[mutant.index()], *found) {
-            // A plain edit shows only that every test passes, not whether one reaches it.
-            (Verdict::NoCoverage, Verdict::Survived) => !arguments.by_edit,
-            (claimed, found) => claimed != found,
-        })
-        .collect();
-    // What the audit could not measure neither confirms a verdict nor contradicts it.
-    let unmeasured = differing.iter().filter(|(_, found)| *found == Verdict::Unmeasured).count();
-    let (outcome, exit) = match (differing.len() - unmeasured, unmeasured) {
-        (0, 0) => ("identical:".to_owned(), Exit::Success),
-        (0, some) => (format!("inconclusive: could not measure {some} of"), Exit::Incomplete),
-        (some, _) => (format!("different: {some} of"), Exit::Threshold),
+    let (run, all) = (report.identities.run.short(), report.verdicts.len());
+    let extent = match sample {
+        Some(size) if arguments.by_edit => format!(
+            "{} of run {run} (--by-edit --sample {size} --seed {seed})",
+            count(edited, "plain edit")
+        ),
+        Some(size) => format!(
+            "{} of the {all} verdicts of run {run} (--sample {size} --seed {seed})",
+            chosen.len()
+        ),
+        None => format!("all {all} verdicts of run {run}"),
     };
-    // Plain edits record no points.
-    let points = PointAudit::new(&report, if arguments.by_edit { &[] } else { &plan.points });
-    output::print(|stdout| {
-        for &(&ordinal, found) in &differing {
-            let (mutant, claimed) = (&manifest.map[ordinal], report.verdicts[ordinal.index()]);
-            let place =
-                printable_inline(&format!("{}:{}:{}", mutant.file, mutant.line, mutant.column));
-            let (id, claimed, found) = (mutant.id.short(), claimed.in_full(), found.in_full());
-            writeln!(stdout, "{place} {id}: the report says {claimed}, the audit {found}")?;
-        }
-        let (run, all) = (report.identities.run.short(), report.verdicts.len());
-        let extent = match sample {
-            Some(size) if arguments.by_edit => format!(
-                "{} of run {run} (--by-edit --sample {size} --seed {seed})",
-                count(edited, "plain edit")
-            ),
-            Some(size) => format!(
-                "{} of the {all} verdicts of run {run} (--sample {size} --seed {seed})",
-                chosen.len()
-            ),
-            None => format!("all {all} verdicts of run {run}"),
-        };
-        writeln!(stdout, "{outcome} {extent}")?;
-        points.write(stdout)
-    })?;
-    Ok(points.exit(exit))
+    let found = chosen.into_iter().zip(verdicts);
+    let audit = Audit::new(&report, found, &plan.points, arguments.by_edit);
+    output::print(|stdout| write!(stdout, "{}", audit.describe(&extent)))?;
+    Ok(audit.exit())
 }
 
 fn is_settled(plan: &Plan, mutant: Ordinal) -> bool {

@@ -1,7 +1,6 @@
 //! One file for each command, with its arguments.
 
 mod audit;
-mod audit_points;
 mod compare;
 mod completions;
 mod init;

@@ -14,7 +14,7 @@ use crate::console::Console;
 use crate::error::CliError;
 use crate::options::{Machine, Subject};
 use crate::output;
-use crate::project::{Project, folder_of, plan_with_most_shards};
+use crate::project::{Project, folder_of};
 
 /// Every worker waits for the plan, so scouting for longer than a shard takes cannot pay.
 const LONGEST_SCOUTING: Duration = Duration::from_secs(20);
@@ -45,7 +45,7 @@ pub(super) fn plan(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
     let past = arguments.times_from.as_deref().map(|it| past_times(it, run, map)).transpose()?;
 
     // Splitting the same probe again gives the same plan, so a repeated job keeps its claims.
-    let earlier = plan_with_most_shards(store.plans(run)?);
+    let earlier = Plan::to_follow(store.plans(run)?);
     let earlier_shards = earlier.as_ref().map_or(0, |plan| plan.shards.len());
     let mut plan = match earlier {
         Some(plan) => plan,

@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use mutare_checkout::Checkout;
 use mutare_language::Metamutant;
-use mutare_reducer::{Options, Reducer, Reduction, count};
+use mutare_reducer::{Options, Reducer, Reduction, count, merge_notes};
 use mutare_schema::{Demands, Exit, Plan, RunId, Shard};
 use mutare_store::Store;
 use mutare_worker::{Assignment, WorkSummary};
@@ -15,10 +15,10 @@ use crate::job::Job;
 use crate::kept::Kept;
 use crate::options::{Machine, Out, Subject};
 use crate::out_folder::{OutFolder, create_ignored};
-use crate::project::{Project, folder_of, plan_with_most_shards};
+use crate::project::{Project, folder_of};
 use crate::retry::{self, Survivors};
+use crate::shard_choice;
 use crate::views::Views;
-use crate::{notes, shard_choice};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -74,7 +74,7 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliE
     console.clear();
 
     let Reduction { report, flaky, .. } = reduce(&store, plan.run)?;
-    let notes = notes::gather(&store, plan.run)?;
+    let notes = merge_notes(plan.run, store.notes(plan.run)?);
     let exit =
         deliver(&report, &out, views, Some(checkout.context.mirror.root()), Demands::default())?;
     out.write_context(&notes, project.located.root(), subject.config.as_deref())?;
@@ -122,7 +122,7 @@ fn plan(
             (kept.open(checkout.identities.run)?, Some(kept))
         }
     };
-    let (plan, built) = match plan_with_most_shards(store.plans(checkout.identities.run)?) {
+    let (plan, built) = match Plan::to_follow(store.plans(checkout.identities.run)?) {
         Some(plan) => (plan, None),
         None => {
             let planned = project.plan(&checkout, machine, console)?;

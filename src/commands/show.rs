@@ -4,14 +4,13 @@ use std::io::{self, Write};
 
 use camino::Utf8PathBuf;
 use clap::builder::NonEmptyStringValueParser;
-use mutare_reducer::{Applied, exclusions, one_line};
+use mutare_reducer::{Applied, exclusions, merge_notes, one_line};
 use mutare_schema::{
     AttemptId, Exit, Manifest, Mutant, Note, Ordinal, Report, Verdict, printable, printable_inline,
 };
 use mutare_store::Store;
 
 use crate::error::CliError;
-use crate::notes;
 use crate::options::{Out, path};
 use crate::out_folder::OutFolder;
 use crate::output::{self, reader};
@@ -43,7 +42,7 @@ pub(super) fn show(arguments: &Arguments) -> Result<Exit, CliError> {
     let notes = match &arguments.store {
         Some(location) => {
             let store = Store::open(location)?;
-            let notes = notes::gather(&store, run)?;
+            let notes = merge_notes(run, store.notes(run)?);
             if notes.attempts.is_empty() {
                 tracing::warn!("{store} holds no notes of run {}", run.short());
             }

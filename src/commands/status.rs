@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mutare_schema::{Exit, Split};
+use mutare_schema::Exit;
 use mutare_store::{Seen, Store};
 
 use crate::error::CliError;
@@ -27,15 +27,11 @@ pub(super) fn status(arguments: &Arguments) -> Result<Exit, CliError> {
         return Err(CliError::Usage(format!("{store} holds no run{which}")));
     }
     for run in runs {
-        let (manifest, mut plans) = (store.manifest(run)?, store.plans(run)?);
+        let (manifest, plans) = (store.manifest(run)?, store.plans(run)?);
         let partials = store.new_partials(run, &mut Seen::default())?;
         let mut claims = BTreeMap::new();
         for plan in plans.iter().map(|plan| plan.id()) {
             claims.insert(plan, store.claims(run, plan)?);
-        }
-        if partials.iter().any(|partial| partial.split == Split::Matrix) {
-            // Each job of a matrix leaves its probe as a plan of one shard, which nobody follows.
-            plans.retain(|plan| plan.shards.len() > 1 || !claims[&plan.id()].is_empty());
         }
         let status = mutare_reducer::Status::new(&manifest, &plans, &partials, &claims);
         output::print(|stdout| writeln!(stdout, "{status}"))?;

@@ -17,7 +17,6 @@ use crate::console::Console;
 use crate::error::CliError;
 use crate::job::Job;
 use crate::options::{Machine, RunChoice, path};
-use crate::project::plan_with_most_shards;
 use crate::{LANGUAGES, shard_choice, signals};
 
 const POLL: Duration = Duration::from_secs(2);
@@ -89,7 +88,7 @@ fn assign(mut plans: Vec<Plan>, shard: Option<Shard>) -> (Plan, Assignment) {
         }
         Some(shard) => Assignment::Matrix(shard),
     };
-    (plan_with_most_shards(plans).expect("a run is chosen only if it has a plan"), assignment)
+    (Plan::to_follow(plans).expect("a run is chosen only if it has a plan"), assignment)
 }
 
 /// For the one planned run whose files the checkout has.

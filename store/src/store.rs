@@ -72,7 +72,9 @@ impl Store {
         self.put(manifest, |_| layout::manifest(manifest.identities().run))
     }
 
-    pub fn put_plan(&self, plan: &Plan) -> Result<(), StoreError> {
+    /// Writes the manifest first, so that a plan is never found without it.
+    pub fn put_run(&self, manifest: &Manifest, plan: &Plan) -> Result<(), StoreError> {
+        self.put_manifest(manifest)?;
         self.put(plan, |bytes| layout::document(layout::plans(plan.run), Kind::Plan, bytes))
     }
 

@@ -63,14 +63,13 @@ fn measure(
     let run = planned.runs()?.pop().context("the store holds no run")?;
     let plan = planned.plans(run)?.pop().context("the store holds no plan")?;
     let manifest = planned.manifest(run)?;
-    plan.check(&manifest)?;
+    plan.check_for(run, &manifest.map)?;
 
     let mut noted = HashMap::<_, Vec<_>>::new();
     for number in 0..RUNS {
         let folder = checkout.scratch(&format!("store-{number}"))?;
         let store = Store::open(folder.as_str())?;
-        store.put_manifest(&manifest)?;
-        store.put_plan(&plan)?;
+        store.put_run(&manifest, &plan)?;
         process::time(command("run", &folder).args(["--out", checkout.scratch("out")?.as_str()]))?;
         for note in store.notes(run)?.into_iter().flat_map(|notes| notes.attempts) {
             noted.entry(note.attempt).or_default().push(Duration::from_micros(note.micros));

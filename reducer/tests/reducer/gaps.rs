@@ -131,3 +131,22 @@ fn status_counts_every_verdict_once_and_waits_for_points() {
     let half = status(&[samples::partial(&manifest, "1/2".parse().unwrap())]).to_string();
     assert!(half.ends_with("matrix of 2 shards: 1 done, 0 claimed, 1 missing (2)"), "{half}");
 }
+
+#[test]
+fn status_leaves_out_the_plans_that_the_jobs_of_a_matrix_do_not_follow() {
+    let manifest = manifest(2);
+    let (whole, halves) = (samples::plan(&manifest, 2), samples::plan(&manifest, 1));
+    let lists = |plan: &mutare_schema::Plan, splits: &[Split], claimed: &[u32]| {
+        let of = |&split| partial(&manifest, split, Shard::WHOLE, &[]);
+        let partials: Vec<_> = splits.iter().map(of).collect();
+        let claims = [(plan.id(), claimed.iter().copied().collect())].into();
+        let status = Status::new(&manifest, std::slice::from_ref(plan), &partials, &claims);
+        status.to_string().contains(&format!("plan {}", plan.id().short()))
+    };
+    let planned = Split::Plan(halves.id());
+    assert!(lists(&whole, &[], &[]));
+    assert!(lists(&whole, &[planned], &[]));
+    assert!(!lists(&whole, &[Split::Matrix, planned], &[]));
+    assert!(lists(&whole, &[Split::Matrix], &[1]));
+    assert!(lists(&halves, &[Split::Matrix], &[]));
+}

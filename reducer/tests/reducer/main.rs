@@ -1,8 +1,10 @@
+mod auditing;
 mod comparing;
 mod exports;
 mod gaps;
 mod judging;
 mod merging;
+mod notes;
 mod omissions;
 mod pictures;
 mod points;

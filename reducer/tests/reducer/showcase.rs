@@ -203,7 +203,7 @@ pub(crate) fn complete() -> Report {
     };
     let report =
         Report::new(manifest, verdicts).with_points(letters.chars().filter_map(sighting).collect());
-    report.check().unwrap();
+    mutare_schema::Document::validate(&report).unwrap();
     report
 }
 

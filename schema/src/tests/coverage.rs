@@ -108,7 +108,7 @@ fn sightings_that_cannot_be_true_are_refused() {
     }
     let mut report = samples::report(&manifest_with_points(1));
     report.points.pop();
-    let error = report.check().unwrap_err().to_string();
+    let error = report.validate().unwrap_err().to_string();
     assert_eq!(error, "field `points` does not have one entry for each point");
 }
 

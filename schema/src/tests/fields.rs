@@ -158,8 +158,10 @@ fn a_plans_shards_partition_the_map() {
 
 #[test]
 fn a_plan_is_checked_against_its_manifest() {
-    let refusal =
-        |plan: Plan, mutants| plan.check(&manifest(mutants)).err().map(|it| it.to_string());
+    let refusal = |plan: Plan, mutants| {
+        let manifest = manifest(mutants);
+        plan.check_for(manifest.identities().run, &manifest.map).err().map(|it| it.to_string())
+    };
     assert_eq!(refusal(plan(), 6), None);
     assert_eq!(refusal(plan(), 5).unwrap(), "field `run` names another run");
     let short = Plan { routes: Vec::new(), ..plan() };
@@ -167,7 +169,6 @@ fn a_plan_is_checked_against_its_manifest() {
         refusal(short, 6).unwrap(),
         "field `routes` does not have one entry for each mutant"
     );
-    assert!(refusal(Plan { shards: Vec::new(), ..plan() }, 6).is_some());
 }
 
 #[test]
@@ -199,4 +200,11 @@ fn each_part_of_a_manifest_changes_its_own_identity_and_the_run() {
     assert_eq!(changed(|it| it.artifact.lock = None), ["artifact"]);
     assert_eq!(changed(|it| it.map.mutants[0].replacement.clear()), ["map"]);
     assert_eq!(changed(|it| it.policy.budgets.min_steps += 1), ["policy"]);
+}
+
+#[test]
+fn workers_follow_the_last_plan_with_the_most_shards() {
+    let plans = [6, 3, 4, 6].map(|shard_size| samples::plan(&manifest(6), shard_size));
+    assert_eq!(Plan::to_follow(plans.to_vec()).as_ref(), Some(&plans[2]));
+    assert_eq!(Plan::to_follow(Vec::new()), None);
 }

@@ -19,8 +19,7 @@ fn partial(manifest: &Manifest, shard: &str) -> Partial {
 /// Writes one document of each kind, and a claim.
 fn fill(store: &Store, manifest: &Manifest) {
     let plan = samples::plan(manifest, 1);
-    store.put_manifest(manifest).unwrap();
-    store.put_plan(&plan).unwrap();
+    store.put_run(manifest, &plan).unwrap();
     store.put_partial(&partial(manifest, "1/2")).unwrap();
     store.put_notes(&samples::notes(manifest)).unwrap();
     assert!(store.claim(plan.run, plan.id(), "1/2".parse().unwrap(), "us").unwrap());

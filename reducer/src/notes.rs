@@ -3,14 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_schema::{AttemptId, Note, Notes, RunId};
-use mutare_store::Store;
 
-use crate::error::CliError;
-
-/// One note an attempt. Of a retried one, the note that has no doubt is kept.
-pub(crate) fn gather(store: &Store, run: RunId) -> Result<Notes, CliError> {
+/// Keeps one note for each attempt: the first that has no doubt, or else the last.
+pub fn merge_notes(run: RunId, documents: Vec<Notes>) -> Notes {
     let (mut hosts, mut attempts) = (BTreeSet::new(), BTreeMap::<AttemptId, Note>::new());
-    for notes in store.notes(run)? {
+    for notes in documents {
         hosts.insert(notes.host);
         for note in notes.attempts {
             if attempts.get(&note.attempt).is_none_or(|known| known.doubt.is_some()) {
@@ -18,9 +15,6 @@ pub(crate) fn gather(store: &Store, run: RunId) -> Result<Notes, CliError> {
             }
         }
     }
-    Ok(Notes {
-        run,
-        host: Vec::from_iter(hosts).join(", "),
-        attempts: attempts.into_values().collect(),
-    })
+    let host = Vec::from_iter(hosts).join(", ");
+    Notes { run, host, attempts: attempts.into_values().collect() }
 }

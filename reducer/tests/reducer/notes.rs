@@ -1,0 +1,21 @@
+use mutare_reducer::merge_notes;
+use mutare_schema::{Note, Notes, samples};
+
+#[test]
+fn the_first_note_without_a_doubt_wins_and_else_the_last() {
+    let sample = samples::notes(&samples::manifest(2));
+    let note = |attempt: usize, micros, doubt: Option<&str>| Note {
+        micros,
+        doubt: doubt.map(Into::into),
+        ..sample.attempts[attempt].clone()
+    };
+    let notes = |host: &str, attempts| Notes { run: sample.run, host: host.into(), attempts };
+    let documents = vec![
+        notes("b", vec![note(0, 1, Some("slow")), note(1, 1, Some("slow"))]),
+        notes("a", vec![note(0, 2, None), note(1, 2, Some("slow"))]),
+        notes("b", vec![note(0, 3, None)]),
+    ];
+    let mut kept = vec![note(0, 2, None), note(1, 2, Some("slow"))];
+    kept.sort_by_key(|note| note.attempt);
+    assert_eq!(merge_notes(sample.run, documents), notes("a, b", kept));
+}
