@@ -13,7 +13,6 @@ use mutare_store::StoreError;
 use mutare_worker::WorkError;
 
 use crate::diff::DiffError;
-use crate::signals;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum CliError {
@@ -112,8 +111,9 @@ pub(crate) fn clean_up_unless_usage_error<T>(
     }
 }
 
-pub(crate) fn conclude(result: Result<Exit, CliError>) -> Exit {
-    match (result, signals::received()) {
+/// `signal` is the exit code of the signal that ended the command, if one did.
+pub(crate) fn conclude(result: Result<Exit, CliError>, signal: Option<Exit>) -> Exit {
+    match (result, signal) {
         (result, Some(exit)) => {
             if let Err(error @ CliError::Work(WorkError::Unpublished { .. })) = result {
                 report(&error);

@@ -1,6 +1,5 @@
 //! The command line, as the entry points of its three programs.
 
-mod arguments;
 mod commands;
 mod config;
 mod console;
@@ -23,9 +22,8 @@ mod views;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use arguments::{Mutare, MutareReduce};
 use clap::{CommandFactory, Parser};
-use commands::Command;
+use commands::{Command, Mutare, MutareReduce};
 use console::Console;
 
 const LANGUAGES: mutare_checkout::Languages =
@@ -60,5 +58,5 @@ fn finish(command: Command, verbosity: u8) -> ExitCode {
     let console = Console::start(verbosity);
     let result = commands::dispatch(command, &console);
     console.clear();
-    ExitCode::from(error::conclude(result).code())
+    ExitCode::from(error::conclude(result, signals::received()).code())
 }

@@ -8,11 +8,11 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueP
 use clap::{ArgAction, Args};
 use mutare_checkout::Host;
 use mutare_language::{Engine, Isolation, Shortcut, Shortcuts};
-use mutare_sandbox::{Confinement, DEFAULT_OUT, Placement};
-use mutare_schema::{BuildOptions, Demands, Ratio, RunId};
+use mutare_sandbox::{Confinement, DEFAULT_OUT, Placement, Snapshot};
+use mutare_schema::{BuildOptions, ChangedLines, Demands, Ratio, RunId};
 use strum::VariantNames;
 
-use crate::diff::DiffChoice;
+use crate::diff::{self, DiffError};
 use crate::error::CliError;
 
 #[derive(Args)]
@@ -45,9 +45,42 @@ pub(crate) struct Subject {
     #[arg(long, value_name = "FILE", value_parser = path)]
     pub(crate) config: Option<Utf8PathBuf>,
     #[command(flatten)]
-    pub(crate) commands: crate::config::CommandFlags,
+    pub(crate) commands: CommandFlags,
     #[command(flatten)]
     pub(crate) cargo: Cargo,
+}
+
+#[derive(Args)]
+pub(crate) struct DiffChoice {
+    /// Mutate only the lines changed since the merge base with REF, committed or not
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
+    /// Mutate only the lines that this unified diff adds or changes; `-` is standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "since", value_parser = path)]
+    in_diff: Option<Utf8PathBuf>,
+}
+
+impl DiffChoice {
+    /// The file that holds the diff.
+    pub(crate) fn file(&self) -> Option<Utf8PathBuf> {
+        self.in_diff.clone().map(|file| if file == "-" { "/dev/stdin".into() } else { file })
+    }
+
+    pub(crate) fn lines(&self, snapshot: &Snapshot) -> Result<Option<ChangedLines>, DiffError> {
+        let since = self.since.as_ref().map(|reference| diff::since(reference, snapshot));
+        since.or_else(|| Some(diff::in_file(self.in_diff.as_ref()?, snapshot))).transpose()
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Any language")]
+pub(crate) struct CommandFlags {
+    /// Mutate the --file files as text, and run this shell command for each edit
+    #[arg(long, value_name = "CMD")]
+    pub(crate) test_command: Option<String>,
+    /// Run this first; an edit that makes it fail is unviable
+    #[arg(long, value_name = "CMD")]
+    pub(crate) build_command: Option<String>,
 }
 
 #[derive(Args)]

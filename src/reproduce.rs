@@ -6,7 +6,7 @@ use mutare_language::TEST_ARGUMENTS;
 use mutare_sandbox::DEFAULT_OUT;
 use mutare_schema::{Manifest, MutantId};
 
-use crate::commands::run;
+use crate::options::Subject;
 
 /// What a run was given that its report does not hold.
 pub(crate) struct RunLocation<'a> {
@@ -33,7 +33,7 @@ pub(crate) fn command(mutant: MutantId, manifest: &Manifest, at: &RunLocation) -
     manifest.policy.files.iter().for_each(|glob| option("file", glob));
     let (options, mut switches) = (&manifest.artifact.options, Vec::new());
     // An option with no flag came from the settings file, and will again.
-    for flag in run::Arguments::augment_args(Command::new("run")).get_arguments() {
+    for flag in Subject::augment_args(Command::new("run")).get_arguments() {
         match flag.get_long().and_then(|name| options.get_key_value(name)) {
             Some((name, values)) if flag.get_action().takes_values() => {
                 values.iter().for_each(|value| option(name, value));

@@ -4,7 +4,7 @@ use clap::CommandFactory;
 use clap_complete::{Generator, Shell};
 use mutare_schema::Exit;
 
-use crate::arguments::{Mutare, MutareReduce};
+use super::{Mutare, MutareReduce};
 use crate::error::CliError;
 use crate::output;
 

@@ -1,4 +1,4 @@
-//! One file for each command, with its arguments.
+//! What can be typed after the name of each program. Each command has a file, with its arguments.
 
 mod audit;
 mod compare;
@@ -7,17 +7,49 @@ mod init;
 mod inspect;
 mod list;
 mod plan;
-pub(crate) mod reduce;
-pub(crate) mod run;
+mod reduce;
+mod run;
 mod show;
 mod status;
+#[cfg(test)]
+mod tests;
 mod work;
 
-use clap::Subcommand;
+use clap::{Parser, Subcommand};
 use mutare_schema::Exit;
 
 use crate::console::Console;
 use crate::error::CliError;
+use crate::options::Verbosity;
+
+/// Breaks a program one small change at a time, and reports the changes that no test notices.
+#[derive(Parser)]
+#[command(
+    name = "mutare",
+    version,
+    after_help = "`cargo mutare` takes the same commands, and without one it is `mutare run`.\n\n\
+                  Example:\n  mutare run --min-score 80"
+)]
+pub(crate) struct Mutare {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) verbosity: Verbosity,
+}
+
+/// Checks and merges the partials of a run into its report.
+#[derive(Parser)]
+#[command(
+    name = "mutare-reduce",
+    version,
+    after_help = "Example:\n  mutare-reduce shards/ --out mutare.out"
+)]
+pub(crate) struct MutareReduce {
+    #[command(flatten)]
+    pub(crate) reduce: reduce::Arguments,
+    #[command(flatten)]
+    pub(crate) verbosity: Verbosity,
+}
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

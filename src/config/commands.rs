@@ -1,27 +1,15 @@
-//! The flags and keys that choose the text language, and the project that they make of a folder.
+//! Finds a project and its settings, and decides whether it is a text project.
 
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use clap::Args;
 use mutare_checkout::{CheckoutError, Located};
 use mutare_text::TextSettings;
 
 use super::{Config, FILE_NAME, reading};
 use crate::error::CliError;
-use crate::options::Subject;
+use crate::options::{CommandFlags, Subject};
 use crate::{LANGUAGES, signals};
-
-#[derive(Args)]
-#[command(next_help_heading = "Any language")]
-pub(crate) struct CommandFlags {
-    /// Mutate the --file files as text, and run this shell command for each edit
-    #[arg(long, value_name = "CMD")]
-    test_command: Option<String>,
-    /// Run this first; an edit that makes it fail is unviable
-    #[arg(long, value_name = "CMD")]
-    build_command: Option<String>,
-}
 
 /// What a command wants of a project.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,10 +10,10 @@ use mutare_sandbox::Supervisor;
 use mutare_schema::{BuildOptions, Manifest};
 use mutare_text::TextSettings;
 
-use super::{CommandFlags, Config};
+use super::Config;
 use crate::LANGUAGES;
 use crate::error::CliError;
-use crate::options::path;
+use crate::options::{CommandFlags, path};
 
 #[derive(Args)]
 #[command(next_help_heading = None)]

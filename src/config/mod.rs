@@ -19,7 +19,7 @@ use serde::Deserialize;
 
 use self::budgets::Limits;
 pub(crate) use self::cargo_mutants::CarriedOver;
-pub(crate) use self::commands::{CommandFlags, Need};
+pub(crate) use self::commands::Need;
 pub(crate) use self::consent::Consent;
 use self::exclusion::Checked;
 pub(crate) use self::template::template;

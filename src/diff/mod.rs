@@ -9,27 +9,15 @@ use std::fs::File;
 use std::io::{self, Read};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use clap::Args;
 use mutare_sandbox::{Snapshot, normalise_path};
 use mutare_schema::{ChangedLines, FileKind, RelPath};
 
 use self::patch::Changed;
-use crate::options::path;
 
 const MAX_BYTES: u64 = 256 << 20;
 const FETCH: &str = "fetch it first, and name a remote's branch as in `origin/main`";
 const DEEPEN: &str = "the clone is shallow; check out with `fetch-depth: 0`, or fetch the other \
                       branch and run `git fetch --unshallow`";
-
-#[derive(Args)]
-pub(crate) struct DiffChoice {
-    /// Mutate only the lines changed since the merge base with REF, committed or not
-    #[arg(long, value_name = "REF")]
-    since: Option<String>,
-    /// Mutate only the lines that this unified diff adds or changes; `-` is standard input
-    #[arg(long, value_name = "FILE", conflicts_with = "since", value_parser = path)]
-    in_diff: Option<Utf8PathBuf>,
-}
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum DiffError {
@@ -59,20 +47,12 @@ pub(crate) enum DiffError {
 /// By absolute path.
 type Changes = Vec<(Utf8PathBuf, Changed)>;
 
-impl DiffChoice {
-    /// The file that holds the diff.
-    pub(crate) fn file(&self) -> Option<Utf8PathBuf> {
-        self.in_diff.clone().map(|file| if file == "-" { "/dev/stdin".into() } else { file })
-    }
+pub(crate) fn since(reference: &str, snapshot: &Snapshot) -> Result<ChangedLines, DiffError> {
+    within(snapshot, git::changes_since(reference, snapshot)?)
+}
 
-    pub(crate) fn lines(&self, snapshot: &Snapshot) -> Result<Option<ChangedLines>, DiffError> {
-        let changes = match (&self.since, &self.in_diff) {
-            (Some(reference), _) => git::changes_since(reference, snapshot)?,
-            (_, Some(file)) => reading::place(patch::parse(&read(file)?)?, snapshot.root())?,
-            (None, None) => return Ok(None),
-        };
-        within(snapshot, changes).map(Some)
-    }
+pub(crate) fn in_file(file: &Utf8Path, snapshot: &Snapshot) -> Result<ChangedLines, DiffError> {
+    within(snapshot, reading::place(patch::parse(&read(file)?)?, snapshot.root())?)
 }
 
 fn read(file: &Utf8Path) -> Result<Vec<u8>, DiffError> {
