@@ -96,17 +96,17 @@ impl CliError {
     }
 }
 
-/// Calls `clear_away` whatever became of a command's start, unless that was a usage error: a
+/// Calls `clean_up` whatever became of a command's start, unless that was a usage error: a
 /// mistyped option must not cost the last report.
 pub(crate) fn clean_up_unless_usage_error<T>(
     start: Result<T, CliError>,
-    clear_away: impl FnOnce() -> Result<(), CliError>,
+    clean_up: impl FnOnce() -> Result<(), CliError>,
 ) -> Result<T, CliError> {
     match &start {
         Err(error) if error.exit() == Exit::Usage => start,
         _ => {
-            let cleared = clear_away();
-            start.and_then(|started| cleared.map(|()| started))
+            let cleaned = clean_up();
+            start.and_then(|started| cleaned.map(|()| started))
         }
     }
 }

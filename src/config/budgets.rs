@@ -17,14 +17,14 @@ pub(super) struct Limits {
 
 impl Limits {
     pub(super) fn or_defaults(&self) -> Budgets {
-        let usual = Budgets::default();
-        let or = |value: Option<NonZeroU64>, usual| value.map_or(usual, NonZeroU64::get);
+        let default = Budgets::default();
+        let or = |value: Option<NonZeroU64>, default| value.map_or(default, NonZeroU64::get);
         Budgets {
-            min_steps: or(self.min_steps, usual.min_steps),
-            step_factor: or(self.step_factor, usual.step_factor),
-            min_seconds: or(self.min_seconds, usual.min_seconds),
-            time_factor: or(self.time_factor, usual.time_factor),
-            memory_mib: or(self.memory_mib, usual.memory_mib),
+            min_steps: or(self.min_steps, default.min_steps),
+            step_factor: or(self.step_factor, default.step_factor),
+            min_seconds: or(self.min_seconds, default.min_seconds),
+            time_factor: or(self.time_factor, default.time_factor),
+            memory_mib: or(self.memory_mib, default.memory_mib),
         }
     }
 }

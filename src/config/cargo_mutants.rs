@@ -30,19 +30,19 @@ impl CarriedOver {
         }
         let mut carried = Self::of(reading::read(&path)?);
         let snapshot = Snapshot::survey(root, &Survey::default()).map_err(CheckoutError::from)?;
-        carried.leave_idle_globs(snapshot.files());
+        carried.drop_unmatched_globs(snapshot.files());
         Ok(Some(carried))
     }
 
     /// cargo-mutants passes over a glob that matches nothing, and a run here refuses it.
-    fn leave_idle_globs(&mut self, files: &[FileEntry]) {
+    fn drop_unmatched_globs(&mut self, files: &[FileEntry]) {
         let Some(Value::Array(globs)) = self.settings.remove("files") else { return };
         let matches = |glob: Glob| files.iter().any(|file| glob.matches(&file.path));
-        let (kept, idle): (Vec<_>, Vec<_>) =
+        let (kept, unmatched): (Vec<_>, Vec<_>) =
             globs.into_iter().partition(|glob| glob.clone().try_into().is_ok_and(matches));
         let effect = if kept.is_empty() { ", so every file is mutated" } else { "" };
         let why = |glob| format!("examine_globs = [{glob}]: it matches no file{effect}");
-        self.left.extend(idle.iter().map(why));
+        self.left.extend(unmatched.iter().map(why));
         self.settings.extend((!kept.is_empty()).then(|| ("files", kept.into())));
     }
 
@@ -82,8 +82,8 @@ fn translate(key: &str, value: &Value) -> Result<Setting, &'static str> {
 }
 
 fn accepted(setting: Setting) -> Result<Setting, &'static str> {
-    let trial = reading::parse::<Config>(&template(&[setting.clone()].into()));
-    trial.map(|_| setting).map_err(|_| "mutare does not take this value")
+    let parsed = reading::parse::<Config>(&template(&[setting.clone()].into()));
+    parsed.map(|_| setting).map_err(|_| "mutare does not take this value")
 }
 
 fn why_not(key: &str) -> &'static str {

@@ -2,9 +2,9 @@
 
 mod budgets;
 mod cargo_mutants;
-mod commands;
 mod consent;
 mod exclusion;
+mod locate;
 mod reading;
 mod template;
 #[cfg(test)]
@@ -19,9 +19,9 @@ use serde::Deserialize;
 
 use self::budgets::Limits;
 pub(crate) use self::cargo_mutants::CarriedOver;
-pub(crate) use self::commands::Need;
 pub(crate) use self::consent::Consent;
 use self::exclusion::Checked;
+pub(crate) use self::locate::Need;
 pub(crate) use self::template::template;
 use self::thresholds::{Group, Thresholds};
 use crate::error::CliError;

@@ -4,8 +4,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Snapshot, ask_git_with_index};
 use tempfile::TempDir;
 
+use super::locate::PathStyle;
 use super::patch::{self, Changed};
-use super::reading::Reading;
 use super::{Changes, DiffError};
 
 /// Plumbing, which the user's settings for `git diff` do not reach.
@@ -50,8 +50,8 @@ fn changes_in(git: &Git, top: &Utf8Path, base: &str, extent: &str) -> Result<Cha
     let index = Git(top).index_watching(&Vec::from_iter(unwatched.map(|(_, name)| *name)))?;
     let index = index.as_ref().map(|folder| folder.path().join("index"));
     let diff = ask_git_with_index(git.0, &[DIFF, &[base, "--", extent]].concat(), index.as_deref());
-    let mut changes =
-        Reading { base: top, has_prefix: true }.all(patch::parse(&diff.map_err(DiffError::Git)?)?);
+    let mut changes = PathStyle { base: top, has_prefix: true }
+        .all(patch::parse(&diff.map_err(DiffError::Git)?)?);
     for (tag, name) in entries {
         let place = top.join(name);
         if tag == "?" {

@@ -1,8 +1,8 @@
 //! `--since` and `--in-diff`, resolved to the lines that they add or change.
 
 mod git;
+mod locate;
 mod patch;
-mod reading;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -52,7 +52,7 @@ pub(crate) fn since(reference: &str, snapshot: &Snapshot) -> Result<ChangedLines
 }
 
 pub(crate) fn in_file(file: &Utf8Path, snapshot: &Snapshot) -> Result<ChangedLines, DiffError> {
-    within(snapshot, reading::place(patch::parse(&read(file)?)?, snapshot.root())?)
+    within(snapshot, locate::files(patch::parse(&read(file)?)?, snapshot.root())?)
 }
 
 fn read(file: &Utf8Path) -> Result<Vec<u8>, DiffError> {

@@ -11,26 +11,26 @@ use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt, PutMode, PutPayload};
 
 use crate::redact::Secrets;
-use crate::retry::Patience;
+use crate::retry::Timeout;
 use crate::{Failure, StoreError, layout};
 
 const CONCURRENT_READS: usize = 16;
 
-pub(crate) enum Place {
+pub(crate) enum Storage {
     /// It need not exist before the first write.
     Folder(PathBuf),
     Bucket(Arc<dyn ObjectStore>),
 }
 
 pub(crate) struct Backend {
-    pub(crate) place: Place,
+    pub(crate) storage: Storage,
     /// Safe to print.
     pub(crate) location: String,
     pub(crate) secrets: Secrets,
-    pub(crate) patience: Patience,
+    pub(crate) timeout: Timeout,
 }
 
-enum Found {
+enum Fetched {
     Nothing,
     TooLarge,
     Bytes(Vec<u8>),
@@ -46,22 +46,22 @@ impl Backend {
         let list = async || {
             let Some(objects) = self.objects()? else { return Ok(Vec::new()) };
             let (mut listing, mut keys) = (objects.list(Some(prefix)), Vec::new());
-            while let Some(entry) = self.patience.wait(listing.next()).await? {
+            while let Some(entry) = self.timeout.wait(listing.next()).await? {
                 keys.push(entry.map_err(|error| self.failure(&error))?.location);
             }
             keys.sort();
             Ok(keys)
         };
-        self.patience.retry(list).await.map_err(self.failed("list", prefix))
+        self.timeout.retry(list).await.map_err(self.failed("list", prefix))
     }
 
     pub(crate) async fn read(&self, key: &Path) -> Result<Option<Vec<u8>>, StoreError> {
         let kind = layout::kind(key).unwrap_or(Kind::Manifest);
-        let found = self.patience.retry(async || self.read_once(key, kind.max_bytes()).await).await;
+        let found = self.timeout.retry(async || self.read_once(key, kind.max_bytes()).await).await;
         match found.map_err(self.failed("read", key))? {
-            Found::Nothing => Ok(None),
-            Found::Bytes(bytes) => Ok(Some(bytes)),
-            Found::TooLarge => Err(StoreError::Refused {
+            Fetched::Nothing => Ok(None),
+            Fetched::Bytes(bytes) => Ok(Some(bytes)),
+            Fetched::TooLarge => Err(StoreError::Refused {
                 name: self.name(key),
                 why: DocumentError::TooLarge(kind),
             }),
@@ -91,70 +91,70 @@ impl Backend {
             };
             // The reply to a write that succeeded can be lost, so only the bytes tell who won.
             match self.read_once(key, length as u64).await {
-                Ok(Found::Bytes(there)) => Ok(payload.iter().all(|ours| *ours == there)),
-                Ok(Found::TooLarge) => Ok(false),
-                Err(of_read) if failure.may_pass() => Err(of_read),
-                Ok(Found::Nothing) | Err(_) => Err(failure),
+                Ok(Fetched::Bytes(there)) => Ok(payload.iter().all(|ours| *ours == there)),
+                Ok(Fetched::TooLarge) => Ok(false),
+                Err(of_read) if failure.is_transient() => Err(of_read),
+                Ok(Fetched::Nothing) | Err(_) => Err(failure),
             }
         };
-        self.patience.retry(create).await.map_err(self.failed("write", key))
+        self.timeout.retry(create).await.map_err(self.failed("write", key))
     }
 
     pub(crate) async fn delete(&self, key: &Path) -> Result<(), StoreError> {
         let delete = async || {
             let Some(objects) = self.objects()? else { return Ok(()) };
-            match self.patience.wait(objects.delete(key)).await? {
+            match self.timeout.wait(objects.delete(key)).await? {
                 Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
                 Err(error) => Err(self.failure(&error)),
             }
         };
-        self.patience.retry(delete).await.map_err(self.failed("delete", key))
+        self.timeout.retry(delete).await.map_err(self.failed("delete", key))
     }
 
     async fn create_once(&self, key: &Path, payload: PutPayload) -> Result<(), Failure> {
-        if let Place::Folder(folder) = &self.place {
+        if let Storage::Folder(folder) = &self.storage {
             fs::create_dir_all(folder)?;
         }
         let objects = self.objects()?.ok_or(Failure::Other("the folder vanished".to_owned()))?;
-        let patience = self.patience.for_upload(payload.content_length());
-        let outcome = patience.wait(objects.put_opts(key, payload, PutMode::Create.into())).await?;
+        let timeout = self.timeout.for_upload(payload.content_length());
+        let outcome = timeout.wait(objects.put_opts(key, payload, PutMode::Create.into())).await?;
         outcome.map(drop).map_err(|error| self.failure(&error))
     }
 
-    async fn read_once(&self, key: &Path, max_bytes: u64) -> Result<Found, Failure> {
-        let Some(objects) = self.objects()? else { return Ok(Found::Nothing) };
-        let object = match self.patience.wait(objects.get(key)).await? {
-            Ok(object) if object.meta.size > max_bytes => return Ok(Found::TooLarge),
+    async fn read_once(&self, key: &Path, max_bytes: u64) -> Result<Fetched, Failure> {
+        let Some(objects) = self.objects()? else { return Ok(Fetched::Nothing) };
+        let object = match self.timeout.wait(objects.get(key)).await? {
+            Ok(object) if object.meta.size > max_bytes => return Ok(Fetched::TooLarge),
             Ok(object) => object,
             Err(error) => {
                 let failure = self.failure(&error);
                 let absent = matches!(error, object_store::Error::NotFound { .. });
                 return if absent && !failure.is_missing_bucket() {
-                    Ok(Found::Nothing)
+                    Ok(Fetched::Nothing)
                 } else {
                     Err(failure)
                 };
             }
         };
-        if let Place::Folder(_) = self.place {
+        if let Storage::Folder(_) = self.storage {
             // As a stream, a file costs a trip to another thread for every 8 KiB.
             let bytes = object.bytes().await.map_err(|error| self.failure(&error))?;
-            return Ok(Found::Bytes(bytes.into()));
+            return Ok(Fetched::Bytes(bytes.into()));
         }
         let mut bytes = Vec::with_capacity(object.meta.size as usize);
         let mut chunks = object.into_stream();
-        while let Some(chunk) = self.patience.wait(chunks.next()).await? {
+        while let Some(chunk) = self.timeout.wait(chunks.next()).await? {
             bytes.extend_from_slice(&chunk.map_err(|error| self.failure(&error))?);
         }
-        Ok(Found::Bytes(bytes))
+        Ok(Fetched::Bytes(bytes))
     }
 
     /// `None` for a folder that nothing was written to yet.
     fn objects(&self) -> Result<Option<Arc<dyn ObjectStore>>, Failure> {
-        match &self.place {
-            Place::Bucket(objects) => Ok(Some(objects.clone())),
-            Place::Folder(folder) if !folder.try_exists()? => Ok(None),
-            Place::Folder(folder) => match LocalFileSystem::new_with_prefix(folder) {
+        match &self.storage {
+            Storage::Bucket(objects) => Ok(Some(objects.clone())),
+            Storage::Folder(folder) if !folder.try_exists()? => Ok(None),
+            Storage::Folder(folder) => match LocalFileSystem::new_with_prefix(folder) {
                 Ok(files) => Ok(Some(Arc::new(files.with_fsync(true)))),
                 Err(error) => Err(self.failure(&error)),
             },

@@ -6,7 +6,7 @@ use reqwest::redirect::{Attempt, Policy};
 use url::{Host, Url};
 
 use crate::redact::{self, Secrets};
-use crate::retry::{self, Patience};
+use crate::retry::{self, Timeout};
 use crate::{Failure, StoreError, cloud};
 
 const MAX_REDIRECTS: usize = 10;
@@ -20,7 +20,7 @@ pub(crate) fn fetch(url: &Url) -> Result<(String, Vec<u8>), StoreError> {
     }
     let download = async {
         let client = client(url).map_err(failure)?;
-        Patience::NETWORK.retry(async || fetch_once(&client, url).await).await
+        Timeout::NETWORK.retry(async || fetch_once(&client, url).await).await
     };
     match retry::runtime(&name)?.block_on(download) {
         Ok(Ok(bytes)) => Ok((name, bytes)),
@@ -53,14 +53,14 @@ fn client(url: &Url) -> reqwest::Result<Client> {
 
 /// Like [`crate::read_file`], stops after the start of what is no document.
 async fn fetch_once(client: &Client, url: &Url) -> Result<Result<Vec<u8>, DocumentError>, Failure> {
-    let patience = Patience::NETWORK;
-    let mut response = patience.wait(client.get(url.clone()).send()).await?.map_err(failure)?;
+    let timeout = Timeout::NETWORK;
+    let mut response = timeout.wait(client.get(url.clone()).send()).await?.map_err(failure)?;
     if !response.status().is_success() {
         return Err(Failure::Answer { status: response.status().as_u16(), code: String::new() });
     }
     let announced = response.content_length().unwrap_or(0);
     let mut bytes = Vec::new();
-    while let Some(chunk) = patience.wait(response.chunk()).await?.map_err(failure)? {
+    while let Some(chunk) = timeout.wait(response.chunk()).await?.map_err(failure)? {
         bytes.extend_from_slice(&chunk);
         match Kind::of(&bytes).map(|kind| kind.check_size(announced.max(bytes.len() as u64))) {
             Ok(Err(too_large)) => return Ok(Err(too_large)),

@@ -66,7 +66,7 @@ impl Failure {
     }
 
     /// Whether the same request may yet succeed. A 409 is a race between two conditional writes.
-    pub(crate) fn may_pass(&self) -> bool {
+    pub(crate) fn is_transient(&self) -> bool {
         match self {
             Self::Answer { status, .. } => {
                 matches!(status, 408 | 409 | 412 | 429 | 500 | 502..=504)

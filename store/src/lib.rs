@@ -3,6 +3,7 @@
 //! A name follows from its content and is never overwritten, so writers need no coordination.
 
 mod backend;
+mod cleanup;
 mod cloud;
 mod download;
 mod error;
@@ -13,7 +14,6 @@ mod location;
 mod redact;
 mod retry;
 mod store;
-mod upkeep;
 
 pub use error::StoreError;
 pub use failure::Failure;

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use tokio::runtime::{Builder, Runtime};
-use tokio::time::{sleep, timeout};
+use tokio::time;
 
 use crate::{Failure, StoreError};
 
@@ -14,9 +14,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 /// How long a server may be silent, and how long after the first try another may start.
 #[derive(Clone, Copy)]
-pub(crate) struct Patience(pub(crate) Duration);
+pub(crate) struct Timeout(pub(crate) Duration);
 
-impl Patience {
+impl Timeout {
     /// A server that is down costs from one to about two of these.
     pub(crate) const NETWORK: Self = Self(Duration::from_secs(15));
     /// A busy disk is slow, not down.
@@ -27,7 +27,7 @@ impl Patience {
     }
 
     pub(crate) async fn wait<T>(self, step: impl Future<Output = T>) -> Result<T, Failure> {
-        timeout(self.0, step).await.map_err(|_| Failure::Stalled)
+        time::timeout(self.0, step).await.map_err(|_| Failure::Stalled)
     }
 
     pub(crate) async fn retry<T>(
@@ -39,14 +39,14 @@ impl Patience {
         loop {
             match request().await {
                 Err(failure)
-                    if failure.may_pass()
+                    if failure.is_transient()
                         && first_failure.get_or_insert_with(Instant::now).elapsed() < self.0 =>
                 {
                     tracing::debug!("trying again: {failure}");
                 }
                 outcome => return outcome,
             }
-            sleep(pause).await;
+            time::sleep(pause).await;
             pause = (pause * 3 / 2).min(LONGEST_PAUSE);
         }
     }

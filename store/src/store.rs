@@ -12,10 +12,10 @@ use mutare_schema::{
 use object_store::path::Path;
 use tokio::runtime::Runtime;
 
-use crate::backend::{Backend, Place};
+use crate::backend::{Backend, Storage};
 use crate::location::{Location, STORES};
 use crate::redact::{self, Secrets};
-use crate::retry::{self, Patience};
+use crate::retry::{self, Timeout};
 use crate::{StoreError, layout};
 
 /// Every call blocks, so none may be made from inside an async runtime.
@@ -32,39 +32,39 @@ pub struct Seen(BTreeSet<Path>);
 impl Store {
     /// Creates nothing and sends no request.
     pub fn open(location: &str) -> Result<Self, StoreError> {
-        Self::open_with(location, &[], Patience::NETWORK.0)
+        Self::open_with(location, &[], Timeout::NETWORK.0)
     }
 
-    /// `variables` override the environment's. `patience` is how long a server may be silent.
+    /// `variables` override the environment's. `timeout` is how long a server may be silent.
     pub fn open_with(
         location: &str,
         variables: &[(&str, &str)],
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Self, StoreError> {
         let shown = redact::url(location);
-        let (place, secrets, patience) = match Location::parse(location)? {
+        let (storage, secrets, timeout) = match Location::parse(location)? {
             Location::Web(_) => return Err(StoreError::unusable(shown, STORES)),
             Location::Path(path) if path.exists() && !path.is_dir() => {
                 return Err(StoreError::unusable(shown, "it is a file, not a folder"));
             }
-            Location::Path(path) => (Place::Folder(path), Secrets::default(), Patience::DISK),
+            Location::Path(path) => (Storage::Folder(path), Secrets::default(), Timeout::DISK),
             Location::Bucket(cloud, url) => {
                 let (objects, secrets) = cloud.connect(&url, variables)?;
-                (Place::Bucket(objects), secrets, Patience(patience))
+                (Storage::Bucket(objects), secrets, Timeout(timeout))
             }
         };
         let runtime = Arc::new(retry::runtime(&shown)?);
         Ok(Self {
-            backend: Arc::new(Backend { place, location: shown, secrets, patience }),
+            backend: Arc::new(Backend { storage, location: shown, secrets, timeout }),
             runtime,
         })
     }
 
     /// The path as it was given, if the store is a folder.
     pub fn folder(&self) -> Option<&std::path::Path> {
-        match &self.backend.place {
-            Place::Folder(folder) => Some(folder),
-            Place::Bucket(_) => None,
+        match &self.backend.storage {
+            Storage::Folder(folder) => Some(folder),
+            Storage::Bucket(_) => None,
         }
     }
 

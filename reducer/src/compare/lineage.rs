@@ -20,10 +20,10 @@ pub(super) fn ancestors(old: &Manifest, new: &Manifest) -> Vec<Option<usize>> {
 
     let (vanished, appeared) = (files_only_in(old, new), files_only_in(new, old));
     for (from, to) in moves(&vanished, &appeared, |from, to| is_a_copy((old, from), (new, to))) {
-        for (edit, heirs) in &appeared[to] {
-            let forebears = vanished[from].get(edit).filter(|it| it.len() == heirs.len());
-            for (&heir, &forebear) in heirs.iter().zip(forebears.into_iter().flatten()) {
-                ancestors[heir] = Some(forebear);
+        for (edit, now) in &appeared[to] {
+            let before = vanished[from].get(edit).filter(|it| it.len() == now.len());
+            for (&new, &old) in now.iter().zip(before.into_iter().flatten()) {
+                ancestors[new] = Some(old);
             }
         }
     }
@@ -53,14 +53,14 @@ fn moves<'a>(
     appeared: &BTreeMap<&'a RelPath, Edits<'a>>,
     is_a_copy: impl Fn(&RelPath, &RelPath) -> bool,
 ) -> Vec<(&'a RelPath, &'a RelPath)> {
-    let mut homes = HashMap::<_, Vec<_>>::new();
+    let mut files_with = HashMap::<_, Vec<_>>::new();
     for (&file, edits) in vanished {
-        edits.keys().for_each(|edit| homes.entry(edit).or_default().push(file));
+        edits.keys().for_each(|edit| files_with.entry(edit).or_default().push(file));
     }
     let mut candidates = Vec::new();
     for (&to, edits) in appeared {
         let mut common = BTreeMap::<_, usize>::new();
-        for &from in edits.keys().filter_map(|edit| homes.get(edit)).flatten() {
+        for &from in edits.keys().filter_map(|edit| files_with.get(edit)).flatten() {
             *common.entry(from).or_default() += 1;
         }
         for (from, shared) in common {

@@ -54,7 +54,7 @@ struct File<'a> {
     totals: Totals,
     dimensions: Vec<Figure>,
     mutants: Vec<Entry<'a>>,
-    points: Vec<Mark>,
+    points: Vec<PointEntry>,
 }
 
 #[derive(Serialize)]
@@ -74,7 +74,7 @@ struct Entry<'a> {
 
 /// A point's line, its sighting and a description. A large report has so many that names would cost.
 #[derive(Serialize)]
-struct Mark(u32, &'static str, String);
+struct PointEntry(u32, &'static str, String);
 
 pub(super) fn measurement<'a>(material: &'a Material) -> Measurement<'a> {
     let report = material.report;
@@ -136,7 +136,10 @@ fn files<'a>(material: &'a Material) -> Vec<File<'a>> {
             totals: mutated.as_ref().map(|file| file.totals()).unwrap_or_default(),
             dimensions: figures(&own.iter().copied().collect()),
             mutants: entries.collect(),
-            points: source.iter().flat_map(|text| own.iter().map(|it| mark(*it, text))).collect(),
+            points: source
+                .iter()
+                .flat_map(|text| own.iter().map(|it| point_entry(*it, text)))
+                .collect(),
         }
     };
     material.paths().into_iter().map(file).collect()
@@ -152,7 +155,7 @@ fn figures(coverage: &Coverage) -> Vec<Figure> {
     figures.collect()
 }
 
-fn mark((point, sighting): (Point, &Sighting), source: &str) -> Mark {
+fn point_entry((point, sighting): (Point, &Sighting), source: &str) -> PointEntry {
     let span = source.get(point.place.start as usize..point.place.end as usize);
     let code = clip(span.and_then(|span| span.lines().next()).unwrap_or_default(), CODE_WIDTH);
     let outcome = point.outcome.unwrap_or_default();
@@ -165,5 +168,5 @@ fn mark((point, sighting): (Point, &Sighting), source: &str) -> Mark {
         (Dimension::Mcdc, Sighting::Witnessed(_)) => format!("MC/DC `{code}`, {sighting}"),
         (Dimension::Mcdc, _) => format!("MC/DC `{code}`"),
     };
-    Mark(point.place.line, if sighting.is_hit() { "reached" } else { sighting.into() }, what)
+    PointEntry(point.place.line, if sighting.is_hit() { "reached" } else { sighting.into() }, what)
 }

@@ -12,7 +12,7 @@ const LFS_POINTER: &[u8] = b"oid sha256:";
 
 /// One way to read every name of a diff.
 #[derive(Clone, Copy)]
-pub(super) struct Reading<'a> {
+pub(super) struct PathStyle<'a> {
     pub(super) base: &'a Utf8Path,
     /// Whether the names start with a folder that is only a label, such as `b/`.
     pub(super) has_prefix: bool,
@@ -27,38 +27,38 @@ enum Finding {
     Missing,
 }
 
-/// Names may start at the project's root or at any folder above it. Of readings that fit equally
+/// Names may start at the project's root or at any folder above it. Of styles that fit equally
 /// well, the one nearest the project wins, since it leaves nothing unmeasured.
-pub(super) fn place(files: Vec<Patched>, root: &Utf8Path) -> Result<Changes, DiffError> {
-    let readings = root
+pub(super) fn files(files: Vec<Patched>, root: &Utf8Path) -> Result<Changes, DiffError> {
+    let styles = root
         .ancestors()
-        .flat_map(|base| [true, false].map(|has_prefix| Reading { base, has_prefix }));
-    let tried = readings.map(|reading| {
-        let findings: Vec<_> = files.iter().map(|file| find(&reading.place(file), file)).collect();
-        (reading, findings)
+        .flat_map(|base| [true, false].map(|has_prefix| PathStyle { base, has_prefix }));
+    let tried = styles.map(|style| {
+        let findings: Vec<_> = files.iter().map(|file| find(&style.place(file), file)).collect();
+        (style, findings)
     });
-    let fit = |(_, findings): &(Reading, Vec<Finding>)| {
+    let fit = |(_, findings): &(PathStyle, Vec<Finding>)| {
         let count = |finding| findings.iter().filter(|it| **it == finding).count();
         (Reverse(count(Finding::Matches)), count(Finding::Missing))
     };
-    let (reading, findings) = tried.min_by_key(fit).expect("a path is its own first ancestor");
+    let (style, findings) = tried.min_by_key(fit).expect("a path is its own first ancestor");
 
     // What lies outside the project may be left out of a sparse checkout.
     let is_placed = findings.iter().any(|it| matches!(it, Finding::Matches | Finding::Exists));
     for (file, finding) in files.iter().zip(findings) {
         let name = &file.name;
         let problem = match finding {
-            _ if is_placed && !reading.place(file).starts_with(root) => continue,
+            _ if is_placed && !style.place(file).starts_with(root) => continue,
             Finding::Matches | Finding::Exists => continue,
             Finding::DiffersAt(line) => format!("line {line} of {name} is not what the diff shows"),
             Finding::Missing => format!("it has no file {name}"),
         };
         return Err(DiffError::Mismatch(problem));
     }
-    Ok(reading.all(files))
+    Ok(style.all(files))
 }
 
-impl Reading<'_> {
+impl PathStyle<'_> {
     pub(super) fn all(self, files: Vec<Patched>) -> Changes {
         files.into_iter().map(|file| (self.place(&file), file.changed)).collect()
     }
