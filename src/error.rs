@@ -96,8 +96,8 @@ impl CliError {
     }
 }
 
-/// Calls `clean_up` whatever became of a command's start, unless that was a usage error: a
-/// mistyped option must not cost the last report.
+/// Calls `clean_up` unless `start` is a usage error: a mistyped option must not cost the last
+/// report.
 pub(crate) fn clean_up_unless_usage_error<T>(
     start: Result<T, CliError>,
     clean_up: impl FnOnce() -> Result<(), CliError>,

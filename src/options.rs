@@ -220,7 +220,7 @@ impl Machine {
     }
 }
 
-/// An empty one most often comes from a variable that is not set.
+/// An empty path most often comes from a variable that is not set.
 pub(crate) fn path(typed: &str) -> Result<Utf8PathBuf, &'static str> {
     if typed.is_empty() { Err("the path is empty") } else { Ok(typed.into()) }
 }

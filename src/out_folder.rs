@@ -18,7 +18,7 @@ const SOURCE: &str = "source.txt";
 const CONFIG: &str = "config-path.txt";
 /// The names of the views that were written. Any other `report.md` is the user's, and stays.
 const VIEWS: &str = "views.txt";
-/// A folder. After a retry, it holds the report of the last run that was none.
+/// The folder to which a retry moves the report of the last full run.
 const KEPT: &str = "before-retry";
 
 /// All that mutare may put in an output folder.
@@ -81,7 +81,7 @@ impl OutFolder {
         self.files_of_a_run().iter().try_for_each(remove)
     }
 
-    /// A report that is no retry outdates the kept one too.
+    /// A full run also removes the report in `before-retry/`.
     pub(crate) fn remove_both_reports(&self) -> Result<(), CliError> {
         self.remove_report()?;
         self.kept().remove_report()
@@ -99,7 +99,7 @@ impl OutFolder {
         Ok(())
     }
 
-    /// Those that are there.
+    /// Only the files that exist.
     fn files_of_a_run(&self) -> Vec<Utf8PathBuf> {
         let listed = self.views();
         let is_listed = |name: &&str| listed.lines().any(|line| line == *name);

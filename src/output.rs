@@ -8,7 +8,7 @@ use mutare_schema::{Document, RelPath};
 
 use crate::error::CliError;
 
-/// Gives views the text of a project's files. They check it against the artifact.
+/// Gives views the text of a project's files. The views check it against the artifact.
 pub(crate) fn reader(root: &Utf8Path) -> impl Fn(&RelPath) -> Option<String> {
     move |path| fs::read_to_string(root.join(path.as_str())).ok()
 }

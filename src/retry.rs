@@ -8,7 +8,7 @@ use crate::error::CliError;
 use crate::options::Subject;
 use crate::out_folder::OutFolder;
 
-/// Of the last report that was no retry.
+/// The survivors of the last full run.
 pub(crate) struct Survivors {
     pub(crate) ids: BTreeSet<MutantId>,
     options: BuildOptions,
@@ -76,7 +76,7 @@ pub(crate) fn named(prefixes: &[String], map: &Map) -> Result<BTreeSet<MutantId>
     prefixes.iter().map(find).collect()
 }
 
-/// It is an error if the ids of several mutants start with `prefix`.
+/// Fails if the ids of several mutants start with `prefix`.
 pub(crate) fn starting_with(prefix: &str, map: &Map) -> Result<Option<Ordinal>, CliError> {
     let hex = prefix.trim().to_lowercase();
     let mut found = map.ordinals().filter(|&mutant| map[mutant].id.starts_with(&hex));

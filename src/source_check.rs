@@ -1,5 +1,5 @@
-//! Whether a reduced run is of the checkout at hand. A store can hold a complete run of an older commit,
-//! and nothing of this one.
+//! Whether a reduced run is of the checkout at hand. A store can hold a complete run of an older
+//! commit, and nothing of this one.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Difference, Snapshot, SnapshotError, Survey, tracked_files};
 use mutare_schema::{Manifest, RelPath};
 
-/// Where dependencies are installed. They are in no artifact, even if git tracks them.
+/// Where dependencies are installed. These are in no artifact, even if git tracks them.
 const INSTALLED: [&str; 6] = ["node_modules", "deps", "_build", ".venv", "venv", "env"];
 
 /// The current folder or the nearest above it that has most of the run's files, in any version.

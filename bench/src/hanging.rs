@@ -34,7 +34,7 @@ impl Hanging {
         hanging.map(|note| note.micros as f64 / 1e6).collect()
     }
 
-    /// `root` is the project in which it ran to its end.
+    /// `root` is the project in which the tool ran to its end.
     pub(crate) fn of_cargo_mutants(root: &Utf8Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct File {

@@ -22,7 +22,7 @@ pub(crate) struct Run {
     pub(crate) report: Report,
     pub(crate) elapsed: Duration,
     pub(crate) hanging: Hanging,
-    /// What it printed last.
+    /// What mutare printed last.
     output: String,
 }
 

@@ -26,15 +26,15 @@ pub(crate) enum Peer {
 }
 
 pub(crate) struct PeerRun {
-    /// All that it lists, unviable ones too, and even if it was stopped.
+    /// All mutants that the peer lists, unviable ones too, even if it was stopped.
     pub(crate) mutants: usize,
     pub(crate) elapsed: Duration,
-    /// `None` if it was stopped.
+    /// `None` if the peer was stopped.
     pub(crate) hanging: Option<Hanging>,
 }
 
 impl Peer {
-    /// Its name and version.
+    /// The peer's name and version.
     pub(crate) fn version(self) -> Result<String> {
         let mut command = process::cargo(Utf8Path::new("."), &[self.verb(), "--version"]);
         let version = process::stdout(&mut command).with_context(|| {

@@ -10,7 +10,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Finished, Limits, ProcessGroup, Supervisor};
 use serde::Deserialize;
 
-/// Each would make a failing test dearer, or a cold build warm.
+/// Variables that would make a failing test dearer, or a cold build warm.
 const DISTORTING: [&str; 5] = [
     "RUST_BACKTRACE",
     "RUST_LIB_BACKTRACE",
@@ -45,14 +45,14 @@ pub(crate) fn process_group() -> Result<ProcessGroup> {
     Ok(Supervisor::start()?.process_group()?)
 }
 
-/// How long a command took. It must succeed.
+/// How long a command took. Fails if the command does.
 pub(crate) fn time(command: &mut Command) -> Result<Duration> {
     let finished = process_group()?.run(command, Limits::default())?;
     ensure!(finished.end.is_success(), failure(command, &finished));
     Ok(finished.elapsed)
 }
 
-/// What a command printed. It must succeed.
+/// What a command printed. Fails if the command does.
 pub(crate) fn stdout(command: &mut Command) -> Result<Vec<u8>> {
     let captured = process_group()?.capture(command)?;
     if !captured.end.is_success() {

@@ -1,8 +1,9 @@
+//! Evidence that came twice and was counted once.
+
 use std::fmt;
 
 use crate::words::count;
 
-/// Evidence that came twice and was counted once.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Duplicate {
     /// A byte-identical partial.

@@ -28,7 +28,7 @@ pub struct Reducer {
     manifests: BTreeMap<Digest, Result<Identities, DocumentError>>,
     /// One is enough: a second manifest that is wanted means a second run, and a rejection.
     manifest: Option<(Identities, Manifest)>,
-    /// Of the wanted manifests before that one, to say how the runs differ.
+    /// The artifacts of the wanted manifests before `manifest`, to say how the runs differ.
     earlier: BTreeMap<RunId, Artifact>,
 }
 

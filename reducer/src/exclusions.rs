@@ -10,13 +10,13 @@ use crate::words::count;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Applied<'a> {
     pub rule: Rule<'a>,
-    /// Another exclusion may name them too.
+    /// Another exclusion may name the same mutants.
     pub mutants: Vec<Ordinal>,
-    /// Whether it is known to match nothing. A run of part of the project can seldom tell.
+    /// Whether the rule is known to match nothing. A run of part of the project can seldom tell.
     pub is_stale: bool,
 }
 
-/// Displays as what it names, such as `item parse, path src/a.rs`. That is users' text, unescaped.
+/// Displays as its target, such as `item parse, path src/a.rs`: users' text, unescaped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule<'a> {
     Policy(&'a Exclusion),

@@ -20,9 +20,9 @@ pub struct Gaps {
     pub(crate) absent_points: usize,
     /// The split that delivered the most, and its number of shards. `None` with only a manifest.
     pub split: Option<(Split, u32)>,
-    /// The indices of its shards that gave nothing.
+    /// The indices of the shards that gave nothing.
     pub missing: Vec<u32>,
-    /// The indices of its shards that gave less than all.
+    /// The indices of the shards that gave less than all.
     pub unfinished: Vec<u32>,
 }
 

@@ -11,7 +11,7 @@ use mutare_schema::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Judgement {
     pub complete: bool,
-    /// The whole project's first. Empty when no threshold is set.
+    /// The whole project's checks come first. Empty when no threshold is set.
     pub checks: Vec<Check>,
 }
 
@@ -19,10 +19,10 @@ pub struct Judgement {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Check {
     pub(crate) threshold: Threshold,
-    /// `None` when there is nothing to count, or it is unknown.
+    /// `None` when there is nothing to count, or the count is unknown.
     pub(crate) value: Option<Ratio>,
     pub outcome: Outcome,
-    /// Why it fails whatever its value.
+    /// Why the check fails whatever its value.
     omission: Option<Omission>,
 }
 
@@ -30,7 +30,7 @@ pub struct Check {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Omission {
     File(SkippedFile),
-    /// There are points, or the language has none, and not one was recorded.
+    /// No point was recorded: none could be instrumented, or the language has none.
     Points,
     /// The mutants of a retry, or some of them, are not there.
     Retried,

@@ -12,9 +12,9 @@ pub(crate) enum State {
     Done,
     /// Some attempts have no verdict, or are unmeasured.
     Unfinished,
-    /// Nothing came of it.
+    /// No attempt has a verdict.
     Missing,
-    /// It has a partial, but the plan that says what else it holds is not at hand.
+    /// The shard has a partial, but the plan that lists its attempts is not at hand.
     Unknown,
 }
 

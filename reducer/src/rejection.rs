@@ -76,9 +76,9 @@ impl fmt::Display for Conflict {
 #[derive(Debug, PartialEq, Eq)]
 pub struct RunSummary {
     pub(crate) run: RunId,
-    /// How many different documents it has.
+    /// How many different documents the run has.
     pub(crate) documents: usize,
-    /// One of them.
+    /// The name of one of those documents.
     pub(crate) file: String,
     /// Which of artifact, map and policy differ from those of the first run.
     pub(crate) differences: Vec<&'static str>,

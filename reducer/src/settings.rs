@@ -19,7 +19,7 @@ pub(crate) fn of_policy(policy: &Policy) -> Vec<Setting> {
     settings
 }
 
-/// Whether it only judges a report, and has no say in what is measured.
+/// Whether a setting only judges a report, and has no say in what is measured.
 pub(crate) fn is_a_demand((name, _): &Setting) -> bool {
     name == "min_score" || name == "thresholds" || name.starts_with("groups.")
 }

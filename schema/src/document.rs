@@ -21,7 +21,7 @@ pub trait Document: Serialize + DeserializeOwned + Sync {
     /// Whether the fields agree with each other. [`Document::decode`] demands it.
     fn validate(&self) -> Result<(), FieldError>;
 
-    /// The features that it uses, in any order.
+    /// The features that the document uses, in any order.
     fn requires(&self) -> Vec<Feature> {
         Vec::new()
     }
@@ -42,7 +42,7 @@ pub trait Document: Serialize + DeserializeOwned + Sync {
         let (sealed, shape) = both(bytes, || unseal(bytes), || limits::check_shape(bytes));
         let content = sealed?.get(length..).ok_or(DocumentError::CutShort)?;
         shape?;
-        // Unlike ciborium, it reads in place. Whatever it lets through must still encode the same.
+        // Unlike ciborium, minicbor reads in place. What it accepts must still encode the same.
         let document: Self = minicbor_serde::from_slice(content).map_err(|error| {
             let why = crate::Mutant::cut_short(&error.to_string());
             DocumentError::Malformed(printable_inline(why.trim_start_matches("decode error: ")))
@@ -59,7 +59,7 @@ pub trait Document: Serialize + DeserializeOwned + Sync {
     }
 }
 
-/// Two checks of one document, side by side if it is large enough to pay for a thread.
+/// Two checks of one document, side by side if that is large enough to pay for a thread.
 fn both<A, B: Send>(
     bytes: &[u8],
     one: impl FnOnce() -> A,

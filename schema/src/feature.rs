@@ -1,6 +1,6 @@
 //! What a document may use beyond the first form of its format.
 
-/// A document names those that it uses, so that an older reader refuses it by name.
+/// A document names the features that it uses, so that an older reader refuses it by name.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::IntoStaticStr,
 )]

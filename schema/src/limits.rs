@@ -70,8 +70,7 @@ pub(crate) fn check_shape(bytes: &[u8]) -> Result<(), DocumentError> {
     }
 }
 
-/// A value's major type, its argument, and the bytes that the two take. Reading these with
-/// `ciborium-ll` costs a seventh of a whole reduction.
+/// A value's major type, its argument, and the length of both. `ciborium-ll` is too slow here.
 fn head(bytes: &[u8], offset: usize) -> Option<(u8, usize, usize)> {
     let (&initial, rest) = bytes.get(offset..)?.split_first()?;
     let (argument, width) = match initial & 31 {

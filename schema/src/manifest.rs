@@ -41,7 +41,7 @@ impl Manifest {
         Ok((manifest, identities))
     }
 
-    /// Why the policy does not want this mutant measured, if it does not.
+    /// Why the policy does not want this mutant measured, if so.
     pub fn excludes(&self, mutant: &Mutant) -> Option<Reason> {
         let skips = &self.map.skips;
         let from_its_file = &skips[skips.partition_point(|skip| skip.file < mutant.file)..];
@@ -113,12 +113,12 @@ impl Artifact {
         ArtifactId::of(self)
     }
 
-    /// Whether its language has coverage points.
+    /// Whether the language has coverage points.
     pub fn has_coverage(&self) -> bool {
         self.language != "text"
     }
 
-    /// The name of one file or setting in which they differ.
+    /// The name of one file or setting in which two artifacts differ.
     pub fn difference<'a>(&'a self, other: &'a Self) -> Option<&'a str> {
         let paths = self.files.iter().chain(&other.files).map(|entry| &entry.path);
         let file = paths.filter(|path| self.file(path) != other.file(path)).min();

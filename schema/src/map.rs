@@ -8,7 +8,7 @@ use crate::{InlineSkip, Mutant, Ordinal, Point, Routine, Shard, SkippedFile};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Map {
-    /// Those that the policy grants, sorted by file.
+    /// The skips that the policy allows, sorted by file.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skips: Vec<InlineSkip>,
     /// Sorted by file.

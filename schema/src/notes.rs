@@ -20,7 +20,7 @@ impl Document for Notes {
         Feature::Alike.when(self.attempts.iter().any(|note| note.alike.is_some()))
     }
 
-    /// Nothing rests on notes, so any that decode will do.
+    /// No verdict depends on notes, so any that decode will do.
     fn validate(&self) -> Result<(), FieldError> {
         Ok(())
     }

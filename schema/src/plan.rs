@@ -19,7 +19,7 @@ pub struct Plan {
     /// original's values wherever they evaluate it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub alike: Vec<(Ordinal, u32)>,
-    /// What a first look at some mutants showed, in their order.
+    /// What scouting showed, in the order of the mutants.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub leads: Vec<ScoutResult>,
     /// The distinct sets of tests that reach a mutant, each sorted.
@@ -124,7 +124,7 @@ pub struct Layout {
     pub untouched: bool,
 }
 
-/// What a first look at a mutant showed.
+/// What scouting, a short first attempt by the planner, showed of a mutant.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ScoutResult {
     /// A test that failed once with the mutant on.
@@ -163,22 +163,22 @@ pub struct ProbedTest {
     #[serde(default, skip_serializing_if = "Fixed::is_all")]
     pub fixed: Fixed,
     pub steps: u64,
-    /// Of what it did. Another machine is like this one only if the test does the same there.
+    /// A digest of what the test did, which it must repeat on a worker's machine.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Digest>,
     pub micros: u64,
-    /// Whether its result or its trace differed between runs. No verdict rests on it alone.
+    /// Whether the result or the trace differed between runs. Such a test decides nothing alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub varies: bool,
     #[serde(rename = "company")]
     pub concurrency: Concurrency,
-    /// The names of the variables that it read and found.
+    /// The names of the variables that the test read and found.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub variables: BTreeSet<String>,
 }
 
 impl ProbedTest {
-    /// Whether it has any field that the first readers of the format do not know.
+    /// Whether any field is set that the first readers of the format do not know.
     fn is_extended(&self) -> bool {
         let Self { name, steps, micros, concurrency, .. } = self.clone();
         *self != Self { name, steps, micros, concurrency, ..Self::default() }
@@ -219,7 +219,7 @@ pub enum Route {
     Settled(Verdict),
     /// These tests decide.
     Tests(ReachIndex),
-    /// Code that no test owns reaches the mutant, out of reach of the switch. These tests can
-    /// kill it, but their passing proves nothing.
+    /// The mutant is also reached outside any test, where it cannot be switched on. These tests
+    /// can kill it, but their passing proves nothing.
     KillOnly(ReachIndex),
 }

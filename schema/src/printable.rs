@@ -5,7 +5,7 @@ pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
         let content = line.strip_suffix("\r\n").or(line.strip_suffix('\n'));
-        // GitHub Actions takes a line that starts so, even indented, as a command.
+        // GitHub Actions takes a line that starts with `::`, even indented, as a command.
         if line.trim_start().starts_with("::") {
             safe.push('\\');
         }

@@ -39,7 +39,7 @@ impl Ratio {
         })
     }
 
-    /// One less this.
+    /// `1 - self`.
     pub(crate) fn complement(self) -> Self {
         Self { numerator: self.denominator - self.numerator, ..self }
     }

@@ -55,7 +55,6 @@ impl Report {
         self.manifest.map.points().zip(&self.points)
     }
 
-    /// Hits and totals by dimension.
     pub fn coverage(&self) -> Coverage {
         self.points().collect()
     }

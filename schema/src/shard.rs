@@ -61,13 +61,13 @@ impl Shard {
         (1..=count).filter_map(move |index| Self::new(index, count).ok())
     }
 
-    /// The shard's attempts when there is no plan. Neighbours cost alike, so they are dealt round.
+    /// The shard's attempts when there is no plan. Neighbours cost alike, so shards take turns.
     pub fn matrix_attempts(self, mutant_count: usize) -> impl Iterator<Item = Ordinal> {
         let end = u32::try_from(mutant_count).unwrap_or(u32::MAX);
         (self.index - 1..end).step_by(self.count as usize).map(Ordinal)
     }
 
-    /// Its routines, which are dealt round however the attempts are split.
+    /// The shard's routines. Shards take turns at these, however the attempts are split.
     pub(crate) fn share_of<I: Iterator + Clone>(
         self,
         all: I,

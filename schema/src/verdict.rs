@@ -20,7 +20,6 @@ impl Verdict {
         matches!(self, Self::Excluded(Reason::Policy | Reason::InlineSkip))
     }
 
-    /// Why it is excluded, if it is.
     pub fn reason(self) -> Option<Reason> {
         if let Self::Excluded(reason) = self { Some(reason) } else { None }
     }
@@ -52,9 +51,9 @@ pub enum Reason {
     NotCompiled,
     /// The edit cannot sit behind a run-time switch. Documents may hold it; no language gives it.
     NoSwitch,
-    /// One of the policy's exclusions names it.
+    /// One of the policy's exclusions names the mutant.
     Policy,
-    /// The source asks for that, and the policy lets it.
+    /// A comment or an attribute excludes the mutant, and the policy allows such skips.
     InlineSkip,
     /// A call of the `log` crate's macros.
     Logging,

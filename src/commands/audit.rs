@@ -63,7 +63,7 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
         mutare_coordinator::plan(&checkout, machine.jobs(), console)?;
     let seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..).into());
     if let Some(size) = sample {
-        // For an audit that is cut short.
+        // Said now, so that an audit that is cut short can be repeated.
         tracing::info!("sampling with --sample {size} --seed {seed}");
     }
     let chosen = choose(&plan, sample, seed);

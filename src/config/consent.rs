@@ -56,7 +56,7 @@ impl Consent {
     }
 }
 
-/// Each as a user would ask for it.
+/// The commands and permissions, each spelt as a user would ask for it.
 fn orders(
     options: &BuildOptions,
     writable: &BTreeSet<String>,

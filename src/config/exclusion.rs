@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use mutare_schema::{Exclusion, Glob, Wildcard};
 use serde::Deserialize;
 
-/// Fewer would come to name other mutants too.
+/// Fewer digits would come to name other mutants too.
 const ID_DIGITS: RangeInclusive<usize> = 8..=64;
 
 #[derive(Deserialize)]

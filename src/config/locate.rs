@@ -116,7 +116,7 @@ fn refuse_unread_thresholds(dir: &Utf8Path, located: &Located) -> Result<(), Cli
         let has_thresholds =
             unread.thresholds.of(None).next().is_some() || !unread.groups.is_empty();
         match has_thresholds {
-            // It is a project of its own, in another language.
+            // The folder is a project of its own, in another language.
             _ if unread.test_command.is_some() => {}
             true => {
                 return Err(CliError::Usage(format!(

@@ -126,7 +126,7 @@ impl Config {
     }
 }
 
-/// Their order means nothing, and so stays out of the run's identity.
+/// The order of globs means nothing, and so stays out of the run's identity.
 fn sorted(globs: &[Glob]) -> Vec<Glob> {
     let by_text: BTreeMap<_, _> = globs.iter().map(|glob| (glob.as_str(), glob)).collect();
     by_text.into_values().cloned().collect()

@@ -32,7 +32,7 @@ pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     })
 }
 
-/// From serde's "unknown field `a`, expected one of `b`, `c`". A key may also be in the wrong table.
+/// From serde's "unknown field `a`, expected one of `b`, `c`". The key may be in another table.
 fn nearest(message: &str) -> Option<String> {
     let (unknown, expected) = message.strip_prefix("unknown ")?.rsplit_once("`, expected ")?;
     let (kind, unknown) = unknown.split_once(" `")?;

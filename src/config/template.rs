@@ -15,7 +15,7 @@ pub(crate) fn template(settings: &BTreeMap<&str, Value>) -> String {
     TEMPLATE.lines().map(line).collect()
 }
 
-/// Each key that it shows, with the heading of its table.
+/// Each key of the template, with the heading of its table.
 pub(super) fn keys<'a>() -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
     let mut table = None;
     TEMPLATE.lines().filter_map(move |line| {

@@ -16,7 +16,7 @@ use super::Console;
 pub(super) fn print_through(console: Console, verbosity: u8) {
     let level =
         [Level::INFO, Level::DEBUG].get(usize::from(verbosity)).copied().unwrap_or(Level::TRACE);
-    // Libraries are never heard, because they log URLs with their credentials.
+    // Other libraries are left out, because they log URLs with their credentials.
     let ours = Targets::new().with_target("mutare", level);
     let subscriber = tracing_subscriber::registry().with(Messages(console).with_filter(ours));
     tracing::subscriber::set_global_default(subscriber).expect("there is one console");

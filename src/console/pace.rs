@@ -28,7 +28,7 @@ impl Pace {
     }
 
     pub(super) fn step(&self, verdict: Option<Verdict>) {
-        // These need no test and come in a burst, which says nothing of the pace.
+        // These verdicts need no test and come in a burst, which says nothing of the pace.
         if !matches!(verdict, Some(Verdict::NoCoverage | Verdict::Unviable | Verdict::Excluded(_)))
         {
             self.stretch().timed_steps += 1;

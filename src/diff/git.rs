@@ -36,7 +36,7 @@ pub(super) fn changes_since(reference: &str, snapshot: &Snapshot) -> Result<Chan
     changes_in(&git, &top, &base, extent)
 }
 
-/// Of the repository whose work tree is `top`. Its submodules are asked one by one, since git would ask
+/// The changes in the work tree `top`. Submodules are asked one by one, since git would ask
 /// them through the user's settings for `git diff`.
 fn changes_in(git: &Git, top: &Utf8Path, base: &str, extent: &str) -> Result<Changes, DiffError> {
     let listing = git.run(&[LIST, &["--", extent]].concat())?;

@@ -21,7 +21,7 @@ pub(super) struct PathStyle<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Finding {
     Matches,
-    /// It is there, and the diff shows nothing to compare it with.
+    /// The file is there, and the diff shows nothing to compare it with.
     Exists,
     DiffersAt(u32),
     Missing,
@@ -63,7 +63,7 @@ impl PathStyle<'_> {
         files.into_iter().map(|file| (self.place(&file), file.changed)).collect()
     }
 
-    /// Without links in its folder, as the project's root is.
+    /// Resolves links in the file's folder, as they are in the project's root.
     fn place(self, file: &Patched) -> Utf8PathBuf {
         let labelled = file.name.split_once('/').filter(|_| self.has_prefix && !file.is_bare);
         let place = self.base.join(labelled.map_or(file.name.as_str(), |(_, rest)| rest));

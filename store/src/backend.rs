@@ -17,7 +17,7 @@ use crate::{Failure, StoreError, layout};
 const CONCURRENT_READS: usize = 16;
 
 pub(crate) enum Storage {
-    /// It need not exist before the first write.
+    /// The folder need not exist before the first write.
     Folder(PathBuf),
     Bucket(Arc<dyn ObjectStore>),
 }

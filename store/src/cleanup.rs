@@ -18,7 +18,7 @@ impl Store {
             let keys = self.runtime.block_on(self.backend.list(&folder.into()))?;
             for key in keys.iter().filter(|key| layout::kind(key).is_some()) {
                 let Some(bytes) = self.runtime.block_on(self.backend.read(key))? else { continue };
-                // Damage must stay on this machine, where it stops one worker and not all.
+                // A damaged file stops one worker here, but would stop all in a shared store.
                 check_digest(&bytes).map_err(|why| StoreError::Damaged {
                     name: self.backend.name(key),
                     why: why.to_string(),

@@ -1,3 +1,5 @@
+//! Why a store or an input cannot be used, and the exit code for that.
+
 use mutare_schema::{DocumentError, Exit, RunId};
 
 use crate::Failure;

@@ -33,7 +33,7 @@ pub fn read_input(
 }
 
 impl Store {
-    /// [`read_input`] for a store that is open already. It skips runs that do not start with `run`.
+    /// [`read_input`] for a store that is open already. Skips runs that do not start with `run`.
     pub fn read_evidence(
         &self,
         run: Option<&str>,

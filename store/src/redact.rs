@@ -7,7 +7,7 @@ use mutare_schema::printable_inline;
 /// Shorter values would match ordinary words, and are no secret.
 const SHORTEST_SECRET: usize = 8;
 const SHORTEST_PASSWORD: usize = 6;
-/// A word of a value, such as a field of JSON, or what stands between two characters that get escaped.
+/// For one word of a value, which may be printed alone, as a field of JSON or between escapes.
 const SHORTEST_PART: usize = 10;
 
 /// Values that no message may show.
@@ -21,8 +21,8 @@ impl Secrets {
         Self(values.filter(|value| value.len() >= SHORTEST_SECRET).collect())
     }
 
-    /// The values that are hidden, by lines, by words and as a debug print escapes them, and the
-    /// password of any URL.
+    /// The lines and words of each hidden value, also as `{:?}` escapes them, and the password of
+    /// any URL.
     fn in_environment(is_hidden: impl Fn(&str, &str) -> bool) -> Self {
         let mut secrets = Vec::new();
         for (name, value) in std::env::vars_os() {
@@ -42,7 +42,7 @@ impl Secrets {
                 url::Url::parse(&value).ok().and_then(|url| url.password().map(str::to_owned));
             secrets.extend(password.filter(|it| it.len() >= SHORTEST_PASSWORD));
         }
-        // The longest first, or a part of one would hide the rest from its search.
+        // Longest first, or blanking one word of a secret would leave the rest unmatched.
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         secrets.dedup();
         Self(secrets)
@@ -65,7 +65,7 @@ pub fn without_credentials(text: &str) -> String {
     SECRETS.blank(text)
 }
 
-/// A test's output, for a store. Any variable may hold a secret, so only paths and short values stay.
+/// A test's output, for a store. Any variable may be secret, so only paths and short values stay.
 pub fn without_variables(text: &str) -> String {
     static VALUES: LazyLock<Secrets> = LazyLock::new(|| {
         Secrets::in_environment(|name, value| is_secret(name) || !value.starts_with('/'))

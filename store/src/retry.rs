@@ -17,7 +17,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 pub(crate) struct Timeout(pub(crate) Duration);
 
 impl Timeout {
-    /// A server that is down costs from one to about two of these.
+    /// A server that is down is given up after one to about two times this.
     pub(crate) const NETWORK: Self = Self(Duration::from_secs(15));
     /// A busy disk is slow, not down.
     pub(crate) const DISK: Self = Self(Duration::MAX);

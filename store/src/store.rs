@@ -184,7 +184,7 @@ impl Store {
                     );
                     Err(StoreError::Damaged { name, why })
                 }
-                // A newer mutare may still want these.
+                // Not damage: a newer mutare can read such a document, so it must not be deleted.
                 Err(why @ (DocumentError::UnknownFormat(_) | DocumentError::UnknownFeature(_))) => {
                     Err(StoreError::Refused { name, why })
                 }

@@ -1,3 +1,5 @@
+//! Verdicts against plain edits under `cargo test`.
+
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;

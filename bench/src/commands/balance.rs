@@ -1,3 +1,5 @@
+//! A plan's slowest shard against its mean.
+
 use std::collections::HashMap;
 use std::num::NonZero;
 use std::time::Duration;

@@ -1,3 +1,5 @@
+//! The time of the attempts that overran a budget.
+
 use anyhow::{Result, ensure};
 use mutare_schema::Cause;
 use mutare_store::Store;

@@ -1,3 +1,5 @@
+//! Whether the report is the same with every core busy.
+
 use std::num::NonZero;
 use std::sync::Arc;
 use std::thread;

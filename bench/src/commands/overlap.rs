@@ -1,3 +1,5 @@
+//! Which of cargo-mutants' edits have an equal or finer mutant.
+
 use std::fs;
 
 use anyhow::{Context, Result};

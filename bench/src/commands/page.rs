@@ -1,3 +1,5 @@
+//! How long a browser takes to open a large HTML report.
+
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 

@@ -1,3 +1,5 @@
+//! The text language on a package from PyPI.
+
 use std::fs;
 use std::time::Duration;
 

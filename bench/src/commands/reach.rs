@@ -1,3 +1,5 @@
+//! The functions that tests reach, against `-C instrument-coverage`.
+
 use std::collections::BTreeMap;
 
 use anyhow::Result;

@@ -1,3 +1,5 @@
+//! The time of mutare-reduce on large generated stores.
+
 use anyhow::Result;
 use camino::Utf8Path;
 use mutare_schema::{Document, Partial, Shard, Split, samples};
@@ -18,7 +20,7 @@ pub(crate) fn run(mutare: &Mutare) -> Result<Check> {
         eprintln!("generating {attempts} attempts");
         let folder = &*Temporary::new()?;
         generate(&folder.join("store"), attempts, partials)?;
-        // It succeeds only with a complete report.
+        // mutare-reduce succeeds only with a complete report.
         let usage = peak::measure(folder, &[mutare.reducer().as_str(), "store", "--out", "out"])?;
         let each = format!("{:.2}", usage.elapsed.as_secs_f64() * 1e6 / attempts as f64);
         table.row([

@@ -1,3 +1,5 @@
+//! Time and memory on generated workspaces.
+
 use std::fmt::Write;
 use std::fs;
 use std::num::NonZero;

@@ -1,3 +1,5 @@
+//! A cold run beside `cargo test` and other mutation testers.
+
 use std::num::NonZero;
 use std::time::Duration;
 

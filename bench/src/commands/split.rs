@@ -1,3 +1,5 @@
+//! Whether every split into jobs and shards gives the same report.
+
 use std::num::NonZero;
 
 use anyhow::{Result, ensure};

@@ -1,3 +1,5 @@
+//! Runs in a kept sandbox beside an incremental `cargo test`.
+
 use std::fs;
 
 use anyhow::{Context, Result};
@@ -10,7 +12,7 @@ use crate::subject::{Checkout, Subject};
 use crate::table::{Table, median, seconds};
 
 const CHANGED_LINES: usize = 10;
-/// Each time is their median. One more edit comes first, to warm every build.
+/// A time is the median over this many edits. One more edit comes first, to warm every build.
 const EDITS: usize = 3;
 
 #[derive(clap::Args)]

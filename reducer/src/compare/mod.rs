@@ -16,7 +16,7 @@ pub struct Comparison<'a> {
     pub(crate) pairs: Vec<Pair<'a>>,
     /// What decides which mutants exist and how they are tried. A change must be accepted.
     pub(crate) policy: Differences,
-    /// The exception: nothing changed, or only that the new policy demands more.
+    /// Whether the policy is the same or only demands more, which needs no accepting.
     is_no_laxer: bool,
     pub(crate) tools: Differences,
 }
@@ -29,7 +29,7 @@ pub struct Gates {
 
 pub(crate) struct Pair<'a> {
     pub(crate) lineage: Lineage,
-    /// The newest that there is.
+    /// From the new report, or from the old one if the mutant is gone.
     pub(crate) mutant: &'a Mutant,
     pub(crate) old: Option<(&'a Mutant, Verdict)>,
     pub(crate) verdict: Option<Verdict>,
@@ -42,7 +42,7 @@ pub(crate) enum Lineage {
     MovedFile,
     New,
     Gone,
-    /// The new run measured only part of the project, so it cannot say whether the mutant is still there.
+    /// The new run measured only part of the project, so the mutant may still be there.
     OutOfScope,
 }
 
@@ -131,7 +131,7 @@ impl Pair<'_> {
         use Verdict::{Excluded, Killed, NoCoverage, Survived, Unmeasured};
         Some(match (self.old.map(|(_, verdict)| verdict), self.verdict?) {
             (Some(old), new) if old == new => return None,
-            // No test noticed it before either, or nothing is known of one side.
+            // No test noticed the mutant before either, or nothing is known of one side.
             (Some(Survived | NoCoverage), Survived | NoCoverage) => Change::Other,
             (Some(Unmeasured), _) | (_, Unmeasured) => Change::Other,
             (_, Survived) => Change::NewlySurviving,

@@ -1,4 +1,4 @@
-//! Views of a report. Those for people hold colour codes, for an `anstream` writer to keep or drop.
+//! Views of a report. Terminal views hold colour codes, for an `anstream` writer to keep or drop.
 
 mod comparison;
 mod coverage;

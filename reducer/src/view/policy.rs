@@ -11,7 +11,7 @@ use super::{BOLD, DIM, YELLOW};
 use crate::words::{count, one_line};
 use crate::{Applied, Check, Rule, exclusions, judge};
 
-/// Stale ones are shown besides.
+/// Stale exclusions are shown in addition.
 const MOST_SHOWN: usize = 20;
 
 pub(super) fn write_exclusions(report: &Report, out: &mut impl Write) -> io::Result<()> {
@@ -76,7 +76,7 @@ struct ThresholdEntry<'a> {
     outcome: &'a str,
 }
 
-/// Whole members of the report's object, each with its comma. One that is not in use is left out.
+/// Whole members of the report's object, each with its comma. Empty members are left out.
 pub(super) fn write_members(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let (map, policy) = (&report.manifest.map, &report.manifest.policy);
     let list = |name, entries: Vec<String>| {

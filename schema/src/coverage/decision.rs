@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Dimension, Place};
 
-/// Conditions joined by operators that short-circuit. It starts at the first.
+/// Conditions joined by operators that short-circuit. Evaluation starts at the first.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "(Place, Vec<Condition>)", into = "(Place, Vec<Condition>)")]
 pub struct Decision {
@@ -42,7 +42,7 @@ pub struct Evaluation(pub Vec<Option<bool>>);
 pub struct Witness(pub Evaluation, pub Evaluation);
 
 impl Decision {
-    /// Its own outcomes, then for each condition the outcomes and MC/DC. True comes before false.
+    /// The decision's outcomes, then each condition's outcomes and MC/DC. True comes before false.
     pub(crate) fn points(&self) -> impl Iterator<Item = (Dimension, Place, Option<bool>)> + Clone {
         let both = |dimension, place| [true, false].map(|value| (dimension, place, Some(value)));
         let of_condition = move |&Condition { place, .. }: &Condition| {
@@ -84,7 +84,7 @@ impl Decision {
             (Some(one), Some(another)) => one == another,
             _ => true,
         };
-        // Ways that part nowhere have the same outcome, so these must part at `position`.
+        // Equal evaluations have the same outcome, so these must differ at `position`.
         if_true.0.iter().zip(&if_false.0).enumerate().all(fits)
             && self.outcome(if_true).zip(self.outcome(if_false)).is_some_and(|(a, b)| a != b)
     }

@@ -12,9 +12,9 @@ use crate::{Decision, Evaluation, FieldError, Routine, Witness};
 #[derive(strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Sighting {
-    /// No partial holds it, so the report is incomplete.
+    /// No partial holds the point, so the report is incomplete.
     Unmeasured,
-    /// It was not seen, but a probe record is damaged.
+    /// The point was not seen, but a probe record is damaged.
     Doubtful,
     NotCompiled,
     NotInstrumented,
@@ -36,7 +36,7 @@ impl Sighting {
         matches!(self, Self::NotCompiled | Self::NotInstrumented | Self::OverLimit)
     }
 
-    /// Whether it may be a hit or a miss.
+    /// Whether the point may be a hit or a miss.
     pub fn is_unknown(&self) -> bool {
         matches!(self, Self::Unmeasured | Self::Doubtful)
     }

@@ -35,7 +35,6 @@ impl Coverage {
         Dimension::VARIANTS.iter().copied().zip(self.0)
     }
 
-    /// Whether there is no point at all.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }

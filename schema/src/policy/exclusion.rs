@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Glob, Mutant, Reason, RelPath, Wildcard};
 
-/// It names the mutants that agree with each of `id`, `item`, `path` and `operator` that it has.
+/// Names the mutants that match each of `id`, `item`, `path` and `operator` that is set.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Exclusion {
     /// The start of an id, in lower-case hex.
@@ -36,9 +36,9 @@ impl Exclusion {
 pub struct InlineSkip {
     pub end: u32,
     pub file: RelPath,
-    /// Where it is written, from 1.
+    /// Where the skip is written, from 1.
     pub line: u32,
-    /// What its comment goes on to say.
+    /// The rest of the comment.
     pub note: String,
     pub start: u32,
 }
@@ -50,7 +50,7 @@ impl InlineSkip {
 }
 
 impl super::Policy {
-    /// `skips` are those that are in force.
+    /// `skips` must hold only skips that the policy allows.
     pub fn excludes<'a>(
         &self,
         mutant: &Mutant,

@@ -74,7 +74,7 @@ impl Policy {
         self.only.is_some() || self.lines.is_some()
     }
 
-    /// Whether it has any field that the first readers of the format do not know.
+    /// Whether any field is set that the first readers of the format do not know.
     pub(crate) fn is_extended(&self) -> bool {
         let Self { files, mutate, budgets, exclude, min_score, .. } = self.clone();
         *self != Self { files, mutate, budgets, exclude, min_score, ..Self::default() }

@@ -68,7 +68,7 @@ impl Policy {
                 None => all.push(whole(Measure::NoCoverage)(limit)),
             }
         }
-        // Or code that no test reaches would pass where code with a weak test fails.
+        // A score also limits `no_coverage`, or untested code would pass where a weak test fails.
         let is_open = |score: &&Threshold| {
             let is_strict = self.strict_score || score.group.is_none() && extra.min_score.is_some();
             let is_limited = |group| all.iter().any(|it| it.limits_no_coverage(group));

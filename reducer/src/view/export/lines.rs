@@ -24,7 +24,7 @@ pub(super) struct Function {
 #[derive(Default)]
 pub(super) struct Line {
     pub(super) is_hit: bool,
-    /// Whether each was taken.
+    /// Whether each branch was taken.
     pub(super) branches: Vec<bool>,
 }
 

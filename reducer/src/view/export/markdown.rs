@@ -13,7 +13,7 @@ use crate::view::terminal::by_function;
 use crate::words::count;
 use crate::{Applied, Check, Outcome, exclusions};
 
-// Together they stay under the 65,536 characters of a comment.
+// Together, these limits stay under the 65,536 characters of a comment.
 const SURVIVOR_BYTES: usize = 30_000;
 const LIST_BYTES: usize = 6_000;
 const NAME_WIDTH: usize = 200;

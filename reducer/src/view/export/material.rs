@@ -73,12 +73,12 @@ impl<'a> Material<'a> {
         })
     }
 
-    /// None for an incomplete report, which a view says once for all of them.
+    /// Empty for an incomplete report: a view says only once that it meets no threshold.
     pub(super) fn checks(&self) -> &[Check] {
         if self.judgement.complete { &self.judgement.checks } else { &[] }
     }
 
-    /// A sentence, if the run measured only part of the project. It holds no users' text.
+    /// A sentence, if the run measured only part of the project. Holds no users' text.
     pub(super) fn scope(&self) -> Option<String> {
         let Manifest { map, policy, .. } = &self.report.manifest;
         let by_file = || self.is_partial().then(|| "Only some files, not the whole project".into());

@@ -33,7 +33,7 @@ pub enum Format {
     Github,
 }
 
-/// What keeps a view from being whole. It reads on from the name of the view's file.
+/// What keeps a view from being whole. Displays as the words that follow its file's name.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Shortfall {
     #[error("is not written: its readers would take what an incomplete run lacks for a result")]

@@ -81,8 +81,8 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
     writeln!(out)
 }
 
-/// An upload closes the alerts of its category that it does not repeat. So each way to narrow a run
-/// has a category of its own, and none is the whole project's.
+/// An upload closes the alerts of its category that it does not repeat. So each way to narrow a
+/// run has a category of its own, apart from the whole project's.
 fn category(Manifest { map, policy, .. }: &Manifest) -> String {
     let kind = match (&policy.only, &policy.lines) {
         (Some(_), _) => "retry",
@@ -105,12 +105,12 @@ fn result(material: &Material, rule: &Rule, mutant: &Mutant) -> Value {
         "level": rule.level,
         "message": {"text": text},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region(mutant)}}],
-        // The only fingerprint that GitHub reads. An id outlives edits elsewhere, as an alert should.
+        // The only fingerprint that GitHub reads. Like an alert, an id outlives edits elsewhere.
         "partialFingerprints": {"primaryLocationLineHash": mutant.id},
     })
 }
 
-/// With no end, a region runs to the end of its line, which must do for an original that is cut short.
+/// An original that is cut short gets no end, so its region runs to the end of the line.
 fn region(mutant: &Mutant) -> Value {
     let mut region = json!({"startLine": mutant.line, "startColumn": mutant.column});
     let is_whole = mutant.original.len() == (mutant.end - mutant.start) as usize;

@@ -72,7 +72,7 @@ struct Entry<'a> {
     replacement: &'a str,
 }
 
-/// A point's line, its sighting and a description. A large report has so many that names would cost.
+/// A point's line, sighting and description. Field names would bloat a large report.
 #[derive(Serialize)]
 struct PointEntry(u32, &'static str, String);
 
