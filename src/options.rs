@@ -134,19 +134,13 @@ pub(crate) struct Cargo {
 
 impl Cargo {
     pub(crate) fn options(&self) -> BuildOptions {
+        let profile = if self.release { Some("release".to_owned()) } else { self.profile.clone() };
         let lists = [
             ("package", self.package.clone()),
             ("test-package", self.test_package.clone()),
             (mutare_language::TEST_ARGUMENTS, self.test_arguments.clone()),
             ("features", self.features.clone()),
-            (
-                "profile",
-                self.profile
-                    .iter()
-                    .cloned()
-                    .chain(self.release.then(|| "release".to_owned()))
-                    .collect(),
-            ),
+            ("profile", Vec::from_iter(profile)),
         ];
         let switches = [
             ("workspace", self.workspace),

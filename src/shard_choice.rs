@@ -34,27 +34,22 @@ fn resolve(typed: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Sha
     };
     let number = |name: &str| -> Result<Option<u32>, String> {
         let value = variable(name).filter(|value| !value.trim().is_empty());
-        value
-            .map(|value| {
-                value.trim().parse().map_err(|_| format!("{name} is `{value}`, not a number"))
-            })
-            .transpose()
+        let parse =
+            |it: String| it.trim().parse().map_err(|_| format!("{name} is `{it}`, not a number"));
+        value.map(parse).transpose()
     };
-    for system in SYSTEMS {
-        let Some(index) = number(system.index)? else { continue };
-        let count = match (system.count.map(number).transpose()?.flatten(), typed_count) {
+    for &System { index: name, count, counts_from } in SYSTEMS {
+        let Some(index) = number(name)? else { continue };
+        let count = match (count.map(number).transpose()?.flatten(), typed_count) {
             (Some(told), Some(typed)) if told != typed => {
                 return Err(format!("the CI system runs {told} jobs, not {typed}"));
             }
             (told, typed) => told.or(typed).ok_or_else(|| {
-                format!(
-                    "{} does not say how many jobs there are; use `--shard auto/N`",
-                    system.index
-                )
+                format!("{name} does not say how many jobs there are; use `--shard auto/N`")
             })?,
         };
-        let shard = Shard::new(index.saturating_add(1 - system.counts_from), count);
-        return shard.map_err(|error| format!("{} is {index}: {error}", system.index));
+        let shard = Shard::new(index.saturating_add(1 - counts_from), count);
+        return shard.map_err(|error| format!("{name} is {index}: {error}"));
     }
     let names: Vec<_> = SYSTEMS.iter().map(|system| system.index).collect();
     Err(format!("none of {} is set; use `--shard K/N`", names.join(", ")))

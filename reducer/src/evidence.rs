@@ -157,10 +157,8 @@ impl Reducer {
             };
             let (summary, known) = runs.entry(run).or_insert_with(|| {
                 let file = file.names[0].clone();
-                (
-                    RunSummary { run, documents: 0, file, differences: Vec::new(), detail: None },
-                    None,
-                )
+                let differences = Vec::new();
+                (RunSummary { run, documents: 0, file, differences, detail: None }, None)
             });
             summary.documents += 1;
             *known = known.or(identities);

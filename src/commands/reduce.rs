@@ -1,9 +1,7 @@
 //! `mutare-reduce`.
 
 use camino::Utf8PathBuf;
-
 use mutare_reducer::{Gaps, Options, Reducer, Reduction, count};
-
 use mutare_schema::{Exit, Manifest, Policy, Split};
 use mutare_store::Store;
 

@@ -58,13 +58,8 @@ pub(super) fn show(arguments: &Arguments) -> Result<Exit, CliError> {
 
     output::print(|stdout| {
         let place = format!("{}:{}:{} in {}", mutant.file, mutant.line, mutant.column, mutant.item);
-        writeln!(
-            stdout,
-            "{} ({})\nmutant {}\n",
-            one_line(&place),
-            printable_inline(&mutant.operator),
-            mutant.id
-        )?;
+        let (place, operator) = (one_line(&place), printable_inline(&mutant.operator));
+        writeln!(stdout, "{place} ({operator})\nmutant {}\n", mutant.id)?;
         mutare_reducer::write_diff(mutant, &report.manifest.artifact, reader(&root), &mut *stdout)?;
         writeln!(stdout, "\nverdict: {}", explain(verdict))?;
         write_exclusions(&report.manifest, mutant, stdout)?;
@@ -102,7 +97,7 @@ fn explain(verdict: Verdict) -> String {
         Verdict::Survived => format!("{verdict}: tests reach it, and all pass"),
         Verdict::NoCoverage => format!("{verdict}: no test reaches it"),
         Verdict::Unviable => format!("{verdict}: the edit does not compile"),
-        Verdict::Excluded(reason) => format!("{}: {reason}", verdict.code()),
+        Verdict::Excluded(reason) => format!("{verdict}: {reason}"),
     }
 }
 

@@ -44,11 +44,8 @@ impl Consent {
             }
         };
         let config = Config::load(self.config.as_deref(), &root)?;
-        let asked = orders(
-            &config.text_settings(&self.commands).options(),
-            &config.writable,
-            &config.pass_env,
-        );
+        let options = config.text_settings(&self.commands).options();
+        let asked = orders(&options, &config.writable, &config.pass_env);
         match Vec::from_iter(wanted.difference(&asked).cloned()) {
             unasked if unasked.is_empty() => Ok(()),
             unasked => Err(CliError::Unasked(unasked)),
@@ -63,16 +60,14 @@ fn orders(
     pass_env: &BTreeSet<String>,
 ) -> BTreeSet<String> {
     let quoter = shlex::Quoter::new().allow_nul(true);
-    let commands = TextSettings::COMMANDS.into_iter().flat_map(|name| {
-        let quoter = &quoter;
-        let values = options.get(name).into_iter().flatten();
-        values.map(move |command| {
-            format!("--{name} {}", quoter.quote(command).expect("only a NUL cannot be quoted"))
-        })
-    });
-    let writable = writable.iter().map(|path| format!("writable = [{path:?}]"));
-    commands
-        .chain(writable)
-        .chain(pass_env.iter().map(|name| format!("pass_env = [{name:?}]")))
-        .collect()
+    let mut orders = BTreeSet::new();
+    for name in TextSettings::COMMANDS {
+        for command in options.get(name).into_iter().flatten() {
+            let command = quoter.quote(command).expect("only a NUL cannot be quoted");
+            orders.insert(format!("--{name} {command}"));
+        }
+    }
+    orders.extend(writable.iter().map(|path| format!("writable = [{path:?}]")));
+    orders.extend(pass_env.iter().map(|name| format!("pass_env = [{name:?}]")));
+    orders
 }

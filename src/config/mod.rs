@@ -95,6 +95,7 @@ impl Config {
         let of_project = self.thresholds.of(None).filter(|it| it.measure != Measure::Score);
         let of_groups = self.groups.iter().flat_map(|(name, it)| it.thresholds.of(Some(name)));
         let names = |operators: &BTreeSet<String>| operators.iter().cloned().collect();
+        let groups = self.groups.iter().map(|(name, it)| (name.clone(), sorted(&it.paths)));
         let mut policy = Policy {
             only: None,
             lines: None,
@@ -114,11 +115,7 @@ impl Config {
             strict_score: false,
             pass_env: self.pass_env.clone(),
             writable: self.writable.clone(),
-            groups: self
-                .groups
-                .iter()
-                .map(|(name, it)| (name.clone(), sorted(&it.paths)))
-                .collect(),
+            groups: groups.collect(),
             thresholds: of_project.chain(of_groups).collect(),
         };
         policy.demand(subject.gate.demands());

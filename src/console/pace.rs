@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mutare_schema::Verdict;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 /// The mean pace of a phase. The bar's own estimate weighs the last seconds most, so it grows to
 /// years during one slow test.
@@ -19,25 +19,21 @@ struct Stretch {
 }
 
 impl Pace {
-    fn stretch(&self) -> MutexGuard<'_, Stretch> {
-        self.0.lock()
-    }
-
     pub(super) fn restart_at(&self, start: Duration) {
-        *self.stretch() = Stretch { start, timed_steps: 0 };
+        *self.0.lock() = Stretch { start, timed_steps: 0 };
     }
 
     pub(super) fn step(&self, verdict: Option<Verdict>) {
         // These verdicts need no test and come in a burst, which says nothing of the pace.
         if !matches!(verdict, Some(Verdict::NoCoverage | Verdict::Unviable | Verdict::Excluded(_)))
         {
-            self.stretch().timed_steps += 1;
+            self.0.lock().timed_steps += 1;
         }
     }
 
     /// `None` until a step has taken time, and after the last.
     pub(super) fn time_left(&self, elapsed: Duration, steps_left: u64) -> Option<Duration> {
-        let Stretch { start, timed_steps } = *self.stretch();
+        let Stretch { start, timed_steps } = *self.0.lock();
         (timed_steps > 0 && steps_left > 0)
             .then(|| elapsed.saturating_sub(start).mul_f64(steps_left as f64 / timed_steps as f64))
     }

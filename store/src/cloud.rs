@@ -60,7 +60,7 @@ impl Cloud {
         Ok((store, secrets))
     }
 
-    pub(crate) fn variables(self, overrides: &[(&str, &str)]) -> Vec<(String, String)> {
+    fn variables(self, overrides: &[(&str, &str)]) -> Vec<(String, String)> {
         let prefix = match self {
             Self::Amazon => "AWS_",
             Self::Google => "GOOGLE_",

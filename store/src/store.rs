@@ -54,10 +54,8 @@ impl Store {
             }
         };
         let runtime = Arc::new(retry::runtime(&shown)?);
-        Ok(Self {
-            backend: Arc::new(Backend { storage, location: shown, secrets, timeout }),
-            runtime,
-        })
+        let backend = Arc::new(Backend { storage, location: shown, secrets, timeout });
+        Ok(Self { backend, runtime })
     }
 
     /// The path as it was given, if the store is a folder.
@@ -174,14 +172,10 @@ impl Store {
     ) -> Result<Vec<D>, StoreError> {
         let decode = |(key, bytes): (Path, Vec<u8>)| {
             let name = self.backend.name(&key);
-            match D::decode(&bytes) {
-                Ok(document) if run_of(&document) == run => Ok(document),
-                Ok(document) => {
-                    let why = format!(
-                        "belongs to run {}, not {}",
-                        run_of(&document).short(),
-                        run.short()
-                    );
+            match D::decode(&bytes).map(|document| (run_of(&document), document)) {
+                Ok((own, document)) if own == run => Ok(document),
+                Ok((other, _)) => {
+                    let why = format!("belongs to run {}, not {}", other.short(), run.short());
                     Err(StoreError::Damaged { name, why })
                 }
                 // Not damage: a newer mutare can read such a document, so it must not be deleted.

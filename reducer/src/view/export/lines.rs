@@ -58,11 +58,8 @@ pub(super) fn by_file(report: &Report) -> BTreeMap<&RelPath, FileLines> {
             Dimension::Conditions => line.branches.push(is_hit),
             Dimension::Functions => {
                 let item = printable_inline(point.item);
-                let name = match namesakes
-                    .entry((point.file, point.item))
-                    .and_modify(|n| *n += 1)
-                    .or_insert(1)
-                {
+                let nth = namesakes.entry((point.file, point.item)).and_modify(|n| *n += 1);
+                let name = match nth.or_insert(1) {
                     1 => item,
                     nth => format!("{item} #{nth}"),
                 };
