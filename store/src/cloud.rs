@@ -37,7 +37,7 @@ impl Cloud {
         install_tls();
         macro_rules! build {
             ($builder:ty, $key:ty) => {{
-                // Retries and timeouts are `retry`'s: a fixed timeout would cut large documents off.
+                // `retry` does retries and timeouts: a fixed limit would cut large documents off.
                 let mut builder = <$builder>::from_env()
                     .with_url(url.as_str())
                     .with_retry(RetryConfig { max_retries: 0, ..RetryConfig::default() })
