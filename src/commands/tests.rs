@@ -17,6 +17,8 @@ fn parsed(line: &str) -> Option<Vec<String>> {
         "mutare" => Mutare::try_parse_from(&words).err(),
         _ => MutareReduce::try_parse_from(&words).err(),
     };
+    // clap gives the answer to `--version` as an error.
+    let error = error.filter(clap::Error::use_stderr);
     assert!(error.is_none(), "`{call}`: {}", error.unwrap());
     Some(words)
 }
