@@ -13,7 +13,6 @@ use mutare_store::StoreError;
 use mutare_worker::WorkError;
 
 use crate::diff::DiffError;
-use crate::signals;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum CliError {
@@ -97,23 +96,24 @@ impl CliError {
     }
 }
 
-/// Calls `clear_away` whatever became of a command's start, unless that was a usage error: a
-/// mistyped option must not cost the last report.
+/// Calls `clean_up` unless `start` is a usage error: a mistyped option must not cost the last
+/// report.
 pub(crate) fn clean_up_unless_usage_error<T>(
     start: Result<T, CliError>,
-    clear_away: impl FnOnce() -> Result<(), CliError>,
+    clean_up: impl FnOnce() -> Result<(), CliError>,
 ) -> Result<T, CliError> {
     match &start {
         Err(error) if error.exit() == Exit::Usage => start,
         _ => {
-            let cleared = clear_away();
-            start.and_then(|started| cleared.map(|()| started))
+            let cleaned = clean_up();
+            start.and_then(|started| cleaned.map(|()| started))
         }
     }
 }
 
-pub(crate) fn conclude(result: Result<Exit, CliError>) -> Exit {
-    match (result, signals::received()) {
+/// `signal` is the exit code of the signal that ended the command, if one did.
+pub(crate) fn conclude(result: Result<Exit, CliError>, signal: Option<Exit>) -> Exit {
+    match (result, signal) {
         (result, Some(exit)) => {
             if let Err(error @ CliError::Work(WorkError::Unpublished { .. })) = result {
                 report(&error);

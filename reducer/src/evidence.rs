@@ -8,9 +8,9 @@ use mutare_schema::{
     Partial, Plan, RunId,
 };
 
-use crate::merge::{self, Named};
+use crate::named::Named;
 use crate::words::one_line;
-use crate::{Fault, Reduction, Rejection, RunSummary};
+use crate::{Fault, Reduction, Rejection, RunSummary, merge};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -28,7 +28,7 @@ pub struct Reducer {
     manifests: BTreeMap<Digest, Result<Identities, DocumentError>>,
     /// One is enough: a second manifest that is wanted means a second run, and a rejection.
     manifest: Option<(Identities, Manifest)>,
-    /// Of the wanted manifests before that one, to say how the runs differ.
+    /// The artifacts of the wanted manifests before `manifest`, to say how the runs differ.
     earlier: BTreeMap<RunId, Artifact>,
 }
 
@@ -157,10 +157,8 @@ impl Reducer {
             };
             let (summary, known) = runs.entry(run).or_insert_with(|| {
                 let file = file.names[0].clone();
-                (
-                    RunSummary { run, documents: 0, file, differences: Vec::new(), detail: None },
-                    None,
-                )
+                let differences = Vec::new();
+                (RunSummary { run, documents: 0, file, differences, detail: None }, None)
             });
             summary.documents += 1;
             *known = known.or(identities);

@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Digest, Feature, Kind, canonical, limits, printable_inline};
-
-/// The version of the format that is written, and the newest that is read.
-pub const FORMAT: u32 = 1;
+use crate::{
+    Digest, DocumentError, FORMAT, Feature, FieldError, Kind, canonical, limits, printable_inline,
+};
 
 /// An array of six, and the text `mutare`.
 const MAGIC: &[u8] = b"\x86\x66mutare";
@@ -16,63 +15,13 @@ const MAGIC: &[u8] = b"\x86\x66mutare";
 /// A byte string of 32.
 const SEAL_BYTES: usize = 34;
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum DocumentError {
-    #[error("not a mutare document")]
-    Foreign,
-    #[error("empty or cut short")]
-    CutShort,
-    #[error("larger than the limit of {} MiB for a {} document", .0.max_bytes() >> 20, .0)]
-    TooLarge(Kind),
-    #[error("holds more than the limit of {limit} {what}")]
-    OverLimit { what: &'static str, limit: usize },
-    #[error("has format version {0}, and this mutare reads only version {FORMAT}")]
-    UnknownFormat(u64),
-    #[error("requires the feature {0:?}, which this mutare does not have")]
-    UnknownFeature(String),
-    #[error("has the unknown kind {0:?}")]
-    UnknownKind(String),
-    #[error("is a {found} document, not a {expected} document")]
-    WrongKind { expected: Kind, found: Kind },
-    #[error("damaged or cut short: the digest does not match the content")]
-    BadDigest,
-    #[error("not canonical CBOR at byte {offset}")]
-    NotCanonical { offset: usize },
-    #[error("malformed content: {0}")]
-    Malformed(String),
-    #[error(transparent)]
-    Field(#[from] FieldError),
-}
-
-/// A field that contradicts the rest of its document, or its manifest.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("field `{field}` {problem}")]
-pub struct FieldError {
-    pub(crate) field: &'static str,
-    pub(crate) problem: String,
-}
-
-impl FieldError {
-    pub fn new(field: &'static str, problem: impl Into<String>) -> Self {
-        Self { field, problem: problem.into() }
-    }
-
-    pub(crate) fn unless(
-        holds: bool,
-        field: &'static str,
-        problem: &'static str,
-    ) -> Result<(), Self> {
-        if holds { Ok(()) } else { Err(Self::new(field, problem)) }
-    }
-}
-
 pub trait Document: Serialize + DeserializeOwned + Sync {
     const KIND: Kind;
 
     /// Whether the fields agree with each other. [`Document::decode`] demands it.
     fn validate(&self) -> Result<(), FieldError>;
 
-    /// The features that it uses, in any order.
+    /// The features that the document uses, in any order.
     fn requires(&self) -> Vec<Feature> {
         Vec::new()
     }
@@ -93,7 +42,7 @@ pub trait Document: Serialize + DeserializeOwned + Sync {
         let (sealed, shape) = both(bytes, || unseal(bytes), || limits::check_shape(bytes));
         let content = sealed?.get(length..).ok_or(DocumentError::CutShort)?;
         shape?;
-        // Unlike ciborium, it reads in place. Whatever it lets through must still encode the same.
+        // Unlike ciborium, minicbor reads in place. What it accepts must still encode the same.
         let document: Self = minicbor_serde::from_slice(content).map_err(|error| {
             let why = crate::Mutant::cut_short(&error.to_string());
             DocumentError::Malformed(printable_inline(why.trim_start_matches("decode error: ")))
@@ -110,7 +59,7 @@ pub trait Document: Serialize + DeserializeOwned + Sync {
     }
 }
 
-/// Two checks of one document, side by side if it is large enough to pay for a thread.
+/// Two checks of one document, side by side if that is large enough to pay for a thread.
 fn both<A, B: Send>(
     bytes: &[u8],
     one: impl FnOnce() -> A,
@@ -126,6 +75,20 @@ fn both<A, B: Send>(
     })
 }
 
+impl Kind {
+    /// The most that [`Kind::of`] reads.
+    pub const HEADER_BYTES: usize = 4096;
+
+    /// What a document says that it is. Its first [`Kind::HEADER_BYTES`] are enough.
+    pub fn of(document: &[u8]) -> Result<Self, DocumentError> {
+        Header::read(document).map(|header| header.kind)
+    }
+
+    pub fn check_size(self, bytes: u64) -> Result<(), DocumentError> {
+        if bytes > self.max_bytes() { Err(DocumentError::TooLarge(self)) } else { Ok(()) }
+    }
+}
+
 /// Everything before the content.
 pub(crate) struct Header {
     pub(crate) kind: Kind,
@@ -134,9 +97,9 @@ pub(crate) struct Header {
 
 impl Header {
     pub(crate) fn write(kind: Kind, requires: &[Feature]) -> Vec<u8> {
-        let names: BTreeSet<_> = requires.iter().map(|feature| feature.name()).collect();
+        let names: BTreeSet<&str> = requires.iter().map(Into::into).collect();
         let mut bytes = MAGIC.to_vec();
-        canonical::append(&kind.name(), &mut bytes);
+        canonical::append(&kind.to_string(), &mut bytes);
         canonical::append(&FORMAT, &mut bytes);
         canonical::append(&names, &mut bytes);
         bytes
@@ -154,11 +117,10 @@ impl Header {
         if format != u64::from(FORMAT) {
             return Err(DocumentError::UnknownFormat(format));
         }
-        let feature =
-            |name: String| Feature::named(&name).ok_or(DocumentError::UnknownFeature(name));
+        let feature = |name: String| name.parse().map_err(|_| DocumentError::UnknownFeature(name));
         let requires: Vec<_> =
             next::<Vec<String>>(&mut rest)?.into_iter().map(feature).collect::<Result<_, _>>()?;
-        let kind = Kind::named(&name).ok_or(DocumentError::UnknownKind(name))?;
+        let kind = name.parse().map_err(|_| DocumentError::UnknownKind(name))?;
         let canonical = Self::write(kind, &requires);
         match canonical.iter().zip(bytes).position(|(ours, theirs)| ours != theirs) {
             Some(offset) => Err(DocumentError::NotCanonical { offset }),

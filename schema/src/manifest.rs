@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::document::Header;
 use crate::{
     ArtifactId, Digest, Document, DocumentError, Feature, FieldError, Identities, Kind, Map, MapId,
-    Policy, PolicyId, RelPath, Routine, canonical, limits,
+    Mutant, Policy, PolicyId, Reason, RelPath, Routine, canonical, limits,
 };
 
 /// Artifact, map and policy: everything that decides a verdict, and nothing else.
@@ -39,6 +39,14 @@ impl Manifest {
         let map = MapId::of_encoded(&bytes[start..start + length]);
         let identities = Identities::new(artifact.id(), map, PolicyId::of(policy));
         Ok((manifest, identities))
+    }
+
+    /// Why the policy does not want this mutant measured, if so.
+    pub fn excludes(&self, mutant: &Mutant) -> Option<Reason> {
+        let skips = &self.map.skips;
+        let from_its_file = &skips[skips.partition_point(|skip| skip.file < mutant.file)..];
+        let of_its_file = from_its_file.iter().take_while(|skip| skip.file == mutant.file);
+        self.policy.excludes(mutant, of_its_file)
     }
 }
 
@@ -105,12 +113,12 @@ impl Artifact {
         ArtifactId::of(self)
     }
 
-    /// Whether its language has coverage points.
+    /// Whether the language has coverage points.
     pub fn has_coverage(&self) -> bool {
         self.language != "text"
     }
 
-    /// The name of one file or setting in which they differ.
+    /// The name of one file or setting in which two artifacts differ.
     pub fn difference<'a>(&'a self, other: &'a Self) -> Option<&'a str> {
         let paths = self.files.iter().chain(&other.files).map(|entry| &entry.path);
         let file = paths.filter(|path| self.file(path) != other.file(path)).min();

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::coverage::check_sightings;
 use crate::{
-    Digest, Document, Feature, FieldError, Kind, Manifest, Map, Ordinal, PlanId, RunId, Shard,
-    Sighting, Verdict,
+    Digest, Document, Feature, FieldError, Kind, Map, Ordinal, PlanId, RunId, Shard, Sighting,
+    Verdict,
 };
 
 /// The outcome of one build and probe, and a split of the work. One run can have several.
@@ -19,7 +19,7 @@ pub struct Plan {
     /// original's values wherever they evaluate it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub alike: Vec<(Ordinal, u32)>,
-    /// What a first look at some mutants showed, in their order.
+    /// What scouting showed, in the order of the mutants.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub leads: Vec<ScoutResult>,
     /// The distinct sets of tests that reach a mutant, each sorted.
@@ -45,13 +45,13 @@ impl Plan {
         found.map_or(0, |position| self.alike[position].1)
     }
 
-    /// Whether the plan is sound and is for this manifest. After it, no index is out of range.
-    pub fn check(&self, manifest: &Manifest) -> Result<(), FieldError> {
-        self.check_for(manifest.identities().run, &manifest.map)?;
-        self.validate()
+    /// The plan of a run that its workers follow: the last of those with the most shards. All must
+    /// choose the same one, or their claims would not meet.
+    pub fn to_follow(plans: Vec<Self>) -> Option<Self> {
+        plans.into_iter().max_by_key(|plan| plan.shards.len())
     }
 
-    /// What [`Plan::check`] adds to decoding, for a caller that has the identities already.
+    /// Whether a decoded plan is for this run and map. After this, no index is out of range.
     pub fn check_for(&self, run: RunId, map: &Map) -> Result<(), FieldError> {
         FieldError::unless(self.run == run, "run", "names another run")?;
         let one_each = self.routes.len() == map.mutants.len();
@@ -91,19 +91,12 @@ impl Document for Plan {
         FieldError::unless(known, "routes", "names a set outside `reach`")?;
         let sorted = self.alike.is_sorted_by(|one, other| one.0 < other.0);
         FieldError::unless(sorted, "alike", "is out of order")?;
-        let known = self.leads.iter().all(|lead| {
-            lead.mutant.index() < self.routes.len()
-                && lead
-                    .killer
-                    .iter()
-                    .chain(&lead.passed)
-                    .all(|test| test.index() < self.tests.len())
+        let known = self.leads.iter().all(|ScoutResult { mutant, killer, passed, .. }| {
+            let mut tests = killer.iter().chain(passed);
+            mutant.index() < self.routes.len() && tests.all(|test| test.index() < self.tests.len())
         });
-        FieldError::unless(
-            known,
-            "leads",
-            "names a mutant outside the map or a test outside `tests`",
-        )?;
+        let problem = "names a mutant outside the map or a test outside `tests`";
+        FieldError::unless(known, "leads", problem)?;
         let mut laid_out = self.layout.wide.iter().chain(&self.layout.absent);
         let known = laid_out.all(|mutant| mutant.index() < self.routes.len());
         FieldError::unless(known, "layout", "names a mutant outside the map")?;
@@ -131,7 +124,7 @@ pub struct Layout {
     pub untouched: bool,
 }
 
-/// What a first look at a mutant showed.
+/// What scouting, a short first attempt by the planner, showed of a mutant.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ScoutResult {
     /// A test that failed once with the mutant on.
@@ -170,22 +163,22 @@ pub struct ProbedTest {
     #[serde(default, skip_serializing_if = "Fixed::is_all")]
     pub fixed: Fixed,
     pub steps: u64,
-    /// Of what it did. Another machine is like this one only if the test does the same there.
+    /// A digest of what the test did, which it must repeat on a worker's machine.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Digest>,
     pub micros: u64,
-    /// Whether its result or its trace differed between runs. No verdict rests on it alone.
+    /// Whether the result or the trace differed between runs. Such a test decides nothing alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub varies: bool,
     #[serde(rename = "company")]
     pub concurrency: Concurrency,
-    /// The names of the variables that it read and found.
+    /// The names of the variables that the test read and found.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub variables: BTreeSet<String>,
 }
 
 impl ProbedTest {
-    /// Whether it has any field that the first readers of the format do not know.
+    /// Whether any field is set that the first readers of the format do not know.
     fn is_extended(&self) -> bool {
         let Self { name, steps, micros, concurrency, .. } = self.clone();
         *self != Self { name, steps, micros, concurrency, ..Self::default() }
@@ -226,7 +219,7 @@ pub enum Route {
     Settled(Verdict),
     /// These tests decide.
     Tests(ReachIndex),
-    /// Code that no test owns reaches the mutant, out of reach of the switch. These tests can
-    /// kill it, but their passing proves nothing.
+    /// The mutant is also reached outside any test, where it cannot be switched on. These tests
+    /// can kill it, but their passing proves nothing.
     KillOnly(ReachIndex),
 }

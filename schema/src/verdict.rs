@@ -1,11 +1,11 @@
 //! What became of a mutant.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Verdict {
     Killed,
     Survived,
@@ -20,7 +20,6 @@ impl Verdict {
         matches!(self, Self::Excluded(Reason::Policy | Reason::InlineSkip))
     }
 
-    /// Why it is excluded, if it is.
     pub fn reason(self) -> Option<Reason> {
         if let Self::Excluded(reason) = self { Some(reason) } else { None }
     }
@@ -32,26 +31,15 @@ impl Verdict {
 
     /// The name in documents and reports.
     pub fn code(self) -> &'static str {
-        match self {
-            Self::Killed => "killed",
-            Self::Survived => "survived",
-            Self::NoCoverage => "no_coverage",
-            Self::Unviable => "unviable",
-            Self::Excluded(_) => "excluded",
-            Self::Unmeasured => "unmeasured",
-        }
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.code())
+        self.into()
     }
 }
 
 /// Why a mutant is left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[derive(strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Reason {
     /// Undefined behaviour has no stable verdict.
     Unsafe,
@@ -63,9 +51,9 @@ pub enum Reason {
     NotCompiled,
     /// The edit cannot sit behind a run-time switch. Documents may hold it; no language gives it.
     NoSwitch,
-    /// One of the policy's exclusions names it.
+    /// One of the policy's exclusions names the mutant.
     Policy,
-    /// The source asks for that, and the policy lets it.
+    /// A comment or an attribute excludes the mutant, and the policy allows such skips.
     InlineSkip,
     /// A call of the `log` crate's macros.
     Logging,
@@ -78,23 +66,6 @@ pub enum Reason {
 impl Reason {
     /// The name in documents and reports.
     pub fn code(self) -> &'static str {
-        match self {
-            Self::Unsafe => "unsafe",
-            Self::PanicText => "panic_text",
-            Self::CapacityHint => "capacity_hint",
-            Self::NotCompiled => "not_compiled",
-            Self::NoSwitch => "no_switch",
-            Self::Policy => "policy",
-            Self::InlineSkip => "inline_skip",
-            Self::Logging => "logging",
-            Self::Tracing => "tracing",
-            Self::DebugAssert => "debug_assert",
-        }
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.code())
+        self.into()
     }
 }

@@ -2,7 +2,7 @@
 
 use mutare_coordinator::{Shards, past_times, plan_and_scout, reshard};
 use mutare_reducer::count;
-use mutare_schema::{Exit, MAX_SHARDS};
+use mutare_schema::{Exit, MAX_SHARDS, Plan};
 use mutare_store::Store;
 use mutare_worker::WorkError;
 
@@ -10,7 +10,7 @@ use crate::console::Console;
 use crate::error::CliError;
 use crate::options::{Machine, Subject};
 use crate::output;
-use crate::project::{Project, folder_of, plan_with_most_shards};
+use crate::project::{Project, folder_of};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -42,7 +42,7 @@ pub(super) fn plan(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
         .transpose()?;
 
     // Splitting the same probe again gives the same plan, so a repeated job keeps its claims.
-    let earlier = plan_with_most_shards(store.plans(run)?);
+    let earlier = Plan::to_follow(store.plans(run)?);
     let earlier_shards = earlier.as_ref().map_or(0, |plan| plan.shards.len());
     let mut plan = match earlier {
         Some(plan) => plan,

@@ -4,14 +4,13 @@ use std::io::{self, Write};
 
 use camino::Utf8PathBuf;
 use clap::builder::NonEmptyStringValueParser;
-use mutare_reducer::{Applied, exclusions, one_line};
+use mutare_reducer::{Applied, exclusions, merge_notes, one_line};
 use mutare_schema::{
     AttemptId, Exit, Manifest, Mutant, Note, Ordinal, Report, Verdict, printable, printable_inline,
 };
 use mutare_store::Store;
 
 use crate::error::CliError;
-use crate::notes;
 use crate::options::{Out, path};
 use crate::out_folder::OutFolder;
 use crate::output::{self, reader};
@@ -43,7 +42,7 @@ pub(super) fn show(arguments: &Arguments) -> Result<Exit, CliError> {
     let notes = match &arguments.store {
         Some(location) => {
             let store = Store::open(location)?;
-            let notes = notes::gather(&store, run)?;
+            let notes = merge_notes(run, store.notes(run)?);
             if notes.attempts.is_empty() {
                 tracing::warn!("{store} holds no notes of run {}", run.short());
             }
@@ -59,13 +58,8 @@ pub(super) fn show(arguments: &Arguments) -> Result<Exit, CliError> {
 
     output::print(|stdout| {
         let place = format!("{}:{}:{} in {}", mutant.file, mutant.line, mutant.column, mutant.item);
-        writeln!(
-            stdout,
-            "{} ({})\nmutant {}\n",
-            one_line(&place),
-            printable_inline(&mutant.operator),
-            mutant.id
-        )?;
+        let (place, operator) = (one_line(&place), printable_inline(&mutant.operator));
+        writeln!(stdout, "{place} ({operator})\nmutant {}\n", mutant.id)?;
         mutare_reducer::write_diff(mutant, &report.manifest.artifact, reader(&root), &mut *stdout)?;
         writeln!(stdout, "\nverdict: {}", explain(verdict))?;
         write_exclusions(&report.manifest, mutant, stdout)?;
@@ -103,7 +97,7 @@ fn explain(verdict: Verdict) -> String {
         Verdict::Survived => format!("{verdict}: tests reach it, and all pass"),
         Verdict::NoCoverage => format!("{verdict}: no test reaches it"),
         Verdict::Unviable => format!("{verdict}: the edit does not compile"),
-        Verdict::Excluded(reason) => format!("{}: {reason}", verdict.code()),
+        Verdict::Excluded(reason) => format!("{verdict}: {reason}"),
     }
 }
 

@@ -10,10 +10,10 @@ use mutare_sandbox::Supervisor;
 use mutare_schema::{BuildOptions, Manifest};
 use mutare_text::TextSettings;
 
-use super::{CommandFlags, Config};
+use super::Config;
 use crate::LANGUAGES;
 use crate::error::CliError;
-use crate::options::path;
+use crate::options::{CommandFlags, path};
 
 #[derive(Args)]
 #[command(next_help_heading = None)]
@@ -44,11 +44,8 @@ impl Consent {
             }
         };
         let config = Config::load(self.config.as_deref(), &root)?;
-        let asked = orders(
-            &config.text_settings(&self.commands).options(),
-            &config.writable,
-            &config.pass_env,
-        );
+        let options = config.text_settings(&self.commands).options();
+        let asked = orders(&options, &config.writable, &config.pass_env);
         match Vec::from_iter(wanted.difference(&asked).cloned()) {
             unasked if unasked.is_empty() => Ok(()),
             unasked => Err(CliError::Unasked(unasked)),
@@ -56,23 +53,21 @@ impl Consent {
     }
 }
 
-/// Each as a user would ask for it.
+/// The commands and permissions, each spelt as a user would ask for it.
 fn orders(
     options: &BuildOptions,
     writable: &BTreeSet<String>,
     pass_env: &BTreeSet<String>,
 ) -> BTreeSet<String> {
     let quoter = shlex::Quoter::new().allow_nul(true);
-    let commands = TextSettings::COMMANDS.into_iter().flat_map(|name| {
-        let quoter = &quoter;
-        let values = options.get(name).into_iter().flatten();
-        values.map(move |command| {
-            format!("--{name} {}", quoter.quote(command).expect("only a NUL cannot be quoted"))
-        })
-    });
-    let writable = writable.iter().map(|path| format!("writable = [{path:?}]"));
-    commands
-        .chain(writable)
-        .chain(pass_env.iter().map(|name| format!("pass_env = [{name:?}]")))
-        .collect()
+    let mut orders = BTreeSet::new();
+    for name in TextSettings::COMMANDS {
+        for command in options.get(name).into_iter().flatten() {
+            let command = quoter.quote(command).expect("only a NUL cannot be quoted");
+            orders.insert(format!("--{name} {command}"));
+        }
+    }
+    orders.extend(writable.iter().map(|path| format!("writable = [{path:?}]")));
+    orders.extend(pass_env.iter().map(|name| format!("pass_env = [{name:?}]")));
+    orders
 }

@@ -2,9 +2,9 @@
 
 mod budgets;
 mod cargo_mutants;
-mod commands;
 mod consent;
 mod exclusion;
+mod locate;
 mod reading;
 mod template;
 #[cfg(test)]
@@ -19,9 +19,9 @@ use serde::Deserialize;
 
 use self::budgets::Limits;
 pub(crate) use self::cargo_mutants::CarriedOver;
-pub(crate) use self::commands::{CommandFlags, Need};
 pub(crate) use self::consent::Consent;
 use self::exclusion::Checked;
+pub(crate) use self::locate::Need;
 pub(crate) use self::template::template;
 use self::thresholds::{Group, Thresholds};
 use crate::error::CliError;
@@ -95,6 +95,7 @@ impl Config {
         let of_project = self.thresholds.of(None).filter(|it| it.measure != Measure::Score);
         let of_groups = self.groups.iter().flat_map(|(name, it)| it.thresholds.of(Some(name)));
         let names = |operators: &BTreeSet<String>| operators.iter().cloned().collect();
+        let groups = self.groups.iter().map(|(name, it)| (name.clone(), sorted(&it.paths)));
         let mut policy = Policy {
             only: None,
             lines: None,
@@ -114,11 +115,7 @@ impl Config {
             strict_score: false,
             pass_env: self.pass_env.clone(),
             writable: self.writable.clone(),
-            groups: self
-                .groups
-                .iter()
-                .map(|(name, it)| (name.clone(), sorted(&it.paths)))
-                .collect(),
+            groups: groups.collect(),
             thresholds: of_project.chain(of_groups).collect(),
         };
         policy.demand(subject.gate.demands());
@@ -126,7 +123,7 @@ impl Config {
     }
 }
 
-/// Their order means nothing, and so stays out of the run's identity.
+/// The order of globs means nothing, and so stays out of the run's identity.
 fn sorted(globs: &[Glob]) -> Vec<Glob> {
     let by_text: BTreeMap<_, _> = globs.iter().map(|glob| (glob.as_str(), glob)).collect();
     by_text.into_values().cloned().collect()

@@ -29,7 +29,7 @@ impl Assignment {
             }
             Some(shard) => Self::Matrix(shard),
         };
-        Some((plans.into_iter().max_by_key(|plan| plan.shards.len())?, assignment))
+        Some((Plan::to_follow(plans)?, assignment))
     }
 
     pub(crate) fn batches(self, plan: &Plan) -> Vec<Batch> {

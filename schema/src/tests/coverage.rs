@@ -108,7 +108,7 @@ fn sightings_that_cannot_be_true_are_refused() {
     }
     let mut report = samples::report(&manifest_with_points(1));
     report.points.pop();
-    let error = report.check().unwrap_err().to_string();
+    let error = report.validate().unwrap_err().to_string();
     assert_eq!(error, "field `points` does not have one entry for each point");
 }
 
@@ -147,10 +147,10 @@ fn sightings_and_dimensions_print_as_they_are_encoded() {
     for sighting in [Unmeasured, Doubtful, NotCompiled, NotInstrumented, OverLimit, Missed, Hit] {
         assert_eq!(serde_json::to_value(&sighting).unwrap(), sighting.to_string());
     }
-    for dimension in Dimension::ALL {
+    for dimension in <Dimension as strum::VariantArray>::VARIANTS {
         assert_eq!(serde_json::to_value(dimension).unwrap(), dimension.to_string());
     }
     let witnessed = Witnessed(Box::new(witness("T-T", "FF-")));
     assert_eq!(witnessed.to_string(), "witnessed by T-T and FF-");
-    assert!(serde_json::to_value(&witnessed).unwrap().get(witnessed.code()).is_some());
+    assert!(serde_json::to_value(&witnessed).unwrap().get(<&str>::from(&witnessed)).is_some());
 }

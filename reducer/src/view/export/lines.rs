@@ -24,7 +24,7 @@ pub(super) struct Function {
 #[derive(Default)]
 pub(super) struct Line {
     pub(super) is_hit: bool,
-    /// Whether each was taken.
+    /// Whether each branch was taken.
     pub(super) branches: Vec<bool>,
 }
 
@@ -58,11 +58,8 @@ pub(super) fn by_file(report: &Report) -> BTreeMap<&RelPath, FileLines> {
             Dimension::Conditions => line.branches.push(is_hit),
             Dimension::Functions => {
                 let item = printable_inline(point.item);
-                let name = match namesakes
-                    .entry((point.file, point.item))
-                    .and_modify(|n| *n += 1)
-                    .or_insert(1)
-                {
+                let nth = namesakes.entry((point.file, point.item)).and_modify(|n| *n += 1);
+                let name = match nth.or_insert(1) {
                     1 => item,
                     nth => format!("{item} #{nth}"),
                 };
