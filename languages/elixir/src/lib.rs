@@ -6,7 +6,6 @@ mod metamutant;
 mod mix;
 mod mix_commands;
 mod operators;
-mod points;
 mod project;
 mod quarantine;
 mod reuse;

@@ -10,10 +10,10 @@ use mutare_language::{LanguageError, tool};
 use mutare_sandbox::{Overlay, ProcessGroup, Tree};
 use mutare_schema::{Layout, Ordinal};
 
+use super::marks::{self, CompilerNotes};
 use super::render;
 use crate::apps::App;
 use crate::mix::{Mix, empty_folder, write};
-use crate::points::{self, CompilerNotes};
 use crate::survey::{Catalog, File};
 
 /// Mix says this of a flag that mutare passes, and not the user.
@@ -73,7 +73,7 @@ impl<'a> Builder<'a> {
 
     /// For the last build, which had this layout.
     pub(crate) fn point_reader(&self, layout: &Layout) -> PointReader {
-        points::point_reader(self.catalog, layout, &self.notes)
+        marks::point_reader(self.catalog, layout, &self.notes)
     }
 
     pub(crate) fn finish(self) -> Built {

@@ -2,10 +2,10 @@
 
 mod blame;
 mod builder;
+mod marks;
 mod recovery;
 mod render;
 mod unmarking;
 
 pub(super) use builder::{Builder, Built};
 pub(super) use recovery::{find_layout, unswitched};
-pub(super) use render::placement;

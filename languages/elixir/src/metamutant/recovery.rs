@@ -7,7 +7,6 @@ use mutare_schema::{Layout, Ordinal, Reason, Verdict};
 
 use super::blame::{self, Aim};
 use super::builder::{Build, Builder};
-use super::render::placement;
 use super::unmarking;
 use crate::survey::{Catalog, DEFINERS, SwitchPlacement};
 
@@ -34,7 +33,7 @@ pub(crate) fn find_layout(
 
     let layout = search.layout;
     let verdict = |mutant| {
-        let is_noted = placement(catalog, &layout, mutant).is_some()
+        let is_noted = catalog.placement(&layout, mutant).is_some()
             || catalog.edit(mutant).conditional.is_some();
         let is_compiled = match is_noted {
             true => build.compiled.contains(&mutant),
@@ -51,8 +50,7 @@ pub(crate) fn find_layout(
 
 /// The mutants that have no switch, or whose code `ran` before one could be turned on.
 pub(crate) fn unswitched(catalog: &Catalog, layout: &Layout, ran: &Mutants) -> Mutants {
-    let needs_an_edit =
-        |it: &Ordinal| placement(catalog, layout, *it).is_none() || ran.contains(it);
+    let needs_an_edit = |it: &Ordinal| catalog.placement(layout, *it).is_none() || ran.contains(it);
     catalog.map.ordinals().filter(needs_an_edit).collect()
 }
 
@@ -94,7 +92,7 @@ impl Search<'_, '_> {
             };
             let faults = blame::faults(output);
             let aim = |mutant| {
-                let placement = placement(self.catalog, &layout, mutant)?;
+                let placement = self.catalog.placement(&layout, mutant)?;
                 faults.iter().map(|fault| fault.aim(self.catalog, mutant, placement)).max()
             };
             let Some(closest) = batch.iter().map(|&mutant| aim(mutant)).max() else {
@@ -151,7 +149,7 @@ impl Search<'_, '_> {
             // Such an `@`, or `@on_definition`, may decorate a clause, and would miss its mutants.
             let is_decorated = macros.iter().any(|(name, _)| name.starts_with('@'));
             for (mutant, edit) in self.catalog.edits_of(index) {
-                let Some(placement) = placement(self.catalog, layout, mutant) else { continue };
+                let Some(placement) = self.catalog.placement(layout, mutant) else { continue };
                 let is_unsafe = |placement: SwitchPlacement| {
                     let is_clause = matches!(placement, SwitchPlacement::Clause(_));
                     is_clause && is_decorated

@@ -4,20 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use mutare_sandbox::Overlay;
-use mutare_schema::{Layout, Ordinal};
+use mutare_schema::Layout;
 
-use crate::points;
+use super::marks;
 use crate::survey::{Catalog, File, SwitchPlacement};
-
-pub(crate) fn placement(
-    catalog: &Catalog,
-    layout: &Layout,
-    mutant: Ordinal,
-) -> Option<SwitchPlacement> {
-    let edit = catalog.edit(mutant);
-    let placement = if layout.wide.contains(&mutant) { edit.wide } else { edit.narrow };
-    placement.filter(|_| !layout.absent.contains(&mutant))
-}
 
 pub(crate) fn overlay(catalog: &Catalog, layout: &Layout) -> Overlay {
     let rendered = |(index, file): (usize, &File)| {
@@ -32,7 +22,7 @@ fn render(catalog: &Catalog, layout: &Layout, file: usize) -> Option<String> {
     let mut unswitched: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (mutant, edit) in catalog.edits_of(file) {
         let key = catalog.keys[mutant.index()];
-        let Some(placement) = placement(catalog, layout, mutant) else {
+        let Some(placement) = catalog.placement(layout, mutant) else {
             edit.conditional
                 .into_iter()
                 .for_each(|span| unswitched.entry(span).or_default().push(key));
@@ -43,7 +33,7 @@ fn render(catalog: &Catalog, layout: &Layout, file: usize) -> Option<String> {
         let copy = format!("{{{key}, {}}}", quoted(&edit.apply(&source.text, span)));
         switches.entry((span, name)).or_default().push(copy);
     }
-    let mut wrappings = points::wrappings(catalog, layout, file);
+    let mut wrappings = marks::wrappings(catalog, layout, file);
     for ((span, name), copies) in switches {
         let closing = format!("), {}, [{}]))", source.line(span.start), copies.join(", "));
         wrappings.push((span, u8::MAX, format!("(:mutare_switch.{name}(("), closing));

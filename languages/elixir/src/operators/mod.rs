@@ -18,8 +18,7 @@ use std::sync::LazyLock;
 
 use mutare_language::span::Span;
 
-use super::survey::Names;
-use super::syntax::{Call, Node};
+use super::syntax::{Call, Names, Node};
 
 /// When two families make the same edit, the earlier one names it.
 const FAMILIES: &[Family] = &[

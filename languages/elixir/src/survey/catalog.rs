@@ -5,19 +5,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use mutare_language::naming::{name_edits, skip_if_changed};
 use mutare_language::{LanguageError, Sources};
-use mutare_schema::{Map, Ordinal, RelPath};
+use mutare_schema::{Layout, Map, Ordinal, RelPath};
 
-use super::names::Macros;
 use super::walk::Walk;
-use super::{Edit, File};
-use crate::points;
-use crate::syntax::Source;
+use super::{Edit, File, Key, SwitchPlacement, points};
+use crate::syntax::{Macros, Source};
 
 const ID_BITS: u32 = 20;
-
-/// How the metamutant names a mutant: a number for its file's path, and its position in that file.
-/// Nothing in another file changes it, so Mix need not compile this one again.
-pub(crate) type Key = u64;
 
 #[derive(Default)]
 pub(crate) struct Catalog {
@@ -116,5 +110,12 @@ impl Catalog {
     pub(crate) fn edit(&self, mutant: Ordinal) -> &Edit {
         let (file, id) = self.locate(mutant);
         &file.edits[id]
+    }
+
+    /// `None` if the layout has no switch for the mutant.
+    pub(crate) fn placement(&self, layout: &Layout, mutant: Ordinal) -> Option<SwitchPlacement> {
+        let edit = self.edit(mutant);
+        let placement = if layout.wide.contains(&mutant) { edit.wide } else { edit.narrow };
+        placement.filter(|_| !layout.absent.contains(&mutant))
     }
 }

@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::names::signature;
 use super::walk::{Function, Spot, Walk};
 use super::{DEFINERS, SwitchPlacement};
 use crate::operators::{Context, Site};
-use crate::syntax::{Call, Node};
+use crate::syntax::{Call, Node, signature};
 
 /// Attributes that describe code, and are no part of it.
 const DESCRIPTIONS: &str = "after_compile after_verify before_compile behaviour callback compile \

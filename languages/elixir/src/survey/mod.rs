@@ -4,19 +4,23 @@ mod catalog;
 mod code;
 mod definitions;
 mod forms;
-mod names;
+mod point_finder;
+mod points;
 mod walk;
 
-pub(super) use catalog::{Catalog, Key};
+pub(super) use catalog::Catalog;
 use mutare_language::naming::PlainEdit;
 use mutare_language::span::Span;
 use mutare_schema::Reason;
-pub(super) use names::Names;
+pub(super) use points::{Mark, Points, Shape};
 
-use super::points::Points;
 use super::syntax::Source;
 
 pub(super) const DEFINERS: [&str; 4] = ["def", "defp", "defmacro", "defmacrop"];
+
+/// How the metamutant names a mutant or a cell: a number for the path of its file, plus its
+/// position there. No other file changes a key, so Mix need not compile this one again.
+pub(super) type Key = u64;
 
 /// One source file and what was found in it.
 pub(super) struct File {

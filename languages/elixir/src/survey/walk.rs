@@ -2,11 +2,10 @@
 
 use mutare_language::span::Span;
 
-use super::names::{Macros, Names};
+use super::point_finder::Finder;
 use super::{Edit, SwitchPlacement};
 use crate::operators::{self, Context, Place, Site};
-use crate::points::Finder;
-use crate::syntax::{Call, Node};
+use crate::syntax::{Call, Macros, Names, Node};
 
 /// Kernel's macros that bind variables in their caller.
 const BINDERS: [&str; 2] = ["destructure", "var!"];

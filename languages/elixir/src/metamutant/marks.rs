@@ -6,9 +6,7 @@ use mutare_language::points::{PointReader, Wire};
 use mutare_language::span::Span;
 use mutare_schema::Layout;
 
-use super::{Mark, Shape};
-use crate::metamutant::placement;
-use crate::survey::{Catalog, Key, SwitchPlacement};
+use crate::survey::{Catalog, Key, Mark, Shape, SwitchPlacement};
 
 /// The span, a rank among those of the same span with the outer first, and what goes around it.
 type Wrapping = (Span, u8, String, String);
@@ -20,7 +18,7 @@ fn held<'a>(
     file: usize,
 ) -> impl Iterator<Item = (&'a Mark, Option<Key>)> {
     let switches = catalog.edits_of(file).filter_map(|(mutant, _)| {
-        match placement(catalog, layout, mutant)? {
+        match catalog.placement(layout, mutant)? {
             SwitchPlacement::Clause(_) => None,
             placement => Some((placement.span().start, catalog.keys[mutant.index()])),
         }

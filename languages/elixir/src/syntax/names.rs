@@ -2,19 +2,19 @@
 
 use std::collections::HashSet;
 
-use crate::syntax::{Call, Node};
+use super::{Call, Node};
 
 /// The macros that a project defines, in any of its files.
 #[derive(Default)]
-pub(super) struct Macros {
+pub(crate) struct Macros {
     /// They may look at their arguments' syntax, and bind variables.
-    pub(super) free: HashSet<String>,
+    pub(crate) free: HashSet<String>,
     /// They do neither.
-    pub(super) guards: HashSet<String>,
+    pub(crate) guards: HashSet<String>,
 }
 
 impl Macros {
-    pub(super) fn learn(&mut self, node: Node) {
+    pub(crate) fn learn(&mut self, node: Node) {
         if let Some(call) = Call::of(node)
             && let Some(head) = call.written.first()
             && call.is_local(&["defmacro", "defmacrop", "defguard", "defguardp"])
@@ -28,7 +28,7 @@ impl Macros {
 }
 
 /// The name and the parameters in the head of a definition.
-pub(super) fn signature(head: Node<'_>) -> (&str, Vec<Node<'_>>) {
+pub(crate) fn signature(head: Node<'_>) -> (&str, Vec<Node<'_>>) {
     match (head.binary(), head.unary()) {
         (Some((call, "when", _)), _) => signature(call),
         (Some((left, operator, right)), _) => (operator, vec![left, right]),
@@ -49,7 +49,7 @@ pub(crate) struct Names {
 }
 
 impl Names {
-    pub(super) fn learn(&mut self, node: Node) {
+    pub(crate) fn learn(&mut self, node: Node) {
         if let Some(call) = Call::of(node).filter(|call| call.receiver.is_none()) {
             let operands = call.operands();
             let option = |key| operands.iter().find_map(|it| it.pair().filter(|it| it.0 == key));

@@ -1,8 +1,5 @@
 //! A file's coverage points, and the marks that record them.
 
-mod finder;
-mod marks;
-
 use std::collections::{BTreeSet, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
@@ -12,9 +9,7 @@ use mutare_language::points::{Cell, Found, wanted};
 use mutare_language::span::Span;
 use mutare_schema::Routine;
 
-pub(super) use self::finder::Finder;
-pub(super) use self::marks::{CompilerNotes, point_reader, wrappings};
-use super::survey::{File, Key};
+use super::{File, Key};
 
 /// No mutant's key is as large.
 const FIRST_KEY: Key = 1 << 56;
@@ -22,11 +17,11 @@ const CELL_BITS: u32 = 24;
 
 #[derive(Default)]
 pub(crate) struct Points {
-    found: Vec<Found>,
+    pub(crate) found: Vec<Found>,
     pub(crate) marks: Vec<Mark>,
     /// The cells of a function and of one of its clauses, for each clause.
-    clauses: Vec<(Cell, Cell)>,
-    cells: u32,
+    pub(crate) clauses: Vec<(Cell, Cell)>,
+    pub(crate) cells: u32,
     /// The key of its first cell. Like a mutant's, it depends on no other file.
     first_key: Key,
     /// What a layout calls the mark at its first cell.
@@ -35,15 +30,15 @@ pub(crate) struct Points {
 
 /// Text that a metamutant gains or goes without as one piece, and that records a run of cells.
 pub(crate) struct Mark {
-    cell: Cell,
-    cells: u32,
+    pub(crate) cell: Cell,
+    pub(crate) cells: u32,
     pub(crate) span: Span,
     /// The function's clause that it is in.
     pub(crate) clause: Span,
-    shape: Shape,
+    pub(crate) shape: Shape,
 }
 
-enum Shape {
+pub(crate) enum Shape {
     /// A call in front of a statement. A switch that starts at one of these offsets makes it needless.
     Statement { leads: Vec<usize> },
     /// A call in front of a clause's first statement, which records the function's cell too.
@@ -61,7 +56,7 @@ impl Points {
         self.first_key..self.key(Cell(self.cells))
     }
 
-    fn key(&self, cell: Cell) -> Key {
+    pub(crate) fn key(&self, cell: Cell) -> Key {
         self.first_key + Key::from(cell.0)
     }
 

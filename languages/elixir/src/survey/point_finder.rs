@@ -6,8 +6,7 @@ use mutare_language::points::{Cell, Choice, Diagram, Found, Logic, Watched};
 use mutare_language::span::Span;
 
 use super::{Mark, Points, Shape};
-use crate::survey::Names;
-use crate::syntax::{Call, Node, Section};
+use crate::syntax::{Call, Names, Node, Section};
 
 const DIRECTIVES: &[&str] = &["alias", "import", "require"];
 /// Kernel has an `is_` guard for each.
