@@ -9,7 +9,7 @@ use crate::survey::{Catalog, File, SwitchPlacement};
 const FIRST_COLUMN: usize = 2000;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Fault {
+pub(super) struct ErrorSite {
     /// From the root of an app or of the project.
     path: String,
     line: u32,
@@ -17,52 +17,52 @@ pub(super) struct Fault {
 }
 
 /// Every place that is named in an error, and none from a warning.
-pub(super) fn faults(output: &str) -> Vec<Fault> {
+pub(super) fn error_sites(output: &str) -> Vec<ErrorSite> {
     let mut is_error = false;
     let in_errors = output.lines().map(str::trim_start).filter(|line| {
         is_error |= line.starts_with("error:") || line.starts_with("** (");
         is_error &= !line.starts_with("warning:");
         is_error
     });
-    let fault = |word: &str| {
+    let error = |word: &str| {
         let mut parts = word.split(':');
         let path = parts.next().filter(|path| path.ends_with(".ex"))?.to_owned();
         let line = parts.next()?.parse().ok()?;
-        Some(Fault { path, line, column: parts.next().and_then(|it| it.parse().ok()) })
+        Some(ErrorSite { path, line, column: parts.next().and_then(|it| it.parse().ok()) })
     };
-    in_errors.flat_map(str::split_whitespace).filter_map(fault).collect()
+    in_errors.flat_map(str::split_whitespace).filter_map(error).collect()
 }
 
 /// How closely an error points at a mutant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Aim {
+pub(super) enum Nearness {
     Elsewhere,
-    ItsFile,
-    ItsSwitch,
-    ItsCode,
+    InFile,
+    InSwitch,
+    InCode,
 }
 
-impl Fault {
+impl ErrorSite {
     pub(super) fn is_in(&self, file: &File, span: Span) -> bool {
         let lines = file.source.line(span.start)..=file.source.line(span.end);
         file.source.path.as_str().ends_with(&self.path) && lines.contains(&self.line)
     }
 
-    pub(super) fn aim(
+    pub(super) fn nearness(
         &self,
         catalog: &Catalog,
         mutant: Ordinal,
         placement: SwitchPlacement,
-    ) -> Aim {
+    ) -> Nearness {
         let (file, id) = catalog.locate(mutant);
         if !file.source.path.as_str().ends_with(&self.path) {
-            Aim::Elsewhere
+            Nearness::Elsewhere
         } else if !self.is_in(file, placement.span()) {
-            Aim::ItsFile
+            Nearness::InFile
         } else if self.column == Some(FIRST_COLUMN + id) {
-            Aim::ItsCode
+            Nearness::InCode
         } else {
-            Aim::ItsSwitch
+            Nearness::InSwitch
         }
     }
 }

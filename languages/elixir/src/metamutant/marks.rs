@@ -12,7 +12,7 @@ use crate::survey::{Catalog, Key, Mark, Shape, SwitchPlacement};
 type Wrapping = (Span, u8, String, String);
 
 /// The marks of a file that the layout holds, each with the key of any switch that records it.
-fn held<'a>(
+fn present<'a>(
     catalog: &'a Catalog,
     layout: &'a Layout,
     file: usize,
@@ -25,10 +25,11 @@ fn held<'a>(
     });
     let by_start: HashMap<_, _> = switches.collect();
     let points = &catalog.files[file].points;
-    let held = points.marks.iter().filter(|mark| !layout.unprobed.contains(&points.number(mark)));
-    held.map(move |mark| match &mark.shape {
-        Shape::Statement { leads } => {
-            (mark, leads.iter().find_map(|lead| by_start.get(lead)).copied())
+    let present =
+        points.marks.iter().filter(|mark| !layout.unprobed.contains(&points.number(mark)));
+    present.map(move |mark| match &mark.shape {
+        Shape::Statement { starts } => {
+            (mark, starts.iter().find_map(|start| by_start.get(start)).copied())
         }
         _ => (mark, None),
     })
@@ -37,7 +38,7 @@ fn held<'a>(
 pub(crate) fn wrappings(catalog: &Catalog, layout: &Layout, file: usize) -> Vec<Wrapping> {
     let points = &catalog.files[file].points;
     let mut wrappings = Vec::new();
-    for (mark, _) in held(catalog, layout, file).filter(|(_, shared)| shared.is_none()) {
+    for (mark, _) in present(catalog, layout, file).filter(|(_, shared)| shared.is_none()) {
         let key = points.key(mark.cell);
         let mut precede = |call| wrappings.push((mark.span, 0, format!("({call}; "), ")".into()));
         match &mark.shape {
@@ -96,8 +97,8 @@ pub(crate) fn point_reader(
     let CompilerNotes { compiled, ran } = notes;
     let mut point_reader = PointReader::default();
     for (index, file) in catalog.files.iter().enumerate() {
-        let (points, held) = (&file.points, Vec::from_iter(held(catalog, layout, index)));
-        let entries = held.iter().filter(|(mark, _)| matches!(mark.shape, Shape::Clause { .. }));
+        let (points, present) = (&file.points, Vec::from_iter(present(catalog, layout, index)));
+        let entries = present.iter().filter(|(mark, _)| matches!(mark.shape, Shape::Clause { .. }));
         let is_compiled: HashMap<_, _> =
             entries.map(|(it, _)| (it.clause, compiled.contains(&points.key(it.cell)))).collect();
         let recorded = |key| match ran.contains(&key) {
@@ -105,7 +106,7 @@ pub(crate) fn point_reader(
             false => Wire::Recorded(key),
         };
         let mut wires = vec![Wire::NotInstrumented; points.cells as usize];
-        for (mark, shared) in held {
+        for (mark, shared) in present {
             // Without the mark at its clause's start, nothing tells whether it was compiled.
             let Some(&is_compiled) = is_compiled.get(&mark.clause) else { continue };
             let wire = |key| if is_compiled { recorded(key) } else { Wire::NotCompiled };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use mutare_language::LanguageError;
 use mutare_schema::{Layout, Ordinal, Reason, Verdict};
 
-use super::blame::{self, Aim};
+use super::blame::{self, Nearness};
 use super::builder::{Build, Builder};
 use super::unmarking;
 use crate::survey::{Catalog, DEFINERS, SwitchPlacement};
@@ -20,18 +20,19 @@ pub(crate) fn find_layout(
     builder: &mut Builder,
 ) -> Result<(Layout, BTreeMap<Ordinal, Verdict>), LanguageError> {
     let layout = Layout { absent: catalog.map.ordinals().collect(), ..Layout::default() };
-    let mut search = Search { catalog, builder, layout, declined: Mutants::new(), is_sound: false };
-    let (mut build, rejected) = search.admit(placed(catalog))?;
-    let unviable = search.unviable(&rejected)?;
+    let mut recovery =
+        Recovery { catalog, builder, layout, declined: Mutants::new(), is_sound: false };
+    let (mut build, rejected) = recovery.admit(placed(catalog))?;
+    let unviable = recovery.unviable(&rejected)?;
     let can_widen =
-        |it: &Ordinal| catalog.edit(*it).wide.is_some() && !search.layout.wide.contains(it);
+        |it: &Ordinal| catalog.edit(*it).wide.is_some() && !recovery.layout.wide.contains(it);
     let second_try: Mutants = rejected.difference(&unviable).copied().filter(can_widen).collect();
     if !second_try.is_empty() {
-        search.layout.wide.extend(&second_try);
-        build = search.admit(second_try)?.0;
+        recovery.layout.wide.extend(&second_try);
+        build = recovery.admit(second_try)?.0;
     }
 
-    let layout = search.layout;
+    let layout = recovery.layout;
     let verdict = |mutant| {
         let is_noted = catalog.placement(&layout, mutant).is_some()
             || catalog.edit(mutant).conditional.is_some();
@@ -65,7 +66,7 @@ fn placed(catalog: &Catalog) -> Mutants {
     switches.into_values().flatten().collect()
 }
 
-struct Search<'a, 'b> {
+struct Recovery<'a, 'b> {
     catalog: &'a Catalog,
     builder: &'a mut Builder<'b>,
     /// Holds only mutants that are known to compile.
@@ -76,7 +77,7 @@ struct Search<'a, 'b> {
     is_sound: bool,
 }
 
-impl Search<'_, '_> {
+impl Recovery<'_, '_> {
     /// Adds those of `wanted` that compile. Returns the build of the result, and the others.
     fn admit(&mut self, wanted: Mutants) -> Result<(Build, Mutants), LanguageError> {
         let (mut pending, mut rejected) = (vec![wanted], Mutants::new());
@@ -90,20 +91,20 @@ impl Search<'_, '_> {
                 }
                 continue;
             };
-            let faults = blame::faults(output);
-            let aim = |mutant| {
+            let errors = blame::error_sites(output);
+            let nearness = |mutant| {
                 let placement = self.catalog.placement(&layout, mutant)?;
-                faults.iter().map(|fault| fault.aim(self.catalog, mutant, placement)).max()
+                errors.iter().map(|error| error.nearness(self.catalog, mutant, placement)).max()
             };
-            let Some(closest) = batch.iter().map(|&mutant| aim(mutant)).max() else {
+            let Some(closest) = batch.iter().map(|&mutant| nearness(mutant)).max() else {
                 let culprits = unmarking::culprits(self.catalog, self.builder, &layout, output)?;
                 self.layout.unprobed.extend(culprits);
                 pending.push(batch);
                 continue;
             };
             let (mut near, mut far): (Mutants, Mutants) =
-                batch.iter().partition(|&&mutant| aim(mutant) == closest);
-            if closest == Some(Aim::ItsCode) || batch.len() == 1 {
+                batch.iter().partition(|&&mutant| nearness(mutant) == closest);
+            if closest == Some(Nearness::InCode) || batch.len() == 1 {
                 rejected.extend(near);
                 pending.push(far);
                 continue;

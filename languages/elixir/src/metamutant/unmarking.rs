@@ -20,28 +20,29 @@ pub(super) fn culprits(
     let marks = catalog.files.iter().flat_map(|file| {
         file.points.marks.iter().map(move |mark| (file.points.number(mark), file, mark))
     });
-    let held: Vec<_> = marks.filter(|(number, ..)| !failed.unprobed.contains(number)).collect();
+    let present: Vec<_> = marks.filter(|(number, ..)| !failed.unprobed.contains(number)).collect();
     let mut failure_with_first = |count: usize| {
-        let later: BTreeSet<_> = held[count..].iter().map(|(number, ..)| *number).collect();
+        let later: BTreeSet<_> = present[count..].iter().map(|(number, ..)| *number).collect();
         let layout = Layout { unprobed: &failed.unprobed | &later, ..failed.clone() };
         builder.build(&layout).map(|build| build.failure)
     };
-    let own = if held.is_empty() { Some(output.to_owned()) } else { failure_with_first(0)? };
+    let own = if present.is_empty() { Some(output.to_owned()) } else { failure_with_first(0)? };
     if let Some(output) = own {
         return Err(LanguageError::Broken(output));
     }
 
-    let faults = blame::faults(output);
-    let near =
-        held.iter().filter(|(_, file, mark)| faults.iter().any(|it| it.is_in(file, mark.clause)));
+    let errors = blame::error_sites(output);
+    let near = present
+        .iter()
+        .filter(|(_, file, mark)| errors.iter().any(|it| it.is_in(file, mark.clause)));
     let near: Vec<_> = near.map(|(number, ..)| *number).collect();
     if !near.is_empty() {
         return Ok(near);
     }
-    let (mut builds, mut fails) = (0, held.len());
+    let (mut builds, mut fails) = (0, present.len());
     while fails - builds > 1 {
         let middle = builds.midpoint(fails);
         *(if failure_with_first(middle)?.is_some() { &mut fails } else { &mut builds }) = middle;
     }
-    Ok(vec![held[builds].0])
+    Ok(vec![present[builds].0])
 }

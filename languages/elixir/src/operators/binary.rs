@@ -1,6 +1,6 @@
 //! One binary operator in place of another.
 
-use super::{Context, Family, Place, Proposal, Site};
+use super::{Context, Family, Proposal, Scope, Site};
 use crate::syntax::{Node, precedence};
 
 pub(super) const FAMILY: Family = Family {
@@ -29,10 +29,10 @@ const SWAPS: &[(&str, &[(&str, &str)])] = &[
     ("string_operator", &[("=~", "==")]),
 ];
 
-fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let Some((left, old, right)) = node.binary() else { return Vec::new() };
-    if place.context == Context::Pattern || !place.names.is_kernel(old) {
+    if scope.context == Context::Pattern || !scope.names.is_kernel(old) {
         return Vec::new();
     }
     if old == "<>" && !node.binds() {
@@ -41,7 +41,7 @@ fn propose(site: Site, place: &Place) -> Vec<Proposal> {
     }
     let swaps = SWAPS.iter().flat_map(|(family, swaps)| swaps.iter().map(move |it| (*family, it)));
     swaps
-        .filter(|(_, (from, new))| *from == old && place.names.is_kernel(new))
+        .filter(|(_, (from, new))| *from == old && scope.names.is_kernel(new))
         .filter_map(|(family, (_, new))| swap(family, node, new))
         .collect()
 }

@@ -2,12 +2,12 @@
 
 use mutare_language::span::Span;
 
-use super::{Family, Place, Proposal, Site};
+use super::{Family, Proposal, Scope, Site};
 use crate::syntax::Node;
 
 pub(super) const FAMILY: Family = Family { names: &["clause"], propose };
 
-fn propose(site: Site, _: &Place) -> Vec<Proposal> {
+fn propose(site: Site, _: &Scope) -> Vec<Proposal> {
     match site {
         Site::Clause(node) => {
             let span = node.span();

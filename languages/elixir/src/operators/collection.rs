@@ -1,13 +1,13 @@
 //! List and map literals emptied or filled, and a map update left out.
 
-use super::{Context, Family, Place, Proposal, Site};
+use super::{Context, Family, Proposal, Scope, Site};
 
 pub(super) const FAMILY: Family = Family { names: &["list", "map"], propose };
 
-fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let is_collection = matches!(node.kind(), "list" | "map");
-    if !is_collection || place.context == Context::Pattern || node.binds() {
+    if !is_collection || scope.context == Context::Pattern || node.binds() {
         return Vec::new();
     }
     let first = node.child("map_content").and_then(|content| content.children().into_iter().next());

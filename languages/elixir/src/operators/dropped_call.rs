@@ -2,7 +2,7 @@
 
 use mutare_language::span::Span;
 
-use super::{Context, Family, Place, Proposal, Site};
+use super::{Context, Family, Proposal, Scope, Site};
 use crate::syntax::Call;
 
 pub(super) const FAMILY: Family =
@@ -34,12 +34,12 @@ const DEFAULTS: &[(&str, &str, usize)] = &[
     ("System", "get_env", 2),
 ];
 
-fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Call(call) = site else { return Vec::new() };
-    if place.context == Context::Pattern || call.written.iter().any(|it| it.binds()) {
+    if scope.context == Context::Pattern || call.written.iter().any(|it| it.binds()) {
         return Vec::new();
     }
-    let (module, name) = place.names.standard(call).unwrap_or_default();
+    let (module, name) = scope.names.standard(call).unwrap_or_default();
     let refines = REFINERS.iter().any(|(owner, names)| *owner == module && names.contains(&name));
     let skipped = match (call.piped, call.written.first()) {
         (Some(left), _) => {

@@ -1,20 +1,20 @@
 //! What a `GenServer` callback tells its loop to do next.
 
-use super::{Context, Family, Place, Proposal, Site};
+use super::{Context, Family, Proposal, Scope, Site};
 
 pub(super) const FAMILY: Family = Family { names: &["gen_server"], propose };
 
 const CALLBACKS: [&str; 5] =
     ["init", "handle_call", "handle_cast", "handle_info", "handle_continue"];
 
-fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
-    let is_callback = place.names.has_gen_server() && CALLBACKS.contains(&place.function);
-    if !is_callback || node.kind() != "tuple" || place.context != Context::Expression {
+    let is_callback = scope.names.has_gen_server() && CALLBACKS.contains(&scope.function);
+    if !is_callback || node.kind() != "tuple" || scope.context != Context::Expression {
         return Vec::new();
     }
     let items: Vec<_> = node.children().into_iter().map(|item| item.text()).collect();
-    let other = match (place.function, &items[..]) {
+    let other = match (scope.function, &items[..]) {
         ("init", [":ok", state, _next]) => format!("{{:ok, {state}}}"),
         ("init", _) => return Vec::new(),
         (_, [":reply", reply, state]) => format!("{{:stop, :normal, {reply}, {state}}}"),

@@ -1,12 +1,12 @@
 //! Numbers, booleans, strings, `:ok` and `:error`, and regular expressions.
 
-use super::{Context, Family, Place, Proposal, Site};
+use super::{Context, Family, Proposal, Scope, Site};
 use crate::syntax::Node;
 
 pub(super) const FAMILY: Family =
     Family { names: &["atom", "boolean", "float", "integer", "regex", "string"], propose };
 
-fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let one = |text: &str| vec![text.to_owned()];
     let (family, others) = match (node.kind(), node.text()) {
@@ -19,7 +19,7 @@ fn propose(site: Site, place: &Place) -> Vec<Proposal> {
         ("string", _) if !node.binds() => ("string", one("\"\"")),
         ("atom", ":ok") => ("atom", one(":error")),
         ("atom", ":error") => ("atom", one(":ok")),
-        ("sigil", text) if text.starts_with("~r") && place.context == Context::Expression => {
+        ("sigil", text) if text.starts_with("~r") && scope.context == Context::Expression => {
             // One matches everywhere, and one nowhere.
             ("regex", vec!["~r//".to_owned(), "~r/(?!)/".to_owned()])
         }

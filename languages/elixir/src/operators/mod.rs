@@ -43,7 +43,7 @@ pub(super) static NAMES: LazyLock<Vec<&str>> =
 struct Family {
     /// What a policy may call its operators.
     names: &'static [&'static str],
-    propose: fn(Site, &Place) -> Vec<Proposal>,
+    propose: fn(Site, &Scope) -> Vec<Proposal>,
 }
 
 /// A piece of code, by the part that it plays.
@@ -72,7 +72,7 @@ pub(super) enum Context {
     Guard,
 }
 
-pub(super) struct Place<'a> {
+pub(super) struct Scope<'a> {
     pub(super) context: Context,
     pub(super) names: &'a Names,
     /// The name of the enclosing function.
@@ -98,9 +98,9 @@ impl Proposal {
     }
 }
 
-pub(super) fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let of_family = |family: &Family| {
-        let proposals = (family.propose)(site, place);
+        let proposals = (family.propose)(site, scope);
         debug_assert!(proposals.iter().all(|it| family.names.contains(&it.operator)));
         proposals
     };

@@ -2,7 +2,7 @@
 
 use mutare_language::span::Span;
 
-use super::{Context, Family, Place, Proposal, Site};
+use super::{Context, Family, Proposal, Scope, Site};
 
 pub(super) const FAMILY: Family = Family { names: &["operand_swap"], propose };
 
@@ -16,15 +16,15 @@ const FUNCTIONS: [(&str, &str); 6] = [
     ("MapSet", "subset?"),
 ];
 
-fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let swapped = match site {
-        _ if place.context == Context::Pattern => None,
+        _ if scope.context == Context::Pattern => None,
         Site::Term(node) => node
             .binary()
             .filter(|(_, operator, _)| OPERATORS.contains(operator))
-            .filter(|(_, operator, _)| place.names.is_kernel(operator))
+            .filter(|(_, operator, _)| scope.names.is_kernel(operator))
             .map(|(left, _, right)| (left, right)),
-        Site::Call(call) => match (place.names.standard(call), &call.arguments()[..]) {
+        Site::Call(call) => match (scope.names.standard(call), &call.arguments()[..]) {
             (Some(function), &[left, right]) if FUNCTIONS.contains(&function) => {
                 Some((left, right))
             }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Context, Family, Place, Proposal, Site};
+use super::{Context, Family, Proposal, Scope, Site};
 
 pub(super) const FAMILY: Family = Family { names: &["paired_call"], propose };
 
@@ -43,9 +43,9 @@ const PAIRS: &[(&str, &str, &str, RangeInclusive<usize>)] = &[
     ("Bitwise", "bsl", "bsr", 2..=2),
 ];
 
-fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Call(call) = site else { return Vec::new() };
-    let function = place.names.standard(call).filter(|_| place.context != Context::Pattern);
+    let function = scope.names.standard(call).filter(|_| scope.context != Context::Pattern);
     let Some((module, name)) = function else { return Vec::new() };
     let arity = call.arguments().len();
     PAIRS
@@ -53,7 +53,7 @@ fn propose(site: Site, place: &Place) -> Vec<Proposal> {
         .filter(|(owner, _, _, arities)| *owner == module && arities.contains(&arity))
         .flat_map(|&(_, one, other, _)| [(one, other), (other, one)])
         .filter(|&(old, new)| {
-            old == name && (call.receiver.is_some() || place.names.is_kernel(new))
+            old == name && (call.receiver.is_some() || scope.names.is_kernel(new))
         })
         .map(|(_, new)| Proposal::new("paired_call", call.name.span(), new))
         .collect()

@@ -1,15 +1,15 @@
 //! A function's result replaced by a constant.
 
-use super::{Family, Place, Proposal, Site};
+use super::{Family, Proposal, Scope, Site};
 
 pub(super) const FAMILY: Family = Family { names: &["return_value"], propose };
 
-fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Result(node) = site else { return Vec::new() };
     let constants: &[&str] = match node.kind() {
         _ if node.is_literal() => &[],
         "nil" => &[":mutare"],
-        _ if place.function.ends_with('?') => &["true", "false"],
+        _ if scope.function.ends_with('?') => &["true", "false"],
         _ => &["nil"],
     };
     constants.iter().map(|constant| Proposal::instead_of("return_value", node, constant)).collect()

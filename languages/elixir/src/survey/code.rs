@@ -20,7 +20,7 @@ const NOT_CODE: &[&str] = &[
     "defprotocol",
 ];
 /// Kernel's macros that read their arguments as syntax.
-const READERS: &[&str] =
+const SYNTAX_MACROS: &[&str] =
     &["put_in", "update_in", "get_in", "pop_in", "get_and_update_in", "destructure", "dbg"];
 
 impl<'a> Walk<'a> {
@@ -125,7 +125,7 @@ impl<'a> Walk<'a> {
             return self.trust(name, call.whole);
         }
         let is_logger = call.receiver.is_some_and(|module| module.text() == "Logger");
-        let is_macro = is_logger || self.is_own_macro(call) || call.is_local(READERS);
+        let is_macro = is_logger || self.is_own_macro(call) || call.is_local(SYNTAX_MACROS);
         if !is_macro && !self.macros.guards.contains(name) {
             self.trust(name, call.whole);
         }

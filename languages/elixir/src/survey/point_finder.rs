@@ -14,7 +14,7 @@ const TYPE_CHECKS: &str = "atom binary bitstring boolean exception float functio
     map map_key nil number pid port reference struct tuple";
 
 #[derive(Default)]
-pub(crate) struct Finder {
+pub(crate) struct PointFinder {
     points: Points,
     /// Positions in the points that were found.
     by_item: HashMap<String, usize>,
@@ -30,7 +30,7 @@ pub(crate) struct Finder {
     combined: HashSet<Span>,
 }
 
-impl Finder {
+impl PointFinder {
     pub(crate) fn enter(&mut self, item: &str, clause: Node) {
         self.clause = Some(clause.span());
         self.routine = *self.by_item.entry(item.to_owned()).or_insert_with(|| {
@@ -63,7 +63,7 @@ impl Finder {
         for &statement in statements {
             let span = statement.span();
             self.statements.insert(span, self.points.marks.len());
-            let cell = self.mark(clause, span, 1, Shape::Statement { leads: leads(statement) });
+            let cell = self.mark(clause, span, 1, Shape::Statement { starts: starts(statement) });
             if !Call::of(statement).is_some_and(|call| call.is_local(DIRECTIVES)) {
                 self.found().statements.push(Watched { span, cell });
             }
@@ -182,7 +182,7 @@ fn ends_in_a_condition(node: Node, names: &Names) -> bool {
 }
 
 /// Where the expressions start that the statement comes to before anything can stop it.
-fn leads(statement: Node) -> Vec<usize> {
+fn starts(statement: Node) -> Vec<usize> {
     let first = match (statement.binary(), Call::of(statement)) {
         (Some((_, "=", value)), _) => Some(value),
         (_, Some(call)) if call.is_local(&["if", "unless", "case"]) => {

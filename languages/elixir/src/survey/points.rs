@@ -40,7 +40,7 @@ pub(crate) struct Mark {
 
 pub(crate) enum Shape {
     /// A call in front of a statement. A switch that starts at one of these offsets makes it needless.
-    Statement { leads: Vec<usize> },
+    Statement { starts: Vec<usize> },
     /// A call in front of a clause's first statement, which records the function's cell too.
     Clause { function: Cell },
     /// A call around each condition, with two cells for each, and then any cells for the ways.

@@ -2,9 +2,9 @@
 
 use mutare_language::span::Span;
 
-use super::point_finder::Finder;
+use super::point_finder::PointFinder;
 use super::{Edit, SwitchPlacement};
-use crate::operators::{self, Context, Place, Site};
+use crate::operators::{self, Context, Scope, Site};
 use crate::syntax::{Call, Macros, Names, Node};
 
 /// Kernel's macros that bind variables in their caller.
@@ -16,7 +16,7 @@ pub(super) struct Walk<'a> {
     pub(super) modules: Vec<&'a str>,
     pub(super) function: Function<'a>,
     pub(super) edits: Vec<Edit>,
-    pub(super) points: Finder,
+    pub(super) points: PointFinder,
     pub(super) trusted: Vec<(String, Span)>,
 }
 
@@ -67,8 +67,8 @@ impl<'a> Walk<'a> {
 
     /// A switch goes around `node` unless that would trap a variable.
     pub(super) fn at(&self, node: Node, spot: Spot) -> Spot {
-        let is_seated = spot.placement.is_some_and(|placement| placement.span() == node.span());
-        if spot.is_sealed || is_seated || self.leaks(node) {
+        let has_switch = spot.placement.is_some_and(|placement| placement.span() == node.span());
+        if spot.is_sealed || has_switch || self.leaks(node) {
             return spot;
         }
         spot.placed(SwitchPlacement::Expression(node.span()))
@@ -80,7 +80,7 @@ impl<'a> Walk<'a> {
 
     pub(super) fn is_own_macro(&self, call: &Call) -> bool {
         let is_on_a_value = call.receiver.is_some_and(|it| it.kind() != "alias");
-        !is_on_a_value && self.macros.free.contains(call.name.text())
+        !is_on_a_value && self.macros.ordinary.contains(call.name.text())
     }
 
     pub(super) fn trust(&mut self, name: &str, node: Node) {
@@ -88,15 +88,15 @@ impl<'a> Walk<'a> {
     }
 
     pub(super) fn offer(&mut self, site: Site, file: &str, spot: Spot) {
-        let place =
-            Place { context: spot.context, names: &self.names, function: self.function.name };
+        let scope =
+            Scope { context: spot.context, names: &self.names, function: self.function.name };
         let usable = |placement: SwitchPlacement| match self.function.templated {
             Some(clause) if placement.span().text(file).contains("unquote") => {
                 SwitchPlacement::Clause(clause)
             }
             _ => placement,
         };
-        for proposal in operators::propose(site, &place) {
+        for proposal in operators::propose(site, &scope) {
             self.edits.push(Edit {
                 operator: proposal.operator,
                 item: self.function.item.clone(),

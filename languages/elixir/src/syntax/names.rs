@@ -8,7 +8,7 @@ use super::{Call, Node};
 #[derive(Default)]
 pub(crate) struct Macros {
     /// They may look at their arguments' syntax, and bind variables.
-    pub(crate) free: HashSet<String>,
+    pub(crate) ordinary: HashSet<String>,
     /// They do neither.
     pub(crate) guards: HashSet<String>,
 }
@@ -20,7 +20,7 @@ impl Macros {
             && call.is_local(&["defmacro", "defmacrop", "defguard", "defguardp"])
         {
             let is_guard = call.name.text().starts_with("defguard");
-            let known = if is_guard { &mut self.guards } else { &mut self.free };
+            let known = if is_guard { &mut self.guards } else { &mut self.ordinary };
             known.insert(signature(*head).0.to_owned());
         }
         node.children().into_iter().for_each(|child| self.learn(child));

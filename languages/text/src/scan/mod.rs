@@ -1,7 +1,7 @@
 //! Source as tokens, which is enough to tell code from comments and strings. Nothing is parsed.
 
+mod cursor;
 mod dialect;
-mod here;
 mod heredoc;
 mod openers;
 mod quoted;

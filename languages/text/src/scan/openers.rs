@@ -1,11 +1,11 @@
 //! What opens a string or a block comment, in each family of languages.
 
-use super::here::Here;
+use super::cursor::Cursor;
 use super::quoted::{Escape, Quoted};
 use super::{Dialect, Family, is_in_a_word, line_before};
 
 pub(super) fn at(text: &str, at: usize, dialect: &Dialect) -> Option<Quoted> {
-    let here = Here { text, at, rest: &text[at..] };
+    let here = Cursor { text, at, rest: &text[at..] };
     let has_c_comments = !matches!(
         dialect.family,
         Family::Elixir | Family::Lua | Family::Python | Family::Ruby | Family::Shell
@@ -52,7 +52,7 @@ pub(super) fn at(text: &str, at: usize, dialect: &Dialect) -> Option<Quoted> {
 }
 
 /// The ways that belong to one language.
-impl Here<'_> {
+impl Cursor<'_> {
     /// `R"tag(...)tag"`
     fn c_raw(&self) -> Option<Quoted> {
         let inside = self.rest.strip_prefix('"').filter(|_| self.word_before().ends_with('R'))?;
@@ -64,7 +64,7 @@ impl Here<'_> {
     fn sigil(&self) -> Option<Quoted> {
         let name = self.rest.strip_prefix('~')?;
         let offset = 1 + name.find(|it: char| !it.is_ascii_alphabetic()).filter(|&it| it > 0)?;
-        let there = Here { at: self.at + offset, rest: &self.rest[offset..], ..*self };
+        let there = Cursor { at: self.at + offset, rest: &self.rest[offset..], ..*self };
         let quoted = there.triple().or_else(|| self.delimited(offset))?;
         Some(if name.starts_with(char::is_lowercase) { quoted.with_holes("#{") } else { quoted })
     }

@@ -3,7 +3,7 @@
 
 use mutare_language::{BuildContext, LanguageError};
 
-use super::members::Names;
+use super::members::Packages;
 use super::{Members, Selection, manifest_table};
 use crate::compiler::Compiler;
 use crate::tool;
@@ -22,7 +22,7 @@ impl Members {
         // The version is given only where the name alone would not do.
         let versioned = |it| format!("{} {}", field(it, "name"), field(it, "version"));
         let spellings =
-            &packages().filter(is_a_member).map(versioned).collect::<Names>() | &members;
+            &packages().filter(is_a_member).map(versioned).collect::<Packages>() | &members;
         Ok(packages().any(|package| {
             let named = package.get("dependencies").into_iter().flat_map(list);
             let used = named.filter_map(toml::Value::as_str).filter(|it| spellings.contains(*it));
@@ -39,9 +39,9 @@ impl Selection {
         &self,
         compiler: &Compiler,
         context: &BuildContext,
-    ) -> Result<Names, LanguageError> {
+    ) -> Result<Packages, LanguageError> {
         let mut process_group = context.supervisor.process_group()?;
-        let mut linked = Names::new();
+        let mut linked = Packages::new();
         for package in self.packages() {
             let mut command = self.cargo_tree(compiler, context.mirror.root(), context);
             let users =

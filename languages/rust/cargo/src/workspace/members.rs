@@ -9,7 +9,7 @@ use mutare_schema::RelPath;
 
 use super::mentions::Mentions;
 
-pub(super) type Names = BTreeSet<String>;
+pub(super) type Packages = BTreeSet<String>;
 
 pub(crate) struct Members {
     root: Utf8PathBuf,
@@ -20,10 +20,10 @@ struct Member {
     folder: Utf8PathBuf,
     mentions: Mentions,
     /// The names of its dependencies. A `[patch]` may turn any of them into a member.
-    dependencies: Names,
-    test_dependencies: Names,
+    dependencies: Packages,
+    test_dependencies: Packages,
     /// Those of either kind that it finds by a path.
-    local_dependencies: Names,
+    local_dependencies: Packages,
     has_a_program: bool,
     has_tests: bool,
     may_ask_git: bool,
@@ -36,8 +36,8 @@ impl Members {
         Self { root: metadata.workspace_root.clone(), by_name }
     }
 
-    pub(super) fn names(&self) -> Names {
-        self.those(|_| true)
+    pub(super) fn names(&self) -> Packages {
+        self.matching(|_| true)
     }
 
     pub(super) fn mentioned_files(&self) -> impl Iterator<Item = &Utf8PathBuf> {
@@ -58,19 +58,19 @@ impl Members {
     }
 
     /// Whether one of `packages` compiles the file.
-    pub(crate) fn hold(&self, packages: &Names, file: &RelPath) -> bool {
+    pub(crate) fn hold(&self, packages: &Packages, file: &RelPath) -> bool {
         !self.holders(file).is_disjoint(packages)
     }
 
     /// `changed`, and the members with tests that are known to depend on one of them.
-    pub(super) fn with_dependents(&self, changed: &Names) -> Names {
-        let tested = self.those(|member| member.has_tests);
+    pub(super) fn with_dependents(&self, changed: &Packages) -> Packages {
+        let tested = self.matching(|member| member.has_tests);
         &(&self.dependents(changed.clone()) & &tested) | changed
     }
 
     /// Those of `tested` that it takes to notice any change in `files`.
-    pub(super) fn affected(&self, tested: &Names, files: &[RelPath]) -> Names {
-        let mut changed = self.those(|it| it.mentions.has_a_linked_folder);
+    pub(super) fn affected(&self, tested: &Packages, files: &[RelPath]) -> Packages {
+        let mut changed = self.matching(|it| it.mentions.has_a_linked_folder);
         for holders in files.iter().map(|file| self.holders(file)) {
             if holders.is_empty() {
                 return tested.clone();
@@ -79,8 +79,8 @@ impl Members {
         }
         let mut affected = &self.dependents(changed) & tested;
         // A test may start any program of the workspace without depending on its package.
-        let programs = &self.those(|member| member.has_a_program) & tested;
-        let starters = &self.dependents(self.those(|it| it.mentions.starts_programs)) & tested;
+        let programs = &self.matching(|member| member.has_a_program) & tested;
+        let starters = &self.dependents(self.matching(|it| it.mentions.starts_programs)) & tested;
         if !affected.is_disjoint(&programs) {
             affected.extend(starters.iter().cloned());
         }
@@ -90,9 +90,9 @@ impl Members {
         affected
     }
 
-    fn dependents(&self, mut changed: Names) -> Names {
+    fn dependents(&self, mut changed: Packages) -> Packages {
         loop {
-            let next = self.those(|member| {
+            let next = self.matching(|member| {
                 let mut owners = member.mentions.files.iter().filter_map(|file| self.owner(file));
                 !member.dependencies.is_disjoint(&changed) || owners.any(|it| changed.contains(it))
             });
@@ -101,12 +101,12 @@ impl Members {
             }
             changed.extend(next);
         }
-        &self.those(|member| !member.test_dependencies.is_disjoint(&changed)) | &changed
+        &self.matching(|member| !member.test_dependencies.is_disjoint(&changed)) | &changed
     }
 
-    fn holders(&self, file: &RelPath) -> Names {
+    fn holders(&self, file: &RelPath) -> Packages {
         let file = normalise_path(&self.root.join(file.as_str()));
-        let mut holders = self.those(|member| member.mentions.files.contains(&file));
+        let mut holders = self.matching(|member| member.mentions.files.contains(&file));
         holders.extend(self.owner(&file).cloned());
         holders
     }
@@ -118,7 +118,7 @@ impl Members {
         (file.extension() == Some("rs")).then_some(name)
     }
 
-    fn those(&self, is_wanted: impl Fn(&Member) -> bool) -> Names {
+    fn matching(&self, is_wanted: impl Fn(&Member) -> bool) -> Packages {
         let wanted = self.by_name.iter().filter(|(_, member)| is_wanted(member));
         wanted.map(|(name, _)| name.clone()).collect()
     }

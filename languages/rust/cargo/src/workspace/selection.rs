@@ -9,7 +9,7 @@ use mutare_language::{BuildContext, LanguageError, TEST_ARGUMENTS};
 use mutare_schema::{BuildOptions, Wildcard};
 
 use super::TestArguments;
-use super::members::{Members, Names};
+use super::members::{Members, Packages};
 use crate::compiler::Compiler;
 
 const PACKAGE: &str = "package";
@@ -25,7 +25,7 @@ pub(crate) struct Selection {
     /// Under the names of the flags, with the mutated packages always spelled out.
     options: BuildOptions,
     /// The packages whose tests are built and run.
-    tested: Names,
+    tested: Packages,
     test_arguments: TestArguments,
 }
 
@@ -87,7 +87,7 @@ impl Selection {
         self.values(PACKAGE).contains(&package.name)
     }
 
-    pub(super) fn tested(&self) -> &Names {
+    pub(super) fn tested(&self) -> &Packages {
         &self.tested
     }
 
@@ -103,7 +103,7 @@ impl Selection {
         }
     }
 
-    pub(super) fn testing_only(&self, tested: Names) -> Self {
+    pub(super) fn testing_only(&self, tested: Packages) -> Self {
         Self { tested, ..self.clone() }
     }
 
@@ -141,11 +141,12 @@ impl Selection {
 }
 
 /// A pattern that matches no member stays as it is, to be refused by name.
-fn matching(patterns: &[String], members: &Names) -> Names {
+fn matching(patterns: &[String], members: &Packages) -> Packages {
     let expand = |pattern: &String| {
         let wildcard = Wildcard(pattern.clone());
-        let found: Names = members.iter().filter(|name| wildcard.matches(name)).cloned().collect();
-        if found.is_empty() { Names::from([wildcard.0]) } else { found }
+        let found: Packages =
+            members.iter().filter(|name| wildcard.matches(name)).cloned().collect();
+        if found.is_empty() { Packages::from([wildcard.0]) } else { found }
     };
     patterns.iter().flat_map(expand).collect()
 }

@@ -3,13 +3,13 @@
 use super::quoted::Quoted;
 use super::{is_an_operand, is_in_a_word, line_before, line_end};
 
-pub(super) struct Here<'a> {
+pub(super) struct Cursor<'a> {
     pub(super) text: &'a str,
     pub(super) at: usize,
     pub(super) rest: &'a str,
 }
 
-impl Here<'_> {
+impl Cursor<'_> {
     pub(super) fn between(&self, opener: &str, closer: &str) -> Option<Quoted> {
         self.rest.starts_with(opener).then(|| Quoted::new(self.at + opener.len(), closer))
     }
