@@ -28,12 +28,12 @@ pub trait PlainEdit {
     fn item(&self) -> &str;
     fn span(&self) -> Span;
     fn replacement(&self, text: &str) -> String;
-    /// Keeps it out of the build. Its verdict is not the language's to give.
+    /// Keeps the edit out of the build. The policy gives its verdict, and not the language.
     fn exclude(&mut self, reason: Reason);
 }
 
-/// Drops the edits that repeat an earlier one, and sorts the rest as a map does. Those that the
-/// policy does not want go last of all, so that no id depends on the scope.
+/// Drops the edits that repeat an earlier one, and sorts the rest as a map does. Edits out of
+/// scope are dropped only after ids are given, so that no id depends on the scope.
 pub fn name_edits<E: PlainEdit>(
     path: &RelPath,
     text: &str,
@@ -75,22 +75,21 @@ pub fn name_edits<E: PlainEdit>(
     }
     named.sort_by_key(|(mutant, _)| (mutant.start, mutant.end, mutant.id));
 
-    let candidates = named.iter().map(|(mutant, _)| {
-        let last_byte = mutant.end.saturating_sub(1).max(mutant.start);
-        Candidate { mutant, last_line: lines.number(last_byte as usize) }
-    });
+    let last_line = |edit: &E| *lines.covering(edit.span()).end();
+    let candidates =
+        named.iter().map(|(mutant, edit)| Candidate { mutant, last_line: last_line(edit) });
     let results = sources.filter(path, &Vec::from_iter(candidates), skips);
-    let sifted = named.into_iter().zip(results).filter_map(|((mutant, mut edit), result)| {
+    let kept = named.into_iter().zip(results).filter_map(|((mutant, mut edit), result)| {
         if let FilterResult::Excluded(reason) = result {
             edit.exclude(reason);
         }
         (result != FilterResult::OutOfScope).then_some((mutant, edit))
     });
-    sifted.collect()
+    kept.collect()
 }
 
-/// For a file of a package that the run does not mutate. A diff that changes one of its mutants must
-/// not pass as one that changes nothing.
+/// Reports a file of an unmutated package as skipped if the diff changes one of its mutants. Such a
+/// diff must not pass as one that changes nothing.
 pub fn skip_if_changed(
     path: &RelPath,
     text: &str,
@@ -99,10 +98,7 @@ pub fn skip_if_changed(
     sources: &dyn Sources,
 ) {
     let lines = Lines::of(text);
-    let lines_of = |span: Span| {
-        lines.number(span.start)..=lines.number(span.end.saturating_sub(1).max(span.start))
-    };
-    if edits.iter().any(|edit| sources.wants_points(path, lines_of(edit.span()))) {
+    if edits.iter().any(|edit| sources.wants_points(path, lines.covering(edit.span()))) {
         sources.skip(path, SkipReason::InPackage(package.to_owned()));
     }
 }

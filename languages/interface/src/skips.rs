@@ -62,13 +62,13 @@ pub fn in_comments(text: &str, is_comment: impl Fn(usize) -> bool) -> Vec<SkipRe
     requests
 }
 
-/// With its line break.
+/// The line around `offset`, with its line break. The first line starts at `first`.
 fn line_at(text: &str, offset: usize, first: usize) -> Range<usize> {
     let start = text[..offset].rfind('\n').map_or(first, |end| end + 1);
     start..text[offset..].find('\n').map_or(text.len(), |length| offset + length + 1)
 }
 
-/// A comment that only speaks of the marker is not one.
+/// In `# write mutare:ignore here`, the marker is only mentioned.
 fn opens_its_comment(before: &str) -> bool {
     before.trim_end().chars().next_back().is_none_or(|last| "/#*-;%!".contains(last))
 }

@@ -1,5 +1,7 @@
 //! Byte ranges of a file, and where its lines start.
 
+use std::ops::RangeInclusive;
+
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,9 +55,14 @@ impl Lines {
         self.0[0]
     }
 
-    /// From 1.
+    /// The line of an offset, from 1.
     pub fn number(&self, offset: usize) -> u32 {
         self.0.partition_point(|&start| start <= offset).max(1) as u32
+    }
+
+    /// The lines of the first and the last byte. An empty span is on the line of its start.
+    pub fn covering(&self, span: Span) -> RangeInclusive<u32> {
+        self.number(span.start)..=self.number(span.end.saturating_sub(1).max(span.start))
     }
 
     /// The line and the column in characters, both from 1.

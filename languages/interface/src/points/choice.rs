@@ -23,7 +23,7 @@ pub struct Operand {
 }
 
 impl Choice {
-    /// One whose cells start at `first`: two for each condition, and then any for the ways.
+    /// A decision whose cells start at `first`: two for each condition, and then any for the ways.
     pub fn in_a_run(
         span: Span,
         diagram: Diagram,
@@ -52,7 +52,7 @@ impl Choice {
     }
 
     pub(super) fn sightings(&self, seen: &impl Fn(Cell) -> Sighting) -> Vec<Sighting> {
-        // Only its shape matters here.
+        // Only the decision's shape matters here, and not its places.
         let decision = self.decision(|_| Place::from([0; 4]));
         if let Some(excluded) = self.cells().map(seen).filter(Sighting::is_excluded).min() {
             return vec![excluded; decision.point_count()];
@@ -82,7 +82,7 @@ impl Choice {
         sightings
     }
 
-    /// `None` past the limits.
+    /// `None` if the decision is too large for MC/DC.
     fn ways_seen(
         &self,
         values: &[[bool; 2]],

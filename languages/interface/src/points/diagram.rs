@@ -2,7 +2,7 @@
 
 use mutare_schema::{Evaluation, Next};
 
-/// MC/DC is measured for decisions within both.
+/// MC/DC is measured only for decisions within both limits.
 const MAX_CONDITIONS: usize = 32;
 const MAX_WAYS: u32 = 256;
 
@@ -49,7 +49,7 @@ impl Diagram {
         }
     }
 
-    /// `None` past the limits.
+    /// `None` if the decision is too large for MC/DC.
     pub fn way_count(&self) -> Option<u32> {
         Some(self.ways[0]).filter(|&ways| ways <= MAX_WAYS && self.links.len() <= MAX_CONDITIONS)
     }
@@ -59,7 +59,7 @@ impl Diagram {
         self.ways[0] as usize == self.links.len() + 1
     }
 
-    /// A way's number is the sum of this over its true conditions.
+    /// A way's number is the sum of the weights of its true conditions.
     pub fn weight(&self, position: usize) -> u32 {
         self.ways_from(self.links[position][1])
     }

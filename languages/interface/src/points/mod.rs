@@ -27,13 +27,11 @@ impl Cell {
     }
 }
 
-/// Whether the policy wants the point that has some span of this file.
+/// A test of whether the policy wants the point at a span of this file.
 pub fn wanted(path: &RelPath, text: &str, sources: &dyn Sources) -> impl Fn(Span) -> bool {
     let lines = Lines::of(text);
-    move |span| {
-        sources
-            .wants_points(path, lines.number(span.start)..=lines.number(span.end.saturating_sub(1)))
-    }
+    let lines_of = move |it: Span| lines.number(it.start)..=lines.number(it.end.saturating_sub(1));
+    move |span| sources.wants_points(path, lines_of(span))
 }
 
 /// The points of one function, or of a closure outside any.
@@ -70,7 +68,7 @@ impl Found {
         self.plain().next().is_some() || !self.decisions.is_empty()
     }
 
-    /// Those that its points are read from. Of a run of ways, only the first.
+    /// The cells that the points are read from. Of a decision's ways, only the first is given.
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
         self.plain().map(|it| it.cell).chain(self.decisions.iter().flat_map(Choice::cells))
     }
@@ -92,7 +90,7 @@ impl Found {
         }
     }
 
-    /// In the order of its routine's points.
+    /// One sighting for each point, in the order of [`Self::routine`].
     fn sightings(&self, seen: &impl Fn(Cell) -> Sighting) -> impl Iterator<Item = Sighting> {
         let decided = self.decisions.iter().flat_map(|choice| choice.sightings(seen));
         self.plain().map(|it| seen(it.cell)).chain(decided)
