@@ -7,9 +7,9 @@ use camino::Utf8PathBuf;
 #[derive(Clone, Debug, Default)]
 pub(super) struct App {
     pub(super) name: String,
-    /// From the project's root.
+    /// Relative to the project's root.
     pub(super) folder: Utf8PathBuf,
-    /// Every application that it names in the test environment. `None` if Mix could not say.
+    /// The app's dependencies in the test environment. `None` if Mix could not say.
     pub(super) needs: Option<BTreeSet<String>>,
 }
 

@@ -20,7 +20,7 @@ defmodule :mutare_apps do
     # A `mix` that a test starts must not touch the build that all jobs share.
     Enum.each(~w(MIX_BUILD_PATH MIX_DEPS_PATH), &System.delete_env/1)
 
-    # Nor need it tell this VM what it compiles. All that is left in the folder is then the project's.
+    # Such a `mix` need not notify this VM. What is left in the folder is then the project's.
     for "mix_pubsub" <> _ = own <- File.ls!(temporary), do: File.rm_rf!(Path.join(temporary, own))
 
     for {shell, options} <- received(:settings) do

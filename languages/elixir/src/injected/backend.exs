@@ -10,7 +10,7 @@ defmodule :mutare_backend do
   @hooked [:forms, :noenv_forms]
   @unoptimised ~w(no_copt no_ssa_opt no_bool_opt no_share_opt no_bsm_opt no_recv_opt no_throw_opt
                   no_postopt)a
-  # In words. A compiler that starts with a small heap spends much of its time growing it.
+  # The heap, in words. A compiler that starts with a small one spends much time growing it.
   @heap 2_000_000
   # How an encoded process id starts, and what `System.unique_integer/0` stays below.
   @pid [131, 88]
@@ -104,7 +104,7 @@ defmodule :mutare_backend do
       exported = {:attribute, at, :export, [{name, 2}, __RELATIVE__: 0]}
       head = [file, put_elem(module, 3, home), Enum.at(all, 2), exported]
       {_, beam} = plain.(head ++ [{:function, at, name, 2, [clause]}, relative])
-      # With the name of a file, it is not taken for a module that a test left behind.
+      # The file name keeps this module from being taken for one that a test left behind.
       {:module, _} = :code.load_binary(home, ~c"mutare", beam)
       home
     end
@@ -120,7 +120,7 @@ defmodule :mutare_backend do
     end
   end
 
-  # A new variable would be bound by these patterns, and not compared.
+  # Patterns are left alone: a variable put in one would be bound, and not compared.
   defp lift({:clause, at, patterns, guards, body}, lifted) do
     {body, lifted} = lift(body, lifted)
     {{:clause, at, patterns, guards, body}, lifted}

@@ -11,12 +11,12 @@ defmodule :mutare_compiler do
     start()
     root = File.cwd!()
     {known, known_hits} = recall(memory)
-    # Until it is written again, a build that was cut short leaves nothing to trust.
+    # Removed until the end, so that a build which is cut short leaves no notes to trust.
     File.rm(memory)
     Code.put_compiler_option(:tracers, [__MODULE__])
     :mutare_runtime.record()
 
-    # Mix cannot be relied on to know which files ran another's code, so a change repeats them all.
+    # Mix may not know which files ran another's code, so after a change all are compiled.
     known = if known_hits != [] and Enum.any?(known, &changed?/1), do: %{}, else: known
     forced = if known == %{}, do: ["--force"], else: []
     compiled? = :mutare_project.compile(["--no-verification" | forced])
@@ -65,7 +65,7 @@ defmodule :mutare_compiler do
 
   @spec trace(term, Macro.Env.t()) :: :ok
   def trace(:start, env) do
-    # Here it overrides whatever the project's `elixirc_options` say.
+    # Set for each file, to override the project's `elixirc_options`.
     skip_inference()
     note(env.file, {:digest, digest(env.file)})
     :ok

@@ -23,7 +23,7 @@ defmodule MutareFormatter do
   end
 
   def handle_cast({:suite_started, _}, {:loading, _} = state) do
-    # `mix test` undoes these when it thinks that the suite is over.
+    # `mix test` undoes these settings when it thinks that the suite is over.
     send(:mutare_server, {:settings, {Mix.shell(), Code.compiler_options()}})
     {:noreply, state}
   end

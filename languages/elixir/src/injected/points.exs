@@ -48,6 +48,6 @@ defmodule :mutare_points do
     outcome
   end
 
-  # In a context that is no module's, it is one variable for all macros, and hidden from `binding/0`.
+  # A context that is no module makes this one variable for all macros, hidden from `binding/0`.
   defp way(first), do: Macro.var(:"way_#{first}", :mutare_way)
 end

@@ -57,7 +57,7 @@ defmodule :mutare_processes do
   @spec await_idle() :: boolean
   def await_idle, do: soon?(@idle_ms, fn -> :erlang.statistics(:total_active_tasks_all) <= 1 end)
 
-  @doc "Lets new processes end, until `count` are left, and kills those that are tied to nothing `older`."
+  @doc "Lets new processes end until `count` are left, and kills those tied to nothing `older`."
   @spec settle([pid], pos_integer) :: term
   def settle(older, count) do
     ended? = fn -> :erlang.system_info(:process_count) <= count end

@@ -24,7 +24,7 @@ defmodule :mutare_project do
   end
 
   @doc """
-  `--no-compile` leaves these tasks to be run later. An alias or a test that then ran one would write
+  `--no-compile` leaves these tasks to be run later. An alias or test that then ran one would write
   to the build that all jobs share.
   """
   @spec count_as_compiled() :: :ok

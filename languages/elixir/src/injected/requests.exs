@@ -1,5 +1,5 @@
 defmodule :mutare_requests do
-  @moduledoc "What `:mutare_server` does on request: it runs tests, or compiles one of their files again."
+  @moduledoc "What `:mutare_server` does on request: running tests, or recompiling a test file."
 
   import :mutare_apps, only: [received: 1]
 
@@ -42,7 +42,7 @@ defmodule :mutare_requests do
 
     compile = fn ->
       result = :mutare_files.compile(app.shelf, file, active == 0)
-      # This runs no test. It tells which there are, and takes them off ExUnit's list.
+      # This run executes no test. It lists the tests, and takes them off ExUnit's list.
       ExUnit.run()
       result
     end

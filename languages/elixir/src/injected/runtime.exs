@@ -143,7 +143,7 @@ defmodule :mutare_runtime do
     with [{_, tier}] <- :ets.lookup(:mutare_owners, pid), do: tier, else: (_ -> nil)
   end
 
-  # ExUnit spawns a test, `setup_all` and `on_exit` from one process, which notes what it is at.
+  # ExUnit spawns a test, `setup_all` and `on_exit` from one process, which notes its current job.
   defp tier_in_ex_unit(pid) do
     with [parent: parent, initial_call: {start, _, _}] when is_pid(parent) <-
            Process.info(pid, [:parent, :initial_call]),

@@ -8,7 +8,7 @@ defmodule :mutare_server do
   import :mutare_channel, only: [say: 2]
 
   @doc """
-  `active` and `steps` are as for `:mutare_runtime.switch/2`, and hold while starting. If `active` is
+  `active` and `steps` are as for `:mutare_runtime.switch/2`, and hold at start-up. If `active` is
   `"edit"`, the project is plain source, and is compiled first.
   """
   @spec main([String.t()]) :: no_return
@@ -88,7 +88,7 @@ defmodule :mutare_server do
   defp serve(vm, [verb, active, steps, millis, target]) do
     [active, steps, millis] = Enum.map([active, steps, millis], &String.to_integer/1)
     tests = Map.get(vm.targets, target, [])
-    # It may have come after the last test ended.
+    # Drop an `:overrun` that came after the last test ended.
     receive do: (:overrun -> :ok), after: (0 -> :ok)
 
     :mutare_runtime.switch(active, steps)

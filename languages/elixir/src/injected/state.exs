@@ -33,7 +33,7 @@ defmodule :mutare_state do
   def capture({system_pids, system_tables}) do
     pids = processes()
     tables = :ets.all() -- system_tables
-    # The others have only old code, as a protocol has until its consolidated form is first used.
+    # Skip modules with only old code, such as a protocol before its consolidated form is used.
     loaded = Enum.filter(:erlang.loaded(), &:erlang.module_loaded/1)
     own = Enum.reject(loaded, &:code.is_sticky/1) -- system_modules(loaded)
     private = for table <- tables, :ets.info(table, :protection) == :private, do: table
@@ -47,7 +47,7 @@ defmodule :mutare_state do
 
     residents =
       for pid <- pids -- system_pids, not application_master?(pid) do
-        # Only its owner can change a private table, so an owner that runs at all may have.
+        # Only its owner can change a private table, so assume a change if the owner ran.
         opaque? = Enum.any?(private, &(:ets.info(&1, :owner) == pid))
         {pid, if(opaque?, do: :unknown, else: inner_state(pid)), reductions(pid)}
       end
@@ -99,7 +99,7 @@ defmodule :mutare_state do
   @spec settle(t) :: term
   def settle(state), do: :mutare_processes.settle(state.pids, state.count)
 
-  @doc "Undoes what can be undone exactly. Then either all is as captured, or this names what is not."
+  @doc "Undoes what can be undone exactly, and names whatever still differs from the capture."
   @spec check(t) :: {:same, t} | {:changed, String.Chars.t()}
   def check(state) do
     state = update_in(state.undoable, &:mutare_undo.undo/1)
@@ -157,7 +157,7 @@ defmodule :mutare_state do
     ArgumentError -> :gone
   end
 
-  # A level of 16 or more was set for the module. The rest copies what `:logger` tells when asked.
+  # A level of 16 or more was set for the module. The other entries are only caches.
   defp logger_cache?({{:logger_config, module}, level}), do: not is_atom(module) or level < 16
   defp logger_cache?({{:logger_olp, _}, _mode}), do: true
   defp logger_cache?(_term), do: false

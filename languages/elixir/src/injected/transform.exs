@@ -15,7 +15,7 @@ defmodule :mutare_transform do
   defp form({:function, at, name, arity, clauses}) when name != :__info__ do
     clauses = count_in_closures(clauses)
     guards = for {:clause, _, _, guards, _} <- clauses, do: guards
-    # Counted as reached while compiling, these become plain edits.
+    # Mutants that leave no clause count as reached while compiling, and so become plain edits.
     :mutare_runtime.at(removing_every_clause(guards))
 
     clauses =

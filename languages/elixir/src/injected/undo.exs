@@ -24,7 +24,7 @@ defmodule :mutare_undo do
       Code.put_compiler_option(key, value)
     end
 
-    # Or the next test that requires one of them would find it done, and its modules gone.
+    # Otherwise the next test to require one of these files would skip it, and miss its modules.
     Code.unrequire_files(required() -- before.required)
 
     for {table, rows} <- before.tables, rows(table) not in [rows, :gone] do
@@ -62,7 +62,7 @@ defmodule :mutare_undo do
     end
   end
 
-  # Unlike `Code.required_files/0`, it has those that raised. Requiring one again would never end.
+  # Unlike `Code.required_files/0`, includes files that raised. Requiring one again would hang.
   defp required, do: :elixir_code_server |> :sys.get_state() |> elem(1) |> Map.keys()
 
   defp rows(table) do
@@ -71,7 +71,7 @@ defmodule :mutare_undo do
     ArgumentError -> :gone
   end
 
-  # A module with a file on the path would be loaded again on demand. One that a test defined would not.
+  # A module with a file on the path is loaded again on demand, unlike one that a test defined.
   defp unload_new_modules(before, added) do
     case :erlang.loaded() do
       ^before ->

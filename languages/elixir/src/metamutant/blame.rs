@@ -1,16 +1,15 @@
 //! Where the compiler's errors point.
 
 use mutare_language::span::Span;
-use mutare_schema::Ordinal;
+use mutare_schema::{Layout, Ordinal};
 
-use crate::survey::{Catalog, File, SwitchPlacement};
+use crate::survey::{Catalog, File};
 
 /// As in `switch.exs`: a mutant's code stands at this column plus its position in the file.
 const FIRST_COLUMN: usize = 2000;
 
-#[derive(Debug, PartialEq, Eq)]
 pub(super) struct ErrorSite {
-    /// From the root of an app or of the project.
+    /// Relative to the root of an app or of the project.
     path: String,
     line: u32,
     column: Option<usize>,
@@ -44,25 +43,23 @@ pub(super) enum Nearness {
 
 impl ErrorSite {
     pub(super) fn is_in(&self, file: &File, span: Span) -> bool {
-        let lines = file.source.line(span.start)..=file.source.line(span.end);
-        file.source.path.as_str().ends_with(&self.path) && lines.contains(&self.line)
+        file.source.path.as_str().ends_with(&self.path)
+            && file.source.lines_of(span).contains(&self.line)
     }
 
+    /// `None` if the layout has no switch for the mutant.
     pub(super) fn nearness(
         &self,
         catalog: &Catalog,
+        layout: &Layout,
         mutant: Ordinal,
-        placement: SwitchPlacement,
-    ) -> Nearness {
-        let (file, id) = catalog.locate(mutant);
-        if !file.source.path.as_str().ends_with(&self.path) {
-            Nearness::Elsewhere
-        } else if !self.is_in(file, placement.span()) {
-            Nearness::InFile
-        } else if self.column == Some(FIRST_COLUMN + id) {
-            Nearness::InCode
-        } else {
-            Nearness::InSwitch
-        }
+    ) -> Option<Nearness> {
+        let (file, position) = catalog.locate(mutant);
+        Some(match self.is_in(file, catalog.placement(layout, mutant)?.span()) {
+            true if self.column == Some(FIRST_COLUMN + position) => Nearness::InCode,
+            true => Nearness::InSwitch,
+            false if file.source.path.as_str().ends_with(&self.path) => Nearness::InFile,
+            false => Nearness::Elsewhere,
+        })
     }
 }

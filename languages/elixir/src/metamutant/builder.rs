@@ -1,6 +1,6 @@
-//! Compiling one layout after another in the same tree.
+//! Compiling one layout after another with Mix, in the same tree.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 
 use camino::Utf8Path;
@@ -10,13 +10,13 @@ use mutare_language::{LanguageError, tool};
 use mutare_sandbox::{Overlay, ProcessGroup, Tree};
 use mutare_schema::{Layout, Ordinal};
 
-use super::marks::{self, CompilerNotes};
-use super::render;
+use super::compiler::{Build, Compiler};
+use super::{marks, render};
 use crate::apps::App;
 use crate::mix::{Mix, empty_folder, write};
-use crate::survey::{Catalog, File};
+use crate::survey::{Catalog, Key};
 
-/// Mix says this of a flag that mutare passes, and not the user.
+/// Removed from Mix's output, since the flag is mutare's and not the user's.
 const ADVICE: &str = "--no-verification flag is only recommended with MIX_DEBUG=1";
 
 pub(crate) struct Builder<'a> {
@@ -26,8 +26,7 @@ pub(crate) struct Builder<'a> {
     process_group: ProcessGroup,
     /// `None` until the first build, so that a kept tree is not rewritten for nothing.
     built: Option<Built>,
-    /// Of the last build.
-    notes: CompilerNotes,
+    last: Build,
 }
 
 pub(crate) struct Built {
@@ -38,115 +37,66 @@ pub(crate) struct Built {
     pub(crate) ran: BTreeSet<Ordinal>,
 }
 
-#[derive(Default)]
-pub(super) struct Build {
-    /// What the compiler printed, if it failed.
-    pub(super) failure: Option<String>,
-    /// The mutants whose switches the compiler came to.
-    pub(super) compiled: BTreeSet<Ordinal>,
-    ran: BTreeSet<Ordinal>,
-    /// The files that the compiler came to.
-    pub(super) files: HashSet<String>,
-    /// By file: the name and line of each call of a macro that is not Kernel's.
-    pub(super) macros: HashMap<String, Vec<(String, u32)>>,
-}
-
 impl<'a> Builder<'a> {
     pub(crate) fn new(
         mix: &'a Mix,
         catalog: &'a Catalog,
         apps: &'a [App],
     ) -> Result<Self, LanguageError> {
-        Ok(Self {
-            mix,
-            catalog,
-            apps,
-            process_group: mix.context.supervisor.process_group()?,
-            built: None,
-            notes: CompilerNotes::default(),
-        })
+        let process_group = mix.context.supervisor.process_group()?;
+        Ok(Self { mix, catalog, apps, process_group, built: None, last: Build::default() })
     }
 
     pub(crate) fn build_as_planned(&mut self, layout: &Layout) -> Result<(), LanguageError> {
         self.build(layout)?.failure.map_or(Ok(()), |it| Err(LanguageError::PlanDoesNotBuild(it)))
     }
 
-    /// For the last build, which had this layout.
+    /// `layout` must be that of the last build.
     pub(crate) fn point_reader(&self, layout: &Layout) -> PointReader {
-        marks::point_reader(self.catalog, layout, &self.notes)
+        marks::point_reader(self.catalog, layout, &self.last)
     }
 
     pub(crate) fn finish(self) -> Built {
         self.built.expect("a build was made")
     }
+}
 
-    pub(super) fn build(&mut self, layout: &Layout) -> Result<Build, LanguageError> {
+impl Compiler for Builder<'_> {
+    fn build(&mut self, layout: &Layout) -> Result<Build, LanguageError> {
         let overlay = render::overlay(self.catalog, layout);
         self.built = None;
         let tree = self.mix.context.mirror.tree("build", overlay.clone())?;
         let (memory, report) = (self.mix.home.join("notes"), self.mix.home.join("report"));
         let mut command = self.mix.call(tree.root(), "mutare_compiler", "main");
         command.args([&memory, &report]);
-        loop {
+        let (ended, notes) = loop {
             write(&report, "")?;
             let ended = tool::finish(&mut self.process_group, &mut command)?;
             let notes = fs::read_to_string(&report).map_err(LanguageError::io(&report))?;
-            self.notes = CompilerNotes::read(&notes);
-            // With its memory gone, the next build compiles every file.
+            // A stale build has deleted `memory`, so the next one compiles every file.
             if notes != "stale\n" {
-                let output = [&ended.stdout, &ended.stderr].map(|it| tool::text(it)).join("\n");
-                let output = output.replace(ADVICE, "").trim().to_owned();
-                tracing::trace!("{output}");
-                let failure = (!ended.end.is_success()).then_some(output);
-                let build = self.read(&notes, tree.root(), Build { failure, ..Build::default() });
-                self.built = Some(Built { tree, overlay, ran: build.ran.clone() });
-                return Ok(build);
+                break (ended, notes);
             }
-        }
-    }
-
-    fn read(&self, notes: &str, root: &Utf8Path, mut build: Build) -> Build {
-        // The compiler may have come to a file through a link.
-        let real = |file: &str| {
-            let real = root.join(file).canonicalize_utf8().ok();
-            real.and_then(|it| pathdiff::diff_utf8_paths(it, root))
-                .map_or_else(|| file.to_owned(), String::from)
         };
-        let mut macros = HashMap::<_, Vec<_>>::new();
-        let mutant = |key: &str| self.catalog.by_key.get(&key.parse().ok()?).copied();
-        for note in notes.lines() {
-            match note.split('\t').collect::<Vec<_>>()[..] {
-                ["compiled", key, _] => build.compiled.extend(mutant(key)),
-                ["ran", key] => build.ran.extend(mutant(key)),
-                ["macro", name, line, file] => {
-                    let call = (name.to_owned(), line.parse().unwrap_or(0));
-                    macros.entry(file).or_default().push(call);
-                }
-                ["file", _, file] => drop(build.files.insert(real(file))),
-                _ => {}
-            }
-        }
-        build.macros = macros.into_iter().map(|(file, calls)| (real(file), calls)).collect();
-        build
+        let output = [&ended.stdout, &ended.stderr].map(|it| tool::text(it)).join("\n");
+        let output = output.replace(ADVICE, "").trim().to_owned();
+        tracing::trace!("{output}");
+        let failure = (!ended.end.is_success()).then_some(output);
+        self.last = Build { failure, ..read_notes(&notes, tree.root()) };
+        let ran = self.last.ran.iter().filter_map(|key| self.catalog.by_key.get(key));
+        self.built = Some(Built { tree, overlay, ran: ran.copied().collect() });
+        Ok(self.last.clone())
     }
 
-    /// Those of one file's `mutants` whose plain edit does not compile. The last build must have
-    /// succeeded.
-    pub(super) fn unviable(
-        &mut self,
-        file: &File,
-        mutants: &[Ordinal],
-    ) -> Result<Vec<Ordinal>, LanguageError> {
+    fn unviable(&mut self, mutants: &[Ordinal]) -> Result<Vec<Ordinal>, LanguageError> {
+        let (file, _) = self.catalog.locate(mutants[0]);
         let (text, folder) = (&file.source.text, self.mix.home.join("plain"));
         empty_folder(&folder)?;
         let (report, app) = (folder.join("report"), &self.apps[file.app]);
         let root = self.built.as_ref().expect("a build was made").tree.root();
         let mut command = self.mix.call(root, "mutare_compiler", "check");
-        command
-            .arg(&app.name)
-            .arg(root.join(&app.folder))
-            .arg(file.source.path.as_str())
-            .arg(&report);
+        command.arg(&app.name).arg(root.join(&app.folder));
+        command.arg(file.source.path.as_str()).arg(&report);
         let edited =
             mutants.iter().map(|&it| self.catalog.edit(it).apply(text, Span::new(0, text.len())));
         // The unedited file comes last, to show that it is the edits that fail.
@@ -158,15 +108,35 @@ impl<'a> Builder<'a> {
         write(&report, "")?;
         // The edits' code may run as they compile.
         let context = &self.mix.context;
-        let mut process_group = context.test_supervisor.process_group(&[
-            &folder,
-            &context.mirror.tree_base("build"),
-            &self.mix.build(),
-        ])?;
+        let writable = [&*folder, &context.mirror.tree_base("build"), &self.mix.build()];
+        let mut process_group = context.test_supervisor.process_group(&writable)?;
         tool::finish(&mut process_group, command.env("TMPDIR", &folder))?;
         let answers = fs::read_to_string(&report).map_err(LanguageError::io(&report))?;
-        let is_sound = answers.lines().nth(mutants.len()) == Some("ok");
+        let original_compiles = answers.lines().nth(mutants.len()) == Some("ok");
         let failed = mutants.iter().zip(answers.lines()).filter(|(_, answer)| *answer == "error");
-        Ok(failed.map(|(&mutant, _)| mutant).filter(|_| is_sound).collect())
+        Ok(failed.map(|(&mutant, _)| mutant).filter(|_| original_compiles).collect())
     }
+}
+
+/// Reads the report that `compiler.exs` writes.
+fn read_notes(notes: &str, root: &Utf8Path) -> Build {
+    let (mut build, mut macros) = (Build::default(), HashMap::<_, Vec<_>>::new());
+    // The compiler may have come to a file through a link.
+    let real = |file: &str| {
+        let real = root.join(file).canonicalize_utf8().ok();
+        real.and_then(|it| pathdiff::diff_utf8_paths(it, root)).map_or(file.into(), String::from)
+    };
+    for note in notes.lines() {
+        match note.split('\t').collect::<Vec<_>>()[..] {
+            ["compiled", key, _] => build.compiled.extend(key.parse::<Key>()),
+            ["ran", key] => build.ran.extend(key.parse::<Key>()),
+            ["macro", name, line, file] => {
+                macros.entry(file).or_default().push((name.to_owned(), line.parse().unwrap_or(0)));
+            }
+            ["file", _, file] => drop(build.files.insert(real(file))),
+            _ => {}
+        }
+    }
+    build.macros = macros.into_iter().map(|(file, calls)| (real(file), calls)).collect();
+    build
 }

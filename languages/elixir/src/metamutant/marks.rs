@@ -1,14 +1,15 @@
 //! The text of marks, and where a build records each cell.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use mutare_language::points::{PointReader, Wire};
 use mutare_language::span::Span;
 use mutare_schema::Layout;
 
+use super::compiler::Build;
 use crate::survey::{Catalog, Key, Mark, Shape, SwitchPlacement};
 
-/// The span, a rank among those of the same span with the outer first, and what goes around it.
+/// A span, a rank (around one span, the lowest is outermost), and the text before and after.
 type Wrapping = (Span, u8, String, String);
 
 /// The marks of a file that the layout holds, each with the key of any switch that records it.
@@ -29,13 +30,13 @@ fn present<'a>(
         points.marks.iter().filter(|mark| !layout.unprobed.contains(&points.number(mark)));
     present.map(move |mark| match &mark.shape {
         Shape::Statement { starts } => {
-            (mark, starts.iter().find_map(|start| by_start.get(start)).copied())
+            (mark, starts.iter().find_map(|it| by_start.get(it)).copied())
         }
         _ => (mark, None),
     })
 }
 
-pub(crate) fn wrappings(catalog: &Catalog, layout: &Layout, file: usize) -> Vec<Wrapping> {
+pub(super) fn wrappings(catalog: &Catalog, layout: &Layout, file: usize) -> Vec<Wrapping> {
     let points = &catalog.files[file].points;
     let mut wrappings = Vec::new();
     for (mark, _) in present(catalog, layout, file).filter(|(_, shared)| shared.is_none()) {
@@ -48,12 +49,8 @@ pub(crate) fn wrappings(catalog: &Catalog, layout: &Layout, file: usize) -> Vec<
             }
             Shape::Conditions { leaves, has_ways } => {
                 let mut call = |span, rank, start| {
-                    wrappings.push((
-                        span,
-                        rank,
-                        format!(" :mutare_points.{start}, ("),
-                        "))".into(),
-                    ));
+                    let opening = format!(" :mutare_points.{start}, (");
+                    wrappings.push((span, rank, opening, "))".into()));
                 };
                 let ways = key + 2 * leaves.len() as Key;
                 for (key, &(span, weight)) in (key..).step_by(2).zip(leaves) {
@@ -71,30 +68,8 @@ pub(crate) fn wrappings(catalog: &Catalog, layout: &Layout, file: usize) -> Vec<
     wrappings
 }
 
-/// What the compiler did with keys, of mutants and of points.
-#[derive(Default)]
-pub(crate) struct CompilerNotes {
-    compiled: HashSet<Key>,
-    ran: HashSet<Key>,
-}
-
-impl CompilerNotes {
-    pub(crate) fn read(report: &str) -> Self {
-        let of_kind = |kind| {
-            let fields =
-                report.lines().filter_map(|line| line.strip_prefix(kind)?.split('\t').next());
-            fields.filter_map(|key| key.parse().ok()).collect()
-        };
-        Self { compiled: of_kind("compiled\t"), ran: of_kind("ran\t") }
-    }
-}
-
-pub(crate) fn point_reader(
-    catalog: &Catalog,
-    layout: &Layout,
-    notes: &CompilerNotes,
-) -> PointReader {
-    let CompilerNotes { compiled, ran } = notes;
+pub(super) fn point_reader(catalog: &Catalog, layout: &Layout, build: &Build) -> PointReader {
+    let Build { compiled, ran, .. } = build;
     let mut point_reader = PointReader::default();
     for (index, file) in catalog.files.iter().enumerate() {
         let (points, present) = (&file.points, Vec::from_iter(present(catalog, layout, index)));
@@ -121,9 +96,9 @@ pub(crate) fn point_reader(
             }
         }
         for &(function, clause) in &points.clauses {
-            if let (Wire::Recorded(key), Wire::NotInstrumented) =
-                (wires[function.0 as usize], wires[clause.0 as usize])
-            {
+            // A function with an unmarked clause may be entered unseen.
+            let is_unmarked = wires[clause.0 as usize] == Wire::NotInstrumented;
+            if is_unmarked && let Wire::Recorded(key) = wires[function.0 as usize] {
                 wires[function.0 as usize] = Wire::Partly(key);
             }
         }

@@ -2,9 +2,12 @@
 
 mod blame;
 mod builder;
+mod compiler;
 mod marks;
 mod recovery;
 mod render;
+#[cfg(test)]
+mod tests;
 mod unmarking;
 
 pub(super) use builder::{Builder, Built};

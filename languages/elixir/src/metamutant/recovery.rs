@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use mutare_language::LanguageError;
+use mutare_language::span::Span;
 use mutare_schema::{Layout, Ordinal, Reason, Verdict};
 
 use super::blame::{self, Nearness};
-use super::builder::{Build, Builder};
+use super::compiler::{Build, Compiler};
 use super::unmarking;
 use crate::survey::{Catalog, DEFINERS, SwitchPlacement};
 
@@ -15,14 +16,15 @@ const SWITCH_BYTES: usize = 4 << 20;
 
 type Mutants = BTreeSet<Ordinal>;
 
+/// Also gives the verdicts that the builds settle.
 pub(crate) fn find_layout(
     catalog: &Catalog,
-    builder: &mut Builder,
+    compiler: &mut dyn Compiler,
 ) -> Result<(Layout, BTreeMap<Ordinal, Verdict>), LanguageError> {
     let layout = Layout { absent: catalog.map.ordinals().collect(), ..Layout::default() };
     let mut recovery =
-        Recovery { catalog, builder, layout, declined: Mutants::new(), is_sound: false };
-    let (mut build, rejected) = recovery.admit(placed(catalog))?;
+        Recovery { catalog, compiler, layout, declined: [].into(), has_compiled: false };
+    let (mut build, rejected) = recovery.admit(switchable(catalog))?;
     let unviable = recovery.unviable(&rejected)?;
     let can_widen =
         |it: &Ordinal| catalog.edit(*it).wide.is_some() && !recovery.layout.wide.contains(it);
@@ -37,7 +39,7 @@ pub(crate) fn find_layout(
         let is_noted = catalog.placement(&layout, mutant).is_some()
             || catalog.edit(mutant).conditional.is_some();
         let is_compiled = match is_noted {
-            true => build.compiled.contains(&mutant),
+            true => build.compiled.contains(&catalog.keys[mutant.index()]),
             false => build.files.contains(catalog.map[mutant].file.as_str()),
         };
         match is_compiled {
@@ -55,7 +57,8 @@ pub(crate) fn unswitched(catalog: &Catalog, layout: &Layout, ran: &Mutants) -> M
     catalog.map.ordinals().filter(needs_an_edit).collect()
 }
 
-fn placed(catalog: &Catalog) -> Mutants {
+/// The mutants that have a place for a switch, unless the switch would be too large.
+fn switchable(catalog: &Catalog) -> Mutants {
     let mut switches: HashMap<_, Vec<Ordinal>> = HashMap::new();
     for mutant in catalog.map.ordinals() {
         if let Some(placement) = catalog.edit(mutant).narrow {
@@ -66,26 +69,26 @@ fn placed(catalog: &Catalog) -> Mutants {
     switches.into_values().flatten().collect()
 }
 
-struct Recovery<'a, 'b> {
+struct Recovery<'a> {
     catalog: &'a Catalog,
-    builder: &'a mut Builder<'b>,
+    compiler: &'a mut dyn Compiler,
     /// Holds only mutants that are known to compile.
     layout: Layout,
     /// The mutants that a macro leaves no place for.
     declined: Mutants,
     /// Whether the project has been seen to compile.
-    is_sound: bool,
+    has_compiled: bool,
 }
 
-impl Recovery<'_, '_> {
-    /// Adds those of `wanted` that compile. Returns the build of the result, and the others.
+impl Recovery<'_> {
+    /// Adds the `wanted` mutants that compile. Returns the last build, and the rejected mutants.
     fn admit(&mut self, wanted: Mutants) -> Result<(Build, Mutants), LanguageError> {
         let (mut pending, mut rejected) = (vec![wanted], Mutants::new());
         loop {
             let batch = pending.pop().unwrap_or_default();
             let (layout, build) = self.build_with(&batch)?;
             let Some(output) = &build.failure else {
-                (self.layout, self.is_sound) = (layout, true);
+                (self.layout, self.has_compiled) = (layout, true);
                 if pending.is_empty() {
                     return Ok((build, rejected));
                 }
@@ -93,11 +96,11 @@ impl Recovery<'_, '_> {
             };
             let errors = blame::error_sites(output);
             let nearness = |mutant| {
-                let placement = self.catalog.placement(&layout, mutant)?;
-                errors.iter().map(|error| error.nearness(self.catalog, mutant, placement)).max()
+                errors.iter().filter_map(|it| it.nearness(self.catalog, &layout, mutant)).max()
             };
             let Some(closest) = batch.iter().map(|&mutant| nearness(mutant)).max() else {
-                let culprits = unmarking::culprits(self.catalog, self.builder, &layout, output)?;
+                // The batch is empty, so a mark or the project itself is at fault.
+                let culprits = unmarking::culprits(self.catalog, self.compiler, &layout, output)?;
                 self.layout.unprobed.extend(culprits);
                 pending.push(batch);
                 continue;
@@ -114,7 +117,8 @@ impl Recovery<'_, '_> {
                 near.retain(|mutant| !far.contains(mutant));
             }
             pending.extend([near, far]);
-            pending.extend((!self.is_sound).then(Mutants::new));
+            // Before any bisection, check that the project compiles without mutants.
+            pending.extend((!self.has_compiled).then(Mutants::new));
         }
     }
 
@@ -122,7 +126,7 @@ impl Recovery<'_, '_> {
         loop {
             let absent = &(&self.layout.absent - batch) | &self.declined;
             let layout = Layout { absent, ..self.layout.clone() };
-            let build = self.builder.build(&layout)?;
+            let build = self.compiler.build(&layout)?;
             if !self.make_way_for_macros(&layout, &build) {
                 return Ok((layout, build));
             }
@@ -130,42 +134,31 @@ impl Recovery<'_, '_> {
     }
 
     /// Moves each switch that is inside a macro's arguments, or that may trap a variable which a
-    /// macro binds. Whether any had to move.
+    /// macro binds, and drops the marks that a macro would see. Returns whether anything changed.
     fn make_way_for_macros(&mut self, layout: &Layout, build: &Build) -> bool {
         let mut has_moved = false;
         for (index, file) in self.catalog.files.iter().enumerate() {
             let Some(macros) = build.macros.get(file.source.path.as_str()) else { continue };
             let called: HashSet<_> = macros.iter().map(|(name, _)| name).collect();
-            let foreign: Vec<_> = (file.trusted.iter().filter(|(name, _)| called.contains(name)))
-                .filter(|(name, span)| {
-                    let lines = file.source.line(span.start)..=file.source.line(span.end);
-                    macros.iter().any(|(it, line)| it == name && lines.contains(line))
-                })
-                .collect();
+            let is_a_macro = |(name, span): &&(String, Span)| {
+                let lines = file.source.lines_of(*span);
+                called.contains(name)
+                    && macros.iter().any(|it| it.0 == *name && lines.contains(&it.1))
+            };
+            let foreign: Vec<_> = file.trusted.iter().filter(is_a_macro).collect();
             for mark in &file.points.marks {
                 if foreign.iter().any(|(_, call)| mark.is_read_by(*call)) {
                     has_moved |= self.layout.unprobed.insert(file.points.number(mark));
                 }
             }
-            // Such an `@`, or `@on_definition`, may decorate a clause, and would miss its mutants.
+            // A foreign `@`, or `@on_definition`, may decorate a clause and miss its mutants.
             let is_decorated = macros.iter().any(|(name, _)| name.starts_with('@'));
+            let is_unsafe = |placement| {
+                is_decorated && matches!(placement, SwitchPlacement::Clause(_))
+                    || foreign.iter().any(|(name, call)| clashes(placement, name, *call))
+            };
             for (mutant, edit) in self.catalog.edits_of(index) {
-                let Some(placement) = self.catalog.placement(layout, mutant) else { continue };
-                let is_unsafe = |placement: SwitchPlacement| {
-                    let is_clause = matches!(placement, SwitchPlacement::Clause(_));
-                    is_clause && is_decorated
-                        || foreign.iter().any(|(name, call)| match placement {
-                            _ if DEFINERS.contains(&name.as_str()) => {
-                                call.contains(placement.span())
-                            }
-                            SwitchPlacement::Expression(span) => {
-                                call.contains(span) || span.contains(*call)
-                            }
-                            SwitchPlacement::Tail(span) => call.contains(span) && *call != span,
-                            SwitchPlacement::Clause(_) => false,
-                        })
-                };
-                if is_unsafe(placement) {
+                if self.catalog.placement(layout, mutant).is_some_and(is_unsafe) {
                     let can_widen = edit.wide.is_some_and(|wide| !is_unsafe(wide));
                     if can_widen { &mut self.layout.wide } else { &mut self.declined }
                         .insert(mutant);
@@ -181,8 +174,18 @@ impl Recovery<'_, '_> {
         let map = &self.catalog.map;
         let mut unviable = Mutants::new();
         for mutants in rejected.chunk_by(|&one, &other| map[one].file == map[other].file) {
-            unviable.extend(self.builder.unviable(self.catalog.locate(mutants[0]).0, mutants)?);
+            unviable.extend(self.compiler.unviable(mutants)?);
         }
         Ok(unviable)
+    }
+}
+
+/// Whether a call of the macro `name` would see the switch, or have its variables trapped in it.
+fn clashes(placement: SwitchPlacement, name: &str, call: Span) -> bool {
+    match placement {
+        _ if DEFINERS.contains(&name) => call.contains(placement.span()),
+        SwitchPlacement::Expression(span) => call.contains(span) || span.contains(call),
+        SwitchPlacement::Tail(span) => call.contains(span) && call != span,
+        SwitchPlacement::Clause(_) => false,
     }
 }

@@ -1,4 +1,4 @@
-//! Switches written into the source. No line moves.
+//! Writing switches and marks into the source, without moving any line.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -23,9 +23,9 @@ fn render(catalog: &Catalog, layout: &Layout, file: usize) -> Option<String> {
     for (mutant, edit) in catalog.edits_of(file) {
         let key = catalog.keys[mutant.index()];
         let Some(placement) = catalog.placement(layout, mutant) else {
-            edit.conditional
-                .into_iter()
-                .for_each(|span| unswitched.entry(span).or_default().push(key));
+            if let Some(span) = edit.conditional {
+                unswitched.entry(span).or_default().push(key);
+            }
             continue;
         };
         let span = placement.span();
@@ -35,19 +35,15 @@ fn render(catalog: &Catalog, layout: &Layout, file: usize) -> Option<String> {
     }
     let mut wrappings = marks::wrappings(catalog, layout, file);
     for ((span, name), copies) in switches {
-        let closing = format!("), {}, [{}]))", source.line(span.start), copies.join(", "));
+        let closing = format!("), {}, [{}]))", source.lines.number(span.start), copies.join(", "));
         wrappings.push((span, u8::MAX, format!("(:mutare_switch.{name}(("), closing));
     }
     for (span, keys) in unswitched {
-        wrappings.push((
-            span,
-            0,
-            format!("(:mutare_switch.defined(__ENV__.file, {keys:?}); "),
-            ")".to_owned(),
-        ));
+        let opening = format!("(:mutare_switch.defined(__ENV__.file, {keys:?}); ");
+        wrappings.push((span, 0, opening, ")".to_owned()));
     }
     wrappings.first()?;
-    // The outer come first.
+    // Outer wrappings come first.
     wrappings.sort_by_key(|(span, rank, ..)| (span.start, Reverse(span.end), *rank));
 
     let ends =
@@ -68,8 +64,6 @@ fn render(catalog: &Catalog, layout: &Layout, file: usize) -> Option<String> {
 
 fn quoted(code: &str) -> String {
     let escapes = [('\\', "\\\\"), ('"', "\\\""), ('#', "\\#"), ('\n', "\\n"), ('\r', "\\r")];
-    format!(
-        "\"{}\"",
-        escapes.iter().fold(code.to_owned(), |code, (from, to)| code.replace(*from, to))
-    )
+    let escaped = escapes.iter().fold(code.to_owned(), |code, (from, to)| code.replace(*from, to));
+    format!("\"{escaped}\"")
 }

@@ -1,20 +1,17 @@
 //! One binary operator in place of another.
 
-use super::{Context, Family, Proposal, Scope, Site};
+use super::{Context, Proposal, Scope, Site};
 use crate::syntax::{Node, precedence};
 
-pub(super) const FAMILY: Family = Family {
-    names: &[
-        "arithmetic",
-        "bitwise",
-        "list_operator",
-        "logical",
-        "relational",
-        "strict_equality",
-        "string_operator",
-    ],
-    propose,
-};
+pub(super) const NAMES: &[&str] = &[
+    "arithmetic",
+    "bitwise",
+    "list_operator",
+    "logical",
+    "relational",
+    "strict_equality",
+    "string_operator",
+];
 
 const SWAPS: &[(&str, &[(&str, &str)])] = &[
     ("arithmetic", &[("+", "-"), ("-", "+"), ("*", "/"), ("/", "*"), ("**", "*")]),
@@ -29,7 +26,7 @@ const SWAPS: &[(&str, &[(&str, &str)])] = &[
     ("string_operator", &[("=~", "==")]),
 ];
 
-fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let Some((left, old, right)) = node.binary() else { return Vec::new() };
     if scope.context == Context::Pattern || !scope.names.is_kernel(old) {
@@ -57,11 +54,8 @@ fn swap(family: &'static str, node: Node, new: &str) -> Option<Proposal> {
     if rank == precedence(old) || !(group_left || group_right || group_all) {
         let token = node.field("operator")?.span();
         let is_tight = !node.file[token.end..].starts_with(char::is_whitespace);
-        return Some(Proposal::new(
-            family,
-            token,
-            if is_tight { format!(" {new} ") } else { new.to_owned() },
-        ));
+        let text = if is_tight { format!(" {new} ") } else { new.to_owned() };
+        return Some(Proposal::new(family, token, text));
     }
     let side = |it: Node, group| if group { it.grouped() } else { it.text().to_owned() };
     let text = format!("{} {new} {}", side(left, group_left), side(right, group_right));

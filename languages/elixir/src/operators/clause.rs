@@ -2,12 +2,10 @@
 
 use mutare_language::span::Span;
 
-use super::{Family, Proposal, Scope, Site};
+use super::{Proposal, Scope, Site};
 use crate::syntax::Node;
 
-pub(super) const FAMILY: Family = Family { names: &["clause"], propose };
-
-fn propose(site: Site, _: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, _: &Scope) -> Vec<Proposal> {
     match site {
         Site::Clause(node) => {
             let span = node.span();

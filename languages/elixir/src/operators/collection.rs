@@ -1,10 +1,8 @@
 //! List and map literals emptied or filled, and a map update left out.
 
-use super::{Context, Family, Proposal, Scope, Site};
+use super::{Context, Proposal, Scope, Site};
 
-pub(super) const FAMILY: Family = Family { names: &["list", "map"], propose };
-
-fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let is_collection = matches!(node.kind(), "list" | "map");
     if !is_collection || scope.context == Context::Pattern || node.binds() {

@@ -1,10 +1,8 @@
 //! Conditions and guards forced true and false.
 
-use super::{Family, Proposal, Scope, Site};
+use super::{Proposal, Scope, Site};
 
-pub(super) const FAMILY: Family = Family { names: &["condition", "guard"], propose };
-
-fn propose(site: Site, _: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, _: &Scope) -> Vec<Proposal> {
     let (family, node) = match site {
         Site::Condition(node) => ("condition", node),
         Site::Guard(node) => ("guard", node),

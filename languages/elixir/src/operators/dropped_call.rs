@@ -2,11 +2,8 @@
 
 use mutare_language::span::Span;
 
-use super::{Context, Family, Proposal, Scope, Site};
+use super::{Context, Proposal, Scope, Site};
 use crate::syntax::Call;
-
-pub(super) const FAMILY: Family =
-    Family { names: &["call", "default_argument", "pipe_stage"], propose };
 
 /// Functions whose result is of the same kind as their first argument.
 const REFINERS: &[(&str, &[&str])] = &[
@@ -34,7 +31,7 @@ const DEFAULTS: &[(&str, &str, usize)] = &[
     ("System", "get_env", 2),
 ];
 
-fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Call(call) = site else { return Vec::new() };
     if scope.context == Context::Pattern || call.written.iter().any(|it| it.binds()) {
         return Vec::new();

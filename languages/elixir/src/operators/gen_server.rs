@@ -1,15 +1,13 @@
 //! What a `GenServer` callback tells its loop to do next.
 
-use super::{Context, Family, Proposal, Scope, Site};
-
-pub(super) const FAMILY: Family = Family { names: &["gen_server"], propose };
+use super::{Context, Proposal, Scope, Site};
 
 const CALLBACKS: [&str; 5] =
     ["init", "handle_call", "handle_cast", "handle_info", "handle_continue"];
 
-fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
-    let is_callback = scope.names.has_gen_server() && CALLBACKS.contains(&scope.function);
+    let is_callback = scope.names.has_gen_server && CALLBACKS.contains(&scope.function);
     if !is_callback || node.kind() != "tuple" || scope.context != Context::Expression {
         return Vec::new();
     }

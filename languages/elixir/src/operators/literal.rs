@@ -1,12 +1,9 @@
 //! Numbers, booleans, strings, `:ok` and `:error`, and regular expressions.
 
-use super::{Context, Family, Proposal, Scope, Site};
+use super::{Context, Proposal, Scope, Site};
 use crate::syntax::Node;
 
-pub(super) const FAMILY: Family =
-    Family { names: &["atom", "boolean", "float", "integer", "regex", "string"], propose };
-
-fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let one = |text: &str| vec![text.to_owned()];
     let (family, others) = match (node.kind(), node.text()) {
@@ -20,7 +17,7 @@ fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
         ("atom", ":ok") => ("atom", one(":error")),
         ("atom", ":error") => ("atom", one(":ok")),
         ("sigil", text) if text.starts_with("~r") && scope.context == Context::Expression => {
-            // One matches everywhere, and one nowhere.
+            // The first matches everywhere, and the second nowhere.
             ("regex", vec!["~r//".to_owned(), "~r/(?!)/".to_owned()])
         }
         _ => return Vec::new(),

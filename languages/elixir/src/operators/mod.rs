@@ -1,4 +1,4 @@
-//! What to change. A family is one file and one line in [`FAMILIES`], and knows nothing of switches.
+//! What to change. A family is one file and one line in [`FAMILIES`]. None knows of switches.
 
 mod binary;
 mod clause;
@@ -22,29 +22,26 @@ use super::syntax::{Call, Names, Node};
 
 /// When two families make the same edit, the earlier one names it.
 const FAMILIES: &[Family] = &[
-    binary::FAMILY,
-    unary::FAMILY,
-    operand_swap::FAMILY,
-    literal::FAMILY,
-    collection::FAMILY,
-    condition::FAMILY,
-    paired_call::FAMILY,
-    dropped_call::FAMILY,
-    gen_server::FAMILY,
-    rescue_type::FAMILY,
-    clause::FAMILY,
-    statement::FAMILY,
-    return_value::FAMILY,
+    (binary::NAMES, binary::propose),
+    (&["arithmetic", "bitwise", "logical"], unary::propose),
+    (&["operand_swap"], operand_swap::propose),
+    (&["atom", "boolean", "float", "integer", "regex", "string"], literal::propose),
+    (&["list", "map"], collection::propose),
+    (&["condition", "guard"], condition::propose),
+    (&["paired_call"], paired_call::propose),
+    (&["call", "default_argument", "pipe_stage"], dropped_call::propose),
+    (&["gen_server"], gen_server::propose),
+    (&["rescue_type"], rescue_type::propose),
+    (&["clause"], clause::propose),
+    (&["statement"], statement::propose),
+    (&["return_value"], return_value::propose),
 ];
 
 pub(super) static NAMES: LazyLock<Vec<&str>> =
-    LazyLock::new(|| FAMILIES.iter().flat_map(|family| family.names).copied().collect());
+    LazyLock::new(|| FAMILIES.iter().flat_map(|(names, _)| *names).copied().collect());
 
-struct Family {
-    /// What a policy may call its operators.
-    names: &'static [&'static str],
-    propose: fn(Site, &Scope) -> Vec<Proposal>,
-}
+/// The names that a policy has for the family's operators, and what the family proposes.
+type Family = (&'static [&'static str], fn(Site, &Scope) -> Vec<Proposal>);
 
 /// A piece of code, by the part that it plays.
 #[derive(Clone, Copy)]
@@ -53,11 +50,11 @@ pub(super) enum Site<'a> {
     Call(&'a Call<'a>),
     Condition(Node<'a>),
     Guard(Node<'a>),
-    /// One whose value is not used.
+    /// A statement whose value is not used.
     Statement(Node<'a>),
     /// The last statement of a function.
     Result(Node<'a>),
-    /// One of several.
+    /// A clause that has siblings.
     Clause(Node<'a>),
     /// A `<-` of `with`.
     Step(Node<'a>),
@@ -90,7 +87,7 @@ impl Proposal {
         Self { operator, span, replacement: replacement.into() }
     }
 
-    /// `if(x)` and `not(x)` must not become one word with what follows them.
+    /// Adds a space where the replacement would join the word before it, as in `if(x)` or `not(x)`.
     fn instead_of(operator: &'static str, node: Node, replacement: &str) -> Self {
         let span = node.span();
         let gap = if node.file[..span.start].ends_with(char::is_alphanumeric) { " " } else { "" };
@@ -99,9 +96,9 @@ impl Proposal {
 }
 
 pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
-    let of_family = |family: &Family| {
-        let proposals = (family.propose)(site, scope);
-        debug_assert!(proposals.iter().all(|it| family.names.contains(&it.operator)));
+    let of_family = |(names, propose): &Family| {
+        let proposals = propose(site, scope);
+        debug_assert!(proposals.iter().all(|it| names.contains(&it.operator)));
         proposals
     };
     FAMILIES.iter().flat_map(of_family).collect()

@@ -2,9 +2,7 @@
 
 use mutare_language::span::Span;
 
-use super::{Context, Family, Proposal, Scope, Site};
-
-pub(super) const FAMILY: Family = Family { names: &["operand_swap"], propose };
+use super::{Context, Proposal, Scope, Site};
 
 const OPERATORS: [&str; 8] = ["-", "/", "**", "++", "--", "<>", "<<<", ">>>"];
 const FUNCTIONS: [(&str, &str); 6] = [
@@ -16,27 +14,20 @@ const FUNCTIONS: [(&str, &str); 6] = [
     ("MapSet", "subset?"),
 ];
 
-fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
-    let swapped = match site {
+pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
+    let is_operator = |it| OPERATORS.contains(&it) && scope.names.is_kernel(it);
+    let is_function = |it| scope.names.standard(it).is_some_and(|it| FUNCTIONS.contains(&it));
+    let operands = match site {
         _ if scope.context == Context::Pattern => None,
-        Site::Term(node) => node
-            .binary()
-            .filter(|(_, operator, _)| OPERATORS.contains(operator))
-            .filter(|(_, operator, _)| scope.names.is_kernel(operator))
-            .map(|(left, _, right)| (left, right)),
-        Site::Call(call) => match (scope.names.standard(call), &call.arguments()[..]) {
-            (Some(function), &[left, right]) if FUNCTIONS.contains(&function) => {
-                Some((left, right))
-            }
-            _ => None,
-        },
+        Site::Term(node) => node.binary().filter(|it| is_operator(it.1)).map(|it| [it.0, it.2]),
+        Site::Call(call) if is_function(call) => call.arguments().try_into().ok(),
         _ => None,
     };
-    let swapped = swapped.filter(|(_, right)| right.kind() != "keywords");
-    let Some((left, right)) = swapped else { return Vec::new() };
+    let Some([left, right]) = operands else { return Vec::new() };
+    if right.kind() == "keywords" || left.text() == right.text() {
+        return Vec::new();
+    }
     let between = Span::new(left.span().end, right.span().start).text(left.file);
     let text = format!("{}{between}{}", right.grouped(), left.grouped());
-    let differ = left.text() != right.text();
-    let span = left.span().join(right.span());
-    differ.then(|| Proposal::new("operand_swap", span, text)).into_iter().collect()
+    vec![Proposal::new("operand_swap", left.span().join(right.span()), text)]
 }

@@ -2,9 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Context, Family, Proposal, Scope, Site};
-
-pub(super) const FAMILY: Family = Family { names: &["paired_call"], propose };
+use super::{Context, Proposal, Scope, Site};
 
 /// The module, the two names, and the arities that both have.
 const PAIRS: &[(&str, &str, &str, RangeInclusive<usize>)] = &[
@@ -43,7 +41,7 @@ const PAIRS: &[(&str, &str, &str, RangeInclusive<usize>)] = &[
     ("Bitwise", "bsl", "bsr", 2..=2),
 ];
 
-fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Call(call) = site else { return Vec::new() };
     let function = scope.names.standard(call).filter(|_| scope.context != Context::Pattern);
     let Some((module, name)) = function else { return Vec::new() };
@@ -52,9 +50,8 @@ fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
         .iter()
         .filter(|(owner, _, _, arities)| *owner == module && arities.contains(&arity))
         .flat_map(|&(_, one, other, _)| [(one, other), (other, one)])
-        .filter(|&(old, new)| {
-            old == name && (call.receiver.is_some() || scope.names.is_kernel(new))
-        })
+        .filter(|&(old, _)| old == name)
+        .filter(|&(_, new)| call.receiver.is_some() || scope.names.is_kernel(new))
         .map(|(_, new)| Proposal::new("paired_call", call.name.span(), new))
         .collect()
 }

@@ -1,10 +1,8 @@
 //! An exception that is no longer rescued.
 
-use super::{Family, Proposal, Scope, Site};
+use super::{Proposal, Scope, Site};
 
-pub(super) const FAMILY: Family = Family { names: &["rescue_type"], propose };
-
-fn propose(site: Site, _: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, _: &Scope) -> Vec<Proposal> {
     let Site::Rescued(node) = site else { return Vec::new() };
     let types = node.binary().map_or(node, |(_, _, types)| types);
     let listed = if types.kind() == "list" { types.children() } else { vec![types] };

@@ -1,10 +1,8 @@
 //! A function's result replaced by a constant.
 
-use super::{Family, Proposal, Scope, Site};
+use super::{Proposal, Scope, Site};
 
-pub(super) const FAMILY: Family = Family { names: &["return_value"], propose };
-
-fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Result(node) = site else { return Vec::new() };
     let constants: &[&str] = match node.kind() {
         _ if node.is_literal() => &[],

@@ -1,13 +1,11 @@
 //! A call that is made for its effect, left out.
 
-use super::{Family, Proposal, Scope, Site};
+use super::{Proposal, Scope, Site};
 use crate::syntax::Call;
-
-pub(super) const FAMILY: Family = Family { names: &["statement"], propose };
 
 const DIRECTIVES: [&str; 5] = ["alias", "import", "require", "use", "destructure"];
 
-fn propose(site: Site, _: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, _: &Scope) -> Vec<Proposal> {
     let Site::Statement(node) = site else { return Vec::new() };
     let acts = match Call::of(node) {
         Some(call) => !call.is_local(&DIRECTIVES),

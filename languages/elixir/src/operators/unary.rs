@@ -1,10 +1,8 @@
 //! A negation left out.
 
-use super::{Context, Family, Proposal, Scope, Site};
+use super::{Context, Proposal, Scope, Site};
 
-pub(super) const FAMILY: Family = Family { names: &["arithmetic", "bitwise", "logical"], propose };
-
-fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let Some((operator, operand)) = node.unary() else { return Vec::new() };
     let family = match operator {

@@ -1,14 +1,13 @@
 //! Every edit of a project, as a map of mutants.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use mutare_language::naming::{name_edits, skip_if_changed};
 use mutare_language::{LanguageError, Sources};
 use mutare_schema::{Layout, Map, Ordinal, RelPath};
 
 use super::walk::Walk;
-use super::{Edit, File, Key, SwitchPlacement, points};
+use super::{Edit, File, Key, SwitchPlacement, path_hash, points};
 use crate::syntax::{Macros, Source};
 
 const ID_BITS: u32 = 20;
@@ -16,7 +15,7 @@ const ID_BITS: u32 = 20;
 #[derive(Default)]
 pub(crate) struct Catalog {
     pub(crate) map: Map,
-    /// The edits of each are in the order of the map, which is by file first.
+    /// In the order of the map, as are the edits of each file.
     pub(crate) files: Vec<File>,
     first_ordinals: Vec<u32>,
     pub(crate) keys: Vec<Key>,
@@ -32,12 +31,10 @@ impl Catalog {
         let (mut macros, mut parsed) = (Macros::default(), Vec::new());
         for (path, app) in paths {
             let found = if app.is_some() { sources.source(path) } else { sources.resolve(path) };
-            let Some((bytes, path)) = found.as_ref().and_then(|it| Some((sources.read(it)?, it)))
-            else {
-                continue;
-            };
-            let app = app.filter(|_| sources.is_in_scope(path));
-            match Source::parse(path.clone(), bytes) {
+            let Some(path) = found else { continue };
+            let Some(bytes) = sources.read(&path) else { continue };
+            let app = app.filter(|_| sources.is_in_scope(&path));
+            match Source::parse(path, bytes) {
                 Ok((source, tree)) => {
                     macros.learn(source.root(&tree));
                     parsed.extend(app.map(|app| (source, tree, app)));
@@ -51,37 +48,31 @@ impl Catalog {
 
         let mut catalog = Self::default();
         for (source, tree, app) in parsed {
-            let mut walk = Walk::new(source.root(&tree), &macros);
-            walk.file(source.root(&tree));
-            let Walk { edits, points, trusted, .. } = walk;
+            let Walk { edits, points, trusted, .. } = Walk::file(source.root(&tree), &macros);
             catalog.add(File { source, app, edits, points: points.finish(), trusted }, sources);
         }
         catalog.map.points = points::number(&mut catalog.files, sources);
         Ok(catalog)
     }
 
-    /// For the files of an app that is not mutated.
+    /// Reports the files of an unmutated app in which a diff changes a mutant.
     pub(crate) fn skip_changed<'a>(
         paths: impl Iterator<Item = &'a RelPath>,
         app: &str,
         sources: &dyn Sources,
     ) -> Result<(), LanguageError> {
-        for path in paths.filter_map(|it| sources.resolve(it)).filter(|it| sources.is_in_scope(it))
-        {
-            let (source, tree) =
-                Source::parse(path.clone(), sources.read(&path).unwrap_or_default())?;
-            let macros = Macros::default();
-            let mut walk = Walk::new(source.root(&tree), &macros);
-            walk.file(source.root(&tree));
-            skip_if_changed(&path, &source.text, &walk.edits, app, sources);
+        let resolved = paths.filter_map(|it| sources.resolve(it));
+        for path in resolved.filter(|it| sources.is_in_scope(it)) {
+            let bytes = sources.read(&path).unwrap_or_default();
+            let (source, tree) = Source::parse(path.clone(), bytes)?;
+            let edits = Walk::file(source.root(&tree), &Macros::default()).edits;
+            skip_if_changed(&path, &source.text, &edits, app, sources);
         }
         Ok(())
     }
 
     fn add(&mut self, mut file: File, sources: &dyn Sources) {
-        let mut hasher = DefaultHasher::new();
-        file.source.path.hash(&mut hasher);
-        let mut key = ((hasher.finish() >> 40) + 1) << ID_BITS;
+        let mut key = (path_hash(&file.source.path) + 1) << ID_BITS;
         while self.by_key.contains_key(&key) {
             key += 1 << ID_BITS;
         }
@@ -101,7 +92,7 @@ impl Catalog {
         (self.first_ordinals[file]..).map(Ordinal).zip(&self.files[file].edits)
     }
 
-    /// Its file, and its position there.
+    /// The mutant's file, and its position among that file's edits.
     pub(crate) fn locate(&self, mutant: Ordinal) -> (&File, usize) {
         let file = self.first_ordinals.partition_point(|&first| first <= mutant.0) - 1;
         (&self.files[file], (mutant.0 - self.first_ordinals[file]) as usize)

@@ -40,7 +40,7 @@ impl<'a> Walk<'a> {
     }
 
     fn term(&mut self, node: Node<'a>, spot: Spot) {
-        self.offer(Site::Term(node), node.file, spot);
+        self.offer(Site::Term(node), spot);
         match node.kind() {
             "call" => match Call::of(node) {
                 Some(call) => self.call(&call, spot),
@@ -49,7 +49,7 @@ impl<'a> Walk<'a> {
             "unary_operator" => self.unary(node, spot),
             "anonymous_function" => self.clauses(&node.children(), "do", spot),
             "list" | "tuple" | "map" | "block" | "access_call" => self.inside(node, spot),
-            // A segment's type may follow from its being a literal.
+            // In `<<"x">>`, the segment is a binary only because it is a literal.
             "bitstring" | "string" => self.inside(node, spot.sealed()),
             _ => {}
         }
@@ -83,7 +83,7 @@ impl<'a> Walk<'a> {
     fn binary(&mut self, node: Node<'a>, outer: Spot) {
         let Some((left, operator, right)) = node.binary() else { return };
         let spot = match operator {
-            // These are only parts of something else.
+            // These operators are parts of a larger form, so no switch can go around one.
             "|" | "=>" | "::" | "<-" | "when" | "\\\\" => outer,
             _ => self.at(node, outer),
         };
@@ -110,7 +110,7 @@ impl<'a> Walk<'a> {
         if let Some(call) = Call::of(node).filter(|_| is_kernel) {
             return self.call(&call, spot);
         }
-        self.offer(Site::Term(node), node.file, spot);
+        self.offer(Site::Term(node), spot);
         let reads_syntax = !is_kernel || matches!(operator, "|>" | ".." | "//");
         self.inside(node, if reads_syntax { spot.sealed() } else { spot });
     }
@@ -120,7 +120,7 @@ impl<'a> Walk<'a> {
         if call.is_local(NOT_CODE) {
             return;
         }
-        self.offer(Site::Call(call), call.whole.file, spot);
+        self.offer(Site::Call(call), spot);
         if call.receiver.is_none() && self.names.is_kernel(name) && self.form(call, spot) {
             return self.trust(name, call.whole);
         }
@@ -129,9 +129,9 @@ impl<'a> Walk<'a> {
         if !is_macro && !self.macros.guards.contains(name) {
             self.trust(name, call.whole);
         }
-        let has_sections = call.has_block() || !call.sections().is_empty();
-        let inner = if is_macro || has_sections { spot.sealed() } else { spot };
+        let sections = call.sections();
+        let inner = if is_macro || !sections.is_empty() { spot.sealed() } else { spot };
         call.receiver.into_iter().chain(call.operands()).for_each(|it| self.code(it, inner));
-        call.sections().iter().for_each(|section| self.section(section, inner));
+        sections.iter().for_each(|section| self.section(section, inner));
     }
 }

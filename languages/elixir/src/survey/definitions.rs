@@ -1,11 +1,9 @@
 //! The walk through modules, to their functions and constants.
 
-use std::collections::HashMap;
-
 use super::walk::{Function, Spot, Walk};
 use super::{DEFINERS, SwitchPlacement};
 use crate::operators::{Context, Site};
-use crate::syntax::{Call, Node, signature};
+use crate::syntax::{Call, Macros, Node, signature};
 
 /// Attributes that describe code, and are no part of it.
 const DESCRIPTIONS: &str = "after_compile after_verify before_compile behaviour callback compile \
@@ -13,33 +11,23 @@ const DESCRIPTIONS: &str = "after_compile after_verify before_compile behaviour 
     moduledoc nifs on_definition on_load opaque optional_callbacks recursive requirements \
     shortdoc since spec type typedoc typep vsn";
 
-/// Whether a file that is compiled comes to some code.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Evaluated {
-    Always,
-    Perhaps,
-}
-
 impl<'a> Walk<'a> {
-    pub(super) fn file(&mut self, root: Node<'a>) {
-        let mut clauses = HashMap::new();
-        self.items(root, Evaluated::Always, &mut clauses);
+    pub(super) fn file(root: Node<'a>, macros: &'a Macros) -> Self {
+        let mut walk = Self::new(root, macros);
+        walk.items(root, false);
         // Without its only clause, a function is gone rather than changed.
-        self.edits.retain(|edit| {
+        walk.edits.retain(|edit| {
             let is_definition = edit.narrow == Some(SwitchPlacement::Clause(edit.span));
-            !is_definition || clauses.get(&edit.item).is_some_and(|&count| count > 1)
+            !is_definition || walk.clause_counts.get(&edit.item).is_some_and(|&count| count > 1)
         });
+        walk
     }
 
-    fn items(
-        &mut self,
-        node: Node<'a>,
-        mut evaluated: Evaluated,
-        clauses: &mut HashMap<String, usize>,
-    ) {
+    /// `is_conditional` if compiling the file may never come to `node`, as inside an `if`.
+    fn items(&mut self, node: Node<'a>, mut is_conditional: bool) {
         let (depth, known) = (self.modules.len(), self.edits.len());
-        if self.definition(node, clauses) {
-            let conditional = (evaluated == Evaluated::Perhaps).then(|| node.span());
+        if self.definition(node) {
+            let conditional = is_conditional.then(|| node.span());
             return self.edits[known..].iter_mut().for_each(|edit| edit.conditional = conditional);
         }
         match Call::of(node) {
@@ -48,25 +36,24 @@ impl<'a> Walk<'a> {
                 self.modules.extend(call.operands().into_iter().map(named));
             }
             Some(call) if call.is_local(&["if", "unless", "case", "cond", "for", "with"]) => {
-                evaluated = Evaluated::Perhaps
+                is_conditional = true
             }
             // Any other macro may do anything with the definitions inside it.
             Some(call) if call.receiver.is_none_or(|it| it.text() != "Enum") => return,
-            Some(_) => evaluated = Evaluated::Perhaps,
-            None if node.binary().is_some() => evaluated = Evaluated::Perhaps,
-            None => {}
+            Some(_) => is_conditional = true,
+            None => is_conditional |= node.binary().is_some(),
         }
-        node.children().into_iter().for_each(|child| self.items(child, evaluated, clauses));
+        node.children().into_iter().for_each(|child| self.items(child, is_conditional));
         self.modules.truncate(depth);
     }
 
-    /// Walks an attribute, a function or a guard. Whether the node is one.
-    fn definition(&mut self, node: Node<'a>, clauses: &mut HashMap<String, usize>) -> bool {
+    /// Walks an attribute, a function or a guard. Returns whether the node is one.
+    fn definition(&mut self, node: Node<'a>) -> bool {
         match (node.unary(), Call::of(node)) {
             (Some(("@", attribute)), _) => {
                 Call::of(attribute).iter().for_each(|it| self.attribute(it))
             }
-            (_, Some(call)) if call.is_local(&DEFINERS) => self.function(&call, clauses),
+            (_, Some(call)) if call.is_local(&DEFINERS) => self.function(&call),
             (_, Some(call)) if call.is_local(&["defguard", "defguardp"]) => self.defguard(&call),
             _ => return false,
         }
@@ -94,7 +81,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn function(&mut self, call: &Call<'a>, clauses: &mut HashMap<String, usize>) {
+    fn function(&mut self, call: &Call<'a>) {
         let Some(&head) = call.written.first() else { return };
         let (name, parameters) = signature(head);
         let (clause, sections) = (call.whole, call.sections());
@@ -105,20 +92,18 @@ impl<'a> Walk<'a> {
         let is_default = |it: &Node<'a>| it.binary().filter(|it| it.1 == "\\\\").map(|it| it.2);
         let defaults: Vec<_> = parameters.iter().filter_map(is_default).collect();
         for &default in &defaults {
-            // A clause's mutants have no defaults, so a clause is no place for one.
-            self.code(
-                default,
-                if has_fragment(default) { Spot::OPEN.sealed() } else { Spot::OPEN },
-            );
+            // The copies of a clause have no defaults, so a default cannot use a clause's switch.
+            let spot = Spot { is_sealed: has_fragment(default), ..Spot::OPEN };
+            self.code(default, spot);
         }
         if sections.is_empty() {
             return;
         }
-        *clauses.entry(self.function.item.clone()).or_default() += 1;
+        *self.clause_counts.entry(self.function.item.clone()).or_default() += 1;
         let spot = Spot::OPEN.placed(SwitchPlacement::Clause(clause.span()));
-        // After `do:`, something must stand.
+        // In `if a, do: def(...)`, removing the clause would leave `do:` with no value.
         if defaults.is_empty() && clause.parent().is_none_or(|it| it.kind() != "pair") {
-            self.offer(Site::Clause(clause), clause.file, spot);
+            self.offer(Site::Clause(clause), spot);
         }
         parameters.iter().for_each(|&it| self.code(it, spot.within(Context::Pattern)));
         if let Some((_, "when", guard)) = head.binary() {
@@ -128,17 +113,14 @@ impl<'a> Walk<'a> {
         for section in &sections {
             self.section(section, spot);
             if let ("do", Some(&last)) = (section.label, section.parts.last()) {
-                self.offer(
-                    Site::Result(last),
-                    last.file,
-                    spot.placed(SwitchPlacement::Tail(last.span())),
-                );
+                self.offer(Site::Result(last), spot.placed(SwitchPlacement::Tail(last.span())));
             }
         }
         self.points.leave(&sections);
     }
 }
 
+/// Whether the node has an `unquote` outside any `quote`.
 fn has_fragment(node: Node) -> bool {
     match Call::of(node) {
         Some(call) if call.is_local(&["quote"]) => false,

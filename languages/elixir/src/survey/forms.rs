@@ -6,7 +6,7 @@ use crate::operators::{Context, Site};
 use crate::syntax::{Call, Node, Section};
 
 impl<'a> Walk<'a> {
-    /// Whether the call is one of Kernel's forms, and so has been walked.
+    /// Walks the call if it is one of Kernel's forms. Returns whether it is.
     pub(super) fn form(&mut self, call: &Call<'a>, spot: Spot) -> bool {
         let name = call.name.text();
         let forms = ["if", "unless", "case", "cond", "with", "for", "try", "receive", "match?"];
@@ -19,15 +19,14 @@ impl<'a> Walk<'a> {
                 ("match?", _) if position == 0 => self.head(operand, spot),
                 ("if" | "unless", _) if position == 0 => self.condition(operand, spot),
                 ("with", Some("<-")) => {
-                    self.offer(Site::Step(operand), operand.file, spot);
+                    self.offer(Site::Step(operand), spot);
                     self.code(operand, spot);
                 }
                 // Options, and generators of bits.
                 ("for", _) if matches!(operand.kind(), "pair" | "bitstring") => {
                     self.code(operand, spot.sealed());
                 }
-                ("for", None) => self.condition(operand, spot),
-                ("for", Some(operator)) if operator != "<-" => self.condition(operand, spot),
+                ("for", _) if operator != Some("<-") => self.condition(operand, spot),
                 _ => self.code(operand, spot),
             }
         }
@@ -47,7 +46,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Statements whose variables end with them.
+    /// Walks statements whose variables no later code can see.
     pub(super) fn body(&mut self, statements: &[Node<'a>], outer: Spot) {
         let Some((&last, earlier)) = statements.split_last() else { return };
         if !outer.is_sealed {
@@ -58,7 +57,7 @@ impl<'a> Walk<'a> {
         let outer = Spot { wide, ..outer };
         for &statement in earlier {
             let spot = self.at(statement, outer.placed(tail(statement)));
-            self.offer(Site::Statement(statement), statement.file, spot);
+            self.offer(Site::Statement(statement), spot);
             self.code(statement, spot);
         }
         self.code(last, outer.placed(tail(last)));
@@ -67,13 +66,13 @@ impl<'a> Walk<'a> {
     pub(super) fn clauses(&mut self, clauses: &[Node<'a>], label: &str, spot: Spot) {
         for &clause in clauses {
             if clauses.len() > 1 {
-                self.offer(Site::Clause(clause), clause.file, spot);
+                self.offer(Site::Clause(clause), spot);
             }
             if let Some(left) = clause.field("left") {
                 match (label, &left.children()[..]) {
                     ("cond", &[condition]) => self.condition(condition, spot),
                     ("after", &[timeout]) => self.code(timeout, spot),
-                    ("rescue", &[types]) => self.offer(Site::Rescued(types), left.file, spot),
+                    ("rescue", &[types]) => self.offer(Site::Rescued(types), spot),
                     _ => self.head(left, spot),
                 }
             }
@@ -84,7 +83,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Patterns, and any guard after them.
+    /// Walks patterns, and any guard after them.
     pub(super) fn head(&mut self, node: Node<'a>, spot: Spot) {
         match node.binary() {
             Some((patterns, "when", guard)) => {
@@ -101,12 +100,12 @@ impl<'a> Walk<'a> {
             return self.guard(others, spot);
         }
         let spot = spot.within(Context::Guard);
-        self.offer(Site::Guard(node), node.file, spot);
+        self.offer(Site::Guard(node), spot);
         self.code(node, spot);
     }
 
     fn condition(&mut self, node: Node<'a>, spot: Spot) {
-        self.offer(Site::Condition(node), node.file, self.at(node, spot));
+        self.offer(Site::Condition(node), self.at(node, spot));
         if !spot.is_sealed {
             self.points.decision(node, &self.names);
         }

@@ -8,10 +8,12 @@ mod point_finder;
 mod points;
 mod walk;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 pub(super) use catalog::Catalog;
 use mutare_language::naming::PlainEdit;
 use mutare_language::span::Span;
-use mutare_schema::Reason;
+use mutare_schema::{Reason, RelPath};
 pub(super) use points::{Mark, Points, Shape};
 
 use super::syntax::Source;
@@ -21,6 +23,10 @@ pub(super) const DEFINERS: [&str; 4] = ["def", "defp", "defmacro", "defmacrop"];
 /// How the metamutant names a mutant or a cell: a number for the path of its file, plus its
 /// position there. No other file changes a key, so Mix need not compile this one again.
 pub(super) type Key = u64;
+
+fn path_hash(path: &RelPath) -> Key {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(path) >> 40
+}
 
 /// One source file and what was found in it.
 pub(super) struct File {
@@ -40,18 +46,18 @@ pub(super) struct Edit {
     pub(super) replacement: String,
     /// `None` in code that the compiler evaluates.
     pub(super) narrow: Option<SwitchPlacement>,
-    /// For when the narrow place turns out to be in a macro's way.
+    /// The fallback, for when the narrow switch does not compile or is in a macro's way.
     pub(super) wide: Option<SwitchPlacement>,
-    /// The definition that it is in, if the module's body may never come to that.
+    /// The definition around the edit, if compiling the module may never come to it.
     pub(super) conditional: Option<Span>,
 }
 
 /// The code that a switch is around. Its mutants are edited copies of all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum SwitchPlacement {
-    /// It binds no variable that later code can see.
+    /// An expression that binds no variable which later code can see.
     Expression(Span),
-    /// No later code is in its scope.
+    /// The last statements of a block, whose variables no later code can see.
     Tail(Span),
     Clause(Span),
 }

@@ -1,4 +1,4 @@
-//! What the survey's walk tells of the code that it comes to, made into points.
+//! Collecting a file's coverage points as the walk comes to them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -16,15 +16,15 @@ const TYPE_CHECKS: &str = "atom binary bitstring boolean exception float functio
 #[derive(Default)]
 pub(crate) struct PointFinder {
     points: Points,
-    /// Positions in the points that were found.
+    /// Indexes into `points.found`.
     by_item: HashMap<String, usize>,
-    /// Of the function that the walk is in.
+    /// The index of the function that the walk is in.
     routine: usize,
     /// `None` outside a clause's body, as in a default argument, where there are no points.
     clause: Option<Span>,
     /// For each function, its clauses so far.
     clauses: Vec<Vec<Watched>>,
-    /// Positions in the marks.
+    /// Indexes into `points.marks`.
     statements: HashMap<Span, usize>,
     /// The operators that are part of a decision already.
     combined: HashSet<Span>,
@@ -44,10 +44,8 @@ impl PointFinder {
     pub(crate) fn leave(&mut self, sections: &[Section]) {
         let Some(span) = self.clause.take() else { return };
         let body = sections.iter().find(|it| it.label == "do").map_or(&[][..], |it| &it.parts);
-        let mut function = match self.found().function {
-            Some(function) => function,
-            None => Watched { span, cell: self.cells(1) },
-        };
+        let known = self.found().function;
+        let mut function = known.unwrap_or_else(|| Watched { span, cell: self.cells(1) });
         function.span = function.span.join(span);
         self.found().function = Some(function);
         if let Some(&mark) = body.first().and_then(|first| self.statements.get(&first.span())) {
@@ -70,7 +68,7 @@ impl PointFinder {
         }
     }
 
-    /// It must have been walked.
+    /// The arm's body must have been walked.
     pub(crate) fn arm(&mut self, arm: Node) {
         if self.clause.is_some() {
             let cell = self.entry(&arm.field("right").map(Node::children).unwrap_or_default());
@@ -78,7 +76,7 @@ impl PointFinder {
         }
     }
 
-    /// For what `if`, `unless`, `cond` or a filter of `for` decides by.
+    /// Takes the condition of `if`, `unless` or `cond`, or a filter of `for`.
     pub(crate) fn decision(&mut self, node: Node, names: &Names) {
         let Some(clause) = self.clause else { return };
         let (diagram, conditions) = Diagram::of(node, &|it| logic(it, names));
@@ -97,7 +95,7 @@ impl PointFinder {
         self.found().decisions.push(Choice::in_a_run(span, diagram, &spans, first, ways.is_some()));
     }
 
-    /// For any operator. The last operand of `&&` and `||` is a value, and a call there may be a
+    /// Takes any operator. The last operand of `&&` and `||` is a value, and a call there may be a
     /// tail call, so then the decision is what stands before it.
     pub(crate) fn operator(&mut self, node: Node, names: &Names) {
         let Some(Logic::And(left, _) | Logic::Or(left, _)) = logic(node, names) else { return };
@@ -126,7 +124,7 @@ impl PointFinder {
         }
     }
 
-    /// An empty body gets a cell that nothing records.
+    /// The cell of the first statement. An empty body gets a cell that nothing records.
     fn entry(&mut self, body: &[Node]) -> Cell {
         match body.first().and_then(|first| self.statements.get(&first.span())) {
             Some(&mark) => self.points.marks[mark].cell,
@@ -151,19 +149,13 @@ impl PointFinder {
 }
 
 fn logic<'a>(node: Node<'a>, names: &Names) -> Option<Logic<Node<'a>>> {
-    match (node.binary(), node.unary()) {
-        (Some((_, operator, _)), _) | (_, Some((operator, _))) if !names.is_kernel(operator) => {
-            None
-        }
+    let is_kernel = |operator| names.is_kernel(operator);
+    match (node.binary().filter(|it| is_kernel(it.1)), node.unary().filter(|it| is_kernel(it.0))) {
         (Some((left, "and" | "&&", right)), _) => Some(Logic::And(left, right)),
         (Some((left, "or" | "||", right)), _) => Some(Logic::Or(left, right)),
         (_, Some(("not" | "!", inner))) => Some(Logic::Not(inner)),
-        _ if node.kind() == "block"
-            && let [inner] = node.children()[..] =>
-        {
-            Some(Logic::Group(inner))
-        }
-        _ => None,
+        _ if node.kind() != "block" => None,
+        _ => node.children().try_into().ok().map(|[inner]: [_; 1]| Logic::Group(inner)),
     }
 }
 
@@ -181,7 +173,7 @@ fn ends_in_a_condition(node: Node, names: &Names) -> bool {
     }
 }
 
-/// Where the expressions start that the statement comes to before anything can stop it.
+/// The offsets that are reached whenever the statement is: in `x = f(a)`, those of `x` and `f`.
 fn starts(statement: Node) -> Vec<usize> {
     let first = match (statement.binary(), Call::of(statement)) {
         (Some((_, "=", value)), _) => Some(value),

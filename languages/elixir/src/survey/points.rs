@@ -1,7 +1,6 @@
 //! A file's coverage points, and the marks that record them.
 
 use std::collections::{BTreeSet, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use mutare_language::Sources;
@@ -9,7 +8,7 @@ use mutare_language::points::{Cell, Found, wanted};
 use mutare_language::span::Span;
 use mutare_schema::Routine;
 
-use super::{File, Key};
+use super::{File, Key, path_hash};
 
 /// No mutant's key is as large.
 const FIRST_KEY: Key = 1 << 56;
@@ -22,24 +21,23 @@ pub(crate) struct Points {
     /// The cells of a function and of one of its clauses, for each clause.
     pub(crate) clauses: Vec<(Cell, Cell)>,
     pub(crate) cells: u32,
-    /// The key of its first cell. Like a mutant's, it depends on no other file.
     first_key: Key,
-    /// What a layout calls the mark at its first cell.
+    /// The number by which a layout names the mark at the file's first cell.
     first_number: u32,
 }
 
-/// Text that a metamutant gains or goes without as one piece, and that records a run of cells.
+/// Code that records consecutive cells. A metamutant has all of a mark or none of it.
 pub(crate) struct Mark {
     pub(crate) cell: Cell,
     pub(crate) cells: u32,
     pub(crate) span: Span,
-    /// The function's clause that it is in.
+    /// The function clause around the mark.
     pub(crate) clause: Span,
     pub(crate) shape: Shape,
 }
 
 pub(crate) enum Shape {
-    /// A call in front of a statement. A switch that starts at one of these offsets makes it needless.
+    /// A call in front of a statement, unless a switch at one of these offsets records it already.
     Statement { starts: Vec<usize> },
     /// A call in front of a clause's first statement, which records the function's cell too.
     Clause { function: Cell },
@@ -89,9 +87,7 @@ pub(super) fn number(files: &mut [File], sources: &dyn Sources) -> Vec<Routine> 
     let (mut taken, mut next, mut routines) = (HashSet::new(), 0, Vec::new());
     for File { source, points, .. } in files {
         points.narrow(wanted(&source.path, &source.text, sources));
-        let mut hasher = DefaultHasher::new();
-        source.path.hash(&mut hasher);
-        let free = (hasher.finish() >> 40..).find(|&slot| taken.insert(slot)).unwrap_or_default();
+        let free = (path_hash(&source.path)..).find(|&slot| taken.insert(slot)).unwrap_or_default();
         points.first_key = FIRST_KEY + (free << CELL_BITS);
         (points.first_number, next) = (next, next + points.cells);
         let position = |offset| source.lines.position(&source.text, offset);

@@ -1,20 +1,25 @@
 //! The state of a walk through one file.
 
+use std::collections::HashMap;
+
 use mutare_language::span::Span;
 
 use super::point_finder::PointFinder;
 use super::{Edit, SwitchPlacement};
-use crate::operators::{self, Context, Scope, Site};
+use crate::operators::{self, Context, Proposal, Scope, Site};
 use crate::syntax::{Call, Macros, Names, Node};
 
 /// Kernel's macros that bind variables in their caller.
 const BINDERS: [&str; 2] = ["destructure", "var!"];
 
 pub(super) struct Walk<'a> {
+    pub(super) text: &'a str,
     pub(super) macros: &'a Macros,
     pub(super) names: Names,
     pub(super) modules: Vec<&'a str>,
     pub(super) function: Function<'a>,
+    /// How many clauses each function has.
+    pub(super) clause_counts: HashMap<String, usize>,
     pub(super) edits: Vec<Edit>,
     pub(super) points: PointFinder,
     pub(super) trusted: Vec<(String, Span)>,
@@ -24,7 +29,7 @@ pub(super) struct Walk<'a> {
 pub(super) struct Function<'a> {
     pub(super) name: &'a str,
     pub(super) item: String,
-    /// The clause, if it has `unquote` fragments. Those are filled in before a switch inside the
+    /// The clause, if it has `unquote` fragments, which are filled in before a switch inside the
     /// clause could read its mutants.
     pub(super) templated: Option<Span>,
 }
@@ -33,7 +38,7 @@ pub(super) struct Function<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Spot {
     pub(super) context: Context,
-    /// The nearest place around this code.
+    /// The nearest place for a switch around this code.
     pub(super) placement: Option<SwitchPlacement>,
     pub(super) wide: Option<SwitchPlacement>,
     /// Whether something reads this code as syntax, so that no switch may go inside.
@@ -61,21 +66,19 @@ impl<'a> Walk<'a> {
     pub(super) fn new(root: Node<'a>, macros: &'a Macros) -> Self {
         let mut names = Names::default();
         names.learn(root);
-        let (modules, edits, points, trusted) = Default::default();
-        Self { macros, names, modules, function: Function::default(), edits, points, trusted }
+        let (modules, function, clause_counts, edits, points, trusted) = Default::default();
+        let text = root.file;
+        Self { text, macros, names, modules, function, clause_counts, edits, points, trusted }
     }
 
     /// A switch goes around `node` unless that would trap a variable.
     pub(super) fn at(&self, node: Node, spot: Spot) -> Spot {
         let has_switch = spot.placement.is_some_and(|placement| placement.span() == node.span());
-        if spot.is_sealed || has_switch || self.leaks(node) {
+        let may_bind = |call: &Call| call.is_local(&BINDERS) || self.is_own_macro(call);
+        if spot.is_sealed || has_switch || node.leaks(&may_bind) {
             return spot;
         }
         spot.placed(SwitchPlacement::Expression(node.span()))
-    }
-
-    pub(super) fn leaks(&self, node: Node) -> bool {
-        node.leaks(&|call| call.is_local(&BINDERS) || self.is_own_macro(call))
     }
 
     pub(super) fn is_own_macro(&self, call: &Call) -> bool {
@@ -87,21 +90,22 @@ impl<'a> Walk<'a> {
         self.trusted.push((name.to_owned(), node.span()));
     }
 
-    pub(super) fn offer(&mut self, site: Site, file: &str, spot: Spot) {
+    /// Adds the edits that the operators propose for `site`.
+    pub(super) fn offer(&mut self, site: Site, spot: Spot) {
         let scope =
             Scope { context: spot.context, names: &self.names, function: self.function.name };
         let usable = |placement: SwitchPlacement| match self.function.templated {
-            Some(clause) if placement.span().text(file).contains("unquote") => {
+            Some(clause) if placement.span().text(self.text).contains("unquote") => {
                 SwitchPlacement::Clause(clause)
             }
             _ => placement,
         };
-        for proposal in operators::propose(site, &scope) {
+        for Proposal { operator, span, replacement } in operators::propose(site, &scope) {
             self.edits.push(Edit {
-                operator: proposal.operator,
+                operator,
                 item: self.function.item.clone(),
-                span: proposal.span,
-                replacement: proposal.replacement,
+                span,
+                replacement,
                 narrow: spot.placement.map(usable),
                 wide: spot.wide.map(usable),
                 conditional: None,

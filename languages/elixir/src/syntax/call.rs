@@ -3,12 +3,12 @@
 use super::Node;
 
 pub(crate) struct Call<'a> {
-    /// With the left side of its pipe.
+    /// The call, with the left side of its pipe.
     pub(crate) whole: Node<'a>,
     pub(crate) receiver: Option<Node<'a>>,
     pub(crate) name: Node<'a>,
     pub(crate) piped: Option<Node<'a>>,
-    /// Those written after the name.
+    /// The arguments that are written after the name.
     pub(crate) written: Vec<Node<'a>>,
     block: Option<Node<'a>>,
 }
@@ -74,8 +74,24 @@ impl<'a> Call<'a> {
         }
         sections
     }
+}
 
-    pub(crate) fn has_block(&self) -> bool {
-        self.block.is_some()
+impl Node<'_> {
+    /// Whether later code can see a variable that this node binds, by `=` or by a `may_bind` call.
+    pub(crate) fn leaks(self, may_bind: &impl Fn(&Call) -> bool) -> bool {
+        match (self.kind(), Call::of(self)) {
+            ("stab_clause" | "do_block" | "anonymous_function", _) => false,
+            (_, Some(call)) if may_bind(&call) => true,
+            (_, Some(call)) if call.is_local(&["with", "for", "try", "quote", "match?"]) => {
+                call.piped.is_some_and(|left| left.leaks(may_bind))
+            }
+            _ if matches!(self.binary(), Some((_, "=", _))) => true,
+            _ => self.children().into_iter().any(|child| child.leaks(may_bind)),
+        }
+    }
+
+    /// Whether later code can see a variable that this node binds by `=`.
+    pub(crate) fn binds(self) -> bool {
+        self.leaks(&|_| false)
     }
 }

@@ -7,9 +7,9 @@ use super::{Call, Node};
 /// The macros that a project defines, in any of its files.
 #[derive(Default)]
 pub(crate) struct Macros {
-    /// They may look at their arguments' syntax, and bind variables.
+    /// A `defmacro` may read the syntax of its arguments, and bind variables.
     pub(crate) ordinary: HashSet<String>,
-    /// They do neither.
+    /// A `defguard` does neither.
     pub(crate) guards: HashSet<String>,
 }
 
@@ -40,12 +40,12 @@ pub(crate) fn signature(head: Node<'_>) -> (&str, Vec<Node<'_>>) {
     }
 }
 
-/// What one file does to the usual names.
+/// The standard names to which one file gives another meaning.
 #[derive(Default)]
 pub(crate) struct Names {
     not_kernel: HashSet<String>,
     aliases: HashSet<String>,
-    has_gen_server: bool,
+    pub(crate) has_gen_server: bool,
 }
 
 impl Names {
@@ -63,8 +63,7 @@ impl Names {
                     self.aliases.insert(name.text().to_owned());
                 }
                 ("alias", path) => {
-                    let last =
-                        path.rsplit_once(['{']).or(path.rsplit_once('.')).unwrap_or_default();
+                    let last = path.rsplit_once('{').or(path.rsplit_once('.')).unwrap_or_default();
                     let names = last.1.split(',').filter_map(|name| name.rsplit('.').next());
                     self.aliases
                         .extend(names.map(|it| it.trim_matches([' ', '\r', '\n', '}']).into()));
@@ -83,16 +82,12 @@ impl Names {
         !self.not_kernel.contains(name)
     }
 
-    /// The module and the name, unless the file may have given them another meaning.
+    /// The module and the name of a call, unless the file may have given them another meaning.
     pub(crate) fn standard<'a>(&self, call: &Call<'a>) -> Option<(&'a str, &'a str)> {
         let name = call.name.text();
         match call.receiver.map(Node::text) {
             None => self.is_kernel(name).then_some(("Kernel", name)),
             Some(module) => (!self.aliases.contains(module)).then_some((module, name)),
         }
-    }
-
-    pub(crate) fn has_gen_server(&self) -> bool {
-        self.has_gen_server
     }
 }

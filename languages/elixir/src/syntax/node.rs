@@ -2,25 +2,18 @@
 
 use mutare_language::span::Span;
 
-use super::Call;
-
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'a> {
-    node: tree_sitter::Node<'a>,
+    pub(super) node: tree_sitter::Node<'a>,
     pub(crate) file: &'a str,
 }
 
 impl<'a> Node<'a> {
-    pub(super) fn new(node: tree_sitter::Node<'a>, file: &'a str) -> Self {
-        Self { node, file }
-    }
-
     pub(crate) fn kind(self) -> &'a str {
         self.node.kind()
     }
 
-    /// From its first token to its last. A clause's own range also holds what separates it from
-    /// the next.
+    /// From the first token to the last. Tree-sitter's range of a clause also holds its separator.
     pub(crate) fn span(self) -> Span {
         let last = match self.kind() {
             "stab_clause" => self.field("right").and_then(|body| body.children().pop()),
@@ -39,18 +32,18 @@ impl<'a> Node<'a> {
     }
 
     pub(crate) fn field(self, name: &str) -> Option<Self> {
-        Some(Self::new(self.node.child_by_field_name(name)?, self.file))
+        Some(Self { node: self.node.child_by_field_name(name)?, ..self })
     }
 
     pub(crate) fn parent(self) -> Option<Self> {
-        Some(Self::new(self.node.parent()?, self.file))
+        Some(Self { node: self.node.parent()?, ..self })
     }
 
-    /// Without punctuation and comments.
+    /// The children other than punctuation and comments.
     pub(crate) fn children(self) -> Vec<Self> {
         let mut cursor = self.node.walk();
         let named = self.node.named_children(&mut cursor).filter(|it| it.kind() != "comment");
-        named.map(|node| Self::new(node, self.file)).collect()
+        named.map(|node| Self { node, ..self }).collect()
     }
 
     pub(crate) fn child(self, kind: &str) -> Option<Self> {
@@ -77,31 +70,12 @@ impl<'a> Node<'a> {
         matches!(self.kind(), "integer" | "float" | "boolean" | "string")
     }
 
-    /// Whether it or a node inside it passes the test.
+    /// Whether this node or one inside it passes the test.
     pub(crate) fn holds(self, test: &impl Fn(Self) -> bool) -> bool {
         test(self) || self.children().into_iter().any(|child| child.holds(test))
     }
 
-    /// Whether later code can see a variable that it binds, if the calls that pass the test bind one.
-    pub(crate) fn leaks(self, may_bind: &impl Fn(&Call) -> bool) -> bool {
-        let call = Call::of(self);
-        match (self.kind(), call) {
-            ("stab_clause" | "do_block" | "anonymous_function", _) => false,
-            (_, Some(call)) if may_bind(&call) => true,
-            (_, Some(call)) if call.is_local(&["with", "for", "try", "quote", "match?"]) => {
-                call.piped.is_some_and(|left| left.leaks(may_bind))
-            }
-            _ if matches!(self.binary(), Some((_, "=", _))) => true,
-            _ => self.children().into_iter().any(|child| child.leaks(may_bind)),
-        }
-    }
-
-    /// Whether later code may need a variable that it matches.
-    pub(crate) fn binds(self) -> bool {
-        self.leaks(&|_| false)
-    }
-
-    /// Its text, fit to be the operand of any operator.
+    /// The text, with brackets if it needs them to be the operand of any operator.
     pub(crate) fn grouped(self) -> String {
         let has_bare_arguments =
             self.child("arguments").is_some_and(|it| !it.text().starts_with('('));

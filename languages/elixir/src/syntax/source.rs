@@ -1,13 +1,15 @@
 //! One parsed file.
 
-use mutare_language::span::Lines;
+use std::ops::RangeInclusive;
+
+use mutare_language::span::{Lines, Span};
 use mutare_language::{LanguageError, SkipRequest, skips};
 use mutare_schema::RelPath;
 use tree_sitter::{Parser, Tree};
 
 use super::Node;
 
-/// Too small to hold more mutants than a file has ids for.
+/// A file of this size cannot hold more mutants than it has keys for.
 const MAX_BYTES: usize = 1 << 20;
 const MAX_NESTING: u32 = 600;
 
@@ -34,27 +36,23 @@ impl Source {
         parser.set_language(&tree_sitter_elixir::LANGUAGE.into()).expect("the versions match");
         let tree = parser.parse(&text, None).expect("nothing cancels the parser");
         let lines = Lines::of(&text);
-        match first_fault(&tree) {
-            Some((offset, cause)) => Err(refuse(lines.position(&text, offset), &cause)),
-            None => {
-                let skips = skips::in_comments(&text, |offset| is_comment(&tree, offset));
-                Ok((Self { path, text, lines, skips }, tree))
-            }
+        if let Some((offset, cause)) = first_fault(&tree) {
+            return Err(refuse(lines.position(&text, offset), &cause));
         }
+        let skips = skips::in_comments(&text, |offset| {
+            let node = tree.root_node().descendant_for_byte_range(offset, offset + 1);
+            node.is_some_and(|node| node.kind() == "comment")
+        });
+        Ok((Self { path, text, lines, skips }, tree))
     }
 
     pub(crate) fn root<'a>(&'a self, tree: &'a Tree) -> Node<'a> {
-        Node::new(tree.root_node(), &self.text)
+        Node { node: tree.root_node(), file: &self.text }
     }
 
-    pub(crate) fn line(&self, offset: usize) -> u32 {
-        self.lines.position(&self.text, offset).0
+    pub(crate) fn lines_of(&self, span: Span) -> RangeInclusive<u32> {
+        self.lines.number(span.start)..=self.lines.number(span.end)
     }
-}
-
-fn is_comment(tree: &Tree, offset: usize) -> bool {
-    let node = tree.root_node().descendant_for_byte_range(offset, offset + 1);
-    node.is_some_and(|node| node.kind() == "comment")
 }
 
 fn first_fault(tree: &Tree) -> Option<(usize, String)> {
