@@ -29,12 +29,12 @@ const DEEPEST: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Items<'a> {
-    /// Each with the indentation of its first line.
+    /// The definitions around the line: the indentation of the first line, and the name.
     open: Vec<(usize, &'a str)>,
 }
 
 impl<'a> Items<'a> {
-    /// Takes the lines in order.
+    /// Takes the lines in order, and gives each one's item, such as `Cart.add`.
     pub(super) fn enter(&mut self, line: &Line<'a>) -> String {
         let indentation = line.indentation();
         // A brace, or the end of a list of parameters, may stand under the definition's start.

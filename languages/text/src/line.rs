@@ -63,7 +63,7 @@ impl<'a> Line<'a> {
         (before.ends_with(char::is_whitespace), after.starts_with(char::is_whitespace))
     }
 
-    /// Whether it only says what the file uses, or documents something.
+    /// Whether the line is an import, a documenting attribute or the like.
     pub(super) fn is_preamble(&self) -> bool {
         let starts_with_a_name =
             self.tokens.get(1).is_some_and(|it| it.kind == Kind::Word || it.kind == Kind::Literal);

@@ -36,22 +36,21 @@ pub(super) fn link(
 ) -> Result<(), LanguageError> {
     let (from, to) = (root.join(folder), copy.join(folder));
     let is_behind_a_link = folder.ancestors().any(|it| copy.join(it).is_symlink());
-    // The mirror may have kept its empty folders.
-    if is_behind_a_link
-        || WalkDir::new(&to).into_iter().flatten().any(|it| !it.file_type().is_dir())
-    {
+    // The mirror may have kept empty folders here.
+    let has_files = || WalkDir::new(&to).into_iter().flatten().any(|it| !it.file_type().is_dir());
+    if is_behind_a_link || has_files() {
         return Ok(());
     }
     let _ = fs::remove_dir_all(&to);
-    let linked =
-        fs::create_dir_all(to.parent().unwrap_or(copy)).and_then(|()| match folder.file_name() {
-            Some(NODE_MODULES) => link_modules(&from, &to, root, copy),
-            _ => symlink(&from, &to),
-        });
+    fs::create_dir_all(to.parent().unwrap_or(copy)).map_err(LanguageError::io(&to))?;
+    let linked = match folder.file_name() {
+        Some(NODE_MODULES) => link_modules(&from, &to, root, copy),
+        _ => symlink(&from, &to),
+    };
     linked.map_err(LanguageError::io(&to))
 }
 
-/// Entry by entry, so that a workspace's own packages are the copy's.
+/// Links each entry by itself, so that a workspace's own packages lead into the copy.
 fn link_modules(
     from: &Utf8Path,
     to: &Utf8Path,

@@ -1,7 +1,8 @@
-//! What the user says of a project's commands, as the options of an artifact hold it.
+//! The user's settings for a project's commands, to and from the options of an artifact.
 
 use mutare_edits::Reader;
-use mutare_language::{LanguageError, as_typed};
+use mutare_language::LanguageError::{self, BadSettings};
+use mutare_language::as_typed;
 use mutare_schema::{BuildOptions, RelPath};
 use regex_lite::Regex;
 
@@ -14,7 +15,7 @@ const LINK: &str = "link";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TextSettings {
-    /// Mutants can be listed without one.
+    /// `None` is enough for listing mutants.
     pub test_command: Option<String>,
     pub build_command: Option<String>,
     pub junit: Option<String>,
@@ -61,16 +62,13 @@ impl TextSettings {
         };
         let known = settings.options();
         if let Some(key) = options.keys().find(|&key| !known.contains_key(key)) {
-            return Err(refusal(format!(
-                "{} is not for this language; put it in the test command",
-                as_typed(key)
-            )));
+            let why = "is not for this language; put it in the test command";
+            return Err(BadSettings(format!("{} {why}", as_typed(key))));
         }
-        for (name, command) in
-            [("test", &settings.test_command), ("build", &settings.build_command)]
-        {
+        let commands = [("test", &settings.test_command), ("build", &settings.build_command)];
+        for (name, command) in commands {
             if command.as_ref().is_some_and(|it| it.trim().is_empty() || it.contains('\0')) {
-                return Err(refusal(format!("the {name} command is empty, or holds a NUL")));
+                return Err(BadSettings(format!("the {name} command is empty, or holds a NUL")));
             }
         }
         Ok(settings)
@@ -82,7 +80,7 @@ impl TextSettings {
             (None, None, true) => Ok(Reader::ExitCode),
             (Some(path), None, false) => inside("junit", path).map(Reader::Junit),
             (None, Some(pattern), false) => compile(pattern).map(Reader::Pattern),
-            _ => Err(refusal(
+            _ => Err(BadSettings(
                 "set only one of `junit`, `result_pattern` and `trust_exit_code`".into(),
             )),
         }
@@ -94,7 +92,7 @@ impl TextSettings {
 }
 
 fn compile(pattern: &str) -> Result<Regex, LanguageError> {
-    let refuse = |why: String| refusal(format!("`result_pattern` {why}"));
+    let refuse = |why: String| BadSettings(format!("`result_pattern` {why}"));
     let regex = Regex::new(pattern).map_err(|error| refuse(format!("is not valid: {error}")))?;
     let is_unknown = |name: &&str| !["passed", "failed", "total"].contains(name);
     if let Some(name) = regex.capture_names().flatten().find(is_unknown) {
@@ -107,10 +105,6 @@ fn compile(pattern: &str) -> Result<Regex, LanguageError> {
 }
 
 fn inside(key: &str, path: &str) -> Result<RelPath, LanguageError> {
-    let inside = RelPath::new(path).ok().filter(|path| !path.as_str().starts_with("../"));
-    inside.ok_or_else(|| refusal(format!("`{key}` takes a path inside the project, not {path:?}")))
-}
-
-fn refusal(why: String) -> LanguageError {
-    LanguageError::BadSettings(why)
+    let refusal = || BadSettings(format!("`{key}` takes a path inside the project, not {path:?}"));
+    RelPath::new(path).ok().filter(|path| !path.as_str().starts_with("../")).ok_or_else(refusal)
 }

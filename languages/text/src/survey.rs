@@ -11,9 +11,10 @@ use super::operators::{FAMILIES, Proposal};
 use super::scan::{Dialect, Family, Kind, scan};
 
 const LARGEST_FILE_MIB: usize = 4;
-/// Only generated code has longer ones.
+/// Only generated code has longer lines.
 const LONGEST_LINE: usize = 10_000;
-const NAMED_UNCLOSED: usize = 5;
+/// The most warnings about unclosed strings in one file.
+const MOST_WARNINGS: usize = 5;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum NotSource {
@@ -40,12 +41,12 @@ pub(super) fn source(bytes: &[u8]) -> Result<&str, NotSource> {
     }
 }
 
-/// Each with whether the policy lets it run.
+/// The file's mutants, each with whether the policy lets it run.
 pub(super) fn mutants(path: &RelPath, text: &str, sources: &dyn Sources) -> Vec<(Mutant, bool)> {
     let dialect = Dialect::of(path.as_str(), text);
     let scan = scan(text, &dialect);
     let lines = Lines::of(text);
-    for &offset in scan.unclosed.iter().take(NAMED_UNCLOSED) {
+    for &offset in scan.unclosed.iter().take(MOST_WARNINGS) {
         tracing::warn!(
             "{path}:{}: a string or a comment seems never to close; it is taken to end with its line",
             lines.number(offset)
@@ -71,10 +72,8 @@ pub(super) fn mutants(path: &RelPath, text: &str, sources: &dyn Sources) -> Vec<
         let next = comments.partition_point(|comment| comment.span.end <= offset);
         comments.get(next).is_some_and(|comment| comment.span.start <= offset)
     });
-    name_edits(path, text, edits, &skips, sources)
-        .into_iter()
-        .map(|(mutant, edit)| (mutant, edit.may_run))
-        .collect()
+    let named = name_edits(path, text, edits, &skips, sources);
+    named.into_iter().map(|(mutant, edit)| (mutant, edit.may_run)).collect()
 }
 
 struct Edit {

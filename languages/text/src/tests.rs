@@ -1,3 +1,5 @@
+//! The mutants of text in each dialect.
+
 use mutare_language::samples::Files;
 use mutare_schema::{Mutant, RelPath};
 

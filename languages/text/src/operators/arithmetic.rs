@@ -1,7 +1,7 @@
 //! Arithmetic, compound assignments, increments and decrements.
 
-use super::super::scan::Family;
 use super::{Line, Proposal, has_operators, swaps};
+use crate::scan::Family;
 
 pub(super) fn propose(line: &Line) -> Vec<Proposal> {
     swaps(line, |index, word| {

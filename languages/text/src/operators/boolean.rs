@@ -1,4 +1,4 @@
-//! The two constants.
+//! `true` and `false`, swapped.
 
 use super::{Line, Proposal, swaps};
 

@@ -1,11 +1,11 @@
 //! A line's code is removed, unless that could only be a syntax error or change nothing.
 
-use super::super::scan::{Family, Kind, Token};
 use super::{Line, Proposal};
+use crate::scan::{Family, Kind, Token};
 
 /// A line that starts with one of these only closes or divides a block, or does nothing.
 const IDLE: &[&str] = &["end", "fi", "done", "esac", "else", "elif", "elsif", "rescue", "pass"];
-/// In a language whose blocks end with a word, these start one.
+/// In a language whose blocks end with a word, these words start a block.
 const OPENERS: &[&str] = &[
     "begin", "case", "class", "def", "for", "function", "if", "module", "unless", "until", "while",
 ];
@@ -19,7 +19,7 @@ pub(super) fn propose(line: &Line) -> Vec<Proposal> {
     is_wanted.then(|| Proposal { span, replacement: String::new() }).into_iter().collect()
 }
 
-/// Delimiters and docstrings do not.
+/// False for a line of delimiters, and for a docstring.
 fn does_something(line: &Line) -> bool {
     let is_a_prefix = |token: &Token| {
         line.text[token.span.end..].starts_with(['"', '\'']) && token.span.len() <= 2

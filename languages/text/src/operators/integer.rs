@@ -1,7 +1,7 @@
 //! An integer becomes the next one.
 
-use super::super::scan::{Family, Kind, Token};
 use super::{Line, Proposal};
+use crate::scan::{Family, Kind, Token};
 
 pub(super) fn propose(line: &Line) -> Vec<Proposal> {
     let numbers = line.tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Number);
@@ -12,7 +12,7 @@ pub(super) fn propose(line: &Line) -> Vec<Proposal> {
     values.filter_map(propose).collect()
 }
 
-/// And not a tuple's field, a fraction, an arity, an argument's number or a file descriptor.
+/// False for a tuple's field, a fraction, an arity, an argument's number or a file descriptor.
 fn is_a_value(line: &Line, index: usize) -> bool {
     let (is_spaced_before, is_spaced_after) = line.spacing(index);
     let before = if is_spaced_before || index == 0 { "" } else { line.word(index - 1) };
@@ -25,7 +25,7 @@ fn is_a_value(line: &Line, index: usize) -> bool {
     }
 }
 
-/// In the same base and with the same suffix. `None` for what is not an integer.
+/// The next integer, in the same base and with the same suffix. `None` for a non-integer.
 fn next(number: &str) -> Option<String> {
     let (prefix, radix) = match number.get(..2) {
         Some(prefix @ ("0x" | "0X")) => (prefix, 16),

@@ -1,7 +1,7 @@
 //! Conjunction and disjunction.
 
-use super::super::scan::Family;
 use super::{Line, Proposal, swaps};
+use crate::scan::Family;
 
 pub(super) fn propose(line: &Line) -> Vec<Proposal> {
     let has_words = !matches!(

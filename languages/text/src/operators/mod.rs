@@ -38,16 +38,13 @@ pub(super) struct Proposal {
 /// Replaces each word and symbol by what `others` gives for its index and its text.
 fn swaps(line: &Line, others: impl Fn(usize, &str) -> &'static [&'static str]) -> Vec<Proposal> {
     let mut proposals = Vec::new();
-    for (index, token) in line.tokens.iter().enumerate() {
-        if matches!(token.kind, Kind::Word | Kind::Symbol) {
-            let propose = |other: &&str| {
-                // `a-+b` must not become `a++b`.
-                let touches =
-                    other.ends_with(SIGNS) && line.text[token.span.end..].starts_with(SIGNS);
-                let padding = if touches { " " } else { "" };
-                Proposal { span: token.span, replacement: format!("{other}{padding}") }
-            };
-            proposals.extend(others(index, line.word(index)).iter().map(propose));
+    let tokens = line.tokens.iter().enumerate();
+    for (index, token) in tokens.filter(|(_, it)| matches!(it.kind, Kind::Word | Kind::Symbol)) {
+        for other in others(index, line.word(index)) {
+            // `a-+b` must not become `a++b`.
+            let touches = other.ends_with(SIGNS) && line.text[token.span.end..].starts_with(SIGNS);
+            let padding = if touches { " " } else { "" };
+            proposals.push(Proposal { span: token.span, replacement: format!("{other}{padding}") });
         }
     }
     proposals

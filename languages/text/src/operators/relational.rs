@@ -1,9 +1,7 @@
 //! Comparisons: each is negated, and one that orders also has its boundary moved.
 
-use mutare_language::span::Span;
-
-use super::super::scan::{Family, Kind};
 use super::{Line, Proposal, has_operators, swaps};
+use crate::scan::{Family, Kind};
 
 pub(super) fn propose(line: &Line) -> Vec<Proposal> {
     let family = line.dialect.family;
@@ -27,7 +25,7 @@ pub(super) fn propose(line: &Line) -> Vec<Proposal> {
     proposals
 }
 
-/// Where they can be brackets too, only spaces or a number show that they compare.
+/// Where `<` and `>` can be brackets too, only spaces or a number show that they compare.
 fn orders(line: &Line, index: usize) -> bool {
     let is_before_a_number = line.tokens.get(index + 1).is_some_and(|it| it.kind == Kind::Number);
     let may_be_a_bracket = line.dialect.has_angles && line.word(index).len() == 1;
@@ -67,6 +65,6 @@ fn in_words(line: &Line, index: usize) -> Option<Proposal> {
         ("in", _) if !is_negated() && !is_a_loop() => (index, "not in"),
         _ => return None,
     };
-    let span = Span::join(line.tokens[index].span, line.tokens[last].span);
+    let span = line.tokens[index].span.join(line.tokens[last].span);
     Some(Proposal { span, replacement: replacement.to_owned() })
 }

@@ -31,7 +31,7 @@ impl Cursor<'_> {
         &before[before.trim_end_matches(is_in_a_word).len()..]
     }
 
-    /// As in the text of markup.
+    /// As in `<p>It's here</p>`.
     pub(super) fn is_an_apostrophe(&self) -> bool {
         let word = self.word_before();
         self.rest.starts_with('\'') && !word.is_empty() && is_an_operand(word) && word != "from"
@@ -51,7 +51,7 @@ impl Cursor<'_> {
     /// A slash that no other follows on its line is a division after all.
     pub(super) fn regex(&self) -> Option<Quoted> {
         let inside = self.rest.strip_prefix('/')?;
-        // What ends the line before may be a comment, and a division has a space after it.
+        // The line before may end in a comment. A division that starts a line has a space after it.
         let is_first = || line_before(self.text, self.at).trim().is_empty();
         let is_an_argument =
             || self.text[..self.at].ends_with(' ') && !inside.starts_with([' ', '=']);
@@ -74,7 +74,7 @@ impl Cursor<'_> {
         None
     }
 
-    /// What is delimited by the character `offset` bytes on: a bracket, or its own closer.
+    /// The string that the character `offset` bytes on opens, as in `~s(...)` or `%q|...|`.
     pub(super) fn delimited(&self, offset: usize) -> Option<Quoted> {
         let opener = self.rest[offset..].chars().next()?;
         let closer = match opener {

@@ -4,12 +4,12 @@ use super::{line_before, line_end};
 
 /// Languages that write comments and strings alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in super::super) enum Family {
+pub(crate) enum Family {
     C,
     Elixir,
     Go,
     JavaScript,
-    /// With C# and Dart.
+    /// Also C# and Dart.
     Jvm,
     Lua,
     Php,
@@ -23,16 +23,16 @@ pub(in super::super) enum Family {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(in super::super) struct Dialect {
-    pub(in super::super) family: Family,
+pub(crate) struct Dialect {
+    pub(crate) family: Family,
     /// Whether `<` and `>` may be brackets, of generics or of markup.
-    pub(in super::super) has_angles: bool,
+    pub(crate) has_angles: bool,
     pub(super) nests_comments: bool,
 }
 
 impl Dialect {
-    /// By the extension, or for a file without one by its `#!` line.
-    pub(in super::super) fn of(path: &str, text: &str) -> Self {
+    /// Judges by the extension, or for a file without one by its `#!` line.
+    pub(crate) fn of(path: &str, text: &str) -> Self {
         let kind = match camino::Utf8Path::new(path).extension() {
             Some(extension) => extension.to_ascii_lowercase(),
             None => interpreter(text).unwrap_or_default().to_owned(),

@@ -16,7 +16,7 @@ impl<'a> Heredoc<'a> {
         let after = text[at..].strip_prefix("<<")?;
         let after = match family {
             Family::Php => after.strip_prefix('<')?.trim_start_matches(' '),
-            // In arithmetic it is a shift.
+            // In arithmetic, `<<` is a shift.
             Family::Shell if !line_before(text, at).contains("((") => {
                 after.trim_start_matches(['-', ' ', '\\'])
             }
@@ -37,15 +37,13 @@ impl<'a> Heredoc<'a> {
         Some(Self { opener: Span::new(at, end), tag, ends_in_a_line: family == Family::Php })
     }
 
-    /// From `start` to the end of the closing line.
+    /// The span from `start` to the end of the closing line.
     pub(super) fn body(&self, text: &str, start: usize) -> Option<Span> {
         let mut end = start;
         for line in text[start..].split_inclusive('\n') {
             end += line.len();
-            let rest = line.trim().strip_prefix(self.tag);
-            if rest.is_some_and(|it| {
-                it.is_empty() || self.ends_in_a_line && !it.starts_with(is_in_a_word)
-            }) {
+            let Some(rest) = line.trim().strip_prefix(self.tag) else { continue };
+            if rest.is_empty() || self.ends_in_a_line && !rest.starts_with(is_in_a_word) {
                 return Some(Span::new(start, end - usize::from(line.ends_with('\n'))));
             }
         }

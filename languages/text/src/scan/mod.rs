@@ -17,7 +17,7 @@ const SYMBOLS: &[&str] = &[
     "&&&", "|||", "<<<", "==", "!=", "~=", "=~", "<=", ">=", "&&", "||", "++", "--", "+=", "-=",
     "*=", "/=", "%=", "**", "//", "<<", ">>", "->", "<-", "=>", "|>", "<>", "..", "::", "/>", "</",
 ];
-/// Each costs a search of the rest of the file.
+/// Each string that never closes costs a search of the rest of the file.
 const MOST_SEARCHES: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,9 +42,9 @@ pub(super) struct Token {
 #[derive(Default)]
 pub(super) struct Scan {
     pub(super) tokens: Vec<Token>,
-    /// Where a string or a comment opens and seems never to close. It is taken to end with its line.
+    /// The starts of strings and comments that never close. Each is taken to end with its line.
     pub(super) unclosed: Vec<usize>,
-    /// Where the scan gave up, after too many of those.
+    /// Where the scan gave up, after too many unclosed strings.
     pub(super) abandoned: Option<usize>,
 }
 
@@ -79,7 +79,7 @@ pub(super) fn scan(text: &str, dialect: &Dialect) -> Scan {
             heredocs.push(heredoc);
             (Kind::Literal, end)
         } else if let Some(quoted) = openers::at(text, at, dialect) {
-            let end = quoted.end(text, dialect).unwrap_or_else(|| {
+            let end = quoted.end(text, &|at| openers::at(text, at, dialect)).unwrap_or_else(|| {
                 scan.unclosed.push(at);
                 searches += usize::from(quoted.spans_lines);
                 text[..line_end(text, at)].trim_end().len()
@@ -104,7 +104,7 @@ fn plain_token(rest: &str, first: char, family: Family) -> (Kind, usize) {
             (Kind::Word, rest.find(|it| !is_in_a_word(it)).unwrap_or(rest.len()))
         }
         _ => {
-            // Only these have an arrow, and `a<-1` is a comparison elsewhere.
+            // Only these families have `<-`, and `a<-1` is a comparison elsewhere.
             let has_arrows =
                 matches!(family, Family::Go | Family::Elixir | Family::Jvm | Family::Unknown);
             let fits =
@@ -114,7 +114,7 @@ fn plain_token(rest: &str, first: char, family: Family) -> (Kind, usize) {
     }
 }
 
-/// With any fraction, exponent and suffix.
+/// The length includes any fraction, exponent and suffix.
 fn number_length(rest: &str, family: Family) -> usize {
     let bytes = rest.as_bytes();
     let continues = |at: usize| {

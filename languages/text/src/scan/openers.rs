@@ -43,15 +43,16 @@ pub(super) fn at(text: &str, at: usize, dialect: &Dialect) -> Option<Quoted> {
         }),
         Family::Unknown => {
             here.triple().or_else(|| here.between("\"", "\"").map(Quoted::long)).or_else(|| {
-                // A lone one may be a prime, a quoted symbol or a type's variable.
+                // A lone quote may be a prime, a quoted symbol or a type's variable.
                 let quoted = here.between("'", "'").or_else(|| here.between("`", "`"))?;
-                (!here.is_an_apostrophe() && quoted.end(text, dialect).is_some()).then_some(quoted)
+                (!here.is_an_apostrophe() && quoted.end(text, &|_| None).is_some())
+                    .then_some(quoted)
             })
         }
     }
 }
 
-/// The ways that belong to one language.
+/// The openers that belong to one language.
 impl Cursor<'_> {
     /// `R"tag(...)tag"`
     fn c_raw(&self) -> Option<Quoted> {
@@ -116,7 +117,7 @@ impl Cursor<'_> {
         is_raw.then(|| Quoted::new(self.at + hashes.len() + 1, format!("\"{hashes}")).long().raw())
     }
 
-    /// And not a lifetime.
+    /// `'a'`, but not the lifetime `'a`
     fn rust_character(&self) -> Option<Quoted> {
         let mut letters = self.rest.strip_prefix('\'')?.chars();
         self.quote().filter(|_| letters.next() == Some('\\') || letters.next() == Some('\''))

@@ -1,11 +1,14 @@
 //! Finding the end of a string or a block comment.
 
-use super::{Dialect, Kind, openers};
+use super::Kind;
 
-/// Of strings inside the interpolations of strings.
+/// How deeply strings may nest in the interpolations of strings.
 const DEEPEST: usize = 16;
 
-/// Something that has opened.
+/// Gives the string that opens at an offset inside an interpolation, if one does.
+type Open<'a> = &'a dyn Fn(usize) -> Option<Quoted>;
+
+/// A string or a block comment that has opened.
 #[derive(Clone, Debug)]
 pub(super) struct Quoted {
     pub(super) kind: Kind,
@@ -16,7 +19,7 @@ pub(super) struct Quoted {
     pub(super) nested: Option<String>,
     pub(super) escape: Escape,
     pub(super) spans_lines: bool,
-    /// What opens an interpolation. Its last character is a bracket.
+    /// What opens an interpolation (a hole), such as `#{`. The last character is a bracket.
     pub(super) hole: Option<&'static str>,
 }
 
@@ -35,7 +38,7 @@ impl Quoted {
         Self { kind, inside, closer, nested: None, escape, spans_lines: false, hole: None }
     }
 
-    /// Something that is whole already, such as a character.
+    /// A literal whose end is known already, such as a character.
     pub(super) fn ending_at(end: usize) -> Self {
         Self::new(end, "")
     }
@@ -56,32 +59,32 @@ impl Quoted {
         Self { hole: Some(hole), ..self }
     }
 
-    /// What looks like an interpolation need not be one, so it is also read without them.
-    pub(super) fn end(&self, text: &str, dialect: &Dialect) -> Option<usize> {
+    /// What looks like an interpolation need not be one, so a second try ignores holes.
+    pub(super) fn end(&self, text: &str, open: Open) -> Option<usize> {
         let without_holes =
-            || self.hole.and(Self { hole: None, ..self.clone() }.find(text, dialect, 0));
-        self.find(text, dialect, 0).or_else(without_holes)
+            || self.hole.and(Self { hole: None, ..self.clone() }.find(text, open, 0));
+        self.find(text, open, 0).or_else(without_holes)
     }
 
-    fn find(&self, text: &str, dialect: &Dialect, depth: usize) -> Option<usize> {
-        let (mut at, mut open) = (self.inside, 1);
+    fn find(&self, text: &str, open: Open, depth: usize) -> Option<usize> {
+        let (mut at, mut level) = (self.inside, 1);
         loop {
             let rest = &text[at..];
             if let Some(after) = rest.strip_prefix(&self.closer) {
                 at += self.closer.len();
                 if self.escape == Escape::Doubled && after.starts_with(&self.closer) {
                     at += self.closer.len();
-                } else if open == 1 {
+                } else if level == 1 {
                     return Some(at);
                 } else {
-                    open -= 1;
+                    level -= 1;
                 }
             } else if self.hole == Some("{") && rest.starts_with("{{") {
                 at += 2;
             } else if let Some(hole) = self.hole.filter(|hole| rest.starts_with(hole)) {
-                at = self.end_of_hole(text, at + hole.len(), dialect, depth)?;
+                at = self.end_of_hole(text, at + hole.len(), open, depth)?;
             } else if let Some(nested) = self.nested.as_ref().filter(|it| rest.starts_with(*it)) {
-                (at, open) = (at + nested.len(), open + 1);
+                (at, level) = (at + nested.len(), level + 1);
             } else if self.escape == Escape::Backslash && rest.starts_with('\\') {
                 let escaped = rest[1..].chars().next()?.len_utf8();
                 at += if rest.starts_with("\\\r\n") { 3 } else { 1 + escaped };
@@ -91,24 +94,18 @@ impl Quoted {
         }
     }
 
-    fn end_of_hole(
-        &self,
-        text: &str,
-        mut at: usize,
-        dialect: &Dialect,
-        depth: usize,
-    ) -> Option<usize> {
-        let mut open = 1;
-        while open > 0 && depth < DEEPEST {
+    fn end_of_hole(&self, text: &str, mut at: usize, open: Open, depth: usize) -> Option<usize> {
+        let mut level = 1;
+        while level > 0 && depth < DEEPEST {
             let letter = text[at..].chars().next().filter(|&it| self.spans_lines || it != '\n')?;
-            match openers::at(text, at, dialect) {
-                Some(inner) => at = inner.find(text, dialect, depth + 1)?,
+            match open(at) {
+                Some(inner) => at = inner.find(text, open, depth + 1)?,
                 None => {
-                    open += i32::from("([{".contains(letter)) - i32::from(")]}".contains(letter));
+                    level += i32::from("([{".contains(letter)) - i32::from(")]}".contains(letter));
                     at += letter.len_utf8();
                 }
             }
         }
-        (open == 0).then_some(at)
+        (level == 0).then_some(at)
     }
 }
