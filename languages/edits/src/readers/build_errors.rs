@@ -10,7 +10,7 @@ const OPENINGS: &[&str] = &[
 const PHRASES: &[&str] = &[": error: linker command failed", " error TS", ": error CS"];
 const ENDINGS: &[&str] = &[" [build failed]", " [setup failed]"];
 
-pub(in super::super) fn names_a_build_error(lines: &[&str]) -> bool {
+pub(crate) fn names_a_build_error(lines: &[&str]) -> bool {
     lines.iter().any(|line| {
         OPENINGS.iter().any(|it| line.starts_with(it))
             || PHRASES.iter().any(|it| line.contains(it))

@@ -21,7 +21,7 @@ pub(super) fn remove(path: &Utf8Path) -> Result<(), LanguageError> {
     files(path).iter().try_for_each(|file| fs::remove_file(file).map_err(LanguageError::io(file)))
 }
 
-/// None that lies behind a link, which could lead into the user's project.
+/// The result files, except any behind a link, which could lead into the user's project.
 fn files(path: &Utf8Path) -> Vec<Utf8PathBuf> {
     let mut files = match path.read_dir_utf8() {
         Ok(entries) => {

@@ -25,7 +25,7 @@ use regex_lite::Regex;
 pub(super) use self::build_errors::names_a_build_error;
 pub(super) use self::syntax_errors::names_a_syntax_error_in;
 
-/// Each gets the output's lines, trimmed and without colour.
+/// Each runner gets the output's lines, trimmed and without colour.
 const RUNNERS: &[fn(&[&str]) -> Tests] = &[
     cargo::read,
     ctest::read,
@@ -55,18 +55,18 @@ pub enum Reader {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Tests {
     pub(super) result: Sign,
-    /// As the runner counts them. It is compared only with other runs of the same command.
+    /// The runner's own count, which is compared only with other runs of the same command.
     pub(super) passed: u64,
 }
 
 /// Of several results, the greatest is the whole run's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sign {
-    /// There is no sign that any ran.
+    /// There is no sign that any test ran.
     #[default]
     Unknown,
     Passed,
-    /// Some ran, and the exit code says how they did.
+    /// Tests ran, and the exit code says how they did.
     Ran,
     Failed,
 }
@@ -81,7 +81,7 @@ impl Reader {
         }
     }
 
-    /// So that a file from before the run is never taken for its result.
+    /// Removes old result files, so that none is taken for the next run's.
     pub(super) fn forget_results(&self, root: &Utf8Path) -> Result<(), LanguageError> {
         match self {
             Self::Junit(path) => junit::remove(&root.join(path.as_str())),

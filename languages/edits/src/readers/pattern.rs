@@ -12,19 +12,10 @@ pub(super) fn read(pattern: &Regex, lines: &[&str]) -> Tests {
         let captures = pattern.captures(line)?;
         let [passed, total, failed] = ["passed", "total", "failed"].map(|it| count(&captures, it));
         let failed = failed.unwrap_or(0);
-        Some(
-            match Tests::counted(
-                passed
-                    .max(total.map(|all| all.saturating_sub(failed)))
-                    .unwrap_or(u64::from(failed == 0)),
-                failed,
-            ) {
-                tests @ Tests { result: Sign::Passed, .. } if !counts_failures => {
-                    Tests { result: Sign::Ran, ..tests }
-                }
-                tests => tests,
-            },
-        )
+        let passed = passed.max(total.map(|all| all.saturating_sub(failed)));
+        let tests = Tests::counted(passed.unwrap_or(u64::from(failed == 0)), failed);
+        let only_ran = tests.result == Sign::Passed && !counts_failures;
+        Some(if only_ran { Tests { result: Sign::Ran, ..tests } } else { tests })
     })
 }
 

@@ -9,11 +9,9 @@ pub(super) fn read(lines: &[&str]) -> Tests {
             return Some(Tests::FAILED);
         }
         let (counts, time) = line.trim_matches(['=', ' ']).rsplit_once(" in ")?;
-        (time.starts_with(|it: char| it.is_ascii_digit()) && is_a_list_of_counts(counts)).then(
-            || {
-                let passed = count(counts, &["passed", "xfailed", "xpassed"]);
-                Tests::counted(passed, count(counts, &["failed", "error", "errors"]))
-            },
-        )
+        let is_a_result =
+            time.starts_with(|it: char| it.is_ascii_digit()) && is_a_list_of_counts(counts);
+        let passed = || count(counts, &["passed", "xfailed", "xpassed"]);
+        is_a_result.then(|| Tests::counted(passed(), count(counts, &["failed", "error", "errors"])))
     })
 }

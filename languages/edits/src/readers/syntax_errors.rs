@@ -8,7 +8,7 @@ use super::build_errors::place_of_error;
 /// How far from an error's line its file or its first stack frame may be.
 const NEARBY: usize = 6;
 
-pub(in super::super) fn names_a_syntax_error_in(file: &RelPath, lines: &[&str]) -> bool {
+pub(crate) fn names_a_syntax_error_in(file: &RelPath, lines: &[&str]) -> bool {
     let name = file.as_str().rsplit('/').next().unwrap_or_default();
     (0..lines.len()).any(|at| {
         let (before, after) = (&lines[at.saturating_sub(NEARBY)..at], &lines[at + 1..]);
@@ -37,11 +37,8 @@ fn python(name: &str, before: &[&str], line: &str) -> bool {
 fn javascript(name: &str, line: &str, after: &[&str]) -> bool {
     const OF_VITE: [&str; 3] =
         ["Failed to parse source for import analysis", "Parse failure", "Transform failed with"];
-    let is_the_loader = |frame: &&str| {
-        ["node:internal/modules/", "node:internal/vm:", "node:vm:"]
-            .iter()
-            .any(|it| frame.contains(it))
-    };
+    const LOADER: [&str; 3] = ["node:internal/modules/", "node:internal/vm:", "node:vm:"];
+    let is_the_loader = |frame: &&str| LOADER.iter().any(|it| frame.contains(it));
     let frame = after.iter().find(|line| line.ends_with(')') && line.contains(" ("));
     let is_babels = line.starts_with("SyntaxError: /") && names(line, name);
     is_babels
@@ -55,10 +52,10 @@ fn compiler(name: &str, line: &str) -> bool {
 
 /// Shells, Ruby, Perl and PHP.
 fn interpreter(line: &str) -> bool {
-    /// Bash's arithmetic and each one's `eval` parse text as the program runs.
+    /// Bash's arithmetic and every `eval` parse text as the program runs.
     const AT_RUN_TIME: [&str; 4] = ["(error token is ", ": eval: ", "(eval", "eval()'d code"];
     let has_any = |phrases: &[&str]| phrases.iter().any(|it| line.contains(it));
-    let is_one = has_any(&[": syntax error", ": Syntax error", "Parse error: "])
+    let is_syntax = has_any(&[": syntax error", ": Syntax error", "Parse error: "])
         || line.starts_with("syntax error at ");
-    is_one && !has_any(&AT_RUN_TIME)
+    is_syntax && !has_any(&AT_RUN_TIME)
 }

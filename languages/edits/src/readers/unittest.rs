@@ -17,14 +17,11 @@ pub(super) fn read(lines: &[&str]) -> Tests {
             _ => None,
         })
     }));
-    // Given a module by name, the loader lets most errors in importing it through.
+    // If a module that is given by name fails to import, there is often only a traceback.
     let is_the_loader =
         |line: &&str| line.contains("unittest/loader.py") && line.ends_with("in loadTestsFromName");
-    if result == Tests::default() && lines.iter().any(is_the_loader) {
-        Tests::FAILED
-    } else {
-        result
-    }
+    let failed_to_load = result == Tests::default() && lines.iter().any(is_the_loader);
+    if failed_to_load { Tests::FAILED } else { result }
 }
 
 fn number(details: &str, name: &str) -> u64 {

@@ -4,6 +4,8 @@
 use super::{Tests, count};
 
 const TESTS: &[&str] = &["test", "tests"];
+const TRAPS: &[&str] =
+    &["Fatal error", "Precondition failed", "Program crashed", "signal code 4", "signal code 5"];
 
 pub(super) fn read(lines: &[&str]) -> Tests {
     let counted = Tests::by_line(lines, |line| {
@@ -24,10 +26,6 @@ pub(super) fn read(lines: &[&str]) -> Tests {
 /// Swift ends the whole process at an overflow or a bad index, in the test that had just started.
 fn trapped(lines: &[&str]) -> bool {
     let last = lines.iter().rposition(|line| line.starts_with("Test Case '"));
-    let is_a_trap = |line: &&str| {
-        ["Fatal error", "Precondition failed", "Program crashed", "signal code 4", "signal code 5"]
-            .iter()
-            .any(|sign| line.contains(sign))
-    };
+    let is_a_trap = |line: &&str| TRAPS.iter().any(|sign| line.contains(sign));
     last.is_some_and(|at| lines[at].contains("' started") && lines.iter().any(is_a_trap))
 }
