@@ -1,12 +1,11 @@
 //! Dependencies on members that no member's manifest shows: by way of a `[patch]`, or of a package
-//! from outside. Only the resolved lock file has them.
+//! from outside. Only the resolved lock file shows these.
 
 use mutare_language::{BuildContext, LanguageError};
 
 use super::members::Packages;
 use super::{Members, Selection, manifest_table};
 use crate::compiler::Compiler;
-use crate::tool;
 
 impl Members {
     pub(crate) fn have_indirect_dependencies(
@@ -14,7 +13,7 @@ impl Members {
         context: &BuildContext,
     ) -> Result<bool, LanguageError> {
         let lock = manifest_table(&context.mirror.root().join(super::LOCK_FILE))?;
-        let packages = || lock.get("package").into_iter().flat_map(list);
+        let packages = || list(lock.get("package"));
         let members = self.names();
         let is_a_member = |package: &&toml::Value| {
             package.get("source").is_none() && members.contains(field(package, "name"))
@@ -24,7 +23,7 @@ impl Members {
         let spellings =
             &packages().filter(is_a_member).map(versioned).collect::<Packages>() | &members;
         Ok(packages().any(|package| {
-            let named = package.get("dependencies").into_iter().flat_map(list);
+            let named = list(package.get("dependencies"));
             let used = named.filter_map(toml::Value::as_str).filter(|it| spellings.contains(*it));
             used.filter_map(|it| it.split(' ').next()).any(|used| {
                 !(is_a_member(&package) && self.has_a_path(field(package, "name"), used))
@@ -40,17 +39,11 @@ impl Selection {
         compiler: &Compiler,
         context: &BuildContext,
     ) -> Result<Packages, LanguageError> {
-        let mut process_group = context.supervisor.process_group()?;
         let mut linked = Packages::new();
         for package in self.packages() {
-            let mut command = self.cargo_tree(compiler, context.mirror.root(), context);
-            let users =
-                tool::finish(&mut process_group, command.args(["--locked", "--invert", package]))?;
-            let tree = tool::text(&users.stdout);
-            if !users.end.is_success()
-                || tree.contains("(proc-macro)")
-                || tree.contains("[build-dependencies]")
-            {
+            let users = self.cargo_tree(&["--invert", package], compiler, context)?;
+            let signs = ["(proc-macro)", "[build-dependencies]"];
+            if users.is_none_or(|tree| signs.iter().any(|sign| tree.contains(sign))) {
                 linked.insert(package.clone());
             }
         }
@@ -58,8 +51,8 @@ impl Selection {
     }
 }
 
-fn list(value: &toml::Value) -> &[toml::Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
+fn list(value: Option<&toml::Value>) -> impl Iterator<Item = &toml::Value> {
+    value.and_then(toml::Value::as_array).into_iter().flatten()
 }
 
 fn field<'a>(package: &'a toml::Value, name: &str) -> &'a str {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::{DependencyKind, Metadata, Package};
+use cargo_metadata::{Dependency, DependencyKind, Metadata, Package};
 use mutare_sandbox::normalise_path;
 use mutare_schema::RelPath;
 
@@ -19,10 +19,10 @@ pub(crate) struct Members {
 struct Member {
     folder: Utf8PathBuf,
     mentions: Mentions,
-    /// The names of its dependencies. A `[patch]` may turn any of them into a member.
+    /// Not only local ones, since a `[patch]` may turn any dependency into a member.
     dependencies: Packages,
     test_dependencies: Packages,
-    /// Those of either kind that it finds by a path.
+    /// The dependencies of either kind that have a `path`.
     local_dependencies: Packages,
     has_a_program: bool,
     has_tests: bool,
@@ -37,7 +37,7 @@ impl Members {
     }
 
     pub(super) fn names(&self) -> Packages {
-        self.matching(|_| true)
+        self.select(|_| true)
     }
 
     pub(super) fn mentioned_files(&self) -> impl Iterator<Item = &Utf8PathBuf> {
@@ -64,13 +64,13 @@ impl Members {
 
     /// `changed`, and the members with tests that are known to depend on one of them.
     pub(super) fn with_dependents(&self, changed: &Packages) -> Packages {
-        let tested = self.matching(|member| member.has_tests);
+        let tested = self.select(|member| member.has_tests);
         &(&self.dependents(changed.clone()) & &tested) | changed
     }
 
-    /// Those of `tested` that it takes to notice any change in `files`.
+    /// The packages of `tested` that are needed to notice any change in `files`.
     pub(super) fn affected(&self, tested: &Packages, files: &[RelPath]) -> Packages {
-        let mut changed = self.matching(|it| it.mentions.has_a_linked_folder);
+        let mut changed = self.select(|it| it.mentions.has_a_linked_folder);
         for holders in files.iter().map(|file| self.holders(file)) {
             if holders.is_empty() {
                 return tested.clone();
@@ -79,8 +79,8 @@ impl Members {
         }
         let mut affected = &self.dependents(changed) & tested;
         // A test may start any program of the workspace without depending on its package.
-        let programs = &self.matching(|member| member.has_a_program) & tested;
-        let starters = &self.dependents(self.matching(|it| it.mentions.starts_programs)) & tested;
+        let programs = &self.select(|member| member.has_a_program) & tested;
+        let starters = &self.dependents(self.select(|it| it.mentions.starts_programs)) & tested;
         if !affected.is_disjoint(&programs) {
             affected.extend(starters.iter().cloned());
         }
@@ -92,7 +92,7 @@ impl Members {
 
     fn dependents(&self, mut changed: Packages) -> Packages {
         loop {
-            let next = self.matching(|member| {
+            let next = self.select(|member| {
                 let mut owners = member.mentions.files.iter().filter_map(|file| self.owner(file));
                 !member.dependencies.is_disjoint(&changed) || owners.any(|it| changed.contains(it))
             });
@@ -101,12 +101,12 @@ impl Members {
             }
             changed.extend(next);
         }
-        &self.matching(|member| !member.test_dependencies.is_disjoint(&changed)) | &changed
+        &self.select(|member| !member.test_dependencies.is_disjoint(&changed)) | &changed
     }
 
     fn holders(&self, file: &RelPath) -> Packages {
         let file = normalise_path(&self.root.join(file.as_str()));
-        let mut holders = self.matching(|member| member.mentions.files.contains(&file));
+        let mut holders = self.select(|member| member.mentions.files.contains(&file));
         holders.extend(self.owner(&file).cloned());
         holders
     }
@@ -118,7 +118,7 @@ impl Members {
         (file.extension() == Some("rs")).then_some(name)
     }
 
-    fn matching(&self, is_wanted: impl Fn(&Member) -> bool) -> Packages {
+    fn select(&self, is_wanted: impl Fn(&Member) -> bool) -> Packages {
         let wanted = self.by_name.iter().filter(|(_, member)| is_wanted(member));
         wanted.map(|(name, _)| name.clone()).collect()
     }
@@ -129,19 +129,13 @@ impl Member {
         let (targets, all) = (&package.targets, &package.dependencies);
         let folder = package.manifest_path.parent().unwrap_or(&metadata.workspace_root);
         let mentions = Mentions::of(folder, targets.iter().map(|it| it.src_path.as_path()));
-        let names = |for_tests: bool| {
-            let of_kind =
-                all.iter().filter(|it| (it.kind == DependencyKind::Development) == for_tests);
-            of_kind.map(|dependency| dependency.name.clone()).collect()
+        let names = |is_wanted: fn(&&Dependency) -> bool| {
+            all.iter().filter(is_wanted).map(|dependency| dependency.name.clone()).collect()
         };
         Self {
-            dependencies: names(false),
-            test_dependencies: names(true),
-            local_dependencies: all
-                .iter()
-                .filter(|it| it.path.is_some())
-                .map(|it| it.name.clone())
-                .collect(),
+            dependencies: names(|it| it.kind != DependencyKind::Development),
+            test_dependencies: names(|it| it.kind == DependencyKind::Development),
+            local_dependencies: names(|it| it.path.is_some()),
             has_a_program: targets.iter().any(|target| target.is_bin() || target.is_example()),
             has_tests: targets.iter().any(|target| target.test || target.doctest),
             may_ask_git: mentions.asks_git

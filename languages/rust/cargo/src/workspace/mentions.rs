@@ -20,11 +20,11 @@ const GIT_SIGNS: &[&str] = &["\"git", ".git\"", ".git/", "git_", "git2", "gix"];
 pub(super) struct Mentions {
     /// The files outside the package's folder that it compiles or includes.
     pub(super) files: BTreeSet<Utf8PathBuf>,
-    /// Any file may lie behind such a link.
+    /// Any file may lie behind a link to a folder.
     pub(super) has_a_linked_folder: bool,
     pub(super) starts_programs: bool,
     pub(super) asks_git: bool,
-    /// Its `compile_fail` doctests, and the files whose errors are kept beside them.
+    /// The code of `compile_fail` doctests, and of files with a `.stderr` beside them.
     pub(super) failing_examples: String,
 }
 

@@ -4,8 +4,7 @@ mod indirect_dependencies;
 mod members;
 mod mentions;
 mod narrowing;
-mod non_members;
-mod outside;
+mod path_dependencies;
 mod selection;
 mod test_arguments;
 
@@ -50,7 +49,7 @@ impl Workspace {
         let nearest = dir.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
         let selection = Selection::resolve(options, &metadata, &members, nearest != Some(root))?;
         let needed_to_compile = needed_to_compile(&metadata);
-        let mut roots = non_members::libraries(&metadata)?;
+        let mut roots = path_dependencies::libraries(&metadata)?;
         for package in &metadata.packages {
             for target in &package.targets {
                 let is_product = is_library(target) || target.is_bin();
@@ -77,24 +76,18 @@ impl Workspace {
         let unselected: BTreeSet<_> = unselected.map(|package| package.name.to_string()).collect();
         let project_paths = ProjectPaths {
             root: root.clone(),
-            outside: outside::find(&metadata, &members, process_group)?,
+            outside: path_dependencies::outside(&metadata, &members, process_group)?,
             build_folders: vec![metadata.target_directory.clone()],
             in_place: OuterConfig::new(dir, root).outer_configs(),
             members: mutated.filter_map(|it| Some(it.manifest_path.parent()?.to_owned())).collect(),
         };
         let compiler = Arc::new(LazyCompiler::new(OuterConfig::new(dir, root)));
-        Ok(Self {
-            project_paths,
-            members,
-            selection,
-            compiler,
-            roots,
-            unselected: Vec::from_iter(unselected),
-        })
+        let unselected = Vec::from_iter(unselected);
+        Ok(Self { project_paths, members, selection, compiler, roots, unselected })
     }
 }
 
-/// Without dependencies, Cargo resolves nothing and writes no lock file.
+/// With `--no-deps`, Cargo resolves nothing and writes no lock file.
 fn metadata(dir: &Utf8Path, process_group: &mut ProcessGroup) -> Result<Metadata, LanguageError> {
     let mut command = tool::cargo(dir);
     command.args(["metadata", "--no-deps", "--format-version=1"]);
@@ -103,11 +96,8 @@ fn metadata(dir: &Utf8Path, process_group: &mut ProcessGroup) -> Result<Metadata
 }
 
 fn is_library(target: &Target) -> bool {
-    !(target.is_bin()
-        || target.is_example()
-        || target.is_test()
-        || target.is_bench()
-        || target.is_custom_build())
+    let is_for_testing = target.is_test() || target.is_bench();
+    !(target.is_bin() || target.is_example() || is_for_testing || target.is_custom_build())
 }
 
 /// The members that are procedural macros, or that one of those or a build script links.

@@ -1,16 +1,16 @@
 //! The packages, features and tests to measure.
 
 use std::collections::BTreeSet;
-use std::process::Command;
 
-use camino::Utf8Path;
 use cargo_metadata::{Metadata, Package};
+use mutare_language::LanguageError::BadProject;
 use mutare_language::{BuildContext, LanguageError, TEST_ARGUMENTS};
 use mutare_schema::{BuildOptions, Wildcard};
 
 use super::TestArguments;
 use super::members::{Members, Packages};
 use crate::compiler::Compiler;
+use crate::tool;
 
 const PACKAGE: &str = "package";
 const TEST_PACKAGE: &str = "test-package";
@@ -22,10 +22,10 @@ const SWITCHES: [&str; 2] = ["all-features", NO_DEFAULT_FEATURES];
 
 #[derive(Clone)]
 pub(crate) struct Selection {
-    /// Under the names of the flags, with the mutated packages always spelled out.
+    /// Keyed by the flags' names. The mutated packages are always spelled out.
     options: BuildOptions,
     /// The packages whose tests are built and run.
-    tested: Packages,
+    pub(super) tested: Packages,
     test_arguments: TestArguments,
 }
 
@@ -56,10 +56,8 @@ impl Selection {
             // What a workspace leaves out of its default members often does not build everywhere.
             None => mutated.clone(),
         };
-        if let Some(stranger) = tested.difference(&members.names()).next() {
-            return Err(LanguageError::BadProject(format!(
-                "the workspace has no package `{stranger}`"
-            )));
+        if let Some(name) = tested.difference(&members.names()).next() {
+            return Err(BadProject(format!("the workspace has no package `{name}`")));
         }
 
         let test_arguments =
@@ -87,10 +85,6 @@ impl Selection {
         self.values(PACKAGE).contains(&package.name)
     }
 
-    pub(super) fn tested(&self) -> &Packages {
-        &self.tested
-    }
-
     pub(crate) fn has_several_packages(&self) -> bool {
         self.tested.len() > 1
     }
@@ -103,10 +97,6 @@ impl Selection {
         }
     }
 
-    pub(super) fn testing_only(&self, tested: Packages) -> Self {
-        Self { tested, ..self.clone() }
-    }
-
     /// Cargo's flags for the tested packages and their features.
     pub(crate) fn package_flags(&self) -> impl Iterator<Item = String> {
         let packages = self.tested.iter().map(|name| format!("--{PACKAGE}={name}"));
@@ -115,16 +105,18 @@ impl Selection {
         packages.chain(features).chain(switches.map(|name| format!("--{name}")))
     }
 
-    /// `cargo tree` for the tested packages, in a copy of the project.
-    pub(crate) fn cargo_tree(
+    /// The output of `cargo tree` for the tested packages, in the mirror. `None` if it fails.
+    pub(super) fn cargo_tree(
         &self,
+        arguments: &[&str],
         compiler: &Compiler,
-        copy: &Utf8Path,
         context: &BuildContext,
-    ) -> Command {
-        let mut command = compiler.cargo("tree", copy);
-        command.args(self.package_flags()).env("CARGO_TARGET_DIR", context.state.join("target"));
-        command
+    ) -> Result<Option<String>, LanguageError> {
+        let mut command = compiler.cargo("tree", context.mirror.root());
+        command.args(self.package_flags()).arg("--locked").args(arguments);
+        command.env("CARGO_TARGET_DIR", context.state.join("target"));
+        let listed = tool::finish(&mut context.supervisor.process_group()?, &mut command)?;
+        Ok(listed.end.is_success().then(|| tool::text(&listed.stdout)))
     }
 
     pub(crate) fn test_arguments(&self) -> &TestArguments {
@@ -164,11 +156,7 @@ fn build_options(given: &BuildOptions) -> Result<BuildOptions, LanguageError> {
             }
             PROFILE => values.clone(),
             switch if SWITCHES.contains(&switch) => Vec::new(),
-            _ => {
-                return Err(LanguageError::BadProject(format!(
-                    "`{name}` is no option of a Cargo project"
-                )));
-            }
+            _ => return Err(BadProject(format!("`{name}` is no option of a Cargo project"))),
         };
         options.insert(name.clone(), values);
     }

@@ -5,7 +5,7 @@ use std::num::NonZero;
 
 use mutare_language::LanguageError;
 
-/// These change only what a test executable prints.
+/// These flags change only what a test executable prints.
 const DISPLAY_SWITCHES: &[&str] =
     &["--no-capture", "--nocapture", "--quiet", "--show-output", "-q"];
 const DISPLAY_OPTIONS: &[&str] = &["--color", "--format"];
@@ -39,7 +39,7 @@ impl Ignored {
 
 impl TestArguments {
     pub(super) fn parse(words: &[String]) -> Result<Self, LanguageError> {
-        let refuse = |why: String| LanguageError::BadTestArguments(why);
+        let refuse = LanguageError::BadTestArguments;
         let (mut parsed, mut words) = (Self::default(), words.iter().map(String::as_str));
         while let Some(word) = words.next() {
             let (name, joined) = word.split_once('=').map_or((word, None), |it| (it.0, Some(it.1)));
@@ -77,13 +77,13 @@ impl TestArguments {
         Ok(parsed)
     }
 
-    /// All of them, spelled and ordered in one way.
+    /// All the arguments, spelled and ordered in one way.
     pub(crate) fn words(&self) -> Vec<String> {
         let threads = self.threads.map(|count| format!("--test-threads={count}"));
         self.choice().into_iter().chain(threads).collect()
     }
 
-    /// Those that say which tests run.
+    /// The arguments that say which tests run.
     pub(crate) fn choice(&self) -> Vec<String> {
         let skipped = self.skipped.iter().map(|name| format!("--skip={name}"));
         let switches = self.is_exact.then_some("--exact").into_iter().chain(self.ignored.flag());
