@@ -2,10 +2,13 @@
 
 mod blame;
 mod builder;
+mod compiler;
+mod marks;
 mod recovery;
 mod render;
+#[cfg(test)]
+mod tests;
 mod unmarking;
 
 pub(super) use builder::{Builder, Built};
 pub(super) use recovery::{find_layout, unswitched};
-pub(super) use render::placement;

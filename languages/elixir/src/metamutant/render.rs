@@ -1,23 +1,13 @@
-//! Switches written into the source. No line moves.
+//! Writing switches and marks into the source, without moving any line.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use mutare_sandbox::Overlay;
-use mutare_schema::{Layout, Ordinal};
+use mutare_schema::Layout;
 
-use crate::points;
+use super::marks;
 use crate::survey::{Catalog, File, SwitchPlacement};
-
-pub(crate) fn placement(
-    catalog: &Catalog,
-    layout: &Layout,
-    mutant: Ordinal,
-) -> Option<SwitchPlacement> {
-    let edit = catalog.edit(mutant);
-    let placement = if layout.wide.contains(&mutant) { edit.wide } else { edit.narrow };
-    placement.filter(|_| !layout.absent.contains(&mutant))
-}
 
 pub(crate) fn overlay(catalog: &Catalog, layout: &Layout) -> Overlay {
     let rendered = |(index, file): (usize, &File)| {
@@ -32,10 +22,10 @@ fn render(catalog: &Catalog, layout: &Layout, file: usize) -> Option<String> {
     let mut unswitched: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (mutant, edit) in catalog.edits_of(file) {
         let key = catalog.keys[mutant.index()];
-        let Some(placement) = placement(catalog, layout, mutant) else {
-            edit.conditional
-                .into_iter()
-                .for_each(|span| unswitched.entry(span).or_default().push(key));
+        let Some(placement) = catalog.placement(layout, mutant) else {
+            if let Some(span) = edit.conditional {
+                unswitched.entry(span).or_default().push(key);
+            }
             continue;
         };
         let span = placement.span();
@@ -43,21 +33,17 @@ fn render(catalog: &Catalog, layout: &Layout, file: usize) -> Option<String> {
         let copy = format!("{{{key}, {}}}", quoted(&edit.apply(&source.text, span)));
         switches.entry((span, name)).or_default().push(copy);
     }
-    let mut wrappings = points::wrappings(catalog, layout, file);
+    let mut wrappings = marks::wrappings(catalog, layout, file);
     for ((span, name), copies) in switches {
-        let closing = format!("), {}, [{}]))", source.line(span.start), copies.join(", "));
+        let closing = format!("), {}, [{}]))", source.lines.number(span.start), copies.join(", "));
         wrappings.push((span, u8::MAX, format!("(:mutare_switch.{name}(("), closing));
     }
     for (span, keys) in unswitched {
-        wrappings.push((
-            span,
-            0,
-            format!("(:mutare_switch.defined(__ENV__.file, {keys:?}); "),
-            ")".to_owned(),
-        ));
+        let opening = format!("(:mutare_switch.defined(__ENV__.file, {keys:?}); ");
+        wrappings.push((span, 0, opening, ")".to_owned()));
     }
     wrappings.first()?;
-    // The outer come first.
+    // Outer wrappings come first.
     wrappings.sort_by_key(|(span, rank, ..)| (span.start, Reverse(span.end), *rank));
 
     let ends =
@@ -78,8 +64,6 @@ fn render(catalog: &Catalog, layout: &Layout, file: usize) -> Option<String> {
 
 fn quoted(code: &str) -> String {
     let escapes = [('\\', "\\\\"), ('"', "\\\""), ('#', "\\#"), ('\n', "\\n"), ('\r', "\\r")];
-    format!(
-        "\"{}\"",
-        escapes.iter().fold(code.to_owned(), |code, (from, to)| code.replace(*from, to))
-    )
+    let escaped = escapes.iter().fold(code.to_owned(), |code, (from, to)| code.replace(*from, to));
+    format!("\"{escaped}\"")
 }

@@ -1,20 +1,17 @@
 //! One binary operator in place of another.
 
-use super::{Context, Family, Place, Proposal, Site};
+use super::{Context, Proposal, Scope, Site};
 use crate::syntax::{Node, precedence};
 
-pub(super) const FAMILY: Family = Family {
-    names: &[
-        "arithmetic",
-        "bitwise",
-        "list_operator",
-        "logical",
-        "relational",
-        "strict_equality",
-        "string_operator",
-    ],
-    propose,
-};
+pub(super) const NAMES: &[&str] = &[
+    "arithmetic",
+    "bitwise",
+    "list_operator",
+    "logical",
+    "relational",
+    "strict_equality",
+    "string_operator",
+];
 
 const SWAPS: &[(&str, &[(&str, &str)])] = &[
     ("arithmetic", &[("+", "-"), ("-", "+"), ("*", "/"), ("/", "*"), ("**", "*")]),
@@ -29,10 +26,10 @@ const SWAPS: &[(&str, &[(&str, &str)])] = &[
     ("string_operator", &[("=~", "==")]),
 ];
 
-fn propose(site: Site, place: &Place) -> Vec<Proposal> {
+pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
     let Site::Term(node) = site else { return Vec::new() };
     let Some((left, old, right)) = node.binary() else { return Vec::new() };
-    if place.context == Context::Pattern || !place.names.is_kernel(old) {
+    if scope.context == Context::Pattern || !scope.names.is_kernel(old) {
         return Vec::new();
     }
     if old == "<>" && !node.binds() {
@@ -41,7 +38,7 @@ fn propose(site: Site, place: &Place) -> Vec<Proposal> {
     }
     let swaps = SWAPS.iter().flat_map(|(family, swaps)| swaps.iter().map(move |it| (*family, it)));
     swaps
-        .filter(|(_, (from, new))| *from == old && place.names.is_kernel(new))
+        .filter(|(_, (from, new))| *from == old && scope.names.is_kernel(new))
         .filter_map(|(family, (_, new))| swap(family, node, new))
         .collect()
 }
@@ -57,11 +54,8 @@ fn swap(family: &'static str, node: Node, new: &str) -> Option<Proposal> {
     if rank == precedence(old) || !(group_left || group_right || group_all) {
         let token = node.field("operator")?.span();
         let is_tight = !node.file[token.end..].starts_with(char::is_whitespace);
-        return Some(Proposal::new(
-            family,
-            token,
-            if is_tight { format!(" {new} ") } else { new.to_owned() },
-        ));
+        let text = if is_tight { format!(" {new} ") } else { new.to_owned() };
+        return Some(Proposal::new(family, token, text));
     }
     let side = |it: Node, group| if group { it.grouped() } else { it.text().to_owned() };
     let text = format!("{} {new} {}", side(left, group_left), side(right, group_right));

@@ -1,11 +1,11 @@
 //! What opens a string or a block comment, in each family of languages.
 
-use super::here::Here;
+use super::cursor::Cursor;
 use super::quoted::{Escape, Quoted};
 use super::{Dialect, Family, is_in_a_word, line_before};
 
 pub(super) fn at(text: &str, at: usize, dialect: &Dialect) -> Option<Quoted> {
-    let here = Here { text, at, rest: &text[at..] };
+    let here = Cursor { text, at, rest: &text[at..] };
     let has_c_comments = !matches!(
         dialect.family,
         Family::Elixir | Family::Lua | Family::Python | Family::Ruby | Family::Shell
@@ -43,16 +43,17 @@ pub(super) fn at(text: &str, at: usize, dialect: &Dialect) -> Option<Quoted> {
         }),
         Family::Unknown => {
             here.triple().or_else(|| here.between("\"", "\"").map(Quoted::long)).or_else(|| {
-                // A lone one may be a prime, a quoted symbol or a type's variable.
+                // A lone quote may be a prime, a quoted symbol or a type's variable.
                 let quoted = here.between("'", "'").or_else(|| here.between("`", "`"))?;
-                (!here.is_an_apostrophe() && quoted.end(text, dialect).is_some()).then_some(quoted)
+                (!here.is_an_apostrophe() && quoted.end(text, &|_| None).is_some())
+                    .then_some(quoted)
             })
         }
     }
 }
 
-/// The ways that belong to one language.
-impl Here<'_> {
+/// The openers that belong to one language.
+impl Cursor<'_> {
     /// `R"tag(...)tag"`
     fn c_raw(&self) -> Option<Quoted> {
         let inside = self.rest.strip_prefix('"').filter(|_| self.word_before().ends_with('R'))?;
@@ -64,7 +65,7 @@ impl Here<'_> {
     fn sigil(&self) -> Option<Quoted> {
         let name = self.rest.strip_prefix('~')?;
         let offset = 1 + name.find(|it: char| !it.is_ascii_alphabetic()).filter(|&it| it > 0)?;
-        let there = Here { at: self.at + offset, rest: &self.rest[offset..], ..*self };
+        let there = Cursor { at: self.at + offset, rest: &self.rest[offset..], ..*self };
         let quoted = there.triple().or_else(|| self.delimited(offset))?;
         Some(if name.starts_with(char::is_lowercase) { quoted.with_holes("#{") } else { quoted })
     }
@@ -116,7 +117,7 @@ impl Here<'_> {
         is_raw.then(|| Quoted::new(self.at + hashes.len() + 1, format!("\"{hashes}")).long().raw())
     }
 
-    /// And not a lifetime.
+    /// `'a'`, but not the lifetime `'a`
     fn rust_character(&self) -> Option<Quoted> {
         let mut letters = self.rest.strip_prefix('\'')?.chars();
         self.quote().filter(|_| letters.next() == Some('\\') || letters.next() == Some('\''))

@@ -1,10 +1,6 @@
 //! A file's coverage points, and the marks that record them.
 
-mod finder;
-mod marks;
-
 use std::collections::{BTreeSet, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use mutare_language::Sources;
@@ -12,9 +8,7 @@ use mutare_language::points::{Cell, Found, wanted};
 use mutare_language::span::Span;
 use mutare_schema::Routine;
 
-pub(super) use self::finder::Finder;
-pub(super) use self::marks::{CompilerNotes, point_reader, wrappings};
-use super::survey::{File, Key};
+use super::{File, Key, path_hash};
 
 /// No mutant's key is as large.
 const FIRST_KEY: Key = 1 << 56;
@@ -22,30 +16,29 @@ const CELL_BITS: u32 = 24;
 
 #[derive(Default)]
 pub(crate) struct Points {
-    found: Vec<Found>,
+    pub(crate) found: Vec<Found>,
     pub(crate) marks: Vec<Mark>,
     /// The cells of a function and of one of its clauses, for each clause.
-    clauses: Vec<(Cell, Cell)>,
-    cells: u32,
-    /// The key of its first cell. Like a mutant's, it depends on no other file.
+    pub(crate) clauses: Vec<(Cell, Cell)>,
+    pub(crate) cells: u32,
     first_key: Key,
-    /// What a layout calls the mark at its first cell.
+    /// The number by which a layout names the mark at the file's first cell.
     first_number: u32,
 }
 
-/// Text that a metamutant gains or goes without as one piece, and that records a run of cells.
+/// Code that records consecutive cells. A metamutant has all of a mark or none of it.
 pub(crate) struct Mark {
-    cell: Cell,
-    cells: u32,
+    pub(crate) cell: Cell,
+    pub(crate) cells: u32,
     pub(crate) span: Span,
-    /// The function's clause that it is in.
+    /// The function clause around the mark.
     pub(crate) clause: Span,
-    shape: Shape,
+    pub(crate) shape: Shape,
 }
 
-enum Shape {
-    /// A call in front of a statement. A switch that starts at one of these offsets makes it needless.
-    Statement { leads: Vec<usize> },
+pub(crate) enum Shape {
+    /// A call in front of a statement, unless a switch at one of these offsets records it already.
+    Statement { starts: Vec<usize> },
     /// A call in front of a clause's first statement, which records the function's cell too.
     Clause { function: Cell },
     /// A call around each condition, with two cells for each, and then any cells for the ways.
@@ -61,7 +54,7 @@ impl Points {
         self.first_key..self.key(Cell(self.cells))
     }
 
-    fn key(&self, cell: Cell) -> Key {
+    pub(crate) fn key(&self, cell: Cell) -> Key {
         self.first_key + Key::from(cell.0)
     }
 
@@ -94,9 +87,7 @@ pub(super) fn number(files: &mut [File], sources: &dyn Sources) -> Vec<Routine> 
     let (mut taken, mut next, mut routines) = (HashSet::new(), 0, Vec::new());
     for File { source, points, .. } in files {
         points.narrow(wanted(&source.path, &source.text, sources));
-        let mut hasher = DefaultHasher::new();
-        source.path.hash(&mut hasher);
-        let free = (hasher.finish() >> 40..).find(|&slot| taken.insert(slot)).unwrap_or_default();
+        let free = (path_hash(&source.path)..).find(|&slot| taken.insert(slot)).unwrap_or_default();
         points.first_key = FIRST_KEY + (free << CELL_BITS);
         (points.first_number, next) = (next, next + points.cells);
         let position = |offset| source.lines.position(&source.text, offset);

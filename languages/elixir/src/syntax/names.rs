@@ -2,25 +2,25 @@
 
 use std::collections::HashSet;
 
-use crate::syntax::{Call, Node};
+use super::{Call, Node};
 
 /// The macros that a project defines, in any of its files.
 #[derive(Default)]
-pub(super) struct Macros {
-    /// They may look at their arguments' syntax, and bind variables.
-    pub(super) free: HashSet<String>,
-    /// They do neither.
-    pub(super) guards: HashSet<String>,
+pub(crate) struct Macros {
+    /// A `defmacro` may read the syntax of its arguments, and bind variables.
+    pub(crate) ordinary: HashSet<String>,
+    /// A `defguard` does neither.
+    pub(crate) guards: HashSet<String>,
 }
 
 impl Macros {
-    pub(super) fn learn(&mut self, node: Node) {
+    pub(crate) fn learn(&mut self, node: Node) {
         if let Some(call) = Call::of(node)
             && let Some(head) = call.written.first()
             && call.is_local(&["defmacro", "defmacrop", "defguard", "defguardp"])
         {
             let is_guard = call.name.text().starts_with("defguard");
-            let known = if is_guard { &mut self.guards } else { &mut self.free };
+            let known = if is_guard { &mut self.guards } else { &mut self.ordinary };
             known.insert(signature(*head).0.to_owned());
         }
         node.children().into_iter().for_each(|child| self.learn(child));
@@ -28,7 +28,7 @@ impl Macros {
 }
 
 /// The name and the parameters in the head of a definition.
-pub(super) fn signature(head: Node<'_>) -> (&str, Vec<Node<'_>>) {
+pub(crate) fn signature(head: Node<'_>) -> (&str, Vec<Node<'_>>) {
     match (head.binary(), head.unary()) {
         (Some((call, "when", _)), _) => signature(call),
         (Some((left, operator, right)), _) => (operator, vec![left, right]),
@@ -40,16 +40,16 @@ pub(super) fn signature(head: Node<'_>) -> (&str, Vec<Node<'_>>) {
     }
 }
 
-/// What one file does to the usual names.
+/// The standard names to which one file gives another meaning.
 #[derive(Default)]
 pub(crate) struct Names {
     not_kernel: HashSet<String>,
     aliases: HashSet<String>,
-    has_gen_server: bool,
+    pub(crate) has_gen_server: bool,
 }
 
 impl Names {
-    pub(super) fn learn(&mut self, node: Node) {
+    pub(crate) fn learn(&mut self, node: Node) {
         if let Some(call) = Call::of(node).filter(|call| call.receiver.is_none()) {
             let operands = call.operands();
             let option = |key| operands.iter().find_map(|it| it.pair().filter(|it| it.0 == key));
@@ -63,8 +63,7 @@ impl Names {
                     self.aliases.insert(name.text().to_owned());
                 }
                 ("alias", path) => {
-                    let last =
-                        path.rsplit_once(['{']).or(path.rsplit_once('.')).unwrap_or_default();
+                    let last = path.rsplit_once('{').or(path.rsplit_once('.')).unwrap_or_default();
                     let names = last.1.split(',').filter_map(|name| name.rsplit('.').next());
                     self.aliases
                         .extend(names.map(|it| it.trim_matches([' ', '\r', '\n', '}']).into()));
@@ -83,16 +82,12 @@ impl Names {
         !self.not_kernel.contains(name)
     }
 
-    /// The module and the name, unless the file may have given them another meaning.
+    /// The module and the name of a call, unless the file may have given them another meaning.
     pub(crate) fn standard<'a>(&self, call: &Call<'a>) -> Option<(&'a str, &'a str)> {
         let name = call.name.text();
         match call.receiver.map(Node::text) {
             None => self.is_kernel(name).then_some(("Kernel", name)),
             Some(module) => (!self.aliases.contains(module)).then_some((module, name)),
         }
-    }
-
-    pub(crate) fn has_gen_server(&self) -> bool {
-        self.has_gen_server
     }
 }

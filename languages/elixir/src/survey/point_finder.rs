@@ -1,4 +1,4 @@
-//! What the survey's walk tells of the code that it comes to, made into points.
+//! Collecting a file's coverage points as the walk comes to them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,8 +6,7 @@ use mutare_language::points::{Cell, Choice, Diagram, Found, Logic, Watched};
 use mutare_language::span::Span;
 
 use super::{Mark, Points, Shape};
-use crate::survey::Names;
-use crate::syntax::{Call, Node, Section};
+use crate::syntax::{Call, Names, Node, Section};
 
 const DIRECTIVES: &[&str] = &["alias", "import", "require"];
 /// Kernel has an `is_` guard for each.
@@ -15,23 +14,23 @@ const TYPE_CHECKS: &str = "atom binary bitstring boolean exception float functio
     map map_key nil number pid port reference struct tuple";
 
 #[derive(Default)]
-pub(crate) struct Finder {
+pub(crate) struct PointFinder {
     points: Points,
-    /// Positions in the points that were found.
+    /// Indexes into `points.found`.
     by_item: HashMap<String, usize>,
-    /// Of the function that the walk is in.
+    /// The index of the function that the walk is in.
     routine: usize,
     /// `None` outside a clause's body, as in a default argument, where there are no points.
     clause: Option<Span>,
     /// For each function, its clauses so far.
     clauses: Vec<Vec<Watched>>,
-    /// Positions in the marks.
+    /// Indexes into `points.marks`.
     statements: HashMap<Span, usize>,
     /// The operators that are part of a decision already.
     combined: HashSet<Span>,
 }
 
-impl Finder {
+impl PointFinder {
     pub(crate) fn enter(&mut self, item: &str, clause: Node) {
         self.clause = Some(clause.span());
         self.routine = *self.by_item.entry(item.to_owned()).or_insert_with(|| {
@@ -45,10 +44,8 @@ impl Finder {
     pub(crate) fn leave(&mut self, sections: &[Section]) {
         let Some(span) = self.clause.take() else { return };
         let body = sections.iter().find(|it| it.label == "do").map_or(&[][..], |it| &it.parts);
-        let mut function = match self.found().function {
-            Some(function) => function,
-            None => Watched { span, cell: self.cells(1) },
-        };
+        let known = self.found().function;
+        let mut function = known.unwrap_or_else(|| Watched { span, cell: self.cells(1) });
         function.span = function.span.join(span);
         self.found().function = Some(function);
         if let Some(&mark) = body.first().and_then(|first| self.statements.get(&first.span())) {
@@ -64,14 +61,14 @@ impl Finder {
         for &statement in statements {
             let span = statement.span();
             self.statements.insert(span, self.points.marks.len());
-            let cell = self.mark(clause, span, 1, Shape::Statement { leads: leads(statement) });
+            let cell = self.mark(clause, span, 1, Shape::Statement { starts: starts(statement) });
             if !Call::of(statement).is_some_and(|call| call.is_local(DIRECTIVES)) {
                 self.found().statements.push(Watched { span, cell });
             }
         }
     }
 
-    /// It must have been walked.
+    /// The arm's body must have been walked.
     pub(crate) fn arm(&mut self, arm: Node) {
         if self.clause.is_some() {
             let cell = self.entry(&arm.field("right").map(Node::children).unwrap_or_default());
@@ -79,7 +76,7 @@ impl Finder {
         }
     }
 
-    /// For what `if`, `unless`, `cond` or a filter of `for` decides by.
+    /// Takes the condition of `if`, `unless` or `cond`, or a filter of `for`.
     pub(crate) fn decision(&mut self, node: Node, names: &Names) {
         let Some(clause) = self.clause else { return };
         let (diagram, conditions) = Diagram::of(node, &|it| logic(it, names));
@@ -98,7 +95,7 @@ impl Finder {
         self.found().decisions.push(Choice::in_a_run(span, diagram, &spans, first, ways.is_some()));
     }
 
-    /// For any operator. The last operand of `&&` and `||` is a value, and a call there may be a
+    /// Takes any operator. The last operand of `&&` and `||` is a value, and a call there may be a
     /// tail call, so then the decision is what stands before it.
     pub(crate) fn operator(&mut self, node: Node, names: &Names) {
         let Some(Logic::And(left, _) | Logic::Or(left, _)) = logic(node, names) else { return };
@@ -127,7 +124,7 @@ impl Finder {
         }
     }
 
-    /// An empty body gets a cell that nothing records.
+    /// The cell of the first statement. An empty body gets a cell that nothing records.
     fn entry(&mut self, body: &[Node]) -> Cell {
         match body.first().and_then(|first| self.statements.get(&first.span())) {
             Some(&mark) => self.points.marks[mark].cell,
@@ -152,19 +149,13 @@ impl Finder {
 }
 
 fn logic<'a>(node: Node<'a>, names: &Names) -> Option<Logic<Node<'a>>> {
-    match (node.binary(), node.unary()) {
-        (Some((_, operator, _)), _) | (_, Some((operator, _))) if !names.is_kernel(operator) => {
-            None
-        }
+    let is_kernel = |operator| names.is_kernel(operator);
+    match (node.binary().filter(|it| is_kernel(it.1)), node.unary().filter(|it| is_kernel(it.0))) {
         (Some((left, "and" | "&&", right)), _) => Some(Logic::And(left, right)),
         (Some((left, "or" | "||", right)), _) => Some(Logic::Or(left, right)),
         (_, Some(("not" | "!", inner))) => Some(Logic::Not(inner)),
-        _ if node.kind() == "block"
-            && let [inner] = node.children()[..] =>
-        {
-            Some(Logic::Group(inner))
-        }
-        _ => None,
+        _ if node.kind() != "block" => None,
+        _ => node.children().try_into().ok().map(|[inner]: [_; 1]| Logic::Group(inner)),
     }
 }
 
@@ -182,8 +173,8 @@ fn ends_in_a_condition(node: Node, names: &Names) -> bool {
     }
 }
 
-/// Where the expressions start that the statement comes to before anything can stop it.
-fn leads(statement: Node) -> Vec<usize> {
+/// The offsets that are reached whenever the statement is: in `x = f(a)`, those of `x` and `f`.
+fn starts(statement: Node) -> Vec<usize> {
     let first = match (statement.binary(), Call::of(statement)) {
         (Some((_, "=", value)), _) => Some(value),
         (_, Some(call)) if call.is_local(&["if", "unless", "case"]) => {
