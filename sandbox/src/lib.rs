@@ -6,20 +6,24 @@
 
 mod children;
 mod copies;
+mod disk;
+mod host;
+mod mirror_error;
 mod paths;
 mod placement;
 mod preload;
 mod sandbox;
 mod seal;
 mod snapshot;
+mod spec;
 
 pub use children::{
     Captured, ChildError, Confinement, End, Finished, ForkServer, Limits, ProcessGroup, Received,
     Session, Supervisor, TestSupervisor,
 };
-pub use copies::{
-    Checkpoint, Links, Mirror, MirrorError, Overlay, Tree, WorkingCopy, empty_folder,
-};
+pub use copies::{Checkpoint, Links, Mirror, Overlay, Tree, WorkingCopy};
+pub use disk::empty_folder;
+pub use mirror_error::MirrorError;
 pub use paths::normalise as normalise_path;
 pub use placement::Placement;
 pub use preload::{Accesses, Conditions, Timer};

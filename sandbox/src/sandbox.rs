@@ -10,7 +10,7 @@ use mutare_schema::Exit;
 use parking_lot::Mutex;
 
 use crate::placement::default_slot;
-use crate::{Mirror, MirrorError, Placement, Snapshot, copies, paths, seal};
+use crate::{Mirror, MirrorError, Placement, Snapshot, disk, paths, seal};
 
 /// Shows that a folder is mutare's to change. A run holds a lock on it.
 const MARKER: &str = ".mutare-sandbox";
@@ -146,7 +146,7 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         if self.is_throwaway
-            && let Err(error) = copies::remove(self.path.as_std_path())
+            && let Err(error) = disk::remove(self.path.as_std_path())
         {
             tracing::warn!("cannot remove the sandbox {:?}: {error}", self.path);
         }

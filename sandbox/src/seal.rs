@@ -8,7 +8,7 @@ use std::os::unix::fs::MetadataExt;
 use camino::Utf8Path;
 use mutare_schema::Digest;
 
-use crate::copies;
+use crate::disk;
 
 /// Unless the folder is as it was sealed, removes the folders in it. The seal is then broken, so that
 /// a run which is killed leaves nothing to trust.
@@ -19,11 +19,11 @@ pub(crate) fn check(folder: &Utf8Path) -> io::Result<()> {
             let path = entry?.path();
             if path.is_dir() {
                 tracing::debug!("{} is not as a run left it, so it is built anew", path.display());
-                copies::remove(&path)?;
+                disk::remove(&path)?;
             }
         }
     }
-    copies::remove(seal.as_std_path())
+    disk::remove(seal.as_std_path())
 }
 
 pub(crate) fn close(folder: &Utf8Path) -> io::Result<()> {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::host;
+use crate::host;
 
 /// Past this many new ids, it is quicker to list the processes.
 const MOST_IDS: i32 = 500;

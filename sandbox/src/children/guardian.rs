@@ -10,7 +10,7 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::spawn_tagged;
+use crate::host::spawn_tagged;
 
 #[derive(Debug)]
 pub(super) struct Guardian {

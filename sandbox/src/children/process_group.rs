@@ -11,7 +11,8 @@ use super::descendants::Descendants;
 use super::guardian::{kill_group, shell};
 use super::running::{Running, Spawned};
 use super::stream::Stream;
-use super::{Captured, ChildError, Confinement, End, Finished, Limits, Supervisor, host};
+use super::{Captured, ChildError, Confinement, End, Finished, Limits, Supervisor};
+use crate::host;
 use crate::preload::{Accesses, Conditions, SharedFile};
 
 /// Runs one child at a time, always in the same process group, and kills the group after each.

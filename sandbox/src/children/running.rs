@@ -11,7 +11,8 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
 use super::guardian::kill_group;
 use super::stream::Stream;
-use super::{End, Limits, ProcessGroup, host};
+use super::{End, Limits, ProcessGroup};
+use crate::host;
 
 /// Output waits in its pipe this long, so that a quick test wakes us once and not once a line.
 const UNREAD_FOR: Duration = Duration::from_millis(5);

@@ -12,7 +12,8 @@ use rustix::io::Errno;
 use rustix::process::Pid;
 
 use super::stream::Stream;
-use super::{ChildError, End, Finished, Limits, ProcessGroup, host};
+use super::{ChildError, End, Finished, Limits, ProcessGroup};
+use crate::host;
 
 const INSPECT_EVERY: Duration = Duration::from_millis(50);
 const LINE_BYTES: usize = 64 << 20;

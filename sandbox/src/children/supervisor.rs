@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::guardian::Guardian;
-use super::{ChildError, ProcessGroup, credentials, host};
+use super::{ChildError, ProcessGroup, credentials};
+use crate::host;
 
 /// Answers for every child process. Clones share one guardian and one interruption.
 #[derive(Clone, Debug)]

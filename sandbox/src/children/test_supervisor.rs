@@ -5,7 +5,7 @@ use std::{fs, io};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{ChildError, Confinement, ProcessGroup, Supervisor};
-use crate::copies::empty_folder;
+use crate::disk::empty_folder;
 use crate::preload::{self, SharedFile};
 
 /// Opens process groups whose children are confined, preload mutare's library, and leave no process behind.

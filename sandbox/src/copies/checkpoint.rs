@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
-use super::disk;
+use crate::disk;
 
 /// A moment to which a [`super::WorkingCopy`] can return. Clones are cheap.
 #[derive(Clone, Debug)]

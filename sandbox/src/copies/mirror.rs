@@ -8,9 +8,9 @@ use parking_lot::RwLock;
 
 use super::products::Products;
 use super::replica::Replica;
-use super::spec::{Content, TreeSpec};
-use super::{MirrorError, Overlay, Tree, disk};
-use crate::{Sandbox, Snapshot, paths};
+use super::{Overlay, Tree};
+use crate::spec::{Content, TreeSpec};
+use crate::{MirrorError, Sandbox, Snapshot, disk, paths};
 
 /// The pristine copy of a snapshot. Nothing runs in it, and once it is made the user's files are
 /// not read again. Clones are handles to the same copy.

@@ -7,8 +7,8 @@ use std::io;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::replica::Replica;
-use super::spec::{Content, Node, TreeSpec};
-use super::{MirrorError, disk};
+use crate::spec::{Content, Node, TreeSpec};
+use crate::{MirrorError, disk};
 
 /// By their paths from the base.
 pub(super) type Products = BTreeMap<Utf8PathBuf, Node>;

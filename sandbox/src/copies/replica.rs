@@ -10,8 +10,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Digest;
 
-use super::spec::{Content, Node, TreeSpec};
-use super::{MirrorError, disk};
+use crate::spec::{Content, Node, TreeSpec};
+use crate::{MirrorError, disk};
 
 /// More than the coarsest clock of any file system.
 const SETTLED_SECONDS: i64 = 3;

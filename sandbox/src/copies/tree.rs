@@ -6,9 +6,10 @@ use mutare_schema::RelPath;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::replica::Replica;
-use super::spec::{Content, TreeSpec};
 use super::watch::Watch;
-use super::{Mirror, MirrorError, disk, products};
+use super::{Mirror, products};
+use crate::spec::{Content, TreeSpec};
+use crate::{MirrorError, disk};
 
 /// Files that a tree holds in place of the mirror's, or besides them.
 pub type Overlay = BTreeMap<RelPath, Vec<u8>>;

@@ -9,8 +9,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
 
 use super::checkpoint::{Backup, Checkpoint, Node};
-use super::{Mirror, MirrorError, Overlay, disk, spec};
-use crate::paths;
+use super::{Mirror, Overlay};
+use crate::{MirrorError, disk, paths, spec};
 
 /// Unlike a [`super::Tree`], it can go back to any earlier moment, with what a build had written
 /// by then.

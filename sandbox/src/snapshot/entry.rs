@@ -7,7 +7,7 @@ use camino::Utf8Path;
 use mutare_schema::FileKind;
 
 use super::links;
-use crate::copies::digest_of;
+use crate::disk::digest_of;
 
 /// The one bit of a mode that git keeps.
 const OWNER_EXECUTES: u32 = 0o100;

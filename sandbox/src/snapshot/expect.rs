@@ -10,8 +10,8 @@ use mutare_schema::{FileEntry, FileKind};
 use super::include::Include;
 use super::walk::{Found, Walk};
 use super::{Difference, Snapshot, SnapshotError, entry, resolve_root};
-use crate::copies::TreeSpec;
 use crate::paths;
+use crate::spec::TreeSpec;
 
 impl Snapshot {
     /// Exactly these files, each checked against the checkout. Other files do not matter.

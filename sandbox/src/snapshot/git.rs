@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 
 use camino::Utf8Path;
 
-use crate::children::spawn_tagged;
+use crate::host::spawn_tagged;
 
 /// Set inside a git hook, where they would point git at another index or work tree.
 pub const GIT_REDIRECTIONS: [&str; 3] = ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"];

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::{FileEntry, RelPath};
 
-use crate::copies::TreeSpec;
+use crate::spec::TreeSpec;
 
 pub use error::{Difference, SnapshotError};
 pub use git::{GIT_REDIRECTIONS, ask as ask_git, ask_with_index as ask_git_with_index};

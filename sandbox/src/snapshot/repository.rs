@@ -8,8 +8,8 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Snapshot, git};
-use crate::copies::TreeSpec;
 use crate::paths;
+use crate::spec::TreeSpec;
 
 impl Snapshot {
     /// The same [files](Self::files), with a stand-in for the repository around them, if any.

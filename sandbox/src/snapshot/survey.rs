@@ -9,8 +9,8 @@ use mutare_schema::{FileEntry, RelPath};
 use super::include::Include;
 use super::walk::{Found, Walk};
 use super::{Snapshot, SnapshotError, entry, git, links, resolve_root};
-use crate::copies::TreeSpec;
 use crate::paths;
+use crate::spec::TreeSpec;
 
 /// What to mirror besides the usual, and what not to.
 #[derive(Clone, Debug, Default)]

@@ -11,17 +11,17 @@ use rustix::fs::{Mode, OFlags};
 
 const OWNER_ALL: u32 = 0o700;
 
-pub(super) fn mode_of(metadata: &Metadata) -> u32 {
+pub(crate) fn mode_of(metadata: &Metadata) -> u32 {
     metadata.mode() & 0o777
 }
 
 /// Only for a path that is known not to be a link.
-pub(super) fn set_mode(path: impl AsRef<Path>, mode: u32) -> io::Result<()> {
+pub(crate) fn set_mode(path: impl AsRef<Path>, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
 }
 
 /// Does not block on a FIFO that has taken the file's place.
-pub(super) fn open_regular(path: &Utf8Path) -> io::Result<File> {
+pub(crate) fn open_regular(path: &Utf8Path) -> io::Result<File> {
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let file = File::from(rustix::fs::open(path.as_std_path(), flags, Mode::empty())?);
     if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a regular file")) }
@@ -32,7 +32,7 @@ pub(crate) fn digest_of(path: &Utf8Path) -> io::Result<Digest> {
 }
 
 /// Makes `path` a real folder, in place of whatever else is there.
-pub(super) fn make_folder(path: &Utf8Path) -> io::Result<()> {
+pub(crate) fn make_folder(path: &Utf8Path) -> io::Result<()> {
     if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir()) {
         fs::remove_file(path)?;
     }
@@ -41,7 +41,7 @@ pub(super) fn make_folder(path: &Utf8Path) -> io::Result<()> {
 }
 
 /// Lets us list and change a folder that a project or a test made read-only.
-pub(super) fn open_up(folder: &Path) -> io::Result<()> {
+pub(crate) fn open_up(folder: &Path) -> io::Result<()> {
     let metadata = folder.symlink_metadata()?;
     if metadata.is_dir() && metadata.mode() & OWNER_ALL != OWNER_ALL {
         set_mode(folder, mode_of(&metadata) | OWNER_ALL)?;

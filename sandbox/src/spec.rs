@@ -6,28 +6,27 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::{Digest, FileEntry, FileKind};
 
-use super::{MirrorError, disk};
-use crate::paths;
+use crate::{MirrorError, disk, paths};
 
 const NEW_FILE: u32 = 0o644;
 const NEW_FOLDER: u32 = 0o755;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Node {
+pub(crate) enum Node {
     Folder { mode: u32 },
     File { mode: u32, content: Content },
     Link(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Content {
-    pub(super) digest: Digest,
+pub(crate) struct Content {
+    pub(crate) digest: Digest,
     /// `None` when they are to be copied from the same path in the original.
-    pub(super) bytes: Option<Arc<[u8]>>,
+    pub(crate) bytes: Option<Arc<[u8]>>,
 }
 
 impl Content {
-    pub(super) fn of(bytes: Vec<u8>) -> Self {
+    pub(crate) fn of(bytes: Vec<u8>) -> Self {
         Self { digest: Digest::of_content(&bytes), bytes: Some(bytes.into()) }
     }
 }
@@ -85,22 +84,22 @@ impl TreeSpec {
         Ok(spec)
     }
 
-    pub(super) fn nest(&self) -> &Utf8Path {
+    pub(crate) fn nest(&self) -> &Utf8Path {
         &self.nest
     }
 
-    pub(super) fn nodes(&self) -> &BTreeMap<Utf8PathBuf, Node> {
+    pub(crate) fn nodes(&self) -> &BTreeMap<Utf8PathBuf, Node> {
         &self.nodes
     }
 
-    pub(super) fn folders(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &Utf8PathBuf> {
         let folders = self.nodes.iter().filter(|(_, node)| matches!(node, Node::Folder { .. }));
         folders.map(|(key, _)| key)
     }
 
     /// Adds or replaces the file at `path` from the root. A replaced file keeps its mode. Returns
     /// its path from the base.
-    pub(super) fn put(
+    pub(crate) fn put(
         &mut self,
         path: &Utf8Path,
         content: Content,
@@ -121,14 +120,14 @@ impl TreeSpec {
     }
 
     /// Adds a link at `path` from the root, unless something is there or in the way.
-    pub(super) fn offer_link(&mut self, path: &Utf8Path, target: &Utf8Path) {
+    pub(crate) fn offer_link(&mut self, path: &Utf8Path, target: &Utf8Path) {
         if let Some(key) = self.key(path).ok().filter(|key| !self.nodes.contains_key(key)) {
             self.offer(&key, Node::Link(target.to_string()));
         }
     }
 
     /// Adds or replaces what is at `key`, unless a file or a link is in the way.
-    pub(super) fn offer(&mut self, key: &Utf8Path, node: Node) {
+    pub(crate) fn offer(&mut self, key: &Utf8Path, node: Node) {
         if self.add_folder(key.parent().unwrap_or(key), key).is_ok() {
             self.nodes.insert(key.to_owned(), node);
         }
@@ -147,7 +146,7 @@ impl TreeSpec {
     }
 
     /// The paths at which the two differ.
-    pub(super) fn differences(&self, other: &Self) -> BTreeSet<Utf8PathBuf> {
+    pub(crate) fn differences(&self, other: &Self) -> BTreeSet<Utf8PathBuf> {
         let changed = self.nodes.iter().filter(|&(key, node)| other.nodes.get(key) != Some(node));
         let added = other.nodes.keys().filter(|key| !self.nodes.contains_key(*key));
         changed.map(|(key, _)| key).chain(added).cloned().collect()

@@ -32,11 +32,11 @@ impl MirrorError {
         }
     }
 
-    pub(super) fn reading(path: &Utf8Path) -> impl FnOnce(io::Error) -> Self {
+    pub(crate) fn reading(path: &Utf8Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Read { path: path.to_owned(), source }
     }
 
-    pub(super) fn writing(path: &Utf8Path) -> impl FnOnce(io::Error) -> Self {
+    pub(crate) fn writing(path: &Utf8Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Write { path: path.to_owned(), source }
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::process::{Child, Command};
 
 use parking_lot::Mutex;
-pub(super) use platform::{
+pub(crate) use platform::{
     exit_notice, fix_address_space, group_of, is_alive_with_tag, last_process_id, process_ids,
     resident_bytes,
 };
@@ -18,7 +18,7 @@ pub(crate) fn spawn_tagged(command: &mut Command, tag: Option<u64>) -> io::Resul
     platform::with_tag(tag, || command.spawn())
 }
 
-pub(super) fn forbid_core_dumps() -> io::Result<()> {
+pub(crate) fn forbid_core_dumps() -> io::Result<()> {
     // One byte is too small for a core file. Unlike zero, it also stops Linux from piping the dump
     // to a crash reporter.
     let maximum = getrlimit(Resource::Core).maximum;
