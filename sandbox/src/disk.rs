@@ -11,6 +11,26 @@ use rustix::fs::{Mode, OFlags};
 
 const OWNER_ALL: u32 = 0o700;
 
+/// Tells whether a file has changed. Any write changes its ctime, and no program can set that back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stamp {
+    inode: u64,
+    size: u64,
+    mtime: (i64, i64),
+    ctime: (i64, i64),
+}
+
+impl Stamp {
+    pub(crate) fn of(metadata: &Metadata) -> Self {
+        Self {
+            inode: metadata.ino(),
+            size: metadata.size(),
+            mtime: (metadata.mtime(), metadata.mtime_nsec()),
+            ctime: (metadata.ctime(), metadata.ctime_nsec()),
+        }
+    }
+}
+
 pub(crate) fn mode_of(metadata: &Metadata) -> u32 {
     metadata.mode() & 0o777
 }
@@ -61,7 +81,7 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
     result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// Leaves an empty folder at `path`. One that is there stays, and so do the rights to write in it.
+/// Leaves an empty folder at `path`. An existing folder is kept, so Landlock rights to it hold.
 pub fn empty_folder(path: &Utf8Path) -> io::Result<()> {
     make_folder(path)?;
     open_up(path.as_std_path())?;

@@ -1,9 +1,10 @@
+//! Why a mirror or a tree could not be written or read.
+
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Exit;
 
-/// A mirror or a tree could not be written or read.
 #[derive(Debug, thiserror::Error)]
 pub enum MirrorError {
     #[error("{0:?} changed while it was being mirrored")]

@@ -5,8 +5,6 @@ use std::env;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Digest;
 
-use crate::SandboxError;
-
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Placement {
     /// Kept in the user's cache folder: the first of the project's numbered slots that is free.
@@ -18,15 +16,15 @@ pub enum Placement {
     Fresh,
 }
 
-/// The default sandbox number `slot` of the project at the resolved path `root`.
-pub(crate) fn default_slot(root: &Utf8Path, slot: u32) -> Result<Utf8PathBuf, SandboxError> {
+/// The default sandbox number `slot` of the project at the resolved path `root`. `None` if
+/// there is no cache folder.
+pub(crate) fn default_slot(root: &Utf8Path, slot: u32) -> Option<Utf8PathBuf> {
     let absolute = |name| env::var(name).map(Utf8PathBuf::from).ok().filter(|it| it.is_absolute());
     let home = || Utf8PathBuf::try_from(env::home_dir()?).ok();
     let cache = absolute("XDG_CACHE_HOME").or_else(|| Some(home()?.join(".cache")));
-    // The name is for people. It holds nothing that would upset a shell or a list of paths.
+    // The name is for people, and holds nothing that would upset a shell or a list of paths.
     let is_plain = |letter: &char| letter.is_ascii_alphanumeric() || "-_".contains(*letter);
     let name: String = root.file_name().unwrap_or("").chars().filter(is_plain).take(40).collect();
     let key = Digest::of_content(root.as_str().as_bytes()).short();
-    let cache = cache.ok_or(SandboxError::NoCacheFolder)?;
-    Ok(cache.join(format!("mutare/{name}-{key}-{slot}")))
+    Some(cache?.join(format!("mutare/{name}-{key}-{slot}")))
 }

@@ -10,7 +10,7 @@ use mutare_schema::Exit;
 use parking_lot::Mutex;
 
 use crate::placement::default_slot;
-use crate::{Mirror, MirrorError, Placement, Snapshot, disk, paths, seal};
+use crate::{Placement, Snapshot, disk, paths, seal};
 
 /// Shows that a folder is mutare's to change. A run holds a lock on it.
 const MARKER: &str = ".mutare-sandbox";
@@ -46,25 +46,25 @@ impl SandboxError {
 
 /// A locked sandbox. The lock lasts until every clone, mirror and tree of it is dropped.
 #[derive(Clone, Debug)]
-pub struct Sandbox(Arc<Lease>);
+pub struct Sandbox(Arc<Lock>);
 
 #[derive(Debug)]
-struct Lease {
+struct Lock {
     path: Utf8PathBuf,
     marker: File,
     is_throwaway: bool,
-    /// The folders to seal in the end.
+    /// The folders to seal when the lock is released.
     checked: Mutex<Vec<Utf8PathBuf>>,
 }
 
 impl Sandbox {
     pub fn open(placement: &Placement, snapshot: &Snapshot) -> Result<Self, SandboxError> {
-        let lease = match placement {
-            Placement::Default => Lease::first_free(snapshot),
-            Placement::At(path) => Lease::take(path, snapshot),
-            Placement::Fresh => Lease::throwaway(snapshot),
+        let lock = match placement {
+            Placement::Default => Lock::first_free(snapshot),
+            Placement::At(path) => Lock::take(path, snapshot),
+            Placement::Fresh => Lock::throwaway(snapshot),
         };
-        Ok(Self(Arc::new(lease?)))
+        Ok(Self(Arc::new(lock?)))
     }
 
     /// Absolute, with no link in it.
@@ -79,25 +79,22 @@ impl Sandbox {
         Ok(path)
     }
 
-    /// As [`Self::state_dir`], for a build. Its folders are kept only while they stay as a run left them.
+    /// As [`Self::state_dir`], for a build. The folders in it are removed if they have changed
+    /// since a run left them.
     pub fn checked_state_dir(&self, name: &str) -> Result<Utf8PathBuf, SandboxError> {
         let path = self.state_dir(name)?;
         seal::check(&path).map_err(SandboxError::at(&path))?;
         self.0.checked.lock().push(path.clone());
         Ok(path)
     }
-
-    /// Brings the pristine copy up to date.
-    pub fn mirror(&self, snapshot: &Snapshot) -> Result<Mirror, MirrorError> {
-        Mirror::update(self.clone(), snapshot)
-    }
 }
 
-impl Lease {
+impl Lock {
     fn first_free(snapshot: &Snapshot) -> Result<Self, SandboxError> {
         let mut slot = 1;
         loop {
-            match Self::take(&default_slot(snapshot.root(), slot)?, snapshot) {
+            let path = default_slot(snapshot.root(), slot).ok_or(SandboxError::NoCacheFolder)?;
+            match Self::take(&path, snapshot) {
                 Err(SandboxError::InUse(_)) => slot += 1,
                 result => return result,
             }
@@ -112,10 +109,10 @@ impl Lease {
             .permissions(Permissions::from_mode(OWNER_ONLY))
             .tempdir_in(&parent)
             .map_err(SandboxError::at(&parent))?;
-        let mut lease = Self::take(folder.path().to_string_lossy().as_ref().into(), snapshot)?;
-        lease.is_throwaway = true;
+        let mut lock = Self::take(folder.path().to_string_lossy().as_ref().into(), snapshot)?;
+        lock.is_throwaway = true;
         let _ = folder.keep();
-        Ok(lease)
+        Ok(lock)
     }
 
     fn take(path: &Utf8Path, snapshot: &Snapshot) -> Result<Self, SandboxError> {
@@ -143,7 +140,7 @@ impl Lease {
     }
 }
 
-impl Drop for Lease {
+impl Drop for Lock {
     fn drop(&mut self) {
         if self.is_throwaway
             && let Err(error) = disk::remove(self.path.as_std_path())
@@ -153,7 +150,7 @@ impl Drop for Lease {
         let checked = self.checked.get_mut();
         // Without its seal, a folder is built anew.
         checked.iter().filter(|_| !self.is_throwaway).for_each(|folder| _ = seal::close(folder));
-        // Closing is not enough while a child that is being started holds a copy of the descriptor.
+        // Closing is not enough while a starting child holds a copy of the descriptor.
         let _ = self.marker.unlock();
     }
 }
@@ -161,7 +158,7 @@ impl Drop for Lease {
 /// Resolves `path`, and refuses it if it overlaps anything that is mirrored.
 fn locate(path: &Utf8Path, snapshot: &Snapshot) -> Result<Utf8PathBuf, SandboxError> {
     let sandbox = paths::resolve(path).map_err(SandboxError::at(path))?;
-    for top in snapshot.tops() {
+    for top in &snapshot.tops {
         let project = paths::resolve(top).map_err(SandboxError::at(top))?;
         if sandbox.starts_with(&project) || project.starts_with(&sandbox) {
             return Err(SandboxError::Overlaps { sandbox, project });

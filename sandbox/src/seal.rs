@@ -1,4 +1,4 @@
-//! A record of a kept folder as a run left it, so that the next run trusts nothing that has changed.
+//! A record of a kept folder as a run left it, so that the next run trusts nothing that changed.
 
 use std::fs;
 use std::io;
@@ -10,8 +10,8 @@ use mutare_schema::Digest;
 
 use crate::disk;
 
-/// Unless the folder is as it was sealed, removes the folders in it. The seal is then broken, so that
-/// a run which is killed leaves nothing to trust.
+/// Unless the folder is as it was sealed, removes the folders in it. The seal is then broken, so
+/// that a run which is killed leaves nothing to trust.
 pub(crate) fn check(folder: &Utf8Path) -> io::Result<()> {
     let seal = folder.with_extension("seal");
     if fs::read_to_string(&seal).ok() != Some(fingerprint(folder)?) {
@@ -30,7 +30,7 @@ pub(crate) fn close(folder: &Utf8Path) -> io::Result<()> {
     fs::write(folder.with_extension("seal"), fingerprint(folder)?)
 }
 
-/// Of each file's path, size and time. Inodes would not outlast a CI system's cache.
+/// A digest of each file's path, size and time. Inodes would not outlast a CI system's cache.
 pub fn fingerprint(folder: &Utf8Path) -> io::Result<String> {
     let mut listing = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {

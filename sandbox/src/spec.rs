@@ -21,7 +21,7 @@ pub(crate) enum Node {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Content {
     pub(crate) digest: Digest,
-    /// `None` when they are to be copied from the same path in the original.
+    /// `None` when the bytes are to be copied from the same path in the original.
     pub(crate) bytes: Option<Arc<[u8]>>,
 }
 
@@ -102,7 +102,7 @@ impl TreeSpec {
     pub(crate) fn put(
         &mut self,
         path: &Utf8Path,
-        content: Content,
+        new: Content,
     ) -> Result<Utf8PathBuf, MirrorError> {
         let key = self.key(path)?;
         let mode = match self.nodes.get(&key) {
@@ -111,12 +111,8 @@ impl TreeSpec {
             Some(Node::Link(_)) | None => NEW_FILE,
         };
         self.add_folder(key.parent().unwrap_or(&key), path)?;
-        self.nodes.insert(key.clone(), Node::File { mode, content });
+        self.nodes.insert(key.clone(), Node::File { mode, content: new });
         Ok(key)
-    }
-
-    pub(crate) fn put_bytes(&mut self, path: &Utf8Path, bytes: Vec<u8>) -> Result<(), MirrorError> {
-        self.put(path, Content::of(bytes)).map(drop)
     }
 
     /// Adds a link at `path` from the root, unless something is there or in the way.
@@ -145,7 +141,7 @@ impl TreeSpec {
         }
     }
 
-    /// The paths at which the two differ.
+    /// The paths at which the two specs differ.
     pub(crate) fn differences(&self, other: &Self) -> BTreeSet<Utf8PathBuf> {
         let changed = self.nodes.iter().filter(|&(key, node)| other.nodes.get(key) != Some(node));
         let added = other.nodes.keys().filter(|key| !self.nodes.contains_key(*key));

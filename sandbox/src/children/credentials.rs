@@ -1,12 +1,11 @@
-//! The variables that give access to a store, or to a CI job's identity. No child gets them unasked.
+//! The variables that open a store or hold a CI job's identity. No child gets them unasked.
 
 use std::collections::BTreeSet;
 
-const OF_A_CLOUD: [&str; 4] = ["AWS_", "AZURE_", "CLOUDSDK_AUTH_", "GOOGLE_"];
+const CLOUD_PREFIXES: [&str; 4] = ["AWS_", "AZURE_", "CLOUDSDK_AUTH_", "GOOGLE_"];
 const SECRETS: [&str; 8] =
     ["CONNECTION_STRING", "CRED", "KEY", "PASSWORD", "SAS", "SECRET", "SERVICE_ACCOUNT", "TOKEN"];
-/// By their starts.
-const OTHERS: [&str; 12] = [
+const OTHER_PREFIXES: [&str; 12] = [
     "ACTIONS_ID_TOKEN_REQUEST_",
     "ACTIONS_RUNTIME_TOKEN",
     "BITBUCKET_STEP_OIDC_TOKEN",
@@ -21,7 +20,7 @@ const OTHERS: [&str; 12] = [
     "SYSTEM_OIDCREQUESTURI",
 ];
 
-/// The names of those that this process has.
+/// The names of the credentials in this process's environment.
 pub(super) fn present() -> BTreeSet<String> {
     let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     names.filter(|name| is_a_credential(name)).collect()
@@ -31,7 +30,7 @@ fn is_a_credential(name: &str) -> bool {
     let starts_with_any = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
     // An API key is for some service that the project uses, and opens no store.
     let is_secret = SECRETS.iter().any(|word| name.contains(word)) && !name.ends_with("API_KEY");
-    starts_with_any(&OF_A_CLOUD) && is_secret || starts_with_any(&OTHERS)
+    starts_with_any(&CLOUD_PREFIXES) && is_secret || starts_with_any(&OTHER_PREFIXES)
 }
 
 #[cfg(test)]

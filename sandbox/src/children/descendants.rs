@@ -1,6 +1,6 @@
-//! Finding all that a process group's child has started, whatever group, session or environment it took.
+//! Finds all that a child has started, whatever group, session or environment it took.
 //!
-//! They inherit a tag: a random value of the limit on file locks, which Linux does not enforce.
+//! Descendants inherit a tag: a random limit on file locks, which Linux does not enforce.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
@@ -14,8 +14,8 @@ use crate::host;
 const MOST_IDS: i32 = 500;
 /// After this long, the ids may have gone all the way round.
 const STALE: Duration = Duration::from_secs(1);
-/// One that cannot die, as on a lost network drive, is not waited for.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// A process that cannot die, as on a lost network drive, is waited for only this long.
+const KILL_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Debug)]
 pub(super) struct Descendants {
@@ -28,18 +28,18 @@ pub(super) struct Descendants {
 }
 
 impl Descendants {
-    pub(super) fn new(process_group: Pid) -> Self {
+    pub(super) fn new(group: Pid) -> Self {
         // Far above any limit that somebody would set, and below "unlimited".
-        let tag = RandomState::new().hash_one(process_group) >> 2 | 1 << 62;
+        let tag = RandomState::new().hash_one(group) >> 2 | 1 << 62;
         Self { tag, spared: HashSet::new(), known: HashSet::new(), next: (0, Instant::now()) }
     }
 
-    /// A child has just been started, so no process before it can be new. Its caller follows it.
+    /// Skips the ids up to a child that has just started. The caller watches the child itself.
     pub(super) fn begin_after(&mut self, child: Pid) {
         self.next = (child.as_raw_nonzero().get() + 1, Instant::now());
     }
 
-    /// Those that are alive.
+    /// The descendants that are alive.
     pub(super) fn find(&mut self) -> &HashSet<Pid> {
         let (last, (first, since)) = (host::last_process_id(), self.next);
         let new = match last - first {
@@ -55,13 +55,13 @@ impl Descendants {
         &self.known
     }
 
-    /// Returns once they are dead, so that none holds a port or writes a file during the next test.
+    /// Returns once all are dead, so that none holds a port or writes a file during the next test.
     pub(super) fn kill(&mut self) {
-        let (started, mut empty_looks) = (Instant::now(), 0);
-        // One may fork and exit during a look, and then only the next look finds its child.
-        while empty_looks < 2 && started.elapsed() < PATIENCE {
+        let (started, mut empty_scans) = (Instant::now(), 0);
+        // If a process forks and exits during a scan, only the next scan finds its child.
+        while empty_scans < 2 && started.elapsed() < KILL_TIMEOUT {
             let found = self.find();
-            empty_looks = if found.is_empty() { empty_looks + 1 } else { 0 };
+            empty_scans = if found.is_empty() { empty_scans + 1 } else { 0 };
             for &id in found {
                 let _ = kill_process(id, Signal::KILL);
                 std::thread::yield_now();

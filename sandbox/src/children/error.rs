@@ -1,8 +1,10 @@
-use std::io;
+//! Why a child could not be run to its end.
+
+use std::io::{self, ErrorKind};
+use std::process::Command;
 
 use mutare_schema::Exit;
 
-/// A child could not be run to its end.
 #[derive(Debug, thiserror::Error)]
 pub enum ChildError {
     #[error("interrupted")]
@@ -34,4 +36,19 @@ impl ChildError {
             | Self::Supervise(_) => Exit::Machine,
         }
     }
+}
+
+pub(super) fn start_error(command: &Command, source: io::Error) -> ChildError {
+    let program = program(command);
+    match command.get_current_dir() {
+        Some(folder) if !folder.is_dir() => {
+            ChildError::NoFolder { program, folder: folder.display().to_string() }
+        }
+        _ if source.kind() == ErrorKind::NotFound => ChildError::NotFound { program },
+        _ => ChildError::Start { program, source },
+    }
+}
+
+pub(super) fn program(command: &Command) -> String {
+    command.get_program().to_string_lossy().into_owned()
 }

@@ -1,14 +1,14 @@
 //! A program that stops before its `main`, and forks a new process for each run of it.
 //!
-//! Its standard input is a socket, and numbers there are 32 bits in the machine's order. It leaves
-//! the process group, and says its own id. A request is a length, and then a folder and the
-//! arguments, each ended by NUL. The server forks a process into the process group and says its id,
-//! and then its wait status. It reaps the process only at the next request, and exits when the
-//! socket closes, as it does however mutare ends.
+//! The server's standard input is a socket, on which numbers are 32 bits in the machine's order.
+//! The server leaves the process group, and sends its own id. A request is a length, and then a
+//! folder and the arguments, each ended by NUL. The server forks a process into the group, and
+//! sends its id and later its wait status. It reaps the process only at the next request, and exits
+//! when the socket closes, as that does however mutare ends.
 
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
@@ -21,14 +21,15 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Resource, getrlimit};
 
 use super::guardian::kill_group;
-use super::running::{Running, Watched};
+use super::running::{self, Watched};
 use super::stream::Stream;
 use super::{ChildError, End, Finished, Limits, ProcessGroup};
+use crate::host;
 
 /// A server that is silent for this long, when it has nothing to wait for, is given up.
-const PATIENCE: Duration = Duration::from_secs(30);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 /// Each server takes two descriptors, and together they get a quarter of those that are allowed.
-const DESCRIPTORS_A_SERVER: u64 = 8;
+const DESCRIPTORS_PER_SERVER: u64 = 8;
 
 static SERVERS: AtomicU64 = AtomicU64::new(0);
 
@@ -44,7 +45,7 @@ impl ForkServer {
 
     pub fn has_room_for_another() -> bool {
         let allowed = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-        SERVERS.load(Ordering::Relaxed) < allowed / DESCRIPTORS_A_SERVER
+        SERVERS.load(Ordering::Relaxed) < allowed / DESCRIPTORS_PER_SERVER
     }
 }
 
@@ -54,27 +55,21 @@ impl ProcessGroup {
         &mut self,
         command: &mut Command,
     ) -> Result<Option<ForkServer>, ChildError> {
-        let (channel, theirs) = UnixStream::pair()?;
-        channel.set_read_timeout(Some(PATIENCE))?;
-        command.env(ForkServer::VARIABLE, "1");
-        let (output, writer) = Stream::tail(Finished::OUTPUT_BYTES)?;
-        let process =
-            self.start(command, OwnedFd::from(theirs).into(), [writer.try_clone()?, writer])?;
-        // The command would keep the server's end of the socket open.
-        command.stdin(std::process::Stdio::null());
+        let (process, channel, output) =
+            self.start_with_socket(command.env(ForkServer::VARIABLE, "1"))?;
         SERVERS.fetch_add(1, Ordering::Relaxed);
+        let pid = Pid::from_child(&process);
         let server = ForkServer { process, channel, output };
-        let id = server.process.id();
-        let answers = read_number(&server.channel).is_ok_and(|said| said.cast_unsigned() == id);
+        server.channel.set_read_timeout(Some(ANSWER_TIMEOUT))?;
+        let answers = read_number(&server.channel).is_ok_and(|said| said == pid.as_raw_pid());
         // A fork would leave behind any thread that a shared library has started.
-        let threads = std::fs::read_dir(format!("/proc/{id}/task")).map(Iterator::count);
-        let pid = Pid::from_child(&server.process);
+        let can_serve = answers && host::thread_count(pid) == 1;
         self.descendants.iter_mut().for_each(|it| _ = it.spared.insert(pid));
-        kill_group(self.group());
-        Ok((answers && threads.is_ok_and(|count| count == 1)).then_some(server))
+        kill_group(self.id());
+        Ok(can_serve.then_some(server))
     }
 
-    /// As [`ProcessGroup::run`], with as many arguments as the server was started with. `None` if the
+    /// As [`Self::run`], with as many arguments as the server was started with. `None` if the
     /// server is lost, in which case a part of the program may have run.
     pub fn run_forked(
         &mut self,
@@ -83,17 +78,17 @@ impl ProcessGroup {
         arguments: &[impl AsRef<OsStr>],
         limits: Limits,
     ) -> Result<Option<Finished>, ChildError> {
-        self.supervisor().check_not_interrupted()?;
+        self.supervisor.check_not_interrupted()?;
         let started = Instant::now();
         let words = std::iter::once(folder.as_os_str()).chain(arguments.iter().map(AsRef::as_ref));
         let end = Forked::ask(&server.channel, words).and_then(|forked| {
             self.descendants.iter_mut().for_each(|it| it.begin_after(forked.pid));
-            Running::new(self, forked).finish(&mut [&mut server.output], limits)
+            running::finish(forked, self, &mut [&mut server.output], limits)
         });
         if end.is_err() {
             self.kill_descendants();
         }
-        self.supervisor().check_not_interrupted()?;
+        self.supervisor.check_not_interrupted()?;
         let output = server.output.take_bytes();
         Ok(end.ok().map(|end| Finished { end, output, elapsed: started.elapsed() }))
     }

@@ -41,7 +41,7 @@ impl Guardian {
         }
     }
 
-    /// For the descendants of a process group, which may have left its group.
+    /// Guards the descendants with this tag, which may have left their process group.
     pub(super) fn guard_tag(&mut self, tag: u64) -> io::Result<()> {
         self.tell('+', format_args!("t{tag}"))
     }
@@ -62,13 +62,13 @@ impl Guardian {
 
 impl Drop for Guardian {
     fn drop(&mut self) {
-        // This closes its input first.
+        // `wait` closes the guardian's input first, which ends it.
         let _ = self.process.wait();
     }
 }
 
 pub(super) fn kill_group(group: Pid) {
-    // It fails when nobody in the group is alive, which is the aim.
+    // The kill fails when nobody in the group is alive, which is the aim.
     let _ = kill_process_group(group, Signal::KILL);
 }
 

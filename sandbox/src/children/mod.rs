@@ -6,6 +6,7 @@ mod descendants;
 mod error;
 mod fork_server;
 mod guardian;
+mod one_shot;
 mod outcome;
 mod process_group;
 mod running;

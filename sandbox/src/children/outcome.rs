@@ -61,13 +61,8 @@ impl Finished {
 #[derive(Clone, Debug)]
 pub struct Captured {
     pub end: End,
-    /// Whole. More than `STDOUT_BYTES` is an error.
+    /// Whole. More than 512 MiB is an error.
     pub stdout: Vec<u8>,
-    /// The last `STDERR_BYTES`.
+    /// The last 4 MiB.
     pub stderr: Vec<u8>,
-}
-
-impl Captured {
-    pub(super) const STDOUT_BYTES: usize = 512 << 20;
-    pub(super) const STDERR_BYTES: usize = 4 << 20;
 }

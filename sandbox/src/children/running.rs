@@ -16,9 +16,9 @@ use crate::host;
 
 /// Output waits in its pipe this long, so that a quick test wakes us once and not once a line.
 const UNREAD_FOR: Duration = Duration::from_millis(5);
-/// How often a child that is still alive gets a closer look.
+/// How often the memory of a child that runs to its end is measured.
 const INSPECT_EVERY: Duration = Duration::from_millis(20);
-/// How often to ask after a child where the kernel cannot announce its exit.
+/// How often to check for an exit where the kernel cannot announce it.
 const ASK_EVERY: Duration = Duration::from_millis(1);
 
 /// A process that stays unreaped until [`Self::end`], so that its id is safe to signal.
@@ -30,7 +30,7 @@ pub(super) trait Watched {
 
     fn has_exited(&self) -> io::Result<bool>;
 
-    /// Waits for it.
+    /// Waits for the process, and reaps it.
     fn end(&mut self) -> io::Result<End>;
 }
 
@@ -64,95 +64,108 @@ impl Watched for Spawned {
     }
 }
 
-pub(super) struct Running<'process_group, W> {
-    process_group: &'process_group mut ProcessGroup,
-    child: W,
+/// Watches a child to its end, and kills what it leaves behind.
+pub(super) fn finish(
+    child: impl Watched,
+    group: &mut ProcessGroup,
+    streams: &mut [&mut Stream],
+    limits: Limits,
+) -> io::Result<End> {
+    let mut running = Running::new(child, INSPECT_EVERY);
+    let started = running.inspected;
+    let overrun = running
+        .wait(group, &mut [], UNREAD_FOR.min(limits.time.unwrap_or(Duration::MAX)))
+        .and_then(|()| running.watch(group, streams, limits, started));
+    let end = running.kill_and_reap(group)?;
+    // Only what is there already: a process that escaped the kill may hold a pipe for ever.
+    streams.iter_mut().try_for_each(|stream| stream.read_pending())?;
+    Ok(overrun?.unwrap_or(end))
+}
+
+pub(super) struct Running<W> {
+    pub(super) child: W,
+    inspect_every: Duration,
+    /// When the child was last within its memory cap. It carries over from one watch to the next.
+    inspected: Instant,
     /// Whether the guardian knows of the group that the child may have founded.
     guarded: bool,
 }
 
-impl<'process_group, W: Watched> Running<'process_group, W> {
-    pub(super) fn new(process_group: &'process_group mut ProcessGroup, child: W) -> Self {
-        Self { process_group, child, guarded: false }
+impl<W: Watched> Running<W> {
+    pub(super) fn new(child: W, inspect_every: Duration) -> Self {
+        Self { child, inspect_every, inspected: Instant::now(), guarded: false }
     }
 
-    pub(super) fn finish(mut self, streams: &mut [&mut Stream], limits: Limits) -> io::Result<End> {
-        let overrun = self.watch(streams, limits);
-        let end = self.kill_and_reap()?;
-        // Only what is there already: a process that escaped the kill may hold a pipe for ever.
-        streams.iter_mut().try_for_each(|stream| stream.read_pending())?;
-        Ok(overrun?.unwrap_or(end))
-    }
-
-    /// Returns when the child has exited or must be stopped, with the limit that it passed, if any.
-    fn watch(&mut self, streams: &mut [&mut Stream], limits: Limits) -> io::Result<Option<End>> {
-        let started = Instant::now();
-        let deadline = limits.time.unwrap_or(Duration::MAX);
-        let mut next_inspection = INSPECT_EVERY;
-        self.wait(&mut [], UNREAD_FOR.min(deadline))?;
+    /// Returns the limit that the child passed, counting its time from `since`. Returns `None` on
+    /// an exit, an interruption, or a stream that [ends the wait](Stream::ends_the_wait).
+    pub(super) fn watch(
+        &mut self,
+        group: &mut ProcessGroup,
+        streams: &mut [&mut Stream],
+        limits: Limits,
+        since: Instant,
+    ) -> io::Result<Option<End>> {
         loop {
             // The clock is read first, so that a pause of ours is never blamed on the child.
-            let age = started.elapsed();
-            if self.child.has_exited()?
-                || self.process_group.supervisor().is_interrupted()
-                || streams.iter().any(|stream| stream.has_overflowed())
+            let now = Instant::now();
+            if streams.iter().any(|stream| stream.ends_the_wait())
+                || group.supervisor.is_interrupted()
+                || self.child.has_exited()?
             {
                 return Ok(None);
             }
-            if age >= deadline {
+            let time_left = limits.time.unwrap_or(Duration::MAX).saturating_sub(now - since);
+            if time_left.is_zero() {
                 return Ok(Some(End::OutOfTime));
             }
-            if age >= next_inspection {
-                next_inspection = age + INSPECT_EVERY;
-                self.guard_own_group()?;
+            if now - self.inspected >= self.inspect_every {
                 let child = self.child.pid();
-                if limits
-                    .memory_bytes
-                    .is_some_and(|cap| self.process_group.resident_bytes(child) > cap)
-                {
+                // Wrappers such as `timeout` and `setsid` leave the group for one of their own.
+                if !self.guarded {
+                    group.supervisor.guardian().guard(child)?;
+                    self.guarded = true;
+                }
+                if limits.memory_bytes.is_some_and(|cap| group.resident_bytes(child) > cap) {
                     return Ok(Some(End::OutOfMemory));
                 }
+                self.inspected = now;
             }
-            self.wait(streams, next_inspection.min(deadline) - age)?;
+            self.wait(group, streams, time_left.min(self.inspected + self.inspect_every - now))?;
         }
     }
 
     /// Sleeps until there is an exit, an interruption or output, and reads the output.
-    fn wait(&self, streams: &mut [&mut Stream], longest: Duration) -> io::Result<()> {
-        let exit_notice = self.child.exit_notice();
+    fn wait(
+        &self,
+        group: &ProcessGroup,
+        streams: &mut [&mut Stream],
+        longest: Duration,
+    ) -> io::Result<()> {
+        let (alarm, exit_notice) = (group.supervisor.alarm(), self.child.exit_notice());
         let longest = if exit_notice.is_some() { longest } else { longest.min(ASK_EVERY) };
         let timeout = Timespec::try_from(longest).map_err(io::Error::other)?;
-        let readable = |fd| PollFd::from_borrowed_fd(fd, PollFlags::IN);
-        let pipes: Vec<(usize, BorrowedFd<'_>)> =
-            (0..).zip(&*streams).filter_map(|(at, stream)| Some((at, stream.pipe()?))).collect();
-        let mut watched: Vec<_> = pipes.iter().map(|&(_, pipe)| readable(pipe)).collect();
-        watched.push(readable(self.process_group.supervisor().alarm()));
-        watched.extend(exit_notice.map(readable));
-        match poll(&mut watched, Some(&timeout)) {
+        // The alarm fills the place of a closed stream, so that positions match.
+        let sources = streams.iter().map(|stream| stream.source().unwrap_or(alarm));
+        let sources = sources.chain([alarm]).chain(exit_notice);
+        let mut polled =
+            Vec::from_iter(sources.map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN)));
+        match poll(&mut polled, Some(&timeout)) {
             Ok(_) | Err(Errno::INTR) => {}
             Err(error) => return Err(error.into()),
         }
-        let ready = pipes.iter().zip(&watched).filter(|(_, polled)| !polled.revents().is_empty());
-        let ready: Vec<usize> = ready.map(|(&(at, _), _)| at).collect();
-        ready.into_iter().try_for_each(|at| streams[at].read_ready())
+        let ready: Vec<bool> = polled.iter().map(|it| !it.revents().is_empty()).collect();
+        let mut ready = streams.iter_mut().zip(ready).filter(|&(_, is_ready)| is_ready);
+        ready.try_for_each(|(stream, _)| stream.read_ready())
     }
 
-    /// Wrappers such as `timeout` and `setsid` leave the process group for one of their own.
-    fn guard_own_group(&mut self) -> io::Result<()> {
-        if !self.guarded {
-            self.process_group.supervisor().guardian().guard(self.child.pid())?;
-            self.guarded = true;
-        }
-        Ok(())
-    }
-
-    fn kill_and_reap(&mut self) -> io::Result<End> {
+    /// Call it only once: afterwards the child's id may be another process's.
+    pub(super) fn kill_and_reap(&mut self, group: &mut ProcessGroup) -> io::Result<End> {
         // The child goes first, so that it cannot move between the two groups and dodge both.
         let _ = kill_process(self.child.pid(), Signal::KILL);
         kill_group(self.child.pid());
-        self.process_group.kill_descendants();
+        group.kill_descendants();
         if self.guarded {
-            self.process_group.supervisor().guardian().release(self.child.pid());
+            group.supervisor.guardian().release(self.child.pid());
         }
         self.child.end()
     }

@@ -1,3 +1,5 @@
+//! What all children share: the guardian, the interruption and the withheld variables.
+
 use std::collections::BTreeSet;
 use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::fd::{AsFd, BorrowedFd};
@@ -7,10 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::guardian::Guardian;
-use super::{ChildError, ProcessGroup, credentials};
+use super::{ChildError, credentials};
 use crate::host;
 
-/// Answers for every child process. Clones share one guardian and one interruption.
+/// Oversees every child process. Clones share one guardian and one interruption.
 #[derive(Clone, Debug)]
 pub struct Supervisor(Arc<Shared>);
 
@@ -20,8 +22,7 @@ struct Shared {
     interrupted: AtomicBool,
     /// The variables that no child inherits.
     withheld: Mutex<BTreeSet<String>>,
-    /// Readable for good once interrupted. It reaches a process group whose child missed the kill by
-    /// starting just after it.
+    /// Stays readable once interrupted. That stops a child which started just after the kill.
     alarm: (PipeReader, PipeWriter),
 }
 
@@ -35,11 +36,6 @@ impl Supervisor {
             withheld: Mutex::new(credentials::present()),
             alarm: io::pipe()?,
         })))
-    }
-
-    pub fn process_group(&self) -> Result<ProcessGroup, ChildError> {
-        self.check_not_interrupted()?;
-        ProcessGroup::open(self.clone())
     }
 
     /// Lets children inherit these variables, although they hold credentials.

@@ -8,19 +8,19 @@ use super::{ChildError, Confinement, ProcessGroup, Supervisor};
 use crate::disk::empty_folder;
 use crate::preload::{self, SharedFile};
 
-/// Opens process groups whose children are confined, preload mutare's library, and leave no process behind.
+/// Opens groups whose children are confined, preload the library, and leave no process behind.
 #[derive(Clone, Debug)]
 pub struct TestSupervisor {
     supervisor: Supervisor,
     confinement: Confinement,
-    /// Besides each process group's own folders.
+    /// What every group may write to, besides its own folders.
     writable: Vec<Utf8PathBuf>,
     /// Where the library is, if there is one for this target.
     preload: Option<Utf8PathBuf>,
 }
 
 impl TestSupervisor {
-    /// `folder` is for their own use, and is emptied.
+    /// `folder` is emptied, and then holds the library and the files shared with it.
     pub fn new(
         supervisor: &Supervisor,
         confinement: Confinement,
@@ -36,17 +36,17 @@ impl TestSupervisor {
         self.confinement
     }
 
-    /// Its children may write below the folders `own`, which are made if they are missing. The right
-    /// is to the folder and not to its name, so one that is to be emptied must not be replaced.
+    /// The children may write below the folders `own`, which are made if missing. That right is to
+    /// the folder and not to its name, so empty such a folder rather than replace it.
     pub fn process_group(&self, own: &[&Utf8Path]) -> Result<ProcessGroup, ChildError> {
         own.iter().try_for_each(fs::create_dir_all)?;
-        let mut process_group = self.supervisor.process_group()?;
-        let shared =
-            self.preload.as_ref().map(|folder| folder.join(process_group.group_id().to_string()));
-        let shared = shared.map(SharedFile::create).transpose()?;
-        let own = own.iter().copied().chain(shared.as_ref().map(SharedFile::path));
-        let writable = own.map(Utf8Path::to_owned).chain(self.writable.clone()).collect();
-        process_group.confine(self.confinement, writable, shared)?;
-        Ok(process_group)
+        let mut group = self.supervisor.process_group()?;
+        let shared = self.preload.as_ref().map(|folder| folder.join(group.group_id().to_string()));
+        group.shared = shared.map(SharedFile::create).transpose()?;
+        let own = own.iter().copied().chain(group.shared.as_ref().map(SharedFile::path));
+        group.writable = own.map(Utf8Path::to_owned).chain(self.writable.clone()).collect();
+        group.confinement = self.confinement;
+        group.follow_descendants()?;
+        Ok(group)
     }
 }

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io;
-use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
-use crate::disk;
+use crate::disk::{self, Stamp};
 
 /// A moment to which a [`super::WorkingCopy`] can return. Clones are cheap.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ pub(super) struct Version {
     backup: Backup,
     mode: u32,
     modified: SystemTime,
-    /// Of the file that last held this version.
+    /// The stamp of the file that last held this version.
     stamp: Mutex<Stamp>,
 }
 
@@ -44,14 +44,6 @@ pub(super) enum Backup {
     Mirrored(PathBuf),
     /// Removed with the last checkpoint that needs it.
     Stashed(PathBuf),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Stamp {
-    inode: u64,
-    size: u64,
-    mtime: (i64, i64),
-    ctime: (i64, i64),
 }
 
 impl Node {
@@ -90,7 +82,7 @@ impl Node {
         }))
     }
 
-    /// Makes `path` hold this and nothing else. `found` describes what is there now.
+    /// Makes `path` hold this node and nothing else. `found` describes what is there now.
     pub(super) fn establish(&self, path: &Path, found: Option<Metadata>) -> io::Result<()> {
         let is_in_place = found.as_ref().is_some_and(|found| match self {
             Self::Folder(_) => found.is_dir(),
@@ -159,17 +151,6 @@ impl Drop for Backup {
     fn drop(&mut self) {
         if let Self::Stashed(path) = self {
             let _ = fs::remove_file(path);
-        }
-    }
-}
-
-impl Stamp {
-    fn of(metadata: &Metadata) -> Self {
-        Self {
-            inode: metadata.ino(),
-            size: metadata.size(),
-            mtime: (metadata.mtime(), metadata.mtime_nsec()),
-            ctime: (metadata.ctime(), metadata.ctime_nsec()),
         }
     }
 }

@@ -1,3 +1,5 @@
+//! The pristine copy of a snapshot, from which every tree is made.
+
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::sync::Arc;
@@ -8,7 +10,6 @@ use parking_lot::RwLock;
 
 use super::products::Products;
 use super::replica::Replica;
-use super::{Overlay, Tree};
 use crate::spec::{Content, TreeSpec};
 use crate::{MirrorError, Sandbox, Snapshot, disk, paths};
 
@@ -17,8 +18,8 @@ use crate::{MirrorError, Sandbox, Snapshot, disk, paths};
 #[derive(Clone, Debug)]
 pub struct Mirror {
     shared: Arc<Shared>,
-    /// Every tree gets these, but the mirror's own files stay as the project has them.
-    products: Arc<RwLock<Products>>,
+    /// Every tree gets what builds wrote, but the mirror's own files stay as the project has them.
+    pub(super) products: Arc<RwLock<Products>>,
 }
 
 #[derive(Debug)]
@@ -29,18 +30,21 @@ struct Shared {
     spec: RwLock<TreeSpec>,
 }
 
-impl Mirror {
-    pub(crate) fn update(sandbox: Sandbox, snapshot: &Snapshot) -> Result<Self, MirrorError> {
-        let spec = TreeSpec::clone(snapshot.spec());
+impl Sandbox {
+    /// Brings the pristine copy up to date.
+    pub fn mirror(&self, snapshot: &Snapshot) -> Result<Mirror, MirrorError> {
+        let spec = TreeSpec::clone(&snapshot.spec);
         let original = snapshot.root().ancestors().nth(spec.nest().iter().count());
         let original = original.unwrap_or(snapshot.root()).to_owned();
-        let mut replica = Replica::new(sandbox.path().join("mirror"), original);
+        let mut replica = Replica::new(self.path().join("mirror"), original);
         replica.update(&spec)?;
-        let (base, root) = (replica.base().to_owned(), replica.path(spec.nest()));
-        let shared = Arc::new(Shared { sandbox, base, root, spec: RwLock::new(spec) });
-        Ok(Self { shared, products: Arc::default() })
+        let (root, base) = (replica.path(spec.nest()), replica.base);
+        let shared = Shared { sandbox: self.clone(), base, root, spec: RwLock::new(spec) };
+        Ok(Mirror { shared: Arc::new(shared), products: Arc::default() })
     }
+}
 
+impl Mirror {
     /// A handle for edited copies: what builds write in its trees reaches no other tree.
     pub fn apart(&self) -> Self {
         let products = self.products.read().clone();
@@ -52,7 +56,7 @@ impl Mirror {
         &self.shared.root
     }
 
-    /// Adds or replaces one file. An older tree gets it when it is next restored or given an overlay.
+    /// Adds or replaces one file. An older tree gets it at its next restore or overlay.
     pub fn add(&mut self, path: &RelPath, bytes: impl Into<Vec<u8>>) -> Result<(), MirrorError> {
         let mut spec = self.shared.spec.write();
         let key = spec.put(path.as_str().into(), Content::of(bytes.into()))?;
@@ -74,29 +78,10 @@ impl Mirror {
         Ok(bytes)
     }
 
-    /// The working copy called `name`, brought up to date. Keep one [`Tree`] for a name at a time.
-    pub fn tree(&self, name: &str, overlay: Overlay) -> Result<Tree, MirrorError> {
-        if Utf8Path::new(name).file_name() != Some(name) {
-            return Err(MirrorError::TreeName(name.to_owned()));
-        }
-        let trees = self.tree_base("");
-        disk::make_folder(&trees).map_err(MirrorError::writing(&trees))?;
-        Tree::update(
-            self.clone(),
-            Replica::new(trees.join(name), self.shared.base.clone()),
-            overlay,
-        )
-    }
-
-    /// The folder of the working copy called `name`, which holds its root and what lies beside that.
+    /// The folder of the tree called `name`, which holds its root and what lies beside that.
     pub fn tree_base(&self, name: &str) -> Utf8PathBuf {
-        self.shared
-            .sandbox
-            .path()
-            .iter()
-            .chain(["trees", name])
-            .filter(|it| !it.is_empty())
-            .collect()
+        let names = self.shared.sandbox.path().iter().chain(["trees", name]);
+        names.filter(|it| !it.is_empty()).collect()
     }
 
     /// The path from the project's root that an absolute path in a working copy stands for.
@@ -104,10 +89,6 @@ impl Mirror {
         let from_base: Utf8PathBuf =
             path.strip_prefix(self.tree_base("")).ok()?.iter().skip(1).collect();
         Some(paths::relative(self.root(), &self.shared.base.join(from_base)))
-    }
-
-    pub(super) fn products(&self) -> &RwLock<Products> {
-        &self.products
     }
 
     pub(super) fn base(&self) -> &Utf8Path {

@@ -5,7 +5,6 @@ mod mirror;
 mod products;
 mod replica;
 mod tree;
-mod watch;
 mod working_copy;
 
 pub use checkpoint::Checkpoint;

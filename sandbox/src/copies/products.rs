@@ -1,8 +1,7 @@
 //! What a build writes among the sources, such as generated code.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io;
+use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -10,60 +9,57 @@ use super::replica::Replica;
 use crate::spec::{Content, Node, TreeSpec};
 use crate::{MirrorError, disk};
 
-/// By their paths from the base.
+/// The keys are paths from the base.
 pub(super) type Products = BTreeMap<Utf8PathBuf, Node>;
 
 /// The files of `spec` that were rewritten, and all that was added to it.
 pub(super) fn find(replica: &mut Replica, spec: &TreeSpec) -> Result<Products, MirrorError> {
-    let mut products = Products::new();
+    let mut collector = Collector { spec, products: Products::new() };
     // Git refreshes its index even when it is only asked a question.
     for (key, node) in spec.nodes().iter().filter(|(key, _)| key.iter().all(|it| it != ".git")) {
         let path = replica.path(key);
         let found = match node {
-            Node::Folder { .. } if path.is_dir() => collect_within(&path, key, spec, &mut products),
+            Node::Folder { .. } if path.is_dir() => collector.add_new_entries(&path, key),
             Node::File { .. } if !replica.holds(key, node) && path.is_file() => {
-                collect(&path, key, spec, &mut products)
+                collector.add(&path, key)
             }
             _ => Ok(()),
         };
         found.map_err(MirrorError::reading(&path))?;
     }
-    Ok(products)
+    Ok(collector.products)
 }
 
-fn collect_within(
-    folder: &Utf8Path,
-    key: &Utf8Path,
-    spec: &TreeSpec,
-    products: &mut Products,
-) -> io::Result<()> {
-    for entry in folder.read_dir_utf8()?.flatten() {
-        let key = key.join(entry.file_name());
-        if !spec.nodes().contains_key(&key) {
-            collect(entry.path(), &key, spec, products)?;
+struct Collector<'a> {
+    spec: &'a TreeSpec,
+    products: Products,
+}
+
+impl Collector<'_> {
+    fn add_new_entries(&mut self, folder: &Utf8Path, key: &Utf8Path) -> io::Result<()> {
+        for entry in folder.read_dir_utf8()?.flatten() {
+            let key = key.join(entry.file_name());
+            if !self.spec.nodes().contains_key(&key) {
+                self.add(entry.path(), &key)?;
+            }
         }
+        Ok(())
     }
-    Ok(())
-}
 
-fn collect(
-    path: &Utf8Path,
-    key: &Utf8Path,
-    spec: &TreeSpec,
-    products: &mut Products,
-) -> io::Result<()> {
-    let metadata = path.symlink_metadata()?;
-    let mode = disk::mode_of(&metadata);
-    let node = if metadata.is_symlink() {
-        Node::Link(path.read_link_utf8()?.into_string())
-    } else if metadata.is_file() {
-        Node::File { mode, content: Content::of(fs::read(path)?) }
-    } else if metadata.is_dir() {
-        collect_within(path, key, spec, products)?;
-        Node::Folder { mode }
-    } else {
-        return Ok(());
-    };
-    products.insert(key.to_owned(), node);
-    Ok(())
+    fn add(&mut self, path: &Utf8Path, key: &Utf8Path) -> io::Result<()> {
+        let metadata = path.symlink_metadata()?;
+        let mode = disk::mode_of(&metadata);
+        let node = if metadata.is_symlink() {
+            Node::Link(path.read_link_utf8()?.into_string())
+        } else if metadata.is_file() {
+            Node::File { mode, content: Content::of(fs::read(path)?) }
+        } else if metadata.is_dir() {
+            self.add_new_entries(path, key)?;
+            Node::Folder { mode }
+        } else {
+            return Ok(());
+        };
+        self.products.insert(key.to_owned(), node);
+        Ok(())
+    }
 }

@@ -10,26 +10,20 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Digest;
 
+use crate::MirrorError;
+use crate::disk::{self, Stamp};
 use crate::spec::{Content, Node, TreeSpec};
-use crate::{MirrorError, disk};
 
 /// More than the coarsest clock of any file system.
 const SETTLED_SECONDS: i64 = 3;
 
 #[derive(Debug)]
 pub(super) struct Replica {
-    base: Utf8PathBuf,
+    pub(super) base: Utf8PathBuf,
     /// Where files are copied from.
     original: Utf8PathBuf,
     /// Files that need not be read again while their stamps stay the same.
     known: HashMap<Utf8PathBuf, (Stamp, Digest)>,
-}
-
-/// Any write changes a file's ctime, and no program can set it back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Stamp {
-    inode: u64,
-    ctime: (i64, i64),
 }
 
 impl Replica {
@@ -37,11 +31,7 @@ impl Replica {
         Self { base, original, known: HashMap::new() }
     }
 
-    pub(super) fn base(&self) -> &Utf8Path {
-        &self.base
-    }
-
-    /// Whether the disk holds the spec and nothing else. It writes nothing.
+    /// Whether the disk holds the spec and nothing else. Writes nothing.
     pub(super) fn matches(&mut self, spec: &TreeSpec) -> bool {
         spec.nodes().iter().all(|(key, node)| self.holds(key, node))
             && spec.folders().all(|key| self.strays(key, spec).is_ok_and(|it| it.is_empty()))
@@ -80,18 +70,16 @@ impl Replica {
             return Ok(());
         }
         let path = self.path(key);
-        let failed = MirrorError::writing(&path);
-        disk::open_up(path.parent().unwrap_or(&path).as_std_path())
-            .map_err(MirrorError::writing(&path))?;
-        match node {
-            Node::Folder { .. } => disk::make_folder(&path)
-                .and_then(|()| disk::open_up(path.as_std_path()))
-                .map_err(failed),
-            Node::Link(target) => disk::remove(path.as_std_path())
-                .and_then(|()| symlink(target, &path))
-                .map_err(failed),
-            Node::File { mode, content } => self.write(key, *mode, content),
-        }
+        let failed = || MirrorError::writing(&path);
+        disk::open_up(path.parent().unwrap_or(&path).as_std_path()).map_err(failed())?;
+        let made = match node {
+            Node::Folder { .. } => {
+                disk::make_folder(&path).and_then(|()| disk::open_up(path.as_ref()))
+            }
+            Node::Link(target) => disk::remove(path.as_ref()).and_then(|()| symlink(target, &path)),
+            Node::File { mode, content } => return self.write(key, *mode, content),
+        };
+        made.map_err(failed())
     }
 
     /// Always a new file: the old one may be read-only, running, or hard-linked from elsewhere.
@@ -107,8 +95,7 @@ impl Replica {
             let mut source =
                 disk::open_regular(&original).map_err(MirrorError::reading(&original))?;
             io::copy(&mut source, &mut file).map_err(failed())?;
-            let copied = disk::digest_of(&path).map_err(failed())?;
-            if copied != content.digest {
+            if disk::digest_of(&path).map_err(failed())? != content.digest {
                 return Err(MirrorError::Changed(original));
             }
         }
@@ -176,8 +163,7 @@ impl Replica {
     }
 
     fn digest(&mut self, path: Utf8PathBuf, metadata: &Metadata) -> Option<Digest> {
-        let stamp =
-            Stamp { inode: metadata.ino(), ctime: (metadata.ctime(), metadata.ctime_nsec()) };
+        let stamp = Stamp::of(metadata);
         if let Some(&(_, digest)) = self.known.get(&path).filter(|(known, _)| *known == stamp) {
             return Some(digest);
         }

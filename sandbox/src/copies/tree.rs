@@ -1,13 +1,15 @@
+//! A working copy of the mirror that notices writes and can be restored.
+
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use super::replica::Replica;
-use super::watch::Watch;
 use super::{Mirror, products};
+use crate::host::WriteWatch;
 use crate::spec::{Content, TreeSpec};
 use crate::{MirrorError, disk};
 
@@ -31,7 +33,7 @@ pub struct Tree {
     overlay: Contents,
     links: Links,
     state: Mutex<State>,
-    watch: Option<Watch>,
+    watch: Option<WriteWatch>,
     /// Set when a comparison finds a difference, or the watch may have missed one.
     is_suspect: AtomicBool,
 }
@@ -44,19 +46,21 @@ struct State {
     spec: TreeSpec,
 }
 
-impl Tree {
-    pub(super) fn update(
-        mirror: Mirror,
-        mut replica: Replica,
-        overlay: Overlay,
-    ) -> Result<Self, MirrorError> {
-        let overlay = contents(overlay);
-        let links = Links::new();
-        let spec = overlaid(&mirror, &overlay, &links)?;
+impl Mirror {
+    /// The working copy called `name`, brought up to date. Keep one [`Tree`] for a name at a time.
+    pub fn tree(&self, name: &str, overlay: Overlay) -> Result<Tree, MirrorError> {
+        if Utf8Path::new(name).file_name() != Some(name) {
+            return Err(MirrorError::TreeName(name.to_owned()));
+        }
+        let trees = self.tree_base("");
+        disk::make_folder(&trees).map_err(MirrorError::writing(&trees))?;
+        let mut replica = Replica::new(trees.join(name), self.base().to_owned());
+        let (overlay, links) = (contents(overlay), Links::new());
+        let spec = overlaid(self, &overlay, &links)?;
         // What a build wrote here is about to be pruned, and only new files make it write again.
         let marker = products_marker(&replica);
         if marker.exists() {
-            for path in [replica.base(), &marker] {
+            for path in [&replica.base, &marker] {
                 disk::remove(path.as_std_path()).map_err(MirrorError::writing(path))?;
             }
         }
@@ -64,9 +68,11 @@ impl Tree {
         let root = replica.path(spec.nest());
         let state = Mutex::new(State { replica, spec });
         let is_suspect = AtomicBool::new(false);
-        Ok(Self { mirror, root, overlay, links, state, watch: None, is_suspect })
+        Ok(Tree { mirror: self.clone(), root, overlay, links, state, watch: None, is_suspect })
     }
+}
 
+impl Tree {
     /// The copy of the project's root.
     pub fn root(&self) -> &Utf8Path {
         &self.root
@@ -93,7 +99,7 @@ impl Tree {
         let built = build();
         let found = products::find(replica, spec)?;
         found.iter().for_each(|(key, node)| spec.offer(key, node.clone()));
-        let mut known = self.mirror.products().write();
+        let mut known = self.mirror.products.write();
         known.extend(found);
         if known.is_empty() {
             disk::remove(marker.as_std_path()).map_err(MirrorError::writing(&marker))?;
@@ -103,7 +109,7 @@ impl Tree {
 
     fn rearrange(&mut self, overlay: Contents) -> Result<(), MirrorError> {
         let spec = overlaid(&self.mirror, &overlay, &self.links)?;
-        if self.watch.as_ref().is_some_and(Watch::has_news) {
+        if self.watch.as_ref().is_some_and(WriteWatch::has_events) {
             self.is_suspect.store(true, Ordering::SeqCst);
         }
         let state = self.state.get_mut();
@@ -111,8 +117,8 @@ impl Tree {
         state.spec = spec;
         self.overlay = overlay;
         if let Some(watch) = &self.watch {
-            watch.forget();
-            self.cover(watch, &self.state());
+            watch.clear();
+            self.renew(watch, &self.state.lock());
         }
         Ok(())
     }
@@ -122,27 +128,26 @@ impl Tree {
     pub fn watch(&mut self) {
         let state = self.state.get_mut();
         let folders = state.spec.folders().map(|key| state.replica.path(key));
-        let watch = Watch::start().and_then(|watch| watch.cover(folders).map(|()| watch));
-        self.watch = watch
-            .inspect_err(|error| {
-                tracing::info!("scanning {:?} after each test: {error}", self.root)
-            })
-            .ok();
+        let watch = WriteWatch::start().and_then(|watch| watch.add(folders).map(|()| watch));
+        if let Err(error) = &watch {
+            tracing::info!("scanning {:?} after each test: {error}", self.root);
+        }
+        self.watch = watch.ok();
         if !state.replica.matches(&state.spec) {
             self.is_suspect.store(true, Ordering::SeqCst);
         }
     }
 
     /// Whether anything has written to the tree. Once true, it stays so until [`Self::restore`].
-    /// It is one system call with a watch, and a scan of the tree without.
+    /// Costs one system call with a watch, and a scan of the tree without.
     pub fn is_disturbed(&self) -> bool {
         if self.is_suspect.load(Ordering::SeqCst) {
             return true;
         }
         if let Some(watch) = &self.watch {
-            return watch.has_news();
+            return watch.has_events();
         }
-        let State { replica, spec } = &mut *self.state();
+        let State { replica, spec } = &mut *self.state.lock();
         let differs = !replica.matches(spec);
         self.is_suspect.fetch_or(differs, Ordering::SeqCst);
         differs
@@ -150,18 +155,18 @@ impl Tree {
 
     /// Goes back to the mirror and the overlay.
     pub fn restore(&self) -> Result<(), MirrorError> {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.spec = overlaid(&self.mirror, &self.overlay, &self.links)?;
-        // News is dropped before a pass and never after, so that no write can slip between the two.
+        // Events are cleared before a pass and never after, so that no write goes unseen.
         for _ in 0..RESTORE_PASSES {
             self.is_suspect.store(true, Ordering::SeqCst);
-            self.watch.iter().for_each(Watch::forget);
+            self.watch.iter().for_each(WriteWatch::clear);
             let State { replica, spec } = &mut *state;
             replica.update(spec)?;
             self.is_suspect.store(false, Ordering::SeqCst);
             let Some(watch) = &self.watch else { break };
-            self.cover(watch, &state);
-            if !watch.has_news() {
+            self.renew(watch, &state);
+            if !watch.has_events() {
                 break;
             }
         }
@@ -169,14 +174,10 @@ impl Tree {
     }
 
     /// A folder that was made anew has lost its watch.
-    fn cover(&self, watch: &Watch, state: &State) {
-        if watch.cover(state.spec.folders().map(|key| state.replica.path(key))).is_err() {
+    fn renew(&self, watch: &WriteWatch, state: &State) {
+        if watch.add(state.spec.folders().map(|key| state.replica.path(key))).is_err() {
             self.is_suspect.store(true, Ordering::SeqCst);
         }
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock()
     }
 }
 
@@ -184,9 +185,9 @@ fn contents(overlay: Overlay) -> Contents {
     overlay.into_iter().map(|(path, bytes)| (path, Content::of(bytes))).collect()
 }
 
-/// It exists while the tree may hold something that a build wrote.
+/// A file that exists while the tree may hold something that a build wrote.
 fn products_marker(replica: &Replica) -> Utf8PathBuf {
-    format!("{}.has-products", replica.base()).into()
+    format!("{}.has-products", replica.base).into()
 }
 
 fn overlaid(mirror: &Mirror, overlay: &Contents, links: &Links) -> Result<TreeSpec, MirrorError> {
@@ -194,7 +195,7 @@ fn overlaid(mirror: &Mirror, overlay: &Contents, links: &Links) -> Result<TreeSp
     for (path, content) in overlay {
         spec.put(path.as_str().into(), content.clone())?;
     }
-    let products = mirror.products().read();
+    let products = mirror.products.read();
     products.iter().for_each(|(key, node)| spec.offer(key, node.clone()));
     links.iter().for_each(|(path, target)| spec.offer_link(path.as_str().into(), target));
     Ok(spec)

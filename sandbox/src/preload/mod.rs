@@ -4,7 +4,7 @@
 pub(crate) mod layout;
 
 use std::collections::BTreeSet;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::num::NonZero;
@@ -26,11 +26,11 @@ const TICK: Duration = Duration::from_millis(10);
 /// What one run gets in place of the system's own. The default changes nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Conditions {
-    /// Of every random byte that the run draws.
+    /// The seed of every random byte that the run draws.
     pub seed: Option<NonZero<u64>>,
-    /// What its clock starts at. One that has passed has no effect.
+    /// Where the run's clock starts. A date that has passed has no effect.
     pub date: Option<SystemTime>,
-    /// Of no effect without a `date`.
+    /// Has no effect without a `date`.
     pub timer: Timer,
     /// Makes every stack so many times larger.
     pub stack_factor: Option<NonZero<u64>>,
@@ -44,7 +44,7 @@ pub enum Timer {
     #[default]
     Real,
     Fixed,
-    /// The first thread to read it is a test harness's, and its readings do not count.
+    /// The first thread to read the clock is a test harness's, and its readings do not count.
     FixedAfterTheHarness,
 }
 
@@ -54,27 +54,27 @@ pub struct Accesses {
     /// Writes that confinement refused, and that this user could otherwise make.
     pub refused: BTreeSet<Utf8PathBuf>,
     pub missing: BTreeSet<Utf8PathBuf>,
-    /// What it read, or found to exist.
+    /// What the run read, or found to exist.
     pub opened: BTreeSet<Utf8PathBuf>,
-    /// The ports and sockets that it called, and did not serve itself.
+    /// The ports and sockets that the run called, and did not serve itself.
     pub services: BTreeSet<String>,
     pub listed: BTreeSet<Utf8PathBuf>,
-    /// The variables that its first process read and found.
+    /// The variables that the run's first process read and found.
     pub variables: BTreeSet<String>,
     pub has_read_the_date: bool,
 }
 
-/// Puts the library in `folder`. Whether there is one for this target.
+/// Puts the library in `folder`. Returns whether there is one for this target.
 pub(crate) fn install(folder: &Utf8Path) -> io::Result<bool> {
     fs::write(folder.join(LIBRARY_NAME), LIBRARY).map(|()| !LIBRARY.is_empty())
 }
 
-/// The file that the processes of one process group share with mutare. It lies beside the library.
+/// The file, beside the library, that one group's processes share with mutare.
 #[derive(Debug)]
 pub(crate) struct SharedFile {
     file: File,
     path: Utf8PathBuf,
-    pub(crate) conditions: Conditions,
+    conditions: Conditions,
 }
 
 impl SharedFile {
@@ -112,6 +112,9 @@ impl SharedFile {
     }
 
     pub(crate) fn preload(&self, command: &mut Command) {
+        if self.conditions == Conditions::default() {
+            return;
+        }
         let mut library = self.path.with_file_name(LIBRARY_NAME);
         // The loader splits LD_PRELOAD at spaces too, but not its list of folders.
         if library.as_str().contains(' ') {
@@ -177,5 +180,5 @@ fn append(command: &mut Command, name: &str, entry: &str) {
     let list = list.to_string_lossy();
     let others =
         list.split(':').filter(|it| !it.is_empty() && *it != entry && !it.ends_with(LIBRARY_NAME));
-    command.env(name, OsString::from(Vec::from_iter(others.chain([entry])).join(":")));
+    command.env(name, Vec::from_iter(others.chain([entry])).join(":"));
 }

@@ -1,4 +1,6 @@
-use std::{fmt, io};
+//! Why a project could not be surveyed, or is not the one expected.
+
+use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::{Exit, RelPath};
@@ -7,7 +9,6 @@ use crate::MirrorError;
 
 const DIFFERENCES_SHOWN: usize = 20;
 
-/// A project could not be surveyed, or is not the one expected.
 #[derive(Debug, thiserror::Error)]
 pub enum SnapshotError {
     #[error("the project {0:?} is not a folder")]
@@ -44,31 +45,24 @@ impl SnapshotError {
 }
 
 /// How a file in a checkout differs from the manifest's entry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Difference {
+    #[strum(to_string = "is missing")]
     Missing,
+    #[strum(to_string = "was not measured")]
     Added,
+    #[strum(to_string = "has other content")]
     Content,
+    #[strum(to_string = "should not be executable")]
     Executable,
+    #[strum(to_string = "should be executable")]
     NotExecutable,
+    #[strum(to_string = "links to another target")]
     LinkTarget,
+    #[strum(to_string = "should be a symbolic link")]
     NotALink,
+    #[strum(to_string = "should be a regular file")]
     NotAFile,
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Missing => "is missing",
-            Self::Added => "was not measured",
-            Self::Content => "has other content",
-            Self::Executable => "should not be executable",
-            Self::NotExecutable => "should be executable",
-            Self::LinkTarget => "links to another target",
-            Self::NotALink => "should be a symbolic link",
-            Self::NotAFile => "should be a regular file",
-        })
-    }
 }
 
 fn list(differences: &[(RelPath, Difference)]) -> String {

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
-use std::sync::Arc;
+use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::{FileEntry, FileKind};
 
 use super::include::Include;
-use super::walk::{Found, Walk};
+use super::walk::Listing;
 use super::{Difference, Snapshot, SnapshotError, entry, resolve_root};
 use crate::paths;
 use crate::spec::TreeSpec;
@@ -24,8 +24,8 @@ impl Snapshot {
         let mut tops = BTreeSet::from([root.clone()]);
         for file in &files {
             let path = paths::normalise(&root.join(file.path.as_str()));
-            differences
-                .extend(compare(&root, &path, &file.kind)?.map(|how| (file.path.clone(), how)));
+            let difference = compare(&root, &path, &file.kind)?;
+            differences.extend(difference.map(|how| (file.path.clone(), how)));
             // The first step that leaves the way down to the root.
             tops.extend(path.ancestors().filter(|it| !root.starts_with(it)).last().map(Into::into));
         }
@@ -33,9 +33,9 @@ impl Snapshot {
             return Err(SnapshotError::Mismatch(differences));
         }
         let tops = tops.into_iter().filter(|top| *top == root || !top.starts_with(&root)).collect();
-        let spec =
-            TreeSpec::of(&root, &files, &empty_folders(&root)).map_err(SnapshotError::TreeSpec)?;
-        Ok(Self { root, files, ignored: Vec::new(), tops, spec: Arc::new(spec) })
+        let spec = TreeSpec::of(&root, &files, &empty_folders(&root));
+        let spec = spec.map_err(SnapshotError::TreeSpec)?.into();
+        Ok(Self { root, files, ignored: Vec::new(), tops, spec, aliases: OnceLock::new() })
     }
 }
 
@@ -66,9 +66,9 @@ fn compare(
 
 /// A manifest cannot list an empty folder, yet a test may need one, so the checkout's are kept.
 fn empty_folders(root: &Utf8Path) -> BTreeSet<Utf8PathBuf> {
-    let mut found = Found::default();
-    // What cannot be read is a stray, since every listed file was read.
-    let _ = Walk::new(root, &Include::default(), &BTreeSet::new(), &mut found).run();
+    let mut found = Listing::default();
+    // Every listed file was read, so whatever the walk cannot read does not matter.
+    let _ = found.walk(root, &Include::default(), &BTreeSet::new());
     found.folders.retain(|folder| !paths::any_within(&found.files, folder));
     found.folders
 }

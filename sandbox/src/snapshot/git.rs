@@ -1,13 +1,14 @@
 //! Asking git about the user's repository.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::host::spawn_tagged;
 
-/// Set inside a git hook, where they would point git at another index or work tree.
+/// Variables that a git hook sets, which would point git at another index or work tree.
 pub const GIT_REDIRECTIONS: [&str; 3] = ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"];
 
 pub(super) fn is_in_a_repository(folder: &Utf8Path) -> bool {
@@ -39,4 +40,18 @@ pub fn ask_with_index(
     } else {
         Err(String::from_utf8_lossy(&output.stderr).trim().to_owned())
     }
+}
+
+/// The absolute paths of the tracked files below `top`, submodules included.
+pub fn tracked_files(top: &Utf8Path) -> BTreeSet<Utf8PathBuf> {
+    if !is_in_a_repository(top) {
+        return BTreeSet::new();
+    }
+    let listing = ask(top, &["ls-files", "-z", "--recurse-submodules"]);
+    let listing = listing.unwrap_or_else(|cause| {
+        tracing::warn!("ignored files that git tracks in {top:?} are not mirrored: {cause:?}");
+        Vec::new()
+    });
+    let names = listing.split(|&byte| byte == 0).filter_map(|name| str::from_utf8(name).ok());
+    names.filter(|name| !name.is_empty()).map(|name| top.join(name)).collect()
 }

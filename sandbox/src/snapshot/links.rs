@@ -7,7 +7,6 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::{Digest, FileKind, RelPath};
 
 use super::{Snapshot, SnapshotError};
-
 use crate::paths;
 
 const MOST_FILES_BEHIND_A_LINK: usize = 100_000;
@@ -20,8 +19,8 @@ pub enum Target {
     Outside(Utf8PathBuf),
 }
 
-/// Where a link leads, unless that is nowhere, into the project, or to a place such as `/` or `/tmp`
-/// that a test of links points at without reading it.
+/// Where a link leads, unless that is nowhere, into the project, or to a place such as `/` or
+/// `/tmp` that a test of links points at without reading it.
 pub(super) fn beyond(root: &Utf8Path, link: &Utf8Path) -> Option<Utf8PathBuf> {
     let real = link.canonicalize_utf8().ok()?;
     let is_general = root.starts_with(&real)
@@ -30,7 +29,7 @@ pub(super) fn beyond(root: &Utf8Path, link: &Utf8Path) -> Option<Utf8PathBuf> {
     (!is_general && !real.starts_with(root)).then_some(real)
 }
 
-/// An absolute link into the project would lead from a copy to the original, so it is made relative.
+/// Makes an absolute link into the project relative, or it would lead from a copy to the original.
 pub(super) fn target_as_mirrored(
     root: &Utf8Path,
     link: &Utf8Path,
@@ -47,44 +46,41 @@ pub(super) fn target_as_mirrored(
 impl Snapshot {
     /// Each path that goes through one link to a regular file.
     pub fn aliases(&self) -> Result<BTreeMap<RelPath, Target>, SnapshotError> {
+        if let Some(aliases) = self.aliases.get() {
+            return Ok(aliases.clone());
+        }
         let mut aliases = BTreeMap::new();
         for entry in &self.files {
             let FileKind::Link(target) = &entry.kind else { continue };
             let link = self.root.join(entry.path.as_str());
             let Ok(real) = link.canonicalize_utf8() else { continue };
-            let alias = |file: &Utf8Path| {
-                RelPath::new(&format!("{}/{}", entry.path, file.strip_prefix(&real).ok()?)).ok()
+            let mut add = |file: &Utf8Path, target| {
+                let below = file.strip_prefix(&real).ok();
+                let alias = below.and_then(|it| RelPath::new(&format!("{}/{it}", entry.path)).ok());
+                aliases.extend(alias.map(|alias| (alias, target)));
             };
             let mirrored = self.mirrored_below(&real);
             if !mirrored.is_empty() {
                 let is_a_loop = link.starts_with(&real);
                 let found = mirrored.into_iter().filter(|_| !is_a_loop);
-                aliases.extend(
-                    found.filter_map(|(file, path)| Some((alias(&file)?, Target::Mirrored(path)))),
-                );
+                found.for_each(|(file, path)| add(&file, Target::Mirrored(path)));
             } else if target.starts_with('/') && beyond(&self.root, &link).is_some() {
-                let found = files_below(&real)
-                    .ok_or(SnapshotError::TooMuchBehind(link, MOST_FILES_BEHIND_A_LINK))?;
-                aliases.extend(
-                    found
-                        .into_iter()
-                        .filter_map(|file| Some((alias(&file)?, Target::Outside(file)))),
-                );
+                let too_many = SnapshotError::TooMuchBehind(link, MOST_FILES_BEHIND_A_LINK);
+                let found = files_below(&real).ok_or(too_many)?;
+                found.iter().for_each(|file| add(file, Target::Outside(file.clone())));
             }
         }
-        Ok(aliases)
+        Ok(self.aliases.get_or_init(|| aliases).clone())
     }
 
-    /// Of all that tests can read through a link and that is not mirrored, if there is any.
+    /// A digest of the files that tests can read through a link and are not mirrored, if any.
     pub fn digest_behind_links(&self) -> Result<Option<Digest>, SnapshotError> {
         let mut listing = String::new();
         for (alias, target) in self.aliases()? {
             if let Target::Outside(file) = target {
                 // What mutare cannot read, a test cannot either.
-                listing += &format!(
-                    "{alias}\0{:?}\0",
-                    File::open(file).and_then(Digest::of_reader).ok().map(|it| it.to_string())
-                );
+                let digest = File::open(file).and_then(Digest::of_reader).ok();
+                listing += &format!("{alias}\0{:?}\0", digest.map(|it| it.to_string()));
             }
         }
         Ok((!listing.is_empty()).then(|| Digest::of_content(listing.as_bytes())))
@@ -93,12 +89,10 @@ impl Snapshot {
     fn mirrored_below(&self, real: &Utf8Path) -> Vec<(Utf8PathBuf, RelPath)> {
         let start = paths::relative(&self.root, real);
         let first = self.files.partition_point(|it| it.path.as_str() < start.as_str());
-        let near = self.files[first..]
-            .iter()
-            .take_while(|it| it.path.as_str().starts_with(start.as_str()));
-        let regular = near.filter(|it| !matches!(it.kind, FileKind::Link(_)));
-        let placed = regular
-            .map(|it| (paths::normalise(&self.root.join(it.path.as_str())), it.path.clone()));
+        let rest = self.files[first..].iter();
+        let near = rest.take_while(|it| it.path.as_str().starts_with(start.as_str()));
+        let regular = near.filter(|it| !matches!(it.kind, FileKind::Link(_))).map(|it| &it.path);
+        let placed = regular.map(|it| (paths::normalise(&self.root.join(it.as_str())), it.clone()));
         placed.filter(|(file, _)| file.starts_with(real)).collect()
     }
 }

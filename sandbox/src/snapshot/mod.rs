@@ -9,10 +9,10 @@ mod include;
 mod links;
 mod repository;
 mod survey;
-mod tracked;
 mod walk;
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::{FileEntry, RelPath};
@@ -20,10 +20,11 @@ use mutare_schema::{FileEntry, RelPath};
 use crate::spec::TreeSpec;
 
 pub use error::{Difference, SnapshotError};
-pub use git::{GIT_REDIRECTIONS, ask as ask_git, ask_with_index as ask_git_with_index};
+pub use git::{
+    GIT_REDIRECTIONS, ask as ask_git, ask_with_index as ask_git_with_index, tracked_files,
+};
 pub use links::Target;
 pub use survey::Survey;
-pub use tracked::files as tracked_files;
 pub use walk::DEFAULT_OUT;
 
 /// A project at one moment. It holds digests, not contents.
@@ -33,8 +34,10 @@ pub struct Snapshot {
     files: Vec<FileEntry>,
     ignored: Vec<RelPath>,
     /// The root, and what is mirrored from outside it.
-    tops: Vec<Utf8PathBuf>,
-    spec: Arc<TreeSpec>,
+    pub(crate) tops: Vec<Utf8PathBuf>,
+    pub(crate) spec: Arc<TreeSpec>,
+    /// Kept, because finding them walks the folders behind links.
+    aliases: OnceLock<BTreeMap<RelPath, Target>>,
 }
 
 impl Snapshot {
@@ -57,14 +60,6 @@ impl Snapshot {
     #[must_use]
     pub fn with_ignored(self, ignored: Vec<RelPath>) -> Self {
         Self { ignored, ..self }
-    }
-
-    pub(crate) fn tops(&self) -> &[Utf8PathBuf] {
-        &self.tops
-    }
-
-    pub(crate) fn spec(&self) -> &Arc<TreeSpec> {
-        &self.spec
     }
 }
 

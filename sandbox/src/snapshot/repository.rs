@@ -1,7 +1,7 @@
 //! A `.git` of the sandbox's own, for builds and tests that ask which commit they are.
 //!
-//! It has the user's `HEAD`, references and index, and borrows the objects. It has no remotes and
-//! no hooks, and whatever git writes stays in the copy.
+//! The stand-in has the user's `HEAD`, references and index, and borrows the objects. It has no
+//! remotes and no hooks, and whatever git writes stays in the copy.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Snapshot, git};
 use crate::paths;
-use crate::spec::TreeSpec;
+use crate::spec::{Content, TreeSpec};
 
 impl Snapshot {
     /// The same [files](Self::files), with a stand-in for the repository around them, if any.
@@ -17,7 +17,7 @@ impl Snapshot {
         if !git::is_in_a_repository(&self.root) {
             return self.clone();
         }
-        match self.layout_with_repository() {
+        match self.spec_with_repository() {
             Ok(spec) => Self { spec: Arc::new(spec), ..self.clone() },
             Err(cause) => {
                 tracing::warn!("the sandbox has no .git: {cause:?}");
@@ -26,13 +26,13 @@ impl Snapshot {
         }
     }
 
-    fn layout_with_repository(&self) -> Result<TreeSpec, String> {
+    fn spec_with_repository(&self) -> Result<TreeSpec, String> {
         let (top, files) = read(&self.root)?;
         let folder = paths::relative(&self.root, &top).join(".git");
         let mut spec = TreeSpec::clone(&self.spec);
         spec.rise(&self.root, paths::climb(&folder));
         for (name, bytes) in files {
-            spec.put_bytes(&folder.join(name), bytes).map_err(|error| error.to_string())?;
+            spec.put(&folder.join(name), Content::of(bytes)).map_err(|error| error.to_string())?;
         }
         Ok(spec)
     }

@@ -1,13 +1,13 @@
 //! A snapshot of what is on disk.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::{FileEntry, RelPath};
 
 use super::include::Include;
-use super::walk::{Found, Walk};
+use super::walk::Listing;
 use super::{Snapshot, SnapshotError, entry, git, links, resolve_root};
 use crate::paths;
 use crate::spec::TreeSpec;
@@ -17,7 +17,7 @@ use crate::spec::TreeSpec;
 pub struct Survey {
     /// Absolute folders or files that the project needs, such as local dependencies.
     pub outside: Vec<Utf8PathBuf>,
-    /// Globs, from the root, that add ignored files. `*` stops at `/`; a folder brings all it holds.
+    /// Globs from the root that add ignored files. `*` stops at `/`; a folder brings all it holds.
     pub include: Vec<String>,
     /// Absolute folders or files to leave out, such as the store.
     pub never: Vec<Utf8PathBuf>,
@@ -32,8 +32,8 @@ impl Snapshot {
         let mut never: BTreeSet<_> = survey.never.iter().map(|it| paths::normalise(it)).collect();
         never.extend(survey.never.iter().filter_map(|path| paths::resolve(path).ok()));
 
-        let mut found = Found::default();
-        Walk::new(&root, &include, &never, &mut found).run()?;
+        let mut found = Listing::default();
+        found.walk(&root, &include, &never)?;
         // An outside folder may be an ancestor of the root, whose rules do not apply inside it.
         never.insert(root.clone());
         let mut tops = vec![root.clone()];
@@ -53,7 +53,7 @@ impl Snapshot {
                 continue;
             }
             if top.is_dir() {
-                Walk::new(&top, &include, &never, &mut found).run()?;
+                found.walk(&top, &include, &never)?;
             } else if top.symlink_metadata().is_ok() {
                 found.files.insert(top.clone());
             } else {
@@ -66,7 +66,7 @@ impl Snapshot {
         let spec = TreeSpec::of(&root, &files, &found.folders).map_err(SnapshotError::TreeSpec)?;
         let mut ignored: Vec<_> = found.ignored.iter().filter_map(|it| name(&root, it)).collect();
         ignored.sort();
-        Ok(Self { root, files, ignored, tops, spec: Arc::new(spec) })
+        Ok(Self { root, files, ignored, tops, spec: Arc::new(spec), aliases: OnceLock::new() })
     }
 }
 

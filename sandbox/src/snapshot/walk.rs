@@ -9,15 +9,15 @@ use camino::{Utf8Path, Utf8PathBuf};
 use ignore::gitignore::Gitignore;
 
 use super::include::Include;
-use super::{SnapshotError, ignore_rules, tracked};
+use super::{SnapshotError, git, ignore_rules};
 use crate::paths;
 
 /// Where reports go unless the user says otherwise. No folder of this name is mirrored.
 pub const DEFAULT_OUT: &str = "mutare.out";
 
-/// Absolute paths.
+/// The absolute paths that walks have found.
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct Listing {
     pub(super) files: BTreeSet<Utf8PathBuf>,
     pub(super) folders: BTreeSet<Utf8PathBuf>,
     pub(super) ignored: Vec<Utf8PathBuf>,
@@ -31,53 +31,53 @@ enum IgnoreState {
     Included,
 }
 
-pub(super) struct Walk<'a> {
+struct Walk<'a> {
     top: &'a Utf8Path,
     include: &'a Include,
     never: &'a BTreeSet<Utf8PathBuf>,
-    found: &'a mut Found,
-    /// Those from around the top, and then one for each folder from there down to the current one.
+    listing: &'a mut Listing,
+    /// The rules from around the top, and then those of each folder down to the current one.
     rules: Vec<Gitignore>,
     /// Git is asked only once something is ignored.
     tracked: OnceCell<BTreeSet<Utf8PathBuf>>,
 }
 
-impl<'a> Walk<'a> {
-    pub(super) fn new(
-        top: &'a Utf8Path,
-        include: &'a Include,
-        never: &'a BTreeSet<Utf8PathBuf>,
-        found: &'a mut Found,
-    ) -> Self {
-        Self { top, include, never, found, rules: Vec::new(), tracked: OnceCell::new() }
-    }
-
-    pub(super) fn run(mut self) -> Result<(), SnapshotError> {
-        self.rules = ignore_rules::around(self.top)?;
-        // A repository that ignores the whole project, as one of a home folder may, has no say in it.
-        let mut way = self.top.ancestors().take_while(|it| !it.join(".git").exists());
-        if way.any(|it| self.is_ignored(it, true)) && !self.is_tracked(self.top) {
-            self.rules.clear();
+impl Listing {
+    /// Adds `top` and what lies below it.
+    pub(super) fn walk(
+        &mut self,
+        top: &Utf8Path,
+        include: &Include,
+        never: &BTreeSet<Utf8PathBuf>,
+    ) -> Result<(), SnapshotError> {
+        let rules = ignore_rules::around(top)?;
+        let mut walk = Walk { top, include, never, listing: self, rules, tracked: OnceCell::new() };
+        // A repository that ignores the whole project, as a home folder's may, has no say in it.
+        let mut way = top.ancestors().take_while(|it| !it.join(".git").exists());
+        if way.any(|it| walk.is_ignored(it, true)) && !walk.is_tracked(top) {
+            walk.rules.clear();
         }
-        self.enter(self.top, IgnoreState::Plain)
+        walk.enter(top, IgnoreState::Plain)
     }
+}
 
+impl Walk<'_> {
     fn enter(&mut self, folder: &Utf8Path, state: IgnoreState) -> Result<(), SnapshotError> {
         if state != IgnoreState::Ignored {
-            self.found.folders.insert(folder.to_owned());
+            self.listing.folders.insert(folder.to_owned());
         }
         let entries =
-            list(folder, &mut self.found.ignored).map_err(SnapshotError::reading(folder))?;
+            list(folder, &mut self.listing.ignored).map_err(SnapshotError::reading(folder))?;
         self.rules.push(ignore_rules::of_folder(folder)?);
         for (path, kind) in entries {
             if self.is_barred(&path, kind) {
                 continue;
             }
-            match self.judge(&path, kind, state) {
+            match self.state_of(&path, kind, state) {
                 IgnoreState::Ignored if kind.is_dir() => self.enter_ignored(path)?,
                 state if kind.is_dir() => self.enter(&path, state)?,
-                IgnoreState::Ignored if !self.is_tracked(&path) => self.found.ignored.push(path),
-                _ => drop(self.found.files.insert(path)),
+                IgnoreState::Ignored if !self.is_tracked(&path) => self.listing.ignored.push(path),
+                _ => drop(self.listing.files.insert(path)),
             }
         }
         self.rules.pop();
@@ -85,14 +85,14 @@ impl<'a> Walk<'a> {
     }
 
     fn enter_ignored(&mut self, folder: Utf8PathBuf) -> Result<(), SnapshotError> {
-        let kept = |found: &Found| found.files.len() + found.folders.len();
-        let (kept_before, ignored_before) = (kept(self.found), self.found.ignored.len());
+        let kept = |listing: &Listing| listing.files.len() + listing.folders.len();
+        let (kept_before, ignored_before) = (kept(self.listing), self.listing.ignored.len());
         if self.is_tracked(&folder) || self.include.may_match_within(&folder) {
             self.enter(&folder, IgnoreState::Ignored)?;
         }
-        if kept(self.found) == kept_before {
-            self.found.ignored.truncate(ignored_before);
-            self.found.ignored.push(folder);
+        if kept(self.listing) == kept_before {
+            self.listing.ignored.truncate(ignored_before);
+            self.listing.ignored.push(folder);
         }
         Ok(())
     }
@@ -108,7 +108,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn judge(&self, path: &Utf8Path, kind: FileType, parent: IgnoreState) -> IgnoreState {
+    fn state_of(&self, path: &Utf8Path, kind: FileType, parent: IgnoreState) -> IgnoreState {
         if self.include.matches(path) {
             return IgnoreState::Included;
         }
@@ -126,7 +126,7 @@ impl<'a> Walk<'a> {
     }
 
     fn is_tracked(&self, path: &Utf8Path) -> bool {
-        paths::any_within(self.tracked.get_or_init(|| tracked::files(self.top)), path)
+        paths::any_within(self.tracked.get_or_init(|| git::tracked_files(self.top)), path)
     }
 }
 

@@ -50,3 +50,34 @@ fn a_descendant_in_a_group_of_its_own_ends_with_the_session() {
     drop(parent);
     assert_dies(&id);
 }
+
+#[test]
+fn a_line_that_came_before_the_deadline_is_delivered_after_it() {
+    let mut slow = session("echo early >&0; echo sent; exec sleep 600");
+    let since = Instant::now();
+    while slow.take_output().unwrap().is_empty() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    let limits = Limits { time: Some(since.elapsed()), memory_bytes: None };
+    assert_eq!(slow.read_line(limits, since).unwrap(), Received::Line("early".into()));
+    assert_eq!(slow.read_line(limits, since).unwrap(), Received::End(End::OutOfTime));
+}
+
+#[test]
+fn a_session_that_exits_with_a_request_unread_gives_its_lines_and_its_status() {
+    let mut parting = session(r"read -r a; printf 'one\ntwo\nhalf' >&0; exit 4");
+    parting.write_line("read\nunread");
+    let received = [(); 3].map(|()| read_line(&mut parting, Limits::default()));
+    let [one, two] = ["one", "two"].map(|line| Received::Line(line.into()));
+    assert_eq!(received, [one, two, Received::End(End::Exited(4))]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn memory_is_inspected_between_quick_lines() {
+    let mut ticking = session("for _ in $(seq 500); do echo tick >&0; sleep 0.02; done");
+    let limits = Limits { time: None, memory_bytes: Some(1) };
+    let mut received = std::iter::repeat_with(|| read_line(&mut ticking, limits));
+    let end = received.find(|it| matches!(it, Received::End(_)));
+    assert_eq!(end, Some(Received::End(End::OutOfMemory)));
+}

@@ -65,7 +65,7 @@ pub(crate) fn show_file_time(time: &mut Time) {
     }
 }
 
-/// Calls `wait` with a deadline in the kernel's terms. One that is years away was read off one of our clocks.
+/// Calls `wait` with a deadline in the kernel's terms. A deadline years away is from our clocks.
 pub(crate) unsafe fn with_real<T>(deadline: *const Time, wait: impl FnOnce(*const Time) -> T) -> T {
     let ahead = word(layout::AHEAD).load(Relaxed);
     let halfway = word(layout::STARTED).load(Relaxed) + ahead / 2;
@@ -107,7 +107,7 @@ interpose!(gettimeofday(now: *mut [i64; 2], zone: *mut c_void) -> c_int, |next| 
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn time(to: *mut i64) -> i64 {
-    // libc's own is up to a tick behind the other clocks.
+    // libc's `time` is up to a tick behind the other clocks.
     let seconds = shown(Time::of(real_now())).seconds;
     unsafe { to.as_mut() }.into_iter().for_each(|to| *to = seconds);
     seconds

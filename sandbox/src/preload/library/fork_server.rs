@@ -40,9 +40,9 @@ pub(crate) unsafe fn prepare() {
     }
 }
 
-/// A fork leaves code and constants unmapped, and the child then spends a sixth of a quick test's time
-/// on page faults. But it copies the page table of a mapping that holds a private page. Where any of
-/// this is refused, tests only take longer.
+/// A fork leaves code and constants unmapped, and the child then spends a sixth of a quick test's
+/// time on page faults. But a fork copies the page table of a mapping that holds a private page, so
+/// each gets one. Where any of this is refused, tests only take longer.
 unsafe extern "C" fn keep_mapped(object: &Object, _: usize, _: usize) -> c_int {
     const LOADED: u32 = 1;
     const PAGE_SIZE: c_ulong = 6;

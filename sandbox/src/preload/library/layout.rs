@@ -14,7 +14,7 @@ pub(crate) const SEED: usize = 0;
 pub(crate) const DRAWS: usize = 1;
 /// What the first reading of the clock gives, in nanoseconds since 1970. With 0, the clock is real.
 pub(crate) const DATE: usize = 2;
-/// How far the clock is ahead. It is 0 until the first reading.
+/// How far the clock is ahead. 0 until the first reading.
 pub(crate) const AHEAD: usize = 3;
 /// When the run really started.
 pub(crate) const STARTED: usize = 4;
@@ -25,13 +25,13 @@ pub(crate) const STACK_FACTOR: usize = 6;
 pub(crate) const READ_THE_DATE: usize = 7;
 /// One of the `TIMER_` values below.
 pub(crate) const TIMER: usize = 8;
-/// How far the monotonic clock is ahead. It is 0 until the first reading.
+/// How far the monotonic clock is ahead. 0 until the first reading.
 pub(crate) const TIMER_AHEAD: usize = 9;
 pub(crate) const WORDS: usize = 10;
 
 pub(crate) const TIMER_REAL: u64 = 0;
 pub(crate) const TIMER_FIXED: u64 = 1;
-/// The next thread to read it keeps the real one, and all others get the fixed one.
+/// The next thread to read the monotonic clock keeps the real one. All others get the fixed one.
 pub(crate) const TIMER_AWAITS_THE_HARNESS: u64 = 2;
 
 pub(crate) const REFUSED: u8 = b'r';
@@ -39,8 +39,8 @@ pub(crate) const MISSING: u8 = b'm';
 pub(crate) const LISTED: u8 = b'l';
 pub(crate) const READ_VARIABLE: u8 = b'v';
 pub(crate) const OPENED: u8 = b'o';
-/// These two have a port, or the name of a Unix socket.
+/// `CONNECTED` and `LISTENED` entries hold a port, or the name of a Unix socket.
 pub(crate) const CONNECTED: u8 = b'c';
 pub(crate) const LISTENED: u8 = b's';
-/// Where a fork server's tests start. So that they log what others do, what came before does not count.
+/// Where a fork server's tests start. Variables read earlier are dropped, to match unforked tests.
 pub(crate) const FORK_POINT: u8 = b'f';

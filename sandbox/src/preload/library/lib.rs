@@ -1,5 +1,5 @@
-//! A library that every process of a test preloads. It stands in for some functions of libc, to fix
-//! the randomness and the clocks, and to log what a test wants of its machine.
+//! A library that every process of a test preloads. It stands in for some functions of libc, to
+//! fix the randomness and the clocks, and to log what a test wants of its machine.
 //!
 //! `build.rs` compiles it on its own. It allocates nothing, since an allocator may be its caller.
 //! Each function has the contract of the C function of its name.
@@ -50,7 +50,7 @@ use system::{call, number};
 
 type Words = [AtomicU64; layout::WORDS];
 
-/// In force where there is no shared file. It asks for nothing.
+/// The words in force where there is no shared file. All zero, they change nothing.
 static IDLE: Words = [const { AtomicU64::new(0) }; layout::WORDS];
 static SHARED: AtomicPtr<Words> = AtomicPtr::new((&raw const IDLE).cast_mut());
 

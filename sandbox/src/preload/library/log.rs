@@ -1,4 +1,4 @@
-//! Appending to the log, which only a probe has room in.
+//! Appending to the log, which has room only during a probe.
 
 use core::ffi::{CStr, c_char, c_int, c_long};
 use core::fmt::Write;
@@ -8,7 +8,7 @@ use crate::system::{self, WORKING_FOLDER, call, number};
 use crate::text::Text;
 use crate::{layout, word};
 
-/// The shared file's, written once before the program starts.
+/// The shared file's path, written once before the program starts.
 static mut PATH: Text = Text::new();
 
 pub(crate) unsafe fn keep_path(path: &[u8]) {

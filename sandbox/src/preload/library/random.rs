@@ -90,6 +90,6 @@ interpose!(getentropy(buffer: *mut u8, length: usize) -> c_int, |next| {
 });
 
 interpose!(arc4random_buf(buffer: *mut u8, length: usize) -> c_int, |next| {
-    // It returns nothing, so the result is never read.
+    // The C function returns nothing, so the result is never read.
     if fill(buffer, length) { 0 } else { next(buffer, length) }
 });

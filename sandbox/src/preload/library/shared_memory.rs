@@ -1,5 +1,5 @@
-//! Named semaphores and shared memory, as files in the job's `TMPDIR`. libc keeps them in `/dev/shm`,
-//! among those of every other program, and a test may not write there.
+//! Named semaphores and shared memory, as files in the job's `TMPDIR`. libc keeps them in
+//! `/dev/shm`, among those of every other program, and a test may not write there.
 
 use core::ffi::{CStr, c_char, c_int, c_long, c_uint, c_void};
 use core::fmt::Write;
@@ -45,7 +45,7 @@ pub unsafe extern "C" fn shm_unlink(name: *const c_char) -> c_int {
     unsafe { with_errno(remove(&path("shm", name))) as c_int }
 }
 
-/// It gets its name only once it is whole.
+/// The semaphore gets its name only once it is whole.
 unsafe fn create_semaphore(path: &Text, mode: c_uint, value: c_uint) -> c_long {
     const BETWEEN_PROCESSES: c_int = 1;
     let (mut draft, mut semaphore) = (Text::new(), Semaphore::default());

@@ -27,8 +27,8 @@ interpose!(pthread_attr_setstacksize(attributes: *mut c_void, bytes: usize) -> c
     next(attributes, bytes.saturating_mul(factor as usize))
 });
 
-/// Rust asks where its stack is at every start, and libc reads `/proc/self/maps` to answer. That is a
-/// tenth of a quick test's time, so a fork server asks once for all of its tests.
+/// Rust asks where its stack is at every start, and libc reads `/proc/self/maps` to answer. That
+/// is a tenth of a quick test's time, so a fork server asks once for all of its tests.
 pub(crate) unsafe fn remember() {
     let (mut attributes, mut address, mut size) = ([0_u64; 16], 0, 0);
     let attributes = attributes.as_mut_ptr().cast();

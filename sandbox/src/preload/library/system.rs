@@ -76,7 +76,7 @@ pub(crate) unsafe fn open(path: *const c_char, flags: c_long) -> c_long {
     unsafe { call(number::OPENAT, [WORKING_FOLDER.into(), path as c_long, flags | CLOSE_ON_EXEC]) }
 }
 
-/// Shared and writable. The result is that of [`call`].
+/// Maps the file shared and writable. The result is that of [`call`].
 pub(crate) unsafe fn map_and_close(file: c_long, bytes: usize) -> c_long {
     const READABLE_WRITABLE: c_long = 3;
     const SHARED: c_long = 1;
@@ -87,7 +87,7 @@ pub(crate) unsafe fn map_and_close(file: c_long, bytes: usize) -> c_long {
     }
 }
 
-/// Null if it is not set.
+/// A variable's value, or null if it is not set.
 pub(crate) unsafe fn variable(name: &[u8]) -> *const c_char {
     unsafe {
         let mut entry = environ;

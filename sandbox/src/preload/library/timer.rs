@@ -1,5 +1,5 @@
-//! A monotonic clock whose first reading is the same in every run, since `fastrand` and others seed
-//! themselves from it. It goes on at the real pace.
+//! A monotonic clock whose first reading is the same in every run, since `fastrand` and others
+//! seed themselves from it. It goes on at the real pace.
 
 use core::ffi::c_int;
 use core::sync::atomic::AtomicUsize;

@@ -1,0 +1,66 @@
+//! Stand-ins for systems other than Linux: no memory cap, no confinement and no descendants.
+
+use std::io;
+use std::os::fd::OwnedFd;
+
+use camino::Utf8PathBuf;
+use rustix::process::Pid;
+
+pub(crate) fn exit_notice(_: Pid) -> Option<OwnedFd> {
+    None
+}
+
+pub(crate) fn fix_address_space() {}
+
+pub(super) fn with_tag<T>(_: Option<u64>, spawn: impl FnOnce() -> T) -> T {
+    spawn()
+}
+
+pub(crate) fn is_alive_with_tag(_: Pid, _: u64) -> bool {
+    false
+}
+
+pub(crate) fn last_process_id() -> i32 {
+    0
+}
+
+pub(crate) fn process_ids() -> Vec<Pid> {
+    Vec::new()
+}
+
+pub(crate) fn group_of(_: Pid) -> Option<Pid> {
+    None
+}
+
+pub(crate) fn resident_bytes(_: Pid) -> u64 {
+    0
+}
+
+pub(crate) fn thread_count(_: Pid) -> usize {
+    0
+}
+
+pub(crate) fn confine_thread(_: &[Utf8PathBuf], _: bool) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+#[derive(Debug)]
+pub(crate) enum WriteWatch {}
+
+impl WriteWatch {
+    pub(crate) fn start() -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub(crate) fn add(&self, _: impl Iterator<Item = Utf8PathBuf>) -> io::Result<()> {
+        match *self {}
+    }
+
+    pub(crate) fn has_events(&self) -> bool {
+        match *self {}
+    }
+
+    pub(crate) fn clear(&self) {
+        match *self {}
+    }
+}
