@@ -24,7 +24,7 @@ pub struct Host {
     pub shortcuts: Shortcuts,
 }
 
-/// In the order in which a project is offered to them.
+/// The languages, in the order in which they are tried on a project.
 pub type Languages = &'static [&'static dyn Language];
 
 /// A project that a language has recognised. Nothing has been copied yet.
@@ -41,13 +41,13 @@ pub struct Checkout {
     pub sandbox: Sandbox,
     pub context: BuildContext,
     pub program: Box<dyn Program>,
-    /// Of the user's own copy.
+    /// The root of the user's own copy.
     pub root: Utf8PathBuf,
     pub ignored: Vec<RelPath>,
 }
 
 impl Located {
-    /// Its key in a toolchain.
+    /// The key of the confinement level in a toolchain.
     pub const CONFINEMENT: &str = "confinement";
 
     /// The nearest project at or above `dir`, or `dir` itself if the options hold commands.
@@ -65,9 +65,8 @@ impl Located {
             .and_then(|_| dir.canonicalize_utf8())
             .map_err(|source| CheckoutError::NoFolder { dir: dir.into(), source })?;
         let marks = |folder: &Utf8Path| {
-            languages
-                .iter()
-                .find(|it| it.marker().is_some_and(|marker| folder.join(marker).is_file()))
+            let is_there = |marker| folder.join(marker).is_file();
+            languages.iter().find(|it| it.marker().is_some_and(is_there))
         };
         let chosen = languages.iter().find(|it| it.is_chosen_by(options));
         let Some(&language) = chosen.or_else(|| dir.ancestors().find_map(marks)) else {
@@ -79,7 +78,7 @@ impl Located {
     }
 
     pub fn root(&self) -> &Utf8Path {
-        &self.project.project_paths().root
+        &self.project_paths().root
     }
 
     pub fn project_paths(&self) -> &ProjectPaths {
@@ -92,15 +91,15 @@ impl Located {
         include: &[String],
         never: &[Utf8PathBuf],
     ) -> Result<Snapshot, CheckoutError> {
-        let project_paths = self.project.project_paths();
+        let paths = self.project_paths();
         let beyond = include.iter().filter(|path| path.starts_with("../"));
-        let beyond = beyond.map(|path| project_paths.root.join(path));
+        let beyond = beyond.map(|path| paths.root.join(path));
         let survey = Survey {
-            outside: project_paths.outside.iter().cloned().chain(beyond).collect(),
+            outside: paths.outside.iter().cloned().chain(beyond).collect(),
             include: include.to_vec(),
-            never: [never, &project_paths.build_folders].concat(),
+            never: [never, &paths.build_folders].concat(),
         };
-        Ok(Snapshot::survey(&project_paths.root, &survey)?)
+        Ok(Snapshot::survey(&paths.root, &survey)?)
     }
 
     /// Finds the mutants in the project itself, with no sandbox.
@@ -165,9 +164,8 @@ impl Located {
         }
 
         toolchain.insert(Self::CONFINEMENT.to_owned(), host.confinement.to_string());
-        toolchain.extend(
-            snapshot.digest_behind_links()?.map(|it| ("files behind links".to_owned(), it.short())),
-        );
+        let behind_links = snapshot.digest_behind_links()?;
+        toolchain.extend(behind_links.map(|it| ("files behind links".to_owned(), it.short())));
         let artifact = Artifact {
             lock,
             files: snapshot.files().to_vec(),
@@ -179,14 +177,7 @@ impl Located {
         let map = Map { skips: skips.granted, skipped: skips.files, ..program.map().clone() };
         let manifest = Manifest { map, policy, artifact };
         let (root, ignored) = (self.root().to_owned(), snapshot.ignored().to_vec());
-        Ok(Checkout {
-            identities: manifest.identities(),
-            manifest,
-            sandbox,
-            context,
-            program,
-            root,
-            ignored,
-        })
+        let identities = manifest.identities();
+        Ok(Checkout { manifest, identities, sandbox, context, program, root, ignored })
     }
 }

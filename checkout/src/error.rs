@@ -1,3 +1,5 @@
+//! Why a project could not be found, surveyed or checked out.
+
 use camino::Utf8PathBuf;
 use mutare_language::{LanguageError, SkipError};
 use mutare_sandbox::{MirrorError, SandboxError, SnapshotError};

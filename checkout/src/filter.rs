@@ -23,11 +23,11 @@ struct Seen {
     skips: Vec<InlineSkip>,
 }
 
-/// What the source asked to leave out, and what the survey had to.
+/// What the source asked to leave out, and the files that the survey could not take.
 pub struct Skips {
-    /// Those in force, in the order of a map.
+    /// The skips in force, in the order of a map.
     pub(crate) granted: Vec<InlineSkip>,
-    /// Where the others are.
+    /// The `file:line` of each request that the policy refuses.
     refused: Vec<String>,
     pub files: Vec<SkippedFile>,
 }
@@ -64,10 +64,9 @@ impl<'a> MutantFilter<'a> {
         // A file with nothing to skip, such as one that only declares modules, is no stale entry.
         skips.retain(|skip| skip.start > 0 || !candidates.is_empty());
         if policy.is_scoped() {
-            let kept = || {
-                candidates.iter().zip(&results).filter(|(_, it)| **it != FilterResult::OutOfScope)
-            };
-            skips.retain(|skip| kept().any(|(candidate, _)| skip.covers(candidate.mutant)));
+            let all = candidates.iter().zip(&results);
+            let kept = all.filter(|(_, result)| **result != FilterResult::OutOfScope);
+            skips.retain(|skip| kept.clone().any(|(candidate, _)| skip.covers(candidate.mutant)));
         }
 
         let operators: BTreeSet<_> = candidates.iter().map(|it| &it.mutant.operator).collect();
@@ -84,7 +83,7 @@ impl<'a> MutantFilter<'a> {
         only.is_none() && changed.as_ref().is_none_or(|changed| changed.touch(file, lines))
     }
 
-    /// `operators` are the language's.
+    /// Checks the policy's operator names against `operators`, which the language has.
     pub(crate) fn finish(
         self,
         operators: &[&str],

@@ -7,8 +7,8 @@ use mutare_schema::Policy;
 
 use crate::CheckoutError;
 
-/// A path may start with `~` or `$NAME`, and is otherwise taken from `root`. One that is missing is
-/// made as a folder, and one whose variable is not set is left out.
+/// A path may start with `~` or `$NAME`, and is otherwise taken from `root`. A missing path is
+/// made as a folder, and a path whose variable is not set is left out.
 pub(crate) fn writable(
     policy: &Policy,
     root: &Utf8Path,
@@ -22,12 +22,9 @@ pub(crate) fn writable(
         };
         Some(root.join(start).join(rest).components().collect())
     };
-    let create = |path: Utf8PathBuf| match path.exists() {
-        true => Ok(path),
-        false => match std::fs::create_dir_all(&path) {
-            Ok(()) => Ok(path),
-            Err(source) => Err(CheckoutError::NoFolder { dir: path, source }),
-        },
+    let create = |path: Utf8PathBuf| match std::fs::create_dir_all(&path) {
+        Err(source) if !path.exists() => Err(CheckoutError::NoFolder { dir: path, source }),
+        _ => Ok(path),
     };
     policy.writable.iter().filter_map(place).map(create).collect()
 }

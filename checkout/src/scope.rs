@@ -10,6 +10,7 @@ use crate::CheckoutError;
 
 pub(crate) struct Scope<'a> {
     policy: &'a Policy,
+    /// The globs from the command line.
     typed: Filter<Glob>,
     /// The paths through links that lead to a file. A glob may name it by any of them.
     aliases: BTreeMap<RelPath, Vec<RelPath>>,
@@ -29,13 +30,11 @@ impl<'a> Scope<'a> {
         });
         let mut globs =
             policy.paths.only.iter().map(|glob| ("files".to_owned(), glob)).chain(of_groups);
-        if let Some((key, glob)) = globs.find(|(_, glob)| {
-            !files.iter().map(|file| &file.path).chain(links.keys()).any(|it| glob.matches(it))
-        }) {
-            return Err(CheckoutError::SettingMatchesNothing {
-                key,
-                glob: glob.as_str().to_owned(),
-            });
+        let paths = files.iter().map(|file| &file.path).chain(links.keys());
+        if let Some((key, glob)) = globs.find(|(_, glob)| !paths.clone().any(|it| glob.matches(it)))
+        {
+            let glob = glob.as_str().to_owned();
+            return Err(CheckoutError::SettingMatchesNothing { key, glob });
         }
         let compile = |globs: &BTreeSet<String>| -> Result<Vec<_>, CheckoutError> {
             globs.iter().map(|glob| Ok(Glob::try_from(glob.clone())?)).collect()
@@ -50,7 +49,7 @@ impl<'a> Scope<'a> {
         Ok(Self { policy, typed, aliases, unchanged: Mutex::default() })
     }
 
-    /// By the globs alone.
+    /// Whether the globs select `path`, whatever the diff says.
     pub(crate) fn selects(&self, path: &RelPath) -> bool {
         [&self.policy.paths, &self.typed].iter().all(|it| it.allows(|glob| self.names(glob, path)))
     }

@@ -31,17 +31,9 @@ impl<'a> SnapshotSources<'a> {
         policy: &'a Policy,
     ) -> Result<Self, CheckoutError> {
         let aliases = snapshot.aliases()?;
-        let (scope, filter) =
-            (Scope::of(policy, snapshot.files(), &aliases)?, MutantFilter::new(policy));
-        Ok(Self {
-            root,
-            snapshot,
-            aliases,
-            has_a_diff: policy.lines.is_some(),
-            scope,
-            filter,
-            skipped: Mutex::default(),
-        })
+        let scope = Scope::of(policy, snapshot.files(), &aliases)?;
+        let (filter, has_a_diff) = (MutantFilter::new(policy), policy.lines.is_some());
+        Ok(Self { root, snapshot, aliases, has_a_diff, scope, filter, skipped: Mutex::default() })
     }
 
     /// `found` are the files that the survey took, and `operators` the language's.
