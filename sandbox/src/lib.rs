@@ -6,22 +6,26 @@
 
 mod children;
 mod copies;
+mod disk;
+mod host;
 mod job_dir;
+mod mirror_error;
 mod paths;
 mod placement;
 mod preload;
 mod sandbox;
 mod seal;
 mod snapshot;
+mod spec;
 
 pub use children::{
     Captured, ChildError, Confinement, End, Finished, ForkServer, Limits, ProcessGroup, Received,
     Session, Supervisor, TestSupervisor,
 };
-pub use copies::{
-    Checkpoint, Checkpoints, Links, Mirror, MirrorError, Overlay, Tree, empty_folder,
-};
+pub use copies::{Checkpoint, Checkpoints, Links, Mirror, Overlay, Tree};
+pub use disk::empty_folder;
 pub use job_dir::{JobDir, is_empty};
+pub use mirror_error::MirrorError;
 pub use paths::normalise as normalise_path;
 pub use placement::Placement;
 pub use preload::{Accesses, Conditions, Timer};

@@ -11,17 +11,37 @@ use rustix::fs::{Mode, OFlags};
 
 const OWNER_ALL: u32 = 0o700;
 
-pub(super) fn mode_of(metadata: &Metadata) -> u32 {
+/// Tells whether a file has changed. Any write changes its ctime, and no program can set that back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stamp {
+    inode: u64,
+    size: u64,
+    mtime: (i64, i64),
+    ctime: (i64, i64),
+}
+
+impl Stamp {
+    pub(crate) fn of(metadata: &Metadata) -> Self {
+        Self {
+            inode: metadata.ino(),
+            size: metadata.size(),
+            mtime: (metadata.mtime(), metadata.mtime_nsec()),
+            ctime: (metadata.ctime(), metadata.ctime_nsec()),
+        }
+    }
+}
+
+pub(crate) fn mode_of(metadata: &Metadata) -> u32 {
     metadata.mode() & 0o777
 }
 
 /// Only for a path that is known not to be a link.
-pub(super) fn set_mode(path: impl AsRef<Path>, mode: u32) -> io::Result<()> {
+pub(crate) fn set_mode(path: impl AsRef<Path>, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
 }
 
 /// Does not block on a FIFO that has taken the file's place.
-pub(super) fn open_regular(path: &Utf8Path) -> io::Result<File> {
+pub(crate) fn open_regular(path: &Utf8Path) -> io::Result<File> {
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let file = File::from(rustix::fs::open(path.as_std_path(), flags, Mode::empty())?);
     if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a regular file")) }
@@ -32,7 +52,7 @@ pub(crate) fn digest_of(path: &Utf8Path) -> io::Result<Digest> {
 }
 
 /// Makes `path` a real folder, in place of whatever else is there.
-pub(super) fn make_folder(path: &Utf8Path) -> io::Result<()> {
+pub(crate) fn make_folder(path: &Utf8Path) -> io::Result<()> {
     if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir()) {
         fs::remove_file(path)?;
     }
@@ -41,7 +61,7 @@ pub(super) fn make_folder(path: &Utf8Path) -> io::Result<()> {
 }
 
 /// Lets us list and change a folder that a project or a test made read-only.
-pub(super) fn open_up(folder: &Path) -> io::Result<()> {
+pub(crate) fn open_up(folder: &Path) -> io::Result<()> {
     let metadata = folder.symlink_metadata()?;
     if metadata.is_dir() && metadata.mode() & OWNER_ALL != OWNER_ALL {
         set_mode(folder, mode_of(&metadata) | OWNER_ALL)?;
@@ -61,7 +81,7 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
     result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// Leaves an empty folder at `path`. One that is there stays, and so do the rights to write in it.
+/// Leaves an empty folder at `path`. An existing folder is kept, so Landlock rights to it hold.
 pub fn empty_folder(path: &Utf8Path) -> io::Result<()> {
     make_folder(path)?;
     open_up(path.as_std_path())?;

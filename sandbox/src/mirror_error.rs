@@ -1,9 +1,10 @@
+//! Why a mirror or a tree could not be written or read.
+
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Exit;
 
-/// A mirror or a tree could not be written or read.
 #[derive(Debug, thiserror::Error)]
 pub enum MirrorError {
     #[error("{0:?} changed while it was being mirrored")]
@@ -32,7 +33,7 @@ impl MirrorError {
         }
     }
 
-    pub(super) fn reading(path: &Utf8Path) -> impl FnOnce(io::Error) -> Self {
+    pub(crate) fn reading(path: &Utf8Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Read { path: path.to_owned(), source }
     }
 

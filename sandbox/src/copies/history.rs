@@ -8,9 +8,9 @@ use std::time::SystemTime;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
 
+use super::Mirror;
 use super::checkpoint::{Backup, Checkpoint, Node};
-use super::{Mirror, MirrorError, disk, spec};
-use crate::paths;
+use crate::{MirrorError, disk, paths, spec};
 
 /// Takes a tree back to any earlier moment, with what a build had written by then.
 #[derive(Debug)]
