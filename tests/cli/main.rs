@@ -8,6 +8,7 @@ mod distributed;
 mod elixir;
 mod fuzzing;
 mod interruption;
+mod layout;
 mod policy;
 mod release;
 mod rust;
