@@ -5,16 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use mutare_rust_harness::Wiring;
 use mutare_schema::{Layout, Ordinal};
 
-use super::{stand_in, thaw};
+use super::{render::stand_in, search::thaw};
 use crate::survey::{Catalog, File, Narrow};
 use crate::syntax::{Change, Span};
 
 /// Copies grow with the square of a function's or a table's size. Past this, its mutants get no
 /// switch.
-pub(super) const MAX_COPIED_BYTES: usize = 8 << 20;
+pub(crate) const MAX_COPIED_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum SwitchKind {
+pub(crate) enum SwitchKind {
     Narrow,
     /// In a copy of its function's body. That costs more to compile, but keeps every type and
     /// lifetime as the plain edit has it.
@@ -23,30 +23,30 @@ pub(super) enum SwitchKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct BodyId {
-    pub(super) file: usize,
-    pub(super) body: usize,
+pub(crate) struct BodyId {
+    pub(crate) file: usize,
+    pub(crate) body: usize,
 }
 
 #[derive(Clone)]
 pub struct Blueprint {
     /// One for each mutant.
-    pub(super) switch_kinds: Vec<SwitchKind>,
-    pub(super) trials: BTreeMap<BodyId, Trial>,
+    pub(crate) kinds: Vec<SwitchKind>,
+    pub(crate) trials: BTreeMap<BodyId, Trial>,
     /// Edits of frozen constants that the build checks for leaving the value as it is.
-    pub(super) compared: BTreeSet<Ordinal>,
-    pub(super) marks: Marks,
+    pub(crate) compared: BTreeSet<Ordinal>,
+    pub(crate) marks: Marks,
 }
 
 /// Which of the marks that record coverage points a build holds.
 #[derive(Clone)]
-pub(super) enum Marks {
+pub(crate) enum Marks {
     None,
     AllBut(BTreeSet<u32>),
 }
 
 impl Marks {
-    pub(super) fn hold(&self, number: u32) -> bool {
+    pub(crate) fn hold(&self, number: u32) -> bool {
         matches!(self, Self::AllBut(dropped) if !dropped.contains(&number))
     }
 }
@@ -54,7 +54,7 @@ impl Marks {
 /// Plain edits that a build only checks. Each holds a canary, an error that the compiler finds
 /// last of all, so an edit compiles if its canary is all that is reported.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Trial {
+pub(crate) enum Trial {
     /// Each in a renamed copy of the function, with an unedited copy as a control.
     Beside(Vec<Ordinal>),
     /// In the function itself.
@@ -62,33 +62,28 @@ pub(super) enum Trial {
 }
 
 /// One switch. Its branches count from 1, and the first mutant gives it its number.
-pub(super) struct Site {
-    pub(super) body: usize,
-    pub(super) narrow: Option<Narrow>,
-    pub(super) mutants: Vec<Ordinal>,
+pub(crate) struct Site {
+    pub(crate) body: usize,
+    pub(crate) narrow: Option<Narrow>,
+    pub(crate) mutants: Vec<Ordinal>,
     /// Those whose copy has a call on another line than the edit would. If there are any, the switch
     /// has one more branch, an unedited copy, which fails a test that can tell.
-    pub(super) line_movers: Vec<Ordinal>,
+    pub(crate) line_movers: Vec<Ordinal>,
 }
 
 impl Blueprint {
     pub(crate) fn of_layout(catalog: &Catalog, layout: &Layout) -> Self {
-        let switch_kind = |mutant| match mutant {
+        let kind = |mutant| match mutant {
             _ if layout.absent.contains(&mutant) => SwitchKind::Absent,
             _ if layout.wide.contains(&mutant) => SwitchKind::Wide,
             _ => SwitchKind::Narrow,
         };
         let marks = Marks::AllBut(layout.unprobed.clone());
-        Self { marks, ..Self::of_switch_kinds(catalog.map.ordinals().map(switch_kind).collect()) }
+        Self { marks, ..Self::of_kinds(catalog.map.ordinals().map(kind).collect()) }
     }
 
-    pub(super) fn of_switch_kinds(switch_kinds: Vec<SwitchKind>) -> Self {
-        Self {
-            switch_kinds,
-            trials: BTreeMap::new(),
-            compared: BTreeSet::new(),
-            marks: Marks::None,
-        }
+    pub(crate) fn of_kinds(kinds: Vec<SwitchKind>) -> Self {
+        Self { kinds, trials: BTreeMap::new(), compared: BTreeSet::new(), marks: Marks::None }
     }
 
     pub fn layout(&self) -> Layout {
@@ -108,23 +103,18 @@ impl Blueprint {
     }
 
     fn switched(&self, wanted: SwitchKind) -> BTreeSet<Ordinal> {
-        let switch_kinds = (0..).map(Ordinal).zip(&self.switch_kinds);
-        switch_kinds
-            .filter(|(_, switch_kind)| **switch_kind == wanted)
-            .map(|(mutant, _)| mutant)
-            .collect()
+        let kinds = (0..).map(Ordinal).zip(&self.kinds);
+        kinds.filter(|(_, kind)| **kind == wanted).map(|(mutant, _)| mutant).collect()
     }
 
-    pub(super) fn sites(&self, catalog: &Catalog, file: usize) -> Vec<Site> {
+    pub(crate) fn sites(&self, catalog: &Catalog, file: usize) -> Vec<Site> {
         let mut sites = BTreeMap::<_, Vec<_>>::new();
         for (mutant, edit) in catalog.edits_of(file) {
-            let (switch_kind, Some(placement)) =
-                (self.switch_kinds[mutant.index()], edit.placement)
-            else {
+            let (kind, Some(placement)) = (self.kinds[mutant.index()], edit.placement) else {
                 continue;
             };
-            if switch_kind != SwitchKind::Absent {
-                let narrow = placement.narrow.filter(|_| switch_kind == SwitchKind::Narrow);
+            if kind != SwitchKind::Absent {
+                let narrow = placement.narrow.filter(|_| kind == SwitchKind::Narrow);
                 sites.entry((placement.body, narrow)).or_default().push(mutant);
             }
         }
@@ -146,7 +136,7 @@ impl Blueprint {
     }
 
     pub fn wiring(&self, catalog: &Catalog) -> Vec<Option<Wiring>> {
-        let mut wiring = vec![None; self.switch_kinds.len()];
+        let mut wiring = vec![None; self.kinds.len()];
         for site in (0..catalog.files.len()).flat_map(|file| self.sites(catalog, file)) {
             for (branch, mutant) in (1..).zip(&site.mutants) {
                 let point = if site.narrow.is_some() { site.number() } else { mutant.0 };
@@ -174,7 +164,7 @@ impl Blueprint {
 }
 
 impl Site {
-    pub(super) fn number(&self) -> u32 {
+    pub(crate) fn number(&self) -> u32 {
         self.mutants[0].0
     }
 }

@@ -68,7 +68,7 @@ pub(super) enum Node<'a> {
 /// What surrounds a node.
 pub(super) struct Place<'a> {
     pub(super) text: &'a str,
-    pub(super) default_exclusions: &'a DefaultExclusions<'a>,
+    pub(super) exclusions: &'a DefaultExclusions<'a>,
     pub(super) parent: Option<&'a Expr>,
     pub(super) signature: Option<&'a Signature>,
 }

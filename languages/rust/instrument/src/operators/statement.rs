@@ -40,7 +40,7 @@ fn propose(node: Node, place: &Place) -> Vec<Proposal> {
                 && (MACROS_THAT_DECLARE_NOTHING
                     .iter()
                     .any(|name| call.mac.path.is_ident(name))
-                    || place.default_exclusions.of_macro(&call.mac).is_some()) =>
+                    || place.exclusions.of_macro(&call.mac).is_some()) =>
         {
             Risk::Drops(span)
         }

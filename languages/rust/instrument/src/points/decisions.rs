@@ -5,7 +5,7 @@ use syn::visit::Visit;
 use syn::{BinOp, Block, Expr, ExprIf, ExprWhile, Local, UnOp};
 
 use super::finder::{Walk, statements_from};
-use super::{Leaf, Shape, Trace};
+use super::{Leaf, Shape, WayRecord};
 use crate::syntax::{Span, bytes_of, span_of};
 
 impl Walk<'_> {
@@ -24,7 +24,7 @@ impl Walk<'_> {
                 self.single(parts.span, [if_true, if_false]);
             }
             Some(parts) => {
-                let around = || Trace::AroundIf {
+                let around = || WayRecord::AroundIf {
                     whole: span_of(choice),
                     then: statements_from(&choice.then_branch, 0),
                     block,
@@ -46,7 +46,7 @@ impl Walk<'_> {
                 let if_true = self.block_entry(&repeat.body);
                 self.single(parts.span, [if_true, if_false]);
             }
-            Some(parts) => self.compound(parts, Some(Trace::AroundWhile { then, block })),
+            Some(parts) => self.compound(parts, Some(WayRecord::AroundWhile { then, block })),
             None => {}
         }
     }
@@ -91,15 +91,15 @@ impl Walk<'_> {
     }
 
     /// `around` is how to trace it if it has a `let`.
-    fn compound(&mut self, parts: Parts, around: Option<Trace>) {
+    fn compound(&mut self, parts: Parts, around: Option<WayRecord>) {
         let (ways, has_let) = (parts.diagram.way_count(), parts.has_let());
         let Parts { span, diagram, leaves } = parts;
         let trace = match has_let {
             true => around.filter(|_| ways.is_some()),
-            false if diagram.is_a_tree() || ways.is_none() => Some(Trace::Nowhere),
-            false => Some(Trace::InTheDecision),
+            false if diagram.is_a_tree() || ways.is_none() => Some(WayRecord::Nowhere),
+            false => Some(WayRecord::InTheDecision),
         };
-        let ways = ways.filter(|_| !matches!(trace, None | Some(Trace::Nowhere)));
+        let ways = ways.filter(|_| !matches!(trace, None | Some(WayRecord::Nowhere)));
         let leaf = |(position, leaf): (usize, &&Expr)| Leaf {
             span: span_of(leaf),
             is_let: matches!(leaf, Expr::Let(_)),

@@ -30,7 +30,7 @@ pub(super) fn of_expression(expr: &Expr, text: &str) -> Vec<Span> {
                 break;
             }
             leads.push(span);
-            if !is_inert(operand) {
+            if !is_trivial(operand) {
                 deeper = operands_of(operand);
                 break;
             }
@@ -46,7 +46,7 @@ fn operands_of(expr: &Expr) -> Vec<&Expr> {
         Expr::Binary(binary) => match binary.op {
             BinOp::And(_) | BinOp::Or(_) => vec![&binary.left],
             // The order of a compound assignment depends on its types.
-            _ if is_inert(&binary.left) => vec![&binary.left, &binary.right],
+            _ if is_trivial(&binary.left) => vec![&binary.left, &binary.right],
             _ => Vec::new(),
         },
         Expr::Call(call) => std::iter::once(&*call.func).chain(&call.args).collect(),
@@ -69,6 +69,6 @@ fn operands_of(expr: &Expr) -> Vec<&Expr> {
     }
 }
 
-fn is_inert(expr: &Expr) -> bool {
+fn is_trivial(expr: &Expr) -> bool {
     matches!(expr, Expr::Lit(_) | Expr::Path(_))
 }

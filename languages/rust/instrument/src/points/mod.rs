@@ -55,7 +55,7 @@ pub(crate) enum Shape {
     /// For the `while let` whose condition and body are the span: a call as the pattern fails.
     LoopExit,
     /// A call at each condition of the decision that is the span, with two cells for each.
-    Conditions(Vec<Leaf>, Trace),
+    Conditions(Vec<Leaf>, WayRecord),
     /// There is no place for a call.
     Impossible,
 }
@@ -69,7 +69,7 @@ pub(crate) struct Leaf {
 
 /// Where the number of the way through a decision is kept. Its cells follow the conditions'.
 #[derive(Clone, Copy)]
-pub(crate) enum Trace {
+pub(crate) enum WayRecord {
     Nowhere,
     InTheDecision,
     /// A `let` must stay directly under its `if` or `while`, so these record in the branches.

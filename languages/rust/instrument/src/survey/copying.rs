@@ -39,7 +39,7 @@ fn returns_early(block: &Block) -> bool {
 
 /// Whether the block has an `impl` for a type that it does not declare. That is seen outside, so
 /// a second copy would conflict with it, and other code may not compile without it.
-pub(super) fn holds_a_far_impl(block: &Block) -> bool {
+pub(super) fn has_outside_impl(block: &Block) -> bool {
     #[derive(Default)]
     struct Search<'a> {
         declared: Vec<&'a syn::Ident>,

@@ -17,13 +17,10 @@ pub(super) struct ExcludedArgument {
     pub(super) is_quoted: bool,
 }
 
-pub(super) fn of(
-    call: &Macro,
-    default_exclusions: &DefaultExclusions,
-) -> Option<Vec<ExcludedArgument>> {
+pub(super) fn of(call: &Macro, exclusions: &DefaultExclusions) -> Option<Vec<ExcludedArgument>> {
     let name = call.path.segments.last()?.ident.to_string();
     let (reason, leading) = match name.as_str() {
-        _ if let Some(reason) = default_exclusions.of_macro(call) => (reason, 0),
+        _ if let Some(reason) = exclusions.of_macro(call) => (reason, 0),
         "panic" | "todo" | "unimplemented" | "unreachable" => (Reason::PanicText, 0),
         "assert" => (Reason::PanicText, 1),
         "assert_eq" | "assert_ne" => (Reason::PanicText, 2),

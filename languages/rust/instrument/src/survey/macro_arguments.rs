@@ -25,8 +25,8 @@ pub(super) struct MacroArguments {
 type ByCall<T> = HashMap<Span, Vec<T>>;
 
 impl MacroArguments {
-    pub(super) fn of(file: &syn::File, default_exclusions: &DefaultExclusions) -> Self {
-        let mut reader = Reader { found: Self::default(), default_exclusions };
+    pub(super) fn of(file: &syn::File, exclusions: &DefaultExclusions) -> Self {
+        let mut reader = Reader { found: Self::default(), exclusions };
         reader.visit_file(file);
         reader.found
     }
@@ -50,13 +50,13 @@ fn of_call<'a, T>(found: &'a ByCall<T>, call: &Macro) -> &'a [T] {
 
 struct Reader<'a> {
     found: MacroArguments,
-    default_exclusions: &'a DefaultExclusions<'a>,
+    exclusions: &'a DefaultExclusions<'a>,
 }
 
 impl Visit<'_> for Reader<'_> {
     fn visit_macro(&mut self, call: &Macro) {
         let key = span_of(&call.bang_token);
-        if let Some(excluded_arguments) = excluded_arguments::of(call, self.default_exclusions) {
+        if let Some(excluded_arguments) = excluded_arguments::of(call, self.exclusions) {
             excluded_arguments.iter().for_each(|excluded| self.visit_expr(&excluded.expr));
             self.found.excluded_arguments.insert(key, excluded_arguments);
         }

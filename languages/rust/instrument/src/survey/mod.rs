@@ -16,7 +16,7 @@ mod walk;
 pub use catalog::Catalog;
 pub(super) use constants::{Constant, Form, Value};
 use mutare_schema::Reason;
-pub(super) use separation::WatchedComparison;
+pub(super) use separation::Comparison;
 
 use super::points::Points;
 use super::syntax::{Change, Source, Span};
@@ -86,14 +86,14 @@ pub(super) struct Edit {
     /// Why it is left out unless the policy asks for it.
     pub(super) left_out: Option<Reason>,
     /// `None` in code that the compiler evaluates.
-    pub(super) placement: Option<SwitchPlacement>,
+    pub(super) placement: Option<Placement>,
     /// It changes nothing unless one of these shows one of its orders. Empty if that is not known.
-    pub(super) separation: Vec<(WatchedComparison, separation::Orders)>,
+    pub(super) separation: Vec<(Comparison, separation::Orders)>,
 }
 
 /// How an edit sits behind a switch.
 #[derive(Clone, Copy)]
-pub(super) struct SwitchPlacement {
+pub(super) struct Placement {
     /// A position in [`File::bodies`].
     pub(super) body: usize,
     /// `None` when only a switch around the whole body will do.

@@ -6,7 +6,7 @@ use mutare_schema::Reason;
 use syn::{Expr, Signature};
 
 use super::inference::{Numbers, OpenVariables};
-use super::{Narrow, Spot, SwitchPlacement, anchor};
+use super::{Narrow, Placement, Spot, anchor};
 use crate::operators::{Node, Proposal, Risk, SwitchTarget};
 use crate::syntax::{Span, span_of, words};
 
@@ -59,7 +59,7 @@ impl Surroundings<'_> {
         text: &str,
         node: Node,
         proposal: &Proposal,
-    ) -> Option<SwitchPlacement> {
+    ) -> Option<Placement> {
         let (body, reach_point) = (self.body?, self.reach_point?);
         let changes_captures = self.changes_captures(text, node, proposal);
         let gone = proposal.changes.iter().map(|change| change.span);
@@ -93,7 +93,7 @@ impl Surroundings<'_> {
             true => self.entry?,
             false => retyped.map_or(reach_point, Spot::Statements),
         };
-        Some(SwitchPlacement { body, narrow, reach_point, needs_trial, alters_flow })
+        Some(Placement { body, narrow, reach_point, needs_trial, alters_flow })
     }
 
     fn narrow(&self, node: Node, proposal: &Proposal) -> Option<Narrow> {

@@ -14,7 +14,7 @@ use crate::syntax::{Span, span_of, words};
 
 /// A comparison, or a flag, which is compared with `true`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct WatchedComparison {
+pub(crate) struct Comparison {
     pub(crate) whole: Span,
     pub(crate) operator: Option<Span>,
 }
@@ -33,7 +33,7 @@ pub(super) fn of(
     proposal: &Proposal,
     text: &str,
     pure: &PureExpressions,
-) -> Vec<(WatchedComparison, Orders)> {
+) -> Vec<(Comparison, Orders)> {
     let mut found = Vec::new();
     let mut when = |expr, value| orders_that_give(expr, value, pure, &mut found);
     let [first, ..] = &proposal.changes[..] else { return Vec::new() };
@@ -57,7 +57,7 @@ pub(super) fn of(
             let differing =
                 orders_of(token.text(text)).zip(new.and_then(|it| orders_of(it.text.trim())));
             let moves_the_boundary = differing.is_some_and(|(old, new)| old ^ new == EQUAL);
-            found.push((WatchedComparison::of(binary), EQUAL | UNKNOWN));
+            found.push((Comparison::of(binary), EQUAL | UNKNOWN));
             moves_the_boundary && can_be_borrowed_together(binary, text)
         }
         _ => false,
@@ -70,7 +70,7 @@ pub(super) fn count(edits: &[Edit]) -> u32 {
     watches.collect::<HashSet<_>>().len() as u32
 }
 
-impl WatchedComparison {
+impl Comparison {
     fn of(comparison: &ExprBinary) -> Self {
         let whole = span_of(&comparison.left).join(span_of(&comparison.right));
         Self { whole, operator: Some(span_of(&comparison.op)) }
@@ -83,7 +83,7 @@ fn orders_that_give(
     expr: &Expr,
     value: bool,
     pure: &PureExpressions,
-    found: &mut Vec<(WatchedComparison, Orders)>,
+    found: &mut Vec<(Comparison, Orders)>,
 ) -> bool {
     let (watch, when_true) = match expr {
         Expr::Paren(inner) => return orders_that_give(&inner.expr, value, pure, found),
@@ -102,10 +102,10 @@ fn orders_that_give(
         Expr::Binary(binary) if pure.is(&binary.left) && pure.is(&binary.right) => {
             let symbol = quote::ToTokens::to_token_stream(&binary.op).to_string();
             let Some(orders) = orders_of(&symbol) else { return false };
-            (WatchedComparison::of(binary), orders)
+            (Comparison::of(binary), orders)
         }
         Expr::Path(_) | Expr::Field(_) if pure.is(expr) => {
-            (WatchedComparison { whole: span_of(expr), operator: None }, EQUAL)
+            (Comparison { whole: span_of(expr), operator: None }, EQUAL)
         }
         _ => return false,
     };

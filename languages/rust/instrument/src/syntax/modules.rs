@@ -62,7 +62,7 @@ impl ModuleFile {
         let beside = self.path.parent().map(Utf8Path::to_owned).unwrap_or_default();
         let is_skipped = self.is_skipped || tree.attrs.iter().any(attributes::skips_mutants);
         let at = Position { base: beside.clone(), folder: self.folder.clone(), beside, is_skipped };
-        let mut finder = Finder { at, found: Vec::new(), macros };
+        let mut finder = ModuleFinder { at, found: Vec::new(), macros };
         if !tree.attrs.iter().any(attributes::marks_test_code) {
             finder.visit_file(tree);
         }
@@ -123,7 +123,7 @@ impl ModuleMacros {
         let mut found = Vec::new();
         for Call { name, words, position } in known {
             let mut finder =
-                Finder { at: position, found: Vec::new(), macros: &mut Self::default() };
+                ModuleFinder { at: position, found: Vec::new(), macros: &mut Self::default() };
             for definition in &self.definitions[&name] {
                 let named = words.iter().filter(|_| definition.contains("mod $"));
                 let declared: String = named.map(|word| format!("mod {word};")).collect();
@@ -136,13 +136,13 @@ impl ModuleMacros {
     }
 }
 
-struct Finder<'a> {
+struct ModuleFinder<'a> {
     at: Position,
     found: Vec<ModuleFile>,
     macros: &'a mut ModuleMacros,
 }
 
-impl Visit<'_> for Finder<'_> {
+impl Visit<'_> for ModuleFinder<'_> {
     fn visit_item_mod(&mut self, module: &ItemMod) {
         if module.attrs.iter().any(attributes::marks_test_code) {
             return;
@@ -184,9 +184,9 @@ impl Visit<'_> for Finder<'_> {
     }
 }
 
-impl Finder<'_> {
-    fn call(&mut self, marks: &[Attribute], call: &Macro) {
-        if marks.iter().any(attributes::marks_test_code) {
+impl ModuleFinder<'_> {
+    fn call(&mut self, attrs: &[Attribute], call: &Macro) {
+        if attrs.iter().any(attributes::marks_test_code) {
             return;
         }
         let branches = branches::of(call);

@@ -20,10 +20,10 @@ pub(super) fn find(text: &str, tokens: TokenStream, tree: &syn::File) -> Vec<Ski
         });
     }
     if text.contains("mutants") {
-        let mut search = Search { pending: Vec::new(), found: requests };
-        search.visit_file(tree);
-        search.cover(0..text.len());
-        requests = search.found;
+        let mut finder = SkipFinder { pending: Vec::new(), found: requests };
+        finder.visit_file(tree);
+        finder.cover(0..text.len());
+        requests = finder.found;
     }
     requests
 }
@@ -50,13 +50,13 @@ fn collect_code(text: &str, tokens: TokenStream, code: &mut Vec<Span>) {
     }
 }
 
-struct Search {
-    /// The lines of the attributes on the node that the search is in.
+struct SkipFinder {
+    /// The lines of the attributes on the node that the finder is in.
     pending: Vec<u32>,
     found: Vec<SkipRequest>,
 }
 
-impl Search {
+impl SkipFinder {
     fn node(&mut self, node: &impl ToTokens, visit: impl FnOnce(&mut Self)) {
         let outer = std::mem::take(&mut self.pending);
         visit(self);
@@ -74,7 +74,7 @@ impl Search {
     }
 }
 
-impl<'a> Visit<'a> for Search {
+impl<'a> Visit<'a> for SkipFinder {
     fn visit_attribute(&mut self, attribute: &'a Attribute) {
         if attributes::skips_mutants(attribute) {
             self.pending.push(attribute.pound_token.span.start().line as u32);
@@ -84,7 +84,7 @@ impl<'a> Visit<'a> for Search {
     fn visit_item(&mut self, item: &'a Item) {
         // The module's own file gets the request.
         if !matches!(item, Item::Mod(module) if module.content.is_none()) {
-            self.node(item, |search| visit::visit_item(search, item));
+            self.node(item, |finder| visit::visit_item(finder, item));
         }
     }
 
@@ -93,26 +93,26 @@ impl<'a> Visit<'a> for Search {
     }
 
     fn visit_impl_item(&mut self, item: &'a ImplItem) {
-        self.node(item, |search| visit::visit_impl_item(search, item));
+        self.node(item, |finder| visit::visit_impl_item(finder, item));
     }
 
     fn visit_trait_item(&mut self, item: &'a TraitItem) {
-        self.node(item, |search| visit::visit_trait_item(search, item));
+        self.node(item, |finder| visit::visit_trait_item(finder, item));
     }
 
     fn visit_stmt(&mut self, statement: &'a Stmt) {
-        self.node(statement, |search| visit::visit_stmt(search, statement));
+        self.node(statement, |finder| visit::visit_stmt(finder, statement));
     }
 
     fn visit_expr(&mut self, expr: &'a Expr) {
-        self.node(expr, |search| visit::visit_expr(search, expr));
+        self.node(expr, |finder| visit::visit_expr(finder, expr));
     }
 
     fn visit_arm(&mut self, arm: &'a Arm) {
-        self.node(arm, |search| visit::visit_arm(search, arm));
+        self.node(arm, |finder| visit::visit_arm(finder, arm));
     }
 
     fn visit_field_value(&mut self, field: &'a FieldValue) {
-        self.node(field, |search| visit::visit_field_value(search, field));
+        self.node(field, |finder| visit::visit_field_value(finder, field));
     }
 }

@@ -1,4 +1,4 @@
-//! What the survey finds in and through macros, and what it takes for noise.
+//! What the survey finds in and through macros, and what it leaves out by default.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,7 @@ fn check(around: &str, code: &str, expected: &[&str]) {
 }
 
 #[test]
-fn each_kind_of_noise_has_its_reason() {
+fn each_kind_of_exclusion_has_its_reason() {
     for (code, reason) in [
         ("info!(target: T, key:? = a + b; \"{}\", !c);", "logging"),
         ("if log_enabled!(Debug) && n > 1 { log::debug!(\"text\"); }", "logging"),
@@ -33,7 +33,7 @@ fn each_kind_of_noise_has_its_reason() {
 }
 
 #[test]
-fn what_only_looks_like_noise_is_measured() {
+fn what_only_looks_excluded_is_measured() {
     check("impl Hall { fn reserve(&self, n: u8) {} }", "hall.reserve(n + 1);", &["measured"]);
     check("macro_rules! error { () => { return } }", "if a > b { error!(); }", &["measured"]);
     check("fn expect<T>() {}", "parser.expect(\"end\");", &["measured"]);

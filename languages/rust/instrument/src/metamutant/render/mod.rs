@@ -1,17 +1,20 @@
 //! One file of the metamutant. No line of the original moves.
 
+pub(super) mod marks;
+pub(super) mod splice;
+pub(super) mod stand_in;
 mod trials;
+pub(super) mod watches;
 
 use std::collections::BTreeSet;
 
 use mutare_schema::Ordinal;
 
+use self::splice::{Layer, Origin, Splices, Text, preceding};
+use self::stand_in::StandIn;
 pub(super) use self::trials::CANARY;
 use super::blueprint::{Blueprint, BodyId, Site};
-use super::marks;
-use super::splice::{Layer, Origin, Splices, Text, preceding};
-use super::stand_in::{self, StandIn};
-use super::thaw::{self, ConstantId};
+use super::search::thaw::{self, ConstantId};
 use crate::compiler::marker;
 use crate::survey::{Catalog, File, Form, Narrow, Returns, Spot};
 use crate::syntax::{Change, Span};
@@ -55,7 +58,7 @@ fn file(
         }
     }
     sites.iter().for_each(|site| renderer.switch(site));
-    super::watches::splice(catalog, blueprint, index, &renderer.replaced, &mut renderer.splices);
+    watches::splice(catalog, blueprint, index, &renderer.replaced, &mut renderer.splices);
     renderer.constants(blueprint, thawed, index);
     // Text that is sure to fail the build is never probed.
     let must_fail = renderer.must_fail;
@@ -163,7 +166,7 @@ impl Renderer<'_> {
         if let Some(placement) = self.catalog.edit(mutant).placement {
             self.precede(
                 placement.reach_point,
-                Layer::Landmark,
+                Layer::ReachPoint,
                 &format!("__mutare::reach({});", mutant.0),
             );
         }

@@ -3,8 +3,8 @@
 use mutare_schema::Ordinal;
 
 use super::Renderer;
+use super::splice::{Layer, Origin, Text};
 use crate::metamutant::blueprint::Trial;
-use crate::metamutant::splice::{Layer, Origin, Text};
 use crate::survey::Body;
 use crate::syntax::{Change, Span};
 
@@ -27,7 +27,7 @@ impl Renderer<'_> {
                         self.renamed_copy(body, &format!("trial_{}", mutant.0), changes);
                     renamed_copies.push(Origin::Trial(mutant), &format!("{gap}{renamed_copy}"));
                 }
-                self.wrap(body.item, Layer::Twins, Text::default(), renamed_copies);
+                self.wrap(body.item, Layer::Copies, Text::default(), renamed_copies);
             }
             Trial::InPlace(mutant) => {
                 let span = body.entry.span();

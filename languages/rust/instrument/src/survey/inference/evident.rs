@@ -6,7 +6,7 @@ use quote::ToTokens;
 use syn::visit::Visit;
 use syn::{BinOp, Expr, Generics, Lit};
 
-use super::Finder;
+use super::Inference;
 use crate::syntax::words;
 
 /// Standard methods whose result's type follows from the receiver's alone.
@@ -83,7 +83,7 @@ pub(super) fn has_a_hole(written: &syn::Type) -> bool {
     words(&written.to_token_stream().to_string()).any(|word| word == "_")
 }
 
-impl Finder<'_> {
+impl Inference<'_> {
     pub(super) fn is_evident(&self, expr: &Expr) -> bool {
         let is_number = |expr: &Expr| matches!(expr, Expr::Lit(_));
         match expr {

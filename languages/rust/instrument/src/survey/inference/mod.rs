@@ -32,25 +32,25 @@ pub(super) fn variables(
     functions: &ConcreteFunctions,
 ) -> (OpenVariables, Numbers) {
     let (open, numbers) = Default::default();
-    let mut finder = Finder { functions, open, numbers, statement: None };
-    finder.visit_block(body);
+    let mut inference = Inference { functions, open, numbers, statement: None };
+    inference.visit_block(body);
     if let (Some(Stmt::Expr(value, None)), Returns::Named) = (body.stmts.last(), returns) {
-        finder.numbers.tell(value);
+        inference.numbers.tell(value);
     }
-    (OpenVariables(finder.open), finder.numbers)
+    (OpenVariables(inference.open), inference.numbers)
 }
 
-struct Finder<'a> {
+struct Inference<'a> {
     functions: &'a ConcreteFunctions,
     open: HashSet<String>,
     numbers: Numbers,
     statement: Option<&'a Stmt>,
 }
 
-impl Finder<'_> {
+impl Inference<'_> {
     /// `block` is the one whose end the names last to, if they outlast their statement.
     fn bind(&mut self, pattern: &Pat, value: Option<&Expr>, block: Option<Span>) {
-        let mut names = Names(Vec::new());
+        let mut names = Bindings(Vec::new());
         names.visit_pat(pattern);
         let is_written = matches!(pattern, Pat::Type(typed) if !has_a_hole(&typed.ty));
         let is_settled = is_written || value.is_some_and(|value| self.is_evident(value));
@@ -73,7 +73,7 @@ impl Finder<'_> {
     }
 }
 
-impl<'a> Visit<'a> for Finder<'a> {
+impl<'a> Visit<'a> for Inference<'a> {
     fn visit_block(&mut self, block: &'a Block) {
         let (outer, whole) = (self.statement, Some(bytes_of(block.brace_token.span.join())));
         for statement in &block.stmts {
@@ -85,7 +85,7 @@ impl<'a> Visit<'a> for Finder<'a> {
                 }
                 // Whether it is ever assigned is in doubt too.
                 Stmt::Local(local) => {
-                    let mut names = Names(Vec::new());
+                    let mut names = Bindings(Vec::new());
                     names.visit_pat(&local.pat);
                     self.open.extend(names.0);
                 }
@@ -123,9 +123,9 @@ fn is_a_shift(operator: BinOp) -> bool {
     matches!(operator, BinOp::Shl(_) | BinOp::Shr(_) | BinOp::ShlAssign(_) | BinOp::ShrAssign(_))
 }
 
-struct Names(Vec<String>);
+struct Bindings(Vec<String>);
 
-impl Visit<'_> for Names {
+impl Visit<'_> for Bindings {
     fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
         let name = syn::ext::IdentExt::unraw(&binding.ident).to_string();
         if !name.starts_with(char::is_uppercase) {

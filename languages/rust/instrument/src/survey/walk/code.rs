@@ -45,7 +45,7 @@ impl<'a> Visit<'a> for Walk<'a> {
     }
 
     fn visit_expr(&mut self, expr: &'a Expr) {
-        let depth = self.marks.len();
+        let depth = self.attrs.len();
         let parent = self.around.parent.replace(expr);
         self.around.ancestors.push(expr);
         self.children(expr);
@@ -60,7 +60,7 @@ impl<'a> Visit<'a> for Walk<'a> {
             parent,
             Some(Expr::Array(_) | Expr::Call(_) | Expr::MethodCall(_) | Expr::Tuple(_))
         ) {
-            self.marks.truncate(depth);
+            self.attrs.truncate(depth);
         }
     }
 
@@ -80,10 +80,7 @@ impl<'a> Walk<'a> {
             let around = Surroundings {
                 outlives_locals: has_locals && is_the_value,
                 hides_a_tail,
-                left_out: self
-                    .around
-                    .left_out
-                    .or_else(|| self.default_exclusions.of_statement(statement)),
+                left_out: self.around.left_out.or_else(|| self.exclusions.of_statement(statement)),
                 ..self.own_scope(Spot::Statements(span_with_attributes(statement)))
             };
             self.attributed(|walk| {
@@ -137,16 +134,14 @@ impl<'a> Walk<'a> {
             }
             Expr::Const(_) => self.changed(expr, |around| around.body = None),
             Expr::Unsafe(_) => self.changed(expr, |around| around.left_out = Some(Reason::Unsafe)),
-            Expr::MethodCall(call)
-                if let Some(reason) = self.default_exclusions.of_arguments(expr) =>
-            {
+            Expr::MethodCall(call) if let Some(reason) = self.exclusions.of_arguments(expr) => {
                 self.attributes(&call.attrs);
                 self.visit_expr(&call.receiver);
                 self.left_out(Some(reason), |walk| {
                     call.args.iter().for_each(|text| walk.visit_expr(text))
                 });
             }
-            _ if let Some(reason) = self.default_exclusions.of_arguments(expr) => {
+            _ if let Some(reason) = self.exclusions.of_arguments(expr) => {
                 self.left_out(Some(reason), |walk| visit::visit_expr(walk, expr));
             }
             _ => visit::visit_expr(self, expr),

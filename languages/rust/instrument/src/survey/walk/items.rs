@@ -7,10 +7,10 @@ use quote::ToTokens;
 use syn::visit::Visit;
 use syn::{Attribute, Block, Expr, ImplItem, Item, Safety, Signature, TraitItem};
 
-use super::{Mark, Walk};
+use super::{Attr, Walk};
 use crate::operators::Node;
 use crate::points::Code;
-use crate::survey::copying::{holds_a_far_impl, returns};
+use crate::survey::copying::{has_outside_impl, returns};
 use crate::survey::placing::Surroundings;
 use crate::survey::{Body, Constant, Form, Returns, Spot, inference};
 use crate::syntax::{Span, bytes_of, impl_name, span_of, span_with_attributes};
@@ -69,7 +69,7 @@ impl<'a> Walk<'a> {
     fn named(&mut self, attributes: &[Attribute], name: String, visit: impl FnOnce(&mut Self)) {
         self.attributed(|walk| {
             walk.attributes(attributes);
-            if !walk.marks.contains(&Mark::Test) {
+            if !walk.attrs.contains(&Attr::Test) {
                 walk.names.push(name);
                 walk.within(Surroundings::default(), visit);
                 walk.names.pop();
@@ -85,7 +85,7 @@ impl<'a> Walk<'a> {
         form: Form,
     ) {
         self.named(attributes, name.to_string(), |walk| {
-            let may_be_rewritten = walk.marks.contains(&Mark::MayRewrite);
+            let may_be_rewritten = walk.attrs.contains(&Attr::MayRewrite);
             walk.note_constant(span_of(value), if may_be_rewritten { Form::Fixed } else { form });
             walk.visit_expr(value);
         });
@@ -110,7 +110,7 @@ impl<'a> Walk<'a> {
             walk.around.left_out =
                 matches!(signature.safety, Safety::Unsafe(_)).then_some(Reason::Unsafe);
             let returns = returns(signature, block, walk.text);
-            let stands_alone = !holds_a_far_impl(block);
+            let stands_alone = !has_outside_impl(block);
             let name = stands_alone.then(|| span_of(&signature.ident));
             walk.open_body(span_with_attributes(whole), name, statements_of(block), returns);
             if let Some(keyword) = &signature.constness {
@@ -124,7 +124,7 @@ impl<'a> Walk<'a> {
             walk.mark_tail(block);
             walk.visit_block(block);
             if stands_alone {
-                walk.left_out(walk.default_exclusions.of_block(block), |walk| {
+                walk.left_out(walk.exclusions.of_block(block), |walk| {
                     walk.propose(Node::Function(block))
                 });
             }
@@ -138,7 +138,7 @@ impl<'a> Walk<'a> {
         entry: Spot,
         returns: Returns,
     ) {
-        let may_be_rewritten = self.marks.contains(&Mark::MayRewrite);
+        let may_be_rewritten = self.attrs.contains(&Attr::MayRewrite);
         let is_const = self.around.signature.is_some_and(|it| it.constness.is_some());
         self.around.body = Some(self.bodies.len());
         (self.around.entry, self.around.reach_point) = (Some(entry), Some(entry));

@@ -20,18 +20,17 @@ use crate::points::Points;
 use crate::syntax::{Source, attributes};
 
 pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
-    let default_exclusions = DefaultExclusions::new(&source.text, own);
-    let (macros, functions) =
-        (MacroArguments::of(tree, &default_exclusions), ConcreteFunctions::of(tree));
+    let exclusions = DefaultExclusions::new(&source.text, own);
+    let (macros, functions) = (MacroArguments::of(tree, &exclusions), ConcreteFunctions::of(tree));
     let mut walk = Walk {
         text: &source.text,
         knows_its_lines: ["line!", "Location"].iter().any(|word| source.text.contains(word)),
-        default_exclusions: &default_exclusions,
+        exclusions: &exclusions,
         macros: &macros,
         functions: &functions,
         pure: PureExpressions::of(tree, &source.text),
         names: Vec::new(),
-        marks: Vec::new(),
+        attrs: Vec::new(),
         returned: HashSet::new(),
         around: Surroundings::default(),
         bodies: Vec::new(),
@@ -51,13 +50,13 @@ struct Walk<'a> {
     text: &'a str,
     /// Whether the code may notice a moved line, which would be a second change that no switch makes.
     knows_its_lines: bool,
-    default_exclusions: &'a DefaultExclusions<'a>,
+    exclusions: &'a DefaultExclusions<'a>,
     macros: &'a MacroArguments,
     functions: &'a ConcreteFunctions,
     pure: PureExpressions,
     /// The path of the item that the walk is in.
     names: Vec<String>,
-    marks: Vec<Mark>,
+    attrs: Vec<Attr>,
     /// The expressions whose value the function returns.
     returned: HashSet<*const Expr>,
     around: Surroundings<'a>,
@@ -70,7 +69,7 @@ struct Walk<'a> {
 
 /// What an attribute says about the code that the walk is in.
 #[derive(PartialEq, Eq)]
-enum Mark {
+enum Attr {
     Test,
     Condition(String),
     MayRewrite,
@@ -80,20 +79,20 @@ impl<'a> Walk<'a> {
     fn attributes(&mut self, attributes: &[Attribute]) {
         for attribute in attributes {
             if attributes::marks_test_code(attribute) {
-                self.marks.push(Mark::Test);
+                self.attrs.push(Attr::Test);
             } else if let Some(predicate) = attributes::condition(attribute) {
-                self.marks.push(Mark::Condition(predicate));
+                self.attrs.push(Attr::Condition(predicate));
             } else if attributes::may_rewrite(attribute) {
-                self.marks.push(Mark::MayRewrite);
+                self.attrs.push(Attr::MayRewrite);
             }
         }
     }
 
     /// Visits a node that can have attributes, which end with it.
     fn attributed(&mut self, visit: impl FnOnce(&mut Self)) {
-        let depth = self.marks.len();
+        let depth = self.attrs.len();
         visit(self);
-        self.marks.truncate(depth);
+        self.attrs.truncate(depth);
     }
 
     fn within(&mut self, around: Surroundings<'a>, visit: impl FnOnce(&mut Self)) {
@@ -104,12 +103,12 @@ impl<'a> Walk<'a> {
 
     /// Runs after a node's children are visited, when its attributes are known.
     fn propose(&mut self, node: Node) {
-        if self.marks.contains(&Mark::Test) {
+        if self.attrs.contains(&Attr::Test) {
             return;
         }
         let place = Place {
             text: self.text,
-            default_exclusions: self.default_exclusions,
+            exclusions: self.exclusions,
             parent: self.around.parent,
             signature: self.around.signature,
         };
@@ -135,8 +134,8 @@ impl<'a> Walk<'a> {
     }
 
     fn condition(&mut self) -> usize {
-        let attributes = self.marks.iter().filter_map(|mark| match mark {
-            Mark::Condition(predicate) => Some(format!("#[cfg({predicate})] ")),
+        let attributes = self.attrs.iter().filter_map(|mark| match mark {
+            Attr::Condition(predicate) => Some(format!("#[cfg({predicate})] ")),
             _ => None,
         });
         let written: String = attributes.collect();

@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use mutare_schema::Ordinal;
 
-use super::blame::Findings;
-use super::blueprint::{Blueprint, MAX_COPIED_BYTES, SwitchKind, Trial};
+use crate::metamutant::blueprint::{Blueprint, MAX_COPIED_BYTES, SwitchKind, Trial};
+use crate::metamutant::diagnose::Findings;
 use crate::survey::{Catalog, Constant, Form};
 use crate::syntax::words;
 
@@ -21,7 +21,7 @@ const NOT_A_CONSTANT: &[&str] =
     &["E0080", "E0158", "E0515", "E0530", "E0532", "E0573", "E0596", "E0716", "E0747"];
 
 /// A file, and a position in its constants.
-pub(super) type ConstantId = (usize, usize);
+pub(in crate::metamutant) type ConstantId = (usize, usize);
 
 /// What doctests, which are compiled after the search, are known to need as constant code.
 pub enum Needs {
@@ -81,13 +81,13 @@ impl<'a> Thaw<'a> {
         for (id, mutants) in &self.members {
             let is_frozen = self.frozen.contains(id);
             for &mutant in mutants {
-                let switch_kind = &mut blueprint.switch_kinds[mutant.index()];
+                let kind = &mut blueprint.kinds[mutant.index()];
                 match self.constant(*id).form {
                     Form::Function { .. } if is_frozen || is_too_early => {
-                        *switch_kind = SwitchKind::Absent
+                        *kind = SwitchKind::Absent
                     }
                     Form::Value(_) if self.refused.contains(&mutant) => {}
-                    Form::Value(_) if !is_frozen => *switch_kind = SwitchKind::Narrow,
+                    Form::Value(_) if !is_frozen => *kind = SwitchKind::Narrow,
                     Form::Value(value) if value.is_scalar => {
                         blueprint.compared.insert(mutant);
                     }
@@ -215,7 +215,10 @@ impl<'a> Thaw<'a> {
 
 /// The items that hold a switch, and each `const fn` that may call one of those. It follows from
 /// the seats alone, so a worker that has the layout thaws the same ones.
-pub(super) fn thawed(catalog: &Catalog, blueprint: &Blueprint) -> BTreeSet<ConstantId> {
+pub(in crate::metamutant) fn thawed(
+    catalog: &Catalog,
+    blueprint: &Blueprint,
+) -> BTreeSet<ConstantId> {
     let is_a_function = |constant: &Constant| matches!(constant.form, Form::Function { .. });
     let mut callers = BTreeMap::<_, Vec<_>>::new();
     for (id, function) in all(catalog).filter(|(_, constant)| is_a_function(constant)) {
@@ -223,8 +226,7 @@ pub(super) fn thawed(catalog: &Catalog, blueprint: &Blueprint) -> BTreeSet<Const
             callers.entry(word).or_default().push((id, function));
         }
     }
-    let is_switched =
-        |mutant: Ordinal| blueprint.switch_kinds[mutant.index()] != SwitchKind::Absent;
+    let is_switched = |mutant: Ordinal| blueprint.kinds[mutant.index()] != SwitchKind::Absent;
     let mut waiting: Vec<_> =
         all(catalog).filter(|(id, it)| catalog.mutants_in(id.0, it).any(is_switched)).collect();
     let mut thawed = BTreeSet::new();
@@ -251,7 +253,7 @@ mod tests {
         let (padding, flags) = (" ".repeat(MAX_COPIED_BYTES / 64), "true,".repeat(100));
         let source = format!("const TABLE: &[bool] = &[{padding}{flags}];");
         let catalog = crate::tests::survey(&[("lib.rs", &source)]);
-        let mut blueprint = Blueprint::of_switch_kinds(vec![SwitchKind::Absent; 100]);
+        let mut blueprint = Blueprint::of_kinds(vec![SwitchKind::Absent; 100]);
         Thaw::new(&catalog, &Needs::NamedIn(String::new()), |_| true).apply(&mut blueprint);
         assert_eq!(blueprint.layout().absent.len(), 100 - 63);
     }

@@ -9,22 +9,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_schema::{Ordinal, Policy, Reason, Verdict};
 
-use super::blame::Findings;
-use super::blueprint::{Blueprint, BodyId, MAX_COPIED_BYTES, SwitchKind, Trial};
-use crate::survey::{Catalog, SwitchPlacement};
+use crate::metamutant::blueprint::{Blueprint, BodyId, MAX_COPIED_BYTES, SwitchKind, Trial};
+use crate::metamutant::diagnose::Findings;
+use crate::survey::{Catalog, Placement};
 
 /// Past this, a function's trials wait for the next build.
 const MAX_TRIAL_BYTES_A_BODY: usize = 2 << 20;
 
 pub(super) struct Recovery<'a> {
     catalog: &'a Catalog,
-    members: BTreeMap<BodyId, Vec<(Ordinal, SwitchPlacement)>>,
-    switch_kinds: Vec<SwitchKind>,
+    members: BTreeMap<BodyId, Vec<(Ordinal, Placement)>>,
+    kinds: Vec<SwitchKind>,
     /// Each with the seat that it gets if its plain edit compiles.
     on_trial: BTreeMap<Ordinal, SwitchKind>,
     compiles: BTreeSet<Ordinal>,
     /// Bodies whose renamed copies are not checked as the body itself is.
-    without_renamed_copies: BTreeSet<BodyId>,
+    tried_in_place: BTreeSet<BodyId>,
     settled: BTreeMap<Ordinal, Verdict>,
 }
 
@@ -37,10 +37,10 @@ impl<'a> Recovery<'a> {
         let mut recovery = Self {
             catalog,
             members: BTreeMap::new(),
-            switch_kinds: vec![SwitchKind::Absent; catalog.map.mutants.len()],
+            kinds: vec![SwitchKind::Absent; catalog.map.mutants.len()],
             on_trial: BTreeMap::new(),
             compiles: BTreeSet::new(),
-            without_renamed_copies: BTreeSet::new(),
+            tried_in_place: BTreeSet::new(),
             settled: BTreeMap::new(),
         };
         for (index, file) in catalog.files.iter().enumerate() {
@@ -63,21 +63,20 @@ impl<'a> Recovery<'a> {
                         mutant,
                         placement,
                     ),
-                    None => recovery.switch_kind(mutant, SwitchKind::Absent),
+                    None => recovery.set_kind(mutant, SwitchKind::Absent),
                 }
             }
         }
         recovery
     }
 
-    fn admit(&mut self, id: BodyId, mutant: Ordinal, placement: SwitchPlacement) {
+    fn admit(&mut self, id: BodyId, mutant: Ordinal, placement: Placement) {
         self.members.entry(id).or_default().push((mutant, placement));
-        let switch_kind =
-            if placement.narrow.is_some() { SwitchKind::Narrow } else { SwitchKind::Wide };
+        let kind = if placement.narrow.is_some() { SwitchKind::Narrow } else { SwitchKind::Wide };
         if placement.needs_trial {
-            self.examine(mutant, switch_kind)
+            self.try_then(mutant, kind)
         } else {
-            self.switch_kind(mutant, switch_kind)
+            self.set_kind(mutant, kind)
         }
     }
 
@@ -89,38 +88,33 @@ impl<'a> Recovery<'a> {
             let mut waiting =
                 waiting.filter(|mutant| self.on_trial.contains_key(mutant)).peekable();
             let first = *waiting.peek()?;
-            if body.name.is_none() || self.without_renamed_copies.contains(&id) {
+            if body.name.is_none() || self.tried_in_place.contains(&id) {
                 return Some((id, Trial::InPlace(first)));
             }
             let room = 1 + MAX_TRIAL_BYTES_A_BODY / body.item.len();
             Some((id, Trial::Beside(waiting.take(room).collect())))
         });
-        Blueprint {
-            trials: trials.collect(),
-            ..Blueprint::of_switch_kinds(self.switch_kinds.clone())
-        }
+        Blueprint { trials: trials.collect(), ..Blueprint::of_kinds(self.kinds.clone()) }
     }
 
     /// Whether anything changed, so that another build would differ from the last.
     pub(super) fn learn(&mut self, tried: &Blueprint, findings: &Findings) -> bool {
-        let before =
-            (self.switch_kinds.clone(), self.on_trial.len(), self.without_renamed_copies.len());
+        let before = (self.kinds.clone(), self.on_trial.len(), self.tried_in_place.len());
         self.settled.extend(findings.impossible_values.iter().map(|&it| (it, Verdict::Unviable)));
         // Faults come first: a mutant that a trial seats now had no part in them.
         findings.faults.iter().for_each(|(&id, faults)| self.blame(id, faults));
         for (id, trial) in &tried.trials {
             match trial {
                 Trial::Beside(_) if findings.failed_controls.contains(id) => {
-                    self.without_renamed_copies.insert(*id);
+                    self.tried_in_place.insert(*id);
                 }
                 Trial::Beside(mutants) => {
-                    mutants.iter().for_each(|&it| self.status_of(it, findings))
+                    mutants.iter().for_each(|&it| self.judge_trial(it, findings))
                 }
-                Trial::InPlace(mutant) => self.status_of(*mutant, findings),
+                Trial::InPlace(mutant) => self.judge_trial(*mutant, findings),
             }
         }
-        before
-            != (self.switch_kinds.clone(), self.on_trial.len(), self.without_renamed_copies.len())
+        before != (self.kinds.clone(), self.on_trial.len(), self.tried_in_place.len())
     }
 
     /// For a build whose failures may be a thawed item's. What passed need not be tried again.
@@ -130,28 +124,28 @@ impl<'a> Recovery<'a> {
                 && !findings.failed_controls.contains(id)
             {
                 let passed = mutants.iter().filter(|it| !findings.failed_trials.contains(it));
-                passed.for_each(|&it| self.status_of(it, findings));
+                passed.for_each(|&it| self.judge_trial(it, findings));
             }
         }
     }
 
-    fn status_of(&mut self, mutant: Ordinal, findings: &Findings) {
+    fn judge_trial(&mut self, mutant: Ordinal, findings: &Findings) {
         if findings.failed_trials.contains(&mutant) {
             self.on_trial.remove(&mutant);
             self.settled.insert(mutant, Verdict::Unviable);
         } else if findings.canaries.contains(&mutant)
-            && let Some(switch_kind) = self.on_trial.remove(&mutant)
+            && let Some(kind) = self.on_trial.remove(&mutant)
         {
             self.compiles.insert(mutant);
-            self.switch_kind(mutant, switch_kind);
+            self.set_kind(mutant, kind);
         }
     }
 
     /// Takes a mutant out of a switch that does not compile.
     pub(super) fn demote(&mut self, mutant: Ordinal) {
-        match self.switch_kinds[mutant.index()] {
-            SwitchKind::Narrow => self.examine(mutant, SwitchKind::Wide),
-            SwitchKind::Wide => self.examine(mutant, SwitchKind::Absent),
+        match self.kinds[mutant.index()] {
+            SwitchKind::Narrow => self.try_then(mutant, SwitchKind::Wide),
+            SwitchKind::Wide => self.try_then(mutant, SwitchKind::Absent),
             SwitchKind::Absent => {}
         }
     }
@@ -159,21 +153,21 @@ impl<'a> Recovery<'a> {
     /// Gives up on trials that break a build without a diagnostic that can be placed.
     pub(super) fn distrust(&mut self, id: BodyId, trial: &Trial) {
         match trial {
-            Trial::Beside(_) => drop(self.without_renamed_copies.insert(id)),
-            Trial::InPlace(mutant) => self.switch_kind(*mutant, SwitchKind::Absent),
+            Trial::Beside(_) => drop(self.tried_in_place.insert(id)),
+            Trial::InPlace(mutant) => self.set_kind(*mutant, SwitchKind::Absent),
         }
     }
 
-    fn examine(&mut self, mutant: Ordinal, then: SwitchKind) {
+    fn try_then(&mut self, mutant: Ordinal, then: SwitchKind) {
         if self.compiles.contains(&mutant) {
-            return self.switch_kind(mutant, then);
+            return self.set_kind(mutant, then);
         }
-        self.switch_kinds[mutant.index()] = SwitchKind::Absent;
+        self.kinds[mutant.index()] = SwitchKind::Absent;
         self.on_trial.insert(mutant, then);
     }
 
-    fn switch_kind(&mut self, mutant: Ordinal, switch_kind: SwitchKind) {
-        self.switch_kinds[mutant.index()] = switch_kind;
+    fn set_kind(&mut self, mutant: Ordinal, kind: SwitchKind) {
+        self.kinds[mutant.index()] = kind;
         self.on_trial.remove(&mutant);
     }
 

@@ -2,8 +2,8 @@
 
 use mutare_schema::Ordinal;
 
-use super::blueprint::{Blueprint, SwitchKind};
 use super::splice::{Layer, Origin, Splices, Text};
+use crate::metamutant::blueprint::{Blueprint, SwitchKind};
 use crate::survey::{Catalog, Constant, File, Form, Value};
 use crate::syntax::Span;
 
@@ -13,7 +13,7 @@ const AT_START: &str = "#[used] \
     #[cfg_attr(not(target_vendor = \"apple\"), unsafe(link_section = \".init_array\"))]";
 
 /// The mutants behind the switch of a thawed value. The first gives it its number.
-pub(super) fn branches(
+pub(crate) fn branches(
     catalog: &Catalog,
     blueprint: &Blueprint,
     file: usize,
@@ -21,20 +21,20 @@ pub(super) fn branches(
 ) -> Vec<Ordinal> {
     let is_a_value = matches!(constant.form, Form::Value(_));
     let mutants = catalog.mutants_in(file, constant).filter(|_| is_a_value);
-    mutants.filter(|mutant| blueprint.switch_kinds[mutant.index()] != SwitchKind::Absent).collect()
+    mutants.filter(|mutant| blueprint.kinds[mutant.index()] != SwitchKind::Absent).collect()
 }
 
-pub(super) struct StandIn<'a> {
-    pub(super) catalog: &'a Catalog,
-    pub(super) file: &'a File,
-    pub(super) constant: &'a Constant,
-    pub(super) value: Value,
+pub(crate) struct StandIn<'a> {
+    pub(crate) catalog: &'a Catalog,
+    pub(crate) file: &'a File,
+    pub(crate) constant: &'a Constant,
+    pub(crate) value: Value,
 }
 
 impl StandIn<'_> {
     /// The name becomes that of a foreign static, which any code may read and the compiler cannot.
     /// The variable behind it is given the edited value when the program starts.
-    pub(super) fn switch(&self, splices: &mut Splices, mutants: &[Ordinal]) {
+    pub(crate) fn switch(&self, splices: &mut Splices, mutants: &[Ordinal]) {
         let Some(&first) = mutants.first() else { return };
         let Value { item, keyword, written_type, .. } = self.value;
         let (scaffold, written) = (Origin::Scaffold(item.start), self.written_type());
@@ -72,14 +72,14 @@ impl StandIn<'_> {
         );
         splices.wrap(
             item,
-            Layer::Twins,
+            Layer::Copies,
             Text::of(scaffold, &declaration),
             after.and(scaffold, &end),
         );
     }
 
     /// Each compiles only if its edit leaves the value as it is.
-    pub(super) fn compare(&self, splices: &mut Splices, mutants: impl Iterator<Item = Ordinal>) {
+    pub(crate) fn compare(&self, splices: &mut Splices, mutants: impl Iterator<Item = Ordinal>) {
         let mut after = Text::default();
         for mutant in mutants {
             let comparison = format!(
@@ -90,7 +90,7 @@ impl StandIn<'_> {
             );
             after.push(Origin::Branch(mutant), &comparison);
         }
-        splices.wrap(self.value.item, Layer::Twins, Text::default(), after);
+        splices.wrap(self.value.item, Layer::Copies, Text::default(), after);
     }
 
     fn edited(&self, mutant: Ordinal) -> String {

@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 
 use mutare_language::points::{PointReader, Wire};
 
-use super::blueprint::{Blueprint, Site};
 use super::splice::{Layer, Origin, Text, preceding};
-use crate::points::{Leaf, Mark, Shape, Trace};
+use crate::metamutant::blueprint::{Blueprint, Site};
+use crate::points::{Leaf, Mark, Shape, WayRecord};
 use crate::survey::{Catalog, File, Narrow, Spot};
 use crate::syntax::Span;
 
-pub(super) type Wrapping = (Span, Layer, Text, Text);
+pub(crate) type Wrapping = (Span, Layer, Text, Text);
 
 enum Presence {
     Absent,
@@ -48,7 +48,7 @@ fn presences<'a>(
 }
 
 /// The marks that add text to the file.
-pub(super) fn spliced<'a>(
+pub(crate) fn spliced<'a>(
     file: &'a File,
     blueprint: &Blueprint,
     sites: &[Site],
@@ -58,7 +58,7 @@ pub(super) fn spliced<'a>(
 }
 
 /// `compiled` holds files, each with a condition that holds.
-pub(super) fn point_reader(
+pub(crate) fn point_reader(
     catalog: &Catalog,
     blueprint: &Blueprint,
     compiled: &BTreeSet<(usize, usize)>,
@@ -82,7 +82,7 @@ pub(super) fn point_reader(
 }
 
 /// `number` is that of the mark's first cell.
-pub(super) fn wrappings(mark: &Mark, number: u32) -> Vec<Wrapping> {
+pub(crate) fn wrappings(mark: &Mark, number: u32) -> Vec<Wrapping> {
     let reach = format!("__mutare::reach({number});");
     match &mark.shape {
         Shape::Entry { spot, attributes, .. } => {
@@ -95,28 +95,28 @@ pub(super) fn wrappings(mark: &Mark, number: u32) -> Vec<Wrapping> {
     }
 }
 
-fn decision(span: Span, leaves: &[Leaf], trace: Trace, number: u32) -> Vec<Wrapping> {
+fn decision(span: Span, leaves: &[Leaf], trace: WayRecord, number: u32) -> Vec<Wrapping> {
     let (way, ways) = (format!("__mutare_way_{number}"), number + 2 * leaves.len() as u32);
     let (declare, record) =
         (format!("let mut {way} = 0;"), format!("__mutare::reach({ways} + {way});"));
     let mut wrappings = match trace {
-        Trace::Nowhere => Vec::new(),
-        Trace::InTheDecision => {
+        WayRecord::Nowhere => Vec::new(),
+        WayRecord::InTheDecision => {
             let before = format!(" ({{ {declare} __mutare::finish({ways}, ");
             vec![wrap(span, Layer::Decision, &before, &format!(", {way}) }})"))]
         }
-        Trace::AroundIf { whole, then, block, otherwise } => vec![
+        WayRecord::AroundIf { whole, then, block, otherwise } => vec![
             wrap(whole, Layer::Decision, &format!("{{ {declare} "), " }"),
             entry(then, &record),
             otherwise.map_or(added_else(block, &record), |it| entry(Spot::Expression(it), &record)),
         ],
-        Trace::AroundWhile { then, block } => {
+        WayRecord::AroundWhile { then, block } => {
             vec![unrolled(span.join(block), &declare, &record), entry(then, &record)]
         }
     };
     for (cell, Leaf { span, is_let, weight }) in (number..).step_by(2).zip(leaves) {
         let (call, rest) = match trace {
-            Trace::Nowhere => (format!(" __mutare::test({cell}, "), ")".to_owned()),
+            WayRecord::Nowhere => (format!(" __mutare::test({cell}, "), ")".to_owned()),
             _ => (format!(" __mutare::trace({cell}, "), format!(", &mut {way}, {weight})")),
         };
         wrappings.push(match is_let {

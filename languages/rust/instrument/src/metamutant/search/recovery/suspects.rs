@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use mutare_schema::Ordinal;
 
 use super::Recovery;
-use crate::metamutant::blame::Faults;
 use crate::metamutant::blueprint::{BodyId, SwitchKind};
-use crate::survey::{Returns, SwitchPlacement};
+use crate::metamutant::diagnose::Faults;
+use crate::survey::{Placement, Returns};
 use crate::syntax::Span;
 
 impl Recovery<'_> {
@@ -16,7 +16,7 @@ impl Recovery<'_> {
         if faults.cannot_call_the_runtime {
             return members
                 .iter()
-                .for_each(|&(mutant, _)| self.switch_kind(mutant, SwitchKind::Absent));
+                .for_each(|&(mutant, _)| self.set_kind(mutant, SwitchKind::Absent));
         }
         // Other errors may follow from these, and will come again if they do not.
         let culprits = self.culprits(id, &members, faults);
@@ -24,17 +24,16 @@ impl Recovery<'_> {
             return culprits.into_iter().for_each(|mutant| self.demote(mutant));
         }
 
-        let is_narrow = |(mutant, _): &&(Ordinal, SwitchPlacement)| {
-            self.switch_kinds[mutant.index()] == SwitchKind::Narrow
-        };
+        let is_narrow =
+            |(mutant, _): &&(Ordinal, Placement)| self.kinds[mutant.index()] == SwitchKind::Narrow;
         let narrow: Vec<_> = members.iter().filter(is_narrow).copied().collect();
-        let span_of = |placement: &SwitchPlacement| placement.narrow.map(|narrow| narrow.span());
+        let span_of = |placement: &Placement| placement.narrow.map(|narrow| narrow.span());
         let innermost_around = |error: &Span| {
             let spans = narrow.iter().filter_map(|(_, placement)| span_of(placement));
             spans.filter(|span| span.contains(*error)).min_by_key(|span| span.len())
         };
         let sites: BTreeSet<_> = faults.elsewhere.iter().filter_map(innermost_around).collect();
-        let select = |wanted: &dyn Fn(Ordinal, &SwitchPlacement) -> bool| -> Vec<Ordinal> {
+        let select = |wanted: &dyn Fn(Ordinal, &Placement) -> bool| -> Vec<Ordinal> {
             let chosen = narrow.iter().filter(|(mutant, placement)| wanted(*mutant, placement));
             chosen.map(|(mutant, _)| *mutant).collect()
         };
@@ -49,8 +48,8 @@ impl Recovery<'_> {
         let suspects = likeliest_first.into_iter().find(|suspects| !suspects.is_empty());
         suspects.into_iter().flatten().for_each(|mutant| self.demote(mutant));
         for mutant in untried {
-            if self.switch_kinds[mutant.index()] == SwitchKind::Narrow {
-                self.examine(mutant, SwitchKind::Narrow);
+            if self.kinds[mutant.index()] == SwitchKind::Narrow {
+                self.try_then(mutant, SwitchKind::Narrow);
             }
         }
     }
@@ -60,20 +59,20 @@ impl Recovery<'_> {
     fn culprits(
         &self,
         id: BodyId,
-        members: &[(Ordinal, SwitchPlacement)],
+        members: &[(Ordinal, Placement)],
         faults: &Faults,
     ) -> Vec<Ordinal> {
-        let switch_kind = |mutant: Ordinal| self.switch_kinds[mutant.index()];
+        let kind = |mutant: Ordinal| self.kinds[mutant.index()];
         let mismatched = || members.iter().filter(|(mutant, _)| faults.mismatched.contains(mutant));
         let is_opaque = self.catalog.files[id.file].bodies[id.body].returns != Returns::Named;
-        let goes_too = |mutant, placement: &SwitchPlacement| match switch_kind(mutant) {
+        let goes_too = |mutant, placement: &Placement| match kind(mutant) {
             SwitchKind::Narrow => mismatched().any(|(other, beside)| {
-                switch_kind(*other) == SwitchKind::Narrow && beside.narrow == placement.narrow
+                kind(*other) == SwitchKind::Narrow && beside.narrow == placement.narrow
             }),
             SwitchKind::Wide => {
                 is_opaque
                     && (faults.branches.is_empty()
-                        || mismatched().any(|(other, _)| switch_kind(*other) == SwitchKind::Wide))
+                        || mismatched().any(|(other, _)| kind(*other) == SwitchKind::Wide))
             }
             SwitchKind::Absent => false,
         };

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use mutare_rust_harness::Separations;
 use mutare_schema::Ordinal;
 
-use super::blueprint::{Blueprint, SwitchKind};
 use super::splice::{Layer, Origin, Splices, Text};
-use crate::survey::{Catalog, WatchedComparison};
+use crate::metamutant::blueprint::{Blueprint, SwitchKind};
+use crate::survey::{Catalog, Comparison};
 use crate::syntax::Span;
 
 /// One for each order of the operands. The runtime has the same number.
@@ -20,11 +20,7 @@ struct Placed {
 }
 
 /// The watches that a file holds.
-fn place(
-    catalog: &Catalog,
-    blueprint: &Blueprint,
-    file: usize,
-) -> HashMap<WatchedComparison, Placed> {
+fn place(catalog: &Catalog, blueprint: &Blueprint, file: usize) -> HashMap<Comparison, Placed> {
     let earlier = catalog.files[..file].iter().map(|file| file.watches).sum::<u32>();
     let mut placed = HashMap::new();
     for (owner, edit) in catalog.edits_of(file) {
@@ -38,7 +34,7 @@ fn place(
 }
 
 fn is_narrow(catalog: &Catalog, blueprint: &Blueprint, mutant: Ordinal) -> bool {
-    blueprint.switch_kinds[mutant.index()] == SwitchKind::Narrow
+    blueprint.kinds[mutant.index()] == SwitchKind::Narrow
         && catalog.edit(mutant).placement.is_some_and(|placement| placement.narrow.is_some())
 }
 
@@ -66,14 +62,14 @@ impl Blueprint {
 }
 
 /// Each operand is still evaluated once, and the operator is still the source's own.
-pub(super) fn splice(
+pub(crate) fn splice(
     catalog: &Catalog,
     blueprint: &Blueprint,
     file: usize,
     replaced: &[Span],
     splices: &mut Splices,
 ) {
-    for (WatchedComparison { whole, operator }, Placed { first_cell, owner }) in
+    for (Comparison { whole, operator }, Placed { first_cell, owner }) in
         place(catalog, blueprint, file)
     {
         if replaced.iter().any(|body| body.contains(whole)) {
@@ -90,6 +86,6 @@ pub(super) fn splice(
                 (format!("(match {call}"), format!(")) {{ {arm} }})"))
             }
         };
-        splices.wrap(whole, Layer::WatchedComparison, text(&before), text(&after));
+        splices.wrap(whole, Layer::Comparison, text(&before), text(&after));
     }
 }

@@ -8,7 +8,7 @@ use mutare_schema::Ordinal;
 
 use super::blueprint::{Blueprint, BodyId, SwitchKind, Trial};
 use super::render::CANARY;
-use super::splice::{Origin, Text};
+use super::render::splice::{Origin, Text};
 use crate::paths;
 use crate::survey::Catalog;
 use crate::syntax::Span;
@@ -48,7 +48,7 @@ pub(super) struct Faults {
     pub(super) cannot_call_the_runtime: bool,
 }
 
-pub(super) struct Reader<'a> {
+pub(super) struct Diagnoser<'a> {
     pub(super) catalog: &'a Catalog,
     pub(super) blueprint: &'a Blueprint,
     pub(super) texts: &'a [Text],
@@ -65,7 +65,7 @@ struct Located {
     last: Origin,
 }
 
-impl Reader<'_> {
+impl Diagnoser<'_> {
     pub(super) fn read(&self, diagnostics: &[Diagnostic]) -> Findings {
         let mut findings = Findings::default();
         for diagnostic in diagnostics {
@@ -88,8 +88,7 @@ impl Reader<'_> {
                 Origin::Branch(mutant) if self.catalog.edit(mutant).placement.is_none() => {
                     findings.failed_values.insert(mutant);
                     // A comparison also fails for a value that is only different.
-                    let is_switched =
-                        self.blueprint.switch_kinds[mutant.index()] != SwitchKind::Absent;
+                    let is_switched = self.blueprint.kinds[mutant.index()] != SwitchKind::Absent;
                     let is_impossible = is_switched || code == FAILED_EVALUATION;
                     findings.impossible_values.extend(is_impossible.then_some(mutant));
                 }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use mutare_language::LanguageError;
 
-use super::blame::Findings;
-use super::blueprint::{Blueprint, Marks};
-use super::marks;
+use crate::metamutant::blueprint::{Blueprint, Marks};
+use crate::metamutant::diagnose::Findings;
+use crate::metamutant::render::marks;
 use crate::points::{Mark, Shape};
 use crate::survey::{Catalog, Spot};
 
@@ -18,7 +18,7 @@ pub(super) fn drop_culprits(
     dropped: &mut BTreeSet<u32>,
     mut build: impl FnMut(&Blueprint) -> Result<Option<Findings>, LanguageError>,
 ) -> Result<bool, LanguageError> {
-    let bare = Blueprint::of_switch_kinds(failed.switch_kinds.clone());
+    let bare = Blueprint::of_kinds(failed.kinds.clone());
     let without = |numbers| Blueprint { marks: Marks::AllBut(numbers), ..bare.clone() };
     let before = dropped.len();
     if held(catalog, failed).is_empty() || build(&bare)?.is_some() {

@@ -1,5 +1,9 @@
 //! Building until a metamutant compiles.
 
+mod recovery;
+pub(super) mod thaw;
+mod unmarking;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_language::points::PointReader;
@@ -7,11 +11,11 @@ use mutare_language::{Engine, LanguageError};
 use mutare_sandbox::Overlay;
 use mutare_schema::{Layout, Ordinal, Policy, Verdict};
 
-use super::blame::{Findings, Reader};
-use super::blueprint::{Blueprint, Marks, SwitchKind};
-use super::recovery::Recovery;
-use super::thaw::{Needs, Thaw};
-use super::{marks, render, unmarking};
+use self::recovery::Recovery;
+use self::thaw::{Needs, Thaw};
+use super::render::{self, marks};
+use crate::metamutant::blueprint::{Blueprint, Marks, SwitchKind};
+use crate::metamutant::diagnose::{Diagnoser, Findings};
 use crate::survey::Catalog;
 use crate::{Build, Compiler, Goal};
 
@@ -113,8 +117,8 @@ impl<C: Compiler> Search<'_, C> {
         let goal = if blueprint.trials.is_empty() { Goal::Tests } else { Goal::Errors };
         let build = self.compiler.compile(overlay.collect(), goal)?;
         let remaps = &self.compiler.remaps();
-        let reader = Reader { catalog, blueprint, texts: &texts, root: &build.root, remaps };
-        let mut findings = reader.read(&build.diagnostics);
+        let diagnoser = Diagnoser { catalog, blueprint, texts: &texts, root: &build.root, remaps };
+        let mut findings = diagnoser.read(&build.diagnostics);
         if build.errors.is_none() {
             findings.compiled = self.compiler.markers(&build.artifacts)?;
         }
@@ -160,14 +164,12 @@ impl<C: Compiler> Search<'_, C> {
             .catalog
             .map
             .ordinals()
-            .filter(|mutant| failed.switch_kinds[mutant.index()] != SwitchKind::Absent)
+            .filter(|mutant| failed.kinds[mutant.index()] != SwitchKind::Absent)
             .collect();
         let with_first = |count: usize| {
-            let mut switch_kinds = failed.switch_kinds.clone();
-            live[count..]
-                .iter()
-                .for_each(|mutant| switch_kinds[mutant.index()] = SwitchKind::Absent);
-            Blueprint::of_switch_kinds(switch_kinds)
+            let mut kinds = failed.kinds.clone();
+            live[count..].iter().for_each(|mutant| kinds[mutant.index()] = SwitchKind::Absent);
+            Blueprint::of_kinds(kinds)
         };
         let has_checks = !failed.trials.is_empty() || !failed.compared.is_empty();
         if has_checks && !self.fails(&with_first(live.len()))? {

@@ -8,7 +8,7 @@ use crate::survey::Spot;
 use crate::syntax::{Change, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(crate) enum Origin {
     /// The file's own text, from this offset.
     Source(usize),
     /// Part of a switch or a counter, added at this offset.
@@ -29,16 +29,16 @@ pub(crate) struct Text {
 }
 
 impl Text {
-    pub(super) fn of(origin: Origin, piece: &str) -> Self {
+    pub(crate) fn of(origin: Origin, piece: &str) -> Self {
         Self::default().and(origin, piece)
     }
 
-    pub(super) fn and(mut self, origin: Origin, piece: &str) -> Self {
+    pub(crate) fn and(mut self, origin: Origin, piece: &str) -> Self {
         self.push(origin, piece);
         self
     }
 
-    pub(super) fn push(&mut self, origin: Origin, piece: &str) {
+    pub(crate) fn push(&mut self, origin: Origin, piece: &str) {
         if !piece.is_empty() {
             self.pieces.push((self.string.len(), origin));
             self.string.push_str(piece);
@@ -52,7 +52,7 @@ impl Text {
     }
 
     /// Where the byte at `offset` came from.
-    pub(super) fn origin(&self, offset: usize) -> Option<Origin> {
+    pub(crate) fn origin(&self, offset: usize) -> Option<Origin> {
         let index = self.pieces.partition_point(|(start, _)| *start <= offset).checked_sub(1)?;
         Some(match self.pieces[index] {
             (start, Origin::Source(from)) => Origin::Source(from + offset - start),
@@ -63,17 +63,17 @@ impl Text {
 
 /// Of wrappings around the same span, the earlier is the outer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Layer {
+pub(crate) enum Layer {
     Counter,
     WideSwitch,
-    Landmark,
+    ReachPoint,
     Mark,
     Decision,
     Condition,
     StatementSwitch,
     ExpressionSwitch,
-    WatchedComparison,
-    Twins,
+    Comparison,
+    Copies,
 }
 
 /// What comes first among things that start at the same offset.
@@ -87,10 +87,10 @@ enum Turn {
 }
 
 #[derive(Default)]
-pub(super) struct Splices(Vec<(Span, Turn, Text)>);
+pub(crate) struct Splices(Vec<(Span, Turn, Text)>);
 
 impl Splices {
-    pub(super) fn wrap(&mut self, span: Span, layer: Layer, before: Text, after: Text) {
+    pub(crate) fn wrap(&mut self, span: Span, layer: Layer, before: Text, after: Text) {
         self.0.push((Span::at(span.start), Turn::Opening(Reverse(span.end), layer), before));
         self.0.push((
             Span::at(span.end),
@@ -99,7 +99,7 @@ impl Splices {
         ));
     }
 
-    pub(super) fn replace(&mut self, span: Span, text: Text) {
+    pub(crate) fn replace(&mut self, span: Span, text: Text) {
         let turn = if text.string == ")" {
             Turn::ClosingBracket
         } else {
@@ -108,7 +108,7 @@ impl Splices {
         self.0.push((span, turn, text));
     }
 
-    pub(super) fn change(&mut self, change: &Change) {
+    pub(crate) fn change(&mut self, change: &Change) {
         self.replace(
             change.span,
             Text::of(Origin::Scaffold(change.span.start), change.text.trim_end_matches('\n')),
@@ -116,7 +116,7 @@ impl Splices {
     }
 
     /// Adds those of a file's folds that lie within `span`.
-    pub(super) fn fold(&mut self, folds: &[Change], span: Span) {
+    pub(crate) fn fold(&mut self, folds: &[Change], span: Span) {
         let from = folds.partition_point(|fold| fold.span.start < span.start);
         for fold in folds[from..].iter().take_while(|fold| fold.span.end <= span.end) {
             self.0.push((
@@ -128,7 +128,7 @@ impl Splices {
     }
 
     /// The part `span` of `file`. What starts inside replaced text is dropped with it.
-    pub(super) fn apply(mut self, file: &str, span: Span) -> Text {
+    pub(crate) fn apply(mut self, file: &str, span: Span) -> Text {
         self.0.sort_by(|one, other| (one.0.start, &one.1).cmp(&(other.0.start, &other.1)));
         let (mut text, mut cursor) = (Text::default(), span.start);
         for (place, _, piece) in self.0 {
@@ -143,7 +143,7 @@ impl Splices {
 }
 
 /// What goes before and after `spot` to put `statement` in front of it.
-pub(super) fn preceding(spot: Spot, statement: &str) -> (Text, Text) {
+pub(crate) fn preceding(spot: Spot, statement: &str) -> (Text, Text) {
     let (start, end) = (Origin::Scaffold(spot.span().start), Origin::Scaffold(spot.span().end));
     match spot {
         Spot::Statements(_) => (Text::of(start, statement), Text::default()),
