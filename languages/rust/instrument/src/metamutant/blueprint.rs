@@ -5,16 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use mutare_rust_harness::Wiring;
 use mutare_schema::{Layout, Ordinal};
 
-use super::{render::stand_in, search::thaw};
-use crate::survey::{Catalog, File, Narrow};
-use crate::syntax::{Change, Span};
+use crate::survey::{BodyId, Catalog, Constant, ConstantId, Narrow};
+use crate::syntax::{Change, Span, words};
 
 /// Copies grow with the square of a function's or a table's size. Past this, its mutants get no
 /// switch.
-pub(crate) const MAX_COPIED_BYTES: usize = 8 << 20;
+pub(super) const MAX_COPIED_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum SwitchKind {
+pub(super) enum SwitchKind {
     Narrow,
     /// In a copy of its function's body. That costs more to compile, but keeps every type and
     /// lifetime as the plain edit has it.
@@ -22,39 +21,21 @@ pub(crate) enum SwitchKind {
     Absent,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct BodyId {
-    pub(crate) file: usize,
-    pub(crate) body: usize,
-}
-
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Blueprint {
     /// One for each mutant.
-    pub(crate) kinds: Vec<SwitchKind>,
-    pub(crate) trials: BTreeMap<BodyId, Trial>,
+    pub(super) kinds: Vec<SwitchKind>,
+    pub(super) trials: BTreeMap<BodyId, Trial>,
     /// Edits of frozen constants that the build checks for leaving the value as it is.
-    pub(crate) compared: BTreeSet<Ordinal>,
-    pub(crate) marks: Marks,
-}
-
-/// Which of the marks that record coverage points a build holds.
-#[derive(Clone)]
-pub(crate) enum Marks {
-    None,
-    AllBut(BTreeSet<u32>),
-}
-
-impl Marks {
-    pub(crate) fn hold(&self, number: u32) -> bool {
-        matches!(self, Self::AllBut(dropped) if !dropped.contains(&number))
-    }
+    pub(super) compared: BTreeSet<Ordinal>,
+    /// The coverage marks that the build leaves out. `None` if it holds no marks at all.
+    pub(super) unprobed: Option<BTreeSet<u32>>,
 }
 
 /// Plain edits that a build only checks. Each holds a canary, an error that the compiler finds
 /// last of all, so an edit compiles if its canary is all that is reported.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Trial {
+pub(super) enum Trial {
     /// Each in a renamed copy of the function, with an unedited copy as a control.
     Beside(Vec<Ordinal>),
     /// In the function itself.
@@ -62,13 +43,15 @@ pub(crate) enum Trial {
 }
 
 /// One switch. Its branches count from 1, and the first mutant gives it its number.
-pub(crate) struct Site {
-    pub(crate) body: usize,
-    pub(crate) narrow: Option<Narrow>,
-    pub(crate) mutants: Vec<Ordinal>,
-    /// Those whose copy has a call on another line than the edit would. If there are any, the switch
-    /// has one more branch, an unedited copy, which fails a test that can tell.
-    pub(crate) line_movers: Vec<Ordinal>,
+pub(super) struct Site {
+    pub(super) body: usize,
+    /// `None` for a wide switch.
+    pub(super) narrow: Option<Narrow>,
+    pub(super) span: Span,
+    pub(super) mutants: Vec<Ordinal>,
+    /// The mutants whose copy has a call on another line than the plain edit would. If there are
+    /// any, the switch has one more branch, an unedited copy, which fails a test that can tell.
+    pub(super) line_movers: Vec<Ordinal>,
 }
 
 impl Blueprint {
@@ -78,85 +61,101 @@ impl Blueprint {
             _ if layout.wide.contains(&mutant) => SwitchKind::Wide,
             _ => SwitchKind::Narrow,
         };
-        let marks = Marks::AllBut(layout.unprobed.clone());
-        Self { marks, ..Self::of_kinds(catalog.map.ordinals().map(kind).collect()) }
+        let kinds = catalog.map.ordinals().map(kind).collect();
+        Self { kinds, unprobed: Some(layout.unprobed.clone()), ..Self::default() }
     }
 
-    pub(crate) fn of_kinds(kinds: Vec<SwitchKind>) -> Self {
-        Self { kinds, trials: BTreeMap::new(), compared: BTreeSet::new(), marks: Marks::None }
+    pub(super) fn of_kinds(kinds: Vec<SwitchKind>) -> Self {
+        Self { kinds, ..Self::default() }
     }
 
     pub fn layout(&self) -> Layout {
-        Layout {
-            wide: self.switched(SwitchKind::Wide),
-            absent: self.switched(SwitchKind::Absent),
-            untouched: false,
-            unprobed: match &self.marks {
-                Marks::AllBut(dropped) => dropped.clone(),
-                Marks::None => BTreeSet::new(),
-            },
-        }
+        let of_kind = |kind| {
+            let mutants = (0..self.kinds.len() as u32).map(Ordinal);
+            mutants.filter(|mutant| self.kinds[mutant.index()] == kind).collect()
+        };
+        let (wide, absent) = (of_kind(SwitchKind::Wide), of_kind(SwitchKind::Absent));
+        let unprobed = self.unprobed.clone().unwrap_or_default();
+        Layout { wide, absent, unprobed, untouched: false }
+    }
+
+    pub(super) fn is_switched(&self, mutant: Ordinal) -> bool {
+        self.kinds[mutant.index()] != SwitchKind::Absent
+    }
+
+    /// The mutant's narrow switch, if it is behind one.
+    pub(super) fn narrow(&self, catalog: &Catalog, mutant: Ordinal) -> Option<Narrow> {
+        let narrow = catalog.edit(mutant).placement?.narrow;
+        narrow.filter(|_| self.kinds[mutant.index()] == SwitchKind::Narrow)
     }
 
     pub fn thaws(&self, catalog: &Catalog) -> bool {
-        !thaw::thawed(catalog, self).is_empty()
+        !self.thawed(catalog).is_empty()
     }
 
-    fn switched(&self, wanted: SwitchKind) -> BTreeSet<Ordinal> {
-        let kinds = (0..).map(Ordinal).zip(&self.kinds);
-        kinds.filter(|(_, kind)| **kind == wanted).map(|(mutant, _)| mutant).collect()
+    /// The constant items that hold a switch, and each `const fn` that may call one of those. The
+    /// set follows from the switches alone, so a worker that has the layout thaws the same items.
+    pub(super) fn thawed(&self, catalog: &Catalog) -> BTreeSet<ConstantId> {
+        let mut callers = BTreeMap::<_, Vec<_>>::new();
+        for (id, function) in catalog.constants().filter(|(_, it)| it.is_a_function()) {
+            for word in words(catalog.files[id.0].text(function.code)) {
+                callers.entry(word).or_default().push((id, function));
+            }
+        }
+        let mut waiting: Vec<_> = catalog.constants().collect();
+        waiting.retain(|(id, it)| catalog.mutants_in(id.0, it).any(|it| self.is_switched(it)));
+        let mut thawed = BTreeSet::new();
+        while let Some((id, constant)) = waiting.pop() {
+            if thawed.insert(id) && constant.is_a_function() {
+                waiting.extend(callers.get(constant.name.as_str()).into_iter().flatten());
+            }
+        }
+        thawed
     }
 
-    pub(crate) fn sites(&self, catalog: &Catalog, file: usize) -> Vec<Site> {
+    /// The switches in the function bodies of a file.
+    pub(super) fn sites(&self, catalog: &Catalog, index: usize) -> Vec<Site> {
         let mut sites = BTreeMap::<_, Vec<_>>::new();
-        for (mutant, edit) in catalog.edits_of(file) {
-            let (kind, Some(placement)) = (self.kinds[mutant.index()], edit.placement) else {
-                continue;
-            };
-            if kind != SwitchKind::Absent {
-                let narrow = placement.narrow.filter(|_| kind == SwitchKind::Narrow);
+        for (mutant, edit) in catalog.edits_of(index) {
+            if let Some(placement) = edit.placement.filter(|_| self.is_switched(mutant)) {
+                let narrow = self.narrow(catalog, mutant);
                 sites.entry((placement.body, narrow)).or_default().push(mutant);
             }
         }
-        let File { source, bodies, .. } = &catalog.files[file];
+        let file = &catalog.files[index];
         let site = |((body, narrow), mutants): ((usize, Option<Narrow>), Vec<Ordinal>)| {
-            let span = narrow.map_or(bodies[body].entry.span(), Narrow::span);
+            let span = narrow.map_or(file.bodies[body].entry.span(), Narrow::span);
             let is_copied = !matches!(narrow, Some(Narrow::Guard(_)));
-            let moves = |it: &Ordinal| {
-                is_copied && moves_a_call(&source.text, span, &catalog.edit(*it).changes)
-            };
-            Site {
-                body,
-                narrow,
-                line_movers: mutants.iter().copied().filter(moves).collect(),
-                mutants,
-            }
+            let moves = |it| moves_a_call(&file.source.text, span, &catalog.edit(it).changes);
+            let line_movers =
+                mutants.iter().copied().filter(|&it| is_copied && moves(it)).collect();
+            Site { body, narrow, span, mutants, line_movers }
         };
         sites.into_iter().map(site).collect()
+    }
+
+    /// The mutants behind the switch of a thawed value. The first gives the switch its number.
+    pub(super) fn branches(&self, catalog: &Catalog, file: usize, item: &Constant) -> Vec<Ordinal> {
+        let mutants = catalog.mutants_in(file, item);
+        mutants.filter(|&mutant| item.is_a_value() && self.is_switched(mutant)).collect()
     }
 
     pub fn wiring(&self, catalog: &Catalog) -> Vec<Option<Wiring>> {
         let mut wiring = vec![None; self.kinds.len()];
         for site in (0..catalog.files.len()).flat_map(|file| self.sites(catalog, file)) {
+            let last_branch = site.mutants.len() as u32 + 1;
             for (branch, mutant) in (1..).zip(&site.mutants) {
                 let point = if site.narrow.is_some() { site.number() } else { mutant.0 };
-                let control = site
-                    .line_movers
-                    .binary_search(mutant)
-                    .ok()
-                    .map(|_| site.mutants.len() as u32 + 1);
+                let control = site.line_movers.binary_search(mutant).ok().map(|_| last_branch);
                 wiring[mutant.index()] =
                     Some(Wiring { site: site.number(), branch, point, control });
             }
         }
-        for (index, file) in catalog.files.iter().enumerate() {
-            for constant in &file.constants {
-                let mutants = stand_in::branches(catalog, self, index, constant);
-                for (branch, mutant) in (1..).zip(&mutants) {
-                    let site = mutants[0].0;
-                    wiring[mutant.index()] =
-                        Some(Wiring { site, branch, point: site, control: None });
-                }
+        for ((file, _), constant) in catalog.constants() {
+            let mutants = self.branches(catalog, file, constant);
+            for (branch, mutant) in (1..).zip(&mutants) {
+                let site = mutants[0].0;
+                wiring[mutant.index()] = Some(Wiring { site, branch, point: site, control: None });
             }
         }
         wiring
@@ -164,12 +163,13 @@ impl Blueprint {
 }
 
 impl Site {
-    pub(crate) fn number(&self) -> u32 {
+    pub(super) fn number(&self) -> u32 {
         self.mutants[0].0
     }
 }
 
-/// A copy stands on the last line of `span`. A call, a macro, an index or a `?` can learn its line.
+/// Whether copying `span` onto its last line moves a call, a macro, an index or a `?`, each of
+/// which can learn its own line.
 fn moves_a_call(text: &str, span: Span, changes: &[Change]) -> bool {
     let earlier_lines = span.text(text).rfind('\n').map_or("", |end| &span.text(text)[..end]);
     let mut calls =

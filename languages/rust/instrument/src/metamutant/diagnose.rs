@@ -6,11 +6,10 @@ use camino::Utf8Path;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use mutare_schema::Ordinal;
 
-use super::blueprint::{Blueprint, BodyId, SwitchKind, Trial};
-use super::render::CANARY;
-use super::render::splice::{Origin, Text};
+use super::blueprint::{Blueprint, Trial};
+use super::render::{CANARY, Origin, Text};
 use crate::paths;
-use crate::survey::Catalog;
+use crate::survey::{BodyId, Catalog};
 use crate::syntax::Span;
 
 /// A renamed copy is no member of the trait, but its body is checked all the same.
@@ -23,13 +22,14 @@ const RUNTIME_OUT_OF_REACH: &[&str] = &["E0015", "E0433"];
 
 #[derive(Default)]
 pub(super) struct Findings {
-    /// Files, each with a condition that holds.
+    /// The `cfg` conditions that hold, each with its file.
     pub(super) compiled: BTreeSet<(usize, usize)>,
+    /// The trials whose canary was reported, which the compiler therefore checked to the end.
     pub(super) canaries: BTreeSet<Ordinal>,
     pub(super) failed_trials: BTreeSet<Ordinal>,
     /// Edits of a constant that did not compile beside it.
     pub(super) failed_values: BTreeSet<Ordinal>,
-    /// Those of `failed_values` that have no value at all, as when they overflow.
+    /// The `failed_values` that have no value at all, as when they overflow.
     pub(super) impossible_values: BTreeSet<Ordinal>,
     /// Files, each with an offset at which added text that holds no edit did not compile.
     pub(super) failed_scaffolds: BTreeSet<(usize, usize)>,
@@ -41,13 +41,14 @@ pub(super) struct Findings {
 #[derive(Default)]
 pub(super) struct Faults {
     pub(super) branches: BTreeSet<Ordinal>,
-    /// Those of `branches` whose type is not the original's.
+    /// The `branches` whose type is not the original's.
     pub(super) mismatched: BTreeSet<Ordinal>,
     /// Errors in the original code, or in a switch as a whole.
     pub(super) elsewhere: BTreeSet<Span>,
     pub(super) cannot_call_the_runtime: bool,
 }
 
+/// Traces each error of a build back to the text that it is in.
 pub(super) struct Diagnoser<'a> {
     pub(super) catalog: &'a Catalog,
     pub(super) blueprint: &'a Blueprint,
@@ -88,8 +89,8 @@ impl Diagnoser<'_> {
                 Origin::Branch(mutant) if self.catalog.edit(mutant).placement.is_none() => {
                     findings.failed_values.insert(mutant);
                     // A comparison also fails for a value that is only different.
-                    let is_switched = self.blueprint.kinds[mutant.index()] != SwitchKind::Absent;
-                    let is_impossible = is_switched || code == FAILED_EVALUATION;
+                    let is_impossible =
+                        self.blueprint.is_switched(mutant) || code == FAILED_EVALUATION;
                     findings.impossible_values.extend(is_impossible.then_some(mutant));
                 }
                 Origin::Control(body) => {
@@ -99,46 +100,36 @@ impl Diagnoser<'_> {
                     if let Origin::Scaffold(offset) = origin {
                         findings.failed_scaffolds.insert((place.file, offset));
                     }
-                    self.blame_body(&mut findings, code, place, &others);
+                    self.blame(&mut findings, code, place, &others);
                 }
             }
         }
         findings
     }
 
-    fn blame_body(
-        &self,
-        findings: &mut Findings,
-        code: &str,
-        place: Located,
-        others: &[&DiagnosticSpan],
-    ) {
-        let [Some(first), Some(last)] = [place.first, place.last].map(|origin| self.offset(origin))
-        else {
+    fn blame(&self, findings: &mut Findings, code: &str, at: Located, others: &[&DiagnosticSpan]) {
+        let (Some(first), Some(last)) = (self.offset(at.first), self.offset(at.last)) else {
             return;
         };
         let span = Span::at(first).join(Span::at(last));
-        let bodies = self.catalog.files[place.file].bodies.iter().enumerate();
+        let bodies = self.catalog.files[at.file].bodies.iter().enumerate();
         let around = bodies.filter(|(_, body)| body.item.contains(span));
         let Some((body, _)) = around.min_by_key(|(_, body)| body.item.len()) else { return };
-        let id = BodyId { file: place.file, body };
+        let id = BodyId { file: at.file, body };
         // An edit can make the signature wrong, as when no value is left to return.
         if let Some(Trial::InPlace(mutant)) = self.blueprint.trials.get(&id) {
             findings.failed_trials.insert(*mutant);
             return;
         }
 
-        let mut places =
-            std::iter::once(place).chain(others.iter().filter_map(|span| self.locate(span)));
-        let branch = places.find_map(|place| match place.first {
-            Origin::Branch(mutant) if place.first == place.last => Some(mutant),
+        let others = others.iter().filter_map(|span| self.locate(span));
+        let branch = std::iter::once(at).chain(others).find_map(|at| match at.first {
+            Origin::Branch(mutant) if at.first == at.last => Some(mutant),
             _ => None,
         });
         let faults = findings.faults.entry(id).or_default();
-        if matches!(place.first, Origin::Scaffold(_))
-            && first == last
-            && RUNTIME_OUT_OF_REACH.contains(&code)
-        {
+        let is_added_text = matches!(at.first, Origin::Scaffold(_)) && first == last;
+        if is_added_text && RUNTIME_OUT_OF_REACH.contains(&code) {
             faults.cannot_call_the_runtime = true;
         } else if let Some(mutant) = branch {
             faults.branches.insert(mutant);
@@ -173,9 +164,7 @@ impl Diagnoser<'_> {
 
     /// An error inside a macro counts as one in the innermost call of it that is in a body.
     fn locate(&self, span: &DiagnosticSpan) -> Option<Located> {
-        let calls = std::iter::successors(Some(span), |span| {
-            span.expansion.as_ref().map(|call| &call.span)
-        });
+        let calls = std::iter::successors(Some(span), |it| Some(&it.expansion.as_ref()?.span));
         let mut places = calls.filter_map(|span| {
             let file = self.file_named(span.file_name.as_ref())?;
             let first = self.texts[file].origin(span.byte_start as usize)?;

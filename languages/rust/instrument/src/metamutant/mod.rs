@@ -1,4 +1,7 @@
 //! The source with every mutant built in behind a switch.
+//!
+//! A `blueprint` says what a build holds, `render` writes it, `diagnose` reads the compiler's
+//! errors, and `search` picks the next blueprint. Each uses only the ones before it.
 
 mod blueprint;
 mod diagnose;
@@ -9,5 +12,4 @@ mod search;
 pub use blueprint::Blueprint;
 #[cfg(test)]
 pub(super) use render::files as render_files;
-pub use search::thaw::Needs;
-pub use search::{Found, build_as_planned, find_layout};
+pub use search::{Found, Needs, build_as_planned, find_layout};

@@ -1,13 +1,13 @@
 //! What a test that expects a compile error can notice, and a switch would hide from it.
 //!
-//! Such a test passes whatever the error. It cannot tell that an item was thawed, and code that a
-//! switch skips still has its compile-time checks evaluated.
+//! Such a test passes whatever the error, so it cannot tell that an item was thawed. And code that
+//! a switch skips still has its compile-time checks evaluated.
 
 use std::collections::{BTreeSet, HashSet};
 
 use mutare_schema::Ordinal;
 
-use crate::survey::{Body, Catalog, File, Form, Returns};
+use crate::survey::{Body, Catalog, File, Returns};
 use crate::syntax::words;
 
 /// `examples`, and the project's macros that they call.
@@ -26,15 +26,15 @@ pub fn noticed_by(catalog: &Catalog, examples: &str) -> BTreeSet<Ordinal> {
         return BTreeSet::new();
     }
     let values = catalog.files.iter().flat_map(|file| {
-        let values = file.constants.iter().filter(|it| !matches!(it.form, Form::Function { .. }));
-        values.filter(|it| it.name != "_" && may_panic(it.code.text(&file.source.text)))
+        let values = file.constants.iter().filter(|it| !it.is_a_function());
+        values.filter(|it| it.name != "_" && may_panic(file.text(it.code)))
     });
     let checks: HashSet<_> = values.map(|it| it.name.as_str()).collect();
     let is_a_check = |code: &str| {
         code.split("const {").skip(1).any(may_panic) || words(code).any(|it| checks.contains(it))
     };
     let checkers = catalog.files.iter().flat_map(|file| {
-        let bodies = file.bodies.iter().filter(|it| is_a_check(it.item.text(&file.source.text)));
+        let bodies = file.bodies.iter().filter(|it| is_a_check(file.text(it.item)));
         bodies.filter_map(|body| name(file, body))
     });
     let (checkers, named): (HashSet<_>, HashSet<_>) =
@@ -47,7 +47,7 @@ pub fn noticed_by(catalog: &Catalog, examples: &str) -> BTreeSet<Ordinal> {
                 continue;
             };
             let is_named = name(file, body).is_some_and(|name| named.contains(name));
-            let mut gone = edit.changes.iter().map(|change| change.span.text(&file.source.text));
+            let mut gone = edit.changes.iter().map(|change| file.text(change.span));
             let calls_a_checker = |code| is_named && words(code).any(|it| checkers.contains(it));
             if is_named && body.returns != Returns::Named
                 || gone.any(|code| is_a_check(code) || calls_a_checker(code))
@@ -64,5 +64,5 @@ fn may_panic(code: &str) -> bool {
 }
 
 fn name<'a>(file: &'a File, body: &Body) -> Option<&'a str> {
-    body.name.map(|name| name.text(&file.source.text))
+    body.name.map(|name| file.text(name))
 }

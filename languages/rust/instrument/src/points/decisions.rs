@@ -4,9 +4,9 @@ use mutare_language::points::{Cell, Choice, Diagram, Logic, Operand};
 use syn::visit::Visit;
 use syn::{BinOp, Block, Expr, ExprIf, ExprWhile, Local, UnOp};
 
-use super::finder::{Walk, statements_from};
+use super::finder::Walk;
 use super::{Leaf, Shape, WayRecord};
-use crate::syntax::{Span, bytes_of, span_of};
+use crate::syntax::{Span, Spot, braces, span_of};
 
 impl Walk<'_> {
     pub(super) fn branching(&mut self, choice: &ExprIf) {
@@ -26,7 +26,7 @@ impl Walk<'_> {
             Some(parts) => {
                 let around = || WayRecord::AroundIf {
                     whole: span_of(choice),
-                    then: statements_from(&choice.then_branch, 0),
+                    then: Spot::in_block(&choice.then_branch, 0),
                     block,
                     otherwise: otherwise.map(span_of),
                 };
@@ -39,7 +39,7 @@ impl Walk<'_> {
 
     pub(super) fn looping(&mut self, repeat: &ExprWhile) {
         self.visit_block(&repeat.body);
-        let (then, block) = (statements_from(&repeat.body, 0), braces(&repeat.body));
+        let (then, block) = (Spot::in_block(&repeat.body, 0), braces(&repeat.body));
         match self.read(&repeat.cond) {
             Some(parts) if parts.leaves.len() == 1 && parts.has_let() => {
                 let if_false = self.mark(parts.span.join(block), 1, Shape::LoopExit);
@@ -144,8 +144,4 @@ fn is_constant(condition: &Expr) -> bool {
         (_, Some(Logic::Not(inner) | Logic::Group(inner))) => is_constant(inner),
         _ => matches!(condition, Expr::Lit(_)),
     }
-}
-
-fn braces(block: &Block) -> Span {
-    bytes_of(block.brace_token.span.join())
 }

@@ -9,8 +9,8 @@ use syn::visit::{self, Visit};
 use syn::{Arm, Attribute, Block, Expr, FieldValue, Item, Pat, Stmt};
 
 use super::{Mark, Points, Shape, leads};
-use crate::survey::Spot;
-use crate::syntax::{Span, attributes, bytes_of, span_of, span_with_attributes};
+
+use crate::syntax::{Span, Spot, attributes, span_of, span_with_attributes};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Code<'a> {
@@ -75,7 +75,7 @@ impl Walk<'_> {
         let first = block.stmts[position..].iter().find(|statement| does_something(statement));
         match first.and_then(|first| self.statements.get(&std::ptr::from_ref(first))) {
             Some(&cell) => cell,
-            None => self.entry(statements_from(block, position), String::new(), Vec::new()),
+            None => self.entry(Spot::in_block(block, position), String::new(), Vec::new()),
         }
     }
 
@@ -194,12 +194,6 @@ fn does_something(statement: &Stmt) -> bool {
         Stmt::Expr(..) | Stmt::Macro(_) => true,
         Stmt::Item(_) => false,
     }
-}
-
-pub(super) fn statements_from(block: &Block, position: usize) -> Spot {
-    let end = bytes_of(block.brace_token.span.close()).start;
-    let start = block.stmts.get(position).map_or(end, |first| span_with_attributes(first).start);
-    Spot::Statements(Span::new(start, end))
 }
 
 /// Where the tree keeps them depends on the kind of expression.

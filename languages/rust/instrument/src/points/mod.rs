@@ -13,8 +13,7 @@ use mutare_language::points::{Cell, Found, wanted};
 use mutare_schema::Routine;
 
 pub(super) use self::finder::{Code, Finder};
-use super::survey::{File, Spot};
-use super::syntax::Span;
+use super::syntax::{Source, Span, Spot};
 
 /// The points of one file.
 #[derive(Default)]
@@ -85,24 +84,15 @@ pub(crate) enum WayRecord {
     },
 }
 
-/// Numbers the cells of all files after the mutants, and gives the points of the map.
-pub(super) fn number(files: &mut [File], mutants: usize, sources: &dyn Sources) -> Vec<Routine> {
-    let (mut next, mut routines) = (mutants as u32, Vec::new());
-    for File { source, points, .. } in files {
-        points.narrow(wanted(&source.path, &source.text, sources));
-        (points.first, next) = (next, next + points.cells);
-        let routine = |found: &Found| found.routine(&source.path, |offset| source.position(offset));
-        routines.extend(points.found.iter().map(routine));
-    }
-    routines
-}
-
 impl Points {
-    /// Keeps the points that pass the test, and the marks that those need.
-    fn narrow(&mut self, is_wanted: impl Fn(Span) -> bool) {
+    /// Keeps the points that the run wants, with the marks that those need, and gives them as the
+    /// map has them.
+    pub(super) fn narrow(&mut self, source: &Source, sources: &dyn Sources) -> Vec<Routine> {
+        let is_wanted = wanted(&source.path, &source.text, sources);
         self.found.retain_mut(|found| found.narrow(&is_wanted));
         let needed: BTreeSet<_> = self.found.iter().flat_map(Found::cells).collect();
         self.marks.retain(|mark| needed.contains(&mark.cell));
+        self.found.iter().map(|it| it.routine(&source.path, |at| source.position(at))).collect()
     }
 
     /// The number of its first cell, which also names the mark in a layout.

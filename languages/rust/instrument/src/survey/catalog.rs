@@ -4,12 +4,21 @@ use mutare_language::naming::{PlainEdit, name_edits};
 use mutare_language::{LanguageError, Sources};
 use mutare_schema::{Map, Ordinal, Reason, RelPath};
 
-use super::{Constant, Edit, File, Form, crawl};
+use super::{Body, Constant, Edit, File, Form, crawl};
+use crate::CrateRoot;
 use crate::syntax::{Source, Span};
-use crate::{CrateRoot, points};
 
 /// The parser and the walk recurse once for each level of an expression.
 const STACK_BYTES: usize = 1 << 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct BodyId {
+    pub(crate) file: usize,
+    pub(crate) body: usize,
+}
+
+/// A file, and a position in its constants.
+pub(crate) type ConstantId = (usize, usize);
 
 pub struct Catalog {
     pub map: Map,
@@ -50,25 +59,37 @@ impl Catalog {
             mutants.extend(named);
             file.edits = edits;
         }
-        let points = points::number(&mut files, mutants.len(), sources);
+        // The runtime numbers the cells of all files after the mutants.
+        let (mut next, mut points) = (mutants.len() as u32, Vec::new());
+        for file in &mut files {
+            points.extend(file.points.narrow(&file.source, sources));
+            (file.points.first, next) = (next, next + file.points.cells);
+        }
         Self { map: Map { points, mutants, ..Map::default() }, files, first_ordinals }
+    }
+
+    pub(crate) fn body(&self, id: BodyId) -> &Body {
+        &self.files[id.file].bodies[id.body]
+    }
+
+    pub(crate) fn constants(&self) -> impl Iterator<Item = (ConstantId, &Constant)> {
+        self.files.iter().enumerate().flat_map(|(index, file)| {
+            file.constants.iter().enumerate().map(move |(position, it)| ((index, position), it))
+        })
     }
 
     pub(crate) fn edits_of(&self, file: usize) -> impl Iterator<Item = (Ordinal, &Edit)> {
         (self.first_ordinals[file]..).map(Ordinal).zip(&self.files[file].edits)
     }
 
-    /// Those that its thawing can seat: not what lies in an item or a closure of its own.
-    pub(crate) fn mutants_in(
-        &self,
-        file: usize,
-        constant: &Constant,
-    ) -> impl Iterator<Item = Ordinal> {
+    /// The mutants that get a switch if `item` thaws: not those of an item or closure inside
+    /// it.
+    pub(crate) fn mutants_in(&self, file: usize, item: &Constant) -> impl Iterator<Item = Ordinal> {
         let File { edits, bodies, .. } = &self.files[file];
-        let from = edits.partition_point(|edit| edit.span.start < constant.code.start);
+        let from = edits.partition_point(|edit| edit.span.start < item.code.start);
         let inside = (self.first_ordinals[file] + from as u32..).map(Ordinal).zip(&edits[from..]);
-        let inside = inside.take_while(|(_, edit)| edit.span.start < constant.code.end);
-        let own = inside.filter(|(_, edit)| match (constant.form, edit.placement) {
+        let inside = inside.take_while(|(_, edit)| edit.span.start < item.code.end);
+        let own = inside.filter(|(_, edit)| match (item.form, edit.placement) {
             (Form::Function { keyword }, Some(placement)) => {
                 bodies[placement.body].item.contains(keyword)
             }

@@ -42,6 +42,16 @@ pub(crate) struct Value {
     pub(crate) is_scalar: bool,
 }
 
+impl Constant {
+    pub(crate) fn is_a_function(&self) -> bool {
+        matches!(self.form, Form::Function { .. })
+    }
+
+    pub(crate) fn is_a_value(&self) -> bool {
+        matches!(self.form, Form::Value(_))
+    }
+}
+
 impl Form {
     pub(super) fn of(item: &Item) -> Self {
         let (keyword, name, written, value) = match item {

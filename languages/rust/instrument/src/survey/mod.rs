@@ -14,12 +14,13 @@ mod separation;
 mod walk;
 
 pub use catalog::Catalog;
+pub(super) use catalog::{BodyId, ConstantId};
 pub(super) use constants::{Constant, Form, Value};
 use mutare_schema::Reason;
 pub(super) use separation::Comparison;
 
 use super::points::Points;
-use super::syntax::{Change, Source, Span};
+use super::syntax::{Change, Source, Span, Spot};
 
 /// One source file and what was found in it.
 pub(super) struct File {
@@ -32,6 +33,12 @@ pub(super) struct File {
     pub(super) conditions: Vec<String>,
     /// How many distinct watches its edits name.
     pub(super) watches: u32,
+}
+
+impl File {
+    pub(super) fn text(&self, span: Span) -> &str {
+        span.text(&self.source.text)
+    }
 }
 
 /// Code that runs at run time, and that the compiler checks as one piece.
@@ -59,21 +66,6 @@ pub(super) enum Returns {
     Iterator,
     /// Some other `impl Trait`.
     Opaque,
-}
-
-/// Code that a statement can be put in front of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Spot {
-    Statements(Span),
-    /// It needs braces first.
-    Expression(Span),
-}
-
-impl Spot {
-    pub(super) fn span(self) -> Span {
-        let (Self::Statements(span) | Self::Expression(span)) = self;
-        span
-    }
 }
 
 pub(super) struct Edit {

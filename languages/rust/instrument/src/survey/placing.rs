@@ -6,9 +6,9 @@ use mutare_schema::Reason;
 use syn::{Expr, Signature};
 
 use super::inference::{Numbers, OpenVariables};
-use super::{Narrow, Placement, Spot, anchor};
+use super::{Narrow, Placement, anchor};
 use crate::operators::{Node, Proposal, Risk, SwitchTarget};
-use crate::syntax::{Span, span_of, words};
+use crate::syntax::{Span, Spot, span_of, words};
 
 /// What the walk knows about the code around the node that it is at.
 #[derive(Clone, Default)]

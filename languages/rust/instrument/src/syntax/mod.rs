@@ -12,4 +12,4 @@ mod span;
 
 pub(super) use names::{impl_name, words};
 pub(super) use source::Source;
-pub(super) use span::{Change, Span, bytes_of, span_of, span_with_attributes};
+pub(super) use span::{Change, Span, Spot, braces, bytes_of, span_of, span_with_attributes};

@@ -3,6 +3,7 @@
 pub(crate) use mutare_language::span::Span;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::Block;
 
 /// Where `node` stands, without the attributes in front of it.
 pub(crate) fn span_of(node: &impl ToTokens) -> Span {
@@ -32,8 +33,35 @@ pub(crate) fn bytes_of(span: proc_macro2::Span) -> Span {
     Span::new(range.start, range.end)
 }
 
+/// Where a block stands, with its braces. This is quicker than printing the block.
+pub(crate) fn braces(block: &Block) -> Span {
+    bytes_of(block.brace_token.span.join())
+}
+
 pub(super) fn is_punct(token: &TokenTree, symbol: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
+}
+
+/// Code that a statement can be put in front of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Spot {
+    Statements(Span),
+    /// An expression, which needs braces around it first.
+    Expression(Span),
+}
+
+impl Spot {
+    /// From the statement at `position`, which is after any inner attribute, to the closing brace.
+    pub(crate) fn in_block(block: &Block, position: usize) -> Self {
+        let end = bytes_of(block.brace_token.span.close()).start;
+        let start = block.stmts.get(position).map_or(end, |it| span_with_attributes(it).start);
+        Self::Statements(Span::new(start, end))
+    }
+
+    pub(crate) fn span(self) -> Span {
+        let (Self::Statements(span) | Self::Expression(span)) = self;
+        span
+    }
 }
 
 /// Text that takes the place of a span. It holds line breaks only at its end.

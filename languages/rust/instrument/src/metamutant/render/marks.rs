@@ -4,17 +4,16 @@ use std::collections::{BTreeSet, HashMap};
 
 use mutare_language::points::{PointReader, Wire};
 
-use super::splice::{Layer, Origin, Text, preceding};
+use super::splice::{Layer, Splices};
 use crate::metamutant::blueprint::{Blueprint, Site};
 use crate::points::{Leaf, Mark, Shape, WayRecord};
-use crate::survey::{Catalog, File, Narrow, Spot};
-use crate::syntax::Span;
+use crate::survey::{Catalog, File, Narrow};
+use crate::syntax::{Span, Spot};
 
-pub(crate) type Wrapping = (Span, Layer, Text, Text);
-
+/// How a metamutant records the cells of a mark.
 enum Presence {
     Absent,
-    /// The switch with this number records it already.
+    /// The switch with this number records the same code already.
     Shared(u32),
     Own,
 }
@@ -32,10 +31,10 @@ fn presences<'a>(
     let by_span: HashMap<_, _> = by_span.collect();
     file.points.marks.iter().map(move |mark| {
         let is_open = |body| !mark.needs_a_switch || switched.contains(&body);
-        let is_held =
-            blueprint.marks.hold(file.points.number(mark)) && mark.body.is_some_and(is_open);
+        let number = file.points.number(mark);
+        let is_wanted = blueprint.unprobed.as_ref().is_some_and(|it| !it.contains(&number));
         let presence = match &mark.shape {
-            _ if !is_held => Presence::Absent,
+            _ if !is_wanted || !mark.body.is_some_and(is_open) => Presence::Absent,
             Shape::Impossible => Presence::Absent,
             Shape::Entry { leads, .. } => {
                 let shared = leads.iter().find_map(|lead| by_span.get(lead));
@@ -48,7 +47,7 @@ fn presences<'a>(
 }
 
 /// The marks that add text to the file.
-pub(crate) fn spliced<'a>(
+pub(crate) fn spliced_marks<'a>(
     file: &'a File,
     blueprint: &Blueprint,
     sites: &[Site],
@@ -81,69 +80,62 @@ pub(crate) fn point_reader(
     point_reader
 }
 
-/// `number` is that of the mark's first cell.
-pub(crate) fn wrappings(mark: &Mark, number: u32) -> Vec<Wrapping> {
+/// Adds the calls of a mark whose first cell has this number.
+pub(super) fn splice(splices: &mut Splices, mark: &Mark, number: u32) {
     let reach = format!("__mutare::reach({number});");
     match &mark.shape {
         Shape::Entry { spot, attributes, .. } => {
-            vec![entry(*spot, &format!("{attributes}{reach}"))]
+            splices.precede(*spot, Layer::Mark, &format!("{attributes}{reach}"));
         }
-        Shape::Else => vec![added_else(mark.span, &reach)],
-        Shape::LoopExit => vec![unrolled(mark.span, "", &reach)],
-        Shape::Conditions(leaves, trace) => decision(mark.span, leaves, *trace, number),
-        Shape::Impossible => Vec::new(),
+        Shape::Else => add_else(splices, mark.span, &reach),
+        Shape::LoopExit => unroll(splices, mark.span, "", &reach),
+        Shape::Conditions(leaves, record) => decision(splices, mark.span, leaves, *record, number),
+        Shape::Impossible => {}
     }
 }
 
-fn decision(span: Span, leaves: &[Leaf], trace: WayRecord, number: u32) -> Vec<Wrapping> {
+fn decision(splices: &mut Splices, span: Span, leaves: &[Leaf], record: WayRecord, number: u32) {
     let (way, ways) = (format!("__mutare_way_{number}"), number + 2 * leaves.len() as u32);
-    let (declare, record) =
-        (format!("let mut {way} = 0;"), format!("__mutare::reach({ways} + {way});"));
-    let mut wrappings = match trace {
-        WayRecord::Nowhere => Vec::new(),
+    let declare = format!("let mut {way} = 0;");
+    let reach = format!("__mutare::reach({ways} + {way});");
+    match record {
+        WayRecord::Nowhere => {}
         WayRecord::InTheDecision => {
             let before = format!(" ({{ {declare} __mutare::finish({ways}, ");
-            vec![wrap(span, Layer::Decision, &before, &format!(", {way}) }})"))]
+            splices.scaffold(span, Layer::Decision, &before, &format!(", {way}) }})"));
         }
-        WayRecord::AroundIf { whole, then, block, otherwise } => vec![
-            wrap(whole, Layer::Decision, &format!("{{ {declare} "), " }"),
-            entry(then, &record),
-            otherwise.map_or(added_else(block, &record), |it| entry(Spot::Expression(it), &record)),
-        ],
+        WayRecord::AroundIf { whole, then, block, otherwise } => {
+            splices.scaffold(whole, Layer::Decision, &format!("{{ {declare} "), " }");
+            splices.precede(then, Layer::Mark, &reach);
+            match otherwise {
+                Some(code) => splices.precede(Spot::Expression(code), Layer::Mark, &reach),
+                None => add_else(splices, block, &reach),
+            }
+        }
         WayRecord::AroundWhile { then, block } => {
-            vec![unrolled(span.join(block), &declare, &record), entry(then, &record)]
+            unroll(splices, span.join(block), &declare, &reach);
+            splices.precede(then, Layer::Mark, &reach);
         }
-    };
+    }
     for (cell, Leaf { span, is_let, weight }) in (number..).step_by(2).zip(leaves) {
-        let (call, rest) = match trace {
+        let (call, rest) = match record {
             WayRecord::Nowhere => (format!(" __mutare::test({cell}, "), ")".to_owned()),
             _ => (format!(" __mutare::trace({cell}, "), format!(", &mut {way}, {weight})")),
         };
-        wrappings.push(match is_let {
-            true => wrap(*span, Layer::Condition, "", &format!(" &&{call}true{rest}")),
-            false => wrap(*span, Layer::Condition, &call, &rest),
-        });
+        match is_let {
+            true => splices.scaffold(*span, Layer::Condition, "", &format!(" &&{call}true{rest}")),
+            false => splices.scaffold(*span, Layer::Condition, &call, &rest),
+        }
     }
-    wrappings
 }
 
-fn entry(spot: Spot, statement: &str) -> Wrapping {
-    let (before, after) = preceding(spot, statement);
-    (spot.span(), Layer::Mark, before, after)
+fn add_else(splices: &mut Splices, block: Span, statement: &str) {
+    splices.scaffold(block, Layer::Mark, "", &format!(" else {{ {statement} }}"));
 }
 
-fn added_else(block: Span, statement: &str) -> Wrapping {
-    wrap(block, Layer::Mark, "", &format!(" else {{ {statement} }}"))
-}
-
-/// A `while` written out as the compiler reads it, so that leaving it by its condition has a place.
-fn unrolled(condition_and_body: Span, first: &str, on_exit: &str) -> Wrapping {
-    let (before, after) =
-        (format!(" true {{ {first} if "), format!(" else {{ {on_exit} break; }} }}"));
-    wrap(condition_and_body, Layer::Decision, &before, &after)
-}
-
-fn wrap(span: Span, layer: Layer, before: &str, after: &str) -> Wrapping {
-    let text = |offset, piece| Text::of(Origin::Scaffold(offset), piece);
-    (span, layer, text(span.start, before), text(span.end, after))
+/// Gives a loop's exit a place: `while a { b }` becomes `while true { if a { b } else { break } }`.
+fn unroll(splices: &mut Splices, condition_and_body: Span, first: &str, on_exit: &str) {
+    let before = format!(" true {{ {first} if ");
+    let after = format!(" else {{ {on_exit} break; }} }}");
+    splices.scaffold(condition_and_body, Layer::Decision, &before, &after);
 }

@@ -1,112 +1,87 @@
-//! One file of the metamutant. No line of the original moves.
+//! Writing the files of a metamutant. No line of the original moves.
 
-pub(super) mod marks;
-pub(super) mod splice;
-pub(super) mod stand_in;
+mod marks;
+mod splice;
+mod stand_in;
 mod trials;
-pub(super) mod watches;
+mod watches;
 
 use std::collections::BTreeSet;
 
 use mutare_schema::Ordinal;
 
-use self::splice::{Layer, Origin, Splices, Text, preceding};
-use self::stand_in::StandIn;
+pub(super) use self::marks::{point_reader, spliced_marks};
+use self::splice::{Layer, Splices};
+pub(super) use self::splice::{Origin, Text};
 pub(super) use self::trials::CANARY;
-use super::blueprint::{Blueprint, BodyId, Site};
-use super::search::thaw::{self, ConstantId};
+use super::blueprint::{Blueprint, Site};
 use crate::compiler::marker;
-use crate::survey::{Catalog, File, Form, Narrow, Returns, Spot};
-use crate::syntax::{Change, Span};
+use crate::survey::{BodyId, Catalog, ConstantId, File, Form, Narrow, Returns};
+use crate::syntax::{Change, Span, Spot};
 
 const STEP: &str = "__mutare::step();";
 
-/// One for each file of the catalog.
+/// The text of each file of the catalog.
 pub(crate) fn files(catalog: &Catalog, blueprint: &Blueprint) -> Vec<Text> {
-    let thawed = thaw::thawed(catalog, blueprint);
-    (0..catalog.files.len()).map(|index| file(catalog, blueprint, &thawed, index)).collect()
-}
-
-fn file(
-    catalog: &Catalog,
-    blueprint: &Blueprint,
-    thawed: &BTreeSet<ConstantId>,
-    index: usize,
-) -> Text {
-    let file = &catalog.files[index];
-    let mut renderer = Renderer {
-        catalog,
-        file,
-        splices: Splices::default(),
-        replaced: Vec::new(),
-        must_fail: false,
+    let thawed = blueprint.thawed(catalog);
+    let render = |(index, file)| {
+        Renderer { catalog, blueprint, index, file, splices: Splices::default() }.render(&thawed)
     };
-    let trials = blueprint
-        .trials
-        .range(BodyId { file: index, body: 0 }..BodyId { file: index + 1, body: 0 });
-    trials.for_each(|(id, trial)| renderer.trial(id.body, trial));
-
-    let sites = blueprint.sites(catalog, index);
-    let switched: BTreeSet<usize> = sites.iter().map(|site| site.body).collect();
-    for (position, body) in file.bodies.iter().enumerate() {
-        // Counting in a body without switches stops runaways there, but is worth no risk.
-        let is_safe = !body.may_be_rewritten && !body.is_const;
-        if switched.contains(&position) || !switched.is_empty() && is_safe {
-            for &spot in std::iter::once(&body.entry).chain(&body.repeats) {
-                renderer.precede(spot, Layer::Counter, STEP);
-            }
-        }
-    }
-    sites.iter().for_each(|site| renderer.switch(site));
-    watches::splice(catalog, blueprint, index, &renderer.replaced, &mut renderer.splices);
-    renderer.constants(blueprint, thawed, index);
-    // Text that is sure to fail the build is never probed.
-    let must_fail = renderer.must_fail;
-    for mark in marks::spliced(file, blueprint, &sites).filter(|_| !must_fail) {
-        for (span, layer, before, after) in marks::wrappings(mark, file.points.number(mark)) {
-            renderer.wrap(span, layer, before, after);
-        }
-    }
-
-    let source = &file.source.text;
-    let mut text = renderer.splices.apply(source, Span::new(0, source.len()));
-    for (position, condition) in file.conditions.iter().enumerate() {
-        text.push(Origin::Marker, &format!("\n{condition}{}", marker(index, position)));
-    }
-    text
+    catalog.files.iter().enumerate().map(render).collect()
 }
 
+/// Writes the file at `index` of the catalog.
 struct Renderer<'a> {
     catalog: &'a Catalog,
+    blueprint: &'a Blueprint,
+    index: usize,
     file: &'a File,
     splices: Splices,
-    /// The bodies that a trial has taken the place of.
-    replaced: Vec<Span>,
-    /// Whether it holds a trial that is compiled whenever the file is.
-    must_fail: bool,
 }
 
 impl Renderer<'_> {
-    fn wrap(&mut self, span: Span, layer: Layer, before: Text, after: Text) {
-        if !self.replaced.iter().any(|body| body.contains(span)) {
-            self.splices.wrap(span, layer, before, after);
+    fn render(mut self, thawed: &BTreeSet<ConstantId>) -> Text {
+        let Self { catalog, blueprint, index, file, .. } = self;
+        let bodies = BodyId { file: index, body: 0 }..BodyId { file: index + 1, body: 0 };
+        let mut must_fail = false;
+        for (id, trial) in blueprint.trials.range(bodies) {
+            must_fail |= self.trial(id.body, trial);
         }
-    }
 
-    fn precede(&mut self, spot: Spot, layer: Layer, statement: &str) {
-        let (before, after) = preceding(spot, statement);
-        self.wrap(spot.span(), layer, before, after);
+        let sites = blueprint.sites(catalog, index);
+        let switched: BTreeSet<usize> = sites.iter().map(|site| site.body).collect();
+        for (position, body) in file.bodies.iter().enumerate() {
+            // Counting in a body without switches stops runaways there, but is worth no risk.
+            let is_safe = !body.may_be_rewritten && !body.is_const;
+            if switched.contains(&position) || !switched.is_empty() && is_safe {
+                for &spot in std::iter::once(&body.entry).chain(&body.repeats) {
+                    self.splices.precede(spot, Layer::Counter, STEP);
+                }
+            }
+        }
+        sites.iter().for_each(|site| self.switch(site));
+        self.watches();
+        self.constants(thawed);
+        // Text that is sure to fail the build is never probed.
+        for mark in spliced_marks(file, blueprint, &sites).filter(|_| !must_fail) {
+            marks::splice(&mut self.splices, mark, file.points.number(mark));
+        }
+
+        let mut text = self.splices.apply(&file.source.text, Span::new(0, file.source.text.len()));
+        for (position, condition) in file.conditions.iter().enumerate() {
+            text.push(Origin::Marker, &format!("\n{condition}{}", marker(index, position)));
+        }
+        text
     }
 
     /// The original is the first arm, so that it settles the type and a mutant gets the blame.
     fn switch(&mut self, site: &Site) {
-        let (body, number) = (&self.file.bodies[site.body], site.number());
-        let span = site.narrow.map_or(body.entry.span(), Narrow::span);
+        let (body, number, span) = (&self.file.bodies[site.body], site.number(), site.span);
         let (start, end) = (Origin::Scaffold(span.start), Origin::Scaffold(span.end));
         let (layer, call, [open, close], [outer_open, outer_close]) = match site.narrow {
             Some(Narrow::Guard(_)) => {
-                let guard = Text::of(end, &format!(" if __mutare::at({number}) == 0 "));
-                return self.wrap(span, Layer::ExpressionSwitch, Text::default(), guard);
+                let guard = format!(" if __mutare::at({number}) == 0 ");
+                return self.splices.scaffold(span, Layer::ExpressionSwitch, "", &guard);
             }
             Some(Narrow::Expression(_)) => (Layer::ExpressionSwitch, "at", ["(", ")"], ["(", ")"]),
             Some(Narrow::Block(_)) => (Layer::ExpressionSwitch, "at", ["(", ")"], ["", ""]),
@@ -134,28 +109,20 @@ impl Renderer<'_> {
         if site.narrow.is_none() {
             site.mutants.iter().for_each(|&mutant| self.reach_point(mutant));
         }
-        self.wrap(
-            span,
-            layer,
-            Text::of(start, &before),
-            after.and(end, &format!(" }}{outer_close}")),
-        );
+        after.push(end, &format!(" }}{outer_close}"));
+        self.splices.wrap(span, layer, Text::of(start, &before), after);
     }
 
-    fn constants(&mut self, blueprint: &Blueprint, thawed: &BTreeSet<ConstantId>, index: usize) {
-        let Self { catalog, file, splices, replaced, .. } = self;
-        for (position, constant) in file.constants.iter().enumerate() {
+    fn constants(&mut self, thawed: &BTreeSet<ConstantId>) {
+        for (position, constant) in self.file.constants.iter().enumerate() {
             match constant.form {
-                _ if replaced.iter().any(|body| body.contains(constant.code)) => {}
-                Form::Function { keyword } if thawed.contains(&(index, position)) => {
-                    splices.change(&Change::new(keyword, " ".repeat(keyword.len())));
+                _ if self.splices.is_replaced(constant.code) => {}
+                Form::Function { keyword } if thawed.contains(&(self.index, position)) => {
+                    self.splices.change(&Change::new(keyword, " ".repeat(keyword.len())));
                 }
                 Form::Value(value) => {
-                    let stand_in = StandIn { catalog, file, constant, value };
-                    stand_in
-                        .switch(splices, &stand_in::branches(catalog, blueprint, index, constant));
-                    let mutants = catalog.mutants_in(index, constant);
-                    stand_in.compare(splices, mutants.filter(|it| blueprint.compared.contains(it)));
+                    self.stand_in(constant, value);
+                    self.compare_edits(constant, value);
                 }
                 Form::Function { .. } | Form::Fixed => {}
             }
@@ -164,12 +131,14 @@ impl Renderer<'_> {
 
     fn reach_point(&mut self, mutant: Ordinal) {
         if let Some(placement) = self.catalog.edit(mutant).placement {
-            self.precede(
-                placement.reach_point,
-                Layer::ReachPoint,
-                &format!("__mutare::reach({});", mutant.0),
-            );
+            let reach = format!("__mutare::reach({});", mutant.0);
+            self.splices.precede(placement.reach_point, Layer::ReachPoint, &reach);
         }
+    }
+
+    /// The `#[cfg]` attributes that a mutant stands under.
+    fn condition(&self, mutant: Ordinal) -> &str {
+        &self.file.conditions[self.catalog.edit(mutant).condition]
     }
 
     /// `span` with `changes` made, on one line, and with no switch in it.
@@ -179,8 +148,7 @@ impl Renderer<'_> {
             span.contains(spot) && spot != span && !changes.iter().any(|it| it.span.contains(spot))
         };
         for &spot in counted.iter().filter(|spot| survives(spot.span())) {
-            let (before, after) = preceding(spot, STEP);
-            splices.wrap(spot.span(), Layer::Counter, before, after);
+            splices.precede(spot, Layer::Counter, STEP);
         }
         changes.iter().for_each(|change| splices.change(change));
         splices.fold(&self.file.source.folds, span);

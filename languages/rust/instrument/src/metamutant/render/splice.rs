@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 
 use mutare_schema::Ordinal;
 
-use crate::survey::Spot;
-use crate::syntax::{Change, Span};
+use crate::syntax::{Change, Span, Spot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
@@ -17,7 +16,7 @@ pub(crate) enum Origin {
     Trial(Ordinal),
     /// The unedited copy of this body.
     Control(usize),
-    /// What shows that one of the file's conditions holds.
+    /// A marker, which shows that one of the file's `cfg` conditions holds.
     Marker,
 }
 
@@ -29,16 +28,16 @@ pub(crate) struct Text {
 }
 
 impl Text {
-    pub(crate) fn of(origin: Origin, piece: &str) -> Self {
+    pub(super) fn of(origin: Origin, piece: &str) -> Self {
         Self::default().and(origin, piece)
     }
 
-    pub(crate) fn and(mut self, origin: Origin, piece: &str) -> Self {
+    pub(super) fn and(mut self, origin: Origin, piece: &str) -> Self {
         self.push(origin, piece);
         self
     }
 
-    pub(crate) fn push(&mut self, origin: Origin, piece: &str) {
+    pub(super) fn push(&mut self, origin: Origin, piece: &str) {
         if !piece.is_empty() {
             self.pieces.push((self.string.len(), origin));
             self.string.push_str(piece);
@@ -61,9 +60,9 @@ impl Text {
     }
 }
 
-/// Of wrappings around the same span, the earlier is the outer.
+/// The kinds of wrapping. Of two around the same span, the one listed first goes outside.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Layer {
+pub(super) enum Layer {
     Counter,
     WideSwitch,
     ReachPoint,
@@ -76,62 +75,82 @@ pub(crate) enum Layer {
     Copies,
 }
 
-/// What comes first among things that start at the same offset.
+/// The order of splices that start at the same offset.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Turn {
     ClosingBracket,
     Closing(Reverse<usize>, Reverse<Layer>),
     Opening(Reverse<usize>, Layer),
+    /// False for an insertion, which goes before a replacement.
     Replacing(bool),
     Folding,
 }
 
 #[derive(Default)]
-pub(crate) struct Splices(Vec<(Span, Turn, Text)>);
+pub(super) struct Splices {
+    pieces: Vec<(Span, Turn, Text)>,
+    /// The bodies that a trial has taken the place of. Nothing in them is wrapped.
+    pub(super) replaced: Vec<Span>,
+}
 
 impl Splices {
-    pub(crate) fn wrap(&mut self, span: Span, layer: Layer, before: Text, after: Text) {
-        self.0.push((Span::at(span.start), Turn::Opening(Reverse(span.end), layer), before));
-        self.0.push((
-            Span::at(span.end),
-            Turn::Closing(Reverse(span.start), Reverse(layer)),
-            after,
-        ));
+    pub(super) fn is_replaced(&self, span: Span) -> bool {
+        self.replaced.iter().any(|body| body.contains(span))
     }
 
-    pub(crate) fn replace(&mut self, span: Span, text: Text) {
-        let turn = if text.string == ")" {
-            Turn::ClosingBracket
-        } else {
-            Turn::Replacing(!span.is_empty())
+    pub(super) fn wrap(&mut self, span: Span, layer: Layer, before: Text, after: Text) {
+        if !self.is_replaced(span) {
+            let opening = Turn::Opening(Reverse(span.end), layer);
+            let closing = Turn::Closing(Reverse(span.start), Reverse(layer));
+            self.pieces.push((Span::at(span.start), opening, before));
+            self.pieces.push((Span::at(span.end), closing, after));
+        }
+    }
+
+    /// Wraps `span` in text that holds no edit.
+    pub(super) fn scaffold(&mut self, span: Span, layer: Layer, before: &str, after: &str) {
+        let text = |offset, piece| Text::of(Origin::Scaffold(offset), piece);
+        self.wrap(span, layer, text(span.start, before), text(span.end, after));
+    }
+
+    /// Puts `statement` in front of `spot`.
+    pub(super) fn precede(&mut self, spot: Spot, layer: Layer, statement: &str) {
+        match spot {
+            Spot::Statements(span) => self.scaffold(span, layer, statement, ""),
+            // Brackets, because `{ step(); match x {} - 1 }` would end at the `match`.
+            Spot::Expression(span) => {
+                self.scaffold(span, layer, &format!("{{ {statement} ("), ") }")
+            }
+        }
+    }
+
+    pub(super) fn replace(&mut self, span: Span, text: Text) {
+        let turn = match text.string.as_str() {
+            ")" => Turn::ClosingBracket,
+            _ => Turn::Replacing(!span.is_empty()),
         };
-        self.0.push((span, turn, text));
+        self.pieces.push((span, turn, text));
     }
 
-    pub(crate) fn change(&mut self, change: &Change) {
-        self.replace(
-            change.span,
-            Text::of(Origin::Scaffold(change.span.start), change.text.trim_end_matches('\n')),
-        );
+    pub(super) fn change(&mut self, change: &Change) {
+        let text = change.text.trim_end_matches('\n');
+        self.replace(change.span, Text::of(Origin::Scaffold(change.span.start), text));
     }
 
-    /// Adds those of a file's folds that lie within `span`.
-    pub(crate) fn fold(&mut self, folds: &[Change], span: Span) {
+    /// Adds the folds of a file that lie within `span`.
+    pub(super) fn fold(&mut self, folds: &[Change], span: Span) {
         let from = folds.partition_point(|fold| fold.span.start < span.start);
         for fold in folds[from..].iter().take_while(|fold| fold.span.end <= span.end) {
-            self.0.push((
-                fold.span,
-                Turn::Folding,
-                Text::of(Origin::Scaffold(fold.span.start), &fold.text),
-            ));
+            let text = Text::of(Origin::Scaffold(fold.span.start), &fold.text);
+            self.pieces.push((fold.span, Turn::Folding, text));
         }
     }
 
     /// The part `span` of `file`. What starts inside replaced text is dropped with it.
-    pub(crate) fn apply(mut self, file: &str, span: Span) -> Text {
-        self.0.sort_by(|one, other| (one.0.start, &one.1).cmp(&(other.0.start, &other.1)));
+    pub(super) fn apply(mut self, file: &str, span: Span) -> Text {
+        self.pieces.sort_by(|one, other| (one.0.start, &one.1).cmp(&(other.0.start, &other.1)));
         let (mut text, mut cursor) = (Text::default(), span.start);
-        for (place, _, piece) in self.0 {
+        for (place, _, piece) in self.pieces {
             if place.start >= cursor {
                 text.push(Origin::Source(cursor), &file[cursor..place.start]);
                 text.append(piece);
@@ -139,17 +158,5 @@ impl Splices {
             }
         }
         text.and(Origin::Source(cursor), &file[cursor..span.end])
-    }
-}
-
-/// What goes before and after `spot` to put `statement` in front of it.
-pub(crate) fn preceding(spot: Spot, statement: &str) -> (Text, Text) {
-    let (start, end) = (Origin::Scaffold(spot.span().start), Origin::Scaffold(spot.span().end));
-    match spot {
-        Spot::Statements(_) => (Text::of(start, statement), Text::default()),
-        // Brackets, because `{ step(); match x {} - 1 }` would end at the `match`.
-        Spot::Expression(_) => {
-            (Text::of(start, &format!("{{ {statement} (")), Text::of(end, ") }"))
-        }
     }
 }

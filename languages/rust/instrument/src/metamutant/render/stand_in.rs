@@ -2,67 +2,47 @@
 
 use mutare_schema::Ordinal;
 
-use super::splice::{Layer, Origin, Splices, Text};
-use crate::metamutant::blueprint::{Blueprint, SwitchKind};
-use crate::survey::{Catalog, Constant, File, Form, Value};
-use crate::syntax::Span;
+use super::Renderer;
+use super::splice::{Layer, Origin, Text};
+use crate::survey::{Constant, Value};
 
-/// Has the function in the static that follows called before `main`.
+/// Attributes for a static that holds a function, to have that function called before `main`.
 const AT_START: &str = "#[used] \
     #[cfg_attr(target_vendor = \"apple\", unsafe(link_section = \"__DATA,__mod_init_func\"))] \
     #[cfg_attr(not(target_vendor = \"apple\"), unsafe(link_section = \".init_array\"))]";
 
-/// The mutants behind the switch of a thawed value. The first gives it its number.
-pub(crate) fn branches(
-    catalog: &Catalog,
-    blueprint: &Blueprint,
-    file: usize,
-    constant: &Constant,
-) -> Vec<Ordinal> {
-    let is_a_value = matches!(constant.form, Form::Value(_));
-    let mutants = catalog.mutants_in(file, constant).filter(|_| is_a_value);
-    mutants.filter(|mutant| blueprint.kinds[mutant.index()] != SwitchKind::Absent).collect()
-}
-
-pub(crate) struct StandIn<'a> {
-    pub(crate) catalog: &'a Catalog,
-    pub(crate) file: &'a File,
-    pub(crate) constant: &'a Constant,
-    pub(crate) value: Value,
-}
-
-impl StandIn<'_> {
-    /// The name becomes that of a foreign static, which any code may read and the compiler cannot.
-    /// The variable behind it is given the edited value when the program starts.
-    pub(crate) fn switch(&self, splices: &mut Splices, mutants: &[Ordinal]) {
+impl Renderer<'_> {
+    /// Turns a thawed constant into a foreign static, which any code may read and the compiler
+    /// cannot. The variable behind it is given the edited value when the program starts.
+    pub(super) fn stand_in(&mut self, constant: &Constant, value: Value) {
+        let mutants = self.blueprint.branches(self.catalog, self.index, constant);
         let Some(&first) = mutants.first() else { return };
-        let Value { item, keyword, written_type, .. } = self.value;
-        let (scaffold, written) = (Origin::Scaffold(item.start), self.written_type());
+        let Value { item, keyword, written_type, .. } = value;
+        let (scaffold, written) = (Origin::Scaffold(item.start), self.static_type(value));
         // One program can hold a crate twice, as its unit tests and as a dependency.
-        let symbol = format!(
-            "concat!(\"__mutare_{}_\", module_path!(), cfg!(test))",
-            self.catalog.map[first].id.short()
-        );
+        let id = self.catalog.map[first].id.short();
+        let symbol = format!("concat!(\"__mutare_{id}_\", module_path!(), cfg!(test))");
         let declaration = format!("unsafe extern \"C\" {{ #[link_name = {symbol}] ");
-        splices.replace(keyword, Text::of(scaffold, "safe static"));
+        self.splices.replace(keyword, Text::of(scaffold, "safe static"));
         let definition = format!(
             "{written}; }} {}const _: () = {{ #[unsafe(export_name = {symbol})] \
              static mut __MUTARE: {written}{}",
             self.condition(first),
-            "\n".repeat(written_type.text(&self.file.source.text).matches('\n').count()),
+            "\n".repeat(self.file.text(written_type).matches('\n').count()),
         );
-        splices.replace(written_type, Text::of(scaffold, &definition));
+        self.splices.replace(written_type, Text::of(scaffold, &definition));
 
         // If the control compiles, an arm that does not has only its edit to blame.
         let start = format!(
             " const __MUTARE_CONTROL: {written} = {}; \
              extern \"C\" fn __mutare_start() {{ let __mutare_value = match __mutare::at({}) {{",
-            self.folded(Splices::default(), self.constant.code),
+            self.copy(constant.code, &[], &[]),
             first.0
         );
         let mut after = Text::of(scaffold, &start);
-        for (branch, &mutant) in (1..).zip(mutants) {
-            let arm = format!(" {branch} => {{ {} __MUTARE_EDITED }}", self.edited(mutant));
+        for (branch, mutant) in (1..).zip(mutants) {
+            let edited = self.edited(constant, value, mutant);
+            let arm = format!(" {branch} => {{ {edited} __MUTARE_EDITED }}");
             after.push(Origin::Branch(mutant), &arm);
         }
         // Only a `Copy` value can be taken from behind a reference.
@@ -70,40 +50,32 @@ impl StandIn<'_> {
             " _ => return }}; unsafe {{ __MUTARE = *&__mutare_value }} }} \
              {AT_START} static __MUTARE_START: extern \"C\" fn() = __mutare_start; }};"
         );
-        splices.wrap(
-            item,
-            Layer::Copies,
-            Text::of(scaffold, &declaration),
-            after.and(scaffold, &end),
-        );
+        after.push(scaffold, &end);
+        self.splices.wrap(item, Layer::Copies, Text::of(scaffold, &declaration), after);
     }
 
-    /// Each compiles only if its edit leaves the value as it is.
-    pub(crate) fn compare(&self, splices: &mut Splices, mutants: impl Iterator<Item = Ordinal>) {
+    /// Adds an item for each compared edit, which compiles only if the edit keeps the value.
+    pub(super) fn compare_edits(&mut self, constant: &Constant, value: Value) {
         let mut after = Text::default();
-        for mutant in mutants {
-            let comparison = format!(
-                " {}const _: [(); 1] = [(); {{ {} __MUTARE_EDITED == {} }} as usize];",
-                self.condition(mutant),
-                self.edited(mutant),
-                self.constant.name
-            );
-            after.push(Origin::Branch(mutant), &comparison);
+        let mutants = self.catalog.mutants_in(self.index, constant);
+        for mutant in mutants.filter(|it| self.blueprint.compared.contains(it)) {
+            let (condition, edited) =
+                (self.condition(mutant), self.edited(constant, value, mutant));
+            let is_equal = format!("{{ {edited} __MUTARE_EDITED == {} }}", constant.name);
+            let item = format!(" {condition}const _: [(); 1] = [(); {is_equal} as usize];");
+            after.push(Origin::Branch(mutant), &item);
         }
-        splices.wrap(self.value.item, Layer::Copies, Text::default(), after);
+        self.splices.wrap(value.item, Layer::Copies, Text::default(), after);
     }
 
-    fn edited(&self, mutant: Ordinal) -> String {
-        let mut splices = Splices::default();
-        self.catalog.edit(mutant).changes.iter().for_each(|change| splices.change(change));
-        let value = self.folded(splices, self.constant.code);
-        format!("const __MUTARE_EDITED: {} = {value};", self.written_type())
+    fn edited(&self, constant: &Constant, value: Value, mutant: Ordinal) -> String {
+        let code = self.copy(constant.code, &self.catalog.edit(mutant).changes, &[]);
+        format!("const __MUTARE_EDITED: {} = {code};", self.static_type(value))
     }
 
-    /// A foreign static has no lifetime elision.
-    fn written_type(&self) -> String {
-        let written = self.folded(Splices::default(), self.value.written_type);
-        let named = written.replace("'_", "'static");
+    /// The value's type with each lifetime spelled out, since a foreign static has no elision.
+    fn static_type(&self, value: Value) -> String {
+        let named = self.copy(value.written_type, &[], &[]).replace("'_", "'static");
         let mut spelled = String::new();
         for piece in named.split_inclusive('&') {
             if spelled.ends_with('&') && !piece.trim_start().starts_with('\'') {
@@ -112,14 +84,5 @@ impl StandIn<'_> {
             spelled.push_str(piece);
         }
         spelled
-    }
-
-    fn folded(&self, mut splices: Splices, span: Span) -> String {
-        splices.fold(&self.file.source.folds, span);
-        splices.apply(&self.file.source.text, span).string
-    }
-
-    fn condition(&self, mutant: Ordinal) -> &str {
-        &self.file.conditions[self.catalog.edit(mutant).condition]
     }
 }

@@ -5,37 +5,33 @@ use std::collections::{BTreeSet, HashMap};
 use mutare_rust_harness::Separations;
 use mutare_schema::Ordinal;
 
-use super::splice::{Layer, Origin, Splices, Text};
-use crate::metamutant::blueprint::{Blueprint, SwitchKind};
+use super::Renderer;
+use super::splice::{Layer, Origin, Text};
+use crate::metamutant::blueprint::Blueprint;
 use crate::survey::{Catalog, Comparison};
-use crate::syntax::Span;
 
-/// One for each order of the operands. The runtime has the same number.
+/// A watch has a cell for each order of the operands. The runtime has the same number.
 const CELLS_A_WATCH: u32 = 4;
 
-struct Placed {
+struct Watch {
     first_cell: u32,
-    /// Its errors are blamed on this mutant, and it is left out once that has no narrow switch.
+    /// The mutant that is blamed for the watch's errors. The watch goes when its narrow switch
+    /// does.
     owner: Ordinal,
 }
 
 /// The watches that a file holds.
-fn place(catalog: &Catalog, blueprint: &Blueprint, file: usize) -> HashMap<Comparison, Placed> {
+fn place(catalog: &Catalog, blueprint: &Blueprint, file: usize) -> HashMap<Comparison, Watch> {
     let earlier = catalog.files[..file].iter().map(|file| file.watches).sum::<u32>();
     let mut placed = HashMap::new();
     for (owner, edit) in catalog.edits_of(file) {
         for (watch, _) in &edit.separation {
             let first_cell = (earlier + placed.len() as u32) * CELLS_A_WATCH;
-            placed.entry(*watch).or_insert(Placed { first_cell, owner });
+            placed.entry(*watch).or_insert(Watch { first_cell, owner });
         }
     }
-    placed.retain(|_, placed| is_narrow(catalog, blueprint, placed.owner));
+    placed.retain(|_, placed| blueprint.narrow(catalog, placed.owner).is_some());
     placed
-}
-
-fn is_narrow(catalog: &Catalog, blueprint: &Blueprint, mutant: Ordinal) -> bool {
-    blueprint.kinds[mutant.index()] == SwitchKind::Narrow
-        && catalog.edit(mutant).placement.is_some_and(|placement| placement.narrow.is_some())
 }
 
 impl Blueprint {
@@ -46,7 +42,7 @@ impl Blueprint {
             let known = catalog.edits_of(file).filter(|(mutant, edit)| {
                 !edit.separation.is_empty()
                     && edit.separation.iter().all(|(watch, _)| placed.contains_key(watch))
-                    && is_narrow(catalog, self, *mutant)
+                    && self.narrow(catalog, *mutant).is_some()
             });
             for (mutant, edit) in known {
                 let cells = edit.separation.iter().flat_map(|(watch, orders)| {
@@ -61,31 +57,27 @@ impl Blueprint {
     }
 }
 
-/// Each operand is still evaluated once, and the operator is still the source's own.
-pub(crate) fn splice(
-    catalog: &Catalog,
-    blueprint: &Blueprint,
-    file: usize,
-    replaced: &[Span],
-    splices: &mut Splices,
-) {
-    for (Comparison { whole, operator }, Placed { first_cell, owner }) in
-        place(catalog, blueprint, file)
-    {
-        if replaced.iter().any(|body| body.contains(whole)) {
-            continue;
-        }
-        let text = |piece: &str| Text::of(Origin::Branch(owner), piece);
-        let call = format!("__mutare::order({first_cell}, &(");
-        let (before, after) = match operator {
-            None => (format!("(*{call}"), "), &true).0)".to_owned()),
-            Some(operator) => {
-                splices.replace(operator, text("), &("));
-                let symbol = operator.text(&catalog.files[file].source.text);
-                let arm = format!("(__mutare_l, __mutare_r) => *__mutare_l {symbol} *__mutare_r");
-                (format!("(match {call}"), format!(")) {{ {arm} }})"))
+impl Renderer<'_> {
+    /// Each operand is still evaluated once, and the operator is still the source's own.
+    pub(super) fn watches(&mut self) {
+        let placed = place(self.catalog, self.blueprint, self.index);
+        for (Comparison { whole, operator }, Watch { first_cell, owner }) in placed {
+            if self.splices.is_replaced(whole) {
+                continue;
             }
-        };
-        splices.wrap(whole, Layer::Comparison, text(&before), text(&after));
+            let text = |piece: &str| Text::of(Origin::Branch(owner), piece);
+            let call = format!("__mutare::order({first_cell}, &(");
+            let (before, after) = match operator {
+                None => (format!("(*{call}"), "), &true).0)".to_owned()),
+                Some(operator) => {
+                    self.splices.replace(operator, text("), &("));
+                    let symbol = self.file.text(operator);
+                    let arm =
+                        format!("(__mutare_l, __mutare_r) => *__mutare_l {symbol} *__mutare_r");
+                    (format!("(match {call}"), format!(")) {{ {arm} }})"))
+                }
+            };
+            self.splices.wrap(whole, Layer::Comparison, text(&before), text(&after));
+        }
     }
 }

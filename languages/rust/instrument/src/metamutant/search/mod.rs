@@ -1,24 +1,28 @@
 //! Building until a metamutant compiles.
 
 mod recovery;
-pub(super) mod thaw;
+#[cfg(test)]
+mod tests;
+mod thaw;
 mod unmarking;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_language::points::PointReader;
-use mutare_language::{Engine, LanguageError};
+use mutare_language::{Engine, LanguageError, first_culprit};
 use mutare_sandbox::Overlay;
 use mutare_schema::{Layout, Ordinal, Policy, Verdict};
 
 use self::recovery::Recovery;
-use self::thaw::{Needs, Thaw};
-use super::render::{self, marks};
-use crate::metamutant::blueprint::{Blueprint, Marks, SwitchKind};
-use crate::metamutant::diagnose::{Diagnoser, Findings};
+pub use self::thaw::Needs;
+use self::thaw::Thaw;
+use super::blueprint::{Blueprint, SwitchKind};
+use super::diagnose::{Diagnoser, Findings};
+use super::render::{self, point_reader};
 use crate::survey::Catalog;
 use crate::{Build, Compiler, Goal};
 
+/// A metamutant that compiles, with the verdicts that building it settled.
 pub struct Found<A> {
     pub blueprint: Blueprint,
     pub build: Build<A>,
@@ -41,7 +45,7 @@ pub fn build_as_planned<C: Compiler>(
         search.check_the_original()?;
         return Err(LanguageError::PlanDoesNotBuild(errors));
     }
-    let point_reader = marks::point_reader(catalog, &blueprint, &findings.compiled);
+    let point_reader = point_reader(catalog, &blueprint, &findings.compiled);
     Ok(Found { blueprint, build, settled: BTreeMap::new(), point_reader })
 }
 
@@ -65,16 +69,14 @@ pub fn find_layout<C: Compiler>(
     loop {
         let mut blueprint = recovery.blueprint();
         thaw.apply(&mut blueprint);
-        if engine == Engine::Fastest {
-            blueprint.marks = Marks::AllBut(unprobed.clone());
-        }
+        blueprint.unprobed = (engine == Engine::Fastest).then(|| unprobed.clone());
         let (build, findings) = search.build(&blueprint)?;
         let Some(errors) = &build.errors else {
             if thaw.was_waiting(&blueprint) {
                 continue;
             }
             let settled = recovery.finish(&blueprint, &findings);
-            let point_reader = marks::point_reader(catalog, &blueprint, &findings.compiled);
+            let point_reader = point_reader(catalog, &blueprint, &findings.compiled);
             return Ok(Found { blueprint, build, settled, point_reader });
         };
         tracing::trace!("{errors}");
@@ -87,9 +89,8 @@ pub fn find_layout<C: Compiler>(
         }
         if !(thaw.refuse(&findings.failed_values) | recovery.learn(&blueprint, &findings)) {
             search.check_the_original()?;
-            if unmarking::drop_culprits(catalog, &blueprint, &mut unprobed, |it| search.faults(it))?
-            {
-                // Mutants may have taken the blame for them.
+            if search.drop_faulty_marks(&blueprint, &mut unprobed)? {
+                // Start again, since mutants may have taken the blame for those marks.
                 (thaw, recovery) = start();
                 continue;
             }
@@ -136,10 +137,6 @@ impl<C: Compiler> Search<'_, C> {
         Ok(self.build(blueprint)?.0.errors.is_some())
     }
 
-    fn faults(&mut self, blueprint: &Blueprint) -> Result<Option<Findings>, LanguageError> {
-        self.build(blueprint).map(|(build, findings)| build.errors.map(|_| findings))
-    }
-
     fn check_the_original(&mut self) -> Result<(), LanguageError> {
         if !std::mem::replace(&mut self.original_builds, true)
             && let Some(errors) = self.compiler.compile(Overlay::new(), Goal::Tests)?.errors
@@ -160,12 +157,8 @@ impl<C: Compiler> Search<'_, C> {
         tracing::warn!(
             "an error in the metamutant points at no mutant, so building halves of it to find one"
         );
-        let live: Vec<Ordinal> = self
-            .catalog
-            .map
-            .ordinals()
-            .filter(|mutant| failed.kinds[mutant.index()] != SwitchKind::Absent)
-            .collect();
+        let mutants = self.catalog.map.ordinals();
+        let live: Vec<_> = mutants.filter(|&mutant| failed.is_switched(mutant)).collect();
         let with_first = |count: usize| {
             let mut kinds = failed.kinds.clone();
             live[count..].iter().for_each(|mutant| kinds[mutant.index()] = SwitchKind::Absent);
@@ -181,12 +174,7 @@ impl<C: Compiler> Search<'_, C> {
             let tool = "building with no mutant in".to_owned();
             return Err(LanguageError::Tool { tool, output: errors.to_owned() });
         }
-        let (mut builds, mut fails) = (0, live.len());
-        while fails - builds > 1 {
-            let middle = usize::midpoint(builds, fails);
-            *(if self.fails(&with_first(middle))? { &mut fails } else { &mut builds }) = middle;
-        }
-        match live.get(builds) {
+        match live.get(first_culprit(live.len(), |count| self.fails(&with_first(count)))?) {
             Some(&culprit) if thaw.freeze_around(culprit) => {}
             Some(&culprit) => recovery.demote(culprit),
             None => return Err(LanguageError::Broken(errors.to_owned())),

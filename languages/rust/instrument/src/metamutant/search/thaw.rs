@@ -10,7 +10,7 @@ use mutare_schema::Ordinal;
 
 use crate::metamutant::blueprint::{Blueprint, MAX_COPIED_BYTES, SwitchKind, Trial};
 use crate::metamutant::diagnose::Findings;
-use crate::survey::{Catalog, Constant, Form};
+use crate::survey::{Catalog, Constant, ConstantId, Form};
 use crate::syntax::words;
 
 /// A call that is not allowed in constant code.
@@ -19,9 +19,6 @@ const NOT_CONST: &str = "E0015";
 /// a temporary that must be promoted or changed.
 const NOT_A_CONSTANT: &[&str] =
     &["E0080", "E0158", "E0515", "E0530", "E0532", "E0573", "E0596", "E0716", "E0747"];
-
-/// A file, and a position in its constants.
-pub(in crate::metamutant) type ConstantId = (usize, usize);
 
 /// What doctests, which are compiled after the search, are known to need as constant code.
 pub enum Needs {
@@ -33,12 +30,12 @@ pub enum Needs {
 pub(super) struct Thaw<'a> {
     catalog: &'a Catalog,
     by_name: BTreeMap<&'a str, Vec<ConstantId>>,
-    /// The mutants that may be measured, in each constant that has some.
+    /// The mutants that may be measured, for each item that can thaw.
     members: BTreeMap<ConstantId, Vec<Ordinal>>,
     frozen: BTreeSet<ConstantId>,
     /// Edits of a value that do not compile beside it, or that are known to change it.
     refused: BTreeSet<Ordinal>,
-    /// Whether a build has succeeded, so that the trials still waiting are in code that is left out.
+    /// Whether a build has succeeded, so that any trials still waiting are in uncompiled code.
     has_built: bool,
 }
 
@@ -49,7 +46,7 @@ impl<'a> Thaw<'a> {
         is_wanted: impl Fn(Ordinal) -> bool,
     ) -> Self {
         let (mut by_name, mut members) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
-        for (id, constant) in all(catalog) {
+        for (id, constant) in catalog.constants() {
             if matches!(constant.form, Form::Fixed) {
                 continue;
             }
@@ -64,7 +61,7 @@ impl<'a> Thaw<'a> {
         let (frozen, refused) = (BTreeSet::new(), BTreeSet::new());
         let mut thaw = Self { catalog, by_name, members, frozen, refused, has_built: false };
         // What is evidently needed would only cost a build to find out.
-        let values = all(catalog).filter(|(_, it)| !matches!(it.form, Form::Function { .. }));
+        let values = catalog.constants().filter(|(_, it)| !it.is_a_function());
         let mut needed: Vec<_> = values.flat_map(|(id, _)| thaw.evidently_used_by(id)).collect();
         match doctests {
             Needs::NamedIn(error) => needed.extend(thaw.named_in(error)),
@@ -74,7 +71,7 @@ impl<'a> Thaw<'a> {
         thaw
     }
 
-    /// Seats the mutants of thawed items, and takes out those of frozen ones.
+    /// Gives the mutants of thawed items a switch, and takes out those of frozen items.
     pub(super) fn apply(&self, blueprint: &mut Blueprint) {
         // An edit must be seen to compile as constant code, so no function thaws before that.
         let is_too_early = !self.has_built && self.is_trying_a_function(blueprint);
@@ -98,7 +95,7 @@ impl<'a> Thaw<'a> {
     }
 
     fn is_trying_a_function(&self, blueprint: &Blueprint) -> bool {
-        blueprint.trials.keys().any(|id| self.catalog.files[id.file].bodies[id.body].is_const)
+        blueprint.trials.keys().any(|id| self.catalog.body(*id).is_const)
     }
 
     /// Notes a build that succeeded, and says whether it held back functions that can thaw now.
@@ -106,14 +103,15 @@ impl<'a> Thaw<'a> {
         !std::mem::replace(&mut self.has_built, true) && self.is_trying_a_function(built)
     }
 
-    /// Whether an item had to be frozen. The build's other errors may then follow from that.
+    /// Freezes the items that a failed build needed as constants, and returns whether there were
+    /// any. The build's other errors may then follow from that.
     pub(super) fn learn_needs(
         &mut self,
         tried: &Blueprint,
         findings: &Findings,
         diagnostics: &[Diagnostic],
     ) -> bool {
-        let thawed = thawed(self.catalog, tried);
+        let thawed = tried.thawed(self.catalog);
         let errors = diagnostics.iter().filter(|it| it.level == DiagnosticLevel::Error);
         let mut needed: Vec<_> = errors.flat_map(|error| self.needed_by(error, &thawed)).collect();
         needed.extend(thawed.iter().filter(|&&id| match self.constant(id).form {
@@ -126,14 +124,15 @@ impl<'a> Thaw<'a> {
             Trial::InPlace(mutant) => findings.failed_trials.contains(mutant),
         });
         for (id, _) in doubted {
-            let file = &self.catalog.files[id.file];
-            let named = self.named_in(file.bodies[id.body].item.text(&file.source.text));
-            needed.extend(named.filter(|it| thawed.contains(it) && self.is_a_value(*it)));
+            let named =
+                self.named_in(self.catalog.files[id.file].text(self.catalog.body(*id).item));
+            needed
+                .extend(named.filter(|it| thawed.contains(it) && self.constant(*it).is_a_value()));
         }
         self.freeze(needed)
     }
 
-    /// Whether any of these edits of values was not refused yet.
+    /// Gives up on these edits of values. Returns whether any of them was still in use.
     pub(super) fn refuse(&mut self, mutants: &BTreeSet<Ordinal>) -> bool {
         let before = self.refused.len();
         self.refused.extend(mutants);
@@ -159,21 +158,21 @@ impl<'a> Thaw<'a> {
         });
         let said = marked.fold(quoted.to_owned(), |said, line| said + " " + &line);
         let named = self.named_in(&said).filter(|_| NOT_A_CONSTANT.contains(&code));
-        named.filter(|id| thawed.contains(id) && self.is_a_value(*id)).collect()
+        named.filter(|id| thawed.contains(id) && self.constant(*id).is_a_value()).collect()
     }
 
-    /// For a mutant that breaks the build in a way that no diagnostic explains.
+    /// Freezes the item around a mutant that breaks the build in a way no diagnostic explains.
     pub(super) fn freeze_around(&mut self, mutant: Ordinal) -> bool {
         let around = self.members.iter().filter(|(_, mutants)| mutants.contains(&mutant));
         self.freeze(around.map(|(id, _)| *id).collect())
     }
 
-    /// Whether any was not frozen yet. What a frozen function names must be frozen with it.
+    /// Returns whether any item was not frozen yet. What a frozen function names is frozen with it.
     fn freeze(&mut self, mut waiting: Vec<ConstantId>) -> bool {
         let before = self.frozen.len();
         while let Some(id) = waiting.pop() {
-            if self.frozen.insert(id) && matches!(self.constant(id).form, Form::Function { .. }) {
-                waiting.extend(self.named_by(id));
+            if self.frozen.insert(id) && self.constant(id).is_a_function() {
+                waiting.extend(self.named_in(self.code(id)));
             }
         }
         self.frozen.len() > before
@@ -183,65 +182,26 @@ impl<'a> Thaw<'a> {
         &self.catalog.files[file].constants[position]
     }
 
-    fn is_a_value(&self, id: ConstantId) -> bool {
-        matches!(self.constant(id).form, Form::Value(_))
-    }
-
-    /// A method counts only beside its type's name, since too many are called `new`.
+    /// The items that `user` names. A method counts only beside its type, as too many are `new`.
     fn evidently_used_by(&self, user: ConstantId) -> Vec<ConstantId> {
-        let mut named = self.named_by(user);
-        named.retain(|&id| match &self.constant(id).owner {
+        let named = self.named_in(self.code(user));
+        let used = named.filter(|&id| match &self.constant(id).owner {
             Some(owner) if owner.starts_with(char::is_uppercase) => {
                 let is_its_own = self.constant(user).owner.as_ref() == Some(owner);
                 words(self.code(user)).any(|word| word == owner || is_its_own && word == "Self")
             }
             _ => true,
         });
-        named
+        used.collect()
     }
 
     fn code(&self, id: ConstantId) -> &'a str {
-        self.constant(id).code.text(&self.catalog.files[id.0].source.text)
-    }
-
-    fn named_by(&self, id: ConstantId) -> Vec<ConstantId> {
-        self.named_in(self.code(id)).collect()
+        self.catalog.files[id.0].text(self.constant(id).code)
     }
 
     fn named_in(&self, code: &str) -> impl Iterator<Item = ConstantId> {
         words(code).filter_map(|word| self.by_name.get(word)).flatten().copied()
     }
-}
-
-/// The items that hold a switch, and each `const fn` that may call one of those. It follows from
-/// the seats alone, so a worker that has the layout thaws the same ones.
-pub(in crate::metamutant) fn thawed(
-    catalog: &Catalog,
-    blueprint: &Blueprint,
-) -> BTreeSet<ConstantId> {
-    let is_a_function = |constant: &Constant| matches!(constant.form, Form::Function { .. });
-    let mut callers = BTreeMap::<_, Vec<_>>::new();
-    for (id, function) in all(catalog).filter(|(_, constant)| is_a_function(constant)) {
-        for word in words(function.code.text(&catalog.files[id.0].source.text)) {
-            callers.entry(word).or_default().push((id, function));
-        }
-    }
-    let is_switched = |mutant: Ordinal| blueprint.kinds[mutant.index()] != SwitchKind::Absent;
-    let mut waiting: Vec<_> =
-        all(catalog).filter(|(id, it)| catalog.mutants_in(id.0, it).any(is_switched)).collect();
-    let mut thawed = BTreeSet::new();
-    while let Some((id, constant)) = waiting.pop() {
-        if thawed.insert(id) && is_a_function(constant) {
-            waiting.extend(callers.get(constant.name.as_str()).into_iter().flatten());
-        }
-    }
-    thawed
-}
-
-fn all(catalog: &Catalog) -> impl Iterator<Item = (ConstantId, &Constant)> {
-    catalog.files.iter().enumerate().flat_map(|(index, file)| {
-        file.constants.iter().enumerate().map(move |(position, it)| ((index, position), it))
-    })
 }
 
 #[cfg(test)]

@@ -5,12 +5,12 @@ use syn::visit::{self, Visit};
 use syn::{Arm, Attribute, BinOp, Block, Expr, ExprClosure, FieldValue, Item, Pat, Stmt};
 
 use super::Walk;
-use super::items::statements_of;
+
 use crate::operators::{Node, binds};
 use crate::points::Code;
 use crate::survey::placing::{Closure, Surroundings};
-use crate::survey::{Returns, Spot, anchor};
-use crate::syntax::{span_of, span_with_attributes};
+use crate::survey::{Returns, anchor};
+use crate::syntax::{Spot, span_of, span_with_attributes};
 
 impl<'a> Visit<'a> for Walk<'a> {
     fn visit_item(&mut self, item: &'a Item) {
@@ -103,12 +103,12 @@ impl<'a> Walk<'a> {
             Expr::While(repeat) => {
                 self.attributes(&repeat.attrs);
                 self.test(&repeat.cond);
-                self.repeats(statements_of(&repeat.body));
+                self.repeats(Spot::in_block(&repeat.body, 0));
                 self.visit_block(&repeat.body);
             }
             Expr::Loop(syn::ExprLoop { body, .. })
             | Expr::ForLoop(syn::ExprForLoop { body, .. }) => {
-                self.repeats(statements_of(body));
+                self.repeats(Spot::in_block(body, 0));
                 visit::visit_expr(self, expr);
             }
             Expr::Binary(lazy) if matches!(lazy.op, BinOp::And(_) | BinOp::Or(_)) => {
@@ -189,7 +189,7 @@ impl<'a> Walk<'a> {
     fn closure(&mut self, closure: &'a ExprClosure) {
         self.attributes(&closure.attrs);
         let entry = match &*closure.body {
-            Expr::Block(block) if block.label.is_none() => statements_of(&block.block),
+            Expr::Block(block) if block.label.is_none() => Spot::in_block(&block.block, 0),
             body => Spot::Expression(span_of(body)),
         };
         self.repeats(entry);

@@ -12,8 +12,8 @@ use crate::operators::Node;
 use crate::points::Code;
 use crate::survey::copying::{has_outside_impl, returns};
 use crate::survey::placing::Surroundings;
-use crate::survey::{Body, Constant, Form, Returns, Spot, inference};
-use crate::syntax::{Span, bytes_of, impl_name, span_of, span_with_attributes};
+use crate::survey::{Body, Constant, Form, Returns, inference};
+use crate::syntax::{Span, Spot, impl_name, span_of, span_with_attributes};
 
 impl<'a> Walk<'a> {
     pub(super) fn item(&mut self, item: &'a Item) {
@@ -112,7 +112,7 @@ impl<'a> Walk<'a> {
             let returns = returns(signature, block, walk.text);
             let stands_alone = !has_outside_impl(block);
             let name = stands_alone.then(|| span_of(&signature.ident));
-            walk.open_body(span_with_attributes(whole), name, statements_of(block), returns);
+            walk.open_body(span_with_attributes(whole), name, Spot::in_block(block, 0), returns);
             if let Some(keyword) = &signature.constness {
                 walk.note_constant(span_of(block), Form::Function { keyword: span_of(keyword) });
             }
@@ -152,11 +152,4 @@ impl<'a> Walk<'a> {
             returns,
         });
     }
-}
-
-/// From the first statement, which is after any inner attribute, to the closing brace.
-pub(super) fn statements_of(block: &Block) -> Spot {
-    let end = bytes_of(block.brace_token.span.close()).start;
-    let mut starts = block.stmts.iter().map(|statement| span_with_attributes(statement).start);
-    Spot::Statements(Span::new(starts.next().unwrap_or(end), end))
 }

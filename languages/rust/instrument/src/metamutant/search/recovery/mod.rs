@@ -9,19 +9,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_schema::{Ordinal, Policy, Reason, Verdict};
 
-use crate::metamutant::blueprint::{Blueprint, BodyId, MAX_COPIED_BYTES, SwitchKind, Trial};
+use crate::metamutant::blueprint::{Blueprint, MAX_COPIED_BYTES, SwitchKind, Trial};
 use crate::metamutant::diagnose::Findings;
-use crate::survey::{Catalog, Placement};
+use crate::survey::{BodyId, Catalog, Placement};
 
 /// Past this, a function's trials wait for the next build.
 const MAX_TRIAL_BYTES_A_BODY: usize = 2 << 20;
 
 pub(super) struct Recovery<'a> {
     catalog: &'a Catalog,
+    /// The mutants of each body that may get a switch.
     members: BTreeMap<BodyId, Vec<(Ordinal, Placement)>>,
     kinds: Vec<SwitchKind>,
-    /// Each with the seat that it gets if its plain edit compiles.
+    /// The mutants that await a trial, each with the switch that it gets if its plain edit
+    /// compiles.
     on_trial: BTreeMap<Ordinal, SwitchKind>,
+    /// The mutants that have passed a trial.
     compiles: BTreeSet<Ordinal>,
     /// Bodies whose renamed copies are not checked as the body itself is.
     tried_in_place: BTreeSet<BodyId>,
@@ -46,24 +49,15 @@ impl<'a> Recovery<'a> {
         for (index, file) in catalog.files.iter().enumerate() {
             let mut copied = vec![0; file.bodies.len()];
             for (mutant, edit) in catalog.edits_of(index) {
-                if let Some(reason) = edit.left_out.filter(|reason| !policy.mutate.contains(reason))
-                {
+                if let Some(reason) = edit.left_out.filter(|it| !policy.mutate.contains(it)) {
                     recovery.settled.insert(mutant, Verdict::Excluded(reason));
-                    continue;
-                }
-                let placement = edit.placement.filter(|_| may_switch(mutant)).filter(|placement| {
-                    let whole = file.bodies[placement.body].entry.span();
-                    let span = placement.narrow.map_or(whole, |narrow| narrow.span());
-                    copied[placement.body] += span.len().saturating_sub(edit.span.len());
-                    copied[placement.body] <= MAX_COPIED_BYTES
-                });
-                match placement {
-                    Some(placement) => recovery.admit(
-                        BodyId { file: index, body: placement.body },
-                        mutant,
-                        placement,
-                    ),
-                    None => recovery.set_kind(mutant, SwitchKind::Absent),
+                } else if let Some(placement) = edit.placement.filter(|_| may_switch(mutant)) {
+                    let Placement { body, narrow, .. } = placement;
+                    let span = narrow.map_or(file.bodies[body].entry.span(), |it| it.span());
+                    copied[body] += span.len().saturating_sub(edit.span.len());
+                    if copied[body] <= MAX_COPIED_BYTES {
+                        recovery.admit(BodyId { file: index, body }, mutant, placement);
+                    }
                 }
             }
         }
@@ -83,10 +77,9 @@ impl<'a> Recovery<'a> {
     /// The next build to try.
     pub(super) fn blueprint(&self) -> Blueprint {
         let trials = self.members.iter().filter_map(|(&id, members)| {
-            let body = &self.catalog.files[id.file].bodies[id.body];
-            let waiting = members.iter().map(|(mutant, _)| *mutant);
-            let mut waiting =
-                waiting.filter(|mutant| self.on_trial.contains_key(mutant)).peekable();
+            let body = self.catalog.body(id);
+            let mutants = members.iter().map(|(mutant, _)| *mutant);
+            let mut waiting = mutants.filter(|it| self.on_trial.contains_key(it)).peekable();
             let first = *waiting.peek()?;
             if body.name.is_none() || self.tried_in_place.contains(&id) {
                 return Some((id, Trial::InPlace(first)));
@@ -97,11 +90,11 @@ impl<'a> Recovery<'a> {
         Blueprint { trials: trials.collect(), ..Blueprint::of_kinds(self.kinds.clone()) }
     }
 
-    /// Whether anything changed, so that another build would differ from the last.
+    /// Takes in a failed build. Returns whether the next build would differ from it.
     pub(super) fn learn(&mut self, tried: &Blueprint, findings: &Findings) -> bool {
         let before = (self.kinds.clone(), self.on_trial.len(), self.tried_in_place.len());
         self.settled.extend(findings.impossible_values.iter().map(|&it| (it, Verdict::Unviable)));
-        // Faults come first: a mutant that a trial seats now had no part in them.
+        // Faults come first: a mutant that gets its switch from a trial now had no part in them.
         findings.faults.iter().for_each(|(&id, faults)| self.blame(id, faults));
         for (id, trial) in &tried.trials {
             match trial {
@@ -117,7 +110,7 @@ impl<'a> Recovery<'a> {
         before != (self.kinds.clone(), self.on_trial.len(), self.tried_in_place.len())
     }
 
-    /// For a build whose failures may be a thawed item's. What passed need not be tried again.
+    /// Keeps only the passed trials of a build whose failures may be a thawed item's.
     pub(super) fn learn_passes(&mut self, tried: &Blueprint, findings: &Findings) {
         for (id, trial) in &tried.trials {
             if let Trial::Beside(mutants) = trial
@@ -158,6 +151,7 @@ impl<'a> Recovery<'a> {
         }
     }
 
+    /// Gives a mutant the switch `then`, once its plain edit is known to compile.
     fn try_then(&mut self, mutant: Ordinal, then: SwitchKind) {
         if self.compiles.contains(&mutant) {
             return self.set_kind(mutant, then);
@@ -175,8 +169,8 @@ impl<'a> Recovery<'a> {
         self.settled.contains_key(&mutant)
     }
 
-    /// The verdicts, once a build has succeeded. A mutant with neither a verdict nor a seat is left
-    /// to be tried as a plain edit.
+    /// The verdicts, once a build has succeeded. A mutant with neither a verdict nor a switch is
+    /// left to be tried as a plain edit.
     pub(super) fn finish(
         mut self,
         built: &Blueprint,
@@ -184,9 +178,7 @@ impl<'a> Recovery<'a> {
     ) -> BTreeMap<Ordinal, Verdict> {
         // An edit that leaves a constant's value as it was cannot be noticed.
         self.settled.extend(built.compared.iter().map(|&mutant| (mutant, Verdict::Survived)));
-        let marked =
-            self.catalog.files.iter().enumerate().filter(|(_, file)| !file.conditions.is_empty());
-        for (index, _) in marked {
+        for index in 0..self.catalog.files.len() {
             for (mutant, edit) in self.catalog.edits_of(index) {
                 if !findings.compiled.contains(&(index, edit.condition)) {
                     self.settled.insert(mutant, Verdict::Excluded(Reason::NotCompiled));

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use mutare_schema::Ordinal;
 
 use super::Recovery;
-use crate::metamutant::blueprint::{BodyId, SwitchKind};
+use crate::metamutant::blueprint::SwitchKind;
 use crate::metamutant::diagnose::Faults;
-use crate::survey::{Placement, Returns};
+use crate::survey::{BodyId, Placement, Returns};
 use crate::syntax::Span;
 
 impl Recovery<'_> {
@@ -18,15 +18,14 @@ impl Recovery<'_> {
                 .iter()
                 .for_each(|&(mutant, _)| self.set_kind(mutant, SwitchKind::Absent));
         }
-        // Other errors may follow from these, and will come again if they do not.
+        // Other errors may follow from the culprits', and will come again if they do not.
         let culprits = self.culprits(id, &members, faults);
         if !culprits.is_empty() {
             return culprits.into_iter().for_each(|mutant| self.demote(mutant));
         }
 
-        let is_narrow =
-            |(mutant, _): &&(Ordinal, Placement)| self.kinds[mutant.index()] == SwitchKind::Narrow;
-        let narrow: Vec<_> = members.iter().filter(is_narrow).copied().collect();
+        let mut narrow = members;
+        narrow.retain(|(mutant, _)| self.kinds[mutant.index()] == SwitchKind::Narrow);
         let span_of = |placement: &Placement| placement.narrow.map(|narrow| narrow.span());
         let innermost_around = |error: &Span| {
             let spans = narrow.iter().filter_map(|(_, placement)| span_of(placement));
@@ -64,7 +63,7 @@ impl Recovery<'_> {
     ) -> Vec<Ordinal> {
         let kind = |mutant: Ordinal| self.kinds[mutant.index()];
         let mismatched = || members.iter().filter(|(mutant, _)| faults.mismatched.contains(mutant));
-        let is_opaque = self.catalog.files[id.file].bodies[id.body].returns != Returns::Named;
+        let is_opaque = self.catalog.body(id).returns != Returns::Named;
         let goes_too = |mutant, placement: &Placement| match kind(mutant) {
             SwitchKind::Narrow => mismatched().any(|(other, beside)| {
                 kind(*other) == SwitchKind::Narrow && beside.narrow == placement.narrow
