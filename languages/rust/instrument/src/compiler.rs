@@ -45,8 +45,8 @@ pub struct Build<A> {
     pub artifacts: A,
 }
 
-/// An item that reads a variable if this condition of this file holds. rustc lists every variable that
-/// it read in its dep-info file, whatever the lint levels, flags or remapped paths.
+/// An item that shows that this `cfg` condition of this file holds, by reading a variable. rustc
+/// lists each variable read in its dep-info file, whatever the lints, flags or remapped paths.
 pub(crate) fn marker(file: usize, condition: usize) -> String {
     format!("const _: () = {{ let _ = option_env!(\"{MARKER_PREFIX}{file}_{condition}\"); }};")
 }

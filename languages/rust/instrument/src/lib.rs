@@ -1,9 +1,8 @@
 //! Finds the mutants and the coverage points of Rust source, and writes them in behind switches.
 //!
-//! It starts no program: the search for a metamutant that compiles asks a [`Compiler`].
+//! This crate starts no program: the search for a metamutant that compiles asks a [`Compiler`].
 
 mod compiler;
-mod crate_root;
 mod metamutant;
 mod operators;
 pub mod paths;
@@ -14,7 +13,6 @@ mod syntax;
 mod tests;
 
 pub use compiler::{Build, Compiler, Goal, read_marker};
-pub use crate_root::{CrateRoot, Role};
 pub use metamutant::{Blueprint, Found, Needs, build_as_planned, find_layout, rejections};
 pub use operators::NAMES as OPERATORS;
-pub use survey::Catalog;
+pub use survey::{Catalog, CrateRoot, Role};

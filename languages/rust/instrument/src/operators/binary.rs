@@ -12,10 +12,22 @@ pub(super) const FAMILY: Family = Family {
 
 fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Expression(Expr::Binary(binary)) = node else { return Vec::new() };
-    let (operator, replacements): (_, &[&str]) = match symbol(binary, place) {
+    let (operator, replacements, suffix) = match symbol(binary, place) {
+        old if let Some((operator, others)) = swaps(old) => (operator, others, ""),
+        old if let Some((_, others)) = old.strip_suffix('=').and_then(swaps) => ("compound_assignment", others, "="),
+        _ => return Vec::new(),
+    };
+let by_zero = matches!(&*binary.right, Expr::Lit(right)
+        if matches!(&right.lit, Lit::Int(int) if int.base10_digits() == "0"));
+    let allowed = replacements.iter().filter(|new| !(by_zero && new.starts_with(['/', '%'])));
+    allowed.map(|new| swap(operator, binary, &format!("{new}{suffix}"), place)).collect()
+}
+
+/// The operator's name, and what takes the place of `symbol`.
+fn swaps(symbol: &str) -> Option<(&'static str, &'static [&'static str])> {
+    Some(match symbol {
         "+" => ("arithmetic", &["-", "*"]),
-        "-" => ("arithmetic", &["+", "/"]),
-        "*" => ("arithmetic", &["+", "/"]),
+        "-" | "*" => ("arithmetic", &["+", "/"]),
         "/" => ("arithmetic", &["%", "*"]),
         "%" => ("arithmetic", &["/", "+"]),
         "&" => ("bitwise", &["|", "^"]),
@@ -23,29 +35,12 @@ fn propose(node: Node, place: &Place) -> Vec<Proposal> {
         "^" => ("bitwise", &["&", "|"]),
         "<<" => ("shift", &[">>"]),
         ">>" => ("shift", &["<<"]),
-        "+=" => ("compound_assignment", &["-=", "*="]),
-        "-=" => ("compound_assignment", &["+=", "/="]),
-        "*=" => ("compound_assignment", &["+=", "/="]),
-        "/=" => ("compound_assignment", &["%=", "*="]),
-        "%=" => ("compound_assignment", &["/=", "+="]),
-        "&=" => ("compound_assignment", &["|=", "^="]),
-        "|=" => ("compound_assignment", &["&=", "^="]),
-        "^=" => ("compound_assignment", &["&=", "|="]),
-        "<<=" => ("compound_assignment", &[">>="]),
-        ">>=" => ("compound_assignment", &["<<="]),
         "<" => ("relational", &["<=", ">"]),
         "<=" => ("relational", &["<", ">"]),
         ">" => ("relational", &[">=", "<"]),
         ">=" => ("relational", &[">", "<"]),
         "==" => ("relational", &["!="]),
         "!=" => ("relational", &["=="]),
-        _ => return Vec::new(),
-    };
-    let by_zero = matches!(&*binary.right, Expr::Lit(right)
-        if matches!(&right.lit, Lit::Int(int) if int.base10_digits() == "0"));
-    replacements
-        .iter()
-        .filter(|new| !(by_zero && new.starts_with(['/', '%'])))
-        .map(|new| swap(operator, binary, new, place))
-        .collect()
+        _ => return None,
+    })
 }

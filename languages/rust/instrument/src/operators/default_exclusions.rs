@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use mutare_schema::Reason;
-use syn::visit::{self, Visit};
+
 use syn::{Block, Expr, ExprIf, ExprMethodCall, Lit, Macro, Stmt};
+
+use crate::syntax::{any_expr, else_of, is_among, last_name, words};
 
 const DEBUG_ASSERTIONS: &[&str] = &["debug_assert", "debug_assert_eq", "debug_assert_ne"];
 /// `log` and `tracing` both have these.
@@ -50,17 +52,14 @@ impl OwnNames {
     pub(crate) fn learn_from(&mut self, text: &str) {
         let functions = ("fn ", [HINT_METHODS, EXPECT_METHODS]);
         for (keyword, names) in [functions, ("macro_rules! ", [LOG_MACROS, TRACING_MACROS])] {
-            let is_a_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
-            let defined =
-                text.split(keyword).skip(1).flat_map(|it| it.split(|c| !is_a_letter(c)).next());
-            self.0.extend(
-                defined.filter_map(|name| names.into_iter().flatten().find(|it| **it == name)),
-            );
-        }
+            let defined = text.split(keyword).skip(1).flat_map(|rest| words(rest).next());
+let known = |name| names.into_iter().flatten().find(|it| **it == name);
+self.0.extend(defined.filter_map(known));
+}
     }
 }
 
-/// What is noise in one file.
+/// Finds why a piece of one file is left out by default, if it is.
 pub(crate) struct DefaultExclusions<'a> {
     own: &'a OwnNames,
     mentions_tracing: bool,
@@ -75,17 +74,17 @@ impl<'a> DefaultExclusions<'a> {
         names.iter().any(|known| name == known && !self.own.0.contains(known))
     }
 
-    /// For a call that is noise as a whole.
+    /// For a call that is left out as a whole.
     pub(crate) fn of_macro(&self, call: &Macro) -> Option<Reason> {
         let mut names = call.path.segments.iter().rev().map(|segment| &segment.ident);
         let (name, library) = (names.next()?, names.next());
-        let is_among = |names: &[&str]| names.iter().any(|known| name == known);
-        let is_shared = is_among(LOG_MACROS);
+        
+        let is_shared = is_among(name, LOG_MACROS);
         match library {
-            _ if is_among(DEBUG_ASSERTIONS) => Some(Reason::DebugAssert),
+            _ if is_among(name, DEBUG_ASSERTIONS) => Some(Reason::DebugAssert),
             Some(library) if library == "log" => is_shared.then_some(Reason::Logging),
             Some(library) if library == "tracing" => {
-                (is_shared || is_among(TRACING_MACROS)).then_some(Reason::Tracing)
+                (is_shared || is_among(name, TRACING_MACROS)).then_some(Reason::Tracing)
             }
             Some(_) => None,
             None if self.mentions_tracing && self.is_standard(name, TRACING_MACROS) => {
@@ -105,7 +104,7 @@ impl<'a> DefaultExclusions<'a> {
                 let Expr::Path(function) = &*call.func else { return None };
                 let mut names = function.path.segments.iter().rev().map(|segment| &segment.ident);
                 let is_hint = names.next()?.to_string().starts_with("with_capacity")
-                    && names.next().is_some_and(|owner| COLLECTIONS.iter().any(|it| owner == it));
+                    && names.next().is_some_and(|owner| is_among(owner, COLLECTIONS));
                 is_hint.then_some(Reason::CapacityHint)
             }
             _ => None,
@@ -122,19 +121,14 @@ impl<'a> DefaultExclusions<'a> {
         let is_standard = self.is_standard(&call.method, EXPECT_METHODS);
         let is_prose =
             |text: &str| text.contains(' ') || is_standard && text.contains(char::is_alphabetic);
-        EXPECT_METHODS.iter().any(|name| call.method == name)
-            && match call.args.first() {
-                Some(Expr::Lit(first)) => {
-                    matches!(&first.lit, Lit::Str(it) if is_prose(&it.value()))
-                }
-                Some(Expr::Reference(first)) => {
-                    is_standard && matches!(*first.expr, Expr::Macro(_))
-                }
-                _ => false,
-            }
-    }
+        match call.args.first().filter(|_| is_among(&call.method, EXPECT_METHODS)) {
+Some(Expr::Lit(first)) => matches!(&first.lit, Lit::Str(it) if is_prose(&it.value())),
+Some(Expr::Reference(first)) => is_standard && matches!(*first.expr, Expr::Macro(_)),
+_ => false,
+}
+}
 
-    pub(crate) fn of_statement(&self, statement: &Stmt) -> Option<Reason> {
+pub(crate) fn of_statement(&self, statement: &Stmt) -> Option<Reason> {
         match statement {
             Stmt::Macro(call) => self.of_macro(&call.mac),
             Stmt::Expr(Expr::Macro(call), _) => self.of_macro(&call.mac),
@@ -144,40 +138,30 @@ impl<'a> DefaultExclusions<'a> {
         }
     }
 
-    /// For a block that holds nothing else.
+    /// For a block whose every statement is left out.
     pub(crate) fn of_block(&self, block: &Block) -> Option<Reason> {
         let reasons = block.stmts.iter().map(|statement| self.of_statement(statement));
         reasons.collect::<Option<Vec<_>>>()?.first().copied()
     }
 
-    /// For an `if` that only chooses between noise and nothing.
+    /// For an `if` with a harmless condition, whose every branch is left out.
     fn of_choice(&self, choice: &ExprIf) -> Option<Reason> {
         let reason = self.of_block(&choice.then_branch)?;
-        match choice.else_branch.as_ref().map(|(_, otherwise)| &**otherwise) {
+        match else_of(choice) {
             Some(Expr::Block(otherwise)) => self.of_block(&otherwise.block)?,
             Some(Expr::If(next)) => self.of_choice(next)?,
             _ => reason,
         };
-        let mut search = Effects { is_found: false };
-        search.visit_expr(&choice.cond);
-        (!search.is_found).then_some(reason)
+        (!may_have_effects(&choice.cond)).then_some(reason)
     }
 }
 
-struct Effects {
-    is_found: bool,
-}
-
-impl Visit<'_> for Effects {
-    fn visit_expr(&mut self, expr: &Expr) {
-        let asks = |name: &syn::Ident| QUESTIONS.iter().any(|question| name == question);
-        self.is_found |= match expr {
-            Expr::MethodCall(call) => !asks(&call.method),
-            Expr::Macro(call) => !call.mac.path.segments.last().is_some_and(|it| asks(&it.ident)),
-            Expr::Binary(_) | Expr::Cast(_) | Expr::Field(_) | Expr::Let(_) | Expr::Lit(_) => false,
-            Expr::Paren(_) | Expr::Path(_) | Expr::Reference(_) | Expr::Unary(_) => false,
-            _ => true,
-        };
-        visit::visit_expr(self, expr);
-    }
+fn may_have_effects(condition: &Expr) -> bool {
+    any_expr(condition, |expr| match expr {
+        Expr::MethodCall(call) if is_among(&call.method, QUESTIONS) => None,
+        Expr::Macro(it) if last_name(&it.mac.path).is_some_and(|it| is_among(it, QUESTIONS)) => None,
+        Expr::Binary(_) | Expr::Cast(_) | Expr::Field(_) | Expr::Let(_) | Expr::Lit(_) => None,
+        Expr::Paren(_) | Expr::Path(_) | Expr::Reference(_) | Expr::Unary(_) => None,
+        _ => Some(true),
+    })
 }

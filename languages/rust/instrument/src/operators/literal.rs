@@ -41,14 +41,13 @@ fn integers(int: &LitInt, span: Span, place: &Place) -> Vec<String> {
         _ => "",
     };
     let is_negated = matches!(place.parent, Some(Expr::Unary(_)));
-    let is_a_limit = [8_u32, 16, 32, 64, 128].into_iter().any(|bits| {
+    let is_a_shift = parent_symbol.starts_with("<<") || parent_symbol.starts_with(">>");
+let is_a_limit = [8_u32, 16, 32, 64, 128].into_iter().any(|bits| {
         let largest = u128::MAX >> (128 - bits);
         value == largest
             || value == largest >> 1
             || is_negated && value == (largest >> 1) + 1
-            || parent_symbol.starts_with(['<', '>'])
-                && parent_symbol[1..].starts_with(['<', '>'])
-                && value == u128::from(bits - 1)
+            || is_a_shift && value == u128::from(bits - 1)
     });
     let neighbour = if is_a_limit { value - 1 } else { value + 1 };
     let zero = (value != 0 && !parent_symbol.starts_with(['/', '%'])).then_some(0);
@@ -70,7 +69,7 @@ fn floats(value: Option<f64>, suffix: &str) -> Vec<String> {
     others.map(|other| format!("{other:?}{suffix}")).collect()
 }
 
-/// The length is part of the type, so it stays.
+/// A byte string's length is part of its type, so only the first byte changes.
 fn byte_strings(mut bytes: Vec<u8>) -> Vec<String> {
     let Some(first) = bytes.first_mut() else { return Vec::new() };
     *first = first.wrapping_add(1);

@@ -1,6 +1,6 @@
 //! A match arm removed, where a later one takes whatever it matched.
 
-use syn::{Expr, Pat};
+use syn::{Arm, Expr, Pat};
 
 use super::{Family, Node, Place, Proposal, Risk, SwitchTarget};
 use crate::syntax::attributes::is_conditional;
@@ -19,11 +19,9 @@ fn propose(node: Node, _: &Place) -> Vec<Proposal> {
         return Vec::new();
     };
     let scrutinee = span_of(&choice.expr);
-    // An arm with a guard is removed by forcing the guard false. One with `cfg` may not be there.
-    let unguarded = choice.arms[..fallback]
-        .iter()
-        .filter(|arm| !matches!(arm.pat, Pat::Guard(_)) && !is_conditional(&arm.attrs));
-    let removals = unguarded.map(|arm| {
+    // A guarded arm is removed by forcing its guard false, and an arm with `cfg` may not exist.
+    let is_plain = |arm: &&Arm| !matches!(arm.pat, Pat::Guard(_)) && !is_conditional(&arm.attrs);
+let removals = choice.arms[..fallback].iter().filter(is_plain).map(|arm| {
         let span = span_with_attributes(arm);
         Proposal::new("match_arm", span, "")
             .switched(SwitchTarget::Guard(span_of(&arm.pat)))

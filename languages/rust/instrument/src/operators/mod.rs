@@ -49,7 +49,7 @@ pub static NAMES: LazyLock<Vec<&str>> =
     LazyLock::new(|| FAMILIES.iter().flat_map(|family| family.names).copied().collect());
 
 pub(super) struct Family {
-    /// What a policy may call its operators.
+    /// The names by which a policy selects the family's operators.
     names: &'static [&'static str],
     pub(super) propose: fn(Node, &Place) -> Vec<Proposal>,
 }
@@ -59,9 +59,9 @@ pub(super) enum Node<'a> {
     Function(&'a Block),
     Statement(&'a Stmt),
     Expression(&'a Expr),
-    /// The test of an `if`, a `while` or a match guard. It is an expression too.
+    /// The test of an `if`, a `while` or a match guard, which is also shown as an `Expression`.
     Condition(&'a Expr),
-    /// What the function returns. It is an expression too.
+    /// What the function returns, which is also shown as an `Expression`.
     Returned(&'a Expr),
 }
 
@@ -76,9 +76,9 @@ pub(super) struct Place<'a> {
 /// One edit, and what the family knows about running it.
 pub(super) struct Proposal {
     pub(super) operator: &'static str,
-    /// What the mutant reports as replaced. It holds all of `changes`.
+    /// What the mutant reports as replaced, which covers all of `changes`.
     pub(super) span: Span,
-    /// In order.
+    /// In the order of the source.
     pub(super) changes: Vec<Change>,
     pub(super) target: SwitchTarget,
     pub(super) risk: Risk,
@@ -99,7 +99,7 @@ pub(super) enum SwitchTarget {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Risk {
     None,
-    /// It takes this code away, which behind a switch would still inform type inference.
+    /// The edit takes this code away, which behind a switch would still inform type inference.
     Drops(Span),
     /// Only the compiler can tell.
     Unknown,

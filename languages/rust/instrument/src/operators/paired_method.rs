@@ -3,7 +3,7 @@
 use syn::Expr;
 
 use super::{Family, Node, Place, Proposal, Risk, SwitchTarget};
-use crate::syntax::span_of;
+use crate::syntax::{last_name, span_of};
 
 const PAIRS: &[(&str, &str)] = &[
     ("any", "all"),
@@ -48,9 +48,7 @@ fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     let (name, has_arguments) = match node {
         Node::Expression(Expr::MethodCall(call)) => (&call.method, !call.args.is_empty()),
         Node::Expression(Expr::Call(call)) => match &*call.func {
-            Expr::Path(function) if let Some(last) = function.path.segments.last() => {
-                (&last.ident, false)
-            }
+            Expr::Path(function) if let Some(name) = last_name(&function.path) => (name, false),
             _ => return Vec::new(),
         },
         _ => return Vec::new(),
@@ -63,8 +61,6 @@ fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     };
     // With no argument, `take` is the method of `Option` or `Cell`.
     let adapter = swap_within(ADAPTER_PAIRS).filter(|_| has_arguments);
-    swap_within(PAIRS)
-        .or(adapter.map(|swap| swap.switched(SwitchTarget::Body)))
-        .into_iter()
-        .collect()
+    let adapter = adapter.map(|swap| swap.switched(SwitchTarget::Body));
+swap_within(PAIRS).or(adapter).into_iter().collect()
 }

@@ -17,9 +17,6 @@ fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     // Elsewhere the other kind of range is often the wrong type.
     let takes_either = matches!(place.parent, Some(Expr::ForLoop(_) | Expr::Index(_)));
     let risk = if takes_either { Risk::None } else { Risk::Unknown };
-    vec![
-        Proposal::new("range", span_of(&range.limits), other)
-            .switched(SwitchTarget::Body)
-            .risking(risk),
-    ]
+    let proposal = Proposal::new("range", span_of(&range.limits), other);
+vec![proposal.switched(SwitchTarget::Body).risking(risk)]
 }

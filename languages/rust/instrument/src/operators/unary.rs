@@ -16,12 +16,9 @@ fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let token = span_of(&unary.op);
     if may_end_a_statement(&unary.expr, place) {
         let operand = span_of(&unary.expr);
-        return vec![Proposal::of_changes(
-            "unary",
-            token.join(operand),
-            bracketing(token, operand),
-        )];
-    }
+        let changes = bracketing(token, operand);
+return vec![Proposal::of_changes("unary", token.join(operand), changes)];
+}
     // `if!x` must not become `ifx`, nor `a/-*p` a comment.
     let would_glue = place.text[..token.start]
         .ends_with(|last: char| last.is_alphanumeric() || matches!(last, '/' | '&' | '|' | '<'));

@@ -4,13 +4,13 @@ use mutare_language::points::{Cell, Choice, Diagram, Logic, Operand};
 use syn::visit::Visit;
 use syn::{BinOp, Block, Expr, ExprIf, ExprWhile, Local, UnOp};
 
-use super::finder::Walk;
+use super::finder::PointFinder;
 use super::{Leaf, Shape, WayRecord};
-use crate::syntax::{Span, Spot, braces, span_of};
+use crate::syntax::{Span, Spot, braces, else_of, span_of};
 
-impl Walk<'_> {
+impl PointFinder<'_> {
     pub(super) fn branching(&mut self, choice: &ExprIf) {
-        let otherwise = choice.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
+        let otherwise = else_of(choice);
         self.visit_block(&choice.then_branch);
         otherwise.into_iter().for_each(|otherwise| self.visit_expr(otherwise));
         let block = braces(&choice.then_branch);
@@ -20,7 +20,7 @@ impl Walk<'_> {
                     Some(otherwise) => self.expression_entry(otherwise),
                     None => self.mark(block, 1, Shape::Else),
                 };
-                let if_true = self.block_entry(&choice.then_branch);
+                let if_true = self.entry_from(&choice.then_branch, 0);
                 self.single(parts.span, [if_true, if_false]);
             }
             Some(parts) => {
@@ -43,7 +43,7 @@ impl Walk<'_> {
         match self.read(&repeat.cond) {
             Some(parts) if parts.leaves.len() == 1 && parts.has_let() => {
                 let if_false = self.mark(parts.span.join(block), 1, Shape::LoopExit);
-                let if_true = self.block_entry(&repeat.body);
+                let if_true = self.entry_from(&repeat.body, 0);
                 self.single(parts.span, [if_true, if_false]);
             }
             Some(parts) => self.compound(parts, Some(WayRecord::AroundWhile { then, block })),
@@ -51,19 +51,10 @@ impl Walk<'_> {
         }
     }
 
-    pub(super) fn guard(&mut self, guard: &Expr) {
-        if let Some(parts) = self.read(guard) {
+    pub(super) fn decision(&mut self, expr: &Expr) {
+if let Some(parts) = self.read(expr) {
             self.compound(parts, None);
         }
-    }
-
-    /// Whether it is an `&&` or an `||`, which is a decision wherever it stands.
-    pub(super) fn combination(&mut self, expr: &Expr) -> bool {
-        let combines = matches!(logic(expr), Some(Logic::And(..) | Logic::Or(..)));
-        if combines {
-            self.guard(expr);
-        }
-        combines
     }
 
     /// The whole block must have been walked.
@@ -76,7 +67,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Also walks the conditions. `None` for a constant, which decides nothing.
+    /// Splits a decision into conditions and walks them. `None` for a constant.
     fn read<'e>(&mut self, decision: &'e Expr) -> Option<Parts<'e>> {
         let (diagram, leaves) = Diagram::of(decision, &logic);
         leaves.iter().for_each(|leaf| self.visit_expr(leaf));
@@ -90,16 +81,16 @@ impl Walk<'_> {
         self.found.decisions.push(Choice { span, diagram, operands, ways: None });
     }
 
-    /// `around` is how to trace it if it has a `let`.
+    /// `around` is how to record the way taken if the decision has a `let`.
     fn compound(&mut self, parts: Parts, around: Option<WayRecord>) {
         let (ways, has_let) = (parts.diagram.way_count(), parts.has_let());
         let Parts { span, diagram, leaves } = parts;
-        let trace = match has_let {
+        let record = match has_let {
             true => around.filter(|_| ways.is_some()),
             false if diagram.is_a_tree() || ways.is_none() => Some(WayRecord::Nowhere),
             false => Some(WayRecord::InTheDecision),
         };
-        let ways = ways.filter(|_| !matches!(trace, None | Some(WayRecord::Nowhere)));
+        let ways = ways.filter(|_| !matches!(record, None | Some(WayRecord::Nowhere)));
         let leaf = |(position, leaf): (usize, &&Expr)| Leaf {
             span: span_of(leaf),
             is_let: matches!(leaf, Expr::Let(_)),
@@ -108,7 +99,7 @@ impl Walk<'_> {
         let leaves: Vec<_> = leaves.iter().enumerate().map(leaf).collect();
         let spans: Vec<_> = leaves.iter().map(|leaf| leaf.span).collect();
         let edges = 2 * leaves.len() as u32;
-        let shape = trace.map_or(Shape::Impossible, |trace| Shape::Conditions(leaves, trace));
+        let shape = record.map_or(Shape::Impossible, |record| Shape::Conditions(leaves, record));
         let first = self.mark(span, edges + ways.unwrap_or(0), shape);
         self.found.decisions.push(Choice::in_a_run(span, diagram, &spans, first, ways.is_some()));
     }
@@ -128,10 +119,8 @@ impl Parts<'_> {
 
 fn logic(expr: &Expr) -> Option<Logic<&Expr>> {
     match expr {
-        Expr::Binary(both) if let BinOp::And(_) = both.op => {
-            Some(Logic::And(&both.left, &both.right))
-        }
-        Expr::Binary(any) if let BinOp::Or(_) = any.op => Some(Logic::Or(&any.left, &any.right)),
+        Expr::Binary(it) if let BinOp::And(_) = it.op => Some(Logic::And(&it.left, &it.right)),
+Expr::Binary(it) if let BinOp::Or(_) = it.op => Some(Logic::Or(&it.left, &it.right)),
         Expr::Unary(unary) if let UnOp::Not(_) = unary.op => Some(Logic::Not(&unary.expr)),
         Expr::Paren(group) => Some(Logic::Group(&group.expr)),
         _ => None,

@@ -6,7 +6,7 @@ use mutare_language::points::{Cell, Found, Watched};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::visit::{self, Visit};
-use syn::{Arm, Attribute, Block, Expr, FieldValue, Item, Pat, Stmt};
+use syn::{Arm, Attribute, BinOp, Block, Expr, FieldValue, Item, Pat, Stmt};
 
 use super::{Mark, Points, Shape, leads};
 
@@ -19,7 +19,8 @@ pub(crate) enum Code<'a> {
     ClosureBody(&'a Expr),
 }
 
-pub(crate) struct Finder<'a> {
+/// Where a body stands in its file, and where its points go.
+pub(crate) struct Context<'a> {
     pub(crate) text: &'a str,
     pub(crate) points: &'a mut Points,
     /// The file's distinct runs of `#[cfg]` attributes.
@@ -30,31 +31,31 @@ pub(crate) struct Finder<'a> {
     pub(crate) needs_a_switch: bool,
 }
 
-impl Finder<'_> {
+impl Context<'_> {
     pub(crate) fn find(self, item: String, code: Code) {
         let found = Found { item, ..Found::default() };
-        let mut walk = Walk { finder: self, found, statements: HashMap::new() };
+        let mut walk = PointFinder { context: self, found, statements: HashMap::new() };
         match code {
             Code::Function(span, block) => {
                 walk.visit_block(block);
-                walk.found.function = Some(Watched { span, cell: walk.block_entry(block) });
+                walk.found.function = Some(Watched { span, cell: walk.entry_from(block, 0) });
             }
             Code::ClosureBody(body) => _ = walk.branch(body),
         }
-        walk.finder.points.found.push(walk.found);
+        walk.context.points.found.push(walk.found);
     }
 }
 
-pub(super) struct Walk<'a> {
-    finder: Finder<'a>,
+pub(super) struct PointFinder<'a> {
+    context: Context<'a>,
     pub(super) found: Found,
     /// The statements so far that have no `cfg` of their own.
     statements: HashMap<*const Stmt, Cell>,
 }
 
-impl Walk<'_> {
+impl PointFinder<'_> {
     pub(super) fn mark(&mut self, span: Span, cells: u32, shape: Shape) -> Cell {
-        let Finder { ref mut points, condition, body, needs_a_switch, .. } = self.finder;
+        let Context { ref mut points, condition, body, needs_a_switch, .. } = self.context;
         let cell = Cell(points.cells);
         points.cells += cells;
         points.marks.push(Mark { cell, cells, body, needs_a_switch, condition, span, shape });
@@ -65,12 +66,7 @@ impl Walk<'_> {
         self.mark(spot.span(), 1, Shape::Entry { spot, attributes, leads })
     }
 
-    /// The block must have been walked.
-    pub(super) fn block_entry(&mut self, block: &Block) -> Cell {
-        self.entry_from(block, 0)
-    }
-
-    /// The cell that shows that the block came to its statement at `position`, or to its end.
+    /// The cell that shows that a walked block came to its statement at `position`, or to its end.
     pub(super) fn entry_from(&mut self, block: &Block, position: usize) -> Cell {
         let first = block.stmts[position..].iter().find(|statement| does_something(statement));
         match first.and_then(|first| self.statements.get(&std::ptr::from_ref(first))) {
@@ -79,12 +75,12 @@ impl Walk<'_> {
         }
     }
 
-    /// The cell that shows that an arm, a closure or an `else` was entered. It must have been walked.
+    /// The cell that shows that a walked arm, closure or `else` was entered.
     pub(super) fn expression_entry(&mut self, expr: &Expr) -> Cell {
         match expr {
-            Expr::Block(inner) => self.block_entry(&inner.block),
+            Expr::Block(inner) => self.entry_from(&inner.block, 0),
             _ => {
-                let leads = leads::of_expression(expr, self.finder.text);
+                let leads = leads::of_expression(expr, self.context.text);
                 self.entry(Spot::Expression(span_of(expr)), String::new(), leads)
             }
         }
@@ -102,14 +98,15 @@ impl Walk<'_> {
 
     fn statement(&mut self, statement: &Stmt) {
         let whole = span_with_attributes(statement);
-        let attributes = match whole.text(self.finder.text).starts_with(['#', '/']) {
+        let attributes = match whole.text(self.context.text).starts_with(['#', '/']) {
             true => outer_attributes(statement),
             false => Vec::new(),
         };
         self.under(&attributes, |walk| {
             let span = if attributes.is_empty() { whole } else { span_of(statement) };
-            let leads = leads::of_statement(statement, span, walk.finder.text);
-            let cell = walk.entry(Spot::Statements(whole), written(&attributes), leads);
+            let leads = leads::of_statement(statement, span, walk.context.text);
+            let conditions = attributes.iter().filter_map(attributes::condition).collect();
+let cell = walk.entry(Spot::Statements(whole), conditions, leads);
             walk.found.statements.push(Watched { span, cell });
             if !attributes::is_conditional(&attributes) {
                 walk.statements.insert(statement, cell);
@@ -120,16 +117,16 @@ impl Walk<'_> {
 
     /// Walks what the attributes stand on, unless it is test code.
     fn under(&mut self, attributes: &[Attribute], visit: impl FnOnce(&mut Self)) {
-        let outer = self.finder.condition;
+        let outer = self.context.condition;
         if !attributes.iter().any(attributes::marks_test_code) {
             attributes.iter().for_each(|attribute| self.visit_attribute(attribute));
             visit(self);
         }
-        self.finder.condition = outer;
+        self.context.condition = outer;
     }
 }
 
-impl<'ast> Visit<'ast> for Walk<'_> {
+impl<'ast> Visit<'ast> for PointFinder<'_> {
     fn visit_block(&mut self, block: &'ast Block) {
         let statements = || block.stmts.iter().enumerate().filter(|(_, it)| does_something(it));
         statements().for_each(|(_, statement)| self.statement(statement));
@@ -143,7 +140,7 @@ impl<'ast> Visit<'ast> for Walk<'_> {
     fn visit_arm(&mut self, arm: &'ast Arm) {
         self.under(&arm.attrs, |walk| {
             if let Pat::Guard(guarded) = &arm.pat {
-                walk.guard(&guarded.guard);
+                walk.decision(&guarded.guard);
             }
             let cell = walk.branch(&arm.body);
             let span = span_of(&arm.pat).join(span_of(&arm.body));
@@ -159,7 +156,8 @@ impl<'ast> Visit<'ast> for Walk<'_> {
             Expr::Closure(closure) => walk.under(&closure.attrs, |it| _ = it.branch(&closure.body)),
             Expr::Repeat(array) => walk.visit_expr(&array.expr),
             Expr::Const(_) => {}
-            _ if walk.combination(expr) => {}
+            // `&&` and `||` are decisions wherever they stand.
+Expr::Binary(it) if matches!(it.op, BinOp::And(_) | BinOp::Or(_)) => walk.decision(expr),
             _ => visit::visit_expr(walk, expr),
         });
     }
@@ -169,18 +167,14 @@ impl<'ast> Visit<'ast> for Walk<'_> {
     }
 
     fn visit_attribute(&mut self, attribute: &'ast Attribute) {
-        let Finder { conditions, condition, .. } = &mut self.finder;
-        let added = written(std::slice::from_ref(attribute));
-        if !conditions[*condition].contains(&added) {
-            let all = conditions[*condition].clone() + &added;
-            *condition = conditions.iter().position(|known| *known == all).unwrap_or_else(|| {
-                conditions.push(all);
-                conditions.len() - 1
-            });
-        }
-    }
+        let Context { conditions, condition, .. } = &mut self.context;
+let added = attributes::condition(attribute).unwrap_or_default();
+if !conditions[*condition].contains(&added) {
+*condition = attributes::intern(conditions, conditions[*condition].clone() + &added);
+}
+}
 
-    // An item inside a function has a walk of its own, and the rest is no code that runs.
+// An item inside a function has a walk of its own, and the rest is no code that runs.
     fn visit_item(&mut self, _: &'ast Item) {}
     fn visit_pat(&mut self, _: &'ast Pat) {}
     fn visit_type(&mut self, _: &'ast syn::Type) {}
@@ -196,7 +190,7 @@ fn does_something(statement: &Stmt) -> bool {
     }
 }
 
-/// Where the tree keeps them depends on the kind of expression.
+/// Parses the attributes again, since where the tree keeps them depends on the kind of expression.
 fn outer_attributes(statement: &Stmt) -> Vec<Attribute> {
     let leading = |input: ParseStream| {
         let attributes = Attribute::parse_outer(input)?;
@@ -205,7 +199,3 @@ fn outer_attributes(statement: &Stmt) -> Vec<Attribute> {
     leading.parse2(statement.to_token_stream()).unwrap_or_default()
 }
 
-fn written(attributes: &[Attribute]) -> String {
-    let predicates = attributes.iter().filter_map(attributes::condition);
-    predicates.map(|predicate| format!("#[cfg({predicate})] ")).collect()
-}

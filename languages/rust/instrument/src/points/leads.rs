@@ -4,7 +4,7 @@ use syn::{BinOp, Expr, Stmt};
 
 use crate::syntax::{Span, span_with_attributes};
 
-/// Deeper ones are seldom switched, and each costs a pass over its tokens.
+/// Deeper expressions are seldom switched, and each costs a pass over its tokens.
 const DEEPEST: usize = 6;
 
 pub(super) fn of_statement(statement: &Stmt, span: Span, text: &str) -> Vec<Span> {
@@ -25,7 +25,7 @@ pub(super) fn of_expression(expr: &Expr, text: &str) -> Vec<Span> {
         let mut deeper = Vec::new();
         for operand in operands {
             let span = span_with_attributes(operand);
-            // It may not be compiled.
+            // An operand with an attribute may not be compiled.
             if span.text(text).starts_with(['#', '/']) {
                 break;
             }
@@ -40,7 +40,7 @@ pub(super) fn of_expression(expr: &Expr, text: &str) -> Vec<Span> {
     leads
 }
 
-/// Those that it always evaluates, in that order, before it does anything itself.
+/// The operands that `expr` always evaluates, in this order, before it does anything itself.
 fn operands_of(expr: &Expr) -> Vec<&Expr> {
     match expr {
         Expr::Binary(binary) => match binary.op {

@@ -12,7 +12,7 @@ use mutare_language::Sources;
 use mutare_language::points::{Cell, Found, wanted};
 use mutare_schema::Routine;
 
-pub(super) use self::finder::{Code, Finder};
+pub(super) use self::finder::{Code, Context};
 use super::syntax::{Source, Span, Spot};
 
 /// The points of one file.
@@ -62,11 +62,11 @@ pub(crate) enum Shape {
 pub(crate) struct Leaf {
     pub(crate) span: Span,
     pub(crate) is_let: bool,
-    /// What it adds to the number of the way, if true.
+    /// What the condition adds to the number of the way, if it is true.
     pub(crate) weight: u32,
 }
 
-/// Where the number of the way through a decision is kept. Its cells follow the conditions'.
+/// Where the way taken through a decision is recorded. The ways' cells follow the conditions'.
 #[derive(Clone, Copy)]
 pub(crate) enum WayRecord {
     Nowhere,
@@ -95,7 +95,7 @@ impl Points {
         self.found.iter().map(|it| it.routine(&source.path, |at| source.position(at))).collect()
     }
 
-    /// The number of its first cell, which also names the mark in a layout.
+    /// The number of a mark's first cell, which also names the mark in a layout.
     pub(super) fn number(&self, mark: &Mark) -> u32 {
         self.first + mark.cell.0
     }

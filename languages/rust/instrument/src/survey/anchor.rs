@@ -1,7 +1,8 @@
 //! The smallest expression around an edit that a `match` can wrap with no change of meaning.
 
-use syn::visit::{self, Visit};
 use syn::{Expr, Stmt, UnOp};
+
+use crate::syntax::{any_expr, is_among, last_name};
 
 /// Methods whose results do nothing that can be observed when they are dropped.
 const PLAIN_RESULTS: &[&str] = &[
@@ -54,11 +55,7 @@ pub(super) fn find<'a>(expr: &'a Expr, ancestors: &[&'a Expr]) -> &'a Expr {
 fn is_constant(expr: &Expr) -> bool {
     match expr {
         Expr::Lit(_) => true,
-        Expr::Path(named) => named
-            .path
-            .segments
-            .last()
-            .is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase)),
+        Expr::Path(named) => last_name(&named.path).is_some_and(|name| name.to_string().starts_with(char::is_uppercase)),
         Expr::Array(array) => array.elems.iter().all(is_constant),
         Expr::Binary(binary) => is_constant(&binary.left) && is_constant(&binary.right),
         Expr::Block(block) => {
@@ -85,10 +82,20 @@ fn is_place(expr: &Expr) -> bool {
     }
 }
 
+/// Whether `expr` makes a value, borrows it and leaves it for the statement to drop.
 pub(super) fn holds_temporaries(expr: &Expr) -> bool {
-    let mut search = BorrowedResult { is_found: false };
-    search.visit_expr(expr);
-    search.is_found
+    any_expr(expr, |expr| {
+        let borrowed = match expr {
+            Expr::Closure(_) => return Some(false),
+            Expr::Field(field) => &field.base,
+            Expr::Index(index) => &index.expr,
+            Expr::MethodCall(call) => &call.receiver,
+            Expr::Reference(reference) => &reference.expr,
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => &unary.expr,
+            _ => return None,
+        };
+        may_have_a_destructor(borrowed).then_some(true)
+    })
 }
 
 /// Whether a statement that needs no `;` would, at the end of its block, drop something later.
@@ -113,30 +120,9 @@ fn keeps_temporaries(expr: &Expr) -> bool {
     holds_temporaries(examined) || may_have_a_destructor(examined)
 }
 
-/// Looks for a value that is made, borrowed and left for the statement to drop.
-struct BorrowedResult {
-    is_found: bool,
-}
-
-impl Visit<'_> for BorrowedResult {
-    fn visit_expr(&mut self, expr: &Expr) {
-        let borrowed = match expr {
-            Expr::Closure(_) => return,
-            Expr::Field(field) => &field.base,
-            Expr::Index(index) => &index.expr,
-            Expr::MethodCall(call) => &call.receiver,
-            Expr::Reference(reference) => &reference.expr,
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => &unary.expr,
-            _ => return visit::visit_expr(self, expr),
-        };
-        self.is_found |= may_have_a_destructor(borrowed);
-        visit::visit_expr(self, expr);
-    }
-}
-
 fn may_have_a_destructor(expr: &Expr) -> bool {
     match expr {
-        Expr::MethodCall(call) => !PLAIN_RESULTS.iter().any(|plain| call.method == plain),
+        Expr::MethodCall(call) => !is_among(&call.method, PLAIN_RESULTS),
         Expr::Await(_) | Expr::Call(_) | Expr::Macro(_) | Expr::Struct(_) | Expr::Try(_) => true,
         Expr::Paren(inner) => may_have_a_destructor(&inner.expr),
         _ => false,

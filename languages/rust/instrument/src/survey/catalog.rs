@@ -4,8 +4,8 @@ use mutare_language::naming::{PlainEdit, name_edits};
 use mutare_language::{LanguageError, Sources};
 use mutare_schema::{Map, Ordinal, Reason, RelPath};
 
-use super::{Body, Constant, Edit, File, Form, crawl};
-use crate::CrateRoot;
+use super::{Body, Constant, CrateRoot, Edit, File, Form, crawl};
+
 use crate::syntax::{Source, Span};
 
 /// The parser and the walk recurse once for each level of an expression.
@@ -22,7 +22,7 @@ pub(crate) type ConstantId = (usize, usize);
 
 pub struct Catalog {
     pub map: Map,
-    /// The edits of each are in the order of the map, which is by file first.
+    /// Each file's edits are in the order of the map, which is by file first.
     pub(crate) files: Vec<File>,
     first_ordinals: Vec<u32>,
 }

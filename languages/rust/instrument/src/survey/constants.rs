@@ -3,7 +3,7 @@
 use syn::visit::{self, Visit};
 use syn::{Expr, GenericArgument, Item, PathArguments, StaticMutability, Type};
 
-use crate::syntax::{Span, bytes_of, span_of, span_with_attributes};
+use crate::syntax::{Span, any_expr, bytes_of, is_among, span_of, span_with_attributes};
 
 const SCALARS: &[&str] = &[
     "bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128",
@@ -16,7 +16,7 @@ pub(crate) struct Constant {
     pub(crate) name: String,
     /// The type or module that it is declared in.
     pub(crate) owner: Option<String>,
-    /// Its value, or its body.
+    /// The value, or the function's body.
     pub(crate) code: Span,
     pub(crate) form: Form,
 }
@@ -27,18 +27,18 @@ pub(crate) enum Form {
         keyword: Span,
     },
     Value(Value),
-    /// Only a plain edit can change it.
+    /// An item that only a plain edit can change.
     Fixed,
 }
 
 /// A constant or static that a variable, set when the program starts, can stand in for.
 #[derive(Clone, Copy)]
 pub(crate) struct Value {
-    /// With its attributes.
+    /// The whole item, with its attributes.
     pub(crate) item: Span,
     pub(crate) keyword: Span,
     pub(crate) written_type: Span,
-    /// Whether the compiler can compare two of them.
+    /// Whether the compiler can compare two values of the type.
     pub(crate) is_scalar: bool,
 }
 
@@ -61,14 +61,15 @@ impl Form {
             }
             _ => return Self::Fixed,
         };
-        if name == "_" || !is_copied(written) || !is_spelled_out(written) || !always_ends(value) {
+        if name == "_" || !is_copied(written) || !is_spelled_out(written) || may_not_end(value) {
             return Self::Fixed;
         }
-        Self::Value(Value {
+        let is_named = |name| matches!(&**written, Type::Path(it) if it.path.is_ident(name));
+Self::Value(Value {
             item: span_with_attributes(item),
             keyword: bytes_of(keyword),
             written_type: span_of(written),
-            is_scalar: is_named(written, SCALARS),
+            is_scalar: SCALARS.iter().any(is_named),
         })
     }
 }
@@ -103,8 +104,8 @@ pub(super) fn anonymous(tree: &syn::File) -> Vec<Constant> {
     search.0.into_iter().map(constant).collect()
 }
 
-/// Each use of a constant is a new value. Only with no cell and no destructor in it is a shared
-/// one the same, which `Copy` proves. The compiler checks that, so this only spares failed builds.
+/// Whether a type looks `Copy`. Each use of a constant is a new value, so a shared variable can
+/// stand in only if it has no cell or destructor. The compiler checks too; this saves builds.
 fn is_copied(written: &Type) -> bool {
     match written {
         Type::Array(array) => is_copied(&array.elem),
@@ -114,7 +115,7 @@ fn is_copied(written: &Type) -> bool {
             PathArguments::AngleBracketed(inner) if last.ident == "Option" => {
                 matches!(inner.args.first(), Some(GenericArgument::Type(some)) if is_copied(some))
             }
-            _ => SCALARS.iter().chain(&["f32", "f64", DURATION]).any(|name| last.ident == name),
+            _ => is_among(&last.ident, SCALARS) || is_among(&last.ident, &["f32", "f64", DURATION]),
         },
         _ => false,
     }
@@ -140,37 +141,16 @@ fn is_spelled_out(written: &Type) -> bool {
     search.0
 }
 
-fn is_named(written: &Type, names: &[&str]) -> bool {
-    matches!(written, Type::Path(named) if names.iter().any(|name| named.path.is_ident(name)))
-}
-
 /// An edit that made the compiler loop for ever would stop the build of every mutant.
-fn always_ends(value: &Expr) -> bool {
-    struct Search(bool);
-    impl Visit<'_> for Search {
-        fn visit_expr(&mut self, expr: &Expr) {
-            match expr {
-                Expr::Call(call) if call.args.is_empty() => {}
-                Expr::Call(call) if only_builds(&call.func) => visit::visit_expr(self, expr),
-                Expr::Array(_)
-                | Expr::Binary(_)
-                | Expr::Cast(_)
-                | Expr::Lit(_)
-                | Expr::Paren(_)
-                | Expr::Path(_)
-                | Expr::Range(_)
-                | Expr::Reference(_)
-                | Expr::Repeat(_)
-                | Expr::Struct(_)
-                | Expr::Tuple(_)
-                | Expr::Unary(_) => visit::visit_expr(self, expr),
-                _ => self.0 = false,
-            }
-        }
-    }
-    let mut search = Search(true);
-    search.visit_expr(value);
-    search.0
+fn may_not_end(value: &Expr) -> bool {
+    any_expr(value, |expr| match expr {
+        Expr::Call(call) if call.args.is_empty() => Some(false),
+        Expr::Call(call) if only_builds(&call.func) => None,
+        Expr::Array(_) | Expr::Repeat(_) | Expr::Range(_) | Expr::Struct(_) | Expr::Tuple(_) => None,
+        Expr::Binary(_) | Expr::Cast(_) | Expr::Reference(_) | Expr::Unary(_) => None,
+        Expr::Lit(_) | Expr::Paren(_) | Expr::Path(_) => None,
+        _ => Some(true),
+    })
 }
 
 /// A tuple struct, a variant, or a function of `Duration`.

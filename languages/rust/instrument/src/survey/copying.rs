@@ -37,8 +37,8 @@ fn returns_early(block: &Block) -> bool {
     search.0
 }
 
-/// Whether the block has an `impl` for a type that it does not declare. That is seen outside, so
-/// a second copy would conflict with it, and other code may not compile without it.
+/// Whether the block has an `impl` for a type that it does not declare. Such an `impl` is seen
+/// outside, so a copy would conflict with it, and other code may not compile without it.
 pub(super) fn has_outside_impl(block: &Block) -> bool {
     #[derive(Default)]
     struct Search<'a> {

@@ -11,7 +11,22 @@ use crate::operators::OwnNames;
 use crate::paths::normalise;
 use crate::syntax::modules::{ModuleFile, ModuleMacros};
 use crate::syntax::{Source, skips};
-use crate::{CrateRoot, Role};
+
+pub struct CrateRoot {
+    pub file: RelPath,
+    pub role: Role,
+}
+
+/// Why a crate is surveyed. One crate can be a root twice, with two roles.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Role {
+    Mutated,
+    /// The crate is in this package, which the run does not mutate.
+    Unselected(String),
+    /// The crate runs while other code is compiled, when no switch can be on.
+    CompileTime,
+}
+
 
 /// The files in scope, by path.
 pub(super) fn files(
@@ -19,7 +34,7 @@ pub(super) fn files(
     sources: &dyn Sources,
 ) -> Result<Vec<File>, LanguageError> {
     let (files, own) = files_knowing(&OwnNames::default(), roots, sources)?;
-    // Few projects define such a name, so few are read twice.
+    // A second pass is needed only if the project has, say, an `error!` or a `reserve` of its own.
     if own == OwnNames::default() { Ok(files) } else { Ok(files_knowing(&own, roots, sources)?.0) }
 }
 

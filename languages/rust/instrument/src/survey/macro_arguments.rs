@@ -4,82 +4,129 @@
 
 use std::collections::HashMap;
 
+use mutare_schema::Reason;
+use proc_macro2::{Punct, TokenTree};
 use syn::parse::ParseStream;
+use syn::parse::discouraged::Speculative;
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
-use syn::{Expr, Macro, Pat, Token};
+use syn::{Expr, Ident, Lit, Macro, Pat, Token};
 
-use super::excluded_arguments::{self, ExcludedArgument};
 use crate::operators::DefaultExclusions;
 use crate::syntax::branches::{self, Branch};
-use crate::syntax::{Span, span_of};
+use crate::syntax::{Span, last_name, span_of};
 
-/// Parsed ahead of the walk, so that they live as long as the file's own tree.
-#[derive(Default)]
-pub(super) struct MacroArguments {
-    plain: ByCall<Expr>,
-    excluded_arguments: ByCall<ExcludedArgument>,
-    branches: ByCall<Branch>,
-}
-
-type ByCall<T> = HashMap<Span, Vec<T>>;
-
-impl MacroArguments {
-    pub(super) fn of(file: &syn::File, exclusions: &DefaultExclusions) -> Self {
-        let mut reader = Reader { found: Self::default(), exclusions };
-        reader.visit_file(file);
-        reader.found
-    }
-
-    pub(super) fn get(&self, call: &Macro) -> &[Expr] {
-        of_call(&self.plain, call)
-    }
-
-    pub(super) fn excluded_arguments(&self, call: &Macro) -> &[ExcludedArgument] {
-        of_call(&self.excluded_arguments, call)
-    }
-
-    pub(super) fn branches(&self, call: &Macro) -> &[Branch] {
-        of_call(&self.branches, call)
-    }
-}
-
-fn of_call<'a, T>(found: &'a ByCall<T>, call: &Macro) -> &'a [T] {
-    found.get(&span_of(&call.bang_token)).map_or(&[], Vec::as_slice)
-}
-
-struct Reader<'a> {
-    found: MacroArguments,
+/// A file's macro arguments, parsed ahead of the walk so that they live as long as its tree.
+pub(super) struct MacroArguments<'a> {
     exclusions: &'a DefaultExclusions<'a>,
+    by_call: HashMap<Span, Arguments>,
 }
 
-impl Visit<'_> for Reader<'_> {
-    fn visit_macro(&mut self, call: &Macro) {
-        let key = span_of(&call.bang_token);
-        if let Some(excluded_arguments) = excluded_arguments::of(call, self.exclusions) {
-            excluded_arguments.iter().for_each(|excluded| self.visit_expr(&excluded.expr));
-            self.found.excluded_arguments.insert(key, excluded_arguments);
-        }
-        let branches = branches::of(call);
-        if !branches.is_empty() {
-            branches.iter().for_each(|branch| self.visit_block(&branch.block));
-            self.found.branches.insert(key, branches);
-        }
-        let Some(name) = call.path.segments.last() else { return };
-        let arguments = match name.ident.to_string().as_str() {
-            "vec" => call.parse_body_with(list).or_else(|_| call.parse_body_with(repetition)),
-            "format" | "print" | "println" | "eprint" | "eprintln" => formatted(call, 1),
-            "write" | "writeln" => formatted(call, 2),
-            "matches" => call.parse_body_with(scrutinee_and_guard),
-            _ => return,
-        };
-        let Ok(arguments) = arguments else { return };
-        arguments.iter().for_each(|argument| self.visit_expr(argument));
-        self.found.plain.insert(key, arguments);
+pub(super) struct Arguments {
+    pub(super) plain: Vec<Expr>,
+    pub(super) excluded: Vec<ExcludedArgument>,
+    pub(super) branches: Vec<Branch>,
+}
+
+/// An argument whose mutants are left out unless the policy asks for them.
+pub(super) struct ExcludedArgument {
+    pub(super) expr: Expr,
+    pub(super) reason: Reason,
+    /// Whether the macro reads the argument's text, so that nothing can be put around or into it.
+    pub(super) is_quoted: bool,
+}
+
+impl<'a> MacroArguments<'a> {
+    pub(super) fn of(file: &syn::File, exclusions: &'a DefaultExclusions) -> Self {
+        let mut found = Self { exclusions, by_call: HashMap::new() };
+        found.visit_file(file);
+        found
+    }
+
+    pub(super) fn get(&self, call: &Macro) -> Option<&Arguments> {
+        self.by_call.get(&span_of(&call.bang_token))
     }
 }
 
-pub(super) fn list(input: ParseStream) -> syn::Result<Vec<Expr>> {
+impl Visit<'_> for MacroArguments<'_> {
+    fn visit_macro(&mut self, call: &Macro) {
+        let Some(name) = last_name(&call.path).map(Ident::to_string) else { return };
+        let plain = plain(call, &name).unwrap_or_default();
+        let excluded = excluded(call, &name, self.exclusions).unwrap_or_default();
+        let branches = branches::of(call);
+        plain.iter().for_each(|argument| self.visit_expr(argument));
+        excluded.iter().for_each(|argument| self.visit_expr(&argument.expr));
+        branches.iter().for_each(|branch| self.visit_block(&branch.block));
+        self.by_call.insert(span_of(&call.bang_token), Arguments { plain, excluded, branches });
+    }
+}
+
+fn plain(call: &Macro, name: &str) -> syn::Result<Vec<Expr>> {
+    let after = |leading| Ok(call.parse_body_with(list)?.into_iter().skip(leading).collect());
+    match name {
+        "vec" => call.parse_body_with(list).or_else(|_| call.parse_body_with(repetition)),
+        "format" | "print" | "println" | "eprint" | "eprintln" => after(1),
+        "write" | "writeln" => after(2),
+        "matches" => call.parse_body_with(scrutinee_and_guard),
+        _ => Ok(Vec::new()),
+    }
+}
+
+/// The arguments of a macro that logs, checks in debug builds or panics.
+fn excluded(call: &Macro, name: &str, rules: &DefaultExclusions) -> Option<Vec<ExcludedArgument>> {
+    let (reason, leading) = match name {
+        _ if let Some(reason) = rules.of_macro(call) => (reason, 0),
+        "panic" | "todo" | "unimplemented" | "unreachable" => (Reason::PanicText, 0),
+        "assert" => (Reason::PanicText, 1),
+        "assert_eq" | "assert_ne" => (Reason::PanicText, 2),
+        _ => return None,
+    };
+    let is_logged = matches!(reason, Reason::Logging | Reason::Tracing);
+    let arguments = call.parse_body_with(if is_logged { logged } else { list }).ok()?;
+    let count = arguments.len();
+    let excluded = (1..).zip(arguments).skip(leading).filter_map(|(position, expr)| {
+        let is_text = matches!(&expr, Expr::Lit(literal) if matches!(literal.lit, Lit::Str(_)));
+        let is_quoted = is_text || name == "debug_assert" && position == 1;
+        // An empty format string would leave the arguments after it unused.
+        (!is_text || position == count).then_some(ExcludedArgument { expr, reason, is_quoted })
+    });
+    Some(excluded.collect())
+}
+
+/// The values in `target: "a", name = %b, other:? = c; "{}", d`.
+fn logged(input: ParseStream) -> syn::Result<Vec<Expr>> {
+    let mut values = Vec::new();
+    while !input.is_empty() {
+        let ahead = input.fork();
+        if is_past_a_field_name(&ahead)? {
+            input.advance_to(&ahead);
+        } else if input.peek(Ident) && input.peek2(Token![:]) && !input.peek2(Token![::]) {
+            input.parse::<Ident>()?;
+            input.parse::<Token![:]>()?;
+        }
+        input.parse::<Option<Token![%]>>()?;
+        input.parse::<Option<Token![?]>>()?;
+        values.push(input.parse()?);
+        if !input.is_empty() {
+            input.parse::<Punct>()?;
+        }
+    }
+    Ok(values)
+}
+
+fn is_past_a_field_name(input: ParseStream) -> syn::Result<bool> {
+    while !input.is_empty() && !input.peek(Token![==]) {
+        match input.parse()? {
+            TokenTree::Punct(mark) if mark.as_char() == '=' => return Ok(true),
+            TokenTree::Punct(mark) if !".:?%".contains(mark.as_char()) => break,
+            TokenTree::Group(_) => break,
+            _ => {}
+        }
+    }
+    Ok(false)
+}
+
+fn list(input: ParseStream) -> syn::Result<Vec<Expr>> {
     Ok(Punctuated::<Expr, Token![,]>::parse_terminated(input)?.into_iter().collect())
 }
 
@@ -87,10 +134,6 @@ fn repetition(input: ParseStream) -> syn::Result<Vec<Expr>> {
     let element = input.parse()?;
     input.parse::<Token![;]>()?;
     Ok(vec![element, input.parse()?])
-}
-
-fn formatted(call: &Macro, leading: usize) -> syn::Result<Vec<Expr>> {
-    Ok(call.parse_body_with(list)?.into_iter().skip(leading).collect())
 }
 
 fn scrutinee_and_guard(input: ParseStream) -> syn::Result<Vec<Expr>> {

@@ -5,7 +5,6 @@ mod catalog;
 mod constants;
 mod copying;
 mod crawl;
-mod excluded_arguments;
 mod inference;
 mod macro_arguments;
 mod placing;
@@ -16,6 +15,7 @@ mod walk;
 pub use catalog::Catalog;
 pub(super) use catalog::{BodyId, ConstantId};
 pub(super) use constants::{Constant, Form, Value};
+pub use crawl::{CrateRoot, Role};
 use mutare_schema::Reason;
 pub(super) use separation::Comparison;
 
@@ -31,7 +31,7 @@ pub(super) struct File {
     pub(super) points: Points,
     /// Each distinct run of `#[cfg]` attributes that an edit stands under.
     pub(super) conditions: Vec<String>,
-    /// How many distinct watches its edits name.
+    /// How many distinct comparisons the edits' separations name.
     pub(super) watches: u32,
 }
 
@@ -45,15 +45,15 @@ impl File {
 pub(super) struct Body {
     /// The whole function, attributes included.
     pub(super) item: Span,
-    /// Its name, if a renamed copy can stand beside it.
+    /// The function's name, if a renamed copy can stand beside it.
     pub(super) name: Option<Span>,
-    /// All of its code.
+    /// All the code inside the body.
     pub(super) entry: Spot,
     /// The bodies of its loops and closures.
     pub(super) repeats: Vec<Spot>,
-    /// Whether an attribute may hand it to a macro.
+    /// Whether an attribute may hand the body to a macro.
     pub(super) may_be_rewritten: bool,
-    /// Whether it is a `const fn`, which must be thawed before it can hold a switch.
+    /// A `const fn` must be thawed before it can hold a switch.
     pub(super) is_const: bool,
     pub(super) returns: Returns,
 }
@@ -75,11 +75,12 @@ pub(super) struct Edit {
     pub(super) changes: Vec<Change>,
     /// A position in [`File::conditions`].
     pub(super) condition: usize,
-    /// Why it is left out unless the policy asks for it.
+    /// Why the edit is left out unless the policy asks for it.
     pub(super) left_out: Option<Reason>,
     /// `None` in code that the compiler evaluates.
     pub(super) placement: Option<Placement>,
-    /// It changes nothing unless one of these shows one of its orders. Empty if that is not known.
+    /// The edit changes nothing unless one of these comparisons shows one of its orders. Empty if
+    /// that is not known.
     pub(super) separation: Vec<(Comparison, separation::Orders)>,
 }
 
@@ -94,8 +95,7 @@ pub(super) struct Placement {
     pub(super) reach_point: Spot,
     /// Whether the plain edit must be seen to compile before the switch is trusted.
     pub(super) needs_trial: bool,
-    /// Whether its switch can cause an error far from it, by skipping a move, an assignment or a
-    /// jump.
+    /// Whether the switch can cause an error far away, by skipping a move, an assignment or a jump.
     pub(super) alters_flow: bool,
 }
 

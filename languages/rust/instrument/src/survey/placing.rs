@@ -41,12 +41,16 @@ pub(super) enum Closure {
     #[default]
     Outside,
     Borrowing(Span),
-    /// The innermost one that moves what it names stands here.
+    /// The span of the innermost `move` closure or block.
     Moving(Span),
 }
 
 impl Surroundings<'_> {
-    pub(super) fn enter_closure(&mut self, capture: Option<syn::Token![move]>, span: Span) {
+    pub(super) fn is_in_a_const_fn(&self) -> bool {
+self.signature.is_some_and(|signature| signature.constness.is_some())
+}
+
+pub(super) fn enter_closure(&mut self, capture: Option<syn::Token![move]>, span: Span) {
         self.closure = match (capture, self.closure) {
             (Some(_), _) => Closure::Moving(span),
             (None, moving @ Closure::Moving(_)) => moving,
@@ -54,17 +58,12 @@ impl Surroundings<'_> {
         };
     }
 
-    pub(super) fn placement(
-        &self,
-        text: &str,
-        node: Node,
-        proposal: &Proposal,
-    ) -> Option<Placement> {
+    pub(super) fn place(&self, text: &str, node: Node, proposal: &Proposal) -> Option<Placement> {
         let (body, reach_point) = (self.body?, self.reach_point?);
         let changes_captures = self.changes_captures(text, node, proposal);
         let gone = proposal.changes.iter().map(|change| change.span);
         let retyped = gone.filter_map(|gone| self.numbers.typed_by(gone, text)).min();
-        // Even a copy of the whole body would learn the type, from the opaque one that they share.
+        // Even a copy of the whole body would learn the number's type, from the opaque return type.
         if retyped.is_some() && self.open_variables.is_none() {
             return None;
         }
@@ -74,10 +73,10 @@ impl Surroundings<'_> {
         };
         let needs_trial = match (proposal.risk, &self.open_variables, narrow) {
             // Without its keyword, a `const fn` takes edits that it would not take with it.
-            _ if self.signature.is_some_and(|it| it.constness.is_some()) => true,
+            _ if self.is_in_a_const_fn() => true,
             (Risk::Unknown, ..) => true,
             (risk, None, _) => risk != Risk::None || narrow.is_none(),
-            // A closure that takes less, or borrows what it took, may not live or travel as far.
+            // A closure that captures less, or now only borrows, may not live or travel as far.
             (Risk::Drops(gone), Some(open), Some(_)) => {
                 !matches!(self.closure, Closure::Outside) || open.are_named_in(gone.text(text))
             }
@@ -100,34 +99,21 @@ impl Surroundings<'_> {
         let expr = match (proposal.target, node) {
             (SwitchTarget::Body, _) | (_, Node::Function(_)) => return None,
             (SwitchTarget::Guard(pattern), _) => return Some(Narrow::Guard(pattern)),
-            (SwitchTarget::Node, Node::Statement(_)) if self.hides_a_tail => return None,
-            (SwitchTarget::Node, Node::Statement(_)) => {
-                return Some(Narrow::Statement(proposal.span));
-            }
-            (
-                SwitchTarget::Node,
-                Node::Expression(expr) | Node::Condition(expr) | Node::Returned(expr),
-            ) => expr,
-        };
-        match anchor::find(expr, &self.ancestors) {
-            anchor
-                if self.outlives_locals
-                    && anchor::holds_temporaries(anchor)
-                    && !matches!(node, Node::Condition(_)) =>
-            {
-                None
-            }
-            anchor @ (Expr::Block(_)
-            | Expr::ForLoop(_)
-            | Expr::If(_)
-            | Expr::Match(_)
-            | Expr::Unsafe(_)
-            | Expr::While(_)) => Some(Narrow::Block(span_of(anchor))),
-            anchor => Some(Narrow::Expression(span_of(anchor))),
-        }
-    }
+            (_, Node::Statement(_)) if self.hides_a_tail => return None,
+(_, Node::Statement(_)) => return Some(Narrow::Statement(proposal.span)),
+(_, Node::Expression(expr) | Node::Condition(expr) | Node::Returned(expr)) => expr,
+};
+let anchor = anchor::find(expr, &self.ancestors);
+let outlives_locals = self.outlives_locals && !matches!(node, Node::Condition(_));
+match anchor {
+_ if outlives_locals && anchor::holds_temporaries(anchor) => None,
+Expr::Block(_) | Expr::ForLoop(_) | Expr::If(_) | Expr::Match(_) | Expr::Unsafe(_) | Expr::While(_) => Some(Narrow::Block(span_of(anchor))),
+_ => Some(Narrow::Expression(span_of(anchor))),
+}
+}
 
-    /// What a closure no longer names it no longer owns, and no switch inside it can give that
+/// Whether the edit may change what a closure owns, which no switch inside it can undo. A `move`
+/// closure owns all that it names; another owns only what it gives away, as a statement may.
     /// back. Without `move`, it owns only what it gives away, as a statement may.
     fn changes_captures(&self, text: &str, node: Node, proposal: &Proposal) -> bool {
         let mut gone = proposal.changes.iter().map(|change| change.span);

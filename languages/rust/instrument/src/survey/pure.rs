@@ -2,7 +2,7 @@
 
 use syn::{Expr, Fields, ImplItem, Item, ItemImpl, Member, Type, UnOp};
 
-use crate::syntax::{Span, bytes_of, span_of, words};
+use crate::syntax::{Span, braces, span_of, words};
 
 /// The methods of a file in which `self` is a struct of that file, each with the struct's fields.
 /// Any other field may be reached through `Deref`.
@@ -16,12 +16,10 @@ impl PureExpressions {
             let Some(fields) = fields_of_self(block, file) else { continue };
             for member in &block.items {
                 let ImplItem::Fn(method) = member else { continue };
-                let has_a_plain_self = method
-                    .sig
-                    .receiver()
-                    .is_some_and(|receiver| !span_of(receiver).text(text).contains(':'));
-                let body = bytes_of(method.block.brace_token.span.join());
-                let has_another = words(body.text(text)).any(|it| it == "impl" || it == "trait");
+                let receiver = method.sig.receiver();
+let has_a_plain_self = receiver.is_some_and(|it| !span_of(it).text(text).contains(':'));
+let body = braces(&method.block);
+let has_another = words(body.text(text)).any(|it| it == "impl" || it == "trait");
                 if has_a_plain_self && !has_another {
                     methods.push((body, fields.clone()));
                 }
@@ -52,7 +50,7 @@ impl PureExpressions {
     }
 }
 
-/// Those that are there in every configuration.
+/// The fields of the `impl`'s struct that exist in every configuration.
 fn fields_of_self(block: &ItemImpl, file: &syn::File) -> Option<Vec<String>> {
     let Type::Path(owner) = &*block.self_ty else { return None };
     let name = &owner.path.segments.first().filter(|_| owner.path.segments.len() == 1)?.ident;

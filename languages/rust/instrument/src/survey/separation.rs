@@ -1,4 +1,4 @@
-//! The values at which a mutant and the original part ways, where that is certain.
+//! The values at which a mutant and the original differ, where that is certain.
 //!
 //! A probe watches comparisons, and records how their operands were ordered. A test that showed
 //! none of the orders that separate a mutant runs exactly as it does without it.
@@ -24,10 +24,10 @@ pub(crate) type Orders = u8;
 const LESS: Orders = 1;
 const EQUAL: Orders = 2;
 const GREATER: Orders = 4;
-/// The operands are not primitives, so the operator is somebody's code, or they have no order.
+/// The operands have no order, or are not primitives, so that the operator runs user code.
 const UNKNOWN: Orders = 8;
 
-/// Empty if nothing is known of the mutant.
+/// The comparisons and orders at which a mutant may differ. Empty if that is not known.
 pub(super) fn of(
     node: Node,
     proposal: &Proposal,
@@ -77,8 +77,8 @@ impl Comparison {
     }
 }
 
-/// Adds orders of which one is recorded whenever `expr` gives `value`. False if leaving `expr` out
-/// might change anything but the value.
+/// Adds orders to `found`, one of which is recorded whenever `expr` gives `value`. Returns false if
+/// leaving `expr` out might change anything but the value.
 fn orders_that_give(
     expr: &Expr,
     value: bool,
@@ -93,7 +93,7 @@ fn orders_that_give(
         Expr::Binary(lazy) if matches!(lazy.op, BinOp::And(_) | BinOp::Or(_)) => {
             let start = found.len();
             let is_pure = orders_that_give(&lazy.left, value, pure, found);
-            // Then it is always the right operand that gives the value.
+            // `a && b` is true, and `a || b` false, only if the right operand is.
             if value == matches!(lazy.op, BinOp::And(_)) {
                 found[start..].iter_mut().for_each(|(_, orders)| *orders = UNKNOWN);
             }
@@ -127,8 +127,8 @@ fn orders_of(symbol: &str) -> Option<Orders> {
     })
 }
 
-/// A watch holds a reference to the left operand while it evaluates the right, which may not then
-/// change it or wait. Only the compiler knows, and this spares it the question.
+/// A watch borrows the left operand while it evaluates the right, which must then neither change
+/// the left nor await. This cautious guess saves failed builds.
 fn can_be_borrowed_together(comparison: &ExprBinary, text: &str) -> bool {
     let right = span_of(&comparison.right).text(text);
     let is_a_value = matches!(

@@ -2,11 +2,14 @@
 
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, Lit, Meta, MetaList, Token};
+use syn::{Attribute, Expr, Lit, Meta, Token};
+
+use super::{is_among, last_name};
 
 const TEST_ATTRIBUTES: &[&str] =
     &["test", "bench", "rstest", "test_case", "quickcheck", "proptest", "wasm_bindgen_test"];
 
+/// Attributes that are known to be no macro.
 const INERT_ATTRIBUTES: &[&str] = &[
     "allow",
     "cfg",
@@ -25,53 +28,47 @@ const INERT_ATTRIBUTES: &[&str] = &[
 
 /// Whether the code under `attribute` exists only for tests.
 pub(crate) fn marks_test_code(attribute: &Attribute) -> bool {
-    let name = attribute.path().segments.last().map(|segment| &segment.ident);
-    name.is_some_and(|name| TEST_ATTRIBUTES.iter().any(|test| name == test))
-        || match &attribute.meta {
-            Meta::List(list) if list.path.is_ident("cfg") => arguments(list).iter().any(needs_test),
-            _ => false,
-        }
+    last_name(attribute.path()).is_some_and(|name| is_among(name, TEST_ATTRIBUTES))
+        || arguments(&attribute.meta, "cfg").iter().any(needs_test)
 }
 
 fn needs_test(predicate: &Meta) -> bool {
-    match predicate {
-        Meta::Path(name) => name.is_ident("test") || name.is_ident("doctest"),
-        Meta::List(list) if list.path.is_ident("all") => arguments(list).iter().any(needs_test),
-        Meta::List(list) if list.path.is_ident("not") => arguments(list).iter().any(|denied| {
-            matches!(denied, Meta::List(twice)
-                if twice.path.is_ident("not") && arguments(twice).iter().any(needs_test))
-        }),
-        Meta::List(list) if list.path.is_ident("any") => {
-            let options = arguments(list);
-            !options.is_empty() && options.iter().all(needs_test)
-        }
-        _ => false,
+    if let Meta::Path(name) = predicate {
+        return name.is_ident("test") || name.is_ident("doctest");
     }
+    let (denied, options) = (arguments(predicate, "not"), arguments(predicate, "any"));
+    arguments(predicate, "all").iter().any(needs_test)
+        || denied.iter().any(|denied| arguments(denied, "not").iter().any(needs_test))
+        || !options.is_empty() && options.iter().all(needs_test)
 }
 
 /// `#[mutants::skip]`. Inside `cfg_attr` it counts whatever the condition, as for cargo-mutants.
 pub(super) fn skips_mutants(attribute: &Attribute) -> bool {
     fn is_skip(meta: &Meta) -> bool {
-        match meta {
-            Meta::List(list) if list.path.is_ident("cfg_attr") => {
-                arguments(list).iter().skip(1).any(is_skip)
-            }
-            _ => meta.path().segments.iter().map(|it| &it.ident).eq(["mutants", "skip"].iter()),
-        }
+        meta.path().segments.iter().map(|it| &it.ident).eq(["mutants", "skip"].iter())
+            || arguments(meta, "cfg_attr").iter().skip(1).any(is_skip)
     }
     is_skip(&attribute.meta)
 }
 
-/// The predicate of `#[cfg(..)]`, or of one that `#[cfg_attr(..)]` may add.
+/// `#[cfg(..)] ` as text, for that attribute or for a `#[cfg_attr(..)]` that may add it.
 pub(crate) fn condition(attribute: &Attribute) -> Option<String> {
     let list = attribute.meta.require_list().ok()?;
     if list.path.is_ident("cfg") {
-        return Some(list.tokens.to_string());
+        return Some(format!("#[cfg({})] ", list.tokens));
     }
-    let mut arguments = arguments(list).into_iter().filter(|_| list.path.is_ident("cfg_attr"));
-    let when = arguments.next()?;
+    let mut arguments = arguments(&attribute.meta, "cfg_attr").into_iter();
+    let when = arguments.next()?.to_token_stream();
     let added = arguments.find(|added| added.path().is_ident("cfg"))?;
-    Some(format!("any(not({}), {})", when.to_token_stream(), added.require_list().ok()?.tokens))
+    Some(format!("#[cfg(any(not({when}), {}))] ", added.require_list().ok()?.tokens))
+}
+
+/// The position of a run of `#[cfg]` attributes among a file's, to which it is added if new.
+pub(crate) fn intern(conditions: &mut Vec<String>, run: String) -> usize {
+    conditions.iter().position(|known| *known == run).unwrap_or_else(|| {
+        conditions.push(run);
+        conditions.len() - 1
+    })
 }
 
 pub(crate) fn is_conditional(attributes: &[Attribute]) -> bool {
@@ -82,30 +79,25 @@ pub(crate) fn is_conditional(attributes: &[Attribute]) -> bool {
 pub(crate) fn may_rewrite(attribute: &Attribute) -> bool {
     let first = attribute.path().segments.first().map(|segment| &segment.ident);
     matches!(attribute.style, syn::AttrStyle::Outer)
-        && !first.is_some_and(|name| INERT_ATTRIBUTES.iter().any(|inert| name == inert))
+        && !first.is_some_and(|name| is_among(name, INERT_ATTRIBUTES))
 }
 
 /// The file that `#[path = ".."]` names.
 pub(super) fn path(meta: &Meta) -> Option<String> {
-    match meta {
-        Meta::NameValue(pair) if pair.path.is_ident("path") => match &pair.value {
-            Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
-            _ => None,
-        },
-        _ => None,
-    }
+    let pair = meta.require_name_value().ok().filter(|pair| pair.path.is_ident("path"))?;
+let Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) = &pair.value else { return None };
+Some(text.value())
 }
 
 /// The files that `#[cfg_attr(.., path = "..")]` may name.
 pub(super) fn conditional_paths(meta: &Meta) -> Vec<String> {
-    match meta {
-        Meta::List(list) if list.path.is_ident("cfg_attr") => {
-            arguments(list).iter().skip(1).filter_map(path).collect()
-        }
-        _ => Vec::new(),
-    }
+    arguments(meta, "cfg_attr").iter().skip(1).filter_map(path).collect()
 }
 
-fn arguments(list: &MetaList) -> Punctuated<Meta, Token![,]> {
-    list.parse_args_with(Punctuated::parse_terminated).unwrap_or_default()
+/// The arguments of `name(..)`. None if `meta` is anything else.
+fn arguments(meta: &Meta, name: &str) -> Punctuated<Meta, Token![,]> {
+    match meta {
+Meta::List(list) if list.path.is_ident(name) => list.parse_args_with(Punctuated::parse_terminated).unwrap_or_default(),
+_ => Punctuated::new(),
+}
 }

@@ -7,14 +7,14 @@ use syn::{Attribute, Block, Macro, Token, parse_quote};
 pub(crate) struct Branch {
     /// A `#[cfg]` that holds just when the macro picks this branch.
     pub(crate) condition: Attribute,
-    /// The macro drops the braces.
+    /// The branch's code. The macro drops the braces.
     pub(crate) block: Block,
 }
 
-/// A predicate, or none for the last resort, and its code.
+/// Each predicate with its code. The fallback has no predicate.
 type Arms = Vec<(Option<TokenStream>, Block)>;
 
-/// None for any other macro.
+/// The branches of a call. Any other macro has none.
 pub(crate) fn of(call: &Macro) -> Vec<Branch> {
     let arms = match call.path.segments.last() {
         Some(name) if name.ident == "cfg_if" => call.parse_body_with(chain),
@@ -49,13 +49,13 @@ fn chain(input: ParseStream) -> syn::Result<Arms> {
 fn selection(input: ParseStream) -> syn::Result<Arms> {
     let mut arms = Arms::new();
     while !input.is_empty() {
-        let is_the_last_resort = input.parse::<Option<Token![_]>>()?.is_some();
+        let is_the_fallback = input.parse::<Option<Token![_]>>()?.is_some();
         let mut predicate = TokenStream::new();
         while !input.peek(Token![=>]) {
             predicate.extend([input.parse::<TokenTree>()?]);
         }
         input.parse::<Token![=>]>()?;
-        arms.push(((!is_the_last_resort).then_some(predicate), input.parse()?));
+        arms.push(((!is_the_fallback).then_some(predicate), input.parse()?));
         input.parse::<Option<Token![,]>>()?;
     }
     Ok(arms)

@@ -35,8 +35,7 @@ impl Folder<'_> {
             }
             match token {
                 TokenTree::Ident(name) if self.calls_line(span) => {
-                    let call =
-                        tokens.nth(1).map_or(span, |brackets| span.join(bytes_of(brackets.span())));
+                    let call = tokens.nth(1).map_or(span, |end| span.join(bytes_of(end.span())));
                     self.replace(call, format!("{}u32", name.span().start().line));
                 }
                 TokenTree::Group(group) => {

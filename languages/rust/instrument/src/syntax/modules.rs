@@ -12,7 +12,7 @@ use syn::{Attribute, Item, ItemMacro, ItemMod, LitStr, Macro, Stmt};
 use super::source::check_nesting;
 use super::{attributes, branches};
 
-/// A file that may belong to a crate. Its paths may hold `.` and `..`.
+/// A file that may belong to a crate. The paths may hold `.` and `..`.
 #[derive(Clone, Debug)]
 pub(crate) struct ModuleFile {
     pub(crate) path: Utf8PathBuf,
@@ -22,7 +22,7 @@ pub(crate) struct ModuleFile {
     pub(crate) is_skipped: bool,
 }
 
-/// Macros that declare modules, and calls that may be of them. The two may be in different files.
+/// Macros that declare modules, and calls of macros. A call may be in any file.
 #[derive(Default)]
 pub(crate) struct ModuleMacros {
     /// The text of each definition, by name.
@@ -56,8 +56,8 @@ impl ModuleFile {
         Self { path, folder, is_skipped: false }
     }
 
-    /// Each place where a file that `tree` declares outside test code may be. Those that a macro's
-    /// definition declares are left with `macros`.
+    /// Each place where a file that `tree` declares outside test code may be. The declarations in a
+    /// macro's definition are left with `macros`.
     pub(crate) fn children(&self, tree: &syn::File, macros: &mut ModuleMacros) -> Vec<Self> {
         let beside = self.path.parent().map(Utf8Path::to_owned).unwrap_or_default();
         let is_skipped = self.is_skipped || tree.attrs.iter().any(attributes::skips_mutants);
@@ -70,7 +70,7 @@ impl ModuleFile {
         finder.found
     }
 
-    /// For a file that does not parse: the modules of each `mod NAME;` in it, inline modules included.
+    /// The children of a file that does not parse, from each `mod NAME;` at any depth.
     pub(crate) fn declared_in(&self, text: &str, macros: &mut ModuleMacros) -> Vec<Self> {
         let tokens =
             text.parse().ok().filter(|it: &TokenStream| check_nesting(it.clone(), 0).is_ok());
@@ -162,14 +162,11 @@ impl Visit<'_> for ModuleFinder<'_> {
         } else {
             let conditional = metas().flat_map(attributes::conditional_paths);
             let paths = conditional.map(|path| self.at.base.join(path));
-            self.found
-                .extend(paths.chain([folder.join("mod.rs")]).map(ModuleFile::with_modules_beside));
-            self.found.push(ModuleFile {
-                path: folder.with_extension("rs"),
-                folder,
-                is_skipped: false,
-            });
-        }
+            let paths = paths.chain([folder.join("mod.rs")]);
+self.found.extend(paths.map(ModuleFile::with_modules_beside));
+let path = folder.with_extension("rs");
+self.found.push(ModuleFile { path, folder, is_skipped: false });
+}
         skip_if(module.attrs.iter().any(attributes::skips_mutants), &mut self.found[known..]);
     }
 
@@ -216,8 +213,7 @@ impl ModuleFinder<'_> {
     fn search_macro(&mut self, tokens: TokenStream) {
         let search = |input: ParseStream| {
             while !input.is_empty() {
-                let declares_a_module = input.fork().parse::<ItemMod>().is_ok();
-                if declares_a_module {
+                if input.fork().parse::<ItemMod>().is_ok() {
                     self.visit_item(&input.parse::<Item>()?);
                 } else if let TokenTree::Group(group) = input.parse()? {
                     self.search_macro(group.stream());

@@ -1,21 +1,28 @@
 //! The names in some code, and the name that a report gives to an `impl`.
 
 use quote::ToTokens;
-use syn::Type;
+use syn::{Ident, Path, Type};
 
-/// It reads text, so comments and strings count too.
+/// The words of some code. Those in comments and strings count too.
 pub(crate) fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
 }
 
+/// `c` of `a::b::c`.
+pub(crate) fn last_name(path: &Path) -> Option<&Ident> {
+    path.segments.last().map(|last| &last.ident)
+}
+
+pub(crate) fn is_among(name: &Ident, names: &[&str]) -> bool {
+    names.iter().any(|known| name == known)
+}
+
 pub(crate) fn impl_name(block: &syn::ItemImpl) -> String {
-    let last = |path: &syn::Path| path.segments.last().map(|last| last.ident.to_string());
-    let named = match &*block.self_ty {
-        Type::Path(named) => last(&named.path),
-        _ => None,
+    let owner = match &*block.self_ty {
+        Type::Path(named) if let Some(name) = last_name(&named.path) => name.to_string(),
+        other => compact(other),
     };
-    let owner = named.unwrap_or_else(|| compact(&block.self_ty));
-    match block.trait_.as_ref().and_then(|(path, _)| path.segments.last()) {
+match block.trait_.as_ref().and_then(|(path, _)| path.segments.last()) {
         Some(implemented) => format!("<{owner} as {}>", compact(implemented)),
         None => owner,
     }

@@ -5,6 +5,7 @@
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::quote;
 
+use super::is_among;
 use super::span::is_punct;
 
 pub(super) fn modernise(tokens: TokenStream) -> TokenStream {
@@ -44,7 +45,7 @@ pub(super) fn modernise(tokens: TokenStream) -> TokenStream {
 const CLOSURE_TRAITS: &[&str] = &["Fn", "FnMut", "FnOnce"];
 
 fn is_word(token: &TokenTree, words: &[&str]) -> bool {
-    matches!(token, TokenTree::Ident(ident) if words.iter().any(|word| ident == word))
+    matches!(token, TokenTree::Ident(ident) if is_among(ident, words))
 }
 
 fn is_keyword_used_as_name(token: &TokenTree, next: Option<&TokenTree>) -> bool {
@@ -72,7 +73,7 @@ fn is_bare_closure_trait(before: &[TokenTree], token: &TokenTree, after: &[Token
         && stands_as_a_type
 }
 
-/// A trait method's parameter could be a type alone.
+/// A trait method's parameter could be a type alone: `fn f(u8)` becomes `fn f(_: u8)`.
 fn name_parameters(list: TokenStream) -> TokenStream {
     let tokens: Vec<TokenTree> = list.into_iter().collect();
     let mut angles = 0_usize;

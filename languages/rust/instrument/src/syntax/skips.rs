@@ -28,7 +28,7 @@ pub(super) fn find(text: &str, tokens: TokenStream, tree: &syn::File) -> Vec<Ski
     requests
 }
 
-/// For a file whose `mod` declaration has the attribute.
+/// The request for a file whose `mod` declaration has the attribute.
 pub(crate) fn whole_file(text: &str) -> SkipRequest {
     let note = "#[mutants::skip] on its module".to_owned();
     SkipRequest { line: 1, note, bytes: Ok(0..text.len()) }
@@ -51,7 +51,7 @@ fn collect_code(text: &str, tokens: TokenStream, code: &mut Vec<Span>) {
 }
 
 struct SkipFinder {
-    /// The lines of the attributes on the node that the finder is in.
+    /// The lines of the skip attributes on the node being visited.
     pending: Vec<u32>,
     found: Vec<SkipRequest>,
 }

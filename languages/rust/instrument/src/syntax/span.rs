@@ -64,7 +64,7 @@ impl Spot {
     }
 }
 
-/// Text that takes the place of a span. It holds line breaks only at its end.
+/// Text that takes the place of a span. Any line breaks are at the end of the text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Change {
     pub(crate) span: Span,

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use quote::ToTokens;
 use syn::visit::Visit;
-use syn::{BinOp, Expr, Generics, Lit};
+use syn::{BinOp, Expr};
 
-use super::Inference;
-use crate::syntax::words;
+use super::{Inference, is_a_bare_number};
+use crate::syntax::{is_among, words};
 
 /// Standard methods whose result's type follows from the receiver's alone.
 const DETERMINED_METHODS: &[&str] = &[
@@ -52,7 +52,7 @@ const CALLER_TYPED: &[&str] = &[
     "sum", "try_into",
 ];
 
-/// The names under which a file defines functions without type parameters, and no others.
+/// The names of a file's functions, each with whether none of that name has type parameters.
 pub(crate) struct ConcreteFunctions(BTreeMap<String, bool>);
 
 impl ConcreteFunctions {
@@ -63,22 +63,18 @@ impl ConcreteFunctions {
     }
 
     fn has(&self, name: &syn::Ident) -> bool {
-        let name = name.to_string();
-        self.0.get(&name) == Some(&true) && !CALLER_TYPED.contains(&name.as_str())
+        self.0.get(&name.to_string()) == Some(&true) && !is_among(name, CALLER_TYPED)
     }
 }
 
 impl Visit<'_> for ConcreteFunctions {
     fn visit_signature(&mut self, signature: &syn::Signature) {
-        *self.0.entry(signature.ident.to_string()).or_insert(true) &=
-            is_concrete(&signature.generics);
+        let is_concrete = signature.generics.lifetimes().count() == signature.generics.params.len();
+*self.0.entry(signature.ident.to_string()).or_insert(true) &= is_concrete;
     }
 }
 
-fn is_concrete(generics: &Generics) -> bool {
-    generics.lifetimes().count() == generics.params.len()
-}
-
+/// Whether a type has a `_` in it.
 pub(super) fn has_a_hole(written: &syn::Type) -> bool {
     words(&written.to_token_stream().to_string()).any(|word| word == "_")
 }
@@ -87,10 +83,7 @@ impl Inference<'_> {
     pub(super) fn is_evident(&self, expr: &Expr) -> bool {
         let is_number = |expr: &Expr| matches!(expr, Expr::Lit(_));
         match expr {
-            Expr::Lit(literal) => {
-                !matches!(literal.lit, Lit::Int(_) | Lit::Float(_))
-                    || !literal.lit.suffix().is_empty()
-            }
+            Expr::Lit(literal) => !is_a_bare_number(&literal.lit),
             Expr::Path(named) => named.path.get_ident().is_some_and(|name| {
                 let name = name.to_string();
                 name.starts_with(char::is_lowercase) && !self.open.contains(&name)
@@ -104,8 +97,7 @@ impl Inference<'_> {
             Expr::Call(call) => matches!(&*call.func, Expr::Path(named)
                 if named.path.get_ident().is_some_and(|name| self.functions.has(name))),
             Expr::MethodCall(call) => {
-                let is_determined = DETERMINED_METHODS.iter().any(|method| call.method == method);
-                (is_determined || self.functions.has(&call.method))
+                (is_among(&call.method, DETERMINED_METHODS) || self.functions.has(&call.method))
                     && self.is_evident(&call.receiver)
             }
             Expr::Range(range) => {

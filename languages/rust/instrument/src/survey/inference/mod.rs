@@ -9,13 +9,13 @@ mod numbers;
 use std::collections::HashSet;
 
 use syn::visit::{self, Visit};
-use syn::{BinOp, Block, Expr, Pat, Stmt};
+use syn::{BinOp, Block, Expr, Lit, Pat, Stmt};
 
 pub(super) use self::evident::ConcreteFunctions;
 use self::evident::has_a_hole;
 pub(super) use self::numbers::Numbers;
 use super::Returns;
-use crate::syntax::{Span, bytes_of, words};
+use crate::syntax::{Span, braces, tail_of, words};
 
 /// The variables of one function whose type their declaration leaves open.
 pub(super) struct OpenVariables(HashSet<String>);
@@ -34,8 +34,8 @@ pub(super) fn variables(
     let (open, numbers) = Default::default();
     let mut inference = Inference { functions, open, numbers, statement: None };
     inference.visit_block(body);
-    if let (Some(Stmt::Expr(value, None)), Returns::Named) = (body.stmts.last(), returns) {
-        inference.numbers.tell(value);
+    if let (Some(value), Returns::Named) = (tail_of(body), returns) {
+        inference.numbers.note_typed(value);
     }
     (OpenVariables(inference.open), inference.numbers)
 }
@@ -48,26 +48,25 @@ struct Inference<'a> {
 }
 
 impl Inference<'_> {
-    /// `block` is the one whose end the names last to, if they outlast their statement.
+    /// `block` is the scope of the names, if they outlast their statement.
     fn bind(&mut self, pattern: &Pat, value: Option<&Expr>, block: Option<Span>) {
-        let mut names = Bindings(Vec::new());
-        names.visit_pat(pattern);
+        let names = bindings(pattern);
         let is_written = matches!(pattern, Pat::Type(typed) if !has_a_hole(&typed.ty));
         let is_settled = is_written || value.is_some_and(|value| self.is_evident(value));
         if let Some(value) = value.filter(|_| is_written) {
-            self.numbers.tell(value);
+            self.numbers.note_typed(value);
         }
         if let Some(statement) = self.statement {
-            self.numbers.declare(&names.0, value.filter(|_| !is_settled), statement, block);
+            self.numbers.declare(&names, value.filter(|_| !is_settled), statement, block);
         }
-        self.open.extend(names.0.into_iter().filter(|_| !is_settled));
+        self.open.extend(names.into_iter().filter(|_| !is_settled));
     }
 
-    /// For two expressions of one type.
+    /// Notes that two expressions have one type.
     fn equate(&mut self, one: &Expr, other: &Expr) {
-        for (known, told) in [(one, other), (other, one)] {
+        for (known, unknown) in [(one, other), (other, one)] {
             if self.is_evident(known) {
-                self.numbers.tell(told);
+                self.numbers.note_typed(unknown);
             }
         }
     }
@@ -75,7 +74,7 @@ impl Inference<'_> {
 
 impl<'a> Visit<'a> for Inference<'a> {
     fn visit_block(&mut self, block: &'a Block) {
-        let (outer, whole) = (self.statement, Some(bytes_of(block.brace_token.span.join())));
+        let (outer, whole) = (self.statement, Some(braces(block)));
         for statement in &block.stmts {
             self.statement = Some(statement);
             self.visit_stmt(statement);
@@ -83,12 +82,8 @@ impl<'a> Visit<'a> for Inference<'a> {
                 Stmt::Local(local) if let Some(init) = &local.init => {
                     self.bind(&local.pat, Some(&init.expr), whole);
                 }
-                // Whether it is ever assigned is in doubt too.
-                Stmt::Local(local) => {
-                    let mut names = Bindings(Vec::new());
-                    names.visit_pat(&local.pat);
-                    self.open.extend(names.0);
-                }
+                // `let x;` is open even with a type, as an edit may remove its only assignment.
+                Stmt::Local(local) => self.open.extend(bindings(&local.pat)),
                 _ => {}
             }
         }
@@ -109,9 +104,9 @@ impl<'a> Visit<'a> for Inference<'a> {
             Expr::Binary(binary) if !is_a_shift(binary.op) => {
                 self.equate(&binary.left, &binary.right);
             }
-            Expr::Index(index) if self.is_evident(&index.expr) => self.numbers.tell(&index.index),
+            Expr::Index(index) if self.is_evident(&index.expr) => self.numbers.note_typed(&index.index),
             Expr::Call(call) if self.is_evident(expr) => {
-                call.args.iter().for_each(|argument| self.numbers.tell(argument));
+                call.args.iter().for_each(|argument| self.numbers.note_typed(argument));
             }
             _ => {}
         }
@@ -121,6 +116,17 @@ impl<'a> Visit<'a> for Inference<'a> {
 
 fn is_a_shift(operator: BinOp) -> bool {
     matches!(operator, BinOp::Shl(_) | BinOp::Shr(_) | BinOp::ShlAssign(_) | BinOp::ShrAssign(_))
+}
+
+/// `1` or `1.0`, but not `1u8`.
+fn is_a_bare_number(literal: &Lit) -> bool {
+matches!(literal, Lit::Int(_) | Lit::Float(_)) && literal.suffix().is_empty()
+}
+
+fn bindings(pattern: &Pat) -> Vec<String> {
+let mut names = Bindings(Vec::new());
+names.visit_pat(pattern);
+names.0
 }
 
 struct Bindings(Vec<String>);

@@ -1,13 +1,14 @@
 //! Variables that start as a number with no suffix, and the uses that evidently give them a type.
 //!
-//! A number whose type is no longer told becomes an `i32` or an `f64`, without an error. Behind a
+//! A number that loses its only typed use becomes an `i32` or an `f64`, without an error. Behind a
 //! narrow switch it would keep the type that the dropped code gave it.
 
-use syn::{BinOp, Block, Expr, Ident, Lit, Stmt};
+use syn::{BinOp, Expr, Ident, Stmt};
 
-use crate::syntax::{Span, bytes_of, span_with_attributes, words};
+use super::is_a_bare_number;
+use crate::syntax::{Span, bytes_of, else_of, span_with_attributes, tail_of, words};
 
-/// Those of one function, in the order of their declarations.
+/// The number variables of one function, in the order of their declarations.
 #[derive(Default)]
 pub(crate) struct Numbers(Vec<Variable>);
 
@@ -15,13 +16,13 @@ struct Variable {
     name: String,
     declaration: Span,
     scope: Span,
-    /// One that is not only hides an earlier one.
+    /// False for a variable that is recorded only because it shadows a number.
     is_a_number: bool,
-    told_at: Vec<Span>,
+    typed_at: Vec<Span>,
 }
 
 impl Numbers {
-    /// `block` is the one whose end the names last to, if they outlast their statement.
+    /// `block` is the scope of the names, if they outlast their statement.
     pub(super) fn declare(
         &mut self,
         names: &[String],
@@ -29,26 +30,26 @@ impl Numbers {
         statement: &Stmt,
         block: Option<Span>,
     ) {
-        let is_a_number = value.is_some_and(|value| self.is_untold(value));
+        let is_a_number = value.is_some_and(|value| self.is_untyped(value));
         for name in names {
             if is_a_number || self.0.iter().any(|earlier| earlier.name == *name) {
                 let declaration = span_with_attributes(statement);
                 let scope = Span::new(declaration.start, block.unwrap_or(declaration).end);
-                let (name, told_at) = (name.clone(), Vec::new());
-                self.0.push(Variable { name, declaration, scope, is_a_number, told_at });
+                let (name, typed_at) = (name.clone(), Vec::new());
+                self.0.push(Variable { name, declaration, scope, is_a_number, typed_at });
             }
         }
     }
 
     /// Notes that `expr` has a type which owes nothing to the numbers in it.
-    pub(super) fn tell(&mut self, expr: &Expr) {
+    pub(super) fn note_typed(&mut self, expr: &Expr) {
         match expr {
             Expr::Path(named) if let Some(name) = named.path.get_ident() => {
                 if let Some(position) = self.position_of(name) {
-                    self.0[position].told_at.push(bytes_of(name.span()));
+                    self.0[position].typed_at.push(bytes_of(name.span()));
                 }
             }
-            _ => parts(expr).into_iter().for_each(|part| self.tell(part)),
+            _ => parts(expr).into_iter().for_each(|part| self.note_typed(part)),
         }
     }
 
@@ -58,7 +59,7 @@ impl Numbers {
         for word in words(gone.text(text)).filter(|word| word.contains(char::is_alphabetic)) {
             let found = self.position(word, gone).map(|position| &self.0[position]);
             match found.filter(|it| it.is_a_number && !gone.contains(it.declaration)) {
-                Some(number) if number.told_at.iter().all(|&at| gone.contains(at)) => {
+                Some(number) if number.typed_at.iter().all(|&at| gone.contains(at)) => {
                     numbers.push(number.declaration);
                 }
                 _ => has_other_names = true,
@@ -67,23 +68,20 @@ impl Numbers {
         numbers.into_iter().min().filter(|_| has_other_names)
     }
 
-    fn is_untold(&self, expr: &Expr) -> bool {
+    fn is_untyped(&self, expr: &Expr) -> bool {
         match expr {
-            Expr::Lit(literal) => {
-                matches!(literal.lit, Lit::Int(_) | Lit::Float(_))
-                    && literal.lit.suffix().is_empty()
-            }
+            Expr::Lit(literal) => is_a_bare_number(&literal.lit),
             Expr::Path(named) => {
                 let position = named.path.get_ident().and_then(|name| self.position_of(name));
-                position.is_some_and(|it| self.0[it].is_a_number && self.0[it].told_at.is_empty())
+                position.is_some_and(|it| self.0[it].is_a_number && self.0[it].typed_at.is_empty())
             }
             Expr::Macro(call) if call.mac.path.is_ident("vec") => {
                 call.mac.tokens.to_string().starts_with(|first: char| first.is_ascii_digit())
             }
-            Expr::Tuple(tuple) => tuple.elems.iter().any(|part| self.is_untold(part)),
+            Expr::Tuple(tuple) => tuple.elems.iter().any(|part| self.is_untyped(part)),
             _ => {
                 let parts = parts(expr);
-                !parts.is_empty() && parts.into_iter().all(|part| self.is_untold(part))
+                !parts.is_empty() && parts.into_iter().all(|part| self.is_untyped(part))
             }
         }
     }
@@ -116,12 +114,9 @@ fn parts(expr: &Expr) -> Vec<&Expr> {
                 if named.path.is_ident("Some") || named.path.is_ident("Ok"));
             call.args.iter().filter(|_| is_a_variant).collect()
         }
-        Expr::If(choice) => {
-            let otherwise = choice.else_branch.iter().map(|(_, otherwise)| &**otherwise);
-            value_of(&choice.then_branch).into_iter().chain(otherwise).collect()
-        }
-        Expr::Match(choice) => choice.arms.iter().map(|arm| &*arm.body).collect(),
-        Expr::Block(inner) => value_of(&inner.block).into_iter().collect(),
+        Expr::If(it) => tail_of(&it.then_branch).into_iter().chain(else_of(it)).collect(),
+Expr::Match(choice) => choice.arms.iter().map(|arm| &*arm.body).collect(),
+        Expr::Block(inner) => tail_of(&inner.block).into_iter().collect(),
         Expr::Index(index) => vec![&index.expr],
         Expr::Paren(inner) => vec![&inner.expr],
         Expr::Range(range) => range.start.iter().chain(&range.end).map(|end| &**end).collect(),
@@ -133,9 +128,3 @@ fn parts(expr: &Expr) -> Vec<&Expr> {
     }
 }
 
-fn value_of(block: &Block) -> Option<&Expr> {
-    match block.stmts.last()? {
-        Stmt::Expr(value, None) => Some(value),
-        _ => None,
-    }
-}

@@ -10,7 +10,7 @@ use crate::operators::{Node, binds};
 use crate::points::Code;
 use crate::survey::placing::{Closure, Surroundings};
 use crate::survey::{Returns, anchor};
-use crate::syntax::{Spot, span_of, span_with_attributes};
+use crate::syntax::{Spot, else_of, span_of, span_with_attributes, tail_of};
 
 impl<'a> Visit<'a> for Walk<'a> {
     fn visit_item(&mut self, item: &'a Item) {
@@ -30,7 +30,7 @@ impl<'a> Visit<'a> for Walk<'a> {
         self.attributed(|walk| {
             walk.attributes(&arm.attrs);
             if let Pat::Guard(guarded) = &arm.pat {
-                walk.test(&guarded.guard);
+                walk.visit_condition(&guarded.guard);
             }
             walk.scoped(&arm.body);
         });
@@ -56,10 +56,7 @@ impl<'a> Visit<'a> for Walk<'a> {
         }
         self.propose(Node::Expression(expr));
         // Elsewhere an attribute on an expression is that of the whole statement.
-        if matches!(
-            parent,
-            Some(Expr::Array(_) | Expr::Call(_) | Expr::MethodCall(_) | Expr::Tuple(_))
-        ) {
+        if let Some(Expr::Array(_) | Expr::Call(_) | Expr::MethodCall(_) | Expr::Tuple(_)) = parent {
             self.attrs.truncate(depth);
         }
     }
@@ -73,17 +70,13 @@ impl<'a> Visit<'a> for Walk<'a> {
 impl<'a> Walk<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Stmt], has_locals: bool) {
         for (position, statement) in (1..).zip(statements) {
-            let is_the_value =
-                position == statements.len() && matches!(statement, Stmt::Expr(_, None));
-            let hides_a_tail = position == statements.len()
-                && matches!(statements, [.., before, _] if anchor::keeps_temporaries_as_a_tail(before));
-            let around = Surroundings {
-                outlives_locals: has_locals && is_the_value,
-                hides_a_tail,
-                left_out: self.around.left_out.or_else(|| self.exclusions.of_statement(statement)),
-                ..self.own_scope(Spot::Statements(span_with_attributes(statement)))
-            };
-            self.attributed(|walk| {
+            let is_last = position == statements.len();
+let outlives_locals = has_locals && is_last && matches!(statement, Stmt::Expr(_, None));
+let hides_a_tail = is_last && matches!(statements, [.., before, _] if anchor::keeps_temporaries_as_a_tail(before));
+let left_out = self.around.left_out.or_else(|| self.exclusions.of_statement(statement));
+let scope = self.own_scope(Spot::Statements(span_with_attributes(statement)));
+let around = Surroundings { outlives_locals, hides_a_tail, left_out, ..scope };
+self.attributed(|walk| {
                 walk.within(around, |walk| {
                     walk.visit_stmt(statement);
                     walk.propose(Node::Statement(statement));
@@ -96,13 +89,13 @@ impl<'a> Walk<'a> {
         match expr {
             Expr::If(choice) => {
                 self.attributes(&choice.attrs);
-                self.test(&choice.cond);
+                self.visit_condition(&choice.cond);
                 self.visit_block(&choice.then_branch);
-                choice.else_branch.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
+                else_of(choice).into_iter().for_each(|otherwise| self.visit_expr(otherwise));
             }
             Expr::While(repeat) => {
                 self.attributes(&repeat.attrs);
-                self.test(&repeat.cond);
+                self.visit_condition(&repeat.cond);
                 self.repeats(Spot::in_block(&repeat.body, 0));
                 self.visit_block(&repeat.body);
             }
@@ -112,14 +105,11 @@ impl<'a> Walk<'a> {
                 visit::visit_expr(self, expr);
             }
             Expr::Binary(lazy) if matches!(lazy.op, BinOp::And(_) | BinOp::Or(_)) => {
-                // Braces here could be taken for a statement, so the landmark stays further out.
-                let ancestors =
-                    if binds(&lazy.left) { self.around.ancestors.clone() } else { Vec::new() };
-                self.within(
-                    Surroundings { ancestors, outlives_locals: false, ..self.around.clone() },
-                    |walk| walk.visit_expr(&lazy.left),
-                );
-                self.scoped(&lazy.right);
+                // Braces here could be taken for a statement, so the reach point stays outside.
+                let mut around = Surroundings { outlives_locals: false, ..self.around.clone() };
+if !binds(&lazy.left) { around.ancestors.clear(); }
+self.within(around, |walk| walk.visit_expr(&lazy.left));
+self.scoped(&lazy.right);
             }
             Expr::Closure(closure) => self.closure(closure),
             Expr::Repeat(array) => self.visit_expr(&array.expr),
@@ -130,10 +120,10 @@ impl<'a> Walk<'a> {
                 visit::visit_expr(self, expr);
             }
             Expr::Async(block) => {
-                self.changed(expr, |around| around.enter_closure(block.capture, span_of(expr)))
+                self.visit_with(expr, |around| around.enter_closure(block.capture, span_of(expr)))
             }
-            Expr::Const(_) => self.changed(expr, |around| around.body = None),
-            Expr::Unsafe(_) => self.changed(expr, |around| around.left_out = Some(Reason::Unsafe)),
+            Expr::Const(_) => self.visit_with(expr, |around| around.body = None),
+            Expr::Unsafe(_) => self.visit_with(expr, |around| around.left_out = Some(Reason::Unsafe)),
             Expr::MethodCall(call) if let Some(reason) = self.exclusions.of_arguments(expr) => {
                 self.attributes(&call.attrs);
                 self.visit_expr(&call.receiver);
@@ -148,7 +138,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn changed(&mut self, expr: &'a Expr, change: impl FnOnce(&mut Surroundings<'a>)) {
+    /// Visits the parts of `expr` in surroundings that `change` has altered.
+fn visit_with(&mut self, expr: &'a Expr, change: impl FnOnce(&mut Surroundings<'a>)) {
         let mut around = self.around.clone();
         change(&mut around);
         self.within(around, |walk| visit::visit_expr(walk, expr));
@@ -160,27 +151,20 @@ impl<'a> Walk<'a> {
     }
 
     /// The surroundings of code that drops its own temporaries.
-    fn own_scope(&self, reach_point: Spot) -> Surroundings<'a> {
-        Surroundings {
-            reach_point: if self.around.is_quoted {
-                self.around.reach_point
-            } else {
-                Some(reach_point)
-            },
-            ancestors: Vec::new(),
-            outlives_locals: false,
-            ..self.around.clone()
-        }
-    }
+    fn own_scope(&self, spot: Spot) -> Surroundings<'a> {
+let reach_point = if self.around.is_quoted { self.around.reach_point } else { Some(spot) };
+let ancestors = Vec::new();
+Surroundings { reach_point, ancestors, outlives_locals: false, ..self.around.clone() }
+}
 
-    fn scoped(&mut self, expr: &'a Expr) {
+fn scoped(&mut self, expr: &'a Expr) {
         if binds(expr) {
             return self.visit_expr(expr);
         }
         self.within(self.own_scope(Spot::Expression(span_of(expr))), |walk| walk.visit_expr(expr));
     }
 
-    fn test(&mut self, condition: &'a Expr) {
+    fn visit_condition(&mut self, condition: &'a Expr) {
         self.scoped(condition);
         let around = self.own_scope(Spot::Expression(span_of(condition)));
         self.within(around, |walk| walk.propose(Node::Condition(condition)));
@@ -211,7 +195,7 @@ impl<'a> Walk<'a> {
     }
 
     pub(super) fn mark_tail(&mut self, block: &Block) {
-        if let Some(Stmt::Expr(tail, None)) = block.stmts.last() {
+        if let Some(tail) = tail_of(block) {
             self.mark_returned(tail);
         }
     }
@@ -222,7 +206,7 @@ impl<'a> Walk<'a> {
             Expr::Block(block) => self.mark_tail(&block.block),
             Expr::If(choice) => {
                 self.mark_tail(&choice.then_branch);
-                choice.else_branch.iter().for_each(|(_, otherwise)| self.mark_returned(otherwise));
+                else_of(choice).into_iter().for_each(|otherwise| self.mark_returned(otherwise));
             }
             Expr::Match(choice) => choice.arms.iter().for_each(|arm| self.mark_returned(&arm.body)),
             _ => {}

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use mutare_schema::Reason;
 use quote::ToTokens;
 use syn::visit::Visit;
-use syn::{Attribute, Block, Expr, ImplItem, Item, Safety, Signature, TraitItem};
+use syn::{Attribute, Block, Expr, Ident, ImplItem, Item, Safety, Signature, TraitItem};
 
 use super::{Attr, Walk};
 use crate::operators::Node;
-use crate::points::Code;
+use crate::points::{Code, Context};
 use crate::survey::copying::{has_outside_impl, returns};
 use crate::survey::placing::Surroundings;
 use crate::survey::{Body, Constant, Form, Returns, inference};
@@ -18,16 +18,10 @@ use crate::syntax::{Span, Spot, impl_name, span_of, span_with_attributes};
 impl<'a> Walk<'a> {
     pub(super) fn item(&mut self, item: &'a Item) {
         match item {
-            Item::Const(constant) => {
-                self.constant(&constant.attrs, &constant.ident, &constant.expr, Form::of(item))
-            }
-            Item::Static(value) => {
-                self.constant(&value.attrs, &value.ident, &value.expr, Form::of(item))
-            }
-            Item::Fn(function) => {
-                self.function(item, &function.attrs, &function.sig, &function.block)
-            }
-            Item::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
+            Item::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, Form::of(item)),
+Item::Static(it) => self.constant(&it.attrs, &it.ident, &it.expr, Form::of(item)),
+Item::Fn(it) => self.function(item, &it.attrs, &it.sig, &it.block),
+Item::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
             Item::Mod(module) => self.named(&module.attrs, module.ident.to_string(), |walk| {
                 module.content.iter().flat_map(|(_, items)| items).for_each(|item| walk.item(item));
             }),
@@ -43,14 +37,10 @@ impl<'a> Walk<'a> {
 
     fn impl_member(&mut self, member: &'a ImplItem) {
         match member {
-            ImplItem::Const(constant) => {
-                self.constant(&constant.attrs, &constant.ident, &constant.expr, Form::Fixed)
-            }
-            ImplItem::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
-            ImplItem::Fn(method) => {
-                self.function(member, &method.attrs, &method.sig, &method.block)
-            }
-            _ => {}
+            ImplItem::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, Form::Fixed),
+ImplItem::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
+ImplItem::Fn(it) => self.function(member, &it.attrs, &it.sig, &it.block),
+_ => {}
         }
     }
 
@@ -77,13 +67,7 @@ impl<'a> Walk<'a> {
         });
     }
 
-    fn constant(
-        &mut self,
-        attributes: &[Attribute],
-        name: &syn::Ident,
-        value: &'a Expr,
-        form: Form,
-    ) {
+    fn constant(&mut self, attributes: &[Attribute], name: &Ident, value: &'a Expr, form: Form) {
         self.named(attributes, name.to_string(), |walk| {
             let may_be_rewritten = walk.attrs.contains(&Attr::MayRewrite);
             walk.note_constant(span_of(value), if may_be_rewritten { Form::Fixed } else { form });
@@ -91,7 +75,7 @@ impl<'a> Walk<'a> {
         });
     }
 
-    /// The item that the walk has just entered.
+    /// Records the item that the walk has just entered.
     fn note_constant(&mut self, code: Span, form: Form) {
         let mut names = self.names.iter().rev().cloned();
         let (name, owner) = (names.next().unwrap_or_default(), names.next());
@@ -131,25 +115,23 @@ impl<'a> Walk<'a> {
         });
     }
 
-    pub(super) fn open_body(
-        &mut self,
-        item: Span,
-        name: Option<Span>,
-        entry: Spot,
-        returns: Returns,
-    ) {
-        let may_be_rewritten = self.attrs.contains(&Attr::MayRewrite);
-        let is_const = self.around.signature.is_some_and(|it| it.constness.is_some());
-        self.around.body = Some(self.bodies.len());
-        (self.around.entry, self.around.reach_point) = (Some(entry), Some(entry));
-        self.bodies.push(Body {
-            item,
-            name,
-            entry,
-            repeats: Vec::new(),
-            may_be_rewritten,
-            is_const,
-            returns,
-        });
-    }
+    pub(super) fn open_body(&mut self, item: Span, name: Option<Span>, entry: Spot, returns: Returns) {
+let may_be_rewritten = self.attrs.contains(&Attr::MayRewrite);
+let (is_const, repeats) = (self.around.is_in_a_const_fn(), Vec::new());
+self.around.body = Some(self.bodies.len());
+(self.around.entry, self.around.reach_point) = (Some(entry), Some(entry));
+self.bodies.push(Body { item, name, entry, repeats, may_be_rewritten, is_const, returns });
+}
+
+/// Finds the coverage points of the body that the walk has just opened.
+pub(super) fn find_points(&mut self, code: Code) {
+// A closure is found with the function that it is in.
+let is_found = matches!(code, Code::ClosureBody(_)) && self.around.signature.is_some();
+if !is_found && !self.attrs.contains(&Attr::Test) {
+let (text, condition, body) = (self.text, self.condition(), self.around.body);
+let needs_a_switch = self.around.is_in_a_const_fn() || self.attrs.contains(&Attr::MayRewrite);
+let (points, conditions) = (&mut self.points, &mut self.conditions);
+Context { text, points, conditions, condition, body, needs_a_switch }.find(self.names.join("::"), code);
+}
+}
 }

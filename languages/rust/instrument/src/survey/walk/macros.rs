@@ -8,8 +8,9 @@ use crate::survey::placing::Surroundings;
 
 impl<'a> Walk<'a> {
     pub(super) fn macro_in_code(&mut self, call: &'a Macro) {
-        self.macros.get(call).iter().for_each(|argument| self.visit_expr(argument));
-        for excluded in self.macros.excluded_arguments(call) {
+        let Some(arguments) = self.macros.get(call) else { return };
+arguments.plain.iter().for_each(|argument| self.visit_expr(argument));
+for excluded in &arguments.excluded {
             let is_quoted = self.around.is_quoted || excluded.is_quoted;
             self.within(Surroundings { is_quoted, ..self.around.clone() }, |walk| {
                 walk.left_out(Some(excluded.reason), |walk| walk.visit_expr(&excluded.expr));
@@ -17,10 +18,10 @@ impl<'a> Walk<'a> {
         }
         // `cfg_select!` may stand for one expression, and no statement can go in front of that.
         if call.path.segments.last().is_some_and(|name| name.ident == "cfg_if") {
-            for branch in self.macros.branches(call) {
+            for branch in &arguments.branches {
                 self.attributed(|walk| {
                     walk.visit_attribute(&branch.condition);
-                    // Its statements become those of the block around it, which is not in view.
+                    // The branch's statements join the block around it, which is not in view.
                     let around = Surroundings { open_variables: None, ..walk.around.clone() };
                     walk.within(around, |walk| walk.statements(&branch.block.stmts, true));
                 });
@@ -29,7 +30,7 @@ impl<'a> Walk<'a> {
     }
 
     pub(super) fn macro_among_items(&mut self, attributes: &[Attribute], call: &'a Macro) {
-        for branch in self.macros.branches(call) {
+        for branch in self.macros.get(call).iter().flat_map(|it| &it.branches) {
             self.attributed(|walk| {
                 walk.attributes(attributes);
                 walk.visit_attribute(&branch.condition);

@@ -3,7 +3,6 @@
 mod code;
 mod items;
 mod macros;
-mod points;
 
 use std::collections::HashSet;
 
@@ -48,10 +47,10 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
 
 struct Walk<'a> {
     text: &'a str,
-    /// Whether the code may notice a moved line, which would be a second change that no switch makes.
+    /// Whether the code may notice a moved line, which is a change that no switch would make.
     knows_its_lines: bool,
     exclusions: &'a DefaultExclusions<'a>,
-    macros: &'a MacroArguments,
+    macros: &'a MacroArguments<'a>,
     functions: &'a ConcreteFunctions,
     pure: PureExpressions,
     /// The path of the item that the walk is in.
@@ -80,8 +79,8 @@ impl<'a> Walk<'a> {
         for attribute in attributes {
             if attributes::marks_test_code(attribute) {
                 self.attrs.push(Attr::Test);
-            } else if let Some(predicate) = attributes::condition(attribute) {
-                self.attrs.push(Attr::Condition(predicate));
+            } else if let Some(condition) = attributes::condition(attribute) {
+                self.attrs.push(Attr::Condition(condition));
             } else if attributes::may_rewrite(attribute) {
                 self.attrs.push(Attr::MayRewrite);
             }
@@ -106,14 +105,10 @@ impl<'a> Walk<'a> {
         if self.attrs.contains(&Attr::Test) {
             return;
         }
-        let place = Place {
-            text: self.text,
-            exclusions: self.exclusions,
-            parent: self.around.parent,
-            signature: self.around.signature,
-        };
-        for proposal in FAMILIES.iter().flat_map(|family| (family.propose)(node, &place)) {
-            let placement = self.around.placement(self.text, node, &proposal);
+        let Surroundings { parent, signature, .. } = self.around;
+let place = Place { text: self.text, exclusions: self.exclusions, parent, signature };
+for proposal in FAMILIES.iter().flat_map(|family| (family.propose)(node, &place)) {
+            let placement = self.around.place(self.text, node, &proposal);
             let separation = separation::of(node, &proposal, self.text, &self.pure);
             let condition = self.condition();
             let changes = proposal.changes.into_iter().map(|change| match self.knows_its_lines {
@@ -133,15 +128,12 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn condition(&mut self) -> usize {
-        let attributes = self.attrs.iter().filter_map(|mark| match mark {
-            Attr::Condition(predicate) => Some(format!("#[cfg({predicate})] ")),
-            _ => None,
-        });
-        let written: String = attributes.collect();
-        self.conditions.iter().position(|known| *known == written).unwrap_or_else(|| {
-            self.conditions.push(written);
-            self.conditions.len() - 1
-        })
-    }
+    /// The position among the file's conditions of the `#[cfg]` attributes now in force.
+fn condition(&mut self) -> usize {
+let run = self.attrs.iter().filter_map(|attr| match attr {
+Attr::Condition(text) => Some(text.as_str()),
+_ => None,
+});
+attributes::intern(&mut self.conditions, run.collect())
+}
 }
