@@ -14,10 +14,12 @@ fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Expression(Expr::Binary(binary)) = node else { return Vec::new() };
     let (operator, replacements, suffix) = match symbol(binary, place) {
         old if let Some((operator, others)) = swaps(old) => (operator, others, ""),
-        old if let Some((_, others)) = old.strip_suffix('=').and_then(swaps) => ("compound_assignment", others, "="),
+        old if let Some((_, others)) = old.strip_suffix('=').and_then(swaps) => {
+            ("compound_assignment", others, "=")
+        }
         _ => return Vec::new(),
     };
-let by_zero = matches!(&*binary.right, Expr::Lit(right)
+    let by_zero = matches!(&*binary.right, Expr::Lit(right)
         if matches!(&right.lit, Lit::Int(int) if int.base10_digits() == "0"));
     let allowed = replacements.iter().filter(|new| !(by_zero && new.starts_with(['/', '%'])));
     allowed.map(|new| swap(operator, binary, &format!("{new}{suffix}"), place)).collect()

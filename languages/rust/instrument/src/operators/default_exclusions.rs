@@ -53,9 +53,9 @@ impl OwnNames {
         let functions = ("fn ", [HINT_METHODS, EXPECT_METHODS]);
         for (keyword, names) in [functions, ("macro_rules! ", [LOG_MACROS, TRACING_MACROS])] {
             let defined = text.split(keyword).skip(1).flat_map(|rest| words(rest).next());
-let known = |name| names.into_iter().flatten().find(|it| **it == name);
-self.0.extend(defined.filter_map(known));
-}
+            let known = |name| names.into_iter().flatten().find(|it| **it == name);
+            self.0.extend(defined.filter_map(known));
+        }
     }
 }
 
@@ -78,7 +78,7 @@ impl<'a> DefaultExclusions<'a> {
     pub(crate) fn of_macro(&self, call: &Macro) -> Option<Reason> {
         let mut names = call.path.segments.iter().rev().map(|segment| &segment.ident);
         let (name, library) = (names.next()?, names.next());
-        
+
         let is_shared = is_among(name, LOG_MACROS);
         match library {
             _ if is_among(name, DEBUG_ASSERTIONS) => Some(Reason::DebugAssert),
@@ -122,13 +122,13 @@ impl<'a> DefaultExclusions<'a> {
         let is_prose =
             |text: &str| text.contains(' ') || is_standard && text.contains(char::is_alphabetic);
         match call.args.first().filter(|_| is_among(&call.method, EXPECT_METHODS)) {
-Some(Expr::Lit(first)) => matches!(&first.lit, Lit::Str(it) if is_prose(&it.value())),
-Some(Expr::Reference(first)) => is_standard && matches!(*first.expr, Expr::Macro(_)),
-_ => false,
-}
-}
+            Some(Expr::Lit(first)) => matches!(&first.lit, Lit::Str(it) if is_prose(&it.value())),
+            Some(Expr::Reference(first)) => is_standard && matches!(*first.expr, Expr::Macro(_)),
+            _ => false,
+        }
+    }
 
-pub(crate) fn of_statement(&self, statement: &Stmt) -> Option<Reason> {
+    pub(crate) fn of_statement(&self, statement: &Stmt) -> Option<Reason> {
         match statement {
             Stmt::Macro(call) => self.of_macro(&call.mac),
             Stmt::Expr(Expr::Macro(call), _) => self.of_macro(&call.mac),
@@ -159,7 +159,9 @@ pub(crate) fn of_statement(&self, statement: &Stmt) -> Option<Reason> {
 fn may_have_effects(condition: &Expr) -> bool {
     any_expr(condition, |expr| match expr {
         Expr::MethodCall(call) if is_among(&call.method, QUESTIONS) => None,
-        Expr::Macro(it) if last_name(&it.mac.path).is_some_and(|it| is_among(it, QUESTIONS)) => None,
+        Expr::Macro(it) if last_name(&it.mac.path).is_some_and(|it| is_among(it, QUESTIONS)) => {
+            None
+        }
         Expr::Binary(_) | Expr::Cast(_) | Expr::Field(_) | Expr::Let(_) | Expr::Lit(_) => None,
         Expr::Paren(_) | Expr::Path(_) | Expr::Reference(_) | Expr::Unary(_) => None,
         _ => Some(true),

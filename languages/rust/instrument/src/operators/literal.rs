@@ -42,7 +42,7 @@ fn integers(int: &LitInt, span: Span, place: &Place) -> Vec<String> {
     };
     let is_negated = matches!(place.parent, Some(Expr::Unary(_)));
     let is_a_shift = parent_symbol.starts_with("<<") || parent_symbol.starts_with(">>");
-let is_a_limit = [8_u32, 16, 32, 64, 128].into_iter().any(|bits| {
+    let is_a_limit = [8_u32, 16, 32, 64, 128].into_iter().any(|bits| {
         let largest = u128::MAX >> (128 - bits);
         value == largest
             || value == largest >> 1

@@ -21,7 +21,7 @@ fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     let scrutinee = span_of(&choice.expr);
     // A guarded arm is removed by forcing its guard false, and an arm with `cfg` may not exist.
     let is_plain = |arm: &&Arm| !matches!(arm.pat, Pat::Guard(_)) && !is_conditional(&arm.attrs);
-let removals = choice.arms[..fallback].iter().filter(is_plain).map(|arm| {
+    let removals = choice.arms[..fallback].iter().filter(is_plain).map(|arm| {
         let span = span_with_attributes(arm);
         Proposal::new("match_arm", span, "")
             .switched(SwitchTarget::Guard(span_of(&arm.pat)))

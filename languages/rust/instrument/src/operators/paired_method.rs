@@ -62,5 +62,5 @@ fn propose(node: Node, _: &Place) -> Vec<Proposal> {
     // With no argument, `take` is the method of `Option` or `Cell`.
     let adapter = swap_within(ADAPTER_PAIRS).filter(|_| has_arguments);
     let adapter = adapter.map(|swap| swap.switched(SwitchTarget::Body));
-swap_within(PAIRS).or(adapter).into_iter().collect()
+    swap_within(PAIRS).or(adapter).into_iter().collect()
 }

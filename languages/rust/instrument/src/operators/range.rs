@@ -18,5 +18,5 @@ fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let takes_either = matches!(place.parent, Some(Expr::ForLoop(_) | Expr::Index(_)));
     let risk = if takes_either { Risk::None } else { Risk::Unknown };
     let proposal = Proposal::new("range", span_of(&range.limits), other);
-vec![proposal.switched(SwitchTarget::Body).risking(risk)]
+    vec![proposal.switched(SwitchTarget::Body).risking(risk)]
 }

@@ -24,9 +24,10 @@ fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     let Node::Statement(statement) = node else { return Vec::new() };
     let span = span_with_attributes(statement);
     let is_removable = |call: &Macro| {
-call.path.get_ident().is_some_and(|name| is_among(name, MACROS_THAT_DECLARE_NOTHING)) || place.exclusions.of_macro(call).is_some()
-};
-let risk = match statement {
+        call.path.get_ident().is_some_and(|name| is_among(name, MACROS_THAT_DECLARE_NOTHING))
+            || place.exclusions.of_macro(call).is_some()
+    };
+    let risk = match statement {
         // Without the jump, the block has a type that it did not have.
         Stmt::Expr(Expr::Return(_) | Expr::Break(_) | Expr::Continue(_), Some(_)) => Risk::Unknown,
         Stmt::Expr(
@@ -38,8 +39,10 @@ let risk = match statement {
             | Expr::Try(_),
             Some(_),
         ) => Risk::Drops(span),
-        Stmt::Macro(call) if call.semi_token.is_some() && is_removable(&call.mac) => Risk::Drops(span),
-_ => return Vec::new(),
+        Stmt::Macro(call) if call.semi_token.is_some() && is_removable(&call.mac) => {
+            Risk::Drops(span)
+        }
+        _ => return Vec::new(),
     };
     vec![Proposal::new("statement", span, "").risking(risk)]
 }

@@ -17,8 +17,8 @@ fn propose(node: Node, place: &Place) -> Vec<Proposal> {
     if may_end_a_statement(&unary.expr, place) {
         let operand = span_of(&unary.expr);
         let changes = bracketing(token, operand);
-return vec![Proposal::of_changes("unary", token.join(operand), changes)];
-}
+        return vec![Proposal::of_changes("unary", token.join(operand), changes)];
+    }
     // `if!x` must not become `ifx`, nor `a/-*p` a comment.
     let would_glue = place.text[..token.start]
         .ends_with(|last: char| last.is_alphanumeric() || matches!(last, '/' | '&' | '|' | '<'));

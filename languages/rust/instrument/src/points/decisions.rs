@@ -52,7 +52,7 @@ impl PointFinder<'_> {
     }
 
     pub(super) fn decision(&mut self, expr: &Expr) {
-if let Some(parts) = self.read(expr) {
+        if let Some(parts) = self.read(expr) {
             self.compound(parts, None);
         }
     }
@@ -120,7 +120,7 @@ impl Parts<'_> {
 fn logic(expr: &Expr) -> Option<Logic<&Expr>> {
     match expr {
         Expr::Binary(it) if let BinOp::And(_) = it.op => Some(Logic::And(&it.left, &it.right)),
-Expr::Binary(it) if let BinOp::Or(_) = it.op => Some(Logic::Or(&it.left, &it.right)),
+        Expr::Binary(it) if let BinOp::Or(_) = it.op => Some(Logic::Or(&it.left, &it.right)),
         Expr::Unary(unary) if let UnOp::Not(_) = unary.op => Some(Logic::Not(&unary.expr)),
         Expr::Paren(group) => Some(Logic::Group(&group.expr)),
         _ => None,

@@ -106,7 +106,7 @@ impl PointFinder<'_> {
             let span = if attributes.is_empty() { whole } else { span_of(statement) };
             let leads = leads::of_statement(statement, span, walk.context.text);
             let conditions = attributes.iter().filter_map(attributes::condition).collect();
-let cell = walk.entry(Spot::Statements(whole), conditions, leads);
+            let cell = walk.entry(Spot::Statements(whole), conditions, leads);
             walk.found.statements.push(Watched { span, cell });
             if !attributes::is_conditional(&attributes) {
                 walk.statements.insert(statement, cell);
@@ -157,7 +157,9 @@ impl<'ast> Visit<'ast> for PointFinder<'_> {
             Expr::Repeat(array) => walk.visit_expr(&array.expr),
             Expr::Const(_) => {}
             // `&&` and `||` are decisions wherever they stand.
-Expr::Binary(it) if matches!(it.op, BinOp::And(_) | BinOp::Or(_)) => walk.decision(expr),
+            Expr::Binary(it) if matches!(it.op, BinOp::And(_) | BinOp::Or(_)) => {
+                walk.decision(expr)
+            }
             _ => visit::visit_expr(walk, expr),
         });
     }
@@ -168,13 +170,13 @@ Expr::Binary(it) if matches!(it.op, BinOp::And(_) | BinOp::Or(_)) => walk.decisi
 
     fn visit_attribute(&mut self, attribute: &'ast Attribute) {
         let Context { conditions, condition, .. } = &mut self.context;
-let added = attributes::condition(attribute).unwrap_or_default();
-if !conditions[*condition].contains(&added) {
-*condition = attributes::intern(conditions, conditions[*condition].clone() + &added);
-}
-}
+        let added = attributes::condition(attribute).unwrap_or_default();
+        if !conditions[*condition].contains(&added) {
+            *condition = attributes::intern(conditions, conditions[*condition].clone() + &added);
+        }
+    }
 
-// An item inside a function has a walk of its own, and the rest is no code that runs.
+    // An item inside a function has a walk of its own, and the rest is no code that runs.
     fn visit_item(&mut self, _: &'ast Item) {}
     fn visit_pat(&mut self, _: &'ast Pat) {}
     fn visit_type(&mut self, _: &'ast syn::Type) {}
@@ -198,4 +200,3 @@ fn outer_attributes(statement: &Stmt) -> Vec<Attribute> {
     };
     leading.parse2(statement.to_token_stream()).unwrap_or_default()
 }
-

@@ -55,7 +55,8 @@ pub(super) fn find<'a>(expr: &'a Expr, ancestors: &[&'a Expr]) -> &'a Expr {
 fn is_constant(expr: &Expr) -> bool {
     match expr {
         Expr::Lit(_) => true,
-        Expr::Path(named) => last_name(&named.path).is_some_and(|name| name.to_string().starts_with(char::is_uppercase)),
+        Expr::Path(named) => last_name(&named.path)
+            .is_some_and(|name| name.to_string().starts_with(char::is_uppercase)),
         Expr::Array(array) => array.elems.iter().all(is_constant),
         Expr::Binary(binary) => is_constant(&binary.left) && is_constant(&binary.right),
         Expr::Block(block) => {

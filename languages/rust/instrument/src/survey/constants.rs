@@ -65,7 +65,7 @@ impl Form {
             return Self::Fixed;
         }
         let is_named = |name| matches!(&**written, Type::Path(it) if it.path.is_ident(name));
-Self::Value(Value {
+        Self::Value(Value {
             item: span_with_attributes(item),
             keyword: bytes_of(keyword),
             written_type: span_of(written),
@@ -146,7 +146,9 @@ fn may_not_end(value: &Expr) -> bool {
     any_expr(value, |expr| match expr {
         Expr::Call(call) if call.args.is_empty() => Some(false),
         Expr::Call(call) if only_builds(&call.func) => None,
-        Expr::Array(_) | Expr::Repeat(_) | Expr::Range(_) | Expr::Struct(_) | Expr::Tuple(_) => None,
+        Expr::Array(_) | Expr::Repeat(_) | Expr::Range(_) | Expr::Struct(_) | Expr::Tuple(_) => {
+            None
+        }
         Expr::Binary(_) | Expr::Cast(_) | Expr::Reference(_) | Expr::Unary(_) => None,
         Expr::Lit(_) | Expr::Paren(_) | Expr::Path(_) => None,
         _ => Some(true),

@@ -27,7 +27,6 @@ pub enum Role {
     CompileTime,
 }
 
-
 /// The files in scope, by path.
 pub(super) fn files(
     roots: &[CrateRoot],

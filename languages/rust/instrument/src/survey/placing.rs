@@ -47,10 +47,10 @@ pub(super) enum Closure {
 
 impl Surroundings<'_> {
     pub(super) fn is_in_a_const_fn(&self) -> bool {
-self.signature.is_some_and(|signature| signature.constness.is_some())
-}
+        self.signature.is_some_and(|signature| signature.constness.is_some())
+    }
 
-pub(super) fn enter_closure(&mut self, capture: Option<syn::Token![move]>, span: Span) {
+    pub(super) fn enter_closure(&mut self, capture: Option<syn::Token![move]>, span: Span) {
         self.closure = match (capture, self.closure) {
             (Some(_), _) => Closure::Moving(span),
             (None, moving @ Closure::Moving(_)) => moving,
@@ -100,20 +100,25 @@ pub(super) fn enter_closure(&mut self, capture: Option<syn::Token![move]>, span:
             (SwitchTarget::Body, _) | (_, Node::Function(_)) => return None,
             (SwitchTarget::Guard(pattern), _) => return Some(Narrow::Guard(pattern)),
             (_, Node::Statement(_)) if self.hides_a_tail => return None,
-(_, Node::Statement(_)) => return Some(Narrow::Statement(proposal.span)),
-(_, Node::Expression(expr) | Node::Condition(expr) | Node::Returned(expr)) => expr,
-};
-let anchor = anchor::find(expr, &self.ancestors);
-let outlives_locals = self.outlives_locals && !matches!(node, Node::Condition(_));
-match anchor {
-_ if outlives_locals && anchor::holds_temporaries(anchor) => None,
-Expr::Block(_) | Expr::ForLoop(_) | Expr::If(_) | Expr::Match(_) | Expr::Unsafe(_) | Expr::While(_) => Some(Narrow::Block(span_of(anchor))),
-_ => Some(Narrow::Expression(span_of(anchor))),
-}
-}
+            (_, Node::Statement(_)) => return Some(Narrow::Statement(proposal.span)),
+            (_, Node::Expression(expr) | Node::Condition(expr) | Node::Returned(expr)) => expr,
+        };
+        let anchor = anchor::find(expr, &self.ancestors);
+        let outlives_locals = self.outlives_locals && !matches!(node, Node::Condition(_));
+        match anchor {
+            _ if outlives_locals && anchor::holds_temporaries(anchor) => None,
+            Expr::Block(_)
+            | Expr::ForLoop(_)
+            | Expr::If(_)
+            | Expr::Match(_)
+            | Expr::Unsafe(_)
+            | Expr::While(_) => Some(Narrow::Block(span_of(anchor))),
+            _ => Some(Narrow::Expression(span_of(anchor))),
+        }
+    }
 
-/// Whether the edit may change what a closure owns, which no switch inside it can undo. A `move`
-/// closure owns all that it names; another owns only what it gives away, as a statement may.
+    /// Whether the edit may change what a closure owns, which no switch inside it can undo. A `move`
+    /// closure owns all that it names; another owns only what it gives away, as a statement may.
     /// back. Without `move`, it owns only what it gives away, as a statement may.
     fn changes_captures(&self, text: &str, node: Node, proposal: &Proposal) -> bool {
         let mut gone = proposal.changes.iter().map(|change| change.span);

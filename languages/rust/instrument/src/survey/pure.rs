@@ -17,9 +17,10 @@ impl PureExpressions {
             for member in &block.items {
                 let ImplItem::Fn(method) = member else { continue };
                 let receiver = method.sig.receiver();
-let has_a_plain_self = receiver.is_some_and(|it| !span_of(it).text(text).contains(':'));
-let body = braces(&method.block);
-let has_another = words(body.text(text)).any(|it| it == "impl" || it == "trait");
+                let has_a_plain_self =
+                    receiver.is_some_and(|it| !span_of(it).text(text).contains(':'));
+                let body = braces(&method.block);
+                let has_another = words(body.text(text)).any(|it| it == "impl" || it == "trait");
                 if has_a_plain_self && !has_another {
                     methods.push((body, fields.clone()));
                 }

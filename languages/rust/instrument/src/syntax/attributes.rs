@@ -85,8 +85,8 @@ pub(crate) fn may_rewrite(attribute: &Attribute) -> bool {
 /// The file that `#[path = ".."]` names.
 pub(super) fn path(meta: &Meta) -> Option<String> {
     let pair = meta.require_name_value().ok().filter(|pair| pair.path.is_ident("path"))?;
-let Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) = &pair.value else { return None };
-Some(text.value())
+    let Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) = &pair.value else { return None };
+    Some(text.value())
 }
 
 /// The files that `#[cfg_attr(.., path = "..")]` may name.
@@ -97,7 +97,9 @@ pub(super) fn conditional_paths(meta: &Meta) -> Vec<String> {
 /// The arguments of `name(..)`. None if `meta` is anything else.
 fn arguments(meta: &Meta, name: &str) -> Punctuated<Meta, Token![,]> {
     match meta {
-Meta::List(list) if list.path.is_ident(name) => list.parse_args_with(Punctuated::parse_terminated).unwrap_or_default(),
-_ => Punctuated::new(),
-}
+        Meta::List(list) if list.path.is_ident(name) => {
+            list.parse_args_with(Punctuated::parse_terminated).unwrap_or_default()
+        }
+        _ => Punctuated::new(),
+    }
 }

@@ -163,10 +163,10 @@ impl Visit<'_> for ModuleFinder<'_> {
             let conditional = metas().flat_map(attributes::conditional_paths);
             let paths = conditional.map(|path| self.at.base.join(path));
             let paths = paths.chain([folder.join("mod.rs")]);
-self.found.extend(paths.map(ModuleFile::with_modules_beside));
-let path = folder.with_extension("rs");
-self.found.push(ModuleFile { path, folder, is_skipped: false });
-}
+            self.found.extend(paths.map(ModuleFile::with_modules_beside));
+            let path = folder.with_extension("rs");
+            self.found.push(ModuleFile { path, folder, is_skipped: false });
+        }
         skip_if(module.attrs.iter().any(attributes::skips_mutants), &mut self.found[known..]);
     }
 

@@ -22,7 +22,7 @@ pub(crate) fn impl_name(block: &syn::ItemImpl) -> String {
         Type::Path(named) if let Some(name) = last_name(&named.path) => name.to_string(),
         other => compact(other),
     };
-match block.trait_.as_ref().and_then(|(path, _)| path.segments.last()) {
+    match block.trait_.as_ref().and_then(|(path, _)| path.segments.last()) {
         Some(implemented) => format!("<{owner} as {}>", compact(implemented)),
         None => owner,
     }

@@ -70,7 +70,7 @@ impl ConcreteFunctions {
 impl Visit<'_> for ConcreteFunctions {
     fn visit_signature(&mut self, signature: &syn::Signature) {
         let is_concrete = signature.generics.lifetimes().count() == signature.generics.params.len();
-*self.0.entry(signature.ident.to_string()).or_insert(true) &= is_concrete;
+        *self.0.entry(signature.ident.to_string()).or_insert(true) &= is_concrete;
     }
 }
 

@@ -104,7 +104,9 @@ impl<'a> Visit<'a> for Inference<'a> {
             Expr::Binary(binary) if !is_a_shift(binary.op) => {
                 self.equate(&binary.left, &binary.right);
             }
-            Expr::Index(index) if self.is_evident(&index.expr) => self.numbers.note_typed(&index.index),
+            Expr::Index(index) if self.is_evident(&index.expr) => {
+                self.numbers.note_typed(&index.index)
+            }
             Expr::Call(call) if self.is_evident(expr) => {
                 call.args.iter().for_each(|argument| self.numbers.note_typed(argument));
             }
@@ -120,13 +122,13 @@ fn is_a_shift(operator: BinOp) -> bool {
 
 /// `1` or `1.0`, but not `1u8`.
 fn is_a_bare_number(literal: &Lit) -> bool {
-matches!(literal, Lit::Int(_) | Lit::Float(_)) && literal.suffix().is_empty()
+    matches!(literal, Lit::Int(_) | Lit::Float(_)) && literal.suffix().is_empty()
 }
 
 fn bindings(pattern: &Pat) -> Vec<String> {
-let mut names = Bindings(Vec::new());
-names.visit_pat(pattern);
-names.0
+    let mut names = Bindings(Vec::new());
+    names.visit_pat(pattern);
+    names.0
 }
 
 struct Bindings(Vec<String>);

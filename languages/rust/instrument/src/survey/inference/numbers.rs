@@ -115,7 +115,7 @@ fn parts(expr: &Expr) -> Vec<&Expr> {
             call.args.iter().filter(|_| is_a_variant).collect()
         }
         Expr::If(it) => tail_of(&it.then_branch).into_iter().chain(else_of(it)).collect(),
-Expr::Match(choice) => choice.arms.iter().map(|arm| &*arm.body).collect(),
+        Expr::Match(choice) => choice.arms.iter().map(|arm| &*arm.body).collect(),
         Expr::Block(inner) => tail_of(&inner.block).into_iter().collect(),
         Expr::Index(index) => vec![&index.expr],
         Expr::Paren(inner) => vec![&inner.expr],
@@ -127,4 +127,3 @@ Expr::Match(choice) => choice.arms.iter().map(|arm| &*arm.body).collect(),
         _ => Vec::new(),
     }
 }
-

@@ -56,7 +56,8 @@ impl<'a> Visit<'a> for Walk<'a> {
         }
         self.propose(Node::Expression(expr));
         // Elsewhere an attribute on an expression is that of the whole statement.
-        if let Some(Expr::Array(_) | Expr::Call(_) | Expr::MethodCall(_) | Expr::Tuple(_)) = parent {
+        if let Some(Expr::Array(_) | Expr::Call(_) | Expr::MethodCall(_) | Expr::Tuple(_)) = parent
+        {
             self.attrs.truncate(depth);
         }
     }
@@ -71,12 +72,13 @@ impl<'a> Walk<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Stmt], has_locals: bool) {
         for (position, statement) in (1..).zip(statements) {
             let is_last = position == statements.len();
-let outlives_locals = has_locals && is_last && matches!(statement, Stmt::Expr(_, None));
-let hides_a_tail = is_last && matches!(statements, [.., before, _] if anchor::keeps_temporaries_as_a_tail(before));
-let left_out = self.around.left_out.or_else(|| self.exclusions.of_statement(statement));
-let scope = self.own_scope(Spot::Statements(span_with_attributes(statement)));
-let around = Surroundings { outlives_locals, hides_a_tail, left_out, ..scope };
-self.attributed(|walk| {
+            let outlives_locals = has_locals && is_last && matches!(statement, Stmt::Expr(_, None));
+            let hides_a_tail = is_last
+                && matches!(statements, [.., before, _] if anchor::keeps_temporaries_as_a_tail(before));
+            let left_out = self.around.left_out.or_else(|| self.exclusions.of_statement(statement));
+            let scope = self.own_scope(Spot::Statements(span_with_attributes(statement)));
+            let around = Surroundings { outlives_locals, hides_a_tail, left_out, ..scope };
+            self.attributed(|walk| {
                 walk.within(around, |walk| {
                     walk.visit_stmt(statement);
                     walk.propose(Node::Statement(statement));
@@ -107,9 +109,11 @@ self.attributed(|walk| {
             Expr::Binary(lazy) if matches!(lazy.op, BinOp::And(_) | BinOp::Or(_)) => {
                 // Braces here could be taken for a statement, so the reach point stays outside.
                 let mut around = Surroundings { outlives_locals: false, ..self.around.clone() };
-if !binds(&lazy.left) { around.ancestors.clear(); }
-self.within(around, |walk| walk.visit_expr(&lazy.left));
-self.scoped(&lazy.right);
+                if !binds(&lazy.left) {
+                    around.ancestors.clear();
+                }
+                self.within(around, |walk| walk.visit_expr(&lazy.left));
+                self.scoped(&lazy.right);
             }
             Expr::Closure(closure) => self.closure(closure),
             Expr::Repeat(array) => self.visit_expr(&array.expr),
@@ -123,7 +127,9 @@ self.scoped(&lazy.right);
                 self.visit_with(expr, |around| around.enter_closure(block.capture, span_of(expr)))
             }
             Expr::Const(_) => self.visit_with(expr, |around| around.body = None),
-            Expr::Unsafe(_) => self.visit_with(expr, |around| around.left_out = Some(Reason::Unsafe)),
+            Expr::Unsafe(_) => {
+                self.visit_with(expr, |around| around.left_out = Some(Reason::Unsafe))
+            }
             Expr::MethodCall(call) if let Some(reason) = self.exclusions.of_arguments(expr) => {
                 self.attributes(&call.attrs);
                 self.visit_expr(&call.receiver);
@@ -139,7 +145,7 @@ self.scoped(&lazy.right);
     }
 
     /// Visits the parts of `expr` in surroundings that `change` has altered.
-fn visit_with(&mut self, expr: &'a Expr, change: impl FnOnce(&mut Surroundings<'a>)) {
+    fn visit_with(&mut self, expr: &'a Expr, change: impl FnOnce(&mut Surroundings<'a>)) {
         let mut around = self.around.clone();
         change(&mut around);
         self.within(around, |walk| visit::visit_expr(walk, expr));
@@ -152,12 +158,12 @@ fn visit_with(&mut self, expr: &'a Expr, change: impl FnOnce(&mut Surroundings<'
 
     /// The surroundings of code that drops its own temporaries.
     fn own_scope(&self, spot: Spot) -> Surroundings<'a> {
-let reach_point = if self.around.is_quoted { self.around.reach_point } else { Some(spot) };
-let ancestors = Vec::new();
-Surroundings { reach_point, ancestors, outlives_locals: false, ..self.around.clone() }
-}
+        let reach_point = if self.around.is_quoted { self.around.reach_point } else { Some(spot) };
+        let ancestors = Vec::new();
+        Surroundings { reach_point, ancestors, outlives_locals: false, ..self.around.clone() }
+    }
 
-fn scoped(&mut self, expr: &'a Expr) {
+    fn scoped(&mut self, expr: &'a Expr) {
         if binds(expr) {
             return self.visit_expr(expr);
         }

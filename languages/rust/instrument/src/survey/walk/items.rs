@@ -19,9 +19,9 @@ impl<'a> Walk<'a> {
     pub(super) fn item(&mut self, item: &'a Item) {
         match item {
             Item::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, Form::of(item)),
-Item::Static(it) => self.constant(&it.attrs, &it.ident, &it.expr, Form::of(item)),
-Item::Fn(it) => self.function(item, &it.attrs, &it.sig, &it.block),
-Item::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
+            Item::Static(it) => self.constant(&it.attrs, &it.ident, &it.expr, Form::of(item)),
+            Item::Fn(it) => self.function(item, &it.attrs, &it.sig, &it.block),
+            Item::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
             Item::Mod(module) => self.named(&module.attrs, module.ident.to_string(), |walk| {
                 module.content.iter().flat_map(|(_, items)| items).for_each(|item| walk.item(item));
             }),
@@ -38,9 +38,9 @@ Item::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
     fn impl_member(&mut self, member: &'a ImplItem) {
         match member {
             ImplItem::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, Form::Fixed),
-ImplItem::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
-ImplItem::Fn(it) => self.function(member, &it.attrs, &it.sig, &it.block),
-_ => {}
+            ImplItem::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
+            ImplItem::Fn(it) => self.function(member, &it.attrs, &it.sig, &it.block),
+            _ => {}
         }
     }
 
@@ -115,23 +115,31 @@ _ => {}
         });
     }
 
-    pub(super) fn open_body(&mut self, item: Span, name: Option<Span>, entry: Spot, returns: Returns) {
-let may_be_rewritten = self.attrs.contains(&Attr::MayRewrite);
-let (is_const, repeats) = (self.around.is_in_a_const_fn(), Vec::new());
-self.around.body = Some(self.bodies.len());
-(self.around.entry, self.around.reach_point) = (Some(entry), Some(entry));
-self.bodies.push(Body { item, name, entry, repeats, may_be_rewritten, is_const, returns });
-}
+    pub(super) fn open_body(
+        &mut self,
+        item: Span,
+        name: Option<Span>,
+        entry: Spot,
+        returns: Returns,
+    ) {
+        let may_be_rewritten = self.attrs.contains(&Attr::MayRewrite);
+        let (is_const, repeats) = (self.around.is_in_a_const_fn(), Vec::new());
+        self.around.body = Some(self.bodies.len());
+        (self.around.entry, self.around.reach_point) = (Some(entry), Some(entry));
+        self.bodies.push(Body { item, name, entry, repeats, may_be_rewritten, is_const, returns });
+    }
 
-/// Finds the coverage points of the body that the walk has just opened.
-pub(super) fn find_points(&mut self, code: Code) {
-// A closure is found with the function that it is in.
-let is_found = matches!(code, Code::ClosureBody(_)) && self.around.signature.is_some();
-if !is_found && !self.attrs.contains(&Attr::Test) {
-let (text, condition, body) = (self.text, self.condition(), self.around.body);
-let needs_a_switch = self.around.is_in_a_const_fn() || self.attrs.contains(&Attr::MayRewrite);
-let (points, conditions) = (&mut self.points, &mut self.conditions);
-Context { text, points, conditions, condition, body, needs_a_switch }.find(self.names.join("::"), code);
-}
-}
+    /// Finds the coverage points of the body that the walk has just opened.
+    pub(super) fn find_points(&mut self, code: Code) {
+        // A closure is found with the function that it is in.
+        let is_found = matches!(code, Code::ClosureBody(_)) && self.around.signature.is_some();
+        if !is_found && !self.attrs.contains(&Attr::Test) {
+            let (text, condition, body) = (self.text, self.condition(), self.around.body);
+            let needs_a_switch =
+                self.around.is_in_a_const_fn() || self.attrs.contains(&Attr::MayRewrite);
+            let (points, conditions) = (&mut self.points, &mut self.conditions);
+            Context { text, points, conditions, condition, body, needs_a_switch }
+                .find(self.names.join("::"), code);
+        }
+    }
 }

@@ -9,8 +9,8 @@ use crate::survey::placing::Surroundings;
 impl<'a> Walk<'a> {
     pub(super) fn macro_in_code(&mut self, call: &'a Macro) {
         let Some(arguments) = self.macros.get(call) else { return };
-arguments.plain.iter().for_each(|argument| self.visit_expr(argument));
-for excluded in &arguments.excluded {
+        arguments.plain.iter().for_each(|argument| self.visit_expr(argument));
+        for excluded in &arguments.excluded {
             let is_quoted = self.around.is_quoted || excluded.is_quoted;
             self.within(Surroundings { is_quoted, ..self.around.clone() }, |walk| {
                 walk.left_out(Some(excluded.reason), |walk| walk.visit_expr(&excluded.expr));

@@ -106,8 +106,8 @@ impl<'a> Walk<'a> {
             return;
         }
         let Surroundings { parent, signature, .. } = self.around;
-let place = Place { text: self.text, exclusions: self.exclusions, parent, signature };
-for proposal in FAMILIES.iter().flat_map(|family| (family.propose)(node, &place)) {
+        let place = Place { text: self.text, exclusions: self.exclusions, parent, signature };
+        for proposal in FAMILIES.iter().flat_map(|family| (family.propose)(node, &place)) {
             let placement = self.around.place(self.text, node, &proposal);
             let separation = separation::of(node, &proposal, self.text, &self.pure);
             let condition = self.condition();
@@ -129,11 +129,11 @@ for proposal in FAMILIES.iter().flat_map(|family| (family.propose)(node, &place)
     }
 
     /// The position among the file's conditions of the `#[cfg]` attributes now in force.
-fn condition(&mut self) -> usize {
-let run = self.attrs.iter().filter_map(|attr| match attr {
-Attr::Condition(text) => Some(text.as_str()),
-_ => None,
-});
-attributes::intern(&mut self.conditions, run.collect())
-}
+    fn condition(&mut self) -> usize {
+        let run = self.attrs.iter().filter_map(|attr| match attr {
+            Attr::Condition(text) => Some(text.as_str()),
+            _ => None,
+        });
+        attributes::intern(&mut self.conditions, run.collect())
+    }
 }
