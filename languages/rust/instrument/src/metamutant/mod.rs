@@ -1,20 +1,15 @@
 //! The source with every mutant built in behind a switch.
+//!
+//! A `blueprint` says what a build holds, `render` writes it, `diagnose` reads the compiler's
+//! errors, and `search` picks the next blueprint. Each uses only the ones before it.
 
-mod blame;
 mod blueprint;
-mod marks;
-mod recovery;
+mod diagnose;
 pub mod rejections;
 mod render;
 mod search;
-mod splice;
-mod stand_in;
-mod thaw;
-mod unmarking;
-mod watches;
 
 pub use blueprint::Blueprint;
 #[cfg(test)]
 pub(super) use render::files as render_files;
-pub use search::{Found, build_as_planned, find_layout};
-pub use thaw::Needs;
+pub use search::{Found, Needs, build_as_planned, find_layout};

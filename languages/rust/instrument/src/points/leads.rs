@@ -4,7 +4,7 @@ use syn::{BinOp, Expr, Stmt};
 
 use crate::syntax::{Span, span_with_attributes};
 
-/// Deeper ones are seldom switched, and each costs a pass over its tokens.
+/// Deeper expressions are seldom switched, and each costs a pass over its tokens.
 const DEEPEST: usize = 6;
 
 pub(super) fn of_statement(statement: &Stmt, span: Span, text: &str) -> Vec<Span> {
@@ -25,12 +25,12 @@ pub(super) fn of_expression(expr: &Expr, text: &str) -> Vec<Span> {
         let mut deeper = Vec::new();
         for operand in operands {
             let span = span_with_attributes(operand);
-            // It may not be compiled.
+            // An operand with an attribute may not be compiled.
             if span.text(text).starts_with(['#', '/']) {
                 break;
             }
             leads.push(span);
-            if !is_inert(operand) {
+            if !is_trivial(operand) {
                 deeper = operands_of(operand);
                 break;
             }
@@ -40,13 +40,13 @@ pub(super) fn of_expression(expr: &Expr, text: &str) -> Vec<Span> {
     leads
 }
 
-/// Those that it always evaluates, in that order, before it does anything itself.
+/// The operands that `expr` always evaluates, in this order, before it does anything itself.
 fn operands_of(expr: &Expr) -> Vec<&Expr> {
     match expr {
         Expr::Binary(binary) => match binary.op {
             BinOp::And(_) | BinOp::Or(_) => vec![&binary.left],
             // The order of a compound assignment depends on its types.
-            _ if is_inert(&binary.left) => vec![&binary.left, &binary.right],
+            _ if is_trivial(&binary.left) => vec![&binary.left, &binary.right],
             _ => Vec::new(),
         },
         Expr::Call(call) => std::iter::once(&*call.func).chain(&call.args).collect(),
@@ -69,6 +69,6 @@ fn operands_of(expr: &Expr) -> Vec<&Expr> {
     }
 }
 
-fn is_inert(expr: &Expr) -> bool {
+fn is_trivial(expr: &Expr) -> bool {
     matches!(expr, Expr::Lit(_) | Expr::Path(_))
 }

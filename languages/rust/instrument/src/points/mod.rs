@@ -12,9 +12,8 @@ use mutare_language::Sources;
 use mutare_language::points::{Cell, Found, wanted};
 use mutare_schema::Routine;
 
-pub(super) use self::finder::{Code, Finder};
-use super::survey::{File, Spot};
-use super::syntax::Span;
+pub(super) use self::finder::{Code, Context};
+use super::syntax::{Source, Span, Spot};
 
 /// The points of one file.
 #[derive(Default)]
@@ -55,7 +54,7 @@ pub(crate) enum Shape {
     /// For the `while let` whose condition and body are the span: a call as the pattern fails.
     LoopExit,
     /// A call at each condition of the decision that is the span, with two cells for each.
-    Conditions(Vec<Leaf>, Trace),
+    Conditions(Vec<Leaf>, WayRecord),
     /// There is no place for a call.
     Impossible,
 }
@@ -63,13 +62,13 @@ pub(crate) enum Shape {
 pub(crate) struct Leaf {
     pub(crate) span: Span,
     pub(crate) is_let: bool,
-    /// What it adds to the number of the way, if true.
+    /// What the condition adds to the number of the way, if it is true.
     pub(crate) weight: u32,
 }
 
-/// Where the number of the way through a decision is kept. Its cells follow the conditions'.
+/// Where the way taken through a decision is recorded. The ways' cells follow the conditions'.
 #[derive(Clone, Copy)]
-pub(crate) enum Trace {
+pub(crate) enum WayRecord {
     Nowhere,
     InTheDecision,
     /// A `let` must stay directly under its `if` or `while`, so these record in the branches.
@@ -85,27 +84,18 @@ pub(crate) enum Trace {
     },
 }
 
-/// Numbers the cells of all files after the mutants, and gives the points of the map.
-pub(super) fn number(files: &mut [File], mutants: usize, sources: &dyn Sources) -> Vec<Routine> {
-    let (mut next, mut routines) = (mutants as u32, Vec::new());
-    for File { source, points, .. } in files {
-        points.narrow(wanted(&source.path, &source.text, sources));
-        (points.first, next) = (next, next + points.cells);
-        let routine = |found: &Found| found.routine(&source.path, |offset| source.position(offset));
-        routines.extend(points.found.iter().map(routine));
-    }
-    routines
-}
-
 impl Points {
-    /// Keeps the points that pass the test, and the marks that those need.
-    fn narrow(&mut self, is_wanted: impl Fn(Span) -> bool) {
+    /// Keeps the points that the run wants, with the marks that those need, and gives them as the
+    /// map has them.
+    pub(super) fn narrow(&mut self, source: &Source, sources: &dyn Sources) -> Vec<Routine> {
+        let is_wanted = wanted(&source.path, &source.text, sources);
         self.found.retain_mut(|found| found.narrow(&is_wanted));
         let needed: BTreeSet<_> = self.found.iter().flat_map(Found::cells).collect();
         self.marks.retain(|mark| needed.contains(&mark.cell));
+        self.found.iter().map(|it| it.routine(&source.path, |at| source.position(at))).collect()
     }
 
-    /// The number of its first cell, which also names the mark in a layout.
+    /// The number of a mark's first cell, which also names the mark in a layout.
     pub(super) fn number(&self, mark: &Mark) -> u32 {
         self.first + mark.cell.0
     }

@@ -5,7 +5,6 @@ mod catalog;
 mod constants;
 mod copying;
 mod crawl;
-mod excluded_arguments;
 mod inference;
 mod macro_arguments;
 mod placing;
@@ -14,12 +13,14 @@ mod separation;
 mod walk;
 
 pub use catalog::Catalog;
+pub(super) use catalog::{BodyId, ConstantId};
 pub(super) use constants::{Constant, Form, Value};
+pub use crawl::{CrateRoot, Role};
 use mutare_schema::Reason;
-pub(super) use separation::WatchedComparison;
+pub(super) use separation::Comparison;
 
 use super::points::Points;
-use super::syntax::{Change, Source, Span};
+use super::syntax::{Change, Source, Span, Spot};
 
 /// One source file and what was found in it.
 pub(super) struct File {
@@ -30,23 +31,29 @@ pub(super) struct File {
     pub(super) points: Points,
     /// Each distinct run of `#[cfg]` attributes that an edit stands under.
     pub(super) conditions: Vec<String>,
-    /// How many distinct watches its edits name.
+    /// How many distinct comparisons the edits' separations name.
     pub(super) watches: u32,
+}
+
+impl File {
+    pub(super) fn text(&self, span: Span) -> &str {
+        span.text(&self.source.text)
+    }
 }
 
 /// Code that runs at run time, and that the compiler checks as one piece.
 pub(super) struct Body {
     /// The whole function, attributes included.
     pub(super) item: Span,
-    /// Its name, if a renamed copy can stand beside it.
+    /// The function's name, if a renamed copy can stand beside it.
     pub(super) name: Option<Span>,
-    /// All of its code.
+    /// All the code inside the body.
     pub(super) entry: Spot,
     /// The bodies of its loops and closures.
     pub(super) repeats: Vec<Spot>,
-    /// Whether an attribute may hand it to a macro.
+    /// Whether an attribute may hand the body to a macro.
     pub(super) may_be_rewritten: bool,
-    /// Whether it is a `const fn`, which must be thawed before it can hold a switch.
+    /// A `const fn` must be thawed before it can hold a switch.
     pub(super) is_const: bool,
     pub(super) returns: Returns,
 }
@@ -61,21 +68,6 @@ pub(super) enum Returns {
     Opaque,
 }
 
-/// Code that a statement can be put in front of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Spot {
-    Statements(Span),
-    /// It needs braces first.
-    Expression(Span),
-}
-
-impl Spot {
-    pub(super) fn span(self) -> Span {
-        let (Self::Statements(span) | Self::Expression(span)) = self;
-        span
-    }
-}
-
 pub(super) struct Edit {
     pub(super) operator: &'static str,
     pub(super) item: String,
@@ -83,17 +75,18 @@ pub(super) struct Edit {
     pub(super) changes: Vec<Change>,
     /// A position in [`File::conditions`].
     pub(super) condition: usize,
-    /// Why it is left out unless the policy asks for it.
+    /// Why the edit is left out unless the policy asks for it.
     pub(super) left_out: Option<Reason>,
     /// `None` in code that the compiler evaluates.
-    pub(super) placement: Option<SwitchPlacement>,
-    /// It changes nothing unless one of these shows one of its orders. Empty if that is not known.
-    pub(super) separation: Vec<(WatchedComparison, separation::Orders)>,
+    pub(super) placement: Option<Placement>,
+    /// The edit changes nothing unless one of these comparisons shows one of its orders. Empty if
+    /// that is not known.
+    pub(super) separation: Vec<(Comparison, separation::Orders)>,
 }
 
 /// How an edit sits behind a switch.
 #[derive(Clone, Copy)]
-pub(super) struct SwitchPlacement {
+pub(super) struct Placement {
     /// A position in [`File::bodies`].
     pub(super) body: usize,
     /// `None` when only a switch around the whole body will do.
@@ -102,8 +95,7 @@ pub(super) struct SwitchPlacement {
     pub(super) reach_point: Spot,
     /// Whether the plain edit must be seen to compile before the switch is trusted.
     pub(super) needs_trial: bool,
-    /// Whether its switch can cause an error far from it, by skipping a move, an assignment or a
-    /// jump.
+    /// Whether the switch can cause an error far away, by skipping a move, an assignment or a jump.
     pub(super) alters_flow: bool,
 }
 

@@ -1,4 +1,4 @@
-//! The values at which a mutant and the original part ways, where that is certain.
+//! The values at which a mutant and the original differ, where that is certain.
 //!
 //! A probe watches comparisons, and records how their operands were ordered. A test that showed
 //! none of the orders that separate a mutant runs exactly as it does without it.
@@ -14,7 +14,7 @@ use crate::syntax::{Span, span_of, words};
 
 /// A comparison, or a flag, which is compared with `true`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct WatchedComparison {
+pub(crate) struct Comparison {
     pub(crate) whole: Span,
     pub(crate) operator: Option<Span>,
 }
@@ -24,16 +24,16 @@ pub(crate) type Orders = u8;
 const LESS: Orders = 1;
 const EQUAL: Orders = 2;
 const GREATER: Orders = 4;
-/// The operands are not primitives, so the operator is somebody's code, or they have no order.
+/// The operands have no order, or are not primitives, so that the operator runs user code.
 const UNKNOWN: Orders = 8;
 
-/// Empty if nothing is known of the mutant.
+/// The comparisons and orders at which a mutant may differ. Empty if that is not known.
 pub(super) fn of(
     node: Node,
     proposal: &Proposal,
     text: &str,
     pure: &PureExpressions,
-) -> Vec<(WatchedComparison, Orders)> {
+) -> Vec<(Comparison, Orders)> {
     let mut found = Vec::new();
     let mut when = |expr, value| orders_that_give(expr, value, pure, &mut found);
     let [first, ..] = &proposal.changes[..] else { return Vec::new() };
@@ -57,7 +57,7 @@ pub(super) fn of(
             let differing =
                 orders_of(token.text(text)).zip(new.and_then(|it| orders_of(it.text.trim())));
             let moves_the_boundary = differing.is_some_and(|(old, new)| old ^ new == EQUAL);
-            found.push((WatchedComparison::of(binary), EQUAL | UNKNOWN));
+            found.push((Comparison::of(binary), EQUAL | UNKNOWN));
             moves_the_boundary && can_be_borrowed_together(binary, text)
         }
         _ => false,
@@ -70,20 +70,20 @@ pub(super) fn count(edits: &[Edit]) -> u32 {
     watches.collect::<HashSet<_>>().len() as u32
 }
 
-impl WatchedComparison {
+impl Comparison {
     fn of(comparison: &ExprBinary) -> Self {
         let whole = span_of(&comparison.left).join(span_of(&comparison.right));
         Self { whole, operator: Some(span_of(&comparison.op)) }
     }
 }
 
-/// Adds orders of which one is recorded whenever `expr` gives `value`. False if leaving `expr` out
-/// might change anything but the value.
+/// Adds orders to `found`, one of which is recorded whenever `expr` gives `value`. Returns false if
+/// leaving `expr` out might change anything but the value.
 fn orders_that_give(
     expr: &Expr,
     value: bool,
     pure: &PureExpressions,
-    found: &mut Vec<(WatchedComparison, Orders)>,
+    found: &mut Vec<(Comparison, Orders)>,
 ) -> bool {
     let (watch, when_true) = match expr {
         Expr::Paren(inner) => return orders_that_give(&inner.expr, value, pure, found),
@@ -93,7 +93,7 @@ fn orders_that_give(
         Expr::Binary(lazy) if matches!(lazy.op, BinOp::And(_) | BinOp::Or(_)) => {
             let start = found.len();
             let is_pure = orders_that_give(&lazy.left, value, pure, found);
-            // Then it is always the right operand that gives the value.
+            // `a && b` is true, and `a || b` false, only if the right operand is.
             if value == matches!(lazy.op, BinOp::And(_)) {
                 found[start..].iter_mut().for_each(|(_, orders)| *orders = UNKNOWN);
             }
@@ -102,10 +102,10 @@ fn orders_that_give(
         Expr::Binary(binary) if pure.is(&binary.left) && pure.is(&binary.right) => {
             let symbol = quote::ToTokens::to_token_stream(&binary.op).to_string();
             let Some(orders) = orders_of(&symbol) else { return false };
-            (WatchedComparison::of(binary), orders)
+            (Comparison::of(binary), orders)
         }
         Expr::Path(_) | Expr::Field(_) if pure.is(expr) => {
-            (WatchedComparison { whole: span_of(expr), operator: None }, EQUAL)
+            (Comparison { whole: span_of(expr), operator: None }, EQUAL)
         }
         _ => return false,
     };
@@ -127,8 +127,8 @@ fn orders_of(symbol: &str) -> Option<Orders> {
     })
 }
 
-/// A watch holds a reference to the left operand while it evaluates the right, which may not then
-/// change it or wait. Only the compiler knows, and this spares it the question.
+/// A watch borrows the left operand while it evaluates the right, which must then neither change
+/// the left nor await. This cautious guess saves failed builds.
 fn can_be_borrowed_together(comparison: &ExprBinary, text: &str) -> bool {
     let right = span_of(&comparison.right).text(text);
     let is_a_value = matches!(

@@ -1,0 +1,83 @@
+//! The comparisons whose operands a probe looks at, to find the tests that a mutant cannot affect.
+
+use std::collections::{BTreeSet, HashMap};
+
+use mutare_rust_harness::Separations;
+use mutare_schema::Ordinal;
+
+use super::Renderer;
+use super::splice::{Layer, Origin, Text};
+use crate::metamutant::blueprint::Blueprint;
+use crate::survey::{Catalog, Comparison};
+
+/// A watch has a cell for each order of the operands. The runtime has the same number.
+const CELLS_A_WATCH: u32 = 4;
+
+struct Watch {
+    first_cell: u32,
+    /// The mutant that is blamed for the watch's errors. The watch goes when its narrow switch
+    /// does.
+    owner: Ordinal,
+}
+
+/// The watches that a file holds.
+fn place(catalog: &Catalog, blueprint: &Blueprint, file: usize) -> HashMap<Comparison, Watch> {
+    let earlier = catalog.files[..file].iter().map(|file| file.watches).sum::<u32>();
+    let mut placed = HashMap::new();
+    for (owner, edit) in catalog.edits_of(file) {
+        for (watch, _) in &edit.separation {
+            let first_cell = (earlier + placed.len() as u32) * CELLS_A_WATCH;
+            placed.entry(*watch).or_insert(Watch { first_cell, owner });
+        }
+    }
+    placed.retain(|_, placed| blueprint.narrow(catalog, placed.owner).is_some());
+    placed
+}
+
+impl Blueprint {
+    pub fn separations(&self, catalog: &Catalog) -> Separations {
+        let mut of_mutants = Vec::new();
+        for file in 0..catalog.files.len() {
+            let placed = place(catalog, self, file);
+            let known = catalog.edits_of(file).filter(|(mutant, edit)| {
+                !edit.separation.is_empty()
+                    && edit.separation.iter().all(|(watch, _)| placed.contains_key(watch))
+                    && self.narrow(catalog, *mutant).is_some()
+            });
+            for (mutant, edit) in known {
+                let cells = edit.separation.iter().flat_map(|(watch, orders)| {
+                    let set = (0..CELLS_A_WATCH).filter(move |order| orders >> order & 1 == 1);
+                    set.map(|order| placed[watch].first_cell + order)
+                });
+                of_mutants.push((mutant, cells.collect::<BTreeSet<_>>().into_iter().collect()));
+            }
+        }
+        let watches = catalog.files.iter().map(|file| file.watches).sum::<u32>();
+        Separations { of_mutants, cells: (watches * CELLS_A_WATCH) as usize }
+    }
+}
+
+impl Renderer<'_> {
+    /// Each operand is still evaluated once, and the operator is still the source's own.
+    pub(super) fn watches(&mut self) {
+        let placed = place(self.catalog, self.blueprint, self.index);
+        for (Comparison { whole, operator }, Watch { first_cell, owner }) in placed {
+            if self.splices.is_replaced(whole) {
+                continue;
+            }
+            let text = |piece: &str| Text::of(Origin::Branch(owner), piece);
+            let call = format!("__mutare::order({first_cell}, &(");
+            let (before, after) = match operator {
+                None => (format!("(*{call}"), "), &true).0)".to_owned()),
+                Some(operator) => {
+                    self.splices.replace(operator, text("), &("));
+                    let symbol = self.file.text(operator);
+                    let arm =
+                        format!("(__mutare_l, __mutare_r) => *__mutare_l {symbol} *__mutare_r");
+                    (format!("(match {call}"), format!(")) {{ {arm} }})"))
+                }
+            };
+            self.splices.wrap(whole, Layer::Comparison, text(&before), text(&after));
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Taking out the marks that keep a metamutant from compiling.
+
+use std::collections::BTreeSet;
+
+use mutare_language::{LanguageError, first_culprit};
+
+use super::Search;
+use crate::Compiler;
+use crate::metamutant::blueprint::Blueprint;
+use crate::metamutant::diagnose::Findings;
+use crate::metamutant::render::spliced_marks;
+use crate::points::{Mark, Shape};
+use crate::survey::Catalog;
+use crate::syntax::Spot;
+
+impl<C: Compiler> Search<'_, C> {
+    /// For a blueprint whose errors no mutant explains. Returns whether any marks were at fault,
+    /// and adds those to `dropped`.
+    pub(super) fn drop_faulty_marks(
+        &mut self,
+        failed: &Blueprint,
+        dropped: &mut BTreeSet<u32>,
+    ) -> Result<bool, LanguageError> {
+        let bare = Blueprint::of_kinds(failed.kinds.clone());
+        if held(self.catalog, failed).is_empty() || self.fails(&bare)? {
+            return Ok(false);
+        }
+        let without = |numbers| Blueprint { unprobed: Some(numbers), ..bare.clone() };
+        let before = dropped.len();
+        while let (build, findings) = self.build(&without(dropped.clone()))?
+            && build.errors.is_some()
+        {
+            let held = held(self.catalog, &without(dropped.clone()));
+            let mut suspects = suspects(&held, &findings);
+            if suspects.is_empty() {
+                let position = first_culprit(held.len(), |count| {
+                    let later = held[count..].iter().map(|it| it.number);
+                    self.fails(&without(later.chain(dropped.clone()).collect()))
+                })?;
+                let Some(culprit) = held.get(position) else { break };
+                suspects.push(culprit.number);
+            }
+            dropped.extend(suspects);
+        }
+        Ok(dropped.len() > before)
+    }
+}
+
+/// A mark that adds text to a metamutant.
+struct Held<'a> {
+    file: usize,
+    number: u32,
+    mark: &'a Mark,
+}
+
+fn held<'a>(catalog: &'a Catalog, blueprint: &Blueprint) -> Vec<Held<'a>> {
+    let mut held = Vec::new();
+    for (index, file) in catalog.files.iter().enumerate() {
+        for mark in spliced_marks(file, blueprint, &blueprint.sites(catalog, index)) {
+            held.push(Held { file: index, number: file.points.number(mark), mark });
+        }
+    }
+    held
+}
+
+/// In each body at fault, the fewest marks that may be the cause. A call in front of a statement
+/// changes nothing around it, so it is suspected last.
+fn suspects(held: &[Held], findings: &Findings) -> Vec<u32> {
+    let mut suspects = Vec::new();
+    for (id, faults) in &findings.faults {
+        let all = || held.iter().filter(|it| it.file == id.file && it.mark.body == Some(id.body));
+        let is_a_call =
+            |it: &Mark| matches!(it.shape, Shape::Entry { spot: Spot::Statements(_), .. });
+        let wrapping = || all().filter(|it| !is_a_call(it.mark));
+        let innermost = faults.elsewhere.iter().filter_map(|&error| {
+            wrapping().filter(|it| it.mark.span.contains(error)).min_by_key(|it| it.mark.span.len())
+        });
+        let by_likelihood: [Vec<_>; 3] =
+            [innermost.collect(), wrapping().collect(), all().collect()];
+        let skipped = if faults.cannot_call_the_runtime { 2 } else { 0 };
+        let chosen = by_likelihood.into_iter().skip(skipped).find(|marks| !marks.is_empty());
+        suspects.extend(chosen.into_iter().flatten().map(|it| it.number));
+    }
+    suspects
+}
