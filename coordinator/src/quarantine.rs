@@ -8,10 +8,9 @@ use mutare_schema::Wildcard;
 /// A group that loses a test keeps only its first way, since the others run all of its tests.
 pub(crate) fn without(quarantine: &BTreeSet<Wildcard>, groups: &[TestGroup]) -> Vec<TestGroup> {
     let tests = || groups.iter().filter_map(|group| group.ways.first()).flatten();
-    for Wildcard(empty_plan) in
-        quarantine.iter().filter(|it| !tests().any(|test| it.names_test(test)))
+    for Wildcard(unused) in quarantine.iter().filter(|it| !tests().any(|test| it.names_test(test)))
     {
-        tracing::warn!("`{empty_plan}` is in quarantine, but no test has that name");
+        tracing::warn!("`{unused}` is in quarantine, but no test has that name");
     }
     let is_trusted = |test: &&String| !quarantine.iter().any(|pattern| pattern.names_test(test));
     let trusted = |group: &TestGroup| {

@@ -29,7 +29,7 @@ pub struct KillCheck<'a> {
 
 /// Whose probe a plan holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Probe {
+pub enum ProbeOrigin {
     Own,
     Foreign,
 }
@@ -60,8 +60,13 @@ pub enum Evidence {
 }
 
 impl<'a> KillCheck<'a> {
-    pub fn new(pool: &'a JobPool, tests: &'a [ProbedTest], budgets: Budgets, probe: Probe) -> Self {
-        let trust = tests.iter().map(|test| Trust::of(test, probe == Probe::Own)).collect();
+    pub fn new(
+        pool: &'a JobPool,
+        tests: &'a [ProbedTest],
+        budgets: Budgets,
+        probe: ProbeOrigin,
+    ) -> Self {
+        let trust = tests.iter().map(|test| Trust::of(test, probe == ProbeOrigin::Own)).collect();
         Self { pool, tests, budgets, trust }
     }
 

@@ -11,7 +11,7 @@ mod trust;
 
 pub use error::RunError;
 pub use job_pool::JobPool;
-pub use kill_check::{Evidence, KillCheck, Probe, SupportingTest};
+pub use kill_check::{Evidence, KillCheck, ProbeOrigin, SupportingTest};
 pub use progress::Progress;
 pub use ranking::Ranking;
 pub use trust::TrustLevel;

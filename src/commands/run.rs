@@ -41,7 +41,7 @@ pub(crate) struct Arguments {
     only_survivors: bool,
 }
 
-struct Planned {
+struct Prepared {
     project: Project,
     checkout: Checkout,
     store: Store,
@@ -58,8 +58,8 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliE
         None if survivors.is_some() || !subject.mutant.is_empty() => retry::make_way(&out),
         None => out.remove_both_reports(),
     };
-    let Planned { project, checkout, store, plan, built } =
-        clean_up_unless_usage_error(plan(arguments, survivors.as_ref(), console), make_way)?;
+    let Prepared { project, checkout, store, plan, built } =
+        clean_up_unless_usage_error(prepare(arguments, survivors.as_ref(), console), make_way)?;
 
     if shard.is_some() && arguments.store.is_none() {
         create_ignored(out.path())?;
@@ -94,11 +94,11 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliE
     Ok(exit)
 }
 
-fn plan(
+fn prepare(
     arguments: &Arguments,
     survivors: Option<&Survivors>,
     console: &Console,
-) -> Result<Planned, CliError> {
+) -> Result<Prepared, CliError> {
     let Arguments { subject, machine, out, shard, store, .. } = arguments;
     let location = store.clone().or_else(|| shard.map(|_| out.folder.join("store").into_string()));
     let named = location.as_deref().map(Store::open).transpose()?;
@@ -131,7 +131,7 @@ fn plan(
             (planned.plan, planned.pool)
         }
     };
-    Ok(Planned { project, checkout, store, plan, built })
+    Ok(Prepared { project, checkout, store, plan, built })
 }
 
 fn reduce(store: &Store, run: RunId) -> Result<Reduction, CliError> {

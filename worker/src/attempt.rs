@@ -3,7 +3,9 @@
 use std::time::Instant;
 
 use mutare_language::Runner;
-use mutare_runner::{Evidence, JobPool, KillCheck, Probe, Ranking, SupportingTest, TrustLevel};
+use mutare_runner::{
+    Evidence, JobPool, KillCheck, ProbeOrigin, Ranking, SupportingTest, TrustLevel,
+};
 use mutare_schema::{AttemptId, Kill, Manifest, Note, Ordinal, Plan, Route, TestIndex, Verdict};
 use mutare_store::without_variables;
 
@@ -40,7 +42,7 @@ impl<'a> AttemptRunner<'a> {
         manifest: &'a Manifest,
         plan: &'a Plan,
         pool: &'a JobPool,
-        probe: Probe,
+        probe: ProbeOrigin,
     ) -> Self {
         let kill_check = KillCheck::new(pool, &plan.tests, manifest.policy.budgets, probe);
         Self { manifest, plan, pool, kill_check, ranking: Ranking::of(&manifest.map, plan) }

@@ -1,6 +1,6 @@
 //! Attempts with no store, for an audit.
 
-use mutare_runner::{JobPool, Probe, Progress};
+use mutare_runner::{JobPool, ProbeOrigin, Progress};
 use mutare_schema::{Manifest, Ordinal, Plan, Route, Verdict};
 
 use crate::WorkError;
@@ -21,7 +21,7 @@ pub fn measure(
         };
         return Ok(mutants.iter().map(settled).collect());
     };
-    let attempts = AttemptRunner::new(manifest, plan, pool, Probe::Own);
+    let attempts = AttemptRunner::new(manifest, plan, pool, ProbeOrigin::Own);
     progress.phase("Testing", Some(mutants.len()));
     pool.map(mutants, |runner, &mutant| {
         let verdict = attempts.attempt(runner, mutant)?.verdict;

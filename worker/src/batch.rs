@@ -25,7 +25,7 @@ pub(crate) struct Batch {
 }
 
 /// All of a worker's jobs.
-pub(crate) struct ShardRunner<'a, 'run> {
+pub(crate) struct BatchRunner<'a, 'run> {
     pub(crate) plan: &'a Plan,
     /// `None` when no test has to run.
     pub(crate) runner: Option<&'a AttemptRunner<'run>>,
@@ -33,7 +33,7 @@ pub(crate) struct ShardRunner<'a, 'run> {
     pub(crate) progress: &'a dyn Progress,
 }
 
-impl ShardRunner<'_, '_> {
+impl BatchRunner<'_, '_> {
     /// Publishes what it has, however it ends.
     pub(crate) fn take(&self, batch: &Batch) -> Result<(), WorkError> {
         let publisher = self.publisher;

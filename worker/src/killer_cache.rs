@@ -8,11 +8,11 @@ use mutare_language::Shortcut;
 use mutare_runner::Ranking;
 use mutare_schema::{Map, Plan, ProbedTest, TestIndex};
 
-use crate::killers::Killers;
+use crate::killer_file::KillerFile;
 
 pub(crate) struct KillerCache<'a> {
     path: Utf8PathBuf,
-    past: Killers,
+    past: KillerFile,
     map: &'a Map,
     tests: &'a [ProbedTest],
 }
@@ -24,7 +24,7 @@ impl<'a> KillerCache<'a> {
         }
         let path = checkout.sandbox.state_dir("cache").ok()?.join("killers.rkyv");
         let (map, tests) = (&checkout.manifest.map, &plan.tests[..]);
-        Some(Self { past: Killers::read(&path), path, map, tests })
+        Some(Self { past: KillerFile::read(&path), path, map, tests })
     }
 
     /// Old kills also say what to try for the new mutants beside them.

@@ -7,7 +7,7 @@ mod batch;
 mod error;
 mod identity;
 mod killer_cache;
-mod killers;
+mod killer_file;
 mod publisher;
 mod run_search;
 mod worker;

@@ -1,14 +1,14 @@
 //! One worker's share of a run, from the first shard that it takes to the last.
 
 use mutare_checkout::Checkout;
-use mutare_runner::{JobPool, Probe, Progress};
+use mutare_runner::{JobPool, ProbeOrigin, Progress};
 use mutare_schema::{Plan, Route};
 use mutare_store::Store;
 
 use crate::WorkError;
 use crate::assignment::{Assignment, Claims};
 use crate::attempt::AttemptRunner;
-use crate::batch::{Batch, ShardRunner};
+use crate::batch::{Batch, BatchRunner};
 use crate::killer_cache::KillerCache;
 use crate::publisher::{Publisher, WorkSummary};
 
@@ -48,7 +48,7 @@ impl Worker<'_> {
         };
         let needs_tests =
             open().any(|mutant| !matches!(self.plan.routes[mutant.index()], Route::Settled(_)));
-        let probe = if built.is_some() { Probe::Own } else { Probe::Foreign };
+        let probe = if built.is_some() { ProbeOrigin::Own } else { ProbeOrigin::Foreign };
         let pool = match built {
             None if needs_tests => {
                 self.progress.phase("Building", None);
@@ -65,8 +65,9 @@ impl Worker<'_> {
         publisher.refresh()?;
         self.progress.phase("Testing", Some(open().count()));
         let (plan, progress) = (self.plan, self.progress);
-        let shards = ShardRunner { plan, runner: runner.as_ref(), publisher: &publisher, progress };
-        let take = |batch: &Batch| shards.take(batch);
+        let batch_runner =
+            BatchRunner { plan, runner: runner.as_ref(), publisher: &publisher, progress };
+        let take = |batch: &Batch| batch_runner.take(batch);
         match assignment {
             Assignment::Matrix(_) | Assignment::Planned(_) => batches.iter().try_for_each(take)?,
             Assignment::Claimed => {

@@ -30,7 +30,7 @@ struct Script<F> {
     elapsed: Duration,
     fires: bool,
     trace: Digest,
-    probe: Probe,
+    probe: ProbeOrigin,
     jobs: usize,
 }
 
@@ -60,7 +60,15 @@ impl<F: Fn(Run) -> Status + Send + Sync> Runner for Job<F> {
 
 fn script<F: Fn(Run) -> Status + Send + Sync + 'static>(answer: F) -> Script<F> {
     let (runs, elapsed) = Default::default();
-    Script { answer, runs, elapsed, fires: true, trace: planned(), probe: Probe::Own, jobs: 1 }
+    Script {
+        answer,
+        runs,
+        elapsed,
+        fires: true,
+        trace: planned(),
+        probe: ProbeOrigin::Own,
+        jobs: 1,
+    }
 }
 
 fn planned() -> Digest {
@@ -197,10 +205,10 @@ fn unreadable_output_is_run_again_alone_and_is_neither_a_kill_nor_flaky() {
 
 #[test]
 fn a_worker_whose_tests_do_not_do_what_the_planner_saw_stops() {
-    check(Script { probe: Probe::Foreign, ..script(|_| PASS) }, Verdict::Survived);
+    check(Script { probe: ProbeOrigin::Foreign, ..script(|_| PASS) }, Verdict::Survived);
     let skips =
-        Script { probe: Probe::Foreign, trace: Digest::of_content(b""), ..script(|_| PASS) };
+        Script { probe: ProbeOrigin::Foreign, trace: Digest::of_content(b""), ..script(|_| PASS) };
     assert!(matches!(attempt(skips), Err(WorkError::Mismatch(_))));
-    let fails = Script { probe: Probe::Foreign, ..script(|_| FAIL) };
+    let fails = Script { probe: ProbeOrigin::Foreign, ..script(|_| FAIL) };
     assert!(matches!(attempt(fails), Err(WorkError::Mismatch(_))));
 }

@@ -25,12 +25,12 @@ struct Stored {
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Killers {
+pub(crate) struct KillerFile {
     tests: Vec<String>,
     by_mutant: HashMap<Id, usize>,
 }
 
-impl Killers {
+impl KillerFile {
     pub(crate) fn read(path: &Utf8Path) -> Self {
         let stored = std::fs::read(path).ok().and_then(|bytes| decode(&bytes)).unwrap_or_default();
         let mut killers = Self::default();
@@ -86,9 +86,9 @@ mod tests {
         let path = &Utf8Path::from_path(folder.path()).unwrap().join("killers");
         let ids: Vec<_> = samples::manifest(3).map.mutants.iter().map(|it| it.id).collect();
         for kills in [&[(ids[0], "a"), (ids[1], "a")][..], &[(ids[1], "b")]] {
-            Killers::read(path).write_with(kills.iter().copied(), path).unwrap();
+            KillerFile::read(path).write_with(kills.iter().copied(), path).unwrap();
         }
-        let killers = Killers::read(path);
+        let killers = KillerFile::read(path);
         let found: Vec<_> = ids.iter().map(|id| killers.of(*id)).collect();
         assert_eq!(found, [Some("a"), Some("b"), None]);
 
@@ -98,7 +98,7 @@ mod tests {
             flipped[position] ^= 1;
             for damaged in [&flipped, &whole[..position]] {
                 std::fs::write(path, damaged).unwrap();
-                assert_eq!(Killers::read(path), Killers::default());
+                assert_eq!(KillerFile::read(path), KillerFile::default());
             }
         }
     }
