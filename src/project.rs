@@ -2,7 +2,8 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_checkout::{Checkout, Located};
-use mutare_coordinator::PlanError;
+use mutare_coordinator::{PlanError, Planned};
+use mutare_runner::Progress;
 use mutare_sandbox::Snapshot;
 use mutare_schema::{Exit, Plan, Policy};
 use mutare_store::Store;
@@ -59,23 +60,27 @@ impl Project {
     pub(crate) fn check_out(&self, machine: &Machine) -> Result<Checkout, CliError> {
         let checkout =
             self.located.check_out(&self.snapshot, &machine.host()?, self.policy.clone(), None)?;
-        checkout
-            .manifest
-            .map
-            .skipped
-            .iter()
-            .for_each(|it| tracing::warn!("{} {}", it.file, it.reason));
+        for skipped in &checkout.manifest.map.skipped {
+            tracing::warn!("{} {}", skipped.file, skipped.reason);
+        }
         Ok(checkout)
     }
 
-    /// A project that fails unmutated may lack a file that git ignores.
-    pub(crate) fn explain(&self, checkout: &Checkout, error: PlanError) -> CliError {
-        if error.exit() != Exit::Baseline || matches!(error, PlanError::NoTests) {
-            return error.into();
-        }
-        let lock = checkout.manifest.artifact.lock.as_ref().map(|lock| &lock.path);
-        let ignored = self.snapshot.ignored().iter().filter(|path| Some(*path) != lock);
-        CliError::Baseline { error, ignored: ignored.cloned().collect() }
+    pub(crate) fn plan(
+        &self,
+        checkout: &Checkout,
+        machine: &Machine,
+        progress: &dyn Progress,
+    ) -> Result<Planned, CliError> {
+        mutare_coordinator::plan(checkout, machine.jobs(), progress).map_err(|error| {
+            if error.exit() != Exit::Baseline || matches!(error, PlanError::NoTests) {
+                return error.into();
+            }
+            // A project that fails unmutated may lack a file that git ignores.
+            let lock = checkout.manifest.artifact.lock.as_ref().map(|lock| &lock.path);
+            let ignored = self.snapshot.ignored().iter().filter(|path| Some(*path) != lock);
+            CliError::Baseline { error, ignored: ignored.cloned().collect() }
+        })
     }
 
     pub(crate) fn publish(

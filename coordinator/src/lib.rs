@@ -15,5 +15,6 @@ mod sharding;
 
 pub use error::PlanError;
 pub use outside_inputs::OutsideInputs;
-pub use planning::{Planned, plan, plan_and_scout};
+pub use planning::{Planned, plan};
+pub use scouting::scout;
 pub use sharding::{PastTimes, Shards, past_times, reshard};

@@ -1,7 +1,5 @@
 //! One build and one probe, made into a plan.
 
-use std::time::{Duration, Instant};
-
 use mutare_checkout::Checkout;
 use mutare_language::Shortcut;
 use mutare_runner::{JobPool, Progress};
@@ -9,10 +7,7 @@ use mutare_schema::{Plan, Sighting};
 
 use crate::baseline::Baseline;
 use crate::routing::{self, Routing};
-use crate::{OutsideInputs, PlanError, access_warnings, empty_plan, scouting};
-
-/// Every worker waits for the plan, so scouting for longer than a shard takes cannot pay.
-const LONGEST_SCOUTING: Duration = Duration::from_secs(20);
+use crate::{OutsideInputs, PlanError, access_warnings, empty_plan};
 
 pub struct Planned {
     /// It has one shard.
@@ -55,19 +50,4 @@ pub fn plan(
         layout: pool.metamutant.layout.clone(),
     };
     Ok(Planned { plan, pool: Some(pool), outside_inputs })
-}
-
-/// For other workers. Scouting takes no longer than planning has.
-pub fn plan_and_scout(
-    checkout: &Checkout,
-    jobs: usize,
-    progress: &dyn Progress,
-) -> Result<Plan, PlanError> {
-    let started = Instant::now();
-    let Planned { mut plan, pool, .. } = plan(checkout, jobs, progress)?;
-    if let Some(pool) = &pool {
-        let time = started.elapsed().min(LONGEST_SCOUTING);
-        plan.leads = scouting::scout(&checkout.manifest, &plan, pool, time, progress)?;
-    }
-    Ok(plan)
 }

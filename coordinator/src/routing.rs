@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mutare_language::Metamutant;
+use mutare_language::{Metamutant, Scope};
 use mutare_schema::{Ordinal, Route, Sighting, TestIndex, Verdict};
 
 use crate::probe::{Probe, Probed};
@@ -16,6 +16,14 @@ pub(crate) struct Routing {
 }
 
 pub(crate) fn route(metamutant: &Metamutant, probe: &Probe, mutants: usize) -> Routing {
+    let strays: BTreeSet<_> = probe.strays.reached.iter().flatten().collect();
+    if !strays.is_empty() {
+        tracing::warn!(
+            "{} mutants are reached by a process that has left both its test's environment and its \
+             process group; no switch works there, so they are unmeasured unless another test kills them",
+            strays.len()
+        );
+    }
     let all = || (0..mutants as u32).map(Ordinal);
     let (mut reach, mut alike) = (ReachSets::new(mutants), BTreeMap::<Ordinal, u32>::new());
     for (index, Probed { test, trace, .. }) in (0..).map(TestIndex).zip(&probe.tests) {
@@ -37,14 +45,6 @@ pub(crate) fn route(metamutant: &Metamutant, probe: &Probe, mutants: usize) -> R
         selected.into_iter().for_each(|mutant| reach.add(mutant, index));
     }
 
-    let strays: BTreeSet<_> = probe.strays.reached.iter().flatten().collect();
-    if !strays.is_empty() {
-        tracing::warn!(
-            "{} mutants are reached by a process that has left both its test's environment and its \
-             process group; no switch works there, so they are unmeasured unless another test kills them",
-            strays.len()
-        );
-    }
     let route = |mutant| match metamutant.settled.get(&mutant) {
         Some(verdict) => Route::Settled(*verdict),
         None if strays.contains(&mutant) => Route::KillOnly(reach.position(mutant)),
@@ -65,14 +65,17 @@ pub(crate) fn sightings(metamutant: &Metamutant, probe: &Probe) -> Vec<Sighting>
     // What a varying test reached, it may miss in the next run.
     let of_tests =
         probe.tests.iter().map(|it| it.trace.cells.as_deref().filter(|_| !it.test.varies));
+    // A record that was damaged in any run, even one that was repeated, leaves a doubt.
+    let is_whole = !probe.shared.contains_key(&Scope::All);
     let unowned = metamutant.tests.start.iter().chain([&probe.strays]);
-    metamutant.tests.points.sightings(of_tests.chain(unowned.map(|it| it.cells.as_deref())))
+    let unowned = unowned.map(|it| it.cells.as_deref().filter(|_| is_whole));
+    metamutant.tests.points.sightings(of_tests.chain(unowned))
 }
 
 #[cfg(test)]
 mod tests {
+    use mutare_language::Trace;
     use mutare_language::points::{Cell, Found, Watched, Wire};
-    use mutare_language::{Scope, Trace};
     use mutare_schema::ProbedTest;
 
     use super::*;
@@ -131,17 +134,30 @@ mod tests {
         assert_eq!(check(&Metamutant::default(), &probe, &["0", "01"]).alike, []);
     }
 
+    /// Its one point is recorded in cell 7.
+    fn with_a_point() -> Metamutant {
+        let mut metamutant = Metamutant::default();
+        let function = Some(Watched { span: Default::default(), cell: Cell(0) });
+        let found = Found { function, ..Found::default() };
+        metamutant.tests.points.add_file(&[found], vec![Wire::Recorded(7)]);
+        metamutant
+    }
+
     #[test]
     fn a_point_that_only_a_varying_test_hits_is_in_doubt() {
-        let (mut metamutant, mut probe) = (Metamutant::default(), probe(&[&[]]));
-        let function = Some(Watched { span: Default::default(), cell: Cell(0) });
-        metamutant
-            .tests
-            .points
-            .add_file(&[Found { function, ..Found::default() }], vec![Wire::Recorded(7)]);
+        let (metamutant, mut probe) = (with_a_point(), probe(&[&[]]));
         probe.tests[0].trace.cells = Some(vec![7]);
         assert_eq!(sightings(&metamutant, &probe), [Sighting::Hit]);
         probe.tests[0].test.varies = true;
+        assert_eq!(sightings(&metamutant, &probe), [Sighting::Doubtful]);
+    }
+
+    #[test]
+    fn a_record_that_was_damaged_in_any_run_leaves_a_missed_point_in_doubt() {
+        let (mut metamutant, mut probe) = (with_a_point(), probe(&[&[]]));
+        metamutant.tests.start = Some(Trace::empty());
+        assert_eq!(sightings(&metamutant, &probe), [Sighting::Missed]);
+        probe.shared.insert(Scope::All, ordinals(&[0]));
         assert_eq!(sightings(&metamutant, &probe), [Sighting::Doubtful]);
     }
 

@@ -10,6 +10,11 @@ use mutare_language::{Allowance, LanguageError, Runner, Status, Switch};
 use mutare_runner::{JobPool, Progress, Ranking};
 use mutare_schema::{Manifest, Ordinal, Plan, Route, ScoutResult, TestIndex};
 
+use crate::{PlanError, Planned};
+
+/// Every worker waits for the plan, so scouting for longer than a shard takes cannot pay.
+const LONGEST_SCOUTING: Duration = Duration::from_secs(20);
+
 /// Each round takes the mutants that are still alive through so many 256ths of their tests, and
 /// at least so many tests. Even one test tells a runaway from a quick kill.
 const ROUNDS: [Round; 5] = [Round(1, 1), Round(4, 2), Round(16, 4), Round(48, 8), LAST_ROUND];
@@ -38,29 +43,28 @@ struct Scout<'a> {
     deadline: Instant,
 }
 
-/// Starts no test after `time`. The dearest mutants go first, since they upset a shard the most.
-pub(crate) fn scout(
+/// The plan with its leads. Scouting starts no test once it has taken as long as `planning` did.
+pub fn scout(
     manifest: &Manifest,
-    plan: &Plan,
-    pool: &JobPool,
-    time: Duration,
+    planned: Planned,
+    planning: Duration,
     progress: &dyn Progress,
-) -> Result<Vec<ScoutResult>, LanguageError> {
-    let mut states = candidates(plan);
-    if states.is_empty() {
-        return Ok(Vec::new());
-    }
+) -> Result<Plan, PlanError> {
+    let Planned { plan, pool, .. } = planned;
+    let mut states = candidates(&plan);
+    let Some(pool) = pool.as_ref().filter(|_| !states.is_empty()) else { return Ok(plan) };
     progress.phase("Scouting", None);
-    let deadline = Instant::now() + time;
-    let scout = Scout { manifest, plan, pool, ranking: Ranking::default(), deadline };
+    let deadline = Instant::now() + planning.min(LONGEST_SCOUTING);
+    let scout = Scout { manifest, plan: &plan, pool, ranking: Ranking::default(), deadline };
     for round in ROUNDS {
-        states = scout.pool.map(&states, |runner, it| scout.follow(runner, it, round))?;
+        states = pool.map(&states, |runner, it| scout.follow(runner, it, round))?;
     }
     let mut leads: Vec<ScoutResult> = states.iter().filter_map(ScoutState::lead).collect();
     leads.sort_by_key(|lead| lead.mutant);
-    Ok(leads)
+    Ok(Plan { leads, ..plan })
 }
 
+/// The dearest mutants go first, since they upset a shard the most.
 fn candidates(plan: &Plan) -> Vec<ScoutState<'_>> {
     let states = (0..).map(Ordinal).zip(&plan.routes).filter_map(|(mutant, route)| {
         let Route::Tests(reach) = route else { return None };

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mutare_language::{
-    Allowance, Build, LanguageError, Metamutant, Outcome, Runner, Suite, Switch,
+    Allowance, Build, LanguageError, Metamutant, Outcome, Runner, SharedHits, Suite, Switch,
+    add_shared_hits,
 };
 use mutare_schema::Concurrency;
 use parking_lot::{Mutex, RwLock};
@@ -69,6 +70,7 @@ impl JobPool {
         allowance: Allowance,
         concurrency: Concurrency,
     ) -> Result<(Outcome, Concurrency), LanguageError> {
+        let mut discarded = SharedHits::new();
         if concurrency == Concurrency::Any {
             let _together = self.exclusive.read();
             let outcome = runner.run(test, switch, allowance)?;
@@ -76,10 +78,13 @@ impl JobPool {
             if !self.suite.is_disturbed() {
                 return Ok((outcome, concurrency));
             }
+            discarded = outcome.trace.shared;
         }
         let _alone = self.exclusive.write();
         self.restore()?;
-        let outcome = runner.run(test, switch, allowance)?;
+        let mut outcome = runner.run(test, switch, allowance)?;
+        // Shared code may act only once, as a server that fills a cache does.
+        add_shared_hits(&mut outcome.trace.shared, discarded);
         Ok((outcome, if self.restore()? { Concurrency::Alone } else { concurrency }))
     }
 

@@ -1,6 +1,8 @@
 //! `mutare plan`.
 
-use mutare_coordinator::{Shards, past_times, plan_and_scout, reshard};
+use std::time::Instant;
+
+use mutare_coordinator::{Shards, past_times, reshard, scout};
 use mutare_reducer::count;
 use mutare_schema::{Exit, MAX_SHARDS, Plan};
 use mutare_store::Store;
@@ -35,27 +37,22 @@ pub(super) fn plan(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
     let checkout = project.check_out(&arguments.machine)?;
     let (run, map) = (checkout.identities.run, &checkout.manifest.map);
 
-    let past = arguments
-        .times_from
-        .as_deref()
-        .map(|it| past_times(&Store::open(it)?, run, map))
-        .transpose()?;
+    let earlier_runs = arguments.times_from.as_deref().map(Store::open).transpose()?;
+    let past = earlier_runs.map(|it| past_times(&it, run, map)).transpose()?.unwrap_or_default();
 
     // Splitting the same probe again gives the same plan, so a repeated job keeps its claims.
     let earlier = Plan::to_follow(store.plans(run)?);
     let earlier_shards = earlier.as_ref().map_or(0, |plan| plan.shards.len());
     let mut plan = match earlier {
         Some(plan) => plan,
-        None => plan_and_scout(&checkout, arguments.machine.jobs(), console)
-            .map_err(|error| project.explain(&checkout, error))?,
+        None => {
+            let started = Instant::now();
+            let planned = project.plan(&checkout, &arguments.machine, console)?;
+            scout(&checkout.manifest, planned, started.elapsed(), console)?
+        }
     };
     plan.check_for(run, map).map_err(WorkError::from)?;
-    reshard(
-        &mut plan,
-        map,
-        arguments.shards.map_or(Shards::ByCost, Shards::Exactly),
-        &past.unwrap_or_default(),
-    );
+    reshard(&mut plan, map, arguments.shards.map_or(Shards::ByCost, Shards::Exactly), &past);
     project.publish(&checkout, &plan, &store)?;
 
     console.clear();

@@ -125,8 +125,7 @@ fn prepare(
     let (plan, built) = match Plan::to_follow(store.plans(checkout.identities.run)?) {
         Some(plan) => (plan, None),
         None => {
-            let planned = mutare_coordinator::plan(&checkout, machine.jobs(), console)
-                .map_err(|error| project.explain(&checkout, error))?;
+            let planned = project.plan(&checkout, machine, console)?;
             kept.map_or(Ok(()), |kept| kept.note(&planned.outside_inputs))?;
             (planned.plan, planned.pool)
         }

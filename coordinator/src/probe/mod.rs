@@ -4,7 +4,7 @@ mod repeats;
 
 use mutare_language::{
     Allowance, LanguageError, Outcome, Runner, SharedHits, Status, Switch, TestGroup, Trace,
-    conditions, writable_hint,
+    add_shared_hits, conditions, writable_hint,
 };
 use mutare_runner::{JobPool, Progress};
 use mutare_sandbox::{Accesses, Conditions};
@@ -98,9 +98,7 @@ impl<'a> Prober<'a> {
     ) -> Result<(Outcome, Concurrency), LanguageError> {
         let (mut outcome, concurrency) =
             self.pool.run(runner, test, Switch::Probe, allowance, concurrency)?;
-        for (scope, mutants) in std::mem::take(&mut outcome.trace.shared) {
-            self.shared.lock().entry(scope).or_default().extend(mutants);
-        }
+        add_shared_hits(&mut self.shared.lock(), std::mem::take(&mut outcome.trace.shared));
         Ok((outcome, concurrency))
     }
 

@@ -30,4 +30,4 @@ pub use shortcut::{Shortcut, Shortcuts};
 pub use skips::{SkipError, SkipRequest};
 pub use sources::{Candidate, FilterResult, Sources};
 pub use suite::{Outcome, Runner, Setup, Status, Suite, Switch};
-pub use test_list::{Scope, SharedHits, TestGroup, TestList, Trace};
+pub use test_list::{Scope, SharedHits, TestGroup, TestList, Trace, add_shared_hits};

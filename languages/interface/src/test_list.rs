@@ -32,6 +32,7 @@ pub struct TestGroup {
 /// Tests that share some code's effects, such as those of a `setup_all` or of an application's server.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
+    /// Only a damaged record has this scope: anything may have been reached by anything.
     All,
     App(String),
     File(String),
@@ -39,6 +40,12 @@ pub enum Scope {
 
 /// The mutants that shared code reached. Each selects every test of its scope.
 pub type SharedHits = BTreeMap<Scope, BTreeSet<Ordinal>>;
+
+pub fn add_shared_hits(hits: &mut SharedHits, more: SharedHits) {
+    for (scope, mutants) in more {
+        hits.entry(scope).or_default().extend(mutants);
+    }
+}
 
 /// What one unmutated run did. `None` stands for a record that is damaged, as all are by default.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
