@@ -32,23 +32,23 @@ impl Job<'_> {
         built: Option<JobPool>,
     ) -> Result<WorkSummary, CliError> {
         let Self { checkout, plan, store, machine, progress } = *self;
-        let keeper = match machine.placement() {
+        let folder = match machine.placement() {
             // A throwaway sandbox cannot keep anything for the next run.
             Placement::Fresh => Utf8Path::new(DEFAULT_OUT).join("outbox"),
             _ => checkout.sandbox.state_dir("outbox").map_err(CheckoutError::from)?,
         };
-        let outbox = Store::open(keeper.join(plan.run.short()).as_str())?;
+        let outbox = Store::open(folder.join(plan.run.short()).as_str())?;
         let worker =
             Worker { checkout, plan, store, outbox: &outbox, jobs: machine.jobs(), progress };
         let summary = worker.work(assignment, built);
-        if summary.is_err() && keeper.is_dir() {
+        if summary.is_err() && folder.is_dir() {
             // In the project, kept verdicts would change the artifact, and so never be published.
-            let _ = std::fs::write(keeper.join(".gitignore"), "*\n");
+            let _ = std::fs::write(folder.join(".gitignore"), "*\n");
         }
         Ok(summary?)
     }
 
-    /// For a job that is one of several: it says what it did, and fails if that is not enough.
+    /// For a job that is one of several. Says what was done, and fails if a mutant is unmeasured.
     pub(crate) fn work_a_share(
         &self,
         assignment: Assignment,

@@ -14,7 +14,7 @@ use crate::error::CliError;
 /// A shell sets these anew for every command, so no test gets the user's value.
 const OF_THE_SHELL: [&str; 4] = ["OLDPWD", "PWD", "SHLVL", "_"];
 
-/// It holds the last run only.
+/// The store holds the last run only.
 pub(crate) struct Kept {
     folder: Utf8PathBuf,
     surroundings: String,
@@ -40,7 +40,7 @@ impl Kept {
         Ok(store)
     }
 
-    /// Before the store gets the plan of this probe.
+    /// Must be called before the store gets the plan of this probe.
     pub(crate) fn note(&self, inputs: &OutsideInputs) -> Result<(), CliError> {
         let record = serde_json::to_vec(&(&self.surroundings, inputs)).expect("they are strings");
         fs::write(self.record(), record).map_err(CliError::io("write", &self.record()))

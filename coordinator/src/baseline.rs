@@ -60,7 +60,7 @@ impl Baseline<'_> {
         let mut groups =
             quarantine::without(&manifest.policy.quarantine, &pool.metamutant.tests.groups);
         groups.retain(is_wanted);
-        // A date years ahead can make a program clear out what looks old, so that needs confinement.
+        // A date years ahead can make a program delete what looks old, so it needs confinement.
         let may_fix_the_date = context.test_supervisor.confinement() != Confinement::None;
         Prober::new(pool, manifest.policy.budgets, may_fix_the_date, self.progress).probe(&groups)
     }

@@ -1,3 +1,5 @@
+//! Why there is no plan, and with which exit code.
+
 use mutare_language::LanguageError;
 use mutare_schema::Exit;
 

@@ -10,9 +10,9 @@ use crate::routing::{self, Routing};
 use crate::{OutsideInputs, PlanError, access_warnings, empty_plan};
 
 pub struct Planned {
-    /// It has one shard.
+    /// With all mutants in one shard.
     pub plan: Plan,
-    /// So that this process need not build again. `None` if no test has to run.
+    /// Kept so that this process need not build again. `None` if no test has to run.
     pub pool: Option<JobPool>,
     pub outside_inputs: OutsideInputs,
 }

@@ -7,7 +7,7 @@ use mutare_schema::{Ordinal, ReachIndex, TestIndex};
 const NO_TESTS: u32 = 0;
 
 pub(crate) struct ReachSets {
-    /// Each is another set with one later test added.
+    /// Each set is another one with one later test added.
     sets: Vec<Set>,
     of_mutants: Vec<u32>,
     /// The sets that were asked for, written out.

@@ -1,4 +1,4 @@
-//! From traces to the tests that each mutant needs, and to what was seen of each point. It runs nothing.
+//! From traces to the tests that each mutant needs, and to what was seen of each point. No I/O.
 
 use std::collections::{BTreeMap, BTreeSet};
 

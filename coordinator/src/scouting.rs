@@ -1,7 +1,8 @@
 //! A first look at the mutants, so that shards can be balanced.
 //!
 //! A kill costs about three test runs and a survivor all of its tests, and no probe can tell which
-//! a mutant will be. Its few likeliest killers nearly can. A failure here is no kill: a worker confirms it.
+//! a mutant will be. Running its few likeliest killers nearly can. A failure here is no kill
+//! until a worker confirms it.
 
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
@@ -28,7 +29,7 @@ struct ScoutState<'a> {
     mutant: Ordinal,
     tests: &'a [TestIndex],
     passed: Vec<TestIndex>,
-    /// Those of `passed` that ran the mutant's code, and do not vary.
+    /// The tests of `passed` that ran the mutant's code, and do not vary.
     supports: Vec<TestIndex>,
     spent: Duration,
     /// The test that failed, and how long confirming that will take.
@@ -70,15 +71,8 @@ fn candidates(plan: &Plan) -> Vec<ScoutState<'_>> {
         let Route::Tests(reach) = route else { return None };
         let tests = &plan.reach[reach.index()];
         let is_worth_it = !plan.layout.absent.contains(&mutant);
-        let (passed, spent) = (Vec::new(), Duration::ZERO);
-        is_worth_it.then_some(ScoutState {
-            mutant,
-            tests,
-            passed,
-            supports: Vec::new(),
-            spent,
-            failed: None,
-        })
+        let (passed, supports, spent, failed) = Default::default();
+        is_worth_it.then_some(ScoutState { mutant, tests, passed, supports, spent, failed })
     });
     let mut states: Vec<_> = states.collect();
     let micros =
@@ -133,23 +127,19 @@ impl Scout<'_> {
 }
 
 impl ScoutState<'_> {
-    /// `None` if it was too short to say more than the probe does.
+    /// `None` if no test was run, so that the probe says as much.
     fn lead(&self) -> Option<ScoutResult> {
         let (killer, expected) = match (self.failed, self.passed.len() as u32) {
             (Some((test, confirmed)), _) => (Some(test), confirmed),
             (None, 0) => return None,
-            // One that has passed half of its tests will likely pass the rest.
+            // A mutant that has passed half of its tests will likely pass the rest.
             (None, passed) => {
                 let all = self.tests.len() as u32;
                 (None, self.spent * (all / 2).min(all - passed) / passed)
             }
         };
         let passed = if killer.is_some() { Vec::new() } else { self.supports.clone() };
-        Some(ScoutResult {
-            killer,
-            micros: expected.as_micros() as u64,
-            mutant: self.mutant,
-            passed,
-        })
+        let micros = expected.as_micros() as u64;
+        Some(ScoutResult { killer, micros, mutant: self.mutant, passed })
     }
 }

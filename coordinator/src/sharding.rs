@@ -10,7 +10,7 @@ use mutare_store::{Store, StoreError};
 const MICROS_A_SHARD: u64 = 20_000_000;
 /// A day. Times come from a store, and their sum must not overflow.
 const LONGEST_MICROS: u64 = 86_400_000_000;
-/// A rough price for a mutant that is a plain edit. It is enough to deal those out evenly.
+/// A rough price for a mutant that is a plain edit, good enough to deal edits out evenly.
 const MICROS_A_BUILD: u64 = 1_000_000;
 const FEWEST: u64 = 16;
 const MOST: u64 = 1000;
@@ -80,7 +80,7 @@ fn estimates(plan: &Plan) -> Vec<u64> {
 }
 
 /// A mutant keeps its id across edits elsewhere, so most of an earlier commit's times still apply.
-/// This run's own are left out, or planning again would give another plan.
+/// This run's own times are left out, or planning again would give another plan.
 pub fn past_times(store: &Store, this_run: RunId, map: &Map) -> Result<PastTimes, StoreError> {
     let mut past = PastTimes::new();
     for run in store.runs()?.into_iter().filter(|run| *run != this_run) {

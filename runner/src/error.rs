@@ -1,3 +1,5 @@
+//! Why a test could not be checked.
+
 use mutare_language::LanguageError;
 
 #[derive(Debug, thiserror::Error)]

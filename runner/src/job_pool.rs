@@ -10,7 +10,7 @@ use mutare_language::{
 use mutare_schema::Concurrency;
 use parking_lot::{Mutex, RwLock};
 
-/// It lasts from a build to the end of the run, and so do its jobs' folders, servers and VMs.
+/// A pool lasts from a build to the end of the run, as do its jobs' folders, servers and VMs.
 pub struct JobPool {
     pub metamutant: Metamutant,
     runners: Vec<Mutex<Box<dyn Runner>>>,
@@ -31,7 +31,12 @@ impl JobPool {
         self.runners.len()
     }
 
-    /// Hands the items out in order until they run out or `work` fails. The results keep that order.
+    /// Whether a test with this concurrency has no other beside it.
+    pub fn is_alone(&self, concurrency: Concurrency) -> bool {
+        self.jobs() == 1 || concurrency == Concurrency::Alone
+    }
+
+    /// Hands the items out in order until they run out or `work` fails. The results keep the order.
     pub fn map<I: Sync, T: Send, E: Send>(
         &self,
         items: &[I],
@@ -61,7 +66,7 @@ impl JobPool {
         Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 
-    /// Also says what company the test needs: it must be alone if it wrote to shared files.
+    /// Also gives the concurrency that the test needs: `Alone` if it wrote to shared files.
     pub fn run(
         &self,
         runner: &mut dyn Runner,
@@ -74,7 +79,7 @@ impl JobPool {
         if concurrency == Concurrency::Any {
             let _together = self.exclusive.read();
             let outcome = runner.run(test, switch, allowance)?;
-            // Whoever wrote, this run may have seen it, and so does not count.
+            // If any test wrote to shared files, this run may have seen that, and does not count.
             if !self.suite.is_disturbed() {
                 return Ok((outcome, concurrency));
             }

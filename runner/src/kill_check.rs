@@ -7,18 +7,21 @@ use mutare_language::{Allowance, Outcome, Runner, Status, Switch};
 use mutare_schema::{Budgets, Cause, Concurrency, Ordinal, ProbedTest, TestIndex};
 use mutare_store::without_variables;
 
+use self::Finding::{Deviates, Flaky, Shows, Unreadable};
 use crate::trust::{Trust, TrustLevel};
 use crate::{JobPool, RunError, machine_check};
 
 const NOTED_LINE_CHARS: usize = 200;
-/// While a run with the mutant on costs less than so many without, it is worth its turn.
+/// A run with the mutant on loses its turn if it costs this many times one with the mutant off.
 const DEARER: u32 = 10;
-/// A run with the mutant off that costs so many with it on gets only its first turn.
+/// A run with the mutant off is not repeated if it costs this many times one with the mutant on.
 const CHEAPER: u32 = 2;
 /// How many runs show whether an erratic test can pass, or always does.
 const RUNS_OF_A_VARYING_TEST: usize = 8;
 /// How often, and at most for how long, a test that did not behave is run to see if it is flaky.
 const INVESTIGATION: (usize, Duration) = (40, Duration::from_secs(60));
+const MAY_NOT_PARSE: &str = "fails just as it does when the file does not parse; give a build \
+                             command that fails on a syntax error";
 
 pub struct KillCheck<'a> {
     pool: &'a JobPool,
@@ -42,21 +45,25 @@ pub struct SupportingTest {
 }
 
 pub enum Evidence {
-    /// It ran the mutant's code, and passed.
+    /// The test ran the mutant's code, and passed.
     Passes,
-    /// It passed, but that alone shows nothing: it did not run the mutant's code, or it varies.
+    /// The test passed, which alone shows nothing: it did not run the mutant's code, or it varies.
     MayPass,
     Kills(Cause, String),
-    /// It failed, and then passed. [`KillCheck::run`] never ends with this.
-    Flaky,
-    FailsUnmutated,
-    /// It passed without running the mutant's code, which its probe did.
-    Skips,
     ProvesNothing(String),
-    /// As `ProvesNothing`, where the cause is more likely the mutant than the test's company.
-    Unreadable(String),
     Unviable,
     NotLoaded,
+}
+
+/// What some runs showed, before the test's own faults are weighed.
+enum Finding {
+    Shows(Evidence),
+    /// The test failed with the mutant on, and then passed.
+    Flaky,
+    /// Unlike in its probe, the test failed with the mutant off, or passed without reaching it.
+    Deviates,
+    /// The output proves nothing, and the cause is more likely the mutant than another job.
+    Unreadable(String),
 }
 
 impl<'a> KillCheck<'a> {
@@ -74,18 +81,16 @@ impl<'a> KillCheck<'a> {
         SupportingTest { test, level: self.trust[test.index()].level() }
     }
 
-    /// How many more runs a failure of it would take to confirm.
+    /// How many more runs a failure of the test would take to confirm.
     pub fn confirming_runs(&self, test: TestIndex) -> u32 {
         2 * (self.trust[test.index()].convincing_failures() - 1)
     }
 
-    /// Whether it has failed to do the same each time, even if its company may have been the cause.
+    /// Whether the test has not done the same each time, even if another job may be the cause.
     pub fn has_misbehaved(&self, test: TestIndex) -> bool {
         self.trust[test.index()].has_misbehaved()
     }
 
-    /// A test that does not behave the same each time may be sharing a port or a file with another
-    /// job, so from then on it runs alone.
     pub fn run(
         &self,
         runner: &mut dyn Runner,
@@ -99,56 +104,8 @@ impl<'a> KillCheck<'a> {
             *is_compared = true;
         }
         drop(is_compared);
-        let mut runs = Runs {
-            kill_check: self,
-            runner,
-            test,
-            trust,
-            mutant,
-            concurrency: trust.concurrency(),
-        };
-        let mut needs_repeats = trust.level() == TrustLevel::Doubted;
-        loop {
-            runs.concurrency = trust.concurrency();
-            let ran_beside_others = self.pool.jobs() > 1 && runs.concurrency == Concurrency::Any;
-            if trust.varies() {
-                return runs.look_for_a_pass();
-            }
-            let mut evidence = runs.confirm()?;
-            match evidence {
-                Evidence::MayPass | Evidence::NotLoaded => return Ok(evidence),
-                Evidence::Flaky => needs_repeats = true,
-                Evidence::Unreadable(_) if ran_beside_others => {
-                    // If it is the same alone, the mutant is the cause, and the test is not erratic.
-                    runs.concurrency = Concurrency::Alone;
-                    evidence = runs.confirm()?;
-                }
-                _ => {}
-            }
-            match evidence {
-                Evidence::FailsUnmutated | Evidence::Skips if !ran_beside_others => {
-                    trust.note_that_it_varies()
-                }
-                Evidence::Flaky | Evidence::FailsUnmutated | Evidence::Skips => {
-                    trust.note_that_it_misbehaved();
-                    runs.investigate()?;
-                }
-                Evidence::ProvesNothing(_) => trust.keep_alone(),
-                _ => {}
-            }
-            let was_disturbed = ran_beside_others && trust.concurrency() == Concurrency::Alone;
-            match evidence {
-                Evidence::Passes if !needs_repeats => return Ok(evidence),
-                _ if was_disturbed || trust.varies() => {}
-                Evidence::Flaky => return runs.repeat(Evidence::Passes),
-                Evidence::Passes | Evidence::Kills(Cause::Failed | Cause::Crashed, _)
-                    if needs_repeats =>
-                {
-                    return runs.repeat(evidence);
-                }
-                evidence => return Ok(evidence),
-            }
-        }
+        let concurrency = trust.concurrency();
+        Runs { kill_check: self, runner, test, trust, mutant, concurrency }.decide()
     }
 }
 
@@ -163,20 +120,68 @@ struct Runs<'a, 'run> {
 }
 
 impl Runs<'_, '_> {
+    /// Starts again whenever the test loses the trust that its runs were made under.
+    fn decide(&mut self) -> Result<Evidence, RunError> {
+        let trust = self.trust;
+        let mut needs_repeats = trust.level() == TrustLevel::Doubted;
+        loop {
+            self.concurrency = trust.concurrency();
+            let was_alone = self.kill_check.pool.is_alone(self.concurrency);
+            if trust.varies() {
+                return self.look_for_a_pass();
+            }
+            let mut finding = self.confirm()?;
+            if let Shows(evidence @ (Evidence::MayPass | Evidence::NotLoaded)) = finding {
+                return Ok(evidence);
+            }
+            needs_repeats |= matches!(finding, Flaky);
+            if matches!(finding, Unreadable(_)) && !was_alone {
+                // If the same happens alone, the mutant is the cause, and the test is not erratic.
+                self.concurrency = Concurrency::Alone;
+                finding = self.confirm()?;
+            }
+            self.lower_trust(&finding, was_alone)?;
+            let was_disturbed = !was_alone && trust.concurrency() == Concurrency::Alone;
+            return match finding {
+                Shows(Evidence::Passes) if !needs_repeats => Ok(Evidence::Passes),
+                _ if was_disturbed || trust.varies() => continue,
+                Deviates => unreachable!("a test that deviates loses trust"),
+                Flaky | Shows(Evidence::Passes) => self.repeat(Evidence::Passes),
+                Shows(kill @ Evidence::Kills(Cause::Failed | Cause::Crashed, _))
+                    if needs_repeats =>
+                {
+                    self.repeat(kill)
+                }
+                Shows(evidence) => Ok(evidence),
+                Unreadable(why) => Ok(Evidence::ProvesNothing(why)),
+            };
+        }
+    }
+
+    /// A test that does not behave the same each time may be sharing a port or a file with another
+    /// job, so from then on it runs alone. If it was alone already, it varies.
+    fn lower_trust(&mut self, finding: &Finding, was_alone: bool) -> Result<(), RunError> {
+        match finding {
+            Deviates if was_alone => self.trust.note_that_it_varies(),
+            Deviates | Flaky => {
+                self.trust.note_that_it_misbehaved();
+                self.investigate()?;
+            }
+            Shows(Evidence::ProvesNothing(_)) => self.trust.keep_alone(),
+            Shows(_) | Unreadable(_) => {}
+        }
+        Ok(())
+    }
+
     fn allowance(&self) -> Allowance {
         Allowance::for_test(self.test, &self.kill_check.budgets)
     }
 
-    /// With what it cost, any build or start included.
+    /// Also gives what the run cost, any build or start included.
     fn run(&mut self, switch: Switch) -> Result<(Outcome, Duration), RunError> {
         let (started, allowance) = (Instant::now(), self.allowance());
-        let (outcome, _) = self.kill_check.pool.run(
-            self.runner,
-            &self.test.name,
-            switch,
-            allowance,
-            self.concurrency,
-        )?;
+        let (pool, name) = (self.kill_check.pool, &self.test.name);
+        let (outcome, _) = pool.run(self.runner, name, switch, allowance, self.concurrency)?;
         if outcome.status == Status::Passed {
             self.trust.note_a_pass();
         }
@@ -184,31 +189,31 @@ impl Runs<'_, '_> {
     }
 
     /// What a run with the mutant on shows by itself. A failure shows nothing yet.
-    fn read(&self, outcome: &Outcome) -> Result<Evidence, Cause> {
+    fn read(&self, outcome: &Outcome) -> Result<Finding, Cause> {
         let must_fire = self.kill_check.pool.metamutant.tests.selects_exactly
             && (self.test.trace.is_some() || self.test.varies);
         Ok(match outcome.status {
             Status::Failed(cause) => return Err(cause),
-            Status::Passed if outcome.has_fired => Evidence::Passes,
-            Status::Passed if must_fire => Evidence::Skips,
-            Status::Passed => Evidence::MayPass,
-            Status::Signalled(signal) => Evidence::ProvesNothing(format!("was ended by signal {signal}")),
-            Status::Unviable => Evidence::Unviable,
-            Status::NotLoaded => Evidence::NotLoaded,
-            Status::MayNotParse => Evidence::Unreadable(
-                "fails just as it does when the file does not parse; give a build command that fails on a syntax error".to_owned(),
-            ),
+            Status::Passed if outcome.has_fired => Shows(Evidence::Passes),
+            Status::Passed if must_fire => Deviates,
+            Status::Passed => Shows(Evidence::MayPass),
+            Status::Signalled(signal) => {
+                Shows(Evidence::ProvesNothing(format!("was ended by signal {signal}")))
+            }
+            Status::Unviable => Shows(Evidence::Unviable),
+            Status::NotLoaded => Shows(Evidence::NotLoaded),
+            Status::MayNotParse => Unreadable(MAY_NOT_PARSE.to_owned()),
             Status::Unreadable => unreadable(outcome),
         })
     }
 
-    /// A failure is a kill when the test passes with the mutant off, and fails again with it on, until
-    /// chance is ruled out. The two take turns, unless one costs far more than the other.
-    fn confirm(&mut self) -> Result<Evidence, RunError> {
+    /// A failure is a kill when the test passes with the mutant off, and fails again with it on,
+    /// until chance is ruled out. The two take turns, unless one costs far more than the other.
+    fn confirm(&mut self) -> Result<Finding, RunError> {
         let on = Switch::On(self.mutant);
         let (mut failed, mut cost) = self.run(on)?;
         let mut cause = match self.read(&failed) {
-            Ok(evidence) => return Ok(evidence),
+            Ok(finding) => return Ok(finding),
             Err(cause) => cause,
         };
         let (mut off, mut cost_off) = self.run(Switch::Off)?;
@@ -218,17 +223,15 @@ impl Runs<'_, '_> {
                 (off, cost_off) = self.run(Switch::Off)?;
             }
             if off.status != Status::Passed {
-                return Ok(Evidence::FailsUnmutated);
+                return Ok(Deviates);
             }
             if failures == 1 || cost < cost_off * DEARER {
                 (failed, cost) = self.run(on)?;
                 (failures, cause) = match self.read(&failed) {
                     Err(cause) => (failures + 1, cause),
-                    Ok(Evidence::Passes | Evidence::MayPass | Evidence::Skips) => {
-                        return Ok(Evidence::Flaky);
-                    }
-                    Ok(Evidence::Unviable) => return Ok(unreadable(&failed)),
-                    Ok(evidence) => return Ok(evidence),
+                    Ok(_) if failed.status == Status::Passed => return Ok(Flaky),
+                    Ok(Shows(Evidence::Unviable)) => return Ok(unreadable(&failed)),
+                    Ok(finding) => return Ok(finding),
                 };
             }
             let doubt = match cause {
@@ -238,25 +241,26 @@ impl Runs<'_, '_> {
                 _ if !failed.has_fired => "failed without reaching the mutant",
                 _ => continue,
             };
-            return Ok(Evidence::ProvesNothing(doubt.to_owned()));
+            return Ok(Shows(Evidence::ProvesNothing(doubt.to_owned())));
         }
-        Ok(Evidence::Kills(cause, failed.output))
+        Ok(Shows(Evidence::Kills(cause, failed.output)))
     }
 
-    /// A test that is steady with no mutant on may still draw its inputs by chance. So once a failure
-    /// of it has not repeated, a pass or a kill must.
+    /// A test that is steady with no mutant on may still draw its inputs by chance. So once one of
+    /// its failures has not repeated, a pass or a kill counts only if it repeats.
     fn repeat(&mut self, evidence: Evidence) -> Result<Evidence, RunError> {
         for _ in 0..RUNS_OF_A_VARYING_TEST {
             let (outcome, _) = self.run(Switch::On(self.mutant))?;
-            let again = (self.read(&outcome), &evidence);
-            if !matches!(
-                again,
-                (Ok(Evidence::Passes), Evidence::Passes) | (Err(_), Evidence::Kills(..))
-            ) {
+            let is_the_same = match self.read(&outcome) {
+                Ok(again) => {
+                    matches!((again, &evidence), (Shows(Evidence::Passes), Evidence::Passes))
+                }
+                Err(_) => matches!(evidence, Evidence::Kills(..)),
+            };
+            if !is_the_same {
                 self.trust.note_an_erratic_mutant(self.mutant);
-                return Ok(Evidence::ProvesNothing(
-                    "fails only at times with the mutant on".to_owned(),
-                ));
+                let doubt = "fails only at times with the mutant on";
+                return Ok(Evidence::ProvesNothing(doubt.to_owned()));
             }
         }
         Ok(evidence)
@@ -267,15 +271,15 @@ impl Runs<'_, '_> {
         for _ in 0..RUNS_OF_A_VARYING_TEST {
             let (outcome, _) = self.run(Switch::On(self.mutant))?;
             match self.read(&outcome) {
-                Ok(Evidence::Passes | Evidence::MayPass) => return Ok(Evidence::MayPass),
-                Ok(Evidence::Skips) | Err(Cause::Failed | Cause::Crashed) => {}
-                Ok(evidence) => return Ok(evidence),
+                Ok(Shows(Evidence::Passes)) => return Ok(Evidence::MayPass),
+                Ok(Shows(evidence)) => return Ok(evidence),
+                Ok(Unreadable(why)) => return Ok(Evidence::ProvesNothing(why)),
+                Ok(Deviates | Flaky) | Err(Cause::Failed | Cause::Crashed) => {}
                 Err(Cause::Steps | Cause::Memory | Cause::Time) => break,
             }
         }
-        Ok(Evidence::ProvesNothing(
-            "is flaky, and was not seen to pass after reaching the mutant".to_owned(),
-        ))
+        let doubt = "is flaky, and was not seen to pass after reaching the mutant";
+        Ok(Evidence::ProvesNothing(doubt.to_owned()))
     }
 
     fn investigate(&mut self) -> Result<(), RunError> {
@@ -295,11 +299,9 @@ impl Runs<'_, '_> {
     }
 }
 
-fn unreadable(outcome: &Outcome) -> Evidence {
+fn unreadable(outcome: &Outcome) -> Finding {
     let output = without_variables(&outcome.output);
     let last: String =
         output.lines().next_back().unwrap_or_default().chars().take(NOTED_LINE_CHARS).collect();
-    Evidence::Unreadable(format!(
-        "printed neither a result nor a build error, and ended with {last:?}"
-    ))
+    Unreadable(format!("printed neither a result nor a build error, and ended with {last:?}"))
 }

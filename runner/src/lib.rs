@@ -1,5 +1,5 @@
-//! Running tests, for the coordinator and the worker alike: the job pool, the order of tests, and the
-//! checks that make a failure a kill.
+//! Running tests, for the coordinator and the worker alike: the job pool, the order of tests, and
+//! the checks that make a failure a kill.
 
 mod error;
 mod job_pool;

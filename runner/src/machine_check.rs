@@ -10,7 +10,7 @@ use crate::{JobPool, RunError};
 /// Enough to tell a test that varies from one that is different here.
 const RUNS: usize = 8;
 
-/// One that skips for want of a variable or a service would pass with every mutant.
+/// A test that skips for want of a variable or a service would pass with every mutant.
 pub(crate) fn compare(
     pool: &JobPool,
     runner: &mut dyn Runner,

@@ -1,6 +1,7 @@
+//! Telling the user how far a long job is.
+
 use mutare_schema::Verdict;
 
-/// Where a long job says how far it is.
 pub trait Progress: Sync {
     /// Ends the phase before. `total` is how many steps this one has, if that is known.
     fn phase(&self, name: &str, total: Option<usize>);

@@ -5,20 +5,20 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use mutare_schema::{Concurrency, Ordinal, ProbedTest};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 /// The probe's runs of a test that does not vary.
 const PROBED_PASSES: u32 = 3;
 /// A test that fails one time in five does so as rarely as it passes seven times running.
 const PASSES_A_FAILURE: u32 = 7;
-/// It passes this many times running about once in fifty thousand.
+/// Such a test passes this many times running about once in fifty thousand.
 const CONVINCING_PASSES: u32 = 48;
 
-/// It only ever falls. What a test showed at a better level is measured again.
+/// A test's level only ever falls. What a test showed at a better level is measured again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TrustLevel {
     Steady,
-    /// Some mutant fails it only at times.
+    /// Some mutant fails the test only at times.
     Doubted,
     Varies,
 }
@@ -29,9 +29,9 @@ pub(crate) struct Trust {
     has_misbehaved: AtomicBool,
     erratic_mutants: Mutex<BTreeSet<Ordinal>>,
     passes: AtomicU32,
-    /// Whether it was seen to do here what it did for the planner.
+    /// Whether the test was seen to do here what it did for the planner.
     pub(crate) is_compared: Mutex<bool>,
-    /// Whether it was run many times with no mutant on, after it did not behave.
+    /// Whether the test was run many times with no mutant on, after it did not behave.
     pub(crate) is_investigated: AtomicBool,
 }
 
@@ -61,7 +61,7 @@ impl Trust {
     }
 
     pub(crate) fn level(&self) -> TrustLevel {
-        match self.erratic_mutants().len() {
+        match self.erratic_mutants.lock().len() {
             _ if self.varies() => TrustLevel::Varies,
             0 => TrustLevel::Steady,
             _ => TrustLevel::Doubted,
@@ -81,23 +81,19 @@ impl Trust {
         self.keep_alone();
     }
 
-    /// One mutant may have brought in a race. With a second, the test's own inputs are taken to vary.
+    /// One mutant may have brought in a race. With a second, the test itself is taken to vary.
     pub(crate) fn note_an_erratic_mutant(&self, mutant: Ordinal) {
-        let mut erratic = self.erratic_mutants();
+        let mut erratic = self.erratic_mutants.lock();
         if erratic.insert(mutant) && erratic.len() > 1 {
             self.note_that_it_varies();
         }
-    }
-
-    fn erratic_mutants(&self) -> MutexGuard<'_, BTreeSet<Ordinal>> {
-        self.erratic_mutants.lock()
     }
 
     pub(crate) fn note_a_pass(&self) {
         self.passes.fetch_add(1, Relaxed);
     }
 
-    /// How many failures in a row, with all of its passes, are too unlikely of a flaky test. So a
+    /// How many failures in a row, given the test's passes so far, rule out that it is flaky. So a
     /// test's first kills take more runs than its later ones.
     pub(crate) fn convincing_failures(&self) -> u32 {
         CONVINCING_PASSES

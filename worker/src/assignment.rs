@@ -13,12 +13,12 @@ pub enum Assignment {
     Matrix(Shard),
     /// One shard of the plan, which must have that many, whoever else has claimed it.
     Planned(Shard),
-    /// Whichever shards of the plan it can claim, and then whatever is unfinished.
+    /// The shards of the plan that the worker can claim, and then whatever is unfinished.
     Claimed,
 }
 
 impl Assignment {
-    /// With the plan to follow. Shard K/N is a plan's if one has N shards, since those are of equal cost.
+    /// Also picks the plan. `--shard K/N` prefers a plan of N shards, as those are of equal cost.
     pub fn choose(mut plans: Vec<Plan>, shard: Option<Shard>) -> Option<(Plan, Self)> {
         let fits = |plan: &Plan, shard: Shard| plan.shards.len() == shard.count() as usize;
         let assignment = match shard {
@@ -72,7 +72,7 @@ impl<'a> Claims<'a> {
         self.store.claim(self.run, self.plan, shard, &self.claimant)
     }
 
-    /// Takes the batches that it can claim, and then whatever is unfinished.
+    /// Takes the batches that can be claimed, and then whatever is unfinished.
     pub(crate) fn take_all(
         &self,
         mut batches: Vec<Batch>,

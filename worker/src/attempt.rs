@@ -1,4 +1,4 @@
-//! The trial of one mutant: its tests, until one is confirmed to fail.
+//! The attempt on one mutant: its tests, until one is confirmed to fail.
 
 use std::time::Instant;
 
@@ -116,15 +116,10 @@ impl<'a> AttemptRunner<'a> {
             if self.kill_check.has_misbehaved(test) {
                 note.flaky.push(name.clone());
             }
-            let why = match evidence {
-                Evidence::Passes | Evidence::MayPass | Evidence::Flaky => {
-                    support =
-                        support.or(matches!(evidence, Evidence::Passes).then_some(as_trusted));
-                    continue;
-                }
-                Evidence::FailsUnmutated => "fails with the mutant off too".to_owned(),
-                Evidence::Skips => "passed without reaching the mutant".to_owned(),
-                Evidence::ProvesNothing(why) | Evidence::Unreadable(why) => why,
+            match evidence {
+                Evidence::Passes => support = support.or(Some(as_trusted)),
+                Evidence::MayPass => {}
+                Evidence::ProvesNothing(why) => note.doubt = Some(format!("`{name}` {why}")),
                 Evidence::Unviable => return Ok((Verdict::Unviable, None)),
                 Evidence::NotLoaded => return Ok((Verdict::NoCoverage, None)),
                 Evidence::Kills(cause, output) => {
@@ -132,10 +127,9 @@ impl<'a> AttemptRunner<'a> {
                     self.ranking.learn(&self.manifest.map[mutant], &order[..=position]);
                     return Ok((Verdict::Killed, Some(as_trusted)));
                 }
-            };
-            note.doubt = Some(format!("`{name}` {why}"));
+            }
         }
-        // A test that reaches it with the original's values has run it too.
+        // A test that reaches the mutant with the original's values has run it too.
         if support.is_none() && note.alike.is_none() {
             note.doubt.get_or_insert_with(|| match note.flaky.first() {
                 Some(test) => format!("no test but the flaky `{test}` was seen to run it"),

@@ -24,7 +24,7 @@ pub(crate) struct Batch {
     pub(crate) attempts: Vec<Ordinal>,
 }
 
-/// All of a worker's jobs.
+/// Runs one batch at a time, on all of a worker's jobs.
 pub(crate) struct BatchRunner<'a, 'run> {
     pub(crate) plan: &'a Plan,
     /// `None` when no test has to run.
@@ -34,7 +34,7 @@ pub(crate) struct BatchRunner<'a, 'run> {
 }
 
 impl BatchRunner<'_, '_> {
-    /// Publishes what it has, however it ends.
+    /// Publishes the verdicts that were made, even if testing ends in an error.
     pub(crate) fn take(&self, batch: &Batch) -> Result<(), WorkError> {
         let publisher = self.publisher;
         let mut to_test = Vec::new();

@@ -1,3 +1,5 @@
+//! Why a worker stops, and with which exit code.
+
 use mutare_checkout::CheckoutError;
 use mutare_language::LanguageError;
 use mutare_runner::RunError;

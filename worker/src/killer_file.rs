@@ -1,7 +1,7 @@
 //! The test that killed each mutant when it was last tried in this sandbox.
 //!
-//! It only says what to try first, so a file that is missing, damaged or of another version is
-//! an empty one.
+//! The file only says what to try first, so one that is missing, damaged or of another version
+//! counts as empty.
 
 use std::collections::HashMap;
 use std::io;

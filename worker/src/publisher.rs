@@ -8,7 +8,7 @@ use mutare_schema::{
     PointIndex, Shard, Sighting, Split, Totals, Verdict,
 };
 use mutare_store::{Seen, Store, StoreError};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use crate::WorkError;
 use crate::attempt::Measured;
@@ -16,9 +16,9 @@ use crate::attempt::Measured;
 /// What one worker did.
 #[derive(Clone, Debug, Default)]
 pub struct WorkSummary {
-    /// Of the attempts that it made, whoever published them first.
+    /// Of the attempts that the worker made, whoever published them first.
     pub totals: Totals,
-    /// Those of its attempts that nobody has measured, each with the reason.
+    /// The worker's attempts that nobody has measured, each with the reason.
     pub doubts: BTreeMap<Ordinal, String>,
     pub flaky: BTreeSet<String>,
 }
@@ -45,7 +45,7 @@ struct Entries {
     held_points: HashSet<usize>,
     /// The attempts that this process has run, even if they came out unmeasured.
     tried: BTreeMap<Ordinal, Verdict>,
-    /// Those that are not yet published.
+    /// The verdicts that are not yet published.
     verdicts: BTreeMap<Ordinal, Verdict>,
     supports: BTreeMap<Ordinal, SupportingTest>,
     notes: Vec<Note>,
@@ -64,26 +64,21 @@ impl<'a> Publisher<'a> {
         if outbox.move_into(store)? > 0 {
             tracing::info!("published the verdicts that an earlier run had kept in {outbox}");
         }
-        let manifest_document = manifest.encode();
         let publisher = Self {
             store,
             outbox,
             identities,
             map: &manifest.map,
-            manifest_document,
+            manifest_document: manifest.encode(),
             sightings: &plan.points,
             point_index: manifest.map.point_index(),
             seen: Mutex::default(),
             entries: Mutex::default(),
         };
         let varying = plan.tests.iter().filter(|test| test.varies);
-        publisher.entries().summary.flaky = varying.map(|test| test.name.clone()).collect();
+        publisher.entries.lock().summary.flaky = varying.map(|test| test.name.clone()).collect();
         publisher.refresh()?;
         Ok(publisher)
-    }
-
-    fn entries(&self) -> MutexGuard<'_, Entries> {
-        self.entries.lock()
     }
 
     pub(crate) fn refresh(&self) -> Result<(), StoreError> {
@@ -91,11 +86,11 @@ impl<'a> Publisher<'a> {
         let partials = self.store.new_partials(self.identities.run, &mut seen)?;
         let verdicts = partials.iter().flat_map(|partial| &partial.verdicts);
         let measured = verdicts.filter(|(_, verdict)| *verdict != Verdict::Unmeasured);
-        let mut entries = self.entries();
+        let mut entries = self.entries.lock();
         entries.held.extend(measured.map(|(mutant, _)| *mutant));
         for partial in &partials {
             let positions = self.point_index.of_shard(partial.shard).zip(&partial.points);
-            // A doubt is held unless this worker's probe knows better.
+            // A point that the store has as unknown is published again if this probe differs.
             let held =
                 positions.filter(|(at, seen)| !seen.is_unknown() || **seen == self.sightings[*at]);
             entries.held_points.extend(held.map(|(position, _)| position));
@@ -104,17 +99,17 @@ impl<'a> Publisher<'a> {
     }
 
     pub(crate) fn is_open(&self, mutant: Ordinal) -> bool {
-        let entries = self.entries();
+        let entries = self.entries.lock();
         !entries.held.contains(&mutant) && !entries.tried.contains_key(&mutant)
     }
 
     pub(crate) fn lacks_points(&self, shard: Shard) -> bool {
-        let entries = self.entries();
+        let entries = self.entries.lock();
         self.point_index.of_shard(shard).any(|position| !entries.held_points.contains(&position))
     }
 
     pub(crate) fn record(&self, measured: Measured) {
-        let mut entries = self.entries();
+        let mut entries = self.entries.lock();
         entries.tried.insert(measured.mutant, measured.verdict);
         entries.verdicts.insert(measured.mutant, measured.verdict);
         entries.supports.extend(measured.support.map(|test| (measured.mutant, test)));
@@ -129,7 +124,7 @@ impl<'a> Publisher<'a> {
 
     /// Takes back the unpublished verdicts that rest on a test which has since lost some trust.
     pub(crate) fn reopen(&self, is_doubted: impl Fn(SupportingTest) -> bool) -> Vec<Ordinal> {
-        let entries = &mut *self.entries();
+        let entries = &mut *self.entries.lock();
         let doubted =
             entries.supports.extract_if(.., |_, it| is_doubted(*it)).map(|(mutant, _)| mutant);
         let reopened: Vec<_> =
@@ -143,7 +138,7 @@ impl<'a> Publisher<'a> {
     }
 
     pub(crate) fn summary(&self) -> WorkSummary {
-        let entries = self.entries();
+        let entries = self.entries.lock();
         let mut summary = entries.summary.clone();
         entries.tried.values().for_each(|&verdict| summary.totals.add(verdict));
         summary.doubts.retain(|mutant, _| !entries.held.contains(mutant));
@@ -168,9 +163,9 @@ impl<'a> Publisher<'a> {
         }
     }
 
-    /// Returns how many verdicts. They stay here until `store` holds them.
+    /// Gives the number of verdicts. They are forgotten only once `store` holds them.
     fn hand_over(&self, store: &Store, shard: Shard, split: Split) -> Result<usize, StoreError> {
-        let entries = self.entries();
+        let entries = self.entries.lock();
         let (mut verdicts, attempts) = (entries.verdicts.clone(), entries.notes.clone());
         verdicts.retain(|mutant, _| !entries.held.contains(mutant));
         let entered: Vec<Ordinal> = entries.verdicts.keys().copied().collect();
@@ -193,7 +188,7 @@ impl<'a> Publisher<'a> {
             let partial = Partial::new(self.identities, shard, split, verdicts, manifest);
             store.put_partial(&Partial { flaky, points, ..partial })?;
         }
-        let mut entries = self.entries();
+        let mut entries = self.entries.lock();
         entries.supports.retain(|mutant, _| entered.binary_search(mutant).is_err());
         entries.held_points.extend(positions);
         entries.verdicts.retain(|mutant, _| entered.binary_search(mutant).is_err());
@@ -206,13 +201,9 @@ impl<'a> Publisher<'a> {
         if self.point_index.of_shard(shard).next().is_some() {
             return Ok(());
         }
-        self.store.put_partial(&Partial::new(
-            self.identities,
-            shard,
-            split,
-            BTreeMap::new(),
-            &self.manifest_document,
-        ))?;
+        let manifest = &self.manifest_document;
+        let partial = Partial::new(self.identities, shard, split, BTreeMap::new(), manifest);
+        self.store.put_partial(&partial)?;
         Ok(())
     }
 }

@@ -15,7 +15,7 @@ pub struct RunSearch {
 }
 
 impl RunSearch {
-    /// The wanted runs that match and have plans. `root_for` gives the checkout's root, as a run has it.
+    /// The wanted runs that match and have plans. `root_for` gives the checkout's root for a run.
     pub fn look<'a>(
         &mut self,
         store: &Store,

@@ -39,7 +39,7 @@ impl Worker<'_> {
             publisher.publish_empty(only.shard, only.split)?;
         }
         if let Assignment::Planned(shard) = assignment {
-            // Only so that `status` shows it, and claiming workers leave it till last.
+            // Only so that `status` shows the shard, and claiming workers leave it till last.
             Claims::new(self.store, self.plan).claim(shard)?;
         }
 

@@ -20,14 +20,14 @@ pub(crate) struct Probed {
     pub(crate) test: ProbedTest,
     pub(crate) trace: Trace,
     pub(crate) accesses: Accesses,
-    /// Whether its first run failed.
+    /// Whether the test's first run failed.
     pub(crate) has_failed: bool,
 }
 
 /// All that routing needs to know of the unmutated runs.
 pub(crate) struct Probe {
     pub(crate) tests: Vec<Probed>,
-    /// Of every run, since shared code may act in any one of them.
+    /// The hits of every run, since shared code may act in any one of them.
     pub(crate) shared: SharedHits,
     pub(crate) strays: Trace,
 }
@@ -48,13 +48,8 @@ impl<'a> Prober<'a> {
         progress: &'a dyn Progress,
     ) -> Self {
         let at_start = pool.metamutant.tests.start.as_ref().map(|it| it.shared.clone());
-        Self {
-            pool,
-            budgets,
-            may_fix_the_date,
-            progress,
-            shared: Mutex::new(at_start.unwrap_or_default()),
-        }
+        let shared = Mutex::new(at_start.unwrap_or_default());
+        Self { pool, budgets, may_fix_the_date, progress, shared }
     }
 
     /// The tests of the first way in which each group passes.
@@ -82,11 +77,8 @@ impl<'a> Prober<'a> {
         }
         self.repeat(&mut probed)?;
         self.check_the_switch(&probed)?;
-        Ok(Probe {
-            tests: probed,
-            shared: self.shared.into_inner(),
-            strays: self.pool.suite.strays(),
-        })
+        let (shared, strays) = (self.shared.into_inner(), self.pool.suite.strays());
+        Ok(Probe { tests: probed, shared, strays })
     }
 
     fn run(
@@ -155,7 +147,7 @@ impl<'a> Prober<'a> {
             return Ok(Err(Red { test: name.to_owned(), outcome: first }));
         }
         let has_failed = failures > 0;
-        // It has failed and passed under the same conditions, with no other test to blame.
+        // The test has failed and passed under the same conditions, with no other test to blame.
         let varies = match fixed {
             Fixed::Nothing => failures > 3,
             _ => failures > usize::from(self.pool.jobs() > 1),
@@ -190,16 +182,11 @@ impl<'a> Prober<'a> {
         let mut checks: Vec<_> =
             probed.iter().filter_map(|it| Some((&it.test, first_reached(it)?))).collect();
         checks.sort_by_key(|(test, _)| test.micros);
-        for check in checks.iter().take(SELF_CHECKS) {
-            let fired = self.pool.map(&[check], |runner, (test, mutant)| {
-                let allowance = Allowance::for_test(test, &self.budgets);
-                let (outcome, _) = self.pool.run(
-                    runner,
-                    &test.name,
-                    Switch::On(*mutant),
-                    allowance,
-                    test.concurrency,
-                )?;
+        for &(test, mutant) in checks.iter().take(SELF_CHECKS) {
+            let (on, allowance) = (Switch::On(mutant), Allowance::for_test(test, &self.budgets));
+            let fired = self.pool.map(&[()], |runner, ()| {
+                let (outcome, _) =
+                    self.pool.run(runner, &test.name, on, allowance, test.concurrency)?;
                 Ok::<_, PlanError>(outcome.has_fired || outcome.status == Status::NotLoaded)
             })?;
             if fired == [true] {
@@ -210,7 +197,11 @@ impl<'a> Prober<'a> {
     }
 }
 
+/// A test that does not pass, with its first run.
 struct Red {
     test: String,
     outcome: Outcome,
 }
+
+#[cfg(test)]
+mod tests;

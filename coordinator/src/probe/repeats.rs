@@ -1,10 +1,10 @@
-//! Running each test again, to learn what must be fixed for it, whether it can run beside itself, and
-//! whether it does the same each time.
+//! Running each test again, to learn what must be fixed for it, whether it can run beside itself,
+//! and whether it does the same each time.
 //!
-//! Jobs that try neighbouring mutants run the same test at once. One that holds a port or a lock could
-//! then fail, pass and fail again by chance, which is what a kill looks like.
+//! Jobs that try neighbouring mutants run the same test at once. A test that holds a port or a lock
+//! could then fail, pass and fail again by chance, which is what a kill looks like.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use mutare_language::{Allowance, LanguageError, Outcome, Runner, Status, conditions, fixed_date};
 use mutare_sandbox::Conditions;
@@ -17,7 +17,7 @@ const RUNS: usize = 6;
 /// How often a varying test is run, to find what else it can reach.
 const RUNS_OF_A_VARYING_TEST: usize = 16;
 const OTHER_DATES: u32 = 12;
-/// It changes the month, the weekday, the hour, the minute and the second.
+/// This step changes the month, the weekday, the hour, the minute and the second.
 const DATE_STEP: Duration = Duration::from_secs(((37 * 24 + 5) * 60 + 7) * 60 + 11);
 
 struct Repeat {
@@ -25,35 +25,27 @@ struct Repeat {
     is_the_same: bool,
     steps: u64,
     micros: u64,
-    /// Only if other processes made them differ from the first run's.
+    /// The coverage cells, only if other processes made them differ from the first run's.
     cells: Option<Option<Vec<u64>>>,
 }
 
 impl Prober<'_> {
     /// Each test has passed once, with the real date.
     pub(super) fn repeat(&self, probed: &mut [Probed]) -> Result<(), LanguageError> {
+        let tests = &self.pool.metamutant.tests;
         let matters = |it: &Probed| {
             it.trace.reached.as_ref().is_none_or(|reached| !reached.is_empty())
                 || it.accesses.has_read_the_date
-                || self
-                    .pool
-                    .metamutant
-                    .tests
-                    .selecting(&it.test.name, &self.shared.lock())
-                    .next()
-                    .is_some()
+                || tests.selecting(&it.test.name, &self.shared.lock()).next().is_some()
         };
         let twice: Vec<usize> =
             (0..probed.len()).filter(|&at| matters(&probed[at])).flat_map(|at| [at; 2]).collect();
         self.progress.add_steps(twice.len());
         let repeats = self.pool.map(&twice, |runner, &at| {
             let (first, fixed) = (&probed[at], self.levels(&probed[at])[0]);
-            let (outcome, concurrency) = self.run_again(
-                runner,
-                first,
-                conditions(&first.test.name, fixed),
-                first.test.concurrency,
-            )?;
+            let conditions = conditions(&first.test.name, fixed);
+            let (outcome, concurrency) =
+                self.run_again(runner, first, conditions, first.test.concurrency)?;
             self.progress.step(None);
             let is_the_same =
                 outcome.status == Status::Passed && outcome.trace.digest == first.test.trace;
@@ -69,20 +61,19 @@ impl Prober<'_> {
             let top = self.levels(&probed[at])[0];
             if pair.iter().all(|it| it.is_the_same) && !probed[at].has_failed {
                 (probed[at].test.fixed, probed[at].test.steps) = (top, pair[0].steps);
-                // The first run was cold and logged.
                 if let Some(cells) = &pair[1].cells {
                     probed[at].trace.cells.clone_from(cells);
                 }
+                // The first run was cold and logged.
                 probed[at].test.micros = pair[0].micros.min(pair[1].micros);
                 continue;
             }
             let settle =
                 |runner: &mut dyn Runner, it: &&Probed| self.settle(runner, Probed::clone(it));
             probed[at] = self.pool.map(&[&probed[at]], settle)?.remove(0);
-            // If it passes alone under the conditions that it has just failed in, the cause was its company.
+            // A test that passes alone, under conditions it just failed in, clashed with another.
             let has_clashed = probed[at].test.fixed == top && pair.iter().any(|it| !it.has_passed);
-            let was_alone =
-                self.pool.jobs() == 1 || probed[at].test.concurrency == Concurrency::Alone;
+            let was_alone = self.pool.is_alone(probed[at].test.concurrency);
             probed[at].test.varies |= has_clashed && was_alone;
             self.check_concurrency(&mut probed[at], has_clashed)?;
         }
@@ -126,7 +117,7 @@ impl Prober<'_> {
         let (mut fixed, mut runs) = chosen.unwrap_or((probed.test.fixed, Vec::new()));
         if fixed == Fixed::All && is_steady(&runs) && runs[0].trace.digest != probed.test.trace {
             if !self.follows_the_date(runner, &probed, &runs[0])? {
-                // Something else has made the fixed date differ, such as a certificate that has run out.
+                // The fixed date differs for another reason, such as an expired certificate.
                 fixed = Fixed::Randomness;
             }
             runs = self.series(runner, &probed, fixed, RUNS)?;
@@ -137,10 +128,8 @@ impl Prober<'_> {
         probed.test.varies |= !is_steady(&runs) || !repeats_the_first;
         if probed.test.varies {
             runs.extend(self.series(runner, &probed, fixed, RUNS_OF_A_VARYING_TEST)?);
-            let all = runs
-                .into_iter()
-                .filter(|it| it.status == Status::Passed)
-                .map(|it| it.trace.reached);
+            runs.retain(|it| it.status == Status::Passed);
+            let all = runs.into_iter().map(|it| it.trace.reached);
             let all: Option<Vec<_>> = all.chain([probed.trace.reached.take()]).collect();
             probed.trace.reached = all.map(|all| all.concat());
         } else if let Some(last) = runs.pop() {
@@ -159,7 +148,7 @@ impl Prober<'_> {
         Ok(probed)
     }
 
-    /// Runs of the test alone. It stops if the first three fail.
+    /// Runs the test alone `count` times, or only three times if all of those fail.
     fn series(
         &self,
         runner: &mut dyn Runner,
@@ -167,19 +156,11 @@ impl Prober<'_> {
         fixed: Fixed,
         count: usize,
     ) -> Result<Vec<Outcome>, LanguageError> {
-        let mut runs = Vec::<Outcome>::new();
+        let (mut runs, conditions) = (Vec::<Outcome>::new(), conditions(&probed.test.name, fixed));
         while runs.len() < count
             && (runs.len() < 3 || runs.iter().any(|it| it.status == Status::Passed))
         {
-            runs.push(
-                self.run_again(
-                    runner,
-                    probed,
-                    conditions(&probed.test.name, fixed),
-                    Concurrency::Alone,
-                )?
-                .0,
-            );
+            runs.push(self.run_again(runner, probed, conditions, Concurrency::Alone)?.0);
         }
         Ok(runs)
     }
@@ -191,8 +172,7 @@ impl Prober<'_> {
         probed: &Probed,
         usual: &Outcome,
     ) -> Result<bool, LanguageError> {
-        let dates = (1..=OTHER_DATES).map(|step| -> SystemTime { fixed_date() + DATE_STEP * step });
-        for date in dates {
+        for date in (1..=OTHER_DATES).map(|step| fixed_date() + DATE_STEP * step) {
             let conditions =
                 Conditions { date: Some(date), ..conditions(&probed.test.name, Fixed::All) };
             let (other, _) = self.run_again(runner, probed, conditions, Concurrency::Alone)?;
@@ -208,7 +188,7 @@ impl Prober<'_> {
         probed: &mut Probed,
         has_clashed: bool,
     ) -> Result<(), LanguageError> {
-        if probed.test.concurrency == Concurrency::Alone || self.pool.jobs() == 1 {
+        if self.pool.is_alone(probed.test.concurrency) {
             return Ok(());
         }
         let conditions = conditions(&probed.test.name, probed.test.fixed);
@@ -232,8 +212,6 @@ impl Prober<'_> {
 }
 
 fn is_steady(runs: &[Outcome]) -> bool {
-    !runs.is_empty()
-        && runs
-            .iter()
-            .all(|it| it.status == Status::Passed && it.trace.digest == runs[0].trace.digest)
+    let is_as_first = |it: &Outcome| it.trace.digest == runs[0].trace.digest;
+    !runs.is_empty() && runs.iter().all(|it| it.status == Status::Passed && is_as_first(it))
 }

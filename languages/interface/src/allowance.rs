@@ -52,7 +52,7 @@ impl Allowance {
     }
 }
 
-/// What a test's clock starts at: 2034-06-14 10:20:15 UTC, a Wednesday. To change it changes reports.
+/// What a test's clock starts at: 2034-06-14 10:20:15 UTC, a Wednesday. Reports depend on it.
 pub fn fixed_date() -> SystemTime {
     UNIX_EPOCH + Duration::from_secs(2_033_893_215)
 }

@@ -18,7 +18,7 @@ const FIXED: [(&str, &str); 7] = [
 ];
 /// Set unless the user has.
 const DEFAULTS: [(&str, &str); 2] = [("PROPTEST_RNG_SEED", "0"), ("PYTHONHASHSEED", "0")];
-/// Rust's own default. It is never set, as it would shrink the compiler's stack too.
+/// Rust's own default. The variable is never set, as it would shrink the compiler's stack too.
 const STACK: (&str, &str) = ("RUST_MIN_STACK", "2097152");
 /// `UPDATE_EXPECT` makes a snapshot test rewrite its expectation and pass.
 const DROPPED: [&str; 2] = ["TERM", "UPDATE_EXPECT"];
@@ -42,7 +42,7 @@ pub fn fix(command: &mut Command) {
     }
 }
 
-/// The defaults that the user has changed. They change what tests do, so they enter a run's identity.
+/// The defaults that the user has changed. As tests can see them, they enter a run's identity.
 pub fn overridden() -> Toolchain {
     let changed = |(name, usual): (&str, &str)| {
         Some((name.to_owned(), env::var(name).ok().filter(|value| value != usual)?))

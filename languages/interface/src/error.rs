@@ -1,3 +1,5 @@
+//! Why a project cannot be read, built or tested, and with which exit code.
+
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};

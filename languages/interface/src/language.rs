@@ -23,7 +23,7 @@ pub trait Language: Sync {
         false
     }
 
-    /// The names of its operators.
+    /// The names of the language's operators.
     fn operators(&self) -> &'static [&'static str];
 
     /// Reads the project that `dir` belongs to, and writes nothing there.
@@ -41,13 +41,13 @@ pub trait Project {
     /// The options, resolved so that they mean the same from any folder of any checkout.
     fn options(&self) -> &BuildOptions;
 
-    /// Whether its build or its tests may look at the git repository around it.
+    /// Whether the build or the tests may look at the git repository around the project.
     fn may_ask_git(&self) -> bool {
         false
     }
 
-    /// Settles the versions of the dependencies and the tools. `planned` is a manifest's, and so is not
-    /// trusted to hold anything but versions.
+    /// Settles the versions of the dependencies and the tools. `planned` is a manifest's, and so is
+    /// not trusted to hold anything but versions.
     fn resolve(
         &self,
         context: &BuildContext,
@@ -84,7 +84,7 @@ pub trait Program {
         None
     }
 
-    /// Whether it can build an [untouched](Layout::untouched) layout, unlike the one that it finds.
+    /// Whether an [untouched](Layout::untouched) layout can be built in place of the one found.
     fn can_be_left_untouched(&self) -> bool {
         false
     }
@@ -134,7 +134,7 @@ pub enum Isolation {
 pub struct Build {
     pub metamutant: Metamutant,
     pub suite: Arc<dyn Suite>,
-    /// For job 0, if the build has had to start it.
+    /// For job 0, if the build has had to start that job.
     pub first_runner: Option<Box<dyn Runner>>,
 }
 

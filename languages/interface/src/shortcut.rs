@@ -15,7 +15,7 @@ pub enum Shortcut {
     SameValues,
 }
 
-/// By default, all of them.
+/// The shortcuts in use: by default, all.
 #[derive(Clone, Debug, Default)]
 pub struct Shortcuts {
     off: Vec<Shortcut>,

@@ -16,7 +16,7 @@ pub trait Sources: Sync {
         Some(path.clone())
     }
 
-    /// As [`Self::resolve`], for source to mutate. A file that is there and is not mirrored is skipped.
+    /// As [`Self::resolve`], for source to mutate. A file that exists unmirrored is skipped.
     fn source(&self, path: &RelPath) -> Option<RelPath> {
         self.resolve(path)
     }
@@ -36,7 +36,8 @@ pub trait Sources: Sync {
         false
     }
 
-    /// Every regular file, and those outside that a link leads to, for a language that has no other way to find its sources.
+    /// Every regular file, and those outside that a link leads to, for a language that has no other
+    /// way to find its sources.
     fn paths(&self) -> Vec<RelPath> {
         Vec::new()
     }
@@ -71,8 +72,8 @@ pub struct Candidate<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FilterResult {
     Measured,
-    /// It is in the map, and is neither built in nor run.
+    /// The mutant is in the map, and is neither built in nor run.
     Excluded(Reason),
-    /// It is not in the map.
+    /// The mutant is not in the map.
     OutOfScope,
 }

@@ -72,7 +72,7 @@ pub struct Outcome {
     pub output: String,
     /// Whether the code of the mutant that was on ran.
     pub has_fired: bool,
-    /// Of a probe.
+    /// What the test reached, if the run was a probe.
     pub trace: Trace,
     pub accesses: Accesses,
 }
@@ -82,7 +82,7 @@ impl Outcome {
         Self { status, ..Self::default() }
     }
 
-    /// Whether this unmutated run was so quick that a mutant's overrun cannot be the machine's fault.
+    /// Whether this unmutated run was so quick that a mutant's overrun is not the machine's fault.
     pub fn is_well_inside(&self, allowance: Allowance) -> bool {
         let (elapsed, limit) = self.start.unwrap_or((self.elapsed, allowance.time));
         Allowance::is_well_inside(elapsed, limit)
@@ -93,15 +93,15 @@ impl Outcome {
 pub enum Status {
     Passed,
     Failed(Cause),
-    /// Something outside the test sent it this signal, so it proves nothing.
+    /// Something outside the test sent it this signal, so the run proves nothing.
     Signalled(i32),
     /// The mutant is a plain edit, and it does not compile.
     Unviable,
-    /// The output does not show that tests ran, so it proves nothing.
+    /// The output does not show that tests ran, so the run proves nothing.
     #[default]
     Unreadable,
-    /// It failed just as it does when the edited file does not parse, so it proves nothing.
+    /// The test failed just as it does when the edited file does not parse, which proves nothing.
     MayNotParse,
-    /// It passed, and does not load the mutant's file.
+    /// The test passed, and does not load the mutant's file.
     NotLoaded,
 }

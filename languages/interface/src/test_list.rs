@@ -29,7 +29,7 @@ pub struct TestGroup {
     pub ways: Vec<Vec<String>>,
 }
 
-/// Tests that share some code's effects, such as those of a `setup_all` or of an application's server.
+/// Tests that share the effects of some code, such as a `setup_all` or an application's server.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
     /// Only a damaged record has this scope: anything may have been reached by anything.
@@ -53,7 +53,7 @@ pub struct Trace {
     /// The same on any like machine.
     pub digest: Option<Digest>,
     pub reached: Option<Vec<Ordinal>>,
-    /// Those of `reached` that computed the original's values every time. Sorted.
+    /// The mutants of `reached` that computed the original's values every time. Sorted.
     pub alike: Vec<Ordinal>,
     pub shared: SharedHits,
     /// The coverage cells that were hit, as [`TestList::points`] numbers them.
@@ -61,7 +61,7 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// Of a run that is known to have reached nothing.
+    /// The trace of a run that is known to have reached nothing.
     pub fn empty() -> Self {
         Self { reached: Some(Vec::new()), cells: Some(Vec::new()), ..Self::default() }
     }

@@ -9,7 +9,7 @@ use crate::LanguageError;
 
 pub const FULL_DISK: &str = "No space left on device";
 
-/// Its standard output, or `refusal` of its standard error.
+/// The command's standard output, or `refusal` of its standard error.
 pub fn succeed(
     process_group: &mut ProcessGroup,
     command: &mut Command,
