@@ -1,7 +1,8 @@
 //! A first look at the mutants, so that shards can be balanced.
 //!
 //! A kill costs about three test runs and a survivor all of its tests, and no probe can tell which
-//! a mutant will be. Its few likeliest killers nearly can. A failure here is no kill: a worker confirms it.
+//! a mutant will be. Running its few likeliest killers nearly can. A failure here is no kill
+//! until a worker confirms it.
 
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
@@ -9,6 +10,11 @@ use std::time::{Duration, Instant};
 use mutare_language::{Allowance, LanguageError, Runner, Status, Switch};
 use mutare_runner::{JobPool, Progress, Ranking};
 use mutare_schema::{Manifest, Ordinal, Plan, Route, ScoutResult, TestIndex};
+
+use crate::{PlanError, Planned};
+
+/// Every worker waits for the plan, so scouting for longer than a shard takes cannot pay.
+const LONGEST_SCOUTING: Duration = Duration::from_secs(20);
 
 /// Each round takes the mutants that are still alive through so many 256ths of their tests, and
 /// at least so many tests. Even one test tells a runaway from a quick kill.
@@ -23,7 +29,7 @@ struct ScoutState<'a> {
     mutant: Ordinal,
     tests: &'a [TestIndex],
     passed: Vec<TestIndex>,
-    /// Those of `passed` that ran the mutant's code, and do not vary.
+    /// The tests of `passed` that ran the mutant's code, and do not vary.
     supports: Vec<TestIndex>,
     spent: Duration,
     /// The test that failed, and how long confirming that will take.
@@ -38,43 +44,35 @@ struct Scout<'a> {
     deadline: Instant,
 }
 
-/// Starts no test after `time`. The dearest mutants go first, since they upset a shard the most.
-pub(crate) fn scout(
+/// The plan with its leads. Scouting starts no test once it has taken as long as `planning` did.
+pub fn scout(
     manifest: &Manifest,
-    plan: &Plan,
-    pool: &JobPool,
-    time: Duration,
+    planned: Planned,
+    planning: Duration,
     progress: &dyn Progress,
-) -> Result<Vec<ScoutResult>, LanguageError> {
-    let mut states = candidates(plan);
-    if states.is_empty() {
-        return Ok(Vec::new());
-    }
+) -> Result<Plan, PlanError> {
+    let Planned { plan, pool, .. } = planned;
+    let mut states = candidates(&plan);
+    let Some(pool) = pool.as_ref().filter(|_| !states.is_empty()) else { return Ok(plan) };
     progress.phase("Scouting", None);
-    let deadline = Instant::now() + time;
-    let scout = Scout { manifest, plan, pool, ranking: Ranking::default(), deadline };
+    let deadline = Instant::now() + planning.min(LONGEST_SCOUTING);
+    let scout = Scout { manifest, plan: &plan, pool, ranking: Ranking::default(), deadline };
     for round in ROUNDS {
-        states = scout.pool.map(&states, |runner, it| scout.follow(runner, it, round))?;
+        states = pool.map(&states, |runner, it| scout.follow(runner, it, round))?;
     }
     let mut leads: Vec<ScoutResult> = states.iter().filter_map(ScoutState::lead).collect();
     leads.sort_by_key(|lead| lead.mutant);
-    Ok(leads)
+    Ok(Plan { leads, ..plan })
 }
 
+/// The dearest mutants go first, since they upset a shard the most.
 fn candidates(plan: &Plan) -> Vec<ScoutState<'_>> {
     let states = (0..).map(Ordinal).zip(&plan.routes).filter_map(|(mutant, route)| {
         let Route::Tests(reach) = route else { return None };
         let tests = &plan.reach[reach.index()];
         let is_worth_it = !plan.layout.absent.contains(&mutant);
-        let (passed, spent) = (Vec::new(), Duration::ZERO);
-        is_worth_it.then_some(ScoutState {
-            mutant,
-            tests,
-            passed,
-            supports: Vec::new(),
-            spent,
-            failed: None,
-        })
+        let (passed, supports, spent, failed) = Default::default();
+        is_worth_it.then_some(ScoutState { mutant, tests, passed, supports, spent, failed })
     });
     let mut states: Vec<_> = states.collect();
     let micros =
@@ -129,23 +127,19 @@ impl Scout<'_> {
 }
 
 impl ScoutState<'_> {
-    /// `None` if it was too short to say more than the probe does.
+    /// `None` if no test was run, so that the probe says as much.
     fn lead(&self) -> Option<ScoutResult> {
         let (killer, expected) = match (self.failed, self.passed.len() as u32) {
             (Some((test, confirmed)), _) => (Some(test), confirmed),
             (None, 0) => return None,
-            // One that has passed half of its tests will likely pass the rest.
+            // A mutant that has passed half of its tests will likely pass the rest.
             (None, passed) => {
                 let all = self.tests.len() as u32;
                 (None, self.spent * (all / 2).min(all - passed) / passed)
             }
         };
         let passed = if killer.is_some() { Vec::new() } else { self.supports.clone() };
-        Some(ScoutResult {
-            killer,
-            micros: expected.as_micros() as u64,
-            mutant: self.mutant,
-            passed,
-        })
+        let micros = expected.as_micros() as u64;
+        Some(ScoutResult { killer, micros, mutant: self.mutant, passed })
     }
 }

@@ -1,5 +1,5 @@
-//! Running tests, for the coordinator and the worker alike: the job pool, the order of tests, and the
-//! checks that make a failure a kill.
+//! Running tests, for the coordinator and the worker alike: the job pool, the order of tests, and
+//! the checks that make a failure a kill.
 
 mod error;
 mod job_pool;
@@ -11,7 +11,7 @@ mod trust;
 
 pub use error::RunError;
 pub use job_pool::JobPool;
-pub use kill_check::{Evidence, KillCheck, Probe, SupportingTest};
+pub use kill_check::{Evidence, KillCheck, ProbeOrigin, SupportingTest};
 pub use progress::Progress;
 pub use ranking::Ranking;
 pub use trust::TrustLevel;

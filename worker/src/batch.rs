@@ -24,8 +24,8 @@ pub(crate) struct Batch {
     pub(crate) attempts: Vec<Ordinal>,
 }
 
-/// All of a worker's jobs.
-pub(crate) struct ShardRunner<'a, 'run> {
+/// Runs one batch at a time, on all of a worker's jobs.
+pub(crate) struct BatchRunner<'a, 'run> {
     pub(crate) plan: &'a Plan,
     /// `None` when no test has to run.
     pub(crate) runner: Option<&'a AttemptRunner<'run>>,
@@ -33,8 +33,8 @@ pub(crate) struct ShardRunner<'a, 'run> {
     pub(crate) progress: &'a dyn Progress,
 }
 
-impl ShardRunner<'_, '_> {
-    /// Publishes what it has, however it ends.
+impl BatchRunner<'_, '_> {
+    /// Publishes the verdicts that were made, even if testing ends in an error.
     pub(crate) fn take(&self, batch: &Batch) -> Result<(), WorkError> {
         let publisher = self.publisher;
         let mut to_test = Vec::new();
