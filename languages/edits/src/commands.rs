@@ -5,7 +5,7 @@ use std::process::Command;
 use camino::Utf8Path;
 use mutare_language::LanguageError;
 
-use crate::Reader;
+use crate::{LaterLines, Reader};
 
 /// A folder of the language's state that all jobs may write to, for caches that go by content.
 pub const SHARED_CACHE: &str = "cache";
@@ -29,6 +29,15 @@ pub trait Commands: Send + Sync {
     fn test(&self, root: &Utf8Path) -> Command;
 
     fn reader(&self) -> &Reader;
+
+    fn later_lines(&self) -> LaterLines {
+        LaterLines::MoveUp
+    }
+
+    /// Whether the test command would build again a file whose time was ahead of the build's.
+    fn rebuilds_future_files(&self) -> bool {
+        false
+    }
 
     /// A command that succeeds only if the file at `path` parses. It is for when a syntax error
     /// cannot be told from a failed test by the output.

@@ -189,6 +189,9 @@ impl CommandJob {
             let content = edit.filter(|edit| edit.file == *file).map(|edit| &edit.content[..]);
             self.checkpoints.rewrite(file, content, time)?;
         }
+        if self.commands.rebuilds_future_files() {
+            std::thread::sleep(time.duration_since(SystemTime::now()).unwrap_or_default());
+        }
         self.build(edited)
     }
 

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use crate::behaviour::{FileBehaviour, NONSENSE, SyntaxError};
 use crate::job::CommandJob;
 use crate::run::CommandRun;
-use crate::{Commands, Edit, LaterLines, refusal};
+use crate::{Commands, Edit, refusal};
 
 const RETRIES: usize = 3;
 
@@ -154,8 +154,8 @@ impl CommandSuite {
         if behaviour.syntax_error == SyntaxError::Unnoticed {
             return Ok(None);
         }
-        let run =
-            behaviour.try_edit(&Edit::of(mutant, mirror, LaterLines::MoveUp)?, job, mirror)?;
+        let edit = Edit::of(mutant, mirror, self.commands.later_lines())?;
+        let run = behaviour.try_edit(&edit, job, mirror)?;
         Ok(Some(run).filter(|run| run.status != Status::Passed || !self.is_only_built))
     }
 }

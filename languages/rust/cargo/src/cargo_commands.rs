@@ -3,26 +3,58 @@
 use std::process::Command;
 
 use camino::Utf8Path;
-use mutare_edits::{Commands, Reader};
-use mutare_language::environment;
+use mutare_edits::{CommandSuite, Commands, LaterLines, Reader};
+use mutare_language::LanguageError::{Broken, CannotRun, Red, Unnoticed};
+use mutare_language::{Build, LanguageError, Metamutant, environment};
+use mutare_schema::{Map, Policy};
 
-use crate::builder::configure;
+use crate::builder::{Builder, configure};
 use crate::compiler::Compiler;
 use crate::workspace::Selection;
 
-pub(crate) struct CargoCommands {
-    pub(crate) compiler: Compiler,
-    pub(crate) selection: Selection,
+const ONE_BY_ONE: &str = "so mutare starts each test of an edit itself";
+
+/// A suite whose one test is `cargo test`. `None`, with a warning, if that cannot judge an edit.
+pub(crate) fn suite(
+    Builder { context, compiler, selection, .. }: &Builder,
+    policy: &Policy,
+    map: &Map,
+    Metamutant { settled, layout, tests }: &Metamutant,
+) -> Result<Option<Build>, LanguageError> {
+    if !policy.quarantine.is_empty() {
+        tracing::warn!("`cargo test` cannot leave out the quarantine, {ONE_BY_ONE}");
+        return Ok(None);
+    }
+    let (settled, layout) = (settled.clone(), layout.clone());
+    let mut metamutant = Metamutant { settled, layout, ..Metamutant::default() };
+    // One `cargo test` already uses all the threads that the user allows.
+    metamutant.tests.most_at_once = selection.test_arguments().threads().map(|_| 1);
+    let commands = CargoCommands { compiler: compiler.clone(), selection: selection.clone() };
+    let edits = tests.edits.iter().copied();
+    match CommandSuite::new(context, commands, policy, map, edits).check(metamutant, &[]) {
+        // Unlike mutare's own build, this one is confined, has limits and uses a configured runner.
+        Err(error @ (Red(_) | Broken(_) | CannotRun { .. } | Unnoticed)) => {
+            tracing::debug!("{error}");
+            tracing::warn!("`cargo test` fails, {ONE_BY_ONE}");
+            Ok(None)
+        }
+        built => built.map(Some),
+    }
+}
+
+struct CargoCommands {
+    compiler: Compiler,
+    selection: Selection,
 }
 
 impl CargoCommands {
-    fn cargo_test(&self, root: &Utf8Path, arguments: impl IntoIterator<Item = String>) -> Command {
+    fn cargo_test(&self, root: &Utf8Path, argument: &str) -> Command {
         let mut command = self.compiler.cargo("test", root);
         configure(&mut command, &self.selection, &root.join("target"));
         self.compiler.add_flags(&mut command, &[]);
         environment::fix(&mut command);
         // The build is copied back before each run, and an incremental one is many times larger.
-        command.env("CARGO_INCREMENTAL", "0").args(arguments);
+        command.env("CARGO_INCREMENTAL", "0").arg(argument);
         command
     }
 }
@@ -33,18 +65,26 @@ impl Commands for CargoCommands {
     }
 
     fn build(&self, root: &Utf8Path) -> Option<Command> {
-        Some(self.cargo_test(root, ["--no-run".into()]))
+        Some(self.cargo_test(root, "--no-run"))
     }
 
     fn test(&self, root: &Utf8Path) -> Command {
-        self.cargo_test(
-            root,
-            ["--".into()].into_iter().chain(self.selection.test_arguments().words()),
-        )
+        let mut command = self.cargo_test(root, "--");
+        command.args(self.selection.test_arguments().words());
+        command
     }
 
     /// An edit that keeps a doctest from compiling is killed.
     fn reader(&self) -> &Reader {
         &Reader::AnyFailure
+    }
+
+    /// A switch moves no line, and a test can see one through `line!()`.
+    fn later_lines(&self) -> LaterLines {
+        LaterLines::Stay
+    }
+
+    fn rebuilds_future_files(&self) -> bool {
+        true
     }
 }

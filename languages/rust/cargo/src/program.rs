@@ -3,18 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use mutare_edits::CommandSuite;
-use mutare_language::{Build, BuildContext, Engine, LanguageError, Metamutant, Program};
+use mutare_language::{Build, BuildContext, Engine, LanguageError, Metamutant, Program, TestList};
 use mutare_rust_instrument::{Catalog, Found, Needs, build_as_planned, find_layout, rejections};
 use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath};
 
 use super::builder::{Builder, history};
-use super::cargo_commands::CargoCommands;
+use super::cargo_commands;
 use super::compiler::LazyCompiler;
 use super::suite::CargoSuite;
 use super::workspace::{Members, Selection};
-
-const ONE_BY_ONE: &str = "so mutare starts each test of an edit itself";
 
 pub(super) struct Surveyed {
     pub(super) catalog: Catalog,
@@ -90,7 +87,7 @@ impl Surveyed {
         layout: Option<&Layout>,
     ) -> Result<Build, LanguageError> {
         selection.announce_siblings();
-        let catalog = &self.catalog;
+        let (catalog, engine) = (&self.catalog, context.engine);
         let examples = rejections::with_their_macros(catalog, &self.members.failing_examples());
         let unswitchable = match layout {
             Some(_) => BTreeSet::new(),
@@ -101,58 +98,34 @@ impl Surveyed {
             let mut builder = Builder::new(context, selection, self.compiler.get(context)?)?;
             let Found { blueprint, build, settled, point_reader } = match layout {
                 Some(layout) => build_as_planned(catalog, &mut builder, layout),
-                None => find_layout(
-                    catalog,
-                    &mut builder,
-                    policy,
-                    context.engine,
-                    &needs,
-                    &unswitchable,
-                ),
+                None => find_layout(catalog, &mut builder, policy, engine, &needs, &unswitchable),
             }?;
             let may_freeze = layout.is_none() && blueprint.thaws(catalog);
             let layout = blueprint.layout();
-            let unswitched = layout.absent.iter().filter(|it| !settled.contains_key(it)).copied();
-            if context.engine == Engine::PlainEdit {
-                let commands = CargoCommands {
-                    compiler: builder.compiler.clone(),
-                    selection: selection.clone(),
-                };
-                let suite =
-                    CommandSuite::new(context, commands, policy, &catalog.map, unswitched.clone());
-                let (settled, layout) = (settled.clone(), layout.clone());
-                match policy.quarantine.is_empty().then(|| {
-                    suite.check(Metamutant { settled, layout, ..Metamutant::default() }, &[])
-                }) {
-                    None => {
-                        tracing::warn!("`cargo test` cannot leave out the quarantine, {ONE_BY_ONE}")
+            let edits = layout.absent.iter().filter(|it| !settled.contains_key(it)).copied();
+            let tests =
+                TestList { edits: edits.collect(), points: point_reader, ..TestList::default() };
+            let mut metamutant = Metamutant { settled, layout, tests };
+            if engine == Engine::PlainEdit
+                && let Some(built) =
+                    cargo_commands::suite(&builder, policy, &catalog.map, &metamutant)?
+            {
+                return Ok(built);
+            }
+            match CargoSuite::collect(builder, &build, catalog, &blueprint, &mut metamutant.tests) {
+                // A doctest may use as a constant what the metamutant has thawed.
+                Err(LanguageError::Red(error)) if may_freeze => {
+                    needs = match needs {
+                        Needs::NamedIn(earlier) if earlier == examples => {
+                            Needs::NamedIn(earlier + " " + &error)
+                        }
+                        _ => Needs::Everything,
                     }
-                    Some(Err(LanguageError::Red(_))) => {
-                        tracing::warn!("`cargo test` fails, {ONE_BY_ONE}")
-                    }
-                    Some(built) => return built,
+                }
+                suite => {
+                    return Ok(Build { metamutant, suite: Arc::new(suite?), first_runner: None });
                 }
             }
-            needs = match CargoSuite::collect(
-                builder,
-                &build,
-                (catalog, &blueprint),
-                unswitched.collect(),
-                point_reader,
-            ) {
-                // A doctest may use as a constant what the metamutant has thawed.
-                Err(LanguageError::Red(error)) if may_freeze => match needs {
-                    Needs::NamedIn(earlier) if earlier == examples => {
-                        Needs::NamedIn(earlier + " " + &error)
-                    }
-                    _ => Needs::Everything,
-                },
-                collected => {
-                    let (suite, tests) = collected?;
-                    let metamutant = Metamutant { settled, layout, tests };
-                    return Ok(Build { metamutant, suite: Arc::new(suite), first_runner: None });
-                }
-            };
         }
     }
 }

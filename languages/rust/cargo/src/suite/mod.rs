@@ -7,10 +7,8 @@ mod executables;
 pub mod fuzzing;
 mod recording;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use mutare_language::points::PointReader;
 use mutare_language::{
     Allowance, LanguageError, Outcome, Runner, Setup, Suite, Switch, TestGroup, TestList, Trace,
     tool,
@@ -32,15 +30,15 @@ pub(crate) struct CargoSuite {
 type Ways = Vec<Vec<Test>>;
 
 impl CargoSuite {
-    /// `unswitched` are the mutants that need a plain edit.
+    /// Adds the tests to `list`, which already has the edits and the points.
     pub(crate) fn collect(
         mut builder: Builder,
         build: &Build,
-        (catalog, blueprint): (&Catalog, &Blueprint),
-        unswitched: BTreeSet<Ordinal>,
-        points: PointReader,
-    ) -> Result<(Self, TestList), LanguageError> {
-        let edits = Edits::new(catalog.map.mutants.clone(), unswitched.clone(), &builder, build)?;
+        catalog: &Catalog,
+        blueprint: &Blueprint,
+        list: &mut TestList,
+    ) -> Result<Self, LanguageError> {
+        let edits = Edits::new(catalog.map.mutants.clone(), list.edits.clone(), &builder, build)?;
         tool::empty_folder(&control_folder(&builder.context))?;
         let recorded = recording::record(&mut builder, &build.root)?;
         let (chosen, report) = (builder.selection.test_arguments(), &recorded.report);
@@ -50,17 +48,9 @@ impl CargoSuite {
         found.extend(edits.doctest_compilation(report).map(|test| vec![vec![test]]));
 
         let names = |way: &Vec<Test>| way.iter().map(|test| test.name.clone()).collect();
-        let list = TestList {
-            groups: found
-                .iter()
-                .map(|it| TestGroup { ways: it.iter().map(names).collect() })
-                .collect(),
-            most_at_once: chosen.threads(),
-            selects_exactly: true,
-            edits: unswitched,
-            points,
-            ..TestList::default()
-        };
+        let group = |ways: &Ways| TestGroup { ways: ways.iter().map(names).collect() };
+        list.groups = found.iter().map(group).collect();
+        (list.most_at_once, list.selects_exactly) = (chosen.threads(), true);
         // An executable is at `PROFILE/deps/NAME`, and the folder is beside `PROFILE`.
         let mut built =
             build.artifacts.test_executables.iter().filter(|it| !it.target.is_example());
@@ -76,7 +66,7 @@ impl CargoSuite {
         };
         let tree = builder.dir.expect("a build was made").tree;
         let harness = Arc::new(Harness::open(builder.context, executables, tree)?);
-        Ok((Self { harness, edits }, list))
+        Ok(Self { harness, edits })
     }
 }
 
