@@ -6,6 +6,7 @@
 
 mod children;
 mod copies;
+mod copy_folder;
 mod disk;
 mod host;
 mod job_dir;
@@ -23,6 +24,7 @@ pub use children::{
     Session, Supervisor, TestSupervisor,
 };
 pub use copies::{Checkpoint, Checkpoints, Links, Mirror, Overlay, Tree};
+pub use copy_folder::copy_folder;
 pub use disk::empty_folder;
 pub use job_dir::{JobDir, is_empty};
 pub use mirror_error::MirrorError;

@@ -79,12 +79,15 @@ impl Mix {
 
     /// Copies what the user has fetched and built, so that Mix need do neither.
     fn copy_dependencies(&self, project: &Description) -> Result<(), LanguageError> {
-        let built = self.build().join("lib");
+        let (originals, built) = (project.build.join("lib"), self.build().join("lib"));
         [&self.deps(), &built].into_iter().try_for_each(|folder| empty_folder(folder))?;
         let Ok(fetched) = project.deps.read_dir_utf8() else { return Ok(()) };
-        self.copy(&project.deps.join("."), &self.deps())?;
-        let originals = fetched.flatten().map(|it| project.build.join("lib").join(it.file_name()));
-        originals.filter(|it| it.is_dir()).try_for_each(|it| self.copy(&it, &built))
+        copy(&project.deps.join("."), &self.deps())?;
+        let mut names = fetched
+            .flatten()
+            .map(|it| it.file_name().to_owned())
+            .filter(|it| originals.join(it).is_dir());
+        names.try_for_each(|name| copy(&originals.join(&name), &built.join(&name)))
     }
 
     fn compile_modules(&self) -> Result<(), LanguageError> {
@@ -121,14 +124,6 @@ impl Mix {
         Ok(())
     }
 
-    /// With times, links and empty folders, all of which Mix or git looks at.
-    pub(super) fn copy(&self, from: &Utf8Path, to: &Utf8Path) -> Result<(), LanguageError> {
-        let refusal = |output| LanguageError::Tool { tool: "cp".to_owned(), output };
-        let mut process_group = self.context.supervisor.process_group()?;
-        tool::succeed(&mut process_group, Command::new("cp").arg("-RPp").args([from, to]), refusal)
-            .map(drop)
-    }
-
     pub(super) fn build(&self) -> Utf8PathBuf {
         self.home.join("_build/test")
     }
@@ -136,6 +131,11 @@ impl Mix {
     pub(super) fn deps(&self) -> Utf8PathBuf {
         self.home.join("deps")
     }
+}
+
+/// With times, links and empty folders, all of which Mix or git looks at.
+pub(super) fn copy(from: &Utf8Path, to: &Utf8Path) -> Result<(), LanguageError> {
+    mutare_sandbox::copy_folder(from, to, |_| true, |_| false).map_err(LanguageError::io(to))
 }
 
 pub(super) fn write(path: &Utf8Path, text: &str) -> Result<(), LanguageError> {

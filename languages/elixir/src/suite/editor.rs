@@ -12,7 +12,7 @@ use super::MixSuite;
 use super::protocol::{Request, VmKind};
 use super::temporary::Temporary;
 use super::vm::Vm;
-use crate::mix::empty_folder;
+use crate::mix::{copy, empty_folder};
 
 /// Mix tells a changed file by its time in whole seconds.
 const TICK: Duration = Duration::from_millis(1050);
@@ -86,7 +86,7 @@ impl MixBackend<'_> {
             Err(failed) => return Ok(Err(failed.output)),
         };
         let built = Instant::now();
-        suite.mix.copy(&self.editor.build.join("."), &self.editor.pristine)?;
+        copy(&self.editor.build, &self.editor.pristine)?;
         let whole = suite.prepare_whole(&mut vm);
         let Outcome { status, output, .. } = vm.ask(Request::Run("*"), 0, whole)?.outcome;
         if status != Status::Passed {
@@ -107,7 +107,7 @@ impl MixBackend<'_> {
         dir.tree.set_overlay(edit)?;
         dir.restore_tree()?;
         empty_folder(build)?;
-        self.suite.mix.copy(&pristine.join("."), build)?;
+        copy(pristine, build)?;
         self.start_vm(self.allowance())
     }
 
