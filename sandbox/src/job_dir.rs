@@ -35,7 +35,7 @@ impl JobDir {
         &self.scratch
     }
 
-    /// Its children may write only to these folders and to `also`.
+    /// A group whose processes may write only to the job's folders and to `also`.
     pub fn process_group(
         &self,
         supervisor: &TestSupervisor,

@@ -22,11 +22,11 @@ pub(super) struct FileBehaviour {
 /// What becomes of a syntax error in the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum SyntaxError {
-    /// The output names it.
+    /// The output names the error.
     Named,
     /// The output does not, but the language's parser finds it.
     Parsed,
-    /// It looks like a failed test, in a run that ends like this.
+    /// The error looks like a failed test, in a run that ends like this.
     LooksLikeFailure { end: End, passed: u64 },
     /// The commands pass.
     Unnoticed,

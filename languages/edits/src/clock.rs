@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 #[derive(Default)]
 pub(super) struct Clock {
-    /// The next time must be in a later second.
+    /// The last second that was used. The next time must be in a later one.
     spent: u64,
 }
 

@@ -22,10 +22,10 @@ pub trait Commands: Send + Sync {
         Ok(())
     }
 
-    /// An edit that makes it fail is unviable. Every edit is built on what it wrote unmutated.
+    /// An edit that fails this command is unviable. Each edit is built on the unmutated build.
     fn build(&self, root: &Utf8Path) -> Option<Command>;
 
-    /// What it writes is undone after each run.
+    /// What this command writes is undone after each run.
     fn test(&self, root: &Utf8Path) -> Command;
 
     fn reader(&self) -> &Reader;
@@ -39,7 +39,7 @@ pub trait Commands: Send + Sync {
         false
     }
 
-    /// A command that succeeds only if the file at `path` parses. It is for when a syntax error
+    /// A command that succeeds only if the file at `path` parses, for when a syntax error
     /// cannot be told from a failed test by the output.
     fn parser(&self, _path: &Utf8Path) -> Option<Command> {
         None

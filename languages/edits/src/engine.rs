@@ -42,7 +42,7 @@ pub enum Failure {
     NamesTheFile,
     /// As when a linker, a build script or a download fails.
     Unexplained,
-    /// It ran out of memory, or of this much time.
+    /// The build ran out of memory, or of this much time.
     Overran(Duration),
 }
 
@@ -69,8 +69,8 @@ impl Edit {
     }
 }
 
-/// Unless the compiler rejects the edit, it is unviable only if the unedited project then builds. An
-/// unexplained failure must also repeat, and after an overrun the unedited build must be quick.
+/// Unless the compiler rejects the edit, it is unviable only if the unedited project then builds.
+/// An unexplained failure must also repeat, and after an overrun the unedited build must be quick.
 pub fn build_edit<B: Backend>(
     backend: &mut B,
     edit: &Edit,

@@ -47,7 +47,7 @@ pub(crate) struct CommandJob {
     build_limits: Limits,
     /// The last edit and its build, for when its failure is confirmed.
     held: Option<(Edit, Start, Checkpoint)>,
-    /// Files of which a cache outside the copy may hold an edit. They get a new time at each build.
+    /// Files whose edit a cache outside the copy may still hold. Each build gives them a new time.
     unsettled: BTreeSet<RelPath>,
     /// Whether returning to a checkpoint is known not to undo a build.
     builds_outside: bool,
@@ -232,7 +232,7 @@ impl CommandJob {
     }
 }
 
-/// The test command counts as a part of the build, since an interpreter finds a syntax error only then.
+/// The test command counts as part of the build, since only then does an interpreter parse a file.
 struct CommandBackend<'a> {
     job: &'a mut CommandJob,
     start: Start,

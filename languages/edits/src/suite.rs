@@ -24,7 +24,7 @@ pub struct CommandSuite {
     commands: Arc<dyn Commands>,
     budgets: Budgets,
     mutants: BTreeMap<Ordinal, Mutant>,
-    /// Each is learnt before the file's first mutant is tried.
+    /// A file's behaviour is learnt before its first mutant is tried.
     behaviours: BTreeMap<RelPath, Mutex<Option<FileBehaviour>>>,
     /// Whether a build can put the project where the tests load it from, outside the job's copy.
     may_install: bool,

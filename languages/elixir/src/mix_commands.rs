@@ -15,7 +15,7 @@ pub(super) struct MixCommands {
     mix: Mix,
     /// What `--exclude` gets.
     filters: BTreeSet<String>,
-    /// Each copy of the project has the partition of its place here.
+    /// The copies of the project. The first gets partition 1, the second 2, and so on.
     roots: Mutex<Vec<Utf8PathBuf>>,
 }
 

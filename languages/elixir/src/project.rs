@@ -115,8 +115,8 @@ impl Project for MixProject {
         &self.options
     }
 
-    /// The project's own, ignored or not. Nothing is resolved or fetched. Mix evaluates this file, so a
-    /// manifest's is never used.
+    /// Takes the project's lock file, ignored or not, and resolves and fetches nothing. Mix
+    /// evaluates that file, so a manifest's is never used.
     fn resolve(
         &self,
         _: &BuildContext,

@@ -6,7 +6,7 @@ use mutare_schema::Wildcard;
 
 use super::suite::Test;
 
-/// A filter can name a title or a module, but not both. None leaves out a test that is trusted.
+/// A filter can name a title or a module, but not both. No filter leaves out a trusted test.
 pub(super) fn filters(tests: &[Test], quarantine: &BTreeSet<Wildcard>) -> BTreeSet<String> {
     let (distrusted, trusted): (Vec<_>, Vec<_>) =
         tests.iter().partition(|test| quarantine.iter().any(|it| it.names_test(&test.name)));

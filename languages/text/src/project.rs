@@ -61,7 +61,7 @@ impl Project for TextProject {
         &self.options
     }
 
-    /// Build files often do, for a version.
+    /// Build files often ask git for a version.
     fn may_ask_git(&self) -> bool {
         true
     }

@@ -9,7 +9,7 @@ use mutare_language::{LanguageError, environment};
 
 use super::links;
 
-/// These would make all jobs build in one folder.
+/// Variables that would make all jobs build in one folder.
 const DROPPED: [&str; 5] = [
     "CARGO_BUILD_BUILD_DIR",
     "CARGO_BUILD_TARGET_DIR",

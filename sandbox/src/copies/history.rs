@@ -15,7 +15,7 @@ use crate::{MirrorError, disk, paths, spec};
 /// Takes a tree back to any earlier moment, with what a build had written by then.
 #[derive(Debug)]
 pub struct Checkpoints {
-    /// Checkpoints refer to its files, and it keeps the sandbox locked.
+    /// Checkpoints refer to the mirror's files, and holding it keeps the sandbox locked.
     mirror: Mirror,
     base: Utf8PathBuf,
     root: Utf8PathBuf,
@@ -26,8 +26,8 @@ pub struct Checkpoints {
 }
 
 impl Checkpoints {
-    /// `root` is that of a tree with no overlay, in which `modified` then dates each file. `stash` is a
-    /// folder for the backups, and is emptied.
+    /// `root` is that of a tree with no overlay, in which `modified` then dates each file. `stash`
+    /// is a folder for the backups, and is emptied.
     pub fn start(
         mirror: &Mirror,
         root: &Utf8Path,
@@ -70,7 +70,7 @@ impl Checkpoints {
         established.map_err(MirrorError::writing(&self.base))
     }
 
-    /// Gives a mirrored file this content, or with `None` the mirror's. It keeps its mode.
+    /// Gives a mirrored file this content, or with `None` the mirror's, and keeps its mode.
     pub fn rewrite(
         &mut self,
         file: &RelPath,

@@ -74,7 +74,7 @@ impl MixBackend<'_> {
         })
     }
 
-    /// Builds and tests the unmutated project from nothing. Gives the time of the start, or the errors.
+    /// Builds and tests the unmutated project from nothing. Gives the start's time, or the errors.
     fn prove(&mut self) -> Result<Result<Duration, String>, LanguageError> {
         let (suite, Editor { dir, build, pristine, .. }) = (self.suite, &mut *self.editor);
         dir.tree.set_overlay(Overlay::new())?;
@@ -146,10 +146,10 @@ impl Backend for MixBackend<'_> {
         match after {
             // The limit follows from the time of a whole build.
             Failure::Overran(_) => self.prove(),
-            _ => Ok(self
-                .compile(Overlay::new())?
-                .map(|vm| vm.started.elapsed)
-                .map_err(|it| it.output)),
+            _ => {
+                let started = self.compile(Overlay::new())?;
+                Ok(started.map(|vm| vm.started.elapsed).map_err(|it| it.output))
+            }
         }
     }
 }

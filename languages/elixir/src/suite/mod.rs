@@ -53,7 +53,7 @@ pub(super) struct MixSuite {
     /// What starting a VM may use.
     start: Allowance,
     records: RecordReader,
-    /// It changes when a test file turns out not to compile twice.
+    /// Changes when a test file turns out not to compile twice.
     startup: Mutex<Startup>,
 }
 
@@ -78,7 +78,6 @@ impl MixSuite {
             budgets,
             quarantine: policy.quarantine.clone(),
             tests: Vec::new(),
-
             start: Allowance::unmutated(&budgets),
             records: RecordReader::new(catalog, apps),
             startup: Mutex::default(),
@@ -86,7 +85,7 @@ impl MixSuite {
         let mut vm_job = VmJob::new(&suite, 0)?;
         let mut started = vm_job.start_unmutated(&suite, Switch::Probe)?.started.clone();
         check_module_names(&started.tests)?;
-        // A test file may have written those files, and may not do so a second time.
+        // If a test file wrote something as it compiled, a second compile may not do the same.
         if vm_job.has_start_written() {
             started.hits.extend(started.files.drain(..).map(|file| (file.app, file.record)));
         }
@@ -130,7 +129,7 @@ impl MixSuite {
     }
 
     /// Leaves the tests in quarantine out of the VM's whole suite, and tells what a run of that may
-    /// use. They may not be the tests that were probed, so only ExUnit's own timeout applies.
+    /// use. Its tests may differ from the probed ones, so only ExUnit's own timeout applies.
     fn prepare_whole(&self, vm: &mut Vm) -> Allowance {
         vm.leave_out(|test| self.quarantine.iter().any(|pattern| pattern.names_test(test)));
         Allowance::unmutated(&self.budgets)

@@ -53,7 +53,7 @@ pub(super) fn leaving_out(test: &Test) -> String {
 
 /// What a VM says.
 pub(super) enum Event {
-    /// It begins to compile a plain edit.
+    /// The VM begins to compile a plain edit.
     Compiling,
     /// The mutant's code has run, or its plain edit has compiled.
     Fired,

@@ -1,4 +1,4 @@
-//! From what a VM recorded to a trace. The tests that a hit selects depend on the process that made it.
+//! Turns a VM's records into traces. The process that made a hit decides which tests it selects.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;

@@ -32,7 +32,7 @@ impl Runner for MixRunner {
         let run = TestRun { suite, test, file, allowance };
         match switch {
             Switch::On(mutant) => run.with_mutant(job, mutant),
-            Switch::Off if job.is_edited => job.with_the_edit_aside(|job| run.without_mutant(job)),
+            Switch::Off if job.is_edited => job.keeping_the_edit(|job| run.without_mutant(job)),
             Switch::Off => run.without_mutant(job),
             Switch::Probe => run.probe(job),
         }
@@ -50,7 +50,7 @@ struct TestRun<'a> {
 enum Compiled {
     Well,
     Badly(Box<Outcome>),
-    /// A second compile of this file is no stand-in for the first, whatever the mutant.
+    /// A second compile of this file differs from the first, whatever the mutant.
     NotAsAtFirst,
     /// The mutant changed which tests or modules there are, or something that other files see.
     WithSideEffects,

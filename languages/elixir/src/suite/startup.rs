@@ -6,7 +6,7 @@ use mutare_schema::Ordinal;
 
 #[derive(Default)]
 pub(super) struct Startup {
-    /// Each of these needs a VM of its own.
+    /// The mutants that need a VM of their own.
     pub(super) reached: BTreeSet<Ordinal>,
     /// For each test file that can be compiled again: its size, and what compiling it reaches.
     pub(super) files: HashMap<String, (u64, BTreeSet<Ordinal>)>,

@@ -20,7 +20,7 @@ pub(super) struct Vm {
     /// What the start wanted of the machine, until a logged run passes it on.
     at_start: Accesses,
     pub(super) started: Started,
-    /// The test files that it has compiled again, each with the key of the mutant that was on.
+    /// The test files that were compiled again, each with the key of the mutant that was on.
     pub(super) compiled: HashMap<String, i64>,
 }
 
@@ -31,14 +31,14 @@ pub(super) struct Started {
     pub(super) hits: Vec<(String, String)>,
     /// What was reached, besides that, in test files that can be compiled again on their own.
     pub(super) files: Vec<FileHits>,
-    /// Whether it keeps a socket, a file or a program open.
+    /// Whether the VM keeps a socket, a file or a program open.
     pub(super) holds_ports: bool,
     pub(super) has_fired: bool,
     pub(super) steps: u64,
     pub(super) elapsed: Duration,
 }
 
-/// How a run went.
+/// A VM's answer to a request.
 #[derive(Default)]
 pub(super) struct Ran {
     pub(super) outcome: Outcome,
@@ -147,14 +147,8 @@ impl Vm {
         }
         let status = if has_overrun { Status::Failed(Cause::Steps) } else { status };
         let output = String::from_utf8_lossy(&self.session.take_output()?).into_owned() + &failure;
-        let outcome = Outcome {
-            has_fired,
-            steps,
-            elapsed: since.elapsed(),
-            output,
-            accesses,
-            ..Outcome::of(status)
-        };
+        let (elapsed, ended) = (since.elapsed(), Outcome::of(status));
+        let outcome = Outcome { has_fired, steps, elapsed, output, accesses, ..ended };
         Ok(Ran { outcome, hits, is_clean })
     }
 }

@@ -96,11 +96,8 @@ impl VmJob {
         };
         self.is_edited = edit.is_some();
         self.temporaries[usize::from(is_own)].keep();
-        self.stamp = self
-            .dir_in_use()
-            .tree
-            .is_disturbed()
-            .then(|| stamp::of_folder(self.dir_in_use().root()));
+        let dir = self.dir_in_use();
+        self.stamp = dir.tree.is_disturbed().then(|| stamp::of_folder(dir.root()));
         Ok(started.map(|vm| &*self.vm.insert(vm)))
     }
 
@@ -118,7 +115,7 @@ impl VmJob {
     }
 
     /// Does `work`, which needs a warm VM, and keeps the VM of a plain edit for afterwards.
-    pub(super) fn with_the_edit_aside(
+    pub(super) fn keeping_the_edit(
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<Outcome, LanguageError>,
     ) -> Result<Outcome, LanguageError> {
@@ -133,7 +130,7 @@ impl VmJob {
         Ok(ran)
     }
 
-    /// Keeps the VM if it is a warm one. One that holds a port or a file must let go of it.
+    /// Keeps the VM if it is a warm one. A VM that holds a port or a file must end instead.
     fn park(&mut self) {
         let can_park = !matches!(self.started_with, Switch::On(_)) && self.stamp.is_none();
         if let Some(warm) = self.vm.take().filter(|vm| can_park && !vm.started.holds_ports) {

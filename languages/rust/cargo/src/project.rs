@@ -56,7 +56,7 @@ impl Project for Workspace {
         let (mut process_group, mut beside) =
             (context.supervisor.process_group()?, context.supervisor.process_group()?);
         let profile = std::thread::scope(|scope| {
-            // The build would wait for it with every other core idle. It reports a failure too.
+            // Later, every other core would wait for the runtime. The build reports any failure.
             scope.spawn(|| runtime::compile(context, compiler, &mut beside));
             profiles::describe(cargo, &mut process_group)
         })?;

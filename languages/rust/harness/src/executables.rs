@@ -22,7 +22,7 @@ pub struct Executables {
     pub point_cells: usize,
     /// The metamutant's source. Each job's tree holds it, for tests that call Cargo there.
     pub source: Overlay,
-    /// Every tree has these, for tests that start a program under `./target`.
+    /// Links that every tree has, for tests that start a program under `./target`.
     pub programs: Links,
     /// `CARGO_TARGET_TMPDIR`, which is compiled in and so shared by all jobs.
     pub scratch: Option<Utf8PathBuf>,

@@ -41,14 +41,14 @@ impl Harness {
         Ok(self.build_tree.restore()?)
     }
 
-    /// With their record damaged, strays may have reached any switch.
+    /// What processes that found no job's control file reached: anything, if the record is damaged.
     pub fn strays(&self) -> Trace {
         let any = || Trace { cells: None, ..self.trace(&vec![1; record_size(&self.executables)]) };
         self.strays.hits().map_or_else(any, |hits| self.trace(&hits))
     }
 
-    /// `hits` has a byte for each mutant, then for each cell of coverage, and then, backwards, for each
-    /// cell of a watched comparison.
+    /// `hits` has a byte for each mutant, then for each cell of coverage, and then, backwards, for
+    /// each cell of a watched comparison.
     pub(crate) fn trace(&self, hits: &[u8]) -> Trace {
         let Executables { wiring, separations, .. } = &self.executables;
         let is_reached = |mutant: &Ordinal| {

@@ -34,7 +34,7 @@ impl Key {
 
 pub(super) struct Launcher {
     pub(super) process_group: ProcessGroup,
-    /// The one that was used last is last.
+    /// The most recently used is last.
     servers: Vec<Server>,
     starts: HashMap<Key, Starts>,
 }

@@ -2,17 +2,14 @@
 
 use std::collections::HashSet;
 use std::num::NonZero;
-use std::path::Path;
-use std::process::Command;
 use std::sync::Arc;
-use std::time::Duration;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use mutare_language::{Allowance, LanguageError, Outcome, Shortcut, Status, Switch};
 use mutare_sandbox::{Conditions, End, Finished, JobDir};
 use mutare_schema::{Cause, Ordinal};
 
-use crate::control::{self, Control, Counts, Request};
+use crate::control::{self, Control, Request};
 use crate::harness::record_size;
 use crate::launcher::{Forked, Key, Launcher};
 use crate::{BUILD_TREE, Folder, Harness, Test, Wiring, control_folder, job_tree_name};
@@ -25,18 +22,27 @@ pub struct SwitchRunner {
     /// Where a test that calls Cargo builds, so that it replaces no executable that is in use.
     target: Utf8PathBuf,
     unforkable: HashSet<String>,
-    /// The last mutant and test whose failure was checked, and whether the switch may have caused it.
+    /// The last failure that was checked: its mutant, its test, and whether to blame the switch.
     last_check: Option<(Ordinal, String, bool)>,
 }
 
 /// All the processes of one test, up to the first that did not pass.
+#[derive(Default)]
 struct Ran {
-    status: Status,
-    elapsed: Duration,
-    output: Vec<u8>,
+    outcome: Outcome,
     was_forked: bool,
     may_have_overflowed: bool,
-    counts: Counts,
+}
+
+impl Ran {
+    fn has_passed(&self) -> bool {
+        self.outcome.status == Status::Passed
+    }
+
+    /// As opposed to passing, or overrunning a limit.
+    fn has_failed(&self) -> bool {
+        matches!(self.outcome.status, Status::Failed(Cause::Failed | Cause::Crashed))
+    }
 }
 
 /// Far more than a switch can add to a stack frame.
@@ -83,10 +89,7 @@ impl SwitchRunner {
             Switch::Off => Some(self.run_unmutated(test, Request::Off, allowance)?),
             Switch::On(mutant) => self.run_switched(test, mutant, allowance)?,
         };
-        let Some(Ran { status, elapsed, output, counts, .. }) = ran else { return Ok(None) };
-        let (Counts { steps, has_fired, .. }, output) =
-            (counts, String::from_utf8_lossy(&output).into());
-        let mut outcome = Outcome { steps, elapsed, output, has_fired, ..Outcome::of(status) };
+        let Some(Ran { mut outcome, .. }) = ran else { return Ok(None) };
         if switch == Switch::Probe {
             outcome.trace =
                 self.control.hits().map(|it| self.harness.trace(&it)).unwrap_or_default();
@@ -96,7 +99,7 @@ impl SwitchRunner {
     }
 
     /// Switches make stack frames larger. Tests get the project's own stack, so one that fits there
-    /// with a mutant on fits with the edit too. One that does not is run with room to spare.
+    /// with a mutant on fits with the edit too. A test that overflows is run with room to spare.
     fn run_with_room(
         &mut self,
         test: &Test,
@@ -132,17 +135,15 @@ impl SwitchRunner {
             return Ok(None);
         }
         let ran = self.run_test(test, Request::On { site, branch }, allowance)?;
-        if known.is_some() || !matches!(ran.status, Status::Failed(Cause::Failed | Cause::Crashed))
-        {
+        if known.is_some() || !ran.has_failed() {
             return Ok(Some(ran));
         }
         let is_in_doubt = if ran.may_have_overflowed {
             // A test that passes only with nothing preloaded cannot be given room.
             allowance.conditions.seed.is_none()
-                || self.run_with_room(test, Request::On { site, branch }, allowance)?.status
-                    == Status::Passed
+                || self.run_with_room(test, Request::On { site, branch }, allowance)?.has_passed()
         } else if let Some(branch) = control {
-            self.run_test(test, Request::On { site, branch }, allowance)?.status != Status::Passed
+            !self.run_test(test, Request::On { site, branch }, allowance)?.has_passed()
         } else {
             false
         };
@@ -150,7 +151,7 @@ impl SwitchRunner {
         Ok((!is_in_doubt).then_some(ran))
     }
 
-    /// A test that fails unmutated whenever it is forked, and not otherwise, is forked no more.
+    /// Stops forking a test that, unmutated, fails whenever it is forked and not otherwise.
     fn run_test(
         &mut self,
         test: &Test,
@@ -164,11 +165,8 @@ impl SwitchRunner {
         let mut run = |may_fork| self.run_calls(test, request, allowance, may_fork);
         let first = run(may_fork)?;
         let is_unmutated = !matches!(request, Request::On { .. });
-        let has_failed = matches!(first.status, Status::Failed(Cause::Failed | Cause::Crashed));
-        if !(first.was_forked && is_unmutated && has_failed)
-            || run(false)?.status != Status::Passed
-            || run(true)?.status == Status::Passed
-        {
+        let is_suspect = first.was_forked && is_unmutated && first.has_failed();
+        if !is_suspect || !run(false)?.has_passed() || run(true)?.has_passed() {
             return Ok(first);
         }
         self.unforkable.insert(test.name.clone());
@@ -185,15 +183,7 @@ impl SwitchRunner {
         self.control.request(request, allowance.steps)?;
         self.launcher.process_group.set_conditions(allowance.conditions)?;
         let (limits, group) = (allowance.limits(), self.launcher.process_group.group_id());
-        let (status, elapsed) = (Status::Passed, Duration::ZERO);
-        let mut ran = Ran {
-            status,
-            elapsed,
-            output: Vec::new(),
-            was_forked: false,
-            may_have_overflowed: false,
-            counts: Counts::default(),
-        };
+        let mut ran = Ran { outcome: Outcome::of(Status::Passed), ..Ran::default() };
         for call in &test.calls {
             let command = || {
                 let mut command = call.command();
@@ -203,7 +193,12 @@ impl SwitchRunner {
                     .env(control::VARIABLE, group.to_string());
                 let inside = call.folder.strip_prefix(self.harness.build_tree.root());
                 if let (Ok(inside), Folder::OfTheJob) = (inside, test.folder) {
-                    move_into(&mut command, &self.dir, inside, &self.target);
+                    // The test sees the job's own copy of its package.
+                    let own = self.dir.root().as_std_path().join(inside);
+                    let own = own.components().as_path();
+                    command.env("PWD", own).env("CARGO_MANIFEST_DIR", own).current_dir(own);
+                    command.env("CARGO_TARGET_DIR", &self.target);
+                    command.env("CARGO_BUILD_BUILD_DIR", &self.target);
                 }
                 command
             };
@@ -225,29 +220,20 @@ impl SwitchRunner {
                 }
             };
             self.dir.reset()?;
-            ran.status = test.expectation.status(finished.end);
-            ran.may_have_overflowed =
-                matches!(ran.status, Status::Failed(Cause::Failed | Cause::Crashed))
-                    && may_have_overflowed(&finished);
-            ran.output = finished.output;
-            ran.elapsed += finished.elapsed;
-            if ran.status != Status::Passed {
+            ran.outcome.status = test.expectation.status(finished.end);
+            ran.may_have_overflowed = ran.has_failed() && may_have_overflowed(&finished);
+            ran.outcome.output = String::from_utf8_lossy(&finished.output).into();
+            ran.outcome.elapsed += finished.elapsed;
+            if !ran.has_passed() {
                 break;
             }
         }
-        ran.counts = self.control.counts()?;
+        let counts = self.control.counts()?;
+        (ran.outcome.steps, ran.outcome.has_fired) = (counts.steps, counts.has_fired);
         // The process that overran may be a child whose failure the test expects or ignores.
-        if ran.counts.has_overrun {
-            ran.status = Status::Failed(Cause::Steps);
+        if counts.has_overrun {
+            ran.outcome.status = Status::Failed(Cause::Steps);
         }
         Ok(ran)
     }
-}
-
-/// Makes a test see the job's own copy of its package, which is at `inside`.
-fn move_into(command: &mut Command, dir: &JobDir, inside: &Path, target: &Utf8Path) {
-    let folder = dir.root().as_std_path().join(inside);
-    let folder = folder.components().as_path();
-    command.env("PWD", folder).env("CARGO_MANIFEST_DIR", folder).current_dir(folder);
-    command.env("CARGO_TARGET_DIR", target).env("CARGO_BUILD_BUILD_DIR", target);
 }

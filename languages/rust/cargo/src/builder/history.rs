@@ -8,7 +8,7 @@ use mutare_language::{BuildContext, LanguageError, Shortcut};
 const USED_ONCE: &str = "used-once";
 const USED_AGAIN: &str = "used-again";
 
-/// A worker's build of a plan is no new use, or it could not keep the planner's build.
+/// Only the search for a layout counts as a use, so that a worker can keep the planner's build.
 pub(crate) fn note_a_search(context: &BuildContext) -> Result<(), LanguageError> {
     let is_first = !context.state.join(USED_ONCE).exists();
     let marker = context.state.join(if is_first { USED_ONCE } else { USED_AGAIN });

@@ -32,7 +32,7 @@ pub(super) struct Builder {
     tree_name: String,
     is_incremental: bool,
     runtime: Utf8PathBuf,
-    /// Made by the first build, so that a kept one is not first put back to the original.
+    /// Made by the first build, so that a kept tree is not first put back to the original.
     pub(super) dir: Option<JobDir>,
     /// What the last build had in place of the project's files.
     pub(super) overlay: Overlay,
@@ -62,13 +62,9 @@ impl Builder {
 
     /// A builder with the same flags, and so the same dependencies, but folders of its own.
     pub(super) fn sibling(&self, name: &str) -> Result<Self, LanguageError> {
-        let state = self.context.state.join(name);
+        let (state, mirror) = (self.context.state.join(name), self.context.mirror.apart());
         Ok(Self {
-            context: BuildContext {
-                state,
-                mirror: self.context.mirror.apart(),
-                ..self.context.clone()
-            },
+            context: BuildContext { state, mirror, ..self.context.clone() },
             process_group: self.context.supervisor.process_group()?,
             compiler: self.compiler.clone(),
             selection: self.selection.clone(),
@@ -99,7 +95,7 @@ impl Builder {
         self.context.state.join("target")
     }
 
-    /// Once a build has succeeded.
+    /// Links the programs of a build that succeeded, and starts to watch for what tests write.
     pub(super) fn prepare_for_tests(&mut self, programs: Links) -> Result<(), LanguageError> {
         if let Some(JobDir { tree, .. }) = &mut self.dir {
             tree.set_links(programs)?;
@@ -166,11 +162,7 @@ impl Builder {
         outcome::read(root, &captured, &self.context.state)
     }
 
-    pub(super) fn cargo_test(&self, root: &Utf8Path) -> Command {
-        self.cargo("test", root)
-    }
-
-    fn cargo(&self, subcommand: &str, root: &Utf8Path) -> Command {
+    pub(super) fn cargo(&self, subcommand: &str, root: &Utf8Path) -> Command {
         let runtime = ["-L", self.runtime.as_str(), "--extern=__mutare"];
         let mut command = self.compiler.cargo(subcommand, root);
         configure(&mut command, &self.selection, &self.target());

@@ -26,7 +26,7 @@ pub(super) fn groups(
             call.ok_or_else(|| LanguageError::Red(format!("{name}\n{}", output.trim_end())))?;
         tests.entry((name.to_owned(), expects_a_panic(name))).or_default().push(Arc::new(call));
     }
-    // rustdoc took these for passing because they failed, and so never named them.
+    // rustdoc took the rest for passing because they failed, and so never named them.
     for call in calls.into_values() {
         let name = format!("the doctests of {} that should panic", call.package());
         tests.entry((name, true)).or_default().push(Arc::new(call));
@@ -52,7 +52,7 @@ pub(super) fn groups(
     Ok(groups.collect())
 }
 
-/// Those that the report does not call ignored.
+/// The doctests that the report does not call ignored.
 pub(super) fn names(report: &str) -> BTreeSet<String> {
     let results = report.lines().filter_map(|line| line.strip_prefix("test ")?.split_once(" ... "));
     let tried = results.filter(|(_, result)| !result.starts_with("ignored"));

@@ -24,7 +24,7 @@ pub(super) struct Recorded {
     pub(super) report: String,
 }
 
-/// Compiles the doctests too, which is the only time that they are.
+/// Also compiles the doctests, which no other step does.
 pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded, LanguageError> {
     let folder = builder.context.state.join("recording");
     let (script, calls, scratch) =
@@ -36,7 +36,7 @@ pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded,
         .map_err(LanguageError::io(&script))?;
 
     let runner = toml::Value::from(vec![script.as_str()]);
-    let mut command = builder.cargo_test(root);
+    let mut command = builder.cargo("test", root);
     command.arg(format!("--config=target.'{}'.runner={runner}", builder.compiler.target));
     command.arg("--no-fail-fast").env("TMPDIR", scratch).env_remove("RUST_TEST_NOCAPTURE");
     command.arg("--").args(builder.selection.test_arguments().choice());
@@ -48,7 +48,7 @@ pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded,
     for entry in calls.read_dir_utf8().map_err(LanguageError::io(&calls))?.flatten() {
         // A merged executable leaves only itself; its doctests have records of their own.
         let Ok(bytes) = fs::read(entry.path().join("call")) else { continue };
-        // It holds the whole environment, credentials included, and a sandbox may be cached.
+        // The record holds the whole environment, with credentials, and a sandbox may be cached.
         fs::remove_file(entry.path().join("call")).map_err(LanguageError::io(entry.path()))?;
         match parse(&bytes) {
             Some((b"test", call)) => recorded.executables.push(call),

@@ -31,7 +31,7 @@ pub(super) struct CargoBackend {
 pub(super) struct Edited {
     pub(super) root: Utf8PathBuf,
     pub(super) executables: HashMap<Target, Utf8PathBuf>,
-    /// Compiled when the first one is asked for.
+    /// Compiled when the first doctest is asked for.
     pub(super) doctests: Option<Doctests>,
 }
 
@@ -49,9 +49,8 @@ impl CargoBackend {
         seed::seed(switched, &builder.target(), &edits.mutated_packages)?;
         let started = Instant::now();
         if builder.build(Overlay::new())?.errors.is_some() {
-            builder
-                .process_group
-                .set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
+            let logged = Conditions { is_logged: true, ..Conditions::default() };
+            builder.process_group.set_conditions(logged)?;
             let errors = builder.build(Overlay::new())?.errors;
             let hint = writable_hint(&builder.process_group.accesses().refused);
             builder.process_group.set_conditions(Conditions::default())?;
@@ -73,8 +72,8 @@ impl CargoBackend {
         self.builder.limits = Limits { time, memory_bytes };
     }
 
-    /// As for `cargo test`, a doctest that no longer compiles has failed, if it compiles without the
-    /// edit. After a refusal, the build may be of the unedited project.
+    /// As for `cargo test`, a doctest that no longer compiles has failed, if it compiles without
+    /// the edit. After a refusal, the build may be of the unedited project.
     pub(super) fn compile_doctests(
         &mut self,
         root: &Utf8Path,
@@ -102,7 +101,6 @@ impl CargoBackend {
     fn record_doctests(&mut self, root: &Utf8Path) -> Result<Doctests, LanguageError> {
         let recorded = recording::record(&mut self.builder, root)?;
         let tests = doctests::groups(recorded.doctests, &recorded.report)?.into_iter().flatten();
-
         Ok(tests.flatten().map(|test| (test.name, test.calls)).collect())
     }
 }

@@ -15,7 +15,7 @@ use super::{DOCTESTS_COMPILE, Edits};
 
 pub(crate) struct Editor {
     job: usize,
-    /// Most jobs never need one.
+    /// Opened for the first edit, which most jobs never get.
     backend: Option<CargoBackend>,
     /// The edit that was last built.
     current: Option<(Ordinal, Edited)>,
@@ -46,11 +46,8 @@ impl Editor {
             Some((_, edited)) => edited,
             None => {
                 // Doctests are named for their lines, so no line may move.
-                let edit = Edit::of(
-                    &edits.mutants[mutant.index()],
-                    &harness.context.mirror,
-                    LaterLines::Stay,
-                )?;
+                let (mutant, mirror) = (&edits.mutants[mutant.index()], &harness.context.mirror);
+                let edit = Edit::of(mutant, mirror, LaterLines::Stay)?;
                 backend.limit(allowance);
                 match build_edit(backend, &edit)? {
                     Ok(edited) => edited,
@@ -112,13 +109,7 @@ fn moved(call: &Call, program: &Utf8Path, moves: &[(&Utf8Path, &Utf8Path)]) -> C
             .to_str()
             .map_or_else(|| value.into(), |text| moves.iter().fold(text.into(), replace).into())
     };
-    Call {
-        program: program.into(),
-        folder: to_there(call.folder.as_os_str()).into(),
-        variables: call
-            .variables
-            .iter()
-            .map(|(name, value)| (name.clone(), to_there(value)))
-            .collect(),
-    }
+    let variables = call.variables.iter().map(|(name, value)| (name.clone(), to_there(value)));
+    let folder = to_there(call.folder.as_os_str()).into();
+    Call { program: program.into(), folder, variables: variables.collect() }
 }

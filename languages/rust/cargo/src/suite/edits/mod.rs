@@ -22,10 +22,10 @@ use crate::builder::{Build, Builder};
 const DOCTESTS_COMPILE: &str = "compiling the doctests";
 
 pub(crate) struct Edits {
-    /// All of the map, since a switch whose failure is in doubt gives way to its edit too.
+    /// Every mutant, since one with a switch is edited too if its failure may be the switch's.
     mutants: Vec<Mutant>,
     unswitched: BTreeSet<Ordinal>,
-    /// The packages that a edit builder must build for itself.
+    /// The packages that a builder of edits must build for itself.
     mutated_packages: Vec<String>,
     /// Each job's builder is a sibling of this one.
     template: Builder,
@@ -57,7 +57,7 @@ impl Edits {
         })
     }
 
-    /// With no edit it passes at once, since `report` shows that rustdoc has just compiled them.
+    /// The test [`DOCTESTS_COMPILE`]. Unedited it passes at once: rustdoc has just compiled them.
     pub(super) fn doctest_compilation(&self, report: &str) -> Option<Test> {
         let has_doctests =
             report.lines().any(|line| line.starts_with("test ") && line.contains("(line "));
