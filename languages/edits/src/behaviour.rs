@@ -6,7 +6,7 @@ use mutare_sandbox::{Conditions, End, Mirror};
 use mutare_schema::{Cause, RelPath};
 
 use crate::Edit;
-use crate::job::{CommandJob, Start};
+use crate::job::{Base, CommandJob};
 use crate::run::CommandRun;
 
 /// A syntax error in any language. PHP looks for none before its tag.
@@ -15,7 +15,7 @@ pub(super) const NONSENSE: &str = "<?php )]} mutare broke this file on purpose {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct FileBehaviour {
     /// `Bare` for a file that an incremental build overlooks, such as an undeclared header.
-    start: Start,
+    base: Base,
     pub(super) syntax_error: SyntaxError,
 }
 
@@ -39,11 +39,11 @@ impl FileBehaviour {
         mirror: &Mirror,
     ) -> Result<Self, LanguageError> {
         let edit = Edit { file: file.clone(), content: NONSENSE.into() };
-        let mut start = Start::Built;
-        let mut run = job.run_edit(&edit, start)?;
+        let mut base = Base::Built;
+        let mut run = job.run_edit(&edit, base)?;
         if run.status == Status::Passed && job.has_a_build() {
-            run = job.run_edit(&edit, Start::Bare)?;
-            start = if run.status == Status::Passed { Start::Built } else { Start::Bare };
+            run = job.run_edit(&edit, Base::Bare)?;
+            base = if run.status == Status::Passed { Base::Built } else { Base::Bare };
         }
         let syntax_error = match run.status {
             Status::Passed => SyntaxError::Unnoticed,
@@ -53,7 +53,7 @@ impl FileBehaviour {
             // Nothing is concluded from such a run, so there is nothing to guard against.
             _ => SyntaxError::Named,
         };
-        Ok(Self { start, syntax_error })
+        Ok(Self { base, syntax_error })
     }
 
     pub(super) fn try_edit(
@@ -62,7 +62,7 @@ impl FileBehaviour {
         job: &mut CommandJob,
         mirror: &Mirror,
     ) -> Result<CommandRun, LanguageError> {
-        let mut run = job.run_edit(edit, self.start)?;
+        let mut run = job.run_edit(edit, self.base)?;
         let is_in_doubt = matches!(run.status, Status::Failed(Cause::Failed) | Status::Unreadable)
             && (self.syntax_error == SyntaxError::Parsed || run.output.contains("SyntaxError"));
         if is_in_doubt && does_not_parse(&edit.file, job, mirror)? {

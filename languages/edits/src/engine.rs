@@ -23,7 +23,7 @@ pub enum LaterLines {
 
 /// How one language builds a job's copy of the project.
 pub trait Backend {
-    type Built;
+    type Output;
     /// What the tools said of a failed build.
     type Report;
 
@@ -46,7 +46,7 @@ pub enum Failure {
     Overran(Duration),
 }
 
-pub type Attempt<B> = Result<<B as Backend>::Built, (Failure, <B as Backend>::Report)>;
+pub type Attempt<B> = Result<<B as Backend>::Output, (Failure, <B as Backend>::Report)>;
 
 /// `Unviable` if the edit is at fault, and `Unreadable` if the machine may be.
 pub type Refusal<Report> = (Status, Report);
@@ -74,7 +74,7 @@ impl Edit {
 pub fn build_edit<B: Backend>(
     backend: &mut B,
     edit: &Edit,
-) -> Result<Result<B::Built, Refusal<B::Report>>, LanguageError> {
+) -> Result<Result<B::Output, Refusal<B::Report>>, LanguageError> {
     let mut is_a_repeat = false;
     loop {
         let (failure, report) = match backend.build(edit)? {
@@ -109,7 +109,7 @@ mod tests {
     }
 
     impl Backend for Script {
-        type Built = ();
+        type Output = ();
         type Report = ();
 
         fn build(&mut self, _: &Edit) -> Result<Attempt<Self>, LanguageError> {

@@ -26,7 +26,7 @@ const BASELINE_OUTPUT_MIB: usize = 512;
 
 /// What an edit is built on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Start {
+pub(crate) enum Base {
     /// What the build command made of the unmutated project.
     Built,
     /// The project alone.
@@ -46,7 +46,7 @@ pub(crate) struct CommandJob {
     built: Option<Checkpoint>,
     build_limits: Limits,
     /// The last edit and its build, for when its failure is confirmed.
-    held: Option<(Edit, Start, Checkpoint)>,
+    held: Option<(Edit, Base, Checkpoint)>,
     /// Files whose edit a cache outside the copy may still hold. Each build gives them a new time.
     unsettled: BTreeSet<RelPath>,
     /// Whether returning to a checkpoint is known not to undo a build.
@@ -114,20 +114,19 @@ impl CommandJob {
             // The build may have put the mutant where no checkpoint reaches.
             self.builds_outside = true;
         }
-        self.build_and_test(None, Start::Built)
+        self.build_and_test(None, Base::Built)
     }
 
     pub(crate) fn run_edit(
         &mut self,
         edit: &Edit,
-        start: Start,
+        base: Base,
     ) -> Result<CommandRun, LanguageError> {
-        if let Some((_, _, built)) = self.held.as_ref().filter(|it| (&it.0, it.1) == (edit, start))
-        {
+        if let Some((_, _, built)) = self.held.as_ref().filter(|it| (&it.0, it.1) == (edit, base)) {
             self.checkpoints.return_to(built)?;
             return self.test(Some(&edit.file));
         }
-        let result = build_edit(&mut CommandBackend { job: self, start }, edit)?;
+        let result = build_edit(&mut CommandBackend { job: self, base }, edit)?;
         Ok(result.unwrap_or_else(|(status, run)| CommandRun { status, ..run }))
     }
 
@@ -149,12 +148,12 @@ impl CommandJob {
     fn build_and_test(
         &mut self,
         edit: Option<&Edit>,
-        start: Start,
+        base: Base,
     ) -> Result<CommandRun, LanguageError> {
-        match (self.rebuild(edit, start)?, edit) {
+        match (self.rebuild(edit, base)?, edit) {
             (Some(build), _) if build.status != Status::Passed => return Ok(build),
             (Some(_), Some(edit)) if !self.builds_outside => {
-                self.held = Some((edit.clone(), start, self.checkpoints.checkpoint()?));
+                self.held = Some((edit.clone(), base, self.checkpoints.checkpoint()?));
             }
             _ => {}
         }
@@ -174,10 +173,10 @@ impl CommandJob {
     fn rebuild(
         &mut self,
         edit: Option<&Edit>,
-        start: Start,
+        base: Base,
     ) -> Result<Option<CommandRun>, LanguageError> {
         self.held = None;
-        let built = self.built.as_ref().filter(|_| start == Start::Built);
+        let built = self.built.as_ref().filter(|_| base == Base::Built);
         self.checkpoints.return_to(built.unwrap_or(&self.bare))?;
         if self.built.is_none() || self.builds_outside {
             self.clock.pass();
@@ -235,15 +234,15 @@ impl CommandJob {
 /// The test command counts as part of the build, since only then does an interpreter parse a file.
 struct CommandBackend<'a> {
     job: &'a mut CommandJob,
-    start: Start,
+    base: Base,
 }
 
 impl Backend for CommandBackend<'_> {
-    type Built = CommandRun;
+    type Output = CommandRun;
     type Report = CommandRun;
 
     fn build(&mut self, edit: &Edit) -> Result<Attempt<Self>, LanguageError> {
-        let run = self.job.build_and_test(Some(edit), self.start)?;
+        let run = self.job.build_and_test(Some(edit), self.base)?;
         let failure = match run.end {
             _ if run.status != Status::Unviable => return Ok(Ok(run)),
             End::OutOfTime | End::OutOfMemory => {
@@ -258,8 +257,8 @@ impl Backend for CommandBackend<'_> {
 
     fn build_unedited(&mut self, _: Failure) -> Result<Result<Duration, String>, LanguageError> {
         let run = match self.job.has_run_tests() {
-            true => self.job.build_and_test(None, self.start)?,
-            false => self.job.rebuild(None, self.start)?.expect("there is a build command"),
+            true => self.job.build_and_test(None, self.base)?,
+            false => self.job.rebuild(None, self.base)?.expect("there is a build command"),
         };
         let has_built = matches!(run.status, Status::Passed | Status::Failed(_));
         Ok(if has_built { Ok(run.elapsed) } else { Err(refusal::describe(&run)) })

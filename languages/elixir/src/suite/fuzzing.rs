@@ -7,7 +7,7 @@ use mutare_schema::{Ordinal, RelPath};
 
 use super::protocol::Event;
 use super::records::RecordReader;
-use super::vm::Started;
+use super::vm::StartLog;
 use crate::apps::App;
 use crate::survey::Catalog;
 
@@ -27,7 +27,7 @@ pub fn conversation(text: &str) {
     let text =
         aliases.iter().fold(text.to_owned(), |text, (it, key)| text.replace(*it, &key.to_string()));
 
-    let (mut started, mut answers) = (Started::default(), Vec::new());
+    let (mut started, mut answers) = (StartLog::default(), Vec::new());
     for event in text.lines().filter_map(Event::read) {
         match event {
             Event::Started { app, record } => started.hits.push((app, record)),

@@ -1,12 +1,12 @@
 //! The tests of a built project, run in warm VMs.
 
-mod editor;
+mod early;
+mod edit_dir;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod protocol;
 mod records;
 mod runner;
-mod startup;
 mod temporary;
 #[cfg(test)]
 mod tests;
@@ -25,12 +25,12 @@ use mutare_language::{
 use mutare_schema::{Budgets, Mutant, Ordinal, Policy, ProbedTest, Wildcard};
 use parking_lot::Mutex;
 
+use self::early::EarlyMutants;
 pub(super) use self::protocol::Test;
 use self::protocol::VmKind;
 use self::records::RecordReader;
 pub(super) use self::runner::MixRunner;
-use self::startup::Startup;
-use self::vm::{Started, Vm};
+use self::vm::{StartLog, Vm};
 use self::vm_job::VmJob;
 use super::apps::App;
 use super::metamutant::Built;
@@ -54,7 +54,7 @@ pub(super) struct MixSuite {
     start: Allowance,
     records: RecordReader,
     /// Changes when a test file turns out not to compile twice.
-    startup: Mutex<Startup>,
+    early: Mutex<EarlyMutants>,
 }
 
 impl MixSuite {
@@ -80,7 +80,7 @@ impl MixSuite {
             tests: Vec::new(),
             start: Allowance::unmutated(&budgets),
             records: RecordReader::new(catalog, apps),
-            startup: Mutex::default(),
+            early: Mutex::default(),
         };
         let mut vm_job = VmJob::new(&suite, 0)?;
         let mut started = vm_job.start_unmutated(&suite, Switch::Probe)?.started.clone();
@@ -89,10 +89,10 @@ impl MixSuite {
         if vm_job.has_start_written() {
             started.hits.extend(started.files.drain(..).map(|file| (file.app, file.record)));
         }
-        let (start, startup) = suite.records.read_start(&started);
+        let (start, early) = suite.records.read_start(&started);
         let by_file = started.tests.chunk_by(|one, other| one.file == other.file);
         let (groups, scopes) = (by_file.map(group).collect(), suite.records.scopes());
-        (suite.start, suite.startup) = (suite.allowance_like(&started), Mutex::new(startup));
+        (suite.start, suite.early) = (suite.allowance_like(&started), Mutex::new(early));
         suite.tests = started.tests;
         Ok((suite, vm_job, TestList { groups, scopes, start: Some(start), ..TestList::default() }))
     }
@@ -105,7 +105,7 @@ impl MixSuite {
         command
     }
 
-    fn allowance_like(&self, started: &Started) -> Allowance {
+    fn allowance_like(&self, started: &StartLog) -> Allowance {
         Allowance::like(started.steps, started.elapsed, &self.budgets)
     }
 
@@ -169,11 +169,11 @@ impl Suite for MixSuite {
 
     /// The smallest file is compiled first. Its tests are likelier killers than a slow one elsewhere.
     fn setup(&self, test: &ProbedTest, mutant: Ordinal) -> Setup {
-        let startup = self.startup.lock();
-        match startup.size_if_reached(self.records.file_of(&test.name), mutant) {
+        let early = self.early.lock();
+        match early.size_if_reached(self.records.file_of(&test.name), mutant) {
             _ if self.edits.contains_key(&mutant) => Setup::None,
             Some(bytes) => Setup::Compile { bytes },
-            None if test.micros > SLOW_MICROS && startup.is_reached_compiling(mutant) => {
+            None if test.micros > SLOW_MICROS && early.is_reached_compiling(mutant) => {
                 Setup::Deferred
             }
             None => Setup::None,

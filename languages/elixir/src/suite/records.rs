@@ -6,9 +6,9 @@ use std::ops::Range;
 use mutare_language::{Scope, SharedHits, Trace};
 use mutare_schema::{Digest, Ordinal};
 
+use super::early::EarlyMutants;
 use super::protocol::{FileHits, Test};
-use super::startup::Startup;
-use super::vm::Started;
+use super::vm::StartLog;
 use crate::apps::{App, dependents};
 use crate::survey::{Catalog, Key};
 
@@ -44,11 +44,11 @@ impl RecordReader {
     }
 
     /// Also learns where each test is.
-    pub(super) fn read_start(&mut self, started: &Started) -> (Trace, Startup) {
+    pub(super) fn read_start(&mut self, started: &StartLog) -> (Trace, EarlyMutants) {
         for Test { app, file, name, .. } in &started.tests {
             self.places.extend([name, file].map(|it| (it.clone(), (app.clone(), file.clone()))));
         }
-        let (mut trace, mut startup) = (Trace::empty(), Startup::default());
+        let (mut trace, mut early) = (Trace::empty(), EarlyMutants::default());
         let of_apps = started.hits.iter().map(|(app, record)| (app, record, None));
         let of_files = started
             .files
@@ -57,18 +57,18 @@ impl RecordReader {
         for (app, record, file) in of_apps.chain(of_files) {
             let reached = self.mutants(record).unwrap_or_else(|| {
                 tracing::warn!("the record of the start is damaged, so every mutant gets a new VM");
-                startup.reached.extend(self.everything());
+                early.reached.extend(self.everything());
                 self.everything()
             });
             self.select_apps(app, &reached, &mut trace.shared);
             trace.cells =
                 trace.cells.zip(self.keys(&[record])).map(|(old, new)| [old, new].concat());
             match file {
-                Some((file, bytes)) => drop(startup.files.insert(file.clone(), (bytes, reached))),
-                None => startup.reached.extend(reached),
+                Some((file, bytes)) => drop(early.files.insert(file.clone(), (bytes, reached))),
+                None => early.reached.extend(reached),
             }
         }
-        (trace, startup)
+        (trace, early)
     }
 
     /// `records` are of the test's own processes, of its file's, and of all others.

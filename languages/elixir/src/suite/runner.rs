@@ -9,7 +9,7 @@ use mutare_schema::{Cause, Ordinal};
 
 use super::MixSuite;
 use super::protocol::Request;
-use super::vm::Ran;
+use super::vm::Reply;
 use super::vm_job::{VmJob, WholeSuiteRun};
 
 pub(crate) struct MixRunner {
@@ -58,18 +58,18 @@ enum Compiled {
 
 impl TestRun<'_> {
     /// In the job's VM as it is.
-    fn ask(&self, job: &mut VmJob, switch: Switch) -> Result<Ran, LanguageError> {
+    fn ask(&self, job: &mut VmJob, switch: Switch) -> Result<Reply, LanguageError> {
         job.ask(self.suite, Request::Run(self.test), switch, self.allowance)
     }
 
     /// In a VM that started with no mutant on.
-    fn ask_warm(&self, job: &mut VmJob, switch: Switch) -> Result<Ran, LanguageError> {
+    fn ask_warm(&self, job: &mut VmJob, switch: Switch) -> Result<Reply, LanguageError> {
         job.warm_up(self.suite)?;
         self.ask(job, switch)
     }
 
     fn probe(&self, job: &mut VmJob) -> Result<Outcome, LanguageError> {
-        let Ran { mut outcome, hits, .. } = self.ask_warm(job, Switch::Probe)?;
+        let Reply { mut outcome, hits, .. } = self.ask_warm(job, Switch::Probe)?;
         if outcome.status == Status::Passed {
             outcome.trace = self.suite.records.read_test(self.test, &hits);
         }
@@ -81,17 +81,17 @@ impl TestRun<'_> {
         let needs_own_vm = suite.mix.context.isolation == Isolation::EveryMutant
             || suite.edits.contains_key(&mutant)
             || job.whole_suite_run.is_some_and(|it| it.mutant == mutant)
-            || suite.startup.lock().reached.contains(&mutant);
+            || suite.early.lock().reached.contains(&mutant);
         if needs_own_vm {
             return self.in_its_own_vm(job, mutant);
         }
-        if suite.startup.lock().size_if_reached(Some(self.file), mutant).is_none() {
+        if suite.early.lock().size_if_reached(Some(self.file), mutant).is_none() {
             return Ok(self.ask_warm(job, on)?.outcome);
         }
         match self.compile_again(job, on)? {
             Compiled::Well => return Ok(Outcome { has_fired: true, ..self.ask(job, on)?.outcome }),
             Compiled::Badly(failed) => return Ok(not_started(job, *failed)),
-            Compiled::NotAsAtFirst => suite.startup.lock().distrust(self.file),
+            Compiled::NotAsAtFirst => suite.early.lock().distrust(self.file),
             Compiled::WithSideEffects => {
                 job.whole_suite_run = Some(WholeSuiteRun { mutant, has_passed: false })
             }
@@ -112,7 +112,7 @@ impl TestRun<'_> {
                 }
             }
         }
-        let Ran { outcome, is_clean, .. } = job.ask(suite, request, on, suite.start)?;
+        let Reply { outcome, is_clean, .. } = job.ask(suite, request, on, suite.start)?;
         Ok(match outcome.status {
             Status::Passed | Status::Failed(Cause::Failed) if !outcome.has_fired => {
                 Compiled::NotAsAtFirst
@@ -165,7 +165,7 @@ impl TestRun<'_> {
             return Ok(outcome);
         }
         job.leaky.insert(self.test.to_owned());
-        suite.startup.lock().distrust(self.file);
+        suite.early.lock().distrust(self.file);
         job.start_unmutated(suite, Switch::Off)?;
         Ok(self.ask(job, Switch::Off)?.outcome)
     }

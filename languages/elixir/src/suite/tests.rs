@@ -4,7 +4,7 @@ use mutare_schema::Ordinal;
 
 use super::protocol::Test;
 use super::records::RecordReader;
-use super::vm::Started;
+use super::vm::StartLog;
 use crate::apps::App;
 use crate::tests::survey;
 
@@ -21,7 +21,7 @@ fn umbrella(is_known: bool) -> (RecordReader, Vec<String>) {
     let test =
         |it: &str| Test { app: it.into(), file: it.into(), module: it.into(), name: it.into() };
     let mut reader = RecordReader::new(&catalog, &apps);
-    reader.read_start(&Started { tests: names.map(test).into(), ..Started::default() });
+    reader.read_start(&StartLog { tests: names.map(test).into(), ..StartLog::default() });
     (reader, catalog.keys.iter().map(ToString::to_string).collect())
 }
 

@@ -19,13 +19,13 @@ pub(super) struct Vm {
     groups: usize,
     /// What the start wanted of the machine, until a logged run passes it on.
     at_start: Accesses,
-    pub(super) started: Started,
+    pub(super) started: StartLog,
     /// The test files that were compiled again, each with the key of the mutant that was on.
     pub(super) compiled: HashMap<String, i64>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Started {
+pub(super) struct StartLog {
     pub(super) tests: Vec<Test>,
     /// What was reached while each app started and its tests loaded.
     pub(super) hits: Vec<(String, String)>,
@@ -40,7 +40,7 @@ pub(super) struct Started {
 
 /// A VM's answer to a request.
 #[derive(Default)]
-pub(super) struct Ran {
+pub(super) struct Reply {
     pub(super) outcome: Outcome,
     /// The record of each tier, narrowest first.
     pub(super) hits: Vec<String>,
@@ -59,7 +59,7 @@ impl Vm {
         // Mix goes by the times of files, so the date is real until a test runs.
         process_group.set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
         let (mut session, mut started) =
-            (process_group.spawn_session(command)?, Started::default());
+            (process_group.spawn_session(command)?, StartLog::default());
         let mut is_compiling = false;
         let status = loop {
             let line = match session.read_line(allowance.limits(), since)? {
@@ -75,7 +75,7 @@ impl Vm {
                 Some(Event::Test(test)) => started.tests.push(test),
                 Some(Event::Ready { steps, holds_ports }) => {
                     let started =
-                        Started { steps, holds_ports, elapsed: since.elapsed(), ..started };
+                        StartLog { steps, holds_ports, elapsed: since.elapsed(), ..started };
                     session.take_output()?;
                     let (groups, compiled) = (session.count_groups(), HashMap::new());
                     let at_start = session.process_group().accesses();
@@ -109,7 +109,7 @@ impl Vm {
         request: Request,
         active: i64,
         allowance: Allowance,
-    ) -> Result<Ran, LanguageError> {
+    ) -> Result<Reply, LanguageError> {
         let since = Instant::now();
         self.session.process_group().set_conditions(allowance.conditions)?;
         self.session.write_line(&request.line(active, allowance));
@@ -149,7 +149,7 @@ impl Vm {
         let output = String::from_utf8_lossy(&self.session.take_output()?).into_owned() + &failure;
         let (elapsed, ended) = (since.elapsed(), Outcome::of(status));
         let outcome = Outcome { has_fired, steps, elapsed, output, accesses, ..ended };
-        Ok(Ran { outcome, hits, is_clean })
+        Ok(Reply { outcome, hits, is_clean })
     }
 }
 

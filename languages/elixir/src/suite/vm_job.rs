@@ -7,17 +7,17 @@ use mutare_sandbox::JobDir;
 use mutare_schema::Ordinal;
 
 use super::MixSuite;
-use super::editor::{Editor, MixBackend};
+use super::edit_dir::{EditDir, MixBackend};
 use super::protocol::{Request, VmKind};
 use super::temporary::Temporary;
-use super::vm::{Ran, Vm};
+use super::vm::{Reply, Vm};
 use crate::stamp;
 
 pub(crate) struct VmJob {
     job: usize,
     dir: JobDir,
     /// Opened for the first plain edit.
-    editor: Option<Editor>,
+    edit_dir: Option<EditDir>,
     /// Whether the VM is of a plain edit.
     pub(super) is_edited: bool,
     pub(super) vm: Option<Vm>,
@@ -54,7 +54,7 @@ impl VmJob {
             job,
             dir,
             temporaries,
-            editor: None,
+            edit_dir: None,
             is_edited: false,
             vm: None,
             parked: None,
@@ -81,9 +81,9 @@ impl VmJob {
         let temporary = &self.temporaries[usize::from(is_own)];
         let edit = if let Switch::On(mutant) = switch { suite.edits.get(&mutant) } else { None };
         let started = if let Some(edit) = edit {
-            let open = || Editor::open(suite, self.job, self.dir.scratch(), temporary);
-            let editor = self.editor.take().map_or_else(open, Ok)?;
-            MixBackend { editor: self.editor.insert(editor), suite, temporary }.start(edit)?
+            let open = || EditDir::open(suite, self.job, self.dir.scratch(), temporary);
+            let edit_dir = self.edit_dir.take().map_or_else(open, Ok)?;
+            MixBackend { edit_dir: self.edit_dir.insert(edit_dir), suite, temporary }.start(edit)?
         } else {
             let (mix, kind) = (&suite.mix, VmKind::Switched(suite.active(switch)));
             let mut command = suite.server(self.dir.root(), self.job, kind, suite.start);
@@ -121,13 +121,13 @@ impl VmJob {
     ) -> Result<Outcome, LanguageError> {
         let (started_with, stamp) = (self.started_with, self.stamp);
         let edited = self.vm.take().filter(|vm| !vm.started.holds_ports);
-        let ran = work(self)?;
+        let reply = work(self)?;
         if edited.is_some() {
             self.park();
             (self.vm, self.started_with, self.is_edited, self.stamp) =
                 (edited, started_with, true, stamp);
         }
-        Ok(ran)
+        Ok(reply)
     }
 
     /// Keeps the VM if it is a warm one. A VM that holds a port or a file must end instead.
@@ -139,7 +139,10 @@ impl VmJob {
     }
 
     fn dir_in_use(&self) -> &JobDir {
-        self.editor.as_ref().filter(|_| self.is_edited).map_or(&self.dir, |editor| &editor.dir)
+        self.edit_dir
+            .as_ref()
+            .filter(|_| self.is_edited)
+            .map_or(&self.dir, |edit_dir| &edit_dir.dir)
     }
 
     pub(super) fn has_the_tests_of(&self, suite: &MixSuite) -> bool {
@@ -170,29 +173,29 @@ impl VmJob {
         request: Request,
         switch: Switch,
         allowance: Allowance,
-    ) -> Result<Ran, LanguageError> {
+    ) -> Result<Reply, LanguageError> {
         let (mut vm, active) = (self.vm.take().expect("a VM was started"), suite.active(switch));
-        let mut ran = vm.ask(request, active, allowance)?;
-        ran.outcome.has_fired |= vm.started.has_fired;
+        let mut reply = vm.ask(request, active, allowance)?;
+        reply.outcome.has_fired |= vm.started.has_fired;
         let temporary = &self.temporaries[usize::from(matches!(self.started_with, Switch::On(_)))];
         let mut is_leaky = false;
         match request {
             Request::Run(target) => is_leaky = self.leaky.contains(target),
             // What a compile writes is meant for the tests, so it cannot just be undone.
             Request::Compile(file) => {
-                ran.is_clean &= temporary.is_as_kept();
-                ran.is_clean &= self.stamp.is_some() || !self.dir.tree.is_disturbed();
-                let key = if ran.outcome.status == Status::Passed { active } else { 0 };
+                reply.is_clean &= temporary.is_as_kept();
+                reply.is_clean &= self.stamp.is_some() || !self.dir.tree.is_disturbed();
+                let key = if reply.outcome.status == Status::Passed { active } else { 0 };
                 vm.compiled.insert(file.to_owned(), key);
             }
         }
-        ran.is_clean = ran.is_clean && temporary.restore();
+        reply.is_clean = reply.is_clean && temporary.restore();
         match self.stamp {
-            Some(stamp) => ran.is_clean &= stamp == stamp::of_folder(self.dir_in_use().root()),
-            None if ran.is_clean => self.tidy()?,
+            Some(stamp) => reply.is_clean &= stamp == stamp::of_folder(self.dir_in_use().root()),
+            None if reply.is_clean => self.tidy()?,
             None => {}
         }
-        self.vm = (ran.is_clean && !is_leaky).then_some(vm);
-        Ok(ran)
+        self.vm = (reply.is_clean && !is_leaky).then_some(vm);
+        Ok(reply)
     }
 }

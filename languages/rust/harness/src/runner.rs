@@ -28,13 +28,13 @@ pub struct SwitchRunner {
 
 /// All the processes of one test, up to the first that did not pass.
 #[derive(Default)]
-struct Ran {
+struct TestRun {
     outcome: Outcome,
     was_forked: bool,
     may_have_overflowed: bool,
 }
 
-impl Ran {
+impl TestRun {
     fn has_passed(&self) -> bool {
         self.outcome.status == Status::Passed
     }
@@ -84,12 +84,12 @@ impl SwitchRunner {
         switch: Switch,
         allowance: Allowance,
     ) -> Result<Option<Outcome>, LanguageError> {
-        let ran = match switch {
+        let run = match switch {
             Switch::Probe => Some(self.run_unmutated(test, Request::Probe, allowance)?),
             Switch::Off => Some(self.run_unmutated(test, Request::Off, allowance)?),
             Switch::On(mutant) => self.run_switched(test, mutant, allowance)?,
         };
-        let Some(Ran { mut outcome, .. }) = ran else { return Ok(None) };
+        let Some(TestRun { mut outcome, .. }) = run else { return Ok(None) };
         if switch == Switch::Probe {
             outcome.trace =
                 self.control.hits().map(|it| self.harness.trace(&it)).unwrap_or_default();
@@ -105,7 +105,7 @@ impl SwitchRunner {
         test: &Test,
         request: Request,
         allowance: Allowance,
-    ) -> Result<Ran, LanguageError> {
+    ) -> Result<TestRun, LanguageError> {
         let conditions = Conditions { stack_factor: STACK_FACTOR, ..allowance.conditions };
         self.run_calls(test, request, Allowance { conditions, ..allowance }, false)
     }
@@ -115,9 +115,9 @@ impl SwitchRunner {
         test: &Test,
         request: Request,
         allowance: Allowance,
-    ) -> Result<Ran, LanguageError> {
-        let ran = self.run_test(test, request, allowance)?;
-        if ran.may_have_overflowed { self.run_with_room(test, request, allowance) } else { Ok(ran) }
+    ) -> Result<TestRun, LanguageError> {
+        let run = self.run_test(test, request, allowance)?;
+        if run.may_have_overflowed { self.run_with_room(test, request, allowance) } else { Ok(run) }
     }
 
     fn run_switched(
@@ -125,7 +125,7 @@ impl SwitchRunner {
         test: &Test,
         mutant: Ordinal,
         allowance: Allowance,
-    ) -> Result<Option<Ran>, LanguageError> {
+    ) -> Result<Option<TestRun>, LanguageError> {
         let lacking = || LanguageError::PlanDoesNotBuild(format!("it lacks mutant {}", mutant.0));
         let Wiring { site, branch, control, .. } =
             self.harness.executables.wiring[mutant.index()].ok_or_else(lacking)?;
@@ -134,11 +134,11 @@ impl SwitchRunner {
         if known == Some(true) {
             return Ok(None);
         }
-        let ran = self.run_test(test, Request::On { site, branch }, allowance)?;
-        if known.is_some() || !ran.has_failed() {
-            return Ok(Some(ran));
+        let run = self.run_test(test, Request::On { site, branch }, allowance)?;
+        if known.is_some() || !run.has_failed() {
+            return Ok(Some(run));
         }
-        let is_in_doubt = if ran.may_have_overflowed {
+        let is_in_doubt = if run.may_have_overflowed {
             // A test that passes only with nothing preloaded cannot be given room.
             allowance.conditions.seed.is_none()
                 || self.run_with_room(test, Request::On { site, branch }, allowance)?.has_passed()
@@ -148,7 +148,7 @@ impl SwitchRunner {
             false
         };
         self.last_check = Some((mutant, test.name.clone(), is_in_doubt));
-        Ok((!is_in_doubt).then_some(ran))
+        Ok((!is_in_doubt).then_some(run))
     }
 
     /// Stops forking a test that, unmutated, fails whenever it is forked and not otherwise.
@@ -157,16 +157,16 @@ impl SwitchRunner {
         test: &Test,
         request: Request,
         allowance: Allowance,
-    ) -> Result<Ran, LanguageError> {
+    ) -> Result<TestRun, LanguageError> {
         // A server has the library preloaded for good.
         let may_fork = allowance.conditions.seed.is_some()
             && self.harness.context.shortcuts.has(Shortcut::ForkServer)
             && !self.unforkable.contains(test.name.as_str());
-        let mut run = |may_fork| self.run_calls(test, request, allowance, may_fork);
-        let first = run(may_fork)?;
+        let mut start = |may_fork| self.run_calls(test, request, allowance, may_fork);
+        let first = start(may_fork)?;
         let is_unmutated = !matches!(request, Request::On { .. });
         let is_suspect = first.was_forked && is_unmutated && first.has_failed();
-        if !is_suspect || !run(false)?.has_passed() || run(true)?.has_passed() {
+        if !is_suspect || !start(false)?.has_passed() || start(true)?.has_passed() {
             return Ok(first);
         }
         self.unforkable.insert(test.name.clone());
@@ -179,11 +179,11 @@ impl SwitchRunner {
         request: Request,
         allowance: Allowance,
         may_fork: bool,
-    ) -> Result<Ran, LanguageError> {
+    ) -> Result<TestRun, LanguageError> {
         self.control.request(request, allowance.steps)?;
         self.launcher.process_group.set_conditions(allowance.conditions)?;
         let (limits, group) = (allowance.limits(), self.launcher.process_group.group_id());
-        let mut ran = Ran { outcome: Outcome::of(Status::Passed), ..Ran::default() };
+        let mut run = TestRun { outcome: Outcome::of(Status::Passed), ..TestRun::default() };
         for call in &test.calls {
             let command = || {
                 let mut command = call.command();
@@ -210,7 +210,7 @@ impl SwitchRunner {
             };
             let finished = match forked {
                 Forked::Finished(finished) => {
-                    ran.was_forked = true;
+                    run.was_forked = true;
                     finished
                 }
                 Forked::NoServer => self.launcher.process_group.run(&mut command(), limits)?,
@@ -220,20 +220,20 @@ impl SwitchRunner {
                 }
             };
             self.dir.reset()?;
-            ran.outcome.status = test.expectation.status(finished.end);
-            ran.may_have_overflowed = ran.has_failed() && may_have_overflowed(&finished);
-            ran.outcome.output = String::from_utf8_lossy(&finished.output).into();
-            ran.outcome.elapsed += finished.elapsed;
-            if !ran.has_passed() {
+            run.outcome.status = test.expectation.status(finished.end);
+            run.may_have_overflowed = run.has_failed() && may_have_overflowed(&finished);
+            run.outcome.output = String::from_utf8_lossy(&finished.output).into();
+            run.outcome.elapsed += finished.elapsed;
+            if !run.has_passed() {
                 break;
             }
         }
         let counts = self.control.counts()?;
-        (ran.outcome.steps, ran.outcome.has_fired) = (counts.steps, counts.has_fired);
+        (run.outcome.steps, run.outcome.has_fired) = (counts.steps, counts.has_fired);
         // The process that overran may be a child whose failure the test expects or ignores.
         if counts.has_overrun {
-            ran.outcome.status = Status::Failed(Cause::Steps);
+            run.outcome.status = Status::Failed(Cause::Steps);
         }
-        Ok(ran)
+        Ok(run)
     }
 }

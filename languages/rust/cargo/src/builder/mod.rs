@@ -17,7 +17,7 @@ use mutare_sandbox::{Conditions, Finished, JobDir, Limits, Links, Overlay, Proce
 use mutare_schema::RelPath;
 
 use self::outcome::Artifacts;
-pub(super) use self::outcome::Build;
+pub(super) use self::outcome::CargoBuild;
 use super::compiler::Compiler;
 use super::tool;
 use super::workspace::Selection;
@@ -119,11 +119,11 @@ impl Builder {
         Ok(finished)
     }
 
-    pub(super) fn build(&mut self, overlay: Overlay) -> Result<Build, LanguageError> {
+    pub(super) fn build(&mut self, overlay: Overlay) -> Result<CargoBuild, LanguageError> {
         self.run_cargo(overlay, "test", &["--no-run", "--message-format=json"])
     }
 
-    fn build_trials(&mut self, overlay: Overlay) -> Result<Build, LanguageError> {
+    fn build_trials(&mut self, overlay: Overlay) -> Result<CargoBuild, LanguageError> {
         const BRIEF: &str = "--message-format=json-diagnostic-short";
         if self.selection.has_several_packages() && self.context.shortcuts.has(Shortcut::KeepGoing)
         {
@@ -142,7 +142,7 @@ impl Builder {
         mut overlay: Overlay,
         subcommand: &str,
         arguments: &[&str],
-    ) -> Result<Build, LanguageError> {
+    ) -> Result<CargoBuild, LanguageError> {
         // The build is elsewhere, but tests take it for granted that they can write here.
         if self.context.mirror.root().join("target").symlink_metadata().is_err() {
             overlay.extend(RelPath::new("target/.keep").map(|path| (path, Vec::new())));
@@ -175,7 +175,7 @@ impl Builder {
 impl mutare_rust_instrument::Compiler for Builder {
     type Artifacts = Artifacts;
 
-    fn compile(&mut self, files: Overlay, goal: Goal) -> Result<Build, LanguageError> {
+    fn compile(&mut self, files: Overlay, goal: Goal) -> Result<CargoBuild, LanguageError> {
         match goal {
             Goal::Tests => self.build(files),
             Goal::Errors => self.build_trials(files),

@@ -11,7 +11,7 @@ use crate::tool;
 
 const SHOWN_ERRORS: usize = 10;
 
-pub(crate) type Build = mutare_rust_instrument::Build<Artifacts>;
+pub(crate) type CargoBuild = mutare_rust_instrument::Build<Artifacts>;
 
 pub(crate) struct Artifacts {
     pub(crate) test_executables: Vec<Artifact>,
@@ -26,7 +26,7 @@ pub(super) fn read(
     root: Utf8PathBuf,
     captured: &Captured,
     state: &Utf8Path,
-) -> Result<Build, LanguageError> {
+) -> Result<CargoBuild, LanguageError> {
     let mut programs = Links::new();
     let (mut diagnostics, mut test_executables) = (Vec::new(), Vec::new());
     let mut local_artifacts = Vec::new();
@@ -49,7 +49,7 @@ pub(super) fn read(
     let errors = (!captured.end.is_success())
         .then(|| explain(&diagnostics, &captured.stderr, state))
         .transpose()?;
-    Ok(Build {
+    Ok(CargoBuild {
         root,
         errors,
         diagnostics,

@@ -10,7 +10,7 @@ use mutare_rust_instrument::paths;
 use mutare_sandbox::{ProcessGroup, Timer};
 
 use super::Ways;
-use crate::builder::Build;
+use crate::builder::CargoBuild;
 use crate::tool;
 use crate::workspace::{Ignored, TestArguments, manifest_table};
 
@@ -20,7 +20,7 @@ const ONE_THREAD: &str = "--test-threads=1";
 /// match one of these tests, or one of `doctests`.
 pub(super) fn groups(
     calls: Vec<Call>,
-    build: &Build,
+    build: &CargoBuild,
     chosen: &TestArguments,
     doctests: BTreeSet<String>,
     process_group: &mut ProcessGroup,

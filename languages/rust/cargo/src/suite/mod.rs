@@ -18,12 +18,12 @@ use mutare_rust_instrument::{Blueprint, Catalog};
 use mutare_sandbox::Timer;
 use mutare_schema::{Ordinal, ProbedTest};
 
-use self::edits::{Editor, Edits};
-use crate::builder::{Build, Builder};
+use self::edits::{EditContext, EditRunner};
+use crate::builder::{Builder, CargoBuild};
 
 pub(crate) struct CargoSuite {
     harness: Arc<Harness>,
-    edits: Edits,
+    edits: EditContext,
 }
 
 /// The tests of each way to run a group.
@@ -33,12 +33,13 @@ impl CargoSuite {
     /// Adds the tests to `list`, which already has the edits and the points.
     pub(crate) fn collect(
         mut builder: Builder,
-        build: &Build,
+        build: &CargoBuild,
         catalog: &Catalog,
         blueprint: &Blueprint,
         list: &mut TestList,
     ) -> Result<Self, LanguageError> {
-        let edits = Edits::new(catalog.map.mutants.clone(), list.edits.clone(), &builder, build)?;
+        let edits =
+            EditContext::new(catalog.map.mutants.clone(), list.edits.clone(), &builder, build)?;
         tool::empty_folder(&control_folder(&builder.context))?;
         let recorded = recording::record(&mut builder, &build.root)?;
         let (chosen, report) = (builder.selection.test_arguments(), &recorded.report);
@@ -73,7 +74,7 @@ impl CargoSuite {
 impl Suite for CargoSuite {
     fn runner(self: Arc<Self>, job: usize) -> Result<Box<dyn Runner>, LanguageError> {
         let switches = SwitchRunner::new(Arc::clone(&self.harness), job)?;
-        Ok(Box::new(CargoRunner { switches, editor: Editor::new(job), suite: self }))
+        Ok(Box::new(CargoRunner { switches, edits: EditRunner::new(job), suite: self }))
     }
 
     fn is_disturbed(&self) -> bool {
@@ -97,7 +98,7 @@ impl Suite for CargoSuite {
 
 struct CargoRunner {
     switches: SwitchRunner,
-    editor: Editor,
+    edits: EditRunner,
     suite: Arc<CargoSuite>,
 }
 
@@ -121,7 +122,7 @@ impl Runner for CargoRunner {
         };
         match (switched, switch) {
             (Some(outcome), _) => Ok(outcome),
-            (None, Switch::On(mutant)) => self.editor.run(harness, edits, test, mutant, allowance),
+            (None, Switch::On(mutant)) => self.edits.run(harness, edits, test, mutant, allowance),
             (None, _) => unreachable!("only a mutant can need a plain edit"),
         }
     }

@@ -13,7 +13,7 @@ use mutare_sandbox::{Conditions, Limits, Overlay};
 use mutare_schema::Cause;
 
 use super::super::{doctests, recording};
-use super::{Edits, Target, executables, seed};
+use super::{EditContext, Target, executables, seed};
 use crate::builder::Builder;
 
 /// An edit can make a macro or a constant loop for ever. Its build may take this many times as
@@ -40,7 +40,7 @@ pub(super) type Doctests = HashMap<String, Vec<Arc<Call>>>;
 impl CargoBackend {
     /// The unedited project is built first, or a fault of this copy would pass for an edit's.
     pub(super) fn open(
-        edits: &Edits,
+        edits: &EditContext,
         switched: &Utf8Path,
         job: usize,
     ) -> Result<Self, LanguageError> {
@@ -106,7 +106,7 @@ impl CargoBackend {
 }
 
 impl Backend for CargoBackend {
-    type Built = Edited;
+    type Output = Edited;
     type Report = String;
 
     fn build(&mut self, edit: &Edit) -> Result<Attempt<Self>, LanguageError> {

@@ -1,7 +1,7 @@
 //! A mutant that no switch can hold is made as a plain edit, built and tested.
 
 mod backend;
-mod editor;
+mod runner;
 mod seed;
 
 use std::collections::{BTreeSet, HashMap};
@@ -15,13 +15,13 @@ use mutare_rust_instrument::paths;
 use mutare_sandbox::Timer;
 use mutare_schema::{Mutant, Ordinal, RelPath};
 
-pub(super) use self::editor::Editor;
-use crate::builder::{Build, Builder};
+pub(super) use self::runner::EditRunner;
+use crate::builder::{Builder, CargoBuild};
 
 /// The one test that only an edit can fail. `compile_fail` and `no_run` doctests are part of it.
 const DOCTESTS_COMPILE: &str = "compiling the doctests";
 
-pub(crate) struct Edits {
+pub(crate) struct EditContext {
     /// Every mutant, since one with a switch is edited too if its failure may be the switch's.
     mutants: Vec<Mutant>,
     unswitched: BTreeSet<Ordinal>,
@@ -41,12 +41,12 @@ struct Target {
     kinds: Vec<TargetKind>,
 }
 
-impl Edits {
+impl EditContext {
     pub(crate) fn new(
         mutants: Vec<Mutant>,
         unswitched: BTreeSet<Ordinal>,
         builder: &Builder,
-        build: &Build,
+        build: &CargoBuild,
     ) -> Result<Self, LanguageError> {
         Ok(Self {
             mutants,
@@ -81,7 +81,7 @@ impl Edits {
     }
 }
 
-fn executables(build: &Build) -> impl Iterator<Item = (Target, Utf8PathBuf)> {
+fn executables(build: &CargoBuild) -> impl Iterator<Item = (Target, Utf8PathBuf)> {
     let root: &Utf8Path = &build.root;
     build.artifacts.test_executables.iter().filter_map(move |built| {
         let manifest = paths::relative(&built.manifest_path, root);

@@ -5,14 +5,14 @@ use std::collections::{BTreeSet, HashMap};
 use mutare_schema::Ordinal;
 
 #[derive(Default)]
-pub(super) struct Startup {
+pub(super) struct EarlyMutants {
     /// The mutants that need a VM of their own.
     pub(super) reached: BTreeSet<Ordinal>,
     /// For each test file that can be compiled again: its size, and what compiling it reaches.
     pub(super) files: HashMap<String, (u64, BTreeSet<Ordinal>)>,
 }
 
-impl Startup {
+impl EarlyMutants {
     pub(super) fn is_reached_compiling(&self, mutant: Ordinal) -> bool {
         self.files.values().any(|(_, reached)| reached.contains(&mutant))
     }

@@ -11,9 +11,9 @@ use mutare_rust_harness::{Call, Harness, Test};
 use mutare_schema::Ordinal;
 
 use super::backend::{CargoBackend, Edited};
-use super::{DOCTESTS_COMPILE, Edits};
+use super::{DOCTESTS_COMPILE, EditContext};
 
-pub(crate) struct Editor {
+pub(crate) struct EditRunner {
     job: usize,
     /// Opened for the first edit, which most jobs never get.
     backend: Option<CargoBackend>,
@@ -21,7 +21,7 @@ pub(crate) struct Editor {
     current: Option<(Ordinal, Edited)>,
 }
 
-impl Editor {
+impl EditRunner {
     pub(crate) fn new(job: usize) -> Self {
         Self { job, backend: None, current: None }
     }
@@ -29,7 +29,7 @@ impl Editor {
     pub(crate) fn run(
         &mut self,
         harness: &Harness,
-        edits: &Edits,
+        edits: &EditContext,
         test: &Test,
         mutant: Ordinal,
         allowance: Allowance,

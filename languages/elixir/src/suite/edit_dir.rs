@@ -17,7 +17,7 @@ use crate::mix::{copy, empty_folder};
 /// Mix tells a changed file by its time in whole seconds.
 const TICK: Duration = Duration::from_millis(1050);
 
-pub(super) struct Editor {
+pub(super) struct EditDir {
     job: usize,
     pub(super) dir: JobDir,
     build: Utf8PathBuf,
@@ -29,12 +29,12 @@ pub(super) struct Editor {
 
 /// Compiles in the VM that then runs the tests.
 pub(super) struct MixBackend<'a> {
-    pub(super) editor: &'a mut Editor,
+    pub(super) edit_dir: &'a mut EditDir,
     pub(super) suite: &'a MixSuite,
     pub(super) temporary: &'a Temporary,
 }
 
-impl Editor {
+impl EditDir {
     pub(super) fn open(
         suite: &MixSuite,
         job: usize,
@@ -45,8 +45,8 @@ impl Editor {
         let mut dir = JobDir::open(&mix.context.mirror, &name, Overlay::new(), scratch.into())?;
         dir.tree.watch();
         let [build, pristine] = ["test", "kept"].map(|it| mix.home.join(&name).join(it));
-        let mut editor = Self { job, dir, build, pristine, start: None };
-        let mut backend = MixBackend { editor: &mut editor, suite, temporary };
+        let mut edit_dir = Self { job, dir, build, pristine, start: None };
+        let mut backend = MixBackend { edit_dir: &mut edit_dir, suite, temporary };
         // A flaky test gets a second chance.
         if let Err(failure) = backend.prove()?
             && backend.prove()?.is_err()
@@ -57,14 +57,14 @@ impl Editor {
                 failure.trim()
             );
         }
-        Ok(editor)
+        Ok(edit_dir)
     }
 }
 
 impl MixBackend<'_> {
     /// Compiles the edit and starts its VM.
     pub(super) fn start(mut self, mutant: &Mutant) -> Result<Result<Vm, Outcome>, LanguageError> {
-        if self.editor.start.is_none() {
+        if self.edit_dir.start.is_none() {
             return Ok(Err(Outcome::of(Status::Unreadable)));
         }
         let edit = Edit::of(mutant, &self.suite.mix.context.mirror, LaterLines::MoveUp)?;
@@ -76,7 +76,7 @@ impl MixBackend<'_> {
 
     /// Builds and tests the unmutated project from nothing. Gives the start's time, or the errors.
     fn prove(&mut self) -> Result<Result<Duration, String>, LanguageError> {
-        let (suite, Editor { dir, build, pristine, .. }) = (self.suite, &mut *self.editor);
+        let (suite, EditDir { dir, build, pristine, .. }) = (self.suite, &mut *self.edit_dir);
         dir.tree.set_overlay(Overlay::new())?;
         dir.tree.restore()?;
         [&*build, &*pristine].into_iter().try_for_each(|folder| empty_folder(folder))?;
@@ -86,24 +86,24 @@ impl MixBackend<'_> {
             Err(failed) => return Ok(Err(failed.output)),
         };
         let built = Instant::now();
-        copy(&self.editor.build, &self.editor.pristine)?;
+        copy(&self.edit_dir.build, &self.edit_dir.pristine)?;
         let whole = suite.prepare_whole(&mut vm);
         let Outcome { status, output, .. } = vm.ask(Request::Run("*"), 0, whole)?.outcome;
         if status != Status::Passed {
             return Ok(Err(output));
         }
-        self.editor.start = Some(suite.allowance_like(&vm.started));
+        self.edit_dir.start = Some(suite.allowance_like(&vm.started));
         std::thread::sleep(TICK.saturating_sub(built.elapsed()));
         Ok(Ok(vm.started.elapsed))
     }
 
     fn allowance(&self) -> Allowance {
-        self.editor.start.expect("no edit is built before the project has passed")
+        self.edit_dir.start.expect("no edit is built before the project has passed")
     }
 
     /// Compiles the project with this edit alone, on the build that the unmutated project made.
     fn compile(&mut self, edit: Overlay) -> Result<Result<Vm, Outcome>, LanguageError> {
-        let Editor { dir, build, pristine, .. } = &mut *self.editor;
+        let EditDir { dir, build, pristine, .. } = &mut *self.edit_dir;
         dir.tree.set_overlay(edit)?;
         dir.restore_tree()?;
         empty_folder(build)?;
@@ -112,7 +112,7 @@ impl MixBackend<'_> {
     }
 
     fn start_vm(&self, allowance: Allowance) -> Result<Result<Vm, Outcome>, LanguageError> {
-        let Editor { job, dir, build, .. } = &*self.editor;
+        let EditDir { job, dir, build, .. } = &*self.edit_dir;
         let mut command = self.suite.server(dir.root(), *job, VmKind::Edit, allowance);
         command.env("MIX_BUILD_PATH", build).env("TMPDIR", self.temporary.emptied()?);
         let supervisor = &self.suite.mix.context.test_supervisor;
@@ -122,7 +122,7 @@ impl MixBackend<'_> {
 
 impl Backend for MixBackend<'_> {
     /// An edit that compiles may still keep the application from starting.
-    type Built = Result<Vm, Outcome>;
+    type Output = Result<Vm, Outcome>;
     type Report = Outcome;
 
     fn build(&mut self, edit: &Edit) -> Result<Attempt<Self>, LanguageError> {
