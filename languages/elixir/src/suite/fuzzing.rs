@@ -17,9 +17,9 @@ static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     Catalog::survey(&[(path, Some(0))], &files).expect("it parses")
 });
 
-/// A test selects the mutants that its record names. If that holds anything but keys, it selects all.
+/// A test selects the mutants that its record names. A damaged record selects all.
 ///
-/// No fuzzer could guess a key, so `@` and `&` stand for those of two mutants, and `$` for a point's.
+/// No fuzzer could guess a key, so `@` and `&` stand for two mutants' keys, and `$` for a point's.
 pub fn conversation(text: &str) {
     let catalog = &*CATALOG;
     let points = catalog.files[0].points.keys();

@@ -167,7 +167,7 @@ impl Suite for MixSuite {
         Ok(self.built.tree.restore()?)
     }
 
-    /// The smallest file is compiled first. Its tests are likelier killers than a slow one elsewhere.
+    /// The smallest file is compiled first. Its tests go before a slow one elsewhere.
     fn setup(&self, test: &ProbedTest, mutant: Ordinal) -> Setup {
         let early = self.early.lock();
         match early.size_if_reached(self.records.file_of(&test.name), mutant) {

@@ -25,10 +25,8 @@ impl Runner for MixRunner {
         allowance: Allowance,
     ) -> Result<Outcome, LanguageError> {
         let Self { suite, job } = self;
-        let file = suite
-            .records
-            .file_of(test)
-            .ok_or_else(|| LanguageError::UnknownTest(test.to_owned()))?;
+        let unknown = || LanguageError::UnknownTest(test.to_owned());
+        let file = suite.records.file_of(test).ok_or_else(unknown)?;
         let run = TestRun { suite, test, file, allowance };
         match switch {
             Switch::On(mutant) => run.with_mutant(job, mutant),

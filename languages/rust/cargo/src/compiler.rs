@@ -106,12 +106,8 @@ impl Compiler {
         let mut cargo = self.with_toolchain(tool::cargo(copy));
         // Any `--config` after the subcommand would cancel those before it.
         cargo.arg(subcommand);
-        cargo.args(
-            self.outer_config
-                .configs(copy, self.cargo_home.as_deref())
-                .iter()
-                .map(|file| format!("--config={file}")),
-        );
+        let files = self.outer_config.configs(copy, self.cargo_home.as_deref());
+        cargo.args(files.iter().map(|file| format!("--config={file}")));
         cargo
     }
 

@@ -96,15 +96,14 @@ impl Surveyed {
         let mut needs = Needs::NamedIn(examples.clone());
         loop {
             let mut builder = Builder::new(context, selection, self.compiler.get(context)?)?;
-            let Found { blueprint, build, settled, point_reader } = match layout {
+            let Found { blueprint, build, settled, point_reader: points } = match layout {
                 Some(layout) => build_as_planned(catalog, &mut builder, layout),
                 None => find_layout(catalog, &mut builder, policy, engine, &needs, &unswitchable),
             }?;
             let may_freeze = layout.is_none() && blueprint.thaws(catalog);
             let layout = blueprint.layout();
             let edits = layout.absent.iter().filter(|it| !settled.contains_key(it)).copied();
-            let tests =
-                TestList { edits: edits.collect(), points: point_reader, ..TestList::default() };
+            let tests = TestList { edits: edits.collect(), points, ..TestList::default() };
             let mut metamutant = Metamutant { settled, layout, tests };
             if engine == Engine::PlainEdit
                 && let Some(built) =
@@ -112,20 +111,19 @@ impl Surveyed {
             {
                 return Ok(built);
             }
-            match CargoSuite::collect(builder, &build, catalog, &blueprint, &mut metamutant.tests) {
+            let tests = &mut metamutant.tests;
+            needs = match CargoSuite::collect(builder, &build, catalog, &blueprint, tests) {
                 // A doctest may use as a constant what the metamutant has thawed.
-                Err(LanguageError::Red(error)) if may_freeze => {
-                    needs = match needs {
-                        Needs::NamedIn(earlier) if earlier == examples => {
-                            Needs::NamedIn(earlier + " " + &error)
-                        }
-                        _ => Needs::Everything,
+                Err(LanguageError::Red(error)) if may_freeze => match needs {
+                    Needs::NamedIn(earlier) if earlier == examples => {
+                        Needs::NamedIn(earlier + " " + &error)
                     }
-                }
+                    _ => Needs::Everything,
+                },
                 suite => {
                     return Ok(Build { metamutant, suite: Arc::new(suite?), first_runner: None });
                 }
-            }
+            };
         }
     }
 }

@@ -44,7 +44,7 @@ impl Project for Workspace {
         let overlay: Overlay = known.into_iter().map(|bytes| (path.clone(), bytes)).collect();
         let tree = context.mirror.tree(&job_tree_name(0), overlay)?;
 
-        // Asking for the profiles resolves the dependencies, and fetches no more than a build would.
+        // Asking for the profiles resolves the dependencies, and fetches only what a build would.
         let compiler = self.compiler.get(context)?;
         let mut cargo = compiler.cargo("test", tree.root());
         cargo.args(["--no-run", &format!("--profile={}", self.selection.profile())]);

@@ -13,7 +13,7 @@ pub(super) fn cargo(dir: &Utf8Path) -> Command {
         .current_dir(dir)
         .env("CARGO_TERM_COLOR", "never")
         .env("CARGO_TERM_PROGRESS_WHEN", "never");
-    // These variables would lead a build script or a test from the sandbox to the user's repository.
+    // These variables would lead a build script or a test to the user's repository.
     for name in mutare_sandbox::GIT_REDIRECTIONS {
         command.env_remove(name);
     }

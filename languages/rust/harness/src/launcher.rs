@@ -68,21 +68,14 @@ impl Launcher {
             None => self.start_server(key, command)?,
         };
         let Some(mut server) = server else { return Ok(Forked::NoServer) };
-        match self.process_group.run_forked(
-            &mut server.process,
-            &server.folder,
-            arguments,
-            limits,
-        )? {
-            Some(finished) => {
-                self.servers.push(server);
-                Ok(Forked::Finished(finished))
-            }
-            None => {
-                self.starts.insert(key, Starts::CannotServe);
-                Ok(Forked::Lost)
-            }
-        }
+        let Server { process, folder, .. } = &mut server;
+        let Some(finished) = self.process_group.run_forked(process, folder, arguments, limits)?
+        else {
+            self.starts.insert(key, Starts::CannotServe);
+            return Ok(Forked::Lost);
+        };
+        self.servers.push(server);
+        Ok(Forked::Finished(finished))
     }
 
     fn start_server(

@@ -49,12 +49,8 @@ pub(super) fn read(
     let errors = (!captured.end.is_success())
         .then(|| explain(&diagnostics, &captured.stderr, state))
         .transpose()?;
-    Ok(CargoBuild {
-        root,
-        errors,
-        diagnostics,
-        artifacts: Artifacts { test_executables, local_artifacts, programs },
-    })
+    let artifacts = Artifacts { test_executables, local_artifacts, programs };
+    Ok(CargoBuild { root, errors, diagnostics, artifacts })
 }
 
 /// The errors of a build that failed, unless the fault is the machine's or an option's.

@@ -110,11 +110,8 @@ impl Runner for CargoRunner {
         mut allowance: Allowance,
     ) -> Result<Outcome, LanguageError> {
         let CargoSuite { harness, edits } = &*self.suite;
-        let test = harness
-            .executables
-            .tests
-            .get(name)
-            .ok_or_else(|| LanguageError::UnknownTest(name.to_owned()))?;
+        let unknown = || LanguageError::UnknownTest(name.to_owned());
+        let test = harness.executables.tests.get(name).ok_or_else(unknown)?;
         allowance.conditions.timer = allowance.conditions.date.map_or(Timer::Real, |_| test.timer);
         let switched = match switch {
             Switch::On(mutant) if edits.has(mutant) => None,

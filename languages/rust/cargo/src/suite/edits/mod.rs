@@ -7,7 +7,7 @@ mod seed;
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use cargo_metadata::TargetKind;
 use mutare_language::LanguageError;
 use mutare_rust_harness::{Expectation, Folder, Test};
@@ -82,9 +82,8 @@ impl EditContext {
 }
 
 fn executables(build: &CargoBuild) -> impl Iterator<Item = (Target, Utf8PathBuf)> {
-    let root: &Utf8Path = &build.root;
     build.artifacts.test_executables.iter().filter_map(move |built| {
-        let manifest = paths::relative(&built.manifest_path, root);
+        let manifest = paths::relative(&built.manifest_path, &build.root);
         let (name, kinds) = (built.target.name.clone(), built.target.kind.clone());
         Some((Target { manifest, name, kinds }, built.executable.clone()?))
     })
