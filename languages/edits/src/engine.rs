@@ -23,7 +23,7 @@ pub enum LaterLines {
 
 /// How one language builds a job's copy of the project.
 pub trait Backend {
-    type Built;
+    type Output;
     /// What the tools said of a failed build.
     type Report;
 
@@ -42,11 +42,11 @@ pub enum Failure {
     NamesTheFile,
     /// As when a linker, a build script or a download fails.
     Unexplained,
-    /// It ran out of memory, or of this much time.
+    /// The build ran out of memory, or of this much time.
     Overran(Duration),
 }
 
-pub type Attempt<B> = Result<<B as Backend>::Built, (Failure, <B as Backend>::Report)>;
+pub type Attempt<B> = Result<<B as Backend>::Output, (Failure, <B as Backend>::Report)>;
 
 /// `Unviable` if the edit is at fault, and `Unreadable` if the machine may be.
 pub type Refusal<Report> = (Status, Report);
@@ -69,12 +69,12 @@ impl Edit {
     }
 }
 
-/// Unless the compiler rejects the edit, it is unviable only if the unedited project then builds. An
-/// unexplained failure must also repeat, and after an overrun the unedited build must be quick.
+/// Unless the compiler rejects the edit, it is unviable only if the unedited project then builds.
+/// An unexplained failure must also repeat, and after an overrun the unedited build must be quick.
 pub fn build_edit<B: Backend>(
     backend: &mut B,
     edit: &Edit,
-) -> Result<Result<B::Built, Refusal<B::Report>>, LanguageError> {
+) -> Result<Result<B::Output, Refusal<B::Report>>, LanguageError> {
     let mut is_a_repeat = false;
     loop {
         let (failure, report) = match backend.build(edit)? {
@@ -109,7 +109,7 @@ mod tests {
     }
 
     impl Backend for Script {
-        type Built = ();
+        type Output = ();
         type Report = ();
 
         fn build(&mut self, _: &Edit) -> Result<Attempt<Self>, LanguageError> {

@@ -7,7 +7,7 @@ use mutare_schema::{Ordinal, RelPath};
 
 use super::protocol::Event;
 use super::records::RecordReader;
-use super::vm::Started;
+use super::vm::StartLog;
 use crate::apps::App;
 use crate::survey::Catalog;
 
@@ -17,9 +17,9 @@ static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     Catalog::survey(&[(path, Some(0))], &files).expect("it parses")
 });
 
-/// A test selects the mutants that its record names. If that holds anything but keys, it selects all.
+/// A test selects the mutants that its record names. A damaged record selects all.
 ///
-/// No fuzzer could guess a key, so `@` and `&` stand for those of two mutants, and `$` for a point's.
+/// No fuzzer could guess a key, so `@` and `&` stand for two mutants' keys, and `$` for a point's.
 pub fn conversation(text: &str) {
     let catalog = &*CATALOG;
     let points = catalog.files[0].points.keys();
@@ -27,7 +27,7 @@ pub fn conversation(text: &str) {
     let text =
         aliases.iter().fold(text.to_owned(), |text, (it, key)| text.replace(*it, &key.to_string()));
 
-    let (mut started, mut answers) = (Started::default(), Vec::new());
+    let (mut started, mut answers) = (StartLog::default(), Vec::new());
     for event in text.lines().filter_map(Event::read) {
         match event {
             Event::Started { app, record } => started.hits.push((app, record)),

@@ -1,12 +1,12 @@
 //! The tests of a built project, run in warm VMs.
 
-mod editor;
+mod early;
+mod edit_dir;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod protocol;
 mod records;
 mod runner;
-mod startup;
 mod temporary;
 #[cfg(test)]
 mod tests;
@@ -25,12 +25,12 @@ use mutare_language::{
 use mutare_schema::{Budgets, Mutant, Ordinal, Policy, ProbedTest, Wildcard};
 use parking_lot::Mutex;
 
+use self::early::EarlyMutants;
 pub(super) use self::protocol::Test;
 use self::protocol::VmKind;
 use self::records::RecordReader;
 pub(super) use self::runner::MixRunner;
-use self::startup::Startup;
-use self::vm::{Started, Vm};
+use self::vm::{StartLog, Vm};
 use self::vm_job::VmJob;
 use super::apps::App;
 use super::metamutant::Built;
@@ -53,8 +53,8 @@ pub(super) struct MixSuite {
     /// What starting a VM may use.
     start: Allowance,
     records: RecordReader,
-    /// It changes when a test file turns out not to compile twice.
-    startup: Mutex<Startup>,
+    /// Changes when a test file turns out not to compile twice.
+    early: Mutex<EarlyMutants>,
 }
 
 impl MixSuite {
@@ -78,22 +78,21 @@ impl MixSuite {
             budgets,
             quarantine: policy.quarantine.clone(),
             tests: Vec::new(),
-
             start: Allowance::unmutated(&budgets),
             records: RecordReader::new(catalog, apps),
-            startup: Mutex::default(),
+            early: Mutex::default(),
         };
         let mut vm_job = VmJob::new(&suite, 0)?;
         let mut started = vm_job.start_unmutated(&suite, Switch::Probe)?.started.clone();
         check_module_names(&started.tests)?;
-        // A test file may have written those files, and may not do so a second time.
+        // If a test file wrote something as it compiled, a second compile may not do the same.
         if vm_job.has_start_written() {
             started.hits.extend(started.files.drain(..).map(|file| (file.app, file.record)));
         }
-        let (start, startup) = suite.records.read_start(&started);
+        let (start, early) = suite.records.read_start(&started);
         let by_file = started.tests.chunk_by(|one, other| one.file == other.file);
         let (groups, scopes) = (by_file.map(group).collect(), suite.records.scopes());
-        (suite.start, suite.startup) = (suite.allowance_like(&started), Mutex::new(startup));
+        (suite.start, suite.early) = (suite.allowance_like(&started), Mutex::new(early));
         suite.tests = started.tests;
         Ok((suite, vm_job, TestList { groups, scopes, start: Some(start), ..TestList::default() }))
     }
@@ -106,7 +105,7 @@ impl MixSuite {
         command
     }
 
-    fn allowance_like(&self, started: &Started) -> Allowance {
+    fn allowance_like(&self, started: &StartLog) -> Allowance {
         Allowance::like(started.steps, started.elapsed, &self.budgets)
     }
 
@@ -130,7 +129,7 @@ impl MixSuite {
     }
 
     /// Leaves the tests in quarantine out of the VM's whole suite, and tells what a run of that may
-    /// use. They may not be the tests that were probed, so only ExUnit's own timeout applies.
+    /// use. Its tests may differ from the probed ones, so only ExUnit's own timeout applies.
     fn prepare_whole(&self, vm: &mut Vm) -> Allowance {
         vm.leave_out(|test| self.quarantine.iter().any(|pattern| pattern.names_test(test)));
         Allowance::unmutated(&self.budgets)
@@ -168,13 +167,13 @@ impl Suite for MixSuite {
         Ok(self.built.tree.restore()?)
     }
 
-    /// The smallest file is compiled first. Its tests are likelier killers than a slow one elsewhere.
+    /// The smallest file is compiled first. Its tests go before a slow one elsewhere.
     fn setup(&self, test: &ProbedTest, mutant: Ordinal) -> Setup {
-        let startup = self.startup.lock();
-        match startup.size_if_reached(self.records.file_of(&test.name), mutant) {
+        let early = self.early.lock();
+        match early.size_if_reached(self.records.file_of(&test.name), mutant) {
             _ if self.edits.contains_key(&mutant) => Setup::None,
             Some(bytes) => Setup::Compile { bytes },
-            None if test.micros > SLOW_MICROS && startup.is_reached_compiling(mutant) => {
+            None if test.micros > SLOW_MICROS && early.is_reached_compiling(mutant) => {
                 Setup::Deferred
             }
             None => Setup::None,

@@ -9,7 +9,7 @@ use mutare_schema::{Cause, Ordinal};
 
 use super::MixSuite;
 use super::protocol::Request;
-use super::vm::Ran;
+use super::vm::Reply;
 use super::vm_job::{VmJob, WholeSuiteRun};
 
 pub(crate) struct MixRunner {
@@ -25,14 +25,12 @@ impl Runner for MixRunner {
         allowance: Allowance,
     ) -> Result<Outcome, LanguageError> {
         let Self { suite, job } = self;
-        let file = suite
-            .records
-            .file_of(test)
-            .ok_or_else(|| LanguageError::UnknownTest(test.to_owned()))?;
+        let unknown = || LanguageError::UnknownTest(test.to_owned());
+        let file = suite.records.file_of(test).ok_or_else(unknown)?;
         let run = TestRun { suite, test, file, allowance };
         match switch {
             Switch::On(mutant) => run.with_mutant(job, mutant),
-            Switch::Off if job.is_edited => job.with_the_edit_aside(|job| run.without_mutant(job)),
+            Switch::Off if job.is_edited => job.keeping_the_edit(|job| run.without_mutant(job)),
             Switch::Off => run.without_mutant(job),
             Switch::Probe => run.probe(job),
         }
@@ -50,7 +48,7 @@ struct TestRun<'a> {
 enum Compiled {
     Well,
     Badly(Box<Outcome>),
-    /// A second compile of this file is no stand-in for the first, whatever the mutant.
+    /// A second compile of this file differs from the first, whatever the mutant.
     NotAsAtFirst,
     /// The mutant changed which tests or modules there are, or something that other files see.
     WithSideEffects,
@@ -58,18 +56,18 @@ enum Compiled {
 
 impl TestRun<'_> {
     /// In the job's VM as it is.
-    fn ask(&self, job: &mut VmJob, switch: Switch) -> Result<Ran, LanguageError> {
+    fn ask(&self, job: &mut VmJob, switch: Switch) -> Result<Reply, LanguageError> {
         job.ask(self.suite, Request::Run(self.test), switch, self.allowance)
     }
 
     /// In a VM that started with no mutant on.
-    fn ask_warm(&self, job: &mut VmJob, switch: Switch) -> Result<Ran, LanguageError> {
+    fn ask_warm(&self, job: &mut VmJob, switch: Switch) -> Result<Reply, LanguageError> {
         job.warm_up(self.suite)?;
         self.ask(job, switch)
     }
 
     fn probe(&self, job: &mut VmJob) -> Result<Outcome, LanguageError> {
-        let Ran { mut outcome, hits, .. } = self.ask_warm(job, Switch::Probe)?;
+        let Reply { mut outcome, hits, .. } = self.ask_warm(job, Switch::Probe)?;
         if outcome.status == Status::Passed {
             outcome.trace = self.suite.records.read_test(self.test, &hits);
         }
@@ -81,17 +79,17 @@ impl TestRun<'_> {
         let needs_own_vm = suite.mix.context.isolation == Isolation::EveryMutant
             || suite.edits.contains_key(&mutant)
             || job.whole_suite_run.is_some_and(|it| it.mutant == mutant)
-            || suite.startup.lock().reached.contains(&mutant);
+            || suite.early.lock().reached.contains(&mutant);
         if needs_own_vm {
             return self.in_its_own_vm(job, mutant);
         }
-        if suite.startup.lock().size_if_reached(Some(self.file), mutant).is_none() {
+        if suite.early.lock().size_if_reached(Some(self.file), mutant).is_none() {
             return Ok(self.ask_warm(job, on)?.outcome);
         }
         match self.compile_again(job, on)? {
             Compiled::Well => return Ok(Outcome { has_fired: true, ..self.ask(job, on)?.outcome }),
             Compiled::Badly(failed) => return Ok(not_started(job, *failed)),
-            Compiled::NotAsAtFirst => suite.startup.lock().distrust(self.file),
+            Compiled::NotAsAtFirst => suite.early.lock().distrust(self.file),
             Compiled::WithSideEffects => {
                 job.whole_suite_run = Some(WholeSuiteRun { mutant, has_passed: false })
             }
@@ -112,7 +110,7 @@ impl TestRun<'_> {
                 }
             }
         }
-        let Ran { outcome, is_clean, .. } = job.ask(suite, request, on, suite.start)?;
+        let Reply { outcome, is_clean, .. } = job.ask(suite, request, on, suite.start)?;
         Ok(match outcome.status {
             Status::Passed | Status::Failed(Cause::Failed) if !outcome.has_fired => {
                 Compiled::NotAsAtFirst
@@ -165,7 +163,7 @@ impl TestRun<'_> {
             return Ok(outcome);
         }
         job.leaky.insert(self.test.to_owned());
-        suite.startup.lock().distrust(self.file);
+        suite.early.lock().distrust(self.file);
         job.start_unmutated(suite, Switch::Off)?;
         Ok(self.ask(job, Switch::Off)?.outcome)
     }

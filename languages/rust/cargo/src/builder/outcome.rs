@@ -11,7 +11,7 @@ use crate::tool;
 
 const SHOWN_ERRORS: usize = 10;
 
-pub(crate) type Build = mutare_rust_instrument::Build<Artifacts>;
+pub(crate) type CargoBuild = mutare_rust_instrument::Build<Artifacts>;
 
 pub(crate) struct Artifacts {
     pub(crate) test_executables: Vec<Artifact>,
@@ -26,7 +26,7 @@ pub(super) fn read(
     root: Utf8PathBuf,
     captured: &Captured,
     state: &Utf8Path,
-) -> Result<Build, LanguageError> {
+) -> Result<CargoBuild, LanguageError> {
     let mut programs = Links::new();
     let (mut diagnostics, mut test_executables) = (Vec::new(), Vec::new());
     let mut local_artifacts = Vec::new();
@@ -49,12 +49,8 @@ pub(super) fn read(
     let errors = (!captured.end.is_success())
         .then(|| explain(&diagnostics, &captured.stderr, state))
         .transpose()?;
-    Ok(Build {
-        root,
-        errors,
-        diagnostics,
-        artifacts: Artifacts { test_executables, local_artifacts, programs },
-    })
+    let artifacts = Artifacts { test_executables, local_artifacts, programs };
+    Ok(CargoBuild { root, errors, diagnostics, artifacts })
 }
 
 /// The errors of a build that failed, unless the fault is the machine's or an option's.

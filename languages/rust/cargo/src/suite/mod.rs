@@ -7,10 +7,8 @@ mod executables;
 pub mod fuzzing;
 mod recording;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use mutare_language::points::PointReader;
 use mutare_language::{
     Allowance, LanguageError, Outcome, Runner, Setup, Suite, Switch, TestGroup, TestList, Trace,
     tool,
@@ -20,27 +18,28 @@ use mutare_rust_instrument::{Blueprint, Catalog};
 use mutare_sandbox::Timer;
 use mutare_schema::{Ordinal, ProbedTest};
 
-use self::edits::{Editor, Edits};
-use crate::builder::{Build, Builder};
+use self::edits::{EditContext, EditRunner};
+use crate::builder::{Builder, CargoBuild};
 
 pub(crate) struct CargoSuite {
     harness: Arc<Harness>,
-    edits: Edits,
+    edits: EditContext,
 }
 
 /// The tests of each way to run a group.
 type Ways = Vec<Vec<Test>>;
 
 impl CargoSuite {
-    /// `unswitched` are the mutants that need a plain edit.
+    /// Adds the tests to `list`, which already has the edits and the points.
     pub(crate) fn collect(
         mut builder: Builder,
-        build: &Build,
-        (catalog, blueprint): (&Catalog, &Blueprint),
-        unswitched: BTreeSet<Ordinal>,
-        points: PointReader,
-    ) -> Result<(Self, TestList), LanguageError> {
-        let edits = Edits::new(catalog.map.mutants.clone(), unswitched.clone(), &builder, build)?;
+        build: &CargoBuild,
+        catalog: &Catalog,
+        blueprint: &Blueprint,
+        list: &mut TestList,
+    ) -> Result<Self, LanguageError> {
+        let edits =
+            EditContext::new(catalog.map.mutants.clone(), list.edits.clone(), &builder, build)?;
         tool::empty_folder(&control_folder(&builder.context))?;
         let recorded = recording::record(&mut builder, &build.root)?;
         let (chosen, report) = (builder.selection.test_arguments(), &recorded.report);
@@ -50,17 +49,9 @@ impl CargoSuite {
         found.extend(edits.doctest_compilation(report).map(|test| vec![vec![test]]));
 
         let names = |way: &Vec<Test>| way.iter().map(|test| test.name.clone()).collect();
-        let list = TestList {
-            groups: found
-                .iter()
-                .map(|it| TestGroup { ways: it.iter().map(names).collect() })
-                .collect(),
-            most_at_once: chosen.threads(),
-            selects_exactly: true,
-            edits: unswitched,
-            points,
-            ..TestList::default()
-        };
+        let group = |ways: &Ways| TestGroup { ways: ways.iter().map(names).collect() };
+        list.groups = found.iter().map(group).collect();
+        (list.most_at_once, list.selects_exactly) = (chosen.threads(), true);
         // An executable is at `PROFILE/deps/NAME`, and the folder is beside `PROFILE`.
         let mut built =
             build.artifacts.test_executables.iter().filter(|it| !it.target.is_example());
@@ -76,14 +67,14 @@ impl CargoSuite {
         };
         let tree = builder.dir.expect("a build was made").tree;
         let harness = Arc::new(Harness::open(builder.context, executables, tree)?);
-        Ok((Self { harness, edits }, list))
+        Ok(Self { harness, edits })
     }
 }
 
 impl Suite for CargoSuite {
     fn runner(self: Arc<Self>, job: usize) -> Result<Box<dyn Runner>, LanguageError> {
         let switches = SwitchRunner::new(Arc::clone(&self.harness), job)?;
-        Ok(Box::new(CargoRunner { switches, editor: Editor::new(job), suite: self }))
+        Ok(Box::new(CargoRunner { switches, edits: EditRunner::new(job), suite: self }))
     }
 
     fn is_disturbed(&self) -> bool {
@@ -107,7 +98,7 @@ impl Suite for CargoSuite {
 
 struct CargoRunner {
     switches: SwitchRunner,
-    editor: Editor,
+    edits: EditRunner,
     suite: Arc<CargoSuite>,
 }
 
@@ -119,11 +110,8 @@ impl Runner for CargoRunner {
         mut allowance: Allowance,
     ) -> Result<Outcome, LanguageError> {
         let CargoSuite { harness, edits } = &*self.suite;
-        let test = harness
-            .executables
-            .tests
-            .get(name)
-            .ok_or_else(|| LanguageError::UnknownTest(name.to_owned()))?;
+        let unknown = || LanguageError::UnknownTest(name.to_owned());
+        let test = harness.executables.tests.get(name).ok_or_else(unknown)?;
         allowance.conditions.timer = allowance.conditions.date.map_or(Timer::Real, |_| test.timer);
         let switched = match switch {
             Switch::On(mutant) if edits.has(mutant) => None,
@@ -131,7 +119,7 @@ impl Runner for CargoRunner {
         };
         match (switched, switch) {
             (Some(outcome), _) => Ok(outcome),
-            (None, Switch::On(mutant)) => self.editor.run(harness, edits, test, mutant, allowance),
+            (None, Switch::On(mutant)) => self.edits.run(harness, edits, test, mutant, allowance),
             (None, _) => unreachable!("only a mutant can need a plain edit"),
         }
     }

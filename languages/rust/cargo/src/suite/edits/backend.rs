@@ -13,7 +13,7 @@ use mutare_sandbox::{Conditions, Limits, Overlay};
 use mutare_schema::Cause;
 
 use super::super::{doctests, recording};
-use super::{Edits, Target, executables, seed};
+use super::{EditContext, Target, executables, seed};
 use crate::builder::Builder;
 
 /// An edit can make a macro or a constant loop for ever. Its build may take this many times as
@@ -31,7 +31,7 @@ pub(super) struct CargoBackend {
 pub(super) struct Edited {
     pub(super) root: Utf8PathBuf,
     pub(super) executables: HashMap<Target, Utf8PathBuf>,
-    /// Compiled when the first one is asked for.
+    /// Compiled when the first doctest is asked for.
     pub(super) doctests: Option<Doctests>,
 }
 
@@ -40,7 +40,7 @@ pub(super) type Doctests = HashMap<String, Vec<Arc<Call>>>;
 impl CargoBackend {
     /// The unedited project is built first, or a fault of this copy would pass for an edit's.
     pub(super) fn open(
-        edits: &Edits,
+        edits: &EditContext,
         switched: &Utf8Path,
         job: usize,
     ) -> Result<Self, LanguageError> {
@@ -49,9 +49,8 @@ impl CargoBackend {
         seed::seed(switched, &builder.target(), &edits.mutated_packages)?;
         let started = Instant::now();
         if builder.build(Overlay::new())?.errors.is_some() {
-            builder
-                .process_group
-                .set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
+            let logged = Conditions { is_logged: true, ..Conditions::default() };
+            builder.process_group.set_conditions(logged)?;
             let errors = builder.build(Overlay::new())?.errors;
             let hint = writable_hint(&builder.process_group.accesses().refused);
             builder.process_group.set_conditions(Conditions::default())?;
@@ -73,8 +72,8 @@ impl CargoBackend {
         self.builder.limits = Limits { time, memory_bytes };
     }
 
-    /// As for `cargo test`, a doctest that no longer compiles has failed, if it compiles without the
-    /// edit. After a refusal, the build may be of the unedited project.
+    /// As for `cargo test`, a doctest that no longer compiles has failed, if it compiles without
+    /// the edit. After a refusal, the build may be of the unedited project.
     pub(super) fn compile_doctests(
         &mut self,
         root: &Utf8Path,
@@ -102,13 +101,12 @@ impl CargoBackend {
     fn record_doctests(&mut self, root: &Utf8Path) -> Result<Doctests, LanguageError> {
         let recorded = recording::record(&mut self.builder, root)?;
         let tests = doctests::groups(recorded.doctests, &recorded.report)?.into_iter().flatten();
-
         Ok(tests.flatten().map(|test| (test.name, test.calls)).collect())
     }
 }
 
 impl Backend for CargoBackend {
-    type Built = Edited;
+    type Output = Edited;
     type Report = String;
 
     fn build(&mut self, edit: &Edit) -> Result<Attempt<Self>, LanguageError> {

@@ -1,13 +1,13 @@
 //! A mutant that no switch can hold is made as a plain edit, built and tested.
 
 mod backend;
-mod editor;
+mod runner;
 mod seed;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use cargo_metadata::TargetKind;
 use mutare_language::LanguageError;
 use mutare_rust_harness::{Expectation, Folder, Test};
@@ -15,17 +15,17 @@ use mutare_rust_instrument::paths;
 use mutare_sandbox::Timer;
 use mutare_schema::{Mutant, Ordinal, RelPath};
 
-pub(super) use self::editor::Editor;
-use crate::builder::{Build, Builder};
+pub(super) use self::runner::EditRunner;
+use crate::builder::{Builder, CargoBuild};
 
 /// The one test that only an edit can fail. `compile_fail` and `no_run` doctests are part of it.
 const DOCTESTS_COMPILE: &str = "compiling the doctests";
 
-pub(crate) struct Edits {
-    /// All of the map, since a switch whose failure is in doubt gives way to its edit too.
+pub(crate) struct EditContext {
+    /// Every mutant, since one with a switch is edited too if its failure may be the switch's.
     mutants: Vec<Mutant>,
     unswitched: BTreeSet<Ordinal>,
-    /// The packages that a edit builder must build for itself.
+    /// The packages that a builder of edits must build for itself.
     mutated_packages: Vec<String>,
     /// Each job's builder is a sibling of this one.
     template: Builder,
@@ -41,12 +41,12 @@ struct Target {
     kinds: Vec<TargetKind>,
 }
 
-impl Edits {
+impl EditContext {
     pub(crate) fn new(
         mutants: Vec<Mutant>,
         unswitched: BTreeSet<Ordinal>,
         builder: &Builder,
-        build: &Build,
+        build: &CargoBuild,
     ) -> Result<Self, LanguageError> {
         Ok(Self {
             mutants,
@@ -57,7 +57,7 @@ impl Edits {
         })
     }
 
-    /// With no edit it passes at once, since `report` shows that rustdoc has just compiled them.
+    /// The test [`DOCTESTS_COMPILE`]. Unedited it passes at once: rustdoc has just compiled them.
     pub(super) fn doctest_compilation(&self, report: &str) -> Option<Test> {
         let has_doctests =
             report.lines().any(|line| line.starts_with("test ") && line.contains("(line "));
@@ -81,10 +81,9 @@ impl Edits {
     }
 }
 
-fn executables(build: &Build) -> impl Iterator<Item = (Target, Utf8PathBuf)> {
-    let root: &Utf8Path = &build.root;
+fn executables(build: &CargoBuild) -> impl Iterator<Item = (Target, Utf8PathBuf)> {
     build.artifacts.test_executables.iter().filter_map(move |built| {
-        let manifest = paths::relative(&built.manifest_path, root);
+        let manifest = paths::relative(&built.manifest_path, &build.root);
         let (name, kinds) = (built.target.name.clone(), built.target.kind.clone());
         Some((Target { manifest, name, kinds }, built.executable.clone()?))
     })
