@@ -3,21 +3,21 @@
 mod commands;
 mod config;
 mod console;
-mod delivery;
 mod diff;
 mod error;
-mod job;
-mod kept;
 mod options;
 mod out_folder;
 mod output;
 mod project;
 mod reproduce;
 mod retry;
+mod sandbox_store;
 mod shard_choice;
 mod signals;
 mod source_check;
 mod views;
+mod worker_run;
+mod write_results;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -8,7 +8,7 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueP
 use clap::{ArgAction, Args};
 use mutare_checkout::Host;
 use mutare_language::{Engine, Isolation, Shortcut, Shortcuts};
-use mutare_sandbox::{Confinement, DEFAULT_OUT, Placement, Snapshot};
+use mutare_sandbox::{Confinement, DEFAULT_OUT, SandboxLocation, Snapshot};
 use mutare_schema::{BuildOptions, ChangedLines, Demands, Ratio, RunId};
 use strum::VariantNames;
 
@@ -201,15 +201,16 @@ impl Machine {
             );
         }
         let isolation = if self.isolate { Isolation::EveryMutant } else { Isolation::WhenNeeded };
-        let (placement, shortcuts) = (self.placement(), Shortcuts::without(&self.without));
-        Ok(Host { placement, confinement, isolation, engine: Engine::Fastest, shortcuts })
+        let (sandbox_location, shortcuts) =
+            (self.sandbox_location(), Shortcuts::without(&self.without));
+        Ok(Host { sandbox_location, confinement, isolation, engine: Engine::Fastest, shortcuts })
     }
 
-    pub(crate) fn placement(&self) -> Placement {
+    pub(crate) fn sandbox_location(&self) -> SandboxLocation {
         match &self.sandbox {
-            Some(path) => Placement::At(path.clone()),
-            None if self.fresh => Placement::Fresh,
-            None => Placement::Default,
+            Some(path) => SandboxLocation::At(path.clone()),
+            None if self.fresh => SandboxLocation::Fresh,
+            None => SandboxLocation::Default,
         }
     }
 }

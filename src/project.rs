@@ -1,20 +1,20 @@
 //! From what was typed to a checkout and a plan, for the commands that measure.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_checkout::{Checkout, Located};
+use mutare_checkout::{Checkout, DetectedProject};
 use mutare_coordinator::{PlanError, Planned};
 use mutare_runner::Progress;
 use mutare_sandbox::Snapshot;
 use mutare_schema::{Exit, Plan, Policy};
 use mutare_store::Store;
 
-use crate::config::{Config, Need};
+use crate::config::{Config, Purpose};
 use crate::error::CliError;
 use crate::options::{Machine, Subject};
 use crate::{out_folder, retry};
 
 pub(crate) struct Project {
-    pub(crate) located: Located,
+    pub(crate) detected: DetectedProject,
     pub(crate) snapshot: Snapshot,
     pub(crate) policy: Policy,
 }
@@ -22,16 +22,16 @@ pub(crate) struct Project {
 impl Project {
     /// `own` are the folders that this command writes to.
     pub(crate) fn read(subject: &Subject, own: &[&Utf8Path]) -> Result<Self, CliError> {
-        Self::read_for(Need::Verdicts, subject, own)
+        Self::read_for(Purpose::Verdicts, subject, own)
     }
 
     pub(crate) fn read_for(
-        need: Need,
+        purpose: Purpose,
         subject: &Subject,
         own: &[&Utf8Path],
     ) -> Result<Self, CliError> {
-        let (located, config) = Config::locate(subject, need)?;
-        let root = located.root();
+        let (detected, config) = Config::locate(subject, purpose)?;
+        let root = detected.root();
         if own.iter().any(|folder| folder.canonicalize_utf8().is_ok_and(|folder| folder == root)) {
             return Err(CliError::Usage(format!(
                 "the output and the store need folders of their own, not the project's root {root}"
@@ -47,19 +47,19 @@ impl Project {
             .chain(subject.diff.file())
             .filter_map(|path| path.canonicalize_utf8().ok());
         let never: Vec<Utf8PathBuf> = existing.filter(|path| path.starts_with(root)).collect();
-        let snapshot = located.snapshot(&config.include, &never)?;
+        let snapshot = detected.snapshot(&config.include, &never)?;
         let mut policy = config.policy(subject, root);
         policy.lines = subject.diff.lines(&snapshot)?;
         if !subject.mutant.is_empty() {
-            let (program, _) = located.survey(&snapshot, &policy)?;
+            let (program, _) = detected.survey(&snapshot, &policy)?;
             retry::narrow(&mut policy, retry::named(&subject.mutant, program.map())?, subject);
         }
-        Ok(Self { located, snapshot, policy })
+        Ok(Self { detected, snapshot, policy })
     }
 
     pub(crate) fn check_out(&self, machine: &Machine) -> Result<Checkout, CliError> {
         let checkout =
-            self.located.check_out(&self.snapshot, &machine.host()?, self.policy.clone(), None)?;
+            self.detected.check_out(&self.snapshot, &machine.host()?, self.policy.clone(), None)?;
         for skipped in &checkout.manifest.map.skipped {
             tracing::warn!("{} {}", skipped.file, skipped.reason);
         }
@@ -91,7 +91,7 @@ impl Project {
     ) -> Result<(), CliError> {
         if let Some(folder) = folder_of(store)
             && std::path::absolute(folder)
-                .is_ok_and(|folder| folder.starts_with(self.located.root()))
+                .is_ok_and(|folder| folder.starts_with(self.detected.root()))
         {
             out_folder::create_ignored(folder)?;
         }

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::{Difference, Snapshot, SnapshotError, Survey, tracked_files};
+use mutare_sandbox::{Difference, Snapshot, SnapshotError, SnapshotOptions, tracked_files};
 use mutare_schema::{Manifest, RelPath};
 
 /// Where dependencies are installed. These are in no artifact, even if git tracks them.
@@ -40,7 +40,7 @@ pub(crate) fn check(
             && !name.iter().any(|folder| INSTALLED.contains(&folder))
             && !linked.iter().any(|folder| name.starts_with(folder))
     };
-    let present = Snapshot::survey(&root, &Survey::default())?;
+    let present = Snapshot::scan(&root, &SnapshotOptions::default())?;
     let added = present.files().iter().map(|file| &file.path).filter(|path| is_added(path));
     match Vec::from_iter(added.map(|path| (path.clone(), Difference::Added))) {
         added if added.is_empty() => Ok(()),

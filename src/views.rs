@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use clap::Args;
-use mutare_reducer::{Format, Judgement, Material, Shortfall};
+use mutare_reducer::{Format, Judgement, Shortfall, ViewInput};
 use mutare_schema::{Exit, RelPath, Report};
 
 use crate::error::CliError;
@@ -40,16 +40,15 @@ impl Views {
         out: &OutFolder,
     ) -> Result<Exit, CliError> {
         let prefix = self.path_prefix.as_ref().and_then(|prefix| prefix.0.as_ref());
-        let mut material = Material::new(report, judgement, prefix);
+        let mut input = ViewInput::new(report, judgement, prefix);
         if self.format.iter().any(|format| format.shows_source()) {
-            material.read_source(output::reader(source));
+            input.read_source(output::reader(source));
         }
         let mut exit = Exit::Success;
         for format in Format::ALL.into_iter().filter(|format| self.format.contains(format)) {
-            let (path, shortfall) =
-                (out.path().join(format.file_name()), format.shortfall(&material));
+            let (path, shortfall) = (out.path().join(format.file_name()), format.shortfall(&input));
             if !shortfall.as_ref().is_some_and(Shortfall::forbids_writing) {
-                out.write_view(format, |file| format.write(&material, file))?;
+                out.write_view(format, |file| format.write(&input, file))?;
             }
             match shortfall {
                 Some(lack @ Shortfall::NeedsSource(_)) => {
@@ -64,7 +63,7 @@ impl Views {
             }
             if format == Format::Github {
                 // GitHub takes its commands from a step's output, not from a file.
-                output::print(|stdout| format.write(&material, stdout))?;
+                output::print(|stdout| format.write(&input, stdout))?;
             }
         }
         Ok(exit)

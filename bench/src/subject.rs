@@ -4,7 +4,7 @@ use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::{Mirror, Placement, Sandbox, Snapshot, Survey};
+use mutare_sandbox::{Mirror, Sandbox, SandboxLocation, Snapshot, SnapshotOptions};
 use mutare_schema::printable_inline;
 use serde::Deserialize;
 
@@ -34,12 +34,12 @@ impl Subject {
     pub(crate) fn of_folder(name: &str, folder: &Utf8Path) -> Result<Self> {
         // All that was published, whatever its own ignore files say, but not cargo's marker.
         let never = vec![folder.join(".cargo-ok")];
-        let survey = Survey { include: vec!["*".into()], never, outside: Vec::new() };
-        Ok(Self { name: name.to_owned(), snapshot: Snapshot::survey(folder, &survey)? })
+        let survey = SnapshotOptions { include: vec!["*".into()], never, outside: Vec::new() };
+        Ok(Self { name: name.to_owned(), snapshot: Snapshot::scan(folder, &survey)? })
     }
 
     pub(crate) fn checkout(&self) -> Result<Checkout> {
-        let sandbox = Sandbox::open(&Placement::Fresh, &self.snapshot)?;
+        let sandbox = Sandbox::open(&SandboxLocation::Fresh, &self.snapshot)?;
         Ok(Checkout { mirror: sandbox.mirror(&self.snapshot)?, sandbox })
     }
 }

@@ -5,7 +5,8 @@ use mutare_language::{
     BuildContext, Engine, Isolation, Language, Program, Project, ProjectPaths, Shortcuts,
 };
 use mutare_sandbox::{
-    Confinement, Placement, Sandbox, SandboxError, Snapshot, Supervisor, Survey, TestSupervisor,
+    Confinement, Sandbox, SandboxError, SandboxLocation, Snapshot, SnapshotOptions, Supervisor,
+    TestSupervisor,
 };
 use mutare_schema::{
     Artifact, BuildOptions, Identities, LockFile, MAX_MUTANTS, Manifest, Map, Policy, RelPath,
@@ -17,7 +18,7 @@ use crate::{CheckoutError, permissions};
 
 /// Where and how a machine runs a project's tests.
 pub struct Host {
-    pub placement: Placement,
+    pub sandbox_location: SandboxLocation,
     pub confinement: Confinement,
     pub isolation: Isolation,
     pub engine: Engine,
@@ -28,7 +29,7 @@ pub struct Host {
 pub type Languages = &'static [&'static dyn Language];
 
 /// A project that a language has recognised. Nothing has been copied yet.
-pub struct Located {
+pub struct DetectedProject {
     language: &'static dyn Language,
     project: Box<dyn Project>,
     supervisor: Supervisor,
@@ -46,7 +47,7 @@ pub struct Checkout {
     pub ignored: Vec<RelPath>,
 }
 
-impl Located {
+impl DetectedProject {
     /// The key of the confinement level in a toolchain.
     pub const CONFINEMENT: &str = "confinement";
 
@@ -94,12 +95,12 @@ impl Located {
         let paths = self.project_paths();
         let beyond = include.iter().filter(|path| path.starts_with("../"));
         let beyond = beyond.map(|path| paths.root.join(path));
-        let survey = Survey {
+        let survey = SnapshotOptions {
             outside: paths.outside.iter().cloned().chain(beyond).collect(),
             include: include.to_vec(),
             never: [never, &paths.build_folders].concat(),
         };
-        Ok(Snapshot::survey(&paths.root, &survey)?)
+        Ok(Snapshot::scan(&paths.root, &survey)?)
     }
 
     /// Finds the mutants in the project itself, with no sandbox.
@@ -136,7 +137,7 @@ impl Located {
     ) -> Result<Checkout, CheckoutError> {
         let with_git = self.project.may_ask_git().then(|| snapshot.with_repository());
         let snapshot = with_git.as_ref().unwrap_or(snapshot);
-        let sandbox = Sandbox::open(&host.placement, snapshot)?;
+        let sandbox = Sandbox::open(&host.sandbox_location, snapshot)?;
         self.supervisor.pass_on(&policy.pass_env);
         let withheld = Vec::from_iter(self.supervisor.withheld()).join(", ");
         if !withheld.is_empty() {

@@ -7,6 +7,6 @@ mod permissions;
 mod scope;
 mod sources;
 
-pub use checkout::{Checkout, Host, Languages, Located};
+pub use checkout::{Checkout, DetectedProject, Host, Languages};
 pub use error::CheckoutError;
 pub use filter::Skips;

@@ -22,18 +22,18 @@ impl Baseline<'_> {
         let Checkout { manifest, program, .. } = self.checkout;
         let mut switched = self.build(None)?;
         let excluded = |it| Some((it, Verdict::Excluded(manifest.excludes(&manifest.map[it])?)));
-        switched.metamutant.settled.extend(manifest.map.ordinals().filter_map(excluded));
+        switched.output.settled.extend(manifest.map.ordinals().filter_map(excluded));
         let red = match self.probe(&switched, |_| true) {
             Err(PlanError::RedBaseline { test, .. }) if program.can_be_left_untouched() => test,
             probe => return Ok((switched, probe?)),
         };
 
-        let settled = std::mem::take(&mut switched.metamutant.settled);
+        let settled = std::mem::take(&mut switched.output.settled);
         drop(switched);
         let absent = manifest.map.ordinals().collect();
         let layout = Layout { absent, untouched: true, ..Layout::default() };
         let mut untouched = self.build(Some(&layout))?;
-        (untouched.metamutant.settled, untouched.metamutant.layout) = (settled, layout);
+        (untouched.output.settled, untouched.output.layout) = (settled, layout);
         // Most likely the test simply fails, and then the rest need not run again.
         self.probe(&untouched, |group| group.ways.iter().flatten().any(|test| *test == red))?;
         let probe = self.probe(&untouched, |_| true)?;
@@ -58,7 +58,7 @@ impl Baseline<'_> {
     ) -> Result<Probe, PlanError> {
         let Checkout { manifest, context, .. } = self.checkout;
         let mut groups =
-            quarantine::without(&manifest.policy.quarantine, &pool.metamutant.tests.groups);
+            quarantine::without(&manifest.policy.quarantine, &pool.output.tests.groups);
         groups.retain(is_wanted);
         // A date years ahead can make a program delete what looks old, so it needs confinement.
         let may_fix_the_date = context.test_supervisor.confinement() != Confinement::None;

@@ -34,10 +34,9 @@ pub fn plan(
     access_warnings::warn(checkout, &probe.tests);
     let accesses: Vec<_> = probe.tests.iter().map(|it| &it.accesses).collect();
     let outside_inputs = OutsideInputs::of(sandbox, &accesses);
-    let mut points = routing::sightings(&pool.metamutant, &probe);
+    let mut points = routing::sightings(&pool.output, &probe);
     points.resize(map.point_count(), Sighting::NotInstrumented);
-    let Routing { routes, reach, alike } =
-        routing::route(&pool.metamutant, &probe, map.mutants.len());
+    let Routing { routes, reach, alike } = routing::route(&pool.output, &probe, map.mutants.len());
     let plan = Plan {
         run: checkout.identities.run,
         leads: Vec::new(),
@@ -47,7 +46,7 @@ pub fn plan(
         routes,
         points,
         shards: vec![map.ordinals().collect()],
-        layout: pool.metamutant.layout.clone(),
+        layout: pool.output.layout.clone(),
     };
     Ok(Planned { plan, pool: Some(pool), outside_inputs })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mutare_language::{Metamutant, Scope};
+use mutare_language::{BuildOutput, TestScope};
 use mutare_schema::{Ordinal, Route, Sighting, TestIndex, Verdict};
 
 use crate::probe::{Probe, Probed};
@@ -15,7 +15,7 @@ pub(crate) struct Routing {
     pub(crate) alike: Vec<(Ordinal, u32)>,
 }
 
-pub(crate) fn route(metamutant: &Metamutant, probe: &Probe, mutants: usize) -> Routing {
+pub(crate) fn route(output: &BuildOutput, probe: &Probe, mutants: usize) -> Routing {
     let strays: BTreeSet<_> = probe.strays.reached.iter().flatten().collect();
     if !strays.is_empty() {
         tracing::warn!(
@@ -39,13 +39,13 @@ pub(crate) fn route(metamutant: &Metamutant, probe: &Probe, mutants: usize) -> R
         unmoved.iter().for_each(|&mutant| *alike.entry(mutant).or_default() += 1);
         let moved = reached.iter().copied().filter(|it| unmoved.binary_search(it).is_err());
         let mut selected: Vec<_> =
-            moved.chain(metamutant.tests.selecting(&test.name, &probe.shared)).collect();
+            moved.chain(output.tests.selecting(&test.name, &probe.shared)).collect();
         selected.sort();
         selected.dedup();
         selected.into_iter().for_each(|mutant| reach.add(mutant, index));
     }
 
-    let route = |mutant| match metamutant.settled.get(&mutant) {
+    let route = |mutant| match output.settled.get(&mutant) {
         Some(verdict) => Route::Settled(*verdict),
         None if strays.contains(&mutant) => Route::KillOnly(reach.position(mutant)),
         None if reach.is_empty(mutant) && !alike.contains_key(&mutant) => {
@@ -58,24 +58,24 @@ pub(crate) fn route(metamutant: &Metamutant, probe: &Probe, mutants: usize) -> R
 }
 
 /// Empty if the build records no points.
-pub(crate) fn sightings(metamutant: &Metamutant, probe: &Probe) -> Vec<Sighting> {
-    if metamutant.layout.untouched {
+pub(crate) fn sightings(output: &BuildOutput, probe: &Probe) -> Vec<Sighting> {
+    if output.layout.untouched {
         return Vec::new();
     }
     // What a varying test reached, it may miss in the next run.
     let of_tests =
         probe.tests.iter().map(|it| it.trace.cells.as_deref().filter(|_| !it.test.varies));
     // A record that was damaged in any run, even one that was repeated, leaves a doubt.
-    let is_whole = !probe.shared.contains_key(&Scope::All);
-    let unowned = metamutant.tests.start.iter().chain([&probe.strays]);
+    let is_whole = !probe.shared.contains_key(&TestScope::All);
+    let unowned = output.tests.start.iter().chain([&probe.strays]);
     let unowned = unowned.map(|it| it.cells.as_deref().filter(|_| is_whole));
-    metamutant.tests.points.sightings(of_tests.chain(unowned))
+    output.tests.points.sightings(of_tests.chain(unowned))
 }
 
 #[cfg(test)]
 mod tests {
     use mutare_language::Trace;
-    use mutare_language::points::{Cell, Found, Watched, Wire};
+    use mutare_language::points::{Cell, CellSource, FunctionPoints, SimplePoint};
     use mutare_schema::ProbedTest;
 
     use super::*;
@@ -100,8 +100,8 @@ mod tests {
 
     /// Each mutant's tests, or its verdict. A `!` marks one that can only be killed.
     #[track_caller]
-    fn check(metamutant: &Metamutant, probe: &Probe, expected: &[&str]) -> Routing {
-        let routing = route(metamutant, probe, expected.len());
+    fn check(output: &BuildOutput, probe: &Probe, expected: &[&str]) -> Routing {
+        let routing = route(output, probe, expected.len());
         let tests =
             |at: usize| String::from_iter(routing.reach[at].iter().map(|it| it.0.to_string()));
         let shown = routing.routes.iter().map(|route| match route {
@@ -116,10 +116,10 @@ mod tests {
     #[test]
     fn equal_sets_are_one_and_a_test_with_a_damaged_record_is_in_all() {
         let mut probe = probe(&[&[1, 3], &[], &[], &[1, 2, 3]]);
-        check(&Metamutant::default(), &probe, &["NoCoverage", "03", "3", "03"]);
+        check(&BuildOutput::default(), &probe, &["NoCoverage", "03", "3", "03"]);
         probe.tests[1].trace = Trace::default();
         assert_eq!(
-            check(&Metamutant::default(), &probe, &["1", "013", "13", "013"]).reach.len(),
+            check(&BuildOutput::default(), &probe, &["1", "013", "13", "013"]).reach.len(),
             3
         );
     }
@@ -128,48 +128,48 @@ mod tests {
     fn a_test_is_spared_a_mutant_that_it_cannot_notice_unless_it_varies() {
         let mut probe = probe(&[&[0, 1], &[1]]);
         probe.tests[0].trace.alike = ordinals(&[0, 1]);
-        let routing = check(&Metamutant::default(), &probe, &["", "1"]);
+        let routing = check(&BuildOutput::default(), &probe, &["", "1"]);
         assert_eq!(routing.alike, [(Ordinal(0), 1), (Ordinal(1), 1)]);
         probe.tests[0].test.varies = true;
-        assert_eq!(check(&Metamutant::default(), &probe, &["0", "01"]).alike, []);
+        assert_eq!(check(&BuildOutput::default(), &probe, &["0", "01"]).alike, []);
     }
 
     /// Its one point is recorded in cell 7.
-    fn with_a_point() -> Metamutant {
-        let mut metamutant = Metamutant::default();
-        let function = Some(Watched { span: Default::default(), cell: Cell(0) });
-        let found = Found { function, ..Found::default() };
-        metamutant.tests.points.add_file(&[found], vec![Wire::Recorded(7)]);
-        metamutant
+    fn with_a_point() -> BuildOutput {
+        let mut output = BuildOutput::default();
+        let function = Some(SimplePoint { span: Default::default(), cell: Cell(0) });
+        let found = FunctionPoints { function, ..FunctionPoints::default() };
+        output.tests.points.add_file(&[found], vec![CellSource::Recorded(7)]);
+        output
     }
 
     #[test]
     fn a_point_that_only_a_varying_test_hits_is_in_doubt() {
-        let (metamutant, mut probe) = (with_a_point(), probe(&[&[]]));
+        let (output, mut probe) = (with_a_point(), probe(&[&[]]));
         probe.tests[0].trace.cells = Some(vec![7]);
-        assert_eq!(sightings(&metamutant, &probe), [Sighting::Hit]);
+        assert_eq!(sightings(&output, &probe), [Sighting::Hit]);
         probe.tests[0].test.varies = true;
-        assert_eq!(sightings(&metamutant, &probe), [Sighting::Doubtful]);
+        assert_eq!(sightings(&output, &probe), [Sighting::Doubtful]);
     }
 
     #[test]
     fn a_record_that_was_damaged_in_any_run_leaves_a_missed_point_in_doubt() {
-        let (mut metamutant, mut probe) = (with_a_point(), probe(&[&[]]));
-        metamutant.tests.start = Some(Trace::empty());
-        assert_eq!(sightings(&metamutant, &probe), [Sighting::Missed]);
-        probe.shared.insert(Scope::All, ordinals(&[0]));
-        assert_eq!(sightings(&metamutant, &probe), [Sighting::Doubtful]);
+        let (mut output, mut probe) = (with_a_point(), probe(&[&[]]));
+        output.tests.start = Some(Trace::empty());
+        assert_eq!(sightings(&output, &probe), [Sighting::Missed]);
+        probe.shared.insert(TestScope::All, ordinals(&[0]));
+        assert_eq!(sightings(&output, &probe), [Sighting::Doubtful]);
     }
 
     #[test]
     fn edits_shared_code_strays_and_the_build_all_have_their_say() {
-        let (mut metamutant, mut probe) = (Metamutant::default(), probe(&[&[2, 3], &[]]));
-        let file = Scope::File("f".into());
-        metamutant.tests.edits = ordinals(&[0]);
-        metamutant.tests.scopes.insert("1".into(), vec![file.clone()]);
-        metamutant.settled.insert(Ordinal(3), Verdict::Unviable);
+        let (mut output, mut probe) = (BuildOutput::default(), probe(&[&[2, 3], &[]]));
+        let file = TestScope::File("f".into());
+        output.tests.edits = ordinals(&[0]);
+        output.tests.scopes.insert("1".into(), vec![file.clone()]);
+        output.settled.insert(Ordinal(3), Verdict::Unviable);
         probe.shared.insert(file, ordinals(&[1]));
         probe.strays.reached = Some(ordinals(&[2]));
-        check(&metamutant, &probe, &["01", "1", "0!", "Unviable"]);
+        check(&output, &probe, &["01", "1", "0!", "Unviable"]);
     }
 }

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::io::sink;
 
-use mutare_reducer::{self as reducer, Comparison, Format, Material, Reducer, Status};
+use mutare_reducer::{self as reducer, Comparison, Format, Reducer, RunStatus, ViewInput};
 use mutare_schema::{
     Document, Kind, Manifest, Notes, Partial, Plan, RelPath, Report, Shard, inspect, samples,
 };
@@ -51,7 +51,7 @@ fn with_plan(plan: Plan) {
     let manifest = sample(plan.routes.len().min(MOST_MUTANTS));
     let plan = Plan { run: manifest.identities().run, ..plan };
     reduce(&[&manifest.encode(), &plan.encode()]);
-    Status::new(&manifest, &[plan], &[], &BTreeMap::new());
+    RunStatus::new(&manifest, &[plan], &[], &BTreeMap::new());
 }
 
 fn reduce(documents: &[&[u8]]) {
@@ -70,11 +70,11 @@ fn reduce(documents: &[&[u8]]) {
 fn render(report: &Report) {
     let source = |_: &RelPath| Some(samples::source(report.verdicts.len()));
     let judgement = reducer::judge(report, Default::default());
-    let mut material = Material::new(report, &judgement, None);
-    material.read_source(source);
+    let mut input = ViewInput::new(report, &judgement, None);
+    input.read_source(source);
     for format in Format::ALL {
-        if !format.shortfall(&material).is_some_and(|it| it.forbids_writing()) {
-            format.write(&material, sink()).unwrap();
+        if !format.shortfall(&input).is_some_and(|it| it.forbids_writing()) {
+            format.write(&input, sink()).unwrap();
         }
     }
     reducer::write_json(report, sink()).unwrap();

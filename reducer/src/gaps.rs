@@ -5,7 +5,7 @@ use std::fmt;
 use mutare_schema::{Partial, Plan, RunId, Split, Verdict};
 
 use crate::points::Points;
-use crate::progress::{Progress, State};
+use crate::progress::{SplitProgress, State};
 use crate::words::{count, list, ranges};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl Gaps {
         if absent == 0 && unmeasured == 0 && absent_points == 0 {
             return None;
         }
-        let splits = Progress::of_each_split(verdicts, points, plans, partials);
+        let splits = SplitProgress::of_each_split(verdicts, points, plans, partials);
         let main = splits.first();
         let shards =
             |wanted| main.map_or(Vec::new(), |main| main.indices(|_, state| state == wanted));

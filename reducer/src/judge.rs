@@ -21,7 +21,7 @@ pub struct Check {
     pub(crate) threshold: Threshold,
     /// `None` when there is nothing to count, or the count is unknown.
     pub(crate) value: Option<Ratio>,
-    pub outcome: Outcome,
+    pub outcome: CheckResult,
     /// Why the check fails whatever its value.
     omission: Option<Omission>,
 }
@@ -38,7 +38,7 @@ enum Omission {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-pub enum Outcome {
+pub enum CheckResult {
     Met,
     Failed,
     /// The denominator is 0.
@@ -89,24 +89,24 @@ fn check(report: &Report, threshold: Threshold) -> Check {
         }
     };
     let outcome = match (value, threshold.measure) {
-        _ if !report.complete || !is_known => Outcome::Incomplete,
-        _ if omission.is_some() => Outcome::Failed,
-        (None, _) => Outcome::NotApplicable,
-        (Some(share), Measure::NoCoverage) if share > threshold.limit => Outcome::Failed,
-        (Some(_), Measure::NoCoverage) => Outcome::Met,
-        (Some(value), _) if value < threshold.limit => Outcome::Failed,
-        (Some(_), _) => Outcome::Met,
+        _ if !report.complete || !is_known => CheckResult::Incomplete,
+        _ if omission.is_some() => CheckResult::Failed,
+        (None, _) => CheckResult::NotApplicable,
+        (Some(share), Measure::NoCoverage) if share > threshold.limit => CheckResult::Failed,
+        (Some(_), Measure::NoCoverage) => CheckResult::Met,
+        (Some(value), _) if value < threshold.limit => CheckResult::Failed,
+        (Some(_), _) => CheckResult::Met,
     };
-    let value = value.filter(|_| outcome != Outcome::Incomplete && omission.is_none());
+    let value = value.filter(|_| outcome != CheckResult::Incomplete && omission.is_none());
     Check { threshold, value, outcome, omission }
 }
 
 impl Judgement {
     pub fn exit(&self) -> Exit {
         let any = |outcome| self.checks.iter().any(|check| check.outcome == outcome);
-        if !self.complete || any(Outcome::Incomplete) {
+        if !self.complete || any(CheckResult::Incomplete) {
             Exit::Incomplete
-        } else if any(Outcome::Failed) {
+        } else if any(CheckResult::Failed) {
             Exit::Threshold
         } else {
             Exit::Success
@@ -116,7 +116,7 @@ impl Judgement {
 
 impl Check {
     pub(crate) fn passes(&self) -> bool {
-        matches!(self.outcome, Outcome::Met | Outcome::NotApplicable)
+        matches!(self.outcome, CheckResult::Met | CheckResult::NotApplicable)
     }
 }
 
@@ -151,13 +151,13 @@ impl fmt::Display for Check {
             return write!(f, "the {bound} {what} of {limit} is not met: {omission}");
         }
         match (self.value.map(|value| beside(value, *limit)), self.outcome) {
-            (Some(value), Outcome::Met) => {
+            (Some(value), CheckResult::Met) => {
                 write!(f, "the {what} of {value} meets the {bound} of {limit}")
             }
             (Some(value), _) => {
                 write!(f, "the {what} of {value} is {beyond} the {bound} of {limit}")
             }
-            (None, Outcome::Incomplete) => {
+            (None, CheckResult::Incomplete) => {
                 write!(f, "the {bound} {what} of {limit} is not met: not all is measured")
             }
             (None, _) => write!(f, "the {bound} {what} of {limit} is not applicable: {why_none}"),

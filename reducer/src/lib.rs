@@ -28,13 +28,13 @@ pub use duplicate::Duplicate;
 pub use evidence::{Options, Reducer};
 pub use exclusions::{Applied, Rule, exclusions, scope};
 pub use gaps::Gaps;
-pub use judge::{Check, Judgement, Outcome, judge};
+pub use judge::{Check, CheckResult, Judgement, judge};
 pub use merge::Reduction;
 pub use notes::merge_notes;
 pub use rejection::{Conflict, Fault, Rejection, RunSummary};
-pub use status::Status;
+pub use status::RunStatus;
 pub use view::{
-    Format, Material, Shortfall, write_comparison, write_comparison_json, write_diff, write_json,
+    Format, Shortfall, ViewInput, write_comparison, write_comparison_json, write_diff, write_json,
     write_list, write_list_json, write_terminal,
 };
 pub use words::{count, one_line};

@@ -18,7 +18,7 @@ pub(crate) enum State {
     Unknown,
 }
 
-pub(crate) struct Progress {
+pub(crate) struct SplitProgress {
     pub(crate) split: Split,
     pub(crate) shards: Vec<(Shard, State)>,
 }
@@ -29,7 +29,7 @@ struct Delivered {
     shards: BTreeSet<Shard>,
 }
 
-impl Progress {
+impl SplitProgress {
     /// The split that delivered the most comes first. `verdicts` has one entry for each mutant.
     pub(crate) fn of_each_split(
         verdicts: &[Option<Verdict>],

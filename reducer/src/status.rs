@@ -6,11 +6,11 @@ use std::fmt;
 use mutare_schema::{Manifest, Partial, Plan, PlanId, RunId, Shard, Split, Totals, Verdict};
 
 use crate::points::Points;
-use crate::progress::{Progress, State};
+use crate::progress::{SplitProgress, State};
 use crate::words::{count, ranges};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Status {
+pub struct RunStatus {
     run: RunId,
     mutants: usize,
     /// The verdicts so far. An attempt that no partial holds is not counted.
@@ -32,7 +32,7 @@ struct SplitStatus {
     missing: Vec<u32>,
 }
 
-impl Status {
+impl RunStatus {
     /// Takes one run's documents, and the indices claimed under each plan. Only a reduction judges
     /// evidence: attempts outside the map are passed over here.
     pub fn new(
@@ -56,7 +56,7 @@ impl Status {
         let agreed = verdicts.iter().enumerate().filter(|(index, _)| !conflicts.contains(index));
         agreed.filter_map(|(_, verdict)| *verdict).for_each(|verdict| totals.add(verdict));
 
-        let split_status = |progress: Progress| {
+        let split_status = |progress: SplitProgress| {
             let claimed = |shard: Shard| match progress.split {
                 Split::Plan(id) => claims.get(&id).is_some_and(|set| set.contains(&shard.index())),
                 Split::Matrix => false,
@@ -77,7 +77,7 @@ impl Status {
         let (plans, partials) =
             (Vec::from_iter(plans.iter().filter(counts)), Vec::from_iter(partials));
         let points = Points::unite(&manifest.map, &partials);
-        let splits = Progress::of_each_split(&verdicts, &points, &plans, &partials);
+        let splits = SplitProgress::of_each_split(&verdicts, &points, &plans, &partials);
         Self {
             run: manifest.identities().run,
             mutants: verdicts.len(),
@@ -100,7 +100,7 @@ impl Status {
 }
 
 /// Several lines, with no line break after the last.
-impl fmt::Display for Status {
+impl fmt::Display for RunStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Totals { killed, survived, no_coverage, unviable, excluded, unmeasured } = self.totals;
         let state = if self.complete() { "complete" } else { "incomplete" };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mutare_language::{
-    Allowance, Build, LanguageError, Metamutant, Outcome, Runner, SharedHits, Suite, Switch,
+    Allowance, Build, BuildOutput, LanguageError, Outcome, Runner, SharedHits, Suite, Switch,
     add_shared_hits,
 };
 use mutare_schema::Concurrency;
@@ -12,7 +12,7 @@ use parking_lot::{Mutex, RwLock};
 
 /// A pool lasts from a build to the end of the run, as do its jobs' folders, servers and VMs.
 pub struct JobPool {
-    pub metamutant: Metamutant,
+    pub output: BuildOutput,
     runners: Vec<Mutex<Box<dyn Runner>>>,
     pub suite: Arc<dyn Suite>,
     exclusive: RwLock<()>,
@@ -20,11 +20,11 @@ pub struct JobPool {
 
 impl JobPool {
     pub fn open(build: Build, jobs: usize) -> Result<Self, LanguageError> {
-        let Build { metamutant, suite, mut first_runner } = build;
-        let jobs = metamutant.tests.most_at_once.map_or(jobs, |most| most.min(jobs));
+        let Build { output, suite, mut first_runner } = build;
+        let jobs = output.tests.most_at_once.map_or(jobs, |most| most.min(jobs));
         let open = |job| first_runner.take().map_or_else(|| Arc::clone(&suite).runner(job), Ok);
         let runners = (0..jobs).map(open).map(|it| it.map(Mutex::new)).collect::<Result<_, _>>()?;
-        Ok(Self { metamutant, runners, suite, exclusive: RwLock::new(()) })
+        Ok(Self { output, runners, suite, exclusive: RwLock::new(()) })
     }
 
     pub fn jobs(&self) -> usize {

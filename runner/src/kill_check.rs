@@ -13,9 +13,9 @@ use crate::{JobPool, RunError, machine_check};
 
 const NOTED_LINE_CHARS: usize = 200;
 /// A run with the mutant on loses its turn if it costs this many times one with the mutant off.
-const DEARER: u32 = 10;
+const SKIP_ON_RUN_RATIO: u32 = 10;
 /// A run with the mutant off is not repeated if it costs this many times one with the mutant on.
-const CHEAPER: u32 = 2;
+const SKIP_OFF_RUN_RATIO: u32 = 2;
 /// How many runs show whether an erratic test can pass, or always does.
 const RUNS_OF_A_VARYING_TEST: usize = 8;
 /// How often, and at most for how long, a test that did not behave is run to see if it is flaky.
@@ -98,12 +98,12 @@ impl<'a> KillCheck<'a> {
         mutant: Ordinal,
     ) -> Result<Evidence, RunError> {
         let (test, trust) = (&self.tests[index.index()], &self.trust[index.index()]);
-        let mut is_compared = trust.is_compared.lock();
-        if !*is_compared {
+        let mut matches_the_probe = trust.matches_the_probe.lock();
+        if !*matches_the_probe {
             machine_check::compare(self.pool, runner, test, trust, &self.budgets)?;
-            *is_compared = true;
+            *matches_the_probe = true;
         }
-        drop(is_compared);
+        drop(matches_the_probe);
         let concurrency = trust.concurrency();
         Runs { kill_check: self, runner, test, trust, mutant, concurrency }.decide()
     }
@@ -190,7 +190,7 @@ impl Runs<'_, '_> {
 
     /// What a run with the mutant on shows by itself. A failure shows nothing yet.
     fn read(&self, outcome: &Outcome) -> Result<Finding, Cause> {
-        let must_fire = self.kill_check.pool.metamutant.tests.selects_exactly
+        let must_fire = self.kill_check.pool.output.tests.selects_exactly
             && (self.test.trace.is_some() || self.test.varies);
         Ok(match outcome.status {
             Status::Failed(cause) => return Err(cause),
@@ -219,13 +219,13 @@ impl Runs<'_, '_> {
         let (mut off, mut cost_off) = self.run(Switch::Off)?;
         let mut failures = 1;
         while failures < self.trust.convincing_failures() {
-            if failures > 1 && cost_off < cost * CHEAPER {
+            if failures > 1 && cost_off < cost * SKIP_OFF_RUN_RATIO {
                 (off, cost_off) = self.run(Switch::Off)?;
             }
             if off.status != Status::Passed {
                 return Ok(Deviates);
             }
-            if failures == 1 || cost < cost_off * DEARER {
+            if failures == 1 || cost < cost_off * SKIP_ON_RUN_RATIO {
                 (failed, cost) = self.run(on)?;
                 (failures, cause) = match self.read(&failed) {
                     Err(cause) => (failures + 1, cause),

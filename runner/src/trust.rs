@@ -30,20 +30,20 @@ pub(crate) struct Trust {
     erratic_mutants: Mutex<BTreeSet<Ordinal>>,
     passes: AtomicU32,
     /// Whether the test was seen to do here what it did for the planner.
-    pub(crate) is_compared: Mutex<bool>,
+    pub(crate) matches_the_probe: Mutex<bool>,
     /// Whether the test was run many times with no mutant on, after it did not behave.
     pub(crate) is_investigated: AtomicBool,
 }
 
 impl Trust {
-    pub(crate) fn of(test: &ProbedTest, is_compared: bool) -> Self {
+    pub(crate) fn of(test: &ProbedTest, matches_the_probe: bool) -> Self {
         Self {
             is_alone: AtomicBool::new(test.concurrency == Concurrency::Alone),
             varies: AtomicBool::new(test.varies),
             has_misbehaved: AtomicBool::new(false),
             erratic_mutants: Mutex::default(),
             passes: AtomicU32::new(PROBED_PASSES),
-            is_compared: Mutex::new(is_compared || test.trace.is_none()),
+            matches_the_probe: Mutex::new(matches_the_probe || test.trace.is_none()),
             is_investigated: AtomicBool::new(false),
         }
     }

@@ -1,9 +1,8 @@
 //! Copying a folder so that a build tool cannot tell the copy from the original.
 
-use std::fs;
-use std::io;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use camino::Utf8Path;
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, utimensat};

@@ -12,9 +12,9 @@ mod host;
 mod job_dir;
 mod mirror_error;
 mod paths;
-mod placement;
 mod preload;
 mod sandbox;
+mod sandbox_location;
 mod seal;
 mod snapshot;
 mod spec;
@@ -29,11 +29,11 @@ pub use disk::empty_folder;
 pub use job_dir::{JobDir, is_empty};
 pub use mirror_error::MirrorError;
 pub use paths::normalise as normalise_path;
-pub use placement::Placement;
 pub use preload::{Accesses, Conditions, Timer};
 pub use sandbox::{Sandbox, SandboxError};
+pub use sandbox_location::SandboxLocation;
 pub use seal::fingerprint;
 pub use snapshot::{
-    DEFAULT_OUT, Difference, GIT_REDIRECTIONS, Snapshot, SnapshotError, Survey, Target, ask_git,
-    ask_git_with_index, tracked_files,
+    DEFAULT_OUT, Difference, GIT_REDIRECTIONS, Snapshot, SnapshotError, SnapshotOptions, Target,
+    ask_git, ask_git_with_index, tracked_files,
 };

@@ -9,8 +9,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Exit;
 use parking_lot::Mutex;
 
-use crate::placement::default_slot;
-use crate::{Placement, Snapshot, disk, paths, seal};
+use crate::sandbox_location::default_slot;
+use crate::{SandboxLocation, Snapshot, disk, paths, seal};
 
 /// Shows that a folder is mutare's to change. A run holds a lock on it.
 const MARKER: &str = ".mutare-sandbox";
@@ -58,11 +58,14 @@ struct Lock {
 }
 
 impl Sandbox {
-    pub fn open(placement: &Placement, snapshot: &Snapshot) -> Result<Self, SandboxError> {
-        let lock = match placement {
-            Placement::Default => Lock::first_free(snapshot),
-            Placement::At(path) => Lock::take(path, snapshot),
-            Placement::Fresh => Lock::throwaway(snapshot),
+    pub fn open(
+        sandbox_location: &SandboxLocation,
+        snapshot: &Snapshot,
+    ) -> Result<Self, SandboxError> {
+        let lock = match sandbox_location {
+            SandboxLocation::Default => Lock::first_free(snapshot),
+            SandboxLocation::At(path) => Lock::take(path, snapshot),
+            SandboxLocation::Fresh => Lock::throwaway(snapshot),
         };
         Ok(Self(Arc::new(lock?)))
     }

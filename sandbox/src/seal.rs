@@ -1,9 +1,8 @@
 //! A record of a kept folder as a run left it, so that the next run trusts nothing that changed.
 
-use std::fs;
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
+use std::{fs, io};
 
 use camino::Utf8Path;
 use mutare_schema::Digest;

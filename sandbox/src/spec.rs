@@ -12,7 +12,7 @@ const NEW_FILE: u32 = 0o644;
 const NEW_FOLDER: u32 = 0o755;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Node {
+pub(crate) enum SpecEntry {
     Folder { mode: u32 },
     File { mode: u32, content: Content },
     Link(String),
@@ -32,13 +32,13 @@ impl Content {
 }
 
 /// Paths start at a base: the folder that holds the root and all that `../` entries reach. None
-/// climbs out of it, and every ancestor of one is a [`Node::Folder`], so no write follows a link.
+/// climbs out of it, and every ancestor of one is a [`SpecEntry::Folder`], so no write follows a link.
 #[derive(Clone, Debug)]
 pub(crate) struct TreeSpec {
     /// The way from the base down to the project's root.
     nest: Utf8PathBuf,
     /// In this order, a folder is followed by all that it holds.
-    nodes: BTreeMap<Utf8PathBuf, Node>,
+    nodes: BTreeMap<Utf8PathBuf, SpecEntry>,
 }
 
 impl TreeSpec {
@@ -64,8 +64,8 @@ impl TreeSpec {
             let path = Utf8Path::new(file.path.as_str());
             let key = spec.key(path)?;
             let node = match &file.kind {
-                FileKind::Link(target) => Node::Link(target.clone()),
-                FileKind::Plain(digest) | FileKind::Executable(digest) => Node::File {
+                FileKind::Link(target) => SpecEntry::Link(target.clone()),
+                FileKind::Plain(digest) | FileKind::Executable(digest) => SpecEntry::File {
                     mode: mode_at(&key).map_or(NEW_FILE, |mode| mode | 0o400),
                     content: Content { digest: *digest, bytes: None },
                 },
@@ -77,7 +77,7 @@ impl TreeSpec {
         }
         // The way down to the root stays writable: build tools put their lock files there.
         for (key, node) in spec.nodes.iter_mut().filter(|(key, _)| !spec.nest.starts_with(key)) {
-            if let Node::Folder { mode } = node {
+            if let SpecEntry::Folder { mode } = node {
                 *mode = mode_at(key).map_or(NEW_FOLDER, |mode| mode | 0o500);
             }
         }
@@ -88,12 +88,13 @@ impl TreeSpec {
         &self.nest
     }
 
-    pub(crate) fn nodes(&self) -> &BTreeMap<Utf8PathBuf, Node> {
+    pub(crate) fn nodes(&self) -> &BTreeMap<Utf8PathBuf, SpecEntry> {
         &self.nodes
     }
 
     pub(crate) fn folders(&self) -> impl Iterator<Item = &Utf8PathBuf> {
-        let folders = self.nodes.iter().filter(|(_, node)| matches!(node, Node::Folder { .. }));
+        let folders =
+            self.nodes.iter().filter(|(_, node)| matches!(node, SpecEntry::Folder { .. }));
         folders.map(|(key, _)| key)
     }
 
@@ -106,24 +107,24 @@ impl TreeSpec {
     ) -> Result<Utf8PathBuf, MirrorError> {
         let key = self.key(path)?;
         let mode = match self.nodes.get(&key) {
-            Some(Node::Folder { .. }) => return Err(MirrorError::Clash(path.to_owned())),
-            Some(Node::File { mode, .. }) => *mode,
-            Some(Node::Link(_)) | None => NEW_FILE,
+            Some(SpecEntry::Folder { .. }) => return Err(MirrorError::Clash(path.to_owned())),
+            Some(SpecEntry::File { mode, .. }) => *mode,
+            Some(SpecEntry::Link(_)) | None => NEW_FILE,
         };
         self.add_folder(key.parent().unwrap_or(&key), path)?;
-        self.nodes.insert(key.clone(), Node::File { mode, content: new });
+        self.nodes.insert(key.clone(), SpecEntry::File { mode, content: new });
         Ok(key)
     }
 
     /// Adds a link at `path` from the root, unless something is there or in the way.
     pub(crate) fn offer_link(&mut self, path: &Utf8Path, target: &Utf8Path) {
         if let Some(key) = self.key(path).ok().filter(|key| !self.nodes.contains_key(key)) {
-            self.offer(&key, Node::Link(target.to_string()));
+            self.offer(&key, SpecEntry::Link(target.to_string()));
         }
     }
 
     /// Adds or replaces what is at `key`, unless a file or a link is in the way.
-    pub(crate) fn offer(&mut self, key: &Utf8Path, node: Node) {
+    pub(crate) fn offer(&mut self, key: &Utf8Path, node: SpecEntry) {
         if self.add_folder(key.parent().unwrap_or(key), key).is_ok() {
             self.nodes.insert(key.to_owned(), node);
         }
@@ -136,7 +137,7 @@ impl TreeSpec {
             let lowered = |key: &Utf8Path| std::iter::once(name).chain(key).collect();
             let nodes = std::mem::take(&mut self.nodes).into_iter();
             self.nodes = nodes.map(|(key, node)| (lowered(&key), node)).collect();
-            self.nodes.insert(Utf8PathBuf::new(), Node::Folder { mode: NEW_FOLDER });
+            self.nodes.insert(Utf8PathBuf::new(), SpecEntry::Folder { mode: NEW_FOLDER });
             self.nest = lowered(&self.nest);
         }
     }
@@ -165,12 +166,14 @@ impl TreeSpec {
     fn add_folder(&mut self, key: &Utf8Path, path: &Utf8Path) -> Result<(), MirrorError> {
         for folder in key.ancestors() {
             match self.nodes.get(folder) {
-                Some(Node::Folder { .. }) => break,
+                Some(SpecEntry::Folder { .. }) => break,
                 Some(_) => {
                     let blocker = paths::relative(&self.nest, folder);
                     return Err(MirrorError::Blocked { path: path.to_owned(), blocker });
                 }
-                None => self.nodes.insert(folder.to_owned(), Node::Folder { mode: NEW_FOLDER }),
+                None => {
+                    self.nodes.insert(folder.to_owned(), SpecEntry::Folder { mode: NEW_FOLDER })
+                }
             };
         }
         Ok(())

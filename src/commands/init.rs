@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 
 use camino::Utf8PathBuf;
-use mutare_checkout::{CheckoutError, Located};
+use mutare_checkout::{CheckoutError, DetectedProject};
 use mutare_schema::{BuildOptions, Exit, printable_inline};
 
 use crate::config::{CarriedOver, Config, FILE_NAME, template};
@@ -20,8 +20,13 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn init(Arguments { dir }: &Arguments) -> Result<Exit, CliError> {
-    let root = match Located::find(LANGUAGES, dir, &BuildOptions::new(), &signals::supervisor()?) {
-        Ok(located) => located.root().to_owned(),
+    let root = match DetectedProject::find(
+        LANGUAGES,
+        dir,
+        &BuildOptions::new(),
+        &signals::supervisor()?,
+    ) {
+        Ok(detected) => detected.root().to_owned(),
         Err(CheckoutError::NoProject { .. }) if dir.join(FILE_NAME).exists() => dir.clone(),
         Err(CheckoutError::NoProject { .. }) => Config::nearest(dir, None)?.0,
         Err(error) => return Err(error.into()),

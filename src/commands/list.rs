@@ -3,7 +3,7 @@
 use mutare_reducer::{write_list, write_list_json};
 use mutare_schema::Exit;
 
-use crate::config::Need;
+use crate::config::Purpose;
 use crate::error::CliError;
 use crate::options::Subject;
 use crate::output;
@@ -19,8 +19,8 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn list(arguments: &Arguments) -> Result<Exit, CliError> {
-    let project = Project::read_for(Need::Mutants, &arguments.subject, &[])?;
-    let (program, skips) = project.located.survey(&project.snapshot, &project.policy)?;
+    let project = Project::read_for(Purpose::Mutants, &arguments.subject, &[])?;
+    let (program, skips) = project.detected.survey(&project.snapshot, &project.policy)?;
     skips.warn_of_refused();
     skips.files.iter().for_each(|it| tracing::warn!("{} {}", it.file, it.reason));
     let excluded = skips.excluded(program.as_ref(), &project.policy);

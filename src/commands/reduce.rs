@@ -5,12 +5,12 @@ use mutare_reducer::{Gaps, Options, Reducer, Reduction, count};
 use mutare_schema::{Exit, Manifest, Policy, Split};
 use mutare_store::Store;
 
-use crate::delivery::{deliver, warn_of_flaky};
 use crate::error::{CliError, clean_up_unless_usage_error};
 use crate::options::{Gate, Out, RunChoice, path};
 use crate::out_folder::OutFolder;
 use crate::source_check;
 use crate::views::Views;
+use crate::write_results::{deliver, warn_of_flaky};
 
 const SHOWN_DUPLICATES: usize = 10;
 

@@ -9,16 +9,16 @@ use mutare_store::Store;
 use mutare_worker::{Assignment, WorkSummary};
 
 use crate::console::Console;
-use crate::delivery::{deliver, warn_of_flaky};
 use crate::error::{CliError, clean_up_unless_usage_error};
-use crate::job::Job;
-use crate::kept::Kept;
 use crate::options::{Machine, Out, Subject};
 use crate::out_folder::{OutFolder, create_ignored};
 use crate::project::{Project, folder_of};
 use crate::retry::{self, Survivors};
+use crate::sandbox_store::SandboxStore;
 use crate::shard_choice;
 use crate::views::Views;
+use crate::worker_run::WorkerRun;
+use crate::write_results::{deliver, warn_of_flaky};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -65,7 +65,8 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliE
         create_ignored(out.path())?;
     }
     project.publish(&checkout, &plan, &store)?;
-    let job = Job { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };
+    let job =
+        WorkerRun { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };
     if let Some(shard) = shard {
         return job.work_a_share(Assignment::Matrix(*shard), built);
     }
@@ -77,7 +78,7 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliE
     let notes = merge_notes(plan.run, store.notes(plan.run)?);
     let exit =
         deliver(&report, &out, views, Some(checkout.context.mirror.root()), Demands::default())?;
-    out.write_context(&notes, project.located.root(), subject.config.as_deref())?;
+    out.write_context(&notes, project.detected.root(), subject.config.as_deref())?;
     if let Some(reused @ 1..) = report.totals.sum().checked_sub(made.sum()) {
         tracing::info!(
             "took {} from an earlier run of the same files; --fresh with no --store measures again",
@@ -118,7 +119,7 @@ fn prepare(
     let (store, kept) = match named {
         Some(store) => (store, None),
         None => {
-            let kept = Kept::of(&checkout, &project.located)?;
+            let kept = SandboxStore::of(&checkout, &project.detected)?;
             (kept.open(checkout.identities.run)?, Some(kept))
         }
     };

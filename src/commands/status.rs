@@ -33,7 +33,7 @@ pub(super) fn status(arguments: &Arguments) -> Result<Exit, CliError> {
         for plan in plans.iter().map(|plan| plan.id()) {
             claims.insert(plan, store.claims(run, plan)?);
         }
-        let status = mutare_reducer::Status::new(&manifest, &plans, &partials, &claims);
+        let status = mutare_reducer::RunStatus::new(&manifest, &plans, &partials, &claims);
         output::print(|stdout| writeln!(stdout, "{status}"))?;
     }
     Ok(Exit::Success)

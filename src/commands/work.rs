@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
-use mutare_checkout::{CheckoutError, Located};
+use mutare_checkout::{CheckoutError, DetectedProject};
 use mutare_runner::Progress;
 use mutare_schema::{BuildOptions, Exit, Manifest, Shard};
 use mutare_store::Store;
@@ -13,8 +13,8 @@ use mutare_worker::{Assignment, RunSearch, check_out_matching};
 use crate::config::Consent;
 use crate::console::Console;
 use crate::error::CliError;
-use crate::job::Job;
 use crate::options::{Machine, RunChoice, path};
+use crate::worker_run::WorkerRun;
 use crate::{LANGUAGES, shard_choice, signals};
 
 const POLL: Duration = Duration::from_secs(2);
@@ -44,16 +44,17 @@ pub(crate) struct Arguments {
 pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
     let (store, supervisor) = (Store::open(&arguments.store)?, signals::supervisor()?);
     // A text project needs no marker, so the lack of one is an error only once the run is known.
-    let located = Located::find(LANGUAGES, &arguments.dir, &BuildOptions::new(), &supervisor);
-    let located = match located {
+    let detected =
+        DetectedProject::find(LANGUAGES, &arguments.dir, &BuildOptions::new(), &supervisor);
+    let detected = match detected {
         Err(error @ CheckoutError::NoFolder { .. }) => return Err(error.into()),
-        located => located,
+        detected => detected,
     };
     let deadline = Instant::now() + Duration::from_secs(arguments.wait.into());
     if arguments.wait > 0 {
         console.phase("Waiting for a plan", None);
     }
-    let root = located.as_ref().map_or(arguments.dir.as_path(), Located::root);
+    let root = detected.as_ref().map_or(arguments.dir.as_path(), DetectedProject::root);
     let root_for = |manifest: &Manifest| {
         if TextSettings::are_in(&manifest.artifact.options) { &arguments.dir } else { root }
     };
@@ -83,7 +84,8 @@ pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
 
     let (plan, assignment) =
         Assignment::choose(plans, arguments.shard).expect("a run is found only if it has a plan");
-    let job = Job { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };
+    let job =
+        WorkerRun { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };
     job.work_a_share(assignment, None)
 }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table of budgets")]
-pub(super) struct Limits {
+pub(super) struct BudgetSettings {
     min_steps: Option<NonZeroU64>,
     step_factor: Option<NonZeroU64>,
     min_seconds: Option<NonZeroU64>,
@@ -15,7 +15,7 @@ pub(super) struct Limits {
     memory_mib: Option<NonZeroU64>,
 }
 
-impl Limits {
+impl BudgetSettings {
     pub(super) fn or_defaults(&self) -> Budgets {
         let default = Budgets::default();
         let or = |value: Option<NonZeroU64>, default| value.map_or(default, NonZeroU64::get);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use camino::Utf8Path;
 use mutare_checkout::CheckoutError;
-use mutare_sandbox::{Snapshot, Survey};
+use mutare_sandbox::{Snapshot, SnapshotOptions};
 use mutare_schema::{Budgets, FileEntry, Glob};
 use toml::{Table, Value};
 
@@ -29,7 +29,8 @@ impl CarriedOver {
             return Ok(None);
         }
         let mut carried = Self::of(reading::read(&path)?);
-        let snapshot = Snapshot::survey(root, &Survey::default()).map_err(CheckoutError::from)?;
+        let snapshot =
+            Snapshot::scan(root, &SnapshotOptions::default()).map_err(CheckoutError::from)?;
         carried.drop_unmatched_globs(snapshot.files());
         Ok(Some(carried))
     }

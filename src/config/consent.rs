@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
-use mutare_checkout::Located;
+use mutare_checkout::DetectedProject;
 use mutare_sandbox::Supervisor;
 use mutare_schema::{BuildOptions, Manifest};
 use mutare_text::TextSettings;
@@ -39,9 +39,9 @@ impl Consent {
         }
         let root = match TextSettings::are_in(&artifact.options) {
             true => dir.to_owned(),
-            false => {
-                Located::find(LANGUAGES, dir, &BuildOptions::new(), supervisor)?.root().to_owned()
-            }
+            false => DetectedProject::find(LANGUAGES, dir, &BuildOptions::new(), supervisor)?
+                .root()
+                .to_owned(),
         };
         let config = Config::load(self.config.as_deref(), &root)?;
         let options = config.text_settings(&self.commands).options();

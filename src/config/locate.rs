@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_checkout::{CheckoutError, Located};
+use mutare_checkout::{CheckoutError, DetectedProject};
 use mutare_text::TextSettings;
 
 use super::{Config, FILE_NAME, reading};
@@ -13,7 +13,7 @@ use crate::{LANGUAGES, signals};
 
 /// What a command wants of a project.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Need {
+pub(crate) enum Purpose {
     /// Files can be listed as text without a test command.
     Mutants,
     Verdicts,
@@ -21,32 +21,35 @@ pub(crate) enum Need {
 
 impl Config {
     /// The project and its settings. A test command makes it a text project, whatever else it is.
-    pub(crate) fn locate(subject: &Subject, need: Need) -> Result<(Located, Self), CliError> {
+    pub(crate) fn locate(
+        subject: &Subject,
+        purpose: Purpose,
+    ) -> Result<(DetectedProject, Self), CliError> {
         let supervisor = signals::supervisor()?;
         let mut options = subject.cargo.options();
         let (mut root, mut config) = Self::nearest(&subject.dir, subject.config.as_deref())?;
         let names_files = |config: &Self| !subject.file.is_empty() || !config.files.is_empty();
         if config.text_settings(&subject.commands) == TextSettings::default() {
-            match Located::find(LANGUAGES, &subject.dir, &options, &supervisor) {
+            match DetectedProject::find(LANGUAGES, &subject.dir, &options, &supervisor) {
                 Err(CheckoutError::NoProject { .. })
-                    if need == Need::Mutants && names_files(&config) => {}
-                located => {
+                    if purpose == Purpose::Mutants && names_files(&config) => {}
+                detected => {
                     // A workspace's root may have settings that the search from a member missed.
-                    let located = located?;
+                    let detected = detected?;
                     if subject.config.is_none() {
-                        refuse_unread_thresholds(&root, &located)?;
+                        refuse_unread_thresholds(&root, &detected)?;
                     }
-                    root = located.root().to_owned();
+                    root = detected.root().to_owned();
                     config = Self::load(subject.config.as_deref(), &root)?;
                     if config.text_settings(&subject.commands) == TextSettings::default() {
-                        return Ok((located, config));
+                        return Ok((detected, config));
                     }
                 }
             }
         }
         let settings = config.text_settings(&subject.commands);
         let refuse = |why: &str| Err(CliError::Usage(why.to_owned()));
-        if settings.test_command.is_none() && need == Need::Verdicts {
+        if settings.test_command.is_none() && purpose == Purpose::Verdicts {
             return refuse("give a test command too, with --test-command or `test_command`");
         }
         let commands = subject.commands.test_command.iter().chain(&subject.commands.build_command);
@@ -61,7 +64,7 @@ impl Config {
             );
         }
         options.extend(settings.options());
-        Ok((Located::find(LANGUAGES, &root, &options, &supervisor)?, config))
+        Ok((DetectedProject::find(LANGUAGES, &root, &options, &supervisor)?, config))
     }
 
     /// The root that a text project would have, and its settings. That is the folder given, unless
@@ -102,9 +105,9 @@ impl Config {
 }
 
 /// A member of a workspace has no settings of its own, and a gate must not pass for that.
-fn refuse_unread_thresholds(dir: &Utf8Path, located: &Located) -> Result<(), CliError> {
-    let root = located.root();
-    let starts = located.project_paths().members.iter().map(Utf8PathBuf::as_path).chain([dir]);
+fn refuse_unread_thresholds(dir: &Utf8Path, detected: &DetectedProject) -> Result<(), CliError> {
+    let root = detected.root();
+    let starts = detected.project_paths().members.iter().map(Utf8PathBuf::as_path).chain([dir]);
     let folders =
         starts.flat_map(|it| it.ancestors().take_while(|it| it.starts_with(root) && *it != root));
     for file in

@@ -17,11 +17,11 @@ use camino::Utf8Path;
 use mutare_schema::{Filter, Glob, Measure, Policy, Reason, Wildcard};
 use serde::Deserialize;
 
-use self::budgets::Limits;
+use self::budgets::BudgetSettings;
 pub(crate) use self::cargo_mutants::CarriedOver;
 pub(crate) use self::consent::Consent;
 use self::exclusion::Checked;
-pub(crate) use self::locate::Need;
+pub(crate) use self::locate::Purpose;
 pub(crate) use self::template::template;
 use self::thresholds::{Group, Thresholds};
 use crate::error::CliError;
@@ -49,7 +49,7 @@ pub(crate) struct Config {
     result_pattern: Option<String>,
     trust_exit_code: bool,
     link: Vec<String>,
-    budgets: Limits,
+    budgets: BudgetSettings,
     thresholds: Thresholds,
     groups: BTreeMap<String, Group>,
     exclusions: Vec<Checked>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use mutare_checkout::{Checkout, CheckoutError, Host, Languages, Located};
+use mutare_checkout::{Checkout, CheckoutError, DetectedProject, Host, Languages};
 use mutare_sandbox::{Snapshot, Supervisor};
 use mutare_schema::{Manifest, SkipReason};
 
@@ -18,8 +18,8 @@ pub fn check_out_matching(
     supervisor: &Supervisor,
 ) -> Result<Checkout, WorkError> {
     let wanted = &manifest.artifact;
-    let located = Located::find(languages, dir, &wanted.options, supervisor)?;
-    let snapshot = Snapshot::expect(located.root(), &wanted.files).map_err(CheckoutError::from)?;
+    let detected = DetectedProject::find(languages, dir, &wanted.options, supervisor)?;
+    let snapshot = Snapshot::expect(detected.root(), &wanted.files).map_err(CheckoutError::from)?;
     let ignored = manifest
         .map
         .skipped
@@ -27,7 +27,7 @@ pub fn check_out_matching(
         .filter(|it| it.reason != SkipReason::BehindLink && wanted.file(&it.file).is_none());
     let snapshot = snapshot.with_ignored(ignored.map(|it| it.file.clone()).collect());
     let checkout =
-        located.check_out(&snapshot, host, manifest.policy.clone(), wanted.lock.as_ref())?;
+        detected.check_out(&snapshot, host, manifest.policy.clone(), wanted.lock.as_ref())?;
     if checkout.manifest == *manifest {
         return Ok(checkout);
     }
@@ -56,7 +56,7 @@ fn differences(wanted: &Manifest, found: &Manifest) -> Vec<String> {
             format!("{name}: the run has {}, this machine has {}", shown(theirs), shown(ours))
         })
         .collect();
-    let [planned, here] = [theirs, ours].map(|it| it.toolchain.get(Located::CONFINEMENT));
+    let [planned, here] = [theirs, ours].map(|it| it.toolchain.get(DetectedProject::CONFINEMENT));
     if let Some(level) = planned.filter(|_| planned != here) {
         lines.push(format!(
             "`--confinement {level}` asks for the run's level, if this kernel has it"

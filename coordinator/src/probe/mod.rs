@@ -47,7 +47,7 @@ impl<'a> Prober<'a> {
         may_fix_the_date: bool,
         progress: &'a dyn Progress,
     ) -> Self {
-        let at_start = pool.metamutant.tests.start.as_ref().map(|it| it.shared.clone());
+        let at_start = pool.output.tests.start.as_ref().map(|it| it.shared.clone());
         let shared = Mutex::new(at_start.unwrap_or_default());
         Self { pool, budgets, may_fix_the_date, progress, shared }
     }
@@ -175,7 +175,7 @@ impl<'a> Prober<'a> {
     /// may not reach the same code twice.
     fn check_the_switch(&self, probed: &[Probed]) -> Result<(), PlanError> {
         // A plain edit is too dear for this, and has no switch to check.
-        let is_switched = |it: &&Ordinal| !self.pool.metamutant.tests.edits.contains(it);
+        let is_switched = |it: &&Ordinal| !self.pool.output.tests.edits.contains(it);
         let first_reached = |it: &Probed| {
             it.trace.reached.as_ref().filter(|_| !it.test.varies)?.iter().find(is_switched).copied()
         };

@@ -26,13 +26,13 @@ struct Repeat {
     steps: u64,
     micros: u64,
     /// The coverage cells, only if other processes made them differ from the first run's.
-    cells: Option<Option<Vec<u64>>>,
+    changed_cells: Option<Option<Vec<u64>>>,
 }
 
 impl Prober<'_> {
     /// Each test has passed once, with the real date.
     pub(super) fn repeat(&self, probed: &mut [Probed]) -> Result<(), LanguageError> {
-        let tests = &self.pool.metamutant.tests;
+        let tests = &self.pool.output.tests;
         let matters = |it: &Probed| {
             it.trace.reached.as_ref().is_none_or(|reached| !reached.is_empty())
                 || it.accesses.has_read_the_date
@@ -54,14 +54,15 @@ impl Prober<'_> {
                 is_the_same: is_the_same && concurrency == first.test.concurrency,
                 steps: outcome.steps,
                 micros: outcome.elapsed.as_micros() as u64,
-                cells: Some(outcome.trace.cells).filter(|cells| *cells != first.trace.cells),
+                changed_cells: Some(outcome.trace.cells)
+                    .filter(|cells| *cells != first.trace.cells),
             })
         })?;
         for (at, pair) in twice.chunks(2).map(|it| it[0]).zip(repeats.chunks(2)) {
             let top = self.levels(&probed[at])[0];
             if pair.iter().all(|it| it.is_the_same) && !probed[at].has_failed {
                 (probed[at].test.fixed, probed[at].test.steps) = (top, pair[0].steps);
-                if let Some(cells) = &pair[1].cells {
+                if let Some(cells) = &pair[1].changed_cells {
                     probed[at].trace.cells.clone_from(cells);
                 }
                 // The first run was cold and logged.

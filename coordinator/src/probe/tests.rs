@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use mutare_language::{Build, Metamutant, Scope, Suite};
+use mutare_language::{Build, BuildOutput, Suite, TestScope};
 use mutare_schema::{Digest, Verdict};
 
 use super::*;
@@ -66,8 +66,7 @@ fn check(
     runs: &[(&str, usize, usize)],
 ) -> Result<Probe, PlanError> {
     let script = Arc::new(script);
-    let build =
-        Build { metamutant: Metamutant::default(), suite: script.clone(), first_runner: None };
+    let build = Build { output: BuildOutput::default(), suite: script.clone(), first_runner: None };
     let pool = JobPool::open(build, jobs).unwrap();
     let ways = ways.iter().map(|way| way.iter().map(ToString::to_string).collect()).collect();
     let probe = Prober::new(&pool, Budgets::default(), true, &Silent).probe(&[TestGroup { ways }]);
@@ -144,7 +143,7 @@ fn a_group_whose_first_way_fails_is_run_in_its_next_way() {
 #[test]
 fn what_shared_code_reached_counts_even_in_a_run_that_was_discarded() {
     fn hits() -> SharedHits {
-        [(Scope::App("app".into()), [Ordinal(7)].into())].into()
+        [(TestScope::App("app".into()), [Ordinal(7)].into())].into()
     }
     let fills_a_cache = script(|_, earlier| {
         let mut outcome = reaching(0);

@@ -10,7 +10,7 @@ pub(super) struct Clock {
 
 impl Clock {
     /// Makes every later time newer than all that has been written so far.
-    pub(super) fn pass(&mut self) {
+    pub(super) fn skip_to_now(&mut self) {
         self.spent = self.spent.max(second(SystemTime::now()));
     }
 
@@ -34,7 +34,7 @@ mod tests {
     #[test]
     fn every_time_is_in_a_later_second_than_the_last_and_than_the_build() {
         let (mut clock, built) = (Clock::default(), second(SystemTime::now()));
-        clock.pass();
+        clock.skip_to_now();
         let seconds = [built, second(clock.next()), second(clock.next()), second(clock.next())];
         assert!(seconds.is_sorted_by(|earlier, later| earlier < later), "{seconds:?}");
     }

@@ -27,7 +27,7 @@ pub trait Backend {
     /// What the tools said of a failed build.
     type Report;
 
-    fn build(&mut self, edit: &Edit) -> Result<Attempt<Self>, LanguageError>;
+    fn build(&mut self, edit: &Edit) -> Result<BuildResult<Self>, LanguageError>;
 
     /// Repeats what has just failed, without the edit. Gives its time, or its errors.
     fn build_unedited(&mut self, after: Failure)
@@ -46,10 +46,10 @@ pub enum Failure {
     Overran(Duration),
 }
 
-pub type Attempt<B> = Result<<B as Backend>::Output, (Failure, <B as Backend>::Report)>;
+pub type BuildResult<B> = Result<<B as Backend>::Output, (Failure, <B as Backend>::Report)>;
 
 /// `Unviable` if the edit is at fault, and `Unreadable` if the machine may be.
-pub type Refusal<Report> = (Status, Report);
+pub type FailedBuild<Report> = (Status, Report);
 
 impl Edit {
     pub fn of(mutant: &Mutant, mirror: &Mirror, lines: LaterLines) -> Result<Self, LanguageError> {
@@ -74,7 +74,7 @@ impl Edit {
 pub fn build_edit<B: Backend>(
     backend: &mut B,
     edit: &Edit,
-) -> Result<Result<B::Output, Refusal<B::Report>>, LanguageError> {
+) -> Result<Result<B::Output, FailedBuild<B::Report>>, LanguageError> {
     let mut is_a_repeat = false;
     loop {
         let (failure, report) = match backend.build(edit)? {
@@ -112,7 +112,7 @@ mod tests {
         type Output = ();
         type Report = ();
 
-        fn build(&mut self, _: &Edit) -> Result<Attempt<Self>, LanguageError> {
+        fn build(&mut self, _: &Edit) -> Result<BuildResult<Self>, LanguageError> {
             self.builds += "e";
             Ok(if self.failures.is_empty() { Ok(()) } else { Err((self.failures.remove(0), ())) })
         }

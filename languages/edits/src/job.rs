@@ -15,7 +15,9 @@ use mutare_schema::{Budgets, RelPath};
 
 use crate::clock::Clock;
 use crate::run::CommandRun;
-use crate::{Attempt, Backend, Commands, Edit, Failure, SHARED_CACHE, build_edit, refusal};
+use crate::{
+    Backend, BuildResult, Commands, Edit, Failure, SHARED_CACHE, baseline_errors, build_edit,
+};
 
 const LEAST_BUILD_TIME: Duration = Duration::from_secs(60);
 /// How many tests' worth of memory a build may use.
@@ -46,9 +48,9 @@ pub(crate) struct CommandJob {
     built: Option<Checkpoint>,
     build_limits: Limits,
     /// The last edit and its build, for when its failure is confirmed.
-    held: Option<(Edit, Base, Checkpoint)>,
+    last_edit_build: Option<(Edit, Base, Checkpoint)>,
     /// Files whose edit a cache outside the copy may still hold. Each build gives them a new time.
-    unsettled: BTreeSet<RelPath>,
+    maybe_cached_files: BTreeSet<RelPath>,
     /// Whether returning to a checkpoint is known not to undo a build.
     builds_outside: bool,
     has_edited: bool,
@@ -81,22 +83,22 @@ impl CommandJob {
             allowance: Allowance::unmutated(budgets),
             clock: Clock::default(),
             built: None,
-            build_limits: Limits { time: Some(Allowance::PATIENCE), memory_bytes },
-            held: None,
-            unsettled: BTreeSet::new(),
+            build_limits: Limits { time: Some(Allowance::UNMUTATED_TIME), memory_bytes },
+            last_edit_build: None,
+            maybe_cached_files: BTreeSet::new(),
             builds_outside: false,
             has_edited: false,
         };
         if let Some(build) = job.build(None)? {
             if build.status != Status::Passed {
-                return Err(refusal::of_build(&build));
+                return Err(baseline_errors::of_build(&build));
             }
             let factor = u32::try_from(budgets.time_factor).unwrap_or(u32::MAX);
             job.build_limits.time =
                 Some(LEAST_BUILD_TIME.max(build.elapsed.saturating_mul(factor)));
             job.built = Some(job.checkpoints.checkpoint()?);
         }
-        job.clock.pass();
+        job.clock.skip_to_now();
         Ok(job)
     }
 
@@ -108,7 +110,7 @@ impl CommandJob {
         if let Some(built) = self.built.as_ref().filter(|_| !self.builds_outside) {
             self.checkpoints.return_to(built)?;
             let run = self.test(None)?;
-            if run.status == Status::Passed || self.unsettled.is_empty() {
+            if run.status == Status::Passed || self.maybe_cached_files.is_empty() {
                 return Ok(run);
             }
             // The build may have put the mutant where no checkpoint reaches.
@@ -122,7 +124,9 @@ impl CommandJob {
         edit: &Edit,
         base: Base,
     ) -> Result<CommandRun, LanguageError> {
-        if let Some((_, _, built)) = self.held.as_ref().filter(|it| (&it.0, it.1) == (edit, base)) {
+        if let Some((_, _, built)) =
+            self.last_edit_build.as_ref().filter(|it| (&it.0, it.1) == (edit, base))
+        {
             self.checkpoints.return_to(built)?;
             return self.test(Some(&edit.file));
         }
@@ -153,21 +157,21 @@ impl CommandJob {
         match (self.rebuild(edit, base)?, edit) {
             (Some(build), _) if build.status != Status::Passed => return Ok(build),
             (Some(_), Some(edit)) if !self.builds_outside => {
-                self.held = Some((edit.clone(), base, self.checkpoints.checkpoint()?));
+                self.last_edit_build = Some((edit.clone(), base, self.checkpoints.checkpoint()?));
             }
             _ => {}
         }
         let edited = edit.map(|edit| &edit.file);
         let run = self.test(edited)?;
         if matches!(run.status, Status::Passed | Status::Failed(_)) {
-            self.unsettled.retain(|file| Some(file) == edited);
+            self.maybe_cached_files.retain(|file| Some(file) == edited);
         }
         Ok(run)
     }
 
     /// Whether the last edit got as far as the test command, which may be what compiles it.
     fn has_run_tests(&self) -> bool {
-        self.built.is_none() || self.held.is_some()
+        self.built.is_none() || self.last_edit_build.is_some()
     }
 
     fn rebuild(
@@ -175,16 +179,16 @@ impl CommandJob {
         edit: Option<&Edit>,
         base: Base,
     ) -> Result<Option<CommandRun>, LanguageError> {
-        self.held = None;
+        self.last_edit_build = None;
         let built = self.built.as_ref().filter(|_| base == Base::Built);
         self.checkpoints.return_to(built.unwrap_or(&self.bare))?;
         if self.built.is_none() || self.builds_outside {
-            self.clock.pass();
+            self.clock.skip_to_now();
         }
         let (time, edited) = (self.clock.next(), edit.map(|edit| &edit.file));
         self.has_edited |= edit.is_some();
-        self.unsettled.extend(edited.cloned());
-        for file in &self.unsettled {
+        self.maybe_cached_files.extend(edited.cloned());
+        for file in &self.maybe_cached_files {
             let content = edit.filter(|edit| edit.file == *file).map(|edit| &edit.content[..]);
             self.checkpoints.rewrite(file, content, time)?;
         }
@@ -241,7 +245,7 @@ impl Backend for CommandBackend<'_> {
     type Output = CommandRun;
     type Report = CommandRun;
 
-    fn build(&mut self, edit: &Edit) -> Result<Attempt<Self>, LanguageError> {
+    fn build(&mut self, edit: &Edit) -> Result<BuildResult<Self>, LanguageError> {
         let run = self.job.build_and_test(Some(edit), self.base)?;
         let failure = match run.end {
             _ if run.status != Status::Unviable => return Ok(Ok(run)),
@@ -261,6 +265,6 @@ impl Backend for CommandBackend<'_> {
             false => self.job.rebuild(None, self.base)?.expect("there is a build command"),
         };
         let has_built = matches!(run.status, Status::Passed | Status::Failed(_));
-        Ok(if has_built { Ok(run.elapsed) } else { Err(refusal::describe(&run)) })
+        Ok(if has_built { Ok(run.elapsed) } else { Err(baseline_errors::describe(&run)) })
     }
 }

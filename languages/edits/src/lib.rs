@@ -3,6 +3,7 @@
 //! [`build_edit`] is the engine, and each language gives it a [`Backend`]. One back end is here: a
 //! project's own [`Commands`], which [`CommandSuite`] runs as a suite of one test.
 
+mod baseline_errors;
 mod behaviour;
 mod clock;
 mod commands;
@@ -11,11 +12,10 @@ mod engine;
 pub mod fuzzing;
 mod job;
 mod readers;
-mod refusal;
 mod run;
 mod suite;
 
 pub use commands::{Commands, SHARED_CACHE};
-pub use engine::{Attempt, Backend, Edit, Failure, LaterLines, Refusal, build_edit};
+pub use engine::{Backend, BuildResult, Edit, FailedBuild, Failure, LaterLines, build_edit};
 pub use readers::Reader;
 pub use suite::CommandSuite;

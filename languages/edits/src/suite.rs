@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use camino::Utf8Path;
 use mutare_language::{
-    Allowance, Build, BuildContext, LanguageError, Metamutant, Outcome, Runner, Status, Suite,
+    Allowance, Build, BuildContext, BuildOutput, LanguageError, Outcome, Runner, Status, Suite,
     Switch, TestGroup, Trace,
 };
 use mutare_sandbox::{Conditions, Confinement, End};
@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use crate::behaviour::{FileBehaviour, NONSENSE, SyntaxError};
 use crate::job::CommandJob;
 use crate::run::CommandRun;
-use crate::{Commands, Edit, refusal};
+use crate::{Commands, Edit, baseline_errors};
 
 const RETRIES: usize = 3;
 
@@ -58,11 +58,12 @@ impl CommandSuite {
     /// copy: they must notice when a mutated file, or else one of `others`, is broken.
     pub fn check(
         mut self,
-        mut metamutant: Metamutant,
+        mut output: BuildOutput,
         others: &[RelPath],
     ) -> Result<Build, LanguageError> {
         let mut job = self.open(0)?;
-        job.allowance = Allowance::like(0, self.baseline(&mut job)?.elapsed, &self.budgets);
+        job.allowance =
+            Allowance::from_baseline(0, self.baseline(&mut job)?.elapsed, &self.budgets);
         // That a build notices a broken file does not show that the tests use the build.
         if job.has_a_build()
             && !self.behaviours.is_empty()
@@ -78,10 +79,10 @@ impl CommandSuite {
         if !self.behaviours.is_empty() && !self.notices_a_broken_file(&mut job, others)? {
             return Err(LanguageError::Unnoticed);
         }
-        metamutant.tests.groups = vec![TestGroup { ways: vec![vec![self.commands.name().into()]] }];
+        output.tests.groups = vec![TestGroup { ways: vec![vec![self.commands.name().into()]] }];
         let suite = Arc::new(self);
         let runner = CommandRunner { suite: Arc::clone(&suite), number: 0, job: Some(job) };
-        Ok(Build { metamutant, suite, first_runner: Some(Box::new(runner)) })
+        Ok(Build { output, suite, first_runner: Some(Box::new(runner)) })
     }
 
     fn open(&self, job: usize) -> Result<CommandJob, LanguageError> {
@@ -105,7 +106,7 @@ impl CommandSuite {
                 return Ok(again);
             }
         }
-        Err(refusal::of_tests(&first, self.commands.reader()))
+        Err(baseline_errors::of_tests(&first, self.commands.reader()))
     }
 
     fn notices_a_broken_file(

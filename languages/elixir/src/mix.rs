@@ -112,11 +112,11 @@ impl Mix {
     }
 
     /// Starts another build folder with links to the fetched dependencies, which are built by now.
-    pub(super) fn lend_dependencies(&self, build: &Utf8Path) -> Result<(), LanguageError> {
-        let (built, lent) = (self.build().join("lib"), build.join("lib"));
-        empty_folder(&lent)?;
+    pub(super) fn link_dependencies(&self, build: &Utf8Path) -> Result<(), LanguageError> {
+        let (built, links) = (self.build().join("lib"), build.join("lib"));
+        empty_folder(&links)?;
         for fetched in self.deps().read_dir_utf8().into_iter().flatten().flatten() {
-            let [original, link] = [&built, &lent].map(|it| it.join(fetched.file_name()));
+            let [original, link] = [&built, &links].map(|it| it.join(fetched.file_name()));
             if original.is_dir() {
                 symlink(original, &link).map_err(LanguageError::io(&link))?;
             }

@@ -50,7 +50,7 @@ impl Commands for MixCommands {
     }
 
     fn link_dependencies(&self, root: &Utf8Path) -> Result<(), LanguageError> {
-        self.mix.lend_dependencies(&build_folder(root))
+        self.mix.link_dependencies(&build_folder(root))
     }
 
     fn build(&self, root: &Utf8Path) -> Option<Command> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use camino::Utf8Path;
 use mutare_edits::CommandSuite;
 use mutare_language::{
-    Build, BuildContext, Engine, LanguageError, Metamutant, Program, Project, ProjectPaths,
+    Build, BuildContext, BuildOutput, Engine, LanguageError, Program, Project, ProjectPaths,
     Sources, TestList, as_typed, environment,
 };
 use mutare_sandbox::ProcessGroup;
@@ -180,13 +180,13 @@ impl Program for Surveyed {
                 false => quarantine::filters(&load()?.0.tests, &policy.quarantine),
             };
             let (map, commands) = (&catalog.map, MixCommands::new(mix, filters));
-            let metamutant = Metamutant { settled, layout, ..Metamutant::default() };
+            let output = BuildOutput { settled, layout, ..BuildOutput::default() };
             return CommandSuite::new(context, commands, policy, map, map.ordinals())
-                .check(metamutant, &[]);
+                .check(output, &[]);
         }
         let (suite, job, tests) = load()?;
         let (suite, tests) = (Arc::new(suite), TestList { edits, points, ..tests });
         let first_runner = Some(Box::new(MixRunner { suite: Arc::clone(&suite), job }) as _);
-        Ok(Build { metamutant: Metamutant { settled, layout, tests }, suite, first_runner })
+        Ok(Build { output: BuildOutput { settled, layout, tests }, suite, first_runner })
     }
 }

@@ -17,10 +17,14 @@ pub struct Allowance {
 
 impl Allowance {
     /// How long anything may take with no mutant on.
-    pub const PATIENCE: Duration = Duration::from_secs(30 * 60);
+    pub const UNMUTATED_TIME: Duration = Duration::from_secs(30 * 60);
 
     pub fn unmutated(budgets: &Budgets) -> Self {
-        Self { steps: u64::MAX, time: Self::PATIENCE, ..Self::like(0, Duration::ZERO, budgets) }
+        Self {
+            steps: u64::MAX,
+            time: Self::UNMUTATED_TIME,
+            ..Self::from_baseline(0, Duration::ZERO, budgets)
+        }
     }
 
     /// An overrun counts only if the same work, with no mutant, takes at most a fifth of its time.
@@ -34,12 +38,15 @@ impl Allowance {
 
     pub fn for_test(test: &ProbedTest, budgets: &Budgets) -> Self {
         let conditions = conditions(&test.name, test.fixed);
-        Self { conditions, ..Self::like(test.steps, Duration::from_micros(test.micros), budgets) }
+        Self {
+            conditions,
+            ..Self::from_baseline(test.steps, Duration::from_micros(test.micros), budgets)
+        }
     }
 
     /// For something that used this much with no mutant on. Steps are rounded up to a power of two,
     /// so that probes which differ a little agree.
-    pub fn like(steps: u64, time: Duration, budgets: &Budgets) -> Self {
+    pub fn from_baseline(steps: u64, time: Duration, budgets: &Budgets) -> Self {
         let steps = steps.saturating_mul(budgets.step_factor).checked_next_power_of_two();
         let micros = time.as_micros() as u64;
         let time = Duration::from_micros(micros.saturating_mul(budgets.time_factor));

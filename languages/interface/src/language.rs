@@ -132,14 +132,14 @@ pub enum Isolation {
 
 /// What [`Program::build`] gives: plain data, and the means to run the tests.
 pub struct Build {
-    pub metamutant: Metamutant,
+    pub output: BuildOutput,
     pub suite: Arc<dyn Suite>,
     /// For job 0, if the build has had to start that job.
     pub first_runner: Option<Box<dyn Runner>>,
 }
 
 #[derive(Default)]
-pub struct Metamutant {
+pub struct BuildOutput {
     /// The verdicts that finding the layout decided. Empty when the layout was given.
     pub settled: BTreeMap<Ordinal, Verdict>,
     pub layout: Layout,

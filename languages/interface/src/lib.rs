@@ -23,11 +23,11 @@ pub use bisect::first_culprit;
 pub use error::LanguageError;
 pub use hint::writable_hint;
 pub use language::{
-    Build, BuildContext, Engine, Isolation, Language, Metamutant, Program, Project, ProjectPaths,
+    Build, BuildContext, BuildOutput, Engine, Isolation, Language, Program, Project, ProjectPaths,
     TEST_ARGUMENTS, as_typed,
 };
 pub use shortcut::{Shortcut, Shortcuts};
 pub use skips::{SkipError, SkipRequest};
 pub use sources::{Candidate, FilterResult, Sources};
 pub use suite::{Outcome, Runner, Setup, Status, Suite, Switch};
-pub use test_list::{Scope, SharedHits, TestGroup, TestList, Trace, add_shared_hits};
+pub use test_list::{SharedHits, TestGroup, TestList, TestScope, Trace, add_shared_hits};

@@ -15,8 +15,8 @@ pub struct TestList {
     pub selects_exactly: bool,
     /// The mutants that have no switch. No probe sees where they act, so every test runs for them.
     pub edits: BTreeSet<Ordinal>,
-    /// By test: the scopes that it is in, besides [`Scope::All`].
-    pub scopes: BTreeMap<String, Vec<Scope>>,
+    /// By test: the scopes that it is in, besides [`TestScope::All`].
+    pub scopes: BTreeMap<String, Vec<TestScope>>,
     /// What ran before any test did, in a language that starts once for all of them.
     pub start: Option<Trace>,
     pub points: PointReader,
@@ -31,7 +31,7 @@ pub struct TestGroup {
 
 /// Tests that share the effects of some code, such as a `setup_all` or an application's server.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Scope {
+pub enum TestScope {
     /// Only a damaged record has this scope: anything may have been reached by anything.
     All,
     App(String),
@@ -39,7 +39,7 @@ pub enum Scope {
 }
 
 /// The mutants that shared code reached. Each selects every test of its scope.
-pub type SharedHits = BTreeMap<Scope, BTreeSet<Ordinal>>;
+pub type SharedHits = BTreeMap<TestScope, BTreeSet<Ordinal>>;
 
 pub fn add_shared_hits(hits: &mut SharedHits, more: SharedHits) {
     for (scope, mutants) in more {
@@ -74,7 +74,7 @@ impl TestList {
         test: &str,
         shared: &'a SharedHits,
     ) -> impl Iterator<Item = Ordinal> + use<'a> {
-        let scopes = self.scopes.get(test).into_iter().flatten().chain([&Scope::All]);
+        let scopes = self.scopes.get(test).into_iter().flatten().chain([&TestScope::All]);
         scopes.filter_map(|scope| shared.get(scope)).flatten().chain(&self.edits).copied()
     }
 }

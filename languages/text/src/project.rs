@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_edits::{CommandSuite, SHARED_CACHE};
 use mutare_language::{
-    Build, BuildContext, LanguageError, Metamutant, Program, Project, ProjectPaths, Sources,
+    Build, BuildContext, BuildOutput, LanguageError, Program, Project, ProjectPaths, Sources,
     environment,
 };
 use mutare_schema::{
@@ -18,7 +18,7 @@ use super::shell::Shell;
 use super::survey::{self, NotSource};
 
 /// How many unchanged files may be broken, to show that the commands test the sandbox's copy.
-const WITNESSES: usize = 10;
+const FILES_TO_BREAK: usize = 10;
 
 pub(super) struct TextProject {
     project_paths: ProjectPaths,
@@ -81,7 +81,8 @@ impl Project for TextProject {
         let is_own = |path: &&RelPath| path.as_str().split('/').all(|name| name != NODE_MODULES);
         for path in paths.iter().filter(is_own).filter(|path| sources.is_selected(path)) {
             if !sources.is_in_scope(path) {
-                unchanged.extend(sources.resolve(path).filter(|_| unchanged.len() < WITNESSES));
+                unchanged
+                    .extend(sources.resolve(path).filter(|_| unchanged.len() < FILES_TO_BREAK));
             } else if sources.resolve(path).is_none() && !survey::is_named_as_source(path) {
                 // Data behind a link is nobody's source.
             } else if let Some(bytes) = sources.source(path).and_then(|path| sources.read(&path)) {
@@ -159,6 +160,6 @@ impl Program for Surveyed {
         let map = &self.map;
         let measured = map.ordinals().filter(|&it| !self.excluded.contains(&map[it].id));
         let suite = CommandSuite::new(context, shell, policy, map, measured);
-        suite.check(Metamutant::default(), &[&self.files[..], &self.unchanged].concat())
+        suite.check(BuildOutput::default(), &[&self.files[..], &self.unchanged].concat())
     }
 }

@@ -11,10 +11,9 @@ mod summary;
 mod terminal;
 
 use anstyle::{AnsiColor, Style};
-
 pub use comparison::{write_comparison, write_comparison_json};
 pub use diff::write_diff;
-pub use export::{Format, Material, Shortfall};
+pub use export::{Format, Shortfall, ViewInput};
 pub use json::{write_json, write_list_json};
 pub use list::write_list;
 pub use terminal::write_terminal;

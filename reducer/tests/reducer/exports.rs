@@ -2,7 +2,7 @@
 
 use std::io;
 
-use mutare_reducer::{Format, Material, Shortfall, judge, write_json};
+use mutare_reducer::{Format, Shortfall, ViewInput, judge, write_json};
 use mutare_schema::Verdict::{Killed, NoCoverage, Survived};
 use mutare_schema::{ChangedLines, Mutant, RelPath, Report, Sighting, samples};
 use serde_json::{Value, json};
@@ -198,10 +198,10 @@ fn the_page_shows_the_first_60_characters_of_a_points_code() {
 /// The formats that fall short, with how, and `!` where that forbids writing.
 fn shortfalls(report: &Report, source: impl Fn(&RelPath) -> Option<String>) -> Vec<String> {
     let judgement = judge(report, Default::default());
-    let mut material = Material::new(report, &judgement, None);
-    material.read_source(source);
+    let mut input = ViewInput::new(report, &judgement, None);
+    input.read_source(source);
     let line = |format: Format| {
-        let shortfall: Shortfall = format.shortfall(&material)?;
+        let shortfall: Shortfall = format.shortfall(&input)?;
         let mark = if shortfall.forbids_writing() { "!" } else { "" };
         Some(format!("{}{mark} {shortfall:?}", format.name()))
     };
@@ -235,7 +235,7 @@ fn missing_source_is_named() {
 fn a_view_that_could_not_be_written_out_is_an_error() {
     let report = all(1, Survived);
     let (judgement, full) = (judge(&report, Default::default()), || io::Cursor::new([0; 8]));
-    assert!(Format::Junit.write(&Material::new(&report, &judgement, None), full()).is_err());
+    assert!(Format::Junit.write(&ViewInput::new(&report, &judgement, None), full()).is_err());
     assert!(write_json(&report, full()).is_err());
     assert!(mutare_reducer::write_list(&report.manifest.map, &[].into(), full()).is_err());
     let comparison = mutare_reducer::Comparison::new(&report, &report);

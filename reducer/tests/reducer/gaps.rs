@@ -1,4 +1,4 @@
-use mutare_reducer::{Gaps, Status};
+use mutare_reducer::{Gaps, RunStatus};
 use mutare_schema::Verdict::{Killed, Survived, Unmeasured};
 use mutare_schema::samples::{self, manifest};
 use mutare_schema::{Document, Partial, Shard, Split};
@@ -76,7 +76,7 @@ fn status_tells_done_from_claimed_and_missing() {
         of("2/4", &[(2, Killed)]),
         of("2/4", &[(2, Survived)]),
     ];
-    let status = Status::new(&manifest, &[plan], &partials, &[(id, [1, 4].into())].into());
+    let status = RunStatus::new(&manifest, &[plan], &partials, &[(id, [1, 4].into())].into());
     let expected = format!(
         "run {}: incomplete, 2 of 8 mutants measured
   1 killed, 1 survived, 0 no coverage, 0 unviable, 0 excluded, 0 unmeasured
@@ -117,7 +117,7 @@ fn a_partial_that_miscounts_its_plans_shards_is_not_placed_by_that_plan() {
 #[test]
 fn status_counts_every_verdict_once_and_waits_for_points() {
     let manifest = samples::manifest_with_points(12);
-    let status = |partials: &[_]| Status::new(&manifest, &[], partials, &[].into());
+    let status = |partials: &[_]| RunStatus::new(&manifest, &[], partials, &[].into());
     let whole = samples::partial(&manifest, Shard::WHOLE);
     let doubt = partial(&manifest, Split::Matrix, Shard::WHOLE, &[(0, Unmeasured), (12, Killed)]);
     let expected = format!(
@@ -140,7 +140,7 @@ fn status_leaves_out_the_plans_that_the_jobs_of_a_matrix_do_not_follow() {
         let of = |&split| partial(&manifest, split, Shard::WHOLE, &[]);
         let partials: Vec<_> = splits.iter().map(of).collect();
         let claims = [(plan.id(), claimed.iter().copied().collect())].into();
-        let status = Status::new(&manifest, std::slice::from_ref(plan), &partials, &claims);
+        let status = RunStatus::new(&manifest, std::slice::from_ref(plan), &partials, &claims);
         status.to_string().contains(&format!("plan {}", plan.id().short()))
     };
     let planned = Split::Plan(halves.id());

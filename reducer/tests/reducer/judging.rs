@@ -1,6 +1,6 @@
 //! Thresholds and exclusions.
 
-use mutare_reducer::{Outcome, exclusions, judge, scope};
+use mutare_reducer::{CheckResult, exclusions, judge, scope};
 use mutare_schema::Verdict::{Killed, NoCoverage, Survived, Unmeasured, Unviable};
 use mutare_schema::samples::{self, manifest, path};
 use mutare_schema::{
@@ -35,7 +35,7 @@ fn the_higher_minimum_is_judged_exactly() {
     assert_eq!(judged(&[Killed, Killed, Survived], "66.666").exit(), Exit::Success);
     assert_eq!(judged(&[Killed, Killed, Survived], "66.667").exit(), Exit::Threshold);
     assert_eq!(judged(&[Killed, Unmeasured], "0").exit(), Exit::Incomplete);
-    assert_eq!(judged(&[NoCoverage], "100").checks[0].outcome, Outcome::NotApplicable);
+    assert_eq!(judged(&[NoCoverage], "100").checks[0].outcome, CheckResult::NotApplicable);
 }
 
 #[test]

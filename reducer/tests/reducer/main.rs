@@ -15,7 +15,7 @@ mod views;
 
 use std::io;
 
-use mutare_reducer::{Format, Material, Options, Reducer, Reduction, Rejection, judge};
+use mutare_reducer::{Format, Options, Reducer, Reduction, Rejection, ViewInput, judge};
 use mutare_schema::{
     Document, Manifest, Ordinal, Partial, RelPath, Report, Shard, Split, Verdict, samples,
 };
@@ -84,7 +84,7 @@ fn view(
     prefix: Option<&str>,
 ) -> String {
     let (judgement, prefix) = (judge(report, Default::default()), prefix.map(samples::path));
-    let mut material = Material::new(report, &judgement, prefix.as_ref());
-    material.read_source(source);
-    raw(|out| format.write(&material, out))
+    let mut input = ViewInput::new(report, &judgement, prefix.as_ref());
+    input.read_source(source);
+    raw(|out| format.write(&input, out))
 }

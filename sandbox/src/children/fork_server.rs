@@ -21,7 +21,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Resource, getrlimit};
 
 use super::guardian::kill_group;
-use super::running::{self, Watched};
+use super::running::{self, SupervisedChild};
 use super::stream::Stream;
 use super::{ChildError, End, Finished, Limits, ProcessGroup};
 use crate::host;
@@ -119,7 +119,7 @@ impl<'a> Forked<'a> {
     }
 }
 
-impl Watched for Forked<'_> {
+impl SupervisedChild for Forked<'_> {
     fn pid(&self) -> Pid {
         self.pid
     }

@@ -22,7 +22,7 @@ const INSPECT_EVERY: Duration = Duration::from_millis(20);
 const ASK_EVERY: Duration = Duration::from_millis(1);
 
 /// A process that stays unreaped until [`Self::end`], so that its id is safe to signal.
-pub(super) trait Watched {
+pub(super) trait SupervisedChild {
     fn pid(&self) -> Pid;
 
     /// Becomes readable when the process exits.
@@ -45,7 +45,7 @@ impl From<Child> for Spawned {
     }
 }
 
-impl Watched for Spawned {
+impl SupervisedChild for Spawned {
     fn pid(&self) -> Pid {
         Pid::from_child(&self.child)
     }
@@ -66,7 +66,7 @@ impl Watched for Spawned {
 
 /// Watches a child to its end, and kills what it leaves behind.
 pub(super) fn finish(
-    child: impl Watched,
+    child: impl SupervisedChild,
     group: &mut ProcessGroup,
     streams: &mut [&mut Stream],
     limits: Limits,
@@ -91,7 +91,7 @@ pub(super) struct Running<W> {
     guarded: bool,
 }
 
-impl<W: Watched> Running<W> {
+impl<W: SupervisedChild> Running<W> {
     pub(super) fn new(child: W, inspect_every: Duration) -> Self {
         Self { child, inspect_every, inspected: Instant::now(), guarded: false }
     }

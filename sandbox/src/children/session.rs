@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use super::running::{Running, Spawned, Watched};
+use super::running::{Running, Spawned, SupervisedChild};
 use super::stream::{Keep, Stream};
 use super::{ChildError, End, Limits, ProcessGroup};
 use crate::host;

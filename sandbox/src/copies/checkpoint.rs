@@ -15,10 +15,10 @@ use crate::disk::{self, Stamp};
 
 /// A moment to which a [`super::WorkingCopy`] can return. Clones are cheap.
 #[derive(Clone, Debug)]
-pub struct Checkpoint(pub(super) Node);
+pub struct Checkpoint(pub(super) SavedEntry);
 
 #[derive(Clone, Debug)]
-pub(super) enum Node {
+pub(super) enum SavedEntry {
     Folder(Arc<Folder>),
     File(Arc<Version>),
     Link(PathBuf),
@@ -27,7 +27,7 @@ pub(super) enum Node {
 #[derive(Debug)]
 pub(super) struct Folder {
     mode: u32,
-    entries: BTreeMap<OsString, Node>,
+    entries: BTreeMap<OsString, SavedEntry>,
 }
 
 #[derive(Debug)]
@@ -46,7 +46,7 @@ pub(super) enum Backup {
     Stashed(PathBuf),
 }
 
-impl Node {
+impl SavedEntry {
     /// Only files that `earlier` does not hold are backed up. Sockets and the like are left out.
     pub(super) fn read(
         path: &Path,

@@ -1,13 +1,13 @@
 //! The copies of a project inside a sandbox: one pristine mirror, and working trees made from it.
 
 mod checkpoint;
-mod history;
+mod checkpoints;
 mod mirror;
 mod products;
 mod replica;
 mod tree;
 
 pub use checkpoint::Checkpoint;
-pub use history::Checkpoints;
+pub use checkpoints::Checkpoints;
 pub use mirror::Mirror;
 pub use tree::{Links, Overlay, Tree};

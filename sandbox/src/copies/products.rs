@@ -6,11 +6,11 @@ use std::{fs, io};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::replica::Replica;
-use crate::spec::{Content, Node, TreeSpec};
+use crate::spec::{Content, SpecEntry, TreeSpec};
 use crate::{MirrorError, disk};
 
 /// The keys are paths from the base.
-pub(super) type Products = BTreeMap<Utf8PathBuf, Node>;
+pub(super) type Products = BTreeMap<Utf8PathBuf, SpecEntry>;
 
 /// The files of `spec` that were rewritten, and all that was added to it.
 pub(super) fn find(replica: &mut Replica, spec: &TreeSpec) -> Result<Products, MirrorError> {
@@ -19,8 +19,8 @@ pub(super) fn find(replica: &mut Replica, spec: &TreeSpec) -> Result<Products, M
     for (key, node) in spec.nodes().iter().filter(|(key, _)| key.iter().all(|it| it != ".git")) {
         let path = replica.path(key);
         let found = match node {
-            Node::Folder { .. } if path.is_dir() => collector.add_new_entries(&path, key),
-            Node::File { .. } if !replica.holds(key, node) && path.is_file() => {
+            SpecEntry::Folder { .. } if path.is_dir() => collector.add_new_entries(&path, key),
+            SpecEntry::File { .. } if !replica.holds(key, node) && path.is_file() => {
                 collector.add(&path, key)
             }
             _ => Ok(()),
@@ -50,12 +50,12 @@ impl Collector<'_> {
         let metadata = path.symlink_metadata()?;
         let mode = disk::mode_of(&metadata);
         let node = if metadata.is_symlink() {
-            Node::Link(path.read_link_utf8()?.into_string())
+            SpecEntry::Link(path.read_link_utf8()?.into_string())
         } else if metadata.is_file() {
-            Node::File { mode, content: Content::of(fs::read(path)?) }
+            SpecEntry::File { mode, content: Content::of(fs::read(path)?) }
         } else if metadata.is_dir() {
             self.add_new_entries(path, key)?;
-            Node::Folder { mode }
+            SpecEntry::Folder { mode }
         } else {
             return Ok(());
         };

@@ -12,7 +12,7 @@ use mutare_schema::Digest;
 
 use crate::MirrorError;
 use crate::disk::{self, Stamp};
-use crate::spec::{Content, Node, TreeSpec};
+use crate::spec::{Content, SpecEntry, TreeSpec};
 
 /// More than the coarsest clock of any file system.
 const SETTLED_SECONDS: i64 = 3;
@@ -34,14 +34,14 @@ impl Replica {
     /// Whether the disk holds the spec and nothing else. Writes nothing.
     pub(super) fn matches(&mut self, spec: &TreeSpec) -> bool {
         spec.nodes().iter().all(|(key, node)| self.holds(key, node))
-            && spec.folders().all(|key| self.strays(key, spec).is_ok_and(|it| it.is_empty()))
+            && spec.folders().all(|key| self.extra_entries(key, spec).is_ok_and(|it| it.is_empty()))
     }
 
     /// Makes the disk hold the spec and nothing else.
     pub(super) fn update(&mut self, spec: &TreeSpec) -> Result<(), MirrorError> {
         for (key, node) in spec.nodes() {
             self.establish(key, node)?;
-            if let Node::Folder { .. } = node {
+            if let SpecEntry::Folder { .. } = node {
                 self.prune(key, spec).map_err(MirrorError::writing(&self.path(key)))?;
             }
         }
@@ -65,7 +65,7 @@ impl Replica {
         self.set_folder_modes(spec, keys.into_iter())
     }
 
-    fn establish(&mut self, key: &Utf8Path, node: &Node) -> Result<(), MirrorError> {
+    fn establish(&mut self, key: &Utf8Path, node: &SpecEntry) -> Result<(), MirrorError> {
         if self.holds(key, node) {
             return Ok(());
         }
@@ -73,11 +73,13 @@ impl Replica {
         let failed = || MirrorError::writing(&path);
         disk::open_up(path.parent().unwrap_or(&path).as_std_path()).map_err(failed())?;
         let made = match node {
-            Node::Folder { .. } => {
+            SpecEntry::Folder { .. } => {
                 disk::make_folder(&path).and_then(|()| disk::open_up(path.as_ref()))
             }
-            Node::Link(target) => disk::remove(path.as_ref()).and_then(|()| symlink(target, &path)),
-            Node::File { mode, content } => return self.write(key, *mode, content),
+            SpecEntry::Link(target) => {
+                disk::remove(path.as_ref()).and_then(|()| symlink(target, &path))
+            }
+            SpecEntry::File { mode, content } => return self.write(key, *mode, content),
         };
         made.map_err(failed())
     }
@@ -105,7 +107,7 @@ impl Replica {
     /// Removes a path that the spec does not hold. What lay below it goes with it.
     fn clear(&self, key: &Utf8Path, spec: &TreeSpec) -> Result<(), MirrorError> {
         let parent = key.parent().unwrap_or(key);
-        if !matches!(spec.nodes().get(parent), Some(Node::Folder { .. })) {
+        if !matches!(spec.nodes().get(parent), Some(SpecEntry::Folder { .. })) {
             return Ok(());
         }
         let path = self.path(key);
@@ -114,22 +116,22 @@ impl Replica {
     }
 
     fn prune(&self, folder: &Utf8Path, spec: &TreeSpec) -> io::Result<()> {
-        self.strays(folder, spec)?.iter().try_for_each(|stray| {
+        self.extra_entries(folder, spec)?.iter().try_for_each(|extra| {
             disk::open_up(self.path(folder).as_std_path())?;
-            disk::remove(stray)
+            disk::remove(extra)
         })
     }
 
-    fn strays(&self, folder: &Utf8Path, spec: &TreeSpec) -> io::Result<Vec<PathBuf>> {
-        let mut strays = Vec::new();
+    fn extra_entries(&self, folder: &Utf8Path, spec: &TreeSpec) -> io::Result<Vec<PathBuf>> {
+        let mut extra_entries = Vec::new();
         for entry in self.path(folder).read_dir()? {
             let entry = entry?;
             let key = entry.file_name().to_str().map(|name| folder.join(name));
             if !key.is_some_and(|key| spec.nodes().contains_key(&key)) {
-                strays.push(entry.path());
+                extra_entries.push(entry.path());
             }
         }
-        Ok(strays)
+        Ok(extra_entries)
     }
 
     /// Last of all, because a read-only folder had to be opened up to be filled.
@@ -139,7 +141,7 @@ impl Replica {
         keys: impl Iterator<Item = &'key Utf8Path>,
     ) -> Result<(), MirrorError> {
         for key in keys {
-            let Some(&Node::Folder { mode }) = spec.nodes().get(key) else { continue };
+            let Some(&SpecEntry::Folder { mode }) = spec.nodes().get(key) else { continue };
             let path = self.path(key);
             if path.symlink_metadata().is_ok_and(|it| it.is_dir() && disk::mode_of(&it) != mode) {
                 disk::set_mode(&path, mode).map_err(MirrorError::writing(&path))?;
@@ -148,13 +150,15 @@ impl Replica {
         Ok(())
     }
 
-    pub(super) fn holds(&mut self, key: &Utf8Path, node: &Node) -> bool {
+    pub(super) fn holds(&mut self, key: &Utf8Path, node: &SpecEntry) -> bool {
         let path = self.path(key);
         let Ok(metadata) = path.symlink_metadata() else { return false };
         match node {
-            Node::Folder { mode } => metadata.is_dir() && disk::mode_of(&metadata) == *mode,
-            Node::Link(target) => fs::read_link(&path).is_ok_and(|it| it.as_os_str() == &**target),
-            Node::File { mode, content } => {
+            SpecEntry::Folder { mode } => metadata.is_dir() && disk::mode_of(&metadata) == *mode,
+            SpecEntry::Link(target) => {
+                fs::read_link(&path).is_ok_and(|it| it.as_os_str() == &**target)
+            }
+            SpecEntry::File { mode, content } => {
                 metadata.is_file()
                     && disk::mode_of(&metadata) == *mode
                     && self.digest(path, &metadata) == Some(content.digest)

@@ -8,24 +8,23 @@ mod ignore_rules;
 mod include;
 mod links;
 mod repository;
-mod survey;
+mod scan;
 mod walk;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_schema::{FileEntry, RelPath};
-
-use crate::spec::TreeSpec;
-
 pub use error::{Difference, SnapshotError};
 pub use git::{
     GIT_REDIRECTIONS, ask as ask_git, ask_with_index as ask_git_with_index, tracked_files,
 };
 pub use links::Target;
-pub use survey::Survey;
+use mutare_schema::{FileEntry, RelPath};
+pub use scan::SnapshotOptions;
 pub use walk::DEFAULT_OUT;
+
+use crate::spec::TreeSpec;
 
 /// A project at one moment. It holds digests, not contents.
 #[derive(Clone, Debug)]

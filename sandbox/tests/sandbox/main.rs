@@ -2,9 +2,9 @@
 
 mod children;
 mod orphans;
-mod placement;
 mod project;
 mod repositories;
+mod sandbox_location;
 mod sessions;
 mod snapshots;
 mod trees;

@@ -5,7 +5,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::{Mirror, Placement, Sandbox, Snapshot, Survey};
+use mutare_sandbox::{Mirror, Sandbox, SandboxLocation, Snapshot, SnapshotOptions};
 use mutare_schema::RelPath;
 use tempfile::TempDir;
 
@@ -42,11 +42,11 @@ impl Project {
     }
 
     pub(crate) fn snapshot(&self) -> Snapshot {
-        Snapshot::survey(&self.root, &Survey::default()).unwrap()
+        Snapshot::scan(&self.root, &SnapshotOptions::default()).unwrap()
     }
 
     pub(crate) fn sandbox(&self, snapshot: &Snapshot) -> Sandbox {
-        Sandbox::open(&Placement::At(self.home.join("sandbox")), snapshot).unwrap()
+        Sandbox::open(&SandboxLocation::At(self.home.join("sandbox")), snapshot).unwrap()
     }
 
     pub(crate) fn mirror(&self) -> Mirror {

@@ -2,7 +2,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 
-use mutare_sandbox::{Snapshot, Survey};
+use mutare_sandbox::{Snapshot, SnapshotOptions};
 use mutare_schema::{Digest, Exit, FileEntry, FileKind};
 
 use crate::project::{Project, listing, rel, set_mode};
@@ -51,8 +51,9 @@ fn include_adds_ignored_files_but_never_a_build_store_or_output_folder() {
     project.write("target/CACHEDIR.TAG", "");
     project.write("sub/mutare.out/report.json", "");
     let include = ["./data/", "**/*.bin", "target", "store/*"].map(String::from).to_vec();
-    let survey = Survey { include, never: vec![project.root.join("x/../store")], outside: vec![] };
-    let snapshot = Snapshot::survey(&project.root, &survey).unwrap();
+    let survey =
+        SnapshotOptions { include, never: vec![project.root.join("x/../store")], outside: vec![] };
+    let snapshot = Snapshot::scan(&project.root, &survey).unwrap();
     assert_eq!(files(&snapshot), [".gitignore", "data/a/b", "gen/x.bin"]);
     assert_eq!(ignored(&snapshot), ["gen/x.txt", "junk"]);
 }
@@ -60,14 +61,15 @@ fn include_adds_ignored_files_but_never_a_build_store_or_output_folder() {
 #[test]
 fn a_bad_glob_a_missing_root_and_a_missing_dependency_are_named() {
     let project = Project::with(&[]);
-    let bad_glob = Survey { include: vec!["a[".into()], ..Survey::default() };
-    let no_dependency = Survey { outside: vec![project.home.join("lost")], ..Survey::default() };
+    let bad_glob = SnapshotOptions { include: vec!["a[".into()], ..SnapshotOptions::default() };
+    let no_dependency =
+        SnapshotOptions { outside: vec![project.home.join("lost")], ..SnapshotOptions::default() };
     for (root, survey, named) in [
         (project.root.clone(), bad_glob, "a["),
         (project.root.clone(), no_dependency, "lost"),
-        (project.root.join("nowhere"), Survey::default(), "nowhere"),
+        (project.root.join("nowhere"), SnapshotOptions::default(), "nowhere"),
     ] {
-        let error = Snapshot::survey(&root, &survey).unwrap_err();
+        let error = Snapshot::scan(&root, &survey).unwrap_err();
         assert_eq!(error.exit(), Exit::Usage);
         assert!(error.to_string().contains(named), "{error}");
     }
@@ -88,7 +90,8 @@ fn outside_files_lie_where_relative_paths_find_them() {
     project.link("../dep", "real");
     let outside = vec![project.root.join("../dep"), project.home.join("NOTES")];
     let snapshot =
-        Snapshot::survey(&project.root, &Survey { outside, ..Survey::default() }).unwrap();
+        Snapshot::scan(&project.root, &SnapshotOptions { outside, ..SnapshotOptions::default() })
+            .unwrap();
     assert_eq!(files(&snapshot), ["../../NOTES", "../dep/b", "a"]);
 
     for snapshot in [Snapshot::expect(&project.root, snapshot.files()).unwrap(), snapshot] {
@@ -104,8 +107,9 @@ fn outside_files_lie_where_relative_paths_find_them() {
 fn a_dependency_may_be_the_folder_above_the_root() {
     let project = Project::with(&["a.rs", "../lib.rs", "../b.tmp"]);
     project.write("../.gitignore", "*.tmp\na.rs\n");
-    let survey = Survey { outside: vec![project.home.join("work")], ..Survey::default() };
-    let snapshot = Snapshot::survey(&project.root, &survey).unwrap();
+    let survey =
+        SnapshotOptions { outside: vec![project.home.join("work")], ..SnapshotOptions::default() };
+    let snapshot = Snapshot::scan(&project.root, &survey).unwrap();
     assert_eq!(files(&snapshot), ["../.gitignore", "../lib.rs", "a.rs"]);
 }
 
@@ -113,8 +117,11 @@ fn a_dependency_may_be_the_folder_above_the_root() {
 fn a_root_given_through_a_link_gives_the_same_files() {
     let project = Project::with(&["a", "../dep/b"]);
     project.link("../../alias", "work");
-    let survey = Survey { outside: vec![project.home.join("alias/dep")], ..Survey::default() };
-    let snapshot = Snapshot::survey(&project.home.join("alias/app"), &survey).unwrap();
+    let survey = SnapshotOptions {
+        outside: vec![project.home.join("alias/dep")],
+        ..SnapshotOptions::default()
+    };
+    let snapshot = Snapshot::scan(&project.home.join("alias/app"), &survey).unwrap();
     assert_eq!(files(&snapshot), ["../dep/b", "a"]);
 }
 

@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mutare_language::{
-    Allowance, Build, LanguageError, Metamutant, Outcome, Status, Suite, Switch, Trace,
+    Allowance, Build, BuildOutput, LanguageError, Outcome, Status, Suite, Switch, Trace,
 };
 use mutare_schema::{Cause, Digest, ProbedTest, ReachIndex, samples};
 use parking_lot::Mutex;
@@ -93,7 +93,7 @@ fn attempt(
     };
     let (probe, jobs) = (script.probe, script.jobs);
     let build =
-        Build { metamutant: Metamutant::default(), suite: Arc::new(script), first_runner: None };
+        Build { output: BuildOutput::default(), suite: Arc::new(script), first_runner: None };
     let pool = JobPool::open(build, jobs).unwrap();
     let attempts = AttemptRunner::new(&manifest, &plan, &pool, probe);
     Ok(pool.map(&[Ordinal(0)], |job, &mutant| attempts.attempt(job, mutant))?.remove(0))

@@ -10,7 +10,7 @@ use mutare_language::{LanguageError, tool};
 use mutare_sandbox::{Overlay, ProcessGroup, Tree};
 use mutare_schema::{Layout, Ordinal};
 
-use super::compiler::{Build, Compiler};
+use super::compiler::{CompileResult, Compiler};
 use super::{marks, render};
 use crate::apps::App;
 use crate::mix::{Mix, empty_folder, write};
@@ -26,7 +26,7 @@ pub(crate) struct Builder<'a> {
     process_group: ProcessGroup,
     /// `None` until the first build, so that a kept tree is not rewritten for nothing.
     built: Option<Built>,
-    last: Build,
+    last: CompileResult,
 }
 
 pub(crate) struct Built {
@@ -44,7 +44,7 @@ impl<'a> Builder<'a> {
         apps: &'a [App],
     ) -> Result<Self, LanguageError> {
         let process_group = mix.context.supervisor.process_group()?;
-        Ok(Self { mix, catalog, apps, process_group, built: None, last: Build::default() })
+        Ok(Self { mix, catalog, apps, process_group, built: None, last: CompileResult::default() })
     }
 
     pub(crate) fn build_as_planned(&mut self, layout: &Layout) -> Result<(), LanguageError> {
@@ -62,7 +62,7 @@ impl<'a> Builder<'a> {
 }
 
 impl Compiler for Builder<'_> {
-    fn build(&mut self, layout: &Layout) -> Result<Build, LanguageError> {
+    fn build(&mut self, layout: &Layout) -> Result<CompileResult, LanguageError> {
         let overlay = render::overlay(self.catalog, layout);
         self.built = None;
         let tree = self.mix.context.mirror.tree("build", overlay.clone())?;
@@ -82,7 +82,7 @@ impl Compiler for Builder<'_> {
         let output = output.replace(ADVICE, "").trim().to_owned();
         tracing::trace!("{output}");
         let failure = (!ended.end.is_success()).then_some(output);
-        self.last = Build { failure, ..read_notes(&notes, tree.root()) };
+        self.last = CompileResult { failure, ..read_notes(&notes, tree.root()) };
         let ran = self.last.ran.iter().filter_map(|key| self.catalog.by_key.get(key));
         self.built = Some(Built { tree, overlay, ran: ran.copied().collect() });
         Ok(self.last.clone())
@@ -119,8 +119,8 @@ impl Compiler for Builder<'_> {
 }
 
 /// Reads the report that `compiler.exs` writes.
-fn read_notes(notes: &str, root: &Utf8Path) -> Build {
-    let (mut build, mut macros) = (Build::default(), HashMap::<_, Vec<_>>::new());
+fn read_notes(notes: &str, root: &Utf8Path) -> CompileResult {
+    let (mut build, mut macros) = (CompileResult::default(), HashMap::<_, Vec<_>>::new());
     // The compiler may have come to a file through a link.
     let real = |file: &str| {
         let real = root.join(file).canonicalize_utf8().ok();

@@ -8,7 +8,7 @@ use mutare_schema::{Layout, Ordinal};
 use crate::survey::Key;
 
 pub(crate) trait Compiler {
-    fn build(&mut self, layout: &Layout) -> Result<Build, LanguageError>;
+    fn build(&mut self, layout: &Layout) -> Result<CompileResult, LanguageError>;
 
     /// The `mutants`, all of one file, whose plain edit does not compile. The last build must have
     /// succeeded.
@@ -16,7 +16,7 @@ pub(crate) trait Compiler {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Build {
+pub(crate) struct CompileResult {
     /// What the compiler printed, if it failed.
     pub(super) failure: Option<String>,
     /// The mutants and cells that the compiler came to.

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use mutare_language::points::{PointReader, Wire};
+use mutare_language::points::{CellSource, PointReader};
 use mutare_language::span::Span;
 use mutare_schema::Layout;
 
-use super::compiler::Build;
+use super::compiler::CompileResult;
 use crate::survey::{Catalog, Key, Mark, Shape, SwitchPlacement};
 
 /// A span, a rank (around one span, the lowest is outermost), and the text before and after.
@@ -68,8 +68,12 @@ pub(super) fn wrappings(catalog: &Catalog, layout: &Layout, file: usize) -> Vec<
     wrappings
 }
 
-pub(super) fn point_reader(catalog: &Catalog, layout: &Layout, build: &Build) -> PointReader {
-    let Build { compiled, ran, .. } = build;
+pub(super) fn point_reader(
+    catalog: &Catalog,
+    layout: &Layout,
+    build: &CompileResult,
+) -> PointReader {
+    let CompileResult { compiled, ran, .. } = build;
     let mut point_reader = PointReader::default();
     for (index, file) in catalog.files.iter().enumerate() {
         let (points, present) = (&file.points, Vec::from_iter(present(catalog, layout, index)));
@@ -77,29 +81,29 @@ pub(super) fn point_reader(catalog: &Catalog, layout: &Layout, build: &Build) ->
         let is_compiled: HashMap<_, _> =
             entries.map(|(it, _)| (it.clause, compiled.contains(&points.key(it.cell)))).collect();
         let recorded = |key| match ran.contains(&key) {
-            true => Wire::Partly(key),
-            false => Wire::Recorded(key),
+            true => CellSource::Partly(key),
+            false => CellSource::Recorded(key),
         };
-        let mut wires = vec![Wire::NotInstrumented; points.cells as usize];
+        let mut wires = vec![CellSource::NotInstrumented; points.cells as usize];
         for (mark, shared) in present {
             // Without the mark at its clause's start, nothing tells whether it was compiled.
             let Some(&is_compiled) = is_compiled.get(&mark.clause) else { continue };
-            let wire = |key| if is_compiled { recorded(key) } else { Wire::NotCompiled };
+            let wire = |key| if is_compiled { recorded(key) } else { CellSource::NotCompiled };
             for cell in (0..mark.cells).map(|later| mark.cell.plus(later)) {
                 wires[cell.0 as usize] = wire(shared.unwrap_or(points.key(cell)));
             }
             if let Shape::Clause { function } = mark.shape {
                 let whole = &mut wires[function.0 as usize];
-                if is_compiled || *whole == Wire::NotInstrumented {
+                if is_compiled || *whole == CellSource::NotInstrumented {
                     *whole = wire(points.key(function));
                 }
             }
         }
         for &(function, clause) in &points.clauses {
             // A function with an unmarked clause may be entered unseen.
-            let is_unmarked = wires[clause.0 as usize] == Wire::NotInstrumented;
-            if is_unmarked && let Wire::Recorded(key) = wires[function.0 as usize] {
-                wires[function.0 as usize] = Wire::Partly(key);
+            let is_unmarked = wires[clause.0 as usize] == CellSource::NotInstrumented;
+            if is_unmarked && let CellSource::Recorded(key) = wires[function.0 as usize] {
+                wires[function.0 as usize] = CellSource::Partly(key);
             }
         }
         point_reader.add_file(&points.found, wires);

@@ -7,7 +7,7 @@ use mutare_language::span::Span;
 use mutare_schema::{Layout, Ordinal, Reason, Verdict};
 
 use super::blame::{self, Nearness};
-use super::compiler::{Build, Compiler};
+use super::compiler::{CompileResult, Compiler};
 use super::unmarking;
 use crate::survey::{Catalog, DEFINERS, SwitchPlacement};
 
@@ -82,7 +82,7 @@ struct Recovery<'a> {
 
 impl Recovery<'_> {
     /// Adds the `wanted` mutants that compile. Returns the last build, and the rejected mutants.
-    fn admit(&mut self, wanted: Mutants) -> Result<(Build, Mutants), LanguageError> {
+    fn admit(&mut self, wanted: Mutants) -> Result<(CompileResult, Mutants), LanguageError> {
         let (mut pending, mut rejected) = (vec![wanted], Mutants::new());
         loop {
             let batch = pending.pop().unwrap_or_default();
@@ -122,7 +122,7 @@ impl Recovery<'_> {
         }
     }
 
-    fn build_with(&mut self, batch: &Mutants) -> Result<(Layout, Build), LanguageError> {
+    fn build_with(&mut self, batch: &Mutants) -> Result<(Layout, CompileResult), LanguageError> {
         loop {
             let absent = &(&self.layout.absent - batch) | &self.declined;
             let layout = Layout { absent, ..self.layout.clone() };
@@ -135,7 +135,7 @@ impl Recovery<'_> {
 
     /// Moves each switch that is inside a macro's arguments, or that may trap a variable which a
     /// macro binds, and drops the marks that a macro would see. Returns whether anything changed.
-    fn make_way_for_macros(&mut self, layout: &Layout, build: &Build) -> bool {
+    fn make_way_for_macros(&mut self, layout: &Layout, build: &CompileResult) -> bool {
         let mut has_moved = false;
         for (index, file) in self.catalog.files.iter().enumerate() {
             let Some(macros) = build.macros.get(file.source.path.as_str()) else { continue };

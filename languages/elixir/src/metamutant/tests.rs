@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mutare_language::LanguageError;
 use mutare_schema::{Layout, Ordinal, Verdict};
 
-use super::compiler::{Build, Compiler};
+use super::compiler::{CompileResult, Compiler};
 use super::find_layout;
 use crate::survey::Catalog;
 use crate::tests::survey;
@@ -23,14 +23,14 @@ struct Fake<'a> {
 }
 
 impl Compiler for Fake<'_> {
-    fn build(&mut self, layout: &Layout) -> Result<Build, LanguageError> {
+    fn build(&mut self, layout: &Layout) -> Result<CompileResult, LanguageError> {
         self.builds += 1;
         let switched = self.catalog.map.ordinals().filter(|it| !layout.absent.contains(it));
-        Ok(Build {
+        Ok(CompileResult {
             failure: (self.failure)(layout).map(str::to_owned),
             compiled: switched.map(|it| self.catalog.keys[it.index()]).collect(),
             files: ["m.ex".to_owned()].into(),
-            ..Build::default()
+            ..CompileResult::default()
         })
     }
 

@@ -1,6 +1,6 @@
 //! One binary operator in place of another.
 
-use super::{Context, Proposal, Scope, Site};
+use super::{Context, OperatorInput, Proposal, Surroundings};
 use crate::syntax::{Node, precedence};
 
 pub(super) const NAMES: &[&str] = &[
@@ -26,8 +26,8 @@ const SWAPS: &[(&str, &[(&str, &str)])] = &[
     ("string_operator", &[("=~", "==")]),
 ];
 
-pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
-    let Site::Term(node) = site else { return Vec::new() };
+pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal> {
+    let OperatorInput::Term(node) = site else { return Vec::new() };
     let Some((left, old, right)) = node.binary() else { return Vec::new() };
     if scope.context == Context::Pattern || !scope.names.is_kernel(old) {
         return Vec::new();

@@ -2,19 +2,21 @@
 
 use mutare_language::span::Span;
 
-use super::{Proposal, Scope, Site};
+use super::{OperatorInput, Proposal, Surroundings};
 use crate::syntax::Node;
 
-pub(super) fn propose(site: Site, _: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: OperatorInput, _: &Surroundings) -> Vec<Proposal> {
     match site {
-        Site::Clause(node) => {
+        OperatorInput::Clause(node) => {
             let span = node.span();
             let has_semicolon =
                 node.kind() == "stab_clause" && node.file[span.end..].starts_with(';');
             let span = Span::new(span.start, span.end + usize::from(has_semicolon));
             vec![Proposal::new("clause", span, "")]
         }
-        Site::Step(node) if !node.binds() && node.field("left").is_some_and(names_nothing) => {
+        OperatorInput::Step(node)
+            if !node.binds() && node.field("left").is_some_and(names_nothing) =>
+        {
             vec![Proposal::instead_of("clause", node, "nil")]
         }
         _ => Vec::new(),

@@ -1,9 +1,9 @@
 //! List and map literals emptied or filled, and a map update left out.
 
-use super::{Context, Proposal, Scope, Site};
+use super::{Context, OperatorInput, Proposal, Surroundings};
 
-pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
-    let Site::Term(node) = site else { return Vec::new() };
+pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal> {
+    let OperatorInput::Term(node) = site else { return Vec::new() };
     let is_collection = matches!(node.kind(), "list" | "map");
     if !is_collection || scope.context == Context::Pattern || node.binds() {
         return Vec::new();

@@ -1,11 +1,11 @@
 //! Conditions and guards forced true and false.
 
-use super::{Proposal, Scope, Site};
+use super::{OperatorInput, Proposal, Surroundings};
 
-pub(super) fn propose(site: Site, _: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: OperatorInput, _: &Surroundings) -> Vec<Proposal> {
     let (family, node) = match site {
-        Site::Condition(node) => ("condition", node),
-        Site::Guard(node) => ("guard", node),
+        OperatorInput::Condition(node) => ("condition", node),
+        OperatorInput::Guard(node) => ("guard", node),
         _ => return Vec::new(),
     };
     if node.is_literal() || node.binds() {

@@ -2,7 +2,7 @@
 
 use mutare_language::span::Span;
 
-use super::{Context, Proposal, Scope, Site};
+use super::{Context, OperatorInput, Proposal, Surroundings};
 use crate::syntax::Call;
 
 /// Functions whose result is of the same kind as their first argument.
@@ -31,8 +31,8 @@ const DEFAULTS: &[(&str, &str, usize)] = &[
     ("System", "get_env", 2),
 ];
 
-pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
-    let Site::Call(call) = site else { return Vec::new() };
+pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal> {
+    let OperatorInput::Call(call) = site else { return Vec::new() };
     if scope.context == Context::Pattern || call.written.iter().any(|it| it.binds()) {
         return Vec::new();
     }

@@ -1,12 +1,12 @@
 //! What a `GenServer` callback tells its loop to do next.
 
-use super::{Context, Proposal, Scope, Site};
+use super::{Context, OperatorInput, Proposal, Surroundings};
 
 const CALLBACKS: [&str; 5] =
     ["init", "handle_call", "handle_cast", "handle_info", "handle_continue"];
 
-pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
-    let Site::Term(node) = site else { return Vec::new() };
+pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal> {
+    let OperatorInput::Term(node) = site else { return Vec::new() };
     let is_callback = scope.names.has_gen_server && CALLBACKS.contains(&scope.function);
     if !is_callback || node.kind() != "tuple" || scope.context != Context::Expression {
         return Vec::new();

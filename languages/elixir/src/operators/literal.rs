@@ -1,10 +1,10 @@
 //! Numbers, booleans, strings, `:ok` and `:error`, and regular expressions.
 
-use super::{Context, Proposal, Scope, Site};
+use super::{Context, OperatorInput, Proposal, Surroundings};
 use crate::syntax::Node;
 
-pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
-    let Site::Term(node) = site else { return Vec::new() };
+pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal> {
+    let OperatorInput::Term(node) = site else { return Vec::new() };
     let one = |text: &str| vec![text.to_owned()];
     let (family, others) = match (node.kind(), node.text()) {
         ("integer", _) => ("integer", neighbours(node)),

@@ -41,11 +41,11 @@ pub(super) static NAMES: LazyLock<Vec<&str>> =
     LazyLock::new(|| FAMILIES.iter().flat_map(|(names, _)| *names).copied().collect());
 
 /// The names that a policy has for the family's operators, and what the family proposes.
-type Family = (&'static [&'static str], fn(Site, &Scope) -> Vec<Proposal>);
+type Family = (&'static [&'static str], fn(OperatorInput, &Surroundings) -> Vec<Proposal>);
 
 /// A piece of code, by the part that it plays.
 #[derive(Clone, Copy)]
-pub(super) enum Site<'a> {
+pub(super) enum OperatorInput<'a> {
     Term(Node<'a>),
     Call(&'a Call<'a>),
     Condition(Node<'a>),
@@ -69,7 +69,7 @@ pub(super) enum Context {
     Guard,
 }
 
-pub(super) struct Scope<'a> {
+pub(super) struct Surroundings<'a> {
     pub(super) context: Context,
     pub(super) names: &'a Names,
     /// The name of the enclosing function.
@@ -95,7 +95,7 @@ impl Proposal {
     }
 }
 
-pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal> {
     let of_family = |(names, propose): &Family| {
         let proposals = propose(site, scope);
         debug_assert!(proposals.iter().all(|it| names.contains(&it.operator)));

@@ -2,7 +2,7 @@
 
 use mutare_language::span::Span;
 
-use super::{Context, Proposal, Scope, Site};
+use super::{Context, OperatorInput, Proposal, Surroundings};
 
 const OPERATORS: [&str; 8] = ["-", "/", "**", "++", "--", "<>", "<<<", ">>>"];
 const FUNCTIONS: [(&str, &str); 6] = [
@@ -14,13 +14,15 @@ const FUNCTIONS: [(&str, &str); 6] = [
     ("MapSet", "subset?"),
 ];
 
-pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
+pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal> {
     let is_operator = |it| OPERATORS.contains(&it) && scope.names.is_kernel(it);
     let is_function = |it| scope.names.standard(it).is_some_and(|it| FUNCTIONS.contains(&it));
     let operands = match site {
         _ if scope.context == Context::Pattern => None,
-        Site::Term(node) => node.binary().filter(|it| is_operator(it.1)).map(|it| [it.0, it.2]),
-        Site::Call(call) if is_function(call) => call.arguments().try_into().ok(),
+        OperatorInput::Term(node) => {
+            node.binary().filter(|it| is_operator(it.1)).map(|it| [it.0, it.2])
+        }
+        OperatorInput::Call(call) if is_function(call) => call.arguments().try_into().ok(),
         _ => None,
     };
     let Some([left, right]) = operands else { return Vec::new() };

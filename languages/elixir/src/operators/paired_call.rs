@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Context, Proposal, Scope, Site};
+use super::{Context, OperatorInput, Proposal, Surroundings};
 
 /// The module, the two names, and the arities that both have.
 const PAIRS: &[(&str, &str, &str, RangeInclusive<usize>)] = &[
@@ -41,8 +41,8 @@ const PAIRS: &[(&str, &str, &str, RangeInclusive<usize>)] = &[
     ("Bitwise", "bsl", "bsr", 2..=2),
 ];
 
-pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
-    let Site::Call(call) = site else { return Vec::new() };
+pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal> {
+    let OperatorInput::Call(call) = site else { return Vec::new() };
     let function = scope.names.standard(call).filter(|_| scope.context != Context::Pattern);
     let Some((module, name)) = function else { return Vec::new() };
     let arity = call.arguments().len();

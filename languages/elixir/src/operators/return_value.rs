@@ -1,9 +1,9 @@
 //! A function's result replaced by a constant.
 
-use super::{Proposal, Scope, Site};
+use super::{OperatorInput, Proposal, Surroundings};
 
-pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
-    let Site::Result(node) = site else { return Vec::new() };
+pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal> {
+    let OperatorInput::Result(node) = site else { return Vec::new() };
     let constants: &[&str] = match node.kind() {
         _ if node.is_literal() => &[],
         "nil" => &[":mutare"],

@@ -1,12 +1,12 @@
 //! A call that is made for its effect, left out.
 
-use super::{Proposal, Scope, Site};
+use super::{OperatorInput, Proposal, Surroundings};
 use crate::syntax::Call;
 
 const DIRECTIVES: [&str; 5] = ["alias", "import", "require", "use", "destructure"];
 
-pub(super) fn propose(site: Site, _: &Scope) -> Vec<Proposal> {
-    let Site::Statement(node) = site else { return Vec::new() };
+pub(super) fn propose(site: OperatorInput, _: &Surroundings) -> Vec<Proposal> {
+    let OperatorInput::Statement(node) = site else { return Vec::new() };
     let acts = match Call::of(node) {
         Some(call) => !call.is_local(&DIRECTIVES),
         None => matches!(node.kind(), "call" | "binary_operator"),

@@ -1,9 +1,9 @@
 //! A negation left out.
 
-use super::{Context, Proposal, Scope, Site};
+use super::{Context, OperatorInput, Proposal, Surroundings};
 
-pub(super) fn propose(site: Site, scope: &Scope) -> Vec<Proposal> {
-    let Site::Term(node) = site else { return Vec::new() };
+pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal> {
+    let OperatorInput::Term(node) = site else { return Vec::new() };
     let Some((operator, operand)) = node.unary() else { return Vec::new() };
     let family = match operator {
         "not" | "!" => "logical",

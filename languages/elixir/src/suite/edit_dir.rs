@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_edits::{Attempt, Backend, Edit, Failure, LaterLines, build_edit};
+use mutare_edits::{Backend, BuildResult, Edit, Failure, LaterLines, build_edit};
 use mutare_language::{Allowance, LanguageError, Outcome, Status};
 use mutare_sandbox::{JobDir, Overlay};
 use mutare_schema::Mutant;
@@ -48,8 +48,8 @@ impl EditDir {
         let mut edit_dir = Self { job, dir, build, pristine, start: None };
         let mut backend = MixBackend { edit_dir: &mut edit_dir, suite, temporary };
         // A flaky test gets a second chance.
-        if let Err(failure) = backend.prove()?
-            && backend.prove()?.is_err()
+        if let Err(failure) = backend.build_and_test_unedited()?
+            && backend.build_and_test_unedited()?.is_err()
         {
             tracing::warn!(
                 "the unmutated project fails in the copy that is for plain edits, so the mutants \
@@ -75,16 +75,17 @@ impl MixBackend<'_> {
     }
 
     /// Builds and tests the unmutated project from nothing. Gives the start's time, or the errors.
-    fn prove(&mut self) -> Result<Result<Duration, String>, LanguageError> {
+    fn build_and_test_unedited(&mut self) -> Result<Result<Duration, String>, LanguageError> {
         let (suite, EditDir { dir, build, pristine, .. }) = (self.suite, &mut *self.edit_dir);
         dir.tree.set_overlay(Overlay::new())?;
         dir.tree.restore()?;
         [&*build, &*pristine].into_iter().try_for_each(|folder| empty_folder(folder))?;
-        suite.mix.lend_dependencies(build)?;
-        let mut vm = match self.start_vm(Allowance { time: Allowance::PATIENCE, ..suite.start })? {
-            Ok(vm) => vm,
-            Err(failed) => return Ok(Err(failed.output)),
-        };
+        suite.mix.link_dependencies(build)?;
+        let mut vm =
+            match self.start_vm(Allowance { time: Allowance::UNMUTATED_TIME, ..suite.start })? {
+                Ok(vm) => vm,
+                Err(failed) => return Ok(Err(failed.output)),
+            };
         let built = Instant::now();
         copy(&self.edit_dir.build, &self.edit_dir.pristine)?;
         let whole = suite.prepare_whole(&mut vm);
@@ -125,7 +126,7 @@ impl Backend for MixBackend<'_> {
     type Output = Result<Vm, Outcome>;
     type Report = Outcome;
 
-    fn build(&mut self, edit: &Edit) -> Result<Attempt<Self>, LanguageError> {
+    fn build(&mut self, edit: &Edit) -> Result<BuildResult<Self>, LanguageError> {
         let failed = match self.compile(edit.overlay())? {
             Err(failed) if failed.status == Status::Unviable => failed,
             started => return Ok(Ok(started)),
@@ -145,7 +146,7 @@ impl Backend for MixBackend<'_> {
     ) -> Result<Result<Duration, String>, LanguageError> {
         match after {
             // The limit follows from the time of a whole build.
-            Failure::Overran(_) => self.prove(),
+            Failure::Overran(_) => self.build_and_test_unedited(),
             _ => {
                 let started = self.compile(Overlay::new())?;
                 Ok(started.map(|vm| vm.started.elapsed).map_err(|it| it.output))

@@ -48,7 +48,9 @@ pub fn conversation(text: &str) {
         let named = catalog.map.ordinals().filter(is_named).collect();
         let trace = reader.read_test(&test.name, &records);
         assert_eq!(trace.reached, is_whole.then_some(named));
-        assert!(is_whole || trace.shared[&mutare_language::Scope::All].len() == catalog.keys.len());
+        assert!(
+            is_whole || trace.shared[&mutare_language::TestScope::All].len() == catalog.keys.len()
+        );
     }
 }
 

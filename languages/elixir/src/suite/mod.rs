@@ -106,7 +106,7 @@ impl MixSuite {
     }
 
     fn allowance_like(&self, started: &StartLog) -> Allowance {
-        Allowance::like(started.steps, started.elapsed, &self.budgets)
+        Allowance::from_baseline(started.steps, started.elapsed, &self.budgets)
     }
 
     /// For an unmutated start that failed.

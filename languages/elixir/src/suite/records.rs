@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use mutare_language::{Scope, SharedHits, Trace};
+use mutare_language::{SharedHits, TestScope, Trace};
 use mutare_schema::{Digest, Ordinal};
 
 use super::early::EarlyMutants;
@@ -83,17 +83,17 @@ impl RecordReader {
             (tiers.as_deref(), self.places.get(test))
         else {
             // Anything may have been reached by anything.
-            trace.shared.insert(Scope::All, self.everything());
+            trace.shared.insert(TestScope::All, self.everything());
             return trace;
         };
-        trace.shared.insert(Scope::File(file.clone()), of_file.clone());
+        trace.shared.insert(TestScope::File(file.clone()), of_file.clone());
         self.select_apps(app, unowned, &mut trace.shared);
         let reached = Some(Vec::from_iter(&(own | of_file) | unowned));
         Trace { reached, cells: self.keys(records), ..trace }
     }
 
-    pub(super) fn scopes(&self) -> BTreeMap<String, Vec<Scope>> {
-        let scopes = |(app, file)| vec![Scope::App(app), Scope::File(file)];
+    pub(super) fn scopes(&self) -> BTreeMap<String, Vec<TestScope>> {
+        let scopes = |(app, file)| vec![TestScope::App(app), TestScope::File(file)];
         self.places.iter().map(|(test, place)| (test.clone(), scopes(place.clone()))).collect()
     }
 
@@ -114,7 +114,7 @@ impl RecordReader {
                 apps.extend(self.apps.iter().map(|app| app.name.as_str()));
             }
             for app in apps {
-                shared.entry(Scope::App(app.into())).or_default().extend(same_app);
+                shared.entry(TestScope::App(app.into())).or_default().extend(same_app);
             }
         }
     }

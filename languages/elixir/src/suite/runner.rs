@@ -45,11 +45,11 @@ struct TestRun<'a> {
 }
 
 /// How compiling a test file with a mutant on went.
-enum Compiled {
-    Well,
-    Badly(Box<Outcome>),
+enum Recompile {
+    Clean,
+    Failed(Box<Outcome>),
     /// A second compile of this file differs from the first, whatever the mutant.
-    NotAsAtFirst,
+    NotRepeatable,
     /// The mutant changed which tests or modules there are, or something that other files see.
     WithSideEffects,
 }
@@ -87,37 +87,39 @@ impl TestRun<'_> {
             return Ok(self.ask_warm(job, on)?.outcome);
         }
         match self.compile_again(job, on)? {
-            Compiled::Well => return Ok(Outcome { has_fired: true, ..self.ask(job, on)?.outcome }),
-            Compiled::Badly(failed) => return Ok(not_started(job, *failed)),
-            Compiled::NotAsAtFirst => suite.early.lock().distrust(self.file),
-            Compiled::WithSideEffects => {
+            Recompile::Clean => {
+                return Ok(Outcome { has_fired: true, ..self.ask(job, on)?.outcome });
+            }
+            Recompile::Failed(failed) => return Ok(not_started(job, *failed)),
+            Recompile::NotRepeatable => suite.early.lock().distrust(self.file),
+            Recompile::WithSideEffects => {
                 job.whole_suite_run = Some(WholeSuiteRun { mutant, has_passed: false })
             }
         }
         self.in_its_own_vm(job, mutant)
     }
 
-    fn compile_again(&self, job: &mut VmJob, on: Switch) -> Result<Compiled, LanguageError> {
+    fn compile_again(&self, job: &mut VmJob, on: Switch) -> Result<Recompile, LanguageError> {
         let (suite, request) = (self.suite, Request::Compile(self.file));
         job.warm_up(suite)?;
         match job.vm.as_ref().and_then(|vm| vm.compiled.get(self.file)) {
-            Some(&key) if key == suite.active(on) => return Ok(Compiled::Well),
+            Some(&key) if key == suite.active(on) => return Ok(Recompile::Clean),
             Some(_) => {}
             None => {
                 let control = job.ask(suite, request, Switch::Off, suite.start)?;
                 if control.outcome.status != Status::Passed || !control.is_clean {
-                    return Ok(Compiled::NotAsAtFirst);
+                    return Ok(Recompile::NotRepeatable);
                 }
             }
         }
         let Reply { outcome, is_clean, .. } = job.ask(suite, request, on, suite.start)?;
         Ok(match outcome.status {
             Status::Passed | Status::Failed(Cause::Failed) if !outcome.has_fired => {
-                Compiled::NotAsAtFirst
+                Recompile::NotRepeatable
             }
-            Status::Passed if is_clean => Compiled::Well,
-            Status::Passed => Compiled::WithSideEffects,
-            _ => Compiled::Badly(Box::new(outcome)),
+            Status::Passed if is_clean => Recompile::Clean,
+            Status::Passed => Recompile::WithSideEffects,
+            _ => Recompile::Failed(Box::new(outcome)),
         })
     }
 

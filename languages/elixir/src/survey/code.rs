@@ -1,7 +1,7 @@
 //! The walk through expressions, patterns and guards.
 
-use super::walk::{Spot, Walk};
-use crate::operators::{Context, Site};
+use super::walk::{Walk, WalkPosition};
+use crate::operators::{Context, OperatorInput};
 use crate::syntax::{Call, Node};
 
 /// Calls whose arguments are not code that runs here.
@@ -24,7 +24,7 @@ const SYNTAX_MACROS: &[&str] =
     &["put_in", "update_in", "get_in", "pop_in", "get_and_update_in", "destructure", "dbg"];
 
 impl<'a> Walk<'a> {
-    pub(super) fn code(&mut self, node: Node<'a>, spot: Spot) {
+    pub(super) fn code(&mut self, node: Node<'a>, spot: WalkPosition) {
         match node.kind() {
             "keywords" | "map_content" | "arguments" | "interpolation" => self.inside(node, spot),
             "pair" => node.field("value").into_iter().for_each(|value| self.code(value, spot)),
@@ -35,12 +35,12 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn inside(&mut self, node: Node<'a>, spot: Spot) {
+    fn inside(&mut self, node: Node<'a>, spot: WalkPosition) {
         node.children().into_iter().for_each(|child| self.code(child, spot));
     }
 
-    fn term(&mut self, node: Node<'a>, spot: Spot) {
-        self.offer(Site::Term(node), spot);
+    fn term(&mut self, node: Node<'a>, spot: WalkPosition) {
+        self.offer(OperatorInput::Term(node), spot);
         match node.kind() {
             "call" => match Call::of(node) {
                 Some(call) => self.call(&call, spot),
@@ -55,7 +55,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn unary(&mut self, node: Node<'a>, spot: Spot) {
+    fn unary(&mut self, node: Node<'a>, spot: WalkPosition) {
         match node.unary() {
             None | Some(("@" | "^", _)) => {}
             Some(("&", operand)) => self.capture(operand, spot),
@@ -66,7 +66,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn capture(&mut self, operand: Node<'a>, spot: Spot) {
+    fn capture(&mut self, operand: Node<'a>, spot: WalkPosition) {
         let placeholders = |text: &str| text.matches("&1").count() + text.matches("&2").count();
         // Neither `&1` nor `&name/2` holds code.
         if operand.holds(&|it| matches!(it.unary(), Some(("&", _)))) {
@@ -80,7 +80,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn binary(&mut self, node: Node<'a>, outer: Spot) {
+    fn binary(&mut self, node: Node<'a>, outer: WalkPosition) {
         let Some((left, operator, right)) = node.binary() else { return };
         let spot = match operator {
             // These operators are parts of a larger form, so no switch can go around one.
@@ -110,17 +110,17 @@ impl<'a> Walk<'a> {
         if let Some(call) = Call::of(node).filter(|_| is_kernel) {
             return self.call(&call, spot);
         }
-        self.offer(Site::Term(node), spot);
+        self.offer(OperatorInput::Term(node), spot);
         let reads_syntax = !is_kernel || matches!(operator, "|>" | ".." | "//");
         self.inside(node, if reads_syntax { spot.sealed() } else { spot });
     }
 
-    fn call(&mut self, call: &Call<'a>, spot: Spot) {
+    fn call(&mut self, call: &Call<'a>, spot: WalkPosition) {
         let name = call.name.text();
         if call.is_local(NOT_CODE) {
             return;
         }
-        self.offer(Site::Call(call), spot);
+        self.offer(OperatorInput::Call(call), spot);
         if call.receiver.is_none() && self.names.is_kernel(name) && self.form(call, spot) {
             return self.trust(name, call.whole);
         }

@@ -1,8 +1,8 @@
 //! The walk through modules, to their functions and constants.
 
-use super::walk::{Function, Spot, Walk};
+use super::walk::{Function, Walk, WalkPosition};
 use super::{DEFINERS, SwitchPlacement};
-use crate::operators::{Context, Site};
+use crate::operators::{Context, OperatorInput};
 use crate::syntax::{Call, Macros, Node, signature};
 
 /// Attributes that describe code, and are no part of it.
@@ -69,7 +69,10 @@ impl<'a> Walk<'a> {
         let name = attribute.name.text();
         if !DESCRIPTIONS.split(' ').any(|description| description == name) {
             self.enter("", &format!("@{name}"));
-            attribute.written.iter().for_each(|&value| self.code(value, Spot::OPEN.sealed()));
+            attribute
+                .written
+                .iter()
+                .for_each(|&value| self.code(value, WalkPosition::OPEN.sealed()));
         }
     }
 
@@ -77,7 +80,7 @@ impl<'a> Walk<'a> {
         if let Some((head, "when", guard)) = call.written.first().and_then(|head| head.binary()) {
             let (name, parameters) = signature(head);
             self.enter(name, &format!("{name}/{}", parameters.len()));
-            self.guard(guard, Spot::OPEN);
+            self.guard(guard, WalkPosition::OPEN);
         }
     }
 
@@ -93,17 +96,17 @@ impl<'a> Walk<'a> {
         let defaults: Vec<_> = parameters.iter().filter_map(is_default).collect();
         for &default in &defaults {
             // The copies of a clause have no defaults, so a default cannot use a clause's switch.
-            let spot = Spot { is_sealed: has_fragment(default), ..Spot::OPEN };
+            let spot = WalkPosition { is_sealed: has_fragment(default), ..WalkPosition::OPEN };
             self.code(default, spot);
         }
         if sections.is_empty() {
             return;
         }
         *self.clause_counts.entry(self.function.item.clone()).or_default() += 1;
-        let spot = Spot::OPEN.placed(SwitchPlacement::Clause(clause.span()));
+        let spot = WalkPosition::OPEN.placed(SwitchPlacement::Clause(clause.span()));
         // In `if a, do: def(...)`, removing the clause would leave `do:` with no value.
         if defaults.is_empty() && clause.parent().is_none_or(|it| it.kind() != "pair") {
-            self.offer(Site::Clause(clause), spot);
+            self.offer(OperatorInput::Clause(clause), spot);
         }
         parameters.iter().for_each(|&it| self.code(it, spot.within(Context::Pattern)));
         if let Some((_, "when", guard)) = head.binary() {
@@ -113,7 +116,10 @@ impl<'a> Walk<'a> {
         for section in &sections {
             self.section(section, spot);
             if let ("do", Some(&last)) = (section.label, section.parts.last()) {
-                self.offer(Site::Result(last), spot.placed(SwitchPlacement::Tail(last.span())));
+                self.offer(
+                    OperatorInput::Result(last),
+                    spot.placed(SwitchPlacement::Tail(last.span())),
+                );
             }
         }
         self.points.leave(&sections);

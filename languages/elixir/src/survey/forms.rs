@@ -1,13 +1,13 @@
 //! The walk through blocks, clauses and the forms that hold them.
 
 use super::SwitchPlacement;
-use super::walk::{Spot, Walk};
-use crate::operators::{Context, Site};
+use super::walk::{Walk, WalkPosition};
+use crate::operators::{Context, OperatorInput};
 use crate::syntax::{Call, Node, Section};
 
 impl<'a> Walk<'a> {
     /// Walks the call if it is one of Kernel's forms. Returns whether it is.
-    pub(super) fn form(&mut self, call: &Call<'a>, spot: Spot) -> bool {
+    pub(super) fn form(&mut self, call: &Call<'a>, spot: WalkPosition) -> bool {
         let name = call.name.text();
         let forms = ["if", "unless", "case", "cond", "with", "for", "try", "receive", "match?"];
         if !forms.contains(&name) {
@@ -19,7 +19,7 @@ impl<'a> Walk<'a> {
                 ("match?", _) if position == 0 => self.head(operand, spot),
                 ("if" | "unless", _) if position == 0 => self.condition(operand, spot),
                 ("with", Some("<-")) => {
-                    self.offer(Site::Step(operand), spot);
+                    self.offer(OperatorInput::Step(operand), spot);
                     self.code(operand, spot);
                 }
                 // Options, and generators of bits.
@@ -39,7 +39,7 @@ impl<'a> Walk<'a> {
         true
     }
 
-    pub(super) fn section(&mut self, section: &Section<'a>, spot: Spot) {
+    pub(super) fn section(&mut self, section: &Section<'a>, spot: WalkPosition) {
         match section.parts.first().map(|first| first.kind()) {
             Some("stab_clause") => self.clauses(&section.parts, section.label, spot),
             _ => self.body(&section.parts, spot),
@@ -47,32 +47,32 @@ impl<'a> Walk<'a> {
     }
 
     /// Walks statements whose variables no later code can see.
-    pub(super) fn body(&mut self, statements: &[Node<'a>], outer: Spot) {
+    pub(super) fn body(&mut self, statements: &[Node<'a>], outer: WalkPosition) {
         let Some((&last, earlier)) = statements.split_last() else { return };
         if !outer.is_sealed {
             self.points.statements(statements);
         }
         let tail = |from: Node| SwitchPlacement::Tail(from.span().join(last.span()));
         let wide = outer.wide.or((!outer.is_sealed).then(|| tail(statements[0])));
-        let outer = Spot { wide, ..outer };
+        let outer = WalkPosition { wide, ..outer };
         for &statement in earlier {
             let spot = self.at(statement, outer.placed(tail(statement)));
-            self.offer(Site::Statement(statement), spot);
+            self.offer(OperatorInput::Statement(statement), spot);
             self.code(statement, spot);
         }
         self.code(last, outer.placed(tail(last)));
     }
 
-    pub(super) fn clauses(&mut self, clauses: &[Node<'a>], label: &str, spot: Spot) {
+    pub(super) fn clauses(&mut self, clauses: &[Node<'a>], label: &str, spot: WalkPosition) {
         for &clause in clauses {
             if clauses.len() > 1 {
-                self.offer(Site::Clause(clause), spot);
+                self.offer(OperatorInput::Clause(clause), spot);
             }
             if let Some(left) = clause.field("left") {
                 match (label, &left.children()[..]) {
                     ("cond", &[condition]) => self.condition(condition, spot),
                     ("after", &[timeout]) => self.code(timeout, spot),
-                    ("rescue", &[types]) => self.offer(Site::Rescued(types), spot),
+                    ("rescue", &[types]) => self.offer(OperatorInput::Rescued(types), spot),
                     _ => self.head(left, spot),
                 }
             }
@@ -84,7 +84,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Walks patterns, and any guard after them.
-    pub(super) fn head(&mut self, node: Node<'a>, spot: Spot) {
+    pub(super) fn head(&mut self, node: Node<'a>, spot: WalkPosition) {
         match node.binary() {
             Some((patterns, "when", guard)) => {
                 self.head(patterns, spot);
@@ -94,18 +94,18 @@ impl<'a> Walk<'a> {
         }
     }
 
-    pub(super) fn guard(&mut self, node: Node<'a>, spot: Spot) {
+    pub(super) fn guard(&mut self, node: Node<'a>, spot: WalkPosition) {
         if let Some((one, "when", others)) = node.binary() {
             self.guard(one, spot);
             return self.guard(others, spot);
         }
         let spot = spot.within(Context::Guard);
-        self.offer(Site::Guard(node), spot);
+        self.offer(OperatorInput::Guard(node), spot);
         self.code(node, spot);
     }
 
-    fn condition(&mut self, node: Node<'a>, spot: Spot) {
-        self.offer(Site::Condition(node), self.at(node, spot));
+    fn condition(&mut self, node: Node<'a>, spot: WalkPosition) {
+        self.offer(OperatorInput::Condition(node), self.at(node, spot));
         if !spot.is_sealed {
             self.points.decision(node, &self.names);
         }

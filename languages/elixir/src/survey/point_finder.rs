@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use mutare_language::points::{Cell, Choice, Diagram, Found, Logic, Watched};
+use mutare_language::points::{Cell, DecisionCells, Diagram, FunctionPoints, Logic, SimplePoint};
 use mutare_language::span::Span;
 
 use super::{Mark, Points, Shape};
@@ -23,7 +23,7 @@ pub(crate) struct PointFinder {
     /// `None` outside a clause's body, as in a default argument, where there are no points.
     clause: Option<Span>,
     /// For each function, its clauses so far.
-    clauses: Vec<Vec<Watched>>,
+    clauses: Vec<Vec<SimplePoint>>,
     /// Indexes into `points.marks`.
     statements: HashMap<Span, usize>,
     /// The operators that are part of a decision already.
@@ -34,7 +34,9 @@ impl PointFinder {
     pub(crate) fn enter(&mut self, item: &str, clause: Node) {
         self.clause = Some(clause.span());
         self.routine = *self.by_item.entry(item.to_owned()).or_insert_with(|| {
-            self.points.found.push(Found { item: item.to_owned(), ..Found::default() });
+            self.points
+                .found
+                .push(FunctionPoints { item: item.to_owned(), ..FunctionPoints::default() });
             self.clauses.push(Vec::new());
             self.clauses.len() - 1
         });
@@ -45,7 +47,7 @@ impl PointFinder {
         let Some(span) = self.clause.take() else { return };
         let body = sections.iter().find(|it| it.label == "do").map_or(&[][..], |it| &it.parts);
         let known = self.found().function;
-        let mut function = known.unwrap_or_else(|| Watched { span, cell: self.cells(1) });
+        let mut function = known.unwrap_or_else(|| SimplePoint { span, cell: self.cells(1) });
         function.span = function.span.join(span);
         self.found().function = Some(function);
         if let Some(&mark) = body.first().and_then(|first| self.statements.get(&first.span())) {
@@ -53,7 +55,7 @@ impl PointFinder {
         }
         let cell = self.entry(body);
         self.points.clauses.push((function.cell, cell));
-        self.clauses[self.routine].push(Watched { span, cell });
+        self.clauses[self.routine].push(SimplePoint { span, cell });
     }
 
     pub(crate) fn statements(&mut self, statements: &[Node]) {
@@ -63,7 +65,7 @@ impl PointFinder {
             self.statements.insert(span, self.points.marks.len());
             let cell = self.mark(clause, span, 1, Shape::Statement { starts: starts(statement) });
             if !Call::of(statement).is_some_and(|call| call.is_local(DIRECTIVES)) {
-                self.found().statements.push(Watched { span, cell });
+                self.found().statements.push(SimplePoint { span, cell });
             }
         }
     }
@@ -72,7 +74,7 @@ impl PointFinder {
     pub(crate) fn arm(&mut self, arm: Node) {
         if self.clause.is_some() {
             let cell = self.entry(&arm.field("right").map(Node::children).unwrap_or_default());
-            self.found().arms.push(Watched { span: arm.span(), cell });
+            self.found().arms.push(SimplePoint { span: arm.span(), cell });
         }
     }
 
@@ -92,7 +94,13 @@ impl PointFinder {
         let shape = Shape::Conditions { leaves, has_ways: ways.is_some() };
         let first = self.mark(clause, span, edges + ways.unwrap_or(0), shape);
         let spans: Vec<_> = conditions.iter().map(|it| it.span()).collect();
-        self.found().decisions.push(Choice::in_a_run(span, diagram, &spans, first, ways.is_some()));
+        self.found().decisions.push(DecisionCells::consecutive(
+            span,
+            diagram,
+            &spans,
+            first,
+            ways.is_some(),
+        ));
     }
 
     /// Takes any operator. The last operand of `&&` and `||` is a value, and a call there may be a
@@ -132,7 +140,7 @@ impl PointFinder {
         }
     }
 
-    fn found(&mut self) -> &mut Found {
+    fn found(&mut self) -> &mut FunctionPoints {
         &mut self.points.found[self.routine]
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use mutare_language::Sources;
-use mutare_language::points::{Cell, Found, wanted};
+use mutare_language::points::{Cell, FunctionPoints, wanted};
 use mutare_language::span::Span;
 use mutare_schema::Routine;
 
@@ -16,7 +16,7 @@ const CELL_BITS: u32 = 24;
 
 #[derive(Default)]
 pub(crate) struct Points {
-    pub(crate) found: Vec<Found>,
+    pub(crate) found: Vec<FunctionPoints>,
     pub(crate) marks: Vec<Mark>,
     /// The cells of a function and of one of its clauses, for each clause.
     pub(crate) clauses: Vec<(Cell, Cell)>,
@@ -61,7 +61,7 @@ impl Points {
     /// Keeps the points that pass the test, and the marks that those need.
     fn narrow(&mut self, is_wanted: impl Fn(Span) -> bool) {
         self.found.retain_mut(|found| found.narrow(&is_wanted));
-        let needed: BTreeSet<_> = self.found.iter().flat_map(Found::cells).collect();
+        let needed: BTreeSet<_> = self.found.iter().flat_map(FunctionPoints::cells).collect();
         let clauses: HashSet<_> =
             self.marks.iter().filter(|it| needed.contains(&it.cell)).map(|it| it.clause).collect();
         self.marks.retain(|mark| match mark.shape {

@@ -6,7 +6,7 @@ use mutare_language::span::Span;
 
 use super::point_finder::PointFinder;
 use super::{Edit, SwitchPlacement};
-use crate::operators::{self, Context, Proposal, Scope, Site};
+use crate::operators::{self, Context, OperatorInput, Proposal, Surroundings};
 use crate::syntax::{Call, Macros, Names, Node};
 
 /// Kernel's macros that bind variables in their caller.
@@ -36,7 +36,7 @@ pub(super) struct Function<'a> {
 
 /// Where the walk stands.
 #[derive(Clone, Copy)]
-pub(super) struct Spot {
+pub(super) struct WalkPosition {
     pub(super) context: Context,
     /// The nearest place for a switch around this code.
     pub(super) placement: Option<SwitchPlacement>,
@@ -45,7 +45,7 @@ pub(super) struct Spot {
     pub(super) is_sealed: bool,
 }
 
-impl Spot {
+impl WalkPosition {
     pub(super) const OPEN: Self =
         Self { context: Context::Expression, placement: None, wide: None, is_sealed: false };
 
@@ -72,7 +72,7 @@ impl<'a> Walk<'a> {
     }
 
     /// A switch goes around `node` unless that would trap a variable.
-    pub(super) fn at(&self, node: Node, spot: Spot) -> Spot {
+    pub(super) fn at(&self, node: Node, spot: WalkPosition) -> WalkPosition {
         let has_switch = spot.placement.is_some_and(|placement| placement.span() == node.span());
         let may_bind = |call: &Call| call.is_local(&BINDERS) || self.is_own_macro(call);
         if spot.is_sealed || has_switch || node.leaks(&may_bind) {
@@ -91,9 +91,12 @@ impl<'a> Walk<'a> {
     }
 
     /// Adds the edits that the operators propose for `site`.
-    pub(super) fn offer(&mut self, site: Site, spot: Spot) {
-        let scope =
-            Scope { context: spot.context, names: &self.names, function: self.function.name };
+    pub(super) fn offer(&mut self, site: OperatorInput, spot: WalkPosition) {
+        let scope = Surroundings {
+            context: spot.context,
+            names: &self.names,
+            function: self.function.name,
+        };
         let usable = |placement: SwitchPlacement| match self.function.templated {
             Some(clause) if placement.span().text(self.text).contains("unquote") => {
                 SwitchPlacement::Clause(clause)

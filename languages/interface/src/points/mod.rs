@@ -3,7 +3,7 @@
 //! A language finds points, and says in which cells a probe records them. Points share cells
 //! wherever one implies the other.
 
-mod choice;
+mod decision_cells;
 mod diagram;
 mod point_reader;
 #[cfg(test)]
@@ -11,9 +11,9 @@ mod tests;
 
 use mutare_schema::{Place, RelPath, Routine, Sighting};
 
-pub use self::choice::{Choice, Operand};
+pub use self::decision_cells::{DecisionCells, Operand};
 pub use self::diagram::{Diagram, Logic};
-pub use self::point_reader::{PointReader, Wire};
+pub use self::point_reader::{CellSource, PointReader};
 use crate::Sources;
 use crate::span::{Lines, Span};
 
@@ -36,23 +36,23 @@ pub fn wanted(path: &RelPath, text: &str, sources: &dyn Sources) -> impl Fn(Span
 
 /// The points of one function, or of a closure outside any.
 #[derive(Clone, Default)]
-pub struct Found {
+pub struct FunctionPoints {
     pub item: String,
-    pub function: Option<Watched>,
-    pub statements: Vec<Watched>,
-    pub arms: Vec<Watched>,
-    pub decisions: Vec<Choice>,
+    pub function: Option<SimplePoint>,
+    pub statements: Vec<SimplePoint>,
+    pub arms: Vec<SimplePoint>,
+    pub decisions: Vec<DecisionCells>,
 }
 
 /// Code that is hit when its cell is.
 #[derive(Clone, Copy)]
-pub struct Watched {
+pub struct SimplePoint {
     pub span: Span,
     pub cell: Cell,
 }
 
-impl Found {
-    fn plain(&self) -> impl Iterator<Item = &Watched> {
+impl FunctionPoints {
+    fn plain(&self) -> impl Iterator<Item = &SimplePoint> {
         self.function.iter().chain(&self.statements).chain(&self.arms)
     }
 
@@ -70,7 +70,7 @@ impl Found {
 
     /// The cells that the points are read from. Of a decision's ways, only the first is given.
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        self.plain().map(|it| it.cell).chain(self.decisions.iter().flat_map(Choice::cells))
+        self.plain().map(|it| it.cell).chain(self.decisions.iter().flat_map(DecisionCells::cells))
     }
 
     /// `position` gives the line and the column of an offset.
@@ -79,7 +79,7 @@ impl Found {
             let (line, column) = position(span.start);
             Place { line, column, start: span.start as u32, end: span.end as u32 }
         };
-        let places = |list: &[Watched]| list.iter().map(|it| place(it.span)).collect();
+        let places = |list: &[SimplePoint]| list.iter().map(|it| place(it.span)).collect();
         Routine {
             arms: places(&self.arms),
             file: path.clone(),

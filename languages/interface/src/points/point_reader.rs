@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use mutare_schema::Sighting;
 
-use super::{Cell, Found};
+use super::{Cell, FunctionPoints};
 
 /// Where a build records a cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wire {
+pub enum CellSource {
     /// Under this number, which means something only to the language.
     Recorded(u64),
     /// As `Recorded`, but it is also reached unseen, so that only a hit proves anything.
@@ -20,11 +20,11 @@ pub enum Wire {
 #[derive(Default)]
 pub struct PointReader {
     /// In the order of the map, each with one wire for each of its cells.
-    files: Vec<(Vec<Found>, Vec<Wire>)>,
+    files: Vec<(Vec<FunctionPoints>, Vec<CellSource>)>,
 }
 
 impl PointReader {
-    pub fn add_file(&mut self, found: &[Found], wires: Vec<Wire>) {
+    pub fn add_file(&mut self, found: &[FunctionPoints], wires: Vec<CellSource>) {
         self.files.push((found.to_vec(), wires));
     }
 
@@ -43,10 +43,12 @@ impl PointReader {
         let mut sightings = Vec::new();
         for (found, wires) in &self.files {
             let seen = |cell: Cell| match wires[cell.0 as usize] {
-                Wire::Recorded(at) | Wire::Partly(at) if hits.contains(&at) => Sighting::Hit,
-                Wire::Recorded(_) => Sighting::Missed,
-                Wire::NotCompiled => Sighting::NotCompiled,
-                Wire::Partly(_) | Wire::NotInstrumented => Sighting::NotInstrumented,
+                CellSource::Recorded(at) | CellSource::Partly(at) if hits.contains(&at) => {
+                    Sighting::Hit
+                }
+                CellSource::Recorded(_) => Sighting::Missed,
+                CellSource::NotCompiled => Sighting::NotCompiled,
+                CellSource::Partly(_) | CellSource::NotInstrumented => Sighting::NotInstrumented,
             };
             sightings.extend(found.iter().flat_map(|found| found.sightings(&seen)));
         }

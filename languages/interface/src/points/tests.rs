@@ -52,10 +52,15 @@ impl Formula {
     }
 }
 
-fn choice(diagram: Diagram, count: u32) -> Choice {
+fn choice(diagram: Diagram, count: u32) -> DecisionCells {
     let operand = |n| Operand { span: Span::default(), cells: [Cell(2 * n), Cell(2 * n + 1)] };
     let ways = (!diagram.is_a_tree() && diagram.way_count().is_some()).then_some(Cell(2 * count));
-    Choice { span: Span::default(), diagram, operands: (0..count).map(operand).collect(), ways }
+    DecisionCells {
+        span: Span::default(),
+        diagram,
+        operands: (0..count).map(operand).collect(),
+        ways,
+    }
 }
 
 #[test]
@@ -113,10 +118,10 @@ fn past_the_limits_only_mcdc_is_left_out() {
 #[test]
 fn a_damaged_record_keeps_the_hits_and_makes_up_no_miss() {
     let statements =
-        (0..3).map(|cell| Watched { span: Span::default(), cell: Cell(cell) }).collect();
+        (0..3).map(|cell| SimplePoint { span: Span::default(), cell: Cell(cell) }).collect();
     let mut point_reader = PointReader::default();
-    let wires = vec![Wire::Recorded(7), Wire::Recorded(8), Wire::NotCompiled];
-    point_reader.add_file(&[Found { statements, ..Found::default() }], wires);
+    let wires = vec![CellSource::Recorded(7), CellSource::Recorded(8), CellSource::NotCompiled];
+    point_reader.add_file(&[FunctionPoints { statements, ..FunctionPoints::default() }], wires);
     let beside =
         |other: Option<&[u64]>| point_reader.sightings([Some(&[7][..]), other].into_iter());
     let with = |second| [Sighting::Hit, second, Sighting::NotCompiled];

@@ -5,33 +5,33 @@ use std::process::Command;
 use camino::Utf8Path;
 use mutare_edits::{CommandSuite, Commands, LaterLines, Reader};
 use mutare_language::LanguageError::{Broken, CannotRun, Red, Unnoticed};
-use mutare_language::{Build, LanguageError, Metamutant, environment};
+use mutare_language::{Build, BuildOutput, LanguageError, environment};
 use mutare_schema::{Map, Policy};
 
 use crate::builder::{Builder, configure};
-use crate::compiler::Compiler;
+use crate::tools::Tools;
 use crate::workspace::Selection;
 
 const ONE_BY_ONE: &str = "so mutare starts each test of an edit itself";
 
 /// A suite whose one test is `cargo test`. `None`, with a warning, if that cannot judge an edit.
 pub(crate) fn suite(
-    Builder { context, compiler, selection, .. }: &Builder,
+    Builder { context, tools, selection, .. }: &Builder,
     policy: &Policy,
     map: &Map,
-    Metamutant { settled, layout, tests }: &Metamutant,
+    BuildOutput { settled, layout, tests }: &BuildOutput,
 ) -> Result<Option<Build>, LanguageError> {
     if !policy.quarantine.is_empty() {
         tracing::warn!("`cargo test` cannot leave out the quarantine, {ONE_BY_ONE}");
         return Ok(None);
     }
     let (settled, layout) = (settled.clone(), layout.clone());
-    let mut metamutant = Metamutant { settled, layout, ..Metamutant::default() };
+    let mut output = BuildOutput { settled, layout, ..BuildOutput::default() };
     // One `cargo test` already uses all the threads that the user allows.
-    metamutant.tests.most_at_once = selection.test_arguments().threads().map(|_| 1);
-    let commands = CargoCommands { compiler: compiler.clone(), selection: selection.clone() };
+    output.tests.most_at_once = selection.test_arguments().threads().map(|_| 1);
+    let commands = CargoCommands { tools: tools.clone(), selection: selection.clone() };
     let edits = tests.edits.iter().copied();
-    match CommandSuite::new(context, commands, policy, map, edits).check(metamutant, &[]) {
+    match CommandSuite::new(context, commands, policy, map, edits).check(output, &[]) {
         // Unlike mutare's own build, this one is confined, has limits and uses a configured runner.
         Err(error @ (Red(_) | Broken(_) | CannotRun { .. } | Unnoticed)) => {
             tracing::debug!("{error}");
@@ -43,15 +43,15 @@ pub(crate) fn suite(
 }
 
 struct CargoCommands {
-    compiler: Compiler,
+    tools: Tools,
     selection: Selection,
 }
 
 impl CargoCommands {
     fn cargo_test(&self, root: &Utf8Path, argument: &str) -> Command {
-        let mut command = self.compiler.cargo("test", root);
+        let mut command = self.tools.cargo("test", root);
         configure(&mut command, &self.selection, &root.join("target"));
-        self.compiler.add_flags(&mut command, &[]);
+        self.tools.add_flags(&mut command, &[]);
         environment::fix(&mut command);
         // The build is copied back before each run, and an incremental one is many times larger.
         command.env("CARGO_INCREMENTAL", "0").arg(argument);

@@ -2,13 +2,12 @@
 
 mod builder;
 mod cargo_commands;
-mod compiler;
 mod outer_config;
 mod profiles;
 mod program;
 mod project;
 mod suite;
-mod tool;
+mod tools;
 mod workspace;
 
 use camino::Utf8Path;

@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
-use mutare_language::LanguageError;
+use mutare_language::{LanguageError, tool};
 use mutare_sandbox::ProcessGroup;
 use mutare_schema::Digest;
 use serde_json::Value;
-
-use super::tool;
 
 /// What can change what a program does, or how deep its stack goes.
 const SETTINGS: [&str; 6] =

@@ -3,21 +3,23 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use mutare_language::{Build, BuildContext, Engine, LanguageError, Metamutant, Program, TestList};
-use mutare_rust_instrument::{Catalog, Found, Needs, build_as_planned, find_layout, rejections};
+use mutare_language::{Build, BuildContext, BuildOutput, Engine, LanguageError, Program, TestList};
+use mutare_rust_instrument::{
+    Catalog, DoctestConstants, SearchResult, build_as_planned, find_layout, rejections,
+};
 use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath};
 
-use super::builder::{Builder, history};
+use super::builder::{Builder, incremental};
 use super::cargo_commands;
-use super::compiler::LazyCompiler;
 use super::suite::CargoSuite;
+use super::tools::LazyTools;
 use super::workspace::{Members, Selection};
 
 pub(super) struct Surveyed {
     pub(super) catalog: Catalog,
     pub(super) members: Arc<Members>,
     pub(super) selection: Selection,
-    pub(super) compiler: Arc<LazyCompiler>,
+    pub(super) tools: Arc<LazyTools>,
 }
 
 impl Program for Surveyed {
@@ -44,17 +46,17 @@ impl Program for Surveyed {
         layout: Option<&Layout>,
     ) -> Result<Build, LanguageError> {
         if layout.is_none() {
-            history::note_a_search(context)?;
+            incremental::note_a_search(context)?;
         }
-        let Self { selection, members, compiler, .. } = self;
+        let Self { selection, members, tools, .. } = self;
         let Map { mutants, points, .. } = self.map();
         let measured = mutants.iter().map(|it| &it.file).chain(points.iter().map(|it| &it.file));
         let mut files: Vec<_> = measured.cloned().collect();
         files.dedup();
-        let narrow = selection.narrowed_to(&files, members, compiler.get(context)?, context)?;
+        let narrow = selection.narrowed_to(&files, members, tools.get(context)?, context)?;
         match narrow.map(|narrow| self.build_for(&narrow, context, policy, layout)) {
             // Whether there is any test, or any for a filter, is a question about all packages.
-            Some(Ok(built)) if built.metamutant.tests.groups.is_empty() => {}
+            Some(Ok(built)) if built.output.tests.groups.is_empty() => {}
             Some(Err(LanguageError::BadTestArguments(_))) | None => {}
             Some(built) => return built,
         }
@@ -72,7 +74,7 @@ impl Surveyed {
         let mut mutants = rejections::noticed_by(&self.catalog, failing_examples);
         if self.members.have_indirect_dependencies(context)? {
             let linked =
-                self.selection.linked_at_compile_time(self.compiler.get(context)?, context)?;
+                self.selection.linked_at_compile_time(self.tools.get(context)?, context)?;
             let map = self.map();
             mutants.extend(map.ordinals().filter(|&it| self.members.hold(&linked, &map[it].file)));
         }
@@ -93,10 +95,10 @@ impl Surveyed {
             Some(_) => BTreeSet::new(),
             None => self.unswitchable(&examples, context)?,
         };
-        let mut needs = Needs::NamedIn(examples.clone());
+        let mut needs = DoctestConstants::NamedIn(examples.clone());
         loop {
-            let mut builder = Builder::new(context, selection, self.compiler.get(context)?)?;
-            let Found { blueprint, build, settled, point_reader: points } = match layout {
+            let mut builder = Builder::new(context, selection, self.tools.get(context)?)?;
+            let SearchResult { blueprint, build, settled, point_reader: points } = match layout {
                 Some(layout) => build_as_planned(catalog, &mut builder, layout),
                 None => find_layout(catalog, &mut builder, policy, engine, &needs, &unswitchable),
             }?;
@@ -104,24 +106,23 @@ impl Surveyed {
             let layout = blueprint.layout();
             let edits = layout.absent.iter().filter(|it| !settled.contains_key(it)).copied();
             let tests = TestList { edits: edits.collect(), points, ..TestList::default() };
-            let mut metamutant = Metamutant { settled, layout, tests };
+            let mut output = BuildOutput { settled, layout, tests };
             if engine == Engine::PlainEdit
-                && let Some(built) =
-                    cargo_commands::suite(&builder, policy, &catalog.map, &metamutant)?
+                && let Some(built) = cargo_commands::suite(&builder, policy, &catalog.map, &output)?
             {
                 return Ok(built);
             }
-            let tests = &mut metamutant.tests;
+            let tests = &mut output.tests;
             needs = match CargoSuite::collect(builder, &build, catalog, &blueprint, tests) {
                 // A doctest may use as a constant what the metamutant has thawed.
                 Err(LanguageError::Red(error)) if may_freeze => match needs {
-                    Needs::NamedIn(earlier) if earlier == examples => {
-                        Needs::NamedIn(earlier + " " + &error)
+                    DoctestConstants::NamedIn(earlier) if earlier == examples => {
+                        DoctestConstants::NamedIn(earlier + " " + &error)
                     }
-                    _ => Needs::Everything,
+                    _ => DoctestConstants::Everything,
                 },
                 suite => {
-                    return Ok(Build { metamutant, suite: Arc::new(suite?), first_runner: None });
+                    return Ok(Build { output, suite: Arc::new(suite?), first_runner: None });
                 }
             };
         }

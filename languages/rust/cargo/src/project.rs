@@ -45,8 +45,8 @@ impl Project for Workspace {
         let tree = context.mirror.tree(&job_tree_name(0), overlay)?;
 
         // Asking for the profiles resolves the dependencies, and fetches only what a build would.
-        let compiler = self.compiler.get(context)?;
-        let mut cargo = compiler.cargo("test", tree.root());
+        let tools = self.tools.get(context)?;
+        let mut cargo = tools.cargo("test", tree.root());
         cargo.args(["--no-run", &format!("--profile={}", self.selection.profile())]);
         cargo.args(planned.map(|_| "--locked")).args(self.selection.package_flags());
         cargo.envs(
@@ -57,10 +57,10 @@ impl Project for Workspace {
             (context.supervisor.process_group()?, context.supervisor.process_group()?);
         let profile = std::thread::scope(|scope| {
             // Later, every other core would wait for the runtime. The build reports any failure.
-            scope.spawn(|| runtime::compile(context, compiler, &mut beside));
+            scope.spawn(|| runtime::compile(context, tools, &mut beside));
             profiles::describe(cargo, &mut process_group)
         })?;
-        let mut toolchain = compiler.toolchain();
+        let mut toolchain = tools.toolchain();
         toolchain.insert("profile".to_owned(), profile);
         toolchain.extend(environment::overridden());
 
@@ -79,7 +79,7 @@ impl Project for Workspace {
             catalog,
             members: Arc::clone(&self.members),
             selection: self.selection.clone(),
-            compiler: Arc::clone(&self.compiler),
+            tools: Arc::clone(&self.tools),
         }))
     }
 }

@@ -34,7 +34,7 @@ pub struct Test {
     pub calls: Vec<Arc<Call>>,
     pub arguments: Vec<String>,
     pub expectation: Expectation,
-    pub folder: Folder,
+    pub folder: WorkingDir,
     pub timer: Timer,
 }
 
@@ -52,7 +52,7 @@ pub enum Expectation {
 
 /// Which copy of the project a test has as its working directory.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Folder {
+pub enum WorkingDir {
     OfTheJob,
     OfTheBuild,
 }

@@ -8,7 +8,7 @@ use std::process::Command;
 use mutare_language::LanguageError;
 use mutare_sandbox::{Finished, ForkServer, Limits, ProcessGroup};
 
-use crate::{Call, Folder, Test};
+use crate::{Call, Test, WorkingDir};
 
 /// A server costs about one start, and many doctests never run this often.
 const STARTS_BEFORE_A_SERVER: u32 = 2;
@@ -26,7 +26,7 @@ impl Key {
     pub(super) fn of(test: &Test, call: &Call) -> Self {
         Self {
             call: std::ptr::from_ref(call).addr(),
-            is_in_own_tree: test.folder == Folder::OfTheJob,
+            is_in_own_tree: test.folder == WorkingDir::OfTheJob,
             arguments: test.arguments.len(),
         }
     }

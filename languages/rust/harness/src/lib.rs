@@ -19,7 +19,7 @@ mod runner;
 mod runtime;
 mod wiring;
 
-pub use executables::{Call, Executables, Expectation, Folder, Test};
+pub use executables::{Call, Executables, Expectation, Test, WorkingDir};
 pub use harness::{BUILD_TREE, Harness, control_folder, job_tree_name};
 pub use runner::SwitchRunner;
 pub use wiring::{Separations, Wiring};

@@ -12,7 +12,7 @@ use mutare_schema::{Cause, Ordinal};
 use crate::control::{self, Control, Request};
 use crate::harness::record_size;
 use crate::launcher::{Forked, Key, Launcher};
-use crate::{BUILD_TREE, Folder, Harness, Test, Wiring, control_folder, job_tree_name};
+use crate::{BUILD_TREE, Harness, Test, Wiring, WorkingDir, control_folder, job_tree_name};
 
 pub struct SwitchRunner {
     harness: Arc<Harness>,
@@ -192,7 +192,7 @@ impl SwitchRunner {
                     .env("TMPDIR", self.dir.scratch())
                     .env(control::VARIABLE, group.to_string());
                 let inside = call.folder.strip_prefix(self.harness.build_tree.root());
-                if let (Ok(inside), Folder::OfTheJob) = (inside, test.folder) {
+                if let (Ok(inside), WorkingDir::OfTheJob) = (inside, test.folder) {
                     // The test sees the job's own copy of its package.
                     let own = self.dir.root().as_std_path().join(inside);
                     let own = own.components().as_path();

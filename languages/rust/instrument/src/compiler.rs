@@ -18,7 +18,7 @@ pub trait Compiler {
         &mut self,
         files: Overlay,
         goal: Goal,
-    ) -> Result<Build<Self::Artifacts>, LanguageError>;
+    ) -> Result<CompileResult<Self::Artifacts>, LanguageError>;
 
     /// The markers that a successful build compiled, each as a file and a condition.
     fn markers(
@@ -37,7 +37,7 @@ pub enum Goal {
     Errors,
 }
 
-pub struct Build<A> {
+pub struct CompileResult<A> {
     pub root: Utf8PathBuf,
     /// What to show a person, if the build failed.
     pub errors: Option<String>,

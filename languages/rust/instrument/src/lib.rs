@@ -12,7 +12,9 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-pub use compiler::{Build, Compiler, Goal, read_marker};
-pub use metamutant::{Blueprint, Found, Needs, build_as_planned, find_layout, rejections};
+pub use compiler::{CompileResult, Compiler, Goal, read_marker};
+pub use metamutant::{
+    Blueprint, DoctestConstants, SearchResult, build_as_planned, find_layout, rejections,
+};
 pub use operators::NAMES as OPERATORS;
 pub use survey::{Catalog, CrateRoot, Role};

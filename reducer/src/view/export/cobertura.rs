@@ -2,17 +2,16 @@
 
 use std::io::{self, Write};
 
-use super::Material;
+use super::ViewInput;
 use super::lines::{FileLines, Function, Hits, LIMITS, by_file};
 use super::words::xml;
 
-pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
-    let files = by_file(material.report);
+pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
+    let files = by_file(input.report);
     let lines: Hits = files.values().flat_map(FileLines::line_hits).collect();
     let branches: Hits = files.values().flat_map(FileLines::branch_hits).collect();
-    let (overall, version) =
-        (rates(lines, branches), xml(&material.report.manifest.artifact.mutare));
-    let limits = material.limits(LIMITS);
+    let (overall, version) = (rates(lines, branches), xml(&input.report.manifest.artifact.mutare));
+    let limits = input.limits(LIMITS);
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, "<!-- {limits} A rate of nothing is 0, as are the time and the complexity. -->")?;
     writeln!(
@@ -23,7 +22,7 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
     writeln!(out, "<sources><source>.</source></sources>")?;
     writeln!(out, r#"<packages><package name="." {overall}><classes>"#)?;
     for (path, file) in &files {
-        class(&xml(&material.repository_path(path)), file, out)?;
+        class(&xml(&input.repository_path(path)), file, out)?;
     }
     writeln!(out, "</classes></package></packages>\n</coverage>")
 }

@@ -4,18 +4,18 @@ use std::io::{self, Write};
 
 use mutare_schema::{Totals, Verdict};
 
-use super::Material;
+use super::ViewInput;
 use super::words::{finding, xml};
 
 const LIMITS: &str = "A mutant that survived or has no coverage is a failure here, whatever the \
                       thresholds. Times, the score and coverage dimensions are not expressed.";
 
-pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
-    let (run, limits) = (material.report.identities.run, material.limits(LIMITS));
+pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
+    let (run, limits) = (input.report.identities.run, input.limits(LIMITS));
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, "<!-- {limits} -->\n<testsuites name=\"mutare\">")?;
-    for file in material.files() {
-        let (path, totals) = (xml(&material.repository_path(file.path)), file.totals());
+    for file in input.files() {
+        let (path, totals) = (xml(&input.repository_path(file.path)), file.totals());
         let Totals { survived, no_coverage, unviable, excluded, unmeasured, .. } = totals;
         writeln!(
             out,

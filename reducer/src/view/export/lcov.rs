@@ -4,13 +4,13 @@ use std::io::{self, Write};
 
 use mutare_schema::printable_inline;
 
-use super::Material;
+use super::ViewInput;
 use super::lines::{Hits, LIMITS, by_file};
 
-pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "# {}", material.limits(LIMITS))?;
-    for (path, file) in by_file(material.report) {
-        writeln!(out, "TN:\nSF:{}", printable_inline(&material.repository_path(path)))?;
+pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "# {}", input.limits(LIMITS))?;
+    for (path, file) in by_file(input.report) {
+        writeln!(out, "TN:\nSF:{}", printable_inline(&input.repository_path(path)))?;
         // A comma ends a name.
         let functions = || file.functions.iter().map(|it| (it, it.name.replace(',', ";")));
         for (function, name) in functions() {

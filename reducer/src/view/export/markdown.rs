@@ -5,29 +5,29 @@ use std::io::{self, Write};
 
 use mutare_schema::{Coverage, Mutant, Totals, Verdict, printable_inline};
 
-use super::Material;
+use super::ViewInput;
 use super::words::{percentage, score};
 use crate::view::clip;
 use crate::view::diff::plain_diff;
 use crate::view::terminal::by_function;
 use crate::words::count;
-use crate::{Applied, Check, Outcome, exclusions};
+use crate::{Applied, Check, CheckResult, exclusions};
 
 // Together, these limits stay under the 65,536 characters of a comment.
 const SURVIVOR_BYTES: usize = 30_000;
 const LIST_BYTES: usize = 6_000;
 const NAME_WIDTH: usize = 200;
 
-pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
-    let report = material.report;
+pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
+    let report = input.report;
     let Totals { killed, survived, no_coverage, unviable, excluded, unmeasured } = report.totals;
     writeln!(out, "## Mutation testing\n\n**{}**\n", score(&report.totals))?;
-    material.scope().iter().try_for_each(|scope| writeln!(out, "{scope}\n"))?;
+    input.scope().iter().try_for_each(|scope| writeln!(out, "{scope}\n"))?;
     if !report.complete {
         writeln!(out, "❌ The report is incomplete, so it meets no threshold.\n")?;
     }
-    if !material.checks().is_empty() {
-        writeln!(out, "{}", as_many_as_fit(material.checks().iter().map(threshold), LIST_BYTES))?;
+    if !input.checks().is_empty() {
+        writeln!(out, "{}", as_many_as_fit(input.checks().iter().map(threshold), LIST_BYTES))?;
     }
     writeln!(out, "| Killed | Survived | No coverage | Unviable | Excluded | Unmeasured |")?;
     writeln!(out, "|--:|--:|--:|--:|--:|--:|")?;
@@ -38,20 +38,20 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
 
     dimensions(&report.coverage(), out)?;
 
-    let survivors = material.report.with(Verdict::Survived);
+    let survivors = input.report.with(Verdict::Survived);
     if !survivors.is_empty() {
         writeln!(out, "### Survived\n\nTests reach these changes and still pass.\n")?;
-        let diffs = survivors.iter().map(|mutant| survivor(material, mutant));
+        let diffs = survivors.iter().map(|mutant| survivor(input, mutant));
         write!(out, "{}", as_many_as_fit(diffs, SURVIVOR_BYTES))?;
     }
 
-    let unreached = material.report.with(Verdict::NoCoverage);
+    let unreached = input.report.with(Verdict::NoCoverage);
     let functions = by_function(&unreached)
         .into_iter()
         .map(|function| format!("- {}: {}\n", place(function[0]), count(function.len(), "mutant")));
     fold("No coverage", "", functions, out)?;
 
-    let mut files: Vec<_> = material.files().map(|file| (file.path, file.totals())).collect();
+    let mut files: Vec<_> = input.files().map(|file| (file.path, file.totals())).collect();
     files.sort_by_key(|(_, totals)| Reverse((totals.survived, totals.no_coverage)));
     let rows = files.iter().map(|(path, totals)| {
         let Totals { killed, survived, no_coverage, .. } = totals;
@@ -69,7 +69,7 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
     };
     fold(&title, "", applied.iter().map(exclusion), out)?;
 
-    let lack = match material.missing_source() {
+    let lack = match input.missing_source() {
         Some(_) => " Some source was not at hand, so its diffs show only the mutated spans.",
         None => "",
     };
@@ -79,9 +79,9 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
 
 fn threshold(check: &Check) -> String {
     let sign = match check.outcome {
-        Outcome::Met => '✅',
-        Outcome::NotApplicable => '➖',
-        Outcome::Failed | Outcome::Incomplete => '❌',
+        CheckResult::Met => '✅',
+        CheckResult::NotApplicable => '➖',
+        CheckResult::Failed | CheckResult::Incomplete => '❌',
     };
     // The sentence is written without the group's name, which is users' text.
     let mut nameless = check.clone();
@@ -111,9 +111,9 @@ fn dimensions(coverage: &Coverage, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out)
 }
 
-fn survivor(material: &Material, mutant: &Mutant) -> String {
+fn survivor(input: &ViewInput, mutant: &Mutant) -> String {
     // No line of a diff can close the fence, since each starts with its sign.
-    let diff = plain_diff(mutant, material.source(&mutant.file));
+    let diff = plain_diff(mutant, input.source(&mutant.file));
     let (operator, id) = (code(&mutant.operator), mutant.id.short());
     format!("{} · {operator} · `{id}`\n```diff\n{diff}```\n\n", place(mutant))
 }

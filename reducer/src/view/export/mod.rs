@@ -4,21 +4,20 @@
 mod cobertura;
 mod github;
 mod html;
+mod input;
 mod junit;
 mod lcov;
 mod lines;
 mod markdown;
-mod material;
 mod sarif;
 mod stryker;
 mod words;
 
 use std::io::{self, BufWriter, Write};
 
+pub use input::ViewInput;
 use mutare_schema::{Report, Sighting};
 use strum::{EnumString, IntoStaticStr, VariantNames};
-
-pub use material::Material;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -87,8 +86,8 @@ impl Format {
         matches!(self, Self::Html | Self::Stryker | Self::Markdown)
     }
 
-    pub fn shortfall(self, material: &Material) -> Option<Shortfall> {
-        let Report { complete, points, .. } = material.report;
+    pub fn shortfall(self, input: &ViewInput) -> Option<Shortfall> {
+        let Report { complete, points, .. } = input.report;
         match self {
             Self::Sarif | Self::Lcov | Self::Cobertura if !complete => Some(Shortfall::Incomplete),
             Self::Lcov | Self::Cobertura if points.iter().any(Sighting::is_unknown) => {
@@ -97,14 +96,14 @@ impl Format {
             Self::Lcov | Self::Cobertura if points.iter().all(Sighting::is_excluded) => {
                 Some(Shortfall::NoPoints)
             }
-            Self::Stryker => material.missing_source().map(Shortfall::NeedsSource),
-            Self::Html | Self::Markdown => material.missing_source().map(Shortfall::LacksSource),
+            Self::Stryker => input.missing_source().map(Shortfall::NeedsSource),
+            Self::Html | Self::Markdown => input.missing_source().map(Shortfall::LacksSource),
             _ => None,
         }
     }
 
     /// For a view whose shortfall does not forbid it. Buffers and flushes by itself.
-    pub fn write(self, material: &Material, out: impl Write) -> io::Result<()> {
+    pub fn write(self, input: &ViewInput, out: impl Write) -> io::Result<()> {
         let write = match self {
             Self::Html => html::write,
             Self::Stryker => stryker::write,
@@ -116,7 +115,7 @@ impl Format {
             Self::Github => github::write,
         };
         let mut out = BufWriter::new(out);
-        write(material, &mut out)?;
+        write(input, &mut out)?;
         out.flush()
     }
 }

@@ -6,7 +6,7 @@ use mutare_schema::{Digest, Manifest, Mutant, Verdict};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::Material;
+use super::ViewInput;
 use super::words::{finding, score};
 
 /// GitHub refuses a file with more.
@@ -39,17 +39,16 @@ const RULES: [Rule; 2] = [
     },
 ];
 
-pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
-    let report = material.report;
+pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
+    let report = input.report;
     let found = RULES.iter().flat_map(|rule| {
-        material.report.with(rule.verdict).into_iter().map(move |mutant| (rule, mutant))
+        input.report.with(rule.verdict).into_iter().map(move |mutant| (rule, mutant))
     });
     let found: Vec<_> = found.collect();
-    let results = found.iter().take(MOST_RESULTS).map(|(rule, it)| result(material, rule, it));
+    let results = found.iter().take(MOST_RESULTS).map(|(rule, it)| result(input, rule, it));
 
     let note = |level, text: &str| json!({"level": level, "message": {"text": text}});
-    let mut notes =
-        vec![note("note", &score(&report.totals)), note("note", &material.limits(LIMITS))];
+    let mut notes = vec![note("note", &score(&report.totals)), note("note", &input.limits(LIMITS))];
     if let Some(more @ 1..) = found.len().checked_sub(MOST_RESULTS) {
         notes.push(note("warning", &format!("report.json has {more} more.")));
     }
@@ -74,7 +73,7 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
             "results": results.collect::<Vec<_>>(),
         }],
     });
-    if material.is_partial() {
+    if input.is_partial() {
         log["runs"][0]["automationDetails"] = json!({"id": category(&report.manifest)});
     }
     serde_json::to_writer(&mut *out, &log)?;
@@ -93,8 +92,8 @@ fn category(Manifest { map, policy, .. }: &Manifest) -> String {
     format!("mutare-{kind}-{}/", Digest::of_content(filters.as_bytes()).short())
 }
 
-fn result(material: &Material, rule: &Rule, mutant: &Mutant) -> Value {
-    let uri = utf8_percent_encode(&material.repository_path(&mutant.file), IN_A_PATH).to_string();
+fn result(input: &ViewInput, rule: &Rule, mutant: &Mutant) -> Value {
+    let uri = utf8_percent_encode(&input.repository_path(&mutant.file), IN_A_PATH).to_string();
     // In a message, braces make a placeholder, and brackets before a parenthesis a link.
     let mut text = finding(mutant, rule.verdict).replace('{', "{{").replace('}', "}}");
     if text.contains("](") {

@@ -7,7 +7,7 @@ use mutare_schema::{Mutant, MutantId, RelPath, Verdict};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Material;
+use super::ViewInput;
 
 const LIMITS: &str = "Stryker's own score counts uncovered mutants against the suite, and mutare's \
                       does not. Thresholds and coverage dimensions are not expressed.";
@@ -79,11 +79,11 @@ struct Position {
     column: usize,
 }
 
-pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
-    let report = material.report;
+pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
+    let report = input.report;
     let artifact = &report.manifest.artifact;
-    let files = material.files().map(|file| {
-        let source = material.source(file.path).unwrap_or_default();
+    let files = input.files().map(|file| {
+        let source = input.source(file.path).unwrap_or_default();
         let breaks = source.match_indices('\n').map(|(offset, _)| offset + 1);
         let starts: Vec<_> = [0].into_iter().chain(breaks).collect();
         let position = |offset: u32| {
@@ -99,7 +99,7 @@ pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> 
         schema_version: "2",
         framework: json!({"name": "mutare", "version": artifact.mutare}),
         thresholds: json!({"high": 80, "low": 60}),
-        config: json!({"complete": report.complete, "limits": material.limits(LIMITS), "run": report.identities.run}),
+        config: json!({"complete": report.complete, "limits": input.limits(LIMITS), "run": report.identities.run}),
         files: files.collect(),
     };
     serde_json::to_writer(&mut *out, &log)?;

@@ -9,9 +9,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::OnceLock;
 
-use mutare_schema::{Document, Partial};
-
 pub(super) use gate::Gate;
+use mutare_schema::{Document, Partial};
 pub(super) use process::Process;
 pub(super) use proxy::{Proxy, Weather};
 pub(super) use servers::{Azurite, Minio, SECRETS};

@@ -1,6 +1,6 @@
 //! Cargo in the sandbox, with the runtime linked in.
 
-pub(super) mod history;
+pub(super) mod incremental;
 mod markers;
 mod outcome;
 pub(super) mod runtime;
@@ -10,7 +10,7 @@ use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::DiagnosticLevel;
-use mutare_language::{Allowance, BuildContext, LanguageError, Shortcut};
+use mutare_language::{Allowance, BuildContext, LanguageError, Shortcut, tool};
 use mutare_rust_harness::BUILD_TREE;
 use mutare_rust_instrument::Goal;
 use mutare_sandbox::{Conditions, Finished, JobDir, Limits, Links, Overlay, ProcessGroup};
@@ -18,14 +18,13 @@ use mutare_schema::RelPath;
 
 use self::outcome::Artifacts;
 pub(super) use self::outcome::CargoBuild;
-use super::compiler::Compiler;
-use super::tool;
+use super::tools::Tools;
 use super::workspace::Selection;
 
 pub(super) struct Builder {
     pub(super) context: BuildContext,
     pub(super) process_group: ProcessGroup,
-    pub(super) compiler: Compiler,
+    pub(super) tools: Tools,
     pub(super) selection: Selection,
     /// What one run of Cargo may use.
     pub(super) limits: Limits,
@@ -42,18 +41,18 @@ impl Builder {
     pub(super) fn new(
         context: &BuildContext,
         selection: &Selection,
-        compiler: &Compiler,
+        tools: &Tools,
     ) -> Result<Self, LanguageError> {
         let mut process_group = context.supervisor.process_group()?;
-        let runtime = runtime::compile(context, compiler, &mut process_group)?;
+        let runtime = runtime::compile(context, tools, &mut process_group)?;
         Ok(Self {
             context: context.clone(),
             process_group,
-            compiler: compiler.clone(),
+            tools: tools.clone(),
             selection: selection.clone(),
             limits: Limits::default(),
             tree_name: BUILD_TREE.to_owned(),
-            is_incremental: history::builds_incrementally(context),
+            is_incremental: incremental::builds_incrementally(context),
             runtime,
             dir: None,
             overlay: Overlay::new(),
@@ -66,7 +65,7 @@ impl Builder {
         Ok(Self {
             context: BuildContext { state, mirror, ..self.context.clone() },
             process_group: self.context.supervisor.process_group()?,
-            compiler: self.compiler.clone(),
+            tools: self.tools.clone(),
             selection: self.selection.clone(),
             limits: Limits::default(),
             tree_name: name.to_owned(),
@@ -164,9 +163,9 @@ impl Builder {
 
     pub(super) fn cargo(&self, subcommand: &str, root: &Utf8Path) -> Command {
         let runtime = ["-L", self.runtime.as_str(), "--extern=__mutare"];
-        let mut command = self.compiler.cargo(subcommand, root);
+        let mut command = self.tools.cargo(subcommand, root);
         configure(&mut command, &self.selection, &self.target());
-        self.compiler.add_flags(&mut command, &runtime);
+        self.tools.add_flags(&mut command, &runtime);
         command.env("CARGO_INCREMENTAL", if self.is_incremental { "1" } else { "0" });
         command
     }
@@ -187,7 +186,7 @@ impl mutare_rust_instrument::Compiler for Builder {
     }
 
     fn remaps(&self) -> Vec<(String, String)> {
-        self.compiler.remaps()
+        self.tools.remaps()
     }
 }
 

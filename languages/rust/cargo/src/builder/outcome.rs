@@ -3,15 +3,13 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
-use mutare_language::LanguageError;
+use mutare_language::{LanguageError, tool};
 use mutare_rust_instrument::paths;
 use mutare_sandbox::{Captured, Links};
 
-use crate::tool;
-
 const SHOWN_ERRORS: usize = 10;
 
-pub(crate) type CargoBuild = mutare_rust_instrument::Build<Artifacts>;
+pub(crate) type CargoBuild = mutare_rust_instrument::CompileResult<Artifacts>;
 
 pub(crate) struct Artifacts {
     pub(crate) test_executables: Vec<Artifact>,

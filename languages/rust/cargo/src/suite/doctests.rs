@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use mutare_language::LanguageError;
-use mutare_rust_harness::{Call, Expectation, Folder, Test};
+use mutare_rust_harness::{Call, Expectation, Test, WorkingDir};
 use mutare_sandbox::Timer;
 
 use super::Ways;
@@ -45,8 +45,8 @@ pub(super) fn groups(
             }]
         };
         vec![
-            way(name.clone(), Folder::OfTheJob),
-            way(format!("{name}, where it was built"), Folder::OfTheBuild),
+            way(name.clone(), WorkingDir::OfTheJob),
+            way(format!("{name}, where it was built"), WorkingDir::OfTheBuild),
         ]
     });
     Ok(groups.collect())

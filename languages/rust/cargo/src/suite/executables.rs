@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cargo_metadata::Artifact;
-use mutare_language::LanguageError;
-use mutare_rust_harness::{Call, Expectation, Folder, Test};
+use mutare_language::{LanguageError, tool};
+use mutare_rust_harness::{Call, Expectation, Test, WorkingDir};
 use mutare_rust_instrument::paths;
 use mutare_sandbox::{ProcessGroup, Timer};
 
 use super::Ways;
 use crate::builder::CargoBuild;
-use crate::tool;
 use crate::workspace::{Ignored, TestArguments, manifest_table};
 
 const ONE_THREAD: &str = "--test-threads=1";
@@ -86,18 +85,18 @@ fn ways(
         folder,
         timer: if listed.is_some() { Timer::FixedAfterTheHarness } else { Timer::Fixed },
     };
-    let as_cargo_does = vec![test("all tests together", chosen.words(), Folder::OfTheBuild)];
+    let as_cargo_does = vec![test("all tests together", chosen.words(), WorkingDir::OfTheBuild)];
     let Some(listed) = listed else {
-        return Some(vec![vec![test("main", chosen.words(), Folder::OfTheJob)], as_cargo_does]);
+        return Some(vec![vec![test("main", chosen.words(), WorkingDir::OfTheJob)], as_cargo_does]);
     };
     let alone = |name: &String| {
         let words = ["--exact", name, ONE_THREAD].into_iter().chain(chosen.ignored().flag());
-        test(name, words.map(str::to_owned).collect(), Folder::OfTheJob)
+        test(name, words.map(str::to_owned).collect(), WorkingDir::OfTheJob)
     };
     let each: Vec<Test> = listed.iter().map(alone).collect();
     // One thread first, because the order of the tests is then always the same.
     let in_order = [chosen.choice(), vec![ONE_THREAD.to_owned()]].concat();
-    let in_order = vec![test("all tests in order", in_order, Folder::OfTheBuild)];
+    let in_order = vec![test("all tests in order", in_order, WorkingDir::OfTheBuild)];
     (!each.is_empty()).then(|| vec![each, in_order, as_cargo_does])
 }
 

@@ -8,11 +8,11 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use camino::Utf8Path;
+use mutare_language::tool::{self, empty_folder};
 use mutare_language::{LanguageError, environment};
 use mutare_rust_harness::Call;
 
 use crate::builder::Builder;
-use crate::tool::{self, empty_folder};
 
 const SCRIPT: &str = include_str!("record.sh");
 
@@ -37,7 +37,7 @@ pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded,
 
     let runner = toml::Value::from(vec![script.as_str()]);
     let mut command = builder.cargo("test", root);
-    command.arg(format!("--config=target.'{}'.runner={runner}", builder.compiler.target));
+    command.arg(format!("--config=target.'{}'.runner={runner}", builder.tools.target));
     command.arg("--no-fail-fast").env("TMPDIR", scratch).env_remove("RUST_TEST_NOCAPTURE");
     command.arg("--").args(builder.selection.test_arguments().choice());
     command.env_remove("CARGO_TERM_QUIET");

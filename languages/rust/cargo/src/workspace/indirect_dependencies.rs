@@ -5,7 +5,7 @@ use mutare_language::{BuildContext, LanguageError};
 
 use super::members::Packages;
 use super::{Members, Selection, manifest_table};
-use crate::compiler::Compiler;
+use crate::tools::Tools;
 
 impl Members {
     pub(crate) fn have_indirect_dependencies(
@@ -36,12 +36,12 @@ impl Selection {
     /// The mutated packages that a procedural macro or a build script links, by any way.
     pub(crate) fn linked_at_compile_time(
         &self,
-        compiler: &Compiler,
+        tools: &Tools,
         context: &BuildContext,
     ) -> Result<Packages, LanguageError> {
         let mut linked = Packages::new();
         for package in self.packages() {
-            let users = self.cargo_tree(&["--invert", package], compiler, context)?;
+            let users = self.cargo_tree(&["--invert", package], tools, context)?;
             let signs = ["(proc-macro)", "[build-dependencies]"];
             if users.is_none_or(|tree| signs.iter().any(|sign| tree.contains(sign))) {
                 linked.insert(package.clone());

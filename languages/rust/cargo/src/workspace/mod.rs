@@ -14,16 +14,15 @@ use std::sync::Arc;
 use camino::Utf8Path;
 use cargo_metadata::{DependencyKind, Metadata, Package, Target};
 pub(super) use members::Members;
-use mutare_language::{LanguageError, ProjectPaths};
+use mutare_language::{LanguageError, ProjectPaths, tool};
 use mutare_rust_instrument::{CrateRoot, Role, paths};
 use mutare_sandbox::ProcessGroup;
 use mutare_schema::BuildOptions;
 pub(super) use selection::Selection;
 pub(super) use test_arguments::{Ignored, TestArguments};
 
-use super::compiler::LazyCompiler;
 use super::outer_config::OuterConfig;
-use super::tool;
+use super::tools::LazyTools;
 
 pub(super) const LOCK_FILE: &str = "Cargo.lock";
 
@@ -31,7 +30,7 @@ pub(super) struct Workspace {
     pub(super) project_paths: ProjectPaths,
     pub(super) members: Arc<Members>,
     pub(super) selection: Selection,
-    pub(super) compiler: Arc<LazyCompiler>,
+    pub(super) tools: Arc<LazyTools>,
     pub(super) roots: Vec<CrateRoot>,
     /// The default members that are not mutated.
     pub(super) unselected: Vec<String>,
@@ -81,15 +80,15 @@ impl Workspace {
             in_place: OuterConfig::new(dir, root).outer_configs(),
             members: mutated.filter_map(|it| Some(it.manifest_path.parent()?.to_owned())).collect(),
         };
-        let compiler = Arc::new(LazyCompiler::new(OuterConfig::new(dir, root)));
+        let tools = Arc::new(LazyTools::new(OuterConfig::new(dir, root)));
         let unselected = Vec::from_iter(unselected);
-        Ok(Self { project_paths, members, selection, compiler, roots, unselected })
+        Ok(Self { project_paths, members, selection, tools, roots, unselected })
     }
 }
 
 /// With `--no-deps`, Cargo resolves nothing and writes no lock file.
 fn metadata(dir: &Utf8Path, process_group: &mut ProcessGroup) -> Result<Metadata, LanguageError> {
-    let mut command = tool::cargo(dir);
+    let mut command = crate::tools::plain_cargo(dir);
     command.args(["metadata", "--no-deps", "--format-version=1"]);
     let json = tool::succeed(process_group, &mut command, LanguageError::BadProject)?;
     serde_json::from_str(&json).map_err(|error| LanguageError::BadProject(error.to_string()))

@@ -6,7 +6,7 @@ use mutare_language::{BuildContext, LanguageError};
 use mutare_schema::RelPath;
 
 use super::{Members, Selection};
-use crate::compiler::Compiler;
+use crate::tools::Tools;
 
 /// For each package of a build, the sets of features that it is compiled with.
 type Features = BTreeMap<String, BTreeSet<String>>;
@@ -17,7 +17,7 @@ impl Selection {
         &self,
         files: &[RelPath],
         members: &Members,
-        compiler: &Compiler,
+        tools: &Tools,
         context: &BuildContext,
     ) -> Result<Option<Self>, LanguageError> {
         let mut narrow = self.clone();
@@ -28,7 +28,7 @@ impl Selection {
         }
         // Cargo gives a dependency every feature that any package of the build asks for.
         let tree =
-            |it: &Self| it.cargo_tree(&["--prefix=none", "--format={p}|{f}"], compiler, context);
+            |it: &Self| it.cargo_tree(&["--prefix=none", "--format={p}|{f}"], tools, context);
         // `cargo tree` fails if `--features` names a feature of a package that is left out.
         let (Some(ours), Some(whole)) = (tree(&narrow)?, tree(self)?) else { return Ok(None) };
         let (ours, whole) = (read_features(&ours), read_features(&whole));

@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 
 use cargo_metadata::{Metadata, Package};
 use mutare_language::LanguageError::BadProject;
-use mutare_language::{BuildContext, LanguageError, TEST_ARGUMENTS};
+use mutare_language::{BuildContext, LanguageError, TEST_ARGUMENTS, tool};
 use mutare_schema::{BuildOptions, Wildcard};
 
 use super::TestArguments;
 use super::members::{Members, Packages};
-use crate::compiler::Compiler;
-use crate::tool;
+use crate::tools::Tools;
 
 const PACKAGE: &str = "package";
 const TEST_PACKAGE: &str = "test-package";
@@ -109,10 +108,10 @@ impl Selection {
     pub(super) fn cargo_tree(
         &self,
         arguments: &[&str],
-        compiler: &Compiler,
+        tools: &Tools,
         context: &BuildContext,
     ) -> Result<Option<String>, LanguageError> {
-        let mut command = compiler.cargo("tree", context.mirror.root());
+        let mut command = tools.cargo("tree", context.mirror.root());
         command.args(self.package_flags()).arg("--locked").args(arguments);
         command.env("CARGO_TARGET_DIR", context.state.join("target"));
         let listed = tool::finish(&mut context.supervisor.process_group()?, &mut command)?;

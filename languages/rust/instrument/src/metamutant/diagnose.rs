@@ -60,7 +60,7 @@ pub(super) struct Diagnoser<'a> {
 
 /// The file of a diagnostic's span, and where its first and last bytes came from.
 #[derive(Clone, Copy)]
-struct Located {
+struct ErrorSpan {
     file: usize,
     first: Origin,
     last: Origin,
@@ -107,7 +107,13 @@ impl Diagnoser<'_> {
         findings
     }
 
-    fn blame(&self, findings: &mut Findings, code: &str, at: Located, others: &[&DiagnosticSpan]) {
+    fn blame(
+        &self,
+        findings: &mut Findings,
+        code: &str,
+        at: ErrorSpan,
+        others: &[&DiagnosticSpan],
+    ) {
         let (Some(first), Some(last)) = (self.offset(at.first), self.offset(at.last)) else {
             return;
         };
@@ -163,13 +169,13 @@ impl Diagnoser<'_> {
     }
 
     /// An error inside a macro counts as one in the innermost call of it that is in a body.
-    fn locate(&self, span: &DiagnosticSpan) -> Option<Located> {
+    fn locate(&self, span: &DiagnosticSpan) -> Option<ErrorSpan> {
         let calls = std::iter::successors(Some(span), |it| Some(&it.expansion.as_ref()?.span));
         let mut places = calls.filter_map(|span| {
             let file = self.file_named(span.file_name.as_ref())?;
             let first = self.texts[file].origin(span.byte_start as usize)?;
             let last = span.byte_end.saturating_sub(1).max(span.byte_start);
-            Some(Located { file, first, last: self.texts[file].origin(last as usize)? })
+            Some(ErrorSpan { file, first, last: self.texts[file].origin(last as usize)? })
         });
         places.find(|place| match place.first {
             Origin::Source(offset) => {

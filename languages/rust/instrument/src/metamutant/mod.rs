@@ -12,4 +12,4 @@ mod search;
 pub use blueprint::Blueprint;
 #[cfg(test)]
 pub(super) use render::files as render_files;
-pub use search::{Found, Needs, build_as_planned, find_layout};
+pub use search::{DoctestConstants, SearchResult, build_as_planned, find_layout};

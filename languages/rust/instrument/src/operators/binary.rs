@@ -3,14 +3,14 @@
 use syn::{Expr, Lit};
 
 use super::precedence::{swap, symbol};
-use super::{Family, Node, Place, Proposal};
+use super::{Family, Node, NodeContext, Proposal};
 
 pub(super) const FAMILY: Family = Family {
     names: &["arithmetic", "bitwise", "compound_assignment", "relational", "shift"],
     propose,
 };
 
-fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
     let Node::Expression(Expr::Binary(binary)) = node else { return Vec::new() };
     let (operator, replacements, suffix) = match symbol(binary, place) {
         old if let Some((operator, others)) = swaps(old) => (operator, others, ""),

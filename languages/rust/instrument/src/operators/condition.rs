@@ -2,12 +2,12 @@
 
 use syn::Expr;
 
-use super::{Family, Node, Place, Proposal, Risk, binds};
+use super::{Family, Node, NodeContext, Proposal, Risk, binds};
 use crate::syntax::span_of;
 
 pub(super) const FAMILY: Family = Family { names: &["condition", "match_guard"], propose };
 
-fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
     let Node::Condition(condition) = node else { return Vec::new() };
     if binds(condition) {
         return Vec::new();

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use mutare_schema::Reason;
-
 use syn::{Block, Expr, ExprIf, ExprMethodCall, Lit, Macro, Stmt};
 
 use crate::syntax::{any_expr, else_of, is_among, last_name, words};

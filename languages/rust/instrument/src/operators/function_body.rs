@@ -2,12 +2,12 @@
 
 use syn::ReturnType;
 
-use super::{Family, Node, Place, Proposal, Risk, SwitchTarget, values};
+use super::{Family, Node, NodeContext, Proposal, Risk, SwitchTarget, values};
 use crate::syntax::span_with_attributes;
 
 pub(super) const FAMILY: Family = Family { names: &["function_body"], propose };
 
-fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
     let (Node::Function(block), Some(signature)) = (node, place.signature) else {
         return Vec::new();
     };

@@ -5,13 +5,13 @@ use syn::{Expr, Lit, LitInt};
 
 use super::precedence::symbol;
 use super::values::SOME_TEXT;
-use super::{Family, Node, Place, Proposal};
+use super::{Family, Node, NodeContext, Proposal};
 use crate::syntax::{Span, span_of};
 
 pub(super) const FAMILY: Family =
     Family { names: &["boolean", "char", "float", "integer", "string"], propose };
 
-fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
     let Node::Expression(Expr::Lit(literal)) = node else { return Vec::new() };
     let span = span_of(&literal.lit);
     let (operator, replacements) = match &literal.lit {
@@ -34,7 +34,7 @@ fn propose(node: Node, place: &Place) -> Vec<Proposal> {
 }
 
 /// A neighbour and zero, short of what the compiler's lints reject.
-fn integers(int: &LitInt, span: Span, place: &Place) -> Vec<String> {
+fn integers(int: &LitInt, span: Span, place: &NodeContext) -> Vec<String> {
     let Ok(value) = int.base10_parse::<u128>() else { return Vec::new() };
     let parent_symbol = match place.parent {
         Some(Expr::Binary(parent)) if span_of(&parent.right) == span => symbol(parent, place),

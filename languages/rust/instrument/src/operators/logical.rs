@@ -3,12 +3,12 @@
 use syn::{BinOp, Expr};
 
 use super::precedence::{bracketing, may_end_a_statement, swap};
-use super::{Family, Node, Place, Proposal, Risk, binds};
+use super::{Family, Node, NodeContext, Proposal, Risk, binds};
 use crate::syntax::{Change, Span, span_of};
 
 pub(super) const FAMILY: Family = Family { names: &["logical", "logical_operand"], propose };
 
-fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
     let Node::Expression(whole @ Expr::Binary(binary)) = node else { return Vec::new() };
     let other = match binary.op {
         BinOp::And(_) => "||",

@@ -2,12 +2,12 @@
 
 use syn::Expr;
 
-use super::{Family, Node, Place, Proposal, Risk};
+use super::{Family, Node, NodeContext, Proposal, Risk};
 use crate::syntax::span_of;
 
 pub(super) const FAMILY: Family = Family { names: &["loop_control"], propose };
 
-fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+fn propose(node: Node, _: &NodeContext) -> Vec<Proposal> {
     let (keyword, other) = match node {
         Node::Expression(Expr::Break(jump)) if jump.expr.is_none() => {
             (span_of(&jump.break_token), "continue")

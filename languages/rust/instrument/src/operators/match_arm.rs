@@ -2,13 +2,13 @@
 
 use syn::{Arm, Expr, Pat};
 
-use super::{Family, Node, Place, Proposal, Risk, SwitchTarget};
+use super::{Family, Node, NodeContext, Proposal, Risk, SwitchTarget};
 use crate::syntax::attributes::is_conditional;
 use crate::syntax::{span_of, span_with_attributes};
 
 pub(super) const FAMILY: Family = Family { names: &["match_arm"], propose };
 
-fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+fn propose(node: Node, _: &NodeContext) -> Vec<Proposal> {
     // The arms of a match that is returned have the function's type, whichever are left.
     let (choice, is_typed) = match node {
         Node::Returned(Expr::Match(choice)) => (choice, true),

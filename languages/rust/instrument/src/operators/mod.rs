@@ -51,7 +51,7 @@ pub static NAMES: LazyLock<Vec<&str>> =
 pub(super) struct Family {
     /// The names by which a policy selects the family's operators.
     names: &'static [&'static str],
-    pub(super) propose: fn(Node, &Place) -> Vec<Proposal>,
+    pub(super) propose: fn(Node, &NodeContext) -> Vec<Proposal>,
 }
 
 #[derive(Clone, Copy)]
@@ -66,7 +66,7 @@ pub(super) enum Node<'a> {
 }
 
 /// What surrounds a node.
-pub(super) struct Place<'a> {
+pub(super) struct NodeContext<'a> {
     pub(super) text: &'a str,
     pub(super) exclusions: &'a DefaultExclusions<'a>,
     pub(super) parent: Option<&'a Expr>,

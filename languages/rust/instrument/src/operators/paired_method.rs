@@ -2,7 +2,7 @@
 
 use syn::Expr;
 
-use super::{Family, Node, Place, Proposal, Risk, SwitchTarget};
+use super::{Family, Node, NodeContext, Proposal, Risk, SwitchTarget};
 use crate::syntax::{last_name, span_of};
 
 const PAIRS: &[(&str, &str)] = &[
@@ -44,7 +44,7 @@ const ADAPTER_PAIRS: &[(&str, &str)] = &[("skip", "take"), ("skip_while", "take_
 
 pub(super) const FAMILY: Family = Family { names: &["paired_method"], propose };
 
-fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+fn propose(node: Node, _: &NodeContext) -> Vec<Proposal> {
     let (name, has_arguments) = match node {
         Node::Expression(Expr::MethodCall(call)) => (&call.method, !call.args.is_empty()),
         Node::Expression(Expr::Call(call)) => match &*call.func {

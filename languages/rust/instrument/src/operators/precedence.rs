@@ -2,7 +2,7 @@
 
 use syn::{Expr, ExprBinary, MacroDelimiter};
 
-use super::{Place, Proposal};
+use super::{NodeContext, Proposal};
 use crate::syntax::{Change, Span, span_of};
 
 const TIGHTEST_FIRST: &[&[&str]] = &[
@@ -23,7 +23,7 @@ fn looseness(symbol: &str) -> usize {
     level.unwrap_or(TIGHTEST_FIRST.len())
 }
 
-pub(super) fn symbol<'a>(binary: &ExprBinary, place: &Place<'a>) -> &'a str {
+pub(super) fn symbol<'a>(binary: &ExprBinary, place: &NodeContext<'a>) -> &'a str {
     span_of(&binary.op).text(place.text)
 }
 
@@ -31,7 +31,7 @@ pub(super) fn swap(
     operator: &'static str,
     binary: &ExprBinary,
     new: &str,
-    place: &Place,
+    place: &NodeContext,
 ) -> Proposal {
     let (token, level) = (span_of(&binary.op), looseness(new));
     let (left, right) = (span_of(&binary.left), span_of(&binary.right));
@@ -70,7 +70,7 @@ pub(super) fn swap(
 
 /// Whether `kept` needs brackets once what stands before it is gone. At the start of a statement,
 /// `unsafe { a } == b` would end at the brace.
-pub(super) fn may_end_a_statement(kept: &Expr, place: &Place) -> bool {
+pub(super) fn may_end_a_statement(kept: &Expr, place: &NodeContext) -> bool {
     let first = std::iter::successors(Some(kept), |expr| match expr {
         Expr::Binary(binary) => Some(&binary.left),
         Expr::Call(call) => Some(&call.func),

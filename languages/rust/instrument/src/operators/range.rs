@@ -2,12 +2,12 @@
 
 use syn::{Expr, RangeLimits};
 
-use super::{Family, Node, Place, Proposal, Risk, SwitchTarget};
+use super::{Family, Node, NodeContext, Proposal, Risk, SwitchTarget};
 use crate::syntax::span_of;
 
 pub(super) const FAMILY: Family = Family { names: &["range"], propose };
 
-fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
     let Node::Expression(Expr::Range(range)) = node else { return Vec::new() };
     let other = match range.limits {
         RangeLimits::HalfOpen(_) if range.end.is_none() => return Vec::new(),

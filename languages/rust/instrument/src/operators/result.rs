@@ -2,12 +2,12 @@
 
 use syn::{Expr, ReturnType};
 
-use super::{Family, Node, Place, Proposal, Risk, values};
+use super::{Family, Node, NodeContext, Proposal, Risk, values};
 use crate::syntax::span_of;
 
 pub(super) const FAMILY: Family = Family { names: &["result"], propose };
 
-fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
     let Node::Returned(whole @ Expr::Call(call)) = node else { return Vec::new() };
     let (Expr::Path(variant), Some(signature)) = (&*call.func, place.signature) else {
         return Vec::new();

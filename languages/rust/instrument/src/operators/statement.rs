@@ -2,7 +2,7 @@
 
 use syn::{Expr, Macro, Stmt};
 
-use super::{Family, Node, Place, Proposal, Risk};
+use super::{Family, Node, NodeContext, Proposal, Risk};
 use crate::syntax::{is_among, span_with_attributes};
 
 /// Other macros may declare names that the statements after them use.
@@ -20,7 +20,7 @@ const MACROS_THAT_DECLARE_NOTHING: &[&str] = &[
 
 pub(super) const FAMILY: Family = Family { names: &["statement"], propose };
 
-fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
     let Node::Statement(statement) = node else { return Vec::new() };
     let span = span_with_attributes(statement);
     let is_removable = |call: &Macro| {

@@ -2,13 +2,13 @@
 
 use syn::Expr;
 
-use super::{Family, Node, Place, Proposal, Risk};
+use super::{Family, Node, NodeContext, Proposal, Risk};
 use crate::syntax::attributes::is_conditional;
 use crate::syntax::span_with_attributes;
 
 pub(super) const FAMILY: Family = Family { names: &["struct_field"], propose };
 
-fn propose(node: Node, _: &Place) -> Vec<Proposal> {
+fn propose(node: Node, _: &NodeContext) -> Vec<Proposal> {
     let Node::Expression(Expr::Struct(literal)) = node else { return Vec::new() };
     let fields = literal.fields.pairs().filter(|_| literal.rest.is_some());
     let fields = fields.filter(|field| !is_conditional(&field.value().attrs));

@@ -3,12 +3,12 @@
 use syn::{Expr, UnOp};
 
 use super::precedence::{bracketing, may_end_a_statement};
-use super::{Family, Node, Place, Proposal};
+use super::{Family, Node, NodeContext, Proposal};
 use crate::syntax::span_of;
 
 pub(super) const FAMILY: Family = Family { names: &["unary"], propose };
 
-fn propose(node: Node, place: &Place) -> Vec<Proposal> {
+fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
     let Node::Expression(Expr::Unary(unary)) = node else { return Vec::new() };
     if !matches!(unary.op, UnOp::Not(_) | UnOp::Neg(_)) {
         return Vec::new();

@@ -1,12 +1,12 @@
 //! Decisions, each with the cheapest marks that show how it went.
 
-use mutare_language::points::{Cell, Choice, Diagram, Logic, Operand};
+use mutare_language::points::{Cell, DecisionCells, Diagram, Logic, Operand};
 use syn::visit::Visit;
 use syn::{BinOp, Block, Expr, ExprIf, ExprWhile, Local, UnOp};
 
 use super::finder::PointFinder;
 use super::{Leaf, Shape, WayRecord};
-use crate::syntax::{Span, Spot, braces, else_of, span_of};
+use crate::syntax::{InsertionPoint, Span, braces, else_of, span_of};
 
 impl PointFinder<'_> {
     pub(super) fn branching(&mut self, choice: &ExprIf) {
@@ -26,7 +26,7 @@ impl PointFinder<'_> {
             Some(parts) => {
                 let around = || WayRecord::AroundIf {
                     whole: span_of(choice),
-                    then: Spot::in_block(&choice.then_branch, 0),
+                    then: InsertionPoint::in_block(&choice.then_branch, 0),
                     block,
                     otherwise: otherwise.map(span_of),
                 };
@@ -39,7 +39,7 @@ impl PointFinder<'_> {
 
     pub(super) fn looping(&mut self, repeat: &ExprWhile) {
         self.visit_block(&repeat.body);
-        let (then, block) = (Spot::in_block(&repeat.body, 0), braces(&repeat.body));
+        let (then, block) = (InsertionPoint::in_block(&repeat.body, 0), braces(&repeat.body));
         match self.read(&repeat.cond) {
             Some(parts) if parts.leaves.len() == 1 && parts.has_let() => {
                 let if_false = self.mark(parts.span.join(block), 1, Shape::LoopExit);
@@ -78,7 +78,7 @@ impl PointFinder<'_> {
     fn single(&mut self, span: Span, cells: [Cell; 2]) {
         let (diagram, _) = Diagram::of((), &|()| None);
         let operands = vec![Operand { span, cells }];
-        self.found.decisions.push(Choice { span, diagram, operands, ways: None });
+        self.found.decisions.push(DecisionCells { span, diagram, operands, ways: None });
     }
 
     /// `around` is how to record the way taken if the decision has a `let`.
@@ -101,7 +101,13 @@ impl PointFinder<'_> {
         let edges = 2 * leaves.len() as u32;
         let shape = record.map_or(Shape::Impossible, |record| Shape::Conditions(leaves, record));
         let first = self.mark(span, edges + ways.unwrap_or(0), shape);
-        self.found.decisions.push(Choice::in_a_run(span, diagram, &spans, first, ways.is_some()));
+        self.found.decisions.push(DecisionCells::consecutive(
+            span,
+            diagram,
+            &spans,
+            first,
+            ways.is_some(),
+        ));
     }
 }
 

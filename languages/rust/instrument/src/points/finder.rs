@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 
-use mutare_language::points::{Cell, Found, Watched};
+use mutare_language::points::{Cell, FunctionPoints, SimplePoint};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::visit::{self, Visit};
 use syn::{Arm, Attribute, BinOp, Block, Expr, FieldValue, Item, Pat, Stmt};
 
-use super::{Mark, Points, Shape, leads};
-
-use crate::syntax::{Span, Spot, attributes, span_of, span_with_attributes};
+use super::{Mark, Points, Shape, first_evaluated};
+use crate::syntax::{InsertionPoint, Span, attributes, span_of, span_with_attributes};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Code<'a> {
@@ -33,12 +32,12 @@ pub(crate) struct Context<'a> {
 
 impl Context<'_> {
     pub(crate) fn find(self, item: String, code: Code) {
-        let found = Found { item, ..Found::default() };
+        let found = FunctionPoints { item, ..FunctionPoints::default() };
         let mut walk = PointFinder { context: self, found, statements: HashMap::new() };
         match code {
             Code::Function(span, block) => {
                 walk.visit_block(block);
-                walk.found.function = Some(Watched { span, cell: walk.entry_from(block, 0) });
+                walk.found.function = Some(SimplePoint { span, cell: walk.entry_from(block, 0) });
             }
             Code::ClosureBody(body) => _ = walk.branch(body),
         }
@@ -48,7 +47,7 @@ impl Context<'_> {
 
 pub(super) struct PointFinder<'a> {
     context: Context<'a>,
-    pub(super) found: Found,
+    pub(super) found: FunctionPoints,
     /// The statements so far that have no `cfg` of their own.
     statements: HashMap<*const Stmt, Cell>,
 }
@@ -62,7 +61,7 @@ impl PointFinder<'_> {
         cell
     }
 
-    fn entry(&mut self, spot: Spot, attributes: String, leads: Vec<Span>) -> Cell {
+    fn entry(&mut self, spot: InsertionPoint, attributes: String, leads: Vec<Span>) -> Cell {
         self.mark(spot.span(), 1, Shape::Entry { spot, attributes, leads })
     }
 
@@ -71,7 +70,9 @@ impl PointFinder<'_> {
         let first = block.stmts[position..].iter().find(|statement| does_something(statement));
         match first.and_then(|first| self.statements.get(&std::ptr::from_ref(first))) {
             Some(&cell) => cell,
-            None => self.entry(Spot::in_block(block, position), String::new(), Vec::new()),
+            None => {
+                self.entry(InsertionPoint::in_block(block, position), String::new(), Vec::new())
+            }
         }
     }
 
@@ -80,8 +81,8 @@ impl PointFinder<'_> {
         match expr {
             Expr::Block(inner) => self.entry_from(&inner.block, 0),
             _ => {
-                let leads = leads::of_expression(expr, self.context.text);
-                self.entry(Spot::Expression(span_of(expr)), String::new(), leads)
+                let leads = first_evaluated::of_expression(expr, self.context.text);
+                self.entry(InsertionPoint::Expression(span_of(expr)), String::new(), leads)
             }
         }
     }
@@ -91,7 +92,7 @@ impl PointFinder<'_> {
         self.visit_expr(body);
         let cell = self.expression_entry(body);
         if !matches!(body, Expr::Block(_)) {
-            self.found.statements.push(Watched { span: span_of(body), cell });
+            self.found.statements.push(SimplePoint { span: span_of(body), cell });
         }
         cell
     }
@@ -104,10 +105,10 @@ impl PointFinder<'_> {
         };
         self.under(&attributes, |walk| {
             let span = if attributes.is_empty() { whole } else { span_of(statement) };
-            let leads = leads::of_statement(statement, span, walk.context.text);
+            let leads = first_evaluated::of_statement(statement, span, walk.context.text);
             let conditions = attributes.iter().filter_map(attributes::condition).collect();
-            let cell = walk.entry(Spot::Statements(whole), conditions, leads);
-            walk.found.statements.push(Watched { span, cell });
+            let cell = walk.entry(InsertionPoint::Statements(whole), conditions, leads);
+            walk.found.statements.push(SimplePoint { span, cell });
             if !attributes::is_conditional(&attributes) {
                 walk.statements.insert(statement, cell);
             }
@@ -144,7 +145,7 @@ impl<'ast> Visit<'ast> for PointFinder<'_> {
             }
             let cell = walk.branch(&arm.body);
             let span = span_of(&arm.pat).join(span_of(&arm.body));
-            walk.found.arms.push(Watched { span, cell });
+            walk.found.arms.push(SimplePoint { span, cell });
         });
     }
 

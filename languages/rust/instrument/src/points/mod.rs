@@ -2,23 +2,23 @@
 
 mod decisions;
 mod finder;
-mod leads;
+mod first_evaluated;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeSet;
 
 use mutare_language::Sources;
-use mutare_language::points::{Cell, Found, wanted};
+use mutare_language::points::{Cell, FunctionPoints, wanted};
 use mutare_schema::Routine;
 
 pub(super) use self::finder::{Code, Context};
-use super::syntax::{Source, Span, Spot};
+use super::syntax::{InsertionPoint, Source, Span};
 
 /// The points of one file.
 #[derive(Default)]
 pub(crate) struct Points {
-    pub(crate) found: Vec<Found>,
+    pub(crate) found: Vec<FunctionPoints>,
     /// In the order of their cells.
     pub(crate) marks: Vec<Mark>,
     pub(crate) cells: u32,
@@ -43,7 +43,7 @@ pub(crate) struct Mark {
 pub(crate) enum Shape {
     /// A call in front of some code.
     Entry {
-        spot: Spot,
+        spot: InsertionPoint,
         /// The code's own `#[cfg]` attributes, which the call must share.
         attributes: String,
         /// Expressions that run exactly when the code does. A switch on one makes the call needless.
@@ -74,12 +74,12 @@ pub(crate) enum WayRecord {
     /// A `let` must stay directly under its `if` or `while`, so these record in the branches.
     AroundIf {
         whole: Span,
-        then: Spot,
+        then: InsertionPoint,
         block: Span,
         otherwise: Option<Span>,
     },
     AroundWhile {
-        then: Spot,
+        then: InsertionPoint,
         block: Span,
     },
 }
@@ -90,7 +90,7 @@ impl Points {
     pub(super) fn narrow(&mut self, source: &Source, sources: &dyn Sources) -> Vec<Routine> {
         let is_wanted = wanted(&source.path, &source.text, sources);
         self.found.retain_mut(|found| found.narrow(&is_wanted));
-        let needed: BTreeSet<_> = self.found.iter().flat_map(Found::cells).collect();
+        let needed: BTreeSet<_> = self.found.iter().flat_map(FunctionPoints::cells).collect();
         self.marks.retain(|mark| needed.contains(&mark.cell));
         self.found.iter().map(|it| it.routine(&source.path, |at| source.position(at))).collect()
     }

@@ -5,7 +5,6 @@ use mutare_language::{LanguageError, Sources};
 use mutare_schema::{Map, Ordinal, Reason, RelPath};
 
 use super::{Body, Constant, CrateRoot, Edit, File, Form, crawl};
-
 use crate::syntax::{Source, Span};
 
 /// The parser and the walk recurse once for each level of an expression.

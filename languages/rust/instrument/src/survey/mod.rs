@@ -20,7 +20,7 @@ use mutare_schema::Reason;
 pub(super) use separation::Comparison;
 
 use super::points::Points;
-use super::syntax::{Change, Source, Span, Spot};
+use super::syntax::{Change, InsertionPoint, Source, Span};
 
 /// One source file and what was found in it.
 pub(super) struct File {
@@ -48,9 +48,9 @@ pub(super) struct Body {
     /// The function's name, if a renamed copy can stand beside it.
     pub(super) name: Option<Span>,
     /// All the code inside the body.
-    pub(super) entry: Spot,
+    pub(super) entry: InsertionPoint,
     /// The bodies of its loops and closures.
-    pub(super) repeats: Vec<Spot>,
+    pub(super) repeats: Vec<InsertionPoint>,
     /// Whether an attribute may hand the body to a macro.
     pub(super) may_be_rewritten: bool,
     /// A `const fn` must be thawed before it can hold a switch.
@@ -92,7 +92,7 @@ pub(super) struct Placement {
     /// `None` when only a switch around the whole body will do.
     pub(super) narrow: Option<Narrow>,
     /// Where the edit counts as reached when its switch is around the whole body.
-    pub(super) reach_point: Spot,
+    pub(super) reach_point: InsertionPoint,
     /// Whether the plain edit must be seen to compile before the switch is trusted.
     pub(super) needs_trial: bool,
     /// Whether the switch can cause an error far away, by skipping a move, an assignment or a jump.

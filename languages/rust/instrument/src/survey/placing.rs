@@ -8,7 +8,7 @@ use syn::{Expr, Signature};
 use super::inference::{Numbers, OpenVariables};
 use super::{Narrow, Placement, anchor};
 use crate::operators::{Node, Proposal, Risk, SwitchTarget};
-use crate::syntax::{Span, Spot, span_of, words};
+use crate::syntax::{InsertionPoint, Span, span_of, words};
 
 /// What the walk knows about the code around the node that it is at.
 #[derive(Clone, Default)]
@@ -23,8 +23,8 @@ pub(super) struct Surroundings<'a> {
     pub(super) left_out: Option<Reason>,
     /// Whether a macro reads the node's text, so that nothing can be put around it.
     pub(super) is_quoted: bool,
-    pub(super) entry: Option<Spot>,
-    pub(super) reach_point: Option<Spot>,
+    pub(super) entry: Option<InsertionPoint>,
+    pub(super) reach_point: Option<InsertionPoint>,
     /// Whether the node's temporaries are dropped after the variables of its block, as those of a
     /// last expression are before edition 2024.
     pub(super) outlives_locals: bool,
@@ -90,7 +90,7 @@ impl Surroundings<'_> {
         // What a closure owns and what type a number has can show without the edit being reached.
         let reach_point = match changes_captures {
             true => self.entry?,
-            false => retyped.map_or(reach_point, Spot::Statements),
+            false => retyped.map_or(reach_point, InsertionPoint::Statements),
         };
         Some(Placement { body, narrow, reach_point, needs_trial, alters_flow })
     }

@@ -9,18 +9,18 @@ use super::{Change, Span};
 /// Comments and line breaks become spaces, strings that span lines are escaped, and `line!()`
 /// becomes the number that it was.
 pub(super) fn find(text: &str, tokens: TokenStream) -> Vec<Change> {
-    let mut folder = Folder { text, end_of_last: 0, folds: Vec::new() };
+    let mut folder = LineJoiner { text, end_of_last: 0, folds: Vec::new() };
     folder.stream(tokens);
     folder.folds
 }
 
-struct Folder<'a> {
+struct LineJoiner<'a> {
     text: &'a str,
     end_of_last: usize,
     folds: Vec<Change>,
 }
 
-impl Folder<'_> {
+impl LineJoiner<'_> {
     fn stream(&mut self, tokens: TokenStream) {
         let mut tokens = tokens.into_iter();
         while let Some(token) = tokens.next() {

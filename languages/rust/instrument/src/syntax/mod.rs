@@ -13,5 +13,7 @@ mod tree;
 
 pub(super) use names::{impl_name, is_among, last_name, words};
 pub(super) use source::Source;
-pub(super) use span::{Change, Span, Spot, braces, bytes_of, span_of, span_with_attributes};
+pub(super) use span::{
+    Change, InsertionPoint, Span, braces, bytes_of, span_of, span_with_attributes,
+};
 pub(super) use tree::{any_expr, else_of, tail_of};

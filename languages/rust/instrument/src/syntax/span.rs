@@ -44,13 +44,13 @@ pub(super) fn is_punct(token: &TokenTree, symbol: char) -> bool {
 
 /// Code that a statement can be put in front of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Spot {
+pub(crate) enum InsertionPoint {
     Statements(Span),
     /// An expression, which needs braces around it first.
     Expression(Span),
 }
 
-impl Spot {
+impl InsertionPoint {
     /// From the statement at `position`, which is after any inner attribute, to the closing brace.
     pub(crate) fn in_block(block: &Block, position: usize) -> Self {
         let end = bytes_of(block.brace_token.span.close()).start;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::settings::{self, Setting};
 use crate::view::clip;
-use crate::view::export::Material;
+use crate::view::export::ViewInput;
 use crate::{Applied, Check, exclusions};
 
 const CODE_WIDTH: usize = 60;
@@ -76,8 +76,8 @@ struct Entry<'a> {
 #[derive(Serialize)]
 struct PointEntry(u32, &'static str, String);
 
-pub(super) fn measurement<'a>(material: &'a Material) -> Measurement<'a> {
-    let report = material.report;
+pub(super) fn measurement<'a>(input: &'a ViewInput) -> Measurement<'a> {
+    let report = input.report;
     let (ids, artifact) = (report.identities, &report.manifest.artifact);
     let identities = [
         ("run", ids.run.to_string()),
@@ -96,9 +96,9 @@ pub(super) fn measurement<'a>(material: &'a Material) -> Measurement<'a> {
     };
     Measurement {
         complete: report.complete,
-        scope: material.scope(),
+        scope: input.scope(),
         totals: report.totals,
-        thresholds: material.checks().iter().map(threshold).collect(),
+        thresholds: input.checks().iter().map(threshold).collect(),
         dimensions: figures(&report.coverage()),
         exclusions: exclusions(&report.manifest).into_iter().map(exclusion).collect(),
         facts: [
@@ -106,15 +106,15 @@ pub(super) fn measurement<'a>(material: &'a Material) -> Measurement<'a> {
             ("Build", [settings::of_build(artifact), settings::of_tools(artifact)].concat()),
             ("Policy", settings::of_policy(&report.manifest.policy)),
         ],
-        files: files(material),
+        files: files(input),
     }
 }
 
-fn files<'a>(material: &'a Material) -> Vec<File<'a>> {
-    let mut mutated: BTreeMap<_, _> = material.files().map(|file| (file.path, file)).collect();
-    let mut points = material.report.points().peekable();
+fn files<'a>(input: &'a ViewInput) -> Vec<File<'a>> {
+    let mut mutated: BTreeMap<_, _> = input.files().map(|file| (file.path, file)).collect();
+    let mut points = input.report.points().peekable();
     let file = |path| {
-        let (source, mutated) = (material.source(path), mutated.remove(path));
+        let (source, mutated) = (input.source(path), mutated.remove(path));
         let own = std::iter::from_fn(|| points.next_if(|(point, _)| point.file == path));
         let own: Vec<_> = own.collect();
         let entries =
@@ -142,7 +142,7 @@ fn files<'a>(material: &'a Material) -> Vec<File<'a>> {
                 .collect(),
         }
     };
-    material.paths().into_iter().map(file).collect()
+    input.paths().into_iter().map(file).collect()
 }
 
 fn figures(coverage: &Coverage) -> Vec<Figure> {

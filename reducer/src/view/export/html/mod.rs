@@ -4,7 +4,7 @@ mod data;
 
 use std::io::{self, Write};
 
-use super::Material;
+use super::ViewInput;
 
 /// The browser holds the page to this, so it can fetch nothing whatever the report holds.
 const SECURITY: &str =
@@ -23,10 +23,10 @@ const SCRIPT: &str = concat!(
     include_str!("script/main.js"),
 );
 
-pub(super) fn write(material: &Material, out: &mut dyn Write) -> io::Result<()> {
-    let run = material.report.identities.run.short();
+pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
+    let run = input.report.identities.run.short();
     // Only a `<` can end the element, or hide its end.
-    let json = serde_json::to_string(&data::measurement(material))?.replace('<', "\\u003c");
+    let json = serde_json::to_string(&data::measurement(input))?.replace('<', "\\u003c");
     write!(
         out,
         r#"<!doctype html>

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-use mutare_edits::{Attempt, Backend, Edit, Failure, Refusal};
+use mutare_edits::{Backend, BuildResult, Edit, FailedBuild, Failure};
 use mutare_language::{Allowance, LanguageError, Status, writable_hint};
 use mutare_rust_harness::Call;
 use mutare_sandbox::{Conditions, Limits, Overlay};
@@ -78,7 +78,7 @@ impl CargoBackend {
         &mut self,
         root: &Utf8Path,
         count: usize,
-    ) -> Result<Result<Doctests, Refusal<String>>, LanguageError> {
+    ) -> Result<Result<Doctests, FailedBuild<String>>, LanguageError> {
         let usual = self.builder.limits;
         self.builder.limits.time = usual.time.map(|time| time.saturating_mul(count as u32 + 1));
         let compiled = self.record_doctests(root);
@@ -109,7 +109,7 @@ impl Backend for CargoBackend {
     type Output = Edited;
     type Report = String;
 
-    fn build(&mut self, edit: &Edit) -> Result<Attempt<Self>, LanguageError> {
+    fn build(&mut self, edit: &Edit) -> Result<BuildResult<Self>, LanguageError> {
         let limit = self.builder.limits.time.unwrap_or(Duration::MAX);
         let build = match self.builder.build(edit.overlay()) {
             Err(error @ LanguageError::Overrun(_)) => {

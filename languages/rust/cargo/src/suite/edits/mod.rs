@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use camino::Utf8PathBuf;
 use cargo_metadata::TargetKind;
 use mutare_language::LanguageError;
-use mutare_rust_harness::{Expectation, Folder, Test};
+use mutare_rust_harness::{Expectation, Test, WorkingDir};
 use mutare_rust_instrument::paths;
 use mutare_sandbox::Timer;
 use mutare_schema::{Mutant, Ordinal, RelPath};
@@ -66,7 +66,7 @@ impl EditContext {
             calls: Vec::new(),
             arguments: Vec::new(),
             expectation: Expectation::Success,
-            folder: Folder::OfTheJob,
+            folder: WorkingDir::OfTheJob,
             timer: Timer::Real,
         })
     }

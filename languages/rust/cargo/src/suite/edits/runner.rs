@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use camino::Utf8Path;
-use mutare_edits::{Edit, LaterLines, Refusal, build_edit};
+use mutare_edits::{Edit, FailedBuild, LaterLines, build_edit};
 use mutare_language::{Allowance, LanguageError, Outcome, Status, tool};
 use mutare_rust_harness::{Call, Harness, Test};
 use mutare_schema::Ordinal;
@@ -39,7 +39,7 @@ impl EditRunner {
             Some(backend) => backend,
             none => none.insert(CargoBackend::open(edits, &switched_target, self.job)?),
         };
-        let refuse = |(status, output): Refusal<String>| {
+        let refuse = |(status, output): FailedBuild<String>| {
             Ok(Outcome { output, has_fired: true, ..Outcome::of(status) })
         };
         let mut edited = match self.current.take().filter(|(current, _)| *current == mutant) {

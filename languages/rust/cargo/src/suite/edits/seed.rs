@@ -19,7 +19,7 @@ pub(super) fn seed(
         return Ok(());
     }
     let unfinished = to.with_extension("unfinished");
-    crate::tool::empty_folder(&unfinished)?;
+    mutare_language::tool::empty_folder(&unfinished)?;
     copy_folder(&from.join("."), &unfinished, |it| is_wanted(it, mutated), is_a_library)
         .and_then(|()| std::fs::rename(&unfinished, to))
         .map_err(LanguageError::io(to))

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use mutare_language::points::{PointReader, Wire};
+use mutare_language::points::{CellSource, PointReader};
 
 use super::splice::{Layer, Splices};
 use crate::metamutant::blueprint::{Blueprint, Site};
 use crate::points::{Leaf, Mark, Shape, WayRecord};
 use crate::survey::{Catalog, File, Narrow};
-use crate::syntax::{Span, Spot};
+use crate::syntax::{InsertionPoint, Span};
 
 /// How a metamutant records the cells of a mark.
 enum Presence {
@@ -64,14 +64,16 @@ pub(crate) fn point_reader(
 ) -> PointReader {
     let mut point_reader = PointReader::default();
     for (index, file) in catalog.files.iter().enumerate() {
-        let mut wires = vec![Wire::NotInstrumented; file.points.cells as usize];
+        let mut wires = vec![CellSource::NotInstrumented; file.points.cells as usize];
         for (mark, presence) in presences(file, blueprint, &blueprint.sites(catalog, index)) {
             for later in 0..mark.cells {
                 wires[mark.cell.plus(later).0 as usize] = match presence {
-                    _ if !compiled.contains(&(index, mark.condition)) => Wire::NotCompiled,
-                    Presence::Absent => Wire::NotInstrumented,
-                    Presence::Shared(site) => Wire::Recorded(site.into()),
-                    Presence::Own => Wire::Recorded((file.points.number(mark) + later).into()),
+                    _ if !compiled.contains(&(index, mark.condition)) => CellSource::NotCompiled,
+                    Presence::Absent => CellSource::NotInstrumented,
+                    Presence::Shared(site) => CellSource::Recorded(site.into()),
+                    Presence::Own => {
+                        CellSource::Recorded((file.points.number(mark) + later).into())
+                    }
                 };
             }
         }
@@ -108,7 +110,9 @@ fn decision(splices: &mut Splices, span: Span, leaves: &[Leaf], record: WayRecor
             splices.scaffold(whole, Layer::Decision, &format!("{{ {declare} "), " }");
             splices.precede(then, Layer::Mark, &reach);
             match otherwise {
-                Some(code) => splices.precede(Spot::Expression(code), Layer::Mark, &reach),
+                Some(code) => {
+                    splices.precede(InsertionPoint::Expression(code), Layer::Mark, &reach)
+                }
                 None => add_else(splices, block, &reach),
             }
         }

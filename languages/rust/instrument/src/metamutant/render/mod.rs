@@ -17,7 +17,7 @@ pub(super) use self::trials::CANARY;
 use super::blueprint::{Blueprint, Site};
 use crate::compiler::marker;
 use crate::survey::{BodyId, Catalog, ConstantId, File, Form, Narrow, Returns};
-use crate::syntax::{Change, Span, Spot};
+use crate::syntax::{Change, InsertionPoint, Span};
 
 const STEP: &str = "__mutare::step();";
 
@@ -142,7 +142,7 @@ impl Renderer<'_> {
     }
 
     /// `span` with `changes` made, on one line, and with no switch in it.
-    fn copy(&self, span: Span, changes: &[Change], counted: &[Spot]) -> String {
+    fn copy(&self, span: Span, changes: &[Change], counted: &[InsertionPoint]) -> String {
         let mut splices = Splices::default();
         let survives = |spot: Span| {
             span.contains(spot) && spot != span && !changes.iter().any(|it| it.span.contains(spot))

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use mutare_schema::Ordinal;
 
-use crate::syntax::{Change, Span, Spot};
+use crate::syntax::{Change, InsertionPoint, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
@@ -114,11 +114,11 @@ impl Splices {
     }
 
     /// Puts `statement` in front of `spot`.
-    pub(super) fn precede(&mut self, spot: Spot, layer: Layer, statement: &str) {
+    pub(super) fn precede(&mut self, spot: InsertionPoint, layer: Layer, statement: &str) {
         match spot {
-            Spot::Statements(span) => self.scaffold(span, layer, statement, ""),
+            InsertionPoint::Statements(span) => self.scaffold(span, layer, statement, ""),
             // Brackets, because `{ step(); match x {} - 1 }` would end at the `match`.
-            Spot::Expression(span) => {
+            InsertionPoint::Expression(span) => {
                 self.scaffold(span, layer, &format!("{{ {statement} ("), ") }")
             }
         }

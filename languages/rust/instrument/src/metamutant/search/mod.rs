@@ -14,18 +14,18 @@ use mutare_sandbox::Overlay;
 use mutare_schema::{Layout, Ordinal, Policy, Verdict};
 
 use self::recovery::Recovery;
-pub use self::thaw::Needs;
+pub use self::thaw::DoctestConstants;
 use self::thaw::Thaw;
 use super::blueprint::{Blueprint, SwitchKind};
 use super::diagnose::{Diagnoser, Findings};
 use super::render::{self, point_reader};
 use crate::survey::Catalog;
-use crate::{Build, Compiler, Goal};
+use crate::{CompileResult, Compiler, Goal};
 
 /// A metamutant that compiles, with the verdicts that building it settled.
-pub struct Found<A> {
+pub struct SearchResult<A> {
     pub blueprint: Blueprint,
-    pub build: Build<A>,
+    pub build: CompileResult<A>,
     pub settled: BTreeMap<Ordinal, Verdict>,
     pub point_reader: PointReader,
 }
@@ -34,7 +34,7 @@ pub fn build_as_planned<C: Compiler>(
     catalog: &Catalog,
     compiler: &mut C,
     layout: &Layout,
-) -> Result<Found<C::Artifacts>, LanguageError> {
+) -> Result<SearchResult<C::Artifacts>, LanguageError> {
     let blueprint = Blueprint::of_layout(catalog, layout);
     let mut search = Search { catalog, compiler, original_builds: false };
     let (build, findings) = match layout.untouched {
@@ -46,7 +46,7 @@ pub fn build_as_planned<C: Compiler>(
         return Err(LanguageError::PlanDoesNotBuild(errors));
     }
     let point_reader = point_reader(catalog, &blueprint, &findings.compiled);
-    Ok(Found { blueprint, build, settled: BTreeMap::new(), point_reader })
+    Ok(SearchResult { blueprint, build, settled: BTreeMap::new(), point_reader })
 }
 
 /// `unswitchable` mutants are left to plain edits from the start.
@@ -55,9 +55,9 @@ pub fn find_layout<C: Compiler>(
     compiler: &mut C,
     policy: &Policy,
     engine: Engine,
-    doctests: &Needs,
+    doctests: &DoctestConstants,
     unswitchable: &BTreeSet<Ordinal>,
-) -> Result<Found<C::Artifacts>, LanguageError> {
+) -> Result<SearchResult<C::Artifacts>, LanguageError> {
     let mut search = Search { catalog, compiler, original_builds: false };
     let start = || {
         let may_switch = |mutant| engine == Engine::Fastest && !unswitchable.contains(&mutant);
@@ -77,7 +77,7 @@ pub fn find_layout<C: Compiler>(
             }
             let settled = recovery.finish(&blueprint, &findings);
             let point_reader = point_reader(catalog, &blueprint, &findings.compiled);
-            return Ok(Found { blueprint, build, settled, point_reader });
+            return Ok(SearchResult { blueprint, build, settled, point_reader });
         };
         tracing::trace!("{errors}");
         if thaw.learn_needs(&blueprint, &findings, &build.diagnostics) {
@@ -109,7 +109,7 @@ impl<C: Compiler> Search<'_, C> {
     fn build(
         &mut self,
         blueprint: &Blueprint,
-    ) -> Result<(Build<C::Artifacts>, Findings), LanguageError> {
+    ) -> Result<(CompileResult<C::Artifacts>, Findings), LanguageError> {
         let catalog = self.catalog;
         let texts = render::files(catalog, blueprint);
         let files = catalog.files.iter().zip(&texts);

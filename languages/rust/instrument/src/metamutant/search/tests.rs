@@ -9,7 +9,7 @@ use mutare_schema::{Ordinal, Policy};
 use serde_json::json;
 
 use crate::survey::Catalog;
-use crate::{Build, Compiler, Goal, Needs, find_layout};
+use crate::{CompileResult, Compiler, DoctestConstants, Goal, find_layout};
 
 /// Its mutants are `-` and `*` for `+`, and `|` and `^` for `&`. None of them needs a trial.
 const SOURCE: &str = "fn f(a: u8, b: u8) -> ! { let c = a; let d = b; g(a + b, c, a & b, d) }";
@@ -31,7 +31,7 @@ struct Fake {
 impl Compiler for Fake {
     type Artifacts = ();
 
-    fn compile(&mut self, files: Overlay, _: Goal) -> Result<Build<()>, LanguageError> {
+    fn compile(&mut self, files: Overlay, _: Goal) -> Result<CompileResult<()>, LanguageError> {
         self.builds += 1;
         let text = files.values().next().map_or(SOURCE, |bytes| str::from_utf8(bytes).unwrap());
         let mut diagnostics = errors_at(text, "= __mutare_unset", "E0381");
@@ -42,7 +42,7 @@ impl Compiler for Fake {
             Rejects::Somewhere(wrong) => fails = text.contains(wrong),
         }
         let errors = (fails || !diagnostics.is_empty()).then(|| "rejected".to_owned());
-        Ok(Build { root: "/project".into(), errors, diagnostics, artifacts: () })
+        Ok(CompileResult { root: "/project".into(), errors, diagnostics, artifacts: () })
     }
 
     fn markers(&self, (): &()) -> Result<BTreeSet<(usize, usize)>, LanguageError> {
@@ -79,7 +79,7 @@ fn search(rejects: Rejects) -> (Vec<String>, usize) {
 }
 
 fn describe(catalog: &Catalog, fake: &mut Fake) -> Result<Vec<String>, LanguageError> {
-    let (policy, needs) = (Policy::default(), Needs::NamedIn(String::new()));
+    let (policy, needs) = (Policy::default(), DoctestConstants::NamedIn(String::new()));
     let found = find_layout(catalog, fake, &policy, Engine::Fastest, &needs, &BTreeSet::new())?;
     let layout = found.blueprint.layout();
     let name = |mutant: &Ordinal| &catalog.map[*mutant].replacement;

@@ -21,7 +21,7 @@ const NOT_A_CONSTANT: &[&str] =
     &["E0080", "E0158", "E0515", "E0530", "E0532", "E0573", "E0596", "E0716", "E0747"];
 
 /// What doctests, which are compiled after the search, are known to need as constant code.
-pub enum Needs {
+pub enum DoctestConstants {
     /// The items that this code or error names.
     NamedIn(String),
     Everything,
@@ -42,7 +42,7 @@ pub(super) struct Thaw<'a> {
 impl<'a> Thaw<'a> {
     pub(super) fn new(
         catalog: &'a Catalog,
-        doctests: &Needs,
+        doctests: &DoctestConstants,
         is_wanted: impl Fn(Ordinal) -> bool,
     ) -> Self {
         let (mut by_name, mut members) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
@@ -64,8 +64,8 @@ impl<'a> Thaw<'a> {
         let values = catalog.constants().filter(|(_, it)| !it.is_a_function());
         let mut needed: Vec<_> = values.flat_map(|(id, _)| thaw.evidently_used_by(id)).collect();
         match doctests {
-            Needs::NamedIn(error) => needed.extend(thaw.named_in(error)),
-            Needs::Everything => needed.extend(thaw.members.keys()),
+            DoctestConstants::NamedIn(error) => needed.extend(thaw.named_in(error)),
+            DoctestConstants::Everything => needed.extend(thaw.members.keys()),
         }
         thaw.freeze(needed);
         thaw
@@ -214,7 +214,8 @@ mod tests {
         let source = format!("const TABLE: &[bool] = &[{padding}{flags}];");
         let catalog = crate::tests::survey(&[("lib.rs", &source)]);
         let mut blueprint = Blueprint::of_kinds(vec![SwitchKind::Absent; 100]);
-        Thaw::new(&catalog, &Needs::NamedIn(String::new()), |_| true).apply(&mut blueprint);
+        Thaw::new(&catalog, &DoctestConstants::NamedIn(String::new()), |_| true)
+            .apply(&mut blueprint);
         assert_eq!(blueprint.layout().absent.len(), 100 - 63);
     }
 }

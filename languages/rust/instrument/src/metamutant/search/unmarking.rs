@@ -11,7 +11,7 @@ use crate::metamutant::diagnose::Findings;
 use crate::metamutant::render::spliced_marks;
 use crate::points::{Mark, Shape};
 use crate::survey::Catalog;
-use crate::syntax::Spot;
+use crate::syntax::InsertionPoint;
 
 impl<C: Compiler> Search<'_, C> {
     /// For a blueprint whose errors no mutant explains. Returns whether any marks were at fault,
@@ -69,8 +69,9 @@ fn suspects(held: &[Held], findings: &Findings) -> Vec<u32> {
     let mut suspects = Vec::new();
     for (id, faults) in &findings.faults {
         let all = || held.iter().filter(|it| it.file == id.file && it.mark.body == Some(id.body));
-        let is_a_call =
-            |it: &Mark| matches!(it.shape, Shape::Entry { spot: Spot::Statements(_), .. });
+        let is_a_call = |it: &Mark| {
+            matches!(it.shape, Shape::Entry { spot: InsertionPoint::Statements(_), .. })
+        };
         let wrapping = || all().filter(|it| !is_a_call(it.mark));
         let innermost = faults.elsewhere.iter().filter_map(|&error| {
             wrapping().filter(|it| it.mark.span.contains(error)).min_by_key(|it| it.mark.span.len())

@@ -5,12 +5,11 @@ use syn::visit::{self, Visit};
 use syn::{Arm, Attribute, BinOp, Block, Expr, ExprClosure, FieldValue, Item, Pat, Stmt};
 
 use super::Walk;
-
 use crate::operators::{Node, binds};
 use crate::points::Code;
 use crate::survey::placing::{Closure, Surroundings};
 use crate::survey::{Returns, anchor};
-use crate::syntax::{Spot, else_of, span_of, span_with_attributes, tail_of};
+use crate::syntax::{InsertionPoint, else_of, span_of, span_with_attributes, tail_of};
 
 impl<'a> Visit<'a> for Walk<'a> {
     fn visit_item(&mut self, item: &'a Item) {
@@ -76,7 +75,7 @@ impl<'a> Walk<'a> {
             let hides_a_tail = is_last
                 && matches!(statements, [.., before, _] if anchor::keeps_temporaries_as_a_tail(before));
             let left_out = self.around.left_out.or_else(|| self.exclusions.of_statement(statement));
-            let scope = self.own_scope(Spot::Statements(span_with_attributes(statement)));
+            let scope = self.own_scope(InsertionPoint::Statements(span_with_attributes(statement)));
             let around = Surroundings { outlives_locals, hides_a_tail, left_out, ..scope };
             self.attributed(|walk| {
                 walk.within(around, |walk| {
@@ -98,12 +97,12 @@ impl<'a> Walk<'a> {
             Expr::While(repeat) => {
                 self.attributes(&repeat.attrs);
                 self.visit_condition(&repeat.cond);
-                self.repeats(Spot::in_block(&repeat.body, 0));
+                self.repeats(InsertionPoint::in_block(&repeat.body, 0));
                 self.visit_block(&repeat.body);
             }
             Expr::Loop(syn::ExprLoop { body, .. })
             | Expr::ForLoop(syn::ExprForLoop { body, .. }) => {
-                self.repeats(Spot::in_block(body, 0));
+                self.repeats(InsertionPoint::in_block(body, 0));
                 visit::visit_expr(self, expr);
             }
             Expr::Binary(lazy) if matches!(lazy.op, BinOp::And(_) | BinOp::Or(_)) => {
@@ -157,7 +156,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The surroundings of code that drops its own temporaries.
-    fn own_scope(&self, spot: Spot) -> Surroundings<'a> {
+    fn own_scope(&self, spot: InsertionPoint) -> Surroundings<'a> {
         let reach_point = if self.around.is_quoted { self.around.reach_point } else { Some(spot) };
         let ancestors = Vec::new();
         Surroundings { reach_point, ancestors, outlives_locals: false, ..self.around.clone() }
@@ -167,20 +166,24 @@ impl<'a> Walk<'a> {
         if binds(expr) {
             return self.visit_expr(expr);
         }
-        self.within(self.own_scope(Spot::Expression(span_of(expr))), |walk| walk.visit_expr(expr));
+        self.within(self.own_scope(InsertionPoint::Expression(span_of(expr))), |walk| {
+            walk.visit_expr(expr)
+        });
     }
 
     fn visit_condition(&mut self, condition: &'a Expr) {
         self.scoped(condition);
-        let around = self.own_scope(Spot::Expression(span_of(condition)));
+        let around = self.own_scope(InsertionPoint::Expression(span_of(condition)));
         self.within(around, |walk| walk.propose(Node::Condition(condition)));
     }
 
     fn closure(&mut self, closure: &'a ExprClosure) {
         self.attributes(&closure.attrs);
         let entry = match &*closure.body {
-            Expr::Block(block) if block.label.is_none() => Spot::in_block(&block.block, 0),
-            body => Spot::Expression(span_of(body)),
+            Expr::Block(block) if block.label.is_none() => {
+                InsertionPoint::in_block(&block.block, 0)
+            }
+            body => InsertionPoint::Expression(span_of(body)),
         };
         self.repeats(entry);
         self.within(self.own_scope(entry), |walk| {
@@ -194,7 +197,7 @@ impl<'a> Walk<'a> {
         });
     }
 
-    fn repeats(&mut self, spot: Spot) {
+    fn repeats(&mut self, spot: InsertionPoint) {
         if let Some(body) = self.around.body.filter(|_| !self.around.is_quoted) {
             self.bodies[body].repeats.push(spot);
         }

@@ -13,7 +13,7 @@ use crate::points::{Code, Context};
 use crate::survey::copying::{has_outside_impl, returns};
 use crate::survey::placing::Surroundings;
 use crate::survey::{Body, Constant, Form, Returns, inference};
-use crate::syntax::{Span, Spot, impl_name, span_of, span_with_attributes};
+use crate::syntax::{InsertionPoint, Span, impl_name, span_of, span_with_attributes};
 
 impl<'a> Walk<'a> {
     pub(super) fn item(&mut self, item: &'a Item) {
@@ -96,7 +96,12 @@ impl<'a> Walk<'a> {
             let returns = returns(signature, block, walk.text);
             let stands_alone = !has_outside_impl(block);
             let name = stands_alone.then(|| span_of(&signature.ident));
-            walk.open_body(span_with_attributes(whole), name, Spot::in_block(block, 0), returns);
+            walk.open_body(
+                span_with_attributes(whole),
+                name,
+                InsertionPoint::in_block(block, 0),
+                returns,
+            );
             if let Some(keyword) = &signature.constness {
                 walk.note_constant(span_of(block), Form::Function { keyword: span_of(keyword) });
             }
@@ -119,7 +124,7 @@ impl<'a> Walk<'a> {
         &mut self,
         item: Span,
         name: Option<Span>,
-        entry: Spot,
+        entry: InsertionPoint,
         returns: Returns,
     ) {
         let may_be_rewritten = self.attrs.contains(&Attr::MayRewrite);

@@ -14,7 +14,7 @@ use super::macro_arguments::MacroArguments;
 use super::placing::Surroundings;
 use super::pure::PureExpressions;
 use super::{Body, Constant, Edit, File, constants, separation};
-use crate::operators::{DefaultExclusions, FAMILIES, Node, OwnNames, Place};
+use crate::operators::{DefaultExclusions, FAMILIES, Node, NodeContext, OwnNames};
 use crate::points::Points;
 use crate::syntax::{Source, attributes};
 
@@ -106,7 +106,7 @@ impl<'a> Walk<'a> {
             return;
         }
         let Surroundings { parent, signature, .. } = self.around;
-        let place = Place { text: self.text, exclusions: self.exclusions, parent, signature };
+        let place = NodeContext { text: self.text, exclusions: self.exclusions, parent, signature };
         for proposal in FAMILIES.iter().flat_map(|family| (family.propose)(node, &place)) {
             let placement = self.around.place(self.text, node, &proposal);
             let separation = separation::of(node, &proposal, self.text, &self.pure);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use camino::Utf8PathBuf;
-use mutare_checkout::{Checkout, CheckoutError, Located};
+use mutare_checkout::{Checkout, CheckoutError, DetectedProject};
 use mutare_coordinator::OutsideInputs;
 use mutare_schema::{Digest, RunId};
 use mutare_store::Store;
@@ -15,15 +15,15 @@ use crate::error::CliError;
 const OF_THE_SHELL: [&str; 4] = ["OLDPWD", "PWD", "SHLVL", "_"];
 
 /// The store holds the last run only.
-pub(crate) struct Kept {
+pub(crate) struct SandboxStore {
     folder: Utf8PathBuf,
     surroundings: String,
 }
 
-impl Kept {
-    pub(crate) fn of(checkout: &Checkout, located: &Located) -> Result<Self, CliError> {
+impl SandboxStore {
+    pub(crate) fn of(checkout: &Checkout, detected: &DetectedProject) -> Result<Self, CliError> {
         let folder = checkout.sandbox.state_dir("store").map_err(CheckoutError::from)?;
-        Ok(Self { folder, surroundings: surroundings(checkout, located) })
+        Ok(Self { folder, surroundings: surroundings(checkout, detected) })
     }
 
     pub(crate) fn open(&self, run: RunId) -> Result<Store, CliError> {
@@ -52,14 +52,14 @@ impl Kept {
 }
 
 /// A digest of what is no part of a run's identity, because it differs between like machines.
-fn surroundings(checkout: &Checkout, located: &Located) -> String {
+fn surroundings(checkout: &Checkout, detected: &DetectedProject) -> String {
     let withheld = checkout.context.supervisor.withheld();
     let mut variables: BTreeMap<_, _> = std::env::vars_os().collect();
     variables.retain(|name, _| {
         !OF_THE_SHELL.into_iter().chain(withheld.iter().map(String::as_str)).any(|it| name == it)
     });
     let in_place =
-        located.project_paths().in_place.iter().map(|path| mutare_sandbox::fingerprint(path).ok());
+        detected.project_paths().in_place.iter().map(|path| mutare_sandbox::fingerprint(path).ok());
     // A variable may name a test's fixture.
     let named = variables.values().filter_map(|value| fs::metadata(value).ok());
     let named = named.filter(fs::Metadata::is_file).map(|it| (it.len(), it.modified().ok()));

@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
 
 use super::Mirror;
-use super::checkpoint::{Backup, Checkpoint, Node};
+use super::checkpoint::{Backup, Checkpoint, SavedEntry};
 use crate::{MirrorError, disk, paths, spec};
 
 /// Takes a tree back to any earlier moment, with what a build had written by then.
@@ -37,7 +37,8 @@ impl Checkpoints {
         let root = root.to_owned();
         let spec = mirror.spec();
         let base = root.ancestors().nth(spec.nest().iter().count()).unwrap_or(&root).to_owned();
-        for (key, _) in spec.nodes().iter().filter(|(_, it)| matches!(it, spec::Node::File { .. }))
+        for (key, _) in
+            spec.nodes().iter().filter(|(_, it)| matches!(it, spec::SpecEntry::File { .. }))
         {
             let (path, time) = (base.join(key), modified(&paths::relative(spec.nest(), key)));
             let dated = File::open(&path).and_then(|file| file.set_modified(time));
@@ -104,7 +105,7 @@ fn read(
 ) -> Result<Checkpoint, MirrorError> {
     let earlier = earlier.map(|checkpoint| &checkpoint.0);
     let node = base.symlink_metadata().and_then(|metadata| {
-        let node = Node::read(base.as_std_path(), &metadata, earlier, &mut back_up)?;
+        let node = SavedEntry::read(base.as_std_path(), &metadata, earlier, &mut back_up)?;
         node.ok_or_else(|| io::ErrorKind::NotADirectory.into())
     });
     node.map(Checkpoint).map_err(MirrorError::reading(base))

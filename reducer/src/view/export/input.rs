@@ -8,7 +8,7 @@ use crate::view::diff::checked_source;
 use crate::words::{count, one_line};
 use crate::{Check, Judgement};
 
-pub struct Material<'a> {
+pub struct ViewInput<'a> {
     pub(super) report: &'a Report,
     pub(super) judgement: &'a Judgement,
     /// Where the project lies in its repository.
@@ -33,7 +33,7 @@ impl<'a> MutatedFile<'a> {
     }
 }
 
-impl<'a> Material<'a> {
+impl<'a> ViewInput<'a> {
     pub fn new(report: &'a Report, judgement: &'a Judgement, prefix: Option<&'a RelPath>) -> Self {
         Self { report, judgement, prefix, sources: BTreeMap::new() }
     }

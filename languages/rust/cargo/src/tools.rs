@@ -6,35 +6,34 @@ use std::sync::OnceLock;
 
 use camino::Utf8Path;
 use cargo_config2::{Config, Flags, PathAndArgs};
-use mutare_language::{BuildContext, LanguageError};
+use mutare_language::{BuildContext, LanguageError, tool};
 use mutare_sandbox::ProcessGroup;
 use mutare_schema::{Digest, Toolchain};
 
 use super::outer_config::OuterConfig;
-use super::tool;
 
 /// Found once, and only when needed: asking starts several programs, and a list needs none.
-pub(super) struct LazyCompiler {
+pub(super) struct LazyTools {
     outer_config: OuterConfig,
-    found: OnceLock<Compiler>,
+    found: OnceLock<Tools>,
 }
 
-impl LazyCompiler {
+impl LazyTools {
     pub(super) fn new(outer_config: OuterConfig) -> Self {
         Self { outer_config, found: OnceLock::new() }
     }
 
-    pub(super) fn get(&self, context: &BuildContext) -> Result<&Compiler, LanguageError> {
+    pub(super) fn get(&self, context: &BuildContext) -> Result<&Tools, LanguageError> {
         if let Some(found) = self.found.get() {
             return Ok(found);
         }
-        let found = Compiler::ask(&self.outer_config, &mut context.supervisor.process_group()?)?;
+        let found = Tools::ask(&self.outer_config, &mut context.supervisor.process_group()?)?;
         Ok(self.found.get_or_init(|| found))
     }
 }
 
 #[derive(Clone)]
-pub(super) struct Compiler {
+pub(super) struct Tools {
     rustc: PathAndArgs,
     outer_config: OuterConfig,
     cargo_home: Option<PathBuf>,
@@ -46,7 +45,7 @@ pub(super) struct Compiler {
     pub(super) rustdoc_flags: Vec<String>,
 }
 
-impl Compiler {
+impl Tools {
     fn ask(
         outer_config: &OuterConfig,
         process_group: &mut ProcessGroup,
@@ -103,7 +102,7 @@ impl Compiler {
 
     /// Cargo in a copy of the project, set up as it is in the project itself.
     pub(super) fn cargo(&self, subcommand: &str, copy: &Utf8Path) -> Command {
-        let mut cargo = self.with_toolchain(tool::cargo(copy));
+        let mut cargo = self.with_toolchain(plain_cargo(copy));
         // Any `--config` after the subcommand would cancel those before it.
         cargo.arg(subcommand);
         let files = self.outer_config.configs(copy, self.cargo_home.as_deref());
@@ -150,4 +149,17 @@ impl Compiler {
             .filter_map(|it| it.strip_prefix("--remap-path-prefix=")?.rsplit_once('='));
         pairs.map(|(from, to)| (from.to_owned(), to.to_owned())).collect()
     }
+}
+
+pub(super) fn plain_cargo(dir: &Utf8Path) -> Command {
+    let mut command = Command::new("cargo");
+    command
+        .current_dir(dir)
+        .env("CARGO_TERM_COLOR", "never")
+        .env("CARGO_TERM_PROGRESS_WHEN", "never");
+    // These variables would lead a build script or a test to the user's repository.
+    for name in mutare_sandbox::GIT_REDIRECTIONS {
+        command.env_remove(name);
+    }
+    command
 }

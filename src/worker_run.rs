@@ -6,18 +6,18 @@ use camino::Utf8Path;
 use mutare_checkout::{Checkout, CheckoutError};
 use mutare_reducer::count;
 use mutare_runner::{JobPool, Progress};
-use mutare_sandbox::{DEFAULT_OUT, Placement};
+use mutare_sandbox::{DEFAULT_OUT, SandboxLocation};
 use mutare_schema::{Exit, Mutant, Ordinal, Plan, Totals};
 use mutare_store::Store;
 use mutare_worker::{Assignment, WorkSummary, Worker};
 
-use crate::delivery::warn_of_flaky;
 use crate::error::CliError;
 use crate::options::Machine;
+use crate::write_results::warn_of_flaky;
 
 const SHOWN_DOUBTS: usize = 10;
 
-pub(crate) struct Job<'a> {
+pub(crate) struct WorkerRun<'a> {
     pub(crate) checkout: &'a Checkout,
     pub(crate) plan: &'a Plan,
     pub(crate) store: &'a Store,
@@ -25,16 +25,16 @@ pub(crate) struct Job<'a> {
     pub(crate) progress: &'a dyn Progress,
 }
 
-impl Job<'_> {
+impl WorkerRun<'_> {
     pub(crate) fn work(
         &self,
         assignment: Assignment,
         built: Option<JobPool>,
     ) -> Result<WorkSummary, CliError> {
         let Self { checkout, plan, store, machine, progress } = *self;
-        let folder = match machine.placement() {
+        let folder = match machine.sandbox_location() {
             // A throwaway sandbox cannot keep anything for the next run.
-            Placement::Fresh => Utf8Path::new(DEFAULT_OUT).join("outbox"),
+            SandboxLocation::Fresh => Utf8Path::new(DEFAULT_OUT).join("outbox"),
             _ => checkout.sandbox.state_dir("outbox").map_err(CheckoutError::from)?,
         };
         let outbox = Store::open(folder.join(plan.run.short()).as_str())?;

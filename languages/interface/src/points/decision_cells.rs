@@ -7,7 +7,7 @@ use crate::span::Span;
 
 /// A decision, and where a probe records it.
 #[derive(Clone)]
-pub struct Choice {
+pub struct DecisionCells {
     pub span: Span,
     pub diagram: Diagram,
     pub operands: Vec<Operand>,
@@ -22,9 +22,9 @@ pub struct Operand {
     pub cells: [Cell; 2],
 }
 
-impl Choice {
+impl DecisionCells {
     /// A decision whose cells start at `first`: two for each condition, and then any for the ways.
-    pub fn in_a_run(
+    pub fn consecutive(
         span: Span,
         diagram: Diagram,
         conditions: &[Span],

@@ -14,7 +14,7 @@ use crate::spec::TreeSpec;
 
 /// What to mirror besides the usual, and what not to.
 #[derive(Clone, Debug, Default)]
-pub struct Survey {
+pub struct SnapshotOptions {
     /// Absolute folders or files that the project needs, such as local dependencies.
     pub outside: Vec<Utf8PathBuf>,
     /// Globs from the root that add ignored files. `*` stops at `/`; a folder brings all it holds.
@@ -25,12 +25,12 @@ pub struct Survey {
 
 impl Snapshot {
     /// The files that git tracks or does not ignore.
-    pub fn survey(root: &Utf8Path, survey: &Survey) -> Result<Self, SnapshotError> {
+    pub fn scan(root: &Utf8Path, options: &SnapshotOptions) -> Result<Self, SnapshotError> {
         let given_root = root;
         let root = resolve_root(given_root)?;
-        let include = Include::new(&root, &survey.include)?;
-        let mut never: BTreeSet<_> = survey.never.iter().map(|it| paths::normalise(it)).collect();
-        never.extend(survey.never.iter().filter_map(|path| paths::resolve(path).ok()));
+        let include = Include::new(&root, &options.include)?;
+        let mut never: BTreeSet<_> = options.never.iter().map(|it| paths::normalise(it)).collect();
+        never.extend(options.never.iter().filter_map(|path| paths::resolve(path).ok()));
 
         let mut found = Listing::default();
         found.walk(&root, &include, &never)?;
@@ -38,7 +38,7 @@ impl Snapshot {
         never.insert(root.clone());
         let mut tops = vec![root.clone()];
         let mut outside: BTreeSet<_> =
-            survey.outside.iter().map(|path| respell(path, given_root, &root)).collect();
+            options.outside.iter().map(|path| respell(path, given_root, &root)).collect();
         // In a copy, a relative link out of the project would lead nowhere.
         outside.extend(found.files.iter().filter_map(|link| {
             let target = link.read_link_utf8().ok().filter(|it| it.is_relative())?;

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Digest;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Placement {
+pub enum SandboxLocation {
     /// Kept in the user's cache folder: the first of the project's numbered slots that is free.
     #[default]
     Default,
