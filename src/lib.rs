@@ -27,7 +27,7 @@ use commands::{Command, Mutare, MutareReduce};
 use console::Console;
 
 const LANGUAGES: mutare_checkout::Languages =
-    &[&mutare_rust::Rust, &mutare_elixir::Elixir, &mutare_text::Text];
+    &[mutare_rust::RUST, mutare_elixir::ELIXIR, mutare_text::TEXT];
 
 pub fn mutare() -> ExitCode {
     let Mutare { command, verbosity } = Mutare::parse();

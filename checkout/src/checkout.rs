@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_language::{
-    BuildContext, Engine, Isolation, Language, Program, Project, ProjectPaths, Shortcuts,
+    BuildContext, ChosenBy, Engine, Isolation, Language, Program, Project, ProjectPaths, Shortcuts,
 };
 use mutare_sandbox::{
     Confinement, Sandbox, SandboxError, SandboxLocation, Snapshot, SnapshotOptions, Supervisor,
@@ -26,11 +26,16 @@ pub struct Host {
 }
 
 /// The languages, in the order in which they are tried on a project.
-pub type Languages = &'static [&'static dyn Language];
+pub type Languages = &'static [Language];
+
+/// The language that the options ask for, if any. Its root is the folder that the user names.
+pub fn chosen_by(languages: Languages, options: &BuildOptions) -> Option<&'static Language> {
+    languages.iter().find(|it| matches!(it.chosen_by, ChosenBy::Options(ask) if ask(options)))
+}
 
 /// A project that a language has recognised. Nothing has been copied yet.
 pub struct DetectedProject {
-    language: &'static dyn Language,
+    language: &'static Language,
     project: Box<dyn Project>,
     supervisor: Supervisor,
 }
@@ -65,16 +70,17 @@ impl DetectedProject {
             .read_dir()
             .and_then(|_| dir.canonicalize_utf8())
             .map_err(|source| CheckoutError::NoFolder { dir: dir.into(), source })?;
-        let marks = |folder: &Utf8Path| {
-            let is_there = |marker| folder.join(marker).is_file();
-            languages.iter().find(|it| it.marker().is_some_and(is_there))
+        let markers = languages.iter().filter_map(|language| match language.chosen_by {
+            ChosenBy::File(marker) => Some((marker, language)),
+            ChosenBy::Options(_) => None,
+        });
+        let marked = |folder: &Utf8Path| markers.clone().find(|it| folder.join(it.0).is_file());
+        let chosen = chosen_by(languages, options);
+        let Some(language) = chosen.or_else(|| Some(dir.ancestors().find_map(marked)?.1)) else {
+            let markers = Vec::from_iter(markers.map(|(marker, _)| marker)).join(" or ");
+            return Err(CheckoutError::NoProject { dir, markers });
         };
-        let chosen = languages.iter().find(|it| it.is_chosen_by(options));
-        let Some(&language) = chosen.or_else(|| dir.ancestors().find_map(marks)) else {
-            let markers: Vec<_> = languages.iter().filter_map(|it| it.marker()).collect();
-            return Err(CheckoutError::NoProject { dir, markers: markers.join(" or ") });
-        };
-        let project = language.open(&dir, options, supervisor)?;
+        let project = (language.open)(&dir, options, supervisor)?;
         Ok(Self { language, project, supervisor: supervisor.clone() })
     }
 
@@ -120,7 +126,7 @@ impl DetectedProject {
     ) -> Result<(Box<dyn Program>, Skips), CheckoutError> {
         let sources = SnapshotSources::new(root, snapshot, policy)?;
         let program = self.project.survey(&sources)?;
-        let skips = sources.finish(program.files_in_scope(), self.language.operators())?;
+        let skips = sources.finish(program.files_in_scope(), (self.language.operators)())?;
         match program.map().mutants.len() {
             count if count > MAX_MUTANTS => Err(CheckoutError::TooManyMutants(count)),
             _ => Ok((program, skips)),
@@ -150,7 +156,7 @@ impl DetectedProject {
                 .map_err(|source| SandboxError::Io { path: folder, source })?;
         let mut context = BuildContext {
             mirror: sandbox.mirror(snapshot)?,
-            state: sandbox.checked_state_dir(self.language.name())?,
+            state: sandbox.checked_state_dir(self.language.name)?,
             test_supervisor,
             supervisor: self.supervisor.clone(),
             isolation: host.isolation,
@@ -172,7 +178,7 @@ impl DetectedProject {
             files: snapshot.files().to_vec(),
             mutare: env!("CARGO_PKG_VERSION").to_owned(),
             options: self.project.options().clone(),
-            language: self.language.name().to_owned(),
+            language: self.language.name.to_owned(),
             toolchain,
         };
         let map = Map { skips: skips.granted, skipped: skips.files, ..program.map().clone() };

@@ -7,6 +7,6 @@ mod permissions;
 mod scope;
 mod sources;
 
-pub use checkout::{Checkout, DetectedProject, Host, Languages};
+pub use checkout::{Checkout, DetectedProject, Host, Languages, chosen_by};
 pub use error::CheckoutError;
 pub use filter::Skips;

@@ -70,7 +70,7 @@ fn candidates(plan: &Plan) -> Vec<ScoutState<'_>> {
     let states = (0..).map(Ordinal).zip(&plan.routes).filter_map(|(mutant, route)| {
         let Route::Tests(reach) = route else { return None };
         let tests = &plan.reach[reach.index()];
-        let is_worth_it = !plan.layout.absent.contains(&mutant);
+        let is_worth_it = !plan.needs_a_build(mutant);
         let (passed, supports, spent, failed) = Default::default();
         is_worth_it.then_some(ScoutState { mutant, tests, passed, supports, spent, failed })
     });

@@ -72,7 +72,7 @@ fn estimates(plan: &Plan) -> Vec<u64> {
     let of_route = |(mutant, route): (Ordinal, &Route)| match route {
         Route::Settled(_) => 1,
         Route::Tests(reach) | Route::KillOnly(reach) => {
-            let build = if plan.layout.absent.contains(&mutant) { MICROS_A_BUILD } else { 0 };
+            let build = if plan.needs_a_build(mutant) { MICROS_A_BUILD } else { 0 };
             of_reach[reach.index()].clamp(1, LONGEST_MICROS) + build
         }
     };

@@ -3,13 +3,13 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use mutare_language::{Allowance, Outcome, Runner, Status, Switch};
+use mutare_language::{Allowance, LanguageError, Outcome, Runner, Status, Switch};
 use mutare_schema::{Budgets, Cause, Concurrency, Ordinal, ProbedTest, TestIndex};
 use mutare_store::without_variables;
 
 use self::Finding::{Deviates, Flaky, Shows, Unreadable};
 use crate::trust::{Trust, TrustLevel};
-use crate::{JobPool, RunError, machine_check};
+use crate::{JobPool, machine_check};
 
 const NOTED_LINE_CHARS: usize = 200;
 /// A run with the mutant on loses its turn if it costs this many times one with the mutant off.
@@ -96,7 +96,7 @@ impl<'a> KillCheck<'a> {
         runner: &mut dyn Runner,
         index: TestIndex,
         mutant: Ordinal,
-    ) -> Result<Evidence, RunError> {
+    ) -> Result<Evidence, LanguageError> {
         let (test, trust) = (&self.tests[index.index()], &self.trust[index.index()]);
         let mut matches_the_probe = trust.matches_the_probe.lock();
         if !*matches_the_probe {
@@ -121,7 +121,7 @@ struct Runs<'a, 'run> {
 
 impl Runs<'_, '_> {
     /// Starts again whenever the test loses the trust that its runs were made under.
-    fn decide(&mut self) -> Result<Evidence, RunError> {
+    fn decide(&mut self) -> Result<Evidence, LanguageError> {
         let trust = self.trust;
         let mut needs_repeats = trust.level() == TrustLevel::Doubted;
         loop {
@@ -160,7 +160,7 @@ impl Runs<'_, '_> {
 
     /// A test that does not behave the same each time may be sharing a port or a file with another
     /// job, so from then on it runs alone. If it was alone already, it varies.
-    fn lower_trust(&mut self, finding: &Finding, was_alone: bool) -> Result<(), RunError> {
+    fn lower_trust(&mut self, finding: &Finding, was_alone: bool) -> Result<(), LanguageError> {
         match finding {
             Deviates if was_alone => self.trust.note_that_it_varies(),
             Deviates | Flaky => {
@@ -178,7 +178,7 @@ impl Runs<'_, '_> {
     }
 
     /// Also gives what the run cost, any build or start included.
-    fn run(&mut self, switch: Switch) -> Result<(Outcome, Duration), RunError> {
+    fn run(&mut self, switch: Switch) -> Result<(Outcome, Duration), LanguageError> {
         let (started, allowance) = (Instant::now(), self.allowance());
         let (pool, name) = (self.kill_check.pool, &self.test.name);
         let (outcome, _) = pool.run(self.runner, name, switch, allowance, self.concurrency)?;
@@ -209,7 +209,7 @@ impl Runs<'_, '_> {
 
     /// A failure is a kill when the test passes with the mutant off, and fails again with it on,
     /// until chance is ruled out. The two take turns, unless one costs far more than the other.
-    fn confirm(&mut self) -> Result<Finding, RunError> {
+    fn confirm(&mut self) -> Result<Finding, LanguageError> {
         let on = Switch::On(self.mutant);
         let (mut failed, mut cost) = self.run(on)?;
         let mut cause = match self.read(&failed) {
@@ -248,7 +248,7 @@ impl Runs<'_, '_> {
 
     /// A test that is steady with no mutant on may still draw its inputs by chance. So once one of
     /// its failures has not repeated, a pass or a kill counts only if it repeats.
-    fn repeat(&mut self, evidence: Evidence) -> Result<Evidence, RunError> {
+    fn repeat(&mut self, evidence: Evidence) -> Result<Evidence, LanguageError> {
         for _ in 0..RUNS_OF_A_VARYING_TEST {
             let (outcome, _) = self.run(Switch::On(self.mutant))?;
             let is_the_same = match self.read(&outcome) {
@@ -267,7 +267,7 @@ impl Runs<'_, '_> {
     }
 
     /// A varying test kills nothing. It only stands in the way of `survived`, unless it can pass.
-    fn look_for_a_pass(&mut self) -> Result<Evidence, RunError> {
+    fn look_for_a_pass(&mut self) -> Result<Evidence, LanguageError> {
         for _ in 0..RUNS_OF_A_VARYING_TEST {
             let (outcome, _) = self.run(Switch::On(self.mutant))?;
             match self.read(&outcome) {
@@ -282,7 +282,7 @@ impl Runs<'_, '_> {
         Ok(Evidence::ProvesNothing(doubt.to_owned()))
     }
 
-    fn investigate(&mut self) -> Result<(), RunError> {
+    fn investigate(&mut self) -> Result<(), LanguageError> {
         if self.trust.is_investigated.swap(true, Ordering::Relaxed) {
             return Ok(());
         }

@@ -1,7 +1,6 @@
 //! Running tests, for the coordinator and the worker alike: the job pool, the order of tests, and
 //! the checks that make a failure a kill.
 
-mod error;
 mod job_pool;
 mod kill_check;
 mod machine_check;
@@ -9,7 +8,6 @@ mod progress;
 mod ranking;
 mod trust;
 
-pub use error::RunError;
 pub use job_pool::JobPool;
 pub use kill_check::{Evidence, KillCheck, ProbeOrigin, SupportingTest};
 pub use progress::Progress;

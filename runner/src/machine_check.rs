@@ -1,11 +1,11 @@
 //! Whether a test does on this machine what it did on the planner's.
 
-use mutare_language::{Allowance, Runner, Status, Switch};
+use mutare_language::{Allowance, LanguageError, Runner, Status, Switch};
 use mutare_schema::{Budgets, Concurrency, Fixed, ProbedTest};
 use mutare_store::without_variables;
 
+use crate::JobPool;
 use crate::trust::Trust;
-use crate::{JobPool, RunError};
 
 /// Enough to tell a test that varies from one that is different here.
 const RUNS: usize = 8;
@@ -17,10 +17,10 @@ pub(crate) fn compare(
     test: &ProbedTest,
     trust: &Trust,
     budgets: &Budgets,
-) -> Result<(), RunError> {
+) -> Result<(), LanguageError> {
     let mut allowance = Allowance { steps: u64::MAX, ..Allowance::for_test(test, budgets) };
     allowance.conditions.is_logged = test.fixed != Fixed::Nothing;
-    let mismatch = |what: String| RunError::Mismatch(format!("`{}` {what}", test.name));
+    let mismatch = |what: String| LanguageError::TestDiffers(format!("`{}` {what}", test.name));
     let (mut seen, mut output) = (Vec::new(), String::new());
     for run in 0..RUNS {
         // Only the first run may have another test to blame.

@@ -1,6 +1,7 @@
 //! Steps on the file system that never follow a link at the end of a path.
 
 use std::fs::{self, File, Metadata, Permissions};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
@@ -12,7 +13,7 @@ use rustix::fs::{Mode, OFlags};
 const OWNER_ALL: u32 = 0o700;
 
 /// Tells whether a file has changed. Any write changes its ctime, and no program can set that back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Stamp {
     inode: u64,
     size: u64,
@@ -29,6 +30,23 @@ impl Stamp {
             ctime: (metadata.ctime(), metadata.ctime_nsec()),
         }
     }
+}
+
+/// As a [`Stamp`], for all that a folder holds.
+pub fn folder_stamp(folder: &Utf8Path) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    // Asking git about a checkout rewrites its index.
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    for entry in entries.filter_entry(|entry| entry.file_name() != ".git").flatten() {
+        let file = entry.metadata().ok().filter(|it| !it.is_dir());
+        (entry.path(), file.as_ref().map(Stamp::of)).hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+/// False for a folder that is missing.
+pub fn is_empty(folder: &Utf8Path) -> bool {
+    folder.read_dir().is_ok_and(|mut entries| entries.next().is_none())
 }
 
 pub(crate) fn mode_of(metadata: &Metadata) -> u32 {

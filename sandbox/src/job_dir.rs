@@ -2,9 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::{
-    ChildError, Mirror, MirrorError, Overlay, ProcessGroup, TestSupervisor, Tree, empty_folder,
-};
+use crate::{ChildError, Mirror, MirrorError, Overlay, ProcessGroup, TestSupervisor, TmpDir, Tree};
 
 /// A copy of the project, and a folder for temporary files.
 #[derive(Debug)]
@@ -12,27 +10,26 @@ pub struct JobDir {
     pub tree: Tree,
     /// Holds the copy of the root, and what lies beside that.
     base: Utf8PathBuf,
-    scratch: Utf8PathBuf,
+    pub tmp: TmpDir,
 }
 
 impl JobDir {
-    /// Brings the tree called `name` up to date, and leaves `scratch` as it is.
+    /// Brings the tree called `name` up to date, and leaves `tmp` as it is.
     pub fn open(
         mirror: &Mirror,
         name: &str,
         overlay: Overlay,
-        scratch: Utf8PathBuf,
+        tmp: Utf8PathBuf,
     ) -> Result<Self, MirrorError> {
-        Ok(Self { tree: mirror.tree(name, overlay)?, base: mirror.tree_base(name), scratch })
+        Ok(Self {
+            tree: mirror.tree(name, overlay)?,
+            base: mirror.tree_base(name),
+            tmp: TmpDir::at(tmp),
+        })
     }
 
     pub fn root(&self) -> &Utf8Path {
         self.tree.root()
-    }
-
-    /// For `TMPDIR`.
-    pub fn scratch(&self) -> &Utf8Path {
-        &self.scratch
     }
 
     /// A group whose processes may write only to the job's folders and to `also`.
@@ -41,12 +38,7 @@ impl JobDir {
         supervisor: &TestSupervisor,
         also: &[&Utf8Path],
     ) -> Result<ProcessGroup, ChildError> {
-        supervisor.process_group(&[&[self.base.as_path(), &self.scratch], also].concat())
-    }
-
-    pub fn empty_scratch(&self) -> Result<&Utf8Path, MirrorError> {
-        empty_folder(&self.scratch).map_err(MirrorError::writing(&self.scratch))?;
-        Ok(&self.scratch)
+        supervisor.process_group(&[&[self.base.as_path(), self.tmp.path()], also].concat())
     }
 
     pub fn restore_tree(&self) -> Result<(), MirrorError> {
@@ -56,11 +48,6 @@ impl JobDir {
     /// Undoes all that a test has written, which must not reach the next one.
     pub fn reset(&self) -> Result<(), MirrorError> {
         self.restore_tree()?;
-        if is_empty(&self.scratch) { Ok(()) } else { self.empty_scratch().map(drop) }
+        if self.tmp.is_as_kept() { Ok(()) } else { self.tmp.emptied().map(drop) }
     }
-}
-
-/// False for a folder that is missing.
-pub fn is_empty(folder: &Utf8Path) -> bool {
-    folder.read_dir().is_ok_and(|mut entries| entries.next().is_none())
 }

@@ -18,6 +18,7 @@ mod sandbox_location;
 mod seal;
 mod snapshot;
 mod spec;
+mod tmp_dir;
 
 pub use children::{
     Captured, ChildError, Confinement, End, Finished, ForkServer, Limits, ProcessGroup, Received,
@@ -25,10 +26,10 @@ pub use children::{
 };
 pub use copies::{Checkpoint, Checkpoints, Links, Mirror, Overlay, Tree};
 pub use copy_folder::copy_folder;
-pub use disk::empty_folder;
-pub use job_dir::{JobDir, is_empty};
+pub use disk::{empty_folder, folder_stamp, is_empty};
+pub use job_dir::JobDir;
 pub use mirror_error::MirrorError;
-pub use paths::normalise as normalise_path;
+pub use paths::{normalise as normalise_path, relative as relative_path};
 pub use preload::{Accesses, Conditions, Timer};
 pub use sandbox::{Sandbox, SandboxError};
 pub use sandbox_location::SandboxLocation;
@@ -37,3 +38,4 @@ pub use snapshot::{
     DEFAULT_OUT, Difference, GIT_REDIRECTIONS, Snapshot, SnapshotError, SnapshotOptions, Target,
     ask_git, ask_git_with_index, tracked_files,
 };
+pub use tmp_dir::TmpDir;

@@ -31,7 +31,7 @@ fn descend(at: &mut Utf8PathBuf, path: &Utf8Path, links: &mut u32) -> io::Result
     Ok(())
 }
 
-/// Removes `.` and `..` without asking the disk.
+/// Removes `.` and `..` without asking the disk. A relative path keeps the `..` that it starts with.
 pub fn normalise(path: &Utf8Path) -> Utf8PathBuf {
     let mut normal = Utf8PathBuf::new();
     path.components().for_each(|component| step(&mut normal, component));
@@ -41,13 +41,13 @@ pub fn normalise(path: &Utf8Path) -> Utf8PathBuf {
 fn step(at: &mut Utf8PathBuf, component: Utf8Component<'_>) {
     match component {
         Utf8Component::CurDir => {}
-        Utf8Component::ParentDir => drop(at.pop()),
+        Utf8Component::ParentDir if at.has_root() || at.file_name().is_some() => drop(at.pop()),
         other => at.push(other),
     }
 }
 
 /// The shortest way from the folder `from` to `to`. Both are absolute and normal.
-pub(crate) fn relative(from: &Utf8Path, to: &Utf8Path) -> Utf8PathBuf {
+pub fn relative(from: &Utf8Path, to: &Utf8Path) -> Utf8PathBuf {
     pathdiff::diff_utf8_paths(to, from).unwrap_or_else(|| to.to_owned())
 }
 

@@ -36,6 +36,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// For a mutant that has tests to run: whether it is a plain edit that needs a build first.
+    pub fn needs_a_build(&self, mutant: Ordinal) -> bool {
+        self.layout.absent.contains(&mutant)
+    }
+
     pub fn id(&self) -> PlanId {
         PlanId::of(self)
     }

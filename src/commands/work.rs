@@ -3,11 +3,10 @@
 use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
-use mutare_checkout::{CheckoutError, DetectedProject};
+use mutare_checkout::{CheckoutError, DetectedProject, chosen_by};
 use mutare_runner::Progress;
 use mutare_schema::{BuildOptions, Exit, Manifest, Shard};
 use mutare_store::Store;
-use mutare_text::TextSettings;
 use mutare_worker::{Assignment, RunSearch, check_out_matching};
 
 use crate::config::Consent;
@@ -56,7 +55,7 @@ pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
     }
     let root = detected.as_ref().map_or(arguments.dir.as_path(), DetectedProject::root);
     let root_for = |manifest: &Manifest| {
-        if TextSettings::are_in(&manifest.artifact.options) { &arguments.dir } else { root }
+        chosen_by(LANGUAGES, &manifest.artifact.options).map_or(root, |_| &arguments.dir)
     };
     let (mut search, mut found) = (RunSearch::default(), Vec::new());
     while found.is_empty() {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use clap::Args;
-use mutare_checkout::DetectedProject;
+use mutare_checkout::{DetectedProject, chosen_by};
 use mutare_sandbox::Supervisor;
 use mutare_schema::{BuildOptions, Manifest};
 use mutare_text::TextSettings;
@@ -37,9 +37,9 @@ impl Consent {
         if wanted.is_empty() {
             return Ok(());
         }
-        let root = match TextSettings::are_in(&artifact.options) {
-            true => dir.to_owned(),
-            false => DetectedProject::find(LANGUAGES, dir, &BuildOptions::new(), supervisor)?
+        let root = match chosen_by(LANGUAGES, &artifact.options) {
+            Some(_) => dir.to_owned(),
+            None => DetectedProject::find(LANGUAGES, dir, &BuildOptions::new(), supervisor)?
                 .root()
                 .to_owned(),
         };

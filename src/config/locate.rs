@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_checkout::{CheckoutError, DetectedProject};
+use mutare_language::ChosenBy;
 use mutare_text::TextSettings;
 
 use super::{Config, FILE_NAME, reading};
@@ -80,7 +81,9 @@ impl Config {
         let has = |folder: &Utf8Path, name: &str| folder.join(name).symlink_metadata().is_ok();
         let is_a_root = |folder: &&Utf8Path| {
             has(folder, FILE_NAME)
-                || LANGUAGES.iter().filter_map(|it| it.marker()).any(|it| has(folder, it))
+                || LANGUAGES
+                    .iter()
+                    .any(|it| matches!(it.chosen_by, ChosenBy::File(name) if has(folder, name)))
         };
         let found = dir.ancestors().find(is_a_root).filter(|it| dir.is_dir() && has(it, FILE_NAME));
         if let Some(folder) = found {

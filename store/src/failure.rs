@@ -39,6 +39,14 @@ fn names_missing_bucket(code: &str) -> bool {
     matches!(code, "NoSuchBucket" | "ContainerNotFound")
 }
 
+/// An `io::Error` leaves the error that it wraps out of the chain of sources.
+fn is_a_bad_certificate(error: &(dyn Error + 'static)) -> bool {
+    match error.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
+        Some(wrapped) => is_a_bad_certificate(wrapped),
+        None => matches!(error.downcast_ref(), Some(rustls::Error::InvalidCertificate(_))),
+    }
+}
+
 impl Failure {
     pub(crate) fn of(error: &(dyn Error + 'static), secrets: &Secrets) -> Self {
         let chain = || iter::successors(Some(error), |&error| error.source());
@@ -48,7 +56,7 @@ impl Failure {
         match requests.next() {
             Some(request) if request.is_builder() && root().contains("scheme") => Self::PlainHttp,
             Some(request) if request.is_builder() || request.is_redirect() => Self::Other(root()),
-            Some(_) if root().contains("certificate") => Self::Other(root()),
+            Some(_) if chain().any(is_a_bad_certificate) => Self::Other(root()),
             Some(_) => Self::Connection(root()),
             None if chain().any(|error| error.is::<HttpError>()) => Self::Connection(root()),
             None if chain().any(|error| error.is::<io::Error>()) => Self::Other(root()),

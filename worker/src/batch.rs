@@ -68,7 +68,7 @@ impl BatchRunner<'_, '_> {
 
     fn test(&self, mutants: &[Ordinal], store_is_down: &AtomicBool) -> Result<(), WorkError> {
         let Some(runner) = self.runner else { return Ok(()) };
-        let is_edit = |mutant: &Ordinal| self.plan.layout.absent.contains(mutant);
+        let is_edit = |mutant: &Ordinal| self.plan.needs_a_build(*mutant);
         // Plain edits go first, or the other jobs would wait for them at the end.
         let (edits, switched): (Vec<_>, Vec<_>) = mutants.iter().copied().partition(is_edit);
         let chunks: Vec<&[Ordinal]> =

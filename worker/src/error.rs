@@ -2,7 +2,6 @@
 
 use mutare_checkout::CheckoutError;
 use mutare_language::LanguageError;
-use mutare_runner::RunError;
 use mutare_schema::{Exit, FieldError};
 use mutare_store::StoreError;
 
@@ -22,15 +21,6 @@ pub enum WorkError {
     Checkout(#[from] CheckoutError),
     #[error(transparent)]
     Language(#[from] LanguageError),
-}
-
-impl From<RunError> for WorkError {
-    fn from(error: RunError) -> Self {
-        match error {
-            RunError::Mismatch(what) => Self::Mismatch(vec![what]),
-            RunError::Language(error) => error.into(),
-        }
-    }
 }
 
 impl WorkError {

@@ -23,10 +23,10 @@ pub trait Commands: Send + Sync {
     }
 
     /// An edit that fails this command is unviable. Each edit is built on the unmutated build.
-    fn build(&self, root: &Utf8Path) -> Option<Command>;
+    fn build(&self, root: &Utf8Path, job: usize) -> Option<Command>;
 
     /// What this command writes is undone after each run.
-    fn test(&self, root: &Utf8Path) -> Command;
+    fn test(&self, root: &Utf8Path, job: usize) -> Command;
 
     fn reader(&self) -> &Reader;
 

@@ -4,8 +4,8 @@
 use std::time::Duration;
 
 use mutare_language::{Allowance, LanguageError, Status};
-use mutare_sandbox::{Mirror, Overlay};
-use mutare_schema::{Mutant, RelPath};
+use mutare_sandbox::{Limits, Mirror, Overlay};
+use mutare_schema::{Cause, Mutant, RelPath};
 
 /// One file, with other content.
 #[derive(Clone, PartialEq, Eq)]
@@ -38,6 +38,8 @@ pub trait Backend {
 pub enum Failure {
     /// The compiler placed an error in the source.
     Rejected,
+    /// The project builds and a test does not, which its test command counts as a failed test.
+    InTests,
     /// The output names the edited file, but a script may have printed that.
     NamesTheFile,
     /// As when a linker, a build script or a download fails.
@@ -48,7 +50,7 @@ pub enum Failure {
 
 pub type BuildResult<B> = Result<<B as Backend>::Output, (Failure, <B as Backend>::Report)>;
 
-/// `Unviable` if the edit is at fault, and `Unreadable` if the machine may be.
+/// `Unviable` or `Failed` if the edit is at fault, and `Unreadable` if the machine may be.
 pub type FailedBuild<Report> = (Status, Report);
 
 impl Edit {
@@ -67,6 +69,13 @@ impl Edit {
     pub fn overlay(&self) -> Overlay {
         Overlay::from([(self.file.clone(), self.content.clone())])
     }
+}
+
+/// An edit can make a macro or a constant loop for ever. Its build may take `factor` times as long
+/// as the unedited one and at least `least`, and four times a test's memory.
+pub fn build_limits(unedited: Duration, factor: u64, least: Duration, test: Allowance) -> Limits {
+    let time = unedited.saturating_mul(factor.try_into().unwrap_or(u32::MAX)).max(least);
+    Limits { time: Some(time), memory_bytes: Some(test.memory_bytes.saturating_mul(4)) }
 }
 
 /// Unless the compiler rejects the edit, it is unviable only if the unedited project then builds.
@@ -89,10 +98,11 @@ pub fn build_edit<B: Backend>(
         if failure != Failure::Rejected && !is_a_repeat {
             backend.build_unedited(failure)?.map_err(LanguageError::StoppedBuilding)?;
         }
-        if failure != Failure::Unexplained || is_a_repeat {
-            return Ok(Err((Status::Unviable, report)));
+        match failure {
+            Failure::Unexplained if !is_a_repeat => is_a_repeat = true,
+            Failure::InTests => return Ok(Err((Status::Failed(Cause::Failed), report))),
+            _ => return Ok(Err((Status::Unviable, report))),
         }
-        is_a_repeat = true;
     }
 }
 
@@ -145,6 +155,8 @@ mod tests {
         check(&[Rejected], None, "Unviable", "e");
         check(&[NamesTheFile], Some(1), "Unviable", "eu");
         check(&[NamesTheFile], None, "stops", "eu");
+        check(&[InTests], Some(1), "Failed(Failed)", "eu");
+        check(&[InTests], None, "stops", "eu");
     }
 
     #[test]

@@ -17,11 +17,10 @@ use crate::clock::Clock;
 use crate::run::CommandRun;
 use crate::{
     Backend, BuildResult, Commands, Edit, Failure, SHARED_CACHE, baseline_errors, build_edit,
+    build_limits,
 };
 
 const LEAST_BUILD_TIME: Duration = Duration::from_secs(60);
-/// How many tests' worth of memory a build may use.
-const BUILD_MEMORY_FACTOR: u64 = 4;
 /// Result lines and syntax errors can be followed by much else.
 const READ_BYTES: usize = 4 << 20;
 const BASELINE_OUTPUT_MIB: usize = 512;
@@ -40,6 +39,7 @@ pub(crate) struct CommandJob {
     pub(crate) dir: JobDir,
     /// For the next runs of the test command.
     pub(crate) allowance: Allowance,
+    number: usize,
     checkpoints: Checkpoints,
     process_group: ProcessGroup,
     clock: Clock,
@@ -72,18 +72,19 @@ impl CommandJob {
         let date = |path: &Utf8Path| now - Duration::from_secs(if is_edited(path) { 0 } else { 2 });
         let mut checkpoints = Checkpoints::start(mirror, dir.root(), state.join(name), date)?;
         commands.link_dependencies(dir.root())?;
-        let memory_bytes = Some(budgets.memory_mib.saturating_mul(BUILD_MEMORY_FACTOR << 20));
+        let allowance = Allowance::unmutated(budgets);
         let mut job = Self {
             process_group: dir
                 .process_group(&context.test_supervisor, &[&state.join(SHARED_CACHE)])?,
             bare: checkpoints.checkpoint()?,
+            number: job,
             commands,
             dir,
             checkpoints,
-            allowance: Allowance::unmutated(budgets),
+            allowance,
             clock: Clock::default(),
             built: None,
-            build_limits: Limits { time: Some(Allowance::UNMUTATED_TIME), memory_bytes },
+            build_limits: build_limits(allowance.time, 1, LEAST_BUILD_TIME, allowance),
             last_edit_build: None,
             maybe_cached_files: BTreeSet::new(),
             builds_outside: false,
@@ -93,9 +94,8 @@ impl CommandJob {
             if build.status != Status::Passed {
                 return Err(baseline_errors::of_build(&build));
             }
-            let factor = u32::try_from(budgets.time_factor).unwrap_or(u32::MAX);
-            job.build_limits.time =
-                Some(LEAST_BUILD_TIME.max(build.elapsed.saturating_mul(factor)));
+            job.build_limits =
+                build_limits(build.elapsed, budgets.time_factor, LEAST_BUILD_TIME, allowance);
             job.built = Some(job.checkpoints.checkpoint()?);
         }
         job.clock.skip_to_now();
@@ -199,7 +199,9 @@ impl CommandJob {
     }
 
     fn build(&mut self, edited: Option<&RelPath>) -> Result<Option<CommandRun>, LanguageError> {
-        let Some(command) = self.commands.build(self.dir.root()) else { return Ok(None) };
+        let Some(command) = self.commands.build(self.dir.root(), self.number) else {
+            return Ok(None);
+        };
         let logged = Conditions { is_logged: !self.has_edited, ..Conditions::default() };
         let run = CommandRun::of_build(self.run(command, self.build_limits, logged)?, edited)?;
         Ok(Some(CommandRun { accesses: self.process_group.accesses(), ..run }))
@@ -207,7 +209,7 @@ impl CommandJob {
 
     fn test(&mut self, edited: Option<&RelPath>) -> Result<CommandRun, LanguageError> {
         self.commands.reader().forget_results(self.dir.root())?;
-        let command = self.commands.test(self.dir.root());
+        let command = self.commands.test(self.dir.root(), self.number);
         let finished = self.run(command, self.allowance.limits(), self.allowance.conditions)?;
         let run = CommandRun::of_tests(finished, self.commands.reader(), self.dir.root(), edited)?;
         Ok(CommandRun { accesses: self.process_group.accesses(), ..run })
@@ -222,7 +224,7 @@ impl CommandJob {
         if command.get_current_dir().is_none() {
             command.current_dir(self.dir.root()).env("PWD", self.dir.root());
         }
-        command.env("TMPDIR", self.dir.empty_scratch()?);
+        command.env("TMPDIR", self.dir.tmp.emptied()?);
         self.process_group.set_conditions(conditions)?;
         // Until the first edit there is no budget that would stop a flood soon.
         let limit_mib = (!self.has_edited).then_some(BASELINE_OUTPUT_MIB);

@@ -16,6 +16,8 @@ mod run;
 mod suite;
 
 pub use commands::{Commands, SHARED_CACHE};
-pub use engine::{Backend, BuildResult, Edit, FailedBuild, Failure, LaterLines, build_edit};
+pub use engine::{
+    Backend, BuildResult, Edit, FailedBuild, Failure, LaterLines, build_edit, build_limits,
+};
 pub use readers::Reader;
 pub use suite::CommandSuite;

@@ -56,13 +56,9 @@ impl CommandRun {
         let Tests { result, passed } = reader.read(&run.lines(), root);
         let has_passed = run.end.is_success() && matches!(result, Sign::Passed | Sign::Ran);
         (run.passed, run.blames_the_edit) = (passed, !has_passed && run.names_an_error_in(edited));
-        run.status = match run.end {
-            End::Killed(signal) => Status::Signalled(signal),
-            End::OutOfTime => Status::Failed(Cause::Time),
-            End::OutOfMemory => Status::Failed(Cause::Memory),
-            _ if has_passed => Status::Passed,
-            End::Exited(_) | End::Crashed(_) => run.failure(reader, result),
-        };
+        run.status = Status::of_stopped(run.end).unwrap_or_else(|| {
+            if has_passed { Status::Passed } else { run.failure(reader, result) }
+        });
         Ok(run.doubting_the_machine())
     }
 

@@ -24,7 +24,8 @@ pub struct CommandSuite {
     commands: Arc<dyn Commands>,
     budgets: Budgets,
     mutants: BTreeMap<Ordinal, Mutant>,
-    /// A file's behaviour is learnt before its first mutant is tried.
+    /// Each mutated file, with its behaviour once a job has learnt it. Any job would learn the
+    /// same, so sharing it only saves runs.
     behaviours: BTreeMap<RelPath, Mutex<Option<FileBehaviour>>>,
     /// Whether a build can put the project where the tests load it from, outside the job's copy.
     may_install: bool,

@@ -85,7 +85,7 @@ impl Description {
     }
 
     pub(super) fn relative(&self, path: &Utf8Path) -> Utf8PathBuf {
-        pathdiff::diff_utf8_paths(path, &self.root).unwrap_or_else(|| path.to_owned())
+        mutare_sandbox::relative_path(&self.root, path)
     }
 
     /// What is said of an app follows the line that names it.

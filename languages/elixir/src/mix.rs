@@ -7,32 +7,21 @@ use std::process::Command;
 use camino::{Utf8Path, Utf8PathBuf};
 pub(super) use mutare_language::tool::empty_folder;
 use mutare_language::{BuildContext, LanguageError, tool};
+use mutare_sandbox::folder_stamp;
 
 use super::command::elixir;
 use super::description::Description;
-use super::stamp;
 
-const MODULES: &[(&str, &str)] = &[
-    ("runtime.exs", include_str!("injected/runtime.exs")),
-    ("random.exs", include_str!("injected/random.exs")),
-    ("switch.exs", include_str!("injected/switch.exs")),
-    ("points.exs", include_str!("injected/points.exs")),
-    ("transform.exs", include_str!("injected/transform.exs")),
-    ("interpreted.exs", include_str!("injected/interpreted.exs")),
-    ("project.exs", include_str!("injected/project.exs")),
-    ("compiler.exs", include_str!("injected/compiler.exs")),
-    ("formatter.exs", include_str!("injected/formatter.exs")),
-    ("processes.exs", include_str!("injected/processes.exs")),
-    ("state.exs", include_str!("injected/state.exs")),
-    ("undo.exs", include_str!("injected/undo.exs")),
-    ("files.exs", include_str!("injected/files.exs")),
-    ("backend.exs", include_str!("injected/backend.exs")),
-    ("assembly.exs", include_str!("injected/assembly.exs")),
-    ("apps.exs", include_str!("injected/apps.exs")),
-    ("channel.exs", include_str!("injected/channel.exs")),
-    ("requests.exs", include_str!("injected/requests.exs")),
-    ("server.exs", include_str!("injected/server.exs")),
-];
+macro_rules! injected {
+($($name:literal)*) => { &[$(($name, include_str!(concat!("injected/", $name)))),*] };
+}
+
+const MODULES: &[(&str, &str)] = injected! {
+    "runtime.exs" "random.exs" "switch.exs" "points.exs" "transform.exs"
+    "interpreted.exs" "project.exs" "compiler.exs" "formatter.exs" "processes.exs"
+    "state.exs" "undo.exs" "files.exs" "backend.exs" "assembly.exs"
+    "apps.exs" "channel.exs" "requests.exs" "server.exs"
+};
 
 /// No input is read, and idle schedulers sleep at once, since other jobs want the cores. The VM's
 /// own clock must not follow the fixed date, which comes and goes with each test.
@@ -64,7 +53,7 @@ impl Mix {
         }
         let mix = Self { context: context.clone(), home: context.state.join("mix") };
         let mut recipe =
-            format!("{} {} {}\n", project.elixir, project.otp, stamp::of_folder(&project.deps));
+            format!("{} {} {}\n", project.elixir, project.otp, folder_stamp(&project.deps));
         recipe.extend(MODULES.iter().map(|(_, text)| *text));
         let kept = mix.home.join("recipe");
         if fs::read_to_string(&kept).is_ok_and(|it| it == recipe) {

@@ -179,7 +179,7 @@ impl Program for Surveyed {
                 true => [].into(),
                 false => quarantine::filters(&load()?.0.tests, &policy.quarantine),
             };
-            let (map, commands) = (&catalog.map, MixCommands::new(mix, filters));
+            let (map, commands) = (&catalog.map, MixCommands { mix, filters });
             let output = BuildOutput { settled, layout, ..BuildOutput::default() };
             return CommandSuite::new(context, commands, policy, map, map.ordinals())
                 .check(output, &[]);

@@ -18,8 +18,8 @@ const FIXED: [(&str, &str); 7] = [
 ];
 /// Set unless the user has.
 const DEFAULTS: [(&str, &str); 2] = [("PROPTEST_RNG_SEED", "0"), ("PYTHONHASHSEED", "0")];
-/// Rust's own default. The variable is never set, as it would shrink the compiler's stack too.
-const STACK: (&str, &str) = ("RUST_MIN_STACK", "2097152");
+/// Left to the user, since a value would shrink the stack of a compiler that a test starts.
+const STACK: &str = "RUST_MIN_STACK";
 /// `UPDATE_EXPECT` makes a snapshot test rewrite its expectation and pass.
 const DROPPED: [&str; 2] = ["TERM", "UPDATE_EXPECT"];
 
@@ -44,8 +44,10 @@ pub fn fix(command: &mut Command) {
 
 /// The defaults that the user has changed. As tests can see them, they enter a run's identity.
 pub fn overridden() -> Toolchain {
-    let changed = |(name, usual): (&str, &str)| {
-        Some((name.to_owned(), env::var(name).ok().filter(|value| value != usual)?))
+    let usual =
+        DEFAULTS.map(|(name, usual)| (name, Some(usual))).into_iter().chain([(STACK, None)]);
+    let changed = |(name, usual): (&str, Option<&str>)| {
+        Some((name.to_owned(), env::var(name).ok().filter(|value| Some(value.as_str()) != usual)?))
     };
-    DEFAULTS.into_iter().chain([STACK]).filter_map(changed).collect()
+    usual.filter_map(changed).collect()
 }

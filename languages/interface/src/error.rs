@@ -37,6 +37,9 @@ pub enum LanguageError {
     PlanDoesNotBuild(String),
     #[error("this checkout has no test named `{0}`, which the plan has")]
     UnknownTest(String),
+    /// A test does not do here what it did for the planner.
+    #[error("this machine does not match the run:\n  {0}")]
+    TestDiffers(String),
     #[error("{tool} failed:\n{output}")]
     Tool { tool: String, output: String },
     #[error(
@@ -64,7 +67,9 @@ impl LanguageError {
             Self::BadSettings(_) => Exit::Usage,
             Self::NoResult { .. } | Self::Unnoticed => Exit::Baseline,
             Self::Syntax { .. } | Self::Broken(_) | Self::Red(_) => Exit::Baseline,
-            Self::PlanDoesNotBuild(_) | Self::UnknownTest(_) => Exit::Rejected,
+            Self::PlanDoesNotBuild(_) | Self::UnknownTest(_) | Self::TestDiffers(_) => {
+                Exit::Rejected
+            }
             Self::Tool { .. } | Self::StoppedBuilding(_) | Self::Overrun(_) | Self::Io { .. } => {
                 Exit::Machine
             }

@@ -11,28 +11,23 @@ use mutare_schema::{
 
 use crate::{LanguageError, Runner, Shortcuts, Sources, Suite, TestList};
 
-pub trait Language: Sync {
+/// What the command line needs to know of a language.
+pub struct Language {
     /// The name that artifacts record.
-    fn name(&self) -> &'static str;
-
-    /// The file that marks a project of this language, if one does.
-    fn marker(&self) -> Option<&'static str>;
-
-    /// Whether the options ask for this language, whatever the project holds.
-    fn is_chosen_by(&self, _: &BuildOptions) -> bool {
-        false
-    }
-
-    /// The names of the language's operators.
-    fn operators(&self) -> &'static [&'static str];
-
+    pub name: &'static str,
+    pub chosen_by: ChosenBy,
+    pub operators: fn() -> &'static [&'static str],
     /// Reads the project that `dir` belongs to, and writes nothing there.
-    fn open(
-        &self,
-        dir: &Utf8Path,
-        options: &BuildOptions,
-        supervisor: &Supervisor,
-    ) -> Result<Box<dyn Project>, LanguageError>;
+    pub open: fn(dir: &Utf8Path, &BuildOptions, &Supervisor) -> Opened,
+}
+
+pub type Opened = Result<Box<dyn Project>, LanguageError>;
+
+pub enum ChosenBy {
+    /// A file that marks a project's folder.
+    File(&'static str),
+    /// Options that ask for the language, whatever the folder holds. That folder is then the root.
+    Options(fn(&BuildOptions) -> bool),
 }
 
 pub trait Project {

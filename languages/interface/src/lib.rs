@@ -23,8 +23,8 @@ pub use bisect::first_culprit;
 pub use error::LanguageError;
 pub use hint::writable_hint;
 pub use language::{
-    Build, BuildContext, BuildOutput, Engine, Isolation, Language, Program, Project, ProjectPaths,
-    TEST_ARGUMENTS, as_typed,
+    Build, BuildContext, BuildOutput, ChosenBy, Engine, Isolation, Language, Opened, Program,
+    Project, ProjectPaths, TEST_ARGUMENTS, as_typed,
 };
 pub use shortcut::{Shortcut, Shortcuts};
 pub use skips::{SkipError, SkipRequest};

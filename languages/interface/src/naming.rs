@@ -9,12 +9,15 @@ use crate::{Candidate, FilterResult, SkipRequest, Sources};
 
 /// What a map needs to know of a language's edit.
 pub trait PlainEdit {
-    fn operator(&self) -> &str;
-    fn item(&self) -> &str;
-    fn span(&self) -> Span;
+    /// The operator, the item that the edit is in, and what the edit replaces.
+    fn place(&self) -> (&str, &str, Span);
     fn replacement(&self, text: &str) -> String;
     /// Keeps the edit out of the build. The policy gives its verdict, and not the language.
     fn exclude(&mut self, reason: Reason);
+
+    fn span(&self) -> Span {
+        self.place().2
+    }
 }
 
 /// Drops the edits that repeat an earlier one, and sorts the rest as a map does. Edits out of
@@ -38,21 +41,21 @@ pub fn name_edits<E: PlainEdit>(
     let mut occurrences = HashMap::new();
     let mut named = Vec::new();
     for (replacement, edit) in distinct {
-        let span = edit.span();
+        let (operator, item, span) = edit.place();
         // A checkout with other line endings has the same mutants.
         let [old, new] = [span.text(text), &replacement].map(|code| code.replace("\r\n", "\n"));
-        let nth = |n| MutantId::new(path, edit.item(), edit.operator(), &old, &new, n);
+        let nth = |n| MutantId::new(path, item, operator, &old, &new, n);
         let occurrence = occurrences.entry(nth(0)).and_modify(|count| *count += 1).or_insert(0);
         let (line, column) = lines.position(text, span.start);
         let mutant = Mutant {
             id: nth(*occurrence),
             file: path.clone(),
-            item: edit.item().to_owned(),
+            item: item.to_owned(),
             line,
             column,
             start: span.start as u32,
             end: span.end as u32,
-            operator: edit.operator().to_owned(),
+            operator: operator.to_owned(),
             original: Mutant::cut_short(span.text(text)),
             replacement,
         };

@@ -1,9 +1,11 @@
 //! Inputs for the tests of languages.
 
-use camino::Utf8Path;
-use mutare_schema::RelPath;
+use std::ops::RangeInclusive;
 
-use crate::Sources;
+use camino::Utf8Path;
+use mutare_schema::{RelPath, SkipReason};
+
+use crate::{Candidate, FilterResult, SkipRequest, Sources};
 
 /// Paths with their text, all in scope.
 pub struct Files<'a>(pub &'a [(&'a str, &'a str)]);
@@ -14,6 +16,40 @@ impl Sources for Files<'_> {
     }
 
     fn is_in_scope(&self, _: &RelPath) -> bool {
+        true
+    }
+
+    fn resolve(&self, path: &RelPath) -> Option<RelPath> {
+        Some(path.clone())
+    }
+
+    fn source(&self, path: &RelPath) -> Option<RelPath> {
+        self.resolve(path)
+    }
+
+    fn skip(&self, _: &RelPath, _: SkipReason) {}
+
+    fn ignored(&self) -> &[RelPath] {
+        &[]
+    }
+
+    fn has_a_diff(&self) -> bool {
+        false
+    }
+
+    fn paths(&self) -> Vec<RelPath> {
+        Vec::new()
+    }
+
+    fn is_selected(&self, _: &RelPath) -> bool {
+        true
+    }
+
+    fn filter(&self, _: &RelPath, found: &[Candidate], _: &[SkipRequest]) -> Vec<FilterResult> {
+        vec![FilterResult::Measured; found.len()]
+    }
+
+    fn wants_points(&self, _: &RelPath, _: RangeInclusive<u32>) -> bool {
         true
     }
 }

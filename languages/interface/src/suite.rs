@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use mutare_sandbox::Accesses;
+use mutare_sandbox::{Accesses, End};
 use mutare_schema::{Cause, Ordinal, ProbedTest};
 
 use crate::{Allowance, LanguageError, Trace};
@@ -37,9 +37,12 @@ pub trait Suite: Send + Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Setup {
     None,
-    Compile {
+    /// A test file of this size must be compiled with the mutant on.
+    CompileFile {
         bytes: u64,
     },
+    /// All the examples in the documentation must be compiled with the mutant in.
+    CompileExamples,
     /// Nothing, but the tests that need a compile are likelier to kill, and this one is slow.
     Deferred,
 }
@@ -104,4 +107,17 @@ pub enum Status {
     MayNotParse,
     /// The test passed, and does not load the mutant's file.
     NotLoaded,
+}
+
+impl Status {
+    /// The status of a test that was stopped from outside. `None` if it ended by itself, since only
+    /// its language can read that.
+    pub fn of_stopped(end: End) -> Option<Self> {
+        match end {
+            End::OutOfTime => Some(Self::Failed(Cause::Time)),
+            End::OutOfMemory => Some(Self::Failed(Cause::Memory)),
+            End::Killed(signal) => Some(Self::Signalled(signal)),
+            End::Exited(_) | End::Crashed(_) => None,
+        }
+    }
 }

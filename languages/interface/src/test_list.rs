@@ -13,7 +13,8 @@ pub struct TestList {
     pub most_at_once: Option<usize>,
     /// Whether a test that reached a mutant in the probe must reach it in every run.
     pub selects_exactly: bool,
-    /// The mutants that have no switch. No probe sees where they act, so every test runs for them.
+    /// The mutants whose reach no probe can see, as they have no switch. Every test runs for those
+    /// of them that the build has not settled.
     pub edits: BTreeSet<Ordinal>,
     /// By test: the scopes that it is in, besides [`TestScope::All`].
     pub scopes: BTreeMap<String, Vec<TestScope>>,

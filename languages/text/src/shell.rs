@@ -38,11 +38,11 @@ impl Commands for Shell {
         self.linked.iter().try_for_each(|folder| links::link(&self.project, folder, root))
     }
 
-    fn build(&self, root: &Utf8Path) -> Option<Command> {
+    fn build(&self, root: &Utf8Path, _: usize) -> Option<Command> {
         self.build.as_ref().map(|script| self.in_project(script, root))
     }
 
-    fn test(&self, root: &Utf8Path) -> Command {
+    fn test(&self, root: &Utf8Path, _: usize) -> Command {
         self.in_project(&self.test, root)
     }
 

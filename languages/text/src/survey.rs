@@ -84,16 +84,8 @@ struct Edit {
 }
 
 impl PlainEdit for Edit {
-    fn operator(&self) -> &str {
-        self.operator
-    }
-
-    fn item(&self) -> &str {
-        &self.item
-    }
-
-    fn span(&self) -> Span {
-        self.proposal.span
+    fn place(&self) -> (&str, &str, Span) {
+        (self.operator, &self.item, self.proposal.span)
     }
 
     fn replacement(&self, _: &str) -> String {

@@ -62,10 +62,9 @@ impl ProcessGroup {
         Ok(())
     }
 
-    /// Sets the next run's conditions, and returns whether this group can set any. A child that
-    /// starts under the default conditions preloads nothing.
-    pub fn set_conditions(&mut self, conditions: Conditions) -> Result<bool, ChildError> {
-        Ok(self.shared.as_mut().map(|shared| shared.set(conditions)).transpose()?.is_some())
+    /// For the next run. A child that starts under the default conditions preloads nothing.
+    pub fn set_conditions(&mut self, conditions: Conditions) -> Result<(), ChildError> {
+        Ok(self.shared.as_mut().map_or(Ok(()), |shared| shared.set(conditions))?)
     }
 
     /// What was logged since the conditions were set.

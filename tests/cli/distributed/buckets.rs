@@ -178,3 +178,21 @@ fn presigned_urls_are_reduced_and_their_queries_never_shown() {
         reader.mutare(&format!("{command} {one}")).exits(2).says(address);
     }
 }
+
+#[test]
+fn a_certificate_that_is_not_trusted_is_named_and_not_retried() {
+    let Some(_) = crate::tools::find("openssl") else { return };
+    let rig = Rig::with(Minio::variables(0));
+    let create = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key -out cert";
+    finish(&mut rig.scratch.command("openssl", create)).exits(0);
+    let mut server =
+        rig.scratch.command("openssl", "s_server -www -accept 127.0.0.1:0 -key key -cert cert");
+    let mut server = server.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let mut lines = std::io::BufRead::lines(std::io::BufReader::new(server.stdout.take().unwrap()));
+    let address = lines.find_map(|line| Some(line.ok()?.strip_prefix("ACCEPT ")?.to_owned()));
+    let mut status = rig.command(&format!("status --store {S3}"));
+    let ran = finish(status.env("AWS_ENDPOINT", format!("https://{}", address.unwrap())));
+    server.kill().and_then(|()| server.wait()).unwrap();
+    let ran = ran.exits(6).says("invalid peer certificate");
+    assert!(!ran.stderr.contains("the connection failed"), "{}", ran.stderr);
+}

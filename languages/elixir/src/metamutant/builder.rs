@@ -124,7 +124,7 @@ fn read_notes(notes: &str, root: &Utf8Path) -> CompileResult {
     // The compiler may have come to a file through a link.
     let real = |file: &str| {
         let real = root.join(file).canonicalize_utf8().ok();
-        real.and_then(|it| pathdiff::diff_utf8_paths(it, root)).map_or(file.into(), String::from)
+        real.map_or(file.into(), |real| mutare_sandbox::relative_path(root, &real).into_string())
     };
     for note in notes.lines() {
         match note.split('\t').collect::<Vec<_>>()[..] {

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use mutare_language::LanguageError;
 use mutare_language::span::Span;
+use mutare_language::{LanguageError, first_culprit};
 use mutare_schema::{Layout, Ordinal, Reason, Verdict};
 
 use super::blame::{self, Nearness};
@@ -105,21 +105,41 @@ impl Recovery<'_> {
                 pending.push(batch);
                 continue;
             };
-            let (mut near, mut far): (Mutants, Mutants) =
+            let (near, far): (Mutants, Mutants) =
                 batch.iter().partition(|&&mutant| nearness(mutant) == closest);
             if closest == Some(Nearness::InCode) || batch.len() == 1 {
                 rejected.extend(near);
                 pending.push(far);
-                continue;
+            } else if far.is_empty() && self.has_compiled {
+                pending.extend(self.isolate_a_culprit(near, &mut rejected)?);
+            } else {
+                pending.extend([near, far].into_iter().filter(|it| !it.is_empty()));
+                // Before any bisection, check that the project compiles without mutants.
+                pending.extend((!self.has_compiled).then(Mutants::new));
             }
-            if far.is_empty() {
-                far = near.iter().skip(near.len() / 2).copied().collect();
-                near.retain(|mutant| !far.contains(mutant));
-            }
-            pending.extend([near, far]);
-            // Before any bisection, check that the project compiles without mutants.
-            pending.extend((!self.has_compiled).then(Mutants::new));
         }
+    }
+
+    /// For a batch whose errors point at none of it more than the rest. Gives what is left to try.
+    fn isolate_a_culprit(
+        &mut self,
+        mut batch: Mutants,
+        rejected: &mut Mutants,
+    ) -> Result<Vec<Mutants>, LanguageError> {
+        let suspects = Vec::from_iter(batch.iter().copied());
+        let mut fails = |count: usize| {
+            let built = self.build_with(&suspects[..count].iter().copied().collect());
+            built.map(|(_, build)| build.failure.is_some())
+        };
+        // Where a macro reads the code, every mutant fails, and the first is the cheapest to find.
+        let culprit = suspects[if fails(1)? { 0 } else { first_culprit(suspects.len(), fails)? }];
+        batch.remove(&culprit);
+        if suspects.last() == Some(&culprit) {
+            // No build has failed since, and one of them may have moved the switch that was at fault.
+            return Ok(vec![[culprit].into(), batch]);
+        }
+        rejected.insert(culprit);
+        Ok(vec![batch])
     }
 
     fn build_with(&mut self, batch: &Mutants) -> Result<(Layout, CompileResult), LanguageError> {

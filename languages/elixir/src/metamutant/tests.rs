@@ -89,7 +89,7 @@ fn a_viable_mutant_whose_switch_does_not_compile_is_tried_in_a_wide_one() {
 fn an_error_that_points_nowhere_is_traced_to_its_mutant_by_halves() {
     let (recovered, builds) = recover(&[2], |layout| has(layout, 2).then_some(NOWHERE));
     let layout = Layout { absent: only(2), ..Layout::default() };
-    // All, none, {2, 3}, {3}, {2}, the last good layout again, and {0, 1}.
+    // All, none, all again, the first one, two and three, and the rest.
     assert_eq!(
         (recovered.unwrap(), builds),
         ((layout, [(Ordinal(2), Verdict::Unviable)].into()), 7)
@@ -101,8 +101,8 @@ fn an_error_that_points_nowhere_is_traced_to_its_mark_by_halves() {
     // Each function has two cells, so this is the mark of the third.
     let (recovered, builds) = recover(&[], |it| (!it.unprobed.contains(&4)).then_some(NOWHERE));
     let layout = Layout { unprobed: [4].into(), ..Layout::default() };
-    // All, no mutants, no marks, two marks, three marks, the others, {2, 3} and {0, 1}.
-    assert_eq!((recovered.unwrap(), builds), ((layout, [].into()), 8));
+    // All, no mutants, no marks, two marks, three marks, the other marks, and all mutants.
+    assert_eq!((recovered.unwrap(), builds), ((layout, [].into()), 7));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The mutants that act before any test runs, and so cannot be switched on in a warm VM.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use mutare_schema::Ordinal;
 
@@ -23,13 +23,9 @@ impl EarlyMutants {
         reached.contains(&mutant).then_some(*bytes)
     }
 
-    /// From now on, what compiling the file reaches counts as reached at the start.
-    pub(super) fn distrust(&mut self, file: &str) {
-        if let Some((_, reached)) = self.files.remove(file) {
-            tracing::info!(
-                "{file} cannot be compiled twice in one VM, so its mutants get their own"
-            );
-            self.reached.extend(reached);
-        }
+    /// Whether the mutant acts at a VM's start, or while one of these test files compiles.
+    pub(super) fn needs_own_vm(&self, mutant: Ordinal, compiled_once: &HashSet<String>) -> bool {
+        self.reached.contains(&mutant)
+            || compiled_once.iter().any(|file| self.size_if_reached(Some(file), mutant).is_some())
     }
 }

@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_edits::{Backend, BuildResult, Edit, Failure, LaterLines, build_edit};
 use mutare_language::{Allowance, LanguageError, Outcome, Status};
-use mutare_sandbox::{JobDir, Overlay};
+use mutare_sandbox::{JobDir, Overlay, TmpDir};
 use mutare_schema::Mutant;
 
 use super::MixSuite;
 use super::protocol::{Request, VmKind};
-use super::temporary::Temporary;
 use super::vm::Vm;
 use crate::mix::{copy, empty_folder};
 
@@ -31,7 +30,7 @@ pub(super) struct EditDir {
 pub(super) struct MixBackend<'a> {
     pub(super) edit_dir: &'a mut EditDir,
     pub(super) suite: &'a MixSuite,
-    pub(super) temporary: &'a Temporary,
+    pub(super) tmp: &'a TmpDir,
 }
 
 impl EditDir {
@@ -39,14 +38,14 @@ impl EditDir {
         suite: &MixSuite,
         job: usize,
         scratch: &Utf8Path,
-        temporary: &Temporary,
+        tmp: &TmpDir,
     ) -> Result<Self, LanguageError> {
         let (mix, name) = (&suite.mix, format!("edit-{job}"));
         let mut dir = JobDir::open(&mix.context.mirror, &name, Overlay::new(), scratch.into())?;
         dir.tree.watch();
         let [build, pristine] = ["test", "kept"].map(|it| mix.home.join(&name).join(it));
         let mut edit_dir = Self { job, dir, build, pristine, start: None };
-        let mut backend = MixBackend { edit_dir: &mut edit_dir, suite, temporary };
+        let mut backend = MixBackend { edit_dir: &mut edit_dir, suite, tmp };
         // A flaky test gets a second chance.
         if let Err(failure) = backend.build_and_test_unedited()?
             && backend.build_and_test_unedited()?.is_err()
@@ -115,7 +114,7 @@ impl MixBackend<'_> {
     fn start_vm(&self, allowance: Allowance) -> Result<Result<Vm, Outcome>, LanguageError> {
         let EditDir { job, dir, build, .. } = &*self.edit_dir;
         let mut command = self.suite.server(dir.root(), *job, VmKind::Edit, allowance);
-        command.env("MIX_BUILD_PATH", build).env("TMPDIR", self.temporary.emptied()?);
+        command.env("MIX_BUILD_PATH", build).env("TMPDIR", self.tmp.emptied()?);
         let supervisor = &self.suite.mix.context.test_supervisor;
         Vm::start(dir.process_group(supervisor, &[build])?, command, allowance)
     }

@@ -7,7 +7,6 @@ pub mod fuzzing;
 mod protocol;
 mod records;
 mod runner;
-mod temporary;
 #[cfg(test)]
 mod tests;
 mod vm;
@@ -23,7 +22,6 @@ use mutare_language::{
     writable_hint,
 };
 use mutare_schema::{Budgets, Mutant, Ordinal, Policy, ProbedTest, Wildcard};
-use parking_lot::Mutex;
 
 use self::early::EarlyMutants;
 pub(super) use self::protocol::Test;
@@ -53,8 +51,7 @@ pub(super) struct MixSuite {
     /// What starting a VM may use.
     start: Allowance,
     records: RecordReader,
-    /// Changes when a test file turns out not to compile twice.
-    early: Mutex<EarlyMutants>,
+    early: EarlyMutants,
 }
 
 impl MixSuite {
@@ -80,7 +77,7 @@ impl MixSuite {
             tests: Vec::new(),
             start: Allowance::unmutated(&budgets),
             records: RecordReader::new(catalog, apps),
-            early: Mutex::default(),
+            early: EarlyMutants::default(),
         };
         let mut vm_job = VmJob::new(&suite, 0)?;
         let mut started = vm_job.start_unmutated(&suite, Switch::Probe)?.started.clone();
@@ -92,7 +89,7 @@ impl MixSuite {
         let (start, early) = suite.records.read_start(&started);
         let by_file = started.tests.chunk_by(|one, other| one.file == other.file);
         let (groups, scopes) = (by_file.map(group).collect(), suite.records.scopes());
-        (suite.start, suite.early) = (suite.allowance_like(&started), Mutex::new(early));
+        (suite.start, suite.early) = (suite.allowance_like(&started), early);
         suite.tests = started.tests;
         Ok((suite, vm_job, TestList { groups, scopes, start: Some(start), ..TestList::default() }))
     }
@@ -169,10 +166,10 @@ impl Suite for MixSuite {
 
     /// The smallest file is compiled first. Its tests go before a slow one elsewhere.
     fn setup(&self, test: &ProbedTest, mutant: Ordinal) -> Setup {
-        let early = self.early.lock();
+        let early = &self.early;
         match early.size_if_reached(self.records.file_of(&test.name), mutant) {
             _ if self.edits.contains_key(&mutant) => Setup::None,
-            Some(bytes) => Setup::Compile { bytes },
+            Some(bytes) => Setup::CompileFile { bytes },
             None if test.micros > SLOW_MICROS && early.is_reached_compiling(mutant) => {
                 Setup::Deferred
             }

@@ -79,11 +79,11 @@ impl TestRun<'_> {
         let needs_own_vm = suite.mix.context.isolation == Isolation::EveryMutant
             || suite.edits.contains_key(&mutant)
             || job.whole_suite_run.is_some_and(|it| it.mutant == mutant)
-            || suite.early.lock().reached.contains(&mutant);
+            || suite.early.needs_own_vm(mutant, &job.compiled_once);
         if needs_own_vm {
             return self.in_its_own_vm(job, mutant);
         }
-        if suite.early.lock().size_if_reached(Some(self.file), mutant).is_none() {
+        if suite.early.size_if_reached(Some(self.file), mutant).is_none() {
             return Ok(self.ask_warm(job, on)?.outcome);
         }
         match self.compile_again(job, on)? {
@@ -91,7 +91,7 @@ impl TestRun<'_> {
                 return Ok(Outcome { has_fired: true, ..self.ask(job, on)?.outcome });
             }
             Recompile::Failed(failed) => return Ok(not_started(job, *failed)),
-            Recompile::NotRepeatable => suite.early.lock().distrust(self.file),
+            Recompile::NotRepeatable => self.stop_recompiling(job),
             Recompile::WithSideEffects => {
                 job.whole_suite_run = Some(WholeSuiteRun { mutant, has_passed: false })
             }
@@ -103,7 +103,7 @@ impl TestRun<'_> {
         let (suite, request) = (self.suite, Request::Compile(self.file));
         job.warm_up(suite)?;
         match job.vm.as_ref().and_then(|vm| vm.compiled.get(self.file)) {
-            Some(&key) if key == suite.active(on) => return Ok(Recompile::Clean),
+            Some(&last) if last == on => return Ok(Recompile::Clean),
             Some(_) => {}
             None => {
                 let control = job.ask(suite, request, Switch::Off, suite.start)?;
@@ -121,6 +121,15 @@ impl TestRun<'_> {
             Status::Passed => Recompile::WithSideEffects,
             _ => Recompile::Failed(Box::new(outcome)),
         })
+    }
+
+    fn stop_recompiling(&self, job: &mut VmJob) {
+        let Self { suite, file, .. } = *self;
+        if suite.early.files.contains_key(file) && job.compiled_once.insert(file.to_owned()) {
+            tracing::info!(
+                "{file} cannot be compiled twice in one VM, so its mutants get their own"
+            );
+        }
     }
 
     fn in_its_own_vm(&self, job: &mut VmJob, mutant: Ordinal) -> Result<Outcome, LanguageError> {
@@ -165,7 +174,7 @@ impl TestRun<'_> {
             return Ok(outcome);
         }
         job.leaky.insert(self.test.to_owned());
-        suite.early.lock().distrust(self.file);
+        self.stop_recompiling(job);
         job.start_unmutated(suite, Switch::Off)?;
         Ok(self.ask(job, Switch::Off)?.outcome)
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use mutare_language::{Allowance, LanguageError, Outcome, Status, tool};
+use mutare_language::{Allowance, LanguageError, Outcome, Status, Switch, tool};
 use mutare_sandbox::{Accesses, Conditions, End, ProcessGroup, Received, Session};
 use mutare_schema::Cause;
 
@@ -20,8 +20,8 @@ pub(super) struct Vm {
     /// What the start wanted of the machine, until a logged run passes it on.
     at_start: Accesses,
     pub(super) started: StartLog,
-    /// The test files that were compiled again, each with the key of the mutant that was on.
-    pub(super) compiled: HashMap<String, i64>,
+    /// The test files that were compiled again, each with the switch that its code now reflects.
+    pub(super) compiled: HashMap<String, Switch>,
 }
 
 #[derive(Clone, Default)]
@@ -154,12 +154,7 @@ impl Vm {
 }
 
 fn status_of(end: End) -> Status {
-    match end {
-        End::Exited(_) | End::Crashed(_) => Status::Failed(Cause::Crashed),
-        End::OutOfTime => Status::Failed(Cause::Time),
-        End::OutOfMemory => Status::Failed(Cause::Memory),
-        End::Killed(signal) => Status::Signalled(signal),
-    }
+    Status::of_stopped(end).unwrap_or(Status::Failed(Cause::Crashed))
 }
 
 fn garbled(line: &str) -> LanguageError {

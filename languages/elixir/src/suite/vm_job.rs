@@ -3,15 +3,13 @@
 use std::collections::HashSet;
 
 use mutare_language::{Allowance, LanguageError, Outcome, Status, Switch};
-use mutare_sandbox::JobDir;
+use mutare_sandbox::{JobDir, TmpDir, folder_stamp};
 use mutare_schema::Ordinal;
 
 use super::MixSuite;
 use super::edit_dir::{EditDir, MixBackend};
 use super::protocol::{Request, VmKind};
-use super::temporary::Temporary;
 use super::vm::{Reply, Vm};
-use crate::stamp;
 
 pub(crate) struct VmJob {
     job: usize,
@@ -29,8 +27,10 @@ pub(crate) struct VmJob {
     stamp: Option<u64>,
     /// Tests that were found to leave something behind which no check sees.
     pub(super) leaky: HashSet<String>,
+    /// Test files that were found not to compile twice in one VM.
+    pub(super) compiled_once: HashSet<String>,
     /// The `TMPDIR` of the warm VM, and that of a mutant's own.
-    temporaries: [Temporary; 2],
+    tmp_dirs: [TmpDir; 2],
     pub(super) whole_suite_run: Option<WholeSuiteRun>,
     /// Whether the last start or compile with a mutant on ran out of time.
     pub(super) was_late: bool,
@@ -47,13 +47,13 @@ impl VmJob {
     pub(super) fn new(suite: &MixSuite, job: usize) -> Result<Self, LanguageError> {
         let (context, overlay) = (&suite.mix.context, suite.built.overlay.clone());
         let scratch = context.state.join(format!("tmp-{job}"));
-        let temporaries = ["0", "1"].map(|it| Temporary::at(scratch.join(it)));
+        let tmp_dirs = ["0", "1"].map(|it| TmpDir::at(scratch.join(it)));
         let mut dir = JobDir::open(&context.mirror, &format!("job-{job}"), overlay, scratch)?;
         dir.tree.watch();
         Ok(Self {
             job,
             dir,
-            temporaries,
+            tmp_dirs,
             edit_dir: None,
             is_edited: false,
             vm: None,
@@ -61,6 +61,7 @@ impl VmJob {
             started_with: Switch::Off,
             stamp: None,
             leaky: HashSet::new(),
+            compiled_once: HashSet::new(),
             whole_suite_run: None,
             was_late: false,
         })
@@ -78,16 +79,16 @@ impl VmJob {
         self.vm = None;
         (self.started_with, self.is_edited, self.stamp) = (switch, false, None);
         self.tidy()?;
-        let temporary = &self.temporaries[usize::from(is_own)];
+        let tmp = &self.tmp_dirs[usize::from(is_own)];
         let edit = if let Switch::On(mutant) = switch { suite.edits.get(&mutant) } else { None };
         let started = if let Some(edit) = edit {
-            let open = || EditDir::open(suite, self.job, self.dir.scratch(), temporary);
+            let open = || EditDir::open(suite, self.job, self.dir.tmp.path(), tmp);
             let edit_dir = self.edit_dir.take().map_or_else(open, Ok)?;
-            MixBackend { edit_dir: self.edit_dir.insert(edit_dir), suite, temporary }.start(edit)?
+            MixBackend { edit_dir: self.edit_dir.insert(edit_dir), suite, tmp }.start(edit)?
         } else {
             let (mix, kind) = (&suite.mix, VmKind::Switched(suite.active(switch)));
             let mut command = suite.server(self.dir.root(), self.job, kind, suite.start);
-            command.env("TMPDIR", temporary.emptied()?);
+            command.env("TMPDIR", tmp.emptied()?);
             // The paths that are compiled into the code lead to these, which all jobs share.
             let (sources, build) = (mix.context.mirror.tree_base("build"), mix.build());
             let confined =
@@ -95,9 +96,9 @@ impl VmJob {
             Vm::start(confined, command, suite.start)?
         };
         self.is_edited = edit.is_some();
-        self.temporaries[usize::from(is_own)].keep();
+        self.tmp_dirs[usize::from(is_own)].keep();
         let dir = self.dir_in_use();
-        self.stamp = dir.tree.is_disturbed().then(|| stamp::of_folder(dir.root()));
+        self.stamp = dir.tree.is_disturbed().then(|| folder_stamp(dir.root()));
         Ok(started.map(|vm| &*self.vm.insert(vm)))
     }
 
@@ -151,7 +152,7 @@ impl VmJob {
 
     /// Whether an unmutated start left a file anywhere.
     pub(super) fn has_start_written(&self) -> bool {
-        self.stamp.is_some() || self.temporaries[0].holds_files()
+        self.stamp.is_some() || self.tmp_dirs[0].keeps_files()
     }
 
     fn tidy(&self) -> Result<(), LanguageError> {
@@ -177,21 +178,21 @@ impl VmJob {
         let (mut vm, active) = (self.vm.take().expect("a VM was started"), suite.active(switch));
         let mut reply = vm.ask(request, active, allowance)?;
         reply.outcome.has_fired |= vm.started.has_fired;
-        let temporary = &self.temporaries[usize::from(matches!(self.started_with, Switch::On(_)))];
+        let tmp = &self.tmp_dirs[usize::from(matches!(self.started_with, Switch::On(_)))];
         let mut is_leaky = false;
         match request {
             Request::Run(target) => is_leaky = self.leaky.contains(target),
             // What a compile writes is meant for the tests, so it cannot just be undone.
             Request::Compile(file) => {
-                reply.is_clean &= temporary.is_as_kept();
+                reply.is_clean &= tmp.is_as_kept();
                 reply.is_clean &= self.stamp.is_some() || !self.dir.tree.is_disturbed();
-                let key = if reply.outcome.status == Status::Passed { active } else { 0 };
-                vm.compiled.insert(file.to_owned(), key);
+                let has_passed = reply.outcome.status == Status::Passed;
+                vm.compiled.insert(file.to_owned(), if has_passed { switch } else { Switch::Off });
             }
         }
-        reply.is_clean = reply.is_clean && temporary.restore();
+        reply.is_clean = reply.is_clean && tmp.restore();
         match self.stamp {
-            Some(stamp) => reply.is_clean &= stamp == stamp::of_folder(self.dir_in_use().root()),
+            Some(stamp) => reply.is_clean &= stamp == folder_stamp(self.dir_in_use().root()),
             None if reply.is_clean => self.tidy()?,
             None => {}
         }

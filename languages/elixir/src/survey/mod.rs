@@ -70,16 +70,8 @@ impl SwitchPlacement {
 }
 
 impl PlainEdit for Edit {
-    fn operator(&self) -> &str {
-        self.operator
-    }
-
-    fn item(&self) -> &str {
-        &self.item
-    }
-
-    fn span(&self) -> Span {
-        self.span
+    fn place(&self) -> (&str, &str, Span) {
+        (self.operator, &self.item, self.span)
     }
 
     fn exclude(&mut self, _: Reason) {

@@ -64,11 +64,11 @@ impl Commands for CargoCommands {
         "cargo test"
     }
 
-    fn build(&self, root: &Utf8Path) -> Option<Command> {
+    fn build(&self, root: &Utf8Path, _: usize) -> Option<Command> {
         Some(self.cargo_test(root, "--no-run"))
     }
 
-    fn test(&self, root: &Utf8Path) -> Command {
+    fn test(&self, root: &Utf8Path, _: usize) -> Command {
         let mut command = self.cargo_test(root, "--");
         command.args(self.selection.test_arguments().words());
         command

@@ -10,35 +10,17 @@ mod suite;
 mod tools;
 mod workspace;
 
-use camino::Utf8Path;
-use mutare_language::{Language, LanguageError, Project};
-use mutare_sandbox::Supervisor;
-use mutare_schema::BuildOptions;
+use mutare_language::{ChosenBy, Language};
 
 #[cfg(any(test, fuzzing))]
 pub use self::suite::fuzzing;
+use self::workspace::Workspace;
 
-pub struct Rust;
-
-impl Language for Rust {
-    fn name(&self) -> &'static str {
-        "rust"
-    }
-
-    fn marker(&self) -> Option<&'static str> {
-        Some("Cargo.toml")
-    }
-
-    fn operators(&self) -> &'static [&'static str] {
-        &mutare_rust_instrument::OPERATORS
-    }
-
-    fn open(
-        &self,
-        dir: &Utf8Path,
-        options: &BuildOptions,
-        supervisor: &Supervisor,
-    ) -> Result<Box<dyn Project>, LanguageError> {
-        Ok(Box::new(workspace::Workspace::read(dir, options, &mut supervisor.process_group()?)?))
-    }
-}
+pub const RUST: Language = Language {
+    name: "rust",
+    chosen_by: ChosenBy::File("Cargo.toml"),
+    operators: || &mutare_rust_instrument::OPERATORS,
+    open: |dir, options, supervisor| {
+        Ok(Box::new(Workspace::read(dir, options, &mut supervisor.process_group()?)?))
+    },
+};

@@ -38,6 +38,7 @@ pub struct Test {
     pub timer: Timer,
 }
 
+#[derive(PartialEq, Eq, Hash)]
 pub struct Call {
     pub program: PathBuf,
     pub folder: PathBuf,
@@ -72,17 +73,11 @@ impl Call {
 
 impl Expectation {
     pub fn status(self, end: End) -> Status {
-        match (end, self) {
-            (End::Killed(signal), _) => Status::Signalled(signal),
-            (End::OutOfTime, _) => Status::Failed(Cause::Time),
-            (End::OutOfMemory, _) => Status::Failed(Cause::Memory),
-            (End::Exited(0), Self::Success) => Status::Passed,
-            (End::Exited(0), Self::Panic) | (End::Exited(_), Self::Success) => {
-                Status::Failed(Cause::Failed)
-            }
+        Status::of_stopped(end).unwrap_or(match (end, self) {
             (End::Crashed(_), Self::Success) => Status::Failed(Cause::Crashed),
             // Like rustdoc, take any failure for the panic.
-            (End::Exited(_) | End::Crashed(_), Self::Panic) => Status::Passed,
-        }
+            _ if end.is_success() == (self == Self::Success) => Status::Passed,
+            _ => Status::Failed(Cause::Failed),
+        })
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use mutare_language::LanguageError;
 use mutare_sandbox::{Finished, ForkServer, Limits, ProcessGroup};
@@ -15,17 +16,17 @@ const STARTS_BEFORE_A_SERVER: u32 = 2;
 const MOST_SERVERS: usize = 64;
 
 /// Commands with the same key differ only in the text of their arguments.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Key {
-    call: usize,
+    call: Arc<Call>,
     is_in_own_tree: bool,
     arguments: usize,
 }
 
 impl Key {
-    pub(super) fn of(test: &Test, call: &Call) -> Self {
+    pub(super) fn of(test: &Test, call: &Arc<Call>) -> Self {
         Self {
-            call: std::ptr::from_ref(call).addr(),
+            call: Arc::clone(call),
             is_in_own_tree: test.folder == WorkingDir::OfTheJob,
             arguments: test.arguments.len(),
         }
@@ -65,7 +66,7 @@ impl Launcher {
     ) -> Result<Forked, LanguageError> {
         let server = match self.servers.iter().rposition(|server| server.key == key) {
             Some(position) => Some(self.servers.remove(position)),
-            None => self.start_server(key, command)?,
+            None => self.start_server(key.clone(), command)?,
         };
         let Some(mut server) = server else { return Ok(Forked::NoServer) };
         let Server { process, folder, .. } = &mut server;
@@ -83,7 +84,7 @@ impl Launcher {
         key: Key,
         command: impl FnOnce() -> Command,
     ) -> Result<Option<Server>, LanguageError> {
-        let starts = self.starts.entry(key).or_insert(Starts::Counted(0));
+        let starts = self.starts.entry(key.clone()).or_insert(Starts::Counted(0));
         match starts {
             Starts::CannotServe => return Ok(None),
             Starts::Counted(count) if *count < STARTS_BEFORE_A_SERVER => {

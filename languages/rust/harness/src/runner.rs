@@ -65,7 +65,7 @@ impl SwitchRunner {
         let mut dir = JobDir::open(&context.mirror, &job_tree_name(job), source, scratch)?;
         dir.tree.set_links(executables.programs.clone())?;
         dir.tree.watch();
-        dir.empty_scratch()?;
+        dir.tmp.emptied()?;
         // The paths that are compiled into a test lead to these two, which all jobs share.
         let (sources, build) = (context.mirror.tree_base(BUILD_TREE), context.state.join("target"));
         let controls = control_folder(context);
@@ -189,7 +189,7 @@ impl SwitchRunner {
                 let mut command = call.command();
                 command
                     .args(&test.arguments)
-                    .env("TMPDIR", self.dir.scratch())
+                    .env("TMPDIR", self.dir.tmp.path())
                     .env(control::VARIABLE, group.to_string());
                 let inside = call.folder.strip_prefix(self.harness.build_tree.root());
                 if let (Ok(inside), WorkingDir::OfTheJob) = (inside, test.folder) {

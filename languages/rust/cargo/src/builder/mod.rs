@@ -110,7 +110,7 @@ impl Builder {
         allowance: Allowance,
     ) -> Result<Finished, LanguageError> {
         let dir = self.dir.as_ref().expect("a build was made");
-        test.env("TMPDIR", dir.empty_scratch()?);
+        test.env("TMPDIR", dir.tmp.emptied()?);
         self.process_group.set_conditions(allowance.conditions)?;
         let finished = self.process_group.run(test, allowance.limits())?;
         self.process_group.set_conditions(Conditions::default())?;
@@ -153,7 +153,7 @@ impl Builder {
         };
         let root = dir.root().to_owned();
         let mut command = self.cargo(subcommand, &root);
-        command.args(arguments).env("TMPDIR", dir.empty_scratch()?);
+        command.args(arguments).env("TMPDIR", dir.tmp.emptied()?);
         let captured = self.dir.insert(dir).tree.keeping_products(|| {
             tool::finish_within(&mut self.process_group, &mut command, self.limits)
         })??;

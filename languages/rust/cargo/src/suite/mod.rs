@@ -92,7 +92,7 @@ impl Suite for CargoSuite {
     fn setup(&self, test: &ProbedTest, mutant: Ordinal) -> Setup {
         let test = self.harness.executables.tests.get(&test.name);
         let compiles = self.edits.has(mutant) && test.is_some_and(|it| self.edits.is_a_doctest(it));
-        if compiles { Setup::Compile { bytes: 0 } } else { Setup::None }
+        if compiles { Setup::CompileExamples } else { Setup::None }
     }
 }
 

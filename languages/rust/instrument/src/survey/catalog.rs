@@ -105,16 +105,8 @@ impl Catalog {
 }
 
 impl PlainEdit for Edit {
-    fn operator(&self) -> &str {
-        self.operator
-    }
-
-    fn item(&self) -> &str {
-        &self.item
-    }
-
-    fn span(&self) -> Span {
-        self.span
+    fn place(&self) -> (&str, &str, Span) {
+        (self.operator, &self.item, self.span)
     }
 
     fn exclude(&mut self, reason: Reason) {

@@ -6,20 +6,17 @@ use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-use mutare_edits::{Backend, BuildResult, Edit, FailedBuild, Failure};
-use mutare_language::{Allowance, LanguageError, Status, writable_hint};
+use mutare_edits::{Backend, BuildResult, Edit, Failure, build_limits};
+use mutare_language::{Allowance, LanguageError, writable_hint};
 use mutare_rust_harness::Call;
 use mutare_sandbox::{Conditions, Limits, Overlay};
-use mutare_schema::Cause;
 
-use super::super::{doctests, recording};
+use super::super::doctests;
+use super::super::recording::{self, Recorded};
 use super::{EditContext, Target, executables, seed};
 use crate::builder::Builder;
 
-/// An edit can make a macro or a constant loop for ever. Its build may take this many times as
-/// long as the slowest unedited one, and this many times a test's memory.
-const BUILD_TIME_FACTOR: u32 = 10;
-const BUILD_MEMORY_FACTOR: u64 = 4;
+const BUILD_TIME_FACTOR: u64 = 10;
 const LEAST_BUILD_TIME: Duration = Duration::from_secs(10);
 
 pub(super) struct CargoBackend {
@@ -66,42 +63,49 @@ impl CargoBackend {
     }
 
     /// Sets what the next builds may use.
-    pub(super) fn limit(&mut self, of_a_test: Allowance) {
-        let time = Some((self.slowest_build * BUILD_TIME_FACTOR).max(LEAST_BUILD_TIME));
-        let memory_bytes = Some(of_a_test.memory_bytes.saturating_mul(BUILD_MEMORY_FACTOR));
-        self.builder.limits = Limits { time, memory_bytes };
+    pub(super) fn limit(&mut self, test: Allowance) {
+        self.builder.limits =
+            build_limits(self.slowest_build, BUILD_TIME_FACTOR, LEAST_BUILD_TIME, test);
     }
+}
 
-    /// As for `cargo test`, a doctest that no longer compiles has failed, if it compiles without
-    /// the edit. After a refusal, the build may be of the unedited project.
-    pub(super) fn compile_doctests(
-        &mut self,
-        root: &Utf8Path,
-        count: usize,
-    ) -> Result<Result<Doctests, FailedBuild<String>>, LanguageError> {
-        let usual = self.builder.limits;
-        self.builder.limits.time = usual.time.map(|time| time.saturating_mul(count as u32 + 1));
-        let compiled = self.record_doctests(root);
+/// Compiles the doctests of the edit that `builder` has just built.
+pub(super) struct DoctestBackend<'a> {
+    pub(super) builder: &'a mut Builder,
+    pub(super) root: &'a Utf8Path,
+    pub(super) count: u32,
+}
+
+impl DoctestBackend<'_> {
+    fn record(&mut self, limits: Limits) -> Result<Doctests, LanguageError> {
+        let usual = std::mem::replace(&mut self.builder.limits, limits);
+        let recorded = recording::record(self.builder, self.root);
         self.builder.limits = usual;
-        match compiled {
-            Ok(doctests) => Ok(Ok(doctests)),
-            Err(LanguageError::Red(said)) => {
-                self.builder.limits = Limits::default();
-                self.builder.build(Overlay::new())?;
-                self.record_doctests(root)?;
-                Ok(Err((Status::Failed(Cause::Failed), said)))
-            }
+        let Recorded { doctests, report, .. } = recorded?;
+        let tests = doctests::groups(doctests, &report)?.into_iter().flatten();
+        Ok(tests.flatten().map(|test| (test.name, test.calls)).collect())
+    }
+}
+
+impl Backend for DoctestBackend<'_> {
+    /// The error is that of a rustdoc which did not finish, and so said nothing of the edit.
+    type Output = Result<Doctests, String>;
+    type Report = String;
+
+    fn build(&mut self, _: &Edit) -> Result<BuildResult<Self>, LanguageError> {
+        let time = self.builder.limits.time.map(|time| time.saturating_mul(self.count + 1));
+        match self.record(Limits { time, ..self.builder.limits }) {
+            Err(LanguageError::Red(said)) => Ok(Err((Failure::InTests, said))),
             Err(error @ (LanguageError::Broken(_) | LanguageError::Overrun(_))) => {
-                Ok(Err((Status::Unreadable, error.to_string())))
+                Ok(Ok(Err(error.to_string())))
             }
-            Err(error) => Err(error),
+            doctests => Ok(Ok(Ok(doctests?))),
         }
     }
 
-    fn record_doctests(&mut self, root: &Utf8Path) -> Result<Doctests, LanguageError> {
-        let recorded = recording::record(&mut self.builder, root)?;
-        let tests = doctests::groups(recorded.doctests, &recorded.report)?.into_iter().flatten();
-        Ok(tests.flatten().map(|test| (test.name, test.calls)).collect())
+    fn build_unedited(&mut self, _: Failure) -> Result<Result<Duration, String>, LanguageError> {
+        let built = build_unedited(self.builder)?;
+        self.record(Limits::default()).map(|_| built)
     }
 }
 
@@ -133,9 +137,13 @@ impl Backend for CargoBackend {
     }
 
     fn build_unedited(&mut self, _: Failure) -> Result<Result<Duration, String>, LanguageError> {
-        let (limits, started) = (std::mem::take(&mut self.builder.limits), Instant::now());
-        let errors = self.builder.build(Overlay::new())?.errors;
-        self.builder.limits = limits;
-        Ok(errors.map_or(Ok(started.elapsed()), Err))
+        build_unedited(&mut self.builder)
     }
+}
+
+fn build_unedited(builder: &mut Builder) -> Result<Result<Duration, String>, LanguageError> {
+    let (limits, started) = (std::mem::take(&mut builder.limits), Instant::now());
+    let errors = builder.build(Overlay::new())?.errors;
+    builder.limits = limits;
+    Ok(errors.map_or(Ok(started.elapsed()), Err))
 }

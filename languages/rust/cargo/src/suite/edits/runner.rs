@@ -10,7 +10,7 @@ use mutare_language::{Allowance, LanguageError, Outcome, Status, tool};
 use mutare_rust_harness::{Call, Harness, Test};
 use mutare_schema::Ordinal;
 
-use super::backend::{CargoBackend, Edited};
+use super::backend::{CargoBackend, DoctestBackend, Edited};
 use super::{DOCTESTS_COMPILE, EditContext};
 
 pub(crate) struct EditRunner {
@@ -42,16 +42,16 @@ impl EditRunner {
         let refuse = |(status, output): FailedBuild<String>| {
             Ok(Outcome { output, has_fired: true, ..Outcome::of(status) })
         };
+        // Doctests are named for their lines, so no line may move.
+        let (change, mirror) = (&edits.mutants[mutant.index()], &harness.context.mirror);
+        let edit = Edit::of(change, mirror, LaterLines::Stay)?;
         let mut edited = match self.current.take().filter(|(current, _)| *current == mutant) {
             Some((_, edited)) => edited,
             None => {
-                // Doctests are named for their lines, so no line may move.
-                let (mutant, mirror) = (&edits.mutants[mutant.index()], &harness.context.mirror);
-                let edit = Edit::of(mutant, mirror, LaterLines::Stay)?;
                 backend.limit(allowance);
                 match build_edit(backend, &edit)? {
                     Ok(edited) => edited,
-                    Err(refusal) => return refuse(refusal),
+                    Err(failed) => return refuse(failed),
                 }
             }
         };
@@ -60,10 +60,12 @@ impl EditRunner {
         let commands: Option<Vec<Command>> = if edits.is_a_doctest(test) {
             if edited.doctests.is_none() {
                 let tests = harness.executables.tests.values();
-                let count = tests.filter(|it| edits.is_a_doctest(it)).count();
-                match backend.compile_doctests(&edited.root, count)? {
-                    Ok(doctests) => edited.doctests = Some(doctests),
-                    Err(refusal) => return refuse(refusal),
+                let count = tests.filter(|it| edits.is_a_doctest(it)).count() as u32;
+                let (builder, root) = (&mut backend.builder, &*edited.root);
+                match build_edit(&mut DoctestBackend { builder, root, count }, &edit)? {
+                    Ok(Ok(doctests)) => edited.doctests = Some(doctests),
+                    Ok(Err(output)) => return refuse((Status::Unreadable, output)),
+                    Err(failed) => return refuse(failed),
                 }
             }
             let calls = edited.doctests.as_ref().and_then(|doctests| doctests.get(&test.name));
