@@ -14,12 +14,14 @@ impl Clock {
         self.spent = self.spent.max(second(SystemTime::now()));
     }
 
-    /// The present if its second is unspent, and else a future one. Waiting would cost up to a
-    /// second a mutant, and a file from the future is at worst built once too often.
+    /// The current time, or the start of the next unused second. Waiting would cost up to a second
+    /// a mutant, and a file from the future is at worst built once too often. A test's fixed date
+    /// does not move whole milliseconds, so a test sees these times differ too.
     pub(super) fn next(&mut self) -> SystemTime {
-        let time = SystemTime::now().max(UNIX_EPOCH + Duration::from_secs(self.spent + 1));
-        self.spent = second(time);
-        time
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+        let millis = (now as u64).max((self.spent + 1) * 1000);
+        self.spent = millis / 1000;
+        UNIX_EPOCH + Duration::from_millis(millis)
     }
 }
 

@@ -20,6 +20,10 @@ fn a_cache_outside_the_sandbox_that_is_keyed_on_size_and_whole_seconds_is_never_
     scratch.write("project/limit.sh", LIMITS);
     with_a_cache(&scratch).exits(0);
     assert_eq!(verdicts(&scratch), EXPECTED);
+    // Moved along with the fixed date, the times of two edits could fall in one second.
+    let is_moved =
+        |key: &&std::path::PathBuf| key.file_name().unwrap().to_string_lossy().contains("-20338");
+    assert_eq!(scratch.files("kept").keys().find(is_moved), None);
 }
 
 #[test]

@@ -57,10 +57,13 @@ fn shown(real: Time) -> Time {
     real.in_nanos().map_or(real, |nanos| Time::of(nanos + ahead(|| nanos)))
 }
 
-/// Moves a time that the kernel gave a file during this run. Any other is old, or was set by hand.
+/// Moves a time that the kernel gave a file during this run. Any other is old, or was set by hand,
+/// as the whole milliseconds of an edited file are.
 pub(crate) fn show_file_time(time: &mut Time) {
     let started = word(layout::STARTED).load(Relaxed);
-    if let Some(nanos) = time.in_nanos().filter(|it| (started..started + DAY).contains(it)) {
+    let is_the_kernels =
+        |it: &u64| !it.is_multiple_of(1_000_000) && (started..started + DAY).contains(it);
+    if let Some(nanos) = time.in_nanos().filter(is_the_kernels) {
         *time = Time::of(nanos + ahead(real_now));
     }
 }
