@@ -43,7 +43,8 @@ pub(crate) fn warn(checkout: &Checkout, probed: &[Probed]) {
     }
 }
 
-/// Every runner lists the root, and few tests want a hidden file that they do not name.
+/// The ignored entries of `folder`, less hidden ones. The root gives none, since every test runner
+/// lists it.
 fn ignored_in(checkout: &Checkout, folder: Utf8PathBuf) -> impl Iterator<Item = Utf8PathBuf> {
     let paths = checkout.ignored.iter().map(|path| Utf8PathBuf::from(path.as_str()));
     paths.filter(move |path| {

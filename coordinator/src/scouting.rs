@@ -98,7 +98,7 @@ impl Scout<'_> {
         let mutant = &self.manifest.map[state.mutant];
         let mut order = self.ranking.order(mutant, state.tests, &self.plan.tests, |_| 0);
         order.retain(|test| !state.passed.contains(test));
-        // A runaway in a test with a large budget is the dearest surprise to leave to a worker.
+        // Tests with large step budgets go first, since an endless loop there costs the most.
         if round == LAST_ROUND {
             let budgets = &self.manifest.policy.budgets;
             let steps = |test: &TestIndex| {

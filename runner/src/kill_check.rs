@@ -12,7 +12,8 @@ use crate::trust::{Trust, TrustLevel};
 use crate::{JobPool, machine_check};
 
 const NOTED_LINE_CHARS: usize = 200;
-/// A run with the mutant on loses its turn if it costs this many times one with the mutant off.
+/// `confirm` skips a run with the mutant on if that costs this many times one with it off. The
+/// passes then lower the number of failures that it needs.
 const SKIP_ON_RUN_RATIO: u32 = 10;
 /// A run with the mutant off is not repeated if it costs this many times one with the mutant on.
 const SKIP_OFF_RUN_RATIO: u32 = 2;
@@ -188,7 +189,8 @@ impl Runs<'_, '_> {
         Ok((outcome, started.elapsed()))
     }
 
-    /// What a run with the mutant on shows by itself. A failure shows nothing yet.
+    /// What a run with the mutant on shows by itself, or the cause of the test's failure, which
+    /// shows nothing until it is confirmed.
     fn read(&self, outcome: &Outcome) -> Result<Finding, Cause> {
         let must_fire = self.kill_check.pool.output.tests.selects_exactly
             && (self.test.trace.is_some() || self.test.varies);

@@ -10,7 +10,8 @@ use crate::trust::Trust;
 /// Enough to tell a test that varies from one that is different here.
 const RUNS: usize = 8;
 
-/// A test that skips for want of a variable or a service would pass with every mutant.
+/// Runs the test unmutated, and fails if it does not do what it did for the planner. A test that
+/// skips here, for want of a variable or a service, would pass with every mutant.
 pub(crate) fn compare(
     pool: &JobPool,
     runner: &mut dyn Runner,
@@ -23,7 +24,7 @@ pub(crate) fn compare(
     let mismatch = |what: String| LanguageError::TestDiffers(format!("`{}` {what}", test.name));
     let (mut seen, mut output) = (Vec::new(), String::new());
     for run in 0..RUNS {
-        // Only the first run may have another test to blame.
+        // Later runs are alone, so that no other test can cause a difference.
         let concurrency = if run == 0 { trust.concurrency() } else { Concurrency::Alone };
         let (outcome, _) = pool.run(runner, &test.name, Switch::Probe, allowance, concurrency)?;
         let trace = (outcome.status == Status::Passed).then_some(outcome.trace.digest);

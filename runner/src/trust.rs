@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 
 /// The probe's runs of a test that does not vary.
 const PROBED_PASSES: u32 = 3;
-/// A test that fails one time in five does so as rarely as it passes seven times running.
+/// For a test that fails one run in five, a failure is as unlikely as this many passes in a row.
 const PASSES_A_FAILURE: u32 = 7;
-/// Such a test passes this many times running about once in fifty thousand.
+/// A test that fails one run in five passes this many in a row about once in 50,000 tries.
 const CONVINCING_PASSES: u32 = 48;
 
 /// A test's level only ever falls. What a test showed at a better level is measured again.

@@ -107,7 +107,8 @@ impl Config {
     }
 }
 
-/// A member of a workspace has no settings of its own, and a gate must not pass for that.
+/// Refuses thresholds in a member's `mutare.toml`. That file is never read, so the run would pass
+/// without them.
 fn refuse_unread_thresholds(dir: &Utf8Path, detected: &DetectedProject) -> Result<(), CliError> {
     let root = detected.root();
     let starts = detected.project_paths().members.iter().map(Utf8PathBuf::as_path).chain([dir]);

@@ -9,7 +9,7 @@ use crate::publisher::Publisher;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Assignment {
-    /// One shard of the split that follows from the manifest alone.
+    /// One shard of a CI matrix, whose split follows from the manifest alone.
     Matrix(Shard),
     /// One shard of the plan, which must have that many, whoever else has claimed it.
     Planned(Shard),
@@ -81,6 +81,7 @@ impl<'a> Claims<'a> {
     ) -> Result<(), WorkError> {
         // In one common order, all workers would race for every claim.
         fastrand::shuffle(&mut batches);
+        // A shard also publishes its share of the coverage points.
         let is_unfinished = |batch: &Batch| {
             batch.attempts.iter().any(|&mutant| publisher.is_open(mutant))
                 || publisher.lacks_points(batch.shard)

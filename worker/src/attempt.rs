@@ -129,7 +129,7 @@ impl<'a> AttemptRunner<'a> {
                 }
             }
         }
-        // A test that reaches the mutant with the original's values has run it too.
+        // A test in which the probe saw the mutant compute the original's values counts as a pass.
         if support.is_none() && note.alike.is_none() {
             note.doubt.get_or_insert_with(|| match note.flaky.first() {
                 Some(test) => format!("no test but the flaky `{test}` was seen to run it"),

@@ -105,7 +105,8 @@ impl Prober<'_> {
         self.run(runner, &first.test.name, allowance, concurrency)
     }
 
-    /// For a test that did not simply repeat its first run.
+    /// Finds the most that can be fixed for a test whose runs differed, and whether it still
+    /// varies.
     fn settle(&self, runner: &mut dyn Runner, mut probed: Probed) -> Result<Probed, LanguageError> {
         let mut chosen = None;
         for &fixed in self.levels(&probed) {

@@ -50,7 +50,7 @@ impl FileBehaviour {
             Status::Unviable => SyntaxError::Named,
             _ if does_not_parse(file, job, mirror)? => SyntaxError::Parsed,
             Status::Failed(_) => SyntaxError::LooksLikeFailure { end: run.end, passed: run.passed },
-            // Nothing is concluded from such a run, so there is nothing to guard against.
+            // The broken file gave no readable result, and such a result never kills.
             _ => SyntaxError::Named,
         };
         Ok(Self { base, syntax_error })

@@ -47,11 +47,11 @@ pub(crate) struct CommandJob {
     /// `None` without a build command.
     built: Option<Checkpoint>,
     build_limits: Limits,
-    /// The last edit and its build, for when its failure is confirmed.
+    /// The last edit and a checkpoint of its build, so that confirming a failure builds nothing.
     last_edit_build: Option<(Edit, Base, Checkpoint)>,
     /// Files whose edit a cache outside the copy may still hold. Each build gives them a new time.
     maybe_cached_files: BTreeSet<RelPath>,
-    /// Whether returning to a checkpoint is known not to undo a build.
+    /// True once the build seems to write outside the job's copy, where no checkpoint undoes it.
     builds_outside: bool,
     has_edited: bool,
 }
@@ -226,7 +226,7 @@ impl CommandJob {
         }
         command.env("TMPDIR", self.dir.tmp.emptied()?);
         self.process_group.set_conditions(conditions)?;
-        // Until the first edit there is no budget that would stop a flood soon.
+        // An unmutated command may run for 30 minutes, so its output is limited too.
         let limit_mib = (!self.has_edited).then_some(BASELINE_OUTPUT_MIB);
         match self.process_group.run_keeping(&mut command, limits, READ_BYTES, limit_mib) {
             Err(ChildError::TooMuchOutput { limit_mib, .. }) => {

@@ -99,7 +99,7 @@ impl CommandSuite {
         if first.status == Status::Passed {
             return Ok(first);
         }
-        // A flaky suite is for the probe to name. The library that logs may also be the cause.
+        // Try again without the preloaded library. If the suite is flaky, the probe says so.
         job.allowance.conditions = Conditions::default();
         for _ in (0..RETRIES).filter(|_| matches!(first.end, End::Exited(_) | End::Crashed(_))) {
             let again = job.run_unmutated()?;
@@ -196,11 +196,11 @@ impl Runner for CommandRunner {
         let Some(run) = run else { return Ok(Outcome::of(Status::NotLoaded)) };
         let (output, has_fired) = (run.tail().to_owned(), matches!(switch, Switch::On(_)));
         let CommandRun { status, elapsed, mut accesses, passed, .. } = run;
-        // The first process is the shell.
+        // Only the first process's variables are logged, and here that is the shell.
         accesses.variables.clear();
         let mut outcome = Outcome { elapsed, output, has_fired, accesses, ..Outcome::of(status) };
         if switch == Switch::Probe {
-            // On a machine where tests skip, fewer pass.
+            // The digest is of the number of passes, so that a worker notices tests that skip.
             let digest = Some(Digest::of_content(&passed.to_le_bytes()));
             let reached = Some(suite.mutants.keys().copied().collect());
             outcome.trace = Trace { digest, reached, ..Trace::empty() };

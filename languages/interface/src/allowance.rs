@@ -44,8 +44,8 @@ impl Allowance {
         }
     }
 
-    /// For something that used this much with no mutant on. Steps are rounded up to a power of two,
-    /// so that probes which differ a little agree.
+    /// The budget of a run that took these steps and this time with no mutant on. Steps are rounded
+    /// up to a power of two, so that probes which differ a little agree.
     pub fn from_baseline(steps: u64, time: Duration, budgets: &Budgets) -> Self {
         let steps = steps.saturating_mul(budgets.step_factor).checked_next_power_of_two();
         let micros = time.as_micros() as u64;

@@ -43,7 +43,7 @@ pub enum Setup {
     },
     /// All the examples in the documentation must be compiled with the mutant in.
     CompileExamples,
-    /// Nothing, but the tests that need a compile are likelier to kill, and this one is slow.
+    /// This test needs no setup but is slow, so it runs after those that need a compile.
     Deferred,
 }
 
@@ -69,7 +69,8 @@ pub struct Outcome {
     pub status: Status,
     pub steps: u64,
     pub elapsed: Duration,
-    /// After a mutant made a start overrun: how long the unmutated start took, and its limit.
+    /// Set after a mutant made a VM's start time out: the time of an unmutated start, and its
+    /// limit. These are judged in place of `elapsed`.
     pub start: Option<(Duration, Duration)>,
     /// The end of what the test printed.
     pub output: String,

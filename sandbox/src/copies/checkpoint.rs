@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use crate::disk::{self, Stamp};
 
-/// A moment to which a [`super::WorkingCopy`] can return. Clones are cheap.
+/// A state of a tree that [`super::Checkpoints`] can return to. Clones are cheap.
 #[derive(Clone, Debug)]
 pub struct Checkpoint(pub(super) SavedEntry);
 

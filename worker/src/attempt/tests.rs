@@ -208,7 +208,7 @@ fn a_worker_whose_tests_do_not_do_what_the_planner_saw_stops() {
     check(Script { probe: ProbeOrigin::Foreign, ..script(|_| PASS) }, Verdict::Survived);
     let skips =
         Script { probe: ProbeOrigin::Foreign, trace: Digest::of_content(b""), ..script(|_| PASS) };
-    assert!(matches!(attempt(skips), Err(WorkError::Mismatch(_))));
+    assert!(matches!(attempt(skips), Err(WorkError::Language(LanguageError::TestDiffers(_)))));
     let fails = Script { probe: ProbeOrigin::Foreign, ..script(|_| FAIL) };
-    assert!(matches!(attempt(fails), Err(WorkError::Mismatch(_))));
+    assert!(matches!(attempt(fails), Err(WorkError::Language(LanguageError::TestDiffers(_)))));
 }

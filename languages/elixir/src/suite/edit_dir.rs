@@ -144,7 +144,7 @@ impl Backend for MixBackend<'_> {
         after: Failure,
     ) -> Result<Result<Duration, String>, LanguageError> {
         match after {
-            // The limit follows from the time of a whole build.
+            // The limit came from a build from scratch, so the control is one too.
             Failure::Overran(_) => self.build_and_test_unedited(),
             _ => {
                 let started = self.compile(Overlay::new())?;

@@ -103,7 +103,7 @@ pub(super) struct Done {
     pub(super) steps: u64,
     /// What is not as it was before.
     pub(super) changed: Option<String>,
-    /// The record of each tier, narrowest first.
+    /// The keys that were hit: by the test's own processes, by its file's, and by all others.
     pub(super) hits: Vec<String>,
     pub(super) failure: String,
 }

@@ -17,7 +17,7 @@ pub(super) struct Vm {
     session: Session,
     /// How many process groups the start left running.
     groups: usize,
-    /// What the start wanted of the machine, until a logged run passes it on.
+    /// The files and services that the VM's start used, until a logged run takes them over.
     at_start: Accesses,
     pub(super) started: StartLog,
     /// The test files that were compiled again, each with the switch that its code now reflects.
@@ -42,7 +42,7 @@ pub(super) struct StartLog {
 #[derive(Default)]
 pub(super) struct Reply {
     pub(super) outcome: Outcome,
-    /// The record of each tier, narrowest first.
+    /// As in [`Done`].
     pub(super) hits: Vec<String>,
     /// Whether the VM is alive and as it was before.
     pub(super) is_clean: bool,

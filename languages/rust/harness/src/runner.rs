@@ -139,7 +139,7 @@ impl SwitchRunner {
             return Ok(Some(run));
         }
         let is_in_doubt = if run.may_have_overflowed {
-            // A test that passes only with nothing preloaded cannot be given room.
+            // Only the preloaded library can enlarge the stack, and a test with no seed lacks it.
             allowance.conditions.seed.is_none()
                 || self.run_with_room(test, Request::On { site, branch }, allowance)?.has_passed()
         } else if let Some(branch) = control {
@@ -158,7 +158,7 @@ impl SwitchRunner {
         request: Request,
         allowance: Allowance,
     ) -> Result<TestRun, LanguageError> {
-        // A server has the library preloaded for good.
+        // A fork server always preloads the library, which a test with no seed does without.
         let may_fork = allowance.conditions.seed.is_some()
             && self.harness.context.shortcuts.has(Shortcut::ForkServer)
             && !self.unforkable.contains(test.name.as_str());

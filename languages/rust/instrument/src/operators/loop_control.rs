@@ -15,5 +15,6 @@ fn propose(node: Node, _: &NodeContext) -> Vec<Proposal> {
         Node::Expression(Expr::Continue(jump)) => (span_of(&jump.continue_token), "break"),
         _ => return Vec::new(),
     };
+    // Without its `break`, a `loop` has another type.
     vec![Proposal::new("loop_control", keyword, other).risking(Risk::Unknown)]
 }

@@ -119,7 +119,6 @@ impl Surroundings<'_> {
 
     /// Whether the edit may change what a closure owns, which no switch inside it can undo. A `move`
     /// closure owns all that it names; another owns only what it gives away, as a statement may.
-    /// back. Without `move`, it owns only what it gives away, as a statement may.
     fn changes_captures(&self, text: &str, node: Node, proposal: &Proposal) -> bool {
         let mut gone = proposal.changes.iter().map(|change| change.span);
         match (self.closure, node) {

@@ -51,7 +51,7 @@ impl Renderer<'_> {
         let sites = blueprint.sites(catalog, index);
         let switched: BTreeSet<usize> = sites.iter().map(|site| site.body).collect();
         for (position, body) in file.bodies.iter().enumerate() {
-            // Counting in a body without switches stops runaways there, but is worth no risk.
+            // A body with no switch counts steps too, to stop endless loops, if that cannot fail.
             let is_safe = !body.may_be_rewritten && !body.is_const;
             if switched.contains(&position) || !switched.is_empty() && is_safe {
                 for &spot in std::iter::once(&body.entry).chain(&body.repeats) {
@@ -98,6 +98,7 @@ impl Renderer<'_> {
         let mut after = Text::of(end, &close);
         let edited =
             site.mutants.iter().map(|&mutant| (mutant, &self.catalog.edit(mutant).changes[..]));
+        // An unedited copy shows whether a test fails only because a copy has other lines.
         let control = site.line_movers.first().map(|&mutant| (mutant, &[][..]));
         for (branch, (mutant, changes)) in (1..).zip(edited.chain(control)) {
             let label = if branch == arms { "_".to_owned() } else { branch.to_string() };

@@ -60,7 +60,7 @@ impl<'a> Thaw<'a> {
         }
         let (frozen, refused) = (BTreeSet::new(), BTreeSet::new());
         let mut thaw = Self { catalog, by_name, members, frozen, refused, has_built: false };
-        // What is evidently needed would only cost a build to find out.
+        // Freeze at once the items that constants or doctests name, which saves a failed build.
         let values = catalog.constants().filter(|(_, it)| !it.is_a_function());
         let mut needed: Vec<_> = values.flat_map(|(id, _)| thaw.evidently_used_by(id)).collect();
         match doctests {
@@ -182,7 +182,8 @@ impl<'a> Thaw<'a> {
         &self.catalog.files[file].constants[position]
     }
 
-    /// The items that `user` names. A method counts only beside its type, as too many are `new`.
+    /// The items that `user` names. A method counts only if its type is named too, since many types
+    /// have a `new`.
     fn evidently_used_by(&self, user: ConstantId) -> Vec<ConstantId> {
         let named = self.named_in(self.code(user));
         let used = named.filter(|&id| match &self.constant(id).owner {
