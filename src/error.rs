@@ -30,7 +30,7 @@ pub(crate) enum CliError {
     OtherCommit(SnapshotError),
     /// With the ignored files that the sandbox lacks, which may be the cause.
     #[error("{error}")]
-    Baseline { error: PlanError, ignored: Vec<RelPath> },
+    Baseline { error: PlanError, ignored: Vec<RelPath>, advice: Option<&'static str> },
     #[error(transparent)]
     Diff(#[from] DiffError),
     #[error(transparent)]
@@ -132,8 +132,7 @@ pub(crate) fn conclude(result: Result<Exit, CliError>, signal: Option<Exit>) -> 
 fn report(error: &CliError) {
     let causes = std::iter::successors(Some(error as &dyn Error), |&error| error.source());
     let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
-    match error.hint(&message) {
-        Some(hint) => tracing::error!("{message}\nhint: {hint}"),
-        None => tracing::error!("{message}"),
-    }
+    let advice = if let CliError::Baseline { advice, .. } = error { *advice } else { None };
+    let hints = advice.map(str::to_owned).into_iter().chain(error.hint(&message));
+    tracing::error!("{}", hints.fold(message, |all, hint| format!("{all}\nhint: {hint}")));
 }

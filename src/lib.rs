@@ -1,5 +1,6 @@
 //! The command line, as the entry points of its three programs.
 
+mod cargo_options;
 mod commands;
 mod config;
 mod console;
@@ -30,6 +31,9 @@ const LANGUAGES: mutare_checkout::Languages =
     &[mutare_rust::RUST, mutare_elixir::ELIXIR, mutare_text::TEXT];
 
 pub fn mutare() -> ExitCode {
+    if let Some(code) = mutare_rust::run_as_a_wrapper() {
+        return code;
+    }
     let Mutare { command, verbosity } = Mutare::parse();
     finish(command, verbosity.verbose)
 }
@@ -41,6 +45,9 @@ pub fn mutare_reduce() -> ExitCode {
 
 /// `cargo mutare` is `mutare run`, unless it is given another command.
 pub fn cargo_mutare() -> ExitCode {
+    if let Some(code) = mutare_rust::run_as_a_wrapper() {
+        return code;
+    }
     let mut words = std::env::args_os().skip(1).peekable();
     words.next_if(|word| word == "mutare");
     let words: Vec<OsString> = words.collect();

@@ -9,9 +9,10 @@ use clap::{ArgAction, Args};
 use mutare_checkout::Host;
 use mutare_language::{Engine, Isolation, Shortcut, Shortcuts};
 use mutare_sandbox::{Confinement, DEFAULT_OUT, SandboxLocation, Snapshot};
-use mutare_schema::{BuildOptions, ChangedLines, Demands, Ratio, RunId};
+use mutare_schema::{ChangedLines, Demands, Ratio, RunId};
 use strum::VariantNames;
 
+use crate::cargo_options::Cargo;
 use crate::diff::{self, DiffError};
 use crate::error::CliError;
 
@@ -31,7 +32,7 @@ pub(crate) struct Subject {
     /// Mutate only the files that match, from the project's root
     #[arg(long, value_name = "GLOB")]
     pub(crate) file: Vec<String>,
-    /// Do not mutate the files that match
+    /// Do not mutate the files that match; with --workspace, a package's name leaves that out
     #[arg(long, value_name = "GLOB")]
     pub(crate) exclude: Vec<String>,
     #[command(flatten)]
@@ -97,60 +98,6 @@ pub(crate) struct Gate {
 impl Gate {
     pub(crate) fn demands(&self) -> Demands {
         Demands { min_score: self.min_score, max_no_coverage: self.max_no_coverage }
-    }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "As for Cargo")]
-pub(crate) struct Cargo {
-    /// Mutate this package, and test it and the members that depend on it
-    #[arg(short, long, value_name = "NAME")]
-    package: Vec<String>,
-    /// Test this package beside the mutated ones, and no other dependents
-    #[arg(long, value_name = "NAME")]
-    test_package: Vec<String>,
-    /// Mutate and test every package
-    #[arg(long)]
-    workspace: bool,
-    /// Features to turn on
-    #[arg(short = 'F', long)]
-    features: Vec<String>,
-    /// Turn on every feature
-    #[arg(long)]
-    all_features: bool,
-    /// Turn off the default features
-    #[arg(long)]
-    no_default_features: bool,
-    /// Build with this profile [default: test]
-    #[arg(long, value_name = "NAME")]
-    profile: Option<String>,
-    /// The same as --profile release
-    #[arg(short, long, conflicts_with = "profile")]
-    release: bool,
-    /// Filters, --skip, --exact, --ignored, --include-ignored and --test-threads
-    #[arg(last = true, value_name = "TEST_ARGUMENTS")]
-    test_arguments: Vec<String>,
-}
-
-impl Cargo {
-    pub(crate) fn options(&self) -> BuildOptions {
-        let profile = if self.release { Some("release".to_owned()) } else { self.profile.clone() };
-        let lists = [
-            ("package", self.package.clone()),
-            ("test-package", self.test_package.clone()),
-            (mutare_language::TEST_ARGUMENTS, self.test_arguments.clone()),
-            ("features", self.features.clone()),
-            ("profile", Vec::from_iter(profile)),
-        ];
-        let switches = [
-            ("workspace", self.workspace),
-            ("all-features", self.all_features),
-            ("no-default-features", self.no_default_features),
-        ];
-        let given = lists.into_iter().filter(|(_, values)| !values.is_empty());
-        let on =
-            switches.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| (name, Vec::new()));
-        given.chain(on).map(|(name, values)| (name.to_owned(), values)).collect()
     }
 }
 

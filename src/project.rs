@@ -79,7 +79,8 @@ impl Project {
             // A project that fails unmutated may lack a file that git ignores.
             let lock = checkout.manifest.artifact.lock.as_ref().map(|lock| &lock.path);
             let ignored = self.snapshot.ignored().iter().filter(|path| Some(*path) != lock);
-            CliError::Baseline { error, ignored: ignored.cloned().collect() }
+            let advice = self.detected.advice_on_a_red_baseline();
+            CliError::Baseline { error, ignored: ignored.cloned().collect(), advice }
         })
     }
 

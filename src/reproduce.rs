@@ -42,6 +42,8 @@ pub(crate) fn command(mutant: MutantId, manifest: &Manifest, at: &RunLocation) -
             None => {}
         }
     }
+    // Only beside `--workspace` does `--exclude` name a package.
+    words.extend(options.get("exclude").map(|_| "--workspace".to_owned()));
     words.extend(switches);
     if let Some(arguments) = options.get(TEST_ARGUMENTS) {
         words.push("--".to_owned());

@@ -23,8 +23,8 @@ use clap::{Parser, Subcommand};
 use mutare_schema::printable;
 
 use crate::commands::{
-    Check, Workload, agree, balance, hangs, load, overlap, page, python, reach, reduce, scale,
-    speed, split, warm,
+    Check, Workload, agree, balance, corpus, hangs, load, overlap, page, python, reach, reduce,
+    scale, speed, split, warm,
 };
 use crate::mutare::Mutare;
 
@@ -50,6 +50,8 @@ enum Command {
     Scale(scale::Options),
     /// Check verdicts by applying each edit to a copy and running `cargo test`
     Agree(agree::Options),
+    /// Check that an unconfigured run works on a hundred much-used crates
+    Corpus(corpus::Options),
     /// Check that nearly every viable edit of cargo-mutants has an equal or finer mutant
     Overlap(Workload),
     /// Check that any split into jobs and shards gives the same report
@@ -90,6 +92,7 @@ fn run(cli: Cli) -> Result<Check> {
         Command::Warm(options) => warm::run(&mutare()?, options),
         Command::Scale(options) => scale::run(&mutare()?, options),
         Command::Agree(options) => agree::run(&mutare()?, options),
+        Command::Corpus(options) => corpus::run(&mutare()?, options),
         Command::Overlap(options) => overlap::run(&mutare()?, options),
         Command::Split(options) => split::run(&mutare()?, options),
         Command::Hangs(options) => hangs::run(&mutare()?, options),

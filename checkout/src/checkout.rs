@@ -92,6 +92,10 @@ impl DetectedProject {
         self.project.project_paths()
     }
 
+    pub fn advice_on_a_red_baseline(&self) -> Option<&'static str> {
+        self.project.advice_on_a_red_baseline()
+    }
+
     /// `never` holds absolute paths, such as the store's and the output's.
     pub fn snapshot(
         &self,

@@ -97,6 +97,7 @@ fn why_not(key: &str) -> &'static str {
         "all_features" => "give `--all-features` on the command line",
         "no_default_features" => "give `--no-default-features` on the command line",
         "profile" => "give `--profile` on the command line",
+        "test_tool" => "give `--test-tool` on the command line",
         "output" => "give `--out` on the command line",
         "test_package" => "give `--test-package` on the command line",
         "test_workspace" => "the tests of every member that depends on a mutated one count",

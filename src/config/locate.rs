@@ -27,7 +27,7 @@ impl Config {
         purpose: Purpose,
     ) -> Result<(DetectedProject, Self), CliError> {
         let supervisor = signals::supervisor()?;
-        let mut options = subject.cargo.options();
+        let mut options = subject.cargo.options(&subject.exclude);
         let (mut root, mut config) = Self::nearest(&subject.dir, subject.config.as_deref())?;
         let names_files = |config: &Self| !subject.file.is_empty() || !config.files.is_empty();
         if config.text_settings(&subject.commands) == TextSettings::default() {

@@ -2,6 +2,7 @@
 
 pub(crate) mod agree;
 pub(crate) mod balance;
+pub(crate) mod corpus;
 pub(crate) mod hangs;
 pub(crate) mod load;
 pub(crate) mod overlap;

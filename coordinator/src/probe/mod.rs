@@ -131,7 +131,9 @@ impl<'a> Prober<'a> {
             let allowance = Allowance { conditions, ..Allowance::unmutated(&self.budgets) };
             self.run(runner, name, allowance, concurrency)
         };
-        let (first, mut concurrency) = run(Fixed::Randomness, Concurrency::Any)?;
+        let is_alone = self.pool.output.tests.alone.contains(name);
+        let (first, mut concurrency) =
+            run(Fixed::Randomness, if is_alone { Concurrency::Alone } else { Concurrency::Any })?;
         let (mut outcome, mut fixed) = (first.clone(), Fixed::Randomness);
         let mut failures = 0;
         for next in [Fixed::Randomness, Fixed::Randomness, Fixed::Nothing, Fixed::Nothing] {

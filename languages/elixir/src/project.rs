@@ -39,7 +39,9 @@ impl MixProject {
         process_group: &mut ProcessGroup,
     ) -> Result<Self, LanguageError> {
         let refuse = |problem: String| Err(LanguageError::BadProject(problem));
-        if let Some(option) = given.keys().find(|&key| key != PACKAGE && key != "workspace") {
+        if let Some(option) =
+            given.keys().find(|key| ![PACKAGE, "workspace", "exclude"].contains(&key.as_str()))
+        {
             let option = as_typed(option);
             return refuse(format!("{option} is for Cargo, and this is a Mix project"));
         }

@@ -41,6 +41,11 @@ pub trait Project {
         false
     }
 
+    /// A hint for when the unmutated project does not build or pass.
+    fn advice_on_a_red_baseline(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Settles the versions of the dependencies and the tools. `planned` is a manifest's, and so is
     /// not trusted to hold anything but versions.
     fn resolve(

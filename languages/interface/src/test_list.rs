@@ -11,6 +11,8 @@ pub struct TestList {
     pub groups: Vec<TestGroup>,
     /// How many tests may run at once, if the user has set a limit.
     pub most_at_once: Option<usize>,
+    /// The tests that the project keeps apart from others.
+    pub alone: BTreeSet<String>,
     /// Whether a test that reached a mutant in the probe must reach it in every run.
     pub selects_exactly: bool,
     /// The mutants whose reach no probe can see, as they have no switch. Every test runs for those

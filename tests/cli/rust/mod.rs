@@ -1,14 +1,18 @@
 //! Verdicts on Rust projects.
 
+mod cargo_settings;
 mod edits;
 mod hosts;
+mod nested_builds;
 mod noise;
 mod referee;
 mod selection;
 mod shortcuts;
 mod surroundings;
+mod test_tools;
 
 use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
 
@@ -29,6 +33,24 @@ fn assert_named_verdicts(report: &Value, items: usize) {
         named.insert(item);
     }
     assert_eq!(named.len(), items, "{named:#?}");
+}
+
+/// `mutare run project`, with these variables.
+fn run_with(scratch: &Scratch, arguments: &str, variables: &[(&str, &str)]) -> Ran {
+    let mut command = scratch.command(MUTARE, &format!("run project {arguments}"));
+    command.envs(variables.iter().copied()).output().unwrap().into()
+}
+
+fn add_to_manifest(scratch: &Scratch, text: &str) {
+    scratch.write(
+        "project/Cargo.toml",
+        [&scratch.read("project/Cargo.toml"), text.as_bytes()].concat(),
+    );
+}
+
+fn write_script(scratch: &Scratch, path: &str, code: &str) {
+    scratch.write(path, format!("#!/bin/sh\n{code}\n"));
+    std::fs::set_permissions(scratch.path(path), PermissionsExt::from_mode(0o755)).unwrap();
 }
 
 fn ids(report: &Value, item: &str) -> Vec<String> {

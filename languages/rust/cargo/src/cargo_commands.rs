@@ -8,9 +8,9 @@ use mutare_language::LanguageError::{Broken, CannotRun, Red, Unnoticed};
 use mutare_language::{Build, BuildOutput, LanguageError, environment};
 use mutare_schema::{Map, Policy};
 
-use crate::builder::{Builder, configure};
+use crate::builder::{Builder, cargo, without_running};
 use crate::tools::Tools;
-use crate::workspace::Selection;
+use crate::workspace::{Selection, TestTool};
 
 const ONE_BY_ONE: &str = "so mutare starts each test of an edit itself";
 
@@ -27,12 +27,15 @@ pub(crate) fn suite(
     }
     let (settled, layout) = (settled.clone(), layout.clone());
     let mut output = BuildOutput { settled, layout, ..BuildOutput::default() };
-    // One `cargo test` already uses all the threads that the user allows.
-    output.tests.most_at_once = selection.test_arguments().threads().map(|_| 1);
+    // One command already uses all the threads that the user or a test group allows.
+    output.tests.most_at_once = (selection.test_arguments().threads().is_some()
+        || std::env::var_os("RUST_TEST_THREADS").is_some()
+        || selection.test_tool() == TestTool::Nextest)
+        .then_some(1);
     let commands = CargoCommands { tools: tools.clone(), selection: selection.clone() };
     let edits = tests.edits.iter().copied();
     match CommandSuite::new(context, commands, policy, map, edits).check(output, &[]) {
-        // Unlike mutare's own build, this one is confined, has limits and uses a configured runner.
+        // Unlike mutare's own build, this one is confined and has limits.
         Err(error @ (Red(_) | Broken(_) | CannotRun { .. } | Unnoticed)) => {
             tracing::debug!("{error}");
             tracing::warn!("`cargo test` fails, {ONE_BY_ONE}");
@@ -48,13 +51,12 @@ struct CargoCommands {
 }
 
 impl CargoCommands {
-    fn cargo_test(&self, root: &Utf8Path, argument: &str) -> Command {
-        let mut command = self.tools.cargo("test", root);
-        configure(&mut command, &self.selection, &root.join("target"));
-        self.tools.add_flags(&mut command, &[]);
+    fn cargo(&self, subcommand: &[&str], root: &Utf8Path) -> Command {
+        let mut command =
+            cargo(&self.tools, &self.selection, subcommand, root, &root.join("target"));
         environment::fix(&mut command);
         // The build is copied back before each run, and an incremental one is many times larger.
-        command.env("CARGO_INCREMENTAL", "0").arg(argument);
+        command.arg("--config=build.incremental=false");
         command
     }
 }
@@ -65,12 +67,20 @@ impl Commands for CargoCommands {
     }
 
     fn build(&self, root: &Utf8Path, _: usize) -> Option<Command> {
-        Some(self.cargo_test(root, "--no-run"))
+        let mut command = self.cargo(&["test"], root);
+        without_running(&mut command, &self.selection);
+        Some(command)
     }
 
     fn test(&self, root: &Utf8Path, _: usize) -> Command {
-        let mut command = self.cargo_test(root, "--");
-        command.args(self.selection.test_arguments().words());
+        let chosen = self.selection.test_arguments();
+        let (subcommand, arguments) = match self.selection.test_tool() {
+            TestTool::Cargo => (&["test"][..], chosen.words()),
+            TestTool::Nextest => (&["nextest", "run"][..], chosen.choice_for_nextest()),
+        };
+        let mut command = self.cargo(subcommand, root);
+        command.envs(chosen.threads().map(|count| ("NEXTEST_TEST_THREADS", count.to_string())));
+        command.arg("--").args(arguments);
         command
     }
 

@@ -2,19 +2,23 @@
 
 mod builder;
 mod cargo_commands;
+mod config;
 mod outer_config;
-mod profiles;
 mod program;
 mod project;
+mod runtime;
 mod suite;
 mod tools;
+mod units;
 mod workspace;
+mod wrappers;
 
 use mutare_language::{ChosenBy, Language};
 
 #[cfg(any(test, fuzzing))]
 pub use self::suite::fuzzing;
 use self::workspace::Workspace;
+pub use self::wrappers::run_as_a_wrapper;
 
 pub const RUST: Language = Language {
     name: "rust",

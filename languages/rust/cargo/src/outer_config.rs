@@ -1,8 +1,11 @@
 //! What Cargo and rustup read from folders that the sandbox does not have around it.
 
-use std::path::Path;
+use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use mutare_sandbox::normalise_path;
+
+use crate::workspace::manifest_table;
 
 const CONFIGS: [&str; 2] = [".cargo/config", ".cargo/config.toml"];
 const TOOLCHAINS: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
@@ -11,7 +14,7 @@ const TOOLCHAINS: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
 pub(super) struct OuterConfig {
     /// Where the user would run `cargo test`.
     pub(super) dir: Utf8PathBuf,
-    root: Utf8PathBuf,
+    pub(super) root: Utf8PathBuf,
 }
 
 impl OuterConfig {
@@ -20,12 +23,13 @@ impl OuterConfig {
     }
 
     /// The files to name to a Cargo that runs in `copy`, weakest first. None if it finds them all.
-    pub(super) fn configs(&self, copy: &Utf8Path, cargo_home: Option<&Path>) -> Vec<Utf8PathBuf> {
-        let is_not_home =
-            |folder: &&Utf8Path| Some(folder.join(".cargo").as_std_path()) != cargo_home;
-        let folders = self.dir.ancestors().filter(is_not_home);
+    pub(super) fn configs(&self, copy: &Utf8Path) -> Vec<Utf8PathBuf> {
+        let home = cargo_home();
+        let folders = self.dir.ancestors().filter(|folder| Some(folder.join(".cargo")) != home);
+        // The copy lacks a file that git ignores.
+        let copied = |folder: &Utf8Path| first_in(copy, CONFIGS).filter(|_| folder == self.root);
         let mut configs: Vec<_> = folders
-            .filter_map(|folder| first_in(if folder == self.root { copy } else { folder }, CONFIGS))
+            .filter_map(|folder| copied(folder).or_else(|| first_in(folder, CONFIGS)))
             .collect();
         if configs.iter().all(|config| config.starts_with(copy)) {
             configs.clear();
@@ -34,19 +38,29 @@ impl OuterConfig {
         configs
     }
 
-    /// The configuration files that apply, and that the project does not hold.
+    /// The configuration files that apply, and that the project may not hold.
     pub(super) fn outer_configs(&self) -> Vec<Utf8PathBuf> {
-        let home = std::env::var_os("CARGO_HOME")
-            .map(Into::into)
-            .or_else(|| Some(std::env::home_dir()?.join(".cargo")));
-        let of_home =
-            home.and_then(|home| first_in(Utf8Path::from_path(&home)?, ["config", "config.toml"]));
+        let of_home = cargo_home().and_then(|home| first_in(&home, ["config", "config.toml"]));
         self.root
             .ancestors()
-            .skip(1)
             .filter_map(|folder| first_in(folder, CONFIGS))
             .chain(of_home)
             .collect()
+    }
+
+    /// The files that the root's configuration includes, directly or not.
+    pub(super) fn included(&self) -> BTreeSet<Utf8PathBuf> {
+        let (mut found, mut waiting) =
+            (BTreeSet::new(), Vec::from_iter(first_in(&self.root, CONFIGS)));
+        while let Some(file) = waiting.pop() {
+            let table = manifest_table(&file).unwrap_or_default();
+            let entries =
+                table.get("include").and_then(toml::Value::as_array).into_iter().flatten();
+            let paths = entries.filter_map(|entry| entry.get("path").unwrap_or(entry).as_str());
+            let files = paths.map(|path| normalise_path(&file.with_file_name(path)));
+            waiting.extend(files.filter(|it| it.is_file() && found.insert(it.clone())));
+        }
+        found
     }
 
     pub(super) fn has_a_toolchain_file_elsewhere(&self) -> bool {
@@ -57,4 +71,9 @@ impl OuterConfig {
 
 fn first_in(folder: &Utf8Path, names: [&str; 2]) -> Option<Utf8PathBuf> {
     names.into_iter().map(|name| folder.join(name)).find(|file| file.is_file())
+}
+
+fn cargo_home() -> Option<Utf8PathBuf> {
+    let usual = || Utf8PathBuf::try_from(std::env::home_dir()?.join(".cargo")).ok();
+    std::env::var("CARGO_HOME").map(Utf8PathBuf::from).ok().or_else(usual)
 }

@@ -1,9 +1,10 @@
 //! A surveyed workspace, and the way from it to a metamutant with its tests.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use mutare_language::{Build, BuildContext, BuildOutput, Engine, LanguageError, Program, TestList};
+use mutare_rust_harness::BuildRecord;
 use mutare_rust_instrument::{
     Catalog, DoctestConstants, SearchResult, build_as_planned, find_layout, rejections,
 };
@@ -12,14 +13,21 @@ use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath};
 use super::builder::{Builder, incremental};
 use super::cargo_commands;
 use super::suite::CargoSuite;
-use super::tools::LazyTools;
+use super::tools::Tools;
+use super::units::Units;
 use super::workspace::{Members, Selection};
 
 pub(super) struct Surveyed {
     pub(super) catalog: Catalog,
     pub(super) members: Arc<Members>,
     pub(super) selection: Selection,
-    pub(super) tools: Arc<LazyTools>,
+    pub(super) resolved: Arc<OnceLock<Resolved>>,
+}
+
+/// What Cargo and rustc said of the project in its sandbox.
+pub(super) struct Resolved {
+    pub(super) tools: Tools,
+    pub(super) units: Units,
 }
 
 impl Program for Surveyed {
@@ -48,12 +56,12 @@ impl Program for Surveyed {
         if layout.is_none() {
             incremental::note_a_search(context)?;
         }
-        let Self { selection, members, tools, .. } = self;
+        let Self { selection, members, .. } = self;
         let Map { mutants, points, .. } = self.map();
         let measured = mutants.iter().map(|it| &it.file).chain(points.iter().map(|it| &it.file));
         let mut files: Vec<_> = measured.cloned().collect();
         files.dedup();
-        let narrow = selection.narrowed_to(&files, members, tools.get(context)?, context)?;
+        let narrow = selection.narrowed_to(&files, members, self.resolved(), context)?;
         match narrow.map(|narrow| self.build_for(&narrow, context, policy, layout)) {
             // Whether there is any test, or any for a filter, is a question about all packages.
             Some(Ok(built)) if built.output.tests.groups.is_empty() => {}
@@ -65,20 +73,21 @@ impl Program for Surveyed {
 }
 
 impl Surveyed {
+    fn resolved(&self) -> &Resolved {
+        self.resolved.get().expect("a project is resolved before it is built")
+    }
+
     /// Mutants that affect compilation, so that a run-time switch cannot stand for them.
-    fn unswitchable(
-        &self,
-        failing_examples: &str,
-        context: &BuildContext,
-    ) -> Result<BTreeSet<Ordinal>, LanguageError> {
-        let mut mutants = rejections::noticed_by(&self.catalog, failing_examples);
-        if self.members.have_indirect_dependencies(context)? {
-            let linked =
-                self.selection.linked_at_compile_time(self.tools.get(context)?, context)?;
-            let map = self.map();
+    fn unswitchable(&self, failing_examples: &str) -> BTreeSet<Ordinal> {
+        let (mut mutants, map) =
+            (rejections::noticed_by(&self.catalog, failing_examples), self.map());
+        // The survey has already seen to the packages whose manifests show this.
+        let linked =
+            &self.resolved().units.linked_at_compile_time() - &self.members.needed_to_compile;
+        if !linked.is_empty() {
             mutants.extend(map.ordinals().filter(|&it| self.members.hold(&linked, &map[it].file)));
         }
-        Ok(mutants)
+        mutants
     }
 
     fn build_for(
@@ -91,17 +100,21 @@ impl Surveyed {
         selection.announce_siblings();
         let (catalog, engine) = (&self.catalog, context.engine);
         let examples = rejections::with_their_macros(catalog, &self.members.failing_examples());
-        let unswitchable = match layout {
-            Some(_) => BTreeSet::new(),
-            None => self.unswitchable(&examples, context)?,
-        };
+        let mut unswitchable = self.unswitchable(&examples);
         let mut needs = DoctestConstants::NamedIn(examples.clone());
         loop {
-            let mut builder = Builder::new(context, selection, self.tools.get(context)?)?;
+            let mut builder = Builder::new(context, selection, &self.resolved().tools)?;
+            let record = BuildRecord::start(context, catalog.map.mutants.len())?;
             let SearchResult { blueprint, build, settled, point_reader: points } = match layout {
                 Some(layout) => build_as_planned(catalog, &mut builder, layout),
                 None => find_layout(catalog, &mut builder, policy, engine, &needs, &unswitchable),
             }?;
+            // A build script may build a program of the workspace by itself, and run it.
+            let ran = record.reached(&blueprint.wiring(catalog));
+            if layout.is_none() && !ran.is_subset(&unswitchable) {
+                unswitchable.extend(ran);
+                continue;
+            }
             let may_freeze = layout.is_none() && blueprint.thaws(catalog);
             let layout = blueprint.layout();
             let edits = layout.absent.iter().filter(|it| !settled.contains_key(it)).copied();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use camino::Utf8Path;
 use mutare_language::{
     BuildContext, LanguageError, Program, Project, ProjectPaths, Sources, environment,
 };
@@ -10,10 +11,13 @@ use mutare_rust_instrument::Catalog;
 use mutare_sandbox::Overlay;
 use mutare_schema::{BuildOptions, LockFile, RelPath, Toolchain};
 
-use super::builder::runtime;
-use super::profiles;
-use super::program::Surveyed;
-use super::workspace::{LOCK_FILE, Workspace};
+use super::program::{Resolved, Surveyed};
+use super::tools::Tools;
+use super::units::Units;
+use super::workspace::{LOCK_FILE, Selection, TestTool, Workspace};
+use super::{runtime, wrappers};
+
+const NEXTEST_PROFILE: &str = "NEXTEST_PROFILE";
 
 impl Project for Workspace {
     fn project_paths(&self) -> &ProjectPaths {
@@ -28,6 +32,13 @@ impl Project for Workspace {
         self.members.may_ask_git()
     }
 
+    fn advice_on_a_red_baseline(&self) -> Option<&'static str> {
+        let has_settings = self.project_paths.root.join(".config/nextest.toml").is_file();
+        (has_settings && self.selection.test_tool() == TestTool::Cargo).then_some(
+            "the project has settings for nextest; to use them, give `--test-tool nextest`",
+        )
+    }
+
     /// Starts from the project's lock file, ignored or not, or else from the last run's.
     fn resolve(
         &self,
@@ -38,31 +49,33 @@ impl Project for Workspace {
         let kept = context.state.join(LOCK_FILE);
         let known = match planned {
             Some(planned) => Ok(planned.text.clone().into_bytes()),
-            None => std::fs::read(self.project_paths.root.join(LOCK_FILE))
-                .or_else(|_| std::fs::read(&kept)),
+            None => match std::fs::read(self.project_paths.root.join(LOCK_FILE)) {
+                Err(_) if !self.selection.is_locked() => std::fs::read(&kept),
+                own => own,
+            },
         };
         let overlay: Overlay = known.into_iter().map(|bytes| (path.clone(), bytes)).collect();
         let tree = context.mirror.tree(&job_tree_name(0), overlay)?;
 
-        // Asking for the profiles resolves the dependencies, and fetches only what a build would.
-        let tools = self.tools.get(context)?;
-        let mut cargo = tools.cargo("test", tree.root());
-        cargo.args(["--no-run", &format!("--profile={}", self.selection.profile())]);
-        cargo.args(planned.map(|_| "--locked")).args(self.selection.package_flags());
-        cargo.envs(
-            ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
-                .map(|it| (it, context.state.join("target"))),
-        );
-        let (mut process_group, mut beside) =
-            (context.supervisor.process_group()?, context.supervisor.process_group()?);
-        let profile = std::thread::scope(|scope| {
-            // Later, every other core would wait for the runtime. The build reports any failure.
-            scope.spawn(|| runtime::compile(context, tools, &mut beside));
-            profiles::describe(cargo, &mut process_group)
-        })?;
+        let mut tools = Tools::find(&self.config, &self.outer_config, &self.selection, context)?;
+        let is_locked = planned.is_some() || self.selection.is_locked();
+        let mut compiled = Ok(());
+        let asked = std::thread::scope(|scope| {
+            // Later, every other core would wait for the runtime.
+            scope.spawn(|| compiled = runtime::compile(context, &tools));
+            self.ask_cargo(&tools, tree.root(), is_locked, context)
+        });
+        let (units, flags) = asked?;
+        compiled?;
+        tools.flags = flags;
         let mut toolchain = tools.toolchain();
-        toolchain.insert("profile".to_owned(), profile);
+        toolchain.insert("profile".to_owned(), units.profiles());
         toolchain.extend(environment::overridden());
+        if self.selection.test_tool() == TestTool::Nextest {
+            toolchain
+                .extend(std::env::var(NEXTEST_PROFILE).map(|it| (NEXTEST_PROFILE.to_owned(), it)));
+        }
+        let _ = self.resolved.set(Resolved { tools, units });
 
         let resolved = tree.root().join(LOCK_FILE);
         let text = std::fs::read_to_string(&resolved).map_err(LanguageError::io(&resolved))?;
@@ -79,7 +92,44 @@ impl Project for Workspace {
             catalog,
             members: Arc::clone(&self.members),
             selection: self.selection.clone(),
-            tools: Arc::clone(&self.tools),
+            resolved: Arc::clone(&self.resolved),
         }))
+    }
+}
+
+impl Workspace {
+    /// What Cargo would build in `copy`, and the flags that it would give rustc.
+    fn ask_cargo(
+        &self,
+        tools: &Tools,
+        copy: &Utf8Path,
+        is_locked: bool,
+        context: &BuildContext,
+    ) -> Result<(Units, Vec<String>), LanguageError> {
+        let questions = tools.wrappers.folder.join("questions");
+        std::fs::write(&questions, "").map_err(LanguageError::io(&questions))?;
+        let mut group = context.supervisor.process_group()?;
+        let mut ask = |selection: &Selection| {
+            let mut cargo = tools.cargo(&["test"], copy, &context.state.join("target"));
+            cargo
+                .args(selection.cargo_flags(TestTool::Cargo))
+                .args(is_locked.then_some("--locked"));
+            cargo.env(wrappers::ASK_FOR_FLAGS, &questions).env("CARGO_CACHE_RUSTC_INFO", "0");
+            Units::ask(&mut cargo, &mut group)
+        };
+        let units = match ask(&self.selection)? {
+            Ok(units) => units,
+            // Cargo has one exit code for every failure, so try again without the user's options.
+            Err(said) if ask(&self.selection.of_packages_alone())?.is_ok() => {
+                return Err(LanguageError::BadProject(said));
+            }
+            Err(said) => return Err(LanguageError::Broken(said)),
+        };
+        let asked = std::fs::read_to_string(&questions).map_err(LanguageError::io(&questions))?;
+        let flags = wrappers::read_flags(&asked, tools.target.as_deref()).ok_or_else(|| {
+            let output = "Cargo asked rustc nothing about the target".to_owned();
+            LanguageError::Tool { tool: "finding the compiler's flags".to_owned(), output }
+        })?;
+        Ok((units, flags))
     }
 }

@@ -1,140 +1,147 @@
-//! The compiler and the flags that Cargo would use in a folder.
+//! Starting Cargo and rustc for a copy of the project, as they would start in the project itself.
 
-use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
 
-use camino::Utf8Path;
-use cargo_config2::{Config, Flags, PathAndArgs};
+use camino::{Utf8Path, Utf8PathBuf};
 use mutare_language::{BuildContext, LanguageError, tool};
 use mutare_sandbox::ProcessGroup;
 use mutare_schema::{Digest, Toolchain};
 
-use super::outer_config::OuterConfig;
-
-/// Found once, and only when needed: asking starts several programs, and a list needs none.
-pub(super) struct LazyTools {
-    outer_config: OuterConfig,
-    found: OnceLock<Tools>,
-}
-
-impl LazyTools {
-    pub(super) fn new(outer_config: OuterConfig) -> Self {
-        Self { outer_config, found: OnceLock::new() }
-    }
-
-    pub(super) fn get(&self, context: &BuildContext) -> Result<&Tools, LanguageError> {
-        if let Some(found) = self.found.get() {
-            return Ok(found);
-        }
-        let found = Tools::ask(&self.outer_config, &mut context.supervisor.process_group()?)?;
-        Ok(self.found.get_or_init(|| found))
-    }
-}
+use crate::config::{Config, strings};
+use crate::outer_config::OuterConfig;
+use crate::workspace::Selection;
+use crate::{runtime, wrappers};
 
 #[derive(Clone)]
 pub(super) struct Tools {
-    rustc: PathAndArgs,
+    pub(super) config: Config,
     outer_config: OuterConfig,
-    cargo_home: Option<PathBuf>,
+    rustc: Utf8PathBuf,
     /// For rustup, if it would not find the same one from the sandbox.
     sysroot: Option<String>,
-    pub(super) version: String,
-    pub(super) target: String,
-    pub(super) rustc_flags: Vec<String>,
-    pub(super) rustdoc_flags: Vec<String>,
+    version: String,
+    /// `None` if Cargo is given no target, and so builds for the host.
+    pub(super) target: Option<String>,
+    pub(super) wrappers: wrappers::Settings,
+    /// The project's own flags, once Cargo has been seen to give them to rustc.
+    pub(super) flags: Vec<String>,
 }
 
 impl Tools {
-    fn ask(
+    /// Also puts the wrappers in place.
+    pub(super) fn find(
+        config: &Config,
         outer_config: &OuterConfig,
-        process_group: &mut ProcessGroup,
+        selection: &Selection,
+        context: &BuildContext,
     ) -> Result<Self, LanguageError> {
-        let dir = &outer_config.dir;
-        let refuse = |error: cargo_config2::Error| {
-            LanguageError::BadProject(format!("Cargo's configuration: {error}"))
-        };
-        let config = Config::load_with_cwd(dir).map_err(refuse)?;
-        let rustc = config.rustc().clone();
-        let mut ask = |question| {
-            tool::succeed(
-                process_group,
-                Command::from(&rustc).current_dir(dir).arg(question),
-                |output| LanguageError::Tool { tool: "rustc".to_owned(), output },
-            )
-        };
-        let about = ask("-vV")?;
-        let sysroot = outer_config
-            .has_a_toolchain_file_elsewhere()
-            .then(|| ask("--print=sysroot"))
-            .transpose()?;
-        let host = about.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default();
-        let target = match config.build.target.as_deref() {
-            None | Some([]) => host.to_owned(),
-            Some([only]) => only.triple().to_owned(),
-            Some(_) => {
-                return Err(LanguageError::BadProject(
-                    "`build.target` names more than one target".to_owned(),
-                ));
-            }
-        };
-        if config.runner(&target).map_err(refuse)?.is_some() {
-            tracing::warn!(
-                "tests run directly, not through the runner that Cargo's configuration names"
+        let refuse = |why: &str| Err(LanguageError::BadProject(why.to_owned()));
+        if !config.get(&["resolver", "lockfile-path"]).is_null() {
+            return refuse(
+                "mutare reads Cargo.lock beside Cargo.toml; unset `resolver.lockfile-path`",
             );
         }
-        let listed = |flags: Option<Flags>| flags.unwrap_or_default().flags;
+        let rustc = config.program("rustc").unwrap_or("rustc".into());
+        let mut group = context.supervisor.process_group()?;
+        let mut ask = |question| {
+            ask_rustc(Command::new(&rustc).current_dir(&outer_config.dir).arg(question), &mut group)
+        };
+        let about = ask("-vV")?;
+        let sysroot = outer_config.has_a_toolchain_file_elsewhere().then(|| ask("--print=sysroot"));
+        let field =
+            |name| about.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default();
+        let (host, minor) = (field("host: "), field("release: 1.").split('.').next());
+        let configured = config.get(&["build", "target"]);
+        let target = match (selection.target(), &Vec::from_iter(strings(&configured))[..]) {
+            (Some(target), _) | (None, &[target]) => Some(target.replace("host-tuple", host)),
+            (None, []) => None,
+            _ => return refuse("`build.target` names several targets; choose one with `--target`"),
+        };
+        let wrappers = wrappers::Settings {
+            folder: runtime::folder(context, &about)?,
+            trees: context.mirror.tree_base(""),
+            host: host.to_owned(),
+            minor_version: minor.and_then(|it| it.parse().ok()).unwrap_or(u32::MAX),
+            rustc_wrapper: config.program("rustc-wrapper"),
+            rustdoc: config.program("rustdoc").unwrap_or("rustdoc".into()),
+        };
+        wrappers.install().map_err(LanguageError::io(&wrappers.folder))?;
         Ok(Self {
-            version: about.lines().next().unwrap_or_default().to_owned(),
-            rustc_flags: config.rustflags(&target).map(listed).map_err(refuse)?,
-            rustdoc_flags: config.rustdocflags(&target).map(listed).map_err(refuse)?,
-            rustc,
+            config: config.clone(),
             outer_config: outer_config.clone(),
-            cargo_home: config.cargo_home().map(Path::to_owned),
-            sysroot,
+            version: about.lines().next().unwrap_or_default().to_owned(),
+            sysroot: sysroot.transpose()?,
+            flags: Vec::new(),
+            rustc,
             target,
+            wrappers,
         })
     }
 
+    pub(super) fn triple(&self) -> &str {
+        self.target.as_ref().unwrap_or(&self.wrappers.host)
+    }
+
     pub(super) fn rustc(&self) -> Command {
-        self.with_toolchain(Command::from(&self.rustc))
+        let mut rustc = Command::new(&self.rustc);
+        rustc.current_dir(&self.outer_config.dir);
+        rustc
     }
 
-    /// Cargo in a copy of the project, set up as it is in the project itself.
-    pub(super) fn cargo(&self, subcommand: &str, copy: &Utf8Path) -> Command {
-        let mut cargo = self.with_toolchain(plain_cargo(copy));
+    /// Cargo in a copy of the project, with the wrappers. A build script's own Cargo inherits the
+    /// variables, so all else is an argument.
+    pub(super) fn cargo(&self, subcommand: &[&str], copy: &Utf8Path, build: &Utf8Path) -> Command {
+        let mut cargo = plain_cargo(copy);
+        cargo.envs(self.sysroot.iter().map(|sysroot| ("RUSTUP_TOOLCHAIN", sysroot)));
+        cargo.env("RUSTC_WRAPPER", self.wrappers.folder.join(wrappers::RUSTC));
+        cargo.env("RUSTDOC", self.wrappers.folder.join(wrappers::RUSTDOC));
+        for name in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR", "CARGO_INCREMENTAL"] {
+            cargo.env_remove(name);
+        }
         // Any `--config` after the subcommand would cancel those before it.
-        cargo.arg(subcommand);
-        let files = self.outer_config.configs(copy, self.cargo_home.as_deref());
-        cargo.args(files.iter().map(|file| format!("--config={file}")));
+        cargo.args(subcommand).args(["--color=never", "--target-dir", build.as_str()]);
+        cargo.args(self.target.iter().map(|target| format!("--target={target}")));
+        // Vendored sources are read in place, since git may ignore some or all of them.
+        let folders =
+            self.config.vendored().into_iter().chain([("build.build-dir".into(), build.into())]);
+        let folders =
+            folders.map(|(key, path)| format!("{key}={}", toml::Value::from(path.as_str())));
+        let files = self.outer_config.configs(copy).into_iter().map(String::from);
+        let read_output = ["term.quiet=false", "build.warnings='warn'"].map(String::from);
+        cargo.args(files.chain(folders).chain(read_output).map(|it| format!("--config={it}")));
         cargo
     }
 
-    /// Adds to the project's own flags. Lints are capped, since a mutant often leaves code unused.
-    pub(super) fn add_flags(&self, cargo: &mut Command, added: &[&str]) {
-        let encode = |own: &[String], last: &[&str]| {
-            let own: Vec<_> = own.iter().map(String::as_str).collect();
-            [&own, added, &["--cap-lints=allow"], last].concat().join("\x1f")
-        };
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", encode(&self.rustc_flags, &[]));
-        cargo
-            .env("CARGO_ENCODED_RUSTDOCFLAGS", encode(&self.rustdoc_flags, &["-Cstrip=debuginfo"]));
-    }
-
-    fn with_toolchain(&self, mut command: Command) -> Command {
-        command.envs(self.sysroot.iter().map(|sysroot| ("RUSTUP_TOOLCHAIN", sysroot)));
-        command
+    /// The project's own runner. A program in the project is taken from `copy`, if that has it.
+    pub(super) fn runner(
+        &self,
+        copy: &Utf8Path,
+        group: &mut ProcessGroup,
+    ) -> Result<Vec<String>, LanguageError> {
+        let mut runner = self.config.runner(self.triple(), || {
+            ask_rustc(
+                self.rustc().args(&self.flags).args(["--print=cfg", "--target", self.triple()]),
+                group,
+            )
+        })?;
+        if let Some(program) = runner.first_mut()
+            && let Ok(inside) = Utf8Path::new(program).strip_prefix(&self.outer_config.root)
+            && copy.join(inside).exists()
+        {
+            *program = copy.join(inside).into();
+        }
+        Ok(runner)
     }
 
     pub(super) fn toolchain(&self) -> Toolchain {
         // A path belongs to the host, so only its digest is recorded.
-        let without_paths = self.rustc_flags.iter().map(|flag| match flag.contains('/') {
+        let without_paths = self.flags.iter().map(|flag| match flag.contains('/') {
             true => format!("<{}>", Digest::of_content(flag.as_bytes()).short()),
             false => flag.clone(),
         });
         let found = [
             ("compiler", self.version.clone()),
-            ("target", self.target.clone()),
+            ("target", self.triple().to_owned()),
             ("flags", without_paths.collect::<Vec<_>>().join(" ")),
         ];
         found.map(|(name, value)| (name.to_owned(), value)).into()
@@ -142,13 +149,16 @@ impl Tools {
 
     /// What each `--remap-path-prefix` replaces, and with what.
     pub(super) fn remaps(&self) -> Vec<(String, String)> {
-        let flags =
-            self.rustc_flags.join("\0").replace("--remap-path-prefix\0", "--remap-path-prefix=");
+        let flags = self.flags.join("\0").replace("--remap-path-prefix\0", "--remap-path-prefix=");
         let pairs = flags
             .split('\0')
             .filter_map(|it| it.strip_prefix("--remap-path-prefix=")?.rsplit_once('='));
         pairs.map(|(from, to)| (from.to_owned(), to.to_owned())).collect()
     }
+}
+
+fn ask_rustc(rustc: &mut Command, group: &mut ProcessGroup) -> Result<String, LanguageError> {
+    tool::succeed(group, rustc, |output| LanguageError::Tool { tool: "rustc".to_owned(), output })
 }
 
 pub(super) fn plain_cargo(dir: &Utf8Path) -> Command {

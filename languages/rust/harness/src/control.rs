@@ -1,7 +1,7 @@
 //! Mutare's side of the file that it shares with the runtime in `injected/runtime.rs`.
 
-use std::fs::File;
-use std::os::unix::fs::FileExt;
+use std::fs::{File, Permissions};
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_language::LanguageError;
@@ -42,6 +42,11 @@ impl Control {
         let path = folder.join(name);
         let file = File::options().read(true).write(true).create(true).truncate(true).open(&path);
         let control = Self { file: file.map_err(LanguageError::io(&path))?, path, points };
+        // A test that runs as root may start a child as another user.
+        if control.file.metadata().is_ok_and(|it| it.uid() == 0) {
+            let anyone = Permissions::from_mode(0o666);
+            control.file.set_permissions(anyone).map_err(LanguageError::io(&control.path))?;
+        }
         control.request(Request::Probe, u64::MAX)?;
         Ok(control)
     }

@@ -1,7 +1,7 @@
 //! The built tests and how to start them, as plain data.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
@@ -40,7 +40,11 @@ pub struct Test {
 
 #[derive(PartialEq, Eq, Hash)]
 pub struct Call {
+    /// The project's own words before the program, if it has any.
+    pub runner: Vec<String>,
     pub program: PathBuf,
+    /// These come before a test's own.
+    pub arguments: Vec<String>,
     pub folder: PathBuf,
     pub variables: BTreeMap<OsString, OsString>,
 }
@@ -59,15 +63,29 @@ pub enum WorkingDir {
 }
 
 impl Call {
-    pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
+    /// For a test in this job.
+    pub fn command(&self, job: usize) -> Command {
+        /// nextest gives each of the tests that run at once another number, to choose a port by.
+        const SLOT: &str = "NEXTEST_TEST_GLOBAL_SLOT";
+        let mut words = self.runner.iter().map(OsStr::new).chain([self.program.as_os_str()]);
+        let mut command = Command::new(words.next().expect("there is a program"));
+        command.args(words).args(&self.arguments);
         command.current_dir(&self.folder).env_clear().envs(&self.variables);
+        command.envs(self.variable(SLOT).map(|_| (SLOT, job.to_string())));
         command
     }
 
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.get(OsStr::new(name))?.to_str()
+    }
+
+    /// Whether a fork of the program, with a test's arguments, can stand for this call.
+    pub(crate) fn can_be_forked(&self) -> bool {
+        self.runner.is_empty() && self.arguments.is_empty()
+    }
+
     pub fn package(&self) -> String {
-        let name = self.variables.get(&OsString::from("CARGO_PKG_NAME"));
-        name.map(|name| name.display().to_string()).unwrap_or_default()
+        self.variable("CARGO_PKG_NAME").unwrap_or_default().to_owned()
     }
 }
 

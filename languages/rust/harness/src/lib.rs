@@ -1,5 +1,6 @@
 //! Runs built Rust tests with a switch on. It knows neither Cargo nor the source.
 
+mod build_record;
 mod control;
 mod executables;
 #[cfg(any(test, fuzzing))]
@@ -19,6 +20,7 @@ mod runner;
 mod runtime;
 mod wiring;
 
+pub use build_record::BuildRecord;
 pub use executables::{Call, Executables, Expectation, Test, WorkingDir};
 pub use harness::{BUILD_TREE, Harness, control_folder, job_tree_name};
 pub use runner::SwitchRunner;

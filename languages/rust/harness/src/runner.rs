@@ -16,6 +16,7 @@ use crate::{BUILD_TREE, Harness, Test, Wiring, WorkingDir, control_folder, job_t
 
 pub struct SwitchRunner {
     harness: Arc<Harness>,
+    job: usize,
     launcher: Launcher,
     control: Control,
     dir: JobDir,
@@ -74,7 +75,7 @@ impl SwitchRunner {
         let control =
             Control::create(&controls, &group.group_id().to_string(), record_size(executables))?;
         let (launcher, unforkable) = (Launcher::new(group), HashSet::new());
-        Ok(Self { harness, launcher, control, dir, target, unforkable, last_check: None })
+        Ok(Self { harness, job, launcher, control, dir, target, unforkable, last_check: None })
     }
 
     /// `None` if the failure may be the switch's, so that only the plain edit can tell.
@@ -186,7 +187,7 @@ impl SwitchRunner {
         let mut run = TestRun { outcome: Outcome::of(Status::Passed), ..TestRun::default() };
         for call in &test.calls {
             let command = || {
-                let mut command = call.command();
+                let mut command = call.command(self.job);
                 command
                     .args(&test.arguments)
                     .env("TMPDIR", self.dir.tmp.path())
@@ -202,7 +203,7 @@ impl SwitchRunner {
                 }
                 command
             };
-            let forked = match may_fork {
+            let forked = match may_fork && call.can_be_forked() {
                 true => {
                     self.launcher.fork(Key::of(test, call), command, &test.arguments, limits)?
                 }

@@ -1,9 +1,8 @@
 //! Cargo in the sandbox, with the runtime linked in.
 
+pub(super) mod dep_info;
 pub(super) mod incremental;
-mod markers;
 mod outcome;
-pub(super) mod runtime;
 
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -11,15 +10,18 @@ use std::process::Command;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use mutare_language::{Allowance, BuildContext, LanguageError, Shortcut, tool};
-use mutare_rust_harness::BUILD_TREE;
-use mutare_rust_instrument::Goal;
-use mutare_sandbox::{Conditions, Finished, JobDir, Limits, Links, Overlay, ProcessGroup};
+use mutare_rust_harness::{BUILD_TREE, BuildRecord};
+use mutare_rust_instrument::{Goal, read_marker};
+use mutare_sandbox::{
+    Captured, Conditions, Finished, JobDir, Limits, Links, Overlay, ProcessGroup,
+};
 use mutare_schema::RelPath;
 
 use self::outcome::Artifacts;
 pub(super) use self::outcome::CargoBuild;
 use super::tools::Tools;
-use super::workspace::Selection;
+use super::workspace::{Selection, TestTool};
+use super::wrappers;
 
 pub(super) struct Builder {
     pub(super) context: BuildContext,
@@ -30,7 +32,6 @@ pub(super) struct Builder {
     pub(super) limits: Limits,
     tree_name: String,
     is_incremental: bool,
-    runtime: Utf8PathBuf,
     /// Made by the first build, so that a kept tree is not first put back to the original.
     pub(super) dir: Option<JobDir>,
     /// What the last build had in place of the project's files.
@@ -43,17 +44,14 @@ impl Builder {
         selection: &Selection,
         tools: &Tools,
     ) -> Result<Self, LanguageError> {
-        let mut process_group = context.supervisor.process_group()?;
-        let runtime = runtime::compile(context, tools, &mut process_group)?;
         Ok(Self {
             context: context.clone(),
-            process_group,
+            process_group: context.supervisor.process_group()?,
             tools: tools.clone(),
             selection: selection.clone(),
             limits: Limits::default(),
             tree_name: BUILD_TREE.to_owned(),
             is_incremental: incremental::builds_incrementally(context),
-            runtime,
             dir: None,
             overlay: Overlay::new(),
         })
@@ -70,7 +68,6 @@ impl Builder {
             limits: Limits::default(),
             tree_name: name.to_owned(),
             is_incremental: true,
-            runtime: self.runtime.clone(),
             dir: None,
             overlay: Overlay::new(),
         })
@@ -119,12 +116,15 @@ impl Builder {
     }
 
     pub(super) fn build(&mut self, overlay: Overlay) -> Result<CargoBuild, LanguageError> {
-        self.run_cargo(overlay, "test", &["--no-run", "--message-format=json"])
+        self.run_cargo(overlay, "test", &["--message-format=json"])
     }
 
     fn build_trials(&mut self, overlay: Overlay) -> Result<CargoBuild, LanguageError> {
         const BRIEF: &str = "--message-format=json-diagnostic-short";
-        if self.selection.has_several_packages() && self.context.shortcuts.has(Shortcut::KeepGoing)
+        let Self { selection, context, .. } = self;
+        if selection.has_several_packages()
+            && selection.has_the_usual_targets()
+            && context.shortcuts.has(Shortcut::KeepGoing)
         {
             // `cargo test` starts no other package once one has failed.
             let arguments = ["--lib", "--tests", "--keep-going", BRIEF];
@@ -133,7 +133,7 @@ impl Builder {
                 return Ok(build);
             }
         }
-        self.run_cargo(overlay, "test", &["--no-run", BRIEF])
+        self.run_cargo(overlay, "test", &[BRIEF])
     }
 
     fn run_cargo(
@@ -152,21 +152,30 @@ impl Builder {
             None => self.open(overlay)?,
         };
         let root = dir.root().to_owned();
-        let mut command = self.cargo(subcommand, &root);
+        let mut command = self.cargo(&[subcommand], &root);
+        if subcommand == "test" {
+            without_running(&mut command, &self.selection);
+        }
         command.args(arguments).env("TMPDIR", dir.tmp.emptied()?);
-        let captured = self.dir.insert(dir).tree.keeping_products(|| {
-            tool::finish_within(&mut self.process_group, &mut command, self.limits)
-        })??;
-
-        outcome::read(root, &captured, &self.context.state)
+        self.dir = Some(dir);
+        outcome::read(root, &self.run_in_the_tree(&mut command)?, &self.context.state)
     }
 
-    pub(super) fn cargo(&self, subcommand: &str, root: &Utf8Path) -> Command {
-        let runtime = ["-L", self.runtime.as_str(), "--extern=__mutare"];
-        let mut command = self.tools.cargo(subcommand, root);
-        configure(&mut command, &self.selection, &self.target());
-        self.tools.add_flags(&mut command, &runtime);
-        command.env("CARGO_INCREMENTAL", if self.is_incremental { "1" } else { "0" });
+    /// What the command writes among the sources then belongs to every copy of them.
+    pub(super) fn run_in_the_tree(
+        &mut self,
+        command: &mut Command,
+    ) -> Result<Captured, LanguageError> {
+        let tree = &mut self.dir.as_mut().expect("a build was made").tree;
+        tree.keeping_products(|| {
+            tool::finish_within(&mut self.process_group, command, self.limits)
+        })?
+    }
+
+    pub(super) fn cargo(&self, subcommand: &[&str], root: &Utf8Path) -> Command {
+        let mut command = cargo(&self.tools, &self.selection, subcommand, root, &self.target());
+        command.arg(format!("--config=build.incremental={}", self.is_incremental));
+        BuildRecord::ask_of(&mut command);
         command
     }
 }
@@ -182,7 +191,8 @@ impl mutare_rust_instrument::Compiler for Builder {
     }
 
     fn markers(&self, built: &Artifacts) -> Result<BTreeSet<(usize, usize)>, LanguageError> {
-        markers::compiled(&built.local_artifacts, &self.target())
+        let variables = dep_info::variables_read(&built.local_artifacts, &self.target())?;
+        Ok(variables.iter().filter_map(|it| read_marker(it)).collect())
     }
 
     fn remaps(&self) -> Vec<(String, String)> {
@@ -190,10 +200,25 @@ impl mutare_rust_instrument::Compiler for Builder {
     }
 }
 
-/// Gives Cargo the run's packages, features and profile, without debug information.
-pub(super) fn configure(cargo: &mut Command, selection: &Selection, target: &Utf8Path) {
-    let profile = selection.profile();
-    cargo.args(["--locked", &format!("--profile={profile}")]);
-    cargo.arg(format!("--config=profile.{profile}.debug=false")).args(selection.package_flags());
-    cargo.env("CARGO_TARGET_DIR", target).env("CARGO_BUILD_BUILD_DIR", target);
+/// Cargo with the run's packages, features and profile, without debug information.
+pub(super) fn cargo(
+    tools: &Tools,
+    selection: &Selection,
+    subcommand: &[&str],
+    root: &Utf8Path,
+    target: &Utf8Path,
+) -> Command {
+    let tool = if subcommand[0] == "nextest" { TestTool::Nextest } else { TestTool::Cargo };
+    let mut cargo = tools.cargo(subcommand, root, target);
+    cargo.arg("--locked").args(selection.cargo_flags(tool));
+    cargo.arg(format!("--config=profile.{}.debug=false", selection.profile()));
+    cargo
+}
+
+/// Makes `cargo test` stop once it has built.
+pub(super) fn without_running(cargo_test: &mut Command, selection: &Selection) {
+    match selection.has_only_doctests() {
+        true => cargo_test.env(wrappers::SKIP_DOCTESTS, "1"),
+        false => cargo_test.arg("--no-run"),
+    };
 }

@@ -14,7 +14,9 @@ pub(crate) type CargoBuild = mutare_rust_instrument::CompileResult<Artifacts>;
 pub(crate) struct Artifacts {
     pub(crate) test_executables: Vec<Artifact>,
     /// All that was built from the sandbox's files.
-    pub(super) local_artifacts: Vec<Artifact>,
+    pub(crate) local_artifacts: Vec<Artifact>,
+    /// The libraries of all other packages.
+    pub(crate) dependencies: Vec<Utf8PathBuf>,
     /// The binaries and examples, at the paths that a plain `cargo test` would give them.
     pub(crate) programs: Links,
 }
@@ -27,12 +29,14 @@ pub(super) fn read(
 ) -> Result<CargoBuild, LanguageError> {
     let mut programs = Links::new();
     let (mut diagnostics, mut test_executables) = (Vec::new(), Vec::new());
-    let mut local_artifacts = Vec::new();
+    let (mut local_artifacts, mut dependencies) = (Vec::new(), Vec::new());
     for message in Message::parse_stream(captured.stdout.as_slice()).flatten() {
-        if let Message::CompilerArtifact(built) = &message
-            && built.package_id.repr.starts_with("path+")
-        {
-            local_artifacts.push(built.clone());
+        if let Message::CompilerArtifact(built) = &message {
+            if built.package_id.repr.starts_with("path+") {
+                local_artifacts.push(built.clone());
+            } else if !built.target.is_custom_build() {
+                dependencies.extend(built.filenames.iter().cloned());
+            }
         }
         match message {
             Message::CompilerMessage(said) => diagnostics.push(said.message),
@@ -47,11 +51,11 @@ pub(super) fn read(
     let errors = (!captured.end.is_success())
         .then(|| explain(&diagnostics, &captured.stderr, state))
         .transpose()?;
-    let artifacts = Artifacts { test_executables, local_artifacts, programs };
+    let artifacts = Artifacts { test_executables, local_artifacts, dependencies, programs };
     Ok(CargoBuild { root, errors, diagnostics, artifacts })
 }
 
-/// The errors of a build that failed, unless the fault is the machine's or an option's.
+/// The errors of a build that failed, unless the fault is the machine's.
 fn explain(
     diagnostics: &[Diagnostic],
     stderr: &[u8],
@@ -72,8 +76,5 @@ fn explain(
     }
     let from_first_error =
         cargo_said.find("error").map_or(&*cargo_said, |start| &cargo_said[start..]);
-    match shown.concat() + from_first_error {
-        errors if errors.starts_with("error: profile `") => Err(LanguageError::BadProject(errors)),
-        errors => Ok(errors),
-    }
+    Ok(shown.concat() + from_first_error)
 }

@@ -8,8 +8,7 @@ use mutare_rust_harness::{Call, Expectation, Test, WorkingDir};
 use mutare_sandbox::Timer;
 
 use super::Ways;
-
-const RECORDED: &str = "mutare recorded ";
+use crate::wrappers::RECORDED;
 
 /// `report` comes from a run in which each doctest printed the name of its record and failed.
 pub(super) fn groups(
@@ -20,7 +19,10 @@ pub(super) fn groups(
     for failure in report.split("\n---- ").skip(1) {
         let Some((name, output)) = failure.split_once(" stdout ----\n") else { continue };
         let output = output.split("\nfailures:\n").next().unwrap_or(output);
-        let record = output.lines().find_map(|line| line.strip_prefix(RECORDED));
+        // Some versions of rustdoc quote what a merged doctest printed.
+        let record = output
+            .split_once(RECORDED)
+            .and_then(|it| it.1.split(|it: char| !it.is_alphanumeric()).next());
         let call = record.and_then(|record| calls.remove(record));
         let call =
             call.ok_or_else(|| LanguageError::Red(format!("{name}\n{}", output.trim_end())))?;

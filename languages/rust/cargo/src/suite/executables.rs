@@ -3,126 +3,156 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cargo_metadata::Artifact;
+use cargo_metadata::{Artifact, Target};
 use mutare_language::{LanguageError, tool};
-use mutare_rust_harness::{Call, Expectation, Test, WorkingDir};
+use mutare_rust_harness::{BUILD_TREE, Call, Expectation, Test, WorkingDir};
 use mutare_rust_instrument::paths;
 use mutare_sandbox::{ProcessGroup, Timer};
 
 use super::Ways;
-use crate::builder::CargoBuild;
+use crate::builder::{Builder, CargoBuild};
 use crate::workspace::{Ignored, TestArguments, manifest_table};
 
 const ONE_THREAD: &str = "--test-threads=1";
 
-/// One group for each executable that has a test, in the order of their names. Each filter must
-/// match one of these tests, or one of `doctests`.
-pub(super) fn groups(
-    calls: Vec<Call>,
+/// A recorded call of a test executable.
+pub(super) struct Labelled<'a> {
+    /// The same on every machine, and for no other executable.
+    pub(super) label: String,
+    built: &'a Artifact,
+    pub(super) call: Arc<Call>,
+    pub(super) arguments: Vec<String>,
+}
+
+/// In the order of the labels.
+pub(super) fn labelled(
+    calls: Vec<(Call, Vec<String>)>,
     build: &CargoBuild,
-    chosen: &TestArguments,
-    doctests: BTreeSet<String>,
-    process_group: &mut ProcessGroup,
-) -> Result<Vec<Ways>, LanguageError> {
+) -> Result<Vec<Labelled<'_>>, LanguageError> {
+    let executables = &build.artifacts.test_executables;
     let mut labelled = Vec::new();
-    for call in calls {
+    for (call, arguments) in calls {
         let is_called =
             |built: &&Artifact| built.executable.as_ref().is_some_and(|path| *path == call.program);
-        let built = build.artifacts.test_executables.iter().find(is_called);
-        let built = built.ok_or_else(|| LanguageError::Tool {
+        let built = executables.iter().find(is_called).ok_or_else(|| LanguageError::Tool {
             tool: "cargo test".to_owned(),
             output: format!("it ran {}, which it did not report building", call.program.display()),
         })?;
-        let file = paths::relative(&built.target.src_path, &build.root);
-        let file = file.map_or_else(|| built.target.name.clone(), |file| file.to_string());
-        labelled.push((file, built, Arc::new(call)));
-    }
-    labelled.sort_by_key(|(file, built, call)| {
-        (file.clone(), call.package(), built.target.name.clone())
-    });
-
-    let (mut groups, mut names, mut custom) = (Vec::new(), doctests, Vec::new());
-    for (file, built, call) in &labelled {
-        let is_shared = labelled.iter().filter(|(other, ..)| other == file).count() > 1;
-        let label = if is_shared {
-            format!("{file} in {}/{}", call.package(), built.target.name)
-        } else {
-            file.clone()
-        };
-        let listed =
-            has_the_standard_harness(built)?.then(|| list_chosen(call, chosen, process_group));
-        let listed = listed.transpose()?;
-        groups.extend(ways(&label, listed.as_ref(), call, chosen));
-        custom.extend(listed.is_none().then_some(call));
-        names.extend(listed.into_iter().flatten());
-    }
-    // Last of all, since a harness of the project's own may run its tests when asked for a list.
-    for call in custom {
-        if chosen.idle_filter(&names).is_some() {
-            names.extend(list(call, &chosen.choice(), process_group).unwrap_or_default());
+        let Target { src_path, name, .. } = &built.target;
+        let mut label =
+            paths::relative(src_path, &build.root).map_or(name.clone(), |it| it.to_string());
+        if executables.iter().filter(|other| other.target.src_path == *src_path).count() > 1 {
+            label += &format!(" in {}/{name}", call.package());
         }
+        labelled.push(Labelled { label, built, call: Arc::new(call), arguments });
     }
-    match chosen.idle_filter(&names) {
-        Some(filter) => Err(LanguageError::BadTestArguments(format!(
-            "the filter `{filter}` matches no test that would run"
-        ))),
-        None => Ok(groups),
-    }
+    labelled.sort_by(|one, other| one.label.cmp(&other.label));
+    Ok(labelled)
 }
 
-/// `listed` is `None` for an executable without the standard harness.
-fn ways(
-    label: &str,
-    listed: Option<&BTreeSet<String>>,
-    call: &Arc<Call>,
+/// One group for each executable that has a test. Each filter must match one of these tests, or one
+/// of `doctests`.
+pub(super) fn groups(
+    calls: Vec<(Call, Vec<String>)>,
+    build: &CargoBuild,
+    builder: &Builder,
+    doctests: BTreeSet<String>,
+) -> Result<Vec<Ways>, LanguageError> {
+    let (context, chosen) = (&builder.context, builder.selection.test_arguments());
+    // A harness of the project's own may run its tests when asked for a list.
+    let writable = [&*context.state, &context.mirror.tree_base(BUILD_TREE)];
+    let group = &mut context.test_supervisor.process_group(&writable)?;
+    let (mut groups, mut names) = (Vec::new(), doctests);
+    for Labelled { label, built, call, .. } in labelled(calls, build)? {
+        let test = |name: &str, arguments: Vec<String>, folder, timer| Test {
+            name: format!("{label}: {name}"),
+            calls: vec![Arc::clone(&call)],
+            arguments,
+            expectation: Expectation::Success,
+            folder,
+            timer,
+        };
+        let is_standard = has_the_standard_harness(built)?;
+        let (timer, option) = match is_standard {
+            true => (Timer::FixedAfterTheHarness, ONE_THREAD),
+            false => (Timer::Fixed, "--nocapture"),
+        };
+        let listed = match list_chosen(&call, chosen, group) {
+            Err(LanguageError::Red(_)) if !is_standard => BTreeSet::new(),
+            listed => listed?,
+        };
+        let alone = |name: &String| {
+            let words = ["--exact", name, option].into_iter().chain(chosen.ignored().flag());
+            test(name, words.map(str::to_owned).collect(), WorkingDir::OfTheJob, timer)
+        };
+        let each: Vec<Test> = listed.iter().map(alone).collect();
+        let together =
+            vec![test("all tests together", chosen.words(), WorkingDir::OfTheBuild, timer)];
+        if !is_standard {
+            // One that does not know `--ignored` seems to have no test.
+            if listed.is_empty() && chosen.idle_filter(&names).is_some() {
+                names.extend(list(&call, &chosen.choice(), group).unwrap_or_default());
+            }
+            let main = vec![test("main", chosen.words(), WorkingDir::OfTheJob, timer)];
+            let each = can_choose_each(&call, &listed, group).then_some(each);
+            groups.push(each.into_iter().chain([main, together]).collect());
+        } else if !each.is_empty() {
+            // One thread first, because the order of the tests is then always the same.
+            let in_order = [chosen.choice(), vec![ONE_THREAD.to_owned()]].concat();
+            let in_order =
+                vec![test("all tests in order", in_order, WorkingDir::OfTheBuild, timer)];
+            groups.push(vec![each, in_order, together]);
+        }
+        names.extend(listed);
+    }
+    check_filters(chosen, &names).map(|()| groups)
+}
+
+pub(super) fn check_filters(
     chosen: &TestArguments,
-) -> Option<Ways> {
-    let test = |name: &str, arguments: Vec<String>, folder| Test {
-        name: format!("{label}: {name}"),
-        calls: vec![Arc::clone(call)],
-        arguments,
-        expectation: Expectation::Success,
-        folder,
-        timer: if listed.is_some() { Timer::FixedAfterTheHarness } else { Timer::Fixed },
+    names: &BTreeSet<String>,
+) -> Result<(), LanguageError> {
+    let idle = |it| {
+        LanguageError::BadTestArguments(format!("the filter `{it}` matches no test that would run"))
     };
-    let as_cargo_does = vec![test("all tests together", chosen.words(), WorkingDir::OfTheBuild)];
-    let Some(listed) = listed else {
-        return Some(vec![vec![test("main", chosen.words(), WorkingDir::OfTheJob)], as_cargo_does]);
+    chosen.idle_filter(names).map(idle).map_or(Ok(()), Err)
+}
+
+/// Whether a harness of the project's own takes `--exact` to mean that test and no other. One that
+/// did not would pass without running it.
+fn can_choose_each(call: &Call, names: &BTreeSet<String>, group: &mut ProcessGroup) -> bool {
+    let mut chooses = |name: &String| {
+        list(call, &["--exact".to_owned(), name.clone()], group)
+            .is_ok_and(|it| it.iter().eq([name]))
     };
-    let alone = |name: &String| {
-        let words = ["--exact", name, ONE_THREAD].into_iter().chain(chosen.ignored().flag());
-        test(name, words.map(str::to_owned).collect(), WorkingDir::OfTheJob)
-    };
-    let each: Vec<Test> = listed.iter().map(alone).collect();
-    // One thread first, because the order of the tests is then always the same.
-    let in_order = [chosen.choice(), vec![ONE_THREAD.to_owned()]].concat();
-    let in_order = vec![test("all tests in order", in_order, WorkingDir::OfTheBuild)];
-    (!each.is_empty()).then(|| vec![each, in_order, as_cargo_does])
+    names.len() > 1 && names.iter().all(&mut chooses)
 }
 
 /// A plain list has the ignored tests too.
 fn list_chosen(
     call: &Call,
     chosen: &TestArguments,
-    process_group: &mut ProcessGroup,
+    group: &mut ProcessGroup,
 ) -> Result<BTreeSet<String>, LanguageError> {
-    let listed = list(call, &chosen.choice(), process_group)?;
-    Ok(match chosen.ignored() {
-        Ignored::LeftOut => &listed - &list(call, &["--ignored".to_owned()], process_group)?,
-        Ignored::Included | Ignored::Only => listed,
-    })
+    let listed = list(call, &chosen.choice(), group)?;
+    if listed.is_empty() || chosen.ignored() != Ignored::LeftOut {
+        return Ok(listed);
+    }
+    let ignored = list(call, &["--ignored".to_owned()], group)?;
+    Ok(&listed - &ignored)
 }
 
 fn list(
     call: &Call,
     filter: &[String],
-    process_group: &mut ProcessGroup,
+    group: &mut ProcessGroup,
 ) -> Result<BTreeSet<String>, LanguageError> {
-    let listing = tool::succeed(
-        process_group,
-        call.command().args(["--list", "--format=terse"]).args(filter),
-        LanguageError::Red,
-    )?;
+    let mut command = call.command(0);
+    let listed = group.capture(command.args(["--list", "--format", "terse"]).args(filter))?;
+    if !listed.end.is_success() {
+        return Err(LanguageError::Red(tool::text(&listed.stderr)));
+    }
+    let listing = tool::text(&listed.stdout);
     let names = listing
         .lines()
         .filter_map(|line| line.strip_suffix(": test").or(line.strip_suffix(": benchmark")));

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::{doctests, recording};
+use mutare_rust_harness::Call;
+
+use super::doctests;
 
 /// No doctest that was recorded is lost, or run twice.
 pub fn doctests(bytes: &[u8]) {
     let call = |name: &str| {
-        let record = recording::parse(bytes).or_else(|| recording::parse(b"doc\0program\0folder"));
-        (name.to_owned(), record.expect("the second is whole").1)
+        let (runner, program, arguments, folder, variables) = Default::default();
+        (name.to_owned(), Call { runner, program, arguments, folder, variables })
     };
     let (calls, report) = (BTreeMap::from(["1", "2"].map(call)), String::from_utf8_lossy(bytes));
     assert!(doctests::names(&report).iter().all(|name| report.contains(name)));

@@ -5,10 +5,13 @@ mod edits;
 mod executables;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
+mod nextest;
 mod recording;
 
+use std::num::NonZero;
 use std::sync::Arc;
 
+use camino::Utf8PathBuf;
 use mutare_language::{
     Allowance, LanguageError, Outcome, Runner, Setup, Suite, Switch, TestGroup, TestList, Trace,
     tool,
@@ -19,7 +22,9 @@ use mutare_sandbox::Timer;
 use mutare_schema::{Ordinal, ProbedTest};
 
 use self::edits::{EditContext, EditRunner};
-use crate::builder::{Builder, CargoBuild};
+use self::recording::Recorded;
+use crate::builder::{Builder, CargoBuild, dep_info};
+use crate::workspace::TestTool;
 
 pub(crate) struct CargoSuite {
     harness: Arc<Harness>,
@@ -38,23 +43,43 @@ impl CargoSuite {
         blueprint: &Blueprint,
         list: &mut TestList,
     ) -> Result<Self, LanguageError> {
-        let edits =
-            EditContext::new(catalog.map.mutants.clone(), list.edits.clone(), &builder, build)?;
+        let variables =
+            dep_info::variables_read(&build.artifacts.local_artifacts, &builder.target())?;
+        let scratch = variables
+            .iter()
+            .find_map(|it| it.strip_prefix("CARGO_TARGET_TMPDIR="))
+            .map(Utf8PathBuf::from);
+        let (mutants, unswitched) = (catalog.map.mutants.clone(), list.edits.clone());
+        let edits = EditContext::new(mutants, unswitched, &builder, build, scratch.as_deref())?;
         tool::empty_folder(&control_folder(&builder.context))?;
-        let recorded = recording::record(&mut builder, &build.root)?;
-        let (chosen, report) = (builder.selection.test_arguments(), &recorded.report);
-        let (calls, group) = (recorded.executables, &mut builder.process_group);
-        let mut found = executables::groups(calls, build, chosen, doctests::names(report), group)?;
-        found.extend(doctests::groups(recorded.doctests, report)?);
-        found.extend(edits.doctest_compilation(report).map(|test| vec![vec![test]]));
+        let (found, threads) = match builder.selection.test_tool() {
+            TestTool::Cargo => {
+                let Recorded { executables: calls, doctests, report } =
+                    recording::record(&mut builder, &build.root)?;
+                let mut found =
+                    executables::groups(calls, build, &builder, doctests::names(&report))?;
+                found.extend(doctests::groups(doctests, &report)?);
+                found.extend(edits.doctest_compilation(&report).map(|test| vec![vec![test]]));
+                (found, "RUST_TEST_THREADS")
+            }
+            TestTool::Nextest => {
+                let calls = nextest::record(&mut builder, &build.root)?.executables;
+                (nextest::groups(calls, build, &builder)?, "NEXTEST_TEST_THREADS")
+            }
+        };
 
         let names = |way: &Vec<Test>| way.iter().map(|test| test.name.clone()).collect();
         let group = |ways: &Ways| TestGroup { ways: ways.iter().map(names).collect() };
         list.groups = found.iter().map(group).collect();
-        (list.most_at_once, list.selects_exactly) = (chosen.threads(), true);
-        // An executable is at `PROFILE/deps/NAME`, and the folder is beside `PROFILE`.
-        let mut built =
-            build.artifacts.test_executables.iter().filter(|it| !it.target.is_example());
+        let tests = || found.iter().flatten().flatten();
+        let limits = tests()
+            .flat_map(|it| &it.calls)
+            .filter_map(|call| call.variable(threads)?.parse().ok());
+        let limit = limits.map(NonZero::get).min();
+        list.most_at_once = builder.selection.test_arguments().threads().or(limit);
+        list.alone =
+            tests().filter(|it| nextest::is_in_a_group(it)).map(|it| it.name.clone()).collect();
+        list.selects_exactly = true;
         let executables = Executables {
             tests: found.into_iter().flatten().flatten().map(|it| (it.name.clone(), it)).collect(),
             wiring: blueprint.wiring(catalog),
@@ -62,8 +87,7 @@ impl CargoSuite {
             point_cells: list.points.cells(),
             source: builder.overlay,
             programs: build.artifacts.programs.clone(),
-            scratch: built
-                .find_map(|it| Some(it.executable.as_ref()?.ancestors().nth(3)?.join("tmp"))),
+            scratch,
         };
         let tree = builder.dir.expect("a build was made").tree;
         let harness = Arc::new(Harness::open(builder.context, executables, tree)?);

@@ -1,66 +1,41 @@
-//! How Cargo starts each test executable, learned by standing in as its runner.
+//! How Cargo or nextest starts each test, learned by standing in as its runner.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, Permissions};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::fs;
+use std::process::Command;
 
-use camino::Utf8Path;
-use mutare_language::tool::{self, empty_folder};
-use mutare_language::{LanguageError, environment};
+use camino::{Utf8Path, Utf8PathBuf};
+use mutare_language::{LanguageError, environment, tool};
 use mutare_rust_harness::Call;
 
 use crate::builder::Builder;
+use crate::wrappers::{RUNNER, Record, Recording};
 
-const SCRIPT: &str = include_str!("record.sh");
-
+#[derive(Default)]
 pub(super) struct Recorded {
-    pub(super) executables: Vec<Call>,
-    /// By the name that the script printed.
+    /// Each with the arguments that it was given.
+    pub(super) executables: Vec<(Call, Vec<String>)>,
+    /// By the name that the wrapper printed.
     pub(super) doctests: BTreeMap<String, Call>,
     /// What Cargo and rustdoc printed.
     pub(super) report: String,
 }
 
+pub(super) struct Recorder {
+    recording: Recording,
+    scratch: Utf8PathBuf,
+    root: Utf8PathBuf,
+}
+
 /// Also compiles the doctests, which no other step does.
 pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded, LanguageError> {
-    let folder = builder.context.state.join("recording");
-    let (script, calls, scratch) =
-        (folder.join("record.sh"), folder.join("calls"), folder.join("tmp"));
-    empty_folder(&calls)?;
-    empty_folder(&scratch)?;
-    fs::write(&script, SCRIPT)
-        .and_then(|()| fs::set_permissions(&script, Permissions::from_mode(0o755)))
-        .map_err(LanguageError::io(&script))?;
-
-    let runner = toml::Value::from(vec![script.as_str()]);
-    let mut command = builder.cargo("test", root);
-    command.arg(format!("--config=target.'{}'.runner={runner}", builder.tools.target));
-    command.arg("--no-fail-fast").env("TMPDIR", scratch).env_remove("RUST_TEST_NOCAPTURE");
-    command.arg("--").args(builder.selection.test_arguments().choice());
-    command.env_remove("CARGO_TERM_QUIET");
+    let recorder = Recorder::new(builder, root)?;
+    let mut command = recorder.command(builder, &["test"]);
+    command.args(["--no-fail-fast", "--"]).args(builder.selection.test_arguments().choice());
     let captured = tool::finish_within(&mut builder.process_group, &mut command, builder.limits)?;
+    let recorded = Recorded { report: tool::text(&captured.stdout), ..recorder.read(builder)? };
 
-    let report = tool::text(&captured.stdout);
-    let mut recorded = Recorded { executables: Vec::new(), doctests: BTreeMap::new(), report };
-    for entry in calls.read_dir_utf8().map_err(LanguageError::io(&calls))?.flatten() {
-        // A merged executable leaves only itself; its doctests have records of their own.
-        let Ok(bytes) = fs::read(entry.path().join("call")) else { continue };
-        // The record holds the whole environment, with credentials, and a sandbox may be cached.
-        fs::remove_file(entry.path().join("call")).map_err(LanguageError::io(entry.path()))?;
-        match parse(&bytes) {
-            Some((b"test", call)) => recorded.executables.push(call),
-            Some((_, call)) => drop(recorded.doctests.insert(entry.file_name().to_owned(), call)),
-            None => {
-                return Err(LanguageError::Tool {
-                    tool: script.into(),
-                    output: "its record is cut short".into(),
-                });
-            }
-        }
-    }
     // Every recorded doctest fails on purpose. Anything else that stops Cargo is real.
     let errors = tool::text(&captured.stderr);
     let failed_packages =
@@ -73,24 +48,72 @@ pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded,
     Ok(recorded)
 }
 
-pub(super) fn parse(record: &[u8]) -> Option<(&[u8], Call)> {
-    let mut fields = record.split(|byte| *byte == 0);
-    let kind = fields.next()?;
-    let [program, folder] =
-        [fields.next()?, fields.next()?].map(|path| Path::new(OsStr::from_bytes(path)));
-    let variables = fields.filter_map(|field| {
-        let (name, value) = field.split_at(field.iter().position(|byte| *byte == b'=')?);
-        Some((OsStr::from_bytes(name).into(), OsStr::from_bytes(&value[1..]).into()))
-    });
-    let recorded: BTreeMap<OsString, OsString> = variables.collect();
-    let mut variables = recorded.clone();
-    let changes = environment::changes(|name| recorded.contains_key(OsStr::new(name)));
-    // mutare says itself how many threads a test executable uses.
-    for (name, value) in changes.chain([("RUST_TEST_THREADS", None)]) {
-        match value {
-            Some(value) => variables.insert(name.into(), value.into()),
-            None => variables.remove(OsStr::new(name)),
-        };
+impl Recorder {
+    pub(super) fn new(builder: &mut Builder, root: &Utf8Path) -> Result<Self, LanguageError> {
+        let [calls, scratch] =
+            ["calls", "tmp"].map(|it| builder.context.state.join("recording").join(it));
+        [&calls, &scratch].into_iter().try_for_each(|folder| tool::empty_folder(folder))?;
+        let runner = builder.tools.runner(root, &mut builder.process_group)?;
+        Ok(Self { recording: Recording { calls, runner }, scratch, root: root.to_owned() })
     }
-    Some((kind, Call { program: program.into(), folder: folder.into(), variables }))
+
+    /// Cargo, with the wrapper in place of the project's runner.
+    pub(super) fn command(&self, builder: &Builder, subcommand: &[&str]) -> Command {
+        let (tools, mut command) = (&builder.tools, builder.cargo(subcommand, &self.root));
+        let wrapper = toml::Value::from(tools.wrappers.folder.join(RUNNER).as_str());
+        // Cargo refuses to merge a string with an array.
+        let is_a_string = tools.config.in_files(&["target", tools.triple(), "runner"]).is_string();
+        let runner = if is_a_string { wrapper } else { vec![wrapper].into() };
+        command.arg(format!("--config=target.'{}'.runner={runner}", tools.triple()));
+        command.env("TMPDIR", &self.scratch).env_remove("RUST_TEST_NOCAPTURE");
+        self.recording.ask_of(&mut command);
+        command
+    }
+
+    pub(super) fn read(&self, builder: &Builder) -> Result<Recorded, LanguageError> {
+        let (calls, mut recorded) = (&self.recording.calls, Recorded::default());
+        for entry in calls.read_dir_utf8().map_err(LanguageError::io(calls))?.flatten() {
+            let file = entry.path().join(Record::FILE_NAME);
+            // A merged executable leaves only itself; its doctests have records of their own.
+            let Ok(json) = fs::read(&file) else { continue };
+            // The record holds the whole environment, with credentials, and a sandbox may be cached.
+            let record = fs::remove_file(&file).and_then(|()| Ok(serde_json::from_slice(&json)?));
+            let Record { is_a_doctest, program, arguments, folder, variables } =
+                record.map_err(LanguageError::io(&file))?;
+            let variables = self.fixed(variables.into_iter().collect(), builder);
+            let runner = self.recording.runner.clone();
+            let mut call = Call { runner, program, arguments: Vec::new(), folder, variables };
+            if is_a_doctest {
+                if !builder.tools.wrappers.has_a_runner_for_doctests() {
+                    call.runner.clear();
+                }
+                recorded.doctests.insert(entry.file_name().to_owned(), Call { arguments, ..call });
+            } else {
+                recorded.executables.push((call, arguments));
+            }
+        }
+        Ok(recorded)
+    }
+
+    fn fixed(
+        &self,
+        recorded: BTreeMap<OsString, OsString>,
+        builder: &Builder,
+    ) -> BTreeMap<OsString, OsString> {
+        let (mut variables, target) = (recorded.clone(), builder.target());
+        for (name, value) in environment::changes(|it| recorded.contains_key(OsStr::new(it))) {
+            match value {
+                Some(value) => variables.insert(name.into(), value.into()),
+                None => variables.remove(OsStr::new(name)),
+            };
+        }
+        // A test that starts Cargo must build in the sandbox.
+        variables.extend(
+            ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
+                .map(|it| (it.into(), target.as_str().into())),
+        );
+        // Without this, insta starts `cargo metadata` in every test's process.
+        variables.entry("INSTA_WORKSPACE_ROOT".into()).or_insert_with(|| self.root.as_str().into());
+        variables
+    }
 }

@@ -8,12 +8,15 @@ use mutare_sandbox::normalise_path;
 use mutare_schema::RelPath;
 
 use super::mentions::Mentions;
+use crate::units::Units;
 
-pub(super) type Packages = BTreeSet<String>;
+pub(crate) type Packages = BTreeSet<String>;
 
 pub(crate) struct Members {
     root: Utf8PathBuf,
     by_name: BTreeMap<String, Member>,
+    /// Those that the manifests show to run at compile time, as is known without a build.
+    pub(crate) needed_to_compile: Packages,
 }
 
 struct Member {
@@ -22,8 +25,7 @@ struct Member {
     /// Not only local ones, since a `[patch]` may turn any dependency into a member.
     dependencies: Packages,
     test_dependencies: Packages,
-    /// The dependencies of either kind that have a `path`.
-    local_dependencies: Packages,
+    /// A program or a library that a test could start or load without linking it.
     has_a_program: bool,
     has_tests: bool,
     may_ask_git: bool,
@@ -33,7 +35,11 @@ impl Members {
     pub(super) fn of(metadata: &Metadata) -> Self {
         let named = |package: &Package| (package.name.to_string(), Member::of(package, metadata));
         let by_name = metadata.packages.iter().map(named).collect();
-        Self { root: metadata.workspace_root.clone(), by_name }
+        Self {
+            root: metadata.workspace_root.clone(),
+            by_name,
+            needed_to_compile: super::needed_to_compile(metadata),
+        }
     }
 
     pub(super) fn names(&self) -> Packages {
@@ -53,10 +59,6 @@ impl Members {
         self.by_name.values().map(|member| member.mentions.failing_examples.as_str()).collect()
     }
 
-    pub(super) fn has_a_path(&self, from: &str, to: &str) -> bool {
-        self.by_name.get(from).is_some_and(|member| member.local_dependencies.contains(to))
-    }
-
     /// Whether one of `packages` compiles the file.
     pub(crate) fn hold(&self, packages: &Packages, file: &RelPath) -> bool {
         !self.holders(file).is_disjoint(packages)
@@ -69,7 +71,7 @@ impl Members {
     }
 
     /// The packages of `tested` that are needed to notice any change in `files`.
-    pub(super) fn affected(&self, tested: &Packages, files: &[RelPath]) -> Packages {
+    pub(super) fn affected(&self, tested: &Packages, files: &[RelPath], units: &Units) -> Packages {
         let mut changed = self.select(|it| it.mentions.has_a_linked_folder);
         for holders in files.iter().map(|file| self.holders(file)) {
             if holders.is_empty() {
@@ -77,17 +79,15 @@ impl Members {
             }
             changed.extend(holders);
         }
-        let mut affected = &self.dependents(changed) & tested;
-        // A test may start any program of the workspace without depending on its package.
-        let programs = &self.select(|member| member.has_a_program) & tested;
-        let starters = &self.dependents(self.select(|it| it.mentions.starts_programs)) & tested;
-        if !affected.is_disjoint(&programs) {
-            affected.extend(starters.iter().cloned());
+        let changed = self.dependents(changed);
+        let affected = &(&units.users_of(&changed) | &changed) & tested;
+        // A test or a build script may start any program without depending on its package.
+        let programs = self.select(|member| member.has_a_program);
+        if programs.is_disjoint(&(&affected | &changed)) {
+            &affected | &(&programs & tested)
+        } else {
+            tested.clone()
         }
-        if !affected.is_disjoint(&starters) {
-            affected.extend(programs);
-        }
-        affected
     }
 
     fn dependents(&self, mut changed: Packages) -> Packages {
@@ -135,8 +135,12 @@ impl Member {
         Self {
             dependencies: names(|it| it.kind != DependencyKind::Development),
             test_dependencies: names(|it| it.kind == DependencyKind::Development),
-            local_dependencies: names(|it| it.path.is_some()),
-            has_a_program: targets.iter().any(|target| target.is_bin() || target.is_example()),
+            has_a_program: targets.iter().any(|target| {
+                target.is_bin()
+                    || target.is_example()
+                    || target.is_cdylib()
+                    || target.is_staticlib()
+            }),
             has_tests: targets.iter().any(|target| target.test || target.doctest),
             may_ask_git: mentions.asks_git
                 || targets.iter().any(|target| target.is_custom_build())

@@ -13,7 +13,6 @@ use walkdir::{DirEntry, WalkDir};
 const FILE_MARKERS: &[&str] =
     &["include!", "include_bytes!", "include_str!", "#[path", ", path = "];
 const PACKAGE_MARKER: &str = "\"CARGO_MANIFEST_DIR\"";
-const PROGRAM_SIGNS: &[&str] = &["Command", "cmd", "escargot", "rexpect"];
 const GIT_SIGNS: &[&str] = &["\"git", ".git\"", ".git/", "git_", "git2", "gix"];
 
 #[derive(Default)]
@@ -22,7 +21,6 @@ pub(super) struct Mentions {
     pub(super) files: BTreeSet<Utf8PathBuf>,
     /// Any file may lie behind a link to a folder.
     pub(super) has_a_linked_folder: bool,
-    pub(super) starts_programs: bool,
     pub(super) asks_git: bool,
     /// The code of `compile_fail` doctests, and of files with a `.stderr` beside them.
     pub(super) failing_examples: String,
@@ -57,7 +55,6 @@ impl Mentions {
             if file.extension() == Some("md") {
                 continue;
             }
-            mentions.starts_programs |= PROGRAM_SIGNS.iter().any(|sign| text.contains(sign));
             mentions.asks_git |= GIT_SIGNS.iter().any(|sign| text.contains(sign));
             waiting.extend(named_files(&text, folder, package));
             if is_foreign {

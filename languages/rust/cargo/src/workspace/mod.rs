@@ -1,6 +1,5 @@
 //! What Cargo says about a project.
 
-mod indirect_dependencies;
 mod members;
 mod mentions;
 mod narrowing;
@@ -9,20 +8,21 @@ mod selection;
 mod test_arguments;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use camino::Utf8Path;
 use cargo_metadata::{DependencyKind, Metadata, Package, Target};
-pub(super) use members::Members;
+pub(super) use members::{Members, Packages};
 use mutare_language::{LanguageError, ProjectPaths, tool};
 use mutare_rust_instrument::{CrateRoot, Role, paths};
 use mutare_sandbox::ProcessGroup;
 use mutare_schema::BuildOptions;
-pub(super) use selection::Selection;
+pub(super) use selection::{Selection, TestTool};
 pub(super) use test_arguments::{Ignored, TestArguments};
 
+use super::config::Config;
 use super::outer_config::OuterConfig;
-use super::tools::LazyTools;
+use super::program::Resolved;
 
 pub(super) const LOCK_FILE: &str = "Cargo.lock";
 
@@ -30,7 +30,10 @@ pub(super) struct Workspace {
     pub(super) project_paths: ProjectPaths,
     pub(super) members: Arc<Members>,
     pub(super) selection: Selection,
-    pub(super) tools: Arc<LazyTools>,
+    pub(super) config: Config,
+    pub(super) outer_config: OuterConfig,
+    /// Set before a build. A list of mutants needs none of it.
+    pub(super) resolved: Arc<OnceLock<Resolved>>,
     pub(super) roots: Vec<CrateRoot>,
     /// The default members that are not mutated.
     pub(super) unselected: Vec<String>,
@@ -47,13 +50,15 @@ impl Workspace {
         let members = Arc::new(Members::of(&metadata));
         let nearest = dir.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
         let selection = Selection::resolve(options, &metadata, &members, nearest != Some(root))?;
-        let needed_to_compile = needed_to_compile(&metadata);
-        let mut roots = path_dependencies::libraries(&metadata)?;
-        for package in &metadata.packages {
+        let (config, outer_config) =
+            (Config::ask(dir, process_group)?, OuterConfig::new(dir, root));
+        let mut roots = path_dependencies::libraries(&metadata, &config)?;
+        for package in metadata.packages.iter().filter(|package| !selection.excludes(package)) {
             for target in &package.targets {
                 let is_product = is_library(target) || target.is_bin();
                 let runs_at_compile_time = target.is_custom_build()
-                    || is_library(target) && needed_to_compile.contains(package.name.as_str());
+                    || is_library(target)
+                        && members.needed_to_compile.contains(package.name.as_str());
                 let roles = [
                     is_product.then(|| match selection.has(package) {
                         true => Role::Mutated,
@@ -73,16 +78,29 @@ impl Workspace {
         let usual = of_root.as_ref().unwrap_or(&metadata).workspace_default_packages();
         let unselected = usual.into_iter().filter(|package| !selection.has(package));
         let unselected: BTreeSet<_> = unselected.map(|package| package.name.to_string()).collect();
+        let mut outside = path_dependencies::outside(&metadata, &members, &config, process_group)?;
+        outside.extend(outer_config.included().into_iter().filter(|file| !file.starts_with(root)));
+        let vendored = config.vendored().into_iter().map(|(_, folder)| folder);
+        let build_folders = metadata.build_directory.iter().chain([&metadata.target_directory]);
         let project_paths = ProjectPaths {
             root: root.clone(),
-            outside: path_dependencies::outside(&metadata, &members, process_group)?,
-            build_folders: vec![metadata.target_directory.clone()],
-            in_place: OuterConfig::new(dir, root).outer_configs(),
+            outside,
+            build_folders: build_folders.cloned().collect(),
+            in_place: outer_config.outer_configs().into_iter().chain(vendored).collect(),
             members: mutated.filter_map(|it| Some(it.manifest_path.parent()?.to_owned())).collect(),
         };
-        let tools = Arc::new(LazyTools::new(OuterConfig::new(dir, root)));
+        let resolved = Arc::default();
         let unselected = Vec::from_iter(unselected);
-        Ok(Self { project_paths, members, selection, tools, roots, unselected })
+        Ok(Self {
+            project_paths,
+            members,
+            selection,
+            config,
+            outer_config,
+            resolved,
+            roots,
+            unselected,
+        })
     }
 }
 
@@ -100,7 +118,7 @@ fn is_library(target: &Target) -> bool {
 }
 
 /// The members that are procedural macros, or that one of those or a build script links.
-fn needed_to_compile(metadata: &Metadata) -> BTreeSet<&str> {
+fn needed_to_compile(metadata: &Metadata) -> Packages {
     fn local(package: &Package, kind: DependencyKind) -> impl Iterator<Item = &str> {
         let local =
             package.dependencies.iter().filter(move |it| it.kind == kind && it.path.is_some());
@@ -113,7 +131,7 @@ fn needed_to_compile(metadata: &Metadata) -> BTreeSet<&str> {
         macros.map(|package| package.name.as_str()).chain(build_dependencies).collect();
     let mut needed = BTreeSet::new();
     while let Some(name) = waiting.pop() {
-        if needed.insert(name) {
+        if needed.insert(name.to_owned()) {
             let named = members().filter(|package| package.name.as_str() == name);
             waiting.extend(named.flat_map(|package| local(package, DependencyKind::Normal)));
         }

@@ -10,12 +10,14 @@ use mutare_sandbox::ProcessGroup;
 
 use super::mentions::Mentions;
 use super::{Members, manifest_table, metadata};
+use crate::config::Config;
 
 /// What a build needs from outside the workspace's folder: included files, the folders of
 /// dependencies, and the manifests of the workspaces that those inherit from.
 pub(super) fn outside(
     workspace: &Metadata,
     members: &Members,
+    config: &Config,
     process_group: &mut ProcessGroup,
 ) -> Result<Vec<Utf8PathBuf>, LanguageError> {
     let root = &workspace.workspace_root;
@@ -31,15 +33,18 @@ pub(super) fn outside(
         let dependencies = package.flat_map(|package| &package.dependencies);
         Ok(dependencies.filter(is_not_for_tests).filter_map(|it| it.path.clone()).collect())
     };
-    let folders = walk(workspace, |_| true, visit)?;
+    let folders = walk(workspace, config, |_| true, visit)?;
     Ok(needed.union(&folders).filter(|path| !path.starts_with(root)).cloned().collect())
 }
 
 /// The libraries inside the workspace's folder. Their manifests are read here, since Cargo may
 /// refuse to describe a package that is in no workspace.
-pub(super) fn libraries(workspace: &Metadata) -> Result<Vec<CrateRoot>, LanguageError> {
+pub(super) fn libraries(
+    workspace: &Metadata,
+    config: &Config,
+) -> Result<Vec<CrateRoot>, LanguageError> {
     let (root, mut libraries) = (&workspace.workspace_root, Vec::new());
-    walk(workspace, is_not_for_tests, |folder| {
+    walk(workspace, config, is_not_for_tests, |folder| {
         // Cargo reports a broken manifest when it builds.
         let manifest = folder.starts_with(root).then(|| manifest_table(&folder.join("Cargo.toml")));
         let Some(Ok(manifest)) = manifest else { return Ok(Vec::new()) };
@@ -56,6 +61,7 @@ pub(super) fn libraries(workspace: &Metadata) -> Result<Vec<CrateRoot>, Language
 /// returns, once each. Returns these folders and those of the members, which are not visited.
 fn walk(
     workspace: &Metadata,
+    config: &Config,
     is_wanted: fn(&&Dependency) -> bool,
     mut visit: impl FnMut(&Utf8Path) -> Result<Vec<Utf8PathBuf>, LanguageError>,
 ) -> Result<BTreeSet<Utf8PathBuf>, LanguageError> {
@@ -66,6 +72,7 @@ fn walk(
     let mut waiting: Vec<_> = dependencies.filter_map(|it| it.path.clone()).collect();
     let manifest = manifest_table(&root.join("Cargo.toml"))?;
     waiting.extend(values(manifest.get("patch")).flat_map(|it| folders_in(Some(it), root)));
+    waiting.extend(config.overrides());
     while let Some(folder) = waiting.pop() {
         // Cargo reports a missing folder when it builds.
         if let Ok(folder) = folder.canonicalize_utf8()

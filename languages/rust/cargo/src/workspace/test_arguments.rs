@@ -90,6 +90,15 @@ impl TestArguments {
         self.filters.iter().cloned().chain(skipped).chain(switches.map(str::to_owned)).collect()
     }
 
+    /// As [`Self::choice`]. nextest takes `--skip` only as a word of its own.
+    pub(crate) fn choice_for_nextest(&self) -> Vec<String> {
+        let split = |word: String| match word.strip_prefix("--skip=") {
+            Some(name) => vec!["--skip".to_owned(), name.to_owned()],
+            None => vec![word],
+        };
+        self.choice().into_iter().flat_map(split).collect()
+    }
+
     pub(crate) fn ignored(&self) -> Ignored {
         self.ignored
     }

@@ -13,7 +13,7 @@ use mutare_sandbox::{Conditions, Limits, Overlay};
 
 use super::super::doctests;
 use super::super::recording::{self, Recorded};
-use super::{EditContext, Target, executables, seed};
+use super::{EditContext, Target, executables};
 use crate::builder::Builder;
 
 const BUILD_TIME_FACTOR: u64 = 10;
@@ -41,9 +41,10 @@ impl CargoBackend {
         switched: &Utf8Path,
         job: usize,
     ) -> Result<Self, LanguageError> {
-        let mut builder = edits.template.sibling(&format!("edit-{job}"))?;
+        let name = format!("edit-{job}");
+        let mut builder = edits.template.sibling(&name)?;
+        edits.seed.copy(switched, &builder.target(), &builder.context.mirror.tree_base(&name))?;
         builder.confine()?;
-        seed::seed(switched, &builder.target(), &edits.mutated_packages)?;
         let started = Instant::now();
         if builder.build(Overlay::new())?.errors.is_some() {
             let logged = Conditions { is_logged: true, ..Conditions::default() };

@@ -7,7 +7,7 @@ mod seed;
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::TargetKind;
 use mutare_language::LanguageError;
 use mutare_rust_harness::{Expectation, Test, WorkingDir};
@@ -16,6 +16,7 @@ use mutare_sandbox::Timer;
 use mutare_schema::{Mutant, Ordinal, RelPath};
 
 pub(super) use self::runner::EditRunner;
+use self::seed::Seed;
 use crate::builder::{Builder, CargoBuild};
 
 /// The one test that only an edit can fail. `compile_fail` and `no_run` doctests are part of it.
@@ -25,8 +26,7 @@ pub(crate) struct EditContext {
     /// Every mutant, since one with a switch is edited too if its failure may be the switch's.
     mutants: Vec<Mutant>,
     unswitched: BTreeSet<Ordinal>,
-    /// The packages that a builder of edits must build for itself.
-    mutated_packages: Vec<String>,
+    seed: Seed,
     /// Each job's builder is a sibling of this one.
     template: Builder,
     /// What each test executable of the metamutant was built from.
@@ -47,11 +47,12 @@ impl EditContext {
         unswitched: BTreeSet<Ordinal>,
         builder: &Builder,
         build: &CargoBuild,
+        scratch: Option<&Utf8Path>,
     ) -> Result<Self, LanguageError> {
         Ok(Self {
             mutants,
             unswitched,
-            mutated_packages: builder.selection.packages().to_vec(),
+            seed: Seed::of(build, scratch),
             template: builder.sibling("edits")?,
             targets: executables(build).map(|(target, path)| (path.into(), target)).collect(),
         })

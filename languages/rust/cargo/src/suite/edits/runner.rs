@@ -70,11 +70,12 @@ impl EditRunner {
             }
             let calls = edited.doctests.as_ref().and_then(|doctests| doctests.get(&test.name));
             let none = (test.name == DOCTESTS_COMPILE).then(Vec::new);
-            calls.map(|calls| calls.iter().map(|call| call.command()).collect()).or(none)
+            calls.map(|calls| calls.iter().map(|call| call.command(self.job)).collect()).or(none)
         } else {
             let moves = [(harness.build_tree.root(), &*edited.root), (&switched_target, &target)];
             let program = |call: &Call| edited.executables.get(edits.targets.get(&call.program)?);
-            let command = |call: &Arc<Call>| Some(moved(call, program(call)?, &moves).command());
+            let command =
+                |call: &Arc<Call>| Some(moved(call, program(call)?, &moves).command(self.job));
             test.calls.iter().map(command).collect()
         };
         let Some(commands) = commands else {
@@ -82,7 +83,7 @@ impl EditRunner {
         };
         self.current = Some((mutant, edited));
 
-        // With a `build.target`, Cargo's folder for tests is one level further down.
+        // Cargo's folder for tests is at the same place in this job's build.
         let scratch = harness.executables.scratch.as_ref();
         let scratch = scratch.and_then(|it| it.strip_prefix(&switched_target).ok());
         let scratch = target.join(scratch.unwrap_or("tmp".into()));
@@ -113,5 +114,6 @@ fn moved(call: &Call, program: &Utf8Path, moves: &[(&Utf8Path, &Utf8Path)]) -> C
     };
     let variables = call.variables.iter().map(|(name, value)| (name.clone(), to_there(value)));
     let folder = to_there(call.folder.as_os_str()).into();
-    Call { program: program.into(), folder, variables: variables.collect() }
+    let (runner, arguments) = (call.runner.clone(), call.arguments.clone());
+    Call { runner, program: program.into(), arguments, folder, variables: variables.collect() }
 }

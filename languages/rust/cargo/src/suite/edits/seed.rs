@@ -1,48 +1,51 @@
 //! Starting a job's target folder from the metamutant's, so that no dependency is built twice.
 
+use std::collections::HashSet;
+use std::path::PathBuf;
+
 use camino::Utf8Path;
-use mutare_language::LanguageError;
+use mutare_language::{LanguageError, tool};
 use mutare_sandbox::copy_folder;
 use walkdir::DirEntry;
 
-/// The compiler replaces these files and never writes into them, so they can be shared.
-const LIBRARIES: &[&str] = &["rlib", "rmeta", "so", "dylib"];
+use crate::builder::CargoBuild;
 
-/// Does nothing if `to` exists. Cargo finds no record of the `mutated` packages there, and so
-/// never takes their metamutant for the original.
-pub(super) fn seed(
-    from: &Utf8Path,
-    to: &Utf8Path,
-    mutated: &[String],
-) -> Result<(), LanguageError> {
-    if to.exists() {
-        return Ok(());
+/// Files of the metamutant's target folder, as Cargo reported them.
+pub(super) struct Seed {
+    /// The compiler replaces a library and never writes into one.
+    shared: HashSet<PathBuf>,
+    /// What is built again anyway, or belongs to running tests.
+    left_out: HashSet<PathBuf>,
+}
+
+impl Seed {
+    pub(super) fn of(build: &CargoBuild, scratch: Option<&Utf8Path>) -> Self {
+        let local = build.artifacts.local_artifacts.iter().flat_map(|it| &it.filenames);
+        Self {
+            shared: build.artifacts.dependencies.iter().map(PathBuf::from).collect(),
+            left_out: local.map(PathBuf::from).chain(scratch.map(PathBuf::from)).collect(),
+        }
     }
-    let unfinished = to.with_extension("unfinished");
-    mutare_language::tool::empty_folder(&unfinished)?;
-    copy_folder(&from.join("."), &unfinished, |it| is_wanted(it, mutated), is_a_library)
-        .and_then(|()| std::fs::rename(&unfinished, to))
-        .map_err(LanguageError::io(to))
-}
 
-fn is_wanted(entry: &DirEntry, mutated: &[String]) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    match folder_name(entry) {
-        _ if entry.depth() == 0 => true,
-        Some(".fingerprint") => !name
-            .rsplit_once('-')
-            .is_some_and(|(package, _)| mutated.iter().any(|it| it == package)),
-        // A file with no extension is a test executable.
-        Some("deps") => name.contains('.'),
-        _ => !(entry.depth() <= 3 && (name == "incremental" || name == "tmp")),
+    /// Does nothing if `to` exists. Otherwise also empties `tree`, so that every source there is
+    /// written anew, and Cargo never takes the metamutant for its build.
+    pub(super) fn copy(
+        &self,
+        from: &Utf8Path,
+        to: &Utf8Path,
+        tree: &Utf8Path,
+    ) -> Result<(), LanguageError> {
+        if to.exists() {
+            return Ok(());
+        }
+        let unfinished = to.with_extension("unfinished");
+        [tree, &unfinished].into_iter().try_for_each(tool::empty_folder)?;
+        let is_wanted = |it: &DirEntry| {
+            !self.left_out.contains(it.path())
+                && (it.depth() > 3 || it.file_name() != "incremental")
+        };
+        copy_folder(from, &unfinished, is_wanted, |it| self.shared.contains(it.path()))
+            .and_then(|()| std::fs::rename(&unfinished, to))
+            .map_err(LanguageError::io(to))
     }
-}
-
-fn folder_name(entry: &DirEntry) -> Option<&str> {
-    entry.path().parent()?.file_name()?.to_str()
-}
-
-fn is_a_library(entry: &DirEntry) -> bool {
-    folder_name(entry) == Some("deps")
-        && entry.path().extension().is_some_and(|it| LIBRARIES.iter().any(|end| it == *end))
 }

@@ -1,4 +1,4 @@
-//! Which code a build compiled, by the compiler's own record.
+//! The variables that a build's code read as it compiled, by the compiler's own record.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -8,14 +8,13 @@ use std::path::Path;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::Artifact;
 use mutare_language::LanguageError;
-use mutare_rust_instrument::read_marker;
 use walkdir::WalkDir;
 
-/// A marker that is absent was not compiled, since the record of every crate was read.
-pub(super) fn compiled(
+/// Each variable as `NAME=value`, or as `NAME` if it was not set. Every crate's record must be there.
+pub(crate) fn variables_read(
     artifacts: &[Artifact],
     target: &Utf8Path,
-) -> Result<BTreeSet<(usize, usize)>, LanguageError> {
+) -> Result<BTreeSet<String>, LanguageError> {
     let mut found = BTreeSet::new();
     for Artifact { filenames, target: built, .. } in artifacts {
         let beside = filenames.iter().find_map(|output| dep_info(output.as_std_path()));
@@ -25,7 +24,9 @@ pub(super) fn compiled(
             tool: "finding what was compiled".to_owned(),
             output: format!("the compiler left no dep-info file for `{}`", built.name),
         })?;
-        found.extend(record.lines().filter_map(|it| read_marker(it.strip_prefix("# env-dep:")?)));
+        found.extend(
+            record.lines().filter_map(|it| it.strip_prefix("# env-dep:")).map(str::to_owned),
+        );
     }
     Ok(found)
 }

@@ -1,0 +1,83 @@
+//! Linking the runtime into what rustc and rustdoc compile.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+use super::runner::{IN_RUSTDOC, RECORDING};
+use super::{RUNNER, Settings, exec};
+
+/// Names a file that gets each question that Cargo asks rustc about a target, as a line of JSON.
+pub(crate) const ASK_FOR_FLAGS: &str = "MUTARE_RUSTC_QUESTIONS";
+/// Makes rustdoc do nothing, as `cargo test --doc` has no `--no-run`.
+pub(crate) const SKIP_DOCTESTS: &str = "MUTARE_SKIP_DOCTESTS";
+const QUESTION: &str = "--print=file-names";
+
+/// `call` starts with the compiler.
+pub(super) fn rustc(settings: &Settings, call: Vec<OsString>) -> io::Result<ExitCode> {
+    let has = |word: &str| call.iter().any(|it| it == word);
+    if let Some(questions) = env::var_os(ASK_FOR_FLAGS).filter(|_| has(QUESTION)) {
+        let words = Vec::from_iter(call.iter().map(|it| it.to_string_lossy()));
+        let mut file = fs::File::options().create(true).append(true).open(questions)?;
+        writeln!(file, "{}", serde_json::to_string(&words)?)?;
+    }
+    let mut words = settings.rustc_wrapper.iter().map(OsString::from).chain(call.iter().cloned());
+    let mut command = Command::new(words.next().ok_or(io::ErrorKind::InvalidInput)?);
+    command.args(words);
+    if has("--crate-name") && !has(QUESTION) {
+        link_the_runtime(&mut command, settings, &call);
+    }
+    exec(&mut command)
+}
+
+pub(super) fn rustdoc(settings: &Settings, arguments: Vec<OsString>) -> io::Result<ExitCode> {
+    let mut command = Command::new(&settings.rustdoc);
+    link_the_runtime(command.args(&arguments), settings, &arguments);
+    if arguments.iter().any(|it| it == "--test") {
+        if env::var_os(SKIP_DOCTESTS).is_some() {
+            return Ok(ExitCode::SUCCESS);
+        }
+        command.arg("-Cstrip=debuginfo");
+    }
+    if env::var_os(RECORDING).is_some() {
+        let runner = settings.folder.join(RUNNER);
+        match settings.minor_version {
+            _ if settings.has_a_runner_for_doctests() => &mut command,
+            88 => command.arg("--test-runtool").arg(runner),
+            _ => command
+                .args(["-Zunstable-options", "--runtool"])
+                .arg(runner)
+                .env("RUSTC_BOOTSTRAP", "1"),
+        };
+        command.env(IN_RUSTDOC, "1");
+    }
+    exec(&mut command)
+}
+
+/// Any crate must find the runtime, since a `[patch]` can make it depend on a mutated one. A
+/// registry's crate gets nothing else, so that a compiler cache knows it from other builds.
+fn link_the_runtime(command: &mut Command, settings: &Settings, call: &[OsString]) {
+    let target = call.iter().skip_while(|it| *it != "--target").nth(1).and_then(|it| it.to_str());
+    command.arg("-L").arg(settings.runtime(target.unwrap_or(&settings.host)));
+    let package = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
+    if Path::new(&package).starts_with(&settings.trees) {
+        // A mutant often leaves code unused.
+        command.args(["--extern=__mutare", "--cap-lints=allow"]);
+    } else if !call.iter().any(|it| it == "--cap-lints") {
+        // A test may build a copy of the source elsewhere.
+        command.arg("--extern=__mutare");
+    }
+}
+
+/// The project's own flags for `target`, from the last of the questions about it.
+pub(crate) fn read_flags(questions: &str, target: Option<&str>) -> Option<Vec<String>> {
+    questions.lines().rev().find_map(|line| {
+        let words: Vec<String> = serde_json::from_str(line).ok()?;
+        let after = words.iter().skip_while(|it| *it != QUESTION).skip(1);
+        let flags: Vec<_> = after.take_while(|it| *it != "--crate-type").cloned().collect();
+        let ending = target.map(|target| vec!["--target".to_owned(), target.to_owned()]);
+        Some(flags.strip_suffix(&*ending.unwrap_or_default())?.to_vec())
+    })
+}

@@ -1,0 +1,63 @@
+//! Build scripts that start Cargo.
+
+use super::{add_to_manifest, assert_named_verdicts, run_with};
+use crate::support::Scratch;
+
+/// The build script builds the package in `tool` into `OUT_DIR`, and then does `rest`.
+fn with_a_tool(library: &str, tool: &str, rest: &str) -> Scratch {
+    let scratch = Scratch::of_library(library);
+    scratch.write(
+        "project/tool/Cargo.toml",
+        "[package]\nname = 'tool'\nversion = '0.1.0'\nedition = '2021'\n",
+    );
+    scratch.write("project/tool/src/main.rs", tool);
+    scratch.write(
+        "project/build.rs",
+        r#"use std::{env::var, process::Command};
+           fn main() {
+               println!("cargo::rerun-if-changed=tool/src");
+               let out = var("OUT_DIR").unwrap();
+               let mut cargo = Command::new(var("CARGO").unwrap());
+               cargo.args(["build", "--manifest-path=tool/Cargo.toml", "--target-dir", &out]);
+               assert!(cargo.env_remove("CARGO_ENCODED_RUSTFLAGS").status().unwrap().success());
+               REST
+           }"#
+        .replace("REST", rest),
+    );
+    scratch
+}
+
+#[test]
+fn a_build_script_may_build_another_workspace() {
+    let scratch = with_a_tool(
+        "pub fn killed() -> bool { true } #[test] fn it() { assert!(killed()) }",
+        "fn main() {}",
+        "",
+    );
+    run_with(&scratch, "", &[]).exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 1);
+}
+
+#[test]
+fn a_member_that_a_build_script_builds_keeps_its_switches_where_the_script_does_not_run_it() {
+    let scratch = with_a_tool(
+        r#"#[test] fn it() {
+               assert_eq!(env!("EARLY"), "true");
+               let mut tool = std::process::Command::new(concat!(env!("OUT_DIR"), "/debug/tool"));
+               assert_eq!(tool.arg("late").output().unwrap().stdout, b"true");
+           }"#,
+        r#"fn killed_early() -> bool { true }
+           fn killed_late() -> bool { true }
+           pub fn no_coverage() -> bool { true }
+           #[cfg_attr(any(), mutants::skip)]
+           fn main() { print!("{}", if std::env::args().len() > 1 { killed_late() } else { killed_early() }) }"#,
+        r#"let said = Command::new(out + "/debug/tool").output().unwrap().stdout;
+           println!("cargo::rustc-env=EARLY={}", String::from_utf8(said).unwrap());"#,
+    );
+    add_to_manifest(&scratch, "[workspace]\nmembers = ['tool']");
+    let ran = run_with(&scratch, "--workspace --jobs 1 -vv", &[]).exits(0);
+    let mut report = scratch.report("mutare.out");
+    report["mutants"].as_array_mut().unwrap().retain(|it| it["item"] != "main");
+    assert_named_verdicts(&report, 3);
+    assert!(ran.stderr.matches(" trials passed").count() <= 4, "{}", ran.stderr);
+}
