@@ -1,4 +1,4 @@
-//! Build scripts that start Cargo.
+//! Build scripts that start Cargo or rustc.
 
 use super::{add_to_manifest, assert_named_verdicts, run_with};
 use crate::support::Scratch;
@@ -60,4 +60,26 @@ fn a_member_that_a_build_script_builds_keeps_its_switches_where_the_script_does_
     report["mutants"].as_array_mut().unwrap().retain(|it| it["item"] != "main");
     assert_named_verdicts(&report, 3);
     assert!(ran.stderr.matches(" trials passed").count() <= 4, "{}", ran.stderr);
+}
+
+#[test]
+fn a_build_scripts_probe_of_the_compiler_keeps_its_lints() {
+    let scratch = Scratch::of_library(
+        "#[cfg(strict)] pub fn no_coverage() -> bool { true } #[test] fn it() {}",
+    );
+    scratch.write("project/probe.rs", "#![deny(dead_code)] fn unused() {}");
+    scratch.write(
+        "project/build.rs",
+        r#"use std::{env::var, process::Command};
+           fn main() {
+               let mut words = ["RUSTC_WRAPPER", "RUSTC"].into_iter().filter_map(|it| var(it).ok());
+               let mut rustc = Command::new(words.next().unwrap());
+               rustc.args(words).args(["--crate-name", "probe", "--crate-type=lib", "probe.rs"]);
+               if !rustc.args(["--out-dir", &var("OUT_DIR").unwrap()]).status().unwrap().success() {
+                   println!("cargo::rustc-cfg=strict");
+               }
+           }"#,
+    );
+    run_with(&scratch, "", &[]).exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 1);
 }

@@ -72,8 +72,8 @@ fn a_compiler_that_fails_without_a_word_makes_no_edit_unviable() {
     let scratch =
         Scratch::of_library("const N: usize = 3;\npub type Row = [u8; N];\n#[test] fn t() {}");
     // It fails from the first edit on, in the copy that is for edits.
-    let wrapper = r#"case $PWD in */edit-*) grep -q '= 3;' src/lib.rs || touch "$CARGO_TARGET_DIR/down" ;; esac
-        [ ! -e "$CARGO_TARGET_DIR/down" ] || exit 2
+    let wrapper = r#"case $PWD in */edit-*) grep -q '= 3;' src/lib.rs || touch "$TMPDIR/../down" ;; esac
+        [ ! -e "$TMPDIR/../down" ] || exit 2
         exec "$@""#;
     write_script(&scratch, "wrapper", wrapper);
     let ran = with(

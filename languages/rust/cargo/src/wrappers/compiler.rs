@@ -26,7 +26,9 @@ pub(super) fn rustc(settings: &Settings, call: Vec<OsString>) -> io::Result<Exit
     let mut words = settings.rustc_wrapper.iter().map(OsString::from).chain(call.iter().cloned());
     let mut command = Command::new(words.next().ok_or(io::ErrorKind::InvalidInput)?);
     command.args(words);
-    if has("--crate-name") && !has(QUESTION) {
+    // A build script or a test may call this too, to probe the compiler, and must find it unchanged.
+    if env::var("CARGO_CRATE_NAME").is_ok_and(|name| value_of("--crate-name", &call) == Some(&name))
+    {
         link_the_runtime(&mut command, settings, &call);
     }
     exec(&mut command)
@@ -59,7 +61,7 @@ pub(super) fn rustdoc(settings: &Settings, arguments: Vec<OsString>) -> io::Resu
 /// Any crate must find the runtime, since a `[patch]` can make it depend on a mutated one. A
 /// registry's crate gets nothing else, so that a compiler cache knows it from other builds.
 fn link_the_runtime(command: &mut Command, settings: &Settings, call: &[OsString]) {
-    let target = call.iter().skip_while(|it| *it != "--target").nth(1).and_then(|it| it.to_str());
+    let target = value_of("--target", call);
     command.arg("-L").arg(settings.runtime(target.unwrap_or(&settings.host)));
     let package = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
     if Path::new(&package).starts_with(&settings.trees) {
@@ -69,6 +71,10 @@ fn link_the_runtime(command: &mut Command, settings: &Settings, call: &[OsString
         // A test may build a copy of the source elsewhere.
         command.arg("--extern=__mutare");
     }
+}
+
+fn value_of<'a>(option: &str, call: &'a [OsString]) -> Option<&'a str> {
+    call.iter().skip_while(|it| *it != option).nth(1)?.to_str()
 }
 
 /// The project's own flags for `target`, from the last of the questions about it.
