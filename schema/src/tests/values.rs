@@ -175,6 +175,13 @@ fn a_plan_counts_the_alike_tests_of_each_mutant() {
 }
 
 #[test]
+fn only_a_mutant_with_no_switch_needs_a_build() {
+    let mut plan = samples::plan(&samples::manifest(3), 3);
+    plan.layout.absent.insert(Ordinal(1));
+    assert_eq!([0, 1, 2].map(|mutant| plan.needs_a_build(Ordinal(mutant))), [false, true, false]);
+}
+
+#[test]
 fn two_artifacts_name_one_thing_in_which_they_differ() {
     let one = samples::manifest(1).artifact;
     let mut other = one.clone();

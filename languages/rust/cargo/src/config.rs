@@ -8,7 +8,7 @@ use mutare_language::{LanguageError, tool};
 use mutare_sandbox::{ProcessGroup, normalise_path};
 use serde_json::Value;
 
-use crate::tools::plain_cargo;
+use crate::plain_cargo::plain_cargo;
 
 /// The values may hold a registry's token, so no message may show them.
 #[derive(Clone)]

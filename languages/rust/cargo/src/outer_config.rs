@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::normalise_path;
 
-use crate::workspace::manifest_table;
+use crate::toml_file;
 
 const CONFIGS: [&str; 2] = [".cargo/config", ".cargo/config.toml"];
 const TOOLCHAINS: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
@@ -53,7 +53,7 @@ impl OuterConfig {
         let (mut found, mut waiting) =
             (BTreeSet::new(), Vec::from_iter(first_in(&self.root, CONFIGS)));
         while let Some(file) = waiting.pop() {
-            let table = manifest_table(&file).unwrap_or_default();
+            let table = toml_file::read(&file).unwrap_or_default();
             let entries =
                 table.get("include").and_then(toml::Value::as_array).into_iter().flatten();
             let paths = entries.filter_map(|entry| entry.get("path").unwrap_or(entry).as_str());

@@ -12,9 +12,8 @@ use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath};
 
 use super::builder::{Builder, incremental};
 use super::cargo_commands;
+use super::resolved::Resolved;
 use super::suite::CargoSuite;
-use super::tools::Tools;
-use super::units::Units;
 use super::workspace::{Members, Selection};
 
 pub(super) struct Surveyed {
@@ -22,12 +21,6 @@ pub(super) struct Surveyed {
     pub(super) members: Arc<Members>,
     pub(super) selection: Selection,
     pub(super) resolved: Arc<OnceLock<Resolved>>,
-}
-
-/// What Cargo and rustc said of the project in its sandbox.
-pub(super) struct Resolved {
-    pub(super) tools: Tools,
-    pub(super) units: Units,
 }
 
 impl Program for Surveyed {

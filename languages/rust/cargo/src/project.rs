@@ -11,11 +11,12 @@ use mutare_rust_instrument::Catalog;
 use mutare_sandbox::Overlay;
 use mutare_schema::{BuildOptions, LockFile, RelPath, Toolchain};
 
-use super::program::{Resolved, Surveyed};
+use super::program::Surveyed;
+use super::resolved::Resolved;
 use super::tools::Tools;
 use super::units::Units;
 use super::workspace::{LOCK_FILE, Selection, TestTool, Workspace};
-use super::{runtime, wrappers};
+use super::wrappers;
 
 const NEXTEST_PROFILE: &str = "NEXTEST_PROFILE";
 
@@ -57,12 +58,13 @@ impl Project for Workspace {
         let overlay: Overlay = known.into_iter().map(|bytes| (path.clone(), bytes)).collect();
         let tree = context.mirror.tree(&job_tree_name(0), overlay)?;
 
-        let mut tools = Tools::find(&self.config, &self.outer_config, &self.selection, context)?;
+        let mut tools =
+            Tools::find(&self.config, &self.outer_config, self.selection.target(), context)?;
         let is_locked = planned.is_some() || self.selection.is_locked();
         let mut compiled = Ok(());
         let asked = std::thread::scope(|scope| {
             // Later, every other core would wait for the runtime.
-            scope.spawn(|| compiled = runtime::compile(context, &tools));
+            scope.spawn(|| compiled = tools.compile_runtime(context));
             self.ask_cargo(&tools, tree.root(), is_locked, context)
         });
         let (units, flags) = asked?;

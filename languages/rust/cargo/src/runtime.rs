@@ -1,12 +1,13 @@
 //! The harness's runtime, compiled for the project's toolchain.
 
 use std::fs;
+use std::process::Command;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use mutare_language::{BuildContext, LanguageError, tool};
 use mutare_rust_harness::{RUNTIME, control_folder};
 
-use crate::tools::Tools;
+use crate::wrappers::Settings;
 
 /// The folder for the runtime and the wrappers. Cargo does not know that its builds depend on the
 /// runtime, so this removes them all when that changes.
@@ -29,24 +30,24 @@ pub(crate) fn folder(context: &BuildContext, rustc: &str) -> Result<Utf8PathBuf,
     Ok(folder)
 }
 
-/// For the target, and for the host, on which macros and build scripts may link a mutated crate.
-pub(crate) fn compile(context: &BuildContext, tools: &Tools) -> Result<(), LanguageError> {
-    let source: &Utf8Path = &tools.wrappers.folder.join(RUNTIME[0].0);
-    for target in [&*tools.wrappers.host, tools.triple()] {
-        let folder = tools.wrappers.runtime(target);
-        if folder.join("lib__mutare.rlib").exists() {
-            continue;
-        }
-        let mut rustc = tools.rustc();
-        rustc.env("MUTARE_CONTROL_FOLDER", control_folder(context));
-        rustc.args(["--edition=2024", "--crate-name=__mutare", "--crate-type=rlib"]);
-        rustc.args(["-Copt-level=2", "-Ccodegen-units=1", "--target", target]);
-        rustc.args(["--out-dir", folder.as_str(), source.as_str()]);
-        tool::succeed(&mut context.supervisor.process_group()?, &mut rustc, |output| {
-            let tool =
-                format!("compiling mutare's runtime for {target}, which needs Rust 1.85 or later,");
-            LanguageError::Tool { tool, output }
-        })?;
+pub(crate) fn compile(
+    context: &BuildContext,
+    mut rustc: Command,
+    wrappers: &Settings,
+    target: &str,
+) -> Result<(), LanguageError> {
+    let (source, folder) = (wrappers.folder.join(RUNTIME[0].0), wrappers.runtime(target));
+    if folder.join("lib__mutare.rlib").exists() {
+        return Ok(());
     }
-    Ok(())
+    rustc.env("MUTARE_CONTROL_FOLDER", control_folder(context));
+    rustc.args(["--edition=2024", "--crate-name=__mutare", "--crate-type=rlib"]);
+    rustc.args(["-Copt-level=2", "-Ccodegen-units=1", "--target", target]);
+    rustc.args(["--out-dir", folder.as_str(), source.as_str()]);
+    tool::succeed(&mut context.supervisor.process_group()?, &mut rustc, |output| {
+        let tool =
+            format!("compiling mutare's runtime for {target}, which needs Rust 1.85 or later,");
+        LanguageError::Tool { tool, output }
+    })
+    .map(drop)
 }

@@ -9,7 +9,7 @@ use mutare_schema::{Digest, Toolchain};
 
 use crate::config::{Config, strings};
 use crate::outer_config::OuterConfig;
-use crate::workspace::Selection;
+use crate::plain_cargo::plain_cargo;
 use crate::{runtime, wrappers};
 
 #[derive(Clone)]
@@ -32,7 +32,7 @@ impl Tools {
     pub(super) fn find(
         config: &Config,
         outer_config: &OuterConfig,
-        selection: &Selection,
+        chosen_target: Option<&str>,
         context: &BuildContext,
     ) -> Result<Self, LanguageError> {
         let refuse = |why: &str| Err(LanguageError::BadProject(why.to_owned()));
@@ -52,7 +52,7 @@ impl Tools {
             |name| about.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default();
         let (host, minor) = (field("host: "), field("release: 1.").split('.').next());
         let configured = config.get(&["build", "target"]);
-        let target = match (selection.target(), &Vec::from_iter(strings(&configured))[..]) {
+        let target = match (chosen_target, &Vec::from_iter(strings(&configured))[..]) {
             (Some(target), _) | (None, &[target]) => Some(target.replace("host-tuple", host)),
             (None, []) => None,
             _ => return refuse("`build.target` names several targets; choose one with `--target`"),
@@ -82,7 +82,13 @@ impl Tools {
         self.target.as_ref().unwrap_or(&self.wrappers.host)
     }
 
-    pub(super) fn rustc(&self) -> Command {
+    /// For the target, and for the host, on which macros and build scripts may link a mutated crate.
+    pub(super) fn compile_runtime(&self, context: &BuildContext) -> Result<(), LanguageError> {
+        let compile = |target| runtime::compile(context, self.rustc(), &self.wrappers, target);
+        compile(&self.wrappers.host).and_then(|()| compile(self.triple()))
+    }
+
+    fn rustc(&self) -> Command {
         let mut rustc = Command::new(&self.rustc);
         rustc.current_dir(&self.outer_config.dir);
         rustc
@@ -159,17 +165,4 @@ impl Tools {
 
 fn ask_rustc(rustc: &mut Command, group: &mut ProcessGroup) -> Result<String, LanguageError> {
     tool::succeed(group, rustc, |output| LanguageError::Tool { tool: "rustc".to_owned(), output })
-}
-
-pub(super) fn plain_cargo(dir: &Utf8Path) -> Command {
-    let mut command = Command::new("cargo");
-    command
-        .current_dir(dir)
-        .env("CARGO_TERM_COLOR", "never")
-        .env("CARGO_TERM_PROGRESS_WHEN", "never");
-    // These variables would lead a build script or a test to the user's repository.
-    for name in mutare_sandbox::GIT_REDIRECTIONS {
-        command.env_remove(name);
-    }
-    command
 }

@@ -10,7 +10,7 @@ use mutare_schema::Digest;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::workspace::Packages;
+pub(crate) type Packages = BTreeSet<String>;
 
 /// What in a profile can change what a program does, or how deep its stack goes.
 const SETTINGS: [&str; 6] =

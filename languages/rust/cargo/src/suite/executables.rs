@@ -11,7 +11,8 @@ use mutare_sandbox::{ProcessGroup, Timer};
 
 use super::Ways;
 use crate::builder::{Builder, CargoBuild};
-use crate::workspace::{Ignored, TestArguments, manifest_table};
+use crate::toml_file;
+use crate::workspace::{Ignored, TestArguments};
 
 const ONE_THREAD: &str = "--test-threads=1";
 
@@ -160,7 +161,7 @@ fn list(
 }
 
 fn has_the_standard_harness(built: &Artifact) -> Result<bool, LanguageError> {
-    let (manifest, target) = (manifest_table(&built.manifest_path)?, &built.target);
+    let (manifest, target) = (toml_file::read(&built.manifest_path)?, &built.target);
     let kinds = [
         ("bin", target.is_bin()),
         ("test", target.is_test()),

@@ -1,6 +1,6 @@
 //! The packages of a workspace, and whose tests can notice a change in which.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{Dependency, DependencyKind, Metadata, Package};
@@ -8,9 +8,7 @@ use mutare_sandbox::normalise_path;
 use mutare_schema::RelPath;
 
 use super::mentions::Mentions;
-use crate::units::Units;
-
-pub(crate) type Packages = BTreeSet<String>;
+use crate::units::{Packages, Units};
 
 pub(crate) struct Members {
     root: Utf8PathBuf,

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use camino::Utf8Path;
 use cargo_metadata::{DependencyKind, Metadata, Package, Target};
-pub(super) use members::{Members, Packages};
+pub(super) use members::Members;
 use mutare_language::{LanguageError, ProjectPaths, tool};
 use mutare_rust_instrument::{CrateRoot, Role, paths};
 use mutare_sandbox::ProcessGroup;
@@ -22,7 +22,9 @@ pub(super) use test_arguments::{Ignored, TestArguments};
 
 use super::config::Config;
 use super::outer_config::OuterConfig;
-use super::program::Resolved;
+use super::plain_cargo::plain_cargo;
+use super::resolved::Resolved;
+use super::units::Packages;
 
 pub(super) const LOCK_FILE: &str = "Cargo.lock";
 
@@ -106,7 +108,7 @@ impl Workspace {
 
 /// With `--no-deps`, Cargo resolves nothing and writes no lock file.
 fn metadata(dir: &Utf8Path, process_group: &mut ProcessGroup) -> Result<Metadata, LanguageError> {
-    let mut command = crate::tools::plain_cargo(dir);
+    let mut command = plain_cargo(dir);
     command.args(["metadata", "--no-deps", "--format-version=1"]);
     let json = tool::succeed(process_group, &mut command, LanguageError::BadProject)?;
     serde_json::from_str(&json).map_err(|error| LanguageError::BadProject(error.to_string()))
@@ -137,10 +139,4 @@ fn needed_to_compile(metadata: &Metadata) -> Packages {
         }
     }
     needed
-}
-
-/// A `Cargo.toml` or a lock file, for what `cargo metadata` does not report.
-pub(super) fn manifest_table(path: &Utf8Path) -> Result<toml::Table, LanguageError> {
-    let text = std::fs::read_to_string(path).map_err(LanguageError::io(path))?;
-    text.parse().map_err(|error| LanguageError::BadProject(format!("{path}: {error}")))
 }

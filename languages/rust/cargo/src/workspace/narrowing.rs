@@ -4,7 +4,7 @@ use mutare_language::{BuildContext, LanguageError};
 use mutare_schema::RelPath;
 
 use super::{Members, Selection, TestTool};
-use crate::program::Resolved;
+use crate::resolved::Resolved;
 use crate::units::Units;
 
 impl Selection {

@@ -9,8 +9,9 @@ use mutare_rust_instrument::{CrateRoot, Role, paths};
 use mutare_sandbox::ProcessGroup;
 
 use super::mentions::Mentions;
-use super::{Members, manifest_table, metadata};
+use super::{Members, metadata};
 use crate::config::Config;
+use crate::toml_file;
 
 /// What a build needs from outside the workspace's folder: included files, the folders of
 /// dependencies, and the manifests of the workspaces that those inherit from.
@@ -46,7 +47,8 @@ pub(super) fn libraries(
     let (root, mut libraries) = (&workspace.workspace_root, Vec::new());
     walk(workspace, config, is_not_for_tests, |folder| {
         // Cargo reports a broken manifest when it builds.
-        let manifest = folder.starts_with(root).then(|| manifest_table(&folder.join("Cargo.toml")));
+        let manifest =
+            folder.starts_with(root).then(|| toml_file::read(&folder.join("Cargo.toml")));
         let Some(Ok(manifest)) = manifest else { return Ok(Vec::new()) };
         let text = |table: &str, key: &str| manifest.get(table)?.get(key)?.as_str();
         let file = paths::relative(&folder.join(text("lib", "path").unwrap_or("src/lib.rs")), root);
@@ -70,7 +72,7 @@ fn walk(
         members.iter().filter_map(|it| Some(it.manifest_path.parent()?.to_owned())).collect();
     let dependencies = members.iter().flat_map(|package| &package.dependencies).filter(is_wanted);
     let mut waiting: Vec<_> = dependencies.filter_map(|it| it.path.clone()).collect();
-    let manifest = manifest_table(&root.join("Cargo.toml"))?;
+    let manifest = toml_file::read(&root.join("Cargo.toml"))?;
     waiting.extend(values(manifest.get("patch")).flat_map(|it| folders_in(Some(it), root)));
     waiting.extend(config.overrides());
     while let Some(folder) = waiting.pop() {

@@ -8,7 +8,8 @@ use mutare_language::{LanguageError, TEST_ARGUMENTS};
 use mutare_schema::{BuildOptions, Wildcard};
 
 use super::TestArguments;
-use super::members::{Members, Packages};
+use super::members::Members;
+use crate::units::Packages;
 
 const PACKAGE: &str = "package";
 const TEST_PACKAGE: &str = "test-package";
