@@ -52,6 +52,14 @@ impl CliError {
         move |source| Self::Io { action, what: what.to_string(), source }
     }
 
+    pub(crate) fn cause<T: Error + 'static>(&self) -> Option<&T> {
+        self.chain().find_map(|error| error.downcast_ref())
+    }
+
+    fn chain(&self) -> impl Iterator<Item = &(dyn Error + 'static)> {
+        std::iter::successors(Some(self as &dyn Error), |&error| error.source())
+    }
+
     fn exit(&self) -> Exit {
         match self {
             Self::OtherCommit(error) => error.exit(),
@@ -130,8 +138,7 @@ pub(crate) fn conclude(result: Result<Exit, CliError>, signal: Option<Exit>) -> 
 }
 
 fn report(error: &CliError) {
-    let causes = std::iter::successors(Some(error as &dyn Error), |&error| error.source());
-    let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+    let message = error.chain().map(ToString::to_string).collect::<Vec<_>>().join(": ");
     let advice = if let CliError::Baseline { advice, .. } = error { *advice } else { None };
     let hints = advice.map(str::to_owned).into_iter().chain(error.hint(&message));
     tracing::error!("{}", hints.fold(message, |all, hint| format!("{all}\nhint: {hint}")));

@@ -1,5 +1,7 @@
 //! Options that several commands share.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::str::FromStr;
 
@@ -8,7 +10,7 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueP
 use clap::{ArgAction, Args};
 use mutare_checkout::Host;
 use mutare_language::{Engine, Isolation, Shortcut, Shortcuts};
-use mutare_sandbox::{Confinement, DEFAULT_OUT, SandboxLocation, Snapshot};
+use mutare_sandbox::{Confinement, DEFAULT_OUT, LockedOut, SandboxLocation, Snapshot, UserId};
 use mutare_schema::{ChangedLines, Demands, Ratio, RunId};
 use strum::VariantNames;
 
@@ -59,6 +61,9 @@ pub(crate) struct DiffChoice {
     /// Mutate only the lines that this unified diff adds or changes; `-` is standard input
     #[arg(long, value_name = "FILE", conflicts_with = "since", value_parser = path)]
     in_diff: Option<Utf8PathBuf>,
+    /// A pipe can be read only once, and a command may start again.
+    #[arg(skip)]
+    patch: OnceCell<Vec<u8>>,
 }
 
 impl DiffChoice {
@@ -68,8 +73,13 @@ impl DiffChoice {
     }
 
     pub(crate) fn lines(&self, snapshot: &Snapshot) -> Result<Option<ChangedLines>, DiffError> {
-        let since = self.since.as_ref().map(|reference| diff::since(reference, snapshot));
-        since.or_else(|| Some(diff::in_file(self.in_diff.as_ref()?, snapshot))).transpose()
+        let Some(file) = &self.in_diff else {
+            return self.since.as_ref().map(|it| diff::since(it, snapshot)).transpose();
+        };
+        if self.patch.get().is_none() {
+            let _ = self.patch.set(diff::read(file)?);
+        }
+        self.patch.get().map(|patch| diff::in_patch(patch, snapshot)).transpose()
     }
 }
 
@@ -102,7 +112,7 @@ impl Gate {
 }
 
 /// How to use this machine. Only the confinement is part of a report.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "This machine")]
 pub(crate) struct Machine {
     /// How many tests to run at once [default: one for each core]
@@ -123,9 +133,29 @@ pub(crate) struct Machine {
     /// Do without a way of saving time
     #[arg(long, value_name = "SHORTCUT", value_delimiter = ',', value_parser = by_name::<Shortcut>())]
     without: Vec<Shortcut>,
+    /// Those that tests were seen to become.
+    #[arg(skip)]
+    other_users: BTreeSet<UserId>,
 }
 
 impl Machine {
+    /// Starts `command` again, in a sandbox that is open to the user, if a test becomes another one.
+    pub(crate) fn measure<T>(
+        &self,
+        command: impl Fn(&Self) -> Result<T, CliError>,
+    ) -> Result<T, CliError> {
+        let mut machine = self.clone();
+        loop {
+            let result = command(&machine);
+            match result.as_ref().err().and_then(CliError::cause::<LockedOut>) {
+                Some(cause @ LockedOut(user)) if machine.other_users.insert(*user) => {
+                    tracing::info!("{cause}; starting again in a throwaway one that this user can");
+                }
+                _ => return result,
+            }
+        }
+    }
+
     pub(crate) fn jobs(&self) -> usize {
         self.jobs.map_or_else(
             || std::thread::available_parallelism().map_or(1, NonZero::get),
@@ -155,6 +185,7 @@ impl Machine {
 
     pub(crate) fn sandbox_location(&self) -> SandboxLocation {
         match &self.sandbox {
+            _ if !self.other_users.is_empty() => SandboxLocation::OpenTo(self.other_users.clone()),
             Some(path) => SandboxLocation::At(path.clone()),
             None if self.fresh => SandboxLocation::Fresh,
             None => SandboxLocation::Default,

@@ -34,7 +34,9 @@ impl WorkerRun<'_> {
         let Self { checkout, plan, store, machine, progress } = *self;
         let folder = match machine.sandbox_location() {
             // A throwaway sandbox cannot keep anything for the next run.
-            SandboxLocation::Fresh => Utf8Path::new(DEFAULT_OUT).join("outbox"),
+            SandboxLocation::Fresh | SandboxLocation::OpenTo(_) => {
+                Utf8Path::new(DEFAULT_OUT).join("outbox")
+            }
             _ => checkout.sandbox.state_dir("outbox").map_err(CheckoutError::from)?,
         };
         let outbox = Store::open(folder.join(plan.run.short()).as_str())?;

@@ -19,6 +19,7 @@ mod seal;
 mod snapshot;
 mod spec;
 mod tmp_dir;
+mod users;
 
 pub use children::{
     Captured, ChildError, Confinement, End, Finished, ForkServer, Limits, ProcessGroup, Received,
@@ -39,3 +40,4 @@ pub use snapshot::{
     ask_git, ask_git_with_index, tracked_files,
 };
 pub use tmp_dir::TmpDir;
+pub use users::{LockedOut, UserId};

@@ -1,8 +1,9 @@
 //! The folder that holds the mirror, the trees and all state that outlives a run.
 
+use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -10,7 +11,7 @@ use mutare_schema::Exit;
 use parking_lot::Mutex;
 
 use crate::sandbox_location::default_slot;
-use crate::{SandboxLocation, Snapshot, disk, paths, seal};
+use crate::{SandboxLocation, Snapshot, UserId, disk, host, paths, seal};
 
 /// Shows that a folder is mutare's to change. A run holds a lock on it.
 const MARKER: &str = ".mutare-sandbox";
@@ -65,7 +66,8 @@ impl Sandbox {
         let lock = match sandbox_location {
             SandboxLocation::Default => Lock::first_free(snapshot),
             SandboxLocation::At(path) => Lock::take(path, snapshot),
-            SandboxLocation::Fresh => Lock::throwaway(snapshot),
+            SandboxLocation::Fresh => Lock::throwaway(&temporary_folder(), snapshot),
+            SandboxLocation::OpenTo(users) => Lock::open_to(users, snapshot),
         };
         Ok(Self(Arc::new(lock?)))
     }
@@ -104,14 +106,21 @@ impl Lock {
         }
     }
 
-    fn throwaway(snapshot: &Snapshot) -> Result<Self, SandboxError> {
-        let parent = Utf8PathBuf::from(std::env::temp_dir().to_string_lossy().as_ref());
+    fn open_to(users: &BTreeSet<UserId>, snapshot: &Snapshot) -> Result<Self, SandboxError> {
+        let anyone_enters = |it: &Utf8Path| it.metadata().is_ok_and(|it| it.mode() & 1 == 1);
+        let usual = Some(temporary_folder()).filter(|it| it.ancestors().all(anyone_enters));
+        let lock = Self::throwaway(&usual.unwrap_or("/tmp".into()), snapshot)?;
+        host::let_users_enter(&lock.path, users).map_err(SandboxError::at(&lock.path))?;
+        Ok(lock)
+    }
+
+    fn throwaway(parent: &Utf8Path, snapshot: &Snapshot) -> Result<Self, SandboxError> {
         // Refuse before anything is made, in case the temporary folder is inside the project.
         locate(&parent.join("mutare-fresh"), snapshot)?;
         let folder = (tempfile::Builder::new().prefix("mutare-"))
             .permissions(Permissions::from_mode(OWNER_ONLY))
-            .tempdir_in(&parent)
-            .map_err(SandboxError::at(&parent))?;
+            .tempdir_in(parent)
+            .map_err(SandboxError::at(parent))?;
         let mut lock = Self::take(folder.path().to_string_lossy().as_ref().into(), snapshot)?;
         lock.is_throwaway = true;
         let _ = folder.keep();
@@ -156,6 +165,10 @@ impl Drop for Lock {
         // Closing is not enough while a starting child holds a copy of the descriptor.
         let _ = self.marker.unlock();
     }
+}
+
+fn temporary_folder() -> Utf8PathBuf {
+    std::env::temp_dir().to_string_lossy().as_ref().into()
 }
 
 /// Resolves `path`, and refuses it if it overlaps anything that is mirrored.

@@ -1,9 +1,12 @@
 //! Where a sandbox goes.
 
+use std::collections::BTreeSet;
 use std::env;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Digest;
+
+use crate::users::UserId;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum SandboxLocation {
@@ -14,6 +17,8 @@ pub enum SandboxLocation {
     At(Utf8PathBuf),
     /// In the temporary folder, and removed with the last sandbox, mirror or tree that uses it.
     Fresh,
+    /// As `Fresh`, where these users can reach it too.
+    OpenTo(BTreeSet<UserId>),
 }
 
 /// The default sandbox number `slot` of the project at the resolved path `root`. `None` if

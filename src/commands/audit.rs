@@ -5,7 +5,7 @@ use mutare_checkout::Host;
 use mutare_coordinator::Planned;
 use mutare_language::Engine;
 use mutare_reducer::{Audit, count};
-use mutare_schema::{Exit, Ordinal, Plan, Route, Sighting};
+use mutare_schema::{Exit, Ordinal, Plan, Report, Route, Sighting};
 use mutare_worker::{check_out_matching, measure};
 
 use crate::config::Consent;
@@ -52,7 +52,16 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
         );
         return Ok(Exit::Incomplete);
     }
-    let (manifest, machine) = (&report.manifest, &arguments.machine);
+    arguments.machine.measure(|machine| audit_on(machine, &report, arguments, console))
+}
+
+fn audit_on(
+    machine: &Machine,
+    report: &Report,
+    arguments: &Arguments,
+    console: &Console,
+) -> Result<Exit, CliError> {
+    let manifest = &report.manifest;
     let supervisor = signals::supervisor()?;
     arguments.consent.check(manifest, &arguments.dir, &supervisor)?;
     let engine = if arguments.by_edit { Engine::PlainEdit } else { Engine::Fastest };
@@ -83,7 +92,7 @@ pub(super) fn audit(arguments: &Arguments, console: &Console) -> Result<Exit, Cl
         None => format!("all {all} verdicts of run {run}"),
     };
     let found = chosen.into_iter().zip(verdicts);
-    let audit = Audit::new(&report, found, &plan.points, arguments.by_edit);
+    let audit = Audit::new(report, found, &plan.points, arguments.by_edit);
     output::print(|stdout| write!(stdout, "{}", audit.describe(&extent)))?;
     Ok(audit.exit())
 }

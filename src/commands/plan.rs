@@ -32,9 +32,13 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn plan(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
+    arguments.machine.measure(|machine| plan_on(machine, arguments, console))
+}
+
+fn plan_on(machine: &Machine, arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
     let store = Store::open(&arguments.store)?;
     let project = Project::read(&arguments.subject, folder_of(&store).as_slice())?;
-    let checkout = project.check_out(&arguments.machine)?;
+    let checkout = project.check_out(machine)?;
     let (run, map) = (checkout.identities.run, &checkout.manifest.map);
 
     let earlier_runs = arguments.times_from.as_deref().map(Store::open).transpose()?;
@@ -47,7 +51,7 @@ pub(super) fn plan(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
         Some(plan) => plan,
         None => {
             let started = Instant::now();
-            let planned = project.plan(&checkout, &arguments.machine, console)?;
+            let planned = project.plan(&checkout, machine, console)?;
             scout(&checkout.manifest, planned, started.elapsed(), console)?
         }
     };

@@ -50,16 +50,27 @@ struct Prepared {
 }
 
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
-    let Arguments { subject, machine, views, shard, .. } = arguments;
     let out = OutFolder::at(&arguments.out.folder)?;
     let survivors = arguments.only_survivors.then(|| Survivors::read(&out)).transpose()?;
+    let survivors = survivors.as_ref();
+    arguments.machine.measure(|machine| run_on(machine, arguments, &out, survivors, console))
+}
+
+fn run_on(
+    machine: &Machine,
+    arguments: &Arguments,
+    out: &OutFolder,
+    survivors: Option<&Survivors>,
+    console: &Console,
+) -> Result<Exit, CliError> {
+    let Arguments { subject, views, shard, .. } = arguments;
     let make_way = || match shard {
         Some(_) => Ok(()),
-        None if survivors.is_some() || !subject.mutant.is_empty() => retry::make_way(&out),
+        None if survivors.is_some() || !subject.mutant.is_empty() => retry::make_way(out),
         None => out.remove_both_reports(),
     };
     let Prepared { project, checkout, store, plan, built } =
-        clean_up_unless_usage_error(prepare(arguments, survivors.as_ref(), console), make_way)?;
+        clean_up_unless_usage_error(prepare(machine, arguments, survivors, console), make_way)?;
 
     if shard.is_some() && arguments.store.is_none() {
         create_ignored(out.path())?;
@@ -77,7 +88,7 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliE
     let Reduction { report, flaky, .. } = reduce(&store, plan.run)?;
     let notes = merge_notes(plan.run, store.notes(plan.run)?);
     let exit =
-        deliver(&report, &out, views, Some(checkout.context.mirror.root()), Demands::default())?;
+        deliver(&report, out, views, Some(checkout.context.mirror.root()), Demands::default())?;
     out.write_context(&notes, project.detected.root(), subject.config.as_deref())?;
     if let Some(reused @ 1..) = report.totals.sum().checked_sub(made.sum()) {
         tracing::info!(
@@ -96,11 +107,12 @@ pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliE
 }
 
 fn prepare(
+    machine: &Machine,
     arguments: &Arguments,
     survivors: Option<&Survivors>,
     console: &Console,
 ) -> Result<Prepared, CliError> {
-    let Arguments { subject, machine, out, shard, store, .. } = arguments;
+    let Arguments { subject, out, shard, store, .. } = arguments;
     let location = store.clone().or_else(|| shard.map(|_| out.folder.join("store").into_string()));
     let named = location.as_deref().map(Store::open).transpose()?;
     let own: Vec<&Utf8Path> =

@@ -76,16 +76,16 @@ pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
     }
     let (manifest, plans) = found.remove(0);
 
-    let machine = &arguments.machine;
     arguments.consent.check(&manifest, &arguments.dir, &supervisor)?;
-    let checkout =
-        check_out_matching(LANGUAGES, &manifest, &arguments.dir, &machine.host()?, &supervisor)?;
 
     let (plan, assignment) =
         Assignment::choose(plans, arguments.shard).expect("a run is found only if it has a plan");
-    let job =
-        WorkerRun { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };
-    job.work_a_share(assignment, None)
+    arguments.machine.measure(|machine| {
+        let (dir, host) = (&arguments.dir, machine.host()?);
+        let checkout = &check_out_matching(LANGUAGES, &manifest, dir, &host, &supervisor)?;
+        let job = WorkerRun { checkout, plan: &plan, store: &store, machine, progress: console };
+        job.work_a_share(assignment, None)
+    })
 }
 
 fn why_none(search: RunSearch, store: &Store, wanted: &RunChoice) -> CliError {

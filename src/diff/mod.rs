@@ -51,11 +51,11 @@ pub(crate) fn since(reference: &str, snapshot: &Snapshot) -> Result<ChangedLines
     within(snapshot, git::changes_since(reference, snapshot)?)
 }
 
-pub(crate) fn in_file(file: &Utf8Path, snapshot: &Snapshot) -> Result<ChangedLines, DiffError> {
-    within(snapshot, locate::files(patch::parse(&read(file)?)?, snapshot.root())?)
+pub(crate) fn in_patch(patch: &[u8], snapshot: &Snapshot) -> Result<ChangedLines, DiffError> {
+    within(snapshot, locate::files(patch::parse(patch)?, snapshot.root())?)
 }
 
-fn read(file: &Utf8Path) -> Result<Vec<u8>, DiffError> {
+pub(crate) fn read(file: &Utf8Path) -> Result<Vec<u8>, DiffError> {
     let mut bytes = Vec::new();
     let read = match file.as_str() {
         "-" => io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes),

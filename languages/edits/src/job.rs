@@ -204,7 +204,7 @@ impl CommandJob {
         };
         let logged = Conditions { is_logged: !self.has_edited, ..Conditions::default() };
         let run = CommandRun::of_build(self.run(command, self.build_limits, logged)?, edited)?;
-        Ok(Some(CommandRun { accesses: self.process_group.accesses(), ..run }))
+        Ok(Some(CommandRun { accesses: self.process_group.accesses()?, ..run }))
     }
 
     fn test(&mut self, edited: Option<&RelPath>) -> Result<CommandRun, LanguageError> {
@@ -212,7 +212,7 @@ impl CommandJob {
         let command = self.commands.test(self.dir.root(), self.number);
         let finished = self.run(command, self.allowance.limits(), self.allowance.conditions)?;
         let run = CommandRun::of_tests(finished, self.commands.reader(), self.dir.root(), edited)?;
-        Ok(CommandRun { accesses: self.process_group.accesses(), ..run })
+        Ok(CommandRun { accesses: self.process_group.accesses()?, ..run })
     }
 
     pub(crate) fn run(

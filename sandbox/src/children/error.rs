@@ -5,6 +5,8 @@ use std::process::Command;
 
 use mutare_schema::Exit;
 
+use crate::users::LockedOut;
+
 #[derive(Debug, thiserror::Error)]
 pub enum ChildError {
     #[error("interrupted")]
@@ -17,6 +19,8 @@ pub enum ChildError {
     Start { program: String, source: io::Error },
     #[error("{program:?} printed more than {limit_mib} MiB")]
     TooMuchOutput { program: String, limit_mib: usize },
+    #[error("give `--sandbox` a folder that other users can enter")]
+    LockedOut(#[from] LockedOut),
     #[error("cannot supervise child processes")]
     Supervise(#[from] io::Error),
 }
@@ -33,6 +37,7 @@ impl ChildError {
             Self::NoFolder { .. }
             | Self::Start { .. }
             | Self::TooMuchOutput { .. }
+            | Self::LockedOut(_)
             | Self::Supervise(_) => Exit::Machine,
         }
     }

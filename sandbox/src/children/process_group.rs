@@ -68,8 +68,8 @@ impl ProcessGroup {
     }
 
     /// What was logged since the conditions were set.
-    pub fn accesses(&self) -> Accesses {
-        self.shared.as_ref().map(SharedFile::accesses).unwrap_or_default()
+    pub fn accesses(&self) -> Result<Accesses, ChildError> {
+        Ok(self.shared.as_ref().map(SharedFile::accesses).transpose()?.unwrap_or_default())
     }
 
     /// The memory of this group, of one that `child` may have founded, and of other descendants.

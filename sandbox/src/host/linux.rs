@@ -1,19 +1,41 @@
 //! What Linux offers: `/proc`, pidfds, Landlock and inotify.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::os::fd::OwnedFd;
 use std::{fs, io};
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use landlock::{
     ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
     Scope, path_beneath_rules,
 };
 use nix::sys::personality::{self, Persona};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
+use rustix::fs::{XattrFlags, setxattr};
 use rustix::io::{ioctl_fionread, read};
 use rustix::param::page_size;
 use rustix::process::{Pid, PidfdFlags, Resource, Rlimit, getrlimit, pidfd_open, setrlimit};
+
+use crate::users::UserId;
+
+/// Gives the folder an access list, by which only its owner and `users` can enter it.
+pub(crate) fn let_users_enter(folder: &Utf8Path, users: &BTreeSet<UserId>) -> io::Result<()> {
+    const VERSION: u32 = 2;
+    // The kinds of entry, in the order that the kernel demands.
+    const OWNER: u32 = 0x01;
+    const USER: u32 = 0x02;
+    const GROUP: u32 = 0x04;
+    const MASK: u32 = 0x10;
+    const OTHERS: u32 = 0x20;
+    let entry = |kind: u32, rights: u32, id: u32| [rights << 16 | kind, id];
+    let mut entries = vec![entry(OWNER, 0o7, 0)];
+    entries.extend(users.iter().map(|user| entry(USER, 0o5, user.0)));
+    entries.extend([entry(GROUP, 0, 0), entry(MASK, 0o5, 0), entry(OTHERS, 0, 0)]);
+    let words = [VERSION].into_iter().chain(entries.into_flattened());
+    let list: Vec<u8> = words.flat_map(u32::to_le_bytes).collect();
+    Ok(setxattr(folder.as_str(), "system.posix_acl_access", &list, XattrFlags::empty())?)
+}
 
 /// A descriptor that becomes readable when the process exits.
 pub(crate) fn exit_notice(pid: Pid) -> Option<OwnedFd> {

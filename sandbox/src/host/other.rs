@@ -1,10 +1,13 @@
 //! Stand-ins for systems other than Linux: no memory cap, no confinement and no descendants.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::os::fd::OwnedFd;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use rustix::process::Pid;
+
+use crate::users::UserId;
 
 pub(crate) fn exit_notice(_: Pid) -> Option<OwnedFd> {
     None
@@ -41,6 +44,10 @@ pub(crate) fn thread_count(_: Pid) -> usize {
 }
 
 pub(crate) fn confine_thread(_: &[Utf8PathBuf], _: bool) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(crate) fn let_users_enter(_: &Utf8Path, _: &BTreeSet<UserId>) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 

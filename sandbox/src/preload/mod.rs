@@ -15,6 +15,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::paths;
+use crate::users::{LockedOut, UserId};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/preload.so"));
 const LIBRARY_NAME: &str = "libmutare-preload.so";
@@ -126,15 +127,18 @@ impl SharedFile {
         command.env(layout::VARIABLE, &self.path);
     }
 
-    pub(crate) fn accesses(&self) -> Accesses {
+    pub(crate) fn accesses(&self) -> Result<Accesses, LockedOut> {
         let mut accesses = Accesses::default();
         let log = self.conditions.is_logged.then(|| fs::read(&self.path).ok()).flatten();
         let Some((header, log)) = log.as_deref().and_then(|it| it.split_at_checked(HEADER_BYTES))
         else {
-            return accesses;
+            return Ok(accesses);
         };
-        accesses.has_read_the_date =
-            header.as_chunks().0[layout::READ_THE_DATE] != [0; size_of::<u64>()];
+        let word = |position: usize| u64::from_ne_bytes(header.as_chunks().0[position]);
+        if let user @ 1.. = word(layout::LOCKED_OUT_USER) {
+            return Err(LockedOut(UserId(user as u32)));
+        }
+        accesses.has_read_the_date = word(layout::READ_THE_DATE) != 0;
         let entries = log.split(|byte| *byte == 0).filter_map(|entry| {
             let (kind, rest) = entry.split_first()?;
             Some((*kind, str::from_utf8(rest).ok()?.split_once(' ')?))
@@ -157,7 +161,7 @@ impl SharedFile {
         }
         accesses.services.retain(|service| !served.contains(service.as_str()));
         accesses.refused.retain(|path| may_be_written(path));
-        accesses
+        Ok(accesses)
     }
 }
 

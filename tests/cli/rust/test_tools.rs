@@ -1,6 +1,7 @@
 //! nextest, harnesses of a project's own, and what keeps tests apart.
 
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 
 use super::{add_to_manifest, assert_named_verdicts, run_with, write_script};
 use crate::support::{MUTARE, Ran, Scratch};
@@ -118,25 +119,43 @@ fn insta_is_told_the_workspace_and_so_does_not_ask_cargo() {
 }
 
 #[test]
-fn a_child_of_another_user_gets_the_mutant_in_a_sandbox_that_this_user_can_reach() {
-    let scratch = Scratch::of_library("pub fn killed() -> bool { true }");
+fn a_child_of_another_user_gets_the_mutant() {
+    let scratch = Scratch::of_library(
+        "pub fn killed() -> bool { true }\npub fn killed_later() -> bool { true }\n\
+         pub fn not_in_the_diff() -> bool { true }\n",
+    );
     if scratch.path("").metadata().unwrap().uid() != 0 {
         // Only root can start such a child, so CI does not insist.
         return eprintln!("SKIPPED: this is not root");
     }
     scratch.write("project/src/main.rs", r#"fn main() { assert!(subject::killed()) }"#);
     scratch.write(
-        "project/tests/nobody.rs",
-        r#"use std::os::unix::process::CommandExt;
-           #[test] fn it() {
-               let mut program = std::process::Command::new(env!("CARGO_BIN_EXE_subject"));
+        "project/tests/others.rs",
+        r#"use std::{os::unix::process::CommandExt, process::Command};
+           #[test] fn starts_a_program() {
+               let mut program = Command::new(env!("CARGO_BIN_EXE_subject"));
                assert!(program.uid(65534).env_clear().status().unwrap().success());
+           }
+           // This passes in a closed sandbox too, but sees no mutant there.
+           #[test] fn drops_its_rights() {
+               extern "C" { fn seteuid(user: u32) -> i32; }
+               assert_eq!(unsafe { seteuid(65533) }, 0);
+               assert!(subject::killed_later());
+               unsafe { seteuid(0) };
            }"#,
     );
-    std::fs::create_dir(scratch.path("open")).unwrap();
-    for folder in ["", "open"] {
-        std::fs::set_permissions(scratch.path(folder), PermissionsExt::from_mode(0o711)).unwrap();
-    }
-    run_with(&scratch, "--sandbox open --file src/lib.rs", &[]).exits(0);
-    assert_named_verdicts(&scratch.report("mutare.out"), 1);
+    let diff = "--- a/src/lib.rs\n+++ b/src/lib.rs\n@@ -0,0 +1,2 @@\n\
+                +pub fn killed() -> bool { true }\n+pub fn killed_later() -> bool { true }\n";
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(diff.as_bytes()).unwrap();
+    drop(writer);
+    let mut run = scratch.command(MUTARE, "run project --in-diff -");
+    Ran::from(run.stdin(reader).output().unwrap()).exits(0).says("becomes user 65533");
+    assert_named_verdicts(&scratch.report("mutare.out"), 2);
+
+    scratch.mutare("plan project --file src/lib.rs --store store").exits(0);
+    scratch.mutare("work project --store store").exits(0);
+    scratch.reduce("store --out planned").exits(0);
+    assert_eq!(scratch.report("planned")["totals"]["killed"], 2);
+    scratch.mutare("audit planned project").exits(0);
 }

@@ -78,7 +78,7 @@ impl Vm {
                         StartLog { steps, holds_ports, elapsed: since.elapsed(), ..started };
                     session.take_output()?;
                     let (groups, compiled) = (session.count_groups(), HashMap::new());
-                    let at_start = session.process_group().accesses();
+                    let at_start = session.process_group().accesses()?;
                     return Ok(Ok(Self { session, at_start, groups, started, compiled }));
                 }
                 Some(Event::Done(_)) | None => return Err(garbled(&line)),
@@ -94,7 +94,7 @@ impl Vm {
             status => status,
         };
         let (has_fired, elapsed, accesses) =
-            (started.has_fired, since.elapsed(), session.process_group().accesses());
+            (started.has_fired, since.elapsed(), session.process_group().accesses()?);
         Ok(Err(Outcome { has_fired, elapsed, output, accesses, ..Outcome::of(status) }))
     }
 
@@ -129,7 +129,7 @@ impl Vm {
         };
         // The VM reads variables from a copy of its own, so the log has only those of its runtime.
         let mut accesses =
-            Accesses { variables: [].into(), ..self.session.process_group().accesses() };
+            Accesses { variables: [].into(), ..self.session.process_group().accesses()? };
         if allowance.conditions.is_logged {
             accesses.opened.append(&mut self.at_start.opened);
             accesses.services.append(&mut self.at_start.services);

@@ -94,7 +94,7 @@ impl SwitchRunner {
         if switch == Switch::Probe {
             outcome.trace =
                 self.control.hits().map(|it| self.harness.trace(&it)).unwrap_or_default();
-            outcome.accesses = self.launcher.process_group.accesses();
+            outcome.accesses = self.launcher.process_group.accesses()?;
         }
         Ok(Some(outcome))
     }

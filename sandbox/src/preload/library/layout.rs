@@ -27,7 +27,9 @@ pub(crate) const READ_THE_DATE: usize = 7;
 pub(crate) const TIMER: usize = 8;
 /// How far the monotonic clock is ahead. 0 until the first reading.
 pub(crate) const TIMER_AHEAD: usize = 9;
-pub(crate) const WORDS: usize = 10;
+/// A user that a process became, and who cannot reach this file. 0 if there is none.
+pub(crate) const LOCKED_OUT_USER: usize = 10;
+pub(crate) const WORDS: usize = 11;
 
 pub(crate) const TIMER_REAL: u64 = 0;
 pub(crate) const TIMER_FIXED: u64 = 1;

@@ -41,6 +41,7 @@ mod stack;
 mod system;
 mod text;
 mod timer;
+mod users;
 
 use core::ffi::{CStr, c_char, c_int, c_long};
 use core::sync::atomic::Ordering::Relaxed;

@@ -50,6 +50,16 @@ pub(crate) fn is_on() -> bool {
     word(layout::LOG_ROOM).load(Relaxed) > 0
 }
 
+/// Whether a folder above the shared file is closed to this process.
+pub(crate) unsafe fn is_out_of_reach() -> bool {
+    const PATH_ONLY: c_long = 0o10000000;
+    unsafe {
+        let file = system::open((&raw const PATH.bytes).cast(), PATH_ONLY);
+        call(number::CLOSE, [file]);
+        file == -c_long::from(system::EACCES)
+    }
+}
+
 fn takes_another() -> bool {
     word(layout::LOG_ROOM).fetch_update(Relaxed, Relaxed, |room| room.checked_sub(1)).is_ok()
 }

@@ -50,7 +50,7 @@ impl CargoBackend {
             let logged = Conditions { is_logged: true, ..Conditions::default() };
             builder.process_group.set_conditions(logged)?;
             let errors = builder.build(Overlay::new())?.errors;
-            let hint = writable_hint(&builder.process_group.accesses().refused);
+            let hint = writable_hint(&builder.process_group.accesses()?.refused);
             builder.process_group.set_conditions(Conditions::default())?;
             errors.map_or(Ok(()), |errors| Err(LanguageError::StoppedBuilding(errors + &hint)))?;
         }
