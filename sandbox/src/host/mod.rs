@@ -19,6 +19,12 @@ pub(crate) fn spawn_tagged(command: &mut Command, tag: Option<u64>) -> io::Resul
     platform::with_tag(tag, || command.spawn())
 }
 
+/// For a child that no supervisor starts. With `Command::spawn` it could get a test's tag, and be
+/// killed with that test.
+pub fn spawn_untagged(command: &mut Command) -> io::Result<Child> {
+    spawn_tagged(command, None)
+}
+
 pub(crate) fn forbid_core_dumps() -> io::Result<()> {
     // One byte is too small for a core file. Unlike zero, it also stops Linux from piping the dump
     // to a crash reporter.

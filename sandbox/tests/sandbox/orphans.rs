@@ -8,7 +8,7 @@ use mutare_sandbox::{Limits, Supervisor};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::children::sh;
-use crate::project::helper;
+use crate::project::{helper, output};
 
 fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     let started = Instant::now();
@@ -34,7 +34,7 @@ pub(crate) fn wait_for_ids(file: &Path, count: usize) -> Vec<String> {
 pub(crate) fn assert_dies(id: &str) {
     assert!(id.parse::<u32>().is_ok(), "{id:?} is no process id");
     eventually(&format!("{id} to die"), || {
-        let table = Command::new("ps").args(["-A", "-o", "pid=,pgid=,stat="]).output().unwrap();
+        let table = output(Command::new("ps").args(["-A", "-o", "pid=,pgid=,stat="]));
         assert!(table.status.success());
         let is_alive = |row: &str| row.split_whitespace().any(|it| it == id) && !row.contains('Z');
         (!String::from_utf8(table.stdout).unwrap().lines().any(is_alive)).then_some(())
@@ -46,7 +46,8 @@ fn check_no_orphans(script: &str, limit_ms: u64, ids_expected: usize) {
     let folder = tempfile::tempdir().unwrap();
     let mut command = helper("orphans::helper_supervises_until_it_is_killed");
     command.env("SCRIPT", script).env("LIMIT_MS", limit_ms.to_string()).current_dir(&folder);
-    let mut parent = command.process_group(0).stdout(Stdio::null()).spawn().unwrap();
+    let mut parent =
+        mutare_sandbox::spawn_untagged(command.process_group(0).stdout(Stdio::null())).unwrap();
     let groups = wait_for_ids(&folder.path().join("groups"), 1);
     let ids = wait_for_ids(&folder.path().join("ids"), ids_expected);
     kill_process_group(Pid::from_child(&parent), Signal::KILL).unwrap();

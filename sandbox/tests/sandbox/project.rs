@@ -2,7 +2,7 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
-use std::process::Command;
+use std::process::{Command, Output, Stdio};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Mirror, Sandbox, SandboxLocation, Snapshot, SnapshotOptions};
@@ -58,15 +58,20 @@ impl Project {
 impl Drop for Project {
     fn drop(&mut self) {
         // Read-only folders would outlast the temporary folder.
-        let _ = Command::new("chmod").args(["-R", "u+rwX", self.home.as_str()]).status();
+        output(Command::new("chmod").args(["-R", "u+rwX", self.home.as_str()]));
     }
+}
+
+pub(crate) fn output(command: &mut Command) -> Output {
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    mutare_sandbox::spawn_untagged(command).unwrap().wait_with_output().unwrap()
 }
 
 pub(crate) fn shell(folder: &Utf8Path, script: &str) {
     let mut command = Command::new("sh");
     command.args(["-ec", script]).current_dir(folder);
     command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-    let output = command.output().unwrap();
+    let output = output(&mut command);
     assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
 }
 

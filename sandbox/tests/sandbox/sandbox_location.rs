@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 use mutare_sandbox::{Sandbox, SandboxError, SandboxLocation, Snapshot, SnapshotOptions};
 use mutare_schema::Exit;
 
-use crate::project::{Project, helper, listing};
+use crate::project::{Project, helper, listing, output};
 
 #[test]
 fn a_sandbox_that_overlaps_the_project_is_refused_untouched() {
@@ -77,8 +77,8 @@ fn a_fresh_sandbox_is_removed_with_its_read_only_folders() {
 #[test]
 fn the_default_sandbox_is_the_first_free_slot_in_the_cache_folder() {
     let cache = tempfile::tempdir().unwrap();
-    let mut command = helper("placement::helper_opens_default_sandboxes");
-    let output = command.env("XDG_CACHE_HOME", cache.path()).env("IS_HELPER", "").output().unwrap();
+    let mut command = helper("sandbox_location::helper_opens_default_sandboxes");
+    let output = output(command.env("XDG_CACHE_HOME", cache.path()).env("IS_HELPER", ""));
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     assert_eq!(cache.path().join("mutare").read_dir().unwrap().count(), 3);
 }
