@@ -119,6 +119,19 @@ fn insta_is_told_the_workspace_and_so_does_not_ask_cargo() {
 }
 
 #[test]
+fn a_doctest_may_write_beside_its_executable() {
+    let scratch = Scratch::of_library(
+        r#"/// ```
+           /// std::fs::write(std::env::current_exe().unwrap().with_file_name("out"), "").unwrap();
+           /// assert!(subject::killed());
+           /// ```
+           pub fn killed() -> bool { true }"#,
+    );
+    run_with(&scratch, "", &[]).exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 1);
+}
+
+#[test]
 fn a_child_of_another_user_gets_the_mutant() {
     let scratch = Scratch::of_library(
         "pub fn killed() -> bool { true }\npub fn killed_later() -> bool { true }\n\

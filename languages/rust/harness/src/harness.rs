@@ -76,6 +76,12 @@ pub fn control_folder(context: &BuildContext) -> Utf8PathBuf {
     context.state.join("control")
 }
 
+/// Holds each doctest's executable in a folder of its own. A doctest may write there, as it may in
+/// rustdoc's temporary folder.
+pub fn doctest_folder(context: &BuildContext) -> Utf8PathBuf {
+    context.state.join("recording/calls")
+}
+
 pub fn job_tree_name(job: usize) -> String {
     format!("job-{job}")
 }

@@ -22,7 +22,7 @@ mod wiring;
 
 pub use build_record::BuildRecord;
 pub use executables::{Call, Executables, Expectation, Test, WorkingDir};
-pub use harness::{BUILD_TREE, Harness, control_folder, job_tree_name};
+pub use harness::{BUILD_TREE, Harness, control_folder, doctest_folder, job_tree_name};
 pub use runner::SwitchRunner;
 pub use wiring::{Separations, Wiring};
 

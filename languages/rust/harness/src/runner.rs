@@ -12,7 +12,9 @@ use mutare_schema::{Cause, Ordinal};
 use crate::control::{self, Control, Request};
 use crate::harness::record_size;
 use crate::launcher::{Forked, Key, Launcher};
-use crate::{BUILD_TREE, Harness, Test, Wiring, WorkingDir, control_folder, job_tree_name};
+use crate::{
+    BUILD_TREE, Harness, Test, Wiring, WorkingDir, control_folder, doctest_folder, job_tree_name,
+};
 
 pub struct SwitchRunner {
     harness: Arc<Harness>,
@@ -69,9 +71,9 @@ impl SwitchRunner {
         dir.tmp.emptied()?;
         // The paths that are compiled into a test lead to these two, which all jobs share.
         let (sources, build) = (context.mirror.tree_base(BUILD_TREE), context.state.join("target"));
-        let controls = control_folder(context);
-        let group =
-            dir.process_group(&context.test_supervisor, &[&target, &controls, &sources, &build])?;
+        let (controls, doctests) = (control_folder(context), doctest_folder(context));
+        let writable = [&*target, &controls, &sources, &build, &doctests];
+        let group = dir.process_group(&context.test_supervisor, &writable)?;
         let control =
             Control::create(&controls, &group.group_id().to_string(), record_size(executables))?;
         let (launcher, unforkable) = (Launcher::new(group), HashSet::new());

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_language::{LanguageError, environment, tool};
-use mutare_rust_harness::Call;
+use mutare_rust_harness::{Call, doctest_folder};
 
 use crate::builder::Builder;
 use crate::wrappers::{RUNNER, Record, Recording};
@@ -50,8 +50,8 @@ pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded,
 
 impl Recorder {
     pub(super) fn new(builder: &mut Builder, root: &Utf8Path) -> Result<Self, LanguageError> {
-        let [calls, scratch] =
-            ["calls", "tmp"].map(|it| builder.context.state.join("recording").join(it));
+        let (calls, scratch) =
+            (doctest_folder(&builder.context), builder.context.state.join("recording/tmp"));
         [&calls, &scratch].into_iter().try_for_each(|folder| tool::empty_folder(folder))?;
         let runner = builder.tools.runner(root, &mut builder.process_group)?;
         Ok(Self { recording: Recording { calls, runner }, scratch, root: root.to_owned() })
