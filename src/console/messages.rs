@@ -1,10 +1,12 @@
 //! The events that the other crates trace, as lines on the console.
 
+use std::collections::HashSet;
 use std::fmt::Debug;
 
 use anstyle::AnsiColor;
 use mutare_schema::printable;
 use mutare_store::without_credentials;
+use parking_lot::Mutex;
 use tracing::field::Field;
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::Layer;
@@ -18,11 +20,16 @@ pub(super) fn print_through(console: Console, verbosity: u8) {
         [Level::INFO, Level::DEBUG].get(usize::from(verbosity)).copied().unwrap_or(Level::TRACE);
     // Other libraries are left out, because they log URLs with their credentials.
     let ours = Targets::new().with_target("mutare", level);
-    let subscriber = tracing_subscriber::registry().with(Messages(console).with_filter(ours));
+    let messages = Messages { console, warned: Mutex::default() };
+    let subscriber = tracing_subscriber::registry().with(messages.with_filter(ours));
     tracing::subscriber::set_global_default(subscriber).expect("there is one console");
 }
 
-struct Messages(Console);
+struct Messages {
+    console: Console,
+    /// Several jobs may find the same fault, which is said once.
+    warned: Mutex<HashSet<String>>,
+}
 
 impl<S: Subscriber> Layer<S> for Messages {
     fn on_event(&self, event: &Event, _: Context<S>) {
@@ -38,6 +45,8 @@ impl<S: Subscriber> Layer<S> for Messages {
         event.record(&mut |_: &Field, text: &dyn Debug| {
             line.push_str(&printable(&without_credentials(&format!("{text:?}"))))
         });
-        self.0.line(&line);
+        if *event.metadata().level() != Level::WARN || self.warned.lock().insert(line.clone()) {
+            self.console.line(&line);
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! A project's commands as a suite of one test.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use camino::Utf8Path;
@@ -10,7 +10,6 @@ use mutare_language::{
 };
 use mutare_sandbox::{Conditions, Confinement, End};
 use mutare_schema::{Budgets, Digest, Map, Mutant, Ordinal, Policy, RelPath};
-use parking_lot::Mutex;
 
 use crate::behaviour::{FileBehaviour, NONSENSE, SyntaxError};
 use crate::job::CommandJob;
@@ -19,14 +18,15 @@ use crate::{Commands, Edit, baseline_errors};
 
 const RETRIES: usize = 3;
 
+/// What one job has learnt of the files that it has edited.
+type Behaviours = BTreeMap<RelPath, FileBehaviour>;
+
 pub struct CommandSuite {
     context: BuildContext,
     commands: Arc<dyn Commands>,
     budgets: Budgets,
     mutants: BTreeMap<Ordinal, Mutant>,
-    /// Each mutated file, with its behaviour once a job has learnt it. Any job would learn the
-    /// same, so sharing it only saves runs.
-    behaviours: BTreeMap<RelPath, Mutex<Option<FileBehaviour>>>,
+    mutated_files: BTreeSet<RelPath>,
     /// Whether a build can put the project where the tests load it from, outside the job's copy.
     may_install: bool,
     /// Whether the tests load none of the files, although the build reads them.
@@ -47,7 +47,7 @@ impl CommandSuite {
             context: context.clone(),
             commands: Arc::new(commands),
             budgets: policy.budgets,
-            behaviours: mutants.values().map(|it| (it.file.clone(), Mutex::default())).collect(),
+            mutated_files: mutants.values().map(|it| it.file.clone()).collect(),
             mutants,
             may_install: !policy.writable.is_empty()
                 || context.test_supervisor.confinement() == Confinement::None,
@@ -67,8 +67,8 @@ impl CommandSuite {
             Allowance::from_baseline(0, self.baseline(&mut job)?.elapsed, &self.budgets);
         // That a build notices a broken file does not show that the tests use the build.
         if job.has_a_build()
-            && !self.behaviours.is_empty()
-            && job.run_unbuilt(self.behaviours.keys(), NONSENSE.as_bytes())?.status
+            && !self.mutated_files.is_empty()
+            && job.run_unbuilt(self.mutated_files.iter(), NONSENSE.as_bytes())?.status
                 == Status::Passed
         {
             self.is_only_built = !self.may_install;
@@ -77,18 +77,21 @@ impl CommandSuite {
                  what they load, they test another copy and reach no mutant"
             );
         }
-        if !self.behaviours.is_empty() && !self.notices_a_broken_file(&mut job, others)? {
+        let mut known = Behaviours::new();
+        if !self.mutated_files.is_empty()
+            && !self.notices_a_broken_file(&mut job, &mut known, others)?
+        {
             return Err(LanguageError::Unnoticed);
         }
         output.tests.groups = vec![TestGroup { ways: vec![vec![self.commands.name().into()]] }];
         let suite = Arc::new(self);
-        let runner = CommandRunner { suite: Arc::clone(&suite), number: 0, job: Some(job) };
+        let runner = CommandRunner { suite: Arc::clone(&suite), number: 0, job: Some(job), known };
         Ok(Build { output, suite, first_runner: Some(Box::new(runner)) })
     }
 
     fn open(&self, job: usize) -> Result<CommandJob, LanguageError> {
         let is_edited = |path: &Utf8Path| {
-            RelPath::new(path.as_str()).is_ok_and(|path| self.behaviours.contains_key(&path))
+            RelPath::new(path.as_str()).is_ok_and(|path| self.mutated_files.contains(&path))
         };
         CommandJob::open(&self.context, job, Arc::clone(&self.commands), &self.budgets, is_edited)
     }
@@ -113,11 +116,12 @@ impl CommandSuite {
     fn notices_a_broken_file(
         &self,
         job: &mut CommandJob,
+        known: &mut Behaviours,
         others: &[RelPath],
     ) -> Result<bool, LanguageError> {
-        let others = others.iter().filter(|file| !self.behaviours.contains_key(file));
-        for file in self.behaviours.keys().chain(others) {
-            if self.behaviour(file, job)?.syntax_error != SyntaxError::Unnoticed {
+        let others = others.iter().filter(|file| !self.mutated_files.contains(*file));
+        for file in self.mutated_files.iter().chain(others) {
+            if self.behaviour(file, job, known)?.syntax_error != SyntaxError::Unnoticed {
                 return Ok(true);
             }
         }
@@ -128,19 +132,19 @@ impl CommandSuite {
         &self,
         file: &RelPath,
         job: &mut CommandJob,
+        known: &mut Behaviours,
     ) -> Result<FileBehaviour, LanguageError> {
-        let mut learn = || FileBehaviour::learn(file, job, &self.context.mirror);
-        let Some(mut known) = self.behaviours.get(file).map(Mutex::lock) else { return learn() };
-        if let Some(behaviour) = *known {
+        if let Some(&behaviour) = known.get(file) {
             return Ok(behaviour);
         }
-        let behaviour = learn()?;
-        if behaviour.syntax_error == SyntaxError::Unnoticed {
+        let behaviour = FileBehaviour::learn(file, job, &self.context.mirror)?;
+        if behaviour.syntax_error == SyntaxError::Unnoticed && self.mutated_files.contains(file) {
             tracing::warn!(
                 "the tests pass with {file} broken, so they do not load it, or load another copy"
             );
         }
-        Ok(*known.insert(behaviour))
+        known.insert(file.clone(), behaviour);
+        Ok(behaviour)
     }
 
     /// `None` if the tests do not load the mutant's file.
@@ -148,11 +152,12 @@ impl CommandSuite {
         &self,
         ordinal: Ordinal,
         job: &mut CommandJob,
+        known: &mut Behaviours,
     ) -> Result<Option<CommandRun>, LanguageError> {
         let lacking = || LanguageError::PlanDoesNotBuild(format!("it lacks mutant {}", ordinal.0));
         let (mutant, mirror) =
             (self.mutants.get(&ordinal).ok_or_else(lacking)?, &self.context.mirror);
-        let behaviour = self.behaviour(&mutant.file, job)?;
+        let behaviour = self.behaviour(&mutant.file, job, known)?;
         if behaviour.syntax_error == SyntaxError::Unnoticed {
             return Ok(None);
         }
@@ -164,7 +169,7 @@ impl CommandSuite {
 
 impl Suite for CommandSuite {
     fn runner(self: Arc<Self>, number: usize) -> Result<Box<dyn Runner>, LanguageError> {
-        Ok(Box::new(CommandRunner { suite: self, number, job: None }))
+        Ok(Box::new(CommandRunner { suite: self, number, job: None, known: Behaviours::new() }))
     }
 }
 
@@ -173,6 +178,7 @@ struct CommandRunner {
     number: usize,
     /// Opened by the first run, since that takes a build.
     job: Option<CommandJob>,
+    known: Behaviours,
 }
 
 impl Runner for CommandRunner {
@@ -190,7 +196,7 @@ impl Runner for CommandRunner {
         let job = self.job.insert(job);
         job.allowance = allowance;
         let run = match switch {
-            Switch::On(mutant) => suite.try_mutant(mutant, job)?,
+            Switch::On(mutant) => suite.try_mutant(mutant, job, &mut self.known)?,
             Switch::Probe | Switch::Off => Some(job.run_unmutated()?),
         };
         let Some(run) = run else { return Ok(Outcome::of(Status::NotLoaded)) };

@@ -99,6 +99,21 @@ fn a_file_that_no_test_loads_is_named_and_has_no_coverage() {
 }
 
 #[test]
+fn a_file_that_no_test_loads_is_named_once_by_all_jobs_together() {
+    let scratch = scripted("sleep 0.2\n. ./limit.sh\nresult [ \"$limit\" = 1 ]", "");
+    // Of so many files, both jobs come to some.
+    for number in 0..8 {
+        scratch.write(&format!("project/unused{number}.sh"), LIMITS);
+    }
+    scratch.write(
+        "project/mutare.toml",
+        "files = ['limit.sh', 'unused*.sh']\ntest_command = 'sh test.sh'",
+    );
+    let ran = mutare(&scratch, &["run", "project", "--jobs", "2"]).exits(0);
+    assert_eq!(ran.stderr.matches("the tests pass with unused").count(), 8, "{}", ran.stderr);
+}
+
+#[test]
 fn installed_dependencies_are_linked_and_a_workspaces_packages_are_the_copys() {
     let test = "mkdir -p node_modules/.cache && touch node_modules/.cache/new\n\
                 . node_modules/dep/x && . .venv/x && . vendor/x && . node_modules/@own/all/limit.sh\n\
