@@ -16,8 +16,8 @@ pub(crate) struct Baseline<'a> {
 }
 
 impl Baseline<'_> {
-    /// A test that reads its own source or its columns notices the switches. If it passes without
-    /// them, there are none, and each mutant is a plain edit.
+    /// A test that reads its own source, columns or backtraces notices the switched build. If it
+    /// passes without switches, there are none, and each mutant is a plain edit.
     pub(crate) fn establish(&self) -> Result<(JobPool, Probe), PlanError> {
         let Checkout { manifest, program, .. } = self.checkout;
         let mut switched = self.build(None)?;
@@ -38,8 +38,8 @@ impl Baseline<'_> {
         self.probe(&untouched, |group| group.ways.iter().flatten().any(|test| *test == red))?;
         let probe = self.probe(&untouched, |_| true)?;
         tracing::warn!(
-            "`{red}` passes only without switches in the source, as a test of columns or formatting \
-             does, so every mutant needs a build of its own; to do without that test, put it in \
+            "`{red}` passes only without switches in the source, as a test of columns, formatting \
+             or backtraces does, so every mutant needs a build of its own; to do without that test, put it in \
              quarantine"
         );
         Ok((untouched, probe))

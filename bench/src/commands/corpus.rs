@@ -15,8 +15,7 @@ use crate::subject::Subject;
 use crate::table::Table;
 
 const CRATES: &str = include_str!("corpus.txt");
-/// About how many mutants of a crate are measured, and how many of those the referee checks.
-const SAMPLE: usize = 40;
+/// How many mutants of a sample the referee checks.
 const CHECKED: usize = 5;
 const LEAST_PERCENT: usize = 98;
 
@@ -27,6 +26,9 @@ pub(crate) struct Options {
     subjects: Vec<String>,
     #[arg(long, default_value = "2")]
     jobs: NonZero<u32>,
+    /// About how many mutants of each crate to measure
+    #[arg(long, default_value = "15")]
+    sample: NonZero<usize>,
     #[arg(long, default_value_t = 1)]
     seed: u64,
 }
@@ -44,7 +46,7 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         };
         tried += 1;
         let mut random = fastrand::Rng::with_seed(options.seed);
-        let measured = measure(mutare, &subject, options.jobs, &mut random);
+        let measured = measure(mutare, &subject, options, &mut random);
         let Ok(mut sample) = measured.inspect_err(|error| explain(name, error)) else {
             table.row([&name, &"mutare fails", &"", &"", &""]);
             continue;
@@ -77,7 +79,7 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
 fn measure(
     mutare: &Mutare,
     subject: &Subject,
-    jobs: NonZero<u32>,
+    options: &Options,
     random: &mut fastrand::Rng,
 ) -> Result<Vec<Mutant>> {
     let checkout = subject.checkout()?;
@@ -85,9 +87,9 @@ fn measure(
         process::stdout(process::command(mutare.path(), checkout.root()).args(["list", "--json"]))?;
     let listed: serde_json::Value = serde_json::from_slice(&listed)?;
     let count = listed["mutants"].as_array().context("the list has no mutants")?.len();
-    let shards = count.div_ceil(SAMPLE).max(1);
+    let shards = count.div_ceil(options.sample.get()).max(1);
     let (index, folder) = (random.usize(..shards), checkout.scratch("corpus")?);
-    let mut run = mutare.cold("run", &checkout, jobs);
+    let mut run = mutare.cold("run", &checkout, options.jobs);
     run.args(["--shard", &format!("{}/{shards}", index + 1), "--out", folder.as_str()]);
     process::time(&mut run)?;
 

@@ -6,9 +6,9 @@ use std::process::Command;
 use mutare_sandbox::GIT_REDIRECTIONS;
 use mutare_schema::Toolchain;
 
-const FIXED: [(&str, &str); 7] = [
-    // Under the fixed date, all of Cargo's cache would look unused for years.
-    ("CARGO_CACHE_AUTO_CLEAN_FREQUENCY", "never"),
+/// Under the fixed date, all of it would look unused for years.
+const KEEP_CARGOS_CACHE: (&str, &str) = ("CARGO_CACHE_AUTO_CLEAN_FREQUENCY", "never");
+const FIXED: [(&str, &str); 6] = [
     ("INSTA_FORCE_PASS", "0"),
     ("INSTA_UPDATE", "no"),
     ("LC_ALL", "C.UTF-8"),
@@ -23,23 +23,22 @@ const STACK: &str = "RUST_MIN_STACK";
 /// `UPDATE_EXPECT` makes a snapshot test rewrite its expectation and pass.
 const DROPPED: [&str; 2] = ["TERM", "UPDATE_EXPECT"];
 
-/// Each variable with its new value, or with `None` if it is removed.
-pub fn changes(
-    is_set: impl Fn(&str) -> bool,
-) -> impl Iterator<Item = (&'static str, Option<&'static str>)> {
-    let set = DEFAULTS.into_iter().filter(move |(name, _)| !is_set(name)).chain(FIXED);
-    let removed = DROPPED.into_iter().chain(GIT_REDIRECTIONS).map(|name| (name, None));
-    set.map(|(name, value)| (name, Some(value))).chain(removed)
+/// For a tool that gives tests the project's own variables. Afterwards, [`defaults`] fill the gaps.
+pub fn withhold(command: &mut Command) {
+    for name in FIXED.map(|(name, _)| name).into_iter().chain(DROPPED).chain(GIT_REDIRECTIONS) {
+        command.env_remove(name);
+    }
+    command.envs([KEEP_CARGOS_CACHE]);
+}
+
+pub fn defaults<'a>() -> impl Iterator<Item = (&'a str, &'a str)> {
+    FIXED.into_iter().chain(DEFAULTS)
 }
 
 /// For a command that inherits mutare's variables.
 pub fn fix(command: &mut Command) {
-    for (name, value) in changes(|name| env::var_os(name).is_some()) {
-        match value {
-            Some(value) => command.env(name, value),
-            None => command.env_remove(name),
-        };
-    }
+    withhold(command);
+    command.envs(FIXED).envs(DEFAULTS.into_iter().filter(|(name, _)| env::var_os(name).is_none()));
 }
 
 /// The defaults that the user has changed. As tests can see them, they enter a run's identity.

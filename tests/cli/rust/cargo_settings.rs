@@ -1,6 +1,6 @@
 //! Cargo's settings apply as they do to `cargo test`.
 
-use super::{add_to_manifest, assert_named_verdicts, run_with, write_script};
+use super::{add_to_manifest, assert_named_verdicts, path_with_toolchain, run_with, write_script};
 use crate::support::{Ran, Scratch};
 use crate::tools;
 
@@ -230,9 +230,7 @@ fn cargos_folder_for_tests_is_emptied_wherever_it_is() {
 
 #[test]
 fn doctests_count_on_the_oldest_toolchain() {
-    let Some(cargo) = tools::find("oldest-cargo") else { return };
-    let bin = cargo.canonicalize().unwrap().with_file_name("");
-    let path = format!("{}:{}", bin.display(), std::env::var("PATH").unwrap());
+    let Some(path) = path_with_toolchain("oldest-cargo") else { return };
     for edition in ["2021", "2024"] {
         let scratch = Scratch::of_library(
             "/// ```
@@ -253,5 +251,97 @@ fn doctests_count_on_the_oldest_toolchain() {
         run_with(&scratch, "", &[("PATH", &path)]).exits(0);
         assert_named_verdicts(&scratch.report("mutare.out"), 3);
         scratch.mutare("inspect mutare.out/report.cbor").prints("rustc 1.85.");
+    }
+}
+
+#[test]
+fn the_projects_own_variables_reach_its_tests_and_the_hosts_do_not() {
+    let scratch = Scratch::of_library(
+        r#"/// ```
+           /// assert!(subject::killed());
+           /// ```
+           pub fn killed() -> bool { true }
+           #[test] fn it() {
+               let values = ["TZ", "TERM", "LC_ALL"].map(|it| std::env::var(it).unwrap());
+               assert_eq!(values, ["Asia/Tokyo", "dumb", "C.UTF-8"]);
+           }"#,
+    );
+    let config = "[env]\nTZ = 'Asia/Tokyo'\nTERM = { value = 'dumb', force = true }\nRUST_TEST_NOCAPTURE = '1'";
+    scratch.write("project/.cargo/config.toml", config);
+    run_with(&scratch, "", &[("TZ", "Europe/Oslo"), ("LC_ALL", "C")]).exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 1);
+    let audit = scratch.mutare("audit mutare.out/report.cbor project --by-edit").exits(0);
+    assert!(!audit.stderr.contains("`cargo test` fails"), "{}", audit.stderr);
+}
+
+#[test]
+fn a_build_script_and_a_backtrace_get_the_profiles_debug_information() {
+    let scratch = Scratch::of_library(
+        "#[cfg(debug)] pub fn killed() -> bool { true }
+         #[cfg(not(debug))] pub fn excluded() -> bool { true }
+         #[test] fn it() { assert!(killed()) }",
+    );
+    scratch.write(
+        "project/build.rs",
+        r#"fn main() { if std::env::var("DEBUG").unwrap() == "true" { println!("cargo::rustc-cfg=debug") } }"#,
+    );
+    run_with(&scratch, "", &[]).exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 2);
+
+    scratch.write(
+        "project/tests/lines.rs",
+        r#"#[test] fn it() { assert!(std::backtrace::Backtrace::force_capture().to_string().contains("lines.rs:1")) }"#,
+    );
+    run_with(&scratch, "--jobs 1", &[]).exits(0).says("backtraces");
+    assert_named_verdicts(&scratch.report("mutare.out"), 2);
+}
+
+#[test]
+fn unstable_settings_mean_nothing_to_a_stable_cargo() {
+    let scratch = Scratch::of_library(PLAIN);
+    let config = "[unstable]\nallow-features = []\npanic-abort-tests = true";
+    scratch.write("project/.cargo/config.toml", config);
+    add_to_manifest(&scratch, "[profile.dev]\npanic = 'abort'");
+    run_with(&scratch, "", &[]).exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 1);
+    scratch.mutare("inspect mutare.out/report.cbor").prints("panic=unwind");
+}
+
+#[test]
+fn cargos_home_may_be_a_relative_path_into_the_project() {
+    let scratch = Scratch::of_library(&format!("#![cfg(from_home)] {PLAIN}"));
+    scratch.write("project/.home/config.toml", "build.rustflags = ['--cfg=from_home']");
+    scratch.write("project/.gitignore", "config.toml");
+    for out in ["cold", "warm"] {
+        let home = [("CARGO_HOME", "project/.home")];
+        run_with(&scratch, &format!("--fresh --out {out}"), &home).exits(0);
+        scratch.write("project/.home/registry/cache/other.crate", "fetched since");
+    }
+    assert_named_verdicts(&scratch.report("cold"), 1);
+    scratch.assert_same_report("cold", "warm");
+}
+
+#[test]
+fn a_replacement_may_lead_out_of_the_project() {
+    let scratch = Scratch::of_library(&PLAIN.replace("killed())", "killed() == other::FORKED)"));
+    vendor(&scratch, "other");
+    let manifest = "[dependencies]\nother = '0.1'\n[replace]\n'other:0.1.0'.path = '../fork'";
+    add_to_manifest(&scratch, manifest);
+    scratch.write("fork/Cargo.toml", "[package]\nname = 'other'\nversion = '0.1.0'");
+    scratch.write("fork/src/lib.rs", "pub const FORKED: bool = true;");
+    run_with(&scratch, "", &[]).exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 1);
+}
+
+#[test]
+fn a_target_or_a_runner_that_no_mutant_can_reach_is_refused_before_the_build() {
+    let scratch = Scratch::of_library("does_not_compile!();");
+    write_script(&scratch, "project/elsewhere", r#"exec env -i setsid --wait "$@""#);
+    for (config, named) in [
+        ("build.target = 'wasm32-wasip1'", "`build.target`"),
+        ("target.'cfg(unix)'.runner = './elsewhere'", "(`elsewhere`)"),
+    ] {
+        scratch.write("project/.cargo/config.toml", config);
+        run_with(&scratch, "", &[]).exits(2).says(named).says("--test-command");
     }
 }

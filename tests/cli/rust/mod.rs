@@ -41,6 +41,12 @@ fn run_with(scratch: &Scratch, arguments: &str, variables: &[(&str, &str)]) -> R
     command.envs(variables.iter().copied()).output().unwrap().into()
 }
 
+/// `PATH`, with the toolchain first that this link to a Cargo belongs to.
+fn path_with_toolchain(link: &str) -> Option<String> {
+    let bin = crate::tools::find(link)?.canonicalize().unwrap().with_file_name("");
+    Some(format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()))
+}
+
 fn add_to_manifest(scratch: &Scratch, text: &str) {
     scratch.write(
         "project/Cargo.toml",

@@ -1,6 +1,6 @@
 //! Build scripts that start Cargo or rustc.
 
-use super::{add_to_manifest, assert_named_verdicts, run_with};
+use super::{add_to_manifest, assert_named_verdicts, path_with_toolchain, run_with};
 use crate::support::Scratch;
 
 /// The build script builds the package in `tool` into `OUT_DIR`, and then does `rest`.
@@ -82,4 +82,29 @@ fn a_build_scripts_probe_of_the_compiler_keeps_its_lints() {
     );
     run_with(&scratch, "", &[]).exits(0);
     assert_named_verdicts(&scratch.report("mutare.out"), 1);
+}
+
+#[test]
+fn a_member_that_a_build_script_builds_for_another_target_gets_plain_edits() {
+    let Some(path) = path_with_toolchain("oldest-cargo") else { return };
+    let scratch = with_a_tool(
+        r#"pub fn killed() -> bool { true }
+           #[test] fn it() {
+               let code = include_bytes!(concat!(env!("OUT_DIR"), "/wasm32-unknown-unknown/debug/tool.wasm"));
+               assert!(killed() && code.windows(8).any(|it| it == b"greeting"));
+           }"#,
+        r#"fn main() { #[cfg(target_family = "wasm")] killed_in_wasm(); }
+           #[cfg(target_family = "wasm")] #[no_mangle] pub fn killed_in_wasm() -> &'static str { "greeting" }
+           #[cfg(windows)] pub fn excluded() -> bool { true }"#,
+        "",
+    );
+    let script = String::from_utf8(scratch.read("project/build.rs")).unwrap();
+    let for_wasm = script.replace(r#""build","#, r#""build", "--target=wasm32-unknown-unknown","#);
+    scratch.write("project/build.rs", for_wasm);
+    add_to_manifest(&scratch, "[workspace]\nmembers = ['tool']");
+    let ran = run_with(&scratch, "--workspace --jobs 1 -vv", &[("PATH", &path)]).exits(0);
+    let mut report = scratch.report("mutare.out");
+    report["mutants"].as_array_mut().unwrap().retain(|it| it["item"] != "main");
+    assert_named_verdicts(&report, 3);
+    assert!(ran.stderr.matches(" trials passed").count() <= 3, "{}", ran.stderr);
 }

@@ -55,6 +55,11 @@ impl CargoCommands {
         let mut command =
             cargo(&self.tools, &self.selection, subcommand, root, &root.join("target"));
         environment::fix(&mut command);
+        for (name, _) in environment::defaults() {
+            if !self.tools.config.in_files(&["env", name]).is_null() {
+                command.env_remove(name);
+            }
+        }
         // The build is copied back before each run, and an incremental one is many times larger.
         command.arg("--config=build.incremental=false");
         command

@@ -1,6 +1,7 @@
 //! Cargo's configuration in a folder, as Cargo has merged it from all files and their includes.
 
 use std::env;
+use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::cargo_platform::{Cfg, Platform};
@@ -9,6 +10,8 @@ use mutare_sandbox::{ProcessGroup, normalise_path};
 use serde_json::Value;
 
 use crate::plain_cargo::plain_cargo;
+
+const UNSTABLE: &str = "-Zunstable-options";
 
 /// The values may hold a registry's token, so no message may show them.
 #[derive(Clone)]
@@ -19,12 +22,19 @@ pub(crate) struct Config {
     origins: String,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Channel {
+    Stable,
+    Nightly,
+}
+
 impl Config {
     pub(crate) fn ask(dir: &Utf8Path, group: &mut ProcessGroup) -> Result<Self, LanguageError> {
         let mut get = |form| {
             let mut cargo = plain_cargo(dir);
             // Cargo has no stable way to tell this.
-            cargo.args(["-Zunstable-options", "config", "get", form]).env("RUSTC_BOOTSTRAP", "1");
+            cargo.args([UNSTABLE, "-Zallow-features=unstable-options", "config", "get", form]);
+            cargo.env("RUSTC_BOOTSTRAP", "1");
             tool::succeed(group, &mut cargo, LanguageError::BadProject)
         };
         let values: Value = serde_json::from_str(&get("--format=json")?)
@@ -42,6 +52,20 @@ impl Config {
 
     pub(crate) fn in_files(&self, key: &[&str]) -> &Value {
         key.iter().fold(&self.values, |table, name| &table[name])
+    }
+
+    /// Lets Cargo take an unstable option. That wakes the `[unstable]` table, which a stable Cargo
+    /// ignores, so there its flags are turned off.
+    pub(crate) fn allow_unstable_options(&self, cargo: &mut Command, channel: Channel) {
+        cargo.arg(UNSTABLE).env("RUSTC_BOOTSTRAP", "1");
+        for (name, value) in self.values["unstable"].as_object().into_iter().flatten() {
+            if name == "allow-features" {
+                let allowed = Vec::from_iter(strings(value).chain(["unstable-options"]));
+                cargo.arg(format!("-Zallow-features={}", allowed.join(",")));
+            } else if channel == Channel::Stable && value.is_boolean() {
+                cargo.arg(format!("--config=unstable.{name}=false"));
+            }
+        }
     }
 
     /// A program under `[build]`, such as `rustc-wrapper`, which `RUSTC_WRAPPER` overrides.

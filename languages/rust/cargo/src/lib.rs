@@ -8,6 +8,7 @@ mod plain_cargo;
 mod program;
 mod project;
 mod resolved;
+mod runner_check;
 mod runtime;
 mod suite;
 mod toml_file;

@@ -5,10 +5,22 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::normalise_path;
 
+use crate::plain_cargo::cargo_home;
 use crate::toml_file;
 
 const CONFIGS: [&str; 2] = [".cargo/config", ".cargo/config.toml"];
 const TOOLCHAINS: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
+const IN_CARGOS_HOME: [&str; 9] = [
+    "bin",
+    "git",
+    "registry",
+    "credentials.toml",
+    ".crates.toml",
+    ".crates2.json",
+    ".global-cache",
+    ".package-cache",
+    ".package-cache-mutate",
+];
 
 #[derive(Clone)]
 pub(super) struct OuterConfig {
@@ -63,6 +75,12 @@ impl OuterConfig {
         found
     }
 
+    /// What Cargo keeps in its home, if that is in the project, as CI caches often have it.
+    pub(super) fn caches(&self) -> Vec<Utf8PathBuf> {
+        let home = cargo_home().filter(|home| home.starts_with(&self.root));
+        home.iter().flat_map(|home| IN_CARGOS_HOME.map(|name| home.join(name))).collect()
+    }
+
     pub(super) fn has_a_toolchain_file_elsewhere(&self) -> bool {
         let nearest = self.dir.ancestors().find(|folder| first_in(folder, TOOLCHAINS).is_some());
         nearest.is_some_and(|folder| folder != self.root)
@@ -71,9 +89,4 @@ impl OuterConfig {
 
 fn first_in(folder: &Utf8Path, names: [&str; 2]) -> Option<Utf8PathBuf> {
     names.into_iter().map(|name| folder.join(name)).find(|file| file.is_file())
-}
-
-fn cargo_home() -> Option<Utf8PathBuf> {
-    let usual = || Utf8PathBuf::try_from(std::env::home_dir()?.join(".cargo")).ok();
-    std::env::var("CARGO_HOME").map(Utf8PathBuf::from).ok().or_else(usual)
 }

@@ -14,6 +14,7 @@ use super::builder::{Builder, incremental};
 use super::cargo_commands;
 use super::resolved::Resolved;
 use super::suite::CargoSuite;
+use super::tools::DebugInfo;
 use super::workspace::{Members, Selection};
 
 pub(super) struct Surveyed {
@@ -95,8 +96,12 @@ impl Surveyed {
         let examples = rejections::with_their_macros(catalog, &self.members.failing_examples());
         let mut unswitchable = self.unswitchable(&examples);
         let mut needs = DoctestConstants::NamedIn(examples.clone());
+        let mut tools = self.resolved().tools.clone();
+        if layout.is_some_and(|it| it.untouched) {
+            tools.debug_info = DebugInfo::AsInTheProfile;
+        }
         loop {
-            let mut builder = Builder::new(context, selection, &self.resolved().tools)?;
+            let mut builder = Builder::new(context, selection, &tools, &self.members)?;
             let record = BuildRecord::start(context, catalog.map.mutants.len())?;
             let SearchResult { blueprint, build, settled, point_reader: points } = match layout {
                 Some(layout) => build_as_planned(catalog, &mut builder, layout),

@@ -16,7 +16,7 @@ use super::resolved::Resolved;
 use super::tools::Tools;
 use super::units::Units;
 use super::workspace::{LOCK_FILE, Selection, TestTool, Workspace};
-use super::wrappers;
+use super::{runner_check, wrappers};
 
 const NEXTEST_PROFILE: &str = "NEXTEST_PROFILE";
 
@@ -70,6 +70,7 @@ impl Project for Workspace {
         let (units, flags) = asked?;
         compiled?;
         tools.flags = flags;
+        runner_check::check(&tools, tree.root(), context)?;
         let mut toolchain = tools.toolchain();
         toolchain.insert("profile".to_owned(), units.profiles());
         toolchain.extend(environment::overridden());
@@ -117,6 +118,7 @@ impl Workspace {
                 .args(selection.cargo_flags(TestTool::Cargo))
                 .args(is_locked.then_some("--locked"));
             cargo.env(wrappers::ASK_FOR_FLAGS, &questions).env("CARGO_CACHE_RUSTC_INFO", "0");
+            tools.config.allow_unstable_options(&mut cargo, tools.channel());
             Units::ask(&mut cargo, &mut group)
         };
         let units = match ask(&self.selection)? {
@@ -125,7 +127,9 @@ impl Workspace {
             Err(said) if ask(&self.selection.of_packages_alone())?.is_ok() => {
                 return Err(LanguageError::BadProject(said));
             }
-            Err(said) => return Err(LanguageError::Broken(said)),
+            Err(said) => {
+                return Err(LanguageError::Broken(said + tools.advice_on_unstable_settings()));
+            }
         };
         let asked = std::fs::read_to_string(&questions).map_err(LanguageError::io(&questions))?;
         let flags = wrappers::read_flags(&asked, tools.target.as_deref()).ok_or_else(|| {

@@ -3,11 +3,11 @@
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_language::{BuildContext, LanguageError, tool};
+use mutare_language::{BuildContext, LanguageError, environment, tool};
 use mutare_sandbox::ProcessGroup;
 use mutare_schema::{Digest, Toolchain};
 
-use crate::config::{Config, strings};
+use crate::config::{Channel, Config, strings};
 use crate::outer_config::OuterConfig;
 use crate::plain_cargo::plain_cargo;
 use crate::{runtime, wrappers};
@@ -25,6 +25,14 @@ pub(super) struct Tools {
     pub(super) wrappers: wrappers::Settings,
     /// The project's own flags, once Cargo has been seen to give them to rustc.
     pub(super) flags: Vec<String>,
+    pub(super) debug_info: DebugInfo,
+}
+
+/// Of the workspace's own crates. Without it a build is quicker, but a backtrace has no lines.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum DebugInfo {
+    Stripped,
+    AsInTheProfile,
 }
 
 impl Tools {
@@ -57,6 +65,12 @@ impl Tools {
             (None, []) => None,
             _ => return refuse("`build.target` names several targets; choose one with `--target`"),
         };
+        if let Some(target) = target.as_ref().filter(|it| *it != host && !it.contains("linux")) {
+            return Err(LanguageError::BadSettings(format!(
+                "a test for {target} cannot be given a mutant, as that takes Linux\nhint: override \
+                 `build.target` with `--target {host}`, or give `--test-command 'cargo test'`"
+            )));
+        }
         let wrappers = wrappers::Settings {
             folder: runtime::folder(context, &about)?,
             trees: context.mirror.tree_base(""),
@@ -72,10 +86,28 @@ impl Tools {
             version: about.lines().next().unwrap_or_default().to_owned(),
             sysroot: sysroot.transpose()?,
             flags: Vec::new(),
+            debug_info: DebugInfo::Stripped,
             rustc,
             target,
             wrappers,
         })
+    }
+
+    pub(super) fn channel(&self) -> Channel {
+        let is_nightly = ["-nightly", "-dev"].iter().any(|it| self.version.contains(it))
+            || std::env::var("RUSTC_BOOTSTRAP").is_ok_and(|it| it == "1");
+        if is_nightly { Channel::Nightly } else { Channel::Stable }
+    }
+
+    /// For when the unit graph cannot be had. A setting that is no flag cannot be turned off.
+    pub(super) fn advice_on_unstable_settings(&self) -> &'static str {
+        match self.channel() {
+            Channel::Stable if self.config.in_files(&["unstable"]).is_object() => {
+                "\nhint: mutare asks Cargo a question for which `[unstable]` in its configuration \
+                 applies; if that is the cause, remove the table, which a stable Cargo ignores"
+            }
+            _ => "",
+        }
     }
 
     pub(super) fn triple(&self) -> &str {
@@ -98,6 +130,7 @@ impl Tools {
     /// variables, so all else is an argument.
     pub(super) fn cargo(&self, subcommand: &[&str], copy: &Utf8Path, build: &Utf8Path) -> Command {
         let mut cargo = plain_cargo(copy);
+        environment::withhold(&mut cargo);
         cargo.envs(self.sysroot.iter().map(|sysroot| ("RUSTUP_TOOLCHAIN", sysroot)));
         cargo.env("RUSTC_WRAPPER", self.wrappers.folder.join(wrappers::RUSTC));
         cargo.env("RUSTDOC", self.wrappers.folder.join(wrappers::RUSTDOC));

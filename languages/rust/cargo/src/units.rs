@@ -45,7 +45,7 @@ impl Units {
     ) -> Result<Result<Self, String>, LanguageError> {
         // Cargo has no stable way to tell this without building. `cargo metadata` knows neither
         // profiles nor the features of one build, and fetches the crates of every platform.
-        cargo_test.args(["-Zunstable-options", "--unit-graph"]).env("RUSTC_BOOTSTRAP", "1");
+        cargo_test.arg("--unit-graph");
         let answer = tool::finish(group, cargo_test)?;
         if !answer.end.is_success() {
             return Ok(Err(tool::text(&answer.stderr)));
@@ -61,6 +61,14 @@ impl Units {
         let mut crates = BTreeMap::<_, BTreeSet<_>>::new();
         for unit in self.units.iter().filter(|unit| unit.mode != "run-custom-build") {
             crates.entry(unit.settings()).or_default().insert(format!("{:?}", unit.target.name));
+        }
+        // A build script is told whether there is debug information, and may choose code by that.
+        let runs = self.units.iter().filter(|unit| unit.mode == "run-custom-build");
+        for unit in runs.filter(|it| it.local_package().is_some() && it.profile["debuginfo"] != 0) {
+            crates
+                .entry("DEBUG".to_owned())
+                .or_default()
+                .extend(unit.local_package().map(str::to_owned));
         }
         let of_tests: BTreeSet<_> =
             self.roots().filter(|unit| unit.mode == "test").map(Unit::settings).collect();

@@ -1,6 +1,7 @@
 //! Runs built Rust tests with a switch on. It knows neither Cargo nor the source.
 
 mod build_record;
+mod contact_check;
 mod control;
 mod executables;
 #[cfg(any(test, fuzzing))]
@@ -21,6 +22,7 @@ mod runtime;
 mod wiring;
 
 pub use build_record::BuildRecord;
+pub use contact_check::ContactCheck;
 pub use executables::{Call, Executables, Expectation, Test, WorkingDir};
 pub use harness::{BUILD_TREE, Harness, control_folder, doctest_folder, job_tree_name};
 pub use runner::SwitchRunner;

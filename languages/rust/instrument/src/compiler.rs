@@ -6,6 +6,7 @@ use camino::Utf8PathBuf;
 use cargo_metadata::diagnostic::Diagnostic;
 use mutare_language::LanguageError;
 use mutare_sandbox::Overlay;
+use mutare_schema::RelPath;
 
 const MARKER_PREFIX: &str = "MUTARE_COMPILED_";
 
@@ -19,6 +20,10 @@ pub trait Compiler {
         files: Overlay,
         goal: Goal,
     ) -> Result<CompileResult<Self::Artifacts>, LanguageError>;
+
+    /// Whether a build so far has compiled the file for a target that has no runtime, as a build
+    /// script may. Such a file can hold neither switches nor marks.
+    fn is_foreign(&self, file: &RelPath) -> bool;
 
     /// The markers that a successful build compiled, each as a file and a condition.
     fn markers(

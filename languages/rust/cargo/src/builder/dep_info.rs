@@ -24,11 +24,20 @@ pub(crate) fn variables_read(
             tool: "finding what was compiled".to_owned(),
             output: format!("the compiler left no dep-info file for `{}`", built.name),
         })?;
-        found.extend(
-            record.lines().filter_map(|it| it.strip_prefix("# env-dep:")).map(str::to_owned),
-        );
+        found.extend(variables_in(&record));
     }
     Ok(found)
+}
+
+/// For what a build script has compiled by itself, and Cargo therefore does not report.
+pub(super) fn variables_read_below(folder: &Utf8Path) -> impl Iterator<Item = String> {
+    let files = WalkDir::new(folder).into_iter().flatten();
+    let records = files.filter(|it| it.path().extension().is_some_and(|it| it == "d"));
+    records.filter_map(|it| dep_info(it.path())).flat_map(|record| variables_in(&record))
+}
+
+fn variables_in(record: &str) -> Vec<String> {
+    record.lines().filter_map(|it| it.strip_prefix("# env-dep:")).map(str::to_owned).collect()
 }
 
 /// Cargo writes such files too, without variables. Only rustc's has a rule for itself.

@@ -6,6 +6,7 @@ mod outcome;
 
 use std::collections::BTreeSet;
 use std::process::Command;
+use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::DiagnosticLevel;
@@ -19,8 +20,8 @@ use mutare_schema::RelPath;
 
 use self::outcome::Artifacts;
 pub(super) use self::outcome::CargoBuild;
-use super::tools::Tools;
-use super::workspace::{Selection, TestTool};
+use super::tools::{DebugInfo, Tools};
+use super::workspace::{Members, Selection, TestTool};
 use super::wrappers;
 
 pub(super) struct Builder {
@@ -28,6 +29,7 @@ pub(super) struct Builder {
     pub(super) process_group: ProcessGroup,
     pub(super) tools: Tools,
     pub(super) selection: Selection,
+    members: Arc<Members>,
     /// What one run of Cargo may use.
     pub(super) limits: Limits,
     tree_name: String,
@@ -43,12 +45,14 @@ impl Builder {
         context: &BuildContext,
         selection: &Selection,
         tools: &Tools,
+        members: &Arc<Members>,
     ) -> Result<Self, LanguageError> {
         Ok(Self {
             context: context.clone(),
             process_group: context.supervisor.process_group()?,
             tools: tools.clone(),
             selection: selection.clone(),
+            members: Arc::clone(members),
             limits: Limits::default(),
             tree_name: BUILD_TREE.to_owned(),
             is_incremental: incremental::builds_incrementally(context),
@@ -65,6 +69,7 @@ impl Builder {
             process_group: self.context.supervisor.process_group()?,
             tools: self.tools.clone(),
             selection: self.selection.clone(),
+            members: Arc::clone(&self.members),
             limits: Limits::default(),
             tree_name: name.to_owned(),
             is_incremental: true,
@@ -190,8 +195,17 @@ impl mutare_rust_instrument::Compiler for Builder {
         }
     }
 
+    fn is_foreign(&self, file: &RelPath) -> bool {
+        let names = std::fs::read_to_string(self.tools.wrappers.foreign_packages());
+        names.is_ok_and(|it| {
+            !it.is_empty() && self.members.hold(&it.lines().map(str::to_owned).collect(), file)
+        })
+    }
+
     fn markers(&self, built: &Artifacts) -> Result<BTreeSet<(usize, usize)>, LanguageError> {
-        let variables = dep_info::variables_read(&built.local_artifacts, &self.target())?;
+        let mut variables = dep_info::variables_read(&built.local_artifacts, &self.target())?;
+        variables
+            .extend(built.script_folders.iter().flat_map(|it| dep_info::variables_read_below(it)));
         Ok(variables.iter().filter_map(|it| read_marker(it)).collect())
     }
 
@@ -200,7 +214,7 @@ impl mutare_rust_instrument::Compiler for Builder {
     }
 }
 
-/// Cargo with the run's packages, features and profile, without debug information.
+/// Cargo with the run's packages, features and profile.
 pub(super) fn cargo(
     tools: &Tools,
     selection: &Selection,
@@ -211,7 +225,11 @@ pub(super) fn cargo(
     let tool = if subcommand[0] == "nextest" { TestTool::Nextest } else { TestTool::Cargo };
     let mut cargo = tools.cargo(subcommand, root, target);
     cargo.arg("--locked").args(selection.cargo_flags(tool));
-    cargo.arg(format!("--config=profile.{}.debug=false", selection.profile()));
+    // A build script is told the profile's `debug`, so that stays as it is.
+    let strip =
+        |crates| format!("--config=profile.{}{crates}.strip='debuginfo'", selection.profile());
+    cargo.arg(strip(".package.'*'"));
+    cargo.args((tools.debug_info == DebugInfo::Stripped).then(|| strip("")));
     cargo
 }
 

@@ -15,6 +15,8 @@ pub(crate) struct Artifacts {
     pub(crate) test_executables: Vec<Artifact>,
     /// All that was built from the sandbox's files.
     pub(crate) local_artifacts: Vec<Artifact>,
+    /// The `OUT_DIR` of each of their build scripts.
+    pub(crate) script_folders: Vec<Utf8PathBuf>,
     /// The libraries of all other packages.
     pub(crate) dependencies: Vec<Utf8PathBuf>,
     /// The binaries and examples, at the paths that a plain `cargo test` would give them.
@@ -27,7 +29,7 @@ pub(super) fn read(
     captured: &Captured,
     state: &Utf8Path,
 ) -> Result<CargoBuild, LanguageError> {
-    let mut programs = Links::new();
+    let (mut programs, mut script_folders) = (Links::new(), Vec::new());
     let (mut diagnostics, mut test_executables) = (Vec::new(), Vec::new());
     let (mut local_artifacts, mut dependencies) = (Vec::new(), Vec::new());
     for message in Message::parse_stream(captured.stdout.as_slice()).flatten() {
@@ -45,13 +47,17 @@ pub(super) fn read(
                 let usual = paths::relative(&program, state);
                 programs.extend(usual.map(|usual| (usual, program)));
             }
+            Message::BuildScriptExecuted(run) if run.package_id.repr.starts_with("path+") => {
+                script_folders.push(run.out_dir);
+            }
             _ => {}
         }
     }
     let errors = (!captured.end.is_success())
         .then(|| explain(&diagnostics, &captured.stderr, state))
         .transpose()?;
-    let artifacts = Artifacts { test_executables, local_artifacts, dependencies, programs };
+    let artifacts =
+        Artifacts { test_executables, local_artifacts, script_folders, dependencies, programs };
     Ok(CargoBuild { root, errors, diagnostics, artifacts })
 }
 

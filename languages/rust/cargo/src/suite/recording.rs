@@ -1,7 +1,7 @@
 //! How Cargo or nextest starts each test, learned by standing in as its runner.
 
 use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs;
 use std::process::Command;
 
@@ -65,7 +65,7 @@ impl Recorder {
         let is_a_string = tools.config.in_files(&["target", tools.triple(), "runner"]).is_string();
         let runner = if is_a_string { wrapper } else { vec![wrapper].into() };
         command.arg(format!("--config=target.'{}'.runner={runner}", tools.triple()));
-        command.env("TMPDIR", &self.scratch).env_remove("RUST_TEST_NOCAPTURE");
+        command.env("TMPDIR", &self.scratch);
         self.recording.ask_of(&mut command);
         command
     }
@@ -97,23 +97,20 @@ impl Recorder {
 
     fn fixed(
         &self,
-        recorded: BTreeMap<OsString, OsString>,
+        mut variables: BTreeMap<OsString, OsString>,
         builder: &Builder,
     ) -> BTreeMap<OsString, OsString> {
-        let (mut variables, target) = (recorded.clone(), builder.target());
-        for (name, value) in environment::changes(|it| recorded.contains_key(OsStr::new(it))) {
-            match value {
-                Some(value) => variables.insert(name.into(), value.into()),
-                None => variables.remove(OsStr::new(name)),
-            };
+        // Without this, insta starts `cargo metadata` in every test's process.
+        let of_insta = ("INSTA_WORKSPACE_ROOT", self.root.as_str());
+        for (name, value) in [of_insta].into_iter().chain(environment::defaults()) {
+            variables.entry(name.into()).or_insert_with(|| value.into());
         }
+        let target = builder.target();
         // A test that starts Cargo must build in the sandbox.
         variables.extend(
             ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
                 .map(|it| (it.into(), target.as_str().into())),
         );
-        // Without this, insta starts `cargo metadata` in every test's process.
-        variables.entry("INSTA_WORKSPACE_ROOT".into()).or_insert_with(|| self.root.as_str().into());
         variables
     }
 }

@@ -87,7 +87,7 @@ impl Workspace {
         let project_paths = ProjectPaths {
             root: root.clone(),
             outside,
-            build_folders: build_folders.cloned().collect(),
+            build_folders: build_folders.cloned().chain(outer_config.caches()).collect(),
             in_place: outer_config.outer_configs().into_iter().chain(vendored).collect(),
             members: mutated.filter_map(|it| Some(it.manifest_path.parent()?.to_owned())).collect(),
         };

@@ -73,7 +73,8 @@ fn walk(
     let dependencies = members.iter().flat_map(|package| &package.dependencies).filter(is_wanted);
     let mut waiting: Vec<_> = dependencies.filter_map(|it| it.path.clone()).collect();
     let manifest = toml_file::read(&root.join("Cargo.toml"))?;
-    waiting.extend(values(manifest.get("patch")).flat_map(|it| folders_in(Some(it), root)));
+    let overrides = values(manifest.get("patch")).chain(manifest.get("replace"));
+    waiting.extend(overrides.flat_map(|it| folders_in(Some(it), root)));
     waiting.extend(config.overrides());
     while let Some(folder) = waiting.pop() {
         // Cargo reports a missing folder when it builds.

@@ -20,8 +20,7 @@ pub(super) fn rustc(settings: &Settings, call: Vec<OsString>) -> io::Result<Exit
     let has = |word: &str| call.iter().any(|it| it == word);
     if let Some(questions) = env::var_os(ASK_FOR_FLAGS).filter(|_| has(QUESTION)) {
         let words = Vec::from_iter(call.iter().map(|it| it.to_string_lossy()));
-        let mut file = fs::File::options().create(true).append(true).open(questions)?;
-        writeln!(file, "{}", serde_json::to_string(&words)?)?;
+        append_line(questions, &serde_json::to_string(&words)?)?;
     }
     let mut words = settings.rustc_wrapper.iter().map(OsString::from).chain(call.iter().cloned());
     let mut command = Command::new(words.next().ok_or(io::ErrorKind::InvalidInput)?);
@@ -30,6 +29,17 @@ pub(super) fn rustc(settings: &Settings, call: Vec<OsString>) -> io::Result<Exit
     if env::var("CARGO_CRATE_NAME").is_ok_and(|name| value_of("--crate-name", &call) == Some(&name))
     {
         link_the_runtime(&mut command, settings, &call);
+        if value_of("--target", &call).is_some_and(|it| !settings.runtime(it).exists())
+            && is_local(settings)
+        {
+            // The build of an edit is confined and cannot write there, but it needs no runtime.
+            let _ = append_line(
+                settings.foreign_packages(),
+                &env::var("CARGO_PKG_NAME").unwrap_or_default(),
+            );
+        }
+        // It would be written only to be stripped.
+        command.args(has("strip=debuginfo").then_some("-Cdebuginfo=0"));
     }
     exec(&mut command)
 }
@@ -53,7 +63,8 @@ pub(super) fn rustdoc(settings: &Settings, arguments: Vec<OsString>) -> io::Resu
                 .arg(runner)
                 .env("RUSTC_BOOTSTRAP", "1"),
         };
-        command.env(IN_RUSTDOC, "1");
+        // Only a captured output stands under its doctest's name.
+        command.env(IN_RUSTDOC, "1").env_remove("RUST_TEST_NOCAPTURE");
     }
     exec(&mut command)
 }
@@ -63,14 +74,26 @@ pub(super) fn rustdoc(settings: &Settings, arguments: Vec<OsString>) -> io::Resu
 fn link_the_runtime(command: &mut Command, settings: &Settings, call: &[OsString]) {
     let target = value_of("--target", call);
     command.arg("-L").arg(settings.runtime(target.unwrap_or(&settings.host)));
-    let package = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
-    if Path::new(&package).starts_with(&settings.trees) {
+    if is_local(settings) {
         // A mutant often leaves code unused.
         command.args(["--extern=__mutare", "--cap-lints=allow"]);
     } else if !call.iter().any(|it| it == "--cap-lints") {
         // A test may build a copy of the source elsewhere.
         command.arg("--extern=__mutare");
     }
+}
+
+fn is_local(settings: &Settings) -> bool {
+    env::var_os("CARGO_MANIFEST_DIR").is_some_and(|it| Path::new(&it).starts_with(&settings.trees))
+}
+
+/// In one write, since compilers run side by side.
+fn append_line(file: impl AsRef<Path>, line: &str) -> io::Result<()> {
+    fs::File::options()
+        .create(true)
+        .append(true)
+        .open(file)?
+        .write_all(format!("{line}\n").as_bytes())
 }
 
 fn value_of<'a>(option: &str, call: &'a [OsString]) -> Option<&'a str> {

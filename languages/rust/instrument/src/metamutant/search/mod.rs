@@ -59,13 +59,14 @@ pub fn find_layout<C: Compiler>(
     unswitchable: &BTreeSet<Ordinal>,
 ) -> Result<SearchResult<C::Artifacts>, LanguageError> {
     let mut search = Search { catalog, compiler, original_builds: false };
-    let start = || {
+    let start = |unswitchable: &BTreeSet<_>| {
         let may_switch = |mutant| engine == Engine::Fastest && !unswitchable.contains(&mutant);
         let recovery = Recovery::new(catalog, policy, may_switch);
         let is_wanted = |mutant| may_switch(mutant) && !recovery.is_settled(mutant);
         (Thaw::new(catalog, doctests, is_wanted), recovery)
     };
-    let ((mut thaw, mut recovery), mut unprobed) = (start(), BTreeSet::new());
+    let ((mut thaw, mut recovery), mut unprobed) = (start(unswitchable), BTreeSet::new());
+    let mut unswitchable = unswitchable.clone();
     loop {
         let mut blueprint = recovery.blueprint();
         thaw.apply(&mut blueprint);
@@ -80,6 +81,10 @@ pub fn find_layout<C: Compiler>(
             return Ok(SearchResult { blueprint, build, settled, point_reader });
         };
         tracing::trace!("{errors}");
+        if search.leave_foreign_files(&mut unswitchable, &mut unprobed) {
+            (thaw, recovery) = start(&unswitchable);
+            continue;
+        }
         if thaw.learn_needs(&blueprint, &findings, &build.diagnostics) {
             recovery.learn_passes(&blueprint, &findings);
             continue;
@@ -91,7 +96,7 @@ pub fn find_layout<C: Compiler>(
             search.check_the_original()?;
             if search.drop_faulty_marks(&blueprint, &mut unprobed)? {
                 // Start again, since mutants may have taken the blame for those marks.
-                (thaw, recovery) = start();
+                (thaw, recovery) = start(&unswitchable);
                 continue;
             }
             search.bisect(&mut recovery, &mut thaw, &blueprint, errors)?;
@@ -135,6 +140,22 @@ impl<C: Compiler> Search<'_, C> {
 
     fn fails(&mut self, blueprint: &Blueprint) -> Result<bool, LanguageError> {
         Ok(self.build(blueprint)?.0.errors.is_some())
+    }
+
+    /// Returns whether any mutant or mark is newly left out.
+    fn leave_foreign_files(
+        &self,
+        mutants: &mut BTreeSet<Ordinal>,
+        marks: &mut BTreeSet<u32>,
+    ) -> bool {
+        let before = mutants.len() + marks.len();
+        for (index, file) in self.catalog.files.iter().enumerate() {
+            if self.compiler.is_foreign(&file.source.path) {
+                mutants.extend(self.catalog.edits_of(index).map(|(mutant, _)| mutant));
+                marks.extend(file.points.marks.iter().map(|mark| file.points.number(mark)));
+            }
+        }
+        mutants.len() + marks.len() > before
     }
 
     fn check_the_original(&mut self) -> Result<(), LanguageError> {

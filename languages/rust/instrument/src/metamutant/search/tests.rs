@@ -45,6 +45,10 @@ impl Compiler for Fake {
         Ok(CompileResult { root: "/project".into(), errors, diagnostics, artifacts: () })
     }
 
+    fn is_foreign(&self, _: &mutare_schema::RelPath) -> bool {
+        false
+    }
+
     fn markers(&self, (): &()) -> Result<BTreeSet<(usize, usize)>, LanguageError> {
         Ok([(0, 0)].into())
     }
