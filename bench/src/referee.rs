@@ -1,7 +1,7 @@
 //! The verdict of a plain edit under plain `cargo test`. It knows nothing of switches or probes.
 
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -23,6 +23,8 @@ pub(crate) struct Referee {
     target: Utf8PathBuf,
     process_group: ProcessGroup,
     limits: Limits,
+    /// Whether any test ran without an edit.
+    pub(crate) has_tests: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,12 +71,17 @@ impl Referee {
             target,
             process_group: process::process_group()?,
             limits: Limits::default(),
+            has_tests: false,
         };
         process::time(&mut referee.cargo(&["test", "--no-run"]))?;
         // Cargo may have made or changed it, and a restore would undo that.
         mirror
             .add(&RelPath::new("Cargo.lock")?, fs::read(referee.tree.root().join("Cargo.lock"))?)?;
-        let baseline = process::time(&mut referee.cargo(&["test"]))?;
+        let started = Instant::now();
+        let printed = process::stdout(&mut referee.cargo(&["test"]))?;
+        let baseline = started.elapsed();
+        referee.has_tests =
+            String::from_utf8_lossy(&printed).lines().any(|it| it.ends_with(" ... ok"));
         let budgets = Budgets::default();
         referee.limits = Limits {
             time: Some(Duration::from_secs(budgets.min_seconds) + baseline * BASELINE_FACTOR),

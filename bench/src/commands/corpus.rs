@@ -44,6 +44,10 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
             table.row([&name, &"`cargo test` fails", &"", &"", &""]);
             continue;
         };
+        if !referee.has_tests {
+            table.row([&name, &"has no tests", &"", &"", &""]);
+            continue;
+        }
         tried += 1;
         let mut random = fastrand::Rng::with_seed(options.seed);
         let measured = measure(mutare, &subject, options, &mut random);

@@ -54,6 +54,26 @@ fn a_table_of_any_type_and_a_duration_cost_no_build_of_their_own() {
 }
 
 #[test]
+fn an_edit_of_a_table_changes_its_own_row_and_costs_no_copy_of_the_others() {
+    let scratch = Scratch::of_library(
+        r#"pub static GRID: [[u8; 2]; 2] = [[0, 0], [0, 0]];
+           pub const STEPS: &[u8; 2] = &[u8::MAX - u8::MAX, u8::MAX % u8::MAX];
+           pub const KINDS: &[(&str, &[&str])] = &[("a", &["b"]), ("c", &["d", "e"])];
+           pub const SOME: &[bool] = &[#[cfg(windows)] false, false, false];
+           #[test] fn it() { assert!(GRID[1][0] == 0 && STEPS[0] == 0 && KINDS[1].1[0] == "d" && !SOME[0]) }"#,
+    );
+    scratch.mutare("run project --sandbox sandbox --jobs 1").exits(0);
+    referee::agrees(&scratch, &scratch.report("mutare.out"));
+    assert!(!scratch.path("sandbox/trees/edit-0").exists());
+
+    let source = format!("pub const BIG: &[bool] = &[{}];", "true, ".repeat(3000));
+    scratch.write("project/src/lib.rs", source + "#[test] fn it() { assert!(BIG[2000]) }");
+    scratch.mutare("run project --sandbox sandbox --shard 1/1000 --store store").exits(0);
+    assert!(scratch.read("sandbox/trees/build/project/src/lib.rs").len() < 100_000);
+    assert!(!scratch.path("sandbox/trees/edit-0").exists());
+}
+
+#[test]
 fn a_constant_that_no_variable_can_stand_for_is_edited_without_a_search() {
     let scratch = Scratch::of_library(
         "pub struct Duration(std::cell::Cell<bool>);

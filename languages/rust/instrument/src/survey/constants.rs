@@ -3,6 +3,7 @@
 use syn::visit::{self, Visit};
 use syn::{Expr, GenericArgument, Item, PathArguments, StaticMutability, Type};
 
+use super::Table;
 use crate::syntax::{Span, any_expr, bytes_of, is_among, span_of, span_with_attributes};
 
 const SCALARS: &[&str] = &[
@@ -19,6 +20,7 @@ pub(crate) struct Constant {
     /// The value, or the function's body.
     pub(crate) code: Span,
     pub(crate) form: Form,
+    pub(crate) table: Option<Table>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +38,8 @@ pub(crate) enum Form {
 pub(crate) struct Value {
     /// The whole item, with its attributes.
     pub(crate) item: Span,
+    /// A position in the file's `cfg` conditions.
+    pub(crate) condition: usize,
     pub(crate) keyword: Span,
     pub(crate) written_type: Span,
     /// Whether the compiler can compare two values of the type.
@@ -43,6 +47,14 @@ pub(crate) struct Value {
 }
 
 impl Constant {
+    /// The code that a switch holds a copy of for this edit of a value.
+    pub(crate) fn copied_for(&self, edit: Span) -> Option<Span> {
+        match &self.table {
+            Some(table) => table.position(edit).map(|it| table.rows[it].code),
+            None => Some(self.code),
+        }
+    }
+
     pub(crate) fn is_a_function(&self) -> bool {
         matches!(self.form, Form::Function { .. })
     }
@@ -53,7 +65,7 @@ impl Constant {
 }
 
 impl Form {
-    pub(super) fn of(item: &Item) -> Self {
+    pub(super) fn of(item: &Item, condition: usize) -> Self {
         let (keyword, name, written, value) = match item {
             Item::Const(it) => (it.const_token.span, &it.ident, &it.ty, &it.expr),
             Item::Static(it) if matches!(it.mutability, StaticMutability::None) => {
@@ -67,6 +79,7 @@ impl Form {
         let is_named = |name| matches!(&**written, Type::Path(it) if it.path.is_ident(name));
         Self::Value(Value {
             item: span_with_attributes(item),
+            condition,
             keyword: bytes_of(keyword),
             written_type: span_of(written),
             is_scalar: SCALARS.iter().any(is_named),
@@ -100,7 +113,8 @@ pub(super) fn anonymous(tree: &syn::File) -> Vec<Constant> {
     }
     let mut search = Search(Vec::new());
     search.visit_file(tree);
-    let constant = |code| Constant { name: "_".to_owned(), owner: None, code, form: Form::Fixed };
+    let constant =
+        |code| Constant { name: "_".to_owned(), owner: None, code, form: Form::Fixed, table: None };
     search.0.into_iter().map(constant).collect()
 }
 

@@ -10,6 +10,7 @@ mod macro_arguments;
 mod placing;
 mod pure;
 mod separation;
+mod table;
 mod walk;
 
 pub use catalog::Catalog;
@@ -18,6 +19,7 @@ pub(super) use constants::{Constant, Form, Value};
 pub use crawl::{CrateRoot, Role};
 use mutare_schema::Reason;
 pub(super) use separation::Comparison;
+pub(super) use table::{BorrowedArray, Table};
 
 use super::points::Points;
 use super::syntax::{Change, InsertionPoint, Source, Span};

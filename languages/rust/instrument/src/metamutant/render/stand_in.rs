@@ -4,7 +4,8 @@ use mutare_schema::Ordinal;
 
 use super::Renderer;
 use super::splice::{Layer, Origin, Text};
-use crate::survey::{Constant, Value};
+use crate::survey::{BorrowedArray, Constant, Table, Value};
+use crate::syntax::Span;
 
 /// Attributes for a static that holds a function, to have that function called before `main`.
 const AT_START: &str = "#[used] \
@@ -18,7 +19,8 @@ impl Renderer<'_> {
         let mutants = self.blueprint.branches(self.catalog, self.index, constant);
         let Some(&first) = mutants.first() else { return };
         let Value { item, keyword, written_type, .. } = value;
-        let (scaffold, written) = (Origin::Scaffold(item.start), self.static_type(value));
+        let (scaffold, written) =
+            (Origin::Scaffold(item.start), self.static_type(value.written_type));
         // One program can hold a crate twice, as its unit tests and as a dependency.
         let id = self.catalog.map[first].id.short();
         let symbol = format!("concat!(\"__mutare_{id}_\", module_path!(), cfg!(test))");
@@ -27,31 +29,80 @@ impl Renderer<'_> {
         let definition = format!(
             "{written}; }} {}const _: () = {{ #[unsafe(export_name = {symbol})] \
              static mut __MUTARE: {written}{}",
-            self.condition(first),
+            self.file.conditions[value.condition],
             "\n".repeat(self.file.text(written_type).matches('\n').count()),
         );
         self.splices.replace(written_type, Text::of(scaffold, &definition));
 
-        // If the control compiles, an arm that does not has only its edit to blame.
-        let start = format!(
-            " const __MUTARE_CONTROL: {written} = {}; \
-             extern \"C\" fn __mutare_start() {{ let __mutare_value = match __mutare::at({}) {{",
-            self.copy(constant.code, &[], &[]),
-            first.0
-        );
-        let mut after = Text::of(scaffold, &start);
-        for (branch, mutant) in (1..).zip(mutants) {
-            let edited = self.edited(constant, value, mutant);
-            let arm = format!(" {branch} => {{ {edited} __MUTARE_EDITED }}");
-            after.push(Origin::Branch(mutant), &arm);
-        }
-        // Only a `Copy` value can be taken from behind a reference.
-        let end = format!(
-            " _ => return }}; unsafe {{ __MUTARE = *&__mutare_value }} }} \
-             {AT_START} static __MUTARE_START: extern \"C\" fn() = __mutare_start; }};"
-        );
+        let mut after = match &constant.table {
+            Some(table) => self.set_a_row(table, value, constant.code, &mutants),
+            None => self.set_the_value(constant, value, &mutants),
+        };
+        let end =
+            format!(" {AT_START} static __MUTARE_START: extern \"C\" fn() = __mutare_start; }};");
         after.push(scaffold, &end);
         self.splices.wrap(item, Layer::Copies, Text::of(scaffold, &declaration), after);
+    }
+
+    /// The function `__mutare_start`, with a copy of the whole value for each edit.
+    fn set_the_value(&self, constant: &Constant, value: Value, mutants: &[Ordinal]) -> Text {
+        let scaffold = Origin::Scaffold(value.item.start);
+        // If the control compiles, an arm that does not has only its edit to blame.
+        let start = format!(
+            " const __MUTARE_CONTROL: {} = {}; \
+             extern \"C\" fn __mutare_start() {{ let __mutare_value = match __mutare::at({}) {{",
+            self.static_type(value.written_type),
+            self.copy(constant.code, &[], &[]),
+            mutants[0].0
+        );
+        let mut text = Text::of(scaffold, &start);
+        for (branch, &mutant) in (1..).zip(mutants) {
+            let edited = self.edited(constant, value, mutant);
+            let arm = format!(" {branch} => {{ {edited} __MUTARE_EDITED }}");
+            text.push(Origin::Branch(mutant), &arm);
+        }
+        // Only a `Copy` value can be taken from behind a reference.
+        text.and(scaffold, " _ => return }; unsafe { __MUTARE = *&__mutare_value } }")
+    }
+
+    /// The function `__mutare_start`, with the edited rows as data, so that its size is linear.
+    fn set_a_row(&self, table: &Table, value: Value, code: Span, mutants: &[Ordinal]) -> Text {
+        let (scaffold, row_type) =
+            (Origin::Scaffold(value.item.start), self.static_type(table.row_type));
+        let (array_type, array) = match table.borrowed {
+            Some(BorrowedArray { code, element_type, length }) => {
+                (format!("[{}; {length}]", self.static_type(element_type)), code)
+            }
+            None => (self.static_type(value.written_type), code),
+        };
+        let start = format!(
+            " const __MUTARE_CONTROL: {array_type} = {}; const __MUTARE_ROWS: &[{row_type}] = &[",
+            self.copy(array, &[], &[])
+        );
+        let (mut text, mut positions) = (Text::of(scaffold, &start), String::new());
+        for &mutant in mutants {
+            let edit = self.catalog.edit(mutant);
+            let position = table.position(edit.span).expect("only an edit of a row has a switch");
+            let mut edited = self.copy(table.rows[position].code, &edit.changes, &[]);
+            if table.rows[position].is_computed {
+                // The compiler reports only the first failure in each constant.
+                edited = format!("{{ const __MUTARE_ROW: {row_type} = {edited}; __MUTARE_ROW }}");
+            }
+            text.push(Origin::Branch(mutant), &(edited + ","));
+            positions += &format!("{position},");
+        }
+        // Only a `Copy` array can be taken from behind a pointer.
+        let edited = if table.borrowed.is_some() { "&*__mutare_array" } else { "*__mutare_array" };
+        let end = format!(
+            "]; const __MUTARE_POSITIONS: &[usize] = &[{positions}]; \
+             static mut __MUTARE_ARRAY: {array_type} = __MUTARE_CONTROL; \
+             extern \"C\" fn __mutare_start() {{ match __mutare::at({}) as usize {{ 0 => {{}} \
+             __mutare_branch => unsafe {{ let __mutare_array = &raw mut __MUTARE_ARRAY; \
+             (__mutare_array as *mut {row_type}).add(__MUTARE_POSITIONS[__mutare_branch - 1])\
+             .copy_from(&__MUTARE_ROWS[__mutare_branch - 1], 1); __MUTARE = {edited} }} }} }}",
+            mutants[0].0
+        );
+        text.and(scaffold, &end)
     }
 
     /// Adds an item for each compared edit, which compiles only if the edit keeps the value.
@@ -70,12 +121,12 @@ impl Renderer<'_> {
 
     fn edited(&self, constant: &Constant, value: Value, mutant: Ordinal) -> String {
         let code = self.copy(constant.code, &self.catalog.edit(mutant).changes, &[]);
-        format!("const __MUTARE_EDITED: {} = {code};", self.static_type(value))
+        format!("const __MUTARE_EDITED: {} = {code};", self.static_type(value.written_type))
     }
 
-    /// The value's type with each lifetime spelled out, since a foreign static has no elision.
-    fn static_type(&self, value: Value) -> String {
-        let named = self.copy(value.written_type, &[], &[]).replace("'_", "'static");
+    /// A type with each lifetime spelled out, since a foreign static has no elision.
+    fn static_type(&self, written: Span) -> String {
+        let named = self.copy(written, &[], &[]).replace("'_", "'static");
         let mut spelled = String::new();
         for piece in named.split_inclusive('&') {
             if spelled.ends_with('&') && !piece.trim_start().starts_with('\'') {

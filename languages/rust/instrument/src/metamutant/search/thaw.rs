@@ -51,12 +51,16 @@ impl<'a> Thaw<'a> {
                 continue;
             }
             by_name.entry(constant.name.as_str()).or_default().push(id);
-            let room = match constant.form {
-                Form::Value(_) => MAX_COPIED_BYTES / constant.code.len(),
-                Form::Function { .. } | Form::Fixed => usize::MAX,
+            let mut copied = 0;
+            let fits = |&mutant: &Ordinal| {
+                constant.is_a_function()
+                    || constant.copied_for(catalog.edit(mutant).span).is_some_and(|code| {
+                        copied += code.len();
+                        copied <= MAX_COPIED_BYTES
+                    })
             };
             let wanted = catalog.mutants_in(id.0, constant).filter(|&it| is_wanted(it));
-            members.insert(id, wanted.take(room).collect());
+            members.insert(id, wanted.filter(fits).collect());
         }
         let (frozen, refused) = (BTreeSet::new(), BTreeSet::new());
         let mut thaw = Self { catalog, by_name, members, frozen, refused, has_built: false };
@@ -209,14 +213,20 @@ impl<'a> Thaw<'a> {
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_table_has_only_as_many_switches_as_it_may_have_copies() {
+    fn unswitched(written_type: &str, [open, close]: [&str; 2]) -> usize {
         let (padding, flags) = (" ".repeat(MAX_COPIED_BYTES / 64), "true,".repeat(100));
-        let source = format!("const TABLE: &[bool] = &[{padding}{flags}];");
+        let source = format!("const VALUE: {written_type} = {open}{padding}{flags}{close};");
         let catalog = crate::tests::survey(&[("lib.rs", &source)]);
         let mut blueprint = Blueprint::of_kinds(vec![SwitchKind::Absent; 100]);
         Thaw::new(&catalog, &DoctestConstants::NamedIn(String::new()), |_| true)
             .apply(&mut blueprint);
-        assert_eq!(blueprint.layout().absent.len(), 100 - 63);
+        blueprint.layout().absent.len()
+    }
+
+    #[test]
+    fn a_value_has_only_as_many_switches_as_it_may_have_copies_and_a_table_copies_a_row() {
+        assert_eq!(unswitched("&Flags", ["&Flags(", ")"]), 100 - 63);
+        assert_eq!(unswitched("&[bool]", ["&[", "]"]), 0);
+        assert_eq!(unswitched("[[bool; 100]; 1]", ["[[", "]]"]), 0);
     }
 }

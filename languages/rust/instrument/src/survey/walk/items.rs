@@ -12,14 +12,14 @@ use crate::operators::Node;
 use crate::points::{Code, Context};
 use crate::survey::copying::{has_outside_impl, returns};
 use crate::survey::placing::Surroundings;
-use crate::survey::{Body, Constant, Form, Returns, inference};
+use crate::survey::{Body, Constant, Form, Returns, Table, inference};
 use crate::syntax::{InsertionPoint, Span, impl_name, span_of, span_with_attributes};
 
 impl<'a> Walk<'a> {
     pub(super) fn item(&mut self, item: &'a Item) {
         match item {
-            Item::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, Form::of(item)),
-            Item::Static(it) => self.constant(&it.attrs, &it.ident, &it.expr, Form::of(item)),
+            Item::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, Some(item)),
+            Item::Static(it) => self.constant(&it.attrs, &it.ident, &it.expr, Some(item)),
             Item::Fn(it) => self.function(item, &it.attrs, &it.sig, &it.block),
             Item::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
             Item::Mod(module) => self.named(&module.attrs, module.ident.to_string(), |walk| {
@@ -37,7 +37,7 @@ impl<'a> Walk<'a> {
 
     fn impl_member(&mut self, member: &'a ImplItem) {
         match member {
-            ImplItem::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, Form::Fixed),
+            ImplItem::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, None),
             ImplItem::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
             ImplItem::Fn(it) => self.function(member, &it.attrs, &it.sig, &it.block),
             _ => {}
@@ -47,7 +47,7 @@ impl<'a> Walk<'a> {
     fn trait_member(&mut self, member: &'a TraitItem) {
         match member {
             TraitItem::Const(constant) if let Some((_, value)) = &constant.default => {
-                self.constant(&constant.attrs, &constant.ident, value, Form::Fixed);
+                self.constant(&constant.attrs, &constant.ident, value, None);
             }
             TraitItem::Fn(method) if let Some(block) = &method.default => {
                 self.function(member, &method.attrs, &method.sig, block);
@@ -67,19 +67,27 @@ impl<'a> Walk<'a> {
         });
     }
 
-    fn constant(&mut self, attributes: &[Attribute], name: &Ident, value: &'a Expr, form: Form) {
+    /// `free` is the item, unless it is a member of an `impl` or a trait.
+    fn constant(
+        &mut self,
+        attributes: &[Attribute],
+        name: &Ident,
+        value: &'a Expr,
+        free: Option<&Item>,
+    ) {
         self.named(attributes, name.to_string(), |walk| {
-            let may_be_rewritten = walk.attrs.contains(&Attr::MayRewrite);
-            walk.note_constant(span_of(value), if may_be_rewritten { Form::Fixed } else { form });
+            let free = free.filter(|_| !walk.attrs.contains(&Attr::MayRewrite));
+            let form = free.map_or(Form::Fixed, |item| Form::of(item, walk.condition()));
+            walk.note_constant(span_of(value), form, free.and_then(Table::of));
             walk.visit_expr(value);
         });
     }
 
     /// Records the item that the walk has just entered.
-    fn note_constant(&mut self, code: Span, form: Form) {
+    fn note_constant(&mut self, code: Span, form: Form, table: Option<Table>) {
         let mut names = self.names.iter().rev().cloned();
         let (name, owner) = (names.next().unwrap_or_default(), names.next());
-        self.constants.push(Constant { name, owner, code, form });
+        self.constants.push(Constant { name, owner, code, form, table });
     }
 
     fn function(
@@ -103,7 +111,11 @@ impl<'a> Walk<'a> {
                 returns,
             );
             if let Some(keyword) = &signature.constness {
-                walk.note_constant(span_of(block), Form::Function { keyword: span_of(keyword) });
+                walk.note_constant(
+                    span_of(block),
+                    Form::Function { keyword: span_of(keyword) },
+                    None,
+                );
             }
             let (open, numbers) = inference::variables(block, returns, walk.functions);
             // What an opaque type stands for is inferred from the whole body.
