@@ -3,8 +3,9 @@
 use std::num::NonZero;
 
 use anyhow::{Context, Result, ensure};
+use camino::Utf8Path;
 use mutare_sandbox::{End, Limits};
-use mutare_schema::{Exit, printable};
+use mutare_schema::{Document, Exit, Note, Notes, printable};
 
 use super::Check;
 use crate::mutare::Mutare;
@@ -36,23 +37,26 @@ pub(crate) struct Options {
 pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
     let named = options.subjects.iter().map(String::as_str);
     let subjects = named.chain(CRATES.lines().filter(|_| options.subjects.is_empty()));
-    let table = Table::start(["Subject", "Result", "Measured", "Checked", "Disagreements"]);
+    let table =
+        Table::start(["Subject", "Result", "Measured", "Unmeasured", "Checked", "Disagreements"]);
     let (mut tried, mut ran, mut disagreements) = (0, 0, 0);
     for name in subjects {
         let ready = Subject::obtain(name).and_then(|it| Ok((Referee::new(&it)?, it)));
         let Ok((mut referee, subject)) = ready.inspect_err(|error| explain(name, error)) else {
-            table.row([&name, &"`cargo test` fails", &"", &"", &""]);
+            table.row([&name, &"`cargo test` fails", &"", &"", &"", &""]);
             continue;
         };
         if !referee.has_tests {
-            table.row([&name, &"has no tests", &"", &"", &""]);
+            table.row([&name, &"has no tests", &"", &"", &"", &""]);
             continue;
         }
         tried += 1;
         let mut random = fastrand::Rng::with_seed(options.seed);
-        let measured = measure(mutare, &subject, options, &mut random);
-        let Ok(mut sample) = measured.inspect_err(|error| explain(name, error)) else {
-            table.row([&name, &"mutare fails", &"", &"", &""]);
+        let measured = sample(mutare, &subject, options, &mut random);
+        let Ok(Sample { measured: mut sample, unmeasured }) =
+            measured.inspect_err(|error| explain(name, error))
+        else {
+            table.row([&name, &"mutare fails", &"", &"", &"", &""]);
             continue;
         };
         random.shuffle(&mut sample);
@@ -71,7 +75,7 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
                 wrong += 1;
             }
         }
-        table.row([&name, &"runs", &sample.len(), &checked.len(), &wrong]);
+        table.row([&name, &"runs", &sample.len(), &unmeasured, &checked.len(), &wrong]);
         (ran, disagreements) = (ran + 1, disagreements + wrong);
     }
     println!("\n{ran} of {tried} run, with {disagreements} disagreements");
@@ -79,20 +83,44 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
     Ok(if has_passed { Check::Passed } else { Check::Failed })
 }
 
-/// The mutants of one random shard that are not excluded. A shard builds and probes all of a crate.
-fn measure(
+struct Sample {
+    measured: Vec<Mutant>,
+    /// Only tests that vary stand in the way of these.
+    unmeasured: usize,
+}
+
+/// Takes a larger one if too many of its mutants are excluded, as code for other platforms is.
+fn sample(
     mutare: &Mutare,
     subject: &Subject,
     options: &Options,
     random: &mut fastrand::Rng,
-) -> Result<Vec<Mutant>> {
+) -> Result<Sample> {
     let checkout = subject.checkout()?;
-    let listed =
-        process::stdout(process::command(mutare.path(), checkout.root()).args(["list", "--json"]))?;
-    let listed: serde_json::Value = serde_json::from_slice(&listed)?;
+    let mut list = process::command(mutare.path(), checkout.root());
+    let listed: serde_json::Value =
+        serde_json::from_slice(&process::stdout(list.args(["list", "--json"]))?)?;
     let count = listed["mutants"].as_array().context("the list has no mutants")?.len();
-    let shards = count.div_ceil(options.sample.get()).max(1);
-    let (index, folder) = (random.usize(..shards), checkout.scratch("corpus")?);
+    let mut shards = count.div_ceil(options.sample.get()).max(1);
+    loop {
+        let sample = measure_a_shard(mutare, subject, options, random.usize(..shards), shards)?;
+        if sample.measured.len() >= CHECKED || shards == 1 {
+            return Ok(sample);
+        }
+        shards = shards.div_ceil(2 * CHECKED / sample.measured.len().max(1));
+    }
+}
+
+/// A shard builds and probes all of a crate.
+fn measure_a_shard(
+    mutare: &Mutare,
+    subject: &Subject,
+    options: &Options,
+    index: usize,
+    shards: usize,
+) -> Result<Sample> {
+    let checkout = subject.checkout()?;
+    let folder = checkout.scratch("corpus")?;
     let mut run = mutare.cold("run", &checkout, options.jobs);
     run.args(["--shard", &format!("{}/{shards}", index + 1), "--out", folder.as_str()]);
     process::time(&mut run)?;
@@ -105,10 +133,24 @@ fn measure(
         .contains(&reduced.end);
     ensure!(has_a_report, process::failure(&reduce, &reduced));
     let of_shard = Report::read(&folder)?.mutants.into_iter().skip(index).step_by(shards);
-    let sample: Vec<_> = of_shard.filter(|it| it.verdict != Verdict::Excluded).collect();
-    let unmeasured = sample.iter().filter(|it| it.verdict == Verdict::Unmeasured).count();
-    ensure!(unmeasured == 0, "{unmeasured} mutants of the sample are unmeasured");
-    Ok(sample)
+    let (unmeasured, measured): (Vec<_>, Vec<_>) = of_shard
+        .filter(|it| it.verdict != Verdict::Excluded)
+        .partition(|it| it.verdict == Verdict::Unmeasured);
+    let notes = notes(&folder.join("store"))?;
+    let explained = notes.iter().filter(|it| it.doubt.is_some() && !it.flaky.is_empty()).count();
+    let doubts = Vec::from_iter(notes.iter().filter_map(|it| it.doubt.as_deref())).join("\n");
+    ensure!(unmeasured.len() <= explained, "mutants are unmeasured, and no test varies:\n{doubts}");
+    Ok(Sample { measured, unmeasured: unmeasured.len() })
+}
+
+fn notes(store: &Utf8Path) -> Result<Vec<Note>> {
+    let mut notes = Vec::new();
+    for run in store.join("notes").read_dir().into_iter().flatten() {
+        for file in run?.path().read_dir()? {
+            notes.extend(Notes::decode(&std::fs::read(file?.path())?)?.attempts);
+        }
+    }
+    Ok(notes)
 }
 
 fn explain(name: &str, error: &anyhow::Error) {
