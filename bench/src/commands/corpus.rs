@@ -1,6 +1,7 @@
 //! Whether an unconfigured run works on much-used crates, and agrees with plain edits there.
 
 use std::num::NonZero;
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use camino::Utf8Path;
@@ -123,15 +124,9 @@ fn measure_a_shard(
     let folder = checkout.scratch("corpus")?;
     let mut run = mutare.cold("run", &checkout, options.jobs);
     run.args(["--shard", &format!("{}/{shards}", index + 1), "--out", folder.as_str()]);
-    process::time(&mut run)?;
+    finish(&mut run)?;
+    finish(process::command(mutare.reducer(), &folder).args(["store", "--out", "."]))?;
 
-    let mut reduce = process::command(mutare.reducer(), &folder);
-    let reduced =
-        process::process_group()?.run(reduce.args(["store", "--out", "."]), Limits::default())?;
-    let has_a_report = [Exit::Success, Exit::Incomplete]
-        .map(|it| End::Exited(it.code().into()))
-        .contains(&reduced.end);
-    ensure!(has_a_report, process::failure(&reduce, &reduced));
     let of_shard = Report::read(&folder)?.mutants.into_iter().skip(index).step_by(shards);
     let (unmeasured, measured): (Vec<_>, Vec<_>) = of_shard
         .filter(|it| it.verdict != Verdict::Excluded)
@@ -141,6 +136,14 @@ fn measure_a_shard(
     let doubts = Vec::from_iter(notes.iter().filter_map(|it| it.doubt.as_deref())).join("\n");
     ensure!(unmeasured.len() <= explained, "mutants are unmeasured, and no test varies:\n{doubts}");
     Ok(Sample { measured, unmeasured: unmeasured.len() })
+}
+
+/// An incomplete result is no error.
+fn finish(command: &mut Command) -> Result<()> {
+    let finished = process::process_group()?.run(command, Limits::default())?;
+    let accepted = [Exit::Success, Exit::Incomplete].map(|it| End::Exited(it.code().into()));
+    ensure!(accepted.contains(&finished.end), process::failure(command, &finished));
+    Ok(())
 }
 
 fn notes(store: &Utf8Path) -> Result<Vec<Note>> {
