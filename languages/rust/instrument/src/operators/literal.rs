@@ -6,14 +6,14 @@ use syn::{Expr, Lit, LitInt};
 use super::precedence::symbol;
 use super::values::SOME_TEXT;
 use super::{Family, Node, NodeContext, Proposal};
-use crate::syntax::{Span, span_of};
+use crate::syntax::{Span, span_of, token_span};
 
 pub(super) const FAMILY: Family =
     Family { names: &["boolean", "char", "float", "integer", "string"], propose };
 
 fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
     let Node::Expression(Expr::Lit(literal)) = node else { return Vec::new() };
-    let span = span_of(&literal.lit);
+    let span = token_span(&literal.lit);
     let (operator, replacements) = match &literal.lit {
         Lit::Int(int) => ("integer", integers(int, span, place)),
         Lit::Float(float) => ("float", floats(float.base10_parse().ok(), float.suffix())),

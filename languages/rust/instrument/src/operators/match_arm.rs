@@ -4,7 +4,7 @@ use syn::{Arm, Expr, Pat};
 
 use super::{Family, Node, NodeContext, Proposal, Risk, SwitchTarget};
 use crate::syntax::attributes::is_conditional;
-use crate::syntax::{span_of, span_with_attributes};
+use crate::syntax::{span_of, span_with_attributes, token_span};
 
 pub(super) const FAMILY: Family = Family { names: &["match_arm"], propose };
 
@@ -24,7 +24,7 @@ fn propose(node: Node, _: &NodeContext) -> Vec<Proposal> {
     let removals = choice.arms[..fallback].iter().filter(is_plain).map(|arm| {
         let span = span_with_attributes(arm);
         Proposal::new("match_arm", span, "")
-            .switched(SwitchTarget::Guard(span_of(&arm.pat)))
+            .switched(SwitchTarget::Guard(token_span(&arm.pat)))
             .risking(if is_typed { Risk::Drops(scrutinee.join(span)) } else { Risk::Unknown })
     });
     removals.collect()

@@ -3,7 +3,7 @@
 use syn::Expr;
 
 use super::{Family, Node, NodeContext, Proposal, Risk, SwitchTarget};
-use crate::syntax::{last_name, span_of};
+use crate::syntax::{last_name, token_span};
 
 const PAIRS: &[(&str, &str)] = &[
     ("any", "all"),
@@ -57,7 +57,7 @@ fn propose(node: Node, _: &NodeContext) -> Vec<Proposal> {
         let mut both_ways = pairs.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
         let (_, other) = both_ways.find(|(one, _)| name == one)?;
         // Many types have only one of a pair. Leaving that for the switch to show costs a build.
-        Some(Proposal::new("paired_method", span_of(name), other).risking(Risk::Unknown))
+        Some(Proposal::new("paired_method", token_span(name), other).risking(Risk::Unknown))
     };
     // With no argument, `take` is the method of `Option` or `Cell`.
     let adapter = swap_within(ADAPTER_PAIRS).filter(|_| has_arguments);

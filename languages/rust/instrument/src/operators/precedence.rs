@@ -3,7 +3,7 @@
 use syn::{Expr, ExprBinary, MacroDelimiter};
 
 use super::{NodeContext, Proposal};
-use crate::syntax::{Change, Span, span_of};
+use crate::syntax::{Change, Span, span_of, token_span};
 
 const TIGHTEST_FIRST: &[&[&str]] = &[
     &["*", "/", "%"],
@@ -24,7 +24,7 @@ fn looseness(symbol: &str) -> usize {
 }
 
 pub(super) fn symbol<'a>(binary: &ExprBinary, place: &NodeContext<'a>) -> &'a str {
-    span_of(&binary.op).text(place.text)
+    token_span(&binary.op).text(place.text)
 }
 
 pub(super) fn swap(
@@ -33,7 +33,7 @@ pub(super) fn swap(
     new: &str,
     place: &NodeContext,
 ) -> Proposal {
-    let (token, level) = (span_of(&binary.op), looseness(new));
+    let (token, level) = (token_span(&binary.op), looseness(new));
     let (left, right) = (span_of(&binary.left), span_of(&binary.right));
     let level_of = |operand: &Expr| match operand {
         Expr::Binary(inner) => Some(looseness(symbol(inner, place))),
@@ -42,7 +42,7 @@ pub(super) fn swap(
     let regroups = match place.parent {
         Some(Expr::Binary(parent)) => {
             let outer = looseness(symbol(parent, place));
-            let is_right_operand = span_of(&parent.op).end <= left.start;
+            let is_right_operand = token_span(&parent.op).end <= left.start;
             level > outer || level == outer && is_right_operand
         }
         _ => false,

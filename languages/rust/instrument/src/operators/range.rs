@@ -3,7 +3,7 @@
 use syn::{Expr, RangeLimits};
 
 use super::{Family, Node, NodeContext, Proposal, Risk, SwitchTarget};
-use crate::syntax::span_of;
+use crate::syntax::token_span;
 
 pub(super) const FAMILY: Family = Family { names: &["range"], propose };
 
@@ -17,6 +17,6 @@ fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
     // Elsewhere the other kind of range is often the wrong type.
     let takes_either = matches!(place.parent, Some(Expr::ForLoop(_) | Expr::Index(_)));
     let risk = if takes_either { Risk::None } else { Risk::Unknown };
-    let proposal = Proposal::new("range", span_of(&range.limits), other);
+    let proposal = Proposal::new("range", token_span(&range.limits), other);
     vec![proposal.switched(SwitchTarget::Body).risking(risk)]
 }

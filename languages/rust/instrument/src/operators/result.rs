@@ -3,7 +3,7 @@
 use syn::{Expr, ReturnType};
 
 use super::{Family, Node, NodeContext, Proposal, Risk, values};
-use crate::syntax::span_of;
+use crate::syntax::token_span;
 
 pub(super) const FAMILY: Family = Family { names: &["result"], propose };
 
@@ -21,7 +21,7 @@ fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
         }
         _ => None,
     };
-    let span = span_of(whole);
+    let span = token_span(whole);
     let proposal = |text| Proposal::new("result", span, text).risking(Risk::Drops(span));
     replacement.map(proposal).into_iter().collect()
 }

@@ -4,7 +4,7 @@ use syn::{Expr, UnOp};
 
 use super::precedence::{bracketing, may_end_a_statement};
 use super::{Family, Node, NodeContext, Proposal};
-use crate::syntax::span_of;
+use crate::syntax::{span_of, token_span};
 
 pub(super) const FAMILY: Family = Family { names: &["unary"], propose };
 
@@ -13,7 +13,7 @@ fn propose(node: Node, place: &NodeContext) -> Vec<Proposal> {
     if !matches!(unary.op, UnOp::Not(_) | UnOp::Neg(_)) {
         return Vec::new();
     }
-    let token = span_of(&unary.op);
+    let token = token_span(&unary.op);
     if may_end_a_statement(&unary.expr, place) {
         let operand = span_of(&unary.expr);
         let changes = bracketing(token, operand);

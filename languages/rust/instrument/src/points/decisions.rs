@@ -6,7 +6,7 @@ use syn::{BinOp, Block, Expr, ExprIf, ExprWhile, Local, UnOp};
 
 use super::finder::PointFinder;
 use super::{Leaf, Shape, WayRecord};
-use crate::syntax::{InsertionPoint, Span, braces, else_of, span_of};
+use crate::syntax::{InsertionPoint, Span, braces, else_of, span_of, token_span};
 
 impl PointFinder<'_> {
     pub(super) fn branching(&mut self, choice: &ExprIf) {
@@ -25,7 +25,7 @@ impl PointFinder<'_> {
             }
             Some(parts) => {
                 let around = || WayRecord::AroundIf {
-                    whole: span_of(choice),
+                    whole: token_span(choice),
                     then: InsertionPoint::in_block(&choice.then_branch, 0),
                     block,
                     otherwise: otherwise.map(span_of),
@@ -63,7 +63,7 @@ impl PointFinder<'_> {
             && let Some((_, otherwise)) = &init.diverge
         {
             let cells = [self.entry_from(block, position + 1), self.expression_entry(otherwise)];
-            self.single(span_of(&local.let_token).join(span_of(&init.expr)), cells);
+            self.single(token_span(&local.let_token).join(span_of(&init.expr)), cells);
         }
     }
 

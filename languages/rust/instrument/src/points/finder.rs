@@ -9,7 +9,7 @@ use syn::visit::{self, Visit};
 use syn::{Arm, Attribute, BinOp, Block, Expr, FieldValue, Item, Pat, Stmt};
 
 use super::{Mark, Points, Shape, first_evaluated};
-use crate::syntax::{InsertionPoint, Span, attributes, span_of, span_with_attributes};
+use crate::syntax::{InsertionPoint, Span, attributes, span_of, span_with_attributes, token_span};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Code<'a> {
@@ -81,7 +81,7 @@ impl PointFinder<'_> {
         match expr {
             Expr::Block(inner) => self.entry_from(&inner.block, 0),
             _ => {
-                let leads = first_evaluated::of_expression(expr, self.context.text);
+                let leads = first_evaluated::of_expression(expr);
                 self.entry(InsertionPoint::Expression(span_of(expr)), String::new(), leads)
             }
         }
@@ -104,8 +104,8 @@ impl PointFinder<'_> {
             false => Vec::new(),
         };
         self.under(&attributes, |walk| {
-            let span = if attributes.is_empty() { whole } else { span_of(statement) };
-            let leads = first_evaluated::of_statement(statement, span, walk.context.text);
+            let span = if attributes.is_empty() { whole } else { token_span(statement) };
+            let leads = first_evaluated::of_statement(statement, span);
             let conditions = attributes.iter().filter_map(attributes::condition).collect();
             let cell = walk.entry(InsertionPoint::Statements(whole), conditions, leads);
             walk.found.statements.push(SimplePoint { span, cell });
@@ -144,7 +144,7 @@ impl<'ast> Visit<'ast> for PointFinder<'_> {
                 walk.decision(&guarded.guard);
             }
             let cell = walk.branch(&arm.body);
-            let span = span_of(&arm.pat).join(span_of(&arm.body));
+            let span = token_span(&arm.pat).join(span_of(&arm.body));
             walk.found.arms.push(SimplePoint { span, cell });
         });
     }

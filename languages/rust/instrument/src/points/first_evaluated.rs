@@ -2,34 +2,33 @@
 
 use syn::{BinOp, Expr, Stmt};
 
-use crate::syntax::{Span, span_with_attributes};
+use crate::syntax::{Span, span_of, starts_with_an_attribute};
 
-/// Deeper expressions are seldom switched, and each costs a pass over its tokens.
+/// Deeper expressions are seldom switched.
 const DEEPEST: usize = 6;
 
-pub(super) fn of_statement(statement: &Stmt, span: Span, text: &str) -> Vec<Span> {
+pub(super) fn of_statement(statement: &Stmt, span: Span) -> Vec<Span> {
     let first = match statement {
         Stmt::Local(local) => local.init.as_ref().map(|init| &*init.expr),
         Stmt::Expr(expr, _) => Some(expr),
         Stmt::Item(_) | Stmt::Macro(_) => None,
     };
-    let mut leads = first.map_or(Vec::new(), |first| of_expression(first, text));
+    let mut leads = first.map_or(Vec::new(), of_expression);
     leads.push(span);
     leads
 }
 
-pub(super) fn of_expression(expr: &Expr, text: &str) -> Vec<Span> {
+pub(super) fn of_expression(expr: &Expr) -> Vec<Span> {
     let mut leads = Vec::new();
     let mut operands = vec![expr];
     for _ in 0..DEEPEST {
         let mut deeper = Vec::new();
         for operand in operands {
-            let span = span_with_attributes(operand);
             // An operand with an attribute may not be compiled.
-            if span.text(text).starts_with(['#', '/']) {
+            if starts_with_an_attribute(operand) {
                 break;
             }
-            leads.push(span);
+            leads.push(span_of(operand));
             if !is_trivial(operand) {
                 deeper = operands_of(operand);
                 break;

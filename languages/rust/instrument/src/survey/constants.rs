@@ -4,7 +4,9 @@ use syn::visit::{self, Visit};
 use syn::{Expr, GenericArgument, Item, PathArguments, StaticMutability, Type};
 
 use super::Table;
-use crate::syntax::{Span, any_expr, bytes_of, is_among, span_of, span_with_attributes};
+use crate::syntax::{
+    Span, any_expr, bytes_of, is_among, span_of, span_with_attributes, token_span,
+};
 
 const SCALARS: &[&str] = &[
     "bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128",
@@ -81,7 +83,7 @@ impl Form {
             item: span_with_attributes(item),
             condition,
             keyword: bytes_of(keyword),
-            written_type: span_of(written),
+            written_type: token_span(written),
             is_scalar: SCALARS.iter().any(is_named),
         })
     }
@@ -108,7 +110,7 @@ pub(super) fn anonymous(tree: &syn::File) -> Vec<Constant> {
 
         fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
             let is_a_binding = !pattern.ident.to_string().starts_with(char::is_uppercase);
-            self.0.extend((!is_a_binding).then(|| span_of(&pattern.ident)));
+            self.0.extend((!is_a_binding).then(|| token_span(&pattern.ident)));
         }
     }
     let mut search = Search(Vec::new());

@@ -5,7 +5,7 @@ use syn::{Block, Expr, Item, ReturnType, Signature, Type};
 
 use super::Returns;
 use crate::operators::is_an_opaque_iterator;
-use crate::syntax::{Span, span_of, words};
+use crate::syntax::{Span, token_span, words};
 
 pub(super) fn returns(signature: &Signature, block: &Block, text: &str) -> Returns {
     let mentions = |span: Span, keyword| words(span.text(text)).any(|word| word == keyword);
@@ -13,7 +13,7 @@ pub(super) fn returns(signature: &Signature, block: &Block, text: &str) -> Retur
         ReturnType::Type(_, written) if is_an_opaque_iterator(written) && !returns_early(block) => {
             Returns::Iterator
         }
-        ReturnType::Type(_, written) if mentions(span_of(written), "impl") => Returns::Opaque,
+        ReturnType::Type(_, written) if mentions(token_span(written), "impl") => Returns::Opaque,
         _ => Returns::Named,
     }
 }

@@ -14,7 +14,7 @@ use syn::{Expr, Ident, Lit, Macro, Pat, Token};
 
 use crate::operators::DefaultExclusions;
 use crate::syntax::branches::{self, Branch};
-use crate::syntax::{Span, last_name, span_of};
+use crate::syntax::{Span, last_name, token_span};
 
 /// A file's macro arguments, parsed ahead of the walk so that they live as long as its tree.
 pub(super) struct MacroArguments<'a> {
@@ -44,7 +44,7 @@ impl<'a> MacroArguments<'a> {
     }
 
     pub(super) fn get(&self, call: &Macro) -> Option<&Arguments> {
-        self.by_call.get(&span_of(&call.bang_token))
+        self.by_call.get(&token_span(&call.bang_token))
     }
 }
 
@@ -57,7 +57,7 @@ impl Visit<'_> for MacroArguments<'_> {
         plain.iter().for_each(|argument| self.visit_expr(argument));
         excluded.iter().for_each(|argument| self.visit_expr(&argument.expr));
         branches.iter().for_each(|branch| self.visit_block(&branch.block));
-        self.by_call.insert(span_of(&call.bang_token), Arguments { plain, excluded, branches });
+        self.by_call.insert(token_span(&call.bang_token), Arguments { plain, excluded, branches });
     }
 }
 

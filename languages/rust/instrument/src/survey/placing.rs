@@ -8,7 +8,7 @@ use syn::{Expr, Signature};
 use super::inference::{Numbers, OpenVariables};
 use super::{Narrow, Placement, anchor};
 use crate::operators::{Node, Proposal, Risk, SwitchTarget};
-use crate::syntax::{InsertionPoint, Span, span_of, words};
+use crate::syntax::{InsertionPoint, Span, span_of, token_span, words};
 
 /// What the walk knows about the code around the node that it is at.
 #[derive(Clone, Default)]
@@ -78,7 +78,7 @@ impl Surroundings<'_> {
             (risk, None, _) => risk != Risk::None || narrow.is_none(),
             // A closure that captures less, or now only borrows, may not live or travel as far.
             (Risk::Drops(gone), Some(open), Some(_)) => {
-                !matches!(self.closure, Closure::Outside) || open.are_named_in(gone.text(text))
+                !matches!(self.closure, Closure::Outside) || open.are_named_in(gone)
             }
             // A copy of the whole body is checked just as the plain edit would be.
             (Risk::Drops(_), _, None) | (Risk::None, ..) => false,
@@ -135,7 +135,7 @@ impl Surroundings<'_> {
 
     /// Whether `gone` may move a variable from outside `closure` into a call.
     fn gives_away(&self, text: &str, gone: Span, closure: Span) -> bool {
-        let start = self.signature.map_or(closure.start, |it| span_of(&it.ident).end);
+        let start = self.signature.map_or(closure.start, |it| token_span(&it.ident).end);
         let arguments = gone.text(text).split(['(', ',']).skip(1);
         let mut names = arguments.filter_map(|it| it.split(')').next()).map(str::trim);
         gone.text(text).contains("drop(")

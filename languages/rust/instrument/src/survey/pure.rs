@@ -2,7 +2,7 @@
 
 use syn::{Expr, Fields, ImplItem, Item, ItemImpl, Member, Type, UnOp};
 
-use crate::syntax::{Span, braces, span_of, words};
+use crate::syntax::{Span, braces, token_span, words};
 
 /// The methods of a file in which `self` is a struct of that file, each with the struct's fields.
 /// Any other field may be reached through `Deref`.
@@ -18,7 +18,7 @@ impl PureExpressions {
                 let ImplItem::Fn(method) = member else { continue };
                 let receiver = method.sig.receiver();
                 let has_a_plain_self =
-                    receiver.is_some_and(|it| !span_of(it).text(text).contains(':'));
+                    receiver.is_some_and(|it| !token_span(it).text(text).contains(':'));
                 let body = braces(&method.block);
                 let has_another = words(body.text(text)).any(|it| it == "impl" || it == "trait");
                 if has_a_plain_self && !has_another {
@@ -39,7 +39,7 @@ impl PureExpressions {
             }
             Expr::Field(field) => {
                 let Member::Named(name) = &field.member else { return false };
-                let place = span_of(name);
+                let place = token_span(name);
                 let later = self.0.partition_point(|(body, _)| body.end <= place.start);
                 matches!(&*field.base, Expr::Path(base) if base.path.is_ident("self"))
                     && self.0.get(later).is_some_and(|(body, fields)| {

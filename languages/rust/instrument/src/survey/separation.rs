@@ -10,7 +10,7 @@ use syn::{BinOp, Expr, ExprBinary, UnOp};
 use super::Edit;
 use super::pure::PureExpressions;
 use crate::operators::{Node, Proposal};
-use crate::syntax::{Span, span_of, words};
+use crate::syntax::{Span, span_of, token_span, words};
 
 /// A comparison, or a flag, which is compared with `true`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +26,9 @@ const EQUAL: Orders = 2;
 const GREATER: Orders = 4;
 /// The operands have no order, or are not primitives, so that the operator runs user code.
 const UNKNOWN: Orders = 8;
+
+/// Each link of a chain lists the comparisons before it, so a longer chain would cost its square.
+const MOST_COMPARISONS: usize = 32;
 
 /// The comparisons and orders at which a mutant may differ. Empty if that is not known.
 pub(super) fn of(
@@ -52,7 +55,7 @@ pub(super) fn of(
             }
         }
         (Node::Expression(Expr::Binary(binary)), "relational") => {
-            let token = span_of(&binary.op);
+            let token = token_span(&binary.op);
             let new = proposal.changes.iter().find(|change| change.span == token);
             let differing =
                 orders_of(token.text(text)).zip(new.and_then(|it| orders_of(it.text.trim())));
@@ -73,7 +76,7 @@ pub(super) fn count(edits: &[Edit]) -> u32 {
 impl Comparison {
     fn of(comparison: &ExprBinary) -> Self {
         let whole = span_of(&comparison.left).join(span_of(&comparison.right));
-        Self { whole, operator: Some(span_of(&comparison.op)) }
+        Self { whole, operator: Some(token_span(&comparison.op)) }
     }
 }
 
@@ -111,7 +114,7 @@ fn orders_that_give(
     };
     let orders = if value { when_true } else { (LESS | EQUAL | GREATER) ^ when_true };
     found.push((watch, orders | UNKNOWN));
-    true
+    found.len() <= MOST_COMPARISONS
 }
 
 /// The orders for which a comparison is true.

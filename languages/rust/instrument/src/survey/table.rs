@@ -2,7 +2,7 @@
 
 use syn::{Expr, Item, Type};
 
-use crate::syntax::{Span, any_expr, span_of, span_with_attributes};
+use crate::syntax::{Span, any_expr, span_of, span_with_attributes, token_span};
 
 pub(crate) struct Table {
     /// In the order of memory. The rows of an array of arrays are those of the inner ones.
@@ -37,14 +37,14 @@ impl Table {
             (written, value) = (&to_type.elem, &to_value.expr);
         }
         let (mut row_type, mut rows) = elements(written, &[value])?;
-        let (element_type, length) = (span_of(row_type), rows.len());
+        let (element_type, length) = (token_span(row_type), rows.len());
         let borrowed =
             is_borrowed.then(|| BorrowedArray { code: span_of(value), element_type, length });
         while let Some(inner) = elements(row_type, &rows) {
             (row_type, rows) = inner;
         }
         let rows = rows.into_iter().map(Row::of).collect();
-        Some(Self { rows, row_type: span_of(row_type), borrowed })
+        Some(Self { rows, row_type: token_span(row_type), borrowed })
     }
 
     /// The position of the row that holds all of `edit`.
@@ -76,5 +76,5 @@ fn elements<'a>(written: &'a Type, arrays: &[&'a Expr]) -> Option<(&'a Type, Vec
         let Expr::Array(array) = array else { return None };
         all.extend(&array.elems);
     }
-    all.iter().all(|it| span_of(it) == span_with_attributes(it)).then_some((element_type, all))
+    all.iter().all(|it| token_span(it) == span_with_attributes(it)).then_some((element_type, all))
 }

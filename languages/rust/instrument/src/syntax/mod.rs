@@ -2,6 +2,7 @@
 
 pub(super) mod attributes;
 pub(super) mod branches;
+mod expression_span;
 mod folds;
 pub(super) mod modules;
 mod names;
@@ -11,9 +12,10 @@ mod source;
 mod span;
 mod tree;
 
+pub(super) use expression_span::{span_of, starts_with_an_attribute};
 pub(super) use names::{impl_name, is_among, last_name, words};
 pub(super) use source::Source;
 pub(super) use span::{
-    Change, InsertionPoint, Span, braces, bytes_of, span_of, span_with_attributes,
+    Change, InsertionPoint, Span, braces, bytes_of, span_with_attributes, token_span,
 };
 pub(super) use tree::{any_expr, else_of, tail_of};

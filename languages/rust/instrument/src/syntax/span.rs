@@ -6,7 +6,7 @@ use quote::ToTokens;
 use syn::Block;
 
 /// Where `node` stands, without the attributes in front of it.
-pub(crate) fn span_of(node: &impl ToTokens) -> Span {
+pub(crate) fn token_span(node: &impl ToTokens) -> Span {
     let mut tokens = node.to_token_stream().into_iter().peekable();
     while tokens.next_if(|token| is_punct(token, '#')).is_some() {
         tokens.next();

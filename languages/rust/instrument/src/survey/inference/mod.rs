@@ -17,17 +17,18 @@ pub(super) use self::numbers::Numbers;
 use super::Returns;
 use crate::syntax::{Span, braces, tail_of, words};
 
-/// The variables of one function whose type their declaration leaves open.
-pub(super) struct OpenVariables(HashSet<String>);
+/// Where one function names a variable whose type its declaration leaves open, in order.
+pub(super) struct OpenVariables(Vec<usize>);
 
 impl OpenVariables {
-    pub(super) fn are_named_in(&self, code: &str) -> bool {
-        words(code).any(|word| self.0.contains(word))
+    pub(super) fn are_named_in(&self, code: Span) -> bool {
+        self.0.get(self.0.partition_point(|&at| at < code.start)).is_some_and(|&at| at < code.end)
     }
 }
 
 pub(super) fn variables(
     body: &Block,
+    text: &str,
     returns: Returns,
     functions: &ConcreteFunctions,
 ) -> (OpenVariables, Numbers) {
@@ -37,7 +38,9 @@ pub(super) fn variables(
     if let (Some(value), Returns::Named) = (tail_of(body), returns) {
         inference.numbers.note_typed(value);
     }
-    (OpenVariables(inference.open), inference.numbers)
+    let named = words(braces(body).text(text)).filter(|word| inference.open.contains(*word));
+    let offsets = named.map(|word| word.as_ptr().addr() - text.as_ptr().addr());
+    (OpenVariables(offsets.collect()), inference.numbers)
 }
 
 struct Inference<'a> {

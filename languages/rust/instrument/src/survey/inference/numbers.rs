@@ -3,17 +3,18 @@
 //! A number that loses its only typed use becomes an `i32` or an `f64`, without an error. Behind a
 //! narrow switch it would keep the type that the dropped code gave it.
 
+use std::collections::HashMap;
+
 use syn::{BinOp, Expr, Ident, Stmt};
 
 use super::is_a_bare_number;
 use crate::syntax::{Span, bytes_of, else_of, span_with_attributes, tail_of, words};
 
-/// The number variables of one function, in the order of their declarations.
+/// The number variables of one function. Those of one name are in the order of their declarations.
 #[derive(Default)]
-pub(crate) struct Numbers(Vec<Variable>);
+pub(crate) struct Numbers(HashMap<String, Vec<Variable>>);
 
 struct Variable {
-    name: String,
     declaration: Span,
     scope: Span,
     /// False for a variable that is recorded only because it shadows a number.
@@ -32,11 +33,11 @@ impl Numbers {
     ) {
         let is_a_number = value.is_some_and(|value| self.is_untyped(value));
         for name in names {
-            if is_a_number || self.0.iter().any(|earlier| earlier.name == *name) {
+            if is_a_number || self.0.contains_key(name) {
                 let declaration = span_with_attributes(statement);
                 let scope = Span::new(declaration.start, block.unwrap_or(declaration).end);
-                let (name, typed_at) = (name.clone(), Vec::new());
-                self.0.push(Variable { name, declaration, scope, is_a_number, typed_at });
+                let variable = Variable { declaration, scope, is_a_number, typed_at: Vec::new() };
+                self.0.entry(name.clone()).or_default().push(variable);
             }
         }
     }
@@ -45,8 +46,10 @@ impl Numbers {
     pub(super) fn note_typed(&mut self, expr: &Expr) {
         match expr {
             Expr::Path(named) if let Some(name) = named.path.get_ident() => {
-                if let Some(position) = self.position_of(name) {
-                    self.0[position].typed_at.push(bytes_of(name.span()));
+                let used_at = bytes_of(name.span());
+                let mut named = self.0.get_mut(&name.to_string()).into_iter().flatten();
+                if let Some(variable) = named.rfind(|it| it.scope.contains(used_at)) {
+                    variable.typed_at.push(used_at);
                 }
             }
             _ => parts(expr).into_iter().for_each(|part| self.note_typed(part)),
@@ -55,9 +58,12 @@ impl Numbers {
 
     /// The first declaration of a number that may take its type from `gone` alone.
     pub(crate) fn typed_by(&self, gone: Span, text: &str) -> Option<Span> {
+        if self.0.is_empty() {
+            return None;
+        }
         let (mut numbers, mut has_other_names) = (Vec::new(), false);
         for word in words(gone.text(text)).filter(|word| word.contains(char::is_alphabetic)) {
-            let found = self.position(word, gone).map(|position| &self.0[position]);
+            let found = self.find(word, gone);
             match found.filter(|it| it.is_a_number && !gone.contains(it.declaration)) {
                 Some(number) if number.typed_at.iter().all(|&at| gone.contains(at)) => {
                     numbers.push(number.declaration);
@@ -72,8 +78,9 @@ impl Numbers {
         match expr {
             Expr::Lit(literal) => is_a_bare_number(&literal.lit),
             Expr::Path(named) => {
-                let position = named.path.get_ident().and_then(|name| self.position_of(name));
-                position.is_some_and(|it| self.0[it].is_a_number && self.0[it].typed_at.is_empty())
+                let find = |name: &Ident| self.find(&name.to_string(), bytes_of(name.span()));
+                let found = named.path.get_ident().and_then(find);
+                found.is_some_and(|it| it.is_a_number && it.typed_at.is_empty())
             }
             Expr::Macro(call) if call.mac.path.is_ident("vec") => {
                 call.mac.tokens.to_string().starts_with(|first: char| first.is_ascii_digit())
@@ -86,12 +93,8 @@ impl Numbers {
         }
     }
 
-    fn position_of(&self, name: &Ident) -> Option<usize> {
-        self.position(&name.to_string(), bytes_of(name.span()))
-    }
-
-    fn position(&self, name: &str, used_at: Span) -> Option<usize> {
-        self.0.iter().rposition(|it| it.name == name && it.scope.contains(used_at))
+    fn find(&self, name: &str, used_at: Span) -> Option<&Variable> {
+        self.0.get(name)?.iter().rfind(|it| it.scope.contains(used_at))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::operators::{Node, binds};
 use crate::points::Code;
 use crate::survey::placing::{Closure, Surroundings};
 use crate::survey::{Returns, anchor};
-use crate::syntax::{InsertionPoint, else_of, span_of, span_with_attributes, tail_of};
+use crate::syntax::{InsertionPoint, else_of, span_of, span_with_attributes, tail_of, token_span};
 
 impl<'a> Visit<'a> for Walk<'a> {
     fn visit_item(&mut self, item: &'a Item) {
@@ -189,10 +189,10 @@ impl<'a> Walk<'a> {
         self.within(self.own_scope(entry), |walk| {
             // The closure of a constant runs at run time all the same.
             if walk.around.body.is_none() {
-                walk.open_body(span_of(closure), None, entry, Returns::Named);
+                walk.open_body(token_span(closure), None, entry, Returns::Named);
                 walk.find_points(Code::ClosureBody(&closure.body));
             }
-            walk.around.enter_closure(closure.capture, span_of(closure));
+            walk.around.enter_closure(closure.capture, token_span(closure));
             walk.visit_expr(&closure.body);
         });
     }

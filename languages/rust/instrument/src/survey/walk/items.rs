@@ -13,7 +13,7 @@ use crate::points::{Code, Context};
 use crate::survey::copying::{has_outside_impl, returns};
 use crate::survey::placing::Surroundings;
 use crate::survey::{Body, Constant, Form, Returns, Table, inference};
-use crate::syntax::{InsertionPoint, Span, impl_name, span_of, span_with_attributes};
+use crate::syntax::{InsertionPoint, Span, impl_name, span_of, span_with_attributes, token_span};
 
 impl<'a> Walk<'a> {
     pub(super) fn item(&mut self, item: &'a Item) {
@@ -103,7 +103,7 @@ impl<'a> Walk<'a> {
                 matches!(signature.safety, Safety::Unsafe(_)).then_some(Reason::Unsafe);
             let returns = returns(signature, block, walk.text);
             let stands_alone = !has_outside_impl(block);
-            let name = stands_alone.then(|| span_of(&signature.ident));
+            let name = stands_alone.then(|| token_span(&signature.ident));
             walk.open_body(
                 span_with_attributes(whole),
                 name,
@@ -112,16 +112,16 @@ impl<'a> Walk<'a> {
             );
             if let Some(keyword) = &signature.constness {
                 walk.note_constant(
-                    span_of(block),
-                    Form::Function { keyword: span_of(keyword) },
+                    token_span(block),
+                    Form::Function { keyword: token_span(keyword) },
                     None,
                 );
             }
-            let (open, numbers) = inference::variables(block, returns, walk.functions);
+            let (open, numbers) = inference::variables(block, walk.text, returns, walk.functions);
             // What an opaque type stands for is inferred from the whole body.
             walk.around.open_variables = (returns == Returns::Named).then(|| Rc::new(open));
             walk.around.numbers = Rc::new(numbers);
-            walk.find_points(Code::Function(span_of(whole), block));
+            walk.find_points(Code::Function(token_span(whole), block));
             walk.mark_tail(block);
             walk.visit_block(block);
             if stands_alone {
