@@ -60,6 +60,11 @@ impl CliError {
         std::iter::successors(Some(self as &dyn Error), |&error| error.source())
     }
 
+    /// Whether a signal or `--max-time` is all that went wrong.
+    pub(crate) fn is_an_interruption(&self) -> bool {
+        self.exit() == Exit::Interrupted
+    }
+
     fn exit(&self) -> Exit {
         match self {
             Self::OtherCommit(error) => error.exit(),
@@ -122,14 +127,18 @@ pub(crate) fn clean_up_unless_usage_error<T>(
 /// `signal` is the exit code of the signal that ended the command, if one did.
 pub(crate) fn conclude(result: Result<Exit, CliError>, signal: Option<Exit>) -> Exit {
     match (result, signal) {
-        (result, Some(exit)) => {
-            if let Err(error @ CliError::Work(WorkError::Unpublished { .. })) = result {
+        (Ok(exit), signal) => signal.unwrap_or(exit),
+        (Err(error), Some(exit)) => {
+            if let CliError::Work(WorkError::Unpublished { .. }) = error {
                 report(&error);
             }
             tracing::error!("interrupted");
             exit
         }
-        (Ok(exit), None) => exit,
+        (Err(error), None) if error.is_an_interruption() => {
+            tracing::error!("stopped at --max-time");
+            Exit::Incomplete
+        }
         (Err(error), None) => {
             report(&error);
             error.exit()

@@ -4,6 +4,7 @@ mod cargo_options;
 mod commands;
 mod config;
 mod console;
+mod cost_notice;
 mod diff;
 mod error;
 mod options;

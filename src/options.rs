@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::str::FromStr;
+use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
@@ -17,6 +18,7 @@ use strum::VariantNames;
 use crate::cargo_options::Cargo;
 use crate::diff::{self, DiffError};
 use crate::error::CliError;
+use crate::signals;
 
 #[derive(Args)]
 pub(crate) struct Verbosity {
@@ -183,6 +185,10 @@ impl Machine {
         Ok(Host { sandbox_location, confinement, isolation, engine: Engine::Fastest, shortcuts })
     }
 
+    pub(crate) fn keeps_its_sandbox(&self) -> bool {
+        matches!(self.sandbox_location(), SandboxLocation::Default | SandboxLocation::At(_))
+    }
+
     pub(crate) fn sandbox_location(&self) -> SandboxLocation {
         match &self.sandbox {
             _ if !self.other_users.is_empty() => SandboxLocation::OpenTo(self.other_users.clone()),
@@ -190,6 +196,27 @@ impl Machine {
             None if self.fresh => SandboxLocation::Fresh,
             None => SandboxLocation::Default,
         }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = None)]
+pub(crate) struct TimeLimit {
+    /// Stop after this long, such as `90s`, `10m` or `1h30m`, and keep what was measured
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    max_time: Option<Duration>,
+}
+
+impl TimeLimit {
+    pub(crate) fn start(&self) -> Result<(), CliError> {
+        self.max_time.map_or(Ok(()), signals::interrupt_after)
+    }
+}
+
+fn duration(typed: &str) -> Result<Duration, String> {
+    match humantime::parse_duration(typed) {
+        Ok(Duration::ZERO) => Err("the time must be more than 0".to_owned()),
+        parsed => parsed.map_err(|error| error.to_string()),
     }
 }
 

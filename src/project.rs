@@ -9,6 +9,7 @@ use mutare_schema::{Exit, Plan, Policy};
 use mutare_store::Store;
 
 use crate::config::{Config, Purpose};
+use crate::cost_notice::announce_costs;
 use crate::error::CliError;
 use crate::options::{Machine, Subject};
 use crate::{out_folder, retry};
@@ -72,7 +73,8 @@ impl Project {
         machine: &Machine,
         progress: &dyn Progress,
     ) -> Result<Planned, CliError> {
-        mutare_coordinator::plan(checkout, machine.jobs(), progress).map_err(|error| {
+        let planned = mutare_coordinator::plan(checkout, machine.jobs(), progress);
+        planned.inspect(|it| announce_costs(&it.plan, &checkout.manifest.map)).map_err(|error| {
             if error.exit() != Exit::Baseline || matches!(error, PlanError::NoTests) {
                 return error.into();
             }

@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use mutare_checkout::{Checkout, CheckoutError};
 use mutare_reducer::count;
 use mutare_runner::{JobPool, Progress};
-use mutare_sandbox::{DEFAULT_OUT, SandboxLocation};
+use mutare_sandbox::DEFAULT_OUT;
 use mutare_schema::{Exit, Mutant, Ordinal, Plan, Totals};
 use mutare_store::Store;
 use mutare_worker::{Assignment, WorkSummary, Worker};
@@ -32,12 +32,9 @@ impl WorkerRun<'_> {
         built: Option<JobPool>,
     ) -> Result<WorkSummary, CliError> {
         let Self { checkout, plan, store, machine, progress } = *self;
-        let folder = match machine.sandbox_location() {
-            // A throwaway sandbox cannot keep anything for the next run.
-            SandboxLocation::Fresh | SandboxLocation::OpenTo(_) => {
-                Utf8Path::new(DEFAULT_OUT).join("outbox")
-            }
-            _ => checkout.sandbox.state_dir("outbox").map_err(CheckoutError::from)?,
+        let folder = match machine.keeps_its_sandbox() {
+            true => checkout.sandbox.state_dir("outbox").map_err(CheckoutError::from)?,
+            false => Utf8Path::new(DEFAULT_OUT).join("outbox"),
         };
         let outbox = Store::open(folder.join(plan.run.short()).as_str())?;
         let worker =
@@ -56,7 +53,12 @@ impl WorkerRun<'_> {
         assignment: Assignment,
         built: Option<JobPool>,
     ) -> Result<Exit, CliError> {
-        let WorkSummary { totals, doubts, flaky } = self.work(assignment, built)?;
+        let worked = self.work(assignment, built).inspect_err(|error| {
+            if error.is_an_interruption() {
+                tracing::info!("{} has this job's verdicts; the same command goes on", self.store);
+            }
+        });
+        let WorkSummary { totals, doubts, flaky } = worked?;
         warn_of_flaky(&flaky);
         let Totals { killed, survived, .. } = totals;
         let (run, store) = (self.plan.run.short(), self.store);

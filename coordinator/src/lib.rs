@@ -2,6 +2,7 @@
 
 mod access_warnings;
 mod baseline;
+mod costs;
 mod empty_plan;
 mod error;
 mod outside_inputs;
@@ -13,6 +14,7 @@ mod routing;
 mod scouting;
 mod sharding;
 
+pub use costs::{CostlyItem, costly_items};
 pub use error::PlanError;
 pub use outside_inputs::OutsideInputs;
 pub use planning::{Planned, plan};

@@ -6,12 +6,10 @@ use std::collections::{BinaryHeap, HashMap};
 use mutare_schema::{AttemptId, Map, MutantId, Ordinal, Plan, Route, RunId};
 use mutare_store::{Store, StoreError};
 
+use crate::costs::{LONGEST_MICROS, estimates};
+
 /// A shard costs one claim and one partial, so they can be short. Short ones end together.
 const MICROS_A_SHARD: u64 = 20_000_000;
-/// A day. Times come from a store, and their sum must not overflow.
-const LONGEST_MICROS: u64 = 86_400_000_000;
-/// A rough price for a mutant that is a plain edit, good enough to deal edits out evenly.
-const MICROS_A_BUILD: u64 = 1_000_000;
 const FEWEST: u64 = 16;
 const MOST: u64 = 1000;
 
@@ -58,25 +56,6 @@ pub fn reshard(plan: &mut Plan, map: &Map, shards: Shards, past: &PastTimes) {
         }
     }
     plan.shards.iter_mut().for_each(|shard| shard.sort());
-}
-
-/// The expected microseconds of each attempt: a kill runs one test three times, and about one
-/// mutant in four survives and runs them all.
-fn estimates(plan: &Plan) -> Vec<u64> {
-    let of_reach = plan.reach.iter().map(|tests| {
-        let micros = || tests.iter().map(|test| plan.tests[test.index()].micros);
-        let all = micros().fold(0, u64::saturating_add);
-        micros().min().unwrap_or(0).saturating_mul(3).saturating_add(all / 4)
-    });
-    let of_reach: Vec<u64> = of_reach.collect();
-    let of_route = |(mutant, route): (Ordinal, &Route)| match route {
-        Route::Settled(_) => 1,
-        Route::Tests(reach) | Route::KillOnly(reach) => {
-            let build = if plan.needs_a_build(mutant) { MICROS_A_BUILD } else { 0 };
-            of_reach[reach.index()].clamp(1, LONGEST_MICROS) + build
-        }
-    };
-    (0..).map(Ordinal).zip(&plan.routes).map(of_route).collect()
 }
 
 /// A mutant keeps its id across edits elsewhere, so most of an earlier commit's times still apply.

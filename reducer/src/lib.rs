@@ -34,7 +34,7 @@ pub use notes::merge_notes;
 pub use rejection::{Conflict, Fault, Rejection, RunSummary};
 pub use status::RunStatus;
 pub use view::{
-    Format, Shortfall, ViewInput, write_comparison, write_comparison_json, write_diff, write_json,
-    write_list, write_list_json, write_terminal,
+    Format, ListMarks, Shortfall, ViewInput, list_line, write_comparison, write_comparison_json,
+    write_diff, write_json, write_list, write_list_json, write_terminal,
 };
 pub use words::{count, one_line};

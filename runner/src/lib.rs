@@ -10,6 +10,6 @@ mod trust;
 
 pub use job_pool::JobPool;
 pub use kill_check::{Evidence, KillCheck, ProbeOrigin, SupportingTest};
-pub use progress::Progress;
+pub use progress::{Progress, Work};
 pub use ranking::Ranking;
 pub use trust::TrustLevel;

@@ -4,13 +4,13 @@ use camino::Utf8Path;
 use mutare_checkout::Checkout;
 use mutare_reducer::{Options, Reducer, Reduction, count, merge_notes};
 use mutare_runner::JobPool;
-use mutare_schema::{Demands, Exit, Plan, RunId, Shard};
+use mutare_schema::{Demands, Document, Exit, Plan, Shard};
 use mutare_store::Store;
 use mutare_worker::{Assignment, WorkSummary};
 
 use crate::console::Console;
 use crate::error::{CliError, clean_up_unless_usage_error};
-use crate::options::{Machine, Out, Subject};
+use crate::options::{Machine, Out, Subject, TimeLimit};
 use crate::out_folder::{OutFolder, create_ignored};
 use crate::project::{Project, folder_of};
 use crate::retry::{self, Survivors};
@@ -39,17 +39,21 @@ pub(crate) struct Arguments {
     /// Measure again only the mutants that survived or had no coverage in the report in OUT
     #[arg(long, conflicts_with = "mutant")]
     only_survivors: bool,
+    #[command(flatten)]
+    time_limit: TimeLimit,
 }
 
 struct Prepared {
     project: Project,
     checkout: Checkout,
     store: Store,
-    plan: Plan,
+    /// `None` if the command was interrupted first.
+    plan: Option<Plan>,
     built: Option<JobPool>,
 }
 
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
+    arguments.time_limit.start()?;
     let out = OutFolder::at(&arguments.out.folder)?;
     let survivors = arguments.only_survivors.then(|| Survivors::read(&out)).transpose()?;
     let survivors = survivors.as_ref();
@@ -72,6 +76,27 @@ fn run_on(
     let Prepared { project, checkout, store, plan, built } =
         clean_up_unless_usage_error(prepare(machine, arguments, survivors, console), make_way)?;
 
+    let write_report = || {
+        console.clear();
+        let Reduction { report, flaky, .. } = reduce(&store, &checkout)?;
+        let run = checkout.identities.run;
+        let notes = merge_notes(run, store.notes(run)?);
+        let source = Some(checkout.context.mirror.root());
+        let exit = deliver(&report, out, views, source, Demands::default())?;
+        out.write_context(&notes, project.detected.root(), subject.config.as_deref())?;
+        warn_of_flaky(&flaky);
+        Ok::<_, CliError>((report, exit))
+    };
+    let Some(plan) = plan else {
+        if shard.is_none() {
+            write_report()?;
+        }
+        tracing::error!(
+            "stopped before the first mutant, so the same command builds and probes again"
+        );
+        return Ok(Exit::Incomplete);
+    };
+
     if shard.is_some() && arguments.store.is_none() {
         create_ignored(out.path())?;
     }
@@ -81,22 +106,23 @@ fn run_on(
     if let Some(shard) = shard {
         return job.work_a_share(Assignment::Matrix(*shard), built);
     }
-    let WorkSummary { totals: made, doubts, .. } =
-        job.work(Assignment::Matrix(Shard::WHOLE), built)?;
-    console.clear();
-
-    let Reduction { report, flaky, .. } = reduce(&store, plan.run)?;
-    let notes = merge_notes(plan.run, store.notes(plan.run)?);
-    let exit =
-        deliver(&report, out, views, Some(checkout.context.mirror.root()), Demands::default())?;
-    out.write_context(&notes, project.detected.root(), subject.config.as_deref())?;
+    let worked = unless_interrupted(job.work(Assignment::Matrix(Shard::WHOLE), built))?;
+    let (report, exit) = write_report()?;
+    let Some(WorkSummary { totals: made, doubts, .. }) = worked else {
+        let is_kept = arguments.store.is_some() || machine.keeps_its_sandbox();
+        tracing::error!(
+            "stopped early, with {} unmeasured; {}",
+            count(report.totals.unmeasured as usize, "mutant"),
+            if is_kept { "the same command goes on" } else { "only a run with --store can go on" }
+        );
+        return Ok(exit);
+    };
     if let Some(reused @ 1..) = report.totals.sum().checked_sub(made.sum()) {
         tracing::info!(
             "took {} from an earlier run of the same files; --fresh with no --store measures again",
             count(reused as usize, "verdict")
         );
     }
-    warn_of_flaky(&flaky);
     job.warn_of(&doubts);
     if !report.complete {
         tracing::error!(
@@ -104,6 +130,13 @@ fn run_on(
         );
     }
     Ok(exit)
+}
+
+fn unless_interrupted<T>(result: Result<T, CliError>) -> Result<Option<T>, CliError> {
+    match result {
+        Err(error) if error.is_an_interruption() => Ok(None),
+        result => result.map(Some),
+    }
 }
 
 fn prepare(
@@ -136,19 +169,23 @@ fn prepare(
         }
     };
     let (plan, built) = match Plan::to_follow(store.plans(checkout.identities.run)?) {
-        Some(plan) => (plan, None),
-        None => {
-            let planned = project.plan(&checkout, machine, console)?;
-            kept.map_or(Ok(()), |kept| kept.note(&planned.outside_inputs))?;
-            (planned.plan, planned.pool)
-        }
+        Some(plan) => (Some(plan), None),
+        None => match unless_interrupted(project.plan(&checkout, machine, console))? {
+            Some(planned) => {
+                kept.map_or(Ok(()), |kept| kept.note(&planned.outside_inputs))?;
+                (Some(planned.plan), planned.pool)
+            }
+            None => (None, None),
+        },
     };
     Ok(Prepared { project, checkout, store, plan, built })
 }
 
-fn reduce(store: &Store, run: RunId) -> Result<Reduction, CliError> {
-    let prefix = run.to_string();
+fn reduce(store: &Store, checkout: &Checkout) -> Result<Reduction, CliError> {
+    let prefix = checkout.identities.run.to_string();
     let mut reducer = Reducer::new(Options { run: Some(prefix.clone()), deny_duplicates: false });
+    // The store has nothing of a run that was stopped before its plan.
+    reducer.add("the manifest", &checkout.manifest.encode());
     store.read_evidence(Some(&prefix), |name, bytes| reducer.add(name, bytes))?;
     Ok(reducer.finish()?)
 }

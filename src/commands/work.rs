@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use camino::Utf8PathBuf;
 use mutare_checkout::{CheckoutError, DetectedProject, chosen_by};
 use mutare_runner::Progress;
+use mutare_sandbox::ChildError;
 use mutare_schema::{BuildOptions, Exit, Manifest, Shard};
 use mutare_store::Store;
 use mutare_worker::{Assignment, RunSearch, check_out_matching};
@@ -12,7 +13,7 @@ use mutare_worker::{Assignment, RunSearch, check_out_matching};
 use crate::config::Consent;
 use crate::console::Console;
 use crate::error::CliError;
-use crate::options::{Machine, RunChoice, path};
+use crate::options::{Machine, RunChoice, TimeLimit, path};
 use crate::worker_run::WorkerRun;
 use crate::{LANGUAGES, shard_choice, signals};
 
@@ -38,9 +39,12 @@ pub(crate) struct Arguments {
     wait: u32,
     #[command(flatten)]
     consent: Consent,
+    #[command(flatten)]
+    time_limit: TimeLimit,
 }
 
 pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
+    arguments.time_limit.start()?;
     let (store, supervisor) = (Store::open(&arguments.store)?, signals::supervisor()?);
     // A text project needs no marker, so the lack of one is an error only once the run is known.
     let detected =
@@ -61,7 +65,8 @@ pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
     while found.is_empty() {
         found = search.look(&store, |run| arguments.run.allows(*run), root_for)?;
         match found.len() {
-            0 if Instant::now() >= deadline || supervisor.is_interrupted() => {
+            0 if supervisor.is_interrupted() => return Err(ChildError::Interrupted.into()),
+            0 if Instant::now() >= deadline => {
                 return Err(why_none(search, &store, &arguments.run));
             }
             0 => std::thread::sleep(POLL),

@@ -8,13 +8,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
-use mutare_runner::Progress;
-use mutare_schema::{Totals, Verdict};
-use pace::Pace;
+use mutare_runner::{Progress, Work};
+use mutare_schema::{Mutant, Totals, Verdict};
+use pace::{Pace, Rest};
 use parking_lot::Mutex;
 
 /// Well inside the silence after which CI systems kill a job.
 const HEARTBEAT: Duration = Duration::from_secs(15);
+/// Nobody reads more in a log.
+const ANNOUNCED_SURVIVORS: u64 = 2000;
 const BAR: &str = "{prefix:.bold} {bar:24.cyan/dim} {count}  {wide_msg}";
 const SPINNER: &str = "{prefix:.bold} {spinner:.cyan} {elapsed}";
 
@@ -91,7 +93,7 @@ impl Progress for Console {
     fn phase(&self, name: &str, total: Option<usize>) {
         self.clear();
         self.bar.reset();
-        self.pace.restart_at(Duration::ZERO);
+        self.pace.restart();
         self.bar.set_message("");
         self.bar.set_prefix(name.to_owned());
         match total {
@@ -108,24 +110,35 @@ impl Progress for Console {
         self.bar.inc_length(steps as u64);
     }
 
-    fn step(&self, verdict: Option<Verdict>) {
-        if let Some(verdict) = verdict {
-            let mut totals = self.totals.lock();
-            totals.add(verdict);
-            self.bar.set_message(format!("{} killed, {} survived", totals.killed, totals.survived));
-        }
-        self.pace.step(verdict);
+    fn expect_builds(&self, builds: usize) {
+        self.pace.expect_builds(builds as u64);
+    }
+
+    fn step(&self) {
+        self.pace.step(Work::Tests(Duration::from_secs(1)));
         self.bar.inc(1);
     }
 
-    fn forget_pace(&self) {
-        self.pace.restart_at(self.bar.elapsed());
+    fn attempted(&self, mutant: &Mutant, verdict: Verdict, work: Work) {
+        let mut totals = self.totals.lock();
+        totals.add(verdict);
+        self.bar.set_message(format!("{} killed, {} survived", totals.killed, totals.survived));
+        if verdict == Verdict::Survived && totals.survived <= ANNOUNCED_SURVIVORS {
+            tracing::info!("survived: {}", mutare_reducer::list_line(mutant));
+        }
+        self.pace.step(work);
+        self.bar.inc(1);
     }
 }
 
 fn count(pace: &Pace, elapsed: Duration, done: u64, total: u64) -> String {
-    match pace.time_left(elapsed, total.saturating_sub(done)) {
-        Some(left) => format!("{done}/{total}, about {} left", HumanDuration(left)),
-        None => format!("{done}/{total}"),
-    }
+    let rest = match pace.rest(elapsed, total.saturating_sub(done)) {
+        None => String::new(),
+        Some(Rest { time, untimed_builds: 0 }) => format!(", about {} left", HumanDuration(time)),
+        Some(Rest { time, untimed_builds }) => {
+            let builds = mutare_reducer::count(untimed_builds as usize, "build");
+            format!(", about {} and {builds} left", HumanDuration(time))
+        }
+    };
+    format!("{done}/{total}{rest}")
 }

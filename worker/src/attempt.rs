@@ -1,10 +1,10 @@
 //! The attempt on one mutant: its tests, until one is confirmed to fail.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use mutare_language::Runner;
 use mutare_runner::{
-    Evidence, JobPool, KillCheck, ProbeOrigin, Ranking, SupportingTest, TrustLevel,
+    Evidence, JobPool, KillCheck, ProbeOrigin, Ranking, SupportingTest, TrustLevel, Work,
 };
 use mutare_schema::{AttemptId, Kill, Manifest, Note, Ordinal, Plan, Route, TestIndex, Verdict};
 use mutare_store::without_variables;
@@ -26,6 +26,14 @@ pub(crate) struct Measured {
 impl Measured {
     pub(crate) fn settled(mutant: Ordinal, verdict: Verdict) -> Self {
         Self { mutant, verdict, note: None, support: None }
+    }
+
+    pub(crate) fn work(&self, plan: &Plan) -> Work {
+        match self.note.as_ref().map(|note| Duration::from_micros(note.micros)) {
+            None => Work::Nothing,
+            Some(time) if plan.needs_a_build(self.mutant) => Work::Build(time),
+            Some(time) => Work::Tests(time),
+        }
     }
 }
 

@@ -25,7 +25,7 @@ pub fn measure(
     progress.phase("Testing", Some(mutants.len()));
     pool.map(mutants, |runner, &mutant| {
         let verdict = attempts.attempt(runner, mutant)?.verdict;
-        progress.step(Some(verdict));
+        progress.step();
         Ok(verdict)
     })
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::time::{Duration, Instant};
 
 use mutare_runner::Progress;
-use mutare_schema::{Ordinal, Plan, Route, Shard, Split};
+use mutare_schema::{Map, Ordinal, Plan, Route, Shard, Split};
 use mutare_store::StoreError;
 
 use crate::WorkError;
@@ -15,8 +15,8 @@ use crate::publisher::Publisher;
 const PUBLISH_EVERY: Duration = Duration::from_secs(30);
 /// How often a worker looks for what others have finished in the shard that it is in.
 const LOOK_EVERY: Duration = Duration::from_secs(5);
-/// A job's first plain edit costs it a whole build, so a few are not worth spreading.
-const EDITS_IN_A_CHUNK: usize = 8;
+/// A job's first plain edit costs it a whole build, so this few are not worth spreading.
+const FEW_EDITS: usize = 8;
 
 pub(crate) struct Batch {
     pub(crate) shard: Shard,
@@ -26,6 +26,7 @@ pub(crate) struct Batch {
 
 /// Runs one batch at a time, on all of a worker's jobs.
 pub(crate) struct BatchRunner<'a, 'run> {
+    pub(crate) map: &'a Map,
     pub(crate) plan: &'a Plan,
     /// `None` when no test has to run.
     pub(crate) runner: Option<&'a AttemptRunner<'run>>,
@@ -68,18 +69,13 @@ impl BatchRunner<'_, '_> {
 
     fn test(&self, mutants: &[Ordinal], store_is_down: &AtomicBool) -> Result<(), WorkError> {
         let Some(runner) = self.runner else { return Ok(()) };
-        let is_edit = |mutant: &Ordinal| self.plan.needs_a_build(*mutant);
-        // Plain edits go first, or the other jobs would wait for them at the end.
-        let (edits, switched): (Vec<_>, Vec<_>) = mutants.iter().copied().partition(is_edit);
-        let chunks: Vec<&[Ordinal]> =
-            edits.chunks(EDITS_IN_A_CHUNK).chain(switched.chunks(1)).collect();
+        let (edits, switched): (Vec<_>, Vec<_>) =
+            mutants.iter().partition(|&&mutant| self.plan.needs_a_build(mutant));
+        let chunks = cheap_first(&switched, &edits, runner.pool.jobs());
         let done = runner.pool.map(&chunks, |job, &chunk| {
             for &mutant in chunk {
                 if self.publisher.is_open(mutant) && !store_is_down.load(Ordering::Relaxed) {
                     self.record(runner.attempt(job, mutant)?);
-                    if is_edit(&mutant) && !switched.is_empty() {
-                        self.progress.forget_pace();
-                    }
                 }
             }
             Ok(())
@@ -88,9 +84,24 @@ impl BatchRunner<'_, '_> {
     }
 
     fn record(&self, measured: Measured) {
-        self.progress.step(Some(measured.verdict));
+        self.progress.attempted(
+            &self.map[measured.mutant],
+            measured.verdict,
+            measured.work(self.plan),
+        );
         self.publisher.record(measured);
     }
+}
+
+/// What a job takes at once, in order. One job starts on a few edits beside the others' switches:
+/// that times a build, and nobody waits for those edits at the end.
+fn cheap_first<'a>(
+    switched: &'a [Ordinal],
+    edits: &'a [Ordinal],
+    jobs: usize,
+) -> Vec<&'a [Ordinal]> {
+    let (early, late) = edits.split_at(if jobs > 1 { FEW_EDITS.min(edits.len()) } else { 0 });
+    early.chunks(FEW_EDITS).chain(switched.chunks(1)).chain(late.chunks(1)).collect()
 }
 
 fn keep_publishing(
@@ -114,4 +125,20 @@ fn keep_publishing(
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_spare_job_starts_on_edits_and_only_on_a_few() {
+        let mutants = Vec::from_iter((0..12).map(Ordinal));
+        let (switched, edits) = mutants.split_at(2);
+        let starts =
+            |jobs| Vec::from_iter(cheap_first(switched, edits, jobs).iter().map(|it| it[0].0));
+        assert_eq!(starts(1), Vec::from_iter(0..12));
+        assert_eq!(starts(2), [2, 0, 1, 10, 11]);
+        assert_eq!(cheap_first(switched, edits, 2).concat().len(), 12);
+    }
 }

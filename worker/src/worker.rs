@@ -2,7 +2,7 @@
 
 use mutare_checkout::Checkout;
 use mutare_runner::{JobPool, ProbeOrigin, Progress};
-use mutare_schema::{Plan, Route};
+use mutare_schema::{Ordinal, Plan, Route};
 use mutare_store::Store;
 
 use crate::WorkError;
@@ -46,8 +46,9 @@ impl Worker<'_> {
         let open = || {
             batches.iter().flat_map(|batch| &batch.attempts).filter(|&&it| publisher.is_open(it))
         };
-        let needs_tests =
-            open().any(|mutant| !matches!(self.plan.routes[mutant.index()], Route::Settled(_)));
+        let is_tested =
+            |mutant: &Ordinal| !matches!(self.plan.routes[mutant.index()], Route::Settled(_));
+        let needs_tests = open().any(is_tested);
         let probe = if built.is_some() { ProbeOrigin::Own } else { ProbeOrigin::Foreign };
         let pool = match built {
             None if needs_tests => {
@@ -63,10 +64,15 @@ impl Worker<'_> {
         cache.iter().for_each(|(cache, runner)| cache.load_into(&runner.ranking));
 
         publisher.refresh()?;
-        self.progress.phase("Testing", Some(open().count()));
-        let (plan, progress) = (self.plan, self.progress);
+        let (map, plan, progress) = (&manifest.map, self.plan, self.progress);
+        if let steps @ 1.. = open().count() {
+            progress.phase("Testing", Some(steps));
+            progress.expect_builds(
+                open().filter(|it| is_tested(it) && plan.needs_a_build(**it)).count(),
+            );
+        }
         let batch_runner =
-            BatchRunner { plan, runner: runner.as_ref(), publisher: &publisher, progress };
+            BatchRunner { map, plan, runner: runner.as_ref(), publisher: &publisher, progress };
         let take = |batch: &Batch| batch_runner.take(batch);
         match assignment {
             Assignment::Matrix(_) | Assignment::Planned(_) => batches.iter().try_for_each(take)?,

@@ -63,7 +63,7 @@ impl<'a> Prober<'a> {
         let mut results = self
             .pool
             .map(&preferred, |runner, name| {
-                self.baseline(runner, name).inspect(|_| self.progress.step(None))
+                self.baseline(runner, name).inspect(|_| self.progress.step())
             })?
             .into_iter();
 

@@ -46,7 +46,7 @@ impl Prober<'_> {
             let conditions = conditions(&first.test.name, fixed);
             let (outcome, concurrency) =
                 self.run_again(runner, first, conditions, first.test.concurrency)?;
-            self.progress.step(None);
+            self.progress.step();
             let is_the_same =
                 outcome.status == Status::Passed && outcome.trace.digest == first.test.trace;
             Ok::<_, LanguageError>(Repeat {

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use mutare_language::{Build, BuildOutput, Suite, TestScope};
-use mutare_schema::{Digest, Verdict};
+use mutare_schema::Digest;
 
 use super::*;
 
@@ -39,7 +39,7 @@ struct Silent;
 impl Progress for Silent {
     fn phase(&self, _: &str, _: Option<usize>) {}
     fn add_steps(&self, _: usize) {}
-    fn step(&self, _: Option<Verdict>) {}
+    fn step(&self) {}
 }
 
 fn script(answer: fn(&str, u32) -> Outcome) -> Script {

@@ -1,6 +1,6 @@
 //! A Mix project or umbrella behind the language interface.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use camino::Utf8Path;
@@ -10,7 +10,9 @@ use mutare_language::{
     Sources, TestList, as_typed, environment,
 };
 use mutare_sandbox::ProcessGroup;
-use mutare_schema::{BuildOptions, Layout, LockFile, Map, Policy, RelPath, Toolchain, Verdict};
+use mutare_schema::{
+    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, RelPath, Toolchain, Verdict,
+};
 
 use super::apps::App;
 use super::description::Description;
@@ -155,6 +157,10 @@ impl Program for Surveyed {
 
     fn files_in_scope(&self) -> Vec<RelPath> {
         self.catalog.files.iter().map(|file| file.source.path.clone()).collect()
+    }
+
+    fn needing_a_build(&self, _: &Policy) -> BTreeSet<Ordinal> {
+        &self.map().ordinals().collect() - &metamutant::switchable(&self.catalog)
     }
 
     fn build(

@@ -1,6 +1,6 @@
 //! From a folder to a built metamutant.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -82,6 +82,11 @@ pub trait Program {
     /// The kind of code that a mutant is in, if that is measured only when a policy asks for it.
     fn left_out(&self, _: Ordinal) -> Option<Reason> {
         None
+    }
+
+    /// The mutants that the source alone shows to get no switch, in a language that has switches.
+    fn needing_a_build(&self, _: &Policy) -> BTreeSet<Ordinal> {
+        BTreeSet::new()
     }
 
     /// Whether an [untouched](Layout::untouched) layout can be built in place of the one found.

@@ -1,10 +1,11 @@
 //! `report.json` and `list --json`: one mutant a line, so that both diff well.
 
-use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 use mutare_schema::{FORMAT, Map, Mutant, MutantId, Reason, RelPath, Report, Totals, Verdict};
 use serde::Serialize;
+
+use super::ListMarks;
 
 const BUFFER_BYTES: usize = 1 << 18;
 
@@ -74,15 +75,15 @@ pub fn write_json(report: &Report, out: impl Write) -> io::Result<()> {
 }
 
 /// Buffers and flushes by itself.
-pub fn write_list_json(
-    map: &Map,
-    excluded: &BTreeMap<MutantId, Reason>,
-    out: impl Write,
-) -> io::Result<()> {
+pub fn write_list_json(map: &Map, marks: &ListMarks, out: impl Write) -> io::Result<()> {
+    let ListMarks { excluded, builds } = marks;
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
     out.write_all(b"{\n")?;
     if !excluded.is_empty() {
         writeln!(out, "  \"excluded\": {},", serde_json::to_string(excluded)?)?;
+    }
+    if !builds.is_empty() {
+        writeln!(out, "  \"builds\": {},", serde_json::to_string(builds)?)?;
     }
     finish(map.mutants.iter().map(|mutant| Entry::new(mutant, None)), out)
 }

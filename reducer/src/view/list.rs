@@ -1,6 +1,6 @@
 //! Mutants, one a line, with no colour.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufWriter, Write};
 
 use mutare_schema::{Map, Mutant, MutantId, Reason, printable_inline};
@@ -10,21 +10,31 @@ use crate::words::position;
 
 const CODE_WIDTH: usize = 60;
 
+/// What is known of a map's mutants before a build.
+#[derive(Default)]
+pub struct ListMarks {
+    pub excluded: BTreeMap<MutantId, Reason>,
+    /// Those that cost a build each.
+    pub builds: BTreeSet<MutantId>,
+}
+
 /// Buffers and flushes by itself.
-pub fn write_list(
-    map: &Map,
-    excluded: &BTreeMap<MutantId, Reason>,
-    out: impl Write,
-) -> io::Result<()> {
+pub fn write_list(map: &Map, marks: &ListMarks, out: impl Write) -> io::Result<()> {
     let mut out = BufWriter::new(out);
     for mutant in &map.mutants {
-        let edit = edit(mutant);
-        let about = printable_inline(&format!("{} in {}: {edit}", mutant.operator, mutant.item));
-        let mark = excluded.get(&mutant.id).map(|why| format!(" (excluded: {why})"));
-        let (place, id, mark) = (position(mutant), mutant.id.short(), mark.unwrap_or_default());
-        writeln!(out, "{place}: {id} {about}{mark}")?;
+        write!(out, "{}", list_line(mutant))?;
+        match marks.excluded.get(&mutant.id) {
+            Some(why) => writeln!(out, " (excluded: {why})"),
+            None if marks.builds.contains(&mutant.id) => writeln!(out, " (costs a build)"),
+            None => writeln!(out),
+        }?;
     }
     out.flush()
+}
+
+pub fn list_line(mutant: &Mutant) -> String {
+    let about = format!("{} in {}: {}", mutant.operator, mutant.item, edit(mutant));
+    format!("{}: {} {}", position(mutant), mutant.id.short(), printable_inline(&about))
 }
 
 /// On one line, and not yet made printable.

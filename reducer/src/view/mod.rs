@@ -15,7 +15,7 @@ pub use comparison::{write_comparison, write_comparison_json};
 pub use diff::write_diff;
 pub use export::{Format, Shortfall, ViewInput};
 pub use json::{write_json, write_list_json};
-pub use list::write_list;
+pub use list::{ListMarks, list_line, write_list};
 pub use terminal::write_terminal;
 
 const BOLD: Style = Style::new().bold();

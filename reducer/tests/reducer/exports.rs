@@ -2,7 +2,7 @@
 
 use std::io;
 
-use mutare_reducer::{Format, Shortfall, ViewInput, judge, write_json};
+use mutare_reducer::{Format, ListMarks, Shortfall, ViewInput, judge, write_json};
 use mutare_schema::Verdict::{Killed, NoCoverage, Survived};
 use mutare_schema::{ChangedLines, Mutant, RelPath, Report, Sighting, samples};
 use serde_json::{Value, json};
@@ -237,7 +237,9 @@ fn a_view_that_could_not_be_written_out_is_an_error() {
     let (judgement, full) = (judge(&report, Default::default()), || io::Cursor::new([0; 8]));
     assert!(Format::Junit.write(&ViewInput::new(&report, &judgement, None), full()).is_err());
     assert!(write_json(&report, full()).is_err());
-    assert!(mutare_reducer::write_list(&report.manifest.map, &[].into(), full()).is_err());
+    assert!(
+        mutare_reducer::write_list(&report.manifest.map, &ListMarks::default(), full()).is_err()
+    );
     let comparison = mutare_reducer::Comparison::new(&report, &report);
     assert!(mutare_reducer::write_comparison_json(&comparison, full()).is_err());
 }

@@ -1,7 +1,7 @@
 //! Every view of the showcase, whole.
 
 use insta::assert_snapshot;
-use mutare_reducer::{Format, write_json, write_list, write_terminal};
+use mutare_reducer::{Format, ListMarks, write_json, write_list, write_terminal};
 use serde_json::Value;
 
 use crate::showcase::{complete, incomplete, source};
@@ -28,7 +28,7 @@ fn terminal() {
 
 #[test]
 fn list() {
-    assert_snapshot!(raw(|out| write_list(&complete().manifest.map, &[].into(), out)));
+    assert_snapshot!(raw(|out| write_list(&complete().manifest.map, &ListMarks::default(), out)));
 }
 
 #[test]

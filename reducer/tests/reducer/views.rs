@@ -1,4 +1,6 @@
-use mutare_reducer::{write_diff, write_json, write_list, write_list_json, write_terminal};
+use mutare_reducer::{
+    ListMarks, write_diff, write_json, write_list, write_list_json, write_terminal,
+};
 use mutare_schema::samples::{self, manifest};
 use mutare_schema::{Digest, Exclusion, FileKind, Mutant, Report, Verdict, Wildcard};
 use serde_json::{Value, json};
@@ -128,7 +130,8 @@ fn no_view_passes_on_a_users_escape_codes() {
     let report =
         Report::new(manifest, vec![Verdict::Survived, Verdict::NoCoverage, Verdict::Unmeasured]);
     let terminal = raw(|out| write_terminal(&report, |_| None, out));
-    for view in [terminal, raw(|out| write_list(&report.manifest.map, &[].into(), out))] {
+    for view in [terminal, raw(|out| write_list(&report.manifest.map, &ListMarks::default(), out))]
+    {
         assert!(view.contains("\\u{1b}[2J") && !view.contains("\x1b[2J"), "{view}");
         let view = anstream::adapter::strip_str(&view).to_string();
         assert!(!view.lines().any(|line| line.trim_start().starts_with("::")), "{view}");
@@ -145,19 +148,21 @@ fn the_list_gives_one_line_to_each_mutant() {
         map.mutants[0].id.short(),
         map.mutants[1].id.short(),
     );
-    assert_eq!(raw(|out| write_list(&map, &[].into(), out)), expected);
+    assert_eq!(raw(|out| write_list(&map, &ListMarks::default(), out)), expected);
 }
 
 #[test]
-fn both_lists_mark_what_is_excluded() {
-    let map = manifest(2).map;
-    let id = map.mutants[1].id;
+fn both_lists_mark_what_is_excluded_and_what_costs_a_build() {
+    let map = manifest(3).map;
+    let (id, built) = (map.mutants[1].id, map.mutants[2].id);
     let excluded = [(id, mutare_schema::Reason::Unsafe)].into();
-    let text = raw(|out| write_list(&map, &excluded, out));
-    let marks = text.lines().map(|line| line.ends_with("`<=` (excluded: unsafe)"));
-    assert_eq!(Vec::from_iter(marks), [false, true]);
-    let json: Value = raw(|out| write_list_json(&map, &excluded, out)).parse().unwrap();
+    let marks = ListMarks { excluded, builds: [built].into() };
+    let text = raw(|out| write_list(&map, &marks, out));
+    let ends = text.lines().map(|line| line.rsplit('`').next().unwrap());
+    assert_eq!(Vec::from_iter(ends), ["", " (excluded: unsafe)", " (costs a build)"]);
+    let json: Value = raw(|out| write_list_json(&map, &marks, out)).parse().unwrap();
     assert_eq!(json["excluded"], json!({id.to_string(): "unsafe"}));
+    assert_eq!(json["builds"], json!([built]));
 }
 
 #[test]
@@ -186,8 +191,9 @@ fn report_json_has_the_promised_fields_and_the_list_has_the_same_mutants() {
     for mutant in mutants.as_array_mut().unwrap() {
         mutant.as_object_mut().unwrap().retain(|key, _| key != "verdict" && key != "reason");
     }
-    let list: Value =
-        raw(|out| write_list_json(&report.manifest.map, &[].into(), out)).parse().unwrap();
+    let list: Value = raw(|out| write_list_json(&report.manifest.map, &ListMarks::default(), out))
+        .parse()
+        .unwrap();
     assert_eq!(list, json!({"mutants": mutants}));
 }
 

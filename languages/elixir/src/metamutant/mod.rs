@@ -11,4 +11,4 @@ mod tests;
 mod unmarking;
 
 pub(super) use builder::{Builder, Built};
-pub(super) use recovery::{find_layout, unswitched};
+pub(super) use recovery::{find_layout, switchable, unswitched};

@@ -58,7 +58,7 @@ pub(crate) fn unswitched(catalog: &Catalog, layout: &Layout, ran: &Mutants) -> M
 }
 
 /// The mutants that have a place for a switch, unless the switch would be too large.
-fn switchable(catalog: &Catalog) -> Mutants {
+pub(crate) fn switchable(catalog: &Catalog) -> Mutants {
     let mut switches: HashMap<_, Vec<Ordinal>> = HashMap::new();
     for mutant in catalog.map.ordinals() {
         if let Some(placement) = catalog.edit(mutant).narrow {

@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 use mutare_language::{Build, BuildContext, BuildOutput, Engine, LanguageError, Program, TestList};
 use mutare_rust_harness::BuildRecord;
 use mutare_rust_instrument::{
-    Catalog, DoctestConstants, SearchResult, build_as_planned, find_layout, rejections,
+    Catalog, DoctestConstants, SearchResult, build_as_planned, evidently_unswitched, find_layout,
+    rejections,
 };
 use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath};
 
@@ -35,6 +36,13 @@ impl Program for Surveyed {
 
     fn left_out(&self, mutant: Ordinal) -> Option<Reason> {
         self.catalog.left_out(mutant)
+    }
+
+    fn needing_a_build(&self, policy: &Policy) -> BTreeSet<Ordinal> {
+        let catalog = &self.catalog;
+        let examples = rejections::with_their_macros(catalog, &self.members.failing_examples());
+        let unswitchable = rejections::noticed_by(catalog, &examples);
+        evidently_unswitched(catalog, policy, &DoctestConstants::NamedIn(examples), &unswitchable)
     }
 
     fn can_be_left_untouched(&self) -> bool {

@@ -12,4 +12,6 @@ mod search;
 pub use blueprint::Blueprint;
 #[cfg(test)]
 pub(super) use render::files as render_files;
-pub use search::{DoctestConstants, SearchResult, build_as_planned, find_layout};
+pub use search::{
+    DoctestConstants, SearchResult, build_as_planned, evidently_unswitched, find_layout,
+};

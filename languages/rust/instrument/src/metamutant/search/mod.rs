@@ -61,9 +61,7 @@ pub fn find_layout<C: Compiler>(
     let mut search = Search { catalog, compiler, original_builds: false };
     let start = |unswitchable: &BTreeSet<_>| {
         let may_switch = |mutant| engine == Engine::Fastest && !unswitchable.contains(&mutant);
-        let recovery = Recovery::new(catalog, policy, may_switch);
-        let is_wanted = |mutant| may_switch(mutant) && !recovery.is_settled(mutant);
-        (Thaw::new(catalog, doctests, is_wanted), recovery)
+        first_guess(catalog, policy, doctests, may_switch)
     };
     let ((mut thaw, mut recovery), mut unprobed) = (start(unswitchable), BTreeSet::new());
     let mut unswitchable = unswitchable.clone();
@@ -102,6 +100,32 @@ pub fn find_layout<C: Compiler>(
             search.bisect(&mut recovery, &mut thaw, &blueprint, errors)?;
         }
     }
+}
+
+/// The mutants that [`find_layout`] leaves to plain edits before it has built anything.
+pub fn evidently_unswitched(
+    catalog: &Catalog,
+    policy: &Policy,
+    doctests: &DoctestConstants,
+    unswitchable: &BTreeSet<Ordinal>,
+) -> BTreeSet<Ordinal> {
+    let may_switch = |mutant| !unswitchable.contains(&mutant);
+    let (thaw, recovery) = first_guess(catalog, policy, doctests, may_switch);
+    let mut blueprint = recovery.if_all_trials_pass();
+    thaw.apply(&mut blueprint);
+    let mutants = catalog.map.ordinals();
+    mutants.filter(|&it| !blueprint.is_switched(it) && !recovery.is_settled(it)).collect()
+}
+
+fn first_guess<'a>(
+    catalog: &'a Catalog,
+    policy: &Policy,
+    doctests: &DoctestConstants,
+    may_switch: impl Fn(Ordinal) -> bool,
+) -> (Thaw<'a>, Recovery<'a>) {
+    let recovery = Recovery::new(catalog, policy, &may_switch);
+    let is_wanted = |mutant| may_switch(mutant) && !recovery.is_settled(mutant);
+    (Thaw::new(catalog, doctests, is_wanted), recovery)
 }
 
 struct Search<'a, C> {

@@ -90,6 +90,12 @@ impl<'a> Recovery<'a> {
         Blueprint { trials: trials.collect(), ..Blueprint::of_kinds(self.kinds.clone()) }
     }
 
+    pub(super) fn if_all_trials_pass(&self) -> Blueprint {
+        let mut kinds = self.kinds.clone();
+        self.on_trial.iter().for_each(|(mutant, &kind)| kinds[mutant.index()] = kind);
+        Blueprint::of_kinds(kinds)
+    }
+
     /// Takes in a failed build. Returns whether the next build would differ from it.
     pub(super) fn learn(&mut self, tried: &Blueprint, findings: &Findings) -> bool {
         let before = (self.kinds.clone(), self.on_trial.len(), self.tried_in_place.len());
