@@ -94,14 +94,28 @@ impl Referee {
         let file = RelPath::new(&mutant.file)?;
         let edited = apply(mutant, &self.mirror.read(&file)?)?;
         self.tree.restore()?;
-        self.tree.set_overlay(Overlay::from([(file, edited)]))?;
+        self.tree.set_overlay(Overlay::from([(file.clone(), edited)]))?;
 
         let build = self.run(&["test", "--no-run"], Limits::default())?;
         if !build.end.is_success() {
-            return Ok(Ruling { outcome: Outcome::DoesNotBuild, evidence: evidence(&build) });
+            let outcome = match self.is_in_a_macro_that_builds(&file)? {
+                true => Outcome::TestsFail,
+                false => Outcome::DoesNotBuild,
+            };
+            return Ok(Ruling { outcome, evidence: evidence(&build) });
         }
         let tests = self.run(&["test"], self.limits)?;
         Ok(Ruling { outcome: Outcome::of_tests(&tests), evidence: evidence(&tests) })
+    }
+
+    /// What then fails to build is a use of the macro, and that is how macros are tested.
+    fn is_in_a_macro_that_builds(&mut self, file: &RelPath) -> Result<bool> {
+        let path = self.tree.root().join(file.as_str());
+        let manifest = path.ancestors().map(|it| it.join("Cargo.toml")).find(|it| it.is_file());
+        let manifest = manifest.with_context(|| format!("{file} is in no package"))?;
+        let build = ["build", "--lib", "--manifest-path", manifest.as_str()];
+        Ok(fs::read_to_string(&manifest)?.contains("proc-macro = true")
+            && self.run(&build, Limits::default())?.end.is_success())
     }
 
     fn run(&mut self, args: &[&str], limits: Limits) -> Result<Finished> {

@@ -22,8 +22,8 @@ mod tmp_dir;
 mod users;
 
 pub use children::{
-    Captured, ChildError, Confinement, End, Finished, ForkServer, Limits, ProcessGroup, Received,
-    Session, Supervisor, TestSupervisor,
+    Captured, ChildError, Confinement, Deadlocks, End, Finished, ForkServer, Limits, ProcessGroup,
+    Received, Session, Supervisor, TestSupervisor,
 };
 pub use copies::{Checkpoint, Checkpoints, Links, Mirror, Overlay, Tree};
 pub use copy_folder::copy_folder;

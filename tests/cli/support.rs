@@ -65,6 +65,9 @@ impl Scratch {
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         command.env("XDG_CACHE_HOME", self.path("cache")).env_remove("CARGO_TARGET_DIR");
         command.env("SCRATCH", self.0.path());
+        if let Ok(bin) = std::env::var("MUTARE_TEST_TOOLCHAIN") {
+            command.env("PATH", format!("{bin}:{}", std::env::var("PATH").unwrap()));
+        }
         command
     }
 

@@ -4,6 +4,7 @@ use std::process::Command;
 
 use camino::Utf8Path;
 use mutare_language::LanguageError;
+use mutare_schema::RelPath;
 
 use crate::{LaterLines, Reader};
 
@@ -24,6 +25,11 @@ pub trait Commands: Send + Sync {
 
     /// An edit that fails this command is unviable. Each edit is built on the unmutated build.
     fn build(&self, root: &Utf8Path, job: usize) -> Option<Command>;
+
+    /// Whether a failed build, which `said` this, is of a kind that counts as a failed test.
+    fn fails_a_test(&self, _edited: &RelPath, _said: &str) -> bool {
+        false
+    }
 
     /// What this command writes is undone after each run.
     fn test(&self, root: &Utf8Path, job: usize) -> Command;

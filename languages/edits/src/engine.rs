@@ -66,6 +66,10 @@ impl Edit {
         Ok(Self { file: mutant.file.clone(), content })
     }
 
+    pub fn file(&self) -> &RelPath {
+        &self.file
+    }
+
     pub fn overlay(&self) -> Overlay {
         Overlay::from([(self.file.clone(), self.content.clone())])
     }

@@ -254,6 +254,7 @@ impl Backend for CommandBackend<'_> {
             End::OutOfTime | End::OutOfMemory => {
                 Failure::Overran(self.job.build_limits.time.unwrap_or(Duration::MAX))
             }
+            _ if self.job.commands.fails_a_test(&edit.file, &run.output) => Failure::InTests,
             _ if !run.blames_the_edit => Failure::Unexplained,
             _ if self.job.has_run_tests() => Failure::Rejected,
             _ => Failure::NamesTheFile,

@@ -1,8 +1,12 @@
 //! Ways of saving time. None changes a verdict, and each can be turned off to show that.
 
+use mutare_sandbox::Deadlocks;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Shortcut {
+    /// A test that nothing can wake is stopped without waiting for its time to run out.
+    Deadlocks,
     /// A test's process is forked from one that stopped before `main`.
     ForkServer,
     /// A sandbox that is used again keeps what the compiler needs to rebuild only what changed.
@@ -28,5 +32,9 @@ impl Shortcuts {
 
     pub fn has(&self, shortcut: Shortcut) -> bool {
         !self.off.contains(&shortcut)
+    }
+
+    pub fn deadlocks(&self) -> Deadlocks {
+        if self.has(Shortcut::Deadlocks) { Deadlocks::Stop } else { Deadlocks::Wait }
     }
 }

@@ -18,7 +18,7 @@ mod test_supervisor;
 pub use confinement::Confinement;
 pub use error::ChildError;
 pub use fork_server::ForkServer;
-pub use outcome::{Captured, End, Finished, Limits};
+pub use outcome::{Captured, Deadlocks, End, Finished, Limits};
 pub use process_group::ProcessGroup;
 pub use session::{Received, Session};
 pub use supervisor::Supervisor;

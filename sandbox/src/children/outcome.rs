@@ -13,6 +13,14 @@ pub struct Limits {
     pub memory_bytes: Option<u64>,
 }
 
+/// What becomes of a child that nothing can wake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deadlocks {
+    Wait,
+    /// It is [out of time](End::OutOfTime) at once, as it would be in the end.
+    Stop,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum End {
     Exited(i32),

@@ -15,7 +15,7 @@ use super::descendants::Descendants;
 use super::error::start_error;
 use super::guardian::{kill_group, shell};
 use super::stream::{Keep, Stream};
-use super::{ChildError, Confinement, Finished, Supervisor};
+use super::{ChildError, Confinement, Deadlocks, Finished, Supervisor};
 use crate::host;
 use crate::preload::{Accesses, Conditions, SharedFile};
 
@@ -33,6 +33,7 @@ pub struct ProcessGroup {
     leader: Child,
     pub(super) descendants: Option<Descendants>,
     pub(super) confinement: Confinement,
+    pub(super) deadlocks: Deadlocks,
     pub(super) writable: Vec<Utf8PathBuf>,
     pub(super) shared: Option<SharedFile>,
 }
@@ -45,6 +46,7 @@ impl Supervisor {
             leader: host::spawn_tagged(&mut shell(""), None)?,
             descendants: None,
             confinement: Confinement::None,
+            deadlocks: Deadlocks::Wait,
             writable: Vec::new(),
             shared: None,
         };
@@ -60,6 +62,10 @@ impl ProcessGroup {
             self.supervisor.guardian().guard_tag(tag)?;
         }
         Ok(())
+    }
+
+    pub fn set_deadlocks(&mut self, deadlocks: Deadlocks) {
+        self.deadlocks = deadlocks;
     }
 
     /// For the next run. A child that starts under the default conditions preloads nothing.

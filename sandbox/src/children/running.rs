@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
 use super::guardian::kill_group;
 use super::stream::Stream;
-use super::{End, Limits, ProcessGroup};
+use super::{Deadlocks, End, Limits, ProcessGroup};
 use crate::host;
 
 /// Output waits in its pipe this long, so that a quick test wakes us once and not once a line.
@@ -127,6 +127,9 @@ impl<W: SupervisedChild> Running<W> {
                 }
                 if limits.memory_bytes.is_some_and(|cap| group.resident_bytes(child) > cap) {
                     return Ok(Some(End::OutOfMemory));
+                }
+                if group.deadlocks == Deadlocks::Stop && host::is_deadlocked(child) {
+                    return Ok(Some(End::OutOfTime));
                 }
                 self.inspected = now;
             }

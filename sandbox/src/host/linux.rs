@@ -1,5 +1,8 @@
 //! What Linux offers: `/proc`, pidfds, Landlock and inotify.
 
+#[path = "linux_deadlock.rs"]
+mod deadlock;
+
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::os::fd::OwnedFd;
@@ -17,6 +20,7 @@ use rustix::io::{ioctl_fionread, read};
 use rustix::param::page_size;
 use rustix::process::{Pid, PidfdFlags, Resource, Rlimit, getrlimit, pidfd_open, setrlimit};
 
+pub(crate) use self::deadlock::is_deadlocked;
 use crate::users::UserId;
 
 /// Gives the folder an access list, by which only its owner and `users` can enter it.

@@ -23,6 +23,10 @@ pub(crate) fn is_alive_with_tag(_: Pid, _: u64) -> bool {
     false
 }
 
+pub(crate) fn is_deadlocked(_: Pid) -> bool {
+    false
+}
+
 pub(crate) fn last_process_id() -> i32 {
     0
 }

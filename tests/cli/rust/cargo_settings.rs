@@ -1,6 +1,9 @@
 //! Cargo's settings apply as they do to `cargo test`.
 
-use super::{add_to_manifest, assert_named_verdicts, path_with_toolchain, run_with, write_script};
+use super::{
+    add_to_manifest, assert_named_verdicts, minor_version, path_with_toolchain, run_with,
+    write_script,
+};
 use crate::support::{Ran, Scratch};
 use crate::tools;
 
@@ -31,6 +34,9 @@ fn flags_count_however_they_are_given() {
         ),
         ("include = ['../../flags.toml']", None, ""),
     ] {
+        if config.starts_with("include") && minor_version() < 94 {
+            continue;
+        }
         let scratch = Scratch::of_library(
             "#[cfg(fast)] pub fn killed() -> bool { true }
              #[cfg(not(fast))] pub fn excluded() -> bool { true }
@@ -71,6 +77,11 @@ fn a_runner_starts_every_test_and_doctest_and_every_test_of_an_edit() {
             format!("target.'cfg(windows)'.runner = 'false'\ntarget.{table}"),
         );
         write_script(&scratch, "project/tools/with-db", r#"export DB=$1; shift; exec "$@""#);
+        if minor_version() < 89 {
+            // Cargo starts its doctests with no runner.
+            let code = String::from_utf8(scratch.read("project/src/lib.rs")).unwrap();
+            scratch.write("project/src/lib.rs", code.replace("killed_by", "no_coverage_by"));
+        }
         run_with(&scratch, "--jobs 1", &[]).exits(0);
         assert_named_verdicts(&scratch.report("mutare.out"), 3);
     }

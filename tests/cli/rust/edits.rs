@@ -54,6 +54,38 @@ fn a_table_of_any_type_and_a_duration_cost_no_build_of_their_own() {
 }
 
 #[test]
+fn constants_of_aliases_and_of_the_projects_own_types_cost_no_build_of_their_own() {
+    let scratch = Scratch::of_library(
+        "pub type Scalar = f64;
+         #[derive(Clone, Copy)] pub struct Point<T> { x: T, is_set: bool }
+         // Only comments and strings name START.
+         pub const START: Point<Scalar> = Point { x: 0.5 /* of START */, is_set: true };
+         pub const LABEL: &str = \"START\";
+         pub fn scaled(x: Scalar) -> Scalar { const FACTOR: Scalar = 2.0; x * FACTOR }
+         #[test] fn it() { assert!(scaled(START.x) == 1.0) }",
+    );
+    assert!(!scratch.mutare("list project").exits(0).stdout.contains("costs a build"));
+    let ran = scratch.mutare("run project --jobs 1").exits(0);
+    assert!(!ran.stderr.contains("a build is needed"), "{}", ran.stderr);
+    referee::agrees(&scratch, &scratch.report("mutare.out"));
+}
+
+#[test]
+fn a_constant_whose_type_only_the_compiler_knows_to_be_moved_is_edited() {
+    let scratch = Scratch::of_library(
+        "mod hidden { pub struct Guard(pub bool); impl Drop for Guard { fn drop(&mut self) {} } }
+         pub const GUARD: hidden::Guard = hidden::Guard(true);
+         pub const GUARDS: [hidden::Guard; 1] = [hidden::Guard(true)];
+         #[derive(Clone, Copy, PartialEq)] pub struct Flag(bool);
+         pub const PATTERN: Flag = Flag(true);
+         #[test] fn it() { let (a, _) = (GUARD, GUARDS); assert!(a.0 && matches!(Flag(true), PATTERN)) }",
+    );
+    let ran = scratch.mutare("run project --jobs 1").exits(0);
+    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
+    referee::agrees(&scratch, &scratch.report("mutare.out"));
+}
+
+#[test]
 fn an_edit_of_a_table_changes_its_own_row_and_costs_no_copy_of_the_others() {
     let scratch = Scratch::of_library(
         r#"pub static GRID: [[u8; 2]; 2] = [[0, 0], [0, 0]];

@@ -1,6 +1,7 @@
 //! Verdicts on Rust projects.
 
 mod cargo_settings;
+mod compile_time;
 mod edits;
 mod hosts;
 mod nested_builds;
@@ -45,6 +46,12 @@ fn run_with(scratch: &Scratch, arguments: &str, variables: &[(&str, &str)]) -> R
 fn path_with_toolchain(link: &str) -> Option<String> {
     let bin = crate::tools::find(link)?.canonicalize().unwrap().with_file_name("");
     Some(format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()))
+}
+
+/// The `N` of Rust 1.N, of the toolchain that the projects are measured with.
+fn minor_version() -> u32 {
+    let about = Ran::from(Scratch::empty().command("rustc", "-V").output().unwrap()).stdout;
+    about.split('.').nth(1).unwrap().parse().unwrap()
 }
 
 fn add_to_manifest(scratch: &Scratch, text: &str) {

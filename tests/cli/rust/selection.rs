@@ -90,7 +90,8 @@ fn tests_that_pass_only_side_by_side_or_only_one_at_a_time_are_run_that_way() {
         r#"fn hold() {
                subject::survived_one_at_a_time();
                let lock = std::fs::File::create(std::env::var("LOCK").unwrap()).unwrap();
-               lock.try_lock().unwrap();
+               extern "C" { fn flock(file: i32, exclusive_and_at_once: i32) -> i32; }
+               assert_eq!(unsafe { flock(std::os::fd::AsRawFd::as_raw_fd(&lock), 6) }, 0);
                std::thread::sleep(std::time::Duration::from_millis(50));
            }
            #[test] fn one() { hold() }

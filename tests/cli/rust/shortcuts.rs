@@ -166,3 +166,36 @@ fn a_sandbox_that_rebuilds_only_what_changed_gives_the_verdicts_of_a_new_one() {
     scratch.mutare("run project --out without --fresh --without incremental").exits(0);
     scratch.assert_same_report("with", "without");
 }
+
+#[test]
+fn a_test_is_stopped_early_only_if_nothing_can_wake_it() {
+    let scratch = Scratch::of_library(
+        r#"pub fn killed_in_a_channel() -> bool { true }
+        pub fn killed_in_a_join() -> bool { true }
+        pub fn survived_a_sleeping_thread() -> bool { true }
+        pub fn survived_a_timeout() -> bool { true }
+        pub fn survived_an_alarm() -> bool { true }
+        #[cfg(test)] mod tests {
+            use {super::*, std::{sync::mpsc::channel, thread, time::Duration}};
+            const WHILE: Duration = Duration::from_millis(300);
+            #[test] fn waits() {
+                let (to, from) = channel();
+                if killed_in_a_channel() { to.send(()).unwrap() }
+                from.recv().unwrap();
+            }
+            #[test] fn joins() { thread::spawn(|| while !killed_in_a_join() { thread::park() }).join().unwrap() }
+            #[test] fn sleeps() { thread::spawn(|| if !survived_a_sleeping_thread() { thread::sleep(WHILE) }).join().unwrap() }
+            #[test] fn times_out() { if !survived_a_timeout() { thread::park_timeout(WHILE) } }
+            extern "C" { fn alarm(seconds: u32); fn signal(number: i32, run: extern "C" fn()); fn _exit(code: i32); }
+            extern "C" fn pass() { unsafe { _exit(0) } }
+            #[test] fn is_signalled() {
+                if !survived_an_alarm() { unsafe { signal(14, pass); alarm(1) } loop { thread::park() } }
+            }
+        }"#,
+    );
+    assert_no_verdict_changes(&scratch, "deadlocks");
+    super::assert_named_verdicts(&scratch.report("with"), 5);
+
+    scratch.write("project/mutare.toml", "[budgets]\nmin_seconds = 100000\n");
+    scratch.mutare("run project --max-time 5m").exits(0);
+}

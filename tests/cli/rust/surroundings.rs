@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 
-use super::assert_named_verdicts;
+use super::{assert_named_verdicts, minor_version};
 use crate::support::{MUTARE, Ran, Scratch};
 
 fn git(scratch: &Scratch, arguments: &str) {
@@ -16,6 +16,13 @@ fn git(scratch: &Scratch, arguments: &str) {
 #[test]
 fn git_generated_code_outside_files_and_programs_under_target_are_there_on_every_run() {
     let scratch = Scratch::of("surroundings");
+    if minor_version() < 95 {
+        let stand_in =
+            "macro_rules! cfg_select { (all() => { $($it:item)* } $($rest:tt)*) => { $($it)* } }";
+        let code = String::from_utf8(scratch.read("project/root/src/lib.rs")).unwrap();
+        let code = code.replace("\ncfg_select!", &format!("\n{stand_in} cfg_select!"));
+        scratch.write("project/root/src/lib.rs", code);
+    }
     symlink("nowhere", scratch.path("project/root/tests/dangling")).unwrap();
     std::fs::create_dir(scratch.path("project/root/tests/empty")).unwrap();
     for step in ["init", "add --all", "commit --message=first", "tag v1.2.3"] {

@@ -14,7 +14,8 @@ const SHARING: &str = r#"
         survived();
         let scratch = std::path::PathBuf::from(std::env::var("SCRATCH").unwrap());
         let lock = std::fs::File::create(scratch.join("lock")).unwrap();
-        if lock.try_lock().is_err() { std::fs::write(scratch.join("clash"), "").unwrap() }
+        extern "C" { fn flock(file: i32, exclusive_and_at_once: i32) -> i32; }
+        if unsafe { flock(std::os::fd::AsRawFd::as_raw_fd(&lock), 6) } != 0 { std::fs::write(scratch.join("clash"), "").unwrap() }
         std::thread::sleep(std::time::Duration::from_millis(100));
     }
     #[test] fn shared_one() { hold() }

@@ -1,22 +1,23 @@
 //! `cargo test` itself, with which `audit --by-edit` checks the switches and the edits alike.
 
 use std::process::Command;
+use std::sync::Arc;
 
 use camino::Utf8Path;
 use mutare_edits::{CommandSuite, Commands, LaterLines, Reader};
 use mutare_language::LanguageError::{Broken, CannotRun, Red, Unnoticed};
 use mutare_language::{Build, BuildOutput, LanguageError, environment};
-use mutare_schema::{Map, Policy};
+use mutare_schema::{Map, Policy, RelPath};
 
 use crate::builder::{Builder, cargo, without_running};
 use crate::tools::Tools;
-use crate::workspace::{Selection, TestTool};
+use crate::workspace::{Members, Selection, TestTool};
 
 const ONE_BY_ONE: &str = "so mutare starts each test of an edit itself";
 
 /// A suite whose one test is `cargo test`. `None`, with a warning, if that cannot judge an edit.
 pub(crate) fn suite(
-    Builder { context, tools, selection, .. }: &Builder,
+    Builder { context, tools, selection, members, .. }: &Builder,
     policy: &Policy,
     map: &Map,
     BuildOutput { settled, layout, tests }: &BuildOutput,
@@ -32,7 +33,11 @@ pub(crate) fn suite(
         || std::env::var_os("RUST_TEST_THREADS").is_some()
         || selection.test_tool() == TestTool::Nextest)
         .then_some(1);
-    let commands = CargoCommands { tools: tools.clone(), selection: selection.clone() };
+    let commands = CargoCommands {
+        tools: tools.clone(),
+        selection: selection.clone(),
+        members: Arc::clone(members),
+    };
     let edits = tests.edits.iter().copied();
     match CommandSuite::new(context, commands, policy, map, edits).check(output, &[]) {
         // Unlike mutare's own build, this one is confined and has limits.
@@ -48,6 +53,7 @@ pub(crate) fn suite(
 struct CargoCommands {
     tools: Tools,
     selection: Selection,
+    members: Arc<Members>,
 }
 
 impl CargoCommands {
@@ -75,6 +81,10 @@ impl Commands for CargoCommands {
         let mut command = self.cargo(&["test"], root);
         without_running(&mut command, &self.selection);
         Some(command)
+    }
+
+    fn fails_a_test(&self, edited: &RelPath, said: &str) -> bool {
+        self.members.fails_only_where_used(edited, said)
     }
 
     fn test(&self, root: &Utf8Path, _: usize) -> Command {

@@ -1,5 +1,6 @@
 //! Rust, through Cargo on the stable toolchain.
 
+mod build_scripts;
 mod builder;
 mod cargo_commands;
 mod config;

@@ -9,14 +9,14 @@ use mutare_rust_instrument::{
     Catalog, DoctestConstants, SearchResult, build_as_planned, evidently_unswitched, find_layout,
     rejections,
 };
-use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath};
+use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath, Verdict};
 
 use super::builder::{Builder, incremental};
-use super::cargo_commands;
 use super::resolved::Resolved;
 use super::suite::CargoSuite;
 use super::tools::DebugInfo;
 use super::workspace::{Members, Selection};
+use super::{build_scripts, cargo_commands};
 
 pub(super) struct Surveyed {
     pub(super) catalog: Catalog,
@@ -111,15 +111,22 @@ impl Surveyed {
         loop {
             let mut builder = Builder::new(context, selection, &tools, &self.members)?;
             let record = BuildRecord::start(context, catalog.map.mutants.len())?;
-            let SearchResult { blueprint, build, settled, point_reader: points } = match layout {
+            if layout.is_none() && catalog.is_in_a_build_script {
+                builder.forget_the_last_metamutant()?;
+            }
+            let SearchResult { blueprint, build, mut settled, point_reader: points } = match layout
+            {
                 Some(layout) => build_as_planned(catalog, &mut builder, layout),
                 None => find_layout(catalog, &mut builder, policy, engine, &needs, &unswitchable),
             }?;
-            // A build script may build a program of the workspace by itself, and run it.
-            let ran = record.reached(&blueprint.wiring(catalog));
-            if layout.is_none() && !ran.is_subset(&unswitchable) {
-                unswitchable.extend(ran);
-                continue;
+            if layout.is_none() {
+                let (wiring, budgets) = (blueprint.wiring(catalog), &policy.budgets);
+                let ran = build_scripts::try_mutants(&builder, &build, &record, &wiring, budgets)?;
+                if !ran.need_an_edit.is_subset(&unswitchable) {
+                    unswitchable.extend(ran.need_an_edit);
+                    continue;
+                }
+                settled.extend(ran.break_the_build.into_iter().map(|it| (it, Verdict::Unviable)));
             }
             let may_freeze = layout.is_none() && blueprint.thaws(catalog);
             let layout = blueprint.layout();

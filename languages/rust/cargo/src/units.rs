@@ -129,8 +129,12 @@ impl Units {
 }
 
 impl Unit {
-    /// An id ends in `#name@version`, or in `/name#version`.
+    /// An id ends in `#name@version`, or in `/name#version`. Older Cargos write
+    /// `name version (source)`.
     fn local_package(&self) -> Option<&str> {
+        if let Some((name, rest)) = self.pkg_id.split_once(' ') {
+            return rest.contains(" (path+").then_some(name);
+        }
         let (folder, fragment) = self.pkg_id.strip_prefix("path+")?.rsplit_once('#')?;
         fragment.split_once('@').map(|(name, _)| name).or_else(|| folder.rsplit('/').next())
     }

@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_language::LanguageError;
 
 pub(super) const VARIABLE: &str = "MUTARE_CONTROL";
+pub(super) const BUILD: &str = "build";
 const STRAY: &str = "stray";
 const PROBE: u64 = u64::MAX - 1;
 const NO_SITE: u64 = u64::MAX;
@@ -112,6 +113,7 @@ mod tests {
         assert_eq!(size_of::<Header>(), HEADER_BYTES);
         assert_eq!((runtime::PROBE, runtime::NO_SITE), (PROBE, NO_SITE));
         assert_eq!(runtime::connection::CONTROL_VARIABLE.to_str(), Ok(VARIABLE));
+        assert_eq!(runtime::connection::BUILD.to_str(), Ok(BUILD));
         assert_eq!(runtime::connection::STRAY.to_str(), Ok(STRAY));
     }
 

@@ -19,13 +19,15 @@ mod runner;
 )]
 #[path = "injected/runtime.rs"]
 mod runtime;
+mod script_runner;
 mod wiring;
 
-pub use build_record::BuildRecord;
+pub use build_record::{BuildCall, BuildRecord};
 pub use contact_check::ContactCheck;
 pub use executables::{Call, Executables, Expectation, Test, WorkingDir};
 pub use harness::{BUILD_TREE, Harness, control_folder, doctest_folder, job_tree_name};
 pub use runner::SwitchRunner;
+pub use script_runner::{ScriptEffect, ScriptRunner};
 pub use wiring::{Separations, Wiring};
 
 /// The source of the library that a metamutant calls, by file name, with the root first.

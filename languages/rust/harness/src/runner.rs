@@ -73,7 +73,8 @@ impl SwitchRunner {
         let (sources, build) = (context.mirror.tree_base(BUILD_TREE), context.state.join("target"));
         let (controls, doctests) = (control_folder(context), doctest_folder(context));
         let writable = [&*target, &controls, &sources, &build, &doctests];
-        let group = dir.process_group(&context.test_supervisor, &writable)?;
+        let mut group = dir.process_group(&context.test_supervisor, &writable)?;
+        group.set_deadlocks(context.shortcuts.deadlocks());
         let control =
             Control::create(&controls, &group.group_id().to_string(), record_size(executables))?;
         let (launcher, unforkable) = (Launcher::new(group), HashSet::new());

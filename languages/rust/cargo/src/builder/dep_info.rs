@@ -15,18 +15,24 @@ pub(crate) fn variables_read(
     artifacts: &[Artifact],
     target: &Utf8Path,
 ) -> Result<BTreeSet<String>, LanguageError> {
-    let mut found = BTreeSet::new();
-    for Artifact { filenames, target: built, .. } in artifacts {
+    Ok(records(artifacts, target)?.iter().flat_map(|record| variables_in(record)).collect())
+}
+
+/// The text of each crate's record, which also names the files that it read.
+pub(crate) fn records(
+    artifacts: &[Artifact],
+    target: &Utf8Path,
+) -> Result<Vec<String>, LanguageError> {
+    let record = |Artifact { filenames, target: built, .. }: &Artifact| {
         let beside = filenames.iter().find_map(|output| dep_info(output.as_std_path()));
         let record =
             beside.or_else(|| filenames.iter().find_map(|output| of_the_original(output, target)));
-        let record = record.ok_or_else(|| LanguageError::Tool {
+        record.ok_or_else(|| LanguageError::Tool {
             tool: "finding what was compiled".to_owned(),
             output: format!("the compiler left no dep-info file for `{}`", built.name),
-        })?;
-        found.extend(variables_in(&record));
-    }
-    Ok(found)
+        })
+    };
+    artifacts.iter().map(record).collect()
 }
 
 /// For what a build script has compiled by itself, and Cargo therefore does not report.

@@ -14,7 +14,7 @@ use mutare_language::{Allowance, BuildContext, LanguageError, Shortcut, tool};
 use mutare_rust_harness::{BUILD_TREE, BuildRecord};
 use mutare_rust_instrument::{Goal, read_marker};
 use mutare_sandbox::{
-    Captured, Conditions, Finished, JobDir, Limits, Links, Overlay, ProcessGroup,
+    Captured, Conditions, Deadlocks, Finished, JobDir, Limits, Links, Overlay, ProcessGroup,
 };
 use mutare_schema::RelPath;
 
@@ -29,7 +29,7 @@ pub(super) struct Builder {
     pub(super) process_group: ProcessGroup,
     pub(super) tools: Tools,
     pub(super) selection: Selection,
-    members: Arc<Members>,
+    pub(super) members: Arc<Members>,
     /// What one run of Cargo may use.
     pub(super) limits: Limits,
     tree_name: String,
@@ -87,6 +87,12 @@ impl Builder {
         Ok(())
     }
 
+    /// Makes the next build compile every mutated file, and so run each build script that has one.
+    pub(super) fn forget_the_last_metamutant(&mut self) -> Result<(), LanguageError> {
+        self.dir = Some(self.open(Overlay::new())?);
+        Ok(())
+    }
+
     fn open(&self, overlay: Overlay) -> Result<JobDir, LanguageError> {
         let BuildContext { mirror, state, .. } = &self.context;
         Ok(JobDir::open(mirror, &self.tree_name, overlay, state.join("tmp"))?)
@@ -114,7 +120,9 @@ impl Builder {
         let dir = self.dir.as_ref().expect("a build was made");
         test.env("TMPDIR", dir.tmp.emptied()?);
         self.process_group.set_conditions(allowance.conditions)?;
+        self.process_group.set_deadlocks(self.context.shortcuts.deadlocks());
         let finished = self.process_group.run(test, allowance.limits())?;
+        self.process_group.set_deadlocks(Deadlocks::Wait);
         self.process_group.set_conditions(Conditions::default())?;
         dir.restore_tree()?;
         Ok(finished)
@@ -204,8 +212,9 @@ impl mutare_rust_instrument::Compiler for Builder {
 
     fn markers(&self, built: &Artifacts) -> Result<BTreeSet<(usize, usize)>, LanguageError> {
         let mut variables = dep_info::variables_read(&built.local_artifacts, &self.target())?;
-        variables
-            .extend(built.script_folders.iter().flat_map(|it| dep_info::variables_read_below(it)));
+        variables.extend(
+            built.scripts.iter().flat_map(|it| dep_info::variables_read_below(&it.out_dir)),
+        );
         Ok(variables.iter().filter_map(|it| read_marker(it)).collect())
     }
 

@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-use cargo_metadata::{Artifact, Message};
+use cargo_metadata::{Artifact, BuildScript, Message};
 use mutare_language::{LanguageError, tool};
 use mutare_rust_instrument::paths;
 use mutare_sandbox::{Captured, Links};
@@ -15,8 +15,8 @@ pub(crate) struct Artifacts {
     pub(crate) test_executables: Vec<Artifact>,
     /// All that was built from the sandbox's files.
     pub(crate) local_artifacts: Vec<Artifact>,
-    /// The `OUT_DIR` of each of their build scripts.
-    pub(crate) script_folders: Vec<Utf8PathBuf>,
+    /// The runs of their build scripts.
+    pub(crate) scripts: Vec<BuildScript>,
     /// The libraries of all other packages.
     pub(crate) dependencies: Vec<Utf8PathBuf>,
     /// The binaries and examples, at the paths that a plain `cargo test` would give them.
@@ -29,7 +29,7 @@ pub(super) fn read(
     captured: &Captured,
     state: &Utf8Path,
 ) -> Result<CargoBuild, LanguageError> {
-    let (mut programs, mut script_folders) = (Links::new(), Vec::new());
+    let (mut programs, mut scripts) = (Links::new(), Vec::new());
     let (mut diagnostics, mut test_executables) = (Vec::new(), Vec::new());
     let (mut local_artifacts, mut dependencies) = (Vec::new(), Vec::new());
     for message in Message::parse_stream(captured.stdout.as_slice()).flatten() {
@@ -48,7 +48,7 @@ pub(super) fn read(
                 programs.extend(usual.map(|usual| (usual, program)));
             }
             Message::BuildScriptExecuted(run) if run.package_id.repr.starts_with("path+") => {
-                script_folders.push(run.out_dir);
+                scripts.push(run);
             }
             _ => {}
         }
@@ -57,7 +57,7 @@ pub(super) fn read(
         .then(|| explain(&diagnostics, &captured.stderr, state))
         .transpose()?;
     let artifacts =
-        Artifacts { test_executables, local_artifacts, script_folders, dependencies, programs };
+        Artifacts { test_executables, local_artifacts, scripts, dependencies, programs };
     Ok(CargoBuild { root, errors, diagnostics, artifacts })
 }
 

@@ -26,6 +26,8 @@ struct Member {
     /// A program or a library that a test could start or load without linking it.
     has_a_program: bool,
     has_tests: bool,
+    is_a_macro: bool,
+    may_read_what_scripts_write: bool,
     may_ask_git: bool,
 }
 
@@ -52,6 +54,11 @@ impl Members {
         self.by_name.values().any(|member| member.may_ask_git)
     }
 
+    /// Whether any code but a build script names `OUT_DIR`.
+    pub(crate) fn may_read_what_scripts_write(&self) -> bool {
+        self.by_name.values().any(|member| member.may_read_what_scripts_write)
+    }
+
     /// The code of the tests that pass when it does not compile.
     pub(crate) fn failing_examples(&self) -> String {
         self.by_name.values().map(|member| member.mentions.failing_examples.as_str()).collect()
@@ -60,6 +67,22 @@ impl Members {
     /// Whether one of `packages` compiles the file.
     pub(crate) fn hold(&self, packages: &Packages, file: &RelPath) -> bool {
         !self.holders(file).is_disjoint(packages)
+    }
+
+    /// Whether `file` is a procedural macro's, and Cargo has `said` that only its users do not build.
+    pub(crate) fn fails_only_where_used(&self, file: &RelPath, said: &str) -> bool {
+        let holders = Vec::from_iter(self.holders(file));
+        let [name] = &holders[..] else { return false };
+        let is_a_user = |unit: &str| match unit.strip_prefix(&format!("`{name}` (")) {
+            Some(own) => ["test ", "example ", "bench "].iter().any(|it| own.starts_with(it)),
+            None => true,
+        };
+        let failed = Vec::from_iter(said.split("could not compile ").skip(1));
+        // A compiler that was killed has said nothing of the edit.
+        self.by_name[name].is_a_macro
+            && !failed.is_empty()
+            && failed.into_iter().all(is_a_user)
+            && !said.contains("(signal: ")
     }
 
     /// `changed`, and the members with tests that are known to depend on one of them.
@@ -140,6 +163,12 @@ impl Member {
                     || target.is_staticlib()
             }),
             has_tests: targets.iter().any(|target| target.test || target.doctest),
+            is_a_macro: targets.iter().any(|target| target.is_proc_macro()),
+            may_read_what_scripts_write: mentions.name_the_out_dir.iter().any(|file| {
+                !targets
+                    .iter()
+                    .any(|it| it.is_custom_build() && normalise_path(&it.src_path) == *file)
+            }),
             may_ask_git: mentions.asks_git
                 || targets.iter().any(|target| target.is_custom_build())
                 || all.iter().any(|dependency| dependency.name.contains("git")),

@@ -22,6 +22,8 @@ pub(super) struct Mentions {
     /// Any file may lie behind a link to a folder.
     pub(super) has_a_linked_folder: bool,
     pub(super) asks_git: bool,
+    /// The files that name `OUT_DIR`.
+    pub(super) name_the_out_dir: BTreeSet<Utf8PathBuf>,
     /// The code of `compile_fail` doctests, and of files with a `.stderr` beside them.
     pub(super) failing_examples: String,
 }
@@ -52,6 +54,7 @@ impl Mentions {
             }
             let text = std::fs::read_to_string(&file).unwrap_or_default();
             mentions.failing_examples.extend(failing_lines(&text, &file).flat_map(|it| [it, "\n"]));
+            mentions.name_the_out_dir.extend(text.contains("OUT_DIR").then(|| file.clone()));
             if file.extension() == Some("md") {
                 continue;
             }

@@ -58,15 +58,15 @@ impl Workspace {
         for package in metadata.packages.iter().filter(|package| !selection.excludes(package)) {
             for target in &package.targets {
                 let is_product = is_library(target) || target.is_bin();
-                let runs_at_compile_time = target.is_custom_build()
-                    || is_library(target)
-                        && members.needed_to_compile.contains(package.name.as_str());
+                let runs_at_compile_time =
+                    is_library(target) && members.needed_to_compile.contains(package.name.as_str());
                 let roles = [
                     is_product.then(|| match selection.has(package) {
                         true => Role::Mutated,
                         false => Role::Unselected(package.name.to_string()),
                     }),
                     runs_at_compile_time.then_some(Role::CompileTime),
+                    target.is_custom_build().then_some(Role::BuildScript),
                 ];
                 let root_of =
                     |role| Some(CrateRoot { file: paths::relative(&target.src_path, root)?, role });

@@ -28,6 +28,7 @@ impl Selection {
         let mut cargo =
             tools.cargo(&["test"], context.mirror.root(), &context.state.join("target"));
         cargo.args(narrow.cargo_flags(TestTool::Cargo)).arg("--locked");
+        tools.config.allow_unstable_options(&mut cargo, tools.channel());
         // Cargo fails if an option names a feature or a target of a package that is left out.
         let Ok(ours) = Units::ask(&mut cargo, &mut context.supervisor.process_group()?)? else {
             return Ok(None);

@@ -12,7 +12,15 @@ pub const CONTROL_VARIABLE: &CStr = c"MUTARE_CONTROL";
 /// The control file of processes that can find no other.
 pub const STRAY: &CStr = c"stray";
 
-/// In force where there is no control file, as in a build script.
+/// The control file of what runs during a build.
+pub const BUILD: &CStr = c"build";
+
+const FOLDER: &str = match option_env!("MUTARE_CONTROL_FOLDER") {
+    Some(folder) => folder,
+    None => "",
+};
+
+/// In force where there is no control file.
 static IDLE: Control = Control {
     site: AtomicU64::new(NO_SITE),
     branch: AtomicU64::new(0),
@@ -42,10 +50,6 @@ pub(super) fn connect() -> &'static Control {
 
 /// Null if there is no such control file.
 unsafe fn map(name: *const c_char) -> *mut Control {
-    const FOLDER: &str = match option_env!("MUTARE_CONTROL_FOLDER") {
-        Some(folder) => folder,
-        None => "",
-    };
     const READ_WRITE: c_int = 2;
     const FROM_END: c_int = 2;
     const READABLE_WRITABLE: c_int = 3;
@@ -63,13 +67,41 @@ unsafe fn map(name: *const c_char) -> *mut Control {
         let size = lseek(file, 0, FROM_END) as usize;
         let mapping = mmap(core::ptr::null_mut(), size, READABLE_WRITABLE, SHARED, file, 0);
         close(file);
+        if CStr::from_ptr(name) == BUILD {
+            [c"environ", c"cmdline"].into_iter().for_each(copy_from_proc);
+        }
         // Going on would pass for a test that reaches nothing.
         if mapping as isize == -1 { abort() } else { mapping.cast() }
     }
 }
 
+/// Leaves a file of `/proc/self` beside the control files, so that the call can be repeated.
+fn copy_from_proc(name: &CStr) {
+    let mut path = [0 as c_char; 1024];
+    // SAFETY: as in `map`, and no stream is used unless it has opened.
+    unsafe {
+        let (at, room, name) = (path.as_mut_ptr(), path.len(), name.as_ptr());
+        snprintf(at, room, c"/proc/self/%s".as_ptr(), name);
+        let from = fopen(at, c"r".as_ptr());
+        let (length, folder) = (FOLDER.len() as c_int, FOLDER.as_ptr());
+        snprintf(at, room, c"%.*s/%d.%s".as_ptr(), length, folder, getpid(), name);
+        let to = fopen(at, c"w".as_ptr());
+        if !from.is_null() && !to.is_null() {
+            while let byte @ 0.. = fgetc(from) {
+                fputc(byte, to);
+            }
+        }
+        [from, to].into_iter().filter(|it| !it.is_null()).for_each(|it| _ = fclose(it));
+    }
+}
+
 unsafe extern "C" {
     fn abort() -> !;
+    fn fclose(stream: *mut c_void) -> c_int;
+    fn fgetc(stream: *mut c_void) -> c_int;
+    fn fopen(path: *const c_char, mode: *const c_char) -> *mut c_void;
+    fn fputc(byte: c_int, stream: *mut c_void) -> c_int;
+    fn getpid() -> c_int;
     pub(super) fn close(file: c_int) -> c_int;
     pub(super) fn getenv(name: *const c_char) -> *const c_char;
     pub(super) fn getpgrp() -> c_int;

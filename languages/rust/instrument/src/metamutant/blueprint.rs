@@ -6,7 +6,7 @@ use mutare_rust_harness::Wiring;
 use mutare_schema::{Layout, Ordinal};
 
 use crate::survey::{BodyId, Catalog, Constant, ConstantId, Narrow};
-use crate::syntax::{Change, Span, words};
+use crate::syntax::{Change, Span};
 
 /// Copies grow with the square of a function's or a table's size. Past this, its mutants get no
 /// switch.
@@ -98,8 +98,8 @@ impl Blueprint {
     pub(super) fn thawed(&self, catalog: &Catalog) -> BTreeSet<ConstantId> {
         let mut callers = BTreeMap::<_, Vec<_>>::new();
         for (id, function) in catalog.constants().filter(|(_, it)| it.is_a_function()) {
-            for word in words(catalog.files[id.0].text(function.code)) {
-                callers.entry(word).or_default().push((id, function));
+            for name in &function.names {
+                callers.entry(name.as_str()).or_default().push((id, function));
             }
         }
         let mut waiting: Vec<_> = catalog.constants().collect();

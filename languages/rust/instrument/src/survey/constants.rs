@@ -1,17 +1,22 @@
 //! Items that the compiler may evaluate, and which of them could be left until run time.
 
+use std::collections::BTreeSet;
+
+use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Expr, GenericArgument, Item, PathArguments, StaticMutability, Type};
 
 use super::Table;
 use crate::syntax::{
-    Span, any_expr, bytes_of, is_among, span_of, span_with_attributes, token_span,
+    Span, any_expr, bytes_of, identifiers, is_among, span_with_attributes, token_span,
 };
 
 const SCALARS: &[&str] = &[
     "bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128",
     "usize",
 ];
+/// Types of the standard library that are not `Copy`, and whose values can be written out.
+const MOVED: &[&str] = &["Cow", "Range", "RangeFrom", "RangeInclusive"];
 const DURATION: &str = "Duration";
 
 /// A constant, a static or a `const fn`.
@@ -21,6 +26,8 @@ pub(crate) struct Constant {
     pub(crate) owner: Option<String>,
     /// The value, or the function's body.
     pub(crate) code: Span,
+    /// The identifiers in `code`.
+    pub(crate) names: BTreeSet<String>,
     pub(crate) form: Form,
     pub(crate) table: Option<Table>,
 }
@@ -67,7 +74,7 @@ impl Constant {
 }
 
 impl Form {
-    pub(super) fn of(item: &Item, condition: usize) -> Self {
+    pub(super) fn of(item: &Item, condition: usize, moved: &BTreeSet<String>) -> Self {
         let (keyword, name, written, value) = match item {
             Item::Const(it) => (it.const_token.span, &it.ident, &it.ty, &it.expr),
             Item::Static(it) if matches!(it.mutability, StaticMutability::None) => {
@@ -75,7 +82,11 @@ impl Form {
             }
             _ => return Self::Fixed,
         };
-        if name == "_" || !is_copied(written) || !is_spelled_out(written) || may_not_end(value) {
+        if name == "_"
+            || !may_be_copied(written, moved)
+            || !is_spelled_out(written)
+            || may_not_end(value)
+        {
             return Self::Fixed;
         }
         let is_named = |name| matches!(&**written, Type::Path(it) if it.path.is_ident(name));
@@ -91,47 +102,74 @@ impl Form {
 
 /// The lengths, patterns and discriminants of a file, where only a real constant will do.
 pub(super) fn anonymous(tree: &syn::File) -> Vec<Constant> {
-    struct Search(Vec<Span>);
+    struct Search(Vec<Constant>);
+    impl Search {
+        fn note(&mut self, code: &impl ToTokens) {
+            let (name, names, code) = ("_".to_owned(), identifiers(code), token_span(code));
+            self.0.push(Constant {
+                name,
+                owner: None,
+                code,
+                names,
+                form: Form::Fixed,
+                table: None,
+            });
+        }
+    }
     impl Visit<'_> for Search {
         fn visit_expr_repeat(&mut self, array: &syn::ExprRepeat) {
-            self.0.push(span_of(&array.len));
+            self.note(&array.len);
             self.visit_expr(&array.expr);
         }
 
         fn visit_type_array(&mut self, array: &syn::TypeArray) {
-            self.0.push(span_of(&array.len));
+            self.note(&array.len);
             self.visit_type(&array.elem);
         }
 
         fn visit_variant(&mut self, variant: &syn::Variant) {
-            self.0.extend(variant.discriminant.iter().map(|(_, value)| span_of(value)));
+            variant.discriminant.iter().for_each(|(_, value)| self.note(value));
             self.visit_fields(&variant.fields);
         }
 
         fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-            let is_a_binding = !pattern.ident.to_string().starts_with(char::is_uppercase);
-            self.0.extend((!is_a_binding).then(|| token_span(&pattern.ident)));
+            if pattern.ident.to_string().starts_with(char::is_uppercase) {
+                self.note(&pattern.ident);
+            }
         }
     }
     let mut search = Search(Vec::new());
     search.visit_file(tree);
-    let constant =
-        |code| Constant { name: "_".to_owned(), owner: None, code, form: Form::Fixed, table: None };
-    search.0.into_iter().map(constant).collect()
+    search.0
 }
 
-/// Whether a type looks `Copy`. Each use of a constant is a new value, so a shared variable can
-/// stand in only if it has no cell or destructor. The compiler checks too; this saves builds.
-fn is_copied(written: &Type) -> bool {
+/// The structs and enums of a file that do not derive `Copy`.
+pub(super) fn moved_types(tree: &syn::File) -> BTreeSet<String> {
+    let moved = |item: &Item| {
+        let (attributes, name) = match item {
+            Item::Enum(it) => (&it.attrs, &it.ident),
+            Item::Struct(it) => (&it.attrs, &it.ident),
+            _ => return None,
+        };
+        (!attributes.iter().any(|it| identifiers(it).contains("Copy"))).then(|| name.to_string())
+    };
+    tree.items.iter().filter_map(moved).collect()
+}
+
+/// Whether a type may be `Copy`. Each use of a constant is a new value, so a shared variable can
+/// stand in only if it has no cell or destructor. The compiler decides; this saves builds.
+fn may_be_copied(written: &Type, moved: &BTreeSet<String>) -> bool {
     match written {
-        Type::Array(array) => is_copied(&array.elem),
+        Type::Array(array) => may_be_copied(&array.elem, moved),
         Type::Reference(reference) => reference.mutability.is_none(),
-        Type::Tuple(tuple) => tuple.elems.iter().all(is_copied),
+        Type::Tuple(tuple) => tuple.elems.iter().all(|it| may_be_copied(it, moved)),
         Type::Path(named) if let Some(last) = named.path.segments.last() => match &last.arguments {
-            PathArguments::AngleBracketed(inner) if last.ident == "Option" => {
-                matches!(inner.args.first(), Some(GenericArgument::Type(some)) if is_copied(some))
-            }
-            _ => is_among(&last.ident, SCALARS) || is_among(&last.ident, &["f32", "f64", DURATION]),
+            _ if moved.contains(&last.ident.to_string()) || is_among(&last.ident, MOVED) => false,
+            PathArguments::AngleBracketed(inner) => inner.args.iter().all(|it| match it {
+                GenericArgument::Type(part) => may_be_copied(part, moved),
+                _ => true,
+            }),
+            _ => true,
         },
         _ => false,
     }

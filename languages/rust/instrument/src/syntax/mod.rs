@@ -13,7 +13,7 @@ mod span;
 mod tree;
 
 pub(super) use expression_span::{span_of, starts_with_an_attribute};
-pub(super) use names::{impl_name, is_among, last_name, words};
+pub(super) use names::{identifiers, impl_name, is_among, last_name, words};
 pub(super) use source::Source;
 pub(super) use span::{
     Change, InsertionPoint, Span, braces, bytes_of, span_with_attributes, token_span,

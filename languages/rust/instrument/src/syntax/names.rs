@@ -1,11 +1,29 @@
 //! The names in some code, and the name that a report gives to an `impl`.
 
+use std::collections::BTreeSet;
+
+use proc_macro2::TokenTree;
 use quote::ToTokens;
 use syn::{Ident, Path, Type};
 
 /// The words of some code. Those in comments and strings count too.
 pub(crate) fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+}
+
+/// Unlike [`words`], none of a comment or a string.
+pub(crate) fn identifiers(code: &impl ToTokens) -> BTreeSet<String> {
+    let (mut found, mut waiting) = (BTreeSet::new(), vec![code.to_token_stream()]);
+    while let Some(tokens) = waiting.pop() {
+        for token in tokens {
+            match token {
+                TokenTree::Group(group) => waiting.push(group.stream()),
+                TokenTree::Ident(name) => _ = found.insert(name.to_string()),
+                TokenTree::Literal(_) | TokenTree::Punct(_) => {}
+            }
+        }
+    }
+    found
 }
 
 /// `c` of `a::b::c`.

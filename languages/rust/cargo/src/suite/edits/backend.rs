@@ -13,7 +13,7 @@ use mutare_sandbox::{Conditions, Limits, Overlay};
 
 use super::super::doctests;
 use super::super::recording::{self, Recorded};
-use super::{EditContext, Target, executables};
+use super::{EditContext, ScriptRun, Target, executables};
 use crate::builder::Builder;
 
 const BUILD_TIME_FACTOR: u64 = 10;
@@ -28,6 +28,7 @@ pub(super) struct CargoBackend {
 pub(super) struct Edited {
     pub(super) root: Utf8PathBuf,
     pub(super) executables: HashMap<Target, Utf8PathBuf>,
+    pub(super) scripts: Vec<ScriptRun>,
     /// Compiled when the first doctest is asked for.
     pub(super) doctests: Option<Doctests>,
 }
@@ -125,14 +126,18 @@ impl Backend for CargoBackend {
         let is_placed =
             |said: &Diagnostic| said.level == DiagnosticLevel::Error && !said.spans.is_empty();
         match build.errors {
+            Some(errors) if self.builder.members.fails_only_where_used(edit.file(), &errors) => {
+                Ok(Err((Failure::InTests, errors)))
+            }
             Some(errors) if build.diagnostics.iter().any(is_placed) => {
                 Ok(Err((Failure::Rejected, errors)))
             }
             Some(errors) => Ok(Err((Failure::Unexplained, errors))),
             None => {
-                let executables = executables(&build).collect();
+                let (executables, scripts) =
+                    (executables(&build).collect(), ScriptRun::all_of(&build));
                 self.builder.prepare_for_tests(build.artifacts.programs)?;
-                Ok(Ok(Edited { executables, root: build.root, doctests: None }))
+                Ok(Ok(Edited { executables, scripts, root: build.root, doctests: None }))
             }
         }
     }

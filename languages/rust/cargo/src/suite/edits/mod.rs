@@ -1,6 +1,7 @@
 //! A mutant that no switch can hold is made as a plain edit, built and tested.
 
 mod backend;
+mod moving;
 mod runner;
 mod seed;
 
@@ -15,6 +16,7 @@ use mutare_rust_instrument::paths;
 use mutare_sandbox::Timer;
 use mutare_schema::{Mutant, Ordinal, RelPath};
 
+use self::moving::ScriptRun;
 pub(super) use self::runner::EditRunner;
 use self::seed::Seed;
 use crate::builder::{Builder, CargoBuild};
@@ -31,6 +33,7 @@ pub(crate) struct EditContext {
     template: Builder,
     /// What each test executable of the metamutant was built from.
     targets: HashMap<PathBuf, Target>,
+    scripts: Vec<ScriptRun>,
 }
 
 /// Names a test executable in any copy of the project.
@@ -54,6 +57,7 @@ impl EditContext {
             unswitched,
             seed: Seed::of(build, scratch),
             template: builder.sibling("edits")?,
+            scripts: ScriptRun::all_of(build),
             targets: executables(build).map(|(target, path)| (path.into(), target)).collect(),
         })
     }

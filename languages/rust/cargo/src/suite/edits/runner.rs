@@ -1,16 +1,15 @@
 //! One job's way of running a test against a plain edit.
 
-use std::ffi::{OsStr, OsString};
 use std::process::Command;
 use std::sync::Arc;
 
-use camino::Utf8Path;
 use mutare_edits::{Edit, FailedBuild, LaterLines, build_edit};
 use mutare_language::{Allowance, LanguageError, Outcome, Status, tool};
 use mutare_rust_harness::{Call, Harness, Test};
 use mutare_schema::Ordinal;
 
 use super::backend::{CargoBackend, DoctestBackend, Edited};
+use super::moving::Move;
 use super::{DOCTESTS_COMPILE, EditContext};
 
 pub(crate) struct EditRunner {
@@ -19,11 +18,13 @@ pub(crate) struct EditRunner {
     backend: Option<CargoBackend>,
     /// The edit that was last built.
     current: Option<(Ordinal, Edited)>,
+    /// The last edit that kept a test from building, so that confirming the kill builds nothing.
+    broke_a_test: Option<(Ordinal, FailedBuild<String>)>,
 }
 
 impl EditRunner {
     pub(crate) fn new(job: usize) -> Self {
-        Self { job, backend: None, current: None }
+        Self { job, backend: None, current: None, broke_a_test: None }
     }
 
     pub(crate) fn run(
@@ -42,6 +43,9 @@ impl EditRunner {
         let refuse = |(status, output): FailedBuild<String>| {
             Ok(Outcome { output, has_fired: true, ..Outcome::of(status) })
         };
+        if let Some((_, failed)) = self.broke_a_test.as_ref().filter(|it| it.0 == mutant) {
+            return refuse(failed.clone());
+        }
         // Doctests are named for their lines, so no line may move.
         let (change, mirror) = (&edits.mutants[mutant.index()], &harness.context.mirror);
         let edit = Edit::of(change, mirror, LaterLines::Stay)?;
@@ -51,6 +55,9 @@ impl EditRunner {
                 backend.limit(allowance);
                 match build_edit(backend, &edit)? {
                     Ok(edited) => edited,
+                    Err(failed @ (Status::Failed(_), _)) => {
+                        return refuse(self.broke_a_test.insert((mutant, failed)).1.clone());
+                    }
                     Err(failed) => return refuse(failed),
                 }
             }
@@ -72,10 +79,13 @@ impl EditRunner {
             let none = (test.name == DOCTESTS_COMPILE).then(Vec::new);
             calls.map(|calls| calls.iter().map(|call| call.command(self.job)).collect()).or(none)
         } else {
-            let moves = [(harness.build_tree.root(), &*edited.root), (&switched_target, &target)];
-            let program = |call: &Call| edited.executables.get(edits.targets.get(&call.program)?);
-            let command =
-                |call: &Arc<Call>| Some(moved(call, program(call)?, &moves).command(self.job));
+            let folders = [(harness.build_tree.root(), &*edited.root), (&switched_target, &target)];
+            let to_the_edit = Move { folders, from: &edits.scripts, to: &edited.scripts };
+            let command = |call: &Arc<Call>| {
+                let target = edits.targets.get(&call.program)?;
+                let (program, manifest) = (edited.executables.get(target)?, &target.manifest);
+                Some(to_the_edit.of(call, program, manifest).command(self.job))
+            };
             test.calls.iter().map(command).collect()
         };
         let Some(commands) = commands else {
@@ -100,20 +110,4 @@ impl EditRunner {
         }
         Ok(outcome)
     }
-}
-
-/// The call that Cargo would make of `program`, in another copy with another target folder.
-fn moved(call: &Call, program: &Utf8Path, moves: &[(&Utf8Path, &Utf8Path)]) -> Call {
-    let to_there = |value: &OsStr| -> OsString {
-        let replace = |text: String, (from, to): &(&Utf8Path, &Utf8Path)| {
-            text.replace(from.as_str(), to.as_str())
-        };
-        value
-            .to_str()
-            .map_or_else(|| value.into(), |text| moves.iter().fold(text.into(), replace).into())
-    };
-    let variables = call.variables.iter().map(|(name, value)| (name.clone(), to_there(value)));
-    let folder = to_there(call.folder.as_os_str()).into();
-    let (runner, arguments) = (call.runner.clone(), call.arguments.clone());
-    Call { runner, program: program.into(), arguments, folder, variables: variables.collect() }
 }

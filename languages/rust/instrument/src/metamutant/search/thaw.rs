@@ -176,7 +176,7 @@ impl<'a> Thaw<'a> {
         let before = self.frozen.len();
         while let Some(id) = waiting.pop() {
             if self.frozen.insert(id) && self.constant(id).is_a_function() {
-                waiting.extend(self.named_in(self.code(id)));
+                waiting.extend(self.used_by(id));
             }
         }
         self.frozen.len() > before
@@ -189,19 +189,19 @@ impl<'a> Thaw<'a> {
     /// The items that `user` names. A method counts only if its type is named too, since many types
     /// have a `new`.
     fn evidently_used_by(&self, user: ConstantId) -> Vec<ConstantId> {
-        let named = self.named_in(self.code(user));
-        let used = named.filter(|&id| match &self.constant(id).owner {
+        let Constant { names, owner: its_owner, .. } = self.constant(user);
+        let used = self.used_by(user).filter(|&id| match &self.constant(id).owner {
             Some(owner) if owner.starts_with(char::is_uppercase) => {
-                let is_its_own = self.constant(user).owner.as_ref() == Some(owner);
-                words(self.code(user)).any(|word| word == owner || is_its_own && word == "Self")
+                names.contains(owner) || its_owner.as_ref() == Some(owner) && names.contains("Self")
             }
             _ => true,
         });
         used.collect()
     }
 
-    fn code(&self, id: ConstantId) -> &'a str {
-        self.catalog.files[id.0].text(self.constant(id).code)
+    fn used_by(&self, user: ConstantId) -> impl Iterator<Item = ConstantId> {
+        let named = self.constant(user).names.iter().filter_map(|it| self.by_name.get(&**it));
+        named.flatten().copied().filter(move |&id| id != user)
     }
 
     fn named_in(&self, code: &str) -> impl Iterator<Item = ConstantId> {

@@ -13,7 +13,9 @@ use crate::points::{Code, Context};
 use crate::survey::copying::{has_outside_impl, returns};
 use crate::survey::placing::Surroundings;
 use crate::survey::{Body, Constant, Form, Returns, Table, inference};
-use crate::syntax::{InsertionPoint, Span, impl_name, span_of, span_with_attributes, token_span};
+use crate::syntax::{
+    InsertionPoint, Span, identifiers, impl_name, span_with_attributes, token_span,
+};
 
 impl<'a> Walk<'a> {
     pub(super) fn item(&mut self, item: &'a Item) {
@@ -77,17 +79,19 @@ impl<'a> Walk<'a> {
     ) {
         self.named(attributes, name.to_string(), |walk| {
             let free = free.filter(|_| !walk.attrs.contains(&Attr::MayRewrite));
-            let form = free.map_or(Form::Fixed, |item| Form::of(item, walk.condition()));
-            walk.note_constant(span_of(value), form, free.and_then(Table::of));
+            let form =
+                free.map_or(Form::Fixed, |item| Form::of(item, walk.condition(), walk.moved_types));
+            walk.note_constant(value, form, free.and_then(Table::of));
             walk.visit_expr(value);
         });
     }
 
     /// Records the item that the walk has just entered.
-    fn note_constant(&mut self, code: Span, form: Form, table: Option<Table>) {
+    fn note_constant(&mut self, code: &impl ToTokens, form: Form, table: Option<Table>) {
         let mut names = self.names.iter().rev().cloned();
         let (name, owner) = (names.next().unwrap_or_default(), names.next());
-        self.constants.push(Constant { name, owner, code, form, table });
+        let (names, code) = (identifiers(code), token_span(code));
+        self.constants.push(Constant { name, owner, code, names, form, table });
     }
 
     fn function(
@@ -111,11 +115,7 @@ impl<'a> Walk<'a> {
                 returns,
             );
             if let Some(keyword) = &signature.constness {
-                walk.note_constant(
-                    token_span(block),
-                    Form::Function { keyword: token_span(keyword) },
-                    None,
-                );
+                walk.note_constant(block, Form::Function { keyword: token_span(keyword) }, None);
             }
             let (open, numbers) = inference::variables(block, walk.text, returns, walk.functions);
             // What an opaque type stands for is inferred from the whole body.

@@ -4,7 +4,7 @@ mod code;
 mod items;
 mod macros;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use syn::visit::Visit;
 use syn::{Attribute, Expr};
@@ -27,6 +27,7 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
         exclusions: &exclusions,
         macros: &macros,
         functions: &functions,
+        moved_types: &constants::moved_types(tree),
         pure: PureExpressions::of(tree, &source.text),
         names: Vec::new(),
         attrs: Vec::new(),
@@ -52,6 +53,7 @@ struct Walk<'a> {
     exclusions: &'a DefaultExclusions<'a>,
     macros: &'a MacroArguments<'a>,
     functions: &'a ConcreteFunctions,
+    moved_types: &'a BTreeSet<String>,
     pure: PureExpressions,
     /// The path of the item that the walk is in.
     names: Vec<String>,
