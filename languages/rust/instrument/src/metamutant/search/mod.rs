@@ -1,5 +1,6 @@
 //! Building until a metamutant compiles.
 
+mod bisection;
 mod recovery;
 #[cfg(test)]
 mod tests;
@@ -9,14 +10,15 @@ mod unmarking;
 use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_language::points::PointReader;
-use mutare_language::{Engine, LanguageError, first_culprit};
+use mutare_language::{Engine, LanguageError};
 use mutare_sandbox::Overlay;
 use mutare_schema::{Layout, Ordinal, Policy, Verdict};
 
+use self::bisection::Cluster;
 use self::recovery::Recovery;
 pub use self::thaw::DoctestConstants;
 use self::thaw::Thaw;
-use super::blueprint::{Blueprint, SwitchKind};
+use super::blueprint::Blueprint;
 use super::diagnose::{Diagnoser, Findings};
 use super::render::{self, point_reader};
 use crate::survey::Catalog;
@@ -36,7 +38,7 @@ pub fn build_as_planned<C: Compiler>(
     layout: &Layout,
 ) -> Result<SearchResult<C::Artifacts>, LanguageError> {
     let blueprint = Blueprint::of_layout(catalog, layout);
-    let mut search = Search { catalog, compiler, original_builds: false };
+    let mut search = Search { catalog, compiler, original_builds: false, cluster: None };
     let (build, findings) = match layout.untouched {
         true => (search.compiler.compile(Overlay::new(), Goal::Tests)?, Findings::default()),
         false => search.build(&blueprint)?,
@@ -58,7 +60,7 @@ pub fn find_layout<C: Compiler>(
     doctests: &DoctestConstants,
     unswitchable: &BTreeSet<Ordinal>,
 ) -> Result<SearchResult<C::Artifacts>, LanguageError> {
-    let mut search = Search { catalog, compiler, original_builds: false };
+    let mut search = Search { catalog, compiler, original_builds: false, cluster: None };
     let start = |unswitchable: &BTreeSet<_>| {
         let may_switch = |mutant| engine == Engine::Fastest && !unswitchable.contains(&mutant);
         first_guess(catalog, policy, doctests, may_switch)
@@ -132,6 +134,8 @@ struct Search<'a, C> {
     catalog: &'a Catalog,
     compiler: &'a mut C,
     original_builds: bool,
+    /// What the last bisection took out.
+    cluster: Option<Cluster>,
 }
 
 impl<C: Compiler> Search<'_, C> {
@@ -187,42 +191,6 @@ impl<C: Compiler> Search<'_, C> {
             && let Some(errors) = self.compiler.compile(Overlay::new(), Goal::Tests)?.errors
         {
             return Err(LanguageError::Broken(errors));
-        }
-        Ok(())
-    }
-
-    /// Finds one culprit when the diagnostics point at none.
-    fn bisect(
-        &mut self,
-        recovery: &mut Recovery,
-        thaw: &mut Thaw,
-        failed: &Blueprint,
-        errors: &str,
-    ) -> Result<(), LanguageError> {
-        tracing::warn!(
-            "an error in the metamutant points at no mutant, so building halves of it to find one"
-        );
-        let mutants = self.catalog.map.ordinals();
-        let live: Vec<_> = mutants.filter(|&mutant| failed.is_switched(mutant)).collect();
-        let with_first = |count: usize| {
-            let mut kinds = failed.kinds.clone();
-            live[count..].iter().for_each(|mutant| kinds[mutant.index()] = SwitchKind::Absent);
-            Blueprint::of_kinds(kinds)
-        };
-        let has_checks = !failed.trials.is_empty() || !failed.compared.is_empty();
-        if has_checks && !self.fails(&with_first(live.len()))? {
-            thaw.refuse(&failed.compared);
-            failed.trials.iter().for_each(|(&id, trial)| recovery.distrust(id, trial));
-            return Ok(());
-        }
-        if self.fails(&with_first(0))? {
-            let tool = "building with no mutant in".to_owned();
-            return Err(LanguageError::Tool { tool, output: errors.to_owned() });
-        }
-        match live.get(first_culprit(live.len(), |count| self.fails(&with_first(count)))?) {
-            Some(&culprit) if thaw.freeze_around(culprit) => {}
-            Some(&culprit) => recovery.demote(culprit),
-            None => return Err(LanguageError::Broken(errors.to_owned())),
         }
         Ok(())
     }

@@ -124,6 +124,18 @@ fn an_error_that_points_nowhere_is_found_by_bisection() {
     check(Rejects::Somewhere("(a | b)"), &["| is wide"], 8);
 }
 
+#[test]
+fn culprits_that_lie_close_cost_fewer_builds_than_their_edits_will() {
+    let function = |(n, operator)| format!("fn f{n}(a: u8) -> ! {{ g(a {operator} a) }}\n");
+    let operators = std::iter::repeat_n('+', 100).chain(std::iter::repeat_n('&', 100));
+    let catalog =
+        crate::tests::survey(&[("lib.rs", &String::from_iter((0..).zip(operators).map(function)))]);
+    let mut fake = Fake { rejects: Rejects::Somewhere("a * a"), builds: 0 };
+    let outcome = describe(&catalog, &mut fake).unwrap();
+    assert_eq!(outcome.iter().filter(|it| *it == "* is absent").count(), 100);
+    assert!(outcome.len() < 300 && fake.builds < 100, "{} and {}", outcome.len(), fake.builds);
+}
+
 /// The builds: the marks, the original, one without marks, one with all, one half, one without the
 /// culprit, and the search's fresh start.
 #[test]

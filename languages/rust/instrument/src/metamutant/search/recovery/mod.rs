@@ -149,6 +149,10 @@ impl<'a> Recovery<'a> {
         }
     }
 
+    pub(super) fn leave_to_an_edit(&mut self, mutant: Ordinal) {
+        self.set_kind(mutant, SwitchKind::Absent);
+    }
+
     /// Gives up on trials that break a build without a diagnostic that can be placed.
     pub(super) fn distrust(&mut self, id: BodyId, trial: &Trial) {
         match trial {
