@@ -111,7 +111,7 @@ impl Surveyed {
         loop {
             let mut builder = Builder::new(context, selection, &tools, &self.members)?;
             let record = BuildRecord::start(context, catalog.map.mutants.len())?;
-            if layout.is_none() && catalog.is_in_a_build_script {
+            if layout.is_none() && self.members.have_a_build_script() {
                 builder.forget_the_last_metamutant()?;
             }
             let SearchResult { blueprint, build, mut settled, point_reader: points } = match layout

@@ -27,6 +27,7 @@ struct Member {
     has_a_program: bool,
     has_tests: bool,
     is_a_macro: bool,
+    has_a_build_script: bool,
     may_read_what_scripts_write: bool,
     may_ask_git: bool,
 }
@@ -51,7 +52,11 @@ impl Members {
     }
 
     pub(crate) fn may_ask_git(&self) -> bool {
-        self.by_name.values().any(|member| member.may_ask_git)
+        self.by_name.values().any(|member| member.may_ask_git || member.has_a_build_script)
+    }
+
+    pub(crate) fn have_a_build_script(&self) -> bool {
+        self.by_name.values().any(|member| member.has_a_build_script)
     }
 
     /// Whether any code but a build script names `OUT_DIR`.
@@ -163,6 +168,7 @@ impl Member {
                     || target.is_staticlib()
             }),
             has_tests: targets.iter().any(|target| target.test || target.doctest),
+            has_a_build_script: targets.iter().any(|target| target.is_custom_build()),
             is_a_macro: targets.iter().any(|target| target.is_proc_macro()),
             may_read_what_scripts_write: mentions.name_the_out_dir.iter().any(|file| {
                 !targets
@@ -170,7 +176,6 @@ impl Member {
                     .any(|it| it.is_custom_build() && normalise_path(&it.src_path) == *file)
             }),
             may_ask_git: mentions.asks_git
-                || targets.iter().any(|target| target.is_custom_build())
                 || all.iter().any(|dependency| dependency.name.contains("git")),
             folder: folder.to_owned(),
             mentions,

@@ -66,7 +66,6 @@ impl Workspace {
                         false => Role::Unselected(package.name.to_string()),
                     }),
                     runs_at_compile_time.then_some(Role::CompileTime),
-                    target.is_custom_build().then_some(Role::BuildScript),
                 ];
                 let root_of =
                     |role| Some(CrateRoot { file: paths::relative(&target.src_path, root)?, role });

@@ -21,8 +21,6 @@ pub(crate) type ConstantId = (usize, usize);
 
 pub struct Catalog {
     pub map: Map,
-    /// Whether a build script compiles any of the files too.
-    pub is_in_a_build_script: bool,
     /// Each file's edits are in the order of the map, which is by file first.
     pub(crate) files: Vec<File>,
     first_ordinals: Vec<u32>,
@@ -40,20 +38,13 @@ impl Catalog {
     }
 
     pub fn survey(roots: &[CrateRoot], sources: &dyn Sources) -> Result<Self, LanguageError> {
-        let survey = || {
-            let files = crawl::files(roots, sources)?;
-            Ok::<_, LanguageError>((
-                crawl::is_any_in_a_build_script(&files, roots, sources)?,
-                files,
-            ))
-        };
-        let (is_in_a_build_script, files) = std::thread::scope(|scope| {
+        let files = std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-            let crawler = thread.spawn_scoped(scope, survey);
+            let crawler = thread.spawn_scoped(scope, || crawl::files(roots, sources));
             let crawler = crawler.map_err(LanguageError::io("a thread".as_ref()))?;
             crawler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
-        Ok(Self { is_in_a_build_script, ..Self::of(files, sources) })
+        Ok(Self::of(files, sources))
     }
 
     fn of(mut files: Vec<File>, sources: &dyn Sources) -> Self {
@@ -73,8 +64,7 @@ impl Catalog {
             points.extend(file.points.narrow(&file.source, sources));
             (file.points.first, next) = (next, next + file.points.cells);
         }
-        let map = Map { points, mutants, ..Map::default() };
-        Self { map, is_in_a_build_script: false, files, first_ordinals }
+        Self { map: Map { points, mutants, ..Map::default() }, files, first_ordinals }
     }
 
     pub(crate) fn body(&self, id: BodyId) -> &Body {

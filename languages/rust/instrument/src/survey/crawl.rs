@@ -25,7 +25,6 @@ pub enum Role {
     Unselected(String),
     /// The crate runs while other code is compiled, when no switch can be on.
     CompileTime,
-    BuildScript,
 }
 
 /// The files in scope, by path.
@@ -36,18 +35,6 @@ pub(super) fn files(
     let (files, own) = files_knowing(&OwnNames::default(), roots, sources)?;
     // A second pass is needed only if the project has, say, an `error!` or a `reserve` of its own.
     if own == OwnNames::default() { Ok(files) } else { Ok(files_knowing(&own, roots, sources)?.0) }
-}
-
-pub(super) fn is_any_in_a_build_script(
-    files: &[File],
-    roots: &[CrateRoot],
-    sources: &dyn Sources,
-) -> Result<bool, LanguageError> {
-    let (scripts, mut is_any) = (roots.iter().filter(|it| it.role == Role::BuildScript), false);
-    crawl(scripts, sources, Sources::resolve, |source, _| {
-        is_any |= files.binary_search_by(|file| file.source.path.cmp(&source.path)).is_ok();
-    })?;
-    Ok(is_any)
 }
 
 fn files_knowing(
