@@ -112,7 +112,10 @@ fn outlast(weather: Weather, options: &str, cause: &str) {
     rig.mutare(&format!("reduce {S3} --out out")).exits(4);
     let missing = rig.scratch.report("out")["totals"]["unmeasured"].as_u64().unwrap() as usize;
     let next = rig.mutare(&work).exits(0).says("published the verdicts that an earlier run");
-    next.says(&format!("Testing: 0/{}\n", missing - kept));
+    match missing - kept {
+        0 => next.says("nothing was left to do"),
+        left => next.says(&format!("Testing: 0/{left}\n")),
+    };
     assert_eq!(rig.verdicts_in(""), 0);
     rig.mutare(&format!("reduce {S3} --out out --deny-duplicates")).exits(0);
     rig.assert_serial_report("out");

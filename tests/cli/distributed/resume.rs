@@ -14,8 +14,8 @@ fn sigterm_publishes_what_is_finished_and_one_machine_resumes_with_no_store_name
     gate.wait_for([&mut first]);
     first.signal("TERM");
     first.finish().exits(143);
-    assert!(!rig.scratch.path("out/report.json").exists());
     let left = mutants() - rig.verdicts_in("cache");
+    assert_eq!(rig.scratch.report("out")["totals"]["unmeasured"], left);
     assert!(left > 0 && left < mutants() - 10, "{left} are left");
 
     gate.open();
