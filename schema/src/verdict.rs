@@ -61,6 +61,8 @@ pub enum Reason {
     Tracing,
     /// A check that only debug builds make.
     DebugAssert,
+    /// A value that a macro among items is given, and that is no part of an item.
+    MacroInput,
 }
 
 impl Reason {

@@ -64,6 +64,7 @@ enum LeftOut {
     Logging,
     Tracing,
     DebugAssert,
+    MacroInput,
 }
 
 impl Config {
@@ -84,6 +85,7 @@ impl Config {
             LeftOut::Logging => Reason::Logging,
             LeftOut::Tracing => Reason::Tracing,
             LeftOut::DebugAssert => Reason::DebugAssert,
+            LeftOut::MacroInput => Reason::MacroInput,
         };
         // An editor or a shell may give a whole path, which must not enter the run's identity.
         let from_root = |glob: &String| match Utf8Path::new(glob).strip_prefix(root) {

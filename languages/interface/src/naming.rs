@@ -15,6 +15,11 @@ pub trait PlainEdit {
     /// Keeps the edit out of the build. The policy gives its verdict, and not the language.
     fn exclude(&mut self, reason: Reason);
 
+    /// Such edits are counted last, so that no other id depends on what can be read in a macro.
+    fn is_in_a_macro(&self) -> bool {
+        false
+    }
+
     fn span(&self) -> Span {
         self.place().2
     }
@@ -35,7 +40,7 @@ pub fn name_edits<E: PlainEdit>(
         .map(|edit| (edit.replacement(text), edit))
         .filter(|(new, edit)| effect(edit.span(), new, text).is_some_and(|it| effects.insert(it)))
         .collect();
-    distinct.sort_by_key(|(_, edit)| edit.span());
+    distinct.sort_by_key(|(_, edit)| (edit.is_in_a_macro(), edit.span()));
 
     let lines = Lines::of(text);
     let mut occurrences = HashMap::new();

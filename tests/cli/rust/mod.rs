@@ -4,6 +4,7 @@ mod cargo_settings;
 mod compile_time;
 mod edits;
 mod hosts;
+mod macros;
 mod nested_builds;
 mod noise;
 mod referee;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mutare_rust_harness::Wiring;
 use mutare_schema::{Layout, Ordinal};
 
+use super::item_markers::ItemMarkers;
 use crate::survey::{BodyId, Catalog, Constant, ConstantId, Narrow};
 use crate::syntax::{Change, Span};
 
@@ -30,6 +31,7 @@ pub struct Blueprint {
     pub(super) compared: BTreeSet<Ordinal>,
     /// The coverage marks that the build leaves out. `None` if it holds no marks at all.
     pub(super) unprobed: Option<BTreeSet<u32>>,
+    pub(super) item_markers: ItemMarkers,
 }
 
 /// Plain edits that a build only checks. Each holds a canary, an error that the compiler finds

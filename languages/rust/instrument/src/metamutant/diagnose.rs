@@ -9,7 +9,7 @@ use mutare_schema::Ordinal;
 use super::blueprint::{Blueprint, Trial};
 use super::render::{CANARY, Origin, Text};
 use crate::paths;
-use crate::survey::{BodyId, Catalog};
+use crate::survey::{BodyId, Catalog, File, MacroId};
 use crate::syntax::Span;
 
 /// A renamed copy is no member of the trait, but its body is checked all the same.
@@ -34,6 +34,8 @@ pub(super) struct Findings {
     /// Files, each with an offset at which added text that holds no edit did not compile.
     pub(super) failed_scaffolds: BTreeSet<(usize, usize)>,
     pub(super) failed_controls: BTreeSet<BodyId>,
+    /// The macros that may have failed to expand. Their items are then missing everywhere.
+    pub(super) refusing_macros: BTreeSet<MacroId>,
     pub(super) faults: BTreeMap<BodyId, Faults>,
 }
 
@@ -73,6 +75,10 @@ impl Diagnoser<'_> {
             let code = diagnostic.code.as_ref().map_or("", |code| code.code.as_str());
             let (primary, others): (Vec<_>, Vec<_>) =
                 diagnostic.spans.iter().partition(|span| span.is_primary);
+            // No error of parsing or expansion has a code.
+            if diagnostic.level == DiagnosticLevel::Error && code.is_empty() {
+                findings.refusing_macros.extend(primary.iter().flat_map(|it| self.macros_at(it)));
+            }
             let Some(place) = primary.into_iter().find_map(|span| self.locate(span)) else {
                 continue;
             };
@@ -153,6 +159,20 @@ impl Diagnoser<'_> {
         }
     }
 
+    /// The macros with items whose tokens hold `span`, or a call that it was expanded from.
+    fn macros_at(&self, span: &DiagnosticSpan) -> impl Iterator<Item = MacroId> {
+        self.places(span).filter_map(|ErrorSpan { file, first, .. }| {
+            let File { bodies, macro_items, .. } = &self.catalog.files[file];
+            let offset = match first {
+                Origin::Trial(mutant) => self.catalog.edit(mutant).span.start,
+                Origin::Control(body) => bodies[body].item.start,
+                other => self.offset(other)?,
+            };
+            let around = macro_items.iter().find(|item| item.tokens.contains(Span::at(offset)))?;
+            Some((file, around.tokens))
+        })
+    }
+
     /// The compiler's name for a file may be remapped, and may go through a link.
     fn file_named(&self, name: &Utf8Path) -> Option<usize> {
         let position = |path: &Utf8Path| {
@@ -168,16 +188,20 @@ impl Diagnoser<'_> {
         })
     }
 
-    /// An error inside a macro counts as one in the innermost call of it that is in a body.
-    fn locate(&self, span: &DiagnosticSpan) -> Option<ErrorSpan> {
+    /// `span`, and then each call that it was expanded from, as far as they are in the catalog.
+    fn places(&self, span: &DiagnosticSpan) -> impl Iterator<Item = ErrorSpan> {
         let calls = std::iter::successors(Some(span), |it| Some(&it.expansion.as_ref()?.span));
-        let mut places = calls.filter_map(|span| {
+        calls.filter_map(|span| {
             let file = self.file_named(span.file_name.as_ref())?;
             let first = self.texts[file].origin(span.byte_start as usize)?;
             let last = span.byte_end.saturating_sub(1).max(span.byte_start);
             Some(ErrorSpan { file, first, last: self.texts[file].origin(last as usize)? })
-        });
-        places.find(|place| match place.first {
+        })
+    }
+
+    /// An error inside a macro counts as one in the innermost call of it that is in a body.
+    fn locate(&self, span: &DiagnosticSpan) -> Option<ErrorSpan> {
+        self.places(span).find(|place| match place.first {
             Origin::Source(offset) => {
                 let bodies = &self.catalog.files[place.file].bodies;
                 bodies.iter().any(|body| body.item.contains(Span::at(offset)))

@@ -5,6 +5,7 @@
 
 mod blueprint;
 mod diagnose;
+mod item_markers;
 pub mod rejections;
 mod render;
 mod search;

@@ -1,5 +1,7 @@
 //! Every edit of a workspace, as a map of mutants.
 
+use std::collections::BTreeSet;
+
 use mutare_language::naming::{PlainEdit, name_edits};
 use mutare_language::{LanguageError, Sources};
 use mutare_schema::{Map, Ordinal, Reason, RelPath};
@@ -18,6 +20,9 @@ pub(crate) struct BodyId {
 
 /// A file, and a position in its constants.
 pub(crate) type ConstantId = (usize, usize);
+
+/// A file, and the call or definition of a macro in it.
+pub(crate) type MacroId = (usize, Span);
 
 pub struct Catalog {
     pub map: Map,
@@ -98,6 +103,16 @@ impl Catalog {
         own.map(|(mutant, _)| mutant)
     }
 
+    pub(crate) fn mutants_in_macros(
+        &self,
+        macros: &BTreeSet<MacroId>,
+    ) -> impl Iterator<Item = Ordinal> {
+        macros.iter().flat_map(|&(file, tokens)| {
+            let inside = self.edits_of(file).filter(move |(_, edit)| tokens.contains(edit.span));
+            inside.map(|(mutant, _)| mutant)
+        })
+    }
+
     pub(crate) fn edit(&self, mutant: Ordinal) -> &Edit {
         let file = self.first_ordinals.partition_point(|&first| first <= mutant.0) - 1;
         &self.files[file].edits[(mutant.0 - self.first_ordinals[file]) as usize]
@@ -107,6 +122,10 @@ impl Catalog {
 impl PlainEdit for Edit {
     fn place(&self) -> (&str, &str, Span) {
         (self.operator, &self.item, self.span)
+    }
+
+    fn is_in_a_macro(&self) -> bool {
+        self.is_in_a_macro
     }
 
     fn exclude(&mut self, reason: Reason) {

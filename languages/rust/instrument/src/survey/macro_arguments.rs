@@ -1,4 +1,4 @@
-//! The code among the arguments of well-known macros.
+//! The code among the arguments of macros.
 //!
 //! What an assertion checks is left alone, because it is a test in itself.
 
@@ -14,6 +14,7 @@ use syn::{Expr, Ident, Lit, Macro, Pat, Token};
 
 use crate::operators::DefaultExclusions;
 use crate::syntax::branches::{self, Branch};
+use crate::syntax::fragments::{self, Fragment};
 use crate::syntax::{Span, last_name, token_span};
 
 /// A file's macro arguments, parsed ahead of the walk so that they live as long as its tree.
@@ -23,9 +24,12 @@ pub(super) struct MacroArguments<'a> {
 }
 
 pub(super) struct Arguments {
+    /// The values that a well-known macro only evaluates.
     pub(super) plain: Vec<Expr>,
     pub(super) excluded: Vec<ExcludedArgument>,
     pub(super) branches: Vec<Branch>,
+    /// The code that any other macro is given.
+    pub(super) fragments: Vec<Fragment>,
 }
 
 /// An argument whose mutants are left out unless the policy asks for them.
@@ -51,25 +55,30 @@ impl<'a> MacroArguments<'a> {
 impl Visit<'_> for MacroArguments<'_> {
     fn visit_macro(&mut self, call: &Macro) {
         let Some(name) = last_name(&call.path).map(Ident::to_string) else { return };
-        let plain = plain(call, &name).unwrap_or_default();
-        let excluded = excluded(call, &name, self.exclusions).unwrap_or_default();
+        let (plain, excluded) = (plain(call, &name), excluded(call, &name, self.exclusions));
         let branches = branches::of(call);
+        let is_known = plain.is_some() || excluded.is_some() || !branches.is_empty();
+        let fragments = if is_known { Vec::new() } else { fragments::of(call) };
+        let (plain, excluded) = (plain.unwrap_or_default(), excluded.unwrap_or_default());
         plain.iter().for_each(|argument| self.visit_expr(argument));
         excluded.iter().for_each(|argument| self.visit_expr(&argument.expr));
         branches.iter().for_each(|branch| self.visit_block(&branch.block));
-        self.by_call.insert(token_span(&call.bang_token), Arguments { plain, excluded, branches });
+        fragments.iter().for_each(|fragment| fragment.show_to(self));
+        let arguments = Arguments { plain, excluded, branches, fragments };
+        self.by_call.insert(token_span(&call.bang_token), arguments);
     }
 }
 
-fn plain(call: &Macro, name: &str) -> syn::Result<Vec<Expr>> {
+fn plain(call: &Macro, name: &str) -> Option<Vec<Expr>> {
     let after = |leading| Ok(call.parse_body_with(list)?.into_iter().skip(leading).collect());
-    match name {
+    let arguments = match name {
         "vec" => call.parse_body_with(list).or_else(|_| call.parse_body_with(repetition)),
         "format" | "print" | "println" | "eprint" | "eprintln" => after(1),
         "write" | "writeln" => after(2),
         "matches" => call.parse_body_with(scrutinee_and_guard),
-        _ => Ok(Vec::new()),
-    }
+        _ => return None,
+    };
+    arguments.ok()
 }
 
 /// The arguments of a macro that logs, checks in debug builds or panics.
@@ -82,7 +91,7 @@ fn excluded(call: &Macro, name: &str, rules: &DefaultExclusions) -> Option<Vec<E
         _ => return None,
     };
     let is_logged = matches!(reason, Reason::Logging | Reason::Tracing);
-    let arguments = call.parse_body_with(if is_logged { logged } else { list }).ok()?;
+    let arguments = call.parse_body_with(if is_logged { logged } else { list }).unwrap_or_default();
     let count = arguments.len();
     let excluded = (1..).zip(arguments).skip(leading).filter_map(|(position, expr)| {
         let is_text = matches!(&expr, Expr::Lit(literal) if matches!(literal.lit, Lit::Str(_)));

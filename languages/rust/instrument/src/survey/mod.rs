@@ -14,7 +14,7 @@ mod table;
 mod walk;
 
 pub use catalog::Catalog;
-pub(super) use catalog::{BodyId, ConstantId};
+pub(super) use catalog::{BodyId, ConstantId, MacroId};
 pub(super) use constants::{Constant, Form, Value};
 pub use crawl::{CrateRoot, Role};
 use mutare_schema::Reason;
@@ -29,6 +29,8 @@ pub(super) struct File {
     pub(super) source: Source,
     pub(super) bodies: Vec<Body>,
     pub(super) constants: Vec<Constant>,
+    /// In order, and none inside another.
+    pub(super) macro_items: Vec<MacroItem>,
     pub(super) edits: Vec<Edit>,
     pub(super) points: Points,
     /// Each distinct run of `#[cfg]` attributes that an edit stands under.
@@ -41,6 +43,14 @@ impl File {
     pub(super) fn text(&self, span: Span) -> &str {
         span.text(&self.source.text)
     }
+}
+
+/// A function or a constant among a macro's tokens. The macro may drop it, or refuse added text.
+pub(super) struct MacroItem {
+    /// Its body or value.
+    pub(super) code: InsertionPoint,
+    /// The outermost call or definition that it is in.
+    pub(super) tokens: Span,
 }
 
 /// Code that runs at run time, and that the compiler checks as one piece.
@@ -79,6 +89,7 @@ pub(super) struct Edit {
     pub(super) condition: usize,
     /// Why the edit is left out unless the policy asks for it.
     pub(super) left_out: Option<Reason>,
+    pub(super) is_in_a_macro: bool,
     /// `None` in code that the compiler evaluates.
     pub(super) placement: Option<Placement>,
     /// The edit changes nothing unless one of these comparisons shows one of its orders. Empty if

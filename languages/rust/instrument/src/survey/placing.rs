@@ -23,6 +23,7 @@ pub(super) struct Surroundings<'a> {
     pub(super) left_out: Option<Reason>,
     /// Whether a macro reads the node's text, so that nothing can be put around it.
     pub(super) is_quoted: bool,
+    pub(super) switches: Switches,
     pub(super) entry: Option<InsertionPoint>,
     pub(super) reach_point: Option<InsertionPoint>,
     /// Whether the node's temporaries are dropped after the variables of its block, as those of a
@@ -33,6 +34,17 @@ pub(super) struct Surroundings<'a> {
     pub(super) parent: Option<&'a Expr>,
     /// The expressions that share their temporaries with the node, outermost first.
     pub(super) ancestors: Vec<&'a Expr>,
+}
+
+/// Which edits go in a copy of the whole body, which needs no trial.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Switches {
+    #[default]
+    Narrowest,
+    /// The body has no name for a renamed copy, so each trial would take a build of its own.
+    WideForATrial,
+    /// The body is a template, whose types differ from one expansion to the next.
+    Wide,
 }
 
 /// The closures and async blocks around a node.
@@ -67,7 +79,8 @@ impl Surroundings<'_> {
         if retyped.is_some() && self.open_variables.is_none() {
             return None;
         }
-        let narrow = match changes_captures || retyped.is_some() || self.is_quoted {
+        let is_wide = self.is_quoted || self.switches == Switches::Wide;
+        let narrow = match changes_captures || retyped.is_some() || is_wide {
             true => None,
             false => self.narrow(node, proposal),
         };
@@ -87,6 +100,10 @@ impl Surroundings<'_> {
             node,
             Node::Statement(_) | Node::Expression(Expr::Break(_) | Expr::Continue(_))
         );
+        if needs_trial && self.switches != Switches::Narrowest && !self.is_in_a_const_fn() {
+            let (narrow, reach_point) = (None, self.entry?);
+            return Some(Placement { body, narrow, reach_point, needs_trial: false, alters_flow });
+        }
         // What a closure owns and what type a number has can show without the edit being reached.
         let reach_point = match changes_captures {
             true => self.entry?,
@@ -136,12 +153,12 @@ impl Surroundings<'_> {
     /// Whether `gone` may move a variable from outside `closure` into a call.
     fn gives_away(&self, text: &str, gone: Span, closure: Span) -> bool {
         let start = self.signature.map_or(closure.start, |it| token_span(&it.ident).end);
+        let before = text.get(start..closure.start).unwrap_or_default();
         let arguments = gone.text(text).split(['(', ',']).skip(1);
         let mut names = arguments.filter_map(|it| it.split(')').next()).map(str::trim);
         gone.text(text).contains("drop(")
             || names.any(|name| {
-                name.starts_with(char::is_lowercase)
-                    && words(&text[start..closure.start]).any(|earlier| earlier == name)
+                name.starts_with(char::is_lowercase) && words(before).any(|earlier| earlier == name)
             })
     }
 }

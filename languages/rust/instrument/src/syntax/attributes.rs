@@ -4,6 +4,7 @@ use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Lit, Meta, Token};
 
+use super::templates::METAVARIABLE;
 use super::{is_among, last_name};
 
 const TEST_ATTRIBUTES: &[&str] =
@@ -54,6 +55,8 @@ pub(super) fn skips_mutants(attribute: &Attribute) -> bool {
 /// `#[cfg(..)] ` as text, for that attribute or for a `#[cfg_attr(..)]` that may add it.
 pub(crate) fn condition(attribute: &Attribute) -> Option<String> {
     let list = attribute.meta.require_list().ok()?;
+    // Only a template's callers know what its condition is.
+    let list = Some(list).filter(|it| !it.tokens.to_string().contains(METAVARIABLE))?;
     if list.path.is_ident("cfg") {
         return Some(format!("#[cfg({})] ", list.tokens));
     }

@@ -4,12 +4,14 @@ pub(super) mod attributes;
 pub(super) mod branches;
 mod expression_span;
 mod folds;
+pub(super) mod fragments;
 pub(super) mod modules;
 mod names;
 mod old_editions;
 pub(super) mod skips;
 mod source;
 mod span;
+pub(super) mod templates;
 mod tree;
 
 pub(super) use expression_span::{span_of, starts_with_an_attribute};

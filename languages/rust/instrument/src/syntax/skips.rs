@@ -7,7 +7,7 @@ use syn::visit::{self, Visit};
 use syn::{Arm, Attribute, Expr, FieldValue, ImplItem, Item, Stmt, TraitItem};
 
 use super::span::{bytes_of, span_with_attributes};
-use super::{Span, attributes, branches};
+use super::{Span, attributes, branches, fragments};
 
 pub(super) fn find(text: &str, tokens: TokenStream, tree: &syn::File) -> Vec<SkipRequest> {
     let mut requests = Vec::new();
@@ -89,7 +89,10 @@ impl<'a> Visit<'a> for SkipFinder {
     }
 
     fn visit_macro(&mut self, call: &'a syn::Macro) {
-        branches::of(call).iter().for_each(|branch| self.visit_block(&branch.block));
+        match &branches::of(call)[..] {
+            [] => fragments::of(call).iter().for_each(|fragment| fragment.show_to(self)),
+            branches => branches.iter().for_each(|branch| self.visit_block(&branch.block)),
+        }
     }
 
     fn visit_impl_item(&mut self, item: &'a ImplItem) {

@@ -3,7 +3,9 @@
 pub(crate) use mutare_language::span::Span;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::Block;
+use syn::{Block, Expr};
+
+use super::span_of;
 
 /// Where `node` stands, without the attributes in front of it.
 pub(crate) fn token_span(node: &impl ToTokens) -> Span {
@@ -56,6 +58,14 @@ impl InsertionPoint {
         let end = bytes_of(block.brace_token.span.close()).start;
         let start = block.stmts.get(position).map_or(end, |it| span_with_attributes(it).start);
         Self::Statements(Span::new(start, end))
+    }
+
+    /// All of a closure's body or an item's value.
+    pub(crate) fn in_value(value: &Expr) -> Self {
+        match value {
+            Expr::Block(inner) if inner.label.is_none() => Self::in_block(&inner.block, 0),
+            _ => Self::Expression(span_of(value)),
+        }
     }
 
     pub(crate) fn span(self) -> Span {

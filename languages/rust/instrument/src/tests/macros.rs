@@ -78,3 +78,39 @@ fn a_macro_declares_its_modules_where_it_is_called() {
     let files: Vec<_> = catalog.map.mutants.iter().map(|it| it.file.as_str()).collect();
     assert_eq!(files, ["inner/two.rs", "one.rs"]);
 }
+
+/// What the mutants of `source` replace, other than whole bodies.
+fn originals(source: &str) -> BTreeSet<String> {
+    let mutants = survey(&[("lib.rs", source)]).map.mutants.into_iter();
+    mutants.filter(|it| it.operator != "function_body").map(|it| it.original).collect()
+}
+
+#[test]
+fn code_is_found_among_any_tokens_and_nothing_else_is() {
+    for (tokens, expected) in [
+        ("Some(x) = a.recv() => { x - y } else => break,", &["-", "break"][..]),
+        ("{ \"key\": a % b }", &["\"key\"", "%"]),
+        ("@if a == b { p.class { #c } }", &["=="]),
+        ("Map<K, V>, Vec<u8> as x, \"{}\", y", &[]),
+        ("#![doc = \"a\"] #[b = 1] /** c */ d", &[]),
+        ("fn f(#a) { #b ^ c }", &["^"]),
+    ] {
+        let found = originals(&format!("fn f() -> ! {{ m!({tokens}) }}"));
+        assert_eq!(found, expected.iter().map(ToString::to_string).collect(), "{tokens}");
+    }
+    assert!(originals("fn f() -> ! { g(cfg!(a = \"b\"), include_str!(\"c\")) }").is_empty());
+    assert!(originals("quickcheck! { fn holds(a: u8) -> bool { a < 3 } }").is_empty());
+}
+
+#[test]
+fn an_edit_of_a_template_never_cuts_a_repetition() {
+    let source = "macro_rules! m { ($($a:tt)*) => { x $(&& $a)* }; () => { $(y || $a),+ } }";
+    let expected = ["&&", "y || $a", "||"];
+    assert_eq!(originals(source), expected.map(str::to_owned).into());
+}
+
+#[test]
+fn a_condition_that_a_template_is_given_is_not_copied_out_of_it() {
+    let source = "macro_rules! m { ($c:meta) => { #[cfg($c)] fn f() { #[cfg(not($c))] g(1); } } }";
+    assert_eq!(survey(&[("lib.rs", source)]).files[0].conditions, [""]);
+}

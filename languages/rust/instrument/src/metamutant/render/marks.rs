@@ -6,6 +6,7 @@ use mutare_language::points::{CellSource, PointReader};
 
 use super::splice::{Layer, Splices};
 use crate::metamutant::blueprint::{Blueprint, Site};
+use crate::metamutant::item_markers::{DroppedCode, ItemMarkers};
 use crate::points::{Leaf, Mark, Shape, WayRecord};
 use crate::survey::{Catalog, File, Narrow};
 use crate::syntax::{InsertionPoint, Span};
@@ -65,10 +66,16 @@ pub(crate) fn point_reader(
     let mut point_reader = PointReader::default();
     for (index, file) in catalog.files.iter().enumerate() {
         let mut wires = vec![CellSource::NotInstrumented; file.points.cells as usize];
-        for (mark, presence) in presences(file, blueprint, &blueprint.sites(catalog, index)) {
+        let sites = blueprint.sites(catalog, index);
+        // A worker's build has no other markers, and must see the same points.
+        let markers = ItemMarkers::BesideSwitches.of(index, file, &sites);
+        let dropped = DroppedCode::among(&markers, |number| compiled.contains(&(index, number)));
+        for (mark, presence) in presences(file, blueprint, &sites) {
+            let is_compiled =
+                compiled.contains(&(index, mark.condition)) && !dropped.holds(mark.span);
             for later in 0..mark.cells {
                 wires[mark.cell.plus(later).0 as usize] = match presence {
-                    _ if !compiled.contains(&(index, mark.condition)) => CellSource::NotCompiled,
+                    _ if !is_compiled => CellSource::NotCompiled,
                     Presence::Absent => CellSource::NotInstrumented,
                     Presence::Shared(site) => CellSource::Recorded(site.into()),
                     Presence::Own => {

@@ -15,6 +15,7 @@ use self::splice::{Layer, Splices};
 pub(super) use self::splice::{Origin, Text};
 pub(super) use self::trials::CANARY;
 use super::blueprint::{Blueprint, Site};
+use super::item_markers::Marker;
 use crate::compiler::marker;
 use crate::survey::{BodyId, Catalog, ConstantId, File, Form, Narrow, Returns};
 use crate::syntax::{Change, InsertionPoint, Span};
@@ -58,6 +59,9 @@ impl Renderer<'_> {
                     self.splices.precede(spot, Layer::Counter, STEP);
                 }
             }
+        }
+        for Marker { number, code } in blueprint.item_markers.of(index, file, &sites) {
+            self.splices.precede(code, Layer::Counter, &marker(index, number));
         }
         sites.iter().for_each(|site| self.switch(site));
         self.watches();

@@ -20,6 +20,7 @@ pub use self::thaw::DoctestConstants;
 use self::thaw::Thaw;
 use super::blueprint::Blueprint;
 use super::diagnose::{Diagnoser, Findings};
+use super::item_markers::ItemMarkers;
 use super::render::{self, point_reader};
 use crate::survey::Catalog;
 use crate::{CompileResult, Compiler, Goal};
@@ -67,8 +68,10 @@ pub fn find_layout<C: Compiler>(
     };
     let ((mut thaw, mut recovery), mut unprobed) = (start(unswitchable), BTreeSet::new());
     let mut unswitchable = unswitchable.clone();
+    let mut refusing = BTreeSet::new();
     loop {
-        let mut blueprint = recovery.blueprint();
+        let item_markers = ItemMarkers::Except(refusing.clone());
+        let mut blueprint = Blueprint { item_markers, ..recovery.blueprint() };
         thaw.apply(&mut blueprint);
         blueprint.unprobed = (engine == Engine::Fastest).then(|| unprobed.clone());
         let (build, findings) = search.build(&blueprint)?;
@@ -85,6 +88,13 @@ pub fn find_layout<C: Compiler>(
             (thaw, recovery) = start(&unswitchable);
             continue;
         }
+        if !findings.refusing_macros.is_subset(&refusing) {
+            // Nothing else can be learned from a build in which items are missing.
+            refusing.extend(findings.refusing_macros);
+            unswitchable.extend(catalog.mutants_in_macros(&refusing));
+            catalog.mutants_in_macros(&refusing).for_each(|it| recovery.leave_to_an_edit(it));
+            continue;
+        }
         if thaw.learn_needs(&blueprint, &findings, &build.diagnostics) {
             recovery.learn_passes(&blueprint, &findings);
             continue;
@@ -94,6 +104,11 @@ pub fn find_layout<C: Compiler>(
         }
         if !(thaw.refuse(&findings.failed_values) | recovery.learn(&blueprint, &findings)) {
             search.check_the_original()?;
+            if search.drop_faulty_markers(&blueprint, &mut refusing)? {
+                unswitchable.extend(catalog.mutants_in_macros(&refusing));
+                (thaw, recovery) = start(&unswitchable);
+                continue;
+            }
             if search.drop_faulty_marks(&blueprint, &mut unprobed)? {
                 // Start again, since mutants may have taken the blame for those marks.
                 (thaw, recovery) = start(&unswitchable);

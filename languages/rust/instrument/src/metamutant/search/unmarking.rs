@@ -1,4 +1,4 @@
-//! Taking out the marks that keep a metamutant from compiling.
+//! Taking out the marks and markers that keep a metamutant from compiling.
 
 use std::collections::BTreeSet;
 
@@ -6,14 +6,32 @@ use mutare_language::{LanguageError, first_culprit};
 
 use super::Search;
 use crate::Compiler;
-use crate::metamutant::blueprint::Blueprint;
+use crate::metamutant::blueprint::{Blueprint, SwitchKind};
 use crate::metamutant::diagnose::Findings;
 use crate::metamutant::render::spliced_marks;
 use crate::points::{Mark, Shape};
-use crate::survey::Catalog;
+use crate::survey::{Catalog, MacroId};
 use crate::syntax::InsertionPoint;
 
 impl<C: Compiler> Search<'_, C> {
+    /// For a blueprint whose errors no mutant explains. Returns whether its markers in macros fail
+    /// a build by themselves, and then adds all macros to `refusing`.
+    pub(super) fn drop_faulty_markers(
+        &mut self,
+        failed: &Blueprint,
+        refusing: &mut BTreeSet<MacroId>,
+    ) -> Result<bool, LanguageError> {
+        let files = self.catalog.files.iter().enumerate();
+        let all: BTreeSet<_> = files
+            .flat_map(|(index, file)| file.macro_items.iter().map(move |it| (index, it.tokens)))
+            .collect();
+        let bare = Blueprint::of_kinds(vec![SwitchKind::Absent; failed.kinds.len()]);
+        let marked = Blueprint { item_markers: failed.item_markers.clone(), ..bare };
+        let are_at_fault = all != *refusing && self.fails(&marked)?;
+        refusing.extend(all.into_iter().filter(|_| are_at_fault));
+        Ok(are_at_fault)
+    }
+
     /// For a blueprint whose errors no mutant explains. Returns whether any marks were at fault,
     /// and adds those to `dropped`.
     pub(super) fn drop_faulty_marks(

@@ -75,7 +75,9 @@ impl<'a> Walk<'a> {
             let hides_a_tail = is_last
                 && matches!(statements, [.., before, _] if anchor::keeps_temporaries_as_a_tail(before));
             let left_out = self.around.left_out.or_else(|| self.exclusions.of_statement(statement));
-            let scope = self.own_scope(InsertionPoint::Statements(span_with_attributes(statement)));
+            // A macro may declare an item, which the statements before it can use too.
+            let reached = if self.may_declare(statement) { &statements[0] } else { statement };
+            let scope = self.own_scope(InsertionPoint::Statements(span_with_attributes(reached)));
             let around = Surroundings { outlives_locals, hides_a_tail, left_out, ..scope };
             self.attributed(|walk| {
                 walk.within(around, |walk| {
@@ -179,16 +181,11 @@ impl<'a> Walk<'a> {
 
     fn closure(&mut self, closure: &'a ExprClosure) {
         self.attributes(&closure.attrs);
-        let entry = match &*closure.body {
-            Expr::Block(block) if block.label.is_none() => {
-                InsertionPoint::in_block(&block.block, 0)
-            }
-            body => InsertionPoint::Expression(span_of(body)),
-        };
+        let entry = InsertionPoint::in_value(&closure.body);
         self.repeats(entry);
         self.within(self.own_scope(entry), |walk| {
             // The closure of a constant runs at run time all the same.
-            if walk.around.body.is_none() {
+            if walk.around.body.is_none() && !walk.around.is_quoted {
                 walk.open_body(token_span(closure), None, entry, Returns::Named);
                 walk.find_points(Code::ClosureBody(&closure.body));
             }

@@ -11,10 +11,11 @@ use super::{Attr, Walk};
 use crate::operators::Node;
 use crate::points::{Code, Context};
 use crate::survey::copying::{has_outside_impl, returns};
-use crate::survey::placing::Surroundings;
+use crate::survey::placing::{Surroundings, Switches};
 use crate::survey::{Body, Constant, Form, Returns, Table, inference};
+use crate::syntax::templates::is_a_metavariable;
 use crate::syntax::{
-    InsertionPoint, Span, identifiers, impl_name, span_with_attributes, token_span,
+    InsertionPoint, Span, braces, identifiers, impl_name, span_of, span_with_attributes, token_span,
 };
 
 impl<'a> Walk<'a> {
@@ -23,14 +24,14 @@ impl<'a> Walk<'a> {
             Item::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, Some(item)),
             Item::Static(it) => self.constant(&it.attrs, &it.ident, &it.expr, Some(item)),
             Item::Fn(it) => self.function(item, &it.attrs, &it.sig, &it.block),
-            Item::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
-            Item::Mod(module) => self.named(&module.attrs, module.ident.to_string(), |walk| {
+            Item::Macro(call) => self.macro_item(call),
+            Item::Mod(module) => self.named(&module.attrs, &module.ident, |walk| {
                 module.content.iter().flat_map(|(_, items)| items).for_each(|item| walk.item(item));
             }),
             Item::Impl(block) => self.named(&block.attrs, impl_name(block), |walk| {
                 block.items.iter().for_each(|member| walk.impl_member(member));
             }),
-            Item::Trait(block) => self.named(&block.attrs, block.ident.to_string(), |walk| {
+            Item::Trait(block) => self.named(&block.attrs, &block.ident, |walk| {
                 block.items.iter().for_each(|member| walk.trait_member(member));
             }),
             _ => {}
@@ -58,26 +59,54 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn named(&mut self, attributes: &[Attribute], name: String, visit: impl FnOnce(&mut Self)) {
+    pub(super) fn named(
+        &mut self,
+        attributes: &[Attribute],
+        name: impl ToString,
+        visit: impl FnOnce(&mut Self),
+    ) {
+        let around = match self.around.is_quoted {
+            true => self.around.clone(),
+            false => Surroundings::default(),
+        };
+        self.named_within(attributes, name.to_string(), around, visit);
+    }
+
+    pub(super) fn named_within(
+        &mut self,
+        attributes: &[Attribute],
+        name: String,
+        around: Surroundings<'a>,
+        visit: impl FnOnce(&mut Self),
+    ) {
         self.attributed(|walk| {
             walk.attributes(attributes);
             if !walk.attrs.contains(&Attr::Test) {
                 walk.names.push(name);
-                walk.within(Surroundings::default(), visit);
+                walk.within(around, visit);
                 walk.names.pop();
             }
         });
     }
 
     /// `free` is the item, unless it is a member of an `impl` or a trait.
-    fn constant(
+    pub(super) fn constant(
         &mut self,
         attributes: &[Attribute],
         name: &Ident,
         value: &'a Expr,
         free: Option<&Item>,
     ) {
-        self.named(attributes, name.to_string(), |walk| {
+        self.named(attributes, name, |walk| {
+            walk.around.is_quoted |= walk.has_a_repetition(span_of(value));
+            if walk.around.is_quoted {
+                return walk.visit_expr(value);
+            }
+            // A macro may take `const { .. }` as syntax of its own.
+            walk.note_if_in_a_macro(match value {
+                Expr::Const(inner) => InsertionPoint::in_block(&inner.block, 0),
+                _ => InsertionPoint::in_value(value),
+            });
             let free = free.filter(|_| !walk.attrs.contains(&Attr::MayRewrite));
             let form =
                 free.map_or(Form::Fixed, |item| Form::of(item, walk.condition(), walk.moved_types));
@@ -101,27 +130,18 @@ impl<'a> Walk<'a> {
         signature: &'a Signature,
         block: &'a Block,
     ) {
-        self.named(attributes, signature.ident.to_string(), |walk| {
+        self.named(attributes, &signature.ident, |walk| {
             walk.around.signature = Some(signature);
-            walk.around.left_out =
-                matches!(signature.safety, Safety::Unsafe(_)).then_some(Reason::Unsafe);
-            let returns = returns(signature, block, walk.text);
+            let is_unsafe = matches!(signature.safety, Safety::Unsafe(_));
+            walk.around.left_out = walk.around.left_out.or(is_unsafe.then_some(Reason::Unsafe));
             let stands_alone = !has_outside_impl(block);
-            let name = stands_alone.then(|| token_span(&signature.ident));
-            walk.open_body(
-                span_with_attributes(whole),
-                name,
-                InsertionPoint::in_block(block, 0),
-                returns,
-            );
-            if let Some(keyword) = &signature.constness {
-                walk.note_constant(block, Form::Function { keyword: token_span(keyword) }, None);
+            // Thawing goes by name, and only the callers of a template know this one.
+            if signature.constness.is_some() && is_a_metavariable(&signature.ident) {
+                walk.around.is_quoted = true;
             }
-            let (open, numbers) = inference::variables(block, walk.text, returns, walk.functions);
-            // What an opaque type stands for is inferred from the whole body.
-            walk.around.open_variables = (returns == Returns::Named).then(|| Rc::new(open));
-            walk.around.numbers = Rc::new(numbers);
-            walk.find_points(Code::Function(token_span(whole), block));
+            if !walk.around.is_quoted {
+                walk.open_function(whole, signature, block, stands_alone);
+            }
             walk.mark_tail(block);
             walk.visit_block(block);
             if stands_alone {
@@ -130,6 +150,43 @@ impl<'a> Walk<'a> {
                 });
             }
         });
+    }
+
+    fn open_function(
+        &mut self,
+        whole: &impl ToTokens,
+        signature: &Signature,
+        block: &Block,
+        stands_alone: bool,
+    ) {
+        let returns = returns(signature, block, self.text);
+        let whole_spans = [span_with_attributes(whole), token_span(whole)];
+        let item = whole_spans.into_iter().find(|&span| self.is_whole(span));
+        // A template's copies would all have one name.
+        let has_a_name = stands_alone && item.is_some() && !is_a_metavariable(&signature.ident);
+        let name = has_a_name.then(|| token_span(&signature.ident));
+        // Nothing can be put around code that may end inside a repetition.
+        let (braces, is_repeated) = (braces(block), self.has_a_repetition(braces(block)));
+        let entry = match is_repeated {
+            true => InsertionPoint::Statements(Span::new(braces.start + 1, braces.end - 1)),
+            false => InsertionPoint::in_block(block, 0),
+        };
+        self.open_body(item.unwrap_or(braces), name, entry, returns);
+        self.note_if_in_a_macro(entry);
+        if let Some(keyword) = &signature.constness {
+            self.note_constant(block, Form::Function { keyword: token_span(keyword) }, None);
+        }
+        let (open, numbers) = inference::variables(block, self.text, returns, self.functions);
+        // What an opaque type stands for is inferred from the whole body.
+        self.around.open_variables = (returns == Returns::Named).then(|| Rc::new(open));
+        self.around.is_quoted = is_repeated;
+        if !is_repeated {
+            self.around.numbers = Rc::new(numbers);
+            self.find_points(Code::Function(token_span(whole), block));
+        }
+        if self.attrs.contains(&Attr::Template) {
+            self.around.switches = Switches::Wide;
+        }
     }
 
     pub(super) fn open_body(
@@ -154,9 +211,9 @@ impl<'a> Walk<'a> {
             let (text, condition, body) = (self.text, self.condition(), self.around.body);
             let needs_a_switch =
                 self.around.is_in_a_const_fn() || self.attrs.contains(&Attr::MayRewrite);
+            let item = self.item_path();
             let (points, conditions) = (&mut self.points, &mut self.conditions);
-            Context { text, points, conditions, condition, body, needs_a_switch }
-                .find(self.names.join("::"), code);
+            Context { text, points, conditions, condition, body, needs_a_switch }.find(item, code);
         }
     }
 }

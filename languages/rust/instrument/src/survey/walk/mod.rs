@@ -13,10 +13,11 @@ use super::inference::ConcreteFunctions;
 use super::macro_arguments::MacroArguments;
 use super::placing::Surroundings;
 use super::pure::PureExpressions;
-use super::{Body, Constant, Edit, File, constants, separation};
+use super::{Body, Constant, Edit, File, MacroItem, constants, separation};
 use crate::operators::{DefaultExclusions, FAMILIES, Node, NodeContext, OwnNames};
 use crate::points::Points;
-use crate::syntax::{Source, attributes};
+use crate::syntax::templates::{self, METAVARIABLE};
+use crate::syntax::{Source, Span, attributes};
 
 pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
     let exclusions = DefaultExclusions::new(&source.text, own);
@@ -35,15 +36,16 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
         around: Surroundings::default(),
         bodies: Vec::new(),
         constants: constants::anonymous(tree),
+        macro_items: Vec::new(),
         edits: Vec::new(),
         conditions: Vec::new(),
         points: Points::default(),
     };
     walk.attributes(&tree.attrs);
     tree.items.iter().for_each(|item| walk.visit_item(item));
-    let Walk { bodies, constants, edits, points, conditions, .. } = walk;
+    let Walk { bodies, constants, macro_items, edits, points, conditions, .. } = walk;
     let watches = separation::count(&edits);
-    File { watches, source, bodies, constants, edits, points, conditions }
+    File { watches, source, bodies, constants, macro_items, edits, points, conditions }
 }
 
 struct Walk<'a> {
@@ -63,17 +65,22 @@ struct Walk<'a> {
     around: Surroundings<'a>,
     bodies: Vec<Body>,
     constants: Vec<Constant>,
+    macro_items: Vec<MacroItem>,
     edits: Vec<Edit>,
     conditions: Vec<String>,
     points: Points,
 }
 
-/// What an attribute says about the code that the walk is in.
+/// What an attribute or a macro says about the code that the walk is in.
 #[derive(PartialEq, Eq)]
 enum Attr {
     Test,
     Condition(String),
     MayRewrite,
+    /// In this call or definition of a macro that mutare does not know.
+    InMacro(Span),
+    /// In a rule of a `macro_rules!`.
+    Template,
 }
 
 impl<'a> Walk<'a> {
@@ -82,7 +89,8 @@ impl<'a> Walk<'a> {
             if attributes::marks_test_code(attribute) {
                 self.attrs.push(Attr::Test);
             } else if let Some(condition) = attributes::condition(attribute) {
-                self.attrs.push(Attr::Condition(condition));
+                // What a macro quotes may be compiled elsewhere, or never.
+                self.attrs.extend((!self.around.is_quoted).then_some(Attr::Condition(condition)));
             } else if attributes::may_rewrite(attribute) {
                 self.attrs.push(Attr::MayRewrite);
             }
@@ -110,6 +118,10 @@ impl<'a> Walk<'a> {
         let Surroundings { parent, signature, .. } = self.around;
         let place = NodeContext { text: self.text, exclusions: self.exclusions, parent, signature };
         for proposal in FAMILIES.iter().flat_map(|family| (family.propose)(node, &place)) {
+            let mut spans = proposal.changes.iter().map(|it| it.span).chain([proposal.span]);
+            if !spans.all(|span| self.is_whole(span)) {
+                continue;
+            }
             let placement = self.around.place(self.text, node, &proposal);
             let separation = separation::of(node, &proposal, self.text, &self.pure);
             let condition = self.condition();
@@ -119,15 +131,36 @@ impl<'a> Walk<'a> {
             });
             self.edits.push(Edit {
                 operator: proposal.operator,
-                item: self.names.join("::"),
+                item: self.item_path(),
                 span: proposal.span,
                 changes: changes.collect(),
                 condition,
                 left_out: self.around.left_out,
+                is_in_a_macro: self.outermost_macro().is_some(),
                 placement,
                 separation,
             });
         }
+    }
+
+    fn item_path(&self) -> String {
+        self.names.join("::").replace(METAVARIABLE, "$")
+    }
+
+    fn outermost_macro(&self) -> Option<Span> {
+        self.attrs.iter().find_map(|attr| match attr {
+            Attr::InMacro(tokens) => Some(*tokens),
+            _ => None,
+        })
+    }
+
+    fn is_whole(&self, code: Span) -> bool {
+        !self.attrs.contains(&Attr::Template) || templates::is_whole(code.text(self.text))
+    }
+
+    fn has_a_repetition(&self, code: Span) -> bool {
+        self.attrs.contains(&Attr::Template)
+            && (templates::has_a_repetition(code.text(self.text)) || !self.is_whole(code))
     }
 
     /// The position among the file's conditions of the `#[cfg]` attributes now in force.

@@ -11,6 +11,7 @@ use mutare_schema::{Ordinal, Policy, Reason, Verdict};
 
 use crate::metamutant::blueprint::{Blueprint, MAX_COPIED_BYTES, SwitchKind, Trial};
 use crate::metamutant::diagnose::Findings;
+use crate::metamutant::item_markers::DroppedCode;
 use crate::survey::{BodyId, Catalog, Placement};
 
 /// Past this, a function's trials wait for the next build.
@@ -188,9 +189,12 @@ impl<'a> Recovery<'a> {
     ) -> BTreeMap<Ordinal, Verdict> {
         // An edit that leaves a constant's value as it was cannot be noticed.
         self.settled.extend(built.compared.iter().map(|&mutant| (mutant, Verdict::Survived)));
-        for index in 0..self.catalog.files.len() {
+        for (index, file) in self.catalog.files.iter().enumerate() {
+            let is_compiled = |marker| findings.compiled.contains(&(index, marker));
+            let markers = built.item_markers.of(index, file, &built.sites(self.catalog, index));
+            let dropped = DroppedCode::among(&markers, is_compiled);
             for (mutant, edit) in self.catalog.edits_of(index) {
-                if !findings.compiled.contains(&(index, edit.condition)) {
+                if !is_compiled(edit.condition) || dropped.holds(edit.span) {
                     self.settled.insert(mutant, Verdict::Excluded(Reason::NotCompiled));
                 }
             }

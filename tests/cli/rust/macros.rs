@@ -1,0 +1,51 @@
+//! Code in the arguments and the definitions of macros.
+
+use serde_json::Value;
+
+use super::{assert_named_verdicts, referee};
+use crate::support::{Scratch, table};
+
+#[test]
+fn code_in_macros_gets_the_verdict_of_its_plain_edit() {
+    let scratch = Scratch::of("macros");
+    let ran = scratch.mutare("run project").exits(0);
+    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
+    let report = scratch.report("mutare.out");
+    insta::assert_snapshot!("macros", table(&report));
+    referee::agrees(&scratch, &report);
+    ran.says("a build is needed for 13 of the 111 mutants");
+}
+
+#[test]
+fn workers_see_the_same_items_of_macros_as_a_whole_run() {
+    let scratch = Scratch::of("macros");
+    scratch.mutare("run project --out whole").exits(0);
+    scratch.mutare("plan project --shards 2 --store store").exits(0);
+    scratch.mutare("work project --store store --sandbox other").exits(0);
+    scratch.reduce("store --out split").exits(0);
+    scratch.assert_same_report("whole", "split");
+}
+
+#[test]
+fn what_a_macro_among_items_is_given_is_measured_on_request() {
+    let scratch = Scratch::of_library(
+        "macro_rules! killed { ($value:expr) => { const FLAG: bool = $value; } }
+         killed!(true);
+         #[test] fn it() { assert!(FLAG) }",
+    );
+    scratch.mutare("list project").exits(0).prints("(excluded: macro_input)");
+    scratch.write("project/mutare.toml", "mutate = ['macro_input']");
+    scratch.mutare("run project").exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 1);
+}
+
+#[test]
+fn the_id_of_a_mutant_does_not_depend_on_its_like_in_a_macro() {
+    let id_of_the_last = |first: &str| {
+        let scratch = Scratch::of_library(&format!("fn f() {{ {first}; g(true); }}"));
+        let listed = scratch.mutare("list project --json").exits(0).stdout;
+        let listed: Value = serde_json::from_str(&listed).unwrap();
+        listed["mutants"].as_array().unwrap().last().unwrap()["id"].clone()
+    };
+    assert_eq!(id_of_the_last("m!(true)"), id_of_the_last("m!()"));
+}
