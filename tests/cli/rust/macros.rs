@@ -49,3 +49,34 @@ fn the_id_of_a_mutant_does_not_depend_on_its_like_in_a_macro() {
     };
     assert_eq!(id_of_the_last("m!(true)"), id_of_the_last("m!()"));
 }
+
+#[test]
+fn arguments_have_points_unless_their_macro_reads_or_refuses_them() {
+    let scratch = Scratch::of_library(
+        r#"macro_rules! twice { ($($code:tt)*) => { $($code)*; $($code)* } }
+        macro_rules! arm { ($name:ident => $code:expr) => { $code } }
+        macro_rules! text { ($code:expr) => { ($code, stringify!($code)) } }
+        macro_rules! words { ($one:ident && $other:ident) => { $one && $other } }
+        pub fn statements(mut n: u8) { twice!(n += 1; if n > 9 { n = 0; }); }
+        pub fn own_syntax(a: bool) -> u8 { arm!(name => if a { 1 } else { 2 }) }
+        pub fn well_known(a: bool) -> String { format!("{}", a || a) }
+        pub fn quoted(a: bool) -> (bool, &'static str) { text!(a && a) }
+        pub fn refused(a: bool) -> bool { words!(a && a) }
+        #[test] fn it() {
+            statements(0);
+            assert_eq!((own_syntax(true), well_known(true)), (1, "true".to_owned()));
+            assert_eq!((quoted(true), refused(true)), ((true, "a && a"), true));
+        }"#,
+    );
+    let ran = scratch.mutare("run project").exits(0);
+    // Those are the mutants of the rule of `words!`.
+    ran.says("a build is needed for 3 of");
+    let expected = "\
+own_syntax f:+ s:++- d:+- c:+- m:-
+quoted f:+ s:+ d:ii c:iiii m:ii
+refused f:+ s:+ d:ii c:iiii m:ii
+statements f:+ s:+++- d:-+ c:-+ m:-
+well_known f:+ s:+ d:+- c:+--- m:--
+";
+    assert_eq!(crate::coverage::sightings(&scratch.report("mutare.out")), expected);
+}

@@ -10,6 +10,10 @@ use mutare_schema::RelPath;
 
 const MARKER_PREFIX: &str = "MUTARE_COMPILED_";
 
+/// What the number of a mark in a macro's arguments is written with. These characters are in a
+/// compiled program only if the macro has turned the mark into text.
+pub const MARK_IN_A_MACRO: &str = "0_00_000_0000_";
+
 pub trait Compiler {
     /// What a build leaves for running tests.
     type Artifacts;
@@ -30,6 +34,9 @@ pub trait Compiler {
         &self,
         artifacts: &Self::Artifacts,
     ) -> Result<BTreeSet<(usize, usize)>, LanguageError>;
+
+    /// Each number that follows [`MARK_IN_A_MACRO`] in what a successful build has made.
+    fn quoted_marks(&self, artifacts: &Self::Artifacts) -> Result<BTreeSet<u32>, LanguageError>;
 
     /// What each `--remap-path-prefix` replaces, and with what.
     fn remaps(&self) -> Vec<(String, String)>;

@@ -12,7 +12,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-pub use compiler::{CompileResult, Compiler, Goal, read_marker};
+pub use compiler::{CompileResult, Compiler, Goal, MARK_IN_A_MACRO, read_marker};
 pub use metamutant::{
     Blueprint, DoctestConstants, SearchResult, build_as_planned, evidently_unswitched, find_layout,
     rejections,

@@ -36,6 +36,8 @@ pub(super) struct Findings {
     pub(super) failed_controls: BTreeSet<BodyId>,
     /// The macros that may have failed to expand. Their items are then missing everywhere.
     pub(super) refusing_macros: BTreeSet<MacroId>,
+    /// The marks in each call of a macro that has refused one, or has read one as text.
+    pub(super) refused_marks: BTreeSet<u32>,
     pub(super) faults: BTreeMap<BodyId, Faults>,
 }
 
@@ -75,9 +77,10 @@ impl Diagnoser<'_> {
             let code = diagnostic.code.as_ref().map_or("", |code| code.code.as_str());
             let (primary, others): (Vec<_>, Vec<_>) =
                 diagnostic.spans.iter().partition(|span| span.is_primary);
-            // No error of parsing or expansion has a code.
-            if diagnostic.level == DiagnosticLevel::Error && code.is_empty() {
-                findings.refusing_macros.extend(primary.iter().flat_map(|it| self.macros_at(it)));
+            if diagnostic.level == DiagnosticLevel::Error {
+                for place in primary.iter().flat_map(|span| self.places(span)) {
+                    self.blame_macros(&mut findings, code, place);
+                }
             }
             let Some(place) = primary.into_iter().find_map(|span| self.locate(span)) else {
                 continue;
@@ -159,18 +162,25 @@ impl Diagnoser<'_> {
         }
     }
 
-    /// The macros with items whose tokens hold `span`, or a call that it was expanded from.
-    fn macros_at(&self, span: &DiagnosticSpan) -> impl Iterator<Item = MacroId> {
-        self.places(span).filter_map(|ErrorSpan { file, first, .. }| {
-            let File { bodies, macro_items, .. } = &self.catalog.files[file];
-            let offset = match first {
-                Origin::Trial(mutant) => self.catalog.edit(mutant).span.start,
-                Origin::Control(body) => bodies[body].item.start,
-                other => self.offset(other)?,
-            };
-            let around = macro_items.iter().find(|item| item.tokens.contains(Span::at(offset)))?;
-            Some((file, around.tokens))
-        })
+    fn blame_macros(&self, findings: &mut Findings, code: &str, at: ErrorSpan) {
+        let File { bodies, macro_items, points, .. } = &self.catalog.files[at.file];
+        // No error of parsing or expansion has a code.
+        let (offset, may_be_a_mark) = match (at.first, code.is_empty()) {
+            (Origin::Trial(it) | Origin::Branch(it), true) => {
+                (self.catalog.edit(it).span.start, false)
+            }
+            (Origin::Control(body), true) => (bodies[body].item.start, false),
+            (Origin::Source(offset), true) => (offset + 1, true),
+            (Origin::Scaffold(offset), _) => (offset, true),
+            _ => return,
+        };
+        let mut calls = points.marks.iter().filter_map(|mark| mark.call).filter(|_| may_be_a_mark);
+        if let Some(call) = calls.find(|call| call.start < offset && offset < call.end) {
+            findings.refused_marks.extend(points.numbers_in(call));
+        }
+        let mut macros = macro_items.iter().map(|item| item.tokens).filter(|_| code.is_empty());
+        let around = macros.find(|tokens| tokens.contains(Span::at(offset)));
+        findings.refusing_macros.extend(around.map(|tokens| (at.file, tokens)));
     }
 
     /// The compiler's name for a file may be remapped, and may go through a link.

@@ -6,10 +6,14 @@ use mutare_language::points::{Cell, FunctionPoints, SimplePoint};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::visit::{self, Visit};
-use syn::{Arm, Attribute, BinOp, Block, Expr, FieldValue, Item, Pat, Stmt};
+use syn::{Arm, Attribute, BinOp, Block, Expr, FieldValue, Item, Macro, Pat, Stmt};
 
 use super::{Mark, Points, Shape, first_evaluated};
-use crate::syntax::{InsertionPoint, Span, attributes, span_of, span_with_attributes, token_span};
+use crate::survey::MacroArguments;
+use crate::syntax::fragments::Fragment;
+use crate::syntax::{
+    InsertionPoint, Span, attributes, span_of, span_of_call, span_with_attributes, token_span,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Code<'a> {
@@ -21,6 +25,7 @@ pub(crate) enum Code<'a> {
 /// Where a body stands in its file, and where its points go.
 pub(crate) struct Context<'a> {
     pub(crate) text: &'a str,
+    pub(crate) macros: &'a MacroArguments<'a>,
     pub(crate) points: &'a mut Points,
     /// The file's distinct runs of `#[cfg]` attributes.
     pub(crate) conditions: &'a mut Vec<String>,
@@ -33,7 +38,7 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     pub(crate) fn find(self, item: String, code: Code) {
         let found = FunctionPoints { item, ..FunctionPoints::default() };
-        let mut walk = PointFinder { context: self, found, statements: HashMap::new() };
+        let mut walk = PointFinder { context: self, found, statements: HashMap::new(), call: None };
         match code {
             Code::Function(span, block) => {
                 walk.visit_block(block);
@@ -50,6 +55,8 @@ pub(super) struct PointFinder<'a> {
     pub(super) found: FunctionPoints,
     /// The statements so far that have no `cfg` of their own.
     statements: HashMap<*const Stmt, Cell>,
+    /// The outermost call of an unknown macro that the walk is in.
+    call: Option<Span>,
 }
 
 impl PointFinder<'_> {
@@ -57,7 +64,8 @@ impl PointFinder<'_> {
         let Context { ref mut points, condition, body, needs_a_switch, .. } = self.context;
         let cell = Cell(points.cells);
         points.cells += cells;
-        points.marks.push(Mark { cell, cells, body, needs_a_switch, condition, span, shape });
+        let call = self.call;
+        points.marks.push(Mark { cell, cells, body, needs_a_switch, condition, call, span, shape });
         cell
     }
 
@@ -119,7 +127,9 @@ impl PointFinder<'_> {
     /// Walks what the attributes stand on, unless it is test code.
     fn under(&mut self, attributes: &[Attribute], visit: impl FnOnce(&mut Self)) {
         let outer = self.context.condition;
-        if !attributes.iter().any(attributes::marks_test_code) {
+        // What a macro makes of a `cfg` is its own affair.
+        let is_unknown = self.call.is_some() && attributes::is_conditional(attributes);
+        if !is_unknown && !attributes.iter().any(attributes::marks_test_code) {
             attributes.iter().for_each(|attribute| self.visit_attribute(attribute));
             visit(self);
         }
@@ -165,13 +175,33 @@ impl<'ast> Visit<'ast> for PointFinder<'_> {
         });
     }
 
+    fn visit_macro(&mut self, call: &'ast Macro) {
+        let Some(arguments) = self.context.macros.get(call) else { return };
+        arguments.plain.iter().for_each(|argument| self.visit_expr(argument));
+        let (outer, fragments) = (self.call, &arguments.fragments);
+        self.call = outer.or(Some(span_of_call(call)));
+        // Among other syntax, what looks like a statement may stand where only a value can.
+        let is_a_block = Block::parse_within.parse2(call.tokens.clone()).is_ok_and(|it| {
+            it.len() == fragments.len() && !matches!(it[..], [Stmt::Expr(_, None)])
+        });
+        for fragment in fragments {
+            match fragment {
+                Fragment::Statement(it) if is_a_block && does_something(it) => self.statement(it),
+                Fragment::Statement(_) | Fragment::Expression(_) => fragment.show_to(self),
+                Fragment::Static(_) => {}
+            }
+        }
+        self.call = outer;
+    }
+
     fn visit_field_value(&mut self, field: &'ast FieldValue) {
         self.under(&field.attrs, |walk| walk.visit_expr(&field.expr));
     }
 
     fn visit_attribute(&mut self, attribute: &'ast Attribute) {
         let Context { conditions, condition, .. } = &mut self.context;
-        let added = attributes::condition(attribute).unwrap_or_default();
+        let added = attributes::condition(attribute).filter(|_| self.call.is_none());
+        let added = added.unwrap_or_default();
         if !conditions[*condition].contains(&added) {
             *condition = attributes::intern(conditions, conditions[*condition].clone() + &added);
         }

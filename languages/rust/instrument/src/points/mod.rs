@@ -36,6 +36,8 @@ pub(crate) struct Mark {
     pub(crate) needs_a_switch: bool,
     /// A position in the file's `cfg` conditions.
     pub(crate) condition: usize,
+    /// The call of a macro that the mark is in, which may refuse it or read it as text.
+    pub(crate) call: Option<Span>,
     pub(crate) span: Span,
     pub(crate) shape: Shape,
 }
@@ -93,6 +95,10 @@ impl Points {
         let needed: BTreeSet<_> = self.found.iter().flat_map(FunctionPoints::cells).collect();
         self.marks.retain(|mark| needed.contains(&mark.cell));
         self.found.iter().map(|it| it.routine(&source.path, |at| source.position(at))).collect()
+    }
+
+    pub(super) fn numbers_in(&self, call: Span) -> impl Iterator<Item = u32> {
+        self.marks.iter().filter(move |it| it.call == Some(call)).map(|it| self.number(it))
     }
 
     /// The number of a mark's first cell, which also names the mark in a layout.

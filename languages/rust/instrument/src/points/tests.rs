@@ -16,8 +16,8 @@ fn found(source: &str, dimension: Dimension) -> Vec<&str> {
 fn only_code_that_runs_has_points() {
     let source = "const A: bool = B && C; static D: fn() = || d(); type E = [u8; { e(); 1 }];
         trait F { fn f(); fn g() {} } #[test] fn h() { h() }
-        fn i() { let j; ; struct K; fn l() { m!(n && o) } #[cfg(test)] p(); #[cfg(unix)] const { q() } }";
-    assert_eq!(found(source, Dimension::Statements), ["d()", "const { q() }", "m!(n && o)"]);
+        fn i() { let j; ; struct K; fn l() { assert!(n && o) } #[cfg(test)] p(); #[cfg(unix)] const { q() } }";
+    assert_eq!(found(source, Dimension::Statements), ["d()", "const { q() }", "assert!(n && o)"]);
     assert_eq!(found(source, Dimension::Functions).len(), 3);
     assert_eq!(found(source, Dimension::Decisions), [""; 0]);
 }

@@ -18,18 +18,18 @@ use crate::syntax::fragments::{self, Fragment};
 use crate::syntax::{Span, last_name, token_span};
 
 /// A file's macro arguments, parsed ahead of the walk so that they live as long as its tree.
-pub(super) struct MacroArguments<'a> {
+pub(crate) struct MacroArguments<'a> {
     exclusions: &'a DefaultExclusions<'a>,
     by_call: HashMap<Span, Arguments>,
 }
 
-pub(super) struct Arguments {
+pub(crate) struct Arguments {
     /// The values that a well-known macro only evaluates.
-    pub(super) plain: Vec<Expr>,
+    pub(crate) plain: Vec<Expr>,
     pub(super) excluded: Vec<ExcludedArgument>,
     pub(super) branches: Vec<Branch>,
     /// The code that any other macro is given.
-    pub(super) fragments: Vec<Fragment>,
+    pub(crate) fragments: Vec<Fragment>,
 }
 
 /// An argument whose mutants are left out unless the policy asks for them.
@@ -47,7 +47,7 @@ impl<'a> MacroArguments<'a> {
         found
     }
 
-    pub(super) fn get(&self, call: &Macro) -> Option<&Arguments> {
+    pub(crate) fn get(&self, call: &Macro) -> Option<&Arguments> {
         self.by_call.get(&token_span(&call.bang_token))
     }
 }

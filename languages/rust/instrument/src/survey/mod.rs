@@ -17,6 +17,7 @@ pub use catalog::Catalog;
 pub(super) use catalog::{BodyId, ConstantId, MacroId};
 pub(super) use constants::{Constant, Form, Value};
 pub use crawl::{CrateRoot, Role};
+pub(super) use macro_arguments::MacroArguments;
 use mutare_schema::Reason;
 pub(super) use separation::Comparison;
 pub(super) use table::{BorrowedArray, Table};

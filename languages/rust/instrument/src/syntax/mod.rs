@@ -18,6 +18,6 @@ pub(super) use expression_span::{span_of, starts_with_an_attribute};
 pub(super) use names::{identifiers, impl_name, is_among, last_name, words};
 pub(super) use source::Source;
 pub(super) use span::{
-    Change, InsertionPoint, Span, braces, bytes_of, span_with_attributes, token_span,
+    Change, InsertionPoint, Span, braces, bytes_of, span_of_call, span_with_attributes, token_span,
 };
 pub(super) use tree::{any_expr, else_of, tail_of};

@@ -3,7 +3,7 @@
 pub(crate) use mutare_language::span::Span;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Block, Expr};
+use syn::{Block, Expr, Macro};
 
 use super::span_of;
 
@@ -38,6 +38,11 @@ pub(crate) fn bytes_of(span: proc_macro2::Span) -> Span {
 /// Where a block stands, with its braces. This is quicker than printing the block.
 pub(crate) fn braces(block: &Block) -> Span {
     bytes_of(block.brace_token.span.join())
+}
+
+/// This is quicker than printing the call.
+pub(crate) fn span_of_call(call: &Macro) -> Span {
+    token_span(&call.path).join(bytes_of(call.delimiter.span().close()))
 }
 
 pub(super) fn is_punct(token: &TokenTree, symbol: char) -> bool {

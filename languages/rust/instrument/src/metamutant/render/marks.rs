@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use mutare_language::points::{CellSource, PointReader};
 
 use super::splice::{Layer, Splices};
+use crate::compiler::MARK_IN_A_MACRO;
 use crate::metamutant::blueprint::{Blueprint, Site};
 use crate::metamutant::item_markers::{DroppedCode, ItemMarkers};
 use crate::points::{Leaf, Mark, Shape, WayRecord};
@@ -91,19 +92,20 @@ pub(crate) fn point_reader(
 
 /// Adds the calls of a mark whose first cell has this number.
 pub(super) fn splice(splices: &mut Splices, mark: &Mark, number: u32) {
-    let reach = format!("__mutare::reach({number});");
+    let reach = format!("__mutare::reach({});", written(mark, number));
     match &mark.shape {
         Shape::Entry { spot, attributes, .. } => {
             splices.precede(*spot, Layer::Mark, &format!("{attributes}{reach}"));
         }
         Shape::Else => add_else(splices, mark.span, &reach),
         Shape::LoopExit => unroll(splices, mark.span, "", &reach),
-        Shape::Conditions(leaves, record) => decision(splices, mark.span, leaves, *record, number),
+        Shape::Conditions(leaves, record) => decision(splices, mark, leaves, *record, number),
         Shape::Impossible => {}
     }
 }
 
-fn decision(splices: &mut Splices, span: Span, leaves: &[Leaf], record: WayRecord, number: u32) {
+fn decision(splices: &mut Splices, mark: &Mark, leaves: &[Leaf], record: WayRecord, number: u32) {
+    let span = mark.span;
     let (way, ways) = (format!("__mutare_way_{number}"), number + 2 * leaves.len() as u32);
     let declare = format!("let mut {way} = 0;");
     let reach = format!("__mutare::reach({ways} + {way});");
@@ -129,6 +131,7 @@ fn decision(splices: &mut Splices, span: Span, leaves: &[Leaf], record: WayRecor
         }
     }
     for (cell, Leaf { span, is_let, weight }) in (number..).step_by(2).zip(leaves) {
+        let cell = written(mark, cell);
         let (call, rest) = match record {
             WayRecord::Nowhere => (format!(" __mutare::test({cell}, "), ")".to_owned()),
             _ => (format!(" __mutare::trace({cell}, "), format!(", &mut {way}, {weight})")),
@@ -138,6 +141,11 @@ fn decision(splices: &mut Splices, span: Span, leaves: &[Leaf], record: WayRecor
             false => splices.scaffold(*span, Layer::Condition, &call, &rest),
         }
     }
+}
+
+/// The last `_` parts the digits from those of the next string in a compiled program.
+fn written(mark: &Mark, cell: u32) -> String {
+    mark.call.map_or_else(|| cell.to_string(), |_| format!("{MARK_IN_A_MACRO}{cell}_"))
 }
 
 fn add_else(splices: &mut Splices, block: Span, statement: &str) {

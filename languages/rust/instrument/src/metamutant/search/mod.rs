@@ -75,6 +75,9 @@ pub fn find_layout<C: Compiler>(
         thaw.apply(&mut blueprint);
         blueprint.unprobed = (engine == Engine::Fastest).then(|| unprobed.clone());
         let (build, findings) = search.build(&blueprint)?;
+        if search.drop_refused_marks(&blueprint, &build, &findings, &mut unprobed)? {
+            continue;
+        }
         let Some(errors) = &build.errors else {
             if thaw.was_waiting(&blueprint) {
                 continue;

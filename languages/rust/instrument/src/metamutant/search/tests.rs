@@ -53,6 +53,10 @@ impl Compiler for Fake {
         Ok([(0, 0)].into())
     }
 
+    fn quoted_marks(&self, (): &()) -> Result<BTreeSet<u32>, LanguageError> {
+        Ok(BTreeSet::new())
+    }
+
     fn remaps(&self) -> Vec<(String, String)> {
         Vec::new()
     }

@@ -5,15 +5,43 @@ use std::collections::BTreeSet;
 use mutare_language::{LanguageError, first_culprit};
 
 use super::Search;
-use crate::Compiler;
 use crate::metamutant::blueprint::{Blueprint, SwitchKind};
 use crate::metamutant::diagnose::Findings;
 use crate::metamutant::render::spliced_marks;
 use crate::points::{Mark, Shape};
 use crate::survey::{Catalog, MacroId};
 use crate::syntax::InsertionPoint;
+use crate::{CompileResult, Compiler};
 
 impl<C: Compiler> Search<'_, C> {
+    /// Returns whether a macro has refused a mark of this build or read it as text, and then adds
+    /// all marks in that call to `dropped`.
+    pub(super) fn drop_refused_marks(
+        &self,
+        tried: &Blueprint,
+        build: &CompileResult<C::Artifacts>,
+        findings: &Findings,
+        dropped: &mut BTreeSet<u32>,
+    ) -> Result<bool, LanguageError> {
+        let mut held = held(self.catalog, tried);
+        held.retain(|it| it.mark.call.is_some());
+        let quoted = match build.errors {
+            None if !held.is_empty() => self.compiler.quoted_marks(&build.artifacts)?,
+            _ => BTreeSet::new(),
+        };
+        let before = dropped.len();
+        for Held { file, number, mark } in held {
+            let is_quoted = quoted.range(number..number + mark.cells).next().is_some();
+            if let Some(call) = mark.call
+                && (is_quoted || findings.refused_marks.contains(&number))
+                && !dropped.contains(&number)
+            {
+                dropped.extend(self.catalog.files[file].points.numbers_in(call));
+            }
+        }
+        Ok(dropped.len() > before)
+    }
+
     /// For a blueprint whose errors no mutant explains. Returns whether its markers in macros fail
     /// a build by themselves, and then adds all macros to `refusing`.
     pub(super) fn drop_faulty_markers(

@@ -211,9 +211,10 @@ impl<'a> Walk<'a> {
             let (text, condition, body) = (self.text, self.condition(), self.around.body);
             let needs_a_switch =
                 self.around.is_in_a_const_fn() || self.attrs.contains(&Attr::MayRewrite);
-            let item = self.item_path();
+            let (item, macros) = (self.item_path(), self.macros);
             let (points, conditions) = (&mut self.points, &mut self.conditions);
-            Context { text, points, conditions, condition, body, needs_a_switch }.find(item, code);
+            Context { text, macros, points, conditions, condition, body, needs_a_switch }
+                .find(item, code);
         }
     }
 }

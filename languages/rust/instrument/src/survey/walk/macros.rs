@@ -12,9 +12,7 @@ use crate::points::Code;
 use crate::survey::placing::{Surroundings, Switches};
 use crate::survey::{MacroItem, Returns};
 use crate::syntax::fragments::{Fragment, Static};
-use crate::syntax::{
-    InsertionPoint, Span, bytes_of, identifiers, is_among, last_name, span_of, token_span,
-};
+use crate::syntax::{InsertionPoint, identifiers, is_among, last_name, span_of, span_of_call};
 
 /// The macros whose statics get their value at run time.
 const LAZY: &[&str] = &["lazy_static", "thread_local"];
@@ -101,7 +99,7 @@ impl<'a> Walk<'a> {
     fn quoted(&mut self, fragment: &'a Fragment, call: &Macro) {
         let around = Surroundings { is_quoted: true, parent: None, ..self.around.clone() };
         self.attributed(|walk| {
-            walk.attrs.push(Attr::InMacro(extent(call)));
+            walk.attrs.push(Attr::InMacro(span_of_call(call)));
             walk.within(around, |walk| match fragment {
                 Fragment::Statement(one) => walk.statements(std::slice::from_ref(one), false),
                 Fragment::Static(item) => walk.named(&item.attributes, &item.name, |walk| {
@@ -117,7 +115,7 @@ impl<'a> Walk<'a> {
         let Some(name) = last_name(&call.path) else { return };
         let is_lazy = is_among(name, LAZY);
         self.attributed(|walk| {
-            walk.attrs.extend([Attr::InMacro(extent(call)), Attr::MayRewrite]);
+            walk.attrs.extend([Attr::InMacro(span_of_call(call)), Attr::MayRewrite]);
             match fragment {
                 Fragment::Static(item) if is_lazy && !matches!(item.value, Expr::Const(_)) => {
                     walk.lazy_static(item);
@@ -156,10 +154,6 @@ impl<'a> Walk<'a> {
             walk.visit_expr(&item.value);
         });
     }
-}
-
-fn extent(call: &Macro) -> Span {
-    token_span(&call.path).join(bytes_of(call.delimiter.span().close()))
 }
 
 /// Such as `proptest!`, `quickcheck!` or `test_cases!`.
