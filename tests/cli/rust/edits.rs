@@ -106,6 +106,39 @@ fn an_edit_of_a_table_changes_its_own_row_and_costs_no_copy_of_the_others() {
 }
 
 #[test]
+fn a_constant_that_calls_or_loops_costs_no_build_and_fails_as_it_would_in_the_compiler() {
+    let scratch = Scratch::of("computed");
+    let ran = scratch.mutare("run project --out whole").exits(0);
+    assert!(!ran.stderr.contains("a build is needed"), "{}", ran.stderr);
+    referee::agrees(&scratch, &scratch.report("whole"));
+
+    scratch.mutare("plan project --store store --shards 2").exits(0);
+    scratch.mutare("work project --store store --fresh").exits(0);
+    scratch.mutare("reduce store --out split").exits(0);
+    scratch.assert_same_report("whole", "split");
+}
+
+#[test]
+fn a_computed_constant_is_left_to_the_compiler_where_a_program_would_differ() {
+    let scratch = Scratch::of_library(
+        "const fn next(n: u8) -> u8 { n + 1 }
+         const fn first() -> u8 { 1 }
+         use FIRST as RENAMED;
+         pub const SECOND: u8 = next(RENAMED);
+         pub const FIRST: u8 = first();
+         pub const LAST: u8 = { let n = 254; n + 1 };
+         #[test] fn it() { assert_eq!((SECOND, LAST), (2, 255)) }",
+    );
+    scratch.mutare("run project").exits(0);
+    referee::agrees(&scratch, &scratch.report("mutare.out"));
+
+    // Without overflow checks only the compiler refuses `255 + 1`.
+    scratch.mutare("run project --release").exits(0);
+    let report = table(&scratch.report("mutare.out"));
+    assert!(report.contains("`254` -> `255` unviable"), "{report}");
+}
+
+#[test]
 fn a_constant_that_no_variable_can_stand_for_is_edited_without_a_search() {
     let scratch = Scratch::of_library(
         "pub struct Duration(std::cell::Cell<bool>);
@@ -129,8 +162,9 @@ fn a_constant_that_no_variable_can_stand_for_is_edited_without_a_search() {
 #[test]
 fn an_edit_that_keeps_the_compiler_looping_is_unviable() {
     let scratch = Scratch::of_library(
-        "pub const UNVIABLE: () = while false {};
-         #[test] fn it() {}",
+        "pub struct Owner;
+         impl Owner { pub const UNVIABLE: () = while false {}; }
+         #[test] fn it() { Owner::UNVIABLE }",
     );
     scratch.mutare("run project").exits(0);
     let report = table(&scratch.report("mutare.out"));

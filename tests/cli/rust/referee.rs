@@ -24,17 +24,19 @@ pub(super) fn agrees(scratch: &Scratch, report: &Value) {
 }
 
 fn verdict(scratch: &Scratch) -> &'static str {
-    let succeeds = |mut command: Command| {
-        command.env("RUST_BACKTRACE", "0").output().unwrap().status.success()
+    let run = |mut command: Command| command.env("RUST_BACKTRACE", "0").output().unwrap();
+    let compile = |lints| {
+        let arguments = format!("--edition=2021 --test {lints} -Cstrip=debuginfo edited.rs");
+        run(scratch.command("rustc", &arguments))
     };
-    if !succeeds(
-        scratch.command(
-            "rustc",
-            "--edition=2021 --test --cap-lints=allow -Cstrip=debuginfo edited.rs",
-        ),
-    ) {
+    // With lints capped, the compiler would never leave an endless loop.
+    let strict = compile("-Awarnings");
+    let said = String::from_utf8_lossy(&strict.stderr);
+    let may_be_linted = !said.contains("long_running_const_eval");
+    if !(strict.status.success() || may_be_linted && compile("--cap-lints=allow").status.success())
+    {
         "unviable"
-    } else if succeeds(Command::new(scratch.path("edited"))) {
+    } else if run(Command::new(scratch.path("edited"))).status.success() {
         "survived"
     } else {
         "killed"

@@ -146,6 +146,38 @@ fn a_test_is_skipped_only_where_the_mutant_is_certain_to_compute_the_same() {
 }
 
 #[test]
+fn a_test_is_spared_the_edits_of_a_value_only_if_it_enters_no_function_that_reads_it() {
+    let scratch = Scratch::of_library(
+        r#"mod values {
+             pub(crate) const SURVIVED_UNREAD: [bool; 1] = [true];
+             pub(crate) const KILLED_IN_A_FUNCTION: bool = true;
+             pub(crate) const KILLED_IN_A_TEST: bool = true;
+             pub(crate) const KILLED_THROUGH_A_MACRO: bool = true;
+             pub const KILLED_IN_A_DOCTEST: bool = true;
+         }
+         /// ```
+         /// assert!(subject::KILLED_IN_A_DOCTEST);
+         /// ```
+         pub use values::KILLED_IN_A_DOCTEST;
+         use values::{KILLED_IN_A_FUNCTION, SURVIVED_UNREAD};
+         macro_rules! hide { () => { values::KILLED_THROUGH_A_MACRO } }
+         pub fn no_coverage() -> (bool,) { (SURVIVED_UNREAD.contains(&KILLED_IN_A_FUNCTION),) }
+         pub fn killed() -> bool { KILLED_IN_A_FUNCTION && hide!() }
+         #[test] #[allow(deprecated)] fn it() { assert!(killed() && values::KILLED_IN_A_TEST) }"#,
+    );
+    assert_no_verdict_changes(&scratch, "same-values");
+    let report = scratch.report("with");
+    for mutant in report["mutants"].as_array().unwrap() {
+        let item = mutant["item"].as_str().unwrap();
+        let Some(name) = item.strip_prefix("values::") else { continue };
+        assert!(name.to_lowercase().starts_with(mutant["verdict"].as_str().unwrap()), "{mutant}");
+    }
+    let unread = &super::ids(&report, "values::SURVIVED_UNREAD")[0];
+    let shown = scratch.mutare(&format!("show {unread} --out with"));
+    shown.prints("no test has an input that separates it");
+}
+
+#[test]
 fn a_sandbox_that_rebuilds_only_what_changed_gives_the_verdicts_of_a_new_one() {
     let library = |first: &str| {
         format!(

@@ -1,21 +1,16 @@
 //! Mutants that a build script runs, as when it includes the code of a command line to write a
 //! manual. A switch stands for such an edit only if the script would give the build the same.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use mutare_language::LanguageError;
-use mutare_rust_harness::{BuildCall, BuildRecord, ScriptEffect, ScriptRunner, Wiring};
+use mutare_rust_harness::{
+    BuildCall, BuildEffects, BuildRecord, ScriptEffect, ScriptRunner, Wiring,
+};
 use mutare_sandbox::Confinement;
-use mutare_schema::{Budgets, Ordinal};
+use mutare_schema::Budgets;
 
 use crate::builder::{Builder, CargoBuild, dep_info};
-
-/// The mutants that the build ran, and that a switch cannot stand for.
-#[derive(Default)]
-pub(crate) struct BuildTimeMutants {
-    pub(crate) need_an_edit: BTreeSet<Ordinal>,
-    pub(crate) break_the_build: BTreeSet<Ordinal>,
-}
 
 pub(crate) fn try_mutants(
     Builder { context, members, .. }: &Builder,
@@ -23,12 +18,12 @@ pub(crate) fn try_mutants(
     record: &BuildRecord,
     wiring: &[Option<Wiring>],
     budgets: &Budgets,
-) -> Result<BuildTimeMutants, LanguageError> {
+) -> Result<BuildEffects, LanguageError> {
     let reached = record.reached(wiring);
     if reached.is_empty() {
-        return Ok(BuildTimeMutants::default());
+        return Ok(BuildEffects::default());
     }
-    let all_edits = || BuildTimeMutants { need_an_edit: reached.clone(), ..Default::default() };
+    let all_edits = || BuildEffects { need_an_edit: reached.clone(), ..Default::default() };
     // Unconfined, a script could write among the sources unseen.
     let is_confined = context.test_supervisor.confinement() != Confinement::None;
     let calls = record.calls().unwrap_or_default();
@@ -55,7 +50,7 @@ pub(crate) fn try_mutants(
         }
     }
     let with = |effect| effects.iter().filter(|it| *it.1 == effect).map(|it| *it.0).collect();
-    Ok(BuildTimeMutants {
+    Ok(BuildEffects {
         need_an_edit: with(ScriptEffect::Unknown),
         break_the_build: with(ScriptEffect::Panic),
     })

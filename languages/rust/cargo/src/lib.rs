@@ -3,6 +3,7 @@
 mod build_scripts;
 mod builder;
 mod cargo_commands;
+mod computed_constants;
 mod config;
 mod outer_config;
 mod plain_cargo;

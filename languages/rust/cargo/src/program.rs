@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use mutare_language::{Build, BuildContext, BuildOutput, Engine, LanguageError, Program, TestList};
 use mutare_rust_harness::BuildRecord;
 use mutare_rust_instrument::{
-    Catalog, DoctestConstants, SearchResult, build_as_planned, evidently_unswitched, find_layout,
-    rejections,
+    Catalog, DoctestConstants, KeptConstant, SearchResult, build_as_planned, evidently_unswitched,
+    find_layout, rejections,
 };
 use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath, Verdict};
 
@@ -16,7 +16,7 @@ use super::resolved::Resolved;
 use super::suite::CargoSuite;
 use super::tools::DebugInfo;
 use super::workspace::{Members, Selection};
-use super::{build_scripts, cargo_commands};
+use super::{build_scripts, cargo_commands, computed_constants};
 
 pub(super) struct Surveyed {
     pub(super) catalog: Catalog,
@@ -42,7 +42,7 @@ impl Program for Surveyed {
         let catalog = &self.catalog;
         let examples = rejections::with_their_macros(catalog, &self.members.failing_examples());
         let unswitchable = rejections::noticed_by(catalog, &examples);
-        evidently_unswitched(catalog, policy, &DoctestConstants::NamedIn(examples), &unswitchable)
+        evidently_unswitched(catalog, policy, &KeptConstant::named_in(examples), &unswitchable)
     }
 
     fn can_be_left_untouched(&self) -> bool {
@@ -103,7 +103,8 @@ impl Surveyed {
         let (catalog, engine) = (&self.catalog, context.engine);
         let examples = rejections::with_their_macros(catalog, &self.members.failing_examples());
         let mut unswitchable = self.unswitchable(&examples);
-        let mut needs = DoctestConstants::NamedIn(examples.clone());
+        let mut needs = KeptConstant::named_in(examples.clone());
+        needs.computed_values = !self.resolved().units.can_compute_constants();
         let mut tools = self.resolved().tools.clone();
         if layout.is_some_and(|it| it.untouched) {
             tools.debug_info = DebugInfo::AsInTheProfile;
@@ -121,7 +122,16 @@ impl Surveyed {
             }?;
             if layout.is_none() {
                 let (wiring, budgets) = (blueprint.wiring(catalog), &policy.budgets);
-                let ran = build_scripts::try_mutants(&builder, &build, &record, &wiring, budgets)?;
+                let mut ran =
+                    build_scripts::try_mutants(&builder, &build, &record, &wiring, budgets)?;
+                if let Some(wiring) = blueprint.wiring_at_start(catalog)
+                    && !computed_constants::try_mutants(
+                        context, &build, &wiring, budgets, &mut ran,
+                    )?
+                {
+                    needs.computed_values = true;
+                    continue;
+                }
                 if !ran.need_an_edit.is_subset(&unswitchable) {
                     unswitchable.extend(ran.need_an_edit);
                     continue;
@@ -139,9 +149,10 @@ impl Surveyed {
                 return Ok(built);
             }
             let tests = &mut output.tests;
-            needs = match CargoSuite::collect(builder, &build, catalog, &blueprint, tests) {
+            needs.doctests = match CargoSuite::collect(builder, &build, catalog, &blueprint, tests)
+            {
                 // A doctest may use as a constant what the metamutant has thawed.
-                Err(LanguageError::Red(error)) if may_freeze => match needs {
+                Err(LanguageError::Red(error)) if may_freeze => match needs.doctests {
                     DoctestConstants::NamedIn(earlier) if earlier == examples => {
                         DoctestConstants::NamedIn(earlier + " " + &error)
                     }

@@ -83,6 +83,15 @@ impl Units {
         self.local_packages_below(compilers.flat_map(|unit| &unit.dependencies))
     }
 
+    /// Whether the workspace's programs, like the compiler, refuse a value that overflows, and hold
+    /// all its code themselves.
+    pub(crate) fn can_compute_constants(&self) -> bool {
+        let local = self.units.iter().filter(|unit| unit.local_package().is_some());
+        let mut tested =
+            local.filter(|it| !it.target.is_custom_build() && !it.target.is_proc_macro());
+        tested.all(|unit| unit.profile["overflow_checks"] == true && !unit.target.is_dylib())
+    }
+
     /// The tested packages that are, or that link, one of `changed`.
     pub(crate) fn users_of(&self, changed: &Packages) -> Packages {
         let users = self.roots().filter(|root| {

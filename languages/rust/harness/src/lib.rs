@@ -20,6 +20,7 @@ mod runner;
 #[path = "injected/runtime.rs"]
 mod runtime;
 mod script_runner;
+mod start_runner;
 mod wiring;
 
 pub use build_record::{BuildCall, BuildRecord};
@@ -28,12 +29,14 @@ pub use executables::{Call, Executables, Expectation, Test, WorkingDir};
 pub use harness::{BUILD_TREE, Harness, control_folder, doctest_folder, job_tree_name};
 pub use runner::SwitchRunner;
 pub use script_runner::{ScriptEffect, ScriptRunner};
+pub use start_runner::{BuildEffects, StartRunner, only_compute};
 pub use wiring::{Separations, Wiring};
 
 /// The source of the library that a metamutant calls, by file name, with the root first.
-pub const RUNTIME: [(&str, &str); 5] = [
+pub const RUNTIME: [(&str, &str); 6] = [
     ("runtime.rs", include_str!("injected/runtime.rs")),
     ("connection.rs", include_str!("injected/connection.rs")),
+    ("constants.rs", include_str!("injected/constants.rs")),
     ("either.rs", include_str!("injected/either.rs")),
     ("fork_server.rs", include_str!("injected/fork_server.rs")),
     ("order.rs", include_str!("injected/order.rs")),

@@ -14,8 +14,8 @@ mod tests;
 
 pub use compiler::{CompileResult, Compiler, Goal, MARK_IN_A_MACRO, read_marker};
 pub use metamutant::{
-    Blueprint, DoctestConstants, SearchResult, build_as_planned, evidently_unswitched, find_layout,
-    rejections,
+    Blueprint, DoctestConstants, KeptConstant, SearchResult, build_as_planned,
+    evidently_unswitched, find_layout, rejections,
 };
 pub use operators::NAMES as OPERATORS;
 pub use survey::{Catalog, CrateRoot, Role};

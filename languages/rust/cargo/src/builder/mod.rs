@@ -169,7 +169,7 @@ impl Builder {
         if subcommand == "test" {
             without_running(&mut command, &self.selection);
         }
-        command.args(arguments).env("TMPDIR", dir.tmp.emptied()?);
+        command.args(arguments).env(wrappers::LIST_USES, "1").env("TMPDIR", dir.tmp.emptied()?);
         self.dir = Some(dir);
         outcome::read(root, &self.run_in_the_tree(&mut command)?, &self.context.state)
     }

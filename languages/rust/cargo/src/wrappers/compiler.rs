@@ -13,6 +13,8 @@ use super::{RUNNER, Settings, exec};
 pub(crate) const ASK_FOR_FLAGS: &str = "MUTARE_RUSTC_QUESTIONS";
 /// Makes rustdoc do nothing, as `cargo test --doc` has no `--no-run`.
 pub(crate) const SKIP_DOCTESTS: &str = "MUTARE_SKIP_DOCTESTS";
+/// Makes rustc warn of each use of a deprecated item, which is how it lists those of a thawed value.
+pub(crate) const LIST_USES: &str = "MUTARE_LIST_USES";
 const QUESTION: &str = "--print=file-names";
 
 /// `call` starts with the compiler.
@@ -37,6 +39,9 @@ pub(super) fn rustc(settings: &Settings, call: Vec<OsString>) -> io::Result<Exit
                 settings.foreign_packages(),
                 &env::var("CARGO_PKG_NAME").unwrap_or_default(),
             );
+        }
+        if is_local(settings) && env::var_os(LIST_USES).is_some() {
+            command.arg("--force-warn=deprecated");
         }
         // It would be written only to be stripped.
         command.args(has("strip=debuginfo").then_some("-Cdebuginfo=0"));

@@ -15,7 +15,7 @@ use std::{env, fs, io};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::compiler::{ASK_FOR_FLAGS, SKIP_DOCTESTS, read_flags};
+pub(crate) use self::compiler::{ASK_FOR_FLAGS, LIST_USES, SKIP_DOCTESTS, read_flags};
 pub(crate) use self::runner::{RECORDED, Record, Recording};
 
 pub(crate) const RUSTC: &str = "mutare-rustc";

@@ -1,4 +1,5 @@
-//! Records how the operands of a comparison were ordered, if they are primitives.
+//! Records how the operands of a comparison were ordered, if they are primitives, and which values
+//! may have been read.
 
 use core::any::type_name;
 use core::cmp::Ordering;
@@ -47,7 +48,19 @@ unsafe fn record(first_cell: u32, [name, other]: [&str; 2], [left, right]: [*con
         Some(Ordering::Greater) => 2,
         None => 3,
     };
-    // These cells count back from the end of the record.
+    set(first_cell + cell);
+}
+
+/// Records that a function which names a thawed value was entered.
+#[inline(never)]
+pub extern "C" fn read(cell: u32) {
+    if is_a_probe() {
+        set(cell);
+    }
+}
+
+/// These cells count back from the end of the record.
+fn set(cell: u32) {
     let control = control();
-    control.record((control.points.load(Relaxed) as u32).wrapping_sub(first_cell + cell + 1));
+    control.record((control.points.load(Relaxed) as u32).wrapping_sub(cell + 1));
 }

@@ -7,6 +7,7 @@
 #![cfg_attr(not(test), no_std)]
 
 pub mod connection;
+mod constants;
 mod either;
 #[cfg(all(
     target_os = "linux",
@@ -17,11 +18,13 @@ mod fork_server;
 mod order;
 
 use core::ffi::c_int;
+pub use core::mem::MaybeUninit;
 use core::sync::atomic::Ordering::{Acquire, Relaxed};
 use core::sync::atomic::{AtomicPtr, AtomicU8, AtomicU64};
 
+pub use constants::{exit_if_set, keep};
 pub use either::Either;
-pub use order::order;
+pub use order::{order, read};
 
 /// The value of [`Control::site`] that asks for a probe.
 pub const PROBE: u64 = u64::MAX - 1;

@@ -6,7 +6,7 @@ use mutare_rust_harness::Wiring;
 use mutare_schema::{Layout, Ordinal};
 
 use super::item_markers::ItemMarkers;
-use crate::survey::{BodyId, Catalog, Constant, ConstantId, Narrow};
+use crate::survey::{BodyId, Catalog, Constant, ConstantId, File, Narrow};
 use crate::syntax::{Change, Span};
 
 /// Copies grow with the square of a function's or a table's size. Past this, its mutants get no
@@ -32,6 +32,8 @@ pub struct Blueprint {
     /// The coverage marks that the build leaves out. `None` if it holds no marks at all.
     pub(super) unprobed: Option<BTreeSet<u32>>,
     pub(super) item_markers: ItemMarkers,
+    /// The thawed values of which the build has shown that each reader is watched.
+    pub(super) watched: BTreeSet<ConstantId>,
 }
 
 /// Plain edits that a build only checks. Each holds a canary, an error that the compiler finds
@@ -95,11 +97,24 @@ impl Blueprint {
         !self.thawed(catalog).is_empty()
     }
 
-    /// The constant items that hold a switch, and each `const fn` that may call one of those. The
+    /// The wiring of the mutants that may run while a value is computed. `None` if no value is.
+    pub fn wiring_at_start(&self, catalog: &Catalog) -> Option<Vec<Option<Wiring>>> {
+        let mut thawed = self.thawed(catalog).into_iter();
+        let is_in_code = |mutant| catalog.edit(mutant).placement.is_some();
+        let wiring = catalog.map.ordinals().zip(self.wiring(catalog));
+        let wiring = wiring.map(|(mutant, wiring)| wiring.filter(|_| is_in_code(mutant)));
+        thawed
+            .any(|(file, at)| catalog.files[file].constants[at].is_computed())
+            .then(|| wiring.collect())
+    }
+
+    /// The constant items that hold a switch, and those that may call one of them. The
     /// set follows from the switches alone, so a worker that has the layout thaws the same items.
     pub(super) fn thawed(&self, catalog: &Catalog) -> BTreeSet<ConstantId> {
         let mut callers = BTreeMap::<_, Vec<_>>::new();
-        for (id, function) in catalog.constants().filter(|(_, it)| it.is_a_function()) {
+        for (id, function) in
+            catalog.constants().filter(|(_, it)| it.is_a_function() || it.is_computed())
+        {
             for name in &function.names {
                 callers.entry(name.as_str()).or_default().push((id, function));
             }
@@ -109,7 +124,10 @@ impl Blueprint {
         let mut thawed = BTreeSet::new();
         while let Some((id, constant)) = waiting.pop() {
             if thawed.insert(id) && constant.is_a_function() {
-                waiting.extend(callers.get(constant.name.as_str()).into_iter().flatten());
+                let naming = callers.get(constant.name.as_str()).into_iter().flatten();
+                waiting.extend(
+                    naming.filter(|(_, it)| it.is_a_function() || it.evidently_uses(constant)),
+                );
             }
         }
         thawed
@@ -161,6 +179,15 @@ impl Blueprint {
             }
         }
         wiring
+    }
+}
+
+impl File {
+    /// A body with no switch counts steps too, to stop endless loops, if that cannot fail.
+    pub(super) fn bodies_with_steps(&self, sites: &[Site]) -> BTreeSet<usize> {
+        let bodies = self.bodies.iter().enumerate().filter(|_| !sites.is_empty());
+        let safe = bodies.filter(|(_, body)| !body.may_be_rewritten && !body.is_const);
+        safe.map(|(position, _)| position).chain(sites.iter().map(|site| site.body)).collect()
     }
 }
 

@@ -7,9 +7,10 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use mutare_schema::Ordinal;
 
 use super::blueprint::{Blueprint, Trial};
+use super::readers::{self, Use};
 use super::render::{CANARY, Origin, Text};
 use crate::paths;
-use crate::survey::{BodyId, Catalog, File, MacroId};
+use crate::survey::{BodyId, Catalog, ConstantId, File, MacroId};
 use crate::syntax::Span;
 
 /// A renamed copy is no member of the trait, but its body is checked all the same.
@@ -38,6 +39,7 @@ pub(super) struct Findings {
     pub(super) refusing_macros: BTreeSet<MacroId>,
     /// The marks in each call of a macro that has refused one, or has read one as text.
     pub(super) refused_marks: BTreeSet<u32>,
+    pub(super) uses: BTreeMap<ConstantId, Vec<Use>>,
     pub(super) faults: BTreeMap<BodyId, Faults>,
 }
 
@@ -77,7 +79,10 @@ impl Diagnoser<'_> {
             let code = diagnostic.code.as_ref().map_or("", |code| code.code.as_str());
             let (primary, others): (Vec<_>, Vec<_>) =
                 diagnostic.spans.iter().partition(|span| span.is_primary);
-            if diagnostic.level == DiagnosticLevel::Error {
+            if let Some(value) = readers::named_in(&diagnostic.message) {
+                let uses = primary.iter().map(|span| self.kind_of_use(span));
+                findings.uses.entry(value).or_default().extend(uses);
+            } else if diagnostic.level == DiagnosticLevel::Error {
                 for place in primary.iter().flat_map(|span| self.places(span)) {
                     self.blame_macros(&mut findings, code, place);
                 }
@@ -160,6 +165,18 @@ impl Diagnoser<'_> {
             Origin::Branch(mutant) => Some(self.catalog.edit(mutant).span.start),
             Origin::Trial(_) | Origin::Control(_) | Origin::Marker => None,
         }
+    }
+
+    fn kind_of_use(&self, span: &DiagnosticSpan) -> Use {
+        let mut places = Vec::new();
+        for ErrorSpan { file, first, .. } in self.places(span) {
+            match first {
+                Origin::Source(offset) => places.push((file, offset)),
+                Origin::Scaffold(_) => return Use::Canary,
+                _ => return Use::Copied,
+            }
+        }
+        Use::At(places)
     }
 
     fn blame_macros(&self, findings: &mut Findings, code: &str, at: ErrorSpan) {

@@ -6,6 +6,7 @@
 mod blueprint;
 mod diagnose;
 mod item_markers;
+mod readers;
 pub mod rejections;
 mod render;
 mod search;
@@ -14,5 +15,6 @@ pub use blueprint::Blueprint;
 #[cfg(test)]
 pub(super) use render::files as render_files;
 pub use search::{
-    DoctestConstants, SearchResult, build_as_planned, evidently_unswitched, find_layout,
+    DoctestConstants, KeptConstant, SearchResult, build_as_planned, evidently_unswitched,
+    find_layout,
 };

@@ -6,7 +6,7 @@ use mutare_language::naming::{PlainEdit, name_edits};
 use mutare_language::{LanguageError, Sources};
 use mutare_schema::{Map, Ordinal, Reason, RelPath};
 
-use super::{Body, Constant, CrateRoot, Edit, File, Form, crawl};
+use super::{Body, Constant, CrateRoot, Edit, File, Form, Value, crawl};
 use crate::syntax::{Source, Span};
 
 /// The parser and the walk recurse once for each level of an expression.
@@ -94,9 +94,10 @@ impl Catalog {
         let inside = (self.first_ordinals[file] + from as u32..).map(Ordinal).zip(&edits[from..]);
         let inside = inside.take_while(|(_, edit)| edit.span.start < item.code.end);
         let own = inside.filter(|(_, edit)| match (item.form, edit.placement) {
-            (Form::Function { keyword }, Some(placement)) => {
-                bodies[placement.body].item.contains(keyword)
-            }
+            (
+                Form::Function { keyword } | Form::Computed(Value { keyword, .. }),
+                Some(placement),
+            ) => bodies[placement.body].item.contains(keyword),
             (Form::Value(_), None) => true,
             _ => false,
         });

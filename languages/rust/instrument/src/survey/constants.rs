@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Expr, GenericArgument, Item, PathArguments, StaticMutability, Type};
+use syn::{
+    Expr, ExprReference, GenericArgument, Item, PathArguments, StaticMutability, Type, Visibility,
+};
 
 use super::Table;
 use crate::syntax::{
@@ -37,7 +39,10 @@ pub(crate) enum Form {
     Function {
         keyword: Span,
     },
+    /// Its value is written out, so the compiler can evaluate each edit beside it.
     Value(Value),
+    /// Its value calls or loops. Thawed, that code runs when the program starts, with switches in it.
+    Computed(Value),
     /// An item that only a plain edit can change.
     Fixed,
 }
@@ -53,6 +58,12 @@ pub(crate) struct Value {
     pub(crate) written_type: Span,
     /// Whether the compiler can compare two values of the type.
     pub(crate) is_scalar: bool,
+    /// Whether all uses share one value anyway, so that it need not be `Copy`.
+    pub(crate) is_static: bool,
+    /// Whether one build sees all its uses, and it has no `#[deprecated]` of its own.
+    pub(crate) can_be_watched: bool,
+    /// The `&` in front of a value that only the compiler would keep alive.
+    pub(crate) borrow: Option<Span>,
 }
 
 impl Constant {
@@ -68,6 +79,21 @@ impl Constant {
         matches!(self.form, Form::Function { .. })
     }
 
+    pub(crate) fn is_computed(&self) -> bool {
+        matches!(self.form, Form::Computed(_))
+    }
+
+    /// A method counts only if its type is named too, since many types have a `new`.
+    pub(crate) fn evidently_uses(&self, named: &Self) -> bool {
+        match &named.owner {
+            Some(owner) if owner.starts_with(char::is_uppercase) => {
+                self.names.contains(owner)
+                    || self.owner == named.owner && self.names.contains("Self")
+            }
+            _ => true,
+        }
+    }
+
     pub(crate) fn is_a_value(&self) -> bool {
         matches!(self.form, Form::Value(_))
     }
@@ -75,29 +101,58 @@ impl Constant {
 
 impl Form {
     pub(super) fn of(item: &Item, condition: usize, moved: &BTreeSet<String>) -> Self {
-        let (keyword, name, written, value) = match item {
-            Item::Const(it) => (it.const_token.span, &it.ident, &it.ty, &it.expr),
+        let (attributes, visibility, keyword, name, written, value) = match item {
+            Item::Const(it) => {
+                (&it.attrs, &it.vis, it.const_token.span, &it.ident, &it.ty, &it.expr)
+            }
             Item::Static(it) if matches!(it.mutability, StaticMutability::None) => {
-                (it.static_token.span, &it.ident, &it.ty, &it.expr)
+                (&it.attrs, &it.vis, it.static_token.span, &it.ident, &it.ty, &it.expr)
             }
             _ => return Self::Fixed,
         };
-        if name == "_"
-            || !may_be_copied(written, moved)
-            || !is_spelled_out(written)
-            || may_not_end(value)
-        {
-            return Self::Fixed;
-        }
         let is_named = |name| matches!(&**written, Type::Path(it) if it.path.is_ident(name));
-        Self::Value(Value {
+        let parts = Value {
             item: span_with_attributes(item),
             condition,
             keyword: bytes_of(keyword),
             written_type: token_span(written),
             is_scalar: SCALARS.iter().any(is_named),
-        })
+            is_static: matches!(item, Item::Static(_)),
+            can_be_watched: !matches!(visibility, Visibility::Public(_))
+                && !attributes.iter().any(|it| it.path().is_ident("deprecated")),
+            borrow: borrowed_temporary(value).map(|it| token_span(&it.and_token)),
+        };
+        let is_copied = may_be_copied(written, moved);
+        match &**value {
+            _ if name == "_" || !is_spelled_out(written) => Self::Fixed,
+            Expr::Call(call) if is_copied && call.args.is_empty() => Self::Computed(parts),
+            _ if is_copied && !may_not_end(value) => Self::Value(parts),
+            _ if (is_copied || parts.is_static) && can_run_at_start(value) => Self::Computed(parts),
+            _ => Self::Fixed,
+        }
     }
+}
+
+pub(super) fn borrowed_temporary(value: &Expr) -> Option<&ExprReference> {
+    let Expr::Reference(borrow) = value else { return None };
+    let is_a_temporary = matches!(
+        *borrow.expr,
+        Expr::Array(_)
+            | Expr::Block(_)
+            | Expr::Call(_)
+            | Expr::MethodCall(_)
+            | Expr::Repeat(_)
+            | Expr::Struct(_)
+            | Expr::Tuple(_)
+    );
+    is_a_temporary.then_some(borrow)
+}
+
+/// A closure's body runs later in any case, and only the compiler would notice undefined behaviour.
+fn can_run_at_start(value: &Expr) -> bool {
+    !any_expr(value, |expr| {
+        matches!(expr, Expr::Async(_) | Expr::Closure(_) | Expr::Unsafe(_)).then_some(true)
+    })
 }
 
 /// The lengths, patterns and discriminants of a file, where only a real constant will do.
@@ -130,6 +185,11 @@ pub(super) fn anonymous(tree: &syn::File) -> Vec<Constant> {
         fn visit_variant(&mut self, variant: &syn::Variant) {
             variant.discriminant.iter().for_each(|(_, value)| self.note(value));
             self.visit_fields(&variant.fields);
+        }
+
+        // Under another name, its uses could not be told.
+        fn visit_use_rename(&mut self, import: &syn::UseRename) {
+            self.note(&import.ident);
         }
 
         fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {

@@ -30,6 +30,8 @@ pub(super) struct File {
     pub(super) source: Source,
     pub(super) bodies: Vec<Body>,
     pub(super) constants: Vec<Constant>,
+    /// Each `use` item.
+    pub(super) imports: Vec<Span>,
     /// In order, and none inside another.
     pub(super) macro_items: Vec<MacroItem>,
     pub(super) edits: Vec<Edit>,
@@ -66,7 +68,7 @@ pub(super) struct Body {
     pub(super) repeats: Vec<InsertionPoint>,
     /// Whether an attribute may hand the body to a macro.
     pub(super) may_be_rewritten: bool,
-    /// A `const fn` must be thawed before it can hold a switch.
+    /// A `const fn` or a computed value must be thawed before it can hold a switch.
     pub(super) is_const: bool,
     pub(super) returns: Returns,
 }

@@ -16,6 +16,8 @@ pub(super) struct Surroundings<'a> {
     pub(super) signature: Option<&'a Signature>,
     /// `None` in code that the compiler evaluates.
     pub(super) body: Option<usize>,
+    /// Whether the body is constant code that must be thawed to hold a switch.
+    pub(super) is_const: bool,
     /// `None` where no type is evident.
     pub(super) open_variables: Option<Rc<OpenVariables>>,
     pub(super) numbers: Rc<Numbers>,
@@ -58,10 +60,6 @@ pub(super) enum Closure {
 }
 
 impl Surroundings<'_> {
-    pub(super) fn is_in_a_const_fn(&self) -> bool {
-        self.signature.is_some_and(|signature| signature.constness.is_some())
-    }
-
     pub(super) fn enter_closure(&mut self, capture: Option<syn::Token![move]>, span: Span) {
         self.closure = match (capture, self.closure) {
             (Some(_), _) => Closure::Moving(span),
@@ -85,8 +83,11 @@ impl Surroundings<'_> {
             false => self.narrow(node, proposal),
         };
         let needs_trial = match (proposal.risk, &self.open_variables, narrow) {
-            // Without its keyword, a `const fn` takes edits that it would not take with it.
-            _ if self.is_in_a_const_fn() => true,
+            // Thawed code takes edits that constant code would not, but its operands are primitive.
+            (Risk::None, ..) if self.is_const => {
+                !matches!(node, Node::Expression(Expr::Binary(_) | Expr::Lit(_) | Expr::Unary(_)))
+            }
+            _ if self.is_const => true,
             (Risk::Unknown, ..) => true,
             (risk, None, _) => risk != Risk::None || narrow.is_none(),
             // A closure that captures less, or now only borrows, may not live or travel as far.
@@ -100,7 +101,7 @@ impl Surroundings<'_> {
             node,
             Node::Statement(_) | Node::Expression(Expr::Break(_) | Expr::Continue(_))
         );
-        if needs_trial && self.switches != Switches::Narrowest && !self.is_in_a_const_fn() {
+        if needs_trial && self.switches != Switches::Narrowest && !self.is_const {
             let (narrow, reach_point) = (None, self.entry?);
             return Some(Placement { body, narrow, reach_point, needs_trial: false, alters_flow });
         }

@@ -16,6 +16,7 @@ pub(super) use self::splice::{Origin, Text};
 pub(super) use self::trials::CANARY;
 use super::blueprint::{Blueprint, Site};
 use super::item_markers::Marker;
+use super::readers::Readers;
 use crate::compiler::marker;
 use crate::survey::{BodyId, Catalog, ConstantId, File, Form, Narrow, Returns};
 use crate::syntax::{Change, InsertionPoint, Span};
@@ -24,9 +25,10 @@ const STEP: &str = "__mutare::step();";
 
 /// The text of each file of the catalog.
 pub(crate) fn files(catalog: &Catalog, blueprint: &Blueprint) -> Vec<Text> {
-    let thawed = blueprint.thawed(catalog);
+    let (thawed, readers) = (blueprint.thawed(catalog), &Readers::of(catalog, blueprint));
     let render = |(index, file)| {
-        Renderer { catalog, blueprint, index, file, splices: Splices::default() }.render(&thawed)
+        Renderer { catalog, blueprint, readers, index, file, splices: Splices::default() }
+            .render(&thawed)
     };
     catalog.files.iter().enumerate().map(render).collect()
 }
@@ -35,6 +37,7 @@ pub(crate) fn files(catalog: &Catalog, blueprint: &Blueprint) -> Vec<Text> {
 struct Renderer<'a> {
     catalog: &'a Catalog,
     blueprint: &'a Blueprint,
+    readers: &'a Readers,
     index: usize,
     file: &'a File,
     splices: Splices,
@@ -50,14 +53,9 @@ impl Renderer<'_> {
         }
 
         let sites = blueprint.sites(catalog, index);
-        let switched: BTreeSet<usize> = sites.iter().map(|site| site.body).collect();
-        for (position, body) in file.bodies.iter().enumerate() {
-            // A body with no switch counts steps too, to stop endless loops, if that cannot fail.
-            let is_safe = !body.may_be_rewritten && !body.is_const;
-            if switched.contains(&position) || !switched.is_empty() && is_safe {
-                for &spot in std::iter::once(&body.entry).chain(&body.repeats) {
-                    self.splices.precede(spot, Layer::Counter, STEP);
-                }
+        for body in file.bodies_with_steps(&sites).into_iter().map(|it| &file.bodies[it]) {
+            for &spot in std::iter::once(&body.entry).chain(&body.repeats) {
+                self.splices.precede(spot, Layer::Counter, STEP);
             }
         }
         for Marker { number, code } in blueprint.item_markers.of(index, file, &sites) {
@@ -126,10 +124,13 @@ impl Renderer<'_> {
                     self.splices.change(&Change::new(keyword, " ".repeat(keyword.len())));
                 }
                 Form::Value(value) => {
-                    self.stand_in(constant, value);
+                    self.stand_in(constant, value, position);
                     self.compare_edits(constant, value);
                 }
-                Form::Function { .. } | Form::Fixed => {}
+                Form::Computed(value) if thawed.contains(&(self.index, position)) => {
+                    self.compute_at_start(constant, value, position);
+                }
+                Form::Function { .. } | Form::Computed(_) | Form::Fixed => {}
             }
         }
     }

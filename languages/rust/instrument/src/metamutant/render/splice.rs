@@ -63,6 +63,7 @@ impl Text {
 /// The kinds of wrapping. Of two around the same span, the one listed first goes outside.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Layer {
+    Kept,
     Counter,
     WideSwitch,
     ReachPoint,

@@ -1,47 +1,104 @@
 //! The text that takes the place of a thawed constant, and that compares a frozen one's edits.
 
+use mutare_rust_harness::only_compute;
 use mutare_schema::Ordinal;
 
 use super::Renderer;
 use super::splice::{Layer, Origin, Text};
+use crate::metamutant::readers;
 use crate::survey::{BorrowedArray, Constant, Table, Value};
 use crate::syntax::Span;
 
-/// Attributes for a static that holds a function, to have that function called before `main`.
-const AT_START: &str = "#[used] \
-    #[cfg_attr(target_vendor = \"apple\", unsafe(link_section = \"__DATA,__mod_init_func\"))] \
-    #[cfg_attr(not(target_vendor = \"apple\"), unsafe(link_section = \".init_array\"))]";
+/// What happens before `main`, in this order. The C library keeps the numbers up to 100.
+#[derive(Clone, Copy)]
+enum Stage {
+    Setting = 101,
+    Computing,
+    Computed,
+}
+
+/// A static that has `function` called before `main`.
+fn call_at(stage: Stage, function: &str) -> String {
+    format!(
+        " const _: () = {{ #[used] \
+         #[cfg_attr(target_vendor = \"apple\", unsafe(link_section = \"__DATA,__mod_init_func\"))] \
+         #[cfg_attr(not(target_vendor = \"apple\"), unsafe(link_section = \".init_array.{:05}\"))] \
+         static __MUTARE_START: extern \"C\" fn() = {function}; }};",
+        stage as u32
+    )
+}
 
 impl Renderer<'_> {
     /// Turns a thawed constant into a foreign static, which any code may read and the compiler
-    /// cannot. The variable behind it is given the edited value when the program starts.
-    pub(super) fn stand_in(&mut self, constant: &Constant, value: Value) {
-        let mutants = self.blueprint.branches(self.catalog, self.index, constant);
-        let Some(&first) = mutants.first() else { return };
+    /// cannot. `variable` follows the name of what stands behind it, and `after` follows the item.
+    fn make_foreign(
+        &mut self,
+        value: Value,
+        id: &str,
+        attribute: &str,
+        variable: &str,
+        after: Text,
+    ) {
         let Value { item, keyword, written_type, .. } = value;
-        let (scaffold, written) =
-            (Origin::Scaffold(item.start), self.static_type(value.written_type));
+        let (scaffold, written) = (Origin::Scaffold(item.start), self.static_type(written_type));
         // One program can hold a crate twice, as its unit tests and as a dependency.
-        let id = self.catalog.map[first].id.short();
         let symbol = format!("concat!(\"__mutare_{id}_\", module_path!(), cfg!(test))");
-        let declaration = format!("unsafe extern \"C\" {{ #[link_name = {symbol}] ");
+        let declaration = format!("unsafe extern \"C\" {{ #[link_name = {symbol}] {attribute}");
         self.splices.replace(keyword, Text::of(scaffold, "safe static"));
         let definition = format!(
             "{written}; }} {}const _: () = {{ #[unsafe(export_name = {symbol})] \
-             static mut __MUTARE: {written}{}",
+             static mut __MUTARE: {variable}{}",
             self.file.conditions[value.condition],
             "\n".repeat(self.file.text(written_type).matches('\n').count()),
         );
         self.splices.replace(written_type, Text::of(scaffold, &definition));
+        let (before, after) = (Text::of(scaffold, &declaration), after.and(scaffold, " };"));
+        self.splices.wrap(item, Layer::Copies, before, after);
+    }
 
+    /// The variable is given the edited value when the program starts.
+    pub(super) fn stand_in(&mut self, constant: &Constant, value: Value, position: usize) {
+        let mutants = self.blueprint.branches(self.catalog, self.index, constant);
+        let Some(&first) = mutants.first() else { return };
         let mut after = match &constant.table {
             Some(table) => self.set_a_row(table, value, constant.code, &mutants),
             None => self.set_the_value(constant, value, &mutants),
         };
-        let end =
-            format!(" {AT_START} static __MUTARE_START: extern \"C\" fn() = __mutare_start; }};");
-        after.push(scaffold, &end);
-        self.splices.wrap(item, Layer::Copies, Text::of(scaffold, &declaration), after);
+        after.push(Origin::Scaffold(value.item.start), &call_at(Stage::Setting, "__mutare_start"));
+        let mut attribute = String::new();
+        if value.can_be_watched {
+            attribute = readers::attribute((self.index, position));
+            let canary = format!(" fn __mutare_read() {{ let _ = &{}; }}", constant.name);
+            after.push(Origin::Scaffold(value.item.start), &canary);
+        }
+        let (id, written) =
+            (self.catalog.map[first].id.short(), self.static_type(value.written_type));
+        self.make_foreign(value, &id, &attribute, &written, after);
+    }
+
+    /// The value's own code becomes that of a function, which sets the variable.
+    pub(super) fn compute_at_start(&mut self, constant: &Constant, value: Value, position: usize) {
+        let (scaffold, written) =
+            (Origin::Scaffold(value.item.start), self.static_type(value.written_type));
+        let variable = format!(
+            "__mutare::MaybeUninit<{written}> = __mutare::MaybeUninit::uninit(); \
+             extern \"C\" fn __mutare_start() {{ let __mutare_value: {written}"
+        );
+        if let Some(borrow) = value.borrow {
+            self.splices.replace(borrow, Text::of(scaffold, " "));
+            self.splices.scaffold(constant.code, Layer::Kept, " __mutare::keep(", ")");
+        }
+        // Only a `Copy` value can be taken from behind a reference.
+        let take = if value.is_static { "" } else { "*&" };
+        let after = format!(
+            " unsafe {{ __MUTARE = __mutare::MaybeUninit::new({take}__mutare_value) }} }} \
+             extern \"C\" fn __mutare_stop() {{ __mutare::exit_if_set(b\"{}\\0\") }}{}{}",
+            only_compute(),
+            call_at(Stage::Computing, "__mutare_start"),
+            call_at(Stage::Computed, "__mutare_stop"),
+        );
+        let id = format!("{}_{position}", self.index);
+        self.make_foreign(value, &id, "", &variable, Text::of(scaffold, &after));
     }
 
     /// The function `__mutare_start`, with a copy of the whole value for each edit.

@@ -4,7 +4,7 @@ use super::Renderer;
 use super::splice::{Layer, Origin, Text};
 use crate::metamutant::blueprint::Trial;
 use crate::survey::Body;
-use crate::syntax::{Change, Span};
+use crate::syntax::{Change, InsertionPoint, Span};
 
 /// A variable that is never set. Only the borrow checker, the compiler's last check, reports a read
 /// of it.
@@ -46,9 +46,19 @@ impl Renderer<'_> {
 
     fn renamed_copy(&self, body: &Body, name: &str, changes: &[Change]) -> String {
         let rename = body.name.map(|span| Change::new(span, format!("__mutare_{name}")));
-        let canary = Change::new(Span::at(body.entry.span().start), canary());
-        let all: Vec<_> =
-            rename.into_iter().chain([canary]).chain(changes.iter().cloned()).collect();
+        let (before, after) = match body.entry {
+            InsertionPoint::Statements(_) => (canary(), ""),
+            InsertionPoint::Expression(_) => (format!("{{ {} (", canary()), ") }"),
+        };
+        let Span { start, end } = body.entry.span();
+        let [before, after] =
+            [(start, &*before), (end, after)].map(|(at, text)| Change::new(Span::at(at), text));
+        let all: Vec<_> = rename
+            .into_iter()
+            .chain([before])
+            .chain(changes.iter().cloned())
+            .chain([after])
+            .collect();
         format!(" {}", self.copy(body.item, &all, &[]))
     }
 }

@@ -1,4 +1,4 @@
-//! The comparisons whose operands a probe looks at, to find the tests that a mutant cannot affect.
+//! The comparisons and the reads of values that a probe looks at, to find the tests that a mutant cannot affect.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -8,6 +8,7 @@ use mutare_schema::Ordinal;
 use super::Renderer;
 use super::splice::{Layer, Origin, Text};
 use crate::metamutant::blueprint::Blueprint;
+use crate::metamutant::readers::Readers;
 use crate::survey::{Catalog, Comparison};
 
 /// A watch has a cell for each order of the operands. The runtime has the same number.
@@ -34,6 +35,11 @@ fn place(catalog: &Catalog, blueprint: &Blueprint, file: usize) -> HashMap<Compa
     placed
 }
 
+/// The cells of values follow these.
+fn cells_of_comparisons(catalog: &Catalog) -> u32 {
+    catalog.files.iter().map(|file| file.watches).sum::<u32>() * CELLS_A_WATCH
+}
+
 impl Blueprint {
     pub fn separations(&self, catalog: &Catalog) -> Separations {
         let mut of_mutants = Vec::new();
@@ -52,14 +58,28 @@ impl Blueprint {
                 of_mutants.push((mutant, cells.collect::<BTreeSet<_>>().into_iter().collect()));
             }
         }
-        let watches = catalog.files.iter().map(|file| file.watches).sum::<u32>();
-        Separations { of_mutants, cells: (watches * CELLS_A_WATCH) as usize }
+        let Readers(readers) = Readers::of(catalog, self);
+        for (cell, &(file, position)) in (cells_of_comparisons(catalog)..).zip(readers.keys()) {
+            if self.watched.contains(&(file, position)) {
+                let mutants =
+                    self.branches(catalog, file, &catalog.files[file].constants[position]);
+                of_mutants.extend(mutants.into_iter().map(|mutant| (mutant, vec![cell])));
+            }
+        }
+        of_mutants.sort();
+        Separations { of_mutants, cells: cells_of_comparisons(catalog) as usize + readers.len() }
     }
 }
 
 impl Renderer<'_> {
     /// Each operand is still evaluated once, and the operator is still the source's own.
     pub(super) fn watches(&mut self) {
+        for (cell, bodies) in (cells_of_comparisons(self.catalog)..).zip(self.readers.0.values()) {
+            for id in bodies.iter().filter(|id| id.file == self.index) {
+                let call = format!("__mutare::read({cell});");
+                self.splices.precede(self.file.bodies[id.body].entry, Layer::Counter, &call);
+            }
+        }
         let placed = place(self.catalog, self.blueprint, self.index);
         for (Comparison { whole, operator }, Watch { first_cell, owner }) in placed {
             if self.splices.is_replaced(whole) {

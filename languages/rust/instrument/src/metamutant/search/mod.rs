@@ -16,11 +16,12 @@ use mutare_schema::{Layout, Ordinal, Policy, Verdict};
 
 use self::bisection::Cluster;
 use self::recovery::Recovery;
-pub use self::thaw::DoctestConstants;
 use self::thaw::Thaw;
+pub use self::thaw::{DoctestConstants, KeptConstant};
 use super::blueprint::Blueprint;
 use super::diagnose::{Diagnoser, Findings};
 use super::item_markers::ItemMarkers;
+use super::readers::Readers;
 use super::render::{self, point_reader};
 use crate::survey::Catalog;
 use crate::{CompileResult, Compiler, Goal};
@@ -58,13 +59,13 @@ pub fn find_layout<C: Compiler>(
     compiler: &mut C,
     policy: &Policy,
     engine: Engine,
-    doctests: &DoctestConstants,
+    kept: &KeptConstant,
     unswitchable: &BTreeSet<Ordinal>,
 ) -> Result<SearchResult<C::Artifacts>, LanguageError> {
     let mut search = Search { catalog, compiler, original_builds: false, cluster: None };
     let start = |unswitchable: &BTreeSet<_>| {
         let may_switch = |mutant| engine == Engine::Fastest && !unswitchable.contains(&mutant);
-        first_guess(catalog, policy, doctests, may_switch)
+        first_guess(catalog, policy, kept, may_switch)
     };
     let ((mut thaw, mut recovery), mut unprobed) = (start(unswitchable), BTreeSet::new());
     let mut unswitchable = unswitchable.clone();
@@ -82,6 +83,8 @@ pub fn find_layout<C: Compiler>(
             if thaw.was_waiting(&blueprint) {
                 continue;
             }
+            blueprint.watched =
+                Readers::of(catalog, &blueprint).confirmed_by(catalog, &findings.uses);
             let settled = recovery.finish(&blueprint, &findings);
             let point_reader = point_reader(catalog, &blueprint, &findings.compiled);
             return Ok(SearchResult { blueprint, build, settled, point_reader });
@@ -126,11 +129,11 @@ pub fn find_layout<C: Compiler>(
 pub fn evidently_unswitched(
     catalog: &Catalog,
     policy: &Policy,
-    doctests: &DoctestConstants,
+    kept: &KeptConstant,
     unswitchable: &BTreeSet<Ordinal>,
 ) -> BTreeSet<Ordinal> {
     let may_switch = |mutant| !unswitchable.contains(&mutant);
-    let (thaw, recovery) = first_guess(catalog, policy, doctests, may_switch);
+    let (thaw, recovery) = first_guess(catalog, policy, kept, may_switch);
     let mut blueprint = recovery.if_all_trials_pass();
     thaw.apply(&mut blueprint);
     let mutants = catalog.map.ordinals();
@@ -140,12 +143,12 @@ pub fn evidently_unswitched(
 fn first_guess<'a>(
     catalog: &'a Catalog,
     policy: &Policy,
-    doctests: &DoctestConstants,
+    kept: &KeptConstant,
     may_switch: impl Fn(Ordinal) -> bool,
 ) -> (Thaw<'a>, Recovery<'a>) {
     let recovery = Recovery::new(catalog, policy, &may_switch);
     let is_wanted = |mutant| may_switch(mutant) && !recovery.is_settled(mutant);
-    (Thaw::new(catalog, doctests, is_wanted), recovery)
+    (Thaw::new(catalog, kept, is_wanted), recovery)
 }
 
 struct Search<'a, C> {

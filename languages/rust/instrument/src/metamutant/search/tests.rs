@@ -9,7 +9,7 @@ use mutare_schema::{Ordinal, Policy};
 use serde_json::json;
 
 use crate::survey::Catalog;
-use crate::{CompileResult, Compiler, DoctestConstants, Goal, find_layout};
+use crate::{CompileResult, Compiler, Goal, KeptConstant, find_layout};
 
 /// Its mutants are `-` and `*` for `+`, and `|` and `^` for `&`. None of them needs a trial.
 const SOURCE: &str = "fn f(a: u8, b: u8) -> ! { let c = a; let d = b; g(a + b, c, a & b, d) }";
@@ -87,7 +87,7 @@ fn search(rejects: Rejects) -> (Vec<String>, usize) {
 }
 
 fn describe(catalog: &Catalog, fake: &mut Fake) -> Result<Vec<String>, LanguageError> {
-    let (policy, needs) = (Policy::default(), DoctestConstants::NamedIn(String::new()));
+    let (policy, needs) = (Policy::default(), KeptConstant::named_in(String::new()));
     let found = find_layout(catalog, fake, &policy, Engine::Fastest, &needs, &BTreeSet::new())?;
     let layout = found.blueprint.layout();
     let name = |mutant: &Ordinal| &catalog.map[*mutant].replacement;

@@ -1,7 +1,7 @@
 //! Moving constants and `const fn` to run time, where a switch can change them.
 //!
-//! A thawed `const fn` loses its keyword, and a thawed constant becomes a variable. If the compiler
-//! needs either after all it says so, and the item is frozen again: its mutants are plain edits.
+//! A thawed `const fn` loses its keyword, and a thawed constant becomes a variable, which may be
+//! computed when the program starts. If the compiler needs either after all it says so, and the item is frozen again: its mutants are plain edits.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,6 +27,19 @@ pub enum DoctestConstants {
     Everything,
 }
 
+/// What must stay constant code, whatever the compiler says.
+pub struct KeptConstant {
+    pub doctests: DoctestConstants,
+    /// Set where computing a value at run time may differ from the compiler's doing so.
+    pub computed_values: bool,
+}
+
+impl KeptConstant {
+    pub fn named_in(doctests: String) -> Self {
+        Self { doctests: DoctestConstants::NamedIn(doctests), computed_values: false }
+    }
+}
+
 pub(super) struct Thaw<'a> {
     catalog: &'a Catalog,
     by_name: BTreeMap<&'a str, Vec<ConstantId>>,
@@ -42,7 +55,7 @@ pub(super) struct Thaw<'a> {
 impl<'a> Thaw<'a> {
     pub(super) fn new(
         catalog: &'a Catalog,
-        doctests: &DoctestConstants,
+        kept: &KeptConstant,
         is_wanted: impl Fn(Ordinal) -> bool,
     ) -> Self {
         let (mut by_name, mut members) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
@@ -53,7 +66,7 @@ impl<'a> Thaw<'a> {
             by_name.entry(constant.name.as_str()).or_default().push(id);
             let mut copied = 0;
             let fits = |&mutant: &Ordinal| {
-                constant.is_a_function()
+                !constant.is_a_value()
                     || constant.copied_for(catalog.edit(mutant).span).is_some_and(|code| {
                         copied += code.len();
                         copied <= MAX_COPIED_BYTES
@@ -66,8 +79,21 @@ impl<'a> Thaw<'a> {
         let mut thaw = Self { catalog, by_name, members, frozen, refused, has_built: false };
         // Freeze at once the items that constants or doctests name, which saves a failed build.
         let values = catalog.constants().filter(|(_, it)| !it.is_a_function());
-        let mut needed: Vec<_> = values.flat_map(|(id, _)| thaw.evidently_used_by(id)).collect();
-        match doctests {
+        let mut needed = Vec::new();
+        for (id, value) in values {
+            match value.is_computed() {
+                true if kept.computed_values => needed.push(id),
+                // Values get theirs in no set order, so none may depend on another.
+                true => {
+                    let reached = thaw.reached_from(vec![id]).into_iter();
+                    needed.extend(
+                        reached.filter(|&it| it != id && !thaw.constant(it).is_a_function()),
+                    );
+                }
+                false => needed.extend(thaw.evidently_used_by(id)),
+            }
+        }
+        match &kept.doctests {
             DoctestConstants::NamedIn(error) => needed.extend(thaw.named_in(error)),
             DoctestConstants::Everything => needed.extend(thaw.members.keys()),
         }
@@ -77,14 +103,16 @@ impl<'a> Thaw<'a> {
 
     /// Gives the mutants of thawed items a switch, and takes out those of frozen items.
     pub(super) fn apply(&self, blueprint: &mut Blueprint) {
-        // An edit must be seen to compile as constant code, so no function thaws before that.
-        let is_too_early = !self.has_built && self.is_trying_a_function(blueprint);
+        // An edit must be seen to compile as constant code, so what it uses cannot thaw yet.
+        let waiting = self.reached_from(self.on_trial(blueprint));
         for (id, mutants) in &self.members {
             let is_frozen = self.frozen.contains(id);
             for &mutant in mutants {
                 let kind = &mut blueprint.kinds[mutant.index()];
                 match self.constant(*id).form {
-                    Form::Function { .. } if is_frozen || is_too_early => {
+                    Form::Function { .. } | Form::Computed(_)
+                        if is_frozen || waiting.contains(id) =>
+                    {
                         *kind = SwitchKind::Absent
                     }
                     Form::Value(_) if self.refused.contains(&mutant) => {}
@@ -92,19 +120,40 @@ impl<'a> Thaw<'a> {
                     Form::Value(value) if value.is_scalar => {
                         blueprint.compared.insert(mutant);
                     }
-                    Form::Function { .. } | Form::Value(_) | Form::Fixed => {}
+                    Form::Function { .. } | Form::Computed(_) | Form::Value(_) | Form::Fixed => {}
                 }
             }
         }
     }
 
-    fn is_trying_a_function(&self, blueprint: &Blueprint) -> bool {
-        blueprint.trials.keys().any(|id| self.catalog.body(*id).is_const)
+    /// The items with an edit on trial, unless that is known to be in uncompiled code.
+    fn on_trial(&self, blueprint: &Blueprint) -> Vec<ConstantId> {
+        let tried =
+            blueprint.trials.values().filter(|_| !self.has_built).map(|trial| match trial {
+                Trial::Beside(mutants) => mutants[0],
+                Trial::InPlace(mutant) => *mutant,
+            });
+        let tried: BTreeSet<_> = tried.collect();
+        let members = self.members.iter().filter(|(_, it)| it.iter().any(|it| tried.contains(it)));
+        members.map(|(id, _)| *id).collect()
     }
 
-    /// Notes a build that succeeded, and says whether it held back functions that can thaw now.
+    /// The items, and all that they may use.
+    fn reached_from(&self, mut waiting: Vec<ConstantId>) -> BTreeSet<ConstantId> {
+        let mut reached = BTreeSet::new();
+        while let Some(id) = waiting.pop() {
+            if reached.insert(id) {
+                waiting.extend(self.used_by(id));
+            }
+        }
+        reached
+    }
+
+    /// Notes a build that succeeded, and says whether it held back items that can thaw now.
     pub(super) fn was_waiting(&mut self, built: &Blueprint) -> bool {
-        !std::mem::replace(&mut self.has_built, true) && self.is_trying_a_function(built)
+        let was_waiting = !self.on_trial(built).is_empty();
+        self.has_built = true;
+        was_waiting
     }
 
     /// Freezes the items that a failed build needed as constants, and returns whether there were
@@ -120,6 +169,11 @@ impl<'a> Thaw<'a> {
         let mut needed: Vec<_> = errors.flat_map(|error| self.needed_by(error, &thawed)).collect();
         needed.extend(thawed.iter().filter(|&&id| match self.constant(id).form {
             Form::Value(value) => findings.failed_scaffolds.contains(&(id.0, value.item.start)),
+            Form::Computed(value) => {
+                let mut faults = findings.faults.iter().filter(|(body, _)| body.file == id.0);
+                findings.failed_scaffolds.contains(&(id.0, value.item.start))
+                    || faults.any(|(_, it)| it.elsewhere.iter().any(|&it| value.item.contains(it)))
+            }
             Form::Function { .. } | Form::Fixed => false,
         }));
         // Where no unedited copy compiles beside a failed trial, the fault may be a thawed value's.
@@ -130,8 +184,9 @@ impl<'a> Thaw<'a> {
         for (id, _) in doubted {
             let named =
                 self.named_in(self.catalog.files[id.file].text(self.catalog.body(*id).item));
-            needed
-                .extend(named.filter(|it| thawed.contains(it) && self.constant(*it).is_a_value()));
+            needed.extend(
+                named.filter(|it| thawed.contains(it) && !self.constant(*it).is_a_function()),
+            );
         }
         self.freeze(needed)
     }
@@ -162,7 +217,7 @@ impl<'a> Thaw<'a> {
         });
         let said = marked.fold(quoted.to_owned(), |said, line| said + " " + &line);
         let named = self.named_in(&said).filter(|_| NOT_A_CONSTANT.contains(&code));
-        named.filter(|id| thawed.contains(id) && self.constant(*id).is_a_value()).collect()
+        named.filter(|id| thawed.contains(id) && !self.constant(*id).is_a_function()).collect()
     }
 
     /// Freezes the item around a mutant that breaks the build in a way no diagnostic explains.
@@ -171,12 +226,15 @@ impl<'a> Thaw<'a> {
         self.freeze(around.map(|(id, _)| *id).collect())
     }
 
-    /// Returns whether any item was not frozen yet. What a frozen function names is frozen with it.
+    /// Returns whether any item was not frozen yet. What frozen code names is frozen with it.
     fn freeze(&mut self, mut waiting: Vec<ConstantId>) -> bool {
         let before = self.frozen.len();
         while let Some(id) = waiting.pop() {
-            if self.frozen.insert(id) && self.constant(id).is_a_function() {
-                waiting.extend(self.used_by(id));
+            match self.constant(id).form {
+                _ if !self.frozen.insert(id) => {}
+                Form::Function { .. } => waiting.extend(self.used_by(id)),
+                Form::Computed(_) => waiting.extend(self.evidently_used_by(id)),
+                Form::Value(_) | Form::Fixed => {}
             }
         }
         self.frozen.len() > before
@@ -186,17 +244,10 @@ impl<'a> Thaw<'a> {
         &self.catalog.files[file].constants[position]
     }
 
-    /// The items that `user` names. A method counts only if its type is named too, since many types
-    /// have a `new`.
     fn evidently_used_by(&self, user: ConstantId) -> Vec<ConstantId> {
-        let Constant { names, owner: its_owner, .. } = self.constant(user);
-        let used = self.used_by(user).filter(|&id| match &self.constant(id).owner {
-            Some(owner) if owner.starts_with(char::is_uppercase) => {
-                names.contains(owner) || its_owner.as_ref() == Some(owner) && names.contains("Self")
-            }
-            _ => true,
-        });
-        used.collect()
+        self.used_by(user)
+            .filter(|&id| self.constant(user).evidently_uses(self.constant(id)))
+            .collect()
     }
 
     fn used_by(&self, user: ConstantId) -> impl Iterator<Item = ConstantId> {
@@ -218,8 +269,7 @@ mod tests {
         let source = format!("const VALUE: {written_type} = {open}{padding}{flags}{close};");
         let catalog = crate::tests::survey(&[("lib.rs", &source)]);
         let mut blueprint = Blueprint::of_kinds(vec![SwitchKind::Absent; 100]);
-        Thaw::new(&catalog, &DoctestConstants::NamedIn(String::new()), |_| true)
-            .apply(&mut blueprint);
+        Thaw::new(&catalog, &KeptConstant::named_in(String::new()), |_| true).apply(&mut blueprint);
         blueprint.layout().absent.len()
     }
 

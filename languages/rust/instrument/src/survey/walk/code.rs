@@ -7,7 +7,7 @@ use syn::{Arm, Attribute, BinOp, Block, Expr, ExprClosure, FieldValue, Item, Pat
 use super::Walk;
 use crate::operators::{Node, binds};
 use crate::points::Code;
-use crate::survey::placing::{Closure, Surroundings};
+use crate::survey::placing::{Closure, Surroundings, Switches};
 use crate::survey::{Returns, anchor};
 use crate::syntax::{InsertionPoint, else_of, span_of, span_with_attributes, tail_of, token_span};
 
@@ -187,6 +187,7 @@ impl<'a> Walk<'a> {
             // The closure of a constant runs at run time all the same.
             if walk.around.body.is_none() && !walk.around.is_quoted {
                 walk.open_body(token_span(closure), None, entry, Returns::Named);
+                walk.around.switches = Switches::WideForATrial;
                 walk.find_points(Code::ClosureBody(&closure.body));
             }
             walk.around.enter_closure(closure.capture, token_span(closure));

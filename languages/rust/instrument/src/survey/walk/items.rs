@@ -12,7 +12,7 @@ use crate::operators::Node;
 use crate::points::{Code, Context};
 use crate::survey::copying::{has_outside_impl, returns};
 use crate::survey::placing::{Surroundings, Switches};
-use crate::survey::{Body, Constant, Form, Returns, Table, inference};
+use crate::survey::{Body, Constant, Form, Returns, Table, constants, inference};
 use crate::syntax::templates::is_a_metavariable;
 use crate::syntax::{
     InsertionPoint, Span, braces, identifiers, impl_name, span_of, span_with_attributes, token_span,
@@ -25,6 +25,7 @@ impl<'a> Walk<'a> {
             Item::Static(it) => self.constant(&it.attrs, &it.ident, &it.expr, Some(item)),
             Item::Fn(it) => self.function(item, &it.attrs, &it.sig, &it.block),
             Item::Macro(call) => self.macro_item(call),
+            Item::Use(import) => self.imports.push(token_span(import)),
             Item::Mod(module) => self.named(&module.attrs, &module.ident, |walk| {
                 module.content.iter().flat_map(|(_, items)| items).for_each(|item| walk.item(item));
             }),
@@ -111,8 +112,23 @@ impl<'a> Walk<'a> {
             let form =
                 free.map_or(Form::Fixed, |item| Form::of(item, walk.condition(), walk.moved_types));
             walk.note_constant(value, form, free.and_then(Table::of));
+            let Form::Computed(parts) = form else { return walk.visit_expr(value) };
+            let value = constants::borrowed_temporary(value).map_or(value, |it| &it.expr);
+            walk.around.is_const = true;
+            let entry = InsertionPoint::in_value(value);
+            walk.open_body(parts.item, Some(token_span(name)), entry, Returns::Named);
+            if let Expr::Block(inner) = value {
+                walk.infer(&inner.block, Returns::Named);
+            }
             walk.visit_expr(value);
         });
+    }
+
+    fn infer(&mut self, body: &Block, returns: Returns) {
+        let (open, numbers) = inference::variables(body, self.text, returns, self.functions);
+        // What an opaque type stands for is inferred from the whole body.
+        self.around.open_variables = (returns == Returns::Named).then(|| Rc::new(open));
+        self.around.numbers = Rc::new(numbers);
     }
 
     /// Records the item that the walk has just entered.
@@ -171,17 +187,15 @@ impl<'a> Walk<'a> {
             true => InsertionPoint::Statements(Span::new(braces.start + 1, braces.end - 1)),
             false => InsertionPoint::in_block(block, 0),
         };
+        self.around.is_const = signature.constness.is_some();
         self.open_body(item.unwrap_or(braces), name, entry, returns);
         self.note_if_in_a_macro(entry);
         if let Some(keyword) = &signature.constness {
             self.note_constant(block, Form::Function { keyword: token_span(keyword) }, None);
         }
-        let (open, numbers) = inference::variables(block, self.text, returns, self.functions);
-        // What an opaque type stands for is inferred from the whole body.
-        self.around.open_variables = (returns == Returns::Named).then(|| Rc::new(open));
         self.around.is_quoted = is_repeated;
         if !is_repeated {
-            self.around.numbers = Rc::new(numbers);
+            self.infer(block, returns);
             self.find_points(Code::Function(token_span(whole), block));
         }
         if self.attrs.contains(&Attr::Template) {
@@ -197,7 +211,7 @@ impl<'a> Walk<'a> {
         returns: Returns,
     ) {
         let may_be_rewritten = self.attrs.contains(&Attr::MayRewrite);
-        let (is_const, repeats) = (self.around.is_in_a_const_fn(), Vec::new());
+        let (is_const, repeats) = (self.around.is_const, Vec::new());
         self.around.body = Some(self.bodies.len());
         (self.around.entry, self.around.reach_point) = (Some(entry), Some(entry));
         self.bodies.push(Body { item, name, entry, repeats, may_be_rewritten, is_const, returns });
@@ -209,8 +223,7 @@ impl<'a> Walk<'a> {
         let is_found = matches!(code, Code::ClosureBody(_)) && self.around.signature.is_some();
         if !is_found && !self.attrs.contains(&Attr::Test) {
             let (text, condition, body) = (self.text, self.condition(), self.around.body);
-            let needs_a_switch =
-                self.around.is_in_a_const_fn() || self.attrs.contains(&Attr::MayRewrite);
+            let needs_a_switch = self.around.is_const || self.attrs.contains(&Attr::MayRewrite);
             let (item, macros) = (self.item_path(), self.macros);
             let (points, conditions) = (&mut self.points, &mut self.conditions);
             Context { text, macros, points, conditions, condition, body, needs_a_switch }

@@ -36,6 +36,7 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
         around: Surroundings::default(),
         bodies: Vec::new(),
         constants: constants::anonymous(tree),
+        imports: Vec::new(),
         macro_items: Vec::new(),
         edits: Vec::new(),
         conditions: Vec::new(),
@@ -43,9 +44,9 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
     };
     walk.attributes(&tree.attrs);
     tree.items.iter().for_each(|item| walk.visit_item(item));
-    let Walk { bodies, constants, macro_items, edits, points, conditions, .. } = walk;
+    let Walk { bodies, constants, imports, macro_items, edits, points, conditions, .. } = walk;
     let watches = separation::count(&edits);
-    File { watches, source, bodies, constants, macro_items, edits, points, conditions }
+    File { watches, source, bodies, constants, imports, macro_items, edits, points, conditions }
 }
 
 struct Walk<'a> {
@@ -65,6 +66,7 @@ struct Walk<'a> {
     around: Surroundings<'a>,
     bodies: Vec<Body>,
     constants: Vec<Constant>,
+    imports: Vec<Span>,
     macro_items: Vec<MacroItem>,
     edits: Vec<Edit>,
     conditions: Vec<String>,

@@ -12,7 +12,7 @@ use mutare_schema::{Ordinal, Policy, Reason, Verdict};
 use crate::metamutant::blueprint::{Blueprint, MAX_COPIED_BYTES, SwitchKind, Trial};
 use crate::metamutant::diagnose::Findings;
 use crate::metamutant::item_markers::DroppedCode;
-use crate::survey::{BodyId, Catalog, Placement};
+use crate::survey::{BodyId, Catalog, Placement, Returns};
 
 /// Past this, a function's trials wait for the next build.
 const MAX_TRIAL_BYTES_A_BODY: usize = 2 << 20;
@@ -106,7 +106,7 @@ impl<'a> Recovery<'a> {
         for (id, trial) in &tried.trials {
             match trial {
                 Trial::Beside(_) if findings.failed_controls.contains(id) => {
-                    self.tried_in_place.insert(*id);
+                    self.do_without_copies(*id);
                 }
                 Trial::Beside(mutants) => {
                     mutants.iter().for_each(|&it| self.judge_trial(it, findings))
@@ -157,8 +157,22 @@ impl<'a> Recovery<'a> {
     /// Gives up on trials that break a build without a diagnostic that can be placed.
     pub(super) fn distrust(&mut self, id: BodyId, trial: &Trial) {
         match trial {
-            Trial::Beside(_) => drop(self.tried_in_place.insert(id)),
+            Trial::Beside(_) => self.do_without_copies(id),
             Trial::InPlace(mutant) => self.set_kind(*mutant, SwitchKind::Absent),
+        }
+    }
+
+    /// A trial in place takes a build of its own, and a wide switch is checked just as well. So only
+    /// the edits that fail there are tried.
+    fn do_without_copies(&mut self, id: BodyId) {
+        self.tried_in_place.insert(id);
+        let body = self.catalog.body(id);
+        if body.returns == Returns::Named && !body.is_const {
+            for (mutant, _) in self.members[&id].clone() {
+                if self.on_trial.get(&mutant).is_some_and(|&then| then != SwitchKind::Absent) {
+                    self.set_kind(mutant, SwitchKind::Wide);
+                }
+            }
         }
     }
 
