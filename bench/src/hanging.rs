@@ -1,14 +1,14 @@
 //! The mutants that ran until a limit stopped them, as each tool's own files tell.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use camino::Utf8Path;
 use mutare_schema::{Cause, Notes};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+
+use crate::outcomes::{Outcomes, read};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Hanging {
@@ -36,22 +36,7 @@ impl Hanging {
 
     /// `root` is the project in which the tool ran to its end.
     pub(crate) fn of_cargo_mutants(root: &Utf8Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct File {
-            outcomes: Vec<Outcome>,
-        }
-        #[derive(Deserialize)]
-        struct Outcome {
-            summary: String,
-            phase_results: Vec<Phase>,
-        }
-        #[derive(Deserialize)]
-        struct Phase {
-            duration: f64,
-        }
-        let File { outcomes } = read(&root.join("mutants.out/outcomes.json"))?;
-        let hanging = outcomes.iter().filter(|outcome| outcome.summary == "Timeout");
-        Ok(hanging.map(|it| it.phase_results.iter().map(|phase| phase.duration).sum()).collect())
+        Ok(Outcomes::read(root)?.seconds_of("Timeout").collect())
     }
 
     pub(crate) fn of_cargo_gamma(root: &Utf8Path) -> Result<Self> {
@@ -80,13 +65,10 @@ impl Hanging {
     }
 }
 
-fn read<T: DeserializeOwned>(path: &Utf8Path) -> Result<T> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {path}"))?;
-    serde_json::from_slice(&bytes).with_context(|| format!("cannot understand {path}"))
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]

@@ -1,10 +1,12 @@
 //! Measures mutare from the outside, through its command line and its documents.
 
 mod commands;
+mod compile_time;
 mod hanging;
 mod likeness;
 mod llvm;
 mod mutare;
+mod outcomes;
 mod peak;
 mod peer;
 mod process;
@@ -23,8 +25,8 @@ use clap::{Parser, Subcommand};
 use mutare_schema::printable;
 
 use crate::commands::{
-    Check, Workload, agree, balance, corpus, hangs, load, overlap, page, python, reach, reduce,
-    scale, speed, split, warm,
+    Check, Workload, agree, applications, balance, corpus, hangs, load, overlap, page, python,
+    reach, reduce, scale, speed, split, warm,
 };
 use crate::mutare::Mutare;
 
@@ -44,6 +46,8 @@ struct Cli {
 enum Command {
     /// Time a cold run beside a cold `cargo test` and other mutation testers
     Speed(speed::Options),
+    /// Time and check whole runs of applications, and of libraries full of macros or tables
+    Applications(applications::Options),
     /// Time runs in a kept sandbox beside an incremental `cargo test`
     Warm(warm::Options),
     /// Measure time and memory on generated workspaces
@@ -89,6 +93,7 @@ fn run(cli: Cli) -> Result<Check> {
     let mutare = || Mutare::find_or_build(cli.mutare.as_deref());
     match &cli.command {
         Command::Speed(options) => speed::run(&mutare()?, options),
+        Command::Applications(options) => applications::run(&mutare()?, options),
         Command::Warm(options) => warm::run(&mutare()?, options),
         Command::Scale(options) => scale::run(&mutare()?, options),
         Command::Agree(options) => agree::run(&mutare()?, options),

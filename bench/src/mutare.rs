@@ -27,6 +27,14 @@ pub(crate) struct Run {
 }
 
 impl Run {
+    /// How many mutants cost a build, by what the run said at its start.
+    pub(crate) fn builds(&self) -> usize {
+        let count = |line: &str| {
+            line.strip_prefix("a build is needed for ")?.split(' ').next()?.parse().ok()
+        };
+        self.output.lines().find_map(count).unwrap_or(0)
+    }
+
     /// As `--verbose` prints it.
     pub(crate) fn phase(&self, name: &str) -> Option<Duration> {
         let seconds = |line: &str| {

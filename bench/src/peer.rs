@@ -13,6 +13,7 @@ use nix::unistd::Pid;
 use serde::de::IgnoredAny;
 
 use crate::hanging::Hanging;
+use crate::outcomes::Outcomes;
 use crate::process;
 use crate::subject::Subject;
 
@@ -28,6 +29,7 @@ pub(crate) enum Peer {
 pub(crate) struct PeerRun {
     /// All mutants that the peer lists, unviable ones too, even if it was stopped.
     pub(crate) mutants: usize,
+    /// For a stopped cargo-mutants, how long all would have taken at its rate.
     pub(crate) elapsed: Duration,
     /// `None` if the peer was stopped.
     pub(crate) hanging: Option<Hanging>,
@@ -83,7 +85,13 @@ impl Peer {
             Self::Mutants => Some(Hanging::of_cargo_mutants(checkout.root())?),
             Self::Gamma => Some(Hanging::of_cargo_gamma(checkout.root())?),
         };
-        Ok(PeerRun { mutants, elapsed: finished.elapsed.min(limit), hanging })
+        let elapsed = match self {
+            Self::Mutants if was_stopped => {
+                Outcomes::read(checkout.root())?.project(limit, mutants)
+            }
+            _ => finished.elapsed.min(limit),
+        };
+        Ok(PeerRun { mutants, elapsed, hanging })
     }
 
     fn count(self, subject: &Subject) -> Result<usize> {

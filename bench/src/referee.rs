@@ -16,6 +16,9 @@ use crate::subject::Subject;
 /// On top of a test's own budget: cargo, rustdoc and the linker run under the same cap.
 const TOOLS_MIB: u64 = 1024;
 const BASELINE_FACTOR: u32 = 10;
+/// An edit's build is mostly far shorter than the first, which has the dependencies too.
+const BUILD_FACTOR: u32 = 3;
+const LEAST_BUILD_TIME: Duration = Duration::from_secs(20);
 
 pub(crate) struct Referee {
     mirror: Mirror,
@@ -23,6 +26,8 @@ pub(crate) struct Referee {
     target: Utf8PathBuf,
     process_group: ProcessGroup,
     limits: Limits,
+    /// With lints capped, nothing else ends a constant that loops for ever.
+    build_limits: Limits,
     /// Whether any test ran without an edit.
     pub(crate) has_tests: bool,
 }
@@ -71,9 +76,11 @@ impl Referee {
             target,
             process_group: process::process_group()?,
             limits: Limits::default(),
+            build_limits: Limits::default(),
             has_tests: false,
         };
-        process::time(&mut referee.cargo(&["test", "--no-run"]))?;
+        let cold_build = process::time(&mut referee.cargo(&["test", "--no-run"]))?;
+        referee.build_limits.time = Some(LEAST_BUILD_TIME + cold_build * BUILD_FACTOR);
         // Cargo may have made or changed it, and a restore would undo that.
         mirror
             .add(&RelPath::new("Cargo.lock")?, fs::read(referee.tree.root().join("Cargo.lock"))?)?;
@@ -96,7 +103,7 @@ impl Referee {
         self.tree.restore()?;
         self.tree.set_overlay(Overlay::from([(file.clone(), edited)]))?;
 
-        let build = self.run(&["test", "--no-run"], Limits::default())?;
+        let build = self.run(&["test", "--no-run"], self.build_limits)?;
         if !build.end.is_success() {
             let outcome = match self.is_in_a_macro_that_builds(&file)? {
                 true => Outcome::TestsFail,

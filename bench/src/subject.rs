@@ -2,7 +2,7 @@
 
 use std::{fmt, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Mirror, Sandbox, SandboxLocation, Snapshot, SnapshotOptions};
 use mutare_schema::printable_inline;
@@ -14,6 +14,8 @@ use crate::temporary::Temporary;
 pub(crate) struct Subject {
     name: String,
     snapshot: Snapshot,
+    /// May hold the subject's files.
+    _download: Option<Temporary>,
 }
 
 /// A copy that nothing has been built in, in a temporary folder of its own.
@@ -25,8 +27,10 @@ pub(crate) struct Checkout {
 impl Subject {
     /// Also downloads its dependencies, so that no timing includes that.
     pub(crate) fn obtain(name: &str) -> Result<Self> {
-        let folder = if Utf8Path::new(name).is_dir() { name.into() } else { download(name)? };
-        let subject = Self::of_folder(name, &folder)?;
+        let scratch = Temporary::new()?;
+        let folder =
+            if Utf8Path::new(name).is_dir() { name.into() } else { download(name, &scratch)? };
+        let subject = Self { _download: Some(scratch), ..Self::of_folder(name, &folder)? };
         process::time(&mut process::cargo(subject.checkout()?.root(), &["fetch"]))?;
         Ok(subject)
     }
@@ -35,7 +39,11 @@ impl Subject {
         // All that was published, whatever its own ignore files say, but not cargo's marker.
         let never = vec![folder.join(".cargo-ok")];
         let survey = SnapshotOptions { include: vec!["*".into()], never, outside: Vec::new() };
-        Ok(Self { name: name.to_owned(), snapshot: Snapshot::scan(folder, &survey)? })
+        Ok(Self {
+            name: name.to_owned(),
+            snapshot: Snapshot::scan(folder, &survey)?,
+            _download: None,
+        })
     }
 
     pub(crate) fn checkout(&self) -> Result<Checkout> {
@@ -74,10 +82,9 @@ struct Package {
 }
 
 /// Has cargo unpack the crate, by depending on it, so that the user's registry settings apply.
-fn download(subject: &str) -> Result<Utf8PathBuf> {
+fn download(subject: &str, folder: &Utf8Path) -> Result<Utf8PathBuf> {
     let (name, version) = parse(subject)
         .with_context(|| format!("the subject {subject:?} is neither a folder nor NAME@VERSION"))?;
-    let folder = &*Temporary::new()?;
     let package = "[workspace]\n[package]\nname = 'downloader'\n[lib]\npath = 'lib.rs'";
     let manifest = format!("{package}\n[dependencies]\n{name} = '={version}'\n");
     fs::write(folder.join("Cargo.toml"), manifest)?;
@@ -85,8 +92,15 @@ fn download(subject: &str) -> Result<Utf8PathBuf> {
     let json = process::stdout(&mut process::cargo(folder, &["metadata", "--format-version=1"]))?;
     let Metadata { packages } = serde_json::from_slice(&json)?;
     let package = packages.iter().find(|it| it.name == name && it.version == version);
-    let unpacked = package.and_then(|package| package.manifest_path.parent());
-    Ok(unpacked.with_context(|| format!("{subject} is not a library's exact version"))?.into())
+    if let Some(unpacked) = package.and_then(|package| package.manifest_path.parent()) {
+        return Ok(unpacked.into());
+    }
+    // Cargo does not describe a dependency that has no library.
+    let vendor = ["vendor", "--respect-source-config", "--versioned-dirs"];
+    process::time(&mut process::cargo(folder, &vendor))?;
+    let vendored = folder.join(format!("vendor/{name}-{version}"));
+    ensure!(vendored.is_dir(), "{subject} is not an exact version");
+    Ok(vendored)
 }
 
 fn parse(subject: &str) -> Option<(&str, &str)> {

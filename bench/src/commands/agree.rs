@@ -65,7 +65,7 @@ fn draw<'a>(report: &'a Report, options: &Options, seed: u64) -> Vec<&'a Mutant>
 }
 
 /// The mutants on which the referees disagree with the report, in the order of the source.
-fn check(
+pub(super) fn check(
     subject: &Subject,
     drawn: &[&Mutant],
     jobs: NonZero<u32>,

@@ -1,6 +1,7 @@
 //! One subcommand a file.
 
 pub(crate) mod agree;
+pub(crate) mod applications;
 pub(crate) mod balance;
 pub(crate) mod corpus;
 pub(crate) mod hangs;

@@ -21,7 +21,7 @@ pub(crate) struct Options {
     /// What to time
     #[arg(long, value_delimiter = ',', default_value = "test,mutare,mutants,gamma")]
     tools: Vec<Tool>,
-    /// Stop a peer after this long, and credit it with all its mutants
+    /// Stop a peer after this long. cargo-mutants is then credited with its rate, another with all its mutants
     #[arg(long, default_value = "900", value_name = "SECONDS")]
     peer_limit: NonZero<u64>,
 }
