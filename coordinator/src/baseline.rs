@@ -7,7 +7,7 @@ use mutare_sandbox::Confinement;
 use mutare_schema::{Layout, Verdict};
 
 use crate::probe::{Probe, Prober};
-use crate::{PlanError, quarantine};
+use crate::{PlanError, quarantine, sharing};
 
 pub(crate) struct Baseline<'a> {
     pub(crate) checkout: &'a Checkout,
@@ -59,6 +59,7 @@ impl Baseline<'_> {
         let Checkout { manifest, context, .. } = self.checkout;
         let mut groups =
             quarantine::without(&manifest.policy.quarantine, &pool.output.tests.groups);
+        sharing::apply(&manifest.policy.together, &mut groups);
         groups.retain(is_wanted);
         // A date years ahead can make a program delete what looks old, so it needs confinement.
         let may_fix_the_date = context.test_supervisor.confinement() != Confinement::None;

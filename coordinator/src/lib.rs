@@ -13,6 +13,7 @@ mod reach;
 mod routing;
 mod scouting;
 mod sharding;
+mod sharing;
 
 pub use costs::{CostlyItem, costly_items};
 pub use error::PlanError;

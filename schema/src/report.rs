@@ -72,7 +72,11 @@ impl Document for Report {
     const KIND: Kind = Kind::Report;
 
     fn requires(&self) -> Vec<Feature> {
-        self.manifest.requires()
+        let mut features = self.manifest.requires();
+        features.extend(Feature::Policy.when(self.verdicts.iter().any(|it| it.is_by_policy())));
+        features.sort();
+        features.dedup();
+        features
     }
 
     fn validate(&self) -> Result<(), FieldError> {

@@ -17,7 +17,7 @@ pub enum Verdict {
 
 impl Verdict {
     pub(crate) fn is_by_policy(self) -> bool {
-        matches!(self, Self::Excluded(Reason::Policy | Reason::InlineSkip))
+        matches!(self, Self::Excluded(Reason::Policy | Reason::InlineSkip | Reason::MacroInput))
     }
 
     pub fn reason(self) -> Option<Reason> {

@@ -39,6 +39,7 @@ pub(crate) struct Config {
     mutate: Vec<LeftOut>,
     inline_skips: bool,
     quarantine: BTreeSet<Wildcard>,
+    together: BTreeSet<Wildcard>,
     /// What the build or the tests need: globs of ignored files, and paths outside the project.
     pub(crate) include: Vec<String>,
     writable: BTreeSet<String>,
@@ -112,6 +113,7 @@ impl Config {
             exclusions: self.exclusions.iter().map(|it| it.0.clone()).collect(),
             inline_skips: self.inline_skips,
             quarantine: self.quarantine.clone(),
+            together: self.together.clone(),
             budgets: self.budgets.or_defaults(),
             min_score: self.thresholds.score(),
             strict_score: false,

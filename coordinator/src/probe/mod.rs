@@ -11,7 +11,7 @@ use mutare_sandbox::{Accesses, Conditions};
 use mutare_schema::{Budgets, Cause, Concurrency, Fixed, Ordinal, ProbedTest};
 use parking_lot::Mutex;
 
-use crate::PlanError;
+use crate::{PlanError, sharing};
 
 const SELF_CHECKS: usize = 5;
 
@@ -71,7 +71,12 @@ impl<'a> Prober<'a> {
         for (first, others) in groups.iter().filter_map(|group| group.ways.split_first()) {
             let of_group: Vec<_> = results.by_ref().take(first.len()).collect();
             match of_group.into_iter().collect::<Result<Vec<_>, _>>() {
-                Ok(passed) => probed.extend(passed),
+                Ok(passed) => {
+                    let alone: Vec<_> = passed.iter().map(|it| &it.test).collect();
+                    let shared = others.first().map_or(&[][..], Vec::as_slice);
+                    sharing::suggest(self.pool, &self.budgets, &alone, shared)?;
+                    probed.extend(passed);
+                }
                 Err(red) => probed.extend(self.another_way(others, red)?),
             }
         }

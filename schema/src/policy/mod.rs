@@ -41,6 +41,9 @@ pub struct Policy {
     /// Variables that builds and tests get although they hold credentials.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub pass_env: BTreeSet<String>,
+    /// Tests whose executable or file runs as one test.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub together: BTreeSet<Wildcard>,
     /// Where tests may write besides their job's folders, as the settings spell it.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub writable: BTreeSet<String>,
@@ -77,7 +80,8 @@ impl Policy {
     /// Whether any field is set that the first readers of the format do not know.
     pub(crate) fn is_extended(&self) -> bool {
         let Self { files, mutate, budgets, exclude, min_score, .. } = self.clone();
-        *self != Self { files, mutate, budgets, exclude, min_score, ..Self::default() }
+        mutate.contains(&Reason::MacroInput)
+            || *self != Self { files, mutate, budgets, exclude, min_score, ..Self::default() }
     }
 
     pub(crate) fn validate(&self) -> Result<(), FieldError> {

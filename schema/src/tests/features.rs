@@ -49,12 +49,23 @@ fn points_need_coverage() {
 #[test]
 fn settings_and_the_verdicts_that_they_give_need_policy() {
     check(manifest(1), |it| it.policy.quarantine = [Wildcard("slow".into())].into(), "policy");
-    for excluded in [Reason::Policy, Reason::InlineSkip].map(Verdict::Excluded) {
+    check(manifest(1), |it| it.policy.together = [Wildcard("slow".into())].into(), "policy");
+    check(manifest(1), |it| it.policy.mutate = [Reason::MacroInput].into(), "policy");
+    for excluded in [Reason::Policy, Reason::InlineSkip, Reason::MacroInput].map(Verdict::Excluded)
+    {
         let (plan, partial) =
             (samples::plan(&manifest(2), 2), samples::partial(&manifest(2), Shard::WHOLE));
         check(plan, |it| it.routes[1] = Route::Settled(excluded), "policy");
         check(partial, |it| it.verdicts[1].1 = excluded, "policy");
     }
+    let mut strict = manifest(1);
+    strict.policy.strict_score = true;
+    let exclude = |report: &mut crate::Report| {
+        report.verdicts[0] = Verdict::Excluded(Reason::MacroInput);
+        report.totals = crate::Totals::of(&report.verdicts);
+    };
+    check(samples::report(&manifest(1)), exclude, "policy");
+    check(samples::report(&strict), exclude, "policy strict_score");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `mutare.toml` and `mutare init`.
 
 use super::{LIBRARY, distinct, items, list};
-use crate::support::Scratch;
+use crate::support::{Scratch, table};
 
 const SETTINGS: &str = "project/mutare.toml";
 
@@ -108,4 +108,25 @@ fn init_leaves_behind_a_glob_that_a_run_would_refuse() {
         scratch.mutare("init project").exits(0).prints(said);
         assert_eq!(items(&scratch, "project"), mutated);
     }
+}
+
+#[test]
+fn tests_with_a_costly_fixture_are_pointed_out_and_can_share_it() {
+    let tests = (0..40)
+        .map(|n| format!("#[test] fn t{n}() {{ assert!(*WORLD && killed()); survived(); }}"));
+    let scratch = Scratch::of_library(&format!(
+        "pub fn killed() -> bool {{ true }} pub fn survived() -> bool {{ true }}
+         #[cfg(test)] static WORLD: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {{
+             std::thread::sleep(std::time::Duration::from_millis(110));
+             true
+         }});
+         {}",
+        tests.collect::<String>()
+    ));
+    scratch.mutare("run project --out apart").exits(0).says(r#"`together = ["src/lib.rs: *"]`"#);
+
+    scratch.write(SETTINGS, "together = ['src/lib.rs: *', 'renamed']");
+    let ran = scratch.mutare("run project").exits(0);
+    ran.says("Probing: 0/1\n").says("`renamed` is in `together`");
+    assert_eq!(table(&scratch.report("mutare.out")), table(&scratch.report("apart")));
 }
