@@ -61,7 +61,7 @@ const NO_POINT: u32 = u32::MAX;
 /// Marks `site` as reached, and says which of its branches to take. Zero is the original.
 #[inline(never)]
 pub extern "C" fn at(site: u32) -> u32 {
-    if is_idle_at(site) { 0 } else { consult(site, site) }
+    if is_idle_at(site) || is_recorded(site) { 0 } else { consult(site, site) }
 }
 
 /// As [`at`], for a site whose mutants are reached at points of their own.
@@ -120,15 +120,20 @@ impl Control {
         self.branch.load(Relaxed) as u32
     }
 
+    /// `None` except in a probe.
+    #[inline(always)]
+    fn cell(&self, point: u32) -> Option<&AtomicU8> {
+        let exists =
+            self.site.load(Relaxed) == PROBE && u64::from(point) < self.points.load(Relaxed);
+        // SAFETY: only a mapped file can ask for a probe, and it has `points` bytes after its header.
+        exists.then(|| unsafe {
+            &*CONTROL.load(Relaxed).add(1).cast::<AtomicU8>().add(point as usize)
+        })
+    }
+
     #[inline(always)]
     fn record(&self, point: u32) {
-        if self.site.load(Relaxed) == PROBE && u64::from(point) < self.points.load(Relaxed) {
-            // SAFETY: only a mapped file can ask for a probe, and it has `points` bytes after its
-            // header.
-            let hit =
-                unsafe { &*CONTROL.load(Relaxed).add(1).cast::<AtomicU8>().add(point as usize) };
-            hit.store(1, Relaxed);
-        }
+        self.cell(point).inspect(|hit| hit.store(1, Relaxed));
     }
 }
 
@@ -140,9 +145,17 @@ fn is_idle_at(site: u32) -> bool {
 
 #[inline(always)]
 fn record(point: u32) {
-    if ATTENDED.load(Relaxed) == EVERY_SITE {
+    if ATTENDED.load(Relaxed) == EVERY_SITE && !is_recorded(point) {
         consult(NO_POINT, point);
     }
+}
+
+/// Whether a probe has been here before, as it has nearly always in a long test.
+#[inline(always)]
+fn is_recorded(point: u32) -> bool {
+    // SAFETY: as in `control`.
+    let control = unsafe { CONTROL.load(Acquire).as_ref() };
+    control.and_then(|it| it.cell(point)).is_some_and(|hit| hit.load(Relaxed) != 0)
 }
 
 #[cold]
