@@ -139,6 +139,54 @@ fn a_computed_constant_is_left_to_the_compiler_where_a_program_would_differ() {
 }
 
 #[test]
+fn an_associated_constant_costs_no_build_if_each_use_can_be_a_call() {
+    let scratch = Scratch::of_library(
+        r#"#[derive(Clone, Copy, Debug, PartialEq)] pub struct Size(u8);
+        impl Size {
+            /// Not [`Self::MOST`].
+            pub const UNIT: Self = Self(1);
+            const MOST: u8 = 9;
+            const NAMES: [&str; 2] = ["a", "b"];
+            const UNREAD: bool = true;
+            pub fn fits(self) -> bool { self.0 < Self::MOST && self != Size::UNIT }
+            pub fn names() -> &'static [&'static str] { &Self::NAMES }
+            pub fn unread() -> bool { !Self::UNREAD }
+        }
+        pub struct Other;
+        impl Other { pub const MOST: u8 = 3; }
+        #[test] fn it() {
+            assert!(Size(8).fits() && Size::UNIT.0 == 1);
+            assert_eq!((Size::names()[0], Other::MOST as usize), ("a", 3));
+        }"#,
+    );
+    let ran = scratch.mutare("run project").exits(0);
+    assert!(!ran.stderr.contains("a build is needed"), "{}", ran.stderr);
+    referee::agrees(&scratch, &scratch.report("mutare.out"));
+}
+
+#[test]
+fn an_associated_constant_with_any_other_use_is_edited() {
+    let scratch = Scratch::of_library(
+        r#"pub struct Flags;
+        type Alias = Flags;
+        impl Flags {
+            const KILLED_BY_ANOTHER_NAME: bool = true;
+            const KILLED_IN_A_PATTERN: bool = true;
+            pub const KILLED_IN_ANOTHER_FILE: bool = true;
+            /// ```
+            /// assert!(subject::Flags::KILLED_IN_A_DOCTEST);
+            /// ```
+            pub const KILLED_IN_A_DOCTEST: bool = true;
+        }
+        #[test] fn it() { assert!(Alias::KILLED_BY_ANOTHER_NAME && matches!(true, Flags::KILLED_IN_A_PATTERN)) }"#,
+    );
+    let test = "#[test] fn it() { assert!(subject::Flags::KILLED_IN_ANOTHER_FILE) }";
+    scratch.write("project/tests/it.rs", test);
+    scratch.mutare("run project").exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 4);
+}
+
+#[test]
 fn a_constant_that_no_variable_can_stand_for_is_edited_without_a_search() {
     let scratch = Scratch::of_library(
         "pub struct Duration(std::cell::Cell<bool>);

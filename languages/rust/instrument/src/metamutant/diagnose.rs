@@ -10,7 +10,7 @@ use super::blueprint::{Blueprint, Trial};
 use super::readers::{self, Use};
 use super::render::{CANARY, Origin, Text};
 use crate::paths;
-use crate::survey::{BodyId, Catalog, ConstantId, File, MacroId};
+use crate::survey::{BodyId, Catalog, ConstantId, File, Form, MacroId};
 use crate::syntax::Span;
 
 /// A renamed copy is no member of the trait, but its body is checked all the same.
@@ -105,7 +105,14 @@ impl Diagnoser<'_> {
                     // A comparison also fails for a value that is only different.
                     let is_impossible =
                         self.blueprint.is_switched(mutant) || code == FAILED_EVALUATION;
-                    findings.impossible_values.extend(is_impossible.then_some(mutant));
+                    // The compiler evaluates an associated constant only where it is used.
+                    let start = self.catalog.edit(mutant).span.start;
+                    let may_be_unused = self.catalog.files[place.file].constants.iter().any(|it| {
+                        matches!(it.form, Form::Associated(_)) && it.code.contains(Span::at(start))
+                    });
+                    findings
+                        .impossible_values
+                        .extend((is_impossible && !may_be_unused).then_some(mutant));
                 }
                 Origin::Control(body) => {
                     findings.failed_controls.insert(BodyId { file: place.file, body });

@@ -6,7 +6,7 @@ use mutare_language::naming::{PlainEdit, name_edits};
 use mutare_language::{LanguageError, Sources};
 use mutare_schema::{Map, Ordinal, Reason, RelPath};
 
-use super::{Body, Constant, CrateRoot, Edit, File, Form, Value, crawl};
+use super::{Body, Constant, CrateRoot, Edit, File, Form, Value, associated, crawl};
 use crate::syntax::{Source, Span};
 
 /// The parser and the walk recurse once for each level of an expression.
@@ -53,6 +53,7 @@ impl Catalog {
     }
 
     fn of(mut files: Vec<File>, sources: &dyn Sources) -> Self {
+        associated::fix_those_named_elsewhere(&mut files, sources);
         let (mut mutants, mut first_ordinals) = (Vec::new(), Vec::new());
         for file in &mut files {
             first_ordinals.push(mutants.len() as u32);
@@ -98,7 +99,7 @@ impl Catalog {
                 Form::Function { keyword } | Form::Computed(Value { keyword, .. }),
                 Some(placement),
             ) => bodies[placement.body].item.contains(keyword),
-            (Form::Value(_), None) => true,
+            (Form::Value(_) | Form::Associated(_), None) => true,
             _ => false,
         });
         own.map(|(mutant, _)| mutant)

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{
-    Expr, ExprReference, GenericArgument, Item, PathArguments, StaticMutability, Type, Visibility,
+    Expr, ExprReference, GenericArgument, ImplItemConst, Item, PathArguments, StaticMutability,
+    Type, Visibility,
 };
 
 use super::Table;
@@ -43,6 +44,8 @@ pub(crate) enum Form {
     Value(Value),
     /// Its value calls or loops. Thawed, that code runs when the program starts, with switches in it.
     Computed(Value),
+    /// Written out, in a type's own `impl`. Thawed, a call takes the place of each use.
+    Associated(Value),
     /// An item that only a plain edit can change.
     Fixed,
 }
@@ -95,7 +98,7 @@ impl Constant {
     }
 
     pub(crate) fn is_a_value(&self) -> bool {
-        matches!(self.form, Form::Value(_))
+        matches!(self.form, Form::Value(_) | Form::Associated(_))
     }
 }
 
@@ -130,6 +133,31 @@ impl Form {
             _ if (is_copied || parts.is_static) && can_run_at_start(value) => Self::Computed(parts),
             _ => Self::Fixed,
         }
+    }
+
+    pub(super) fn of_member(
+        it: &ImplItemConst,
+        condition: usize,
+        moved: &BTreeSet<String>,
+    ) -> Self {
+        let is_deprecated = it.attrs.iter().any(|it| it.path().is_ident("deprecated"));
+        if is_deprecated
+            || !may_be_copied(&it.ty, moved)
+            || !is_spelled_out(&it.ty)
+            || may_not_end(&it.expr)
+        {
+            return Self::Fixed;
+        }
+        Self::Associated(Value {
+            item: span_with_attributes(it),
+            condition,
+            keyword: bytes_of(it.const_token.span),
+            written_type: token_span(&it.ty),
+            is_scalar: false,
+            is_static: false,
+            can_be_watched: false,
+            borrow: None,
+        })
     }
 }
 

@@ -57,6 +57,7 @@ fn files_knowing(
             if compile_time.contains(&file.source.path) {
                 file.bodies.clear();
                 file.constants.clear();
+                file.path_uses.clear();
                 file.points = Default::default();
                 file.edits.iter_mut().for_each(|edit| edit.placement = None);
             }

@@ -1,6 +1,7 @@
 //! Finding every edit of a workspace, and where its switch can go.
 
 mod anchor;
+mod associated;
 mod catalog;
 mod constants;
 mod copying;
@@ -13,6 +14,7 @@ mod separation;
 mod table;
 mod walk;
 
+pub(super) use associated::PathUse;
 pub use catalog::Catalog;
 pub(super) use catalog::{BodyId, ConstantId, MacroId};
 pub(super) use constants::{Constant, Form, Value};
@@ -30,6 +32,7 @@ pub(super) struct File {
     pub(super) source: Source,
     pub(super) bodies: Vec<Body>,
     pub(super) constants: Vec<Constant>,
+    pub(super) path_uses: Vec<PathUse>,
     /// Each `use` item.
     pub(super) imports: Vec<Span>,
     /// In order, and none inside another.

@@ -1,5 +1,6 @@
 //! Writing the files of a metamutant. No line of the original moves.
 
+mod associated;
 mod marks;
 mod splice;
 mod stand_in;
@@ -10,6 +11,7 @@ use std::collections::BTreeSet;
 
 use mutare_schema::Ordinal;
 
+pub(super) use self::associated::GETTER;
 pub(super) use self::marks::{point_reader, spliced_marks};
 use self::splice::{Layer, Splices};
 pub(super) use self::splice::{Origin, Text};
@@ -27,7 +29,8 @@ const STEP: &str = "__mutare::step();";
 pub(crate) fn files(catalog: &Catalog, blueprint: &Blueprint) -> Vec<Text> {
     let (thawed, readers) = (blueprint.thawed(catalog), &Readers::of(catalog, blueprint));
     let render = |(index, file)| {
-        Renderer { catalog, blueprint, readers, index, file, splices: Splices::default() }
+        let calls = associated::calls(catalog, &thawed, file);
+        Renderer { catalog, blueprint, readers, calls, index, file, splices: Splices::default() }
             .render(&thawed)
     };
     catalog.files.iter().enumerate().map(render).collect()
@@ -38,6 +41,8 @@ struct Renderer<'a> {
     catalog: &'a Catalog,
     blueprint: &'a Blueprint,
     readers: &'a Readers,
+    /// What stands for the uses of associated constants, in the file and in each copy of its code.
+    calls: Vec<Change>,
     index: usize,
     file: &'a File,
     splices: Splices,
@@ -64,6 +69,7 @@ impl Renderer<'_> {
         sites.iter().for_each(|site| self.switch(site));
         self.watches();
         self.constants(thawed);
+        self.splices.fold(&self.calls, Span::new(0, file.source.text.len()));
         // Text that is sure to fail the build is never probed.
         for mark in spliced_marks(file, blueprint, &sites).filter(|_| !must_fail) {
             marks::splice(&mut self.splices, mark, file.points.number(mark));
@@ -127,6 +133,7 @@ impl Renderer<'_> {
                     self.stand_in(constant, value, position);
                     self.compare_edits(constant, value);
                 }
+                Form::Associated(value) => self.getter(constant, value, position),
                 Form::Computed(value) if thawed.contains(&(self.index, position)) => {
                     self.compute_at_start(constant, value, position);
                 }
@@ -157,6 +164,7 @@ impl Renderer<'_> {
             splices.precede(spot, Layer::Counter, STEP);
         }
         changes.iter().for_each(|change| splices.change(change));
+        splices.fold(&self.calls, span);
         splices.fold(&self.file.source.folds, span);
         splices.apply(&self.file.source.text, span).string
     }

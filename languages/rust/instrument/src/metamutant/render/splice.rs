@@ -138,7 +138,7 @@ impl Splices {
         self.replace(change.span, Text::of(Origin::Scaffold(change.span.start), text));
     }
 
-    /// Adds the folds of a file that lie within `span`.
+    /// Adds those of a file's `folds` that lie within `span`. They give way to any other change.
     pub(super) fn fold(&mut self, folds: &[Change], span: Span) {
         let from = folds.partition_point(|fold| fold.span.start < span.start);
         for fold in folds[from..].iter().take_while(|fold| fold.span.end <= span.end) {

@@ -182,7 +182,7 @@ impl Renderer<'_> {
     }
 
     /// A type with each lifetime spelled out, since a foreign static has no elision.
-    fn static_type(&self, written: Span) -> String {
+    pub(super) fn static_type(&self, written: Span) -> String {
         let named = self.copy(written, &[], &[]).replace("'_", "'static");
         let mut spelled = String::new();
         for piece in named.split_inclusive('&') {

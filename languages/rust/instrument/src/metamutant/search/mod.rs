@@ -80,7 +80,7 @@ pub fn find_layout<C: Compiler>(
             continue;
         }
         let Some(errors) = &build.errors else {
-            if thaw.was_waiting(&blueprint) {
+            if thaw.was_waiting(&blueprint) | thaw.learn_uses(&findings) {
                 continue;
             }
             blueprint.watched =

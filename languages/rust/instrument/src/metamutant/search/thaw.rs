@@ -10,6 +10,8 @@ use mutare_schema::Ordinal;
 
 use crate::metamutant::blueprint::{Blueprint, MAX_COPIED_BYTES, SwitchKind, Trial};
 use crate::metamutant::diagnose::Findings;
+use crate::metamutant::readers::Use;
+use crate::metamutant::render::GETTER;
 use crate::survey::{Catalog, Constant, ConstantId, Form};
 use crate::syntax::words;
 
@@ -115,12 +117,14 @@ impl<'a> Thaw<'a> {
                     {
                         *kind = SwitchKind::Absent
                     }
-                    Form::Value(_) if self.refused.contains(&mutant) => {}
-                    Form::Value(_) if !is_frozen => *kind = SwitchKind::Narrow,
+                    Form::Value(_) | Form::Associated(_) if self.refused.contains(&mutant) => {}
+                    Form::Value(_) | Form::Associated(_) if !is_frozen => {
+                        *kind = SwitchKind::Narrow
+                    }
                     Form::Value(value) if value.is_scalar => {
                         blueprint.compared.insert(mutant);
                     }
-                    Form::Function { .. } | Form::Computed(_) | Form::Value(_) | Form::Fixed => {}
+                    _ => {}
                 }
             }
         }
@@ -168,7 +172,9 @@ impl<'a> Thaw<'a> {
         let errors = diagnostics.iter().filter(|it| it.level == DiagnosticLevel::Error);
         let mut needed: Vec<_> = errors.flat_map(|error| self.needed_by(error, &thawed)).collect();
         needed.extend(thawed.iter().filter(|&&id| match self.constant(id).form {
-            Form::Value(value) => findings.failed_scaffolds.contains(&(id.0, value.item.start)),
+            Form::Value(value) | Form::Associated(value) => {
+                findings.failed_scaffolds.contains(&(id.0, value.item.start))
+            }
             Form::Computed(value) => {
                 let mut faults = findings.faults.iter().filter(|(body, _)| body.file == id.0);
                 findings.failed_scaffolds.contains(&(id.0, value.item.start))
@@ -191,6 +197,16 @@ impl<'a> Thaw<'a> {
         self.freeze(needed)
     }
 
+    /// Freezes the associated constants of which a build has shown a use that is no call, and returns
+    /// whether there were any.
+    pub(super) fn learn_uses(&mut self, findings: &Findings) -> bool {
+        let used = findings.uses.iter().filter(|(id, uses)| {
+            matches!(self.constant(**id).form, Form::Associated(_))
+                && uses.iter().any(|it| matches!(it, Use::At(_)))
+        });
+        self.freeze(used.map(|(id, _)| *id).collect())
+    }
+
     /// Gives up on these edits of values. Returns whether any of them was still in use.
     pub(super) fn refuse(&mut self, mutants: &BTreeSet<Ordinal>) -> bool {
         let before = self.refused.len();
@@ -201,6 +217,9 @@ impl<'a> Thaw<'a> {
     fn needed_by(&self, error: &Diagnostic, thawed: &BTreeSet<ConstantId>) -> Vec<ConstantId> {
         let code = error.code.as_ref().map_or("", |code| code.code.as_str());
         let quoted = error.message.split('`').nth(1).unwrap_or_default();
+        if let Some(name) = words(&error.message).find_map(|word| word.strip_prefix(GETTER)) {
+            return self.named_in(name).collect();
+        }
         if code == NOT_CONST {
             let named = self.named_in(words(quoted).last().unwrap_or_default());
             let named: Vec<_> = named.filter(|id| thawed.contains(id)).collect();
@@ -215,7 +234,8 @@ impl<'a> Thaw<'a> {
             let letters = line.text.chars().take(line.highlight_end.saturating_sub(1));
             letters.skip(line.highlight_start.saturating_sub(1)).collect::<String>()
         });
-        let said = marked.fold(quoted.to_owned(), |said, line| said + " " + &line);
+        let said =
+            marked.fold(quoted.to_owned(), |said, line| said + " " + &line).replace(GETTER, "");
         let named = self.named_in(&said).filter(|_| NOT_A_CONSTANT.contains(&code));
         named.filter(|id| thawed.contains(id) && !self.constant(*id).is_a_function()).collect()
     }
@@ -234,7 +254,7 @@ impl<'a> Thaw<'a> {
                 _ if !self.frozen.insert(id) => {}
                 Form::Function { .. } => waiting.extend(self.used_by(id)),
                 Form::Computed(_) => waiting.extend(self.evidently_used_by(id)),
-                Form::Value(_) | Form::Fixed => {}
+                Form::Value(_) | Form::Associated(_) | Form::Fixed => {}
             }
         }
         self.frozen.len() > before

@@ -5,7 +5,10 @@ use std::rc::Rc;
 use mutare_schema::Reason;
 use quote::ToTokens;
 use syn::visit::Visit;
-use syn::{Attribute, Block, Expr, Ident, ImplItem, Item, Safety, Signature, TraitItem};
+use syn::{
+    Attribute, Block, Expr, Ident, ImplItem, ImplItemConst, Item, ItemImpl, Safety, Signature,
+    TraitItem,
+};
 
 use super::{Attr, Walk};
 use crate::operators::Node;
@@ -18,11 +21,19 @@ use crate::syntax::{
     InsertionPoint, Span, braces, identifiers, impl_name, span_of, span_with_attributes, token_span,
 };
 
+/// Where a constant stands.
+pub(super) enum Declared<'a> {
+    Free(&'a Item),
+    /// In an `impl` with neither a trait nor generics.
+    InItsType(&'a ImplItemConst),
+    Otherwise,
+}
+
 impl<'a> Walk<'a> {
     pub(super) fn item(&mut self, item: &'a Item) {
         match item {
-            Item::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, Some(item)),
-            Item::Static(it) => self.constant(&it.attrs, &it.ident, &it.expr, Some(item)),
+            Item::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, Declared::Free(item)),
+            Item::Static(it) => self.constant(&it.attrs, &it.ident, &it.expr, Declared::Free(item)),
             Item::Fn(it) => self.function(item, &it.attrs, &it.sig, &it.block),
             Item::Macro(call) => self.macro_item(call),
             Item::Use(import) => self.imports.push(token_span(import)),
@@ -30,7 +41,7 @@ impl<'a> Walk<'a> {
                 module.content.iter().flat_map(|(_, items)| items).for_each(|item| walk.item(item));
             }),
             Item::Impl(block) => self.named(&block.attrs, impl_name(block), |walk| {
-                block.items.iter().for_each(|member| walk.impl_member(member));
+                block.items.iter().for_each(|member| walk.impl_member(block, member));
             }),
             Item::Trait(block) => self.named(&block.attrs, &block.ident, |walk| {
                 block.items.iter().for_each(|member| walk.trait_member(member));
@@ -39,9 +50,14 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn impl_member(&mut self, member: &'a ImplItem) {
+    fn impl_member(&mut self, block: &ItemImpl, member: &'a ImplItem) {
         match member {
-            ImplItem::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, None),
+            ImplItem::Const(it) if block.trait_.is_none() && block.generics.params.is_empty() => {
+                self.constant(&it.attrs, &it.ident, &it.expr, Declared::InItsType(it));
+            }
+            ImplItem::Const(it) => {
+                self.constant(&it.attrs, &it.ident, &it.expr, Declared::Otherwise)
+            }
             ImplItem::Macro(call) => self.macro_among_items(&call.attrs, &call.mac),
             ImplItem::Fn(it) => self.function(member, &it.attrs, &it.sig, &it.block),
             _ => {}
@@ -51,7 +67,7 @@ impl<'a> Walk<'a> {
     fn trait_member(&mut self, member: &'a TraitItem) {
         match member {
             TraitItem::Const(constant) if let Some((_, value)) = &constant.default => {
-                self.constant(&constant.attrs, &constant.ident, value, None);
+                self.constant(&constant.attrs, &constant.ident, value, Declared::Otherwise);
             }
             TraitItem::Fn(method) if let Some(block) = &method.default => {
                 self.function(member, &method.attrs, &method.sig, block);
@@ -90,13 +106,12 @@ impl<'a> Walk<'a> {
         });
     }
 
-    /// `free` is the item, unless it is a member of an `impl` or a trait.
     pub(super) fn constant(
         &mut self,
         attributes: &[Attribute],
         name: &Ident,
         value: &'a Expr,
-        free: Option<&Item>,
+        declared: Declared,
     ) {
         self.named(attributes, name, |walk| {
             walk.around.is_quoted |= walk.has_a_repetition(span_of(value));
@@ -108,10 +123,17 @@ impl<'a> Walk<'a> {
                 Expr::Const(inner) => InsertionPoint::in_block(&inner.block, 0),
                 _ => InsertionPoint::in_value(value),
             });
-            let free = free.filter(|_| !walk.attrs.contains(&Attr::MayRewrite));
-            let form =
-                free.map_or(Form::Fixed, |item| Form::of(item, walk.condition(), walk.moved_types));
-            walk.note_constant(value, form, free.and_then(Table::of));
+            let (form, table) = match declared {
+                _ if walk.attrs.contains(&Attr::MayRewrite) => (Form::Fixed, None),
+                Declared::Free(it) => {
+                    (Form::of(it, walk.condition(), walk.moved_types), Table::of(it))
+                }
+                Declared::InItsType(it) => {
+                    (Form::of_member(it, walk.condition(), walk.moved_types), None)
+                }
+                Declared::Otherwise => (Form::Fixed, None),
+            };
+            walk.note_constant(value, form, table);
             let Form::Computed(parts) = form else { return walk.visit_expr(value) };
             let value = constants::borrowed_temporary(value).map_or(value, |it| &it.expr);
             walk.around.is_const = true;

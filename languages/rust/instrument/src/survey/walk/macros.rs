@@ -7,6 +7,7 @@ use mutare_schema::Reason;
 use syn::visit::Visit;
 use syn::{Attribute, Expr, Item, ItemMacro, Macro, Stmt};
 
+use super::items::Declared;
 use super::{Attr, Walk};
 use crate::points::Code;
 use crate::survey::placing::{Surroundings, Switches};
@@ -120,7 +121,9 @@ impl<'a> Walk<'a> {
                 Fragment::Static(item) if is_lazy && !matches!(item.value, Expr::Const(_)) => {
                     walk.lazy_static(item);
                 }
-                Fragment::Static(it) => walk.constant(&it.attributes, &it.name, &it.value, None),
+                Fragment::Static(it) => {
+                    walk.constant(&it.attributes, &it.name, &it.value, Declared::Otherwise)
+                }
                 Fragment::Statement(Stmt::Item(item)) => walk.item(item),
                 Fragment::Statement(Stmt::Macro(it)) => walk.macro_among_items(&it.attrs, &it.mac),
                 _ => {

@@ -13,7 +13,7 @@ use super::inference::ConcreteFunctions;
 use super::macro_arguments::MacroArguments;
 use super::placing::Surroundings;
 use super::pure::PureExpressions;
-use super::{Body, Constant, Edit, File, MacroItem, constants, separation};
+use super::{Body, Constant, Edit, File, MacroItem, associated, constants, separation};
 use crate::operators::{DefaultExclusions, FAMILIES, Node, NodeContext, OwnNames};
 use crate::points::Points;
 use crate::syntax::templates::{self, METAVARIABLE};
@@ -46,7 +46,19 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
     tree.items.iter().for_each(|item| walk.visit_item(item));
     let Walk { bodies, constants, imports, macro_items, edits, points, conditions, .. } = walk;
     let watches = separation::count(&edits);
-    File { watches, source, bodies, constants, imports, macro_items, edits, points, conditions }
+    let path_uses = associated::uses(tree, &source.text);
+    File {
+        path_uses,
+        watches,
+        source,
+        bodies,
+        constants,
+        imports,
+        macro_items,
+        edits,
+        points,
+        conditions,
+    }
 }
 
 struct Walk<'a> {

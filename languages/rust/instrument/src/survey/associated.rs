@@ -1,0 +1,172 @@
+//! The uses of associated constants. No variable can stand in for one, so each use is rewritten.
+
+use std::collections::BTreeMap;
+
+use mutare_language::Sources;
+use syn::punctuated::Punctuated;
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprPath, Token};
+
+use super::{File, Form};
+use crate::syntax::{Span, attributes, is_among, last_name, token_span, words};
+
+/// They do not read their arguments as text.
+const EVALUATING: &[&str] = &[
+    "assert_eq",
+    "assert_ne",
+    "eprintln",
+    "format",
+    "panic",
+    "print",
+    "println",
+    "vec",
+    "write",
+    "writeln",
+];
+
+/// `Owner::NAME` as a value, in code that runs at run time. Test code counts.
+pub(crate) struct PathUse {
+    pub(crate) span: Span,
+    pub(crate) owner: String,
+    pub(crate) name: String,
+}
+
+pub(super) fn uses(tree: &syn::File, text: &str) -> Vec<PathUse> {
+    let mut finder = UseFinder { text, around: Around::default(), found: Vec::new() };
+    finder.visit_file(tree);
+    finder.found.sort_by_key(|it| it.span);
+    finder.found
+}
+
+/// Fixes each associated constant that the project names where no use can be rewritten.
+pub(super) fn fix_those_named_elsewhere(files: &mut [File], sources: &dyn Sources) {
+    let constants = || files.iter().flat_map(|file| &file.constants);
+    let associated = constants().filter(|it| matches!(it.form, Form::Associated(_)));
+    let mut unexplained: BTreeMap<_, isize> = associated.map(|it| (it.name.clone(), 0)).collect();
+    if unexplained.is_empty() {
+        return;
+    }
+    let mut count = |name: &str, times| unexplained.get_mut(name).map(|it| *it += times);
+    constants().for_each(|it| _ = count(&it.name, -1));
+    files.iter().flat_map(|file| &file.path_uses).for_each(|it| _ = count(&it.name, -1));
+    for path in sources
+        .paths()
+        .iter()
+        .filter(|it| [".rs", ".md"].iter().any(|end| it.as_str().ends_with(end)))
+    {
+        let bytes = sources.read(path).unwrap_or_default();
+        without_prose(&String::from_utf8_lossy(&bytes))
+            .flat_map(words)
+            .for_each(|it| _ = count(it, 1));
+    }
+    for constant in files.iter_mut().flat_map(|file| &mut file.constants) {
+        if matches!(constant.form, Form::Associated(_)) && unexplained[&constant.name] != 0 {
+            constant.form = Form::Fixed;
+        }
+    }
+}
+
+/// The lines of a file, less the comments that cannot be part of a doctest.
+fn without_prose(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_fenced = false;
+    text.lines().filter(move |line| {
+        let Some(comment) = line.trim_start().strip_prefix("//") else {
+            is_fenced &= line.trim_start().starts_with('#');
+            return true;
+        };
+        let Some(documentation) = comment.strip_prefix(['/', '!']) else { return false };
+        is_fenced ^= ["```", "~~~"].iter().any(|fence| documentation.contains(fence));
+        is_fenced || documentation.starts_with("    ") || documentation.contains('\t')
+    })
+}
+
+struct UseFinder<'a> {
+    text: &'a str,
+    around: Around,
+    found: Vec<PathUse>,
+}
+
+#[derive(Clone, Default)]
+struct Around {
+    /// What `Self` stands for.
+    owner: String,
+    is_run: bool,
+    is_a_test: bool,
+}
+
+impl UseFinder<'_> {
+    fn within(&mut self, change: impl FnOnce(&mut Around), visit: impl FnOnce(&mut Self)) {
+        let outer = self.around.clone();
+        change(&mut self.around);
+        visit(self);
+        self.around = outer;
+    }
+}
+
+impl<'a> Visit<'a> for UseFinder<'_> {
+    fn visit_item(&mut self, item: &'a syn::Item) {
+        let change = |around: &mut Around| {
+            around.is_run = false;
+            around.owner = match item {
+                syn::Item::Impl(block) if let syn::Type::Path(owner) = &*block.self_ty => {
+                    last_name(&owner.path).map(ToString::to_string).unwrap_or_default()
+                }
+                _ => String::new(),
+            };
+        };
+        self.within(change, |finder| visit::visit_item(finder, item));
+    }
+
+    fn visit_impl_item(&mut self, member: &'a syn::ImplItem) {
+        self.within(|_| {}, |finder| visit::visit_impl_item(finder, member));
+    }
+
+    fn visit_trait_item(&mut self, member: &'a syn::TraitItem) {
+        self.within(|_| {}, |finder| visit::visit_trait_item(finder, member));
+    }
+
+    // These two hold until the end of their item.
+    fn visit_signature(&mut self, signature: &'a syn::Signature) {
+        self.around.is_run = signature.constness.is_none();
+    }
+
+    fn visit_attribute(&mut self, attribute: &'a syn::Attribute) {
+        self.around.is_a_test |= attributes::marks_test_code(attribute);
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        match expr {
+            Expr::Const(_) => {}
+            Expr::Repeat(array) => self.visit_expr(&array.expr),
+            Expr::Path(ExprPath { qself: None, path, .. }) if self.around.is_run => {
+                let mut names = path.segments.iter().rev().map(|it| it.ident.to_string());
+                let (Some(name), Some(owner)) = (names.next(), names.next()) else { return };
+                let span = token_span(path);
+                if name.starts_with(char::is_uppercase) && !span.text(self.text).contains('\n') {
+                    let owner = if owner == "Self" { self.around.owner.clone() } else { owner };
+                    self.found.push(PathUse { span, owner, name });
+                }
+            }
+            _ => visit::visit_expr(self, expr),
+        }
+    }
+
+    fn visit_macro(&mut self, call: &'a syn::Macro) {
+        // A test may expect the text of the product's assertion, but not that of its own.
+        let is_known =
+            |name| is_among(name, EVALUATING) || self.around.is_a_test && name == "assert";
+        if call.path.get_ident().is_some_and(is_known) {
+            let arguments = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+            arguments.iter().flatten().for_each(|argument| self.visit_expr(argument));
+        }
+    }
+
+    fn visit_pat(&mut self, pattern: &'a syn::Pat) {
+        if let syn::Pat::Guard(guarded) = pattern {
+            self.visit_expr(&guarded.guard);
+        }
+    }
+
+    fn visit_type(&mut self, _: &'a syn::Type) {}
+    fn visit_generic_argument(&mut self, _: &'a syn::GenericArgument) {}
+}
