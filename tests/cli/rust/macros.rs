@@ -51,7 +51,7 @@ fn the_id_of_a_mutant_does_not_depend_on_its_like_in_a_macro() {
 }
 
 #[test]
-fn arguments_have_points_unless_their_macro_reads_or_refuses_them() {
+fn arguments_have_points_unless_their_macro_may_read_match_or_refuse_them() {
     let scratch = Scratch::of_library(
         r#"macro_rules! twice { ($($code:tt)*) => { $($code)*; $($code)* } }
         macro_rules! arm { ($name:ident => $code:expr) => { $code } }
@@ -60,23 +60,75 @@ fn arguments_have_points_unless_their_macro_reads_or_refuses_them() {
         pub fn statements(mut n: u8) { twice!(n += 1; if n > 9 { n = 0; }); }
         pub fn own_syntax(a: bool) -> u8 { arm!(name => if a { 1 } else { 2 }) }
         pub fn well_known(a: bool) -> String { format!("{}", a || a) }
-        pub fn quoted(a: bool) -> (bool, &'static str) { text!(a && a) }
-        pub fn refused(a: bool) -> bool { words!(a && a) }
+        macro_rules! one { ({ $name:ident }) => { $name } }
+        pub fn quoted(a: bool) -> (bool, &'static str) { text!({ a }) }
+        pub fn matched(a: bool) -> bool { words!(a && a) }
+        pub fn refused(a: bool) -> bool { one!({ a }) }
         #[test] fn it() {
             statements(0);
             assert_eq!((own_syntax(true), well_known(true)), (1, "true".to_owned()));
-            assert_eq!((quoted(true), refused(true)), ((true, "a && a"), true));
+            assert_eq!((quoted(true), refused(true)), ((true, "{ a }"), matched(true)));
         }"#,
     );
     let ran = scratch.mutare("run project").exits(0);
     // Those are the mutants of the rule of `words!`.
     ran.says("a build is needed for 3 of");
     let expected = "\
+matched f:+ s:+ d:ii c:iiii m:ii
 own_syntax f:+ s:++- d:+- c:+- m:-
-quoted f:+ s:+ d:ii c:iiii m:ii
-refused f:+ s:+ d:ii c:iiii m:ii
+quoted f:+ s:+i
+refused f:+ s:+i
 statements f:+ s:+++- d:-+ c:-+ m:-
 well_known f:+ s:+ d:+- c:+--- m:--
 ";
     assert_eq!(crate::coverage::sightings(&scratch.report("mutare.out")), expected);
+}
+
+/// Measures a library with no fall-back to plain edits for all, and checks each verdict.
+#[track_caller]
+pub(super) fn check(code: &str) -> String {
+    let scratch = Scratch::of_library(code);
+    let ran = scratch.mutare("run project").exits(0);
+    assert!(!ran.stderr.contains("only without switches"), "{code}\n{}", ran.stderr);
+    referee::agrees(&scratch, &scratch.report("mutare.out"));
+    ran.stderr
+}
+
+#[test]
+fn an_edit_of_a_template_is_viable_only_if_it_is_so_without_the_original() {
+    let said = check(
+        "pub trait Shape { fn sides(&self) -> u32 { 0 } }
+         macro_rules! shape { ($name:ident $(, $count:expr)?) => {
+             pub struct $name;
+             impl Shape for $name { $( fn sides(&self) -> u32 { $count } )? }
+         } }
+         shape!(Square, 4);
+         macro_rules! list { ($($row:expr),*) => {
+             pub fn list() -> Vec<u8> { let mut all = Vec::new(); $( all.push($row); )* all }
+         } }
+         list!(1);
+         #[test] fn it() { assert_eq!((Square.sides(), list()), (4, vec![1])) }",
+    );
+    assert!(!said.contains("a build is needed"), "{said}");
+    check(
+        "macro_rules! show { ($name:ident, $kind:ty) => { pub fn $name(n: u32) -> $kind { n } } }
+         show!(show, impl std::fmt::Display);
+         pub struct Owner;
+         macro_rules! same { ($($code:tt)*) => { $($code)* } }
+         pub fn declare() { same! { impl Owner { pub fn call() {} } } }
+         #[test] fn it() { Owner::call(); assert_eq!(show(2).to_string(), \"2\") }",
+    );
+}
+
+#[test]
+fn an_item_that_a_macro_reads_as_text_is_edited() {
+    check(
+        r#"macro_rules! with_text { ($item:item) => { $item const BOTH: &str = stringify!($item); } }
+        with_text! { pub fn both(flag: bool) -> bool { !flag } }
+        macro_rules! shader { ($($code:tt)*) => { const SHADER: &str = stringify!($($code)*); } }
+        shader! { fn main() { return a ^ b; } }
+        macro_rules! codes { (const $name:ident: $kind:ty = $value:expr;) => { const CODE: &str = stringify!($value); } }
+        codes! { const A: bool = true; }
+        #[test] fn it() { assert!(BOTH.contains("{ !flag }") && SHADER.contains('^') && CODE == "true") }"#,
+    );
 }

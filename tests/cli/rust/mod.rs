@@ -2,6 +2,7 @@
 
 mod cargo_settings;
 mod compile_time;
+mod constants;
 mod edits;
 mod hosts;
 mod macros;

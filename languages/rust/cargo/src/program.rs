@@ -104,8 +104,9 @@ impl Surveyed {
         let examples = rejections::with_their_macros(catalog, &self.members.failing_examples());
         let mut unswitchable = self.unswitchable(&examples);
         let mut needs = KeptConstant::named_in(examples.clone());
-        needs.computed_values = !self.resolved().units.can_compute_constants();
         let mut tools = self.resolved().tools.clone();
+        needs.computed_values =
+            !self.resolved().units.can_compute_constants() || tools.may_turn_off_overflow_checks();
         if layout.is_some_and(|it| it.untouched) {
             tools.debug_info = DebugInfo::AsInTheProfile;
         }
@@ -115,18 +116,26 @@ impl Surveyed {
             if layout.is_none() && self.members.have_a_build_script() {
                 builder.forget_the_last_metamutant()?;
             }
-            let SearchResult { blueprint, build, mut settled, point_reader: points } = match layout
-            {
-                Some(layout) => build_as_planned(catalog, &mut builder, layout),
-                None => find_layout(catalog, &mut builder, policy, engine, &needs, &unswitchable),
-            }?;
+            let SearchResult { blueprint, build, mut settled, point_reader: points, computed } =
+                match layout {
+                    Some(layout) => build_as_planned(catalog, &mut builder, layout),
+                    None => {
+                        find_layout(catalog, &mut builder, policy, engine, &needs, &unswitchable)
+                    }
+                }?;
             if layout.is_none() {
                 let (wiring, budgets) = (blueprint.wiring(catalog), &policy.budgets);
                 let mut ran =
                     build_scripts::try_mutants(&builder, &build, &record, &wiring, budgets)?;
-                if let Some(wiring) = blueprint.wiring_at_start(catalog)
+                let in_code = || blueprint.wiring_in_code(catalog);
+                if !computed.is_empty()
                     && !computed_constants::try_mutants(
-                        context, &build, &wiring, budgets, &mut ran,
+                        context,
+                        &build,
+                        &computed,
+                        &in_code(),
+                        budgets,
+                        &mut ran,
                     )?
                 {
                     needs.computed_values = true;

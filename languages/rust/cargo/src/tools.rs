@@ -36,6 +36,13 @@ pub(super) enum DebugInfo {
 }
 
 impl Tools {
+    /// By the project's own flags. Unless they say otherwise, optimising does.
+    pub(super) fn may_turn_off_overflow_checks(&self) -> bool {
+        let options = ["overflow-checks", "debug-assertions", "opt-level"];
+        let mut flags = self.flags.iter().map(|flag| flag.replace('_', "-"));
+        flags.any(|flag| flag == "-O" || options.iter().any(|it| flag.contains(it)))
+    }
+
     /// Also puts the wrappers in place.
     pub(super) fn find(
         config: &Config,

@@ -29,7 +29,7 @@ pub use executables::{Call, Executables, Expectation, Test, WorkingDir};
 pub use harness::{BUILD_TREE, Harness, control_folder, doctest_folder, job_tree_name};
 pub use runner::SwitchRunner;
 pub use script_runner::{ScriptEffect, ScriptRunner};
-pub use start_runner::{BuildEffects, StartRunner, only_compute};
+pub use start_runner::{BuildEffects, StartRunner, computed_mark};
 pub use wiring::{Separations, Wiring};
 
 /// The source of the library that a metamutant calls, by file name, with the root first.

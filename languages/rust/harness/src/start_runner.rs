@@ -13,12 +13,20 @@ use mutare_schema::{Budgets, Ordinal};
 use crate::control::{self, Control, Request};
 use crate::{Wiring, control_folder};
 
-/// rustc refuses a constant that takes more calls and turns of a loop.
-const COMPILERS_STEPS: u64 = 2_000_000;
+/// The compiler takes well over the ten seconds that make an edit unviable for this many steps.
+const ENDLESS_STEPS: u64 = 60_000_000;
+/// A start that takes this many times its steps, and more than the second number, could overrun a
+/// test's budget, where the plain edit's test has nothing to compute.
+const SLOW_START: (u64, u64) = (8, 4096);
 
 /// The variable that stops such a program. No other holds its name, not even a build of mutare.
-pub fn only_compute() -> String {
+fn only_compute() -> String {
     ["MUTARE_ONLY", "COMPUTE"].join("_")
+}
+
+/// A program holds this text if it computes the value. Up to the first NUL it names that variable.
+pub fn computed_mark((file, position): (usize, usize)) -> String {
+    format!("{}\0{file} {position}\0", only_compute())
 }
 
 /// The mutants that a plain edit would show to the build, and that a switch cannot stand for.
@@ -49,13 +57,8 @@ impl StartRunner {
         Ok(Self { group, control })
     }
 
-    /// Whether the program computes a constant. Any other would go on to `main`.
-    pub fn can_try(program: &Utf8Path) -> Result<bool, LanguageError> {
-        let bytes = std::fs::read(program).map_err(LanguageError::io(program))?;
-        Ok(memchr::memmem::find(&bytes, only_compute().as_bytes()).is_some())
-    }
-
-    /// Adds to `effects`. Returns false if the program does not start even with no mutant on.
+    /// For a program with a [`computed_mark`], since any other would go on to `main`. Adds to
+    /// `effects`, and returns false if the program does not start even with no mutant on.
     pub fn try_mutants(
         &mut self,
         program: &Utf8Path,
@@ -68,9 +71,10 @@ impl StartRunner {
         let (Start::Computes, Some(hits)) = (unmutated, self.control.hits()) else {
             return Ok(false);
         };
-        let mut allowance =
-            Allowance::from_baseline(self.control.counts()?.steps, started.elapsed(), budgets);
-        allowance.steps = allowance.steps.max(COMPILERS_STEPS);
+        let steps = self.control.counts()?.steps;
+        let mut allowance = Allowance::from_baseline(steps, started.elapsed(), budgets);
+        allowance.steps = allowance.steps.max(ENDLESS_STEPS);
+        let slow = (steps * SLOW_START.0).max(SLOW_START.1);
 
         let switched =
             (0..).map(Ordinal).zip(wiring).filter_map(|(it, wiring)| Some((it, (*wiring)?)));
@@ -78,13 +82,16 @@ impl StartRunner {
             if hits[point as usize] == 0 || effects.break_the_build.contains(&mutant) {
                 continue;
             }
-            let mut run = |request| self.run(program, request, allowance);
-            match run(Request::On { site, branch })? {
-                Start::Computes => {}
-                Start::Fails if run(Request::On { site, branch })? == Start::Fails => {
+            let on = Request::On { site, branch };
+            match self.run(program, on, allowance)? {
+                Start::Computes if self.control.counts()?.steps <= slow => {}
+                Start::Fails
+                    if self.control.counts()?.has_overrun
+                        || self.run(program, on, allowance)? == Start::Fails =>
+                {
                     effects.break_the_build.insert(mutant);
                 }
-                Start::Fails | Start::Unknown => _ = effects.need_an_edit.insert(mutant),
+                _ => _ = effects.need_an_edit.insert(mutant),
             }
         }
         Ok(true)

@@ -12,7 +12,35 @@ const MARKER_PREFIX: &str = "MUTARE_COMPILED_";
 
 /// What the number of a mark in a macro's arguments is written with. These characters are in a
 /// compiled program only if the macro has turned the mark into text.
-pub const MARK_IN_A_MACRO: &str = "0_00_000_0000_";
+pub(crate) const MARK_IN_A_MACRO: &str = "0_00_000_0000_";
+
+/// A `cfg` that the compiler is to set for a binary.
+pub const IN_A_BINARY: &str = "__mutare_binary";
+
+/// What macros have turned into text.
+#[derive(Default)]
+pub struct Quoted {
+    pub(crate) marks: BTreeSet<u32>,
+    /// Each as a file and a number.
+    pub(crate) markers: BTreeSet<(usize, usize)>,
+}
+
+impl Quoted {
+    pub fn add_those_in(&mut self, compiled: &[u8]) {
+        let after = |start: &str| {
+            let ends = memchr::memmem::find_iter(compiled, start).map(|at| at + start.len());
+            let rests = ends.map(|at| compiled[at..].iter().map(|&it| char::from(it)));
+            rests
+                .map(|it| it.take_while(|it| it.is_ascii_digit() || *it == '_').collect())
+                .collect::<Vec<String>>()
+        };
+        let marks = after(MARK_IN_A_MACRO).into_iter();
+        self.marks.extend(marks.filter_map(|it| it.split('_').next()?.parse::<u32>().ok()));
+        // A library lists the strings of its own macros too, but without their quotes.
+        let markers = after(&format!("\"{MARKER_PREFIX}")).into_iter();
+        self.markers.extend(markers.filter_map(|it| read_marker(&format!("{MARKER_PREFIX}{it}"))));
+    }
+}
 
 pub trait Compiler {
     /// What a build leaves for running tests.
@@ -35,8 +63,8 @@ pub trait Compiler {
         artifacts: &Self::Artifacts,
     ) -> Result<BTreeSet<(usize, usize)>, LanguageError>;
 
-    /// Each number that follows [`MARK_IN_A_MACRO`] in what a successful build has made.
-    fn quoted_marks(&self, artifacts: &Self::Artifacts) -> Result<BTreeSet<u32>, LanguageError>;
+    /// From all that a successful build has made.
+    fn quoted(&self, artifacts: &Self::Artifacts) -> Result<Quoted, LanguageError>;
 
     /// What each `--remap-path-prefix` replaces, and with what.
     fn remaps(&self) -> Vec<(String, String)>;

@@ -12,7 +12,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-pub use compiler::{CompileResult, Compiler, Goal, MARK_IN_A_MACRO, read_marker};
+pub use compiler::{CompileResult, Compiler, Goal, IN_A_BINARY, Quoted, read_marker};
 pub use metamutant::{
     Blueprint, DoctestConstants, KeptConstant, SearchResult, build_as_planned,
     evidently_unswitched, find_layout, rejections,

@@ -12,7 +12,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use mutare_language::{Allowance, BuildContext, LanguageError, Shortcut, tool};
 use mutare_rust_harness::{BUILD_TREE, BuildRecord};
-use mutare_rust_instrument::{Goal, MARK_IN_A_MACRO, read_marker};
+use mutare_rust_instrument::{Goal, Quoted, read_marker};
 use mutare_sandbox::{
     Captured, Conditions, Deadlocks, Finished, JobDir, Limits, Links, Overlay, ProcessGroup,
 };
@@ -218,18 +218,12 @@ impl mutare_rust_instrument::Compiler for Builder {
         Ok(variables.iter().filter_map(|it| read_marker(it)).collect())
     }
 
-    fn quoted_marks(&self, built: &Artifacts) -> Result<BTreeSet<u32>, LanguageError> {
-        let mut numbers = BTreeSet::new();
+    fn quoted(&self, built: &Artifacts) -> Result<Quoted, LanguageError> {
+        let mut quoted = Quoted::default();
         for file in built.local_artifacts.iter().flat_map(|it| &it.filenames) {
-            let bytes = std::fs::read(file).map_err(LanguageError::io(file))?;
-            for start in memchr::memmem::find_iter(&bytes, MARK_IN_A_MACRO) {
-                let digits = bytes[start + MARK_IN_A_MACRO.len()..].iter();
-                let digits: String =
-                    digits.map_while(|&it| it.is_ascii_digit().then_some(it as char)).collect();
-                numbers.extend(digits.parse::<u32>());
-            }
+            quoted.add_those_in(&std::fs::read(file).map_err(LanguageError::io(file))?);
         }
-        Ok(numbers)
+        Ok(quoted)
     }
 
     fn remaps(&self) -> Vec<(String, String)> {

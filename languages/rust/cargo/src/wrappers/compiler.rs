@@ -6,6 +6,8 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
+use mutare_rust_instrument::IN_A_BINARY;
+
 use super::runner::{IN_RUSTDOC, RECORDING};
 use super::{RUNNER, Settings, exec};
 
@@ -42,6 +44,9 @@ pub(super) fn rustc(settings: &Settings, call: Vec<OsString>) -> io::Result<Exit
         }
         if is_local(settings) && env::var_os(LIST_USES).is_some() {
             command.arg("--force-warn=deprecated");
+        }
+        if is_local(settings) && value_of("--crate-type", &call) == Some("bin") {
+            command.args(["--cfg", IN_A_BINARY]);
         }
         // It would be written only to be stripped.
         command.args(has("strip=debuginfo").then_some("-Cdebuginfo=0"));

@@ -6,7 +6,7 @@ use mutare_rust_harness::Wiring;
 use mutare_schema::{Layout, Ordinal};
 
 use super::item_markers::ItemMarkers;
-use crate::survey::{BodyId, Catalog, Constant, ConstantId, File, Narrow};
+use crate::survey::{BodyId, Catalog, Constant, ConstantId, File, Form, Narrow};
 use crate::syntax::{Change, Span};
 
 /// Copies grow with the square of a function's or a table's size. Past this, its mutants get no
@@ -97,15 +97,23 @@ impl Blueprint {
         !self.thawed(catalog).is_empty()
     }
 
-    /// The wiring of the mutants that may run while a value is computed. `None` if no value is.
-    pub fn wiring_at_start(&self, catalog: &Catalog) -> Option<Vec<Option<Wiring>>> {
-        let mut thawed = self.thawed(catalog).into_iter();
-        let is_in_code = |mutant| catalog.edit(mutant).placement.is_some();
+    /// The thawed values that are computed, as far as their `cfg` is among the `compiled`.
+    pub(super) fn computed(
+        &self,
+        catalog: &Catalog,
+        compiled: &BTreeSet<(usize, usize)>,
+    ) -> Vec<ConstantId> {
+        let is_computed = |&(file, position): &ConstantId| {
+            let form = catalog.files[file].constants[position].form;
+            matches!(form, Form::Computed(value) if compiled.contains(&(file, value.condition)))
+        };
+        self.thawed(catalog).into_iter().filter(is_computed).collect()
+    }
+
+    /// The wiring of the mutants that may run while a value is computed.
+    pub fn wiring_in_code(&self, catalog: &Catalog) -> Vec<Option<Wiring>> {
         let wiring = catalog.map.ordinals().zip(self.wiring(catalog));
-        let wiring = wiring.map(|(mutant, wiring)| wiring.filter(|_| is_in_code(mutant)));
-        thawed
-            .any(|(file, at)| catalog.files[file].constants[at].is_computed())
-            .then(|| wiring.collect())
+        wiring.map(|(it, wiring)| wiring.filter(|_| catalog.edit(it).placement.is_some())).collect()
     }
 
     /// The constant items that hold a switch, and those that may call one of them. The

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::blueprint::Blueprint;
-use crate::survey::{BodyId, Catalog, ConstantId, File, Form};
+use crate::survey::{BodyId, Catalog, ConstantId, File, Form, Users, Value};
 use crate::syntax::{Span, words};
 
 const NOTE: &str = "mutare watches ";
@@ -27,8 +27,14 @@ pub(super) enum Use {
 impl Readers {
     pub(super) fn of(catalog: &Catalog, blueprint: &Blueprint) -> Self {
         let (mut readers, mut by_name) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+        let may_hide: Vec<_> = catalog.files.iter().map(File::may_hide_uses).collect();
         for (id, constant) in catalog.constants() {
-            if matches!(constant.form, Form::Value(value) if value.can_be_watched)
+            let is_seen = |value: Value| match value.users {
+                Users::InItsModule => !may_hide[id.0],
+                Users::InItsCrate => !may_hide.contains(&true),
+                Users::Unlisted => false,
+            };
+            if matches!(constant.form, Form::Value(value) if is_seen(value))
                 && !blueprint.branches(catalog, id.0, constant).is_empty()
             {
                 readers.insert(id, BTreeSet::new());
@@ -67,6 +73,7 @@ impl Readers {
             };
             let uses = || uses.get(id).into_iter().flatten();
             uses().any(|it| matches!(it, Use::Canary))
+                && uses().any(|it| matches!(it, Use::At(_)))
                 && uses().all(|it| !matches!(it, Use::At(places) if !places.iter().any(is_watched)))
         });
         confirmed.map(|(id, _)| *id).collect()

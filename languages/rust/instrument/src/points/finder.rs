@@ -12,7 +12,8 @@ use super::{Mark, Points, Shape, first_evaluated};
 use crate::survey::MacroArguments;
 use crate::syntax::fragments::Fragment;
 use crate::syntax::{
-    InsertionPoint, Span, attributes, span_of, span_of_call, span_with_attributes, token_span,
+    InsertionPoint, Span, attributes, last_name, span_of, span_of_call, span_with_attributes,
+    token_span,
 };
 
 #[derive(Clone, Copy)]
@@ -33,12 +34,19 @@ pub(crate) struct Context<'a> {
     pub(crate) condition: usize,
     pub(crate) body: Option<usize>,
     pub(crate) needs_a_switch: bool,
+    pub(crate) is_a_template: bool,
 }
 
 impl Context<'_> {
     pub(crate) fn find(self, item: String, code: Code) {
         let found = FunctionPoints { item, ..FunctionPoints::default() };
-        let mut walk = PointFinder { context: self, found, statements: HashMap::new(), call: None };
+        let mut walk = PointFinder {
+            context: self,
+            found,
+            statements: HashMap::new(),
+            call: None,
+            may_be_matched: false,
+        };
         match code {
             Code::Function(span, block) => {
                 walk.visit_block(block);
@@ -57,6 +65,8 @@ pub(super) struct PointFinder<'a> {
     statements: HashMap<*const Stmt, Cell>,
     /// The outermost call of an unknown macro that the walk is in.
     call: Option<Span>,
+    /// Whether the code is no part of a block there, so that other tokens may choose another rule.
+    may_be_matched: bool,
 }
 
 impl PointFinder<'_> {
@@ -64,7 +74,8 @@ impl PointFinder<'_> {
         let Context { ref mut points, condition, body, needs_a_switch, .. } = self.context;
         let cell = Cell(points.cells);
         points.cells += cells;
-        let call = self.call;
+        let (call, shape) =
+            (self.call, if self.may_be_matched { Shape::Impossible } else { shape });
         points.marks.push(Mark { cell, cells, body, needs_a_switch, condition, call, span, shape });
         cell
     }
@@ -139,6 +150,7 @@ impl PointFinder<'_> {
 
 impl<'ast> Visit<'ast> for PointFinder<'_> {
     fn visit_block(&mut self, block: &'ast Block) {
+        let outer = std::mem::take(&mut self.may_be_matched);
         let statements = || block.stmts.iter().enumerate().filter(|(_, it)| does_something(it));
         statements().for_each(|(_, statement)| self.statement(statement));
         for (position, statement) in statements() {
@@ -146,6 +158,7 @@ impl<'ast> Visit<'ast> for PointFinder<'_> {
                 self.under(&local.attrs, |walk| walk.let_else(local, block, position));
             }
         }
+        self.may_be_matched = outer;
     }
 
     fn visit_arm(&mut self, arm: &'ast Arm) {
@@ -178,12 +191,17 @@ impl<'ast> Visit<'ast> for PointFinder<'_> {
     fn visit_macro(&mut self, call: &'ast Macro) {
         let Some(arguments) = self.context.macros.get(call) else { return };
         arguments.plain.iter().for_each(|argument| self.visit_expr(argument));
-        let (outer, fragments) = (self.call, &arguments.fragments);
-        self.call = outer.or(Some(span_of_call(call)));
+        let (outer, fragments) = ((self.call, self.may_be_matched), &arguments.fragments);
+        // A library keeps the tokens of its templates, so a mark there would pass for quoted.
+        if fragments.is_empty() || self.context.is_a_template {
+            return;
+        }
+        self.call = self.call.or(Some(span_of_call(call)));
         // Among other syntax, what looks like a statement may stand where only a value can.
         let is_a_block = Block::parse_within.parse2(call.tokens.clone()).is_ok_and(|it| {
             it.len() == fragments.len() && !matches!(it[..], [Stmt::Expr(_, None)])
         });
+        self.may_be_matched = !is_a_block && last_name(&call.path).is_none_or(|it| it != "ensure");
         for fragment in fragments {
             match fragment {
                 Fragment::Statement(it) if is_a_block && does_something(it) => self.statement(it),
@@ -191,7 +209,7 @@ impl<'ast> Visit<'ast> for PointFinder<'_> {
                 Fragment::Static(_) => {}
             }
         }
-        self.call = outer;
+        (self.call, self.may_be_matched) = outer;
     }
 
     fn visit_field_value(&mut self, field: &'ast FieldValue) {

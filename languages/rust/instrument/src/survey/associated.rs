@@ -1,6 +1,6 @@
 //! The uses of associated constants. No variable can stand in for one, so each use is rewritten.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_language::Sources;
 use syn::punctuated::Punctuated;
@@ -59,8 +59,14 @@ pub(super) fn fix_those_named_elsewhere(files: &mut [File], sources: &dyn Source
             .flat_map(words)
             .for_each(|it| _ = count(it, 1));
     }
+    let deriving = files.iter().filter(|file| file.may_hide_uses());
+    let derived: BTreeSet<_> =
+        deriving.flat_map(|it| words(&it.source.text)).map(str::to_owned).collect();
     for constant in files.iter_mut().flat_map(|file| &mut file.constants) {
-        if matches!(constant.form, Form::Associated(_)) && unexplained[&constant.name] != 0 {
+        let may_be_hidden = constant.owner.as_ref().is_some_and(|it| derived.contains(it));
+        if matches!(constant.form, Form::Associated(_))
+            && (may_be_hidden || unexplained[&constant.name] != 0)
+        {
             constant.form = Form::Fixed;
         }
     }

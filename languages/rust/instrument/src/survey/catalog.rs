@@ -6,7 +6,7 @@ use mutare_language::naming::{PlainEdit, name_edits};
 use mutare_language::{LanguageError, Sources};
 use mutare_schema::{Map, Ordinal, Reason, RelPath};
 
-use super::{Body, Constant, CrateRoot, Edit, File, Form, Value, associated, crawl};
+use super::{Body, Constant, CrateRoot, Edit, File, Form, Value, associated, constant_uses, crawl};
 use crate::syntax::{Source, Span};
 
 /// The parser and the walk recurse once for each level of an expression.
@@ -53,6 +53,7 @@ impl Catalog {
     }
 
     fn of(mut files: Vec<File>, sources: &dyn Sources) -> Self {
+        constant_uses::name_through_macros(&mut files);
         associated::fix_those_named_elsewhere(&mut files, sources);
         let (mut mutants, mut first_ordinals) = (Vec::new(), Vec::new());
         for file in &mut files {

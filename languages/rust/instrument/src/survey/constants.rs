@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{
     Expr, ExprReference, GenericArgument, ImplItemConst, Item, PathArguments, StaticMutability,
@@ -63,10 +62,18 @@ pub(crate) struct Value {
     pub(crate) is_scalar: bool,
     /// Whether all uses share one value anyway, so that it need not be `Copy`.
     pub(crate) is_static: bool,
-    /// Whether one build sees all its uses, and it has no `#[deprecated]` of its own.
-    pub(crate) can_be_watched: bool,
+    pub(crate) users: Users,
     /// The `&` in front of a value that only the compiler would keep alive.
     pub(crate) borrow: Option<Span>,
+}
+
+/// Where a value's uses can be.
+#[derive(Clone, Copy)]
+pub(crate) enum Users {
+    InItsModule,
+    InItsCrate,
+    /// It is public, or has a `#[deprecated]` of its own, so a build cannot list them.
+    Unlisted,
 }
 
 impl Constant {
@@ -121,8 +128,12 @@ impl Form {
             written_type: token_span(written),
             is_scalar: SCALARS.iter().any(is_named),
             is_static: matches!(item, Item::Static(_)),
-            can_be_watched: !matches!(visibility, Visibility::Public(_))
-                && !attributes.iter().any(|it| it.path().is_ident("deprecated")),
+            users: match visibility {
+                _ if is_deprecated(attributes) => Users::Unlisted,
+                Visibility::Inherited => Users::InItsModule,
+                Visibility::Restricted(_) => Users::InItsCrate,
+                Visibility::Public(_) => Users::Unlisted,
+            },
             borrow: borrowed_temporary(value).map(|it| token_span(&it.and_token)),
         };
         let is_copied = may_be_copied(written, moved);
@@ -140,8 +151,7 @@ impl Form {
         condition: usize,
         moved: &BTreeSet<String>,
     ) -> Self {
-        let is_deprecated = it.attrs.iter().any(|it| it.path().is_ident("deprecated"));
-        if is_deprecated
+        if is_deprecated(&it.attrs)
             || !may_be_copied(&it.ty, moved)
             || !is_spelled_out(&it.ty)
             || may_not_end(&it.expr)
@@ -155,10 +165,14 @@ impl Form {
             written_type: token_span(&it.ty),
             is_scalar: false,
             is_static: false,
-            can_be_watched: false,
+            users: Users::Unlisted,
             borrow: None,
         })
     }
+}
+
+fn is_deprecated(attributes: &[syn::Attribute]) -> bool {
+    attributes.iter().any(|it| it.path().is_ident("deprecated"))
 }
 
 pub(super) fn borrowed_temporary(value: &Expr) -> Option<&ExprReference> {
@@ -176,59 +190,9 @@ pub(super) fn borrowed_temporary(value: &Expr) -> Option<&ExprReference> {
     is_a_temporary.then_some(borrow)
 }
 
-/// A closure's body runs later in any case, and only the compiler would notice undefined behaviour.
+/// A closure's body runs later in any case.
 fn can_run_at_start(value: &Expr) -> bool {
-    !any_expr(value, |expr| {
-        matches!(expr, Expr::Async(_) | Expr::Closure(_) | Expr::Unsafe(_)).then_some(true)
-    })
-}
-
-/// The lengths, patterns and discriminants of a file, where only a real constant will do.
-pub(super) fn anonymous(tree: &syn::File) -> Vec<Constant> {
-    struct Search(Vec<Constant>);
-    impl Search {
-        fn note(&mut self, code: &impl ToTokens) {
-            let (name, names, code) = ("_".to_owned(), identifiers(code), token_span(code));
-            self.0.push(Constant {
-                name,
-                owner: None,
-                code,
-                names,
-                form: Form::Fixed,
-                table: None,
-            });
-        }
-    }
-    impl Visit<'_> for Search {
-        fn visit_expr_repeat(&mut self, array: &syn::ExprRepeat) {
-            self.note(&array.len);
-            self.visit_expr(&array.expr);
-        }
-
-        fn visit_type_array(&mut self, array: &syn::TypeArray) {
-            self.note(&array.len);
-            self.visit_type(&array.elem);
-        }
-
-        fn visit_variant(&mut self, variant: &syn::Variant) {
-            variant.discriminant.iter().for_each(|(_, value)| self.note(value));
-            self.visit_fields(&variant.fields);
-        }
-
-        // Under another name, its uses could not be told.
-        fn visit_use_rename(&mut self, import: &syn::UseRename) {
-            self.note(&import.ident);
-        }
-
-        fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-            if pattern.ident.to_string().starts_with(char::is_uppercase) {
-                self.note(&pattern.ident);
-            }
-        }
-    }
-    let mut search = Search(Vec::new());
-    search.visit_file(tree);
-    search.0
+    !any_expr(value, |expr| matches!(expr, Expr::Async(_) | Expr::Closure(_)).then_some(true))
 }
 
 /// The structs and enums of a file that do not derive `Copy`.

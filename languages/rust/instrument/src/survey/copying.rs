@@ -1,7 +1,8 @@
 //! Whether copies of a function's body can stand beside it, and share its type.
 
+use proc_macro2::TokenTree;
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, Item, ReturnType, Signature, Type};
+use syn::{Block, Expr, Item, ReturnType, Signature, Stmt, Type};
 
 use super::Returns;
 use crate::operators::is_an_opaque_iterator;
@@ -60,5 +61,20 @@ pub(super) fn has_outside_impl(block: &Block) -> bool {
     search.visit_block(block);
     !search.implemented.iter().all(|owner| {
         matches!(owner, Type::Path(named) if search.declared.contains(&&named.path.segments[0].ident))
+    })
+}
+
+pub(super) fn gives_an_impl_to_a_macro(block: &Block) -> bool {
+    block.stmts.iter().any(|statement| match statement {
+        Stmt::Macro(call)
+            if !call.mac.path.segments.iter().any(|it| it.ident.to_string().contains("quote")) =>
+        {
+            call.mac
+                .tokens
+                .clone()
+                .into_iter()
+                .any(|it| matches!(it, TokenTree::Ident(word) if word == "impl"))
+        }
+        _ => false,
     })
 }

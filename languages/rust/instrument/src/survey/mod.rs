@@ -3,6 +3,7 @@
 mod anchor;
 mod associated;
 mod catalog;
+mod constant_uses;
 mod constants;
 mod copying;
 mod crawl;
@@ -14,10 +15,12 @@ mod separation;
 mod table;
 mod walk;
 
+use std::collections::BTreeSet;
+
 pub(super) use associated::PathUse;
 pub use catalog::Catalog;
 pub(super) use catalog::{BodyId, ConstantId, MacroId};
-pub(super) use constants::{Constant, Form, Value};
+pub(super) use constants::{Constant, Form, Users, Value};
 pub use crawl::{CrateRoot, Role};
 pub(super) use macro_arguments::MacroArguments;
 use mutare_schema::Reason;
@@ -25,7 +28,7 @@ pub(super) use separation::Comparison;
 pub(super) use table::{BorrowedArray, Table};
 
 use super::points::Points;
-use super::syntax::{Change, InsertionPoint, Source, Span};
+use super::syntax::{Change, InsertionPoint, Source, Span, words};
 
 /// One source file and what was found in it.
 pub(super) struct File {
@@ -33,6 +36,8 @@ pub(super) struct File {
     pub(super) bodies: Vec<Body>,
     pub(super) constants: Vec<Constant>,
     pub(super) path_uses: Vec<PathUse>,
+    /// Each `macro_rules!`, with the identifiers in it, until the catalog has taken them.
+    macro_names: Vec<(String, BTreeSet<String>)>,
     /// Each `use` item.
     pub(super) imports: Vec<Span>,
     /// In order, and none inside another.
@@ -45,7 +50,30 @@ pub(super) struct File {
     pub(super) watches: u32,
 }
 
+/// Their code names nothing that their input does not.
+const PLAIN_DERIVES: &[&str] = &[
+    "",
+    "Clone",
+    "Copy",
+    "Debug",
+    "Default",
+    "Deserialize",
+    "Eq",
+    "Hash",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "Serialize",
+    "serde",
+];
+
 impl File {
+    /// The compiler does not list the uses of a deprecated item that a derive has written.
+    pub(super) fn may_hide_uses(&self) -> bool {
+        let lists = self.source.text.split("derive(").skip(1).filter_map(|it| it.split(')').next());
+        lists.flat_map(words).any(|name| !PLAIN_DERIVES.contains(&name))
+    }
+
     pub(super) fn text(&self, span: Span) -> &str {
         span.text(&self.source.text)
     }
@@ -74,6 +102,8 @@ pub(super) struct Body {
     /// A `const fn` or a computed value must be thawed before it can hold a switch.
     pub(super) is_const: bool,
     pub(super) returns: Returns,
+    /// A template's return type, if a caller could make an `impl Trait` of it.
+    pub(super) given_type: Option<Span>,
 }
 
 /// Whether copies of a body have the type that it has.

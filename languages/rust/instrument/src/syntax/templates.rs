@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use syn::Macro;
 use syn::ext::IdentExt;
 
-use super::span::is_punct;
+use super::span::{Change, Span, bytes_of, is_punct};
 
 /// In a template's tokens, `$name` is one identifier that starts with this.
 pub(crate) const METAVARIABLE: &str = "__mutare_dollar_";
@@ -57,6 +57,80 @@ fn past_the_repeater(after: &[TokenTree]) -> usize {
     match after {
         [separator, star, ..] if is_punct(separator, '+') && repeats(star) => 2,
         _ => after.iter().position(repeats).map_or(0, |at| at + 1),
+    }
+}
+
+/// A `$(..)` in a template.
+pub(crate) struct Repetition {
+    span: Span,
+    /// Each metavariable in it that says how often it is repeated.
+    drivers: Vec<Span>,
+}
+
+impl Repetition {
+    /// Whether the changes keep it and take all its drivers away, which no compiler accepts.
+    pub(crate) fn is_emptied_by(&self, changes: &[Change]) -> bool {
+        let is_gone = |span: &Span| changes.iter().any(|change| change.span.contains(*span));
+        !self.drivers.is_empty() && !is_gone(&self.span) && self.drivers.iter().all(is_gone)
+    }
+}
+
+pub(crate) fn repetitions(definition: &Macro) -> Vec<Repetition> {
+    let groups = definition.tokens.clone().into_iter().filter_map(|token| match token {
+        TokenTree::Group(group) => Some(Dollars::of(group.stream())),
+        _ => None,
+    });
+    let (groups, mut found) = (Vec::from_iter(groups), Vec::new());
+    for [matcher, template] in groups.as_chunks().0 {
+        for &(span, depth) in &template.repetitions {
+            let repeats =
+                |name| matcher.variables.iter().any(|it| it.name == name && it.depth >= depth);
+            let inside = template.variables.iter().filter(|it| span.contains(it.span));
+            let drivers = inside.filter(|it| repeats(&*it.name)).map(|it| it.span).collect();
+            found.push(Repetition { span, drivers });
+        }
+    }
+    found
+}
+
+/// The metavariables and repetitions of one side of a rule.
+#[derive(Default)]
+struct Dollars {
+    variables: Vec<Variable>,
+    /// Each with its depth, from 1.
+    repetitions: Vec<(Span, usize)>,
+}
+
+struct Variable {
+    name: String,
+    span: Span,
+    /// How many repetitions it is in.
+    depth: usize,
+}
+
+impl Dollars {
+    fn of(tokens: TokenStream) -> Self {
+        let mut found = Self::default();
+        found.add(tokens, 0);
+        found
+    }
+
+    fn add(&mut self, tokens: TokenStream, depth: usize) {
+        let mut follows_a_dollar = false;
+        for token in tokens {
+            let span = bytes_of(token.span());
+            match &token {
+                TokenTree::Ident(name) if follows_a_dollar => {
+                    self.variables.push(Variable { name: name.to_string(), span, depth });
+                }
+                TokenTree::Group(group) => {
+                    self.repetitions.extend(follows_a_dollar.then_some((span, depth + 1)));
+                    self.add(group.stream(), depth + usize::from(follows_a_dollar));
+                }
+                _ => {}
+            }
+            follows_a_dollar = is_punct(&token, '$');
+        }
     }
 }
 

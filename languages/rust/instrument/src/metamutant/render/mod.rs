@@ -115,6 +115,11 @@ impl Renderer<'_> {
             after.push(end, &format!(", {label} => "));
             after.push(Origin::Branch(mutant), &format!("{open}{copy}{close}"));
         }
+        if let Some(given) = body.given_type {
+            // The original would tell each copy an opaque type, so that must not compile.
+            let check = format!("let _: *const ({});", self.copy(given, &[], &[]));
+            self.splices.precede(body.entry, Layer::Counter, &check);
+        }
         if site.narrow.is_none() {
             site.mutants.iter().for_each(|&mutant| self.reach_point(mutant));
         }

@@ -1,10 +1,11 @@
 //! The text that takes the place of a thawed constant, and that compares a frozen one's edits.
 
-use mutare_rust_harness::only_compute;
+use mutare_rust_harness::computed_mark;
 use mutare_schema::Ordinal;
 
 use super::Renderer;
 use super::splice::{Layer, Origin, Text};
+use crate::compiler::IN_A_BINARY;
 use crate::metamutant::readers;
 use crate::survey::{BorrowedArray, Constant, Table, Value};
 use crate::syntax::Span;
@@ -14,6 +15,8 @@ use crate::syntax::Span;
 enum Stage {
     Setting = 101,
     Computing,
+    /// A value may use another in a way that no name shows, and so come too early at first.
+    ComputingAgain,
     Computed,
 }
 
@@ -41,8 +44,9 @@ impl Renderer<'_> {
     ) {
         let Value { item, keyword, written_type, .. } = value;
         let (scaffold, written) = (Origin::Scaffold(item.start), self.static_type(written_type));
-        // One program can hold a crate twice, as its unit tests and as a dependency.
-        let symbol = format!("concat!(\"__mutare_{id}_\", module_path!(), cfg!(test))");
+        // One program can hold a module twice: as its own, and in a library of the same name.
+        let symbol =
+            format!("concat!(\"__mutare_{id}_\", module_path!(), cfg!(any(test, {IN_A_BINARY})))");
         let declaration = format!("unsafe extern \"C\" {{ #[link_name = {symbol}] {attribute}");
         self.splices.replace(keyword, Text::of(scaffold, "safe static"));
         let definition = format!(
@@ -66,7 +70,7 @@ impl Renderer<'_> {
         };
         after.push(Origin::Scaffold(value.item.start), &call_at(Stage::Setting, "__mutare_start"));
         let mut attribute = String::new();
-        if value.can_be_watched {
+        if self.readers.0.contains_key(&(self.index, position)) {
             attribute = readers::attribute((self.index, position));
             let canary = format!(" fn __mutare_read() {{ let _ = &{}; }}", constant.name);
             after.push(Origin::Scaffold(value.item.start), &canary);
@@ -92,9 +96,10 @@ impl Renderer<'_> {
         let take = if value.is_static { "" } else { "*&" };
         let after = format!(
             " unsafe {{ __MUTARE = __mutare::MaybeUninit::new({take}__mutare_value) }} }} \
-             extern \"C\" fn __mutare_stop() {{ __mutare::exit_if_set(b\"{}\\0\") }}{}{}",
-            only_compute(),
+             extern \"C\" fn __mutare_stop() {{ __mutare::exit_if_set(b\"{}\") }}{}{}{}",
+            computed_mark((self.index, position)).escape_default(),
             call_at(Stage::Computing, "__mutare_start"),
+            call_at(Stage::ComputingAgain, "__mutare_start"),
             call_at(Stage::Computed, "__mutare_stop"),
         );
         let id = format!("{}_{position}", self.index);

@@ -1,6 +1,7 @@
 //! Building until a metamutant compiles.
 
 mod bisection;
+mod constant_graph;
 mod recovery;
 #[cfg(test)]
 mod tests;
@@ -32,6 +33,8 @@ pub struct SearchResult<A> {
     pub build: CompileResult<A>,
     pub settled: BTreeMap<Ordinal, Verdict>,
     pub point_reader: PointReader,
+    /// The values that the build computes when a program starts, each as a file and a position.
+    pub computed: Vec<(usize, usize)>,
 }
 
 pub fn build_as_planned<C: Compiler>(
@@ -50,7 +53,13 @@ pub fn build_as_planned<C: Compiler>(
         return Err(LanguageError::PlanDoesNotBuild(errors));
     }
     let point_reader = point_reader(catalog, &blueprint, &findings.compiled);
-    Ok(SearchResult { blueprint, build, settled: BTreeMap::new(), point_reader })
+    Ok(SearchResult {
+        blueprint,
+        build,
+        settled: BTreeMap::new(),
+        point_reader,
+        computed: Vec::new(),
+    })
 }
 
 /// `unswitchable` mutants are left to plain edits from the start.
@@ -75,8 +84,19 @@ pub fn find_layout<C: Compiler>(
         let mut blueprint = Blueprint { item_markers, ..recovery.blueprint() };
         thaw.apply(&mut blueprint);
         blueprint.unprobed = (engine == Engine::Fastest).then(|| unprobed.clone());
-        let (build, findings) = search.build(&blueprint)?;
-        if search.drop_refused_marks(&blueprint, &build, &findings, &mut unprobed)? {
+        let (build, mut findings) = search.build(&blueprint)?;
+        match &build.errors {
+            Some(errors) => tracing::trace!("{errors}"),
+            None => search.find_quoted_text(&build.artifacts, &mut findings)?,
+        }
+        if search.drop_refused_marks(&blueprint, &findings, &mut unprobed) {
+            continue;
+        }
+        if !findings.refusing_macros.is_subset(&refusing) {
+            // Nothing else can be learned from a build in which items are missing.
+            refusing.extend(findings.refusing_macros);
+            unswitchable.extend(catalog.mutants_in_macros(&refusing));
+            catalog.mutants_in_macros(&refusing).for_each(|it| recovery.leave_to_an_edit(it));
             continue;
         }
         let Some(errors) = &build.errors else {
@@ -87,18 +107,11 @@ pub fn find_layout<C: Compiler>(
                 Readers::of(catalog, &blueprint).confirmed_by(catalog, &findings.uses);
             let settled = recovery.finish(&blueprint, &findings);
             let point_reader = point_reader(catalog, &blueprint, &findings.compiled);
-            return Ok(SearchResult { blueprint, build, settled, point_reader });
+            let computed = blueprint.computed(catalog, &findings.compiled);
+            return Ok(SearchResult { blueprint, build, settled, point_reader, computed });
         };
-        tracing::trace!("{errors}");
         if search.leave_foreign_files(&mut unswitchable, &mut unprobed) {
             (thaw, recovery) = start(&unswitchable);
-            continue;
-        }
-        if !findings.refusing_macros.is_subset(&refusing) {
-            // Nothing else can be learned from a build in which items are missing.
-            refusing.extend(findings.refusing_macros);
-            unswitchable.extend(catalog.mutants_in_macros(&refusing));
-            catalog.mutants_in_macros(&refusing).for_each(|it| recovery.leave_to_an_edit(it));
             continue;
         }
         if thaw.learn_needs(&blueprint, &findings, &build.diagnostics) {

@@ -53,8 +53,8 @@ impl Compiler for Fake {
         Ok([(0, 0)].into())
     }
 
-    fn quoted_marks(&self, (): &()) -> Result<BTreeSet<u32>, LanguageError> {
-        Ok(BTreeSet::new())
+    fn quoted(&self, (): &()) -> Result<crate::Quoted, LanguageError> {
+        Ok(crate::Quoted::default())
     }
 
     fn remaps(&self) -> Vec<(String, String)> {

@@ -1,13 +1,15 @@
 //! Moving constants and `const fn` to run time, where a switch can change them.
 //!
 //! A thawed `const fn` loses its keyword, and a thawed constant becomes a variable, which may be
-//! computed when the program starts. If the compiler needs either after all it says so, and the item is frozen again: its mutants are plain edits.
+//! computed when the program starts. If the compiler needs either after all it says so, and the item
+//! is frozen again: its mutants are plain edits.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use mutare_schema::Ordinal;
 
+use super::constant_graph::ConstantGraph;
 use crate::metamutant::blueprint::{Blueprint, MAX_COPIED_BYTES, SwitchKind, Trial};
 use crate::metamutant::diagnose::Findings;
 use crate::metamutant::readers::Use;
@@ -44,7 +46,7 @@ impl KeptConstant {
 
 pub(super) struct Thaw<'a> {
     catalog: &'a Catalog,
-    by_name: BTreeMap<&'a str, Vec<ConstantId>>,
+    graph: ConstantGraph<'a>,
     /// The mutants that may be measured, for each item that can thaw.
     members: BTreeMap<ConstantId, Vec<Ordinal>>,
     frozen: BTreeSet<ConstantId>,
@@ -60,12 +62,9 @@ impl<'a> Thaw<'a> {
         kept: &KeptConstant,
         is_wanted: impl Fn(Ordinal) -> bool,
     ) -> Self {
-        let (mut by_name, mut members) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
-        for (id, constant) in catalog.constants() {
-            if matches!(constant.form, Form::Fixed) {
-                continue;
-            }
-            by_name.entry(constant.name.as_str()).or_default().push(id);
+        let (graph, mut members) = (ConstantGraph::of(catalog), BTreeMap::new());
+        for (id, constant) in catalog.constants().filter(|(_, it)| !matches!(it.form, Form::Fixed))
+        {
             let mut copied = 0;
             let fits = |&mutant: &Ordinal| {
                 !constant.is_a_value()
@@ -78,25 +77,27 @@ impl<'a> Thaw<'a> {
             members.insert(id, wanted.filter(fits).collect());
         }
         let (frozen, refused) = (BTreeSet::new(), BTreeSet::new());
-        let mut thaw = Self { catalog, by_name, members, frozen, refused, has_built: false };
+        let mut thaw = Self { catalog, graph, members, frozen, refused, has_built: false };
         // Freeze at once the items that constants or doctests name, which saves a failed build.
         let values = catalog.constants().filter(|(_, it)| !it.is_a_function());
         let mut needed = Vec::new();
         for (id, value) in values {
             match value.is_computed() {
-                true if kept.computed_values => needed.push(id),
+                true if kept.computed_values || thaw.graph.needs_the_compiler(id) => {
+                    needed.push(id)
+                }
                 // Values get theirs in no set order, so none may depend on another.
                 true => {
-                    let reached = thaw.reached_from(vec![id]).into_iter();
+                    let reached = thaw.graph.reached_from(vec![id]).into_iter();
                     needed.extend(
                         reached.filter(|&it| it != id && !thaw.constant(it).is_a_function()),
                     );
                 }
-                false => needed.extend(thaw.evidently_used_by(id)),
+                false => needed.extend(thaw.graph.evidently_used_by(id)),
             }
         }
         match &kept.doctests {
-            DoctestConstants::NamedIn(error) => needed.extend(thaw.named_in(error)),
+            DoctestConstants::NamedIn(error) => needed.extend(thaw.graph.named_in(error)),
             DoctestConstants::Everything => needed.extend(thaw.members.keys()),
         }
         thaw.freeze(needed);
@@ -106,7 +107,7 @@ impl<'a> Thaw<'a> {
     /// Gives the mutants of thawed items a switch, and takes out those of frozen items.
     pub(super) fn apply(&self, blueprint: &mut Blueprint) {
         // An edit must be seen to compile as constant code, so what it uses cannot thaw yet.
-        let waiting = self.reached_from(self.on_trial(blueprint));
+        let waiting = self.graph.reached_from(self.on_trial(blueprint));
         for (id, mutants) in &self.members {
             let is_frozen = self.frozen.contains(id);
             for &mutant in mutants {
@@ -140,17 +141,6 @@ impl<'a> Thaw<'a> {
         let tried: BTreeSet<_> = tried.collect();
         let members = self.members.iter().filter(|(_, it)| it.iter().any(|it| tried.contains(it)));
         members.map(|(id, _)| *id).collect()
-    }
-
-    /// The items, and all that they may use.
-    fn reached_from(&self, mut waiting: Vec<ConstantId>) -> BTreeSet<ConstantId> {
-        let mut reached = BTreeSet::new();
-        while let Some(id) = waiting.pop() {
-            if reached.insert(id) {
-                waiting.extend(self.used_by(id));
-            }
-        }
-        reached
     }
 
     /// Notes a build that succeeded, and says whether it held back items that can thaw now.
@@ -189,7 +179,7 @@ impl<'a> Thaw<'a> {
         });
         for (id, _) in doubted {
             let named =
-                self.named_in(self.catalog.files[id.file].text(self.catalog.body(*id).item));
+                self.graph.named_in(self.catalog.files[id.file].text(self.catalog.body(*id).item));
             needed.extend(
                 named.filter(|it| thawed.contains(it) && !self.constant(*it).is_a_function()),
             );
@@ -218,10 +208,10 @@ impl<'a> Thaw<'a> {
         let code = error.code.as_ref().map_or("", |code| code.code.as_str());
         let quoted = error.message.split('`').nth(1).unwrap_or_default();
         if let Some(name) = words(&error.message).find_map(|word| word.strip_prefix(GETTER)) {
-            return self.named_in(name).collect();
+            return self.graph.named_in(name).collect();
         }
         if code == NOT_CONST {
-            let named = self.named_in(words(quoted).last().unwrap_or_default());
+            let named = self.graph.named_in(words(quoted).last().unwrap_or_default());
             let named: Vec<_> = named.filter(|id| thawed.contains(id)).collect();
             let is_its_owner = |id: &ConstantId| {
                 words(quoted).any(|word| self.constant(*id).owner.as_deref() == Some(word))
@@ -236,7 +226,7 @@ impl<'a> Thaw<'a> {
         });
         let said =
             marked.fold(quoted.to_owned(), |said, line| said + " " + &line).replace(GETTER, "");
-        let named = self.named_in(&said).filter(|_| NOT_A_CONSTANT.contains(&code));
+        let named = self.graph.named_in(&said).filter(|_| NOT_A_CONSTANT.contains(&code));
         named.filter(|id| thawed.contains(id) && !self.constant(*id).is_a_function()).collect()
     }
 
@@ -252,8 +242,8 @@ impl<'a> Thaw<'a> {
         while let Some(id) = waiting.pop() {
             match self.constant(id).form {
                 _ if !self.frozen.insert(id) => {}
-                Form::Function { .. } => waiting.extend(self.used_by(id)),
-                Form::Computed(_) => waiting.extend(self.evidently_used_by(id)),
+                Form::Function { .. } => waiting.extend(self.graph.used_by(id)),
+                Form::Computed(_) => waiting.extend(self.graph.evidently_used_by(id)),
                 Form::Value(_) | Form::Associated(_) | Form::Fixed => {}
             }
         }
@@ -262,21 +252,6 @@ impl<'a> Thaw<'a> {
 
     fn constant(&self, (file, position): ConstantId) -> &'a Constant {
         &self.catalog.files[file].constants[position]
-    }
-
-    fn evidently_used_by(&self, user: ConstantId) -> Vec<ConstantId> {
-        self.used_by(user)
-            .filter(|&id| self.constant(user).evidently_uses(self.constant(id)))
-            .collect()
-    }
-
-    fn used_by(&self, user: ConstantId) -> impl Iterator<Item = ConstantId> {
-        let named = self.constant(user).names.iter().filter_map(|it| self.by_name.get(&**it));
-        named.flatten().copied().filter(move |&id| id != user)
-    }
-
-    fn named_in(&self, code: &str) -> impl Iterator<Item = ConstantId> {
-        words(code).filter_map(|word| self.by_name.get(word)).flatten().copied()
     }
 }
 

@@ -5,41 +5,57 @@ use std::collections::BTreeSet;
 use mutare_language::{LanguageError, first_culprit};
 
 use super::Search;
+use crate::Compiler;
 use crate::metamutant::blueprint::{Blueprint, SwitchKind};
 use crate::metamutant::diagnose::Findings;
 use crate::metamutant::render::spliced_marks;
 use crate::points::{Mark, Shape};
-use crate::survey::{Catalog, MacroId};
+use crate::survey::{Catalog, File, MacroId};
 use crate::syntax::InsertionPoint;
-use crate::{CompileResult, Compiler};
 
 impl<C: Compiler> Search<'_, C> {
-    /// Returns whether a macro has refused a mark of this build or read it as text, and then adds
-    /// all marks in that call to `dropped`.
+    /// Counts a macro that has read added text as one that refuses it.
+    pub(super) fn find_quoted_text(
+        &self,
+        built: &C::Artifacts,
+        findings: &mut Findings,
+    ) -> Result<(), LanguageError> {
+        let has_text_in_macros = |file: &File| {
+            !file.macro_items.is_empty() || file.points.marks.iter().any(|it| it.call.is_some())
+        };
+        if !self.catalog.files.iter().any(has_text_in_macros) {
+            return Ok(());
+        }
+        let quoted = self.compiler.quoted(built)?;
+        for (index, file) in self.catalog.files.iter().enumerate() {
+            let items = (file.conditions.len()..).zip(&file.macro_items);
+            let items = items.filter(|(number, _)| quoted.markers.contains(&(index, *number)));
+            findings.refusing_macros.extend(items.map(|(_, item)| (index, item.tokens)));
+            let is_quoted = |mark: &&Mark| {
+                let first = file.points.number(mark);
+                quoted.marks.range(first..first + mark.cells).next().is_some()
+            };
+            let calls: BTreeSet<_> =
+                file.points.marks.iter().filter(is_quoted).filter_map(|it| it.call).collect();
+            findings
+                .refused_marks
+                .extend(calls.into_iter().flat_map(|it| file.points.numbers_in(it)));
+        }
+        Ok(())
+    }
+
+    /// Returns whether the build held any mark that a macro refuses, and adds those to `dropped`.
     pub(super) fn drop_refused_marks(
         &self,
         tried: &Blueprint,
-        build: &CompileResult<C::Artifacts>,
         findings: &Findings,
         dropped: &mut BTreeSet<u32>,
-    ) -> Result<bool, LanguageError> {
-        let mut held = held(self.catalog, tried);
-        held.retain(|it| it.mark.call.is_some());
-        let quoted = match build.errors {
-            None if !held.is_empty() => self.compiler.quoted_marks(&build.artifacts)?,
-            _ => BTreeSet::new(),
-        };
-        let before = dropped.len();
-        for Held { file, number, mark } in held {
-            let is_quoted = quoted.range(number..number + mark.cells).next().is_some();
-            if let Some(call) = mark.call
-                && (is_quoted || findings.refused_marks.contains(&number))
-                && !dropped.contains(&number)
-            {
-                dropped.extend(self.catalog.files[file].points.numbers_in(call));
-            }
-        }
-        Ok(dropped.len() > before)
+    ) -> bool {
+        let refused = &findings.refused_marks;
+        let held_any = !refused.is_empty()
+            && held(self.catalog, tried).iter().any(|it| refused.contains(&it.number));
+        dropped.extend(refused.iter().filter(|_| held_any));
+        held_any
     }
 
     /// For a blueprint whose errors no mutant explains. Returns whether its markers in macros fail

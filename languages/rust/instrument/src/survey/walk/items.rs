@@ -6,14 +6,14 @@ use mutare_schema::Reason;
 use quote::ToTokens;
 use syn::visit::Visit;
 use syn::{
-    Attribute, Block, Expr, Ident, ImplItem, ImplItemConst, Item, ItemImpl, Safety, Signature,
-    TraitItem,
+    Attribute, Block, Expr, Ident, ImplItem, ImplItemConst, Item, ItemImpl, ReturnType, Safety,
+    Signature, TraitItem,
 };
 
 use super::{Attr, Walk};
 use crate::operators::Node;
 use crate::points::{Code, Context};
-use crate::survey::copying::{has_outside_impl, returns};
+use crate::survey::copying::{gives_an_impl_to_a_macro, has_outside_impl, returns};
 use crate::survey::placing::{Surroundings, Switches};
 use crate::survey::{Body, Constant, Form, Returns, Table, constants, inference};
 use crate::syntax::templates::is_a_metavariable;
@@ -183,6 +183,8 @@ impl<'a> Walk<'a> {
             walk.mark_tail(block);
             walk.visit_block(block);
             if stands_alone {
+                // Other code may not compile without the `impl`, which a switch would keep.
+                walk.around.body = walk.around.body.filter(|_| !gives_an_impl_to_a_macro(block));
                 walk.left_out(walk.exclusions.of_block(block), |walk| {
                     walk.propose(Node::Function(block))
                 });
@@ -222,6 +224,12 @@ impl<'a> Walk<'a> {
         }
         if self.attrs.contains(&Attr::Template) {
             self.around.switches = Switches::Wide;
+            if let (ReturnType::Type(_, written), Returns::Named) = (&signature.output, returns) {
+                let written = Some(token_span(written));
+                let given =
+                    written.filter(|&it| it.text(self.text).contains('$') && self.is_whole(it));
+                self.bodies.last_mut().expect("a body was just opened").given_type = given;
+            }
         }
     }
 
@@ -236,7 +244,16 @@ impl<'a> Walk<'a> {
         let (is_const, repeats) = (self.around.is_const, Vec::new());
         self.around.body = Some(self.bodies.len());
         (self.around.entry, self.around.reach_point) = (Some(entry), Some(entry));
-        self.bodies.push(Body { item, name, entry, repeats, may_be_rewritten, is_const, returns });
+        self.bodies.push(Body {
+            item,
+            name,
+            entry,
+            repeats,
+            may_be_rewritten,
+            is_const,
+            returns,
+            given_type: None,
+        });
     }
 
     /// Finds the coverage points of the body that the walk has just opened.
@@ -247,9 +264,19 @@ impl<'a> Walk<'a> {
             let (text, condition, body) = (self.text, self.condition(), self.around.body);
             let needs_a_switch = self.around.is_const || self.attrs.contains(&Attr::MayRewrite);
             let (item, macros) = (self.item_path(), self.macros);
+            let is_a_template = self.attrs.contains(&Attr::Template);
             let (points, conditions) = (&mut self.points, &mut self.conditions);
-            Context { text, macros, points, conditions, condition, body, needs_a_switch }
-                .find(item, code);
+            Context {
+                text,
+                macros,
+                points,
+                conditions,
+                condition,
+                body,
+                needs_a_switch,
+                is_a_template,
+            }
+            .find(item, code);
         }
     }
 }

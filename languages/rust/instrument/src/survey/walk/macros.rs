@@ -13,6 +13,7 @@ use crate::points::Code;
 use crate::survey::placing::{Surroundings, Switches};
 use crate::survey::{MacroItem, Returns};
 use crate::syntax::fragments::{Fragment, Static};
+use crate::syntax::templates;
 use crate::syntax::{InsertionPoint, identifiers, is_among, last_name, span_of, span_of_call};
 
 /// The macros whose statics get their value at run time.
@@ -57,6 +58,9 @@ impl<'a> Walk<'a> {
         // A copy of the function that defines a macro holds all its uses too.
         let is_local = !is_exported && self.around.body.is_some() || self.around.is_quoted;
         let around = if is_local { self.around.clone() } else { Surroundings::default() };
+        self.macro_names.push((name.to_string(), identifiers(&item.mac.tokens)));
+        let outer = self.repetitions.len();
+        self.repetitions.extend(templates::repetitions(&item.mac));
         self.named_within(&item.attrs, format!("{name}!"), around, |walk| {
             walk.attrs.push(Attr::Template);
             for fragment in &rules.fragments {
@@ -69,6 +73,7 @@ impl<'a> Walk<'a> {
                 }
             }
         });
+        self.repetitions.truncate(outer);
     }
 
     pub(super) fn macro_among_items(&mut self, attributes: &[Attribute], call: &'a Macro) {

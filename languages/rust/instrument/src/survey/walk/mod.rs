@@ -13,10 +13,12 @@ use super::inference::ConcreteFunctions;
 use super::macro_arguments::MacroArguments;
 use super::placing::Surroundings;
 use super::pure::PureExpressions;
-use super::{Body, Constant, Edit, File, MacroItem, associated, constants, separation};
+use super::{
+    Body, Constant, Edit, File, MacroItem, associated, constant_uses, constants, separation,
+};
 use crate::operators::{DefaultExclusions, FAMILIES, Node, NodeContext, OwnNames};
 use crate::points::Points;
-use crate::syntax::templates::{self, METAVARIABLE};
+use crate::syntax::templates::{self, METAVARIABLE, Repetition};
 use crate::syntax::{Source, Span, attributes};
 
 pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
@@ -35,8 +37,10 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
         returned: HashSet::new(),
         around: Surroundings::default(),
         bodies: Vec::new(),
-        constants: constants::anonymous(tree),
+        constants: constant_uses::anonymous(tree),
         imports: Vec::new(),
+        macro_names: Vec::new(),
+        repetitions: Vec::new(),
         macro_items: Vec::new(),
         edits: Vec::new(),
         conditions: Vec::new(),
@@ -44,10 +48,21 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
     };
     walk.attributes(&tree.attrs);
     tree.items.iter().for_each(|item| walk.visit_item(item));
-    let Walk { bodies, constants, imports, macro_items, edits, points, conditions, .. } = walk;
+    let Walk {
+        macro_names,
+        bodies,
+        constants,
+        imports,
+        macro_items,
+        edits,
+        points,
+        conditions,
+        ..
+    } = walk;
     let watches = separation::count(&edits);
     let path_uses = associated::uses(tree, &source.text);
     File {
+        macro_names,
         path_uses,
         watches,
         source,
@@ -79,6 +94,9 @@ struct Walk<'a> {
     bodies: Vec<Body>,
     constants: Vec<Constant>,
     imports: Vec<Span>,
+    macro_names: Vec<(String, BTreeSet<String>)>,
+    /// Those of the `macro_rules!` that the walk is in.
+    repetitions: Vec<Repetition>,
     macro_items: Vec<MacroItem>,
     edits: Vec<Edit>,
     conditions: Vec<String>,
@@ -133,7 +151,9 @@ impl<'a> Walk<'a> {
         let place = NodeContext { text: self.text, exclusions: self.exclusions, parent, signature };
         for proposal in FAMILIES.iter().flat_map(|family| (family.propose)(node, &place)) {
             let mut spans = proposal.changes.iter().map(|it| it.span).chain([proposal.span]);
-            if !spans.all(|span| self.is_whole(span)) {
+            if !spans.all(|span| self.is_whole(span))
+                || self.repetitions.iter().any(|it| it.is_emptied_by(&proposal.changes))
+            {
                 continue;
             }
             let placement = self.around.place(self.text, node, &proposal);

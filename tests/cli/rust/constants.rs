@@ -1,0 +1,170 @@
+//! Constants that are computed when a program starts, and associated ones.
+
+use super::macros::check;
+use super::{add_to_manifest, assert_named_verdicts, referee};
+use crate::support::{Scratch, table};
+
+#[test]
+fn a_constant_that_calls_or_loops_costs_no_build_and_fails_as_it_would_in_the_compiler() {
+    let scratch = Scratch::of("computed");
+    let ran = scratch.mutare("run project --out whole").exits(0);
+    assert!(!ran.stderr.contains("a build is needed"), "{}", ran.stderr);
+    referee::agrees(&scratch, &scratch.report("whole"));
+
+    scratch.mutare("plan project --store store --shards 2").exits(0);
+    scratch.mutare("work project --store store --fresh").exits(0);
+    scratch.mutare("reduce store --out split").exits(0);
+    scratch.assert_same_report("whole", "split");
+}
+
+#[test]
+fn a_computed_constant_is_left_to_the_compiler_where_a_program_would_differ() {
+    let scratch = Scratch::of_library(
+        "const fn next(n: u8) -> u8 { n + 1 }
+         const fn first() -> u8 { 1 }
+         use FIRST as RENAMED;
+         pub const SECOND: u8 = next(RENAMED);
+         pub const FIRST: u8 = first();
+         pub const LAST: u8 = { let n = 254; n + 1 };
+         #[test] fn it() { assert_eq!((SECOND, LAST), (2, 255)) }",
+    );
+    scratch.mutare("run project").exits(0);
+    referee::agrees(&scratch, &scratch.report("mutare.out"));
+
+    // Without overflow checks only the compiler refuses `255 + 1`.
+    scratch.mutare("run project --release").exits(0);
+    let report = table(&scratch.report("mutare.out"));
+    assert!(report.contains("`254` -> `255` unviable"), "{report}");
+}
+
+#[test]
+fn an_associated_constant_costs_no_build_if_each_use_can_be_a_call() {
+    let scratch = Scratch::of_library(
+        r#"#[derive(Clone, Copy, Debug, PartialEq)] pub struct Size(u8);
+        impl Size {
+            /// Not [`Self::MOST`].
+            pub const UNIT: Self = Self(1);
+            const MOST: u8 = 9;
+            const NAMES: [&str; 2] = ["a", "b"];
+            const UNREAD: bool = true;
+            pub fn fits(self) -> bool { self.0 < Self::MOST && self != Size::UNIT }
+            pub fn names() -> &'static [&'static str] { &Self::NAMES }
+            pub fn unread() -> bool { !Self::UNREAD }
+        }
+        pub struct Other;
+        impl Other { pub const MOST: u8 = 3; }
+        #[test] fn it() {
+            assert!(Size(8).fits() && Size::UNIT.0 == 1);
+            assert_eq!((Size::names()[0], Other::MOST as usize), ("a", 3));
+        }"#,
+    );
+    let ran = scratch.mutare("run project").exits(0);
+    assert!(!ran.stderr.contains("a build is needed"), "{}", ran.stderr);
+    referee::agrees(&scratch, &scratch.report("mutare.out"));
+}
+
+#[test]
+fn an_associated_constant_with_any_other_use_is_edited() {
+    let scratch = Scratch::of_library(
+        r#"pub struct Flags;
+        type Alias = Flags;
+        impl Flags {
+            const KILLED_BY_ANOTHER_NAME: bool = true;
+            const KILLED_IN_A_PATTERN: bool = true;
+            pub const KILLED_IN_ANOTHER_FILE: bool = true;
+            /// ```
+            /// assert!(subject::Flags::KILLED_IN_A_DOCTEST);
+            /// ```
+            pub const KILLED_IN_A_DOCTEST: bool = true;
+        }
+        #[test] fn it() { assert!(Alias::KILLED_BY_ANOTHER_NAME && matches!(true, Flags::KILLED_IN_A_PATTERN)) }"#,
+    );
+    let test = "#[test] fn it() { assert!(subject::Flags::KILLED_IN_ANOTHER_FILE) }";
+    scratch.write("project/tests/it.rs", test);
+    scratch.mutare("run project").exits(0);
+    assert_named_verdicts(&scratch.report("mutare.out"), 4);
+}
+
+#[test]
+fn a_value_may_use_another_through_a_macro() {
+    check(
+        "macro_rules! per { ($n:expr) => { ($n, 8 / PARTS, UNIT) } }
+         const fn double(n: u32) -> u32 { n + n }
+         const ALL: (bool, u32, u32) = per!(true);
+         const UNIT: u32 = double(4);
+         const PARTS: u32 = 2;
+         #[test] fn it() { assert!(ALL.2 <= 8) }",
+    );
+}
+
+#[test]
+fn a_value_that_an_edit_makes_deep_or_long_gets_the_compilers_verdict() {
+    check(
+        "const fn depth(n: u32) { if n > 0 { depth(n - 1) } }
+         pub const DEEP: () = depth(20 + 10);
+         #[test] fn it() {}",
+    );
+    let scratch = Scratch::of_library(
+        "const fn count(mut n: u32) { while n > 0 { n -= 1 } }
+         pub const LONG: () = count(400 + 1000);
+         #[test] fn it() {}",
+    );
+    scratch.mutare("run project").exits(0);
+    let report = table(&scratch.report("mutare.out"));
+    assert!(report.contains("`+` -> `*` survived"), "{report}");
+}
+
+#[test]
+fn a_value_that_no_program_would_check_is_left_to_the_compiler() {
+    let library = "const fn same(n: u8) -> u8 { n }
+         /// ```
+         /// assert_eq!(subject::top(), 255);
+         /// ```
+         pub fn top() -> u8 { TOP }
+         const TOP: u8 = same(254) + 1;";
+    let (untested, unchecked) = (Scratch::of_library(library), Scratch::of_library(library));
+    add_to_manifest(&untested, "[lib]\ntest = false\n");
+    unchecked.write("project/.cargo/config.toml", "build.rustflags = ['-Coverflow-checks=off']");
+    for scratch in [untested, unchecked] {
+        scratch.mutare("run project").exits(0);
+        let report = table(&scratch.report("mutare.out"));
+        assert!(report.contains("`254` -> `255` unviable"), "{report}");
+    }
+}
+
+#[test]
+fn a_binary_and_its_library_may_both_hold_a_module() {
+    let scratch =
+        Scratch::of_library("pub mod shared; #[test] fn it() { assert!(shared::KILLED) }");
+    scratch.write("project/src/shared.rs", "pub const KILLED: bool = true;");
+    let main =
+        "mod shared; fn main() { println!(\"{}\", shared::KILLED == subject::shared::KILLED) }";
+    scratch.write("project/src/main.rs", main);
+    scratch.write("project/tests/it.rs", "");
+    let ran = scratch.mutare("run project -v").exits(0);
+    assert!(ran.stderr.matches("\nbuilt ").count() == 1, "{}", ran.stderr);
+}
+
+#[test]
+fn a_derive_may_read_a_constant_that_no_code_names() {
+    let scratch = Scratch::of_library(
+        "const KILLED: bool = true;
+         #[derive(reader::Read)] pub struct Flags;
+         impl Flags { const KILLED_TOO: bool = true; }
+         #[cfg(not(test))] pub fn elsewhere() { let _ = (KILLED, Flags::KILLED_TOO); }
+         #[test] fn it() { assert!(read()) }",
+    );
+    add_to_manifest(&scratch, "[dependencies]\nreader.path = '../reader'\n");
+    let manifest = "[package]\nname = 'reader'\nedition = '2021'\n[lib]\nproc-macro = true\n";
+    scratch.write("reader/Cargo.toml", manifest);
+    scratch.write(
+        "reader/src/lib.rs",
+        r#"#[proc_macro_derive(Read)]
+        pub fn read(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+            let name = ["KILL", "ED"].concat();
+            format!("fn read() -> bool {{ {name} && Flags::{name}_TOO }}").parse().unwrap()
+        }"#,
+    );
+    scratch.mutare("run project").exits(0);
+    assert_eq!(table(&scratch.report("mutare.out")).matches("`false` killed").count(), 2);
+}
