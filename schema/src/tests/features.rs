@@ -66,6 +66,8 @@ fn settings_and_the_verdicts_that_they_give_need_policy() {
     };
     check(samples::report(&manifest(1)), exclude, "policy");
     check(samples::report(&strict), exclude, "policy strict_score");
+    strict.policy.inline_skips = true;
+    check(samples::report(&strict), exclude, "policy strict_score");
 }
 
 #[test]
