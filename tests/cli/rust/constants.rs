@@ -1,14 +1,14 @@
 //! Constants that are computed when a program starts, and associated ones.
 
 use super::macros::check;
-use super::{add_to_manifest, assert_named_verdicts, referee};
+use super::{add_to_manifest, assert_named_verdicts, has_edited, referee};
 use crate::support::{Scratch, table};
 
 #[test]
 fn a_constant_that_calls_or_loops_costs_no_build_and_fails_as_it_would_in_the_compiler() {
     let scratch = Scratch::of("computed");
-    let ran = scratch.mutare("run project --out whole").exits(0);
-    assert!(!ran.stderr.contains("a build is needed"), "{}", ran.stderr);
+    scratch.mutare("run project --out whole").exits(0);
+    assert!(!has_edited(&scratch));
     referee::agrees(&scratch, &scratch.report("whole"));
 
     scratch.mutare("plan project --store store --shards 2").exits(0);
@@ -58,8 +58,8 @@ fn an_associated_constant_costs_no_build_if_each_use_can_be_a_call() {
             assert_eq!((Size::names()[0], Other::MOST as usize), ("a", 3));
         }"#,
     );
-    let ran = scratch.mutare("run project").exits(0);
-    assert!(!ran.stderr.contains("a build is needed"), "{}", ran.stderr);
+    scratch.mutare("run project").exits(0);
+    assert!(!has_edited(&scratch));
     referee::agrees(&scratch, &scratch.report("mutare.out"));
 }
 

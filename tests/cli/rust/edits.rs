@@ -2,7 +2,7 @@
 
 use mutare_schema::{Document, Report, Verdict};
 
-use super::{assert_named_verdicts, referee};
+use super::{assert_named_verdicts, has_edited, referee};
 use crate::support::{Ran, Scratch, table};
 
 #[test]
@@ -65,8 +65,8 @@ fn constants_of_aliases_and_of_the_projects_own_types_cost_no_build_of_their_own
          #[test] fn it() { assert!(scaled(START.x) == 1.0) }",
     );
     assert!(!scratch.mutare("list project").exits(0).stdout.contains("costs a build"));
-    let ran = scratch.mutare("run project --jobs 1").exits(0);
-    assert!(!ran.stderr.contains("a build is needed"), "{}", ran.stderr);
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert!(!has_edited(&scratch));
     referee::agrees(&scratch, &scratch.report("mutare.out"));
 }
 

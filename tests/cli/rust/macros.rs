@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{assert_named_verdicts, referee};
+use super::{assert_named_verdicts, has_edited, referee};
 use crate::support::{Scratch, table};
 
 #[test]
@@ -86,17 +86,17 @@ well_known f:+ s:+ d:+- c:+--- m:--
 
 /// Measures a library with no fall-back to plain edits for all, and checks each verdict.
 #[track_caller]
-pub(super) fn check(code: &str) -> String {
+pub(super) fn check(code: &str) -> Scratch {
     let scratch = Scratch::of_library(code);
     let ran = scratch.mutare("run project").exits(0);
     assert!(!ran.stderr.contains("only without switches"), "{code}\n{}", ran.stderr);
     referee::agrees(&scratch, &scratch.report("mutare.out"));
-    ran.stderr
+    scratch
 }
 
 #[test]
 fn an_edit_of_a_template_is_viable_only_if_it_is_so_without_the_original() {
-    let said = check(
+    let scratch = check(
         "pub trait Shape { fn sides(&self) -> u32 { 0 } }
          macro_rules! shape { ($name:ident $(, $count:expr)?) => {
              pub struct $name;
@@ -109,7 +109,7 @@ fn an_edit_of_a_template_is_viable_only_if_it_is_so_without_the_original() {
          list!(1);
          #[test] fn it() { assert_eq!((Square.sides(), list()), (4, vec![1])) }",
     );
-    assert!(!said.contains("a build is needed"), "{said}");
+    assert!(!has_edited(&scratch));
     check(
         "macro_rules! show { ($name:ident, $kind:ty) => { pub fn $name(n: u32) -> $kind { n } } }
          show!(show, impl std::fmt::Display);

@@ -38,6 +38,11 @@ fn assert_named_verdicts(report: &Value, items: usize) {
     assert_eq!(named.len(), items, "{named:#?}");
 }
 
+/// Whether any job of a run in the default sandbox has made a plain edit.
+fn has_edited(scratch: &Scratch) -> bool {
+    scratch.files("cache").keys().any(|it| it.to_string_lossy().contains("/trees/edit-"))
+}
+
 /// `mutare run project`, with these variables.
 fn run_with(scratch: &Scratch, arguments: &str, variables: &[(&str, &str)]) -> Ran {
     let mut command = scratch.command(MUTARE, &format!("run project {arguments}"));

@@ -97,7 +97,7 @@ impl Renderer<'_> {
         let after = format!(
             " unsafe {{ __MUTARE = __mutare::MaybeUninit::new({take}__mutare_value) }} }} \
              extern \"C\" fn __mutare_stop() {{ __mutare::exit_if_set(b\"{}\") }}{}{}{}",
-            computed_mark((self.index, position)).escape_default(),
+            computed_mark((self.index, position)).as_bytes().escape_ascii(),
             call_at(Stage::Computing, "__mutare_start"),
             call_at(Stage::ComputingAgain, "__mutare_start"),
             call_at(Stage::Computed, "__mutare_stop"),
