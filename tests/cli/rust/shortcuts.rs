@@ -149,7 +149,7 @@ fn a_test_is_skipped_only_where_the_mutant_is_certain_to_compute_the_same() {
 fn a_test_is_spared_the_edits_of_a_value_only_if_it_enters_no_function_that_reads_it() {
     let scratch = Scratch::of_library(
         r#"mod values {
-             pub(crate) const SURVIVED_UNREAD: [bool; 1] = [true];
+             pub const SURVIVED_UNREAD: [bool; 1] = [true];
              pub(crate) const KILLED_IN_A_FUNCTION: bool = true;
              pub(crate) const KILLED_IN_A_TEST: bool = true;
              pub(crate) const KILLED_THROUGH_A_MACRO: bool = true;
@@ -162,6 +162,7 @@ fn a_test_is_spared_the_edits_of_a_value_only_if_it_enters_no_function_that_read
          use values::{KILLED_IN_A_FUNCTION, SURVIVED_UNREAD};
          macro_rules! hide { () => { values::KILLED_THROUGH_A_MACRO } }
          pub fn no_coverage() -> (bool,) { (SURVIVED_UNREAD.contains(&KILLED_IN_A_FUNCTION),) }
+         pub fn unread() { let _ = KILLED_IN_A_DOCTEST; }
          pub fn killed() -> bool { KILLED_IN_A_FUNCTION && hide!() }
          #[test] #[allow(deprecated)] fn it() { assert!(killed() && values::KILLED_IN_A_TEST) }"#,
     );

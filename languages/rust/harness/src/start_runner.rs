@@ -13,8 +13,8 @@ use mutare_schema::{Budgets, Ordinal};
 use crate::control::{self, Control, Request};
 use crate::{Wiring, control_folder};
 
-/// The compiler takes well over the ten seconds that make an edit unviable for this many steps.
-const ENDLESS_STEPS: u64 = 60_000_000;
+/// The compiler takes more than the ten seconds that make an edit unviable for this many steps.
+const ENDLESS_STEPS: u64 = 20_000_000;
 /// A start that takes this many times its steps, and more than the second number, could overrun a
 /// test's budget, where the plain edit's test has nothing to compute.
 const SLOW_START: (u64, u64) = (8, 4096);

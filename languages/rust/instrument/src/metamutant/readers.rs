@@ -31,8 +31,8 @@ impl Readers {
         for (id, constant) in catalog.constants() {
             let is_seen = |value: Value| match value.users {
                 Users::InItsModule => !may_hide[id.0],
-                Users::InItsCrate => !may_hide.contains(&true),
-                Users::Unlisted => false,
+                Users::InTheBuild => !may_hide.contains(&true),
+                Users::Anywhere | Users::Unlisted => false,
             };
             if matches!(constant.form, Form::Value(value) if is_seen(value))
                 && !blueprint.branches(catalog, id.0, constant).is_empty()

@@ -1,12 +1,13 @@
 //! The uses of associated constants. No variable can stand in for one, so each use is rewritten.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use mutare_language::Sources;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprPath, Token};
 
+use super::mentions::Mentions;
 use super::{File, Form};
 use crate::syntax::{Span, attributes, is_among, last_name, token_span, words};
 
@@ -42,48 +43,20 @@ pub(super) fn uses(tree: &syn::File, text: &str) -> Vec<PathUse> {
 pub(super) fn fix_those_named_elsewhere(files: &mut [File], sources: &dyn Sources) {
     let constants = || files.iter().flat_map(|file| &file.constants);
     let associated = constants().filter(|it| matches!(it.form, Form::Associated(_)));
-    let mut unexplained: BTreeMap<_, isize> = associated.map(|it| (it.name.clone(), 0)).collect();
-    if unexplained.is_empty() {
-        return;
-    }
-    let mut count = |name: &str, times| unexplained.get_mut(name).map(|it| *it += times);
-    constants().for_each(|it| _ = count(&it.name, -1));
-    files.iter().flat_map(|file| &file.path_uses).for_each(|it| _ = count(&it.name, -1));
-    for path in sources
-        .paths()
-        .iter()
-        .filter(|it| [".rs", ".md"].iter().any(|end| it.as_str().ends_with(end)))
-    {
-        let bytes = sources.read(path).unwrap_or_default();
-        without_prose(&String::from_utf8_lossy(&bytes))
-            .flat_map(words)
-            .for_each(|it| _ = count(it, 1));
-    }
+    let mut mentions = Mentions::of(associated, sources);
+    constants().for_each(|it| mentions.explain(&it.name));
+    files.iter().flat_map(|file| &file.path_uses).for_each(|it| mentions.explain(&it.name));
     let deriving = files.iter().filter(|file| file.may_hide_uses());
     let derived: BTreeSet<_> =
         deriving.flat_map(|it| words(&it.source.text)).map(str::to_owned).collect();
     for constant in files.iter_mut().flat_map(|file| &mut file.constants) {
         let may_be_hidden = constant.owner.as_ref().is_some_and(|it| derived.contains(it));
         if matches!(constant.form, Form::Associated(_))
-            && (may_be_hidden || unexplained[&constant.name] != 0)
+            && (may_be_hidden || !mentions.are_explained(&constant.name))
         {
             constant.form = Form::Fixed;
         }
     }
-}
-
-/// The lines of a file, less the comments that cannot be part of a doctest.
-fn without_prose(text: &str) -> impl Iterator<Item = &str> {
-    let mut is_fenced = false;
-    text.lines().filter(move |line| {
-        let Some(comment) = line.trim_start().strip_prefix("//") else {
-            is_fenced &= line.trim_start().starts_with('#');
-            return true;
-        };
-        let Some(documentation) = comment.strip_prefix(['/', '!']) else { return false };
-        is_fenced ^= ["```", "~~~"].iter().any(|fence| documentation.contains(fence));
-        is_fenced || documentation.starts_with("    ") || documentation.contains('\t')
-    })
 }
 
 struct UseFinder<'a> {

@@ -6,7 +6,9 @@ use mutare_language::naming::{PlainEdit, name_edits};
 use mutare_language::{LanguageError, Sources};
 use mutare_schema::{Map, Ordinal, Reason, RelPath};
 
-use super::{Body, Constant, CrateRoot, Edit, File, Form, Value, associated, constant_uses, crawl};
+use super::{
+    Body, Constant, CrateRoot, Edit, File, Form, Value, associated, constant_uses, crawl, mentions,
+};
 use crate::syntax::{Source, Span};
 
 /// The parser and the walk recurse once for each level of an expression.
@@ -54,6 +56,7 @@ impl Catalog {
 
     fn of(mut files: Vec<File>, sources: &dyn Sources) -> Self {
         constant_uses::name_through_macros(&mut files);
+        mentions::find_the_users_of_public_values(&mut files, sources);
         associated::fix_those_named_elsewhere(&mut files, sources);
         let (mut mutants, mut first_ordinals) = (Vec::new(), Vec::new());
         for file in &mut files {

@@ -68,11 +68,12 @@ pub(crate) struct Value {
 }
 
 /// Where a value's uses can be.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Users {
     InItsModule,
-    InItsCrate,
-    /// It is public, or has a `#[deprecated]` of its own, so a build cannot list them.
+    InTheBuild,
+    Anywhere,
+    /// It has a `#[deprecated]` of its own, so a build cannot list them.
     Unlisted,
 }
 
@@ -131,8 +132,8 @@ impl Form {
             users: match visibility {
                 _ if is_deprecated(attributes) => Users::Unlisted,
                 Visibility::Inherited => Users::InItsModule,
-                Visibility::Restricted(_) => Users::InItsCrate,
-                Visibility::Public(_) => Users::Unlisted,
+                Visibility::Restricted(_) => Users::InTheBuild,
+                Visibility::Public(_) => Users::Anywhere,
             },
             borrow: borrowed_temporary(value).map(|it| token_span(&it.and_token)),
         };

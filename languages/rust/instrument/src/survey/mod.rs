@@ -9,6 +9,7 @@ mod copying;
 mod crawl;
 mod inference;
 mod macro_arguments;
+mod mentions;
 mod placing;
 mod pure;
 mod separation;
@@ -51,27 +52,16 @@ pub(super) struct File {
 }
 
 /// Their code names nothing that their input does not.
-const PLAIN_DERIVES: &[&str] = &[
-    "",
-    "Clone",
-    "Copy",
-    "Debug",
-    "Default",
-    "Deserialize",
-    "Eq",
-    "Hash",
-    "Ord",
-    "PartialEq",
-    "PartialOrd",
-    "Serialize",
-    "serde",
-];
+const PLAIN_DERIVES: &str = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd \
+    serde Deserialize Serialize thiserror Error clap Args Parser Subcommand ValueEnum";
 
 impl File {
     /// The compiler does not list the uses of a deprecated item that a derive has written.
     pub(super) fn may_hide_uses(&self) -> bool {
         let lists = self.source.text.split("derive(").skip(1).filter_map(|it| it.split(')').next());
-        lists.flat_map(words).any(|name| !PLAIN_DERIVES.contains(&name))
+        lists
+            .flat_map(words)
+            .any(|name| !name.is_empty() && words(PLAIN_DERIVES).all(|it| it != name))
     }
 
     pub(super) fn text(&self, span: Span) -> &str {

@@ -1,0 +1,80 @@
+//! How often a project names some constants, also where no build looks, as in its doctests.
+
+use std::collections::BTreeMap;
+
+use mutare_language::Sources;
+
+use super::{Constant, File, Form, Users};
+use crate::syntax::{Span, words};
+
+/// For each name, the mentions that are not explained yet.
+pub(super) struct Mentions(BTreeMap<String, isize>);
+
+impl Mentions {
+    pub(super) fn of<'a>(
+        constants: impl Iterator<Item = &'a Constant>,
+        sources: &dyn Sources,
+    ) -> Self {
+        let mut counts: BTreeMap<_, _> = constants.map(|it| (it.name.clone(), 0)).collect();
+        let paths = if counts.is_empty() { Vec::new() } else { sources.paths() };
+        for path in
+            paths.iter().filter(|it| [".rs", ".md"].iter().any(|end| it.as_str().ends_with(end)))
+        {
+            let bytes = sources.read(path).unwrap_or_default();
+            for word in without_prose(&String::from_utf8_lossy(&bytes)).flat_map(words) {
+                counts.get_mut(word).into_iter().for_each(|count| *count += 1);
+            }
+        }
+        Self(counts)
+    }
+
+    pub(super) fn explain(&mut self, name: &str) {
+        self.0.get_mut(name).into_iter().for_each(|count| *count -= 1);
+    }
+
+    pub(super) fn are_explained(&self, name: &str) -> bool {
+        self.0.get(name) == Some(&0)
+    }
+}
+
+/// A public value that only the surveyed functions and imports name has no other users.
+pub(super) fn find_the_users_of_public_values(files: &mut [File], sources: &dyn Sources) {
+    let is_public =
+        |it: &&Constant| matches!(it.form, Form::Value(value) if value.users == Users::Anywhere);
+    let constants = || files.iter().flat_map(|file| &file.constants);
+    let mut mentions = Mentions::of(constants().filter(is_public), sources);
+    constants().for_each(|it| mentions.explain(&it.name));
+    for File { source, bodies, imports, .. } in files.iter() {
+        let code = source.text.lines().filter(|line| !line.trim_start().starts_with("//"));
+        for word in code.flat_map(words) {
+            let at = Span::at(word.as_ptr().addr() - source.text.as_ptr().addr());
+            let mut known =
+                bodies.iter().map(|body| body.entry.span()).chain(imports.iter().copied());
+            if mentions.0.contains_key(word) && known.any(|span| span.contains(at)) {
+                mentions.explain(word);
+            }
+        }
+    }
+    for Constant { name, form, .. } in files.iter_mut().flat_map(|file| &mut file.constants) {
+        if let Form::Value(value) = form
+            && value.users == Users::Anywhere
+            && mentions.are_explained(name)
+        {
+            value.users = Users::InTheBuild;
+        }
+    }
+}
+
+/// The lines of a file, less the comments that cannot be part of a doctest.
+fn without_prose(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_fenced = false;
+    text.lines().filter(move |line| {
+        let Some(comment) = line.trim_start().strip_prefix("//") else {
+            is_fenced &= line.trim_start().starts_with('#');
+            return true;
+        };
+        let Some(documentation) = comment.strip_prefix(['/', '!']) else { return false };
+        is_fenced ^= ["```", "~~~"].iter().any(|fence| documentation.contains(fence));
+        is_fenced || documentation.starts_with("    ") || documentation.contains('\t')
+    })
+}
