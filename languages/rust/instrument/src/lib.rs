@@ -3,6 +3,7 @@
 //! This crate starts no program: the search for a metamutant that compiles asks a [`Compiler`].
 
 mod compiler;
+mod macro_arguments;
 mod metamutant;
 mod operators;
 pub mod paths;

@@ -3,7 +3,6 @@
 
 use std::collections::BTreeSet;
 
-use super::blueprint::Site;
 use crate::survey::{File, MacroId};
 use crate::syntax::{InsertionPoint, Span};
 
@@ -18,8 +17,13 @@ pub(super) enum ItemMarkers {
 
 impl ItemMarkers {
     /// Those of the file at `index`, each with its number. These follow the file's conditions.
-    pub(super) fn of(&self, index: usize, file: &File, sites: &[Site]) -> Vec<Marker> {
-        let switched: BTreeSet<_> = sites.iter().map(|site| site.span.start).collect();
+    pub(super) fn of(
+        &self,
+        index: usize,
+        file: &File,
+        switches: impl Iterator<Item = Span>,
+    ) -> Vec<Marker> {
+        let switched: BTreeSet<_> = switches.map(|switch| switch.start).collect();
         let numbered = (file.conditions.len()..).zip(&file.macro_items);
         let marked = numbered.filter(|(_, item)| match (self, item.code.span()) {
             (Self::BesideSwitches, code) => switched.range(code.start..code.end).next().is_some(),

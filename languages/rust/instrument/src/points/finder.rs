@@ -9,7 +9,7 @@ use syn::visit::{self, Visit};
 use syn::{Arm, Attribute, BinOp, Block, Expr, FieldValue, Item, Macro, Pat, Stmt};
 
 use super::{Mark, Points, Shape, first_evaluated};
-use crate::survey::MacroArguments;
+use crate::macro_arguments::MacroArguments;
 use crate::syntax::fragments::Fragment;
 use crate::syntax::{
     InsertionPoint, Span, attributes, last_name, span_of, span_of_call, span_with_attributes,

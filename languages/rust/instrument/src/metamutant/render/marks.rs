@@ -69,7 +69,7 @@ pub(crate) fn point_reader(
         let mut wires = vec![CellSource::NotInstrumented; file.points.cells as usize];
         let sites = blueprint.sites(catalog, index);
         // A worker's build has no other markers, and must see the same points.
-        let markers = ItemMarkers::BesideSwitches.of(index, file, &sites);
+        let markers = ItemMarkers::BesideSwitches.of(index, file, sites.iter().map(|it| it.span));
         let dropped = DroppedCode::among(&markers, |number| compiled.contains(&(index, number)));
         for (mark, presence) in presences(file, blueprint, &sites) {
             let is_compiled =

@@ -63,7 +63,9 @@ impl Renderer<'_> {
                 self.splices.precede(spot, Layer::Counter, STEP);
             }
         }
-        for Marker { number, code } in blueprint.item_markers.of(index, file, &sites) {
+        for Marker { number, code } in
+            blueprint.item_markers.of(index, file, sites.iter().map(|it| it.span))
+        {
             self.splices.precede(code, Layer::Counter, &marker(index, number));
         }
         sites.iter().for_each(|site| self.switch(site));

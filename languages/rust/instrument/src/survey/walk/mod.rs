@@ -10,12 +10,12 @@ use syn::visit::Visit;
 use syn::{Attribute, Expr};
 
 use super::inference::ConcreteFunctions;
-use super::macro_arguments::MacroArguments;
 use super::placing::Surroundings;
 use super::pure::PureExpressions;
 use super::{
     Body, Constant, Edit, File, MacroItem, associated, constant_uses, constants, separation,
 };
+use crate::macro_arguments::MacroArguments;
 use crate::operators::{DefaultExclusions, FAMILIES, Node, NodeContext, OwnNames};
 use crate::points::Points;
 use crate::syntax::templates::{self, METAVARIABLE, Repetition};

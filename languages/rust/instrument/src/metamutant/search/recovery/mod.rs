@@ -205,7 +205,8 @@ impl<'a> Recovery<'a> {
         self.settled.extend(built.compared.iter().map(|&mutant| (mutant, Verdict::Survived)));
         for (index, file) in self.catalog.files.iter().enumerate() {
             let is_compiled = |marker| findings.compiled.contains(&(index, marker));
-            let markers = built.item_markers.of(index, file, &built.sites(self.catalog, index));
+            let switches = built.sites(self.catalog, index).into_iter().map(|it| it.span);
+            let markers = built.item_markers.of(index, file, switches);
             let dropped = DroppedCode::among(&markers, is_compiled);
             for (mutant, edit) in self.catalog.edits_of(index) {
                 if !is_compiled(edit.condition) || dropped.holds(edit.span) {

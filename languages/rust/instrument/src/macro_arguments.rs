@@ -26,22 +26,22 @@ pub(crate) struct MacroArguments<'a> {
 pub(crate) struct Arguments {
     /// The values that a well-known macro only evaluates.
     pub(crate) plain: Vec<Expr>,
-    pub(super) excluded: Vec<ExcludedArgument>,
-    pub(super) branches: Vec<Branch>,
+    pub(crate) excluded: Vec<ExcludedArgument>,
+    pub(crate) branches: Vec<Branch>,
     /// The code that any other macro is given.
     pub(crate) fragments: Vec<Fragment>,
 }
 
 /// An argument whose mutants are left out unless the policy asks for them.
-pub(super) struct ExcludedArgument {
-    pub(super) expr: Expr,
-    pub(super) reason: Reason,
+pub(crate) struct ExcludedArgument {
+    pub(crate) expr: Expr,
+    pub(crate) reason: Reason,
     /// Whether the macro reads the argument's text, so that nothing can be put around or into it.
-    pub(super) is_quoted: bool,
+    pub(crate) is_quoted: bool,
 }
 
 impl<'a> MacroArguments<'a> {
-    pub(super) fn of(file: &syn::File, exclusions: &'a DefaultExclusions) -> Self {
+    pub(crate) fn of(file: &syn::File, exclusions: &'a DefaultExclusions) -> Self {
         let mut found = Self { exclusions, by_call: HashMap::new() };
         found.visit_file(file);
         found
