@@ -86,13 +86,13 @@ fn an_arm_is_removed_only_when_another_takes_its_place() {
 }
 
 #[test]
-fn standard_macros_are_entered_and_others_are_not() {
+fn macros_are_entered_but_not_assertions_or_format_strings() {
     check(
         "unary",
         "vec![!a; 2]; println!(\"{}\", !b)",
         &["vec![a; 2]; println!(\"{}\", !b)", "vec![!a; 2]; println!(\"{}\", b)"],
     );
-    check("unary", "stringify!(!a); assert!(!b)", &[]);
+    check("unary", "stringify!(!a); assert!(!b)", &["stringify!(a); assert!(!b)"]);
     check("string", "write!(f, \"text\")", &[]);
     check("statement", "defer!(x); let a = b; a", &[]);
 }
