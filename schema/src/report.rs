@@ -72,11 +72,8 @@ impl Document for Report {
     const KIND: Kind = Kind::Report;
 
     fn requires(&self) -> Vec<Feature> {
-        let mut features = self.manifest.requires();
-        features.extend(Feature::Policy.when(self.verdicts.iter().any(|it| it.is_by_policy())));
-        features.sort();
-        features.dedup();
-        features
+        let by_policy = self.verdicts.iter().any(|verdict| verdict.is_by_policy());
+        [self.manifest.requires(), Feature::Policy.when(by_policy)].concat()
     }
 
     fn validate(&self) -> Result<(), FieldError> {

@@ -64,7 +64,7 @@ fn settings_and_the_verdicts_that_they_give_need_policy() {
         report.verdicts[0] = Verdict::Excluded(Reason::MacroInput);
         report.totals = crate::Totals::of(&report.verdicts);
     };
-    check(samples::report(&manifest(1)), exclude, "policy");
+    check(samples::report(&manifest(2)), exclude, "policy");
     check(samples::report(&strict), exclude, "policy strict_score");
     strict.policy.inline_skips = true;
     check(samples::report(&strict), exclude, "policy strict_score");
