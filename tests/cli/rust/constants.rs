@@ -1,7 +1,7 @@
 //! Constants that are computed when a program starts, and associated ones.
 
 use super::macros::check;
-use super::{add_to_manifest, assert_named_verdicts, has_edited, referee};
+use super::{add_to_manifest, assert_named_verdicts, assert_workers_agree, has_edited, referee};
 use crate::support::{Scratch, table};
 
 #[test]
@@ -11,10 +11,7 @@ fn a_constant_that_calls_or_loops_costs_no_build_and_fails_as_it_would_in_the_co
     assert!(!has_edited(&scratch));
     referee::agrees(&scratch, &scratch.report("whole"));
 
-    scratch.mutare("plan project --store store --shards 2").exits(0);
-    scratch.mutare("work project --store store --fresh").exits(0);
-    scratch.mutare("reduce store --out split").exits(0);
-    scratch.assert_same_report("whole", "split");
+    assert_workers_agree(&scratch, "whole");
 }
 
 #[test]

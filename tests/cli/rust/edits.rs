@@ -2,7 +2,7 @@
 
 use mutare_schema::{Document, Report, Verdict};
 
-use super::{assert_named_verdicts, has_edited, referee};
+use super::{assert_named_verdicts, assert_workers_agree, has_edited, referee};
 use crate::support::{Ran, Scratch, table};
 
 #[test]
@@ -147,10 +147,7 @@ fn a_worker_that_only_has_the_plan_thaws_and_edits_alike() {
          #[test] fn it() { assert!(caller().0 && matches!('a', KILLED_FROZEN)) }",
     );
     scratch.mutare("run project --out serial").exits(0);
-    scratch.mutare("plan project --store store --shards 2").exits(0);
-    scratch.mutare("work project --store store --fresh").exits(0);
-    scratch.mutare("reduce store --out split").exits(0);
-    assert_eq!(scratch.read("serial/report.cbor"), scratch.read("split/report.cbor"));
+    assert_workers_agree(&scratch, "serial");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{assert_named_verdicts, has_edited, referee};
+use super::{assert_named_verdicts, assert_workers_agree, has_edited, referee};
 use crate::support::{Scratch, table};
 
 #[test]
@@ -20,10 +20,7 @@ fn code_in_macros_gets_the_verdict_of_its_plain_edit() {
 fn workers_see_the_same_items_of_macros_as_a_whole_run() {
     let scratch = Scratch::of("macros");
     scratch.mutare("run project --out whole").exits(0);
-    scratch.mutare("plan project --shards 2 --store store").exits(0);
-    scratch.mutare("work project --store store --sandbox other").exits(0);
-    scratch.reduce("store --out split").exits(0);
-    scratch.assert_same_report("whole", "split");
+    assert_workers_agree(&scratch, "whole");
 }
 
 #[test]

@@ -38,6 +38,15 @@ fn assert_named_verdicts(report: &Value, items: usize) {
     assert_eq!(named.len(), items, "{named:#?}");
 }
 
+/// Measures in two planned shards, from nothing, and compares with the report in `whole`.
+#[track_caller]
+fn assert_workers_agree(scratch: &Scratch, whole: &str) {
+    scratch.mutare("plan project --store store --shards 2").exits(0);
+    scratch.mutare("work project --store store --fresh").exits(0);
+    scratch.mutare("reduce store --out split").exits(0);
+    scratch.assert_same_report(whole, "split");
+}
+
 /// Whether any job of a run in the default sandbox has made a plain edit.
 fn has_edited(scratch: &Scratch) -> bool {
     scratch.files("cache").keys().any(|it| it.to_string_lossy().contains("/trees/edit-"))

@@ -127,13 +127,12 @@ impl Surveyed {
                 let (wiring, budgets) = (blueprint.wiring(catalog), &policy.budgets);
                 let mut ran =
                     build_scripts::try_mutants(&builder, &build, &record, &wiring, budgets)?;
-                let in_code = || blueprint.wiring_in_code(catalog);
                 if !computed.is_empty()
                     && !computed_constants::try_mutants(
                         context,
                         &build,
                         &computed,
-                        &in_code(),
+                        &blueprint.wiring_in_code(catalog),
                         budgets,
                         &mut ran,
                     )?

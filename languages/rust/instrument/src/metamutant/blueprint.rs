@@ -104,7 +104,7 @@ impl Blueprint {
         compiled: &BTreeSet<(usize, usize)>,
     ) -> Vec<ConstantId> {
         let is_computed = |&(file, position): &ConstantId| {
-            let form = catalog.files[file].constants[position].form;
+            let form = catalog.constant((file, position)).form;
             matches!(form, Form::Computed(value) if compiled.contains(&(file, value.condition)))
         };
         self.thawed(catalog).into_iter().filter(is_computed).collect()

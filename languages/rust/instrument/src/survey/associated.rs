@@ -43,6 +43,9 @@ pub(super) fn uses(tree: &syn::File, text: &str) -> Vec<PathUse> {
 pub(super) fn fix_those_named_elsewhere(files: &mut [File], sources: &dyn Sources) {
     let constants = || files.iter().flat_map(|file| &file.constants);
     let associated = constants().filter(|it| matches!(it.form, Form::Associated(_)));
+    if associated.clone().next().is_none() {
+        return;
+    }
     let mut mentions = Mentions::of(associated, sources);
     constants().for_each(|it| mentions.explain(&it.name));
     files.iter().flat_map(|file| &file.path_uses).for_each(|it| mentions.explain(&it.name));

@@ -81,6 +81,10 @@ impl Catalog {
         &self.files[id.file].bodies[id.body]
     }
 
+    pub(crate) fn constant(&self, (file, position): ConstantId) -> &Constant {
+        &self.files[file].constants[position]
+    }
+
     pub(crate) fn constants(&self) -> impl Iterator<Item = (ConstantId, &Constant)> {
         self.files.iter().enumerate().flat_map(|(index, file)| {
             file.constants.iter().enumerate().map(move |(position, it)| ((index, position), it))

@@ -13,7 +13,7 @@ pub(crate) const GETTER: &str = "__mutare_get_";
 
 /// What becomes of the file's uses of thawed associated constants, in order.
 pub(super) fn calls(catalog: &Catalog, thawed: &BTreeSet<ConstantId>, file: &File) -> Vec<Change> {
-    let thawed = thawed.iter().map(|&(file, position)| &catalog.files[file].constants[position]);
+    let thawed = thawed.iter().map(|&id| catalog.constant(id));
     let associated = thawed.filter(|it| matches!(it.form, Form::Associated(_)));
     let names: BTreeSet<_> = associated.map(|it| (it.owner.as_ref(), &it.name)).collect();
     let uses = file.path_uses.iter().filter(|it| names.contains(&(Some(&it.owner), &it.name)));

@@ -61,8 +61,7 @@ impl Blueprint {
         let Readers(readers) = Readers::of(catalog, self);
         for (cell, &(file, position)) in (cells_of_comparisons(catalog)..).zip(readers.keys()) {
             if self.watched.contains(&(file, position)) {
-                let mutants =
-                    self.branches(catalog, file, &catalog.files[file].constants[position]);
+                let mutants = self.branches(catalog, file, catalog.constant((file, position)));
                 of_mutants.extend(mutants.into_iter().map(|mutant| (mutant, vec![cell])));
             }
         }

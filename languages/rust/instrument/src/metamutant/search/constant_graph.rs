@@ -26,12 +26,15 @@ impl<'a> ConstantGraph<'a> {
     }
 
     pub(super) fn used_by(&self, user: ConstantId) -> impl Iterator<Item = ConstantId> {
-        let named = self.item(user).names.iter().filter_map(|it| self.by_name.get(&**it));
+        let named =
+            self.catalog.constant(user).names.iter().filter_map(|it| self.by_name.get(&**it));
         named.flatten().copied().filter(move |&id| id != user)
     }
 
     pub(super) fn evidently_used_by(&self, user: ConstantId) -> Vec<ConstantId> {
-        self.used_by(user).filter(|&id| self.item(user).evidently_uses(self.item(id))).collect()
+        self.used_by(user)
+            .filter(|&id| self.catalog.constant(user).evidently_uses(self.catalog.constant(id)))
+            .collect()
     }
 
     /// The items, and all that they may use.
@@ -48,14 +51,10 @@ impl<'a> ConstantGraph<'a> {
     /// Only the compiler limits how deep a value may recurse, and notices undefined behaviour.
     pub(super) fn needs_the_compiler(&self, value: ConstantId) -> bool {
         self.reached_from(vec![value]).into_iter().any(|id| {
-            let Constant { name, names, .. } = self.item(id);
+            let Constant { name, names, .. } = self.catalog.constant(id);
             let can_end = ["if", "match", "while"].iter().any(|it| names.contains(*it));
             let comes_back = || self.reached_from(self.used_by(id).collect()).contains(&id);
             names.contains("unsafe") || can_end && (names.contains(name) || comes_back())
         })
-    }
-
-    fn item(&self, (file, position): ConstantId) -> &'a Constant {
-        &self.catalog.files[file].constants[position]
     }
 }

@@ -14,7 +14,7 @@ use crate::metamutant::blueprint::{Blueprint, MAX_COPIED_BYTES, SwitchKind, Tria
 use crate::metamutant::diagnose::Findings;
 use crate::metamutant::readers::Use;
 use crate::metamutant::render::GETTER;
-use crate::survey::{Catalog, Constant, ConstantId, Form};
+use crate::survey::{Catalog, ConstantId, Form};
 use crate::syntax::words;
 
 /// A call that is not allowed in constant code.
@@ -90,7 +90,7 @@ impl<'a> Thaw<'a> {
                 true => {
                     let reached = thaw.graph.reached_from(vec![id]).into_iter();
                     needed.extend(
-                        reached.filter(|&it| it != id && !thaw.constant(it).is_a_function()),
+                        reached.filter(|&it| it != id && !catalog.constant(it).is_a_function()),
                     );
                 }
                 false => needed.extend(thaw.graph.evidently_used_by(id)),
@@ -112,7 +112,7 @@ impl<'a> Thaw<'a> {
             let is_frozen = self.frozen.contains(id);
             for &mutant in mutants {
                 let kind = &mut blueprint.kinds[mutant.index()];
-                match self.constant(*id).form {
+                match self.catalog.constant(*id).form {
                     Form::Function { .. } | Form::Computed(_)
                         if is_frozen || waiting.contains(id) =>
                     {
@@ -161,7 +161,7 @@ impl<'a> Thaw<'a> {
         let thawed = tried.thawed(self.catalog);
         let errors = diagnostics.iter().filter(|it| it.level == DiagnosticLevel::Error);
         let mut needed: Vec<_> = errors.flat_map(|error| self.needed_by(error, &thawed)).collect();
-        needed.extend(thawed.iter().filter(|&&id| match self.constant(id).form {
+        needed.extend(thawed.iter().filter(|&&id| match self.catalog.constant(id).form {
             Form::Value(value) | Form::Associated(value) => {
                 findings.failed_scaffolds.contains(&(id.0, value.item.start))
             }
@@ -181,7 +181,9 @@ impl<'a> Thaw<'a> {
             let named =
                 self.graph.named_in(self.catalog.files[id.file].text(self.catalog.body(*id).item));
             needed.extend(
-                named.filter(|it| thawed.contains(it) && !self.constant(*it).is_a_function()),
+                named.filter(|it| {
+                    thawed.contains(it) && !self.catalog.constant(*it).is_a_function()
+                }),
             );
         }
         self.freeze(needed)
@@ -191,7 +193,7 @@ impl<'a> Thaw<'a> {
     /// whether there were any.
     pub(super) fn learn_uses(&mut self, findings: &Findings) -> bool {
         let used = findings.uses.iter().filter(|(id, uses)| {
-            matches!(self.constant(**id).form, Form::Associated(_))
+            matches!(self.catalog.constant(**id).form, Form::Associated(_))
                 && uses.iter().any(|it| matches!(it, Use::At(_)))
         });
         self.freeze(used.map(|(id, _)| *id).collect())
@@ -214,7 +216,7 @@ impl<'a> Thaw<'a> {
             let named = self.graph.named_in(words(quoted).last().unwrap_or_default());
             let named: Vec<_> = named.filter(|id| thawed.contains(id)).collect();
             let is_its_owner = |id: &ConstantId| {
-                words(quoted).any(|word| self.constant(*id).owner.as_deref() == Some(word))
+                words(quoted).any(|word| self.catalog.constant(*id).owner.as_deref() == Some(word))
             };
             let owned: Vec<_> = named.iter().copied().filter(is_its_owner).collect();
             return if owned.is_empty() { named } else { owned };
@@ -227,7 +229,9 @@ impl<'a> Thaw<'a> {
         let said =
             marked.fold(quoted.to_owned(), |said, line| said + " " + &line).replace(GETTER, "");
         let named = self.graph.named_in(&said).filter(|_| NOT_A_CONSTANT.contains(&code));
-        named.filter(|id| thawed.contains(id) && !self.constant(*id).is_a_function()).collect()
+        named
+            .filter(|id| thawed.contains(id) && !self.catalog.constant(*id).is_a_function())
+            .collect()
     }
 
     /// Freezes the item around a mutant that breaks the build in a way no diagnostic explains.
@@ -240,7 +244,7 @@ impl<'a> Thaw<'a> {
     fn freeze(&mut self, mut waiting: Vec<ConstantId>) -> bool {
         let before = self.frozen.len();
         while let Some(id) = waiting.pop() {
-            match self.constant(id).form {
+            match self.catalog.constant(id).form {
                 _ if !self.frozen.insert(id) => {}
                 Form::Function { .. } => waiting.extend(self.graph.used_by(id)),
                 Form::Computed(_) => waiting.extend(self.graph.evidently_used_by(id)),
@@ -248,10 +252,6 @@ impl<'a> Thaw<'a> {
             }
         }
         self.frozen.len() > before
-    }
-
-    fn constant(&self, (file, position): ConstantId) -> &'a Constant {
-        &self.catalog.files[file].constants[position]
     }
 }
 
