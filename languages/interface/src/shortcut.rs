@@ -11,7 +11,7 @@ pub enum Shortcut {
     ForkServer,
     /// A sandbox that is used again keeps what the compiler needs to rebuild only what changed.
     Incremental,
-    /// A build that is meant to fail goes on with the packages that it still can.
+    /// Doubtful edits are tried in all packages at once, each against unmutated dependencies.
     KeepGoing,
     /// The test that killed a mutant in an earlier run is tried first.
     PastKillers,

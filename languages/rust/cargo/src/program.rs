@@ -11,7 +11,7 @@ use mutare_rust_instrument::{
 };
 use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath, Verdict};
 
-use super::builder::{Builder, incremental};
+use super::builder::{Builder, CargoCompiler, incremental};
 use super::resolved::Resolved;
 use super::suite::CargoSuite;
 use super::tools::DebugInfo;
@@ -116,12 +116,11 @@ impl Surveyed {
             if layout.is_none() && self.members.have_a_build_script() {
                 builder.forget_the_last_metamutant()?;
             }
+            let compiler = &mut CargoCompiler::new(&mut builder, &self.resolved().units);
             let SearchResult { blueprint, build, mut settled, point_reader: points, computed } =
                 match layout {
-                    Some(layout) => build_as_planned(catalog, &mut builder, layout),
-                    None => {
-                        find_layout(catalog, &mut builder, policy, engine, &needs, &unswitchable)
-                    }
+                    Some(layout) => build_as_planned(catalog, compiler, layout),
+                    None => find_layout(catalog, compiler, policy, engine, &needs, &unswitchable),
                 }?;
             if layout.is_none() {
                 let (wiring, budgets) = (blueprint.wiring(catalog), &policy.budgets);

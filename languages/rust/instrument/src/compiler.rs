@@ -73,7 +73,7 @@ pub trait Compiler {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
     Tests,
-    /// The source is meant to fail, so the build should find as many errors as it can.
+    /// The source is meant to fail, so nothing need be built if a check finds errors.
     Errors,
 }
 

@@ -15,7 +15,7 @@ mod tests;
 
 pub use compiler::{CompileResult, Compiler, Goal, IN_A_BINARY, Quoted, read_marker};
 pub use metamutant::{
-    Blueprint, DoctestConstants, KeptConstant, SearchResult, build_as_planned,
+    Blueprint, DoctestConstants, GETTER, KeptConstant, SearchResult, build_as_planned,
     evidently_unswitched, find_layout, rejections,
 };
 pub use operators::NAMES as OPERATORS;

@@ -42,6 +42,11 @@ pub(super) fn variables_read_below(folder: &Utf8Path) -> impl Iterator<Item = St
     records.filter_map(|it| dep_info(it.path())).flat_map(|record| variables_in(&record))
 }
 
+/// Each file that was read has a rule with nothing after its colon.
+pub(super) fn files_in(record: &str) -> impl Iterator<Item = String> + use<'_> {
+    record.lines().filter_map(|it| it.strip_suffix(':')).map(|it| it.replace("\\ ", " "))
+}
+
 fn variables_in(record: &str) -> Vec<String> {
     record.lines().filter_map(|it| it.strip_prefix("# env-dep:")).map(str::to_owned).collect()
 }

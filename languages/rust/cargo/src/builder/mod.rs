@@ -1,24 +1,23 @@
 //! Cargo in the sandbox, with the runtime linked in.
 
+mod compiler;
+mod crate_checks;
 pub(super) mod dep_info;
 pub(super) mod incremental;
 mod outcome;
 
-use std::collections::BTreeSet;
 use std::process::Command;
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::diagnostic::DiagnosticLevel;
-use mutare_language::{Allowance, BuildContext, LanguageError, Shortcut, tool};
+use mutare_language::{Allowance, BuildContext, LanguageError, tool};
 use mutare_rust_harness::{BUILD_TREE, BuildRecord};
-use mutare_rust_instrument::{Goal, Quoted, read_marker};
 use mutare_sandbox::{
     Captured, Conditions, Deadlocks, Finished, JobDir, Limits, Links, Overlay, ProcessGroup,
 };
 use mutare_schema::RelPath;
 
-use self::outcome::Artifacts;
+pub(super) use self::compiler::CargoCompiler;
 pub(super) use self::outcome::CargoBuild;
 use super::tools::{DebugInfo, Tools};
 use super::workspace::{Members, Selection, TestTool};
@@ -129,32 +128,25 @@ impl Builder {
     }
 
     pub(super) fn build(&mut self, overlay: Overlay) -> Result<CargoBuild, LanguageError> {
-        self.run_cargo(overlay, "test", &["--message-format=json"])
+        self.run_cargo(overlay, |cargo| _ = cargo.arg("--message-format=json"))
     }
 
-    fn build_trials(&mut self, overlay: Overlay) -> Result<CargoBuild, LanguageError> {
-        const BRIEF: &str = "--message-format=json-diagnostic-short";
-        let Self { selection, context, .. } = self;
-        if selection.has_several_packages()
-            && selection.has_the_usual_targets()
-            && context.shortcuts.has(Shortcut::KeepGoing)
-        {
-            // `cargo test` starts no other package once one has failed.
-            let arguments = ["--lib", "--tests", "--keep-going", BRIEF];
-            let build = self.run_cargo(overlay.clone(), "build", &arguments)?;
-            if build.diagnostics.iter().any(|said| said.level == DiagnosticLevel::Error) {
-                return Ok(build);
-            }
-        }
-        self.run_cargo(overlay, "test", &[BRIEF])
-    }
-
+    /// `adjust` must choose a format of JSON for the messages.
     fn run_cargo(
         &mut self,
-        mut overlay: Overlay,
-        subcommand: &str,
-        arguments: &[&str],
+        overlay: Overlay,
+        adjust: impl FnOnce(&mut Command),
     ) -> Result<CargoBuild, LanguageError> {
+        let dir = self.write(overlay)?;
+        let (root, tmp) = (dir.root().to_owned(), dir.tmp.emptied()?.to_owned());
+        let mut command = self.cargo(&["test"], &root);
+        without_running(&mut command, &self.selection);
+        adjust(command.env(wrappers::LIST_USES, "1").env("TMPDIR", tmp));
+        outcome::read(root, &self.run_in_the_tree(&mut command)?, &self.context.state)
+    }
+
+    /// Puts these files in place of the project's own.
+    fn write(&mut self, mut overlay: Overlay) -> Result<&mut JobDir, LanguageError> {
         // The build is elsewhere, but tests take it for granted that they can write here.
         if self.context.mirror.root().join("target").symlink_metadata().is_err() {
             overlay.extend(RelPath::new("target/.keep").map(|path| (path, Vec::new())));
@@ -164,14 +156,7 @@ impl Builder {
             Some(mut dir) => dir.tree.set_overlay(overlay).map(|()| dir)?,
             None => self.open(overlay)?,
         };
-        let root = dir.root().to_owned();
-        let mut command = self.cargo(&[subcommand], &root);
-        if subcommand == "test" {
-            without_running(&mut command, &self.selection);
-        }
-        command.args(arguments).env(wrappers::LIST_USES, "1").env("TMPDIR", dir.tmp.emptied()?);
-        self.dir = Some(dir);
-        outcome::read(root, &self.run_in_the_tree(&mut command)?, &self.context.state)
+        Ok(self.dir.insert(dir))
     }
 
     /// What the command writes among the sources then belongs to every copy of them.
@@ -190,44 +175,6 @@ impl Builder {
         command.arg(format!("--config=build.incremental={}", self.is_incremental));
         BuildRecord::ask_of(&mut command);
         command
-    }
-}
-
-impl mutare_rust_instrument::Compiler for Builder {
-    type Artifacts = Artifacts;
-
-    fn compile(&mut self, files: Overlay, goal: Goal) -> Result<CargoBuild, LanguageError> {
-        match goal {
-            Goal::Tests => self.build(files),
-            Goal::Errors => self.build_trials(files),
-        }
-    }
-
-    fn is_foreign(&self, file: &RelPath) -> bool {
-        let names = std::fs::read_to_string(self.tools.wrappers.foreign_packages());
-        names.is_ok_and(|it| {
-            !it.is_empty() && self.members.hold(&it.lines().map(str::to_owned).collect(), file)
-        })
-    }
-
-    fn markers(&self, built: &Artifacts) -> Result<BTreeSet<(usize, usize)>, LanguageError> {
-        let mut variables = dep_info::variables_read(&built.local_artifacts, &self.target())?;
-        variables.extend(
-            built.scripts.iter().flat_map(|it| dep_info::variables_read_below(&it.out_dir)),
-        );
-        Ok(variables.iter().filter_map(|it| read_marker(it)).collect())
-    }
-
-    fn quoted(&self, built: &Artifacts) -> Result<Quoted, LanguageError> {
-        let mut quoted = Quoted::default();
-        for file in built.local_artifacts.iter().flat_map(|it| &it.filenames) {
-            quoted.add_those_in(&std::fs::read(file).map_err(LanguageError::io(file))?);
-        }
-        Ok(quoted)
-    }
-
-    fn remaps(&self) -> Vec<(String, String)> {
-        self.tools.remaps()
     }
 }
 

@@ -11,6 +11,7 @@ const SHOWN_ERRORS: usize = 10;
 
 pub(crate) type CargoBuild = mutare_rust_instrument::CompileResult<Artifacts>;
 
+#[derive(Default)]
 pub(crate) struct Artifacts {
     pub(crate) test_executables: Vec<Artifact>,
     /// All that was built from the sandbox's files.
@@ -61,6 +62,12 @@ pub(super) fn read(
     Ok(CargoBuild { root, errors, diagnostics, artifacts })
 }
 
+/// What checks have found, as a build that has made nothing.
+pub(super) fn of_errors(root: Utf8PathBuf, diagnostics: Vec<Diagnostic>) -> CargoBuild {
+    let errors = Some(first_errors(&diagnostics));
+    CargoBuild { root, errors, diagnostics, artifacts: Artifacts::default() }
+}
+
 /// The errors of a build that failed, unless the fault is the machine's.
 fn explain(
     diagnostics: &[Diagnostic],
@@ -72,6 +79,12 @@ fn explain(
         return Err(LanguageError::io(&state.join("target"))(std::io::Error::other(cause)));
     }
     let cargo_said = tool::text(stderr);
+    let from_first_error =
+        cargo_said.find("error").map_or(&*cargo_said, |start| &cargo_said[start..]);
+    Ok(first_errors(diagnostics) + from_first_error)
+}
+
+fn first_errors(diagnostics: &[Diagnostic]) -> String {
     let errors = diagnostics.iter().filter(|it| it.level == DiagnosticLevel::Error);
     let mut shown: Vec<&str> = Vec::new();
     // A library's errors come twice, once from its unit tests.
@@ -80,7 +93,5 @@ fn explain(
             shown.push(error);
         }
     }
-    let from_first_error =
-        cargo_said.find("error").map_or(&*cargo_said, |start| &cargo_said[start..]);
-    Ok(shown.concat() + from_first_error)
+    shown.concat()
 }

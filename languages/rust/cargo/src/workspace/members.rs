@@ -74,6 +74,11 @@ impl Members {
         !self.holders(file).is_disjoint(packages)
     }
 
+    /// Whether the files belong to more than one package.
+    pub(crate) fn are_spread<'a>(&self, files: impl Iterator<Item = &'a RelPath>) -> bool {
+        files.flat_map(|file| self.holders(file)).collect::<Packages>().len() > 1
+    }
+
     /// Whether `file` is a procedural macro's, and Cargo has `said` that only its users do not build.
     pub(crate) fn fails_only_where_used(&self, file: &RelPath, said: &str) -> bool {
         let holders = Vec::from_iter(self.holders(file));

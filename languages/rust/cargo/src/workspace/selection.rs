@@ -120,10 +120,6 @@ impl Selection {
         self.values(PACKAGE).contains(&package.name)
     }
 
-    pub(crate) fn has_several_packages(&self) -> bool {
-        self.tested.len() > 1
-    }
-
     pub(crate) fn announce_siblings(&self) {
         let siblings = self.tested.iter().filter(|name| !self.values(PACKAGE).contains(name));
         let siblings = siblings.map(String::as_str).collect::<Vec<_>>().join(", ");
@@ -153,10 +149,6 @@ impl Selection {
     /// The same packages, with Cargo's defaults for all else.
     pub(crate) fn of_packages_alone(&self) -> Self {
         Self { options: BuildOptions::new(), ..self.clone() }
-    }
-
-    pub(crate) fn has_the_usual_targets(&self) -> bool {
-        TARGET_KINDS.iter().all(|kind| !self.options.contains_key(*kind))
     }
 
     pub(crate) fn has_only_doctests(&self) -> bool {

@@ -8,6 +8,7 @@ use std::{env, fs};
 
 use mutare_rust_instrument::IN_A_BINARY;
 
+use super::check::Checking;
 use super::runner::{IN_RUSTDOC, RECORDING};
 use super::{RUNNER, Settings, exec};
 
@@ -26,6 +27,7 @@ pub(super) fn rustc(settings: &Settings, call: Vec<OsString>) -> io::Result<Exit
         let words = Vec::from_iter(call.iter().map(|it| it.to_string_lossy()));
         append_line(questions, &serde_json::to_string(&words)?)?;
     }
+    let checking = Checking::asked().filter(|_| is_local(settings));
     let mut words = settings.rustc_wrapper.iter().map(OsString::from).chain(call.iter().cloned());
     let mut command = Command::new(words.next().ok_or(io::ErrorKind::InvalidInput)?);
     command.args(words);
@@ -50,6 +52,9 @@ pub(super) fn rustc(settings: &Settings, call: Vec<OsString>) -> io::Result<Exit
         }
         // It would be written only to be stripped.
         command.args(has("strip=debuginfo").then_some("-Cdebuginfo=0"));
+        if let Some(end) = checking.and_then(|it| it.stand_in_for(&command).transpose()) {
+            return end;
+        }
     }
     exec(&mut command)
 }

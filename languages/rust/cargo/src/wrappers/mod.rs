@@ -3,6 +3,7 @@
 //! Cargo works out every call as it would without mutare. A wrapper adds to the call or writes it
 //! down. Wrappers are no scripts, since a shell drops variables such as `CARGO_BIN_EXE_my-tool`.
 
+mod check;
 mod compiler;
 mod runner;
 
@@ -15,6 +16,7 @@ use std::{env, fs, io};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::check::{Check, Checking};
 pub(crate) use self::compiler::{ASK_FOR_FLAGS, LIST_USES, SKIP_DOCTESTS, read_flags};
 pub(crate) use self::runner::{RECORDED, Record, Recording};
 

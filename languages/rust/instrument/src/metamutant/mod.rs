@@ -12,6 +12,7 @@ mod render;
 mod search;
 
 pub use blueprint::Blueprint;
+pub use render::GETTER;
 #[cfg(test)]
 pub(super) use render::files as render_files;
 pub use search::{

@@ -9,7 +9,7 @@ use crate::survey::{Catalog, Constant, ConstantId, File, Form, PathUse, Value};
 use crate::syntax::Change;
 
 /// In front of the constant's name, it gives the function's.
-pub(crate) const GETTER: &str = "__mutare_get_";
+pub const GETTER: &str = "__mutare_get_";
 
 /// What becomes of the file's uses of thawed associated constants, in order.
 pub(super) fn calls(catalog: &Catalog, thawed: &BTreeSet<ConstantId>, file: &File) -> Vec<Change> {

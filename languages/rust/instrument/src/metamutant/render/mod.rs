@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use mutare_schema::Ordinal;
 
-pub(super) use self::associated::GETTER;
+pub use self::associated::GETTER;
 pub(super) use self::marks::{point_reader, spliced_marks};
 use self::splice::{Layer, Splices};
 pub(super) use self::splice::{Origin, Text};

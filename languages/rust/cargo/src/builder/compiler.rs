@@ -1,0 +1,81 @@
+//! The builder as the search for a metamutant sees it.
+
+use std::collections::BTreeSet;
+
+use mutare_language::{LanguageError, Shortcut};
+use mutare_rust_instrument::{Compiler, Goal, Quoted, read_marker};
+use mutare_sandbox::Overlay;
+use mutare_schema::RelPath;
+
+use super::crate_checks::CrateChecks;
+use super::outcome::Artifacts;
+use super::{Builder, CargoBuild, dep_info};
+use crate::units::Units;
+
+pub(crate) struct CargoCompiler<'a> {
+    builder: &'a mut Builder,
+    units: &'a Units,
+    /// Prepared for the first trials that are spread over several packages.
+    checks: Option<CrateChecks>,
+}
+
+impl<'a> CargoCompiler<'a> {
+    pub(crate) fn new(builder: &'a mut Builder, units: &'a Units) -> Self {
+        Self { builder, units, checks: None }
+    }
+
+    fn try_out(&mut self, files: Overlay) -> Result<CargoBuild, LanguageError> {
+        let Self { builder, units, checks } = self;
+        if checks.is_none()
+            && builder.context.shortcuts.has(Shortcut::KeepGoing)
+            && builder.members.are_spread(files.keys())
+        {
+            *checks = Some(CrateChecks::prepare(builder, units.linked_at_compile_time())?);
+        }
+        if let Some(checks) = checks
+            && let Some(failed) = checks.errors_in(builder, &files)?
+        {
+            return Ok(failed);
+        }
+        builder.run_cargo(files, |cargo| _ = cargo.arg("--message-format=json-diagnostic-short"))
+    }
+}
+
+impl Compiler for CargoCompiler<'_> {
+    type Artifacts = Artifacts;
+
+    fn compile(&mut self, files: Overlay, goal: Goal) -> Result<CargoBuild, LanguageError> {
+        match goal {
+            Goal::Tests => self.builder.build(files),
+            Goal::Errors => self.try_out(files),
+        }
+    }
+
+    fn is_foreign(&self, file: &RelPath) -> bool {
+        let Builder { tools, members, .. } = &*self.builder;
+        std::fs::read_to_string(tools.wrappers.foreign_packages()).is_ok_and(|it| {
+            !it.is_empty() && members.hold(&it.lines().map(str::to_owned).collect(), file)
+        })
+    }
+
+    fn markers(&self, built: &Artifacts) -> Result<BTreeSet<(usize, usize)>, LanguageError> {
+        let mut variables =
+            dep_info::variables_read(&built.local_artifacts, &self.builder.target())?;
+        variables.extend(
+            built.scripts.iter().flat_map(|it| dep_info::variables_read_below(&it.out_dir)),
+        );
+        Ok(variables.iter().filter_map(|it| read_marker(it)).collect())
+    }
+
+    fn quoted(&self, built: &Artifacts) -> Result<Quoted, LanguageError> {
+        let mut quoted = Quoted::default();
+        for file in built.local_artifacts.iter().flat_map(|it| &it.filenames) {
+            quoted.add_those_in(&std::fs::read(file).map_err(LanguageError::io(file))?);
+        }
+        Ok(quoted)
+    }
+
+    fn remaps(&self) -> Vec<(String, String)> {
+        self.builder.tools.remaps()
+    }
+}
