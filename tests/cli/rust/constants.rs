@@ -165,3 +165,24 @@ fn a_derive_may_read_a_constant_that_no_code_names() {
     scratch.mutare("run project").exits(0);
     assert_eq!(table(&scratch.report("mutare.out")).matches("`false` killed").count(), 2);
 }
+
+#[test]
+fn a_local_constant_in_a_macro_is_switched_with_its_function() {
+    let scratch = Scratch::of_library(
+        "macro_rules! limit {
+             ($name:ident: $kind:ty) => {
+                 pub fn $name() -> [$kind; 2] {
+                     const TOP: $kind = <$kind>::MAX - 1;
+                     const COUNT: usize = 2;
+                     [TOP; COUNT]
+                 }
+             };
+         }
+         limit!(small: u8);
+         limit!(large: u16);
+         #[test] fn it() { assert_eq!(small(), [254; 2]) }",
+    );
+    scratch.mutare("run project").exits(0);
+    assert!(!has_edited(&scratch));
+    referee::agrees(&scratch, &scratch.report("mutare.out"));
+}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{MUTARE, Ran, Scratch, table};
+use crate::support::{Scratch, table};
 
 /// Measures twice, each time from nothing, and leaves the reports in `with` and `without`.
 #[track_caller]
@@ -78,29 +78,67 @@ fn the_last_killer_is_tried_first() {
     assert!(shown.contains("idle_"), "{shown}");
 }
 
-#[test]
-fn trials_in_packages_that_do_not_depend_on_each_other_share_a_build() {
+/// Each package depends on the one before, and has edits that only a trial can judge.
+fn chain_of_packages(length: usize) -> Scratch {
     let scratch = Scratch::empty();
     scratch.write("project/Cargo.toml", "[workspace]\nmembers = ['p*']\nresolver = '2'");
-    for n in 0..5 {
-        let manifest =
-            format!("[package]\nname = 'p{n}'\nedition = '2021'\n[lib]\ndoctest = false");
+    for n in 0..length {
+        let mut manifest =
+            format!("[package]\nname = 'p{n}'\nedition = '2021'\n[lib]\ndoctest = false\n");
+        let mut source = "pub struct Bare; pub fn make() -> Bare { Bare }
+             pub fn holds() -> bool { true } #[test] fn it() { assert!(holds()) }\n"
+            .to_owned();
+        if let Some(before) = n.checked_sub(1) {
+            manifest += &format!("[dependencies]\np{before}.path = '../p{before}'");
+            source += &format!("pub fn theirs() -> p{before}::Bare {{ p{before}::make() }}");
+        }
         scratch.write(&format!("project/p{n}/Cargo.toml"), manifest);
-        scratch.write(
-            &format!("project/p{n}/src/lib.rs"),
-            "pub struct Bare; pub fn make() -> Bare { Bare }
-             pub fn holds() -> bool { true } #[test] fn it() { assert!(holds()) }",
-        );
+        scratch.write(&format!("project/p{n}/src/lib.rs"), source);
     }
-    let builds = |flags: &str| {
-        let mut command = scratch.command(MUTARE, &format!("run project -v --fresh {flags}"));
-        let ran = Ran::from(command.env("CARGO_BUILD_JOBS", "2").output().unwrap()).exits(0);
+    scratch
+}
+
+#[test]
+fn rounds_of_trials_do_not_add_up_along_a_chain_of_packages() {
+    let scratch = chain_of_packages(4);
+    let rounds = |flags: &str| {
+        let ran = scratch.mutare(&format!("run project -v {flags}")).exits(0);
         ran.stderr.matches("trials passed").count()
     };
-    assert_eq!(builds("--out with"), 2);
-    assert!(builds("--out without --without keep-going") > 2);
+    assert_eq!(rounds("--out with"), 2);
+    assert_eq!(rounds("--out without --fresh --without keep-going"), 5);
+    scratch.assert_same_report("with", "without");
+    assert_eq!(table(&scratch.report("with")).matches("unviable").count(), 7);
+
+    // The kept libraries of the first run must not pass for those that are now only checked.
+    scratch.write(
+        "project/p0/src/lib.rs",
+        "#[derive(Default)] pub struct Bare; pub fn make() -> Bare { Bare }",
+    );
+    assert_eq!(rounds("--out with"), 2);
+    rounds("--out without --fresh --without keep-going");
     scratch.assert_same_report("with", "without");
     assert_eq!(table(&scratch.report("with")).matches("unviable").count(), 5);
+}
+
+#[test]
+fn a_package_that_is_checked_alone_keeps_the_switches_of_its_dependencys_constants() {
+    let scratch = chain_of_packages(2);
+    scratch.write(
+        "project/p0/src/lib.rs",
+        "pub struct Bare; pub fn make() -> Bare { Bare } impl Bare { pub const IS_BARE: bool = true; }",
+    );
+    scratch.write(
+        "project/p1/src/lib.rs",
+        "pub fn theirs() -> Option<p0::Bare> { p0::Bare::IS_BARE.then(p0::make) } #[test] fn it() {}",
+    );
+    assert_no_verdict_changes(&scratch, "keep-going");
+    let ran = scratch.mutare("run project -v --fresh").exits(0);
+    assert!(
+        ran.stderr.contains("checked ") && !ran.stderr.contains("a build is needed"),
+        "{}",
+        ran.stderr
+    );
 }
 
 #[test]
@@ -146,10 +184,14 @@ fn a_test_is_skipped_only_where_the_mutant_is_certain_to_compute_the_same() {
 }
 
 #[test]
-fn a_test_is_spared_the_edits_of_a_value_only_if_it_enters_no_function_that_reads_it() {
+fn a_test_is_spared_the_edits_of_a_value_only_if_it_runs_no_code_that_reads_it() {
     let scratch = Scratch::of_library(
         r#"mod values {
              pub const SURVIVED_UNREAD: [bool; 1] = [true];
+             pub(crate) const SURVIVED_IN_AN_ARM: bool = true;
+             pub(crate) const SURVIVED_AFTER_A_RETURN: bool = true;
+             pub(crate) const KILLED_IN_AN_ARM: bool = true;
+             pub(crate) const KILLED_IN_A_GUARD: bool = true;
              pub(crate) const KILLED_IN_A_FUNCTION: bool = true;
              pub(crate) const KILLED_IN_A_TEST: bool = true;
              pub(crate) const KILLED_THROUGH_A_MACRO: bool = true;
@@ -164,6 +206,17 @@ fn a_test_is_spared_the_edits_of_a_value_only_if_it_enters_no_function_that_read
          pub fn no_coverage() -> (bool,) { (SURVIVED_UNREAD.contains(&KILLED_IN_A_FUNCTION),) }
          pub fn unread() { let _ = KILLED_IN_A_DOCTEST; }
          pub fn killed() -> bool { KILLED_IN_A_FUNCTION && hide!() }
+         pub fn choose(way: Option<()>) -> bool {
+             if way.is_some() {
+                 return match way {
+                     None => values::SURVIVED_IN_AN_ARM,
+                     Some(()) if values::KILLED_IN_A_GUARD => values::KILLED_IN_AN_ARM,
+                     Some(()) => way.is_none(),
+                 };
+             }
+             values::SURVIVED_AFTER_A_RETURN
+         }
+         #[test] fn chooses() { assert!(choose(Some(()))) }
          #[test] #[allow(deprecated)] fn it() { assert!(killed() && values::KILLED_IN_A_TEST) }"#,
     );
     assert_no_verdict_changes(&scratch, "same-values");
@@ -173,9 +226,11 @@ fn a_test_is_spared_the_edits_of_a_value_only_if_it_enters_no_function_that_read
         let Some(name) = item.strip_prefix("values::") else { continue };
         assert!(name.to_lowercase().starts_with(mutant["verdict"].as_str().unwrap()), "{mutant}");
     }
-    let unread = &super::ids(&report, "values::SURVIVED_UNREAD")[0];
-    let shown = scratch.mutare(&format!("show {unread} --out with"));
-    shown.prints("no test has an input that separates it");
+    for name in ["UNREAD", "IN_AN_ARM", "AFTER_A_RETURN"] {
+        let unread = &super::ids(&report, &format!("values::SURVIVED_{name}"))[0];
+        let shown = scratch.mutare(&format!("show {unread} --out with"));
+        shown.prints("no test has an input that separates it");
+    }
 }
 
 #[test]

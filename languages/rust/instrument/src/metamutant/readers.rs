@@ -1,18 +1,24 @@
-//! The functions that read a thawed value. A test that enters none of them cannot notice its edits.
+//! The code that reads a thawed value. A test that runs none of it cannot notice the value's edits.
 //!
-//! Those that name it get a call. The value is also marked as deprecated, so that the compiler
+//! Each statement or match arm that names it gets a call. The value is also marked as deprecated, so that the compiler
 //! lists its real uses, and the calls count only if they cover all of those.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::blueprint::Blueprint;
 use crate::survey::{BodyId, Catalog, ConstantId, File, Form, Users, Value};
-use crate::syntax::{Span, words};
+use crate::syntax::{InsertionPoint, Span, words};
 
 const NOTE: &str = "mutare watches ";
 
-/// For each watched value, the bodies that hold its call. Its position here numbers its cell.
-pub(super) struct Readers(pub(super) BTreeMap<ConstantId, BTreeSet<BodyId>>);
+/// For each watched value, the places of its call. Its position here numbers its cell.
+pub(super) struct Readers(pub(super) BTreeMap<ConstantId, BTreeSet<Reader>>);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Reader {
+    pub(super) body: BodyId,
+    pub(super) code: InsertionPoint,
+}
 
 /// Where the compiler has seen a watched value.
 pub(super) enum Use {
@@ -46,12 +52,10 @@ impl Readers {
             for word in words(&file.source.text) {
                 let Some(named) = by_name.get(word) else { continue };
                 let offset = word.as_ptr().addr() - file.source.text.as_ptr().addr();
-                let body = body_at(file, offset).filter(|body| counted.contains(body));
+                let reader = Reader::at(catalog, index, offset);
+                let reader = reader.filter(|it| counted.contains(&it.body.body));
                 for id in named {
-                    readers
-                        .entry(*id)
-                        .or_default()
-                        .extend(body.map(|body| BodyId { file: index, body }));
+                    readers.entry(*id).or_default().extend(reader);
                 }
             }
         }
@@ -64,12 +68,10 @@ impl Readers {
         catalog: &Catalog,
         uses: &BTreeMap<ConstantId, Vec<Use>>,
     ) -> BTreeSet<ConstantId> {
-        let confirmed = self.0.iter().filter(|(id, bodies)| {
+        let confirmed = self.0.iter().filter(|(id, readers)| {
             let is_watched = |&(file, offset): &(usize, usize)| {
-                let within = &catalog.files[file];
-                within.imports.iter().any(|import| import.contains(Span::at(offset)))
-                    || body_at(within, offset)
-                        .is_some_and(|body| bodies.contains(&BodyId { file, body }))
+                catalog.files[file].imports.iter().any(|import| import.contains(Span::at(offset)))
+                    || Reader::at(catalog, file, offset).is_some_and(|it| readers.contains(&it))
             };
             let uses = || uses.get(id).into_iter().flatten();
             uses().any(|it| matches!(it, Use::Canary))
@@ -80,10 +82,17 @@ impl Readers {
     }
 }
 
-fn body_at(file: &File, offset: usize) -> Option<usize> {
-    let bodies = file.bodies.iter().map(|body| body.entry.span()).enumerate();
-    let around = bodies.filter(|(_, code)| code.contains(Span::at(offset)));
-    around.min_by_key(|(_, code)| code.len()).map(|(position, _)| position)
+impl Reader {
+    /// The least code around an offset of a file that can take a call.
+    fn at(catalog: &Catalog, file: usize, offset: usize) -> Option<Self> {
+        let holds = |code: &InsertionPoint| (code.span().start..code.span().end).contains(&offset);
+        let bodies = catalog.files[file].bodies.iter().enumerate();
+        let around = bodies.filter(|(_, body)| holds(&body.entry));
+        let (position, body) = around.min_by_key(|(_, body)| body.entry.span().len())?;
+        let begun = &body.parts[..body.parts.partition_point(|it| it.span().start <= offset)];
+        let code = begun.iter().copied().rfind(holds).unwrap_or(body.entry);
+        Some(Self { body: BodyId { file, body: position }, code })
+    }
 }
 
 pub(super) fn attribute((file, position): ConstantId) -> String {

@@ -85,6 +85,8 @@ pub(super) struct Body {
     pub(super) entry: InsertionPoint,
     /// The bodies of its loops and closures.
     pub(super) repeats: Vec<InsertionPoint>,
+    /// Statements and match arms that a call may precede, in the order of their starts.
+    pub(super) parts: Vec<InsertionPoint>,
     /// Whether an attribute may hand the body to a macro.
     pub(super) may_be_rewritten: bool,
     /// A `const fn` or a computed value must be thawed before it can hold a switch.

@@ -68,6 +68,20 @@ impl Surroundings<'_> {
         };
     }
 
+    /// For a constant that is declared here and cannot thaw. A copy of the function holds all its
+    /// uses too. `None` outside a function that runs at run time.
+    pub(super) fn of_a_local_constant(&self) -> Option<Self> {
+        (self.body.is_some() && self.signature.is_some() && !self.is_const).then(|| Self {
+            body: self.body,
+            open_variables: self.open_variables.clone(),
+            is_quoted: true,
+            switches: self.switches,
+            entry: self.entry,
+            reach_point: self.entry,
+            ..Self::default()
+        })
+    }
+
     pub(super) fn place(&self, text: &str, node: Node, proposal: &Proposal) -> Option<Placement> {
         let (body, reach_point) = (self.body?, self.reach_point?);
         let changes_captures = self.changes_captures(text, node, proposal);

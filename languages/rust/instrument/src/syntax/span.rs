@@ -50,7 +50,7 @@ pub(super) fn is_punct(token: &TokenTree, symbol: char) -> bool {
 }
 
 /// Code that a statement can be put in front of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum InsertionPoint {
     Statements(Span),
     /// An expression, which needs braces around it first.

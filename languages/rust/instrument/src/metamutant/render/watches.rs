@@ -73,10 +73,10 @@ impl Blueprint {
 impl Renderer<'_> {
     /// Each operand is still evaluated once, and the operator is still the source's own.
     pub(super) fn watches(&mut self) {
-        for (cell, bodies) in (cells_of_comparisons(self.catalog)..).zip(self.readers.0.values()) {
-            for id in bodies.iter().filter(|id| id.file == self.index) {
+        for (cell, readers) in (cells_of_comparisons(self.catalog)..).zip(self.readers.0.values()) {
+            for reader in readers.iter().filter(|it| it.body.file == self.index) {
                 let call = format!("__mutare::read({cell});");
-                self.splices.precede(self.file.bodies[id.body].entry, Layer::Counter, &call);
+                self.splices.precede(reader.code, Layer::ReachPoint, &call);
             }
         }
         let placed = place(self.catalog, self.blueprint, self.index);

@@ -4,7 +4,7 @@ use mutare_schema::Reason;
 use syn::visit::{self, Visit};
 use syn::{Arm, Attribute, BinOp, Block, Expr, ExprClosure, FieldValue, Item, Pat, Stmt};
 
-use super::Walk;
+use super::{Attr, Walk};
 use crate::operators::{Node, binds};
 use crate::points::Code;
 use crate::survey::placing::{Closure, Surroundings, Switches};
@@ -31,6 +31,7 @@ impl<'a> Visit<'a> for Walk<'a> {
             if let Pat::Guard(guarded) = &arm.pat {
                 walk.visit_condition(&guarded.guard);
             }
+            walk.part(InsertionPoint::Expression(span_of(&arm.body)));
             walk.scoped(&arm.body);
         });
     }
@@ -76,8 +77,13 @@ impl<'a> Walk<'a> {
                 && matches!(statements, [.., before, _] if anchor::keeps_temporaries_as_a_tail(before));
             let left_out = self.around.left_out.or_else(|| self.exclusions.of_statement(statement));
             // A macro may declare an item, which the statements before it can use too.
-            let reached = if self.may_declare(statement) { &statements[0] } else { statement };
-            let scope = self.own_scope(InsertionPoint::Statements(span_with_attributes(reached)));
+            let may_declare = self.may_declare(statement);
+            let reached = if may_declare { &statements[0] } else { statement };
+            let spot = InsertionPoint::Statements(span_with_attributes(reached));
+            if !may_declare && !matches!(statement, Stmt::Item(_)) {
+                self.part(spot);
+            }
+            let scope = self.own_scope(spot);
             let around = Surroundings { outlives_locals, hides_a_tail, left_out, ..scope };
             self.attributed(|walk| {
                 walk.within(around, |walk| {
@@ -198,6 +204,13 @@ impl<'a> Walk<'a> {
     fn repeats(&mut self, spot: InsertionPoint) {
         if let Some(body) = self.around.body.filter(|_| !self.around.is_quoted) {
             self.bodies[body].repeats.push(spot);
+        }
+    }
+
+    fn part(&mut self, spot: InsertionPoint) {
+        let is_plain = !self.around.is_quoted && !self.attrs.contains(&Attr::Template);
+        if let Some(body) = self.around.body.filter(|_| is_plain) {
+            self.bodies[body].parts.push(spot);
         }
     }
 

@@ -18,7 +18,8 @@ use crate::survey::placing::{Surroundings, Switches};
 use crate::survey::{Body, Constant, Form, Returns, Table, constants, inference};
 use crate::syntax::templates::is_a_metavariable;
 use crate::syntax::{
-    InsertionPoint, Span, braces, identifiers, impl_name, span_of, span_with_attributes, token_span,
+    InsertionPoint, Span, any_expr, braces, identifiers, impl_name, span_of, span_with_attributes,
+    token_span,
 };
 
 /// Where a constant stands.
@@ -27,6 +28,14 @@ pub(super) enum Declared<'a> {
     /// In an `impl` with neither a trait nor generics.
     InItsType(&'a ImplItemConst),
     Otherwise,
+}
+
+impl Declared<'_> {
+    /// A copy of a static would be another variable, and a closure has switches of its own.
+    fn can_be_copied(&self) -> bool {
+        let is_a_closure = |it: &Expr| matches!(it, Expr::Closure(_)).then_some(true);
+        matches!(self, Self::Free(Item::Const(it)) if !any_expr(&it.expr, is_a_closure))
+    }
 }
 
 impl<'a> Walk<'a> {
@@ -113,6 +122,8 @@ impl<'a> Walk<'a> {
         value: &'a Expr,
         declared: Declared,
     ) {
+        let in_its_function =
+            self.around.of_a_local_constant().filter(|_| declared.can_be_copied());
         self.named(attributes, name, |walk| {
             walk.around.is_quoted |= walk.has_a_repetition(span_of(value));
             if walk.around.is_quoted {
@@ -134,6 +145,9 @@ impl<'a> Walk<'a> {
                 Declared::Otherwise => (Form::Fixed, None),
             };
             walk.note_constant(value, form, table);
+            if let (Form::Fixed, Some(around)) = (form, in_its_function) {
+                walk.around = around;
+            }
             let Form::Computed(parts) = form else { return walk.visit_expr(value) };
             let value = constants::borrowed_temporary(value).map_or(value, |it| &it.expr);
             walk.around.is_const = true;
@@ -249,6 +263,7 @@ impl<'a> Walk<'a> {
             name,
             entry,
             repeats,
+            parts: Vec::new(),
             may_be_rewritten,
             is_const,
             returns,
