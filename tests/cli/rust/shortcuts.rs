@@ -196,7 +196,13 @@ fn a_test_is_spared_the_edits_of_a_value_only_if_it_runs_no_code_that_reads_it()
              pub(crate) const KILLED_IN_A_TEST: bool = true;
              pub(crate) const KILLED_THROUGH_A_MACRO: bool = true;
              pub const KILLED_IN_A_DOCTEST: bool = true;
+             pub const KILLED_BY_ANOTHER_NAME: bool = true;
+             pub enum Namesake { SURVIVED_UNREAD }
          }
+         /// ```
+         /// assert!(subject::RENAMED);
+         /// ```
+         pub use values::KILLED_BY_ANOTHER_NAME as RENAMED;
          /// ```
          /// assert!(subject::KILLED_IN_A_DOCTEST);
          /// ```
@@ -204,7 +210,7 @@ fn a_test_is_spared_the_edits_of_a_value_only_if_it_runs_no_code_that_reads_it()
          use values::{KILLED_IN_A_FUNCTION, SURVIVED_UNREAD};
          macro_rules! hide { () => { values::KILLED_THROUGH_A_MACRO } }
          pub fn no_coverage() -> (bool,) { (SURVIVED_UNREAD.contains(&KILLED_IN_A_FUNCTION),) }
-         pub fn unread() { let _ = KILLED_IN_A_DOCTEST; }
+         pub fn unread() { let _ = (KILLED_IN_A_DOCTEST, values::KILLED_BY_ANOTHER_NAME); }
          pub fn killed() -> bool { KILLED_IN_A_FUNCTION && hide!() }
          pub fn choose(way: Option<()>) -> bool {
              if way.is_some() {

@@ -37,20 +37,27 @@ impl Mentions {
     }
 }
 
-/// A public value that only the surveyed functions and imports name has no other users.
+/// A public value that only the surveyed functions name, and imports that keep its name, has no
+/// other users.
 pub(super) fn find_the_users_of_public_values(files: &mut [File], sources: &dyn Sources) {
     let is_public =
         |it: &&Constant| matches!(it.form, Form::Value(value) if value.users == Users::Anywhere);
     let constants = || files.iter().flat_map(|file| &file.constants);
     let mut mentions = Mentions::of(constants().filter(is_public), sources);
     constants().for_each(|it| mentions.explain(&it.name));
-    for File { source, bodies, imports, .. } in files.iter() {
+    for File { source, bodies, imports, variants, .. } in files.iter() {
+        let is_renamed =
+            |word: Span| source.text[word.end..].split_whitespace().next() == Some("as");
         let code = source.text.lines().filter(|line| !line.trim_start().starts_with("//"));
         for word in code.flat_map(words) {
-            let at = Span::at(word.as_ptr().addr() - source.text.as_ptr().addr());
-            let mut known =
-                bodies.iter().map(|body| body.entry.span()).chain(imports.iter().copied());
-            if mentions.0.contains_key(word) && known.any(|span| span.contains(at)) {
+            let start = word.as_ptr().addr() - source.text.as_ptr().addr();
+            let at = Span::new(start, start + word.len());
+            let is_known = || {
+                bodies.iter().any(|body| body.entry.span().contains(at))
+                    || variants.contains(&at)
+                    || imports.iter().any(|import| import.contains(at)) && !is_renamed(at)
+            };
+            if mentions.0.contains_key(word) && is_known() {
                 mentions.explain(word);
             }
         }

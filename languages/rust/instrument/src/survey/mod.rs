@@ -39,6 +39,8 @@ pub(super) struct File {
     macro_names: Vec<(String, BTreeSet<String>)>,
     /// Each `use` item.
     pub(super) imports: Vec<Span>,
+    /// The name of each variant of an `enum`.
+    variants: Vec<Span>,
     /// In order, and none inside another.
     pub(super) macro_items: Vec<MacroItem>,
     pub(super) edits: Vec<Edit>,

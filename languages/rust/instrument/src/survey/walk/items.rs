@@ -46,6 +46,9 @@ impl<'a> Walk<'a> {
             Item::Fn(it) => self.function(item, &it.attrs, &it.sig, &it.block),
             Item::Macro(call) => self.macro_item(call),
             Item::Use(import) => self.imports.push(token_span(import)),
+            Item::Enum(it) => {
+                self.variants.extend(it.variants.iter().map(|it| token_span(&it.ident)));
+            }
             Item::Mod(module) => self.named(&module.attrs, &module.ident, |walk| {
                 module.content.iter().flat_map(|(_, items)| items).for_each(|item| walk.item(item));
             }),
