@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use camino::Utf8Path;
 use mutare_sandbox::{End, Limits};
-use mutare_schema::{Document, Exit, Note, Notes, printable};
+use mutare_schema::{Document, Exit, MAX_SHARDS, Note, Notes, printable};
 
 use super::Check;
 use crate::mutare::Mutare;
@@ -102,7 +102,7 @@ fn sample(
     let listed: serde_json::Value =
         serde_json::from_slice(&process::stdout(list.args(["list", "--json"]))?)?;
     let count = listed["mutants"].as_array().context("the list has no mutants")?.len();
-    let mut shards = count.div_ceil(options.sample.get()).max(1);
+    let mut shards = count.div_ceil(options.sample.get()).clamp(1, MAX_SHARDS as usize);
     loop {
         let sample = measure_a_shard(mutare, subject, options, random.usize(..shards), shards)?;
         if sample.measured.len() >= CHECKED || shards == 1 {
