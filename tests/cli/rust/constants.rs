@@ -186,3 +186,33 @@ fn a_local_constant_in_a_macro_is_switched_with_its_function() {
     assert!(!has_edited(&scratch));
     referee::agrees(&scratch, &scratch.report("mutare.out"));
 }
+
+#[test]
+fn an_edit_that_keeps_a_local_constant_from_ending_is_not_in_the_metamutant() {
+    let scratch = Scratch::of_library(
+        "pub fn check() { const _: () = { let mut on = true; while on { on = false } }; }
+         #[test] fn it() { check() }",
+    );
+    scratch.mutare("list project").exits(0).prints("`false` -> `true` (costs a build)");
+}
+
+#[test]
+fn code_that_a_cfg_drops_leaves_no_call_behind_the_value_of_its_block() {
+    let scratch = Scratch::of_library(
+        "const WIDE: bool = true;
+         pub fn read() -> bool { WIDE }
+         pub fn pick(a: u8) -> bool {
+             #[cfg(unix)] { if a == 0 { false } else { a > 3 } }
+             #[cfg(not(unix))] if WIDE { a > 1 } else { false }
+         }
+         pub fn choose(a: u8) -> bool {
+             #[cfg(unix)] { a > 3 }
+             #[cfg(not(unix))] { unknown!(a > 1) }
+             #[cfg(not(unix))] unknown!(a > 2);
+         }
+         #[test] fn it() { assert!(read() && !pick(0) && !choose(0)) }",
+    );
+    let ran = scratch.mutare("run project -v").exits(0);
+    assert!(ran.stderr.lines().all(|it| !it.contains("at fault") || it.contains(" 0 functions")));
+    assert!(!has_edited(&scratch), "{}", ran.stderr);
+}

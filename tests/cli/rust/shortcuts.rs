@@ -142,6 +142,34 @@ fn a_package_that_is_checked_alone_keeps_the_switches_of_its_dependencys_constan
 }
 
 #[test]
+fn a_trial_after_the_first_build_does_not_fail_for_the_macros_that_the_build_replaced() {
+    let scratch = chain_of_packages(3);
+    let manifest = "[package]\nname = 'p0'\nedition = '2021'\n[lib]\nproc-macro = true";
+    scratch.write("project/p0/Cargo.toml", manifest);
+    scratch.write(
+        "project/p0/src/lib.rs",
+        "#[proc_macro] pub fn same(input: proc_macro::TokenStream) -> proc_macro::TokenStream { input }",
+    );
+    scratch.write(
+        "project/p1/src/lib.rs",
+        "p0::same! { pub struct Bare; } impl Bare { pub const ON: bool = true; }",
+    );
+    scratch.write(
+        "project/p2/src/lib.rs",
+        r#"pub struct Marked; pub trait Mark {}
+        pub fn list(out: &mut Vec<u8>) -> String {
+            impl Mark for Marked {}
+            let mut all = Vec::new();
+            all.push(p1::Bare::ON); all.push(false); all.push(true); out.clear();
+            format!("{all:?}")
+        }
+        #[test] fn it() { assert_eq!(list(&mut vec![]), "[true, false, true]") }"#,
+    );
+    let verdicts = assert_no_verdict_changes(&scratch, "keep-going");
+    assert!(!verdicts.contains("unviable"), "{verdicts}");
+}
+
+#[test]
 fn methods_of_one_type_in_two_files_take_one_build_of_trials() {
     let scratch = Scratch::of_library(
         "mod other; pub struct Bare; impl Bare { pub fn one() -> Bare { Bare } } #[test] fn it() {}",
@@ -212,6 +240,7 @@ fn a_test_is_spared_the_edits_of_a_value_only_if_it_runs_no_code_that_reads_it()
          pub fn no_coverage() -> (bool,) { (SURVIVED_UNREAD.contains(&KILLED_IN_A_FUNCTION),) }
          pub fn unread() { let _ = (KILLED_IN_A_DOCTEST, values::KILLED_BY_ANOTHER_NAME); }
          pub fn killed() -> bool { KILLED_IN_A_FUNCTION && hide!() }
+         pub fn namesake() { const KILLED_IN_A_DOCTEST: () = (); }
          pub fn choose(way: Option<()>) -> bool {
              if way.is_some() {
                  return match way {

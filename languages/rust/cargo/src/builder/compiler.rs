@@ -37,7 +37,17 @@ impl<'a> CargoCompiler<'a> {
         {
             return Ok(failed);
         }
-        builder.run_cargo(files, |cargo| _ = cargo.arg("--message-format=json-diagnostic-short"))
+        self.before_building(&files);
+        let brief = "--message-format=json-diagnostic-short";
+        self.builder.run_cargo(files, |cargo| _ = cargo.arg(brief))
+    }
+
+    /// The checks load some of the unmutated project's own libraries from the build folder, such as
+    /// its macros. A build of other sources replaces those, so no check can follow it.
+    fn before_building(&mut self, files: &Overlay) {
+        if let Some(checks) = self.checks.as_mut().filter(|_| !files.is_empty()) {
+            *checks = CrateChecks::default();
+        }
     }
 }
 
@@ -46,7 +56,10 @@ impl Compiler for CargoCompiler<'_> {
 
     fn compile(&mut self, files: Overlay, goal: Goal) -> Result<CargoBuild, LanguageError> {
         match goal {
-            Goal::Tests => self.builder.build(files),
+            Goal::Tests => {
+                self.before_building(&files);
+                self.builder.build(files)
+            }
             Goal::Errors => self.try_out(files),
         }
     }

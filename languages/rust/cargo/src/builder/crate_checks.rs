@@ -19,6 +19,9 @@ use super::{Builder, CargoBuild, dep_info, outcome};
 use crate::units::Packages;
 use crate::wrappers::{Check, Checking};
 
+/// A library that is missing, has changed, or is there twice. That is no fault of the source.
+const CANNOT_LOAD: [&str; 3] = ["E0460", "E0463", "E0464"];
+
 #[derive(Default)]
 pub(super) struct CrateChecks {
     crates: Vec<Crate>,
@@ -42,11 +45,9 @@ impl CrateChecks {
         needed_to_compile: Packages,
     ) -> Result<Self, LanguageError> {
         let folder = builder.context.state.join("checks");
-        tool::empty_folder(&folder)?;
-        // A call holds the whole environment, with credentials, so it is not left on the disk.
-        let private = tempfile::tempdir_in(&folder).map_err(LanguageError::io(&folder))?;
-        let calls = folder.join(&*private.path().file_name().unwrap_or_default().to_string_lossy());
-        let checking = Checking { folder, calls, needed_to_compile };
+        let calls = folder.join("calls");
+        [&folder, &calls].into_iter().try_for_each(|it| tool::empty_folder(it))?;
+        let checking = Checking::new(folder, calls, needed_to_compile);
         let build = builder.run_cargo(Overlay::new(), |cargo| {
             checking.ask_of(cargo.arg("--message-format=json"));
         })?;
@@ -58,6 +59,7 @@ impl CrateChecks {
         let files = calls.read_dir_utf8().map_err(LanguageError::io(calls))?.flatten();
         let crates = files.map(|file| {
             let check: Check = serde_json::from_slice(&fs::read(file.path())?)?;
+            fs::remove_file(file.path())?;
             let from = Utf8PathBuf::from(&*check.folder.to_string_lossy());
             let sources = dep_info::files_in(&fs::read_to_string(&check.dep_info)?)
                 .filter_map(|it| paths::relative(&from.join(it), &build.root))
@@ -69,12 +71,16 @@ impl CrateChecks {
         Ok(Self { crates, overlay: Overlay::new() })
     }
 
-    /// A failed build, unless no crate has an error. Only those that have changed are checked.
+    /// A failed build, if any crate has an error in its source. Whatever else goes wrong is left for
+    /// a real build to show. Only the crates that have changed are checked.
     pub(super) fn errors_in(
         &mut self,
         builder: &mut Builder,
         overlay: &Overlay,
     ) -> Result<Option<CargoBuild>, LanguageError> {
+        if self.crates.is_empty() {
+            return Ok(None);
+        }
         let size = |it: &Crate| it.sources.iter().flat_map(|it| overlay.get(it)).flatten().count();
         self.crates.sort_by_cached_key(|it| std::cmp::Reverse(size(it)));
         let has_changed = |file: &RelPath| self.overlay.get(file) != overlay.get(file);
@@ -88,7 +94,9 @@ impl CrateChecks {
         self.overlay.clone_from(overlay);
 
         let errors = Vec::from_iter(self.crates.iter().flat_map(|it| it.errors.clone()));
-        let has_failed = errors.iter().any(|it| !it.spans.is_empty());
+        let mut codes = errors.iter().filter_map(|it| it.code.as_ref());
+        let has_failed = errors.iter().any(|it| !it.spans.is_empty())
+            && !codes.any(|it| CANNOT_LOAD.contains(&it.code.as_str()));
         Ok(has_failed.then(|| outcome::of_errors(dir.root().to_owned(), errors)))
     }
 }

@@ -1,7 +1,7 @@
 //! Writing down how each of the project's crates is compiled, in place of building it.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::os::unix::fs::symlink;
 use std::os::unix::process::parent_id;
@@ -10,6 +10,7 @@ use std::process::{Command, ExitCode};
 use std::{env, fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use mutare_schema::Digest;
 use serde::{Deserialize, Serialize};
 
 /// Holds a [`Checking`], as JSON.
@@ -24,16 +25,19 @@ pub(crate) struct Checking {
     /// Gets a file for each [`Check`].
     pub(crate) calls: Utf8PathBuf,
     /// The packages whose libraries are built all the same, since the build runs them.
-    pub(crate) needed_to_compile: BTreeSet<String>,
+    needed_to_compile: BTreeSet<String>,
+    /// Of each of mutare's own variables. Those may be credentials, so no call is written with them.
+    inherited: BTreeSet<String>,
 }
 
-/// A call of the compiler that lacks only its outputs. It finds local libraries as they were then.
+/// A call of the compiler that lacks only its outputs. It loads the unmutated libraries.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Check {
     program: PathBuf,
     arguments: Vec<String>,
     pub(crate) folder: PathBuf,
-    variables: Vec<(OsString, OsString)>,
+    /// With no value if it is mutare's own.
+    variables: Vec<(OsString, Option<OsString>)>,
     pub(crate) dep_info: PathBuf,
 }
 
@@ -46,13 +50,23 @@ struct Parts {
 }
 
 impl Checking {
+    pub(crate) fn new(
+        folder: Utf8PathBuf,
+        calls: Utf8PathBuf,
+        needed_to_compile: BTreeSet<String>,
+    ) -> Self {
+        let inherited = env::vars_os().map(|(name, value)| digest(&name, &value)).collect();
+        Self { folder, calls, needed_to_compile, inherited }
+    }
+
     pub(crate) fn ask_of(&self, cargo: &mut Command) {
         cargo.env(CHECKING, serde_json::to_string(self).expect("it holds only text"));
         // This Cargo is then sure to call before any that a build script starts.
         cargo.env("CARGO_CACHE_RUSTC_INFO", "0");
     }
 
-    /// What was asked of the Cargo that started this process, unless that only inherited it.
+    /// What was asked of the Cargo that started this process, unless that only inherited it: a
+    /// build script's own Cargo must really build.
     pub(super) fn asked() -> Option<Self> {
         let asked: Self = serde_json::from_str(&env::var(CHECKING).ok()?).ok()?;
         let (first_caller, caller) = (asked.folder.join("first-caller"), parent_id().to_string());
@@ -79,11 +93,15 @@ impl Checking {
         let dep_info = format!("{name}{}.d", suffix.unwrap_or_default());
         let Parts { arguments, out_dir, json } = self.take_apart(&words);
         let is_wanted = |name: &OsString| name != CHECKING && name != "CARGO_MAKEFLAGS";
+        let variables = env::vars_os().filter(|(name, _)| is_wanted(name)).map(|(name, value)| {
+            let is_new = !self.inherited.contains(&digest(&name, &value));
+            (name, is_new.then_some(value))
+        });
         let check = Check {
             program: call.get_program().into(),
             arguments,
             folder: env::current_dir()?,
-            variables: env::vars_os().filter(|(name, _)| is_wanted(name)).collect(),
+            variables: variables.collect(),
             dep_info: self.folder.join(&dep_info).into(),
         };
         fs::write(out_dir.join(dep_info), format!("{name}: {NO_SUCH_FILE}\n"))?;
@@ -132,7 +150,14 @@ impl Check {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).arg(format!("--emit={outputs}"));
         command.args(["--out-dir", out_dir.as_str()]).current_dir(&self.folder);
-        command.env_clear().envs(self.variables.iter().cloned());
+        let with_value = |(name, value): &(OsString, Option<OsString>)| {
+            Some((name.clone(), value.clone().or_else(|| env::var_os(name))?))
+        };
+        command.env_clear().envs(self.variables.iter().filter_map(with_value));
         command
     }
+}
+
+fn digest(name: &OsStr, value: &OsStr) -> String {
+    Digest::of_content(&[name.as_encoded_bytes(), value.as_encoded_bytes()].join(&b'=')).short()
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use syn::visit::{self, Visit};
 use syn::{
-    Expr, ExprReference, GenericArgument, ImplItemConst, Item, PathArguments, StaticMutability,
-    Type, Visibility,
+    Block, Expr, ExprReference, GenericArgument, ImplItemConst, Item, PathArguments,
+    StaticMutability, Type, Visibility,
 };
 
 use super::Table;
@@ -260,6 +260,38 @@ fn may_not_end(value: &Expr) -> bool {
         Expr::Lit(_) | Expr::Paren(_) | Expr::Path(_) => None,
         _ => Some(true),
     })
+}
+
+/// Whether that holds for any constant code in the block. An edit of one constant may reach another.
+pub(super) fn any_may_not_end(block: &Block) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_item(&mut self, item: &Item) {
+            match item {
+                Item::Const(it) => self.0 |= may_not_end(&it.expr),
+                Item::Static(it) => self.0 |= may_not_end(&it.expr),
+                _ => {}
+            }
+            visit::visit_item(self, item);
+        }
+
+        fn visit_expr_const(&mut self, _: &syn::ExprConst) {
+            self.0 = true;
+        }
+
+        fn visit_expr_repeat(&mut self, array: &syn::ExprRepeat) {
+            self.0 |= may_not_end(&array.len);
+            visit::visit_expr_repeat(self, array);
+        }
+
+        fn visit_type_array(&mut self, array: &syn::TypeArray) {
+            self.0 |= may_not_end(&array.len);
+            visit::visit_type_array(self, array);
+        }
+    }
+    let mut search = Search(false);
+    search.visit_block(block);
+    search.0
 }
 
 /// A tuple struct, a variant, or a function of `Duration`.

@@ -44,8 +44,16 @@ pub(super) fn find_the_users_of_public_values(files: &mut [File], sources: &dyn 
         |it: &&Constant| matches!(it.form, Form::Value(value) if value.users == Users::Anywhere);
     let constants = || files.iter().flat_map(|file| &file.constants);
     let mut mentions = Mentions::of(constants().filter(is_public), sources);
-    constants().for_each(|it| mentions.explain(&it.name));
-    for File { source, bodies, imports, variants, .. } in files.iter() {
+    for File { source, bodies, constants, imports, variants, .. } in files.iter() {
+        let is_in_a_body = |at: Span| bodies.iter().any(|body| body.entry.span().contains(at));
+        for Constant { name, code, .. } in constants {
+            // The name of a local one is among its function's words.
+            if mentions.0.contains_key(name)
+                && !is_in_a_body(Span::at(code.start.saturating_sub(1)))
+            {
+                mentions.explain(name);
+            }
+        }
         let is_renamed =
             |word: Span| source.text[word.end..].split_whitespace().next() == Some("as");
         let code = source.text.lines().filter(|line| !line.trim_start().starts_with("//"));
@@ -53,7 +61,7 @@ pub(super) fn find_the_users_of_public_values(files: &mut [File], sources: &dyn 
             let start = word.as_ptr().addr() - source.text.as_ptr().addr();
             let at = Span::new(start, start + word.len());
             let is_known = || {
-                bodies.iter().any(|body| body.entry.span().contains(at))
+                is_in_a_body(at)
                     || variants.contains(&at)
                     || imports.iter().any(|import| import.contains(at)) && !is_renamed(at)
             };

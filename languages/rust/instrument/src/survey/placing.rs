@@ -18,12 +18,14 @@ pub(super) struct Surroundings<'a> {
     pub(super) body: Option<usize>,
     /// Whether the body is constant code that must be thawed to hold a switch.
     pub(super) is_const: bool,
+    /// Whether the code is in a function whose copies may hold edits of its constants.
+    pub(super) can_copy_constants: bool,
     /// `None` where no type is evident.
     pub(super) open_variables: Option<Rc<OpenVariables>>,
     pub(super) numbers: Rc<Numbers>,
     pub(super) closure: Closure,
     pub(super) left_out: Option<Reason>,
-    /// Whether a macro reads the node's text, so that nothing can be put around it.
+    /// Whether nothing can be put around the node, as when a macro reads its text.
     pub(super) is_quoted: bool,
     pub(super) switches: Switches,
     pub(super) entry: Option<InsertionPoint>,
@@ -69,9 +71,9 @@ impl Surroundings<'_> {
     }
 
     /// For a constant that is declared here and cannot thaw. A copy of the function holds all its
-    /// uses too. `None` outside a function that runs at run time.
+    /// uses too.
     pub(super) fn of_a_local_constant(&self) -> Option<Self> {
-        (self.body.is_some() && self.signature.is_some() && !self.is_const).then(|| Self {
+        (self.body.is_some() && self.can_copy_constants).then(|| Self {
             body: self.body,
             open_variables: self.open_variables.clone(),
             is_quoted: true,

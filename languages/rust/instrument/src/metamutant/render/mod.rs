@@ -151,7 +151,7 @@ impl Renderer<'_> {
 
     fn reach_point(&mut self, mutant: Ordinal) {
         if let Some(placement) = self.catalog.edit(mutant).placement {
-            let reach = format!("__mutare::reach({});", mutant.0);
+            let reach = format!("{}__mutare::reach({});", self.condition(mutant), mutant.0);
             self.splices.precede(placement.reach_point, Layer::ReachPoint, &reach);
         }
     }

@@ -80,7 +80,9 @@ impl<'a> Walk<'a> {
             let may_declare = self.may_declare(statement);
             let reached = if may_declare { &statements[0] } else { statement };
             let spot = InsertionPoint::Statements(span_with_attributes(reached));
-            if !may_declare && !matches!(statement, Stmt::Item(_)) {
+            // A call would stay where a `cfg` drops the statement, and so follow the block's value.
+            let has_attributes = spot.span().text(self.text).starts_with('#');
+            if !may_declare && !has_attributes && !matches!(statement, Stmt::Item(_)) {
                 self.part(spot);
             }
             let scope = self.own_scope(spot);

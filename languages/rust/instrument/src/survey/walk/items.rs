@@ -18,8 +18,7 @@ use crate::survey::placing::{Surroundings, Switches};
 use crate::survey::{Body, Constant, Form, Returns, Table, constants, inference};
 use crate::syntax::templates::is_a_metavariable;
 use crate::syntax::{
-    InsertionPoint, Span, any_expr, braces, identifiers, impl_name, span_of, span_with_attributes,
-    token_span,
+    InsertionPoint, Span, braces, identifiers, impl_name, span_of, span_with_attributes, token_span,
 };
 
 /// Where a constant stands.
@@ -28,14 +27,6 @@ pub(super) enum Declared<'a> {
     /// In an `impl` with neither a trait nor generics.
     InItsType(&'a ImplItemConst),
     Otherwise,
-}
-
-impl Declared<'_> {
-    /// A copy of a static would be another variable, and a closure has switches of its own.
-    fn can_be_copied(&self) -> bool {
-        let is_a_closure = |it: &Expr| matches!(it, Expr::Closure(_)).then_some(true);
-        matches!(self, Self::Free(Item::Const(it)) if !any_expr(&it.expr, is_a_closure))
-    }
 }
 
 impl<'a> Walk<'a> {
@@ -125,8 +116,9 @@ impl<'a> Walk<'a> {
         value: &'a Expr,
         declared: Declared,
     ) {
-        let in_its_function =
-            self.around.of_a_local_constant().filter(|_| declared.can_be_copied());
+        // A copy of a static would be another variable.
+        let is_a_const = matches!(declared, Declared::Free(Item::Const(_)));
+        let in_its_function = self.around.of_a_local_constant().filter(|_| is_a_const);
         self.named(attributes, name, |walk| {
             walk.around.is_quoted |= walk.has_a_repetition(span_of(value));
             if walk.around.is_quoted {
@@ -229,6 +221,8 @@ impl<'a> Walk<'a> {
             false => InsertionPoint::in_block(block, 0),
         };
         self.around.is_const = signature.constness.is_some();
+        self.around.can_copy_constants =
+            !self.around.is_const && !constants::any_may_not_end(block);
         self.open_body(item.unwrap_or(braces), name, entry, returns);
         self.note_if_in_a_macro(entry);
         if let Some(keyword) = &signature.constness {
