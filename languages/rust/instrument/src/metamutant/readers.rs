@@ -5,11 +5,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::blueprint::Blueprint;
+use super::blueprint::{Blueprint, Site, Trial};
 use crate::survey::{BodyId, Catalog, ConstantId, File, Form, Users, Value};
 use crate::syntax::{InsertionPoint, Span, words};
 
 const NOTE: &str = "mutare watches ";
+/// The compiler quotes a whole line for each use, and all copies of some code share one line. A
+/// value whose uses would take more is not watched.
+const MAX_QUOTED_BYTES: usize = 4 << 20;
 
 /// For each watched value, the places of its call. Its position here numbers its cell.
 pub(super) struct Readers(pub(super) BTreeMap<ConstantId, BTreeSet<Reader>>);
@@ -47,8 +50,15 @@ impl Readers {
                 by_name.entry(constant.name.trim_start_matches("r#")).or_default().push(id);
             }
         }
+        let mut quoted = BTreeMap::<&str, usize>::new();
         for (index, file) in catalog.files.iter().enumerate().filter(|_| !by_name.is_empty()) {
-            let counted = file.bodies_with_steps(&blueprint.sites(catalog, index));
+            let sites = blueprint.sites(catalog, index);
+            for (code, copies) in copied(file, index, blueprint, &sites) {
+                for word in words(file.text(code)).filter(|word| by_name.contains_key(word)) {
+                    *quoted.entry(word).or_default() += copies * copies * code.len();
+                }
+            }
+            let counted = file.bodies_with_steps(&sites);
             for word in words(&file.source.text) {
                 let Some(named) = by_name.get(word) else { continue };
                 let offset = word.as_ptr().addr() - file.source.text.as_ptr().addr();
@@ -58,6 +68,9 @@ impl Readers {
                     readers.entry(*id).or_default().extend(reader);
                 }
             }
+        }
+        for (name, _) in quoted.into_iter().filter(|(_, bytes)| *bytes > MAX_QUOTED_BYTES) {
+            by_name[name].iter().for_each(|id| _ = readers.remove(id));
         }
         Self(readers)
     }
@@ -82,6 +95,17 @@ impl Readers {
     }
 }
 
+/// Each piece of the file that the build copies, and how often.
+fn copied(file: &File, index: usize, blueprint: &Blueprint, sites: &[Site]) -> Vec<(Span, usize)> {
+    let trials = blueprint.trials.iter().filter_map(|(id, trial)| match trial {
+        Trial::Beside(mutants) if id.file == index => {
+            Some((file.bodies[id.body].item, mutants.len() + 1))
+        }
+        _ => None,
+    });
+    sites.iter().map(|site| (site.span, site.mutants.len())).chain(trials).collect()
+}
+
 impl Reader {
     /// The least code around an offset of a file that can take a call.
     fn at(catalog: &Catalog, file: usize, offset: usize) -> Option<Self> {
@@ -103,4 +127,24 @@ pub(super) fn attribute((file, position): ConstantId) -> String {
 pub(super) fn named_in(message: &str) -> Option<ConstantId> {
     let (file, position) = message.split_once(NOTE)?.1.split_once(' ')?;
     Some((file.parse().ok()?, position.parse().ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::blueprint::SwitchKind;
+    use super::*;
+
+    fn is_watched(statements: usize) -> bool {
+        let steps = "flag = flag == ON;\n".repeat(statements);
+        let source =
+            format!("const ON: bool = true; fn f(mut flag: bool) {{ any! {{ {steps} }} }}");
+        let catalog = crate::tests::survey(&[("lib.rs", &source)]);
+        let blueprint = Blueprint::of_kinds(vec![SwitchKind::Wide; catalog.map.mutants.len()]);
+        !Readers::of(&catalog, &blueprint).0.is_empty()
+    }
+
+    #[test]
+    fn a_value_is_not_watched_if_its_uses_in_copies_would_flood_the_build() {
+        assert!(is_watched(5) && !is_watched(100));
+    }
 }
