@@ -10,7 +10,7 @@ use camino::Utf8PathBuf;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args};
 use mutare_checkout::Host;
-use mutare_language::{Engine, Isolation, Shortcut, Shortcuts};
+use mutare_language::{Engine, Isolation, Shortcut, Shortcuts, Workers};
 use mutare_sandbox::{Confinement, DEFAULT_OUT, LockedOut, SandboxLocation, Snapshot, UserId};
 use mutare_schema::{ChangedLines, Demands, Ratio, RunId};
 use strum::VariantNames;
@@ -165,7 +165,7 @@ impl Machine {
         )
     }
 
-    pub(crate) fn host(&self) -> Result<Host, CliError> {
+    pub(crate) fn host(&self, workers: Workers) -> Result<Host, CliError> {
         let available = Confinement::available();
         let confinement = self.confinement.unwrap_or(available);
         if confinement > available {
@@ -182,7 +182,8 @@ impl Machine {
         let isolation = if self.isolate { Isolation::EveryMutant } else { Isolation::WhenNeeded };
         let (sandbox_location, shortcuts) =
             (self.sandbox_location(), Shortcuts::without(&self.without));
-        Ok(Host { sandbox_location, confinement, isolation, engine: Engine::Fastest, shortcuts })
+        let (engine, jobs) = (Engine::Fastest, self.jobs());
+        Ok(Host { sandbox_location, confinement, isolation, engine, shortcuts, jobs, workers })
     }
 
     pub(crate) fn keeps_its_sandbox(&self) -> bool {

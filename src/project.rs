@@ -3,6 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_checkout::{Checkout, DetectedProject};
 use mutare_coordinator::{PlanError, Planned};
+use mutare_language::Workers;
 use mutare_runner::Progress;
 use mutare_sandbox::Snapshot;
 use mutare_schema::{Exit, Plan, Policy};
@@ -58,9 +59,17 @@ impl Project {
         Ok(Self { detected, snapshot, policy })
     }
 
-    pub(crate) fn check_out(&self, machine: &Machine) -> Result<Checkout, CliError> {
-        let checkout =
-            self.detected.check_out(&self.snapshot, &machine.host()?, self.policy.clone(), None)?;
+    pub(crate) fn check_out(
+        &self,
+        machine: &Machine,
+        workers: Workers,
+    ) -> Result<Checkout, CliError> {
+        let checkout = self.detected.check_out(
+            &self.snapshot,
+            &machine.host(workers)?,
+            self.policy.clone(),
+            None,
+        )?;
         for skipped in &checkout.manifest.map.skipped {
             tracing::warn!("{} {}", skipped.file, skipped.reason);
         }

@@ -3,6 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_language::{
     BuildContext, ChosenBy, Engine, Isolation, Language, Program, Project, ProjectPaths, Shortcuts,
+    Workers,
 };
 use mutare_sandbox::{
     Confinement, Sandbox, SandboxError, SandboxLocation, Snapshot, SnapshotOptions, Supervisor,
@@ -23,6 +24,8 @@ pub struct Host {
     pub isolation: Isolation,
     pub engine: Engine,
     pub shortcuts: Shortcuts,
+    pub jobs: usize,
+    pub workers: Workers,
 }
 
 /// The languages, in the order in which they are tried on a project.
@@ -166,6 +169,8 @@ impl DetectedProject {
             isolation: host.isolation,
             engine: host.engine,
             shortcuts: host.shortcuts.clone(),
+            jobs: host.jobs,
+            workers: host.workers,
         };
         let (program, skips) = self.survey_in(context.mirror.root(), snapshot, &policy)?;
         skips.warn_of_refused();

@@ -32,7 +32,7 @@ pub use host::spawn_untagged;
 pub use job_dir::JobDir;
 pub use mirror_error::MirrorError;
 pub use paths::{normalise as normalise_path, relative as relative_path};
-pub use preload::{Accesses, Conditions, Timer};
+pub use preload::{Accesses, Conditions, Timer, serve_fixed_ports_at};
 pub use sandbox::{Sandbox, SandboxError};
 pub use sandbox_location::SandboxLocation;
 pub use seal::fingerprint;

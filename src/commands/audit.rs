@@ -4,6 +4,7 @@ use camino::Utf8PathBuf;
 use mutare_checkout::Host;
 use mutare_coordinator::Planned;
 use mutare_language::Engine;
+use mutare_language::Workers;
 use mutare_reducer::{Audit, count};
 use mutare_schema::{Exit, Ordinal, Plan, Report, Route, Sighting};
 use mutare_worker::{check_out_matching, measure};
@@ -65,7 +66,7 @@ fn audit_on(
     let supervisor = signals::supervisor()?;
     arguments.consent.check(manifest, &arguments.dir, &supervisor)?;
     let engine = if arguments.by_edit { Engine::PlainEdit } else { Engine::Fastest };
-    let host = Host { engine, ..machine.host()? };
+    let host = Host { engine, ..machine.host(Workers::One)? };
     let checkout = check_out_matching(LANGUAGES, manifest, &arguments.dir, &host, &supervisor)?;
     let sample = arguments.sample.or(arguments.by_edit.then_some(SAMPLE_BY_EDIT));
     let Planned { plan, pool, .. } = mutare_coordinator::plan(&checkout, machine.jobs(), console)?;

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use mutare_coordinator::{Shards, past_times, reshard, scout};
+use mutare_language::Workers;
 use mutare_reducer::count;
 use mutare_schema::{Exit, MAX_SHARDS, Plan};
 use mutare_store::Store;
@@ -38,7 +39,7 @@ pub(super) fn plan(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
 fn plan_on(machine: &Machine, arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
     let store = Store::open(&arguments.store)?;
     let project = Project::read(&arguments.subject, folder_of(&store).as_slice())?;
-    let checkout = project.check_out(machine)?;
+    let checkout = project.check_out(machine, Workers::One)?;
     let (run, map) = (checkout.identities.run, &checkout.manifest.map);
 
     let earlier_runs = arguments.times_from.as_deref().map(Store::open).transpose()?;

@@ -2,6 +2,7 @@
 
 use camino::Utf8Path;
 use mutare_checkout::Checkout;
+use mutare_language::Workers;
 use mutare_reducer::{Options, Reducer, Reduction, count, merge_notes};
 use mutare_runner::JobPool;
 use mutare_schema::{Demands, Document, Exit, Plan, Shard};
@@ -154,7 +155,7 @@ fn prepare(
     if let Some(survivors) = survivors {
         retry::narrow(&mut project.policy, survivors.ids.clone(), subject);
     }
-    let checkout = project.check_out(machine)?;
+    let checkout = project.check_out(machine, shard.map_or(Workers::One, Workers::Shard))?;
     if let Some(survivors) = survivors {
         survivors.warn_of_changes(&checkout.manifest);
     }

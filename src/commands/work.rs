@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
 use mutare_checkout::{CheckoutError, DetectedProject, chosen_by};
+use mutare_language::Workers;
 use mutare_runner::Progress;
 use mutare_sandbox::ChildError;
 use mutare_schema::{BuildOptions, Exit, Manifest, Shard};
@@ -85,8 +86,9 @@ pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
 
     let (plan, assignment) =
         Assignment::choose(plans, arguments.shard).expect("a run is found only if it has a plan");
+    let workers = arguments.shard.map_or(Workers::Unnumbered, Workers::Shard);
     arguments.machine.measure(|machine| {
-        let (dir, host) = (&arguments.dir, machine.host()?);
+        let (dir, host) = (&arguments.dir, machine.host(workers)?);
         let checkout = &check_out_matching(LANGUAGES, &manifest, dir, &host, &supervisor)?;
         let job = WorkerRun { checkout, plan: &plan, store: &store, machine, progress: console };
         job.work_a_share(assignment, None)

@@ -1,7 +1,5 @@
 //! What Mix says of a project.
 
-use std::ops::RangeInclusive;
-
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_language::{LanguageError, tool};
 use mutare_sandbox::{ChildError, ProcessGroup};
@@ -10,8 +8,8 @@ use mutare_schema::RelPath;
 use super::apps::App;
 use super::command;
 
-/// The minor versions of Elixir 1 whose compiler and ExUnit the injected code is known to fit.
-const SUPPORTED: RangeInclusive<u32> = 17..=19;
+/// The first minor version of Elixir 1 that has all which the injected code calls.
+const OLDEST: u32 = 17;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Description {
@@ -63,12 +61,10 @@ impl Description {
                 description.take(fields);
             }
         }
-        if !description.elixir.is_empty() && !SUPPORTED.contains(&description.minor_version()) {
+        if !description.elixir.is_empty() && description.minor_version() < OLDEST {
             return Err(LanguageError::BadProject(format!(
-                "Elixir {} is not supported; put one of 1.{} to 1.{} on the PATH",
-                description.elixir,
-                SUPPORTED.start(),
-                SUPPORTED.end()
+                "Elixir {} is not supported; put 1.{OLDEST} or a later 1.x on the PATH",
+                description.elixir
             )));
         }
         if !answer.end.is_success() || description.apps.is_empty() {

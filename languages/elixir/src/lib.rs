@@ -7,6 +7,7 @@ mod metamutant;
 mod mix;
 mod mix_commands;
 mod operators;
+mod partition;
 mod project;
 mod quarantine;
 mod suite;

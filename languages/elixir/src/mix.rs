@@ -17,9 +17,10 @@ macro_rules! injected {
 }
 
 const MODULES: &[(&str, &str)] = injected! {
-    "runtime.exs" "random.exs" "switch.exs" "points.exs" "transform.exs"
-    "interpreted.exs" "project.exs" "compiler.exs" "formatter.exs" "processes.exs"
-    "state.exs" "undo.exs" "files.exs" "backend.exs" "assembly.exs"
+    "runtime.exs" "random.exs" "copies.exs" "switch.exs" "points.exs" "transform.exs"
+    "interpreted.exs" "project.exs" "compiler.exs" "trials.exs" "inspection.exs" "formatter.exs" "processes.exs"
+    "handles.exs" "timers.exs" "snapshot.exs" "restore.exs" "modules.exs" "settings.exs"
+    "state.exs" "files.exs" "backend.exs" "assembly.exs"
     "apps.exs" "channel.exs" "requests.exs" "server.exs"
 };
 

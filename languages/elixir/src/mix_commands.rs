@@ -9,6 +9,7 @@ use mutare_language::LanguageError;
 
 use super::command;
 use super::mix::Mix;
+use super::partition::{self, Slot};
 
 pub(super) struct MixCommands {
     pub(super) mix: Mix,
@@ -20,7 +21,7 @@ impl MixCommands {
     fn task(&self, root: &Utf8Path, job: usize, arguments: &[&str]) -> Command {
         let mut command = command::program("mix", root);
         command.env("MIX_BUILD_PATH", build_folder(root)).env("MIX_DEPS_PATH", self.mix.deps());
-        command.env("MIX_TEST_PARTITION", (job + 1).to_string()).args(arguments);
+        partition::set(command.args(arguments), &self.mix.context, job, Slot::Own);
         command
     }
 }

@@ -11,7 +11,7 @@ use mutare_language::{
 };
 use mutare_sandbox::ProcessGroup;
 use mutare_schema::{
-    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, RelPath, Toolchain, Verdict,
+    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, Reason, RelPath, Toolchain, Verdict,
 };
 
 use super::apps::App;
@@ -159,8 +159,14 @@ impl Program for Surveyed {
         self.catalog.files.iter().map(|file| file.source.path.clone()).collect()
     }
 
-    fn needing_a_build(&self, _: &Policy) -> BTreeSet<Ordinal> {
-        &self.map().ordinals().collect() - &metamutant::switchable(&self.catalog)
+    fn left_out(&self, mutant: Ordinal) -> Option<Reason> {
+        self.catalog.edit(mutant).left_out
+    }
+
+    fn needing_a_build(&self, policy: &Policy) -> BTreeSet<Ordinal> {
+        let left_out = self.catalog.left_out(policy);
+        let measured = self.map().ordinals().filter(|it| !left_out.contains_key(it));
+        &measured.collect() - &metamutant::switchable(&self.catalog, policy)
     }
 
     fn build(
@@ -174,7 +180,7 @@ impl Program for Surveyed {
         let mut builder = Builder::new(&mix, catalog, &description.apps)?;
         let (layout, mut settled) = match layout {
             Some(layout) => builder.build_as_planned(layout).map(|()| (layout.clone(), [].into())),
-            None => metamutant::find_layout(catalog, &mut builder),
+            None => metamutant::find_layout(catalog, &mut builder, policy),
         }?;
         let points = builder.point_reader(&layout);
         let built = builder.finish();

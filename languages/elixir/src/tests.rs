@@ -2,14 +2,34 @@
 
 use mutare_language::LanguageError;
 use mutare_language::samples::Files;
-use mutare_schema::RelPath;
+use mutare_schema::{Reason, RelPath};
 
-use super::survey::{Catalog, SwitchPlacement};
+use super::survey::{Catalog, Edit, Width};
 
 /// Each file is an app of its own.
 pub(super) fn survey(files: &[(&str, &str)]) -> Result<Catalog, LanguageError> {
     let path = |(app, (name, _)): (usize, &(&str, &str))| (RelPath::new(name).unwrap(), Some(app));
     Catalog::survey(&files.iter().enumerate().map(path).collect::<Vec<_>>(), &Files(files))
+}
+
+fn copies(edit: &Edit, text: &str) -> Vec<String> {
+    edit.placements(Width::Narrow).into_iter().map(|it| edit.copy(text, it.span())).collect()
+}
+
+/// Each mutant of a module's body, with its copies, or else with why it has none.
+#[track_caller]
+fn check_module(body: &str, expected: &[&str]) {
+    let text = format!("defmodule M do\n{body}\nend");
+    let catalog = survey(&[("m.ex", &text)]).unwrap();
+    let shown = |edit: &Edit| {
+        let place = match (edit.left_out, copies(edit, &text)) {
+            (Some(reason), _) => reason.to_string(),
+            (None, copies) if copies.is_empty() => "plain".to_owned(),
+            (None, copies) => copies.join(" and "),
+        };
+        format!("{} -> {}: {place}", edit.span.text(&text), edit.replacement)
+    };
+    assert_eq!(Vec::from_iter(catalog.files[0].edits.iter().map(shown)), expected, "{body}");
 }
 
 /// For each mutant that `operator` makes of a function body: its place, edited.
@@ -18,8 +38,7 @@ fn check(operator: &str, body: &str, expected: &[&str]) {
     let text = format!("defmodule M do\ndef f(a, b, c) do\n{body}\nend\nend");
     let catalog = survey(&[("m.ex", &text)]).unwrap();
     let edits = catalog.files[0].edits.iter().filter(|edit| edit.operator == operator);
-    let mut found: Vec<_> =
-        edits.map(|edit| edit.apply(&text, edit.narrow.unwrap().span())).collect();
+    let mut found: Vec<_> = edits.flat_map(|edit| copies(edit, &text)).collect();
     found.sort();
     assert_eq!(found, expected, "{body}");
 }
@@ -76,6 +95,95 @@ fn a_name_that_the_file_takes_over_is_not_the_standard_one() {
 }
 
 #[test]
+fn atoms_words_dates_and_pins_have_mutants() {
+    check("atom", "g(:ets.new(:a), :gt)", &[":lt", ":mutare"]);
+    check("list", "g(~w(x  y)a)", &["~w(  y)a", "~w()a", "~w(x  )a"]);
+    check("date", "g(~D[2020-01-01], ~D[2020-01-31])", &["~D[2020-01-02]", "~D[2020-01-30]"]);
+    check("date", "g(~U[2020-01-01 10:00:59Z])", &["~U[2020-01-01 10:00:58Z]"]);
+    check(
+        "pin",
+        "g(match?({^a, %{^b => 1}, ^c <> _}, a))",
+        &["match?({_, %{^b => 1}, ^c <> _}, a)"],
+    );
+    check("pin", "g(fn x, %{id: x}, _y, _y -> x end)", &["fn x, %{id: _}, _y, _y -> x end"]);
+    check("strict_equality", "g(a == 0, a != :b, a === 1, a == 1.0)", &["a == 1", "a === 1.0"]);
+}
+
+#[test]
+fn a_query_has_only_mutants_that_are_queries() {
+    let query = |operator, code: &str, expected: &[&str]| {
+        check(operator, &format!("import Ecto.Query\ng({code})"), expected);
+    };
+    let all = "from(p in \"t\", join: q in Q, on: q.k == :x, where: fragment(\"?\", p.n))";
+    for operator in ["atom", "list", "strict_equality", "string"] {
+        query(operator, all, &[]);
+    }
+    query("relational", all, &[&all.replace("==", "!=")]);
+    let without = all.replace(", where: fragment(\"?\", p.n)", "");
+    query("query", all, &[&without, &all.replace("join", "left_join")]);
+    query("list", "where(a, [p], p.n in ^[b])", &["where(a, [p], p.n in ^[])"]);
+    query("query", "order_by(a, asc: :n)", &["order_by(a, desc: :n)"]);
+    query(
+        "pipe_stage",
+        "a |> join(:inner, [p], q in Q) |> limit(b)",
+        &["a |> join(:inner, [p], q in Q)"],
+    );
+    query("atom", "update(a, :n, b)", &[":mutare"]);
+}
+
+#[test]
+fn an_attribute_is_switched_only_if_every_use_can_be() {
+    let value = "(:mutare_switch.value(\"false\"))";
+    let module = |more| format!("@a true\ndef f(x \\\\ @a)\n{more}");
+    check_module(&module("def g(x \\\\ @a)"), &[&format!("true -> false: {value} and {value}")]);
+    for other_use in ["@b @a", "defguard g(x) when @a", "def g(x \\\\ quote(do: @a))"] {
+        let text = format!("defmodule M do\n{}\nend", module(other_use));
+        assert!(copies(&survey(&[("m.ex", &text)]).unwrap().files[0].edits[0], &text).is_empty());
+    }
+    check_module("@a g(true)\ndef f(x \\\\ @a)", &["true -> false: plain"]);
+}
+
+#[test]
+fn a_macro_in_a_module_is_given_code_or_declarations() {
+    check_module(
+        "get :a do\n-conn\nend",
+        &[":a -> :mutare: macro_input", "-conn -> nil: nil", "-conn -> conn: conn"],
+    );
+    check_module(
+        "schema do\nfield default: true\nend",
+        &["field default: true -> nil: macro_input", "true -> false: plain"],
+    );
+    check_module("defstruct [:a, b: true]", &["true -> false: plain"]);
+}
+
+#[test]
+fn what_only_logs_is_left_out() {
+    let reasons = |body: &str| {
+        let text = format!("def f(a) do\n{body}\na\nend");
+        let edits = survey(&[("m.ex", &text)]).unwrap().files.remove(0).edits;
+        let mut reasons =
+            Vec::from_iter(edits.iter().rev().skip(1).map(|it| it.left_out.is_some()));
+        reasons.dedup();
+        reasons
+    };
+    assert_eq!(reasons("if a.n > 1, do: Logger.info(\"x\", n: a + 1)"), [true]);
+    assert_eq!(reasons("if g(a), do: Logger.info(\"x\")"), [true, false]);
+    assert_eq!(reasons("Logger.metadata(n: 1)"), [false]);
+    assert_eq!(reasons("alias My.Logger\nLogger.info(\"x\")"), [false]);
+}
+
+#[test]
+fn a_template_has_mutants_in_its_logic() {
+    let template = "~H\"\"\"\n<b :if={@n} class={[\"x\", :y]}>1 + 1 {@n + a}</b>\n\"\"\"";
+    check("condition", template, &["false", "true"]);
+    check("arithmetic", template, &["@n - a"]);
+    check("string", template, &[]);
+    check("logical", "g(~H\"{!a}\")", &["~H\"{a}\""]);
+    let edits = &survey(&[("a.html.heex", "<b>{!@a}</b>")]).unwrap().files[0].edits;
+    assert_eq!(Vec::from_iter(edits.iter().map(|it| it.left_out)), [Some(Reason::MacroInput)]);
+}
+
+#[test]
 fn every_edit_parses_and_line_endings_change_no_id() {
     let text = include_str!("../../../tests/fixtures/elixir_operators/lib/operators.ex");
     let ids = |text: &str| {
@@ -83,10 +191,9 @@ fn every_edit_parses_and_line_endings_change_no_id() {
         for edit in &catalog.files[0].edits {
             let edited = edit.apply(text, mutare_language::span::Span::new(0, text.len()));
             assert!(survey(&[("m.ex", &edited)]).is_ok(), "{edited}");
+            let mut placements = edit.placements(Width::Narrow).into_iter();
             assert!(
-                edit.narrow
-                    .map(SwitchPlacement::span)
-                    .is_none_or(|placement| placement.contains(edit.span))
+                edit.is_of_an_attribute() || placements.all(|it| it.span().contains(edit.span))
             );
         }
         let ids = catalog.map.mutants.iter().map(|mutant| mutant.id);

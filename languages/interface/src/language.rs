@@ -6,7 +6,8 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{Mirror, Supervisor, TestSupervisor};
 use mutare_schema::{
-    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, Reason, RelPath, Toolchain, Verdict,
+    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, Reason, RelPath, Shard, Toolchain,
+    Verdict,
 };
 
 use crate::{LanguageError, Runner, Shortcuts, Sources, Suite, TestList};
@@ -115,6 +116,19 @@ pub struct BuildContext {
     pub isolation: Isolation,
     pub engine: Engine,
     pub shortcuts: Shortcuts,
+    /// How many jobs this process has.
+    pub jobs: usize,
+    pub workers: Workers,
+}
+
+/// The processes that run the project's tests at one time, and may share its servers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Workers {
+    One,
+    /// One for each shard, and this is ours.
+    Shard(Shard),
+    /// Any number, which claim their shards as they go.
+    Unnumbered,
 }
 
 /// How a mutant is put into the program.

@@ -24,7 +24,7 @@ pub use error::LanguageError;
 pub use hint::writable_hint;
 pub use language::{
     Build, BuildContext, BuildOutput, ChosenBy, Engine, Isolation, Language, Opened, Program,
-    Project, ProjectPaths, TEST_ARGUMENTS, as_typed,
+    Project, ProjectPaths, TEST_ARGUMENTS, Workers, as_typed,
 };
 pub use shortcut::{Shortcut, Shortcuts};
 pub use skips::{SkipError, SkipRequest};

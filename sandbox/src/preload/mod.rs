@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
+use std::net::Ipv4Addr;
 use std::num::NonZero;
 use std::os::unix::fs::FileExt;
 use std::process::Command;
@@ -63,6 +64,12 @@ pub struct Accesses {
     /// The variables that the run's first process read and found.
     pub variables: BTreeSet<String>,
     pub has_read_the_date: bool,
+}
+
+/// The command and its children then serve each fixed TCP port of localhost at `address`, and
+/// call it there if they serve it.
+pub fn serve_fixed_ports_at(command: &mut Command, address: Ipv4Addr) {
+    command.env(layout::LOOPBACK, address.to_string());
 }
 
 /// Puts the library in `folder`. Returns whether there is one for this target.

@@ -30,7 +30,7 @@ fn elixir_is_missing_or_of_an_unsupported_version() {
 
     scratch.write("bin/elixir", "#!/bin/sh\nprintf 'mutare\\telixir\\t1.14.0\\n'\n");
     std::fs::set_permissions(scratch.path("bin/elixir"), PermissionsExt::from_mode(0o755)).unwrap();
-    run().says("Elixir 1.14.0 is not supported; put one of 1.17 to 1.19 on the PATH");
+    run().says("Elixir 1.14.0 is not supported; put 1.17 or a later 1.x on the PATH");
 }
 
 #[test]

@@ -18,6 +18,8 @@ fn a_run_in_which_no_test_ran_has_no_result() {
         "error: test failed, to rerun pass `--lib`\nprocess didn't exit successfully: `t` (signal: 9, SIGKILL: kill)",
         "2 tests, 0 failures, 2 skipped",
         "0 tests, 0 failures (2 excluded)",
+        "Result: 0 tests, 2 excluded",
+        "Result: 3 rows",
         "===== 2 skipped, 1 deselected in 0.01s =====",
         "no tests ran in 0.01s",
         "Ran 2 tests in 0.000s\n\nOK (skipped=2)",
@@ -39,6 +41,10 @@ fn one_failure_among_many_results_fails_the_run() {
     for (output, expected) in [
         ("1 doctest, 2 properties, 3 tests, 0 failures (1 excluded)", Passed),
         ("3 tests, 0 failures, 1 invalid", Failed),
+        ("Result: 455 passed (70 tests, 14 properties), 2 skipped", Passed),
+        ("Result: 447/455 passed (53/54 doctests, 393/403 tests)\nFailed: 8 tests", Failed),
+        ("Result: 2 passed, 1 invalid", Failed),
+        ("Result: 0 tests, 1 invalid", Failed),
         ("1 test, 1 failure\n3 tests, 0 failures", Failed),
         ("1 passed, 2 warnings in 61.20s (0:01:01)", Passed),
         (

@@ -90,7 +90,9 @@ defmodule :mutare_apps do
   @spec label(Path.t()) :: String.t()
   def label(path), do: one_line(Path.relative_to_cwd(path))
 
-  defp one_line(text), do: String.replace(text, ["\t", "\n", "\r"], " ")
+  @doc "The text, fit to be a field of a message."
+  @spec one_line(String.t()) :: String.t()
+  def one_line(text), do: String.replace(text, ["\t", "\n", "\r"], " ")
 
   @doc """
   The files that can be compiled again on their own: no other names their modules, they have a

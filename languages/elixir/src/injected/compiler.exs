@@ -15,11 +15,13 @@ defmodule :mutare_compiler do
     File.rm(memory)
     Code.put_compiler_option(:tracers, [__MODULE__])
     :mutare_runtime.record()
+    :mutare_inspection.watch()
 
     # Mix may not know which files ran another's code, so after a change all are compiled.
     known = if known_hits != [] and Enum.any?(known, &changed?/1), do: %{}, else: known
     forced = if known == %{}, do: ["--force"], else: []
     compiled? = :mutare_project.compile(["--no-verification" | forced])
+    note_inspections()
     fresh = Enum.group_by(:ets.tab2list(__MODULE__), &elem(elem(&1, 0), 0), &elem(elem(&1, 0), 1))
     notes = known |> Map.merge(fresh) |> Map.filter(fn {file, _} -> File.exists?(file) end)
     if compiled?, do: call_verifiers(notes)
@@ -37,27 +39,6 @@ defmodule :mutare_compiler do
     end
 
     System.halt(if compiled?, do: 0, else: 1)
-  end
-
-  @doc """
-  Compiles each of `versions` in place of `file`, and writes `ok` or `error` for each to `report`.
-  """
-  @spec check([String.t()]) :: no_return
-  def check([app, folder, file, report | versions]) do
-    start()
-    file = Path.expand(file)
-    :mutare_project.load()
-    Code.put_compiler_option(:ignore_module_conflict, true)
-    skip_inference()
-    check_all = fn _ -> Enum.map(versions, &compiles(File.read!(&1), file)) end
-
-    answers =
-      if Mix.Project.umbrella?(),
-        do: Mix.Project.in_project(String.to_atom(app), folder, check_all),
-        else: check_all.(nil)
-
-    File.write!(report, Enum.join(answers, "\n"))
-    System.halt(0)
   end
 
   @spec note(Path.t(), {atom, term}) :: true
@@ -85,6 +66,8 @@ defmodule :mutare_compiler do
   end
 
   def trace({:on_module, _, _}, env) do
+    note(env.file, {:module, env.module})
+
     for {module, name} <- Module.get_attribute(env.module, :after_verify) do
       note(env.file, {:verifier, {module, name, env.module}})
     end
@@ -94,12 +77,20 @@ defmodule :mutare_compiler do
 
   def trace(_event, _env), do: :ok
 
-  defp start do
+  @doc "Makes this VM one that can compile a metamutant."
+  @spec start() :: term
+  def start do
     :ets.new(__MODULE__, [:named_table, :public, write_concurrency: true])
     :mutare_runtime.start(fn _ -> :ok end)
     Mix.start()
     # As `mix test` does, for support files that use ExUnit.
     Application.ensure_loaded(:ex_unit)
+  end
+
+  defp note_inspections do
+    for {module, name} <- :mutare_inspection.functions(),
+        [file] <- :ets.match(__MODULE__, {{:"$1", {:module, module}}}),
+        do: note(file, {:inspected, name})
   end
 
   # Skipping verification skips `@after_verify`, whose code is part of compiling all the same.
@@ -110,16 +101,9 @@ defmodule :mutare_compiler do
     end
   end
 
-  defp compiles(text, file) do
-    {_, monitor} = spawn_monitor(fn -> exit({:compiled, Code.compile_string(text, file)}) end)
-
-    receive do
-      {:DOWN, ^monitor, _, _, {:compiled, _}} -> :ok
-      {:DOWN, ^monitor, _, _, _} -> :error
-    end
-  end
-
-  defp skip_inference do
+  @doc "Inference is very slow on code with every mutant in it."
+  @spec skip_inference() :: :ok | nil
+  def skip_inference do
     if Version.match?(System.version(), ">= 1.18.0") do
       Code.put_compiler_option(:infer_signatures, false)
     end
@@ -146,7 +130,7 @@ defmodule :mutare_compiler do
   defp lines(notes, root) do
     for {file, notes} <- notes,
         {kind, value} <- [{:file, ""} | notes],
-        kind in [:compiled, :file, :macro] do
+        kind in [:compiled, :file, :inspected, :macro, :refused] do
       "#{kind}\t#{value}\t#{Path.relative_to(file, root)}\n"
     end
   end

@@ -49,7 +49,8 @@ say_app = fn project ->
   say.(["app", app, File.cwd!()])
   tests = Enum.map(config[:test_paths] || ["test"], &(Path.expand(&1) <> "/"))
 
-  for file <- Mix.Utils.extract_files(config[:elixirc_paths], [:ex]), file = Path.expand(file) do
+  for file <- Mix.Utils.extract_files(config[:elixirc_paths], [:ex, :heex]),
+      file = Path.expand(file) do
     support? =
       String.starts_with?(file, tests) and not String.starts_with?(file, Path.expand("lib"))
 

@@ -4,48 +4,102 @@ defmodule :mutare_processes do
   # How long the processes of a finished test get to end by themselves.
   @grace_ms 20
   @idle_ms 1000
+  @answer_ms 1000
   @own_loops [:gen_server, :gen_statem, :gen_event]
 
   @doc "Capturing the log replaces some of the kernel's, which are therefore left out."
-  @spec processes() :: [pid]
-  def processes, do: Enum.reject(Process.list(), &(application(&1) == :kernel))
+  @spec others_than([pid]) :: [pid]
+  def others_than(known), do: Enum.reject(Process.list() -- known, &(application(&1) == :kernel))
 
   @spec application(pid) :: atom
   def application(pid), do: with({:ok, name} <- :application.get_application(pid), do: name)
 
   @spec name(pid) :: String.t()
   def name(pid) do
-    case Process.info(pid, [:registered_name, :current_function]) do
-      [registered_name: [], current_function: {module, _, _}] -> "in #{inspect(module)}"
-      [registered_name: name, current_function: _] -> inspect(name)
+    case Process.info(pid, [:registered_name, :initial_call]) do
+      [registered_name: [], initial_call: call] -> "of #{inspect(started_in(pid, call))}"
+      [registered_name: name, initial_call: _] -> inspect(name)
       nil -> "that is gone"
+    end
+  end
+
+  defp started_in(pid, {module, _, _}) do
+    case :proc_lib.initial_call(pid) do
+      {:supervisor, callback, _} -> callback
+      {callback, _, _} -> callback
+      false -> module
     end
   end
 
   @spec reductions(pid) :: {:reductions, integer} | nil
   def reductions(pid), do: Process.info(pid, :reductions)
 
-  @doc "What a server holds, or `:unknown` for any other process."
-  @spec inner_state(pid) :: term
-  def inner_state(pid) do
-    with [current_function: at, dictionary: notes] <-
-           Process.info(pid, [:current_function, :dictionary]),
-         notes = Map.new(notes),
-         true <- in_own_loop?(at, notes[:"$initial_call"]) do
-      case notes[:"$initial_call"] do
-        # From OTP 28, its state changes when it has been idle for a second.
-        {:supervisor, _, _} -> GenServer.call(pid, :which_children, 1000)
-        _ -> {:sys.get_state(pid, 1000), notes}
-      end
-    else
-      _ -> :unknown
+  @doc "Whether this is one of OTP's servers, and in none of its callbacks."
+  @spec serves?(pid) :: boolean
+  def serves?(pid) do
+    case Process.info(pid, :current_function) do
+      {_, {:erlang, :hibernate, _}} -> supervisor?(pid) or started_by?(pid, :init)
+      {_, {module, _, _}} -> module in @own_loops
+      _ -> false
     end
-  catch
-    :exit, _ -> :unknown
   end
 
-  defp in_own_loop?({:erlang, :hibernate, _}, {_, :init, 1}), do: true
-  defp in_own_loop?(at, _start), do: match?({loop, _, _} when loop in @own_loops, at)
+  defp started_by?(pid, name), do: match?({_, ^name, _}, :proc_lib.initial_call(pid))
+
+  @spec supervisor?(pid) :: boolean
+  def supervisor?(pid), do: match?({:supervisor, _, _}, :proc_lib.initial_call(pid))
+
+  @doc "Whether this is one of OTP's servers, and at work."
+  @spec in_a_callback?(pid) :: boolean
+  def in_a_callback?(pid), do: started_by?(pid, :init) and not waits?(pid)
+
+  @doc "Whether a server has nothing to do."
+  @spec waits?(pid) :: boolean
+  def waits?(pid) do
+    Process.info(pid, [:status, :message_queue_len]) == [status: :waiting, message_queue_len: 0] and
+      serves?(pid)
+  end
+
+  @doc """
+  Calls `fun` in a server, between two of its messages. `fun` gets the server's state, and gives a
+  result and the next state.
+  """
+  @spec inside(pid, (state -> {result, state})) :: {:ok, result} | :error
+        when state: term, result: term
+  def inside(pid, fun) do
+    address = :erlang.alias()
+
+    visit = fn state ->
+      {result, next} = fun.(state)
+      send(address, {address, result})
+      next
+    end
+
+    try do
+      :sys.replace_state(pid, visit, @answer_ms)
+    catch
+      _, _ -> :ok
+    end
+
+    :erlang.unalias(address)
+    # An event manager calls `fun` for each of its handlers.
+    with {:ok, _} = result <- take(address), :error <- take(address) do
+      result
+    else
+      _ -> flush(address)
+    end
+  end
+
+  defp take(address), do: receive(do: ({^address, it} -> {:ok, it}), after: (0 -> :error))
+  defp flush(address), do: with({:ok, _} <- take(address), do: flush(address))
+
+  @doc "A request to a supervisor. `nil` if it does not answer."
+  @spec ask(pid, term) :: term
+  def ask(supervisor, request) do
+    GenServer.call(supervisor, request, @answer_ms)
+  catch
+    :exit, _ -> nil
+  end
 
   @doc "Such a process runs whenever its application prints."
   @spec application_master?(pid) :: boolean
@@ -63,7 +117,7 @@ defmodule :mutare_processes do
     ended? = fn -> :erlang.system_info(:process_count) <= count end
 
     unless soon?(@grace_ms, ended?) do
-      new = processes() -- older
+      new = others_than(older)
 
       if Enum.all?(new, &(links(&1) -- new == [])) do
         Enum.each(new, &Process.exit(&1, :kill))
@@ -72,7 +126,9 @@ defmodule :mutare_processes do
     end
   end
 
-  defp soon?(millis, holds?), do: poll(System.monotonic_time(:millisecond) + millis, holds?, 0)
+  @doc "Whether `holds?` becomes true in this time."
+  @spec soon?(non_neg_integer, (-> boolean)) :: boolean
+  def soon?(millis, holds?), do: poll(System.monotonic_time(:millisecond) + millis, holds?, 0)
 
   defp poll(deadline, holds?, tries) do
     cond do
@@ -88,6 +144,7 @@ defmodule :mutare_processes do
     end
   end
 
-  defp links(pid),
+  @spec links(pid) :: [pid | port]
+  def links(pid),
     do: with({:links, links} <- Process.info(pid, :links), do: links, else: (_ -> []))
 end

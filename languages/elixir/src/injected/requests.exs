@@ -31,7 +31,7 @@ defmodule :mutare_requests do
     failures = Enum.concat(received(:failed))
     send(self(), {:failed, failures})
     status = status(ending, failures)
-    {status, if(status == :crashed, do: :ex_unit), vm}
+    {status, if(status == :crashed, do: "ExUnit"), vm}
   end
 
   def answer("compile", vm, [%{app: name, file: label} | _] = tests, active, _millis) do
@@ -59,7 +59,8 @@ defmodule :mutare_requests do
     case ending do
       {:ran, {:ok, beams}} ->
         same? = found == tests and Enum.sort(Map.keys(beams)) == Enum.sort(modules)
-        change = if same?, do: :mutare_state.reconfigured?(vm.state) && :settings, else: :tests
+        settings = :mutare_state.reconfigured?(vm.state) && "a setting"
+        change = if same?, do: settings, else: "the list of tests"
         kept = if active == 0, do: beams, else: %{}
         vm = update_in(vm.apps[name].shelf.beams, &Map.merge(&1, kept))
         {:passed, change, put_in(vm.apps[name].versions[file], {active, beams})}
@@ -69,7 +70,7 @@ defmodule :mutare_requests do
         {:failed, nil, put_in(vm.apps[name].versions[file], {0, original})}
 
       _ ->
-        {:crashed, :compiler, vm}
+        {:crashed, "the compiler", vm}
     end
   end
 

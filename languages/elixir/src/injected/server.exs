@@ -26,7 +26,8 @@ defmodule :mutare_server do
     {:ok, _} = Application.ensure_all_started([:logger, :ex_unit])
     :timer.start()
     :mutare_backend.start()
-    {system, held} = {:mutare_state.system(), :mutare_state.holdings()}
+    :mutare_timers.start()
+    {system, held} = {:mutare_snapshot.first(), :mutare_state.holdings()}
     if active == "edit", do: compile(channel), else: :mutare_project.load()
     active = if active == "edit", do: 0, else: String.to_integer(active)
     steps = String.to_integer(steps)
@@ -39,14 +40,16 @@ defmodule :mutare_server do
     Enum.each(apps, &introduce(&1, channel))
     say(channel, [:started, "", List.flatten(:mutare_runtime.take_hits())])
     namesakes = Enum.flat_map(apps, &Map.keys(&1.namesakes))
-    state = system |> :mutare_state.capture() |> :mutare_state.disregard(namesakes)
-    say(channel, [:ready, used, length(:mutare_state.holdings() -- held)])
+    held = :mutare_state.holdings() -- held
+    state = system |> :mutare_state.capture(held != []) |> :mutare_state.disregard(namesakes)
+    say(channel, [:ready, used, length(held)])
 
     serve(%{
       channel: channel,
       apps: Map.new(apps, &{&1.name, &1}),
       targets: targets(Enum.flat_map(apps, & &1.tests)),
-      state: state
+      state: state,
+      mode: :restore
     })
   end
 
@@ -80,6 +83,9 @@ defmodule :mutare_server do
       {:request, ["drop", name]} ->
         serve(update_in(vm.targets["*"], &(&1 -- vm.targets[name])))
 
+      {:request, ["compare"]} ->
+        serve(%{vm | mode: :compare})
+
       {:request, fields} ->
         serve(vm, fields)
     end
@@ -99,14 +105,19 @@ defmodule :mutare_server do
     report =
       :mutare_runtime.take_hits() ++ [:mutare_requests.describe(Enum.concat(received(:failed)))]
 
-    case if(change, do: {:changed, change}, else: :mutare_state.check(vm.state)) do
-      {:same, state} ->
-        say(vm.channel, [:done, status, used, ""] ++ report)
-        serve(%{vm | state: state})
+    # The result comes first, so that nothing which the check meets can change it.
+    say(vm.channel, [:done, status, used] ++ report)
+    # What a compile leaves is meant for the tests, so it cannot just be undone.
+    mode = if verb == "compile", do: :compare, else: vm.mode
 
+    case if(change, do: {:changed, change}, else: :mutare_state.check(vm.state, mode)) do
       {:changed, what} ->
-        say(vm.channel, [:done, status, used, what] ++ report)
+        say(vm.channel, [:changed, :mutare_apps.one_line(what)])
         Process.sleep(:infinity)
+
+      {how, state} ->
+        say(vm.channel, [how])
+        serve(%{vm | state: state})
     end
   end
 end

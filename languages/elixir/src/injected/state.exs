@@ -1,26 +1,12 @@
 defmodule :mutare_state do
-  @moduledoc """
-  The global state of a VM, so that a test which changes it can be told from one that does not.
+  @moduledoc "The global state of a VM, so that no test sees what an earlier one left."
 
-  Residents are the processes and tables that Mix, the project and its test helpers started.
-  """
-
-  import :mutare_processes,
-    only: [
-      application: 1,
-      application_master?: 1,
-      inner_state: 1,
-      name: 1,
-      processes: 0,
-      reductions: 1
-    ]
+  import :mutare_processes, only: [application: 1]
 
   @opaque t :: map
-  @opaque system :: {[pid], [:ets.table()]}
 
-  @doc "What exists before the project does."
-  @spec system() :: system
-  def system, do: {Process.list(), :ets.all()}
+  # A server keeps what a client has been made to forget, such as its prepared statements.
+  @most_restores_with_a_port 5000
 
   @doc "The sockets, files and programs that are open. Another VM may need the same ones."
   @spec holdings() :: list
@@ -29,66 +15,56 @@ defmodule :mutare_state do
     Enum.reject(Port.list(), &of_mix?.(Port.info(&1, :connected))) ++ :socket.which_sockets()
   end
 
-  @spec capture(system) :: t
-  def capture({system_pids, system_tables}) do
-    pids = processes()
-    tables = :ets.all() -- system_tables
-    # Skip modules with only old code, such as a protocol before its consolidated form is used.
-    loaded = Enum.filter(:erlang.loaded(), &:erlang.module_loaded/1)
-    own = Enum.reject(loaded, &:code.is_sticky/1) -- system_modules(loaded)
-    private = for table <- tables, :ets.info(table, :protection) == :private, do: table
-
-    known = %{
-      count: :erlang.system_info(:process_count),
-      pids: pids,
-      tables: Enum.reject(tables -- private, &of_mix?/1),
-      modules: own
+  @doc "`system` is the first snapshot."
+  @spec capture(:mutare_snapshot.t(), boolean) :: t
+  def capture(system, holds_ports?) do
+    %{
+      snapshot: system |> at_rest(20) |> :mutare_snapshot.with_cells(),
+      settings: :mutare_settings.capture(),
+      fixed: fixed(),
+      modules: :mutare_modules.capture(),
+      restores_left: if(holds_ports?, do: @most_restores_with_a_port, else: -1)
     }
-
-    residents =
-      for pid <- pids -- system_pids, not application_master?(pid) do
-        # Only its owner can change a private table, so assume a change if the owner ran.
-        opaque? = Enum.any?(private, &(:ets.info(&1, :owner) == pid))
-        {pid, if(opaque?, do: :unknown, else: inner_state(pid)), reductions(pid)}
-      end
-
-    # Mix keeps its state in servers and tables. Its other processes only listen.
-    listener? = fn {pid, inner, _} -> inner == :unknown and application(pid) == :mix end
-
-    Map.merge(known, %{
-      residents: Enum.reject(residents, listener?),
-      undoable: :mutare_undo.capture(Enum.filter(tables -- private, &of_mix?/1)),
-      globals: globals(known)
-    })
   end
 
-  @doc "No longer compares these modules, whose versions are seen to elsewhere."
+  # A pool may still be connecting.
+  defp at_rest(last, tries) do
+    now = :mutare_snapshot.next(last)
+    busy? = Enum.any?(now.kept.process, &:mutare_processes.in_a_callback?/1)
+
+    if tries > 0 and (busy? or not :mutare_snapshot.quiet?(now)) do
+      Process.sleep(10)
+      at_rest(now, tries - 1)
+    else
+      :mutare_snapshot.next(%{now | reductions: %{}})
+    end
+  end
+
   @spec disregard(t, [module]) :: t
-  def disregard(state, modules) do
-    state = update_in(state.globals[:code], &Map.drop(&1, modules))
-    %{state | modules: state.modules -- modules}
-  end
+  def disregard(state, modules),
+    do: update_in(state.modules, &:mutare_modules.disregard(&1, modules))
 
   @doc """
-  Where the project can keep a value, part by part. Unlike `capture/1`, it can be taken while
+  Where the project can keep a value, part by part. Unlike `capture/2`, it can be taken while
   ExUnit and the compiler are at work; `exists?/1` later tells their parts from those that last.
   """
-  @spec footprint(system) :: map
-  def footprint({system_pids, system_tables}) do
-    tables =
-      for table <- :ets.all() -- system_tables, not of_mix?(table) do
-        {{:table, table}, contents(table)}
-      end
-
-    pids =
-      for pid <- processes() -- [self() | system_pids],
-          application(pid) != :mix and not application_master?(pid) do
-        {{:process, pid}, with(:unknown <- inner_state(pid), do: reductions(pid))}
-      end
-
-    others = [environment: :mutare_undo.environment(), terms: terms(), variables: :os.env()]
-    Map.new(tables ++ pids ++ others)
+  @spec footprint(:mutare_snapshot.t()) :: map
+  def footprint(system) do
+    system = update_in(system.seen.process, &[self() | &1])
+    parts = :mutare_snapshot.next(system).parts
+    {terms, others} = Enum.split_with(parts, &match?({{:term, _}, _}, &1))
+    held = for {{kind, _} = part, value} <- others, kind in [:process, :table], do: {part, value}
+    settings = [environment: :mutare_settings.environment(), variables: :os.env()]
+    own = for {part, value} <- held, not of_mix?(part), do: {part, outline(value)}
+    Map.new([{:terms, Map.new(terms)} | settings ++ own])
   end
+
+  # A supervisor's state changes when it is asked for its children.
+  defp outline(%{children: children}) when is_list(children), do: children
+  defp outline(value), do: value
+
+  defp of_mix?({:table, table}), do: of_mix?({:process, :ets.info(table, :owner)})
+  defp of_mix?({:process, pid}), do: is_pid(pid) and application(pid) == :mix
 
   @spec exists?(term) :: boolean
   def exists?({:table, table}), do: :ets.info(table, :id) != :undefined
@@ -97,77 +73,91 @@ defmodule :mutare_state do
 
   @doc "Sees to the processes that a finished test has left."
   @spec settle(t) :: term
-  def settle(state), do: :mutare_processes.settle(state.pids, state.count)
+  def settle(%{snapshot: snapshot}),
+    do: :mutare_processes.settle(snapshot.seen.process, snapshot.counts.process)
 
-  @doc "Undoes what can be undone exactly, and names whatever still differs from the capture."
-  @spec check(t) :: {:same, t} | {:changed, String.Chars.t()}
-  def check(state) do
-    state = update_in(state.undoable, &:mutare_undo.undo/1)
-    residents = Enum.map(state.residents, &unchanged/1)
-    changed = for {name, value} <- globals(state), value !== state.globals[name], do: name
+  @doc """
+  Puts back what was there at the capture, or names what still differs. With `:compare`, what
+  residents hold is not put back, and must not have changed.
+  """
+  @spec check(t, :restore | :compare) :: {:same | :restored, t} | {:changed, String.t()}
+  def check(state, mode) do
+    :mutare_settings.undo(state.settings)
+    now = :mutare_snapshot.next(state.snapshot)
 
-    cond do
-      changed != [] -> {:changed, hd(changed)}
-      pid = Enum.find(residents, &is_pid/1) -> {:changed, "process #{name(pid)}"}
-      true -> {:same, %{state | residents: residents}}
+    with :ok <- compare(:applications, state),
+         {how, snapshot} when how != :error <- residents(state, now, mode),
+         {:ok, modules} <- :mutare_modules.undo(state.modules),
+         :ok <- compare(:names, state),
+         :ok <- compare(:handlers, state) do
+      left = state.restores_left - if(how == :restored, do: 1, else: 0)
+      {how, %{state | snapshot: snapshot, modules: modules, restores_left: left}}
+    else
+      {:error, what} -> {:changed, what}
     end
   end
 
-  @doc "Whether `check/1` would undo a change to a setting."
+  @doc "Whether `check/2` would undo a change to a setting."
   @spec reconfigured?(t) :: boolean
-  def reconfigured?(state), do: :mutare_undo.reconfigured?(state.undoable)
-
-  defp of_mix?(table) do
-    owner = :ets.info(table, :owner)
-    is_pid(owner) and application(owner) == :mix
+  def reconfigured?(state) do
+    :mutare_settings.changed?(state.settings) or :mutare_modules.has_another_path?(state.modules)
   end
 
-  defp terms, do: :persistent_term.get() |> Enum.reject(&logger_cache?/1) |> Map.new()
-
-  defp globals(known) do
-    [
-      processes: {:erlang.system_info(:process_count), Enum.all?(known.pids, &Process.alive?/1)},
-      names: Enum.sort(Process.registered()),
-      tables: {:erlang.system_info(:ets_count), Enum.map(known.tables, &contents/1)},
-      persistent_terms: terms(),
-      applications: :ets.select_count(:ac_tab, [{{{:loaded, :_}, :_}, [], [true]}]),
-      ports: :erlang.system_info(:port_count),
-      code: Map.new(known.modules, &{&1, :erlang.module_loaded(&1) and &1.module_info(:md5)}),
-      code_path: :code.get_path(),
-      arguments: System.argv(),
-      variables: :os.env(),
-      folder: :file.get_cwd(),
-      logger:
-        {:logger.get_primary_config(),
-         Enum.map(:logger.get_handler_config(), &Map.delete(&1, :config))}
-    ]
-  end
-
-  defp unchanged({pid, inner, reductions} = resident) do
+  defp residents(%{snapshot: old} = state, now, mode) do
     cond do
-      reductions(pid) == reductions -> resident
-      inner != :unknown and inner_state(pid) === inner -> {pid, inner, reductions(pid)}
-      true -> pid
+      now.parts === old.parts ->
+        {:same, now}
+
+      what = :mutare_restore.difference(old, now) ->
+        with :ok <- may_restore(state, now, mode, what),
+             {:ok, restored} <- :mutare_restore.to(old, now),
+             do: {:restored, restored}
+
+      true ->
+        with {:ok, restored} <- :mutare_restore.to(old, now), do: {:same, restored}
     end
   end
 
-  defp contents(table) do
-    :ets.tab2list(table)
-  rescue
-    ArgumentError -> :gone
+  defp may_restore(state, now, mode, what) do
+    has_grown? = Enum.any?(now.parts, &lasting_and_new?(&1, state.snapshot.parts))
+
+    cond do
+      mode == :compare ->
+        {:error, what}
+
+      state.restores_left == 0 ->
+        {:error, "#{what}, for the #{@most_restores_with_a_port}th time"}
+
+      has_grown? and :mutare_modules.initialised?(state.modules) ->
+        {:error, what}
+
+      true ->
+        :ok
+    end
   end
 
-  # A level of 16 or more was set for the module. The other entries are only caches.
-  defp logger_cache?({{:logger_config, module}, level}), do: not is_atom(module) or level < 16
-  defp logger_cache?({{:logger_olp, _}, _mode}), do: true
-  defp logger_cache?(_term), do: false
+  defp lasting_and_new?({{kind, _} = part, _}, old),
+    do: kind in [:term, :process] and not is_map_key(old, part)
 
-  defp system_modules(loaded) do
-    homes = [:code.root_dir(), :filename.dirname(:code.lib_dir(:elixir))]
+  defp fixed, do: Map.new([:applications, :names, :handlers], &{&1, read(&1)})
 
-    Enum.filter(loaded, fn module ->
-      file = :code.which(module)
-      is_atom(file) or Enum.any?(homes, &List.starts_with?(file, &1))
-    end)
+  defp compare(part, state) do
+    {before, now} = {state.fixed[part], read(part)}
+
+    case (now -- before) ++ (before -- now) do
+      [] -> :ok
+      [{kind, name, _} | _] -> {:error, "the #{kind} #{inspect(name)}"}
+    end
   end
+
+  defp read(:applications) do
+    loaded = :ets.select(:ac_tab, [{{{:loaded, :"$1"}, :_}, [], [:"$1"]}])
+    started = :ets.select(:ac_tab, [{{{:application_master, :"$1"}, :_}, [], [:"$1"]}])
+    for name <- loaded, do: {:application, name, name in started}
+  end
+
+  defp read(:names), do: for(name <- Process.registered(), do: {:name, name, nil})
+
+  defp read(:handlers),
+    do: for(it <- :logger.get_handler_config(), do: {"log handler", it.id, %{it | config: nil}})
 end

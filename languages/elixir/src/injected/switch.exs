@@ -1,22 +1,20 @@
 defmodule :mutare_switch do
   @moduledoc """
-  The two switches that mutare writes into the source.
+  The two switches that mutare writes into the source, and the macros of its trials.
 
   Each mutant comes as `{key, text}`: the plain edit of the code that the switch is around. As a
-  string it takes up no lines, so all code keeps its line numbers.
+  string it takes up no lines, so all code keeps its line numbers. The options are those of
+  `:mutare_copies.read/4`.
   """
 
-  # A compiler error in a mutant's code names the mutant by this column plus its id in the file.
-  @first_column 2_000
-  @ids_in_a_file 2 ** 20
-
   @doc "Around an expression, or the last statements of a block."
-  defmacro pick(original, line, mutants) do
+  defmacro pick(original, line, mutants, options) do
     keys = Enum.map(mutants, &elem(&1, 0))
     enlist(__CALLER__.file, __CALLER__.module, keys)
 
     branches =
-      for {key, text} <- mutants, do: {:->, [], [[key], parse(key, text, line, __CALLER__)]}
+      for {key, copy} <- :mutare_copies.read(mutants, line, options, __CALLER__),
+          do: {:->, [], [[key], copy]}
 
     quote do
       case :mutare_runtime.at(unquote(keys)) do
@@ -31,13 +29,14 @@ defmodule :mutare_switch do
   A guard cannot ask which mutant is on, so it holds a mark for `:mutare_transform` to replace.
   Where the compiler interprets a function, the marks choose the original.
   """
-  defmacro clause(original, line, mutants) do
+  defmacro clause(original, line, mutants, options) do
     keys = Enum.map(mutants, &elem(&1, 0))
 
     copies =
-      for {key, text} <- mutants, text != "" do
+      for {key, copy} <-
+            :mutare_copies.read(mutants, line, Keyword.delete(options, :unedited), __CALLER__) do
         mark = quote(do: :erlang.is_atom({:mutare_only, unquote(key)}))
-        key |> parse(text, line, __CALLER__) |> change_head(&(&1 |> undefault() |> guard(mark)))
+        change_head(copy, &(&1 |> undefault() |> guard(mark)))
       end
 
     mark = quote(do: :erlang.is_tuple({:mutare_unless, unquote(keys)}))
@@ -48,6 +47,27 @@ defmodule :mutare_switch do
       unquote_splicing(copies)
     end
   end
+
+  @doc "What reading an attribute gives, if this is the text of its value."
+  defmacro value(text) do
+    env = %{__CALLER__ | function: nil, context: nil}
+
+    {value, []} =
+      text |> Code.string_to_quoted!() |> Code.eval_quoted([], Macro.Env.prune_compile_info(env))
+
+    Macro.escape(value)
+  end
+
+  @doc "The code in `text`. Raises if a macro has changed `shown`, which was the code in `twin`."
+  defmacro hidden(text, line, column, shown, twin) do
+    bare = &Macro.prewalk(&1, fn node -> Macro.update_meta(node, fn _ -> [] end) end)
+    true = bare.(shown) == bare.(Code.string_to_quoted!(twin, emit_warnings: false))
+    options = [file: __CALLER__.file, line: line, column: column, emit_warnings: false]
+    Code.string_to_quoted!(text, options ++ Code.get_compiler_option(:parser_options))
+  end
+
+  @doc "In place of a body."
+  defmacro stub, do: quote(do: :erlang.error(:mutare_stub))
 
   @doc "Before a definition under a condition, for those of its mutants that have no switch."
   @spec defined(Path.t(), [pos_integer]) :: :ok
@@ -70,24 +90,6 @@ defmodule :mutare_switch do
       Module.put_attribute(module, :compile, transform)
     end
   end
-
-  defp parse(key, text, line, caller) do
-    marks = [column: @first_column + rem(key, @ids_in_a_file), generated: true]
-
-    text
-    |> Code.string_to_quoted!(file: caller.file, line: line, emit_warnings: false)
-    |> mark(marks)
-  end
-
-  # What is quoted is a value, its metadata included.
-  defp mark({:quote, _, _} = quoted, _marks), do: quoted
-
-  defp mark({form, meta, arguments}, marks),
-    do: {mark(form, marks), Keyword.merge(meta, marks), mark(arguments, marks)}
-
-  defp mark({left, right}, marks), do: {mark(left, marks), mark(right, marks)}
-  defp mark(nodes, marks) when is_list(nodes), do: Enum.map(nodes, &mark(&1, marks))
-  defp mark(leaf, _marks), do: leaf
 
   defp change_head({kind, meta, [head | body]}, change), do: {kind, meta, [change.(head) | body]}
 

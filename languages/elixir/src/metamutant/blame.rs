@@ -3,7 +3,7 @@
 use mutare_language::span::Span;
 use mutare_schema::{Layout, Ordinal};
 
-use crate::survey::{Catalog, File};
+use crate::survey::{Catalog, File, SwitchPlacement};
 
 /// As in `switch.exs`: a mutant's code stands at this column plus its position in the file.
 const FIRST_COLUMN: usize = 2000;
@@ -55,11 +55,12 @@ impl ErrorSite {
         mutant: Ordinal,
     ) -> Option<Nearness> {
         let (file, position) = catalog.locate(mutant);
-        Some(match self.is_in(file, catalog.placement(layout, mutant)?.span()) {
+        let nearness = |placement: SwitchPlacement| match self.is_in(file, placement.span()) {
             true if self.column == Some(FIRST_COLUMN + position) => Nearness::InCode,
             true => Nearness::InSwitch,
             false if file.source.path.as_str().ends_with(&self.path) => Nearness::InFile,
             false => Nearness::Elsewhere,
-        })
+        };
+        catalog.placements(layout, mutant).into_iter().map(nearness).max()
     }
 }

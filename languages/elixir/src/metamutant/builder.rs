@@ -5,12 +5,11 @@ use std::fs;
 
 use camino::Utf8Path;
 use mutare_language::points::PointReader;
-use mutare_language::span::Span;
 use mutare_language::{LanguageError, tool};
 use mutare_sandbox::{Overlay, ProcessGroup, Tree};
 use mutare_schema::{Layout, Ordinal};
 
-use super::compiler::{CompileResult, Compiler};
+use super::compiler::{CompileResult, Compiler, Question, QuestionKind};
 use super::{marks, render};
 use crate::apps::App;
 use crate::mix::{Mix, empty_folder, write};
@@ -71,6 +70,7 @@ impl Compiler for Builder<'_> {
         command.args([&memory, &report]);
         let (ended, notes) = loop {
             write(&report, "")?;
+            tracing::debug!("compiling the project");
             let ended = tool::finish(&mut self.process_group, &mut command)?;
             let notes = fs::read_to_string(&report).map_err(LanguageError::io(&report))?;
             // A stale build has deleted `memory`, so the next one compiles every file.
@@ -88,33 +88,48 @@ impl Compiler for Builder<'_> {
         Ok(self.last.clone())
     }
 
-    fn unviable(&mut self, mutants: &[Ordinal]) -> Result<Vec<Ordinal>, LanguageError> {
-        let (file, _) = self.catalog.locate(mutants[0]);
-        let (text, folder) = (&file.source.text, self.mix.home.join("plain"));
-        empty_folder(&folder)?;
-        let (report, app) = (folder.join("report"), &self.apps[file.app]);
-        let root = self.built.as_ref().expect("a build was made").tree.root();
-        let mut command = self.mix.call(root, "mutare_compiler", "check");
-        command.arg(&app.name).arg(root.join(&app.folder));
-        command.arg(file.source.path.as_str()).arg(&report);
-        let edited =
-            mutants.iter().map(|&it| self.catalog.edit(it).apply(text, Span::new(0, text.len())));
-        // The unedited file comes last, to show that it is the edits that fail.
-        for (index, version) in edited.chain([text.clone()]).enumerate() {
-            let path = folder.join(index.to_string());
-            write(&path, &version)?;
-            command.arg(path);
+    fn answer(&mut self, questions: &[Question]) -> Result<Vec<Vec<bool>>, LanguageError> {
+        if questions.is_empty() {
+            return Ok(Vec::new());
         }
+        let folder = self.mix.home.join("trials");
+        empty_folder(&folder)?;
+        let root = self.built.as_ref().expect("a build was made").tree.root();
+        let mut list = String::new();
+        for (number, Question { file, kind, versions }) in questions.iter().enumerate() {
+            for (index, version) in versions.iter().enumerate() {
+                write(&folder.join(format!("{number}-{index}")), version)?;
+            }
+            let file = &self.catalog.files[*file];
+            let App { name, folder, .. } = &self.apps[file.app];
+            let (path, count) = (&file.source.path, versions.len());
+            let kind = match kind {
+                QuestionKind::Fails => "fails".to_owned(),
+                QuestionKind::Same => "same".to_owned(),
+                QuestionKind::Unread(lines) => {
+                    lines.iter().fold("unread".to_owned(), |all, line| format!("{all}\t{line}"))
+                }
+            };
+            list += &format!("{name}\t{}\t{path}\t{count}\t{kind}\n", root.join(folder));
+        }
+        let report = folder.join("answers");
+        write(&folder.join("questions"), &list)?;
         write(&report, "")?;
+        tracing::debug!(
+            "trying {} versions of single files",
+            questions.iter().map(|it| it.versions.len()).sum::<usize>()
+        );
+        let mut command = self.mix.call(root, "mutare_trials", "main");
         // The edits' code may run as they compile.
         let context = &self.mix.context;
         let writable = [&*folder, &context.mirror.tree_base("build"), &self.mix.build()];
         let mut process_group = context.test_supervisor.process_group(&writable)?;
-        tool::finish(&mut process_group, command.env("TMPDIR", &folder))?;
+        let ended = tool::finish(&mut process_group, command.arg(&folder).env("TMPDIR", &folder))?;
+        tracing::trace!("{}", tool::text(&ended.stderr));
         let answers = fs::read_to_string(&report).map_err(LanguageError::io(&report))?;
-        let original_compiles = answers.lines().nth(mutants.len()) == Some("ok");
-        let failed = mutants.iter().zip(answers.lines()).filter(|(_, answer)| *answer == "error");
-        Ok(failed.map(|(&mutant, _)| mutant).filter(|_| original_compiles).collect())
+        let mut answers =
+            answers.lines().map(|line| line.split('\t').map(|it| it == "true").collect());
+        Ok(questions.iter().map(|_| answers.next().unwrap_or_default()).collect())
     }
 }
 
@@ -129,6 +144,10 @@ fn read_notes(notes: &str, root: &Utf8Path) -> CompileResult {
     for note in notes.lines() {
         match note.split('\t').collect::<Vec<_>>()[..] {
             ["compiled", key, _] => build.compiled.extend(key.parse::<Key>()),
+            ["refused", key, _] => build.refused.extend(key.parse::<Key>()),
+            ["inspected", name, file] => {
+                build.inspected.entry(real(file)).or_default().push(name.into())
+            }
             ["ran", key] => build.ran.extend(key.parse::<Key>()),
             ["macro", name, line, file] => {
                 macros.entry(file).or_default().push((name.to_owned(), line.parse().unwrap_or(0)));

@@ -7,10 +7,10 @@ use mutare_language::span::Span;
 use mutare_schema::Layout;
 
 use super::compiler::CompileResult;
-use crate::survey::{Catalog, Key, Mark, Shape, SwitchPlacement};
+use crate::survey::{Catalog, Key, Mark, Shape, SwitchPlacement, Width};
 
 /// A span, a rank (around one span, the lowest is outermost), and the text before and after.
-type Wrapping = (Span, u8, String, String);
+pub(super) type Wrapping = (Span, u8, String, String);
 
 /// The marks of a file that the layout holds, each with the key of any switch that records it.
 fn present<'a>(
@@ -18,10 +18,14 @@ fn present<'a>(
     layout: &'a Layout,
     file: usize,
 ) -> impl Iterator<Item = (&'a Mark, Option<Key>)> {
-    let switches = catalog.edits_of(file).filter_map(|(mutant, _)| {
-        match catalog.placement(layout, mutant)? {
-            SwitchPlacement::Clause(_) => None,
-            placement => Some((placement.span().start, catalog.keys[mutant.index()])),
+    let switches = catalog.edits_of(file).filter_map(|(mutant, edit)| {
+        match catalog.placements(layout, mutant)[..] {
+            // A copy that a macro refuses counts as reached while compiling.
+            _ if edit.may_be_refused(Width::of(layout, mutant)) => None,
+            [SwitchPlacement::Expression(span) | SwitchPlacement::Tail(span)] => {
+                Some((span.start, catalog.keys[mutant.index()]))
+            }
+            _ => None,
         }
     });
     let by_start: HashMap<_, _> = switches.collect();

@@ -3,11 +3,13 @@
 mod blame;
 mod builder;
 mod compiler;
+mod macros;
 mod marks;
 mod recovery;
 mod render;
 #[cfg(test)]
 mod tests;
+mod trials;
 mod unmarking;
 
 pub(super) use builder::{Builder, Built};

@@ -1,15 +1,15 @@
 //! Finding a layout that compiles, and that leaves the unmutated program as it was.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use mutare_language::span::Span;
 use mutare_language::{LanguageError, first_culprit};
-use mutare_schema::{Layout, Ordinal, Reason, Verdict};
+use mutare_schema::{Layout, Ordinal, Policy, Reason, Verdict};
 
 use super::blame::{self, Nearness};
 use super::compiler::{CompileResult, Compiler};
-use super::unmarking;
-use crate::survey::{Catalog, DEFINERS, SwitchPlacement};
+use super::macros::FileMacros;
+use super::{trials, unmarking};
+use crate::survey::{Catalog, Width};
 
 /// The most code that the mutants of one switch may add.
 const SWITCH_BYTES: usize = 4 << 20;
@@ -20,31 +20,44 @@ type Mutants = BTreeSet<Ordinal>;
 pub(crate) fn find_layout(
     catalog: &Catalog,
     compiler: &mut dyn Compiler,
+    policy: &Policy,
 ) -> Result<(Layout, BTreeMap<Ordinal, Verdict>), LanguageError> {
     let layout = Layout { absent: catalog.map.ordinals().collect(), ..Layout::default() };
-    let mut recovery =
-        Recovery { catalog, compiler, layout, declined: [].into(), has_compiled: false };
-    let (mut build, rejected) = recovery.admit(switchable(catalog))?;
-    let unviable = recovery.unviable(&rejected)?;
-    let can_widen =
-        |it: &Ordinal| catalog.edit(*it).wide.is_some() && !recovery.layout.wide.contains(it);
-    let second_try: Mutants = rejected.difference(&unviable).copied().filter(can_widen).collect();
-    if !second_try.is_empty() {
-        recovery.layout.wide.extend(&second_try);
-        build = recovery.admit(second_try)?.0;
+    let wanted = switchable(catalog, policy);
+    let mut recovery = Recovery {
+        catalog,
+        compiler,
+        layout,
+        wanted: wanted.clone(),
+        declined: [].into(),
+        has_compiled: false,
+    };
+    let (mut build, mut rejected) = recovery.admit(wanted)?;
+    let refused =
+        Mutants::from_iter(build.refused.iter().flat_map(|it| catalog.by_key.get(it)).copied());
+    let unviable = trials::unviable(catalog, recovery.compiler, &(&rejected | &refused))?;
+    rejected.retain(|it| {
+        let can_widen = !catalog.edit(*it).placements(Width::Wide).is_empty();
+        can_widen && !unviable.contains(it) && !recovery.layout.wide.contains(it)
+    });
+    if !rejected.is_empty() {
+        recovery.layout.wide.extend(&rejected);
+        build = recovery.admit(rejected)?.0;
     }
 
-    let layout = recovery.layout;
+    let (layout, left_out) = (recovery.layout, catalog.left_out(policy));
     let verdict = |mutant| {
-        let is_noted = catalog.placement(&layout, mutant).is_some()
-            || catalog.edit(mutant).conditional.is_some();
+        let ((file, _), edit) = (catalog.locate(mutant), catalog.edit(mutant));
+        let is_noted =
+            !catalog.placements(&layout, mutant).is_empty() || edit.conditional.is_some();
         let is_compiled = match is_noted {
             true => build.compiled.contains(&catalog.keys[mutant.index()]),
-            false => build.files.contains(catalog.map[mutant].file.as_str()),
+            false => file.source.is_a_template() || build.files.contains(file.source.path.as_str()),
         };
-        match is_compiled {
-            true => unviable.contains(&mutant).then_some(Verdict::Unviable),
-            false => Some(Verdict::Excluded(Reason::NotCompiled)),
+        match (is_compiled, left_out.get(&mutant)) {
+            (_, Some(&reason)) => Some(Verdict::Excluded(reason)),
+            (true, None) => unviable.contains(&mutant).then_some(Verdict::Unviable),
+            (false, None) => Some(Verdict::Excluded(Reason::NotCompiled)),
         }
     };
     let settled = catalog.map.ordinals().filter_map(|it| Some((it, verdict(it)?))).collect();
@@ -53,20 +66,26 @@ pub(crate) fn find_layout(
 
 /// The mutants that have no switch, or whose code `ran` before one could be turned on.
 pub(crate) fn unswitched(catalog: &Catalog, layout: &Layout, ran: &Mutants) -> Mutants {
-    let needs_an_edit = |it: &Ordinal| catalog.placement(layout, *it).is_none() || ran.contains(it);
+    let needs_an_edit =
+        |it: &Ordinal| catalog.placements(layout, *it).is_empty() || ran.contains(it);
     catalog.map.ordinals().filter(needs_an_edit).collect()
 }
 
-/// The mutants that have a place for a switch, unless the switch would be too large.
-pub(crate) fn switchable(catalog: &Catalog) -> Mutants {
+/// The mutants that are to be measured and have a place for a switch, unless it would be too large.
+pub(crate) fn switchable(catalog: &Catalog, policy: &Policy) -> Mutants {
+    let left_out = catalog.left_out(policy);
     let mut switches: HashMap<_, Vec<Ordinal>> = HashMap::new();
-    for mutant in catalog.map.ordinals() {
-        if let Some(placement) = catalog.edit(mutant).narrow {
+    for mutant in catalog.map.ordinals().filter(|it| !left_out.contains_key(it)) {
+        for placement in catalog.edit(mutant).placements(Width::Narrow) {
             switches.entry((&catalog.map[mutant].file, placement.span())).or_default().push(mutant);
         }
     }
-    switches.retain(|(_, span), mutants| span.len() * mutants.len() <= SWITCH_BYTES);
-    switches.into_values().flatten().collect()
+    let (mut fitting, mut too_large) = (Mutants::new(), Mutants::new());
+    for ((_, span), mutants) in switches {
+        let fits = span.len() * mutants.len() <= SWITCH_BYTES;
+        if fits { &mut fitting } else { &mut too_large }.extend(mutants);
+    }
+    &fitting - &too_large
 }
 
 struct Recovery<'a> {
@@ -74,6 +93,7 @@ struct Recovery<'a> {
     compiler: &'a mut dyn Compiler,
     /// Holds only mutants that are known to compile.
     layout: Layout,
+    wanted: Mutants,
     /// The mutants that a macro leaves no place for.
     declined: Mutants,
     /// Whether the project has been seen to compile.
@@ -84,11 +104,12 @@ impl Recovery<'_> {
     /// Adds the `wanted` mutants that compile. Returns the last build, and the rejected mutants.
     fn admit(&mut self, wanted: Mutants) -> Result<(CompileResult, Mutants), LanguageError> {
         let (mut pending, mut rejected) = (vec![wanted], Mutants::new());
+        let mut has_passed = self.layout.absent.len() < self.catalog.map.mutants.len();
         loop {
             let batch = pending.pop().unwrap_or_default();
             let (layout, build) = self.build_with(&batch)?;
             let Some(output) = &build.failure else {
-                (self.layout, self.has_compiled) = (layout, true);
+                (self.layout, has_passed) = (layout, true);
                 if pending.is_empty() {
                     return Ok((build, rejected));
                 }
@@ -99,7 +120,7 @@ impl Recovery<'_> {
                 errors.iter().filter_map(|it| it.nearness(self.catalog, &layout, mutant)).max()
             };
             let Some(closest) = batch.iter().map(|&mutant| nearness(mutant)).max() else {
-                // The batch is empty, so a mark or the project itself is at fault.
+                // The batch is empty, so a mark is at fault.
                 let culprits = unmarking::culprits(self.catalog, self.compiler, &layout, output)?;
                 self.layout.unprobed.extend(culprits);
                 pending.push(batch);
@@ -110,12 +131,12 @@ impl Recovery<'_> {
             if closest == Some(Nearness::InCode) || batch.len() == 1 {
                 rejected.extend(near);
                 pending.push(far);
-            } else if far.is_empty() && self.has_compiled {
+            } else if far.is_empty() && has_passed {
                 pending.extend(self.isolate_a_culprit(near, &mut rejected)?);
             } else {
                 pending.extend([near, far].into_iter().filter(|it| !it.is_empty()));
-                // Before any bisection, check that the project compiles without mutants.
-                pending.extend((!self.has_compiled).then(Mutants::new));
+                // Before any bisection, check that the marks compile.
+                pending.extend((!has_passed).then(Mutants::new));
             }
         }
     }
@@ -142,70 +163,64 @@ impl Recovery<'_> {
         Ok(vec![batch])
     }
 
+    /// Builds again for as long as a build shows a macro that is in the way.
     fn build_with(&mut self, batch: &Mutants) -> Result<(Layout, CompileResult), LanguageError> {
         loop {
-            let absent = &(&self.layout.absent - batch) | &self.declined;
-            let layout = Layout { absent, ..self.layout.clone() };
+            let layout = self.layout_with(batch);
             let build = self.compiler.build(&layout)?;
-            if !self.make_way_for_macros(&layout, &build) {
+            self.make_way_for_macros(&build);
+            match &build.failure {
+                _ if self.has_compiled => {}
+                None => self.try_macros(&build)?,
+                Some(output)
+                    if self.layout_with(batch) == layout && self.blames_a_copy(&layout, output) => {
+                }
+                // A macro that refuses its arguments hides those that come after it.
+                Some(_) => {
+                    let plain = self.build_plain()?;
+                    self.make_way_for_macros(&plain);
+                    self.try_macros(&plain)?;
+                }
+            }
+            if self.layout_with(batch) == layout {
                 return Ok((layout, build));
             }
         }
     }
 
-    /// Moves each switch that is inside a macro's arguments, or that may trap a variable which a
-    /// macro binds, and drops the marks that a macro would see. Returns whether anything changed.
-    fn make_way_for_macros(&mut self, layout: &Layout, build: &CompileResult) -> bool {
-        let mut has_moved = false;
-        for (index, file) in self.catalog.files.iter().enumerate() {
-            let Some(macros) = build.macros.get(file.source.path.as_str()) else { continue };
-            let called: HashSet<_> = macros.iter().map(|(name, _)| name).collect();
-            let is_a_macro = |(name, span): &&(String, Span)| {
-                let lines = file.source.lines_of(*span);
-                called.contains(name)
-                    && macros.iter().any(|it| it.0 == *name && lines.contains(&it.1))
-            };
-            let foreign: Vec<_> = file.trusted.iter().filter(is_a_macro).collect();
-            for mark in &file.points.marks {
-                if foreign.iter().any(|(_, call)| mark.is_read_by(*call)) {
-                    has_moved |= self.layout.unprobed.insert(file.points.number(mark));
-                }
-            }
-            // A foreign `@`, or `@on_definition`, may decorate a clause and miss its mutants.
-            let is_decorated = macros.iter().any(|(name, _)| name.starts_with('@'));
-            let is_unsafe = |placement| {
-                is_decorated && matches!(placement, SwitchPlacement::Clause(_))
-                    || foreign.iter().any(|(name, call)| clashes(placement, name, *call))
-            };
-            for (mutant, edit) in self.catalog.edits_of(index) {
-                if self.catalog.placement(layout, mutant).is_some_and(is_unsafe) {
-                    let can_widen = edit.wide.is_some_and(|wide| !is_unsafe(wide));
-                    if can_widen { &mut self.layout.wide } else { &mut self.declined }
-                        .insert(mutant);
-                    has_moved = true;
-                }
-            }
-        }
-        has_moved
+    fn layout_with(&self, batch: &Mutants) -> Layout {
+        Layout { absent: &(&self.layout.absent - batch) | &self.declined, ..self.layout.clone() }
     }
 
-    fn unviable(&mut self, rejected: &Mutants) -> Result<Mutants, LanguageError> {
-        let rejected: Vec<_> = rejected.iter().copied().collect();
-        let map = &self.catalog.map;
-        let mut unviable = Mutants::new();
-        for mutants in rejected.chunk_by(|&one, &other| map[one].file == map[other].file) {
-            unviable.extend(self.compiler.unviable(mutants)?);
-        }
-        Ok(unviable)
+    fn blames_a_copy(&self, layout: &Layout, output: &str) -> bool {
+        let in_code = |error: &blame::ErrorSite| {
+            let mut mutants = self.catalog.map.ordinals();
+            mutants.any(|it| error.nearness(self.catalog, layout, it) == Some(Nearness::InCode))
+        };
+        blame::error_sites(output).iter().any(in_code)
     }
-}
 
-/// Whether a call of the macro `name` would see the switch, or have its variables trapped in it.
-fn clashes(placement: SwitchPlacement, name: &str, call: Span) -> bool {
-    match placement {
-        _ if DEFINERS.contains(&name) => call.contains(placement.span()),
-        SwitchPlacement::Expression(span) => call.contains(span) || span.contains(call),
-        SwitchPlacement::Tail(span) => call.contains(span) && call != span,
-        SwitchPlacement::Clause(_) => false,
+    fn build_plain(&mut self) -> Result<CompileResult, LanguageError> {
+        let files = self.catalog.files.iter().map(|file| &file.points);
+        let unprobed = files.flat_map(|it| it.marks.iter().map(|mark| it.number(mark))).collect();
+        let absent = self.catalog.map.ordinals().collect();
+        let build = self.compiler.build(&Layout { absent, unprobed, ..Layout::default() })?;
+        build.failure.clone().map_or(Ok(build), |output| Err(LanguageError::Broken(output)))
+    }
+
+    fn make_way_for_macros(&mut self, build: &CompileResult) {
+        for file in 0..self.catalog.files.len() {
+            self.declined
+                .extend(FileMacros::of(self.catalog, file, build).make_way(&mut self.layout));
+        }
+    }
+
+    /// For the first build that succeeds, which has shown every macro.
+    fn try_macros(&mut self, build: &CompileResult) -> Result<(), LanguageError> {
+        let Self { catalog, compiler, layout, wanted, declined, .. } = self;
+        let left = &*wanted - declined;
+        declined.extend(trials::declined(catalog, *compiler, build, &left, layout)?);
+        self.has_compiled = true;
+        Ok(())
     }
 }

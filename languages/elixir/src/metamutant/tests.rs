@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_language::LanguageError;
-use mutare_schema::{Layout, Ordinal, Verdict};
+use mutare_schema::{Layout, Ordinal, Policy, Verdict};
 
-use super::compiler::{CompileResult, Compiler};
+use super::compiler::{CompileResult, Compiler, Question};
 use super::find_layout;
 use crate::survey::Catalog;
 use crate::tests::survey;
@@ -34,8 +34,12 @@ impl Compiler for Fake<'_> {
         })
     }
 
-    fn unviable(&mut self, mutants: &[Ordinal]) -> Result<Vec<Ordinal>, LanguageError> {
-        Ok(mutants.iter().copied().filter(|it| self.unviable.contains(&it.0)).collect())
+    fn answer(&mut self, questions: &[Question]) -> Result<Vec<Vec<bool>>, LanguageError> {
+        let fails = |version: &String| {
+            let edited = version.lines().position(|line| line.ends_with("false"));
+            edited.is_some_and(|line| self.unviable.contains(&(line as u32)))
+        };
+        Ok(questions.iter().map(|it| it.versions[1..].iter().map(fails).collect()).collect())
     }
 }
 
@@ -49,7 +53,7 @@ fn recover(
     let catalog = survey(&[("m.ex", SOURCE)]).unwrap();
     assert_eq!(Vec::from_iter(catalog.map.mutants.iter().map(|it| it.line)), [1, 2, 3, 4]);
     let mut fake = Fake { catalog: &catalog, failure: &failure, unviable, builds: 0 };
-    (find_layout(&catalog, &mut fake), fake.builds)
+    (find_layout(&catalog, &mut fake, &Policy::default()), fake.builds)
 }
 
 fn only(mutant: u32) -> BTreeSet<Ordinal> {
@@ -89,10 +93,10 @@ fn a_viable_mutant_whose_switch_does_not_compile_is_tried_in_a_wide_one() {
 fn an_error_that_points_nowhere_is_traced_to_its_mutant_by_halves() {
     let (recovered, builds) = recover(&[2], |layout| has(layout, 2).then_some(NOWHERE));
     let layout = Layout { absent: only(2), ..Layout::default() };
-    // All, none, all again, the first one, two and three, and the rest.
+    // All, the plain source, the marks alone, all again, the first one, two and three, and the rest.
     assert_eq!(
         (recovered.unwrap(), builds),
-        ((layout, [(Ordinal(2), Verdict::Unviable)].into()), 7)
+        ((layout, [(Ordinal(2), Verdict::Unviable)].into()), 8)
     );
 }
 
@@ -101,15 +105,15 @@ fn an_error_that_points_nowhere_is_traced_to_its_mark_by_halves() {
     // Each function has two cells, so this is the mark of the third.
     let (recovered, builds) = recover(&[], |it| (!it.unprobed.contains(&4)).then_some(NOWHERE));
     let layout = Layout { unprobed: [4].into(), ..Layout::default() };
-    // All, no mutants, no marks, two marks, three marks, the other marks, and all mutants.
+    // All, the plain source, no mutants, two marks, three marks, the other marks, and all mutants.
     assert_eq!((recovered.unwrap(), builds), ((layout, [].into()), 7));
 }
 
 #[test]
-fn a_broken_original_is_reported_with_its_own_error_after_three_builds() {
+fn a_broken_original_is_reported_with_its_own_error_after_two_builds() {
     let is_original = |layout: &Layout| layout.absent.len() == 4 && layout.unprobed.len() == 4;
     let (recovered, builds) =
         recover(&[], |it| Some(if is_original(it) { "own" } else { NOWHERE }));
     let Err(LanguageError::Broken(output)) = recovered else { panic!("{recovered:?}") };
-    assert_eq!((output.as_str(), builds), ("own", 3));
+    assert_eq!((output.as_str(), builds), ("own", 2));
 }

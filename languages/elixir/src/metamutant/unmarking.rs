@@ -8,7 +8,7 @@ use super::compiler::Compiler;
 use crate::survey::Catalog;
 
 /// The marks to take out of `failed`, whose build printed `output` though none of its mutants is at
-/// fault. An error if the project does not compile without marks either.
+/// fault. The project must have been seen to compile.
 pub(super) fn culprits(
     catalog: &Catalog,
     compiler: &mut dyn Compiler,
@@ -24,9 +24,8 @@ pub(super) fn culprits(
         layout.unprobed.extend(present[count..].iter().map(|(number, ..)| number));
         compiler.build(&layout).map(|build| build.failure)
     };
-    let own = if present.is_empty() { Some(output.to_owned()) } else { failure_with_first(0)? };
-    if let Some(output) = own {
-        return Err(LanguageError::Broken(output));
+    if present.is_empty() {
+        return Err(LanguageError::Broken(output.to_owned()));
     }
 
     let errors = blame::error_sites(output);

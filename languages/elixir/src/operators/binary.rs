@@ -39,8 +39,21 @@ pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal
     let swaps = SWAPS.iter().flat_map(|(family, swaps)| swaps.iter().map(move |it| (*family, it)));
     swaps
         .filter(|(_, (from, new))| *from == old && scope.names.is_kernel(new))
+        .filter(|(family, _)| *family != "strict_equality" || strictness_matters(left, old, right))
         .filter_map(|(family, (_, new))| swap(family, node, new))
         .collect()
+}
+
+/// Only an integer and a float can be equal and not strictly so. Whoever compares with `== 0` has
+/// no float in mind, and no test would be written for one.
+fn strictness_matters(left: Node, operator: &str, right: Node) -> bool {
+    let settles = |side: Node| match side.kind() {
+        "atom" | "boolean" | "nil" | "string" | "alias" => true,
+        "list" => side.children().is_empty(),
+        "integer" | "char" => operator.len() == 2,
+        _ => false,
+    };
+    !settles(left) && !settles(right)
 }
 
 /// Adds the brackets that keep the operands with the operator.

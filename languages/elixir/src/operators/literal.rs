@@ -1,7 +1,11 @@
-//! Numbers, booleans, strings, `:ok` and `:error`, and regular expressions.
+//! Numbers, booleans, strings, atoms, and regular expressions.
 
 use super::{Context, OperatorInput, Proposal, Surroundings};
 use crate::syntax::Node;
+
+const OPPOSITES: [(&str, &str); 4] =
+    [(":ok", ":error"), (":gt", ":lt"), (":asc", ":desc"), (":cont", ":halt")];
+pub(crate) const OTHER_ATOM: &str = ":mutare";
 
 pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal> {
     let OperatorInput::Term(node) = site else { return Vec::new() };
@@ -14,8 +18,11 @@ pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal
         ("boolean", _) => ("boolean", one("true")),
         ("string", "\"\"") => ("string", one("\"mutare\"")),
         ("string", _) if !node.binds() => ("string", one("\"\"")),
-        ("atom", ":ok") => ("atom", one(":error")),
-        ("atom", ":error") => ("atom", one(":ok")),
+        ("atom", text) if node.parent().is_none_or(|it| it.kind() != "dot") => {
+            let mut pairs = OPPOSITES.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
+            let opposite = pairs.find(|(old, _)| *old == text);
+            ("atom", one(opposite.map_or(OTHER_ATOM, |(_, new)| new)))
+        }
         ("sigil", text) if text.starts_with("~r") && scope.context == Context::Expression => {
             // The first matches everywhere, and the second nowhere.
             ("regex", vec!["~r//".to_owned(), "~r/(?!)/".to_owned()])

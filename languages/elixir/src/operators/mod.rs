@@ -4,11 +4,14 @@ mod binary;
 mod clause;
 mod collection;
 mod condition;
+mod date;
 mod dropped_call;
 mod gen_server;
 mod literal;
 mod operand_swap;
 mod paired_call;
+mod pin;
+mod query;
 mod rescue_type;
 mod return_value;
 mod statement;
@@ -18,6 +21,7 @@ use std::sync::LazyLock;
 
 use mutare_language::span::Span;
 
+pub(super) use self::literal::OTHER_ATOM;
 use super::syntax::{Call, Names, Node};
 
 /// When two families make the same edit, the earlier one names it.
@@ -26,6 +30,9 @@ const FAMILIES: &[Family] = &[
     (&["arithmetic", "bitwise", "logical"], unary::propose),
     (&["operand_swap"], operand_swap::propose),
     (&["atom", "boolean", "float", "integer", "regex", "string"], literal::propose),
+    (&["date"], date::propose),
+    (&["pin"], pin::propose),
+    (&["query"], query::propose),
     (&["list", "map"], collection::propose),
     (&["condition", "guard"], condition::propose),
     (&["paired_call"], paired_call::propose),
@@ -50,6 +57,15 @@ pub(super) enum OperatorInput<'a> {
     Call(&'a Call<'a>),
     Condition(Node<'a>),
     Guard(Node<'a>),
+    /// One side of an `and` in a guard.
+    Conjunct(Node<'a>),
+    /// The patterns of one clause.
+    Patterns(&'a [Node<'a>]),
+    /// A keyword of an Ecto query, and the argument or keyword before it.
+    QueryClause {
+        before: Node<'a>,
+        clause: Node<'a>,
+    },
     /// A statement whose value is not used.
     Statement(Node<'a>),
     /// The last statement of a function.
@@ -67,6 +83,22 @@ pub(super) enum Context {
     Expression,
     Pattern,
     Guard,
+    /// The language of Ecto's queries, which looks like Elixir but has fewer forms.
+    Query,
+    /// An expression in a HEEx template, whose text and classes are no logic.
+    Template,
+}
+
+impl Context {
+    fn allows(self, operator: &str) -> bool {
+        let is_logic = ["arithmetic", "boolean", "float", "integer", "logical", "relational"]
+            .contains(&operator);
+        match self {
+            Self::Expression | Self::Pattern | Self::Guard => true,
+            Self::Query => is_logic || operator == "query",
+            Self::Template => is_logic || ["condition", "paired_call"].contains(&operator),
+        }
+    }
 }
 
 pub(super) struct Surroundings<'a> {
@@ -101,5 +133,5 @@ pub(super) fn propose(site: OperatorInput, scope: &Surroundings) -> Vec<Proposal
         debug_assert!(proposals.iter().all(|it| names.contains(&it.operator)));
         proposals
     };
-    FAMILIES.iter().flat_map(of_family).collect()
+    FAMILIES.iter().flat_map(of_family).filter(|it| scope.context.allows(it.operator)).collect()
 }

@@ -12,6 +12,7 @@ use super::MixSuite;
 use super::protocol::{Request, VmKind};
 use super::vm::Vm;
 use crate::mix::{copy, empty_folder};
+use crate::partition::Slot;
 
 /// Mix tells a changed file by its time in whole seconds.
 const TICK: Duration = Duration::from_millis(1050);
@@ -113,7 +114,7 @@ impl MixBackend<'_> {
 
     fn start_vm(&self, allowance: Allowance) -> Result<Result<Vm, Outcome>, LanguageError> {
         let EditDir { job, dir, build, .. } = &*self.edit_dir;
-        let mut command = self.suite.server(dir.root(), *job, VmKind::Edit, allowance);
+        let mut command = self.suite.server(dir.root(), (*job, Slot::Own), VmKind::Edit, allowance);
         command.env("MIX_BUILD_PATH", build).env("TMPDIR", self.tmp.emptied()?);
         let supervisor = &self.suite.mix.context.test_supervisor;
         Vm::start(dir.process_group(supervisor, &[build])?, command, allowance)

@@ -15,6 +15,8 @@ mod vm_job;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::process::Command;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use camino::Utf8Path;
 use mutare_language::{
@@ -22,6 +24,7 @@ use mutare_language::{
     writable_hint,
 };
 use mutare_schema::{Budgets, Mutant, Ordinal, Policy, ProbedTest, Wildcard};
+use parking_lot::Mutex;
 
 use self::early::EarlyMutants;
 pub(super) use self::protocol::Test;
@@ -33,10 +36,18 @@ use self::vm_job::VmJob;
 use super::apps::App;
 use super::metamutant::Built;
 use super::mix::Mix;
+use super::partition::{self, Slot};
 use super::survey::{Catalog, Key};
 
 /// About a tenth of what compiling a small test file takes.
 const SLOW_MICROS: u64 = 10_000;
+
+/// A flaky test, or a mutant's damage to a database, can pass for a bad restore now and then.
+const MOST_BAD_RESTORES: u32 = 3;
+
+/// Phoenix sizes its pool by the schedulers, so one for each core in every job would use up a
+/// database server's connections.
+const SCHEDULERS: &str = "+S 2:2";
 
 pub(super) struct MixSuite {
     mix: Mix,
@@ -52,6 +63,10 @@ pub(super) struct MixSuite {
     start: Allowance,
     records: RecordReader,
     early: EarlyMutants,
+    /// How often a test has failed in a VM that was restored, and then passed in a new one.
+    bad_restores: AtomicU32,
+    /// Whether the tests pass beside a waiting VM that holds ports. `None` until that is tried.
+    has_room_for_two: Mutex<Option<bool>>,
 }
 
 impl MixSuite {
@@ -78,6 +93,8 @@ impl MixSuite {
             start: Allowance::unmutated(&budgets),
             records: RecordReader::new(catalog, apps),
             early: EarlyMutants::default(),
+            bad_restores: 0.into(),
+            has_room_for_two: None.into(),
         };
         let mut vm_job = VmJob::new(&suite, 0)?;
         let mut started = vm_job.start_unmutated(&suite, Switch::Probe)?.started.clone();
@@ -95,11 +112,33 @@ impl MixSuite {
     }
 
     /// The command that starts a VM in the copy at `root`.
-    fn server(&self, root: &Utf8Path, job: usize, kind: VmKind, allowance: Allowance) -> Command {
+    fn server(
+        &self,
+        root: &Utf8Path,
+        (job, slot): (usize, Slot),
+        kind: VmKind,
+        allowance: Allowance,
+    ) -> Command {
         let mut command = self.mix.call(root, "mutare_server", "main");
         command.args(kind.arguments(allowance)).args(&self.app_names);
-        command.env("MIX_TEST_PARTITION", (job + 1).to_string());
+        let own_flags = std::env::var("ERL_FLAGS").unwrap_or_default();
+        command.env("ERL_FLAGS", format!("{SCHEDULERS} {own_flags}"));
+        partition::set(&mut command, &self.mix.context, job, slot);
         command
+    }
+
+    /// Whether the VM may wait while its job runs another.
+    fn may_keep(&self, vm: &Vm) -> bool {
+        !vm.started.holds_ports || *self.has_room_for_two.lock() == Some(true)
+    }
+
+    fn may_restore(&self) -> bool {
+        self.bad_restores.load(Relaxed) < MOST_BAD_RESTORES
+    }
+
+    /// Returns whether this one ends all restoring.
+    fn note_a_bad_restore(&self) -> bool {
+        self.bad_restores.fetch_add(1, Relaxed) + 1 == MOST_BAD_RESTORES
     }
 
     fn allowance_like(&self, started: &StartLog) -> Allowance {
@@ -110,7 +149,7 @@ impl MixSuite {
     fn refusal(&self, failed: &Outcome) -> LanguageError {
         let mut why = format!("`mix test` does not get to run them\n{}", failed.output.trim());
         if !self.tests.is_empty() {
-            why += "\nit started before; if jobs share a port or a database, tell them apart by \
+            why += "\nit started before; if jobs share a database or a file, tell them apart by \
                     MIX_TEST_PARTITION, or use `--jobs 1`";
         }
         LanguageError::Red(why + &writable_hint(&failed.accesses.refused))

@@ -51,6 +51,9 @@ pub(super) fn leaving_out(test: &Test) -> String {
     format!("drop\t{}", test.name)
 }
 
+/// From now on, a test that changes what a process or a table holds ends the VM. There is no answer.
+pub(super) const STOP_RESTORING: &str = "compare";
+
 /// What a VM says.
 pub(super) enum Event {
     /// The VM begins to compile a plain edit.
@@ -70,6 +73,17 @@ pub(super) enum Event {
         holds_ports: bool,
     },
     Done(Done),
+    /// Follows each `Done`.
+    Checked(Checked),
+}
+
+/// How a VM compares with what it was before a request.
+pub(super) enum Checked {
+    Same,
+    /// What a process or a table holds was changed, and has been put back.
+    Restored,
+    /// Names what is not as it was.
+    Changed(String),
 }
 
 #[derive(Clone)]
@@ -101,8 +115,6 @@ impl Test {
 pub(super) struct Done {
     pub(super) status: Status,
     pub(super) steps: u64,
-    /// What is not as it was before.
-    pub(super) changed: Option<String>,
     /// The keys that were hit: by the test's own processes, by its file's, and by all others.
     pub(super) hits: Vec<String>,
     pub(super) failure: String,
@@ -111,16 +123,19 @@ pub(super) struct Done {
 impl Done {
     /// For a VM that ended without an answer.
     pub(super) fn never(status: Status) -> Self {
-        Self { status, steps: 0, changed: None, hits: Vec::new(), failure: String::new() }
+        Self { status, steps: 0, hits: Vec::new(), failure: String::new() }
     }
 }
 
 impl Event {
     /// `None` for a line that is garbled.
     pub(super) fn read(line: &str) -> Option<Self> {
-        Some(match line.splitn(8, '\t').collect::<Vec<_>>()[..] {
+        Some(match line.splitn(7, '\t').collect::<Vec<_>>()[..] {
             ["compiling"] => Self::Compiling,
             ["fired"] => Self::Fired,
+            ["same"] => Self::Checked(Checked::Same),
+            ["restored"] => Self::Checked(Checked::Restored),
+            ["changed", what] => Self::Checked(Checked::Changed(what.into())),
             ["overrun"] => Self::Overrun,
             ["started", app, record] => Self::Started { app: app.into(), record: record.into() },
             ["compiled", app, file, bytes, record] => {
@@ -134,7 +149,7 @@ impl Event {
             ["ready", calls, holdings] => {
                 Self::Ready { steps: steps(calls), holds_ports: holdings != "0" }
             }
-            ["done", status, calls, changed, test, file, suite, message] => Self::Done(Done {
+            ["done", status, calls, test, file, suite, message] => Self::Done(Done {
                 status: match status {
                     "passed" => Status::Passed,
                     "failed" => Status::Failed(Cause::Failed),
@@ -143,7 +158,6 @@ impl Event {
                     _ => return None,
                 },
                 steps: steps(calls),
-                changed: (!changed.is_empty()).then(|| changed.to_owned()),
                 hits: [test, file, suite].map(String::from).into(),
                 failure: message.replace('\x0b', "\n"),
             }),

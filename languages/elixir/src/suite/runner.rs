@@ -30,7 +30,9 @@ impl Runner for MixRunner {
         let run = TestRun { suite, test, file, allowance };
         match switch {
             Switch::On(mutant) => run.with_mutant(job, mutant),
-            Switch::Off if job.is_edited => job.keeping_the_edit(|job| run.without_mutant(job)),
+            Switch::Off if job.is_edited => {
+                job.keeping_the_edit(suite, |job| run.without_mutant(job))
+            }
             Switch::Off => run.without_mutant(job),
             Switch::Probe => run.probe(job),
         }
@@ -67,7 +69,11 @@ impl TestRun<'_> {
     }
 
     fn probe(&self, job: &mut VmJob) -> Result<Outcome, LanguageError> {
-        let Reply { mut outcome, hits, .. } = self.ask_warm(job, Switch::Probe)?;
+        let mut reply = self.ask_warm(job, Switch::Probe)?;
+        if reply.outcome.status != Status::Passed && job.was_restored {
+            reply = self.in_a_new_vm(job, Switch::Probe)?;
+        }
+        let Reply { mut outcome, hits, .. } = reply;
         if outcome.status == Status::Passed {
             outcome.trace = self.suite.records.read_test(self.test, &hits);
         }
@@ -107,17 +113,17 @@ impl TestRun<'_> {
             Some(_) => {}
             None => {
                 let control = job.ask(suite, request, Switch::Off, suite.start)?;
-                if control.outcome.status != Status::Passed || !control.is_clean {
+                if control.outcome.status != Status::Passed || control.spoiled.is_some() {
                     return Ok(Recompile::NotRepeatable);
                 }
             }
         }
-        let Reply { outcome, is_clean, .. } = job.ask(suite, request, on, suite.start)?;
+        let Reply { outcome, spoiled, .. } = job.ask(suite, request, on, suite.start)?;
         Ok(match outcome.status {
             Status::Passed | Status::Failed(Cause::Failed) if !outcome.has_fired => {
                 Recompile::NotRepeatable
             }
-            Status::Passed if is_clean => Recompile::Clean,
+            Status::Passed if spoiled.is_none() => Recompile::Clean,
             Status::Passed => Recompile::WithSideEffects,
             _ => Recompile::Failed(Box::new(outcome)),
         })
@@ -175,8 +181,22 @@ impl TestRun<'_> {
         }
         job.leaky.insert(self.test.to_owned());
         self.stop_recompiling(job);
+        Ok(self.in_a_new_vm(job, Switch::Off)?.outcome)
+    }
+
+    /// For a test that has just failed with no mutant on.
+    fn in_a_new_vm(&self, job: &mut VmJob, switch: Switch) -> Result<Reply, LanguageError> {
+        let (suite, was_restored) = (self.suite, job.was_restored);
         job.start_unmutated(suite, Switch::Off)?;
-        Ok(self.ask(job, Switch::Off)?.outcome)
+        let reply = self.ask(job, switch)?;
+        let is_to_blame = was_restored && reply.outcome.status == Status::Passed;
+        if is_to_blame && suite.note_a_bad_restore() {
+            tracing::info!(
+                "`{}` passes only in a new VM, so from now on a VM that a test changes is replaced",
+                self.test
+            );
+        }
+        Ok(reply)
     }
 }
 

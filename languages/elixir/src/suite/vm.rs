@@ -8,10 +8,12 @@ use mutare_language::{Allowance, LanguageError, Outcome, Status, Switch, tool};
 use mutare_sandbox::{Accesses, Conditions, End, ProcessGroup, Received, Session};
 use mutare_schema::Cause;
 
-use super::protocol::{Done, Event, FileHits, Request, Test, leaving_out};
+use super::protocol::{Checked, Done, Event, FileHits, Request, STOP_RESTORING, Test, leaving_out};
 
 /// How long ExUnit gets to end a test that is out of time, which saves starting another VM.
 const GRACE: Duration = Duration::from_secs(2);
+/// How long a VM gets to put back what a test changed.
+const CHECK_TIME: Duration = Duration::from_secs(20);
 
 pub(super) struct Vm {
     session: Session,
@@ -22,6 +24,8 @@ pub(super) struct Vm {
     pub(super) started: StartLog,
     /// The test files that were compiled again, each with the switch that its code now reflects.
     pub(super) compiled: HashMap<String, Switch>,
+    /// Whether what its processes or tables hold has been put back after a test.
+    pub(super) was_restored: bool,
 }
 
 #[derive(Clone, Default)]
@@ -44,8 +48,8 @@ pub(super) struct Reply {
     pub(super) outcome: Outcome,
     /// As in [`Done`].
     pub(super) hits: Vec<String>,
-    /// Whether the VM is alive and as it was before.
-    pub(super) is_clean: bool,
+    /// Why the VM cannot be used again, as the words that follow a test's name.
+    pub(super) spoiled: Option<String>,
 }
 
 impl Vm {
@@ -56,6 +60,7 @@ impl Vm {
         allowance: Allowance,
     ) -> Result<Result<Self, Outcome>, LanguageError> {
         let since = Instant::now();
+        tracing::debug!("starting a VM");
         // Mix goes by the times of files, so the date is real until a test runs.
         process_group.set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
         let (mut session, mut started) =
@@ -79,9 +84,16 @@ impl Vm {
                     session.take_output()?;
                     let (groups, compiled) = (session.count_groups(), HashMap::new());
                     let at_start = session.process_group().accesses()?;
-                    return Ok(Ok(Self { session, at_start, groups, started, compiled }));
+                    return Ok(Ok(Self {
+                        session,
+                        at_start,
+                        groups,
+                        started,
+                        compiled,
+                        was_restored: false,
+                    }));
                 }
-                Some(Event::Done(_)) | None => return Err(garbled(&line)),
+                Some(Event::Done(_) | Event::Checked(_)) | None => return Err(garbled(&line)),
             }
         };
         let output = tool::text(&session.take_output()?);
@@ -96,6 +108,10 @@ impl Vm {
         let (has_fired, elapsed, accesses) =
             (started.has_fired, since.elapsed(), session.process_group().accesses()?);
         Ok(Err(Outcome { has_fired, elapsed, output, accesses, ..Outcome::of(status) }))
+    }
+
+    pub(super) fn stop_restoring(&mut self) {
+        self.session.write_line(STOP_RESTORING);
     }
 
     pub(super) fn leave_out(&mut self, is_unwanted: impl Fn(&str) -> bool) {
@@ -134,22 +150,47 @@ impl Vm {
             accesses.opened.append(&mut self.at_start.opened);
             accesses.services.append(&mut self.at_start.services);
         }
-        let mut is_clean = done.as_ref().is_ok_and(|done| done.changed.is_none());
-        let Done { status, steps, changed, hits, failure } =
+        let (elapsed, output) = (since.elapsed(), tool::text(&self.session.take_output()?));
+        let mut spoiled = match done {
+            Ok(_) => self.await_the_check(allowance)?,
+            Err(_) => Some("ended it, or had to be stopped".to_owned()),
+        };
+        let Done { status, steps, hits, failure } =
             done.unwrap_or_else(|end| Done::never(status_of(end)));
-        if let Some(changed) = changed {
-            let (Request::Run(target) | Request::Compile(target)) = request;
-            tracing::debug!("`{target}` changed the VM's {changed}, so it is replaced");
-        }
         // A test that was stopped has had no chance to end the programs that it started.
-        if is_clean && (has_overrun || status == Status::Failed(Cause::Time)) {
-            is_clean = self.session.count_groups() <= self.groups;
+        if (has_overrun || status == Status::Failed(Cause::Time))
+            && spoiled.is_none()
+            && self.session.count_groups() > self.groups
+        {
+            spoiled = Some("left a program running".to_owned());
         }
         let status = if has_overrun { Status::Failed(Cause::Steps) } else { status };
-        let output = String::from_utf8_lossy(&self.session.take_output()?).into_owned() + &failure;
-        let (elapsed, ended) = (since.elapsed(), Outcome::of(status));
+        let (output, ended) =
+            ([output, failure].join("\n").trim_start().to_owned(), Outcome::of(status));
         let outcome = Outcome { has_fired, steps, elapsed, output, accesses, ..ended };
-        Ok(Reply { outcome, hits, is_clean })
+        Ok(Reply { outcome, hits, spoiled })
+    }
+
+    /// Gives why the VM cannot be used again, if it cannot.
+    fn await_the_check(&mut self, allowance: Allowance) -> Result<Option<String>, LanguageError> {
+        let (limits, since) =
+            (Allowance { time: CHECK_TIME, ..allowance }.limits(), Instant::now());
+        let checked = loop {
+            match self.session.read_line(limits, since)? {
+                Received::Line(line) => match Event::read(&line) {
+                    Some(Event::Checked(checked)) => break checked,
+                    // A process that the test left had not yet got to say so.
+                    Some(Event::Fired | Event::Overrun) => {}
+                    _ => return Err(garbled(&line)),
+                },
+                Received::End(_) => break Checked::Changed("what could not be put back".into()),
+            }
+        };
+        let output = tool::text(&self.session.take_output()?);
+        self.was_restored |= matches!(checked, Checked::Restored);
+        let Checked::Changed(what) = checked else { return Ok(None) };
+        tracing::trace!("{output}");
+        Ok(Some(format!("changed {what}")))
     }
 }
 

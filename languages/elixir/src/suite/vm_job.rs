@@ -10,6 +10,7 @@ use super::MixSuite;
 use super::edit_dir::{EditDir, MixBackend};
 use super::protocol::{Request, VmKind};
 use super::vm::{Reply, Vm};
+use crate::partition::Slot;
 
 pub(crate) struct VmJob {
     job: usize,
@@ -34,6 +35,8 @@ pub(crate) struct VmJob {
     pub(super) whole_suite_run: Option<WholeSuiteRun>,
     /// Whether the last start or compile with a mutant on ran out of time.
     pub(super) was_late: bool,
+    /// Whether the VM of the last test had been restored before it.
+    pub(super) was_restored: bool,
 }
 
 /// For the last mutant that changed which tests there are, so that no one test can judge it.
@@ -64,6 +67,7 @@ impl VmJob {
             compiled_once: HashSet::new(),
             whole_suite_run: None,
             was_late: false,
+            was_restored: false,
         })
     }
 
@@ -72,34 +76,71 @@ impl VmJob {
         suite: &MixSuite,
         switch: Switch,
     ) -> Result<Result<&Vm, Outcome>, LanguageError> {
-        let is_own = matches!(switch, Switch::On(_));
-        if is_own {
-            self.park();
+        let slot = slot_for(switch);
+        if let Slot::Own = slot {
+            self.try_two_vms(suite)?;
+            self.park(suite);
         }
         self.vm = None;
         (self.started_with, self.is_edited, self.stamp) = (switch, false, None);
         self.tidy()?;
-        let tmp = &self.tmp_dirs[usize::from(is_own)];
+        let tmp = &self.tmp_dirs[slot as usize];
         let edit = if let Switch::On(mutant) = switch { suite.edits.get(&mutant) } else { None };
         let started = if let Some(edit) = edit {
             let open = || EditDir::open(suite, self.job, self.dir.tmp.path(), tmp);
             let edit_dir = self.edit_dir.take().map_or_else(open, Ok)?;
             MixBackend { edit_dir: self.edit_dir.insert(edit_dir), suite, tmp }.start(edit)?
         } else {
-            let (mix, kind) = (&suite.mix, VmKind::Switched(suite.active(switch)));
-            let mut command = suite.server(self.dir.root(), self.job, kind, suite.start);
-            command.env("TMPDIR", tmp.emptied()?);
-            // The paths that are compiled into the code lead to these, which all jobs share.
-            let (sources, build) = (mix.context.mirror.tree_base("build"), mix.build());
-            let confined =
-                self.dir.process_group(&mix.context.test_supervisor, &[&sources, &build])?;
-            Vm::start(confined, command, suite.start)?
+            self.start_switched(suite, switch, slot)?
         };
         self.is_edited = edit.is_some();
-        self.tmp_dirs[usize::from(is_own)].keep();
+        self.tmp_dirs[slot as usize].keep();
         let dir = self.dir_in_use();
         self.stamp = dir.tree.is_disturbed().then(|| folder_stamp(dir.root()));
         Ok(started.map(|vm| &*self.vm.insert(vm)))
+    }
+
+    fn start_switched(
+        &self,
+        suite: &MixSuite,
+        switch: Switch,
+        slot: Slot,
+    ) -> Result<Result<Vm, Outcome>, LanguageError> {
+        let (mix, kind) = (&suite.mix, VmKind::Switched(suite.active(switch)));
+        let mut command = suite.server(self.dir.root(), (self.job, slot), kind, suite.start);
+        command.env("TMPDIR", self.tmp_dirs[slot as usize].emptied()?);
+        // The paths that are compiled into the code lead to these, which all jobs share.
+        let (sources, build) = (mix.context.mirror.tree_base("build"), mix.build());
+        let confined = self.dir.process_group(&mix.context.test_supervisor, &[&sources, &build])?;
+        Vm::start(confined, command, suite.start)
+    }
+
+    /// A VM's sockets and files may be ones that a second VM cannot do without, and may be mere
+    /// connections to a database. The first job that has a use for two VMs finds out.
+    fn try_two_vms(&mut self, suite: &MixSuite) -> Result<(), LanguageError> {
+        let is_holding = |vm: &Vm| vm.started.holds_ports;
+        if !self.is_warm() || !self.vm.as_ref().is_some_and(is_holding) {
+            return Ok(());
+        }
+        let mut known = suite.has_room_for_two.lock();
+        if known.is_none() {
+            let has_passed = match self.start_switched(suite, Switch::Off, Slot::Own)? {
+                Ok(mut second) => {
+                    let whole = suite.prepare_whole(&mut second);
+                    second.ask(Request::Run("*"), 0, whole)?.outcome.status == Status::Passed
+                }
+                Err(_) => false,
+            };
+            if !has_passed {
+                tracing::info!("the tests fail beside a second VM, so a job keeps only one");
+            }
+            *known = Some(has_passed);
+        }
+        Ok(())
+    }
+
+    fn is_warm(&self) -> bool {
+        !matches!(self.started_with, Switch::On(_)) && self.stamp.is_none()
     }
 
     /// Makes the VM one that started with no mutant on.
@@ -118,23 +159,24 @@ impl VmJob {
     /// Does `work`, which needs a warm VM, and keeps the VM of a plain edit for afterwards.
     pub(super) fn keeping_the_edit(
         &mut self,
+        suite: &MixSuite,
         work: impl FnOnce(&mut Self) -> Result<Outcome, LanguageError>,
     ) -> Result<Outcome, LanguageError> {
         let (started_with, stamp) = (self.started_with, self.stamp);
-        let edited = self.vm.take().filter(|vm| !vm.started.holds_ports);
+        let edited = self.vm.take().filter(|vm| suite.may_keep(vm));
         let reply = work(self)?;
         if edited.is_some() {
-            self.park();
+            self.park(suite);
             (self.vm, self.started_with, self.is_edited, self.stamp) =
                 (edited, started_with, true, stamp);
         }
         Ok(reply)
     }
 
-    /// Keeps the VM if it is a warm one. A VM that holds a port or a file must end instead.
-    fn park(&mut self) {
-        let can_park = !matches!(self.started_with, Switch::On(_)) && self.stamp.is_none();
-        if let Some(warm) = self.vm.take().filter(|vm| can_park && !vm.started.holds_ports) {
+    /// Keeps the VM if it is a warm one, and in no other's way.
+    fn park(&mut self, suite: &MixSuite) {
+        let is_warm = self.is_warm();
+        if let Some(warm) = self.vm.take().filter(|vm| is_warm && suite.may_keep(vm)) {
             self.parked = Some(warm);
         }
     }
@@ -176,27 +218,45 @@ impl VmJob {
         allowance: Allowance,
     ) -> Result<Reply, LanguageError> {
         let (mut vm, active) = (self.vm.take().expect("a VM was started"), suite.active(switch));
+        if !suite.may_restore() {
+            vm.stop_restoring();
+        }
+        self.was_restored = vm.was_restored;
         let mut reply = vm.ask(request, active, allowance)?;
         reply.outcome.has_fired |= vm.started.has_fired;
-        let tmp = &self.tmp_dirs[usize::from(matches!(self.started_with, Switch::On(_)))];
-        let mut is_leaky = false;
-        match request {
-            Request::Run(target) => is_leaky = self.leaky.contains(target),
-            // What a compile writes is meant for the tests, so it cannot just be undone.
-            Request::Compile(file) => {
-                reply.is_clean &= tmp.is_as_kept();
-                reply.is_clean &= self.stamp.is_some() || !self.dir.tree.is_disturbed();
-                let has_passed = reply.outcome.status == Status::Passed;
-                vm.compiled.insert(file.to_owned(), if has_passed { switch } else { Switch::Off });
+        let tmp = &self.tmp_dirs[slot_for(self.started_with) as usize];
+        let (Request::Run(target) | Request::Compile(target)) = request;
+        let mut spoil = |is_spoiled: bool, why: &str| {
+            reply.spoiled = reply.spoiled.take().or(is_spoiled.then(|| why.to_owned()));
+        };
+        // What a compile writes is meant for the tests, so it cannot just be undone.
+        if let Request::Compile(file) = request {
+            let is_disturbed = self.stamp.is_none() && self.dir.tree.is_disturbed();
+            spoil(!tmp.is_as_kept() || is_disturbed, "wrote a file as it compiled");
+            let has_passed = reply.outcome.status == Status::Passed;
+            vm.compiled.insert(file.to_owned(), if has_passed { switch } else { Switch::Off });
+        }
+        let is_leaky = matches!(request, Request::Run(_)) && self.leaky.contains(target);
+        spoil(is_leaky, "leaves something behind that mutare cannot see");
+        spoil(!tmp.restore(), "changed what the start left in TMPDIR");
+        let has_changed = |stamp| stamp != folder_stamp(self.dir_in_use().root());
+        spoil(
+            self.stamp.is_some_and(has_changed),
+            "changed a file after the start had written one",
+        );
+        match &reply.spoiled {
+            Some(why) => tracing::debug!("a VM is replaced, since `{target}` {why}"),
+            None if self.stamp.is_some() => self.vm = Some(vm),
+            None => {
+                self.tidy()?;
+                self.vm = Some(vm);
             }
         }
-        reply.is_clean = reply.is_clean && tmp.restore();
-        match self.stamp {
-            Some(stamp) => reply.is_clean &= stamp == folder_stamp(self.dir_in_use().root()),
-            None if reply.is_clean => self.tidy()?,
-            None => {}
-        }
-        self.vm = (reply.is_clean && !is_leaky).then_some(vm);
         Ok(reply)
     }
+}
+
+/// For a VM that starts with the switch so.
+fn slot_for(switch: Switch) -> Slot {
+    if let Switch::On(_) = switch { Slot::Own } else { Slot::Warm }
 }

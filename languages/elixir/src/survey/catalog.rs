@@ -1,13 +1,13 @@
 //! Every edit of a project, as a map of mutants.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use mutare_language::naming::{name_edits, skip_if_changed};
 use mutare_language::{LanguageError, Sources};
-use mutare_schema::{Layout, Map, Ordinal, RelPath};
+use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath};
 
 use super::walk::Walk;
-use super::{Edit, File, Key, SwitchPlacement, path_hash, points};
+use super::{Edit, File, Key, SwitchPlacement, Width, path_hash, points};
 use crate::syntax::{Macros, Source};
 
 const ID_BITS: u32 = 20;
@@ -48,8 +48,12 @@ impl Catalog {
 
         let mut catalog = Self::default();
         for (source, tree, app) in parsed {
-            let Walk { edits, points, trusted, .. } = Walk::file(source.root(&tree), &macros);
-            catalog.add(File { source, app, edits, points: points.finish(), trusted }, sources);
+            let Walk { edits, points, trusted, definitions, attributes, templates, .. } =
+                Walk::file(&source, &tree, &macros);
+            let points = points.finish();
+            let file =
+                File { source, app, edits, points, trusted, definitions, attributes, templates };
+            catalog.add(file, sources);
         }
         catalog.map.points = points::number(&mut catalog.files, sources);
         Ok(catalog)
@@ -65,7 +69,7 @@ impl Catalog {
         for path in resolved.filter(|it| sources.is_in_scope(it)) {
             let bytes = sources.read(&path).unwrap_or_default();
             let (source, tree) = Source::parse(path.clone(), bytes)?;
-            let edits = Walk::file(source.root(&tree), &Macros::default()).edits;
+            let edits = Walk::file(&source, &tree, &Macros::default()).edits;
             skip_if_changed(&path, &source.text, &edits, app, sources);
         }
         Ok(())
@@ -103,10 +107,17 @@ impl Catalog {
         &file.edits[id]
     }
 
-    /// `None` if the layout has no switch for the mutant.
-    pub(crate) fn placement(&self, layout: &Layout, mutant: Ordinal) -> Option<SwitchPlacement> {
-        let edit = self.edit(mutant);
-        let placement = if layout.wide.contains(&mutant) { edit.wide } else { edit.narrow };
-        placement.filter(|_| !layout.absent.contains(&mutant))
+    /// None if the layout has no switch for the mutant.
+    pub(crate) fn placements(&self, layout: &Layout, mutant: Ordinal) -> Vec<SwitchPlacement> {
+        match layout.absent.contains(&mutant) {
+            true => Vec::new(),
+            false => self.edit(mutant).placements(Width::of(layout, mutant)),
+        }
+    }
+
+    /// The mutants that the policy does not ask for, each with its reason.
+    pub(crate) fn left_out(&self, policy: &Policy) -> BTreeMap<Ordinal, Reason> {
+        let reasons = self.map.ordinals().filter_map(|it| Some((it, self.edit(it).left_out?)));
+        reasons.filter(|(_, reason)| !policy.mutate.contains(reason)).collect()
     }
 }

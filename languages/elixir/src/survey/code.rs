@@ -1,11 +1,14 @@
 //! The walk through expressions, patterns and guards.
 
+use mutare_schema::Reason;
+
+use super::logging::only_logs;
 use super::walk::{Walk, WalkPosition};
 use crate::operators::{Context, OperatorInput};
 use crate::syntax::{Call, Node};
 
 /// Calls whose arguments are not code that runs here.
-const NOT_CODE: &[&str] = &[
+pub(super) const NOT_CODE: &[&str] = &[
     "quote",
     "unquote",
     "unquote_splicing",
@@ -27,12 +30,20 @@ impl<'a> Walk<'a> {
     pub(super) fn code(&mut self, node: Node<'a>, spot: WalkPosition) {
         match node.kind() {
             "keywords" | "map_content" | "arguments" | "interpolation" => self.inside(node, spot),
-            "pair" => node.field("value").into_iter().for_each(|value| self.code(value, spot)),
+            "pair" => {
+                self.offer(OperatorInput::Term(node), spot);
+                node.field("value").into_iter().for_each(|value| self.code(value, spot));
+            }
             "dot" => node.field("left").into_iter().for_each(|left| self.code(left, spot)),
             "binary_operator" => self.binary(node, spot),
             "stab_clause" => self.clauses(&[node], "do", spot.sealed()),
-            _ => self.term(node, self.at(node, spot)),
+            _ => self.term(node, self.at(node, self.noting_logs(node, spot))),
         }
+    }
+
+    pub(super) fn noting_logs(&self, node: Node<'a>, spot: WalkPosition) -> WalkPosition {
+        let logging = || only_logs(node, &self.names).then_some(Reason::Logging);
+        WalkPosition { left_out: spot.left_out.or_else(logging), ..spot }
     }
 
     fn inside(&mut self, node: Node<'a>, spot: WalkPosition) {
@@ -51,12 +62,17 @@ impl<'a> Walk<'a> {
             "list" | "tuple" | "map" | "block" | "access_call" => self.inside(node, spot),
             // In `<<"x">>`, the segment is a binary only because it is a literal.
             "bitstring" | "string" => self.inside(node, spot.sealed()),
+            "sigil" if let Some(text) = node.template() => self.inline_template(node, text, spot),
             _ => {}
         }
     }
 
     fn unary(&mut self, node: Node<'a>, spot: WalkPosition) {
         match node.unary() {
+            Some(("@", name)) if !spot.is_in_a_template => self.read_attribute(node, name, spot),
+            Some(("^", value)) if spot.context == Context::Query => {
+                self.code(value, spot.within(Context::Expression));
+            }
             None | Some(("@" | "^", _)) => {}
             Some(("&", operand)) => self.capture(operand, spot),
             Some((operator, operand)) => {
@@ -120,6 +136,9 @@ impl<'a> Walk<'a> {
         if call.is_local(NOT_CODE) {
             return;
         }
+        if self.is_a_query(call) {
+            return self.query(call, spot);
+        }
         self.offer(OperatorInput::Call(call), spot);
         if call.receiver.is_none() && self.names.is_kernel(name) && self.form(call, spot) {
             return self.trust(name, call.whole);
@@ -130,7 +149,7 @@ impl<'a> Walk<'a> {
             self.trust(name, call.whole);
         }
         let sections = call.sections();
-        let inner = if is_macro || !sections.is_empty() { spot.sealed() } else { spot };
+        let inner = if is_macro || !sections.is_empty() { spot.read() } else { spot };
         call.receiver.into_iter().chain(call.operands()).for_each(|it| self.code(it, inner));
         sections.iter().for_each(|section| self.section(section, inner));
     }

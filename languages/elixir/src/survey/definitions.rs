@@ -1,79 +1,100 @@
 //! The walk through modules, to their functions and constants.
 
-use super::walk::{Function, Walk, WalkPosition};
-use super::{DEFINERS, SwitchPlacement};
-use crate::operators::{Context, OperatorInput};
-use crate::syntax::{Call, Macros, Node, signature};
+use std::mem;
 
-/// Attributes that describe code, and are no part of it.
-const DESCRIPTIONS: &str = "after_compile after_verify before_compile behaviour callback compile \
-    deprecated derive dialyzer doc enforce_keys external_resource file impl macrocallback \
-    moduledoc nifs on_definition on_load opaque optional_callbacks recursive requirements \
-    shortdoc since spec type typedoc typep vsn";
+use super::code::NOT_CODE;
+use super::walk::{Function, Walk, WalkPosition};
+use super::{DEFINERS, Definition, SwitchPlacement};
+use crate::operators::{OTHER_ATOM, OperatorInput};
+use crate::syntax::{Call, Macros, Node, Section, Source, Trees, signature};
+
+/// What stands between an item and its file. A later kind takes the place of an earlier one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Enclosure {
+    Module,
+    /// Compiling the file may never come to the item, as inside an `if`.
+    Condition,
+    /// A macro's block, with which the macro may do anything.
+    Macro,
+}
 
 impl<'a> Walk<'a> {
-    pub(super) fn file(root: Node<'a>, macros: &'a Macros) -> Self {
-        let mut walk = Self::new(root, macros);
-        walk.items(root, false);
+    pub(super) fn file(source: &'a Source, trees: &'a Trees, macros: &'a Macros) -> Self {
+        let mut walk = Self::new(source.root(trees), &trees.fragments, macros);
+        match source.is_a_template() {
+            true => walk.template_file(),
+            false => walk.items(source.root(trees), Enclosure::Module),
+        }
         // Without its only clause, a function is gone rather than changed.
         walk.edits.retain(|edit| {
-            let is_definition = edit.narrow == Some(SwitchPlacement::Clause(edit.span));
-            !is_definition || walk.clause_counts.get(&edit.item).is_some_and(|&count| count > 1)
+            let narrow = edit.sites.first().map(|site| site.narrow);
+            narrow != Some(SwitchPlacement::Clause(edit.span))
+                || walk.clause_counts.get(&edit.item).is_some_and(|&count| count > 1)
         });
         walk
     }
 
-    /// `is_conditional` if compiling the file may never come to `node`, as inside an `if`.
-    fn items(&mut self, node: Node<'a>, mut is_conditional: bool) {
-        let (depth, known) = (self.modules.len(), self.edits.len());
-        if self.definition(node) {
-            let conditional = is_conditional.then(|| node.span());
-            return self.edits[known..].iter_mut().for_each(|edit| edit.conditional = conditional);
+    pub(super) fn items(&mut self, node: Node<'a>, mut enclosure: Enclosure) {
+        let known = self.edits.len();
+        if self.definition(node, enclosure) {
+            return self.note_condition(node, known, enclosure);
         }
+        let conditional = enclosure.max(Enclosure::Condition);
         match Call::of(node) {
             Some(call) if call.is_local(&["defmodule", "defimpl"]) => {
-                let named = |it: Node<'a>| it.pair().map_or(it, |(_, value)| value).text();
-                self.modules.extend(call.operands().into_iter().map(named));
+                return self.module(&call, enclosure);
             }
             Some(call) if call.is_local(&["if", "unless", "case", "cond", "for", "with"]) => {
-                is_conditional = true
+                enclosure = conditional;
             }
-            // Any other macro may do anything with the definitions inside it.
-            Some(call) if call.receiver.is_none_or(|it| it.text() != "Enum") => return,
-            Some(_) => is_conditional = true,
-            None => is_conditional |= node.binary().is_some(),
+            Some(call) if call.receiver.is_some_and(|it| it.text() == "Enum") => {
+                enclosure = conditional;
+            }
+            Some(call) if call.is_local(NOT_CODE) || self.modules.is_empty() => return,
+            Some(call) if call.receiver.is_some_and(|it| it.text() == "Module") => return,
+            Some(call) if call.is_local(&["defdelegate", "defoverridable"]) => return,
+            Some(call) => return self.declaration(&call, enclosure),
+            None if node.binary().is_some() => enclosure = conditional,
+            None => {}
         }
-        node.children().into_iter().for_each(|child| self.items(child, is_conditional));
+        node.children().into_iter().for_each(|child| self.items(child, enclosure));
+    }
+
+    /// For the edits from `first` on, which are all in `item`.
+    pub(super) fn note_condition(&mut self, item: Node, first: usize, enclosure: Enclosure) {
+        let conditional = (enclosure == Enclosure::Condition).then(|| item.span());
+        self.edits[first..].iter_mut().for_each(|edit| edit.conditional = conditional);
+    }
+
+    fn module(&mut self, call: &Call<'a>, enclosure: Enclosure) {
+        let (depth, outer) = (self.modules.len(), mem::take(&mut self.module_attributes));
+        let named = |it: Node<'a>| it.pair().map_or(it, |(_, value)| value).text();
+        self.modules.extend(call.operands().into_iter().map(named));
+        let parts = call.sections().into_iter().flat_map(|section| section.parts);
+        parts.for_each(|part| self.items(part, enclosure));
+        let own = mem::replace(&mut self.module_attributes, outer);
+        self.switch_attributes(call.whole, own);
         self.modules.truncate(depth);
     }
 
-    /// Walks an attribute, a function or a guard. Returns whether the node is one.
-    fn definition(&mut self, node: Node<'a>) -> bool {
+    /// Walks an attribute, a function, a guard or a struct. Returns whether the node is one.
+    fn definition(&mut self, node: Node<'a>, enclosure: Enclosure) -> bool {
         match (node.unary(), Call::of(node)) {
             (Some(("@", attribute)), _) => {
-                Call::of(attribute).iter().for_each(|it| self.attribute(it))
+                let is_certain = enclosure == Enclosure::Module;
+                Call::of(attribute).iter().for_each(|it| self.attribute(node, it, is_certain));
             }
-            (_, Some(call)) if call.is_local(&DEFINERS) => self.function(&call),
+            (_, Some(call)) if call.is_local(&DEFINERS) => self.function(&call, enclosure),
             (_, Some(call)) if call.is_local(&["defguard", "defguardp"]) => self.defguard(&call),
+            (_, Some(call)) if call.is_local(&["defstruct", "defexception"]) => self.fields(&call),
             _ => return false,
         }
         true
     }
 
-    fn enter(&mut self, name: &'a str, label: &str) {
+    pub(super) fn enter(&mut self, name: &'a str, label: &str) {
         let item = format!("{}.{label}", self.modules.join("."));
         self.function = Function { name, item, templated: None };
-    }
-
-    fn attribute(&mut self, attribute: &Call<'a>) {
-        let name = attribute.name.text();
-        if !DESCRIPTIONS.split(' ').any(|description| description == name) {
-            self.enter("", &format!("@{name}"));
-            attribute
-                .written
-                .iter()
-                .for_each(|&value| self.code(value, WalkPosition::OPEN.sealed()));
-        }
     }
 
     fn defguard(&mut self, call: &Call<'a>) {
@@ -84,13 +105,13 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn function(&mut self, call: &Call<'a>) {
+    fn function(&mut self, call: &Call<'a>, enclosure: Enclosure) {
         let Some(&head) = call.written.first() else { return };
         let (name, parameters) = signature(head);
         let (clause, sections) = (call.whole, call.sections());
         self.enter(name, &format!("{name}/{}", parameters.len()));
         self.function.templated = has_fragment(clause).then(|| clause.span());
-        self.trust(call.name.text(), clause);
+        self.define(call, &sections, enclosure);
 
         let is_default = |it: &Node<'a>| it.binary().filter(|it| it.1 == "\\\\").map(|it| it.2);
         let defaults: Vec<_> = parameters.iter().filter_map(is_default).collect();
@@ -108,26 +129,54 @@ impl<'a> Walk<'a> {
         if defaults.is_empty() && clause.parent().is_none_or(|it| it.kind() != "pair") {
             self.offer(OperatorInput::Clause(clause), spot);
         }
-        parameters.iter().for_each(|&it| self.code(it, spot.within(Context::Pattern)));
+        self.patterns(&parameters, spot);
         if let Some((_, "when", guard)) = head.binary() {
             self.guard(guard, spot);
         }
+        self.sections(clause, &sections, spot);
+    }
+
+    pub(super) fn define(&mut self, call: &Call<'a>, sections: &[Section], enclosure: Enclosure) {
+        let whole = |parts: &[Node]| Some(parts.first()?.span().join(parts.last()?.span()));
+        let bodies = |section: &Section| match section.parts.first().map(|first| first.kind()) {
+            _ if self.function.templated.is_some() => Vec::new(),
+            Some("stab_clause") => section
+                .parts
+                .iter()
+                .filter_map(|it| whole(&it.field("right")?.children()))
+                .collect(),
+            _ => Vec::from_iter(whole(&section.parts)),
+        };
+        self.definitions.push(Definition {
+            definer: call.name.text().to_owned(),
+            name: self.function.name.to_owned(),
+            span: call.whole.span(),
+            bodies: sections.iter().flat_map(bodies).collect(),
+            is_in_a_macro: enclosure == Enclosure::Macro,
+        });
+    }
+
+    /// Walks the body of a function's clause, and what follows its `rescue` and the like.
+    pub(super) fn sections(&mut self, clause: Node, sections: &[Section<'a>], spot: WalkPosition) {
         self.points.enter(&self.function.item, clause);
-        for section in &sections {
+        for section in sections {
             self.section(section, spot);
-            if let ("do", Some(&last)) = (section.label, section.parts.last()) {
+            let last = section.parts.last().filter(|it| it.kind() != "stab_clause");
+            if let ("do", Some(&last)) = (section.label, last) {
+                // For a result that is an atom, `nil` says as much as another atom.
+                self.edits.pop_if(|it| it.span == last.span() && it.replacement == OTHER_ATOM);
                 self.offer(
                     OperatorInput::Result(last),
                     spot.placed(SwitchPlacement::Tail(last.span())),
                 );
             }
         }
-        self.points.leave(&sections);
+        self.points.leave(sections);
     }
 }
 
 /// Whether the node has an `unquote` outside any `quote`.
-fn has_fragment(node: Node) -> bool {
+pub(super) fn has_fragment(node: Node) -> bool {
     match Call::of(node) {
         Some(call) if call.is_local(&["quote"]) => false,
         Some(call) if call.name.text().starts_with("unquote") => true,

@@ -57,7 +57,7 @@ impl<'a> Walk<'a> {
         let outer = WalkPosition { wide, ..outer };
         for &statement in earlier {
             let spot = self.at(statement, outer.placed(tail(statement)));
-            self.offer(OperatorInput::Statement(statement), spot);
+            self.offer(OperatorInput::Statement(statement), self.noting_logs(statement, spot));
             self.code(statement, spot);
         }
         self.code(last, outer.placed(tail(last)));
@@ -90,8 +90,14 @@ impl<'a> Walk<'a> {
                 self.head(patterns, spot);
                 self.guard(guard, spot);
             }
-            _ => self.code(node, spot.within(Context::Pattern)),
+            _ => self.patterns(&[node], spot),
         }
+    }
+
+    pub(super) fn patterns(&mut self, patterns: &[Node<'a>], spot: WalkPosition) {
+        let spot = spot.within(Context::Pattern);
+        self.offer(OperatorInput::Patterns(patterns), spot);
+        patterns.iter().for_each(|&pattern| self.code(pattern, spot));
     }
 
     pub(super) fn guard(&mut self, node: Node<'a>, spot: WalkPosition) {
@@ -101,6 +107,11 @@ impl<'a> Walk<'a> {
         }
         let spot = spot.within(Context::Guard);
         self.offer(OperatorInput::Guard(node), spot);
+        let mut rest = node;
+        while let Some((left, "and", right)) = rest.binary() {
+            [left, right].into_iter().for_each(|it| self.offer(OperatorInput::Conjunct(it), spot));
+            rest = left;
+        }
         self.code(node, spot);
     }
 

@@ -1,19 +1,27 @@
 //! Finding every edit of a project, and where its switch can go.
 
+mod attribute;
 mod catalog;
 mod code;
+mod constants;
+mod declarations;
 mod definitions;
+mod edit;
 mod forms;
+mod logging;
 mod point_finder;
 mod points;
+mod queries;
+mod templates;
 mod walk;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+pub(super) use attribute::Attribute;
 pub(super) use catalog::Catalog;
-use mutare_language::naming::PlainEdit;
+pub(super) use edit::{Edit, SwitchPlacement, Width, replaced};
 use mutare_language::span::Span;
-use mutare_schema::{Reason, RelPath};
+use mutare_schema::RelPath;
 pub(super) use points::{Mark, Points, Shape};
 
 use super::syntax::Source;
@@ -37,56 +45,21 @@ pub(super) struct File {
     pub(super) points: Points,
     /// The calls and operators that were taken to be functions or Kernel's own, by name.
     pub(super) trusted: Vec<(String, Span)>,
+    pub(super) definitions: Vec<Definition>,
+    /// The attributes whose mutants are switched where they are read.
+    pub(super) attributes: Vec<Attribute>,
+    /// The text of each `~H`.
+    pub(super) templates: Vec<Span>,
 }
 
-pub(super) struct Edit {
-    pub(super) operator: &'static str,
-    pub(super) item: String,
+/// A function's clause, or a macro's call whose block is code, as a route's is.
+pub(super) struct Definition {
+    /// `def` or the like, or the macro's name.
+    pub(super) definer: String,
+    pub(super) name: String,
     pub(super) span: Span,
-    pub(super) replacement: String,
-    /// `None` in code that the compiler evaluates.
-    pub(super) narrow: Option<SwitchPlacement>,
-    /// The fallback, for when the narrow switch does not compile or is in a macro's way.
-    pub(super) wide: Option<SwitchPlacement>,
-    /// The definition around the edit, if compiling the module may never come to it.
-    pub(super) conditional: Option<Span>,
-}
-
-/// The code that a switch is around. Its mutants are edited copies of all of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum SwitchPlacement {
-    /// An expression that binds no variable which later code can see.
-    Expression(Span),
-    /// The last statements of a block, whose variables no later code can see.
-    Tail(Span),
-    Clause(Span),
-}
-
-impl SwitchPlacement {
-    pub(super) fn span(self) -> Span {
-        let (Self::Expression(span) | Self::Tail(span) | Self::Clause(span)) = self;
-        span
-    }
-}
-
-impl PlainEdit for Edit {
-    fn place(&self) -> (&str, &str, Span) {
-        (self.operator, &self.item, self.span)
-    }
-
-    fn exclude(&mut self, _: Reason) {
-        (self.narrow, self.wide) = (None, None);
-    }
-
-    fn replacement(&self, _: &str) -> String {
-        self.replacement.clone()
-    }
-}
-
-impl Edit {
-    /// The part `within` of the file, edited.
-    pub(super) fn apply(&self, file: &str, within: Span) -> String {
-        [&file[within.start..self.span.start], &self.replacement, &file[self.span.end..within.end]]
-            .concat()
-    }
+    /// The statements of each of its sections and arms. None if it has `unquote` fragments.
+    pub(super) bodies: Vec<Span>,
+    /// Whether the source shows that a macro is given its code.
+    pub(super) is_in_a_macro: bool,
 }

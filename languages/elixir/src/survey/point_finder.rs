@@ -58,6 +58,15 @@ impl PointFinder {
         self.clauses[self.routine].push(SimplePoint { span, cell });
     }
 
+    /// Takes no points until [`Self::resume`] gets the result.
+    pub(crate) fn pause(&mut self) -> Option<Span> {
+        self.clause.take()
+    }
+
+    pub(crate) fn resume(&mut self, clause: Option<Span>) {
+        self.clause = clause;
+    }
+
     pub(crate) fn statements(&mut self, statements: &[Node]) {
         let Some(clause) = self.clause else { return };
         for &statement in statements {

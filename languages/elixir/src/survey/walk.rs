@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 
 use mutare_language::span::Span;
+use mutare_schema::Reason;
 
+use super::attribute::ModuleAttributes;
+use super::edit::Site;
 use super::point_finder::PointFinder;
-use super::{Edit, SwitchPlacement};
+use super::{Attribute, Definition, Edit, SwitchPlacement};
 use crate::operators::{self, Context, OperatorInput, Proposal, Surroundings};
-use crate::syntax::{Call, Macros, Names, Node};
+use crate::syntax::{Call, Fragment, Macros, Names, Node};
 
 /// Kernel's macros that bind variables in their caller.
 const BINDERS: [&str; 2] = ["destructure", "var!"];
@@ -15,12 +18,17 @@ const BINDERS: [&str; 2] = ["destructure", "var!"];
 pub(super) struct Walk<'a> {
     pub(super) text: &'a str,
     pub(super) macros: &'a Macros,
+    pub(super) fragments: &'a [Fragment],
     pub(super) names: Names,
     pub(super) modules: Vec<&'a str>,
     pub(super) function: Function<'a>,
     /// How many clauses each function has.
     pub(super) clause_counts: HashMap<String, usize>,
+    pub(super) module_attributes: ModuleAttributes<'a>,
     pub(super) edits: Vec<Edit>,
+    pub(super) definitions: Vec<Definition>,
+    pub(super) attributes: Vec<Attribute>,
+    pub(super) templates: Vec<Span>,
     pub(super) points: PointFinder,
     pub(super) trusted: Vec<(String, Span)>,
 }
@@ -43,14 +51,30 @@ pub(super) struct WalkPosition {
     pub(super) wide: Option<SwitchPlacement>,
     /// Whether something reads this code as syntax, so that no switch may go inside.
     pub(super) is_sealed: bool,
+    /// Whether that is a macro, and not one of Kernel's.
+    pub(super) is_read: bool,
+    /// There, `@name` is no attribute.
+    pub(super) is_in_a_template: bool,
+    pub(super) left_out: Option<Reason>,
 }
 
 impl WalkPosition {
-    pub(super) const OPEN: Self =
-        Self { context: Context::Expression, placement: None, wide: None, is_sealed: false };
+    pub(super) const OPEN: Self = Self {
+        context: Context::Expression,
+        placement: None,
+        wide: None,
+        is_sealed: false,
+        is_read: false,
+        is_in_a_template: false,
+        left_out: None,
+    };
 
     pub(super) fn sealed(self) -> Self {
         Self { is_sealed: true, ..self }
+    }
+
+    pub(super) fn read(self) -> Self {
+        Self { is_read: true, ..self.sealed() }
     }
 
     pub(super) fn within(self, context: Context) -> Self {
@@ -63,12 +87,25 @@ impl WalkPosition {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn new(root: Node<'a>, macros: &'a Macros) -> Self {
+    pub(super) fn new(root: Node<'a>, fragments: &'a [Fragment], macros: &'a Macros) -> Self {
         let mut names = Names::default();
         names.learn(root);
-        let (modules, function, clause_counts, edits, points, trusted) = Default::default();
-        let text = root.file;
-        Self { text, macros, names, modules, function, clause_counts, edits, points, trusted }
+        Self {
+            text: root.file,
+            macros,
+            fragments,
+            names,
+            modules: Vec::new(),
+            function: Function::default(),
+            clause_counts: HashMap::new(),
+            module_attributes: ModuleAttributes::default(),
+            edits: Vec::new(),
+            definitions: Vec::new(),
+            attributes: Vec::new(),
+            templates: Vec::new(),
+            points: PointFinder::default(),
+            trusted: Vec::new(),
+        }
     }
 
     /// A switch goes around `node` unless that would trap a variable.
@@ -97,22 +134,29 @@ impl<'a> Walk<'a> {
             names: &self.names,
             function: self.function.name,
         };
-        let usable = |placement: SwitchPlacement| match self.function.templated {
-            Some(clause) if placement.span().text(self.text).contains("unquote") => {
-                SwitchPlacement::Clause(clause)
-            }
-            _ => placement,
-        };
         for Proposal { operator, span, replacement } in operators::propose(site, &scope) {
             self.edits.push(Edit {
                 operator,
                 item: self.function.item.clone(),
                 span,
                 replacement,
-                narrow: spot.placement.map(usable),
-                wide: spot.wide.map(usable),
+                sites: Vec::from_iter(self.site(span, spot)),
+                edited_value: None,
+                left_out: spot.left_out,
                 conditional: None,
             });
         }
+    }
+
+    /// `None` where no switch can go.
+    pub(super) fn site(&self, span: Span, spot: WalkPosition) -> Option<Site> {
+        let usable = |placement: SwitchPlacement| match self.function.templated {
+            Some(clause) if placement.span().text(self.text).contains("unquote") => {
+                SwitchPlacement::Clause(clause)
+            }
+            _ => placement,
+        };
+        let (narrow, wide) = (usable(spot.placement?), spot.wide.map(usable));
+        Some(Site { span, narrow, wide, is_read: spot.is_read })
     }
 }

@@ -11,10 +11,13 @@ pub(crate) struct Macros {
     pub(crate) ordinary: HashSet<String>,
     /// A `defguard` does neither.
     pub(crate) guards: HashSet<String>,
+    /// Whether any file names `Ecto.Query`. A `use` can import it into any other.
+    pub(crate) has_queries: bool,
 }
 
 impl Macros {
     pub(crate) fn learn(&mut self, node: Node) {
+        self.has_queries |= node.kind() == "alias" && node.text() == "Ecto.Query";
         if let Some(call) = Call::of(node)
             && let Some(head) = call.written.first()
             && call.is_local(&["defmacro", "defmacrop", "defguard", "defguardp"])

@@ -66,6 +66,28 @@ impl<'a> Node<'a> {
         Some((self.field("key")?.text().trim_end_matches(':'), self.field("value")?))
     }
 
+    /// The name and the text of a sigil that has text, and no interpolation.
+    pub(crate) fn sigil(self) -> Option<(&'a str, Self)> {
+        (self.kind() == "sigil").then_some(())?;
+        match self.children()[..] {
+            [name, content] | [name, content, _] if content.kind() == "quoted_content" => self
+                .child("interpolation")
+                .or(self.child("escape_sequence"))
+                .is_none()
+                .then(|| (name.text(), content)),
+            _ => None,
+        }
+    }
+
+    /// The text of a `~H`.
+    pub(crate) fn template(self) -> Option<Span> {
+        (self.kind() == "sigil" && self.child("sigil_name")?.text() == "H").then_some(())?;
+        Some(Span::new(
+            self.field("quoted_start")?.span().end,
+            self.field("quoted_end")?.span().start,
+        ))
+    }
+
     pub(crate) fn is_literal(self) -> bool {
         matches!(self.kind(), "integer" | "float" | "boolean" | "string")
     }

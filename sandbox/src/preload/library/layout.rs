@@ -8,6 +8,9 @@ pub(crate) const VARIABLE: &str = "MUTARE_PRELOAD";
 /// Set for a program that is to be a fork server.
 pub(crate) const FORK_SERVER: &str = "MUTARE_FORK_SERVER";
 
+/// The address at which a group serves its fixed ports, if that is not the usual one.
+pub(crate) const LOOPBACK: &str = "MUTARE_LOOPBACK";
+
 /// With 0, random bytes are the system's.
 pub(crate) const SEED: usize = 0;
 /// How many times random bytes were drawn.

@@ -34,6 +34,7 @@ mod files;
 mod fork_server;
 mod layout;
 mod log;
+mod loopback;
 mod random;
 mod shared_memory;
 mod sockets;

@@ -4,12 +4,13 @@ use core::ffi::{c_int, c_uint};
 use core::fmt::Write;
 
 use crate::layout::{CONNECTED, LISTENED};
+use crate::loopback::{Moved, VERSION_4, VERSION_6};
 use crate::system::{EACCES, WORKING_FOLDER, errno};
 use crate::text::Text;
 use crate::{files, log};
 
 const UNIX: u16 = 1;
-const INTERNET: [u16; 2] = [2, 10];
+const INTERNET: [u16; 2] = [VERSION_4, VERSION_6];
 
 /// Not inlined, so that a function which logs nothing has no buffer on its stack.
 #[inline(never)]
@@ -32,11 +33,17 @@ interpose!(connect(socket: c_int, address: *const u16, length: c_uint) -> c_int,
     if log::is_on() && !address.is_null() {
         note(CONNECTED, address, length);
     }
-    next(socket, address, length)
+    match Moved::of(socket, address, length).filter(|moved| moved.is_served()) {
+        Some(moved) => next(socket, moved.address(), length),
+        None => next(socket, address, length),
+    }
 });
 
 interpose!(bind(socket: c_int, address: *const u16, length: c_uint) -> c_int, |next| {
-    let result = next(socket, address, length);
+    let moved = Moved::of(socket, address, length).map(|it| next(socket, it.address(), length));
+    // A socket for version 6 alone cannot have the group's address.
+    let moved = moved.filter(|&result| result == 0 || *address == VERSION_4);
+    let result = moved.unwrap_or_else(|| next(socket, address, length));
     if result < 0 && *errno() == EACCES && *address == UNIX {
         files::after_write(result, WORKING_FOLDER, address.add(1).cast());
     }

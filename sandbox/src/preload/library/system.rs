@@ -18,11 +18,13 @@ pub(crate) mod number {
         if cfg!(target_arch = "x86_64") { on_x86_64 } else { on_aarch64 }
     }
 
+    pub(crate) const BIND: c_long = pick(49, 200);
     pub(crate) const CLOCK_GETTIME: c_long = pick(228, 113);
     pub(crate) const CLOSE: c_long = pick(3, 57);
     pub(crate) const FUTEX: c_long = pick(202, 98);
     pub(crate) const GETPID: c_long = pick(39, 172);
     pub(crate) const GETRANDOM: c_long = pick(318, 278);
+    pub(crate) const GETSOCKOPT: c_long = pick(55, 209);
     pub(crate) const GETTID: c_long = pick(186, 178);
     pub(crate) const LINKAT: c_long = pick(265, 37);
     pub(crate) const MADVISE: c_long = pick(28, 233);
@@ -32,6 +34,8 @@ pub(crate) mod number {
     pub(crate) const OPENAT: c_long = pick(257, 56);
     pub(crate) const PRLIMIT: c_long = pick(302, 261);
     pub(crate) const READLINKAT: c_long = pick(267, 78);
+    pub(crate) const SETSOCKOPT: c_long = pick(54, 208);
+    pub(crate) const SOCKET: c_long = pick(41, 198);
     pub(crate) const STATX: c_long = pick(332, 291);
     pub(crate) const UNLINKAT: c_long = pick(263, 35);
     pub(crate) const WRITE: c_long = pick(1, 64);

@@ -1,0 +1,218 @@
+defmodule :mutare_snapshot do
+  @moduledoc """
+  What the residents of a VM hold, part by part.
+
+  Residents are the processes that Mix, the project and its test helpers started.
+  """
+
+  import :mutare_processes, except: [name: 1]
+
+  @type part :: {:process | :table | :timer | :port | :term | :cells, term}
+  @type parts :: %{part => term}
+  @typedoc "Beside the parts: what is no part, and what shows that a part need not be read again."
+  @type t :: %{:parts => parts, atom => term}
+
+  @most_cells 4096
+  @callback_ms 200
+
+  @doc "The snapshot before the project exists. It leaves out all that exists now, for good."
+  @spec first() :: t
+  def first do
+    %{
+      parts: %{},
+      seen: %{process: Process.list(), table: :ets.all(), port: ports()},
+      kept: %{process: [], table: [], port: []},
+      counts: %{},
+      system_terms: Enum.map(:persistent_term.get(), &elem(&1, 0)),
+      reductions: %{},
+      timer_activity: nil,
+      cells: []
+    }
+  end
+
+  @doc "Reads again what may have changed since `last`."
+  @spec next(t) :: t
+  def next(last) do
+    now = Enum.reduce([:process, :table, :port], last, &list/2)
+    ran = Enum.reject(now.kept.process, &(reductions(&1) == last.reductions[&1]))
+    read = Map.new(ran, &{{:process, &1}, process(&1, last.parts[{:process, &1}])})
+    now = update_in(now.reductions, &Enum.into(ran, &1, fn pid -> {pid, at_rest(pid)} end))
+    activity = :mutare_timers.activity()
+    has_ticked? = ran != [] or activity != last.timer_activity
+
+    parts =
+      Enum.concat([
+        for(pid <- now.kept.process, key = {:process, pid}, do: {key, last.parts[key]}),
+        for(table <- now.kept.table, do: {{:table, table}, table(table, last.parts, ran)}),
+        for(port <- now.kept.port, do: {{:port, port}, port_name(port)}),
+        for({key, value} <- terms(), do: {{:term, key}, value}),
+        for(cells <- now.cells, do: {{:cells, cells}, cells(cells)}),
+        if(has_ticked?, do: timers(now), else: Enum.filter(last.parts, &timer?/1)),
+        read
+      ])
+
+    %{now | parts: Map.new(parts), timer_activity: :mutare_timers.activity()}
+  end
+
+  @doc "From now on, also reads the atomics and counters that the parts refer to."
+  @spec with_cells(t) :: t
+  def with_cells(snapshot) do
+    held = Map.drop(snapshot.parts, Enum.map(snapshot.system_terms, &{:term, &1}))
+    references = held |> :mutare_handles.all() |> Enum.filter(&is_reference/1)
+    kinds = for it <- references, kind <- [:atomics, :write_concurrency], do: {kind, it}
+    next(%{snapshot | cells: Enum.filter(kinds, &cells/1)})
+  end
+
+  @doc "Whether no resident server is at work, so that the parts fit each other."
+  @spec quiet?(t) :: boolean
+  def quiet?(snapshot) do
+    servers = for {{:process, pid}, %{state: _}} <- snapshot.parts, do: pid
+    # Work that passes from one to another may be missed once.
+    Enum.all?(servers ++ servers, &waits?/1)
+  end
+
+  @spec name(part, term) :: String.t()
+  def name({:process, _}, %{name: name}), do: "the process #{name}"
+  def name({:table, _}, %{name: name}), do: "the table #{inspect(name)}"
+  def name({:timer, _}, {receiver, _}), do: "a timer of the process #{receiver}"
+  def name({:port, _}, name), do: "an open #{name}"
+  def name({:term, key}, _), do: "the persistent term #{inspect(key, limit: 5)}"
+  def name({kind, _}, _), do: "a #{kind} that is gone"
+
+  @doc "The rows of a table that the caller may read."
+  @spec rows(:ets.table()) :: [tuple] | :gone
+  def rows(table) do
+    :ets.tab2list(table)
+  rescue
+    ArgumentError -> :gone
+  end
+
+  @doc "A level of 16 or more was set for the module. The logger's other terms are only caches."
+  @spec terms() :: [{term, term}]
+  def terms do
+    Enum.reject(:persistent_term.get(), fn
+      {{:logger_config, module}, level} -> not is_atom(module) or level < 16
+      {key, _} -> match?({:logger_olp, _}, key)
+    end)
+  end
+
+  # Listing them all takes much longer than counting them.
+  defp list(kind, snapshot) do
+    kept = snapshot.kept[kind]
+
+    if count(kind) == snapshot.counts[kind] and Enum.all?(kept, &exists?(kind, &1)) do
+      snapshot
+    else
+      all = all(kind)
+      new = Enum.filter(all -- snapshot.seen[kind], &resident?(kind, &1))
+      snapshot = put_in(snapshot.kept[kind], (kept -- (kept -- all)) ++ new)
+      put_in(put_in(snapshot.seen[kind], all).counts[kind], length(all))
+    end
+  end
+
+  defp count(:process), do: :erlang.system_info(:process_count)
+  defp count(:table), do: :erlang.system_info(:ets_count)
+  defp count(:port), do: :erlang.system_info(:port_count) + :socket.number_of()
+
+  defp all(:process), do: Process.list()
+  defp all(:table), do: :ets.all()
+  defp all(:port), do: ports()
+
+  defp ports, do: Port.list() ++ :socket.which_sockets()
+
+  defp exists?(:process, pid), do: Process.alive?(pid)
+  defp exists?(:table, table), do: :ets.info(table, :id) != :undefined
+  defp exists?(:port, port), do: not is_port(port) or Port.info(port, :id) != nil
+
+  defp resident?(:process, pid) do
+    case application(pid) do
+      :kernel -> false
+      # Mix keeps its state in servers and tables. Its other processes only listen.
+      :mix -> serves?(pid)
+      _ -> not application_master?(pid)
+    end
+  end
+
+  defp resident?(:table, table), do: not of_the_kernel?(:ets.info(table, :owner))
+  defp resident?(:port, port), do: not (is_port(port) and of_the_kernel?(connected(port)))
+
+  defp connected(port), do: with({:connected, pid} <- Port.info(port, :connected), do: pid)
+  defp of_the_kernel?(owner), do: is_pid(owner) and application(owner) == :kernel
+
+  defp port_name(port) do
+    case is_port(port) && Port.info(port, :name) do
+      {:name, name} when name not in [~c"tcp_inet", ~c"udp_inet"] -> "port to #{name}"
+      _ -> "socket"
+    end
+  end
+
+  defp at_rest(pid) do
+    soon?(1, fn -> Process.info(pid, :status) != {:status, :running} end)
+    reductions(pid)
+  end
+
+  defp process(pid, last) do
+    patience = if match?(%{state: _}, last), do: @callback_ms, else: 0
+    about = %{name: :mutare_processes.name(pid)}
+
+    with true <- soon?(patience, fn -> serves?(pid) end),
+         children = supervisor?(pid) && ask(pid, :which_children),
+         {:ok, held} <- inside(pid, &{{&1, Map.new(Process.get())}, &1}) do
+      Map.merge(about, %{state: held, children: children})
+    else
+      _ -> Map.put(about, :stack, stack(pid))
+    end
+  end
+
+  # All that a waiting process holds is on its stack, but what a closure holds is not shown. The
+  # frames that OTP and `Task` start with never change.
+  defp stack(pid) do
+    with [status: :waiting, backtrace: trace, dictionary: notes, messages: messages] <-
+           Process.info(pid, [:status, :backtrace, :dictionary, :messages]),
+         [own | _] = :binary.split(trace, ["(proc_lib:", "('Elixir.Task.Supervised':"]),
+         :nomatch <- :binary.match(own, "#Fun<") do
+      {:re.replace(own, "^0x[0-9a-f]+ ", "", [:global, :multiline, return: :binary]), notes,
+       messages}
+    else
+      _ -> reductions(pid)
+    end
+  end
+
+  # Only its owner can change a table that is not public.
+  defp table(table, last, ran) do
+    [owner, access] = Enum.map([:owner, :protection], &:ets.info(table, &1))
+    known = last[{:table, table}]
+
+    if known && access != :public && known.owner == owner && last[{:process, owner}] &&
+         owner not in ran do
+      known
+    else
+      rows = if access == :private, do: private_rows(table, owner), else: rows(table)
+      %{name: :ets.info(table, :name), owner: owner, rows: rows}
+    end
+  end
+
+  defp private_rows(table, owner) do
+    case serves?(owner) && inside(owner, &{rows(table), &1}) do
+      {:ok, rows} -> rows
+      _ -> reductions(owner)
+    end
+  end
+
+  # From OTP 28, a supervisor starts a timer whenever it is asked anything.
+  defp timers(snapshot) do
+    for {timer, {receiver, message}} <- :mutare_timers.running(),
+        pid = if(is_atom(receiver), do: Process.whereis(receiver), else: receiver),
+        pid in snapshot.kept.process and not supervisor?(pid),
+        do: {{:timer, timer}, {:mutare_processes.name(pid), message}}
+  end
+
+  defp timer?({{kind, _}, _}), do: kind == :timer
+
+  defp cells(counters) do
+    %{size: size} = :counters.info(counters)
+    if size <= @most_cells, do: Enum.map(1..size, &:counters.get(counters, &1))
+  rescue
+    ArgumentError -> nil
+  end
+end
