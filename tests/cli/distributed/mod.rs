@@ -8,3 +8,4 @@ mod pipelines;
 mod refusals;
 mod resume;
 mod rig;
+mod services;

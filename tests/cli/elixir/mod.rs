@@ -4,14 +4,16 @@ mod bad_input;
 mod compiling;
 mod coverage;
 mod edits;
+mod macros;
 mod policy;
+mod restoring;
 mod sandbox;
 mod switches;
 mod vms;
 
 use serde_json::Value;
 
-use crate::support::Scratch;
+use crate::support::{Ran, Scratch};
 use crate::tools;
 
 /// `None`, said aloud, on a machine without Elixir.
@@ -63,6 +65,11 @@ fn assert_survives_in(scratch: &Scratch, function: &str, modules: &[&str], tests
     assert!(text.contains("verdict: survived"), "{text}");
     assert!(text.contains(&format!("tests run: {tests}\n")), "{text}");
     assert!(modules.iter().all(|module| text.contains(module)), "{text}");
+}
+
+/// How many lines of a verbose run start so.
+fn count(ran: &Ran, start: &str) -> usize {
+    ran.stderr.lines().filter(|line| line.starts_with(start)).count()
 }
 
 fn is_running(id: &str) -> bool {

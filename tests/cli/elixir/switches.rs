@@ -40,7 +40,11 @@ fn hooks_quotes_and_the_compilers_own_calls_see_what_the_plain_edit_would_show_t
          lib/heads.ex:10:5 clause `defp unviable_alone, do: :new` -> `` unviable\n\
          lib/heads.ex:12:5 clause `defp unviable_alone, do: :old` -> `` excluded not_compiled\n\
          lib/heads.ex:17:62 atom `:ok` -> `:error` unviable\n\
-         lib/tagged.ex:7:47 atom `:ok` -> `:error` survived\n"
+         lib/tagged.ex:6:8 atom `:seen` -> `:mutare` killed\n\
+         lib/tagged.ex:7:47 atom `:ok` -> `:error` survived\n\
+         lib/tagging.ex:5:47 atom `:tag` -> `:mutare` killed\n\
+         lib/tagging.ex:6:38 atom `:clauses` -> `:mutare` killed\n\
+         lib/tagging.ex:10:50 atom `:clauses` -> `:mutare` unviable\n"
     );
 }
 

@@ -4,6 +4,7 @@ mod early;
 mod edit_dir;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
+mod lessons;
 mod protocol;
 mod records;
 mod runner;
@@ -15,8 +16,6 @@ mod vm_job;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::process::Command;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 
 use camino::Utf8Path;
 use mutare_language::{
@@ -24,9 +23,9 @@ use mutare_language::{
     writable_hint,
 };
 use mutare_schema::{Budgets, Mutant, Ordinal, Policy, ProbedTest, Wildcard};
-use parking_lot::Mutex;
 
 use self::early::EarlyMutants;
+use self::lessons::Lessons;
 pub(super) use self::protocol::Test;
 use self::protocol::VmKind;
 use self::records::RecordReader;
@@ -41,9 +40,6 @@ use super::survey::{Catalog, Key};
 
 /// About a tenth of what compiling a small test file takes.
 const SLOW_MICROS: u64 = 10_000;
-
-/// A flaky test, or a mutant's damage to a database, can pass for a bad restore now and then.
-const MOST_BAD_RESTORES: u32 = 3;
 
 /// Phoenix sizes its pool by the schedulers, so one for each core in every job would use up a
 /// database server's connections.
@@ -63,10 +59,7 @@ pub(super) struct MixSuite {
     start: Allowance,
     records: RecordReader,
     early: EarlyMutants,
-    /// How often a test has failed in a VM that was restored, and then passed in a new one.
-    bad_restores: AtomicU32,
-    /// Whether the tests pass beside a waiting VM that holds ports. `None` until that is tried.
-    has_room_for_two: Mutex<Option<bool>>,
+    lessons: Lessons,
 }
 
 impl MixSuite {
@@ -93,8 +86,7 @@ impl MixSuite {
             start: Allowance::unmutated(&budgets),
             records: RecordReader::new(catalog, apps),
             early: EarlyMutants::default(),
-            bad_restores: 0.into(),
-            has_room_for_two: None.into(),
+            lessons: Lessons::default(),
         };
         let mut vm_job = VmJob::new(&suite, 0)?;
         let mut started = vm_job.start_unmutated(&suite, Switch::Probe)?.started.clone();
@@ -125,20 +117,6 @@ impl MixSuite {
         command.env("ERL_FLAGS", format!("{SCHEDULERS} {own_flags}"));
         partition::set(&mut command, &self.mix.context, job, slot);
         command
-    }
-
-    /// Whether the VM may wait while its job runs another.
-    fn may_keep(&self, vm: &Vm) -> bool {
-        !vm.started.holds_ports || *self.has_room_for_two.lock() == Some(true)
-    }
-
-    fn may_restore(&self) -> bool {
-        self.bad_restores.load(Relaxed) < MOST_BAD_RESTORES
-    }
-
-    /// Returns whether this one ends all restoring.
-    fn note_a_bad_restore(&self) -> bool {
-        self.bad_restores.fetch_add(1, Relaxed) + 1 == MOST_BAD_RESTORES
     }
 
     fn allowance_like(&self, started: &StartLog) -> Allowance {

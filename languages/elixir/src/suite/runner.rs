@@ -179,7 +179,6 @@ impl TestRun<'_> {
         if outcome.status == Status::Passed {
             return Ok(outcome);
         }
-        job.leaky.insert(self.test.to_owned());
         self.stop_recompiling(job);
         Ok(self.in_a_new_vm(job, Switch::Off)?.outcome)
     }
@@ -189,12 +188,9 @@ impl TestRun<'_> {
         let (suite, was_restored) = (self.suite, job.was_restored);
         job.start_unmutated(suite, Switch::Off)?;
         let reply = self.ask(job, switch)?;
-        let is_to_blame = was_restored && reply.outcome.status == Status::Passed;
-        if is_to_blame && suite.note_a_bad_restore() {
-            tracing::info!(
-                "`{}` passes only in a new VM, so from now on a VM that a test changes is replaced",
-                self.test
-            );
+        if reply.outcome.status == Status::Passed {
+            suite.lessons.note_a_need_for_a_new_vm(self.test, was_restored);
+            job.vm = None;
         }
         Ok(reply)
     }

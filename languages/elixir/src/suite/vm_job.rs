@@ -26,8 +26,6 @@ pub(crate) struct VmJob {
     pub(super) started_with: Switch,
     /// The tree as the start left it, if the start wrote to it.
     stamp: Option<u64>,
-    /// Tests that were found to leave something behind which no check sees.
-    pub(super) leaky: HashSet<String>,
     /// Test files that were found not to compile twice in one VM.
     pub(super) compiled_once: HashSet<String>,
     /// The `TMPDIR` of the warm VM, and that of a mutant's own.
@@ -63,7 +61,6 @@ impl VmJob {
             parked: None,
             started_with: Switch::Off,
             stamp: None,
-            leaky: HashSet::new(),
             compiled_once: HashSet::new(),
             whole_suite_run: None,
             was_late: false,
@@ -122,7 +119,7 @@ impl VmJob {
         if !self.is_warm() || !self.vm.as_ref().is_some_and(is_holding) {
             return Ok(());
         }
-        let mut known = suite.has_room_for_two.lock();
+        let mut known = suite.lessons.has_room_for_two.lock();
         if known.is_none() {
             let has_passed = match self.start_switched(suite, Switch::Off, Slot::Own)? {
                 Ok(mut second) => {
@@ -163,7 +160,7 @@ impl VmJob {
         work: impl FnOnce(&mut Self) -> Result<Outcome, LanguageError>,
     ) -> Result<Outcome, LanguageError> {
         let (started_with, stamp) = (self.started_with, self.stamp);
-        let edited = self.vm.take().filter(|vm| suite.may_keep(vm));
+        let edited = self.vm.take().filter(|vm| suite.lessons.may_keep(vm));
         let reply = work(self)?;
         if edited.is_some() {
             self.park(suite);
@@ -176,7 +173,7 @@ impl VmJob {
     /// Keeps the VM if it is a warm one, and in no other's way.
     fn park(&mut self, suite: &MixSuite) {
         let is_warm = self.is_warm();
-        if let Some(warm) = self.vm.take().filter(|vm| is_warm && suite.may_keep(vm)) {
+        if let Some(warm) = self.vm.take().filter(|vm| is_warm && suite.lessons.may_keep(vm)) {
             self.parked = Some(warm);
         }
     }
@@ -218,7 +215,7 @@ impl VmJob {
         allowance: Allowance,
     ) -> Result<Reply, LanguageError> {
         let (mut vm, active) = (self.vm.take().expect("a VM was started"), suite.active(switch));
-        if !suite.may_restore() {
+        if !suite.lessons.may_restore() {
             vm.stop_restoring();
         }
         self.was_restored = vm.was_restored;
@@ -236,7 +233,7 @@ impl VmJob {
             let has_passed = reply.outcome.status == Status::Passed;
             vm.compiled.insert(file.to_owned(), if has_passed { switch } else { Switch::Off });
         }
-        let is_leaky = matches!(request, Request::Run(_)) && self.leaky.contains(target);
+        let is_leaky = matches!(request, Request::Run(_)) && suite.lessons.is_leaky(target);
         spoil(is_leaky, "leaves something behind that mutare cannot see");
         spoil(!tmp.restore(), "changed what the start left in TMPDIR");
         let has_changed = |stamp| stamp != folder_stamp(self.dir_in_use().root());

@@ -13,7 +13,7 @@ pub(super) use gate::Gate;
 use mutare_schema::{Document, Partial};
 pub(super) use process::Process;
 pub(super) use proxy::{Proxy, Weather};
-pub(super) use servers::{Azurite, Minio, SECRETS};
+pub(super) use servers::{Azurite, Minio, Postgres, SECRETS};
 
 use crate::support::{MUTARE, Ran, Scratch};
 

@@ -1,8 +1,9 @@
-//! Real storage servers on loopback, with dummy keys.
+//! Real servers on loopback, with dummy keys.
 
 use std::fs;
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -11,7 +12,7 @@ use ring::{digest, hmac};
 use tempfile::TempDir;
 
 use super::{Process, Variables};
-use crate::support::wait_until;
+use crate::support::{Ran, wait_until};
 use crate::tools;
 
 const S3_KEY_ID: &str = "dummy-key-id";
@@ -133,6 +134,49 @@ fn create_container(port: u16) {
     server.write_all(request.as_bytes()).unwrap();
     server.read_to_string(&mut reply).unwrap();
     assert!(reply.starts_with("HTTP/1.1 201"), "{reply}");
+}
+
+/// Trusts the user `postgres`.
+pub(crate) struct Postgres {
+    port: u16,
+    process: Process,
+    _folder: TempDir,
+}
+
+impl Postgres {
+    pub(crate) fn start() -> Option<Self> {
+        let (server, folder) = (tools::find("postgres")?, TempDir::new().unwrap());
+        let is_root = folder.path().metadata().unwrap().uid() == 0;
+        let command = |program: &str| {
+            // PostgreSQL refuses to run as root.
+            let mut command = Command::new(if is_root { "unshare" } else { "env" });
+            command.args(["--map-user=65534", "--map-group=65534"].iter().filter(|_| is_root));
+            command.arg(server.with_file_name(program)).args(["-D", "data"]).current_dir(&folder);
+            command
+        };
+        let options = ["--username=postgres", "--auth=trust", "--no-sync"];
+        Ran::from(command("initdb").args(options).output().unwrap()).exits(0);
+        let serve = |port: u16| {
+            let mut command = command("postgres");
+            command.args(["-F", "-h", "127.0.0.1", "-k", "", "-p", &port.to_string()]);
+            command
+        };
+        let (port, process) = listen(serve, |it| it.stderr().contains("ready to accept"));
+        Some(Self { port, process, _folder: folder })
+    }
+
+    pub(crate) fn variables(&self) -> Variables {
+        let (host, user) = ("127.0.0.1".to_owned(), "postgres".to_owned());
+        vec![("PGHOST", host), ("PGPORT", self.port.to_string()), ("PGUSER", user)]
+    }
+}
+
+impl Drop for Postgres {
+    /// A server that is killed leaves its shared memory behind.
+    fn drop(&mut self) {
+        self.process.signal("QUIT");
+        wait_until("the server ends", || self.process.has_ended());
+    }
 }
 
 /// Another test may take a free port first, so only the server's own word shows that it has it.
