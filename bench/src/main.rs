@@ -25,7 +25,7 @@ use clap::{Parser, Subcommand};
 use mutare_schema::printable;
 
 use crate::commands::{
-    Check, Workload, agree, applications, balance, corpus, hangs, load, overlap, page, python,
+    Check, Workload, agree, applications, balance, corpus, hangs, load, mix, overlap, page, python,
     reach, reduce, scale, speed, split, warm,
 };
 use crate::mutare::Mutare;
@@ -74,6 +74,8 @@ enum Command {
     Reach(reach::Options),
     /// Check the text language on a package from PyPI: shards, plain edits and overhead
     Python(python::Options),
+    /// Time and check whole runs of Mix projects
+    Mix(mix::Options),
     #[command(hide = true)]
     Peak(peak::Options),
 }
@@ -107,6 +109,7 @@ fn run(cli: Cli) -> Result<Check> {
         Command::Balance(options) => balance::run(&mutare()?, options),
         Command::Reach(options) => reach::run(&mutare()?, options),
         Command::Python(options) => python::run(&mutare()?, options),
+        Command::Mix(options) => mix::run(&mutare()?, options),
         Command::Peak(options) => peak::run(options).map(|()| Check::Passed),
     }
 }

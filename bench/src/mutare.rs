@@ -35,14 +35,22 @@ impl Run {
         self.output.lines().find_map(count).unwrap_or(0)
     }
 
-    /// As `--verbose` prints it.
     pub(crate) fn phase(&self, name: &str) -> Option<Duration> {
-        let seconds = |line: &str| {
-            line.strip_prefix(name)?.strip_prefix(" took ")?.strip_suffix(" s")?.parse().ok()
-        };
-        let times = self.output.lines().filter_map(seconds).map(Duration::from_secs_f64);
-        times.reduce(|sum, time| sum + time)
+        phase(&self.output, name)
     }
+
+    /// How often the run said this.
+    pub(crate) fn count(&self, line: &str) -> usize {
+        self.output.lines().filter(|it| *it == line).count()
+    }
+}
+
+/// How long a phase took, as `--verbose` prints it.
+pub(crate) fn phase(output: &str, name: &str) -> Option<Duration> {
+    let seconds = |line: &str| {
+        line.strip_prefix(name)?.strip_prefix(" took ")?.strip_suffix(" s")?.parse().ok()
+    };
+    output.lines().filter_map(seconds).map(Duration::from_secs_f64).reduce(|sum, time| sum + time)
 }
 
 impl Mutare {
@@ -74,8 +82,17 @@ impl Mutare {
     /// Runs in a new folder. A report that is incomplete, or under a threshold, is no error.
     pub(crate) fn run(&self, subject: &Subject, jobs: NonZero<u32>, args: &[&str]) -> Result<Run> {
         eprintln!("{subject}: mutare run --jobs {jobs}");
-        let checkout = subject.checkout()?;
-        finish(self.cold("run", &checkout, jobs).args(args), &checkout)
+        self.run_in(&subject.checkout()?, jobs, args)
+    }
+
+    /// Leaves its results in the folder `out` of the checkout's scratch folder `run`.
+    pub(crate) fn run_in(
+        &self,
+        checkout: &Checkout,
+        jobs: NonZero<u32>,
+        args: &[&str],
+    ) -> Result<Run> {
+        finish(self.cold("run", checkout, jobs).args(args), checkout)
     }
 
     /// Runs in the checkout, with the kept sandbox of that name.

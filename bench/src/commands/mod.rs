@@ -6,6 +6,7 @@ pub(crate) mod balance;
 pub(crate) mod corpus;
 pub(crate) mod hangs;
 pub(crate) mod load;
+pub(crate) mod mix;
 pub(crate) mod overlap;
 pub(crate) mod page;
 pub(crate) mod python;
