@@ -21,7 +21,7 @@ impl MixCommands {
     fn task(&self, root: &Utf8Path, job: usize, arguments: &[&str]) -> Command {
         let mut command = command::program("mix", root);
         command.env("MIX_BUILD_PATH", build_folder(root)).env("MIX_DEPS_PATH", self.mix.deps());
-        partition::set(command.args(arguments), &self.mix.context, job, Slot::Own);
+        partition::set(command.args(arguments), &self.mix, job, Slot::Own);
         command
     }
 }

@@ -102,8 +102,8 @@ fn atoms_words_dates_and_pins_have_mutants() {
     check("date", "g(~U[2020-01-01 10:00:59Z])", &["~U[2020-01-01 10:00:58Z]"]);
     check(
         "pin",
-        "g(match?({^a, %{^b => 1}, ^c <> _}, a))",
-        &["match?({_, %{^b => 1}, ^c <> _}, a)"],
+        "g(match?({^a, %{{^b} => 1}, ^c <> _}, a))",
+        &["match?({_, %{{^b} => 1}, ^c <> _}, a)"],
     );
     check("pin", "g(fn x, %{id: x}, _y, _y -> x end)", &["fn x, %{id: _}, _y, _y -> x end"]);
     check("strict_equality", "g(a == 0, a != :b, a === 1, a == 1.0)", &["a == 1", "a === 1.0"]);

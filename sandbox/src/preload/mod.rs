@@ -67,7 +67,7 @@ pub struct Accesses {
 }
 
 /// The command and its children then serve each fixed TCP port of localhost at `address`, and
-/// call it there if they serve it.
+/// call it there if they serve it. A port of every address is served at the next one.
 pub fn serve_fixed_ports_at(command: &mut Command, address: Ipv4Addr) {
     command.env(layout::LOOPBACK, address.to_string());
 }

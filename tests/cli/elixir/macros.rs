@@ -9,7 +9,8 @@ fn code_is_switched_where_a_macro_passes_it_on_and_edited_where_it_reads_it() {
     let Some(scratch) = fixture("elixir_macros") else { return };
     let ran = scratch.mutare("run project -v").exits(0);
     insta::assert_snapshot!("macros", table(&scratch.report("mutare.out")));
-    assert_eq!(count(&ran, "compiling the project"), 3, "{}", ran.stderr);
+    // All switches, none, those that the macros leave alone, and those without the one that is text.
+    assert_eq!(count(&ran, "compiling the project"), 4, "{}", ran.stderr);
 
     let ran = scratch.mutare("run project -v --jobs 1 --file lib/passed_on.ex").exits(0);
     assert_eq!(count(&ran, "starting a VM"), 1, "{}", ran.stderr);

@@ -44,3 +44,31 @@ fn a_test_that_restoring_breaks_gets_a_new_vm_each_time() {
     assert_eq!(only_mutant(&scratch.report("mutare.out"), "answer")["verdict"], "survived");
     assert!(!ran.stderr.contains("flaky"), "{}", ran.stderr);
 }
+
+#[test]
+fn what_the_kernel_keeps_for_a_server_costs_the_vm() {
+    let Some(_) = tools::find("mix") else { return };
+    let code = "def lead, do: :global.register_name(:leader, self())";
+    let test = "Agent.get(Kept, fn _ -> Subject.lead() end)\n\
+                assert is_pid(:global.whereis_name(:leader))";
+    let scratch = small(code, test);
+    let helper = "Agent.start(fn -> nil end, name: Kept)\nExUnit.start()";
+    scratch.write("project/test/test_helper.exs", helper);
+    scratch.write("project/mutare.toml", "operators = ['return_value']");
+    scratch.mutare("run project --jobs 1 -v").exits(0).says("changed the process Kept");
+    assert_eq!(only_mutant(&scratch.report("mutare.out"), "lead")["verdict"], "killed");
+}
+
+#[test]
+fn a_child_that_started_with_a_mutant_on_is_restarted_with_it() {
+    let Some(_) = tools::find("mix") else { return };
+    // Only the link to its watcher, which is no part of the VM's state, shows the mutant.
+    let test = "Agent.get(Kept, fn _ -> [_] = Process.info(self(), :monitors) |> elem(1) end)";
+    let scratch = small("def watches?, do: true", test);
+    let helper = "init = fn -> Subject.watches?() && Process.monitor(:logger); nil end\n\
+                  child = %{id: Kept, start: {Agent, :start_link, [init, [name: Kept]]}}\n\
+                  Supervisor.start_link([child], strategy: :one_for_one)\nExUnit.start()";
+    scratch.write("project/test/test_helper.exs", helper);
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(only_mutant(&scratch.report("mutare.out"), "watches?")["verdict"], "killed");
+}

@@ -67,6 +67,11 @@ defmodule :mutare_compiler do
 
   def trace({:on_module, _, _}, env) do
     note(env.file, {:module, env.module})
+    hooks = Module.get_attribute(env.module, :on_definition)
+
+    # Such a hook is given every clause, as a macro would be.
+    if Enum.any?(hooks, &(not match?({Module, _}, &1))),
+      do: note(env.file, {:macro, "@on_definition\t0"})
 
     for {module, name} <- Module.get_attribute(env.module, :after_verify) do
       note(env.file, {:verifier, {module, name, env.module}})

@@ -48,7 +48,18 @@ defmodule :mutare_handles do
   defp lives?(port) when is_port(port), do: node(port) != node() or Port.info(port) != nil
 
   defp lives?(reference) do
-    Process.read_timer(reference) != false or :ets.info(reference, :id) != :undefined
+    tests = [
+      &Process.read_timer/1,
+      &(:ets.info(&1, :id) != :undefined),
+      &:counters.info({:atomics, &1}),
+      &:counters.info({:write_concurrency, &1})
+    ]
+
+    Enum.any?(tests, &passes?(&1, reference))
+  end
+
+  defp passes?(test, reference) do
+    test.(reference)
   rescue
     ArgumentError -> false
   end

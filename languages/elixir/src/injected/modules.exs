@@ -17,11 +17,7 @@ defmodule :mutare_modules do
   @spec initialised?(t) :: boolean
   def initialised?(before) do
     new = Enum.reject(:erlang.loaded(), &is_map_key(before.digests, &1))
-
-    case :code.prepare_loading(new) do
-      {:ok, _} -> false
-      {:error, causes} -> List.keymember?(causes, :on_load_not_allowed, 1)
-    end
+    Enum.any?(new, &(:code.prepare_loading([&1]) == {:error, [{&1, :on_load_not_allowed}]}))
   end
 
   @spec undo(t) :: {:ok, t} | {:error, String.t()}

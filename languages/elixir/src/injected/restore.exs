@@ -59,7 +59,9 @@ defmodule :mutare_restore do
 
   defp alike?(one, other), do: one === other or outline(one) === outline(other)
 
-  defp outline(%{rows: [_ | _] = rows, name: name}), do: {name, Enum.sort(shape(rows))}
+  defp outline(%{rows: [_ | _] = rows} = table),
+    do: {shape(%{table | rows: []}), Enum.sort(shape(rows))}
+
   defp outline(value), do: shape(value)
 
   # The parts that only one side has, less those that have a successor of their shape.

@@ -28,13 +28,13 @@ defmodule :mutare_runtime do
   end
 
   @spec record() :: :ok
-  def record, do: switch(@recording, @unlimited)
+  def record, do: switch(@recording)
   @spec switch_off() :: :ok
-  def switch_off, do: switch(@off, @unlimited)
+  def switch_off, do: switch(@off)
 
   @doc "`active` is a key, 0 for no mutant, or -1 to record."
   @spec switch(integer, non_neg_integer) :: :ok
-  def switch(active, steps) do
+  def switch(active, steps \\ @unlimited) do
     cells = :persistent_term.get(__MODULE__)
     :atomics.put(cells, @fired, 0)
     :atomics.put(cells, @overrun, 0)

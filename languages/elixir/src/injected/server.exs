@@ -49,7 +49,8 @@ defmodule :mutare_server do
       apps: Map.new(apps, &{&1.name, &1}),
       targets: targets(Enum.flat_map(apps, & &1.tests)),
       state: state,
-      mode: :restore
+      mode: :restore,
+      at_start: max(active, 0)
     })
   end
 
@@ -110,7 +111,12 @@ defmodule :mutare_server do
     # What a compile leaves is meant for the tests, so it cannot just be undone.
     mode = if verb == "compile", do: :compare, else: vm.mode
 
-    case if(change, do: {:changed, change}, else: :mutare_state.check(vm.state, mode)) do
+    # A child that is restarted must come up as it first did.
+    :mutare_runtime.switch(vm.at_start)
+    checked = if change, do: {:changed, change}, else: :mutare_state.check(vm.state, mode)
+    :mutare_runtime.switch_off()
+
+    case checked do
       {:changed, what} ->
         say(vm.channel, [:changed, :mutare_apps.one_line(what)])
         Process.sleep(:infinity)

@@ -127,6 +127,8 @@ defmodule :mutare_snapshot do
   defp resident?(:process, pid) do
     case application(pid) do
       :kernel -> false
+      # Phoenix starts it. It holds nothing of a project's, and one of its servers ends by itself.
+      :runtime_tools -> false
       # Mix keeps its state in servers and tables. Its other processes only listen.
       :mix -> serves?(pid)
       _ -> not application_master?(pid)
@@ -153,7 +155,7 @@ defmodule :mutare_snapshot do
 
   defp process(pid, last) do
     patience = if match?(%{state: _}, last), do: @callback_ms, else: 0
-    about = %{name: :mutare_processes.name(pid)}
+    about = %{name: :mutare_processes.name(pid), watchers: kernels_watchers(pid)}
 
     with true <- soon?(patience, fn -> serves?(pid) end),
          children = supervisor?(pid) && ask(pid, :which_children),
@@ -162,6 +164,14 @@ defmodule :mutare_snapshot do
     else
       _ -> Map.put(about, :stack, stack(pid))
     end
+  end
+
+  # The kernel's servers are no part, but they watch a process that they keep something for, such
+  # as a global name or an interval.
+  defp kernels_watchers(pid) do
+    (Process.info(pid, [:links, :monitored_by]) || [])
+    |> Enum.flat_map(&elem(&1, 1))
+    |> Enum.count(&(is_pid(&1) and node(&1) == node() and of_the_kernel?(&1)))
   end
 
   # All that a waiting process holds is on its stack, but what a closure holds is not shown. The
@@ -188,7 +198,8 @@ defmodule :mutare_snapshot do
       known
     else
       rows = if access == :private, do: private_rows(table, owner), else: rows(table)
-      %{name: :ets.info(table, :name), owner: owner, rows: rows}
+      options = [access | Enum.map([:named_table, :type, :keypos], &:ets.info(table, &1))]
+      %{name: :ets.info(table, :name), options: options, owner: owner, rows: rows}
     end
   end
 
@@ -203,7 +214,8 @@ defmodule :mutare_snapshot do
   defp timers(snapshot) do
     for {timer, {receiver, message}} <- :mutare_timers.running(),
         pid = if(is_atom(receiver), do: Process.whereis(receiver), else: receiver),
-        pid in snapshot.kept.process and not supervisor?(pid),
+        pid == Process.whereis(:timer_server) or
+          (pid in snapshot.kept.process and not supervisor?(pid)),
         do: {{:timer, timer}, {:mutare_processes.name(pid), message}}
   end
 

@@ -58,8 +58,12 @@ defmodule :mutare_switch do
     Macro.escape(value)
   end
 
-  @doc "The code in `text`. Raises if a macro has changed `shown`, which was the code in `twin`."
+  @doc """
+  The code in `text`. Raises if a macro has changed `shown`, which was the code in `twin`, or has
+  left the code in the module's body, where each copy would declare its things again.
+  """
   defmacro hidden(text, line, column, shown, twin) do
+    {_name, _arity} = __CALLER__.function
     bare = &Macro.prewalk(&1, fn node -> Macro.update_meta(node, fn _ -> [] end) end)
     true = bare.(shown) == bare.(Code.string_to_quoted!(twin, emit_warnings: false))
     options = [file: __CALLER__.file, line: line, column: column, emit_warnings: false]
@@ -77,13 +81,6 @@ defmodule :mutare_switch do
   @spec enlist(Path.t(), module, [pos_integer]) :: :ok | nil
   def enlist(file, module, keys) do
     defined(file, keys)
-    hooks = Module.get_attribute(module, :on_definition)
-
-    # Such a hook would take the mutants of a clause for clauses of their own.
-    if Enum.any?(hooks, &(not match?({Module, _}, &1))) do
-      :mutare_compiler.note(file, {:macro, "@on_definition\t0"})
-    end
-
     transform = {:parse_transform, :mutare_transform}
 
     if transform not in Module.get_attribute(module, :compile) do

@@ -86,6 +86,22 @@ pub(super) fn clear(
     catalog.edits_of(file).filter(|(_, it)| is_switched_there(it)).map(|(it, _)| it).collect()
 }
 
+/// The mutants whose switch in a template was not expanded by a build that succeeded. The
+/// template's engine has taken it for text.
+pub(super) fn left_as_text(
+    catalog: &Catalog,
+    layout: &Layout,
+    build: &CompileResult,
+) -> Vec<Ordinal> {
+    let is_text = |mutant: &Ordinal| {
+        let templates = &catalog.locate(*mutant).0.templates;
+        let is_in_one = |it: &SwitchPlacement| templates.iter().any(|all| all.contains(it.span()));
+        !build.compiled.contains(&catalog.keys[mutant.index()])
+            && catalog.placements(layout, *mutant).iter().any(is_in_one)
+    };
+    catalog.map.ordinals().filter(is_text).collect()
+}
+
 /// Whether a macro that is called here would see the switch, or have its variables trapped in it.
 fn clashes(placement: SwitchPlacement, call: Span) -> bool {
     match placement {

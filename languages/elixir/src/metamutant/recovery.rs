@@ -7,7 +7,7 @@ use mutare_schema::{Layout, Ordinal, Policy, Reason, Verdict};
 
 use super::blame::{self, Nearness};
 use super::compiler::{CompileResult, Compiler};
-use super::macros::FileMacros;
+use super::macros::{FileMacros, left_as_text};
 use super::{trials, unmarking};
 use crate::survey::{Catalog, Width};
 
@@ -33,8 +33,10 @@ pub(crate) fn find_layout(
         has_compiled: false,
     };
     let (mut build, mut rejected) = recovery.admit(wanted)?;
-    let refused =
-        Mutants::from_iter(build.refused.iter().flat_map(|it| catalog.by_key.get(it)).copied());
+    let refused_in = |build: &CompileResult| {
+        Mutants::from_iter(build.refused.iter().flat_map(|it| catalog.by_key.get(it)).copied())
+    };
+    let refused = refused_in(&build);
     let unviable = trials::unviable(catalog, recovery.compiler, &(&rejected | &refused))?;
     rejected.retain(|it| {
         let can_widen = !catalog.edit(*it).placements(Width::Wide).is_empty();
@@ -45,7 +47,9 @@ pub(crate) fn find_layout(
         build = recovery.admit(rejected)?.0;
     }
 
-    let (layout, left_out) = (recovery.layout, catalog.left_out(policy));
+    let (mut layout, left_out) = (recovery.layout, catalog.left_out(policy));
+    // The last build has no copy of these, so it stands for one without them.
+    layout.absent.extend(refused_in(&build));
     let verdict = |mutant| {
         let ((file, _), edit) = (catalog.locate(mutant), catalog.edit(mutant));
         let is_noted =
@@ -169,6 +173,9 @@ impl Recovery<'_> {
             let layout = self.layout_with(batch);
             let build = self.compiler.build(&layout)?;
             self.make_way_for_macros(&build);
+            if build.failure.is_none() {
+                self.declined.extend(left_as_text(self.catalog, &layout, &build));
+            }
             match &build.failure {
                 _ if self.has_compiled => {}
                 None => self.try_macros(&build)?,

@@ -29,8 +29,9 @@ fn variables(pattern: Node) -> Vec<Node> {
     }
 }
 
-/// A map's key and a binary's prefix must be known.
+/// A map's key, in all its parts, and a binary's prefix must be known.
 fn takes_any(node: &Node) -> bool {
-    let around = node.parent().and_then(Node::binary);
-    !matches!(around, Some((left, "=>" | "<>", _)) if left.span() == node.span())
+    let is_known = |around: Node| matches!(around.binary(), Some((left, "=>" | "<>", _)) if left.span().contains(node.span()));
+    let around = std::iter::successors(node.parent(), |it| it.parent());
+    !around.take_while(|it| it.kind() != "stab_clause").any(is_known)
 }

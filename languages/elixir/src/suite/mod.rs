@@ -41,10 +41,6 @@ use super::survey::{Catalog, Key};
 /// About a tenth of what compiling a small test file takes.
 const SLOW_MICROS: u64 = 10_000;
 
-/// Phoenix sizes its pool by the schedulers, so one for each core in every job would use up a
-/// database server's connections.
-const SCHEDULERS: &str = "+S 2:2";
-
 pub(super) struct MixSuite {
     mix: Mix,
     built: Built,
@@ -113,9 +109,7 @@ impl MixSuite {
     ) -> Command {
         let mut command = self.mix.call(root, "mutare_server", "main");
         command.args(kind.arguments(allowance)).args(&self.app_names);
-        let own_flags = std::env::var("ERL_FLAGS").unwrap_or_default();
-        command.env("ERL_FLAGS", format!("{SCHEDULERS} {own_flags}"));
-        partition::set(&mut command, &self.mix.context, job, slot);
+        partition::set(&mut command, &self.mix, job, slot);
         command
     }
 

@@ -55,7 +55,7 @@ impl<'a> Walk<'a> {
         if has_fragment(call.whole) {
             return sections.iter().for_each(|it| self.section(it, WalkPosition::OPEN.sealed()));
         }
-        self.define(call, sections, Enclosure::Macro);
+        self.define(call, &[], Enclosure::Macro);
         self.sections(call.whole, sections, WalkPosition::OPEN);
     }
 }

@@ -111,10 +111,10 @@ impl<'a> Walk<'a> {
         let (clause, sections) = (call.whole, call.sections());
         self.enter(name, &format!("{name}/{}", parameters.len()));
         self.function.templated = has_fragment(clause).then(|| clause.span());
-        self.define(call, &sections, enclosure);
 
         let is_default = |it: &Node<'a>| it.binary().filter(|it| it.1 == "\\\\").map(|it| it.2);
         let defaults: Vec<_> = parameters.iter().filter_map(is_default).collect();
+        self.define(call, &defaults, enclosure);
         for &default in &defaults {
             // The copies of a clause have no defaults, so a default cannot use a clause's switch.
             let spot = WalkPosition { is_sealed: has_fragment(default), ..WalkPosition::OPEN };
@@ -136,10 +136,9 @@ impl<'a> Walk<'a> {
         self.sections(clause, &sections, spot);
     }
 
-    pub(super) fn define(&mut self, call: &Call<'a>, sections: &[Section], enclosure: Enclosure) {
+    pub(super) fn define(&mut self, call: &Call<'a>, defaults: &[Node], enclosure: Enclosure) {
         let whole = |parts: &[Node]| Some(parts.first()?.span().join(parts.last()?.span()));
         let bodies = |section: &Section| match section.parts.first().map(|first| first.kind()) {
-            _ if self.function.templated.is_some() => Vec::new(),
             Some("stab_clause") => section
                 .parts
                 .iter()
@@ -147,11 +146,14 @@ impl<'a> Walk<'a> {
                 .collect(),
             _ => Vec::from_iter(whole(&section.parts)),
         };
+        let mut bodies = Vec::from_iter(call.sections().iter().flat_map(bodies));
+        bodies.extend(defaults.iter().map(|default| default.span()));
+        bodies.retain(|_| self.function.templated.is_none());
         self.definitions.push(Definition {
             definer: call.name.text().to_owned(),
             name: self.function.name.to_owned(),
             span: call.whole.span(),
-            bodies: sections.iter().flat_map(bodies).collect(),
+            bodies,
             is_in_a_macro: enclosure == Enclosure::Macro,
         });
     }

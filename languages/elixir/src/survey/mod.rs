@@ -58,7 +58,7 @@ pub(super) struct Definition {
     pub(super) definer: String,
     pub(super) name: String,
     pub(super) span: Span,
-    /// The statements of each of its sections and arms. None if it has `unquote` fragments.
+    /// Its defaults, and the statements of each section and arm. None if it has `unquote` fragments.
     pub(super) bodies: Vec<Span>,
     /// Whether the source shows that a macro is given its code.
     pub(super) is_in_a_macro: bool,

@@ -18,6 +18,8 @@ pub(super) fn expressions(file: &str, within: Span) -> Vec<(Span, Role)> {
     let (mut found, mut at, mut raw_until) = (Vec::new(), within.start, within.start);
     let (text, mut is_in_a_tag) = (&file[..within.end], false);
     let end_of = |from: usize, end: &str| text[from..].find(end).map_or(text.len(), |it| from + it);
+    // Where such an element ends is not worked out, so all later braces count as text.
+    let literal_from = end_of(within.start, "phx-no-curly-interpolation");
     while let Some(letter) = text[at..].chars().next() {
         let (rest, mut next) = (&text[at..], at + letter.len_utf8());
         if let Some((_, end)) = PLAIN.iter().find(|(start, _)| rest.starts_with(start)) {
@@ -25,7 +27,7 @@ pub(super) fn expressions(file: &str, within: Span) -> Vec<(Span, Role)> {
         } else if rest.starts_with("<%") {
             next = end_of(at + 2, "%>");
             found.extend(in_a_tag(text, Span::new(at + 2, next)));
-        } else if letter == '{' && (is_in_a_tag || at >= raw_until) {
+        } else if letter == '{' && (is_in_a_tag || (raw_until..literal_from).contains(&at)) {
             next = closing_brace(text, at);
             let is_condition = text[..at].ends_with(":if=");
             let role = if is_condition { Role::Condition } else { Role::Value };
@@ -93,6 +95,7 @@ mod tests {
     fn comments_quoted_values_and_scripts_hold_no_braces_of_code() {
         check("<%!-- {a} --%><!-- {b} --><p x=\"{c}\" y='>{d}'>{e}", &["e"]);
         check("<script n={a}>if (b < 1) {c}; <%= d %></script>{e}", &["a", "d", "e"]);
+        check("{a}<code phx-no-curly-interpolation id={b}>{c}</code>", &["a", "b"]);
     }
 
     #[test]

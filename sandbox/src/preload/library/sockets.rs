@@ -33,14 +33,14 @@ interpose!(connect(socket: c_int, address: *const u16, length: c_uint) -> c_int,
     if log::is_on() && !address.is_null() {
         note(CONNECTED, address, length);
     }
-    match Moved::of(socket, address, length).filter(|moved| moved.is_served()) {
+    match Moved::for_connect(socket, address, length) {
         Some(moved) => next(socket, moved.address(), length),
         None => next(socket, address, length),
     }
 });
 
 interpose!(bind(socket: c_int, address: *const u16, length: c_uint) -> c_int, |next| {
-    let moved = Moved::of(socket, address, length).map(|it| next(socket, it.address(), length));
+    let moved = Moved::for_bind(socket, address, length).map(|it| next(socket, it.address(), length));
     // A socket for version 6 alone cannot have the group's address.
     let moved = moved.filter(|&result| result == 0 || *address == VERSION_4);
     let result = moved.unwrap_or_else(|| next(socket, address, length));

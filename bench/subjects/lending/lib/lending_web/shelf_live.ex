@@ -24,7 +24,7 @@ defmodule LendingWeb.ShelfLive do
   def entry(assigns) do
     ~H"""
     <li class={if @book.copies > 0, do: "in", else: "out"}>
-      {@book}
+      {to_string(@book)}
       <em :if={@book.copies > 0 and @book.copies <= @few}>few left</em>
     </li>
     """
