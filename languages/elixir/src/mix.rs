@@ -7,7 +7,8 @@ use std::process::Command;
 use camino::{Utf8Path, Utf8PathBuf};
 pub(super) use mutare_language::tool::empty_folder;
 use mutare_language::{BuildContext, LanguageError, tool};
-use mutare_sandbox::folder_stamp;
+use mutare_sandbox::{Tree, folder_stamp};
+use mutare_schema::RelPath;
 
 use super::command::elixir;
 use super::description::Description;
@@ -33,6 +34,8 @@ pub(super) struct Mix {
     pub(super) context: BuildContext,
     /// Holds `_build` and `deps` as a project does, and is emptied when they cannot be trusted.
     pub(super) home: Utf8PathBuf,
+    /// Where the project has its build and its dependencies, if that is under its root.
+    usual_places: [Option<RelPath>; 2],
 }
 
 impl Mix {
@@ -52,7 +55,11 @@ impl Mix {
                  inference is very slow on code with every mutant in it"
             );
         }
-        let mix = Self { context: context.clone(), home: context.state.join("mix") };
+        let place = |folder: &Utf8PathBuf| {
+            RelPath::new(folder.strip_prefix(&project.root).ok()?.as_str()).ok()
+        };
+        let usual_places = [&project.build, &project.deps].map(place);
+        let mix = Self { context: context.clone(), home: context.state.join("mix"), usual_places };
         let mut recipe =
             format!("{} {} {}\n", project.elixir, project.otp, folder_stamp(&project.deps));
         recipe.extend(MODULES.iter().map(|(_, text)| *text));
@@ -112,6 +119,12 @@ impl Mix {
             }
         }
         Ok(())
+    }
+
+    /// Makes a copy of the project lead to `build` and to the dependencies, as tests may expect.
+    pub(super) fn link(&self, tree: &mut Tree, build: &Utf8Path) -> Result<(), LanguageError> {
+        let links = self.usual_places.iter().cloned().zip([build.to_owned(), self.deps()]);
+        Ok(tree.set_links(links.filter_map(|(place, target)| Some((place?, target))).collect())?)
     }
 
     pub(super) fn build(&self) -> Utf8PathBuf {

@@ -88,3 +88,15 @@ fn neither_the_compiler_nor_a_warm_vm_outlives_mutare() {
         wait_until("the VM is gone", || !is_running(log(&scratch).trim()));
     }
 }
+
+#[test]
+fn tests_find_the_build_where_mix_test_has_it() {
+    let Some(_) = tools::find("mix") else { return };
+    let test = "File.touch!(\"_build/test/lib/subject/mark\")\n\
+                assert File.exists?(Application.app_dir(:subject, \"mark\")) and Subject.f()";
+    let scratch = small("@f true\n@g @f\ndef f, do: @g", test);
+    scratch.write("project/mutare.toml", "operators = ['return_value', 'boolean']");
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(scratch.report("mutare.out")["totals"]["killed"], 2);
+    assert!(!scratch.path("project/_build").exists());
+}

@@ -43,8 +43,9 @@ impl EditDir {
     ) -> Result<Self, LanguageError> {
         let (mix, name) = (&suite.mix, format!("edit-{job}"));
         let mut dir = JobDir::open(&mix.context.mirror, &name, Overlay::new(), scratch.into())?;
-        dir.tree.watch();
         let [build, pristine] = ["test", "kept"].map(|it| mix.home.join(&name).join(it));
+        mix.link(&mut dir.tree, &build)?;
+        dir.tree.watch();
         let mut edit_dir = Self { job, dir, build, pristine, start: None };
         let mut backend = MixBackend { edit_dir: &mut edit_dir, suite, tmp };
         // A flaky test gets a second chance.

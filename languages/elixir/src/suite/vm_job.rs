@@ -50,6 +50,7 @@ impl VmJob {
         let scratch = context.state.join(format!("tmp-{job}"));
         let tmp_dirs = ["0", "1"].map(|it| TmpDir::at(scratch.join(it)));
         let mut dir = JobDir::open(&context.mirror, &format!("job-{job}"), overlay, scratch)?;
+        suite.mix.link(&mut dir.tree, &suite.mix.build())?;
         dir.tree.watch();
         Ok(Self {
             job,
