@@ -43,7 +43,8 @@ impl EditDir {
     ) -> Result<Self, LanguageError> {
         let (mix, name) = (&suite.mix, format!("edit-{job}"));
         let mut dir = JobDir::open(&mix.context.mirror, &name, Overlay::new(), scratch.into())?;
-        let [build, pristine] = ["test", "kept"].map(|it| mix.home.join(&name).join(it));
+        let [build, pristine] =
+            ["test", "kept"].map(|it| mix.home.join(&name).join("_build").join(it));
         mix.link(&mut dir.tree, &build)?;
         dir.tree.watch();
         let mut edit_dir = Self { job, dir, build, pristine, start: None };

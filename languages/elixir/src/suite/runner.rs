@@ -71,7 +71,7 @@ impl TestRun<'_> {
     fn probe(&self, job: &mut VmJob) -> Result<Outcome, LanguageError> {
         let mut reply = self.ask_warm(job, Switch::Probe)?;
         if reply.outcome.status != Status::Passed && job.was_restored {
-            reply = self.in_a_new_vm(job, Switch::Probe)?;
+            reply = self.check_the_vm(job, Switch::Probe, reply)?;
         }
         let Reply { mut outcome, hits, .. } = reply;
         if outcome.status == Status::Passed {
@@ -161,7 +161,7 @@ impl TestRun<'_> {
         Ok(outcome)
     }
 
-    /// A pass in any VM shows that the test can pass. A failure counts only in a new one.
+    /// A pass in any VM shows that the test can pass.
     fn without_mutant(&self, job: &mut VmJob) -> Result<Outcome, LanguageError> {
         let suite = self.suite;
         if mem::take(&mut job.was_late) {
@@ -175,17 +175,26 @@ impl TestRun<'_> {
                 return Ok(outcome);
             }
         }
-        let outcome = self.ask_warm(job, Switch::Off)?.outcome;
-        if outcome.status == Status::Passed {
-            return Ok(outcome);
+        let reply = self.ask_warm(job, Switch::Off)?;
+        match reply.outcome.status {
+            Status::Passed => Ok(reply.outcome),
+            _ => Ok(self.check_the_vm(job, Switch::Off, reply)?.outcome),
         }
-        self.stop_recompiling(job);
-        Ok(self.in_a_new_vm(job, Switch::Off)?.outcome)
     }
 
-    /// For a test that has just failed with no mutant on.
-    fn in_a_new_vm(&self, job: &mut VmJob, switch: Switch) -> Result<Reply, LanguageError> {
+    /// For a test that has `failed` with no mutant on. The failure stands unless the VM is to blame:
+    /// the test fails there again, and passes in a new one.
+    fn check_the_vm(
+        &self,
+        job: &mut VmJob,
+        switch: Switch,
+        failed: Reply,
+    ) -> Result<Reply, LanguageError> {
         let (suite, was_restored) = (self.suite, job.was_restored);
+        if job.vm.is_some() && self.ask(job, switch)?.outcome.status == Status::Passed {
+            return Ok(failed);
+        }
+        self.stop_recompiling(job);
         job.start_unmutated(suite, Switch::Off)?;
         let reply = self.ask(job, switch)?;
         if reply.outcome.status == Status::Passed {
