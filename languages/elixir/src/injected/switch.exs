@@ -71,7 +71,7 @@ defmodule :mutare_switch do
   end
 
   @doc "In place of a body."
-  defmacro stub, do: quote(do: :erlang.error(:mutare_stub))
+  defmacro stub(values), do: quote(do: :erlang.error(unquote(values)))
 
   @doc "Before a definition under a condition, for those of its mutants that have no switch."
   @spec defined(Path.t(), [pos_integer]) :: :ok

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use mutare_language::LanguageError;
 use mutare_language::span::Span;
-use mutare_schema::{Layout, Ordinal};
+use mutare_schema::{Layout, Mutant, Ordinal};
 
 use super::compiler::{CompileResult, Compiler, Question, QuestionKind};
 use super::macros::{FileMacros, clear};
@@ -41,25 +41,43 @@ pub(super) fn declined(
         let trials = Trials { catalog, file, wanted, given };
         asked.extend([trials.bodies(), trials.heads(), trials.attributes()].into_iter().flatten());
     }
-    let (questions, stakes): (Vec<_>, Vec<_>) = asked.into_iter().unzip();
-    for ((question, stakes), answers) in
-        questions.iter().zip(stakes).zip(compiler.answer(&questions)?)
-    {
-        let lost = stakes.into_iter().enumerate().filter(|(at, _)| answers.get(*at) != Some(&true));
-        for (_, stake) in lost {
-            let path = &catalog.files[question.file].source.path;
+    while !asked.is_empty() {
+        for (file, stake) in lost(compiler, std::mem::take(&mut asked))? {
             let mutants = match stake {
-                Stake::Definitions(read) => clear(catalog, question.file, &read, layout),
+                // The macro may read only some of them.
+                Stake::Definitions(all) if all.len() > 1 => {
+                    let alone = |one| Trials { catalog, file, wanted, given: vec![one] }.bodies();
+                    asked.extend(all.into_iter().filter_map(alone));
+                    continue;
+                }
+                Stake::Definitions(read) => clear(catalog, file, &read, layout),
                 Stake::Mutants(mutants) => mutants,
             };
-            tracing::info!(
-                "a macro reads code in {path}, so {} of its mutants get no switch",
-                mutants.len()
-            );
+            if let Some(&first) = mutants.first() {
+                let Mutant { file, line, .. } = &catalog.map[first];
+                tracing::debug!("a macro reads the code at {file}:{line}, so it gets no switch");
+            }
             declined.extend(mutants);
         }
     }
     Ok(declined)
+}
+
+/// The stakes whose answer is no, each with its file.
+fn lost<'a>(
+    compiler: &mut dyn Compiler,
+    asked: Vec<(Question, Vec<Stake<'a>>)>,
+) -> Result<Vec<(usize, Stake<'a>)>, LanguageError> {
+    let (questions, stakes): (Vec<_>, Vec<_>) = asked.into_iter().unzip();
+    let mut lost = Vec::new();
+    for ((question, stakes), answers) in
+        questions.iter().zip(stakes).zip(compiler.answer(&questions)?)
+    {
+        let answers = answers.into_iter().chain(std::iter::repeat(false));
+        let refused = stakes.into_iter().zip(answers).filter(|(_, is_safe)| !is_safe);
+        lost.extend(refused.map(|(stake, _)| (question.file, stake)));
+    }
+    Ok(lost)
 }
 
 struct Trials<'a, 'b> {
@@ -122,35 +140,45 @@ impl<'a> Trials<'a, '_> {
         Some((self.ask(QuestionKind::Same, vec![Vec::new(), changes]), vec![stake]))
     }
 
-    /// A copy of a clause must be treated as its original is, and change nothing else. Bodies are
-    /// left out, since a macro in one may count its calls.
+    /// A copy of a clause must be treated as its original is, and change nothing else.
     fn heads(&self) -> Trial<'a> {
         let (mut without, mut with, mut mutants) = (Vec::new(), Vec::new(), Mutants::new());
         for definition in &self.given {
             let span = definition.span;
             let own = self.switches(span).filter(|(_, at)| *at == SwitchPlacement::Clause(span));
             let own = Vec::from_iter(own.map(|(mutant, _)| mutant));
+            if own.is_empty() {
+                continue;
+            }
             let is_a_macro = definition.definer.starts_with("defmacro");
-            let stubs = definition
-                .bodies
-                .iter()
-                .filter(|_| !is_a_macro)
-                .map(|&it| self.call(it, "stub", ""));
+            let stubs = definition.bodies.iter().filter(|_| !is_a_macro).map(|&it| self.stub(it));
             let stubs = Vec::from_iter(stubs);
             let plain = replaced(self.text(), span, stubs.clone());
             let copy = |&mutant: &Ordinal| {
                 let edit = self.catalog.edit(mutant);
                 copy(self.catalog, mutant, &edit.copy_with(self.text(), span, &stubs))
             };
-            let copies = Vec::from_iter(own.iter().map(copy)).join(", ");
-            let switch =
-                format!("(:mutare_switch.clause(({plain}), {}, [{copies}], []))", self.line(span));
-            with.push((span, if own.is_empty() { plain.clone() } else { switch }));
+            let (line, copies) = (self.line(span), Vec::from_iter(own.iter().map(copy)).join(", "));
+            with.push((
+                span,
+                format!("(:mutare_switch.clause(({plain}), {line}, [{copies}], []))"),
+            ));
             without.push((span, plain));
             mutants.extend(own);
         }
         mutants.first()?;
         Some((self.ask(QuestionKind::Same, vec![without, with]), vec![Stake::Mutants(mutants)]))
+    }
+
+    /// In place of a body, since a macro there may count its calls, as Phoenix's `~p` does. The
+    /// attributes that it reads stay, as a hook may have set them.
+    fn stub(&self, body: Span) -> (Span, String) {
+        let after_signs = body.text(self.text()).split('@').skip(1);
+        let names = after_signs
+            .flat_map(|it| it.split(|it: char| !it.is_alphanumeric() && it != '_').next());
+        let reads =
+            names.filter(|it| it.starts_with(char::is_lowercase)).map(|it| format!("@{it}"));
+        self.call(body, "stub", &format!("[{}]", Vec::from_iter(reads).join(", ")))
     }
 
     /// With each read in the source replaced by the value, no other may be left.
