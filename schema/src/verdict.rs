@@ -55,7 +55,7 @@ pub enum Reason {
     Policy,
     /// A comment or an attribute excludes the mutant, and the policy allows such skips.
     InlineSkip,
-    /// A call of the `log` crate's macros.
+    /// A call of the `log` crate's macros, or of Elixir's `Logger`.
     Logging,
     /// An event or a span of the `tracing` crate.
     Tracing,

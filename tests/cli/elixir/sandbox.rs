@@ -59,7 +59,7 @@ fn only_what_changed_is_compiled_and_no_dependency_is() {
 fn inference_is_off_whatever_the_project_says_and_no_variable_reaches_the_disk() {
     let Some(_) = tools::find("mix") else { return };
     let code =
-        "if Code.get_compiler_option(:infer_signatures), do: raise(\"on\")\ndef yes, do: true";
+        "if Code.compiler_options()[:infer_signatures], do: raise(\"on\")\ndef yes, do: true";
     let scratch = small(code, "assert Subject.yes()");
     let options = "elixirc_options: [infer_signatures: true], deps:";
     scratch.write("project/mix.exs", manifest("subject", "").replace("deps:", options));
