@@ -37,7 +37,7 @@ fn no_mutant_removes_a_file_outside_in_any_language_even_as_it_is_built() {
     let mut projects = vec![switched, built];
     projects.extend(tools::find("mix").map(|_| {
         small(
-            "@keep true\n@keep || File.rm(System.get_env(\"VICTIM\"))\ndef keep, do: true",
+            "@keep true\n@keep || File.rm(System.get_env(~s(VICTIM)))\ndef keep, do: true",
             "Subject.keep() || File.rm(System.get_env(\"VICTIM\"))",
         )
     }));
