@@ -216,3 +216,72 @@ fn code_that_a_cfg_drops_leaves_no_call_behind_the_value_of_its_block() {
     assert!(ran.stderr.lines().all(|it| !it.contains("at fault") || it.contains(" 0 functions")));
     assert!(!has_edited(&scratch), "{}", ran.stderr);
 }
+
+#[test]
+fn a_value_that_is_made_of_others_costs_no_build_and_neither_do_they() {
+    let scratch = check(
+        r#"const fn twice(n: u8) -> u8 { n + n }
+         const fn limit() -> u8 { BASE }
+         pub const LAST: u8 = twice(SECOND) - limit();
+         const SECOND: u8 = 255 / BASE + FIRST;
+         const FIRST: u8 = BASE - 3;
+         const BASE: u8 = 3;
+         const VOWELS: &[char] = &['a', 'e'];
+         static DIGITS: [char; 1] = ['0'];
+         const BY_NAME: &[(&str, &[char])] = &[("v", VOWELS), ("d", &DIGITS), ("b", &[BLANK, '_'])];
+         const BLANK: char = ' ';
+         const SIZES: [[u8; 2]; 1] = [[BASE, 7]];
+         #[test] fn it() {
+             assert_eq!((LAST, SIZES[0][1]), (167, 7));
+             assert_eq!((BY_NAME[0], BY_NAME[1].1[0], BY_NAME[2].1[0]), (("v", &['a', 'e'][..]), '0', ' '));
+         }"#,
+    );
+    assert!(!has_edited(&scratch));
+    assert_workers_agree(&scratch, "mutare.out");
+}
+
+#[test]
+fn a_value_that_the_compiler_needs_keeps_what_it_is_made_of() {
+    check(
+        "pub struct Buffer<const N: usize>([u8; N]);
+         const UNIT: usize = 2;
+         const SIZE: usize = UNIT + 1;
+         pub fn size(buffer: Buffer<SIZE>) -> usize { buffer.0.len() }
+         const OUTER: bool = true;
+         pub fn local(a: bool) -> bool { const INNER: bool = !OUTER; if a { return INNER; } a }
+         #[test] fn it() { assert_eq!((size(Buffer([0; 3])), local(true)), (3, false)) }",
+    );
+}
+
+#[test]
+fn a_closure_in_a_static_reads_a_value_at_run_time() {
+    let scratch = check(
+        "const SIZES: &[u8] = &[1, 2];
+         static FIRST: std::sync::LazyLock<u8> = std::sync::LazyLock::new(|| SIZES[0]);
+         #[test] fn it() { assert_eq!(*FIRST, 1) }",
+    );
+    assert!(!has_edited(&scratch));
+}
+
+#[test]
+fn a_value_need_not_be_copy_unless_it_is_moved_or_has_a_cell_or_a_destructor() {
+    let types = "mod types {
+             pub struct Plain(pub bool);
+             pub struct Loud(pub bool);
+             impl Drop for Loud { fn drop(&mut self) { DROPPED.set(self.0) } }
+             thread_local!(pub static DROPPED: std::cell::Cell<bool> = Default::default());
+         }
+         use types::*;";
+    let plain = check(&format!(
+        "{types} const fn plain(flag: bool) -> Plain {{ Plain(flag) }}
+         const READ: Plain = plain(true);
+         #[test] fn it() {{ assert!(READ.0) }}"
+    ));
+    assert!(!has_edited(&plain));
+    check(&format!(
+        "{types} const MOVED: Plain = Plain(true);
+         const CELL: std::cell::Cell<bool> = std::cell::Cell::new(true);
+         const LOUD: Loud = Loud(true);
+         #[test] fn it() {{ let moved = MOVED; CELL.set(false); assert!(moved.0 && CELL.get() && LOUD.0); assert!(DROPPED.get()) }}"
+    ));
+}

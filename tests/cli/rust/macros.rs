@@ -13,7 +13,7 @@ fn code_in_macros_gets_the_verdict_of_its_plain_edit() {
     let report = scratch.report("mutare.out");
     insta::assert_snapshot!("macros", table(&report));
     referee::agrees(&scratch, &report);
-    ran.says("a build is needed for 13 of the 111 mutants");
+    ran.says("a build is needed for 9 of the 111 mutants");
 }
 
 #[test]
@@ -67,9 +67,8 @@ fn arguments_have_points_unless_their_macro_may_read_match_or_refuse_them() {
             assert_eq!((quoted(true), refused(true)), ((true, "{ a }"), matched(true)));
         }"#,
     );
-    let ran = scratch.mutare("run project").exits(0);
-    // Those are the mutants of the rule of `words!`.
-    ran.says("a build is needed for 3 of");
+    scratch.mutare("run project").exits(0);
+    assert!(!has_edited(&scratch));
     let expected = "\
 matched f:+ s:+ d:ii c:iiii m:ii
 own_syntax f:+ s:++- d:+- c:+- m:-

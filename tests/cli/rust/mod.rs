@@ -13,6 +13,7 @@ mod selection;
 mod shortcuts;
 mod surroundings;
 mod test_tools;
+mod versions;
 
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;

@@ -131,7 +131,7 @@ impl Surveyed {
                         context,
                         &build,
                         &computed,
-                        &blueprint.wiring_in_code(catalog),
+                        &blueprint.wiring_at_start(catalog),
                         budgets,
                         &mut ran,
                     )?
@@ -145,7 +145,7 @@ impl Surveyed {
                 }
                 settled.extend(ran.break_the_build.into_iter().map(|it| (it, Verdict::Unviable)));
             }
-            let may_freeze = layout.is_none() && blueprint.thaws(catalog);
+            let may_freeze = layout.is_none() && blueprint.changes_items(catalog);
             let layout = blueprint.layout();
             let edits = layout.absent.iter().filter(|it| !settled.contains_key(it)).copied();
             let tests = TestList { edits: edits.collect(), points, ..TestList::default() };

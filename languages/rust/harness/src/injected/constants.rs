@@ -18,6 +18,11 @@ pub fn keep<T>(value: T) -> &'static T {
     }
 }
 
+/// The compiler judges a call by its type alone, so this stands for any value.
+pub const fn any<T>() -> Option<T> {
+    None
+}
+
 /// `variable` ends in NUL.
 pub fn exit_if_set(variable: &[u8]) {
     // SAFETY: the name ends in NUL, and `_exit` has no preconditions.

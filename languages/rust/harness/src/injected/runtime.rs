@@ -19,10 +19,11 @@ mod order;
 
 use core::ffi::c_int;
 pub use core::mem::MaybeUninit;
+pub use core::option::Option;
 use core::sync::atomic::Ordering::{Acquire, Relaxed};
 use core::sync::atomic::{AtomicPtr, AtomicU8, AtomicU64};
 
-pub use constants::{exit_if_set, keep};
+pub use constants::{any, exit_if_set, keep};
 pub use either::Either;
 pub use order::{order, read};
 

@@ -6,7 +6,7 @@ use mutare_rust_harness::Wiring;
 use mutare_schema::{Layout, Ordinal};
 
 use super::item_markers::ItemMarkers;
-use crate::survey::{BodyId, Catalog, Constant, ConstantId, File, Form, Narrow};
+use crate::survey::{BodyId, Catalog, Constant, ConstantId, File, Narrow};
 use crate::syntax::{Change, Span};
 
 /// Copies grow with the square of a function's or a table's size. Past this, its mutants get no
@@ -16,8 +16,8 @@ pub(super) const MAX_COPIED_BYTES: usize = 8 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum SwitchKind {
     Narrow,
-    /// In a copy of its function's body. That costs more to compile, but keeps every type and
-    /// lifetime as the plain edit has it.
+    /// In a copy of its function's body, or of each function that uses its item. That costs more to
+    /// compile, but keeps every type and lifetime as the plain edit has it.
     Wide,
     Absent,
 }
@@ -93,54 +93,6 @@ impl Blueprint {
         narrow.filter(|_| self.kinds[mutant.index()] == SwitchKind::Narrow)
     }
 
-    pub fn thaws(&self, catalog: &Catalog) -> bool {
-        !self.thawed(catalog).is_empty()
-    }
-
-    /// The thawed values that are computed, as far as their `cfg` is among the `compiled`.
-    pub(super) fn computed(
-        &self,
-        catalog: &Catalog,
-        compiled: &BTreeSet<(usize, usize)>,
-    ) -> Vec<ConstantId> {
-        let is_computed = |&(file, position): &ConstantId| {
-            let form = catalog.constant((file, position)).form;
-            matches!(form, Form::Computed(value) if compiled.contains(&(file, value.condition)))
-        };
-        self.thawed(catalog).into_iter().filter(is_computed).collect()
-    }
-
-    /// The wiring of the mutants that may run while a value is computed.
-    pub fn wiring_in_code(&self, catalog: &Catalog) -> Vec<Option<Wiring>> {
-        let wiring = catalog.map.ordinals().zip(self.wiring(catalog));
-        wiring.map(|(it, wiring)| wiring.filter(|_| catalog.edit(it).placement.is_some())).collect()
-    }
-
-    /// The constant items that hold a switch, and those that may call one of them. The
-    /// set follows from the switches alone, so a worker that has the layout thaws the same items.
-    pub(super) fn thawed(&self, catalog: &Catalog) -> BTreeSet<ConstantId> {
-        let mut callers = BTreeMap::<_, Vec<_>>::new();
-        for (id, function) in
-            catalog.constants().filter(|(_, it)| it.is_a_function() || it.is_computed())
-        {
-            for name in &function.names {
-                callers.entry(name.as_str()).or_default().push((id, function));
-            }
-        }
-        let mut waiting: Vec<_> = catalog.constants().collect();
-        waiting.retain(|(id, it)| catalog.mutants_in(id.0, it).any(|it| self.is_switched(it)));
-        let mut thawed = BTreeSet::new();
-        while let Some((id, constant)) = waiting.pop() {
-            if thawed.insert(id) && constant.is_a_function() {
-                let naming = callers.get(constant.name.as_str()).into_iter().flatten();
-                waiting.extend(
-                    naming.filter(|(_, it)| it.is_a_function() || it.evidently_uses(constant)),
-                );
-            }
-        }
-        thawed
-    }
-
     /// The switches in the function bodies of a file.
     pub(super) fn sites(&self, catalog: &Catalog, index: usize) -> Vec<Site> {
         let mut sites = BTreeMap::<_, Vec<_>>::new();
@@ -164,8 +116,8 @@ impl Blueprint {
 
     /// The mutants behind the switch of a thawed value. The first gives the switch its number.
     pub(super) fn branches(&self, catalog: &Catalog, file: usize, item: &Constant) -> Vec<Ordinal> {
-        let mutants = catalog.mutants_in(file, item);
-        mutants.filter(|&mutant| item.is_a_value() && self.is_switched(mutant)).collect()
+        let is_thawed = |it: &Ordinal| self.kinds[it.index()] == SwitchKind::Narrow;
+        catalog.mutants_in(file, item).filter(|it| item.is_a_value() && is_thawed(it)).collect()
     }
 
     pub fn wiring(&self, catalog: &Catalog) -> Vec<Option<Wiring>> {
@@ -184,6 +136,12 @@ impl Blueprint {
             for (branch, mutant) in (1..).zip(&mutants) {
                 let site = mutants[0].0;
                 wiring[mutant.index()] = Some(Wiring { site, branch, point: site, control: None });
+            }
+        }
+        for versions in self.versions(catalog) {
+            let (site, control) = (versions.number(), Some(versions.mutants.len() as u32 + 1));
+            for (branch, mutant) in (1..).zip(&versions.mutants) {
+                wiring[mutant.index()] = Some(Wiring { site, branch, point: site, control });
             }
         }
         wiring

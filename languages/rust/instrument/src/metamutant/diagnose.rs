@@ -9,6 +9,7 @@ use mutare_schema::Ordinal;
 use super::blueprint::{Blueprint, Trial};
 use super::readers::{self, Use};
 use super::render::{CANARY, Origin, Text};
+use super::thawed::Thawed;
 use crate::paths;
 use crate::survey::{BodyId, Catalog, ConstantId, File, Form, MacroId};
 use crate::syntax::Span;
@@ -28,12 +29,18 @@ pub(super) struct Findings {
     /// The trials whose canary was reported, which the compiler therefore checked to the end.
     pub(super) canaries: BTreeSet<Ordinal>,
     pub(super) failed_trials: BTreeSet<Ordinal>,
-    /// Edits of a constant that did not compile beside it.
+    /// Edits of a constant or a macro that did not compile beside it.
     pub(super) failed_values: BTreeSet<Ordinal>,
     /// The `failed_values` that have no value at all, as when they overflow.
     pub(super) impossible_values: BTreeSet<Ordinal>,
     /// Files, each with an offset at which added text that holds no edit did not compile.
     pub(super) failed_scaffolds: BTreeSet<(usize, usize)>,
+    /// Files, each with an offset of its own text at which the compiler has reported an error.
+    pub(super) failed_source: BTreeSet<(usize, usize)>,
+    /// The first mutants of the versions that did not compile even with no edit.
+    pub(super) failed_versions: BTreeSet<Ordinal>,
+    /// The positions of the diagnostics that are about a copy of some code.
+    pub(super) errors_in_copies: BTreeSet<usize>,
     pub(super) failed_controls: BTreeSet<BodyId>,
     /// The macros that may have failed to expand. Their items are then missing everywhere.
     pub(super) refusing_macros: BTreeSet<MacroId>,
@@ -41,6 +48,26 @@ pub(super) struct Findings {
     pub(super) refused_marks: BTreeSet<u32>,
     pub(super) uses: BTreeMap<ConstantId, Vec<Use>>,
     pub(super) faults: BTreeMap<BodyId, Faults>,
+}
+
+impl Findings {
+    /// The bodies whose trials have failed with no unedited copy compiling beside them.
+    pub(super) fn doubted_trials(&self, tried: &Blueprint) -> impl Iterator<Item = BodyId> {
+        let doubted = tried.trials.iter().filter(|(id, trial)| match trial {
+            Trial::Beside(_) => self.failed_controls.contains(id),
+            Trial::InPlace(mutant) => self.failed_trials.contains(mutant),
+        });
+        doubted.map(|(id, _)| *id)
+    }
+
+    pub(super) fn has_failed_in(&self, file: usize, code: Span) -> bool {
+        let places = (file, code.start)..(file, code.end);
+        self.failed_source
+            .range(places.clone())
+            .chain(self.failed_scaffolds.range(places))
+            .next()
+            .is_some()
+    }
 }
 
 /// The errors of one body of the metamutant.
@@ -52,6 +79,14 @@ pub(super) struct Faults {
     /// Errors in the original code, or in a switch as a whole.
     pub(super) elsewhere: BTreeSet<Span>,
     pub(super) cannot_call_the_runtime: bool,
+}
+
+/// What a span points at, line by line.
+pub(super) fn marked_text(span: &DiagnosticSpan) -> impl Iterator<Item = String> {
+    span.text.iter().map(|line| {
+        let letters = line.text.chars().take(line.highlight_end.saturating_sub(1));
+        letters.skip(line.highlight_start.saturating_sub(1)).collect()
+    })
 }
 
 /// Traces each error of a build back to the text that it is in.
@@ -75,7 +110,8 @@ struct ErrorSpan {
 impl Diagnoser<'_> {
     pub(super) fn read(&self, diagnostics: &[Diagnostic]) -> Findings {
         let mut findings = Findings::default();
-        for diagnostic in diagnostics {
+        let run = self.edits_run_at_start();
+        for (position, diagnostic) in diagnostics.iter().enumerate() {
             let code = diagnostic.code.as_ref().map_or("", |code| code.code.as_str());
             let (primary, others): (Vec<_>, Vec<_>) =
                 diagnostic.spans.iter().partition(|span| span.is_primary);
@@ -85,11 +121,19 @@ impl Diagnoser<'_> {
             } else if diagnostic.level == DiagnosticLevel::Error {
                 for place in primary.iter().flat_map(|span| self.places(span)) {
                     self.blame_macros(&mut findings, code, place);
+                    if let Origin::Source(offset) = place.first {
+                        findings.failed_source.insert((place.file, offset));
+                    }
                 }
             }
             let Some(place) = primary.into_iter().find_map(|span| self.locate(span)) else {
                 continue;
             };
+            if let Origin::Trial(_) | Origin::Control(_) | Origin::Branch(_) | Origin::Version(_) =
+                place.first
+            {
+                findings.errors_in_copies.insert(position);
+            }
             match place.first {
                 _ if diagnostic.level != DiagnosticLevel::Error || code == NOT_A_TRAIT_MEMBER => {}
                 origin if code == UNSET_VARIABLE && diagnostic.message.contains(CANARY) => {
@@ -103,8 +147,8 @@ impl Diagnoser<'_> {
                 Origin::Branch(mutant) if self.catalog.edit(mutant).placement.is_none() => {
                     findings.failed_values.insert(mutant);
                     // A comparison also fails for a value that is only different.
-                    let is_impossible =
-                        self.blueprint.is_switched(mutant) || code == FAILED_EVALUATION;
+                    let is_impossible = code == FAILED_EVALUATION
+                        || self.blueprint.is_switched(mutant) && !run.contains(&mutant);
                     // The compiler evaluates an associated constant only where it is used.
                     let start = self.catalog.edit(mutant).span.start;
                     let may_be_unused = self.catalog.files[place.file].constants.iter().any(|it| {
@@ -114,6 +158,13 @@ impl Diagnoser<'_> {
                         .impossible_values
                         .extend((is_impossible && !may_be_unused).then_some(mutant));
                 }
+                Origin::Version(mutant) => {
+                    findings.failed_values.insert(mutant);
+                    findings
+                        .impossible_values
+                        .extend((code == FAILED_EVALUATION).then_some(mutant));
+                }
+                Origin::OriginalVersion(first) => _ = findings.failed_versions.insert(first),
                 Origin::Control(body) => {
                     findings.failed_controls.insert(BodyId { file: place.file, body });
                 }
@@ -126,6 +177,13 @@ impl Diagnoser<'_> {
             }
         }
         findings
+    }
+
+    /// These are not compiled as constant code, which may do more.
+    fn edits_run_at_start(&self) -> BTreeSet<Ordinal> {
+        let Self { catalog, blueprint, .. } = self;
+        let values = Thawed::of(catalog, blueprint).at_start.into_iter();
+        values.flat_map(|id| blueprint.branches(catalog, id.0, catalog.constant(id))).collect()
     }
 
     fn blame(
@@ -170,7 +228,7 @@ impl Diagnoser<'_> {
         match origin {
             Origin::Source(offset) | Origin::Scaffold(offset) => Some(offset),
             Origin::Branch(mutant) => Some(self.catalog.edit(mutant).span.start),
-            Origin::Trial(_) | Origin::Control(_) | Origin::Marker => None,
+            _ => None,
         }
     }
 

@@ -4,12 +4,15 @@
 //! errors, and `search` picks the next blueprint. Each uses only the ones before it.
 
 mod blueprint;
+mod constant_graph;
 mod diagnose;
 mod item_markers;
 mod readers;
 pub mod rejections;
 mod render;
 mod search;
+mod thawed;
+mod versions;
 
 pub use blueprint::Blueprint;
 pub use render::GETTER;

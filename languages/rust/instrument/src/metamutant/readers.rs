@@ -51,9 +51,17 @@ impl Readers {
             }
         }
         let mut quoted = BTreeMap::<&str, usize>::new();
+        let mut for_versions = vec![Vec::new(); catalog.files.len()];
+        for versions in blueprint.versions(catalog) {
+            for (file, code) in versions.functions() {
+                for_versions[file].push((code, versions.mutants.len() + 1));
+            }
+        }
         for (index, file) in catalog.files.iter().enumerate().filter(|_| !by_name.is_empty()) {
             let sites = blueprint.sites(catalog, index);
-            for (code, copies) in copied(file, index, blueprint, &sites) {
+            for (code, copies) in
+                copied(file, index, blueprint, &sites).iter().chain(&for_versions[index]).copied()
+            {
                 for word in words(file.text(code)).filter(|word| by_name.contains_key(word)) {
                     *quoted.entry(word).or_default() += copies * copies * code.len();
                 }

@@ -12,7 +12,7 @@ use super::{File, Form};
 use crate::syntax::{Span, attributes, is_among, last_name, token_span, words};
 
 /// They do not read their arguments as text.
-const EVALUATING: &[&str] = &[
+pub(super) const EVALUATING: &[&str] = &[
     "assert_eq",
     "assert_ne",
     "eprintln",
@@ -46,7 +46,7 @@ pub(super) fn fix_those_named_elsewhere(files: &mut [File], sources: &dyn Source
     if associated.clone().next().is_none() {
         return;
     }
-    let mut mentions = Mentions::of(associated, sources);
+    let mut mentions = Mentions::of(associated.map(|it| it.name.clone()), sources);
     constants().for_each(|it| mentions.explain(&it.name));
     files.iter().flat_map(|file| &file.path_uses).for_each(|it| mentions.explain(&it.name));
     let deriving = files.iter().filter(|file| file.may_hide_uses());

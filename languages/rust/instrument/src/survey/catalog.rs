@@ -6,6 +6,7 @@ use mutare_language::naming::{PlainEdit, name_edits};
 use mutare_language::{LanguageError, Sources};
 use mutare_schema::{Map, Ordinal, Reason, RelPath};
 
+use super::uses::{Definition, DefinitionId, KnownUses};
 use super::{
     Body, Constant, CrateRoot, Edit, File, Form, Value, associated, constant_uses, crawl, mentions,
 };
@@ -30,6 +31,7 @@ pub struct Catalog {
     pub map: Map,
     /// Each file's edits are in the order of the map, which is by file first.
     pub(crate) files: Vec<File>,
+    pub(crate) known_uses: KnownUses,
     first_ordinals: Vec<u32>,
 }
 
@@ -58,6 +60,7 @@ impl Catalog {
         constant_uses::name_through_macros(&mut files);
         mentions::find_the_users_of_public_values(&mut files, sources);
         associated::fix_those_named_elsewhere(&mut files, sources);
+        let known_uses = KnownUses::of(&mut files, sources);
         let (mut mutants, mut first_ordinals) = (Vec::new(), Vec::new());
         for file in &mut files {
             first_ordinals.push(mutants.len() as u32);
@@ -74,7 +77,7 @@ impl Catalog {
             points.extend(file.points.narrow(&file.source, sources));
             (file.points.first, next) = (next, next + file.points.cells);
         }
-        Self { map: Map { points, mutants, ..Map::default() }, files, first_ordinals }
+        Self { map: Map { points, mutants, ..Map::default() }, files, known_uses, first_ordinals }
     }
 
     pub(crate) fn body(&self, id: BodyId) -> &Body {
@@ -83,6 +86,10 @@ impl Catalog {
 
     pub(crate) fn constant(&self, (file, position): ConstantId) -> &Constant {
         &self.files[file].constants[position]
+    }
+
+    pub(crate) fn definition(&self, (file, position): DefinitionId) -> &Definition {
+        &self.files[file].uses.definitions[position]
     }
 
     pub(crate) fn constants(&self) -> impl Iterator<Item = (ConstantId, &Constant)> {

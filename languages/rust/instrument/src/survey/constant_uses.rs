@@ -30,15 +30,8 @@ pub(super) fn anonymous(tree: &syn::File) -> Vec<Constant> {
     struct Search(Vec<Constant>);
     impl Search {
         fn note(&mut self, code: &impl ToTokens) {
-            let (name, names, code) = ("_".to_owned(), identifiers(code), token_span(code));
-            self.0.push(Constant {
-                name,
-                owner: None,
-                code,
-                names,
-                form: Form::Fixed,
-                table: None,
-            });
+            let constant = Constant::new(token_span(code), Form::Fixed);
+            self.0.push(Constant { names: identifiers(code), ..constant });
         }
     }
     impl Visit<'_> for Search {

@@ -8,12 +8,13 @@ use syn::{
     StaticMutability, Type, Visibility,
 };
 
-use super::Table;
+use super::table::{self, Table};
 use crate::syntax::{
-    Span, any_expr, bytes_of, identifiers, is_among, span_with_attributes, token_span,
+    Span, any_expr, around, bytes_of, identifiers, identifiers_where, is_among, span_of,
+    span_with_attributes, token_span,
 };
 
-const SCALARS: &[&str] = &[
+pub(super) const SCALARS: &[&str] = &[
     "bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128",
     "usize",
 ];
@@ -28,10 +29,12 @@ pub(crate) struct Constant {
     pub(crate) owner: Option<String>,
     /// The value, or the function's body.
     pub(crate) code: Span,
-    /// The identifiers in `code`.
+    /// The identifiers in `code`, but for those in a value's closures, which run later.
     pub(crate) names: BTreeSet<String>,
     pub(crate) form: Form,
     pub(crate) table: Option<Table>,
+    /// Each `&value` that only the compiler would keep alive, in the order of their starts.
+    pub(crate) borrows: Vec<Span>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,11 +63,11 @@ pub(crate) struct Value {
     pub(crate) written_type: Span,
     /// Whether the compiler can compare two values of the type.
     pub(crate) is_scalar: bool,
-    /// Whether all uses share one value anyway, so that it need not be `Copy`.
+    /// Whether all uses share one value anyway, so that it may have a cell or a destructor.
     pub(crate) is_static: bool,
     pub(crate) users: Users,
-    /// The `&` in front of a value that only the compiler would keep alive.
-    pub(crate) borrow: Option<Span>,
+    /// Whether an edit, also of what it uses, may leave it without a value.
+    may_fail: bool,
 }
 
 /// Where a value's uses can be.
@@ -78,6 +81,12 @@ pub(crate) enum Users {
 }
 
 impl Constant {
+    /// One that has no name, and names nothing.
+    pub(super) fn new(code: Span, form: Form) -> Self {
+        let (name, names) = ("_".to_owned(), BTreeSet::new());
+        Self { name, owner: None, code, names, form, table: None, borrows: Vec::new() }
+    }
+
     /// The code that a switch holds a copy of for this edit of a value.
     pub(crate) fn copied_for(&self, edit: Span) -> Option<Span> {
         match &self.table {
@@ -92,6 +101,17 @@ impl Constant {
 
     pub(crate) fn is_computed(&self) -> bool {
         matches!(self.form, Form::Computed(_))
+    }
+
+    pub(crate) fn value(&self) -> Option<Value> {
+        match self.form {
+            Form::Value(it) | Form::Computed(it) | Form::Associated(it) => Some(it),
+            Form::Function { .. } | Form::Fixed => None,
+        }
+    }
+
+    pub(crate) fn may_fail(&self) -> bool {
+        self.is_computed() || self.value().is_some_and(|it| it.may_fail)
     }
 
     /// A method counts only if its type is named too, since many types have a `new`.
@@ -135,7 +155,7 @@ impl Form {
                 Visibility::Restricted(_) => Users::InTheBuild,
                 Visibility::Public(_) => Users::Anywhere,
             },
-            borrow: borrowed_temporary(value).map(|it| token_span(&it.and_token)),
+            may_fail: table::may_fail(value),
         };
         let is_copied = may_be_copied(written, moved);
         match &**value {
@@ -167,9 +187,21 @@ impl Form {
             is_scalar: false,
             is_static: false,
             users: Users::Unlisted,
-            borrow: None,
+            may_fail: table::may_fail(&it.expr),
         })
     }
+}
+
+pub(super) fn evaluated_names(value: &Expr) -> BTreeSet<String> {
+    struct Search(Vec<Span>);
+    impl Visit<'_> for Search {
+        fn visit_expr_closure(&mut self, closure: &syn::ExprClosure) {
+            self.0.push(span_of(&closure.body));
+        }
+    }
+    let mut closures = Search(Vec::new());
+    closures.visit_expr(value);
+    identifiers_where(value, |name| around(&closures.0, |it| *it, bytes_of(name.span())).is_none())
 }
 
 fn is_deprecated(attributes: &[syn::Attribute]) -> bool {
@@ -191,6 +223,29 @@ pub(super) fn borrowed_temporary(value: &Expr) -> Option<&ExprReference> {
     is_a_temporary.then_some(borrow)
 }
 
+/// A computed value's other borrows are among its switches. One of literals alone lasts anyway.
+pub(super) fn borrows(form: Form, value: &Expr) -> Vec<Span> {
+    struct Search(Vec<Span>);
+    impl Visit<'_> for Search {
+        fn visit_expr(&mut self, expr: &Expr) {
+            if let Expr::Reference(borrow) = expr
+                && !matches!(*borrow.expr, Expr::Path(_))
+                && any_expr(expr, |it| matches!(it, Expr::Path(_)).then_some(true))
+            {
+                self.0.push(span_of(expr));
+            }
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut search = Search(Vec::new());
+    match form {
+        Form::Value(_) => search.visit_expr(value),
+        Form::Computed(_) => search.0.extend(borrowed_temporary(value).map(|_| span_of(value))),
+        _ => {}
+    }
+    search.0
+}
+
 /// A closure's body runs later in any case.
 fn can_run_at_start(value: &Expr) -> bool {
     !any_expr(value, |expr| matches!(expr, Expr::Async(_) | Expr::Closure(_)).then_some(true))
@@ -209,8 +264,8 @@ pub(super) fn moved_types(tree: &syn::File) -> BTreeSet<String> {
     tree.items.iter().filter_map(moved).collect()
 }
 
-/// Whether a type may be `Copy`. Each use of a constant is a new value, so a shared variable can
-/// stand in only if it has no cell or destructor. The compiler decides; this saves builds.
+/// Whether a type may be `Copy`. The uses of another mostly move it, which they cannot out of a
+/// variable. The compiler decides; this saves builds.
 fn may_be_copied(written: &Type, moved: &BTreeSet<String>) -> bool {
     match written {
         Type::Array(array) => may_be_copied(&array.elem, moved),
@@ -249,7 +304,7 @@ fn is_spelled_out(written: &Type) -> bool {
 }
 
 /// An edit that made the compiler loop for ever would stop the build of every mutant.
-fn may_not_end(value: &Expr) -> bool {
+pub(super) fn may_not_end(value: &Expr) -> bool {
     any_expr(value, |expr| match expr {
         Expr::Call(call) if call.args.is_empty() => Some(false),
         Expr::Call(call) if only_builds(&call.func) => None,

@@ -1,4 +1,4 @@
-//! How often a project names some constants, also where no build looks, as in its doctests.
+//! How often a project names some constants or macros, also where no build looks, as in its doctests.
 
 use std::collections::BTreeMap;
 
@@ -11,17 +11,15 @@ use crate::syntax::{Span, words};
 pub(super) struct Mentions(BTreeMap<String, isize>);
 
 impl Mentions {
-    pub(super) fn of<'a>(
-        constants: impl Iterator<Item = &'a Constant>,
-        sources: &dyn Sources,
-    ) -> Self {
-        let mut counts: BTreeMap<_, _> = constants.map(|it| (it.name.clone(), 0)).collect();
+    /// A name that ends in `!` counts the calls of a macro.
+    pub(super) fn of(names: impl Iterator<Item = String>, sources: &dyn Sources) -> Self {
+        let mut counts: BTreeMap<_, _> = names.map(|name| (name, 0)).collect();
         let paths = if counts.is_empty() { Vec::new() } else { sources.paths() };
         for path in
             paths.iter().filter(|it| [".rs", ".md"].iter().any(|end| it.as_str().ends_with(end)))
         {
             let bytes = sources.read(path).unwrap_or_default();
-            for word in without_prose(&String::from_utf8_lossy(&bytes)).flat_map(words) {
+            for word in without_prose(&String::from_utf8_lossy(&bytes)).flat_map(words_and_calls) {
                 counts.get_mut(word).into_iter().for_each(|count| *count += 1);
             }
         }
@@ -43,7 +41,8 @@ pub(super) fn find_the_users_of_public_values(files: &mut [File], sources: &dyn 
     let is_public =
         |it: &&Constant| matches!(it.form, Form::Value(value) if value.users == Users::Anywhere);
     let constants = || files.iter().flat_map(|file| &file.constants);
-    let mut mentions = Mentions::of(constants().filter(is_public), sources);
+    let mut mentions =
+        Mentions::of(constants().filter(is_public).map(|it| it.name.clone()), sources);
     for File { source, bodies, constants, imports, variants, .. } in files.iter() {
         let is_in_a_body = |at: Span| bodies.iter().any(|body| body.entry.span().contains(at));
         for Constant { name, code, .. } in constants {
@@ -78,6 +77,14 @@ pub(super) fn find_the_users_of_public_values(files: &mut [File], sources: &dyn 
             value.users = Users::InTheBuild;
         }
     }
+}
+
+fn words_and_calls(line: &str) -> impl Iterator<Item = &str> {
+    let calls = line.match_indices('!').map(|(end, _)| {
+        &line
+            [line[..end].trim_end_matches(|it: char| it.is_alphanumeric() || it == '_').len()..=end]
+    });
+    words(line).chain(calls)
 }
 
 /// The lines of a file, less the comments that cannot be part of a doctest.

@@ -13,6 +13,7 @@ mod placing;
 mod pure;
 mod separation;
 mod table;
+mod uses;
 mod walk;
 
 use std::collections::BTreeSet;
@@ -25,6 +26,7 @@ pub use crawl::{CrateRoot, Role};
 use mutare_schema::Reason;
 pub(super) use separation::Comparison;
 pub(super) use table::{BorrowedArray, Table};
+pub(super) use uses::{Definition, DefinitionId, Name, Shape, Uses};
 
 use super::points::Points;
 use super::syntax::{Change, InsertionPoint, Source, Span, words};
@@ -35,6 +37,7 @@ pub(super) struct File {
     pub(super) bodies: Vec<Body>,
     pub(super) constants: Vec<Constant>,
     pub(super) path_uses: Vec<PathUse>,
+    pub(super) uses: uses::FileUses,
     /// Each `macro_rules!`, with the identifiers in it, until the catalog has taken them.
     macro_names: Vec<(String, BTreeSet<String>)>,
     /// Each `use` item.

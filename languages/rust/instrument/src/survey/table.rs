@@ -14,8 +14,7 @@ pub(crate) struct Table {
 
 pub(crate) struct Row {
     pub(crate) code: Span,
-    /// Whether it may have no value, as when it overflows.
-    pub(crate) is_computed: bool,
+    pub(crate) may_fail: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -56,11 +55,15 @@ impl Table {
 
 impl Row {
     fn of(code: &Expr) -> Self {
-        let computes = |it: &Expr| {
-            matches!(it, Expr::Binary(_) | Expr::Call(_) | Expr::Unary(_)).then_some(true)
-        };
-        Self { code: span_of(code), is_computed: any_expr(code, computes) }
+        Self { code: span_of(code), may_fail: may_fail(code) }
     }
+}
+
+/// Whether an edit may leave it without a value, as when it overflows.
+pub(super) fn may_fail(code: &Expr) -> bool {
+    any_expr(code, |it| {
+        matches!(it, Expr::Binary(_) | Expr::Call(_) | Expr::Unary(_)).then_some(true)
+    })
 }
 
 /// The type and the code of all elements of `arrays`, if each is written out. An element with an

@@ -15,9 +15,10 @@ pub(super) mod templates;
 mod tree;
 
 pub(super) use expression_span::{span_of, starts_with_an_attribute};
-pub(super) use names::{identifiers, impl_name, is_among, last_name, words};
+pub(super) use names::{identifiers, identifiers_where, impl_name, is_among, last_name, words};
 pub(super) use source::Source;
 pub(super) use span::{
-    Change, InsertionPoint, Span, braces, bytes_of, span_of_call, span_with_attributes, token_span,
+    Change, InsertionPoint, Span, around, braces, bytes_of, is_punct, span_of_call,
+    span_with_attributes, token_span,
 };
 pub(super) use tree::{any_expr, else_of, tail_of};

@@ -13,13 +13,20 @@ pub(crate) fn words(code: &str) -> impl Iterator<Item = &str> {
 
 /// Unlike [`words`], none of a comment or a string.
 pub(crate) fn identifiers(code: &impl ToTokens) -> BTreeSet<String> {
+    identifiers_where(code, |_| true)
+}
+
+pub(crate) fn identifiers_where(
+    code: &impl ToTokens,
+    counts: impl Fn(&Ident) -> bool,
+) -> BTreeSet<String> {
     let (mut found, mut waiting) = (BTreeSet::new(), vec![code.to_token_stream()]);
     while let Some(tokens) = waiting.pop() {
         for token in tokens {
             match token {
                 TokenTree::Group(group) => waiting.push(group.stream()),
-                TokenTree::Ident(name) => _ = found.insert(name.to_string()),
-                TokenTree::Literal(_) | TokenTree::Punct(_) => {}
+                TokenTree::Ident(name) if counts(&name) => _ = found.insert(name.to_string()),
+                _ => {}
             }
         }
     }

@@ -45,8 +45,14 @@ pub(crate) fn span_of_call(call: &Macro) -> Span {
     token_span(&call.path).join(bytes_of(call.delimiter.span().close()))
 }
 
-pub(super) fn is_punct(token: &TokenTree, symbol: char) -> bool {
+pub(crate) fn is_punct(token: &TokenTree, symbol: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
+}
+
+/// The position of the one that holds `span`, among some that are in order and apart.
+pub(crate) fn around<T>(sorted: &[T], span_of: fn(&T) -> Span, span: Span) -> Option<usize> {
+    let position = sorted.partition_point(|it| span_of(it).end < span.end);
+    span_of(sorted.get(position)?).contains(span).then_some(position)
 }
 
 /// Code that a statement can be put in front of.

@@ -1,13 +1,13 @@
 //! Writing the files of a metamutant. No line of the original moves.
 
 mod associated;
+mod at_start;
 mod marks;
 mod splice;
 mod stand_in;
 mod trials;
+mod versions;
 mod watches;
-
-use std::collections::BTreeSet;
 
 use mutare_schema::Ordinal;
 
@@ -17,23 +17,35 @@ use self::splice::{Layer, Splices};
 pub(super) use self::splice::{Origin, Text};
 pub(super) use self::trials::CANARY;
 use super::blueprint::{Blueprint, Site};
+use super::constant_graph::ConstantGraph;
 use super::item_markers::Marker;
 use super::readers::Readers;
+use super::thawed::Thawed;
+use super::versions::Versions;
 use crate::compiler::marker;
-use crate::survey::{BodyId, Catalog, ConstantId, File, Form, Narrow, Returns};
+use crate::survey::{BodyId, Catalog, File, Form, Narrow, Returns};
 use crate::syntax::{Change, InsertionPoint, Span};
 
 const STEP: &str = "__mutare::step();";
 
 /// The text of each file of the catalog.
 pub(crate) fn files(catalog: &Catalog, blueprint: &Blueprint) -> Vec<Text> {
-    let (thawed, readers) = (blueprint.thawed(catalog), &Readers::of(catalog, blueprint));
-    let render = |(index, file)| {
-        let calls = associated::calls(catalog, &thawed, file);
-        Renderer { catalog, blueprint, readers, calls, index, file, splices: Splices::default() }
+    let (thawed, readers) = (Thawed::of(catalog, blueprint), &Readers::of(catalog, blueprint));
+    let (graph, versions) = (&ConstantGraph::of(catalog), &blueprint.versions(catalog)[..]);
+    let render = |((index, file), mut calls): (_, Vec<Change>)| {
+        calls.extend(associated::calls(catalog, &thawed.items, file));
+        calls.sort_by_key(|it| it.span);
+        let splices = Splices::default();
+        Renderer { catalog, blueprint, readers, graph, versions, calls, index, file, splices }
             .render(&thawed)
     };
-    catalog.files.iter().enumerate().map(render).collect()
+    catalog
+        .files
+        .iter()
+        .enumerate()
+        .zip(versions::originals(catalog, versions))
+        .map(render)
+        .collect()
 }
 
 /// Writes the file at `index` of the catalog.
@@ -41,7 +53,10 @@ struct Renderer<'a> {
     catalog: &'a Catalog,
     blueprint: &'a Blueprint,
     readers: &'a Readers,
-    /// What stands for the uses of associated constants, in the file and in each copy of its code.
+    graph: &'a ConstantGraph<'a>,
+    versions: &'a [Versions<'a>],
+    /// What stands for the uses of associated constants and of items with versions, in the file and in
+    /// each copy of its code.
     calls: Vec<Change>,
     index: usize,
     file: &'a File,
@@ -49,7 +64,7 @@ struct Renderer<'a> {
 }
 
 impl Renderer<'_> {
-    fn render(mut self, thawed: &BTreeSet<ConstantId>) -> Text {
+    fn render(mut self, thawed: &Thawed) -> Text {
         let Self { catalog, blueprint, index, file, .. } = self;
         let bodies = BodyId { file: index, body: 0 }..BodyId { file: index + 1, body: 0 };
         let mut must_fail = false;
@@ -70,6 +85,7 @@ impl Renderer<'_> {
         }
         sites.iter().for_each(|site| self.switch(site));
         self.watches();
+        self.versions(watches::first_cell_of_versions(catalog, self.readers));
         self.constants(thawed);
         self.splices.fold(&self.calls, Span::new(0, file.source.text.len()));
         // Text that is sure to fail the build is never probed.
@@ -129,21 +145,23 @@ impl Renderer<'_> {
         self.splices.wrap(span, layer, Text::of(start, &before), after);
     }
 
-    fn constants(&mut self, thawed: &BTreeSet<ConstantId>) {
+    fn constants(&mut self, thawed: &Thawed) {
         for (position, constant) in self.file.constants.iter().enumerate() {
             match constant.form {
                 _ if self.splices.is_replaced(constant.code) => {}
-                Form::Function { keyword } if thawed.contains(&(self.index, position)) => {
+                Form::Function { keyword } if thawed.items.contains(&(self.index, position)) => {
                     self.splices.change(&Change::new(keyword, " ".repeat(keyword.len())));
+                }
+                Form::Value(value) | Form::Computed(value)
+                    if thawed.at_start.contains(&(self.index, position)) =>
+                {
+                    self.compute_at_start(constant, value, position);
                 }
                 Form::Value(value) => {
                     self.stand_in(constant, value, position);
                     self.compare_edits(constant, value);
                 }
                 Form::Associated(value) => self.getter(constant, value, position),
-                Form::Computed(value) if thawed.contains(&(self.index, position)) => {
-                    self.compute_at_start(constant, value, position);
-                }
                 Form::Function { .. } | Form::Computed(_) | Form::Fixed => {}
             }
         }

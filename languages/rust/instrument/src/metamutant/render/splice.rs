@@ -16,6 +16,10 @@ pub(crate) enum Origin {
     Trial(Ordinal),
     /// The unedited copy of this body.
     Control(usize),
+    /// A mutant's version of a macro or of a function. Its errors may come from standing beside others.
+    Version(Ordinal),
+    /// What the versions that start with this mutant need, other than their edits.
+    OriginalVersion(Ordinal),
     /// A marker, which shows that one of the file's `cfg` conditions holds.
     Marker,
 }
@@ -44,7 +48,7 @@ impl Text {
         }
     }
 
-    fn append(&mut self, other: Self) {
+    pub(super) fn append(&mut self, other: Self) {
         let shift = self.string.len();
         self.pieces.extend(other.pieces.into_iter().map(|(start, origin)| (start + shift, origin)));
         self.string.push_str(&other.string);
@@ -65,6 +69,7 @@ impl Text {
 pub(super) enum Layer {
     Kept,
     Counter,
+    Version,
     WideSwitch,
     ReachPoint,
     Mark,

@@ -1,49 +1,43 @@
 //! The text that takes the place of a thawed constant, and that compares a frozen one's edits.
 
-use mutare_rust_harness::computed_mark;
 use mutare_schema::Ordinal;
 
 use super::Renderer;
+use super::at_start::{Stage, call_at};
 use super::splice::{Layer, Origin, Text};
 use crate::compiler::IN_A_BINARY;
 use crate::metamutant::readers;
 use crate::survey::{BorrowedArray, Constant, Table, Value};
 use crate::syntax::Span;
 
-/// What happens before `main`, in this order. The C library keeps the numbers up to 100.
-#[derive(Clone, Copy)]
-enum Stage {
-    Setting = 101,
-    Computing,
-    /// A value may use another in a way that no name shows, and so come too early at first.
-    ComputingAgain,
-    Computed,
-}
-
-/// A static that has `function` called before `main`.
-fn call_at(stage: Stage, function: &str) -> String {
-    format!(
-        " const _: () = {{ #[used] \
-         #[cfg_attr(target_vendor = \"apple\", unsafe(link_section = \"__DATA,__mod_init_func\"))] \
-         #[cfg_attr(not(target_vendor = \"apple\"), unsafe(link_section = \".init_array.{:05}\"))] \
-         static __MUTARE_START: extern \"C\" fn() = {function}; }};",
-        stage as u32
-    )
-}
-
 impl Renderer<'_> {
     /// Turns a thawed constant into a foreign static, which any code may read and the compiler
     /// cannot. `variable` follows the name of what stands behind it, and `after` follows the item.
-    fn make_foreign(
+    pub(super) fn make_foreign(
         &mut self,
         value: Value,
+        position: usize,
         id: &str,
-        attribute: &str,
         variable: &str,
-        after: Text,
+        mut after: Text,
     ) {
         let Value { item, keyword, written_type, .. } = value;
         let (scaffold, written) = (Origin::Scaffold(item.start), self.static_type(written_type));
+        if !value.is_static {
+            // Each use of a constant is a new value, so a variable can stand in only for one that has
+            // no cell and no destructor. Only such a value lasts when it is borrowed.
+            let check = format!(
+                " fn __mutare_lasts() -> &'static __mutare::Option<{written}> {{ \
+                 const __MUTARE_ANY: __mutare::Option<{written}> = __mutare::any(); &__MUTARE_ANY }}"
+            );
+            after.push(scaffold, &check);
+        }
+        let mut attribute = String::new();
+        if self.readers.0.contains_key(&(self.index, position)) {
+            attribute = readers::attribute((self.index, position));
+            let name = &self.file.constants[position].name;
+            after.push(scaffold, &format!(" fn __mutare_read() {{ let _ = &{name}; }}"));
+        }
         // One program can hold a module twice: as its own, and in a library of the same name.
         let symbol =
             format!("concat!(\"__mutare_{id}_\", module_path!(), cfg!(any(test, {IN_A_BINARY})))");
@@ -69,41 +63,9 @@ impl Renderer<'_> {
             None => self.set_the_value(constant, value, &mutants),
         };
         after.push(Origin::Scaffold(value.item.start), &call_at(Stage::Setting, "__mutare_start"));
-        let mut attribute = String::new();
-        if self.readers.0.contains_key(&(self.index, position)) {
-            attribute = readers::attribute((self.index, position));
-            let canary = format!(" fn __mutare_read() {{ let _ = &{}; }}", constant.name);
-            after.push(Origin::Scaffold(value.item.start), &canary);
-        }
         let (id, written) =
             (self.catalog.map[first].id.short(), self.static_type(value.written_type));
-        self.make_foreign(value, &id, &attribute, &written, after);
-    }
-
-    /// The value's own code becomes that of a function, which sets the variable.
-    pub(super) fn compute_at_start(&mut self, constant: &Constant, value: Value, position: usize) {
-        let (scaffold, written) =
-            (Origin::Scaffold(value.item.start), self.static_type(value.written_type));
-        let variable = format!(
-            "__mutare::MaybeUninit<{written}> = __mutare::MaybeUninit::uninit(); \
-             extern \"C\" fn __mutare_start() {{ let __mutare_value: {written}"
-        );
-        if let Some(borrow) = value.borrow {
-            self.splices.replace(borrow, Text::of(scaffold, " "));
-            self.splices.scaffold(constant.code, Layer::Kept, " __mutare::keep(", ")");
-        }
-        // Only a `Copy` value can be taken from behind a reference.
-        let take = if value.is_static { "" } else { "*&" };
-        let after = format!(
-            " unsafe {{ __MUTARE = __mutare::MaybeUninit::new({take}__mutare_value) }} }} \
-             extern \"C\" fn __mutare_stop() {{ __mutare::exit_if_set(b\"{}\") }}{}{}{}",
-            computed_mark((self.index, position)).as_bytes().escape_ascii(),
-            call_at(Stage::Computing, "__mutare_start"),
-            call_at(Stage::ComputingAgain, "__mutare_start"),
-            call_at(Stage::Computed, "__mutare_stop"),
-        );
-        let id = format!("{}_{position}", self.index);
-        self.make_foreign(value, &id, "", &variable, Text::of(scaffold, &after));
+        self.make_foreign(value, position, &id, &written, after);
     }
 
     /// The function `__mutare_start`, with a copy of the whole value for each edit.
@@ -123,38 +85,32 @@ impl Renderer<'_> {
             let arm = format!(" {branch} => {{ {edited} __MUTARE_EDITED }}");
             text.push(Origin::Branch(mutant), &arm);
         }
-        // Only a `Copy` value can be taken from behind a reference.
-        text.and(scaffold, " _ => return }; unsafe { __MUTARE = *&__mutare_value } }")
+        text.and(scaffold, " _ => return }; unsafe { __MUTARE = __mutare_value } }")
     }
 
     /// The function `__mutare_start`, with the edited rows as data, so that its size is linear.
     fn set_a_row(&self, table: &Table, value: Value, code: Span, mutants: &[Ordinal]) -> Text {
         let (scaffold, row_type) =
             (Origin::Scaffold(value.item.start), self.static_type(table.row_type));
-        let (array_type, array) = match table.borrowed {
-            Some(BorrowedArray { code, element_type, length }) => {
-                (format!("[{}; {length}]", self.static_type(element_type)), code)
-            }
-            None => (self.static_type(value.written_type), code),
-        };
+        let (array_type, array) =
+            (self.array_type(table, value), table.borrowed.map_or(code, |it| it.code));
         let start = format!(
             " const __MUTARE_CONTROL: {array_type} = {}; const __MUTARE_ROWS: &[{row_type}] = &[",
             self.copy(array, &[], &[])
         );
         let (mut text, mut positions) = (Text::of(scaffold, &start), String::new());
         for &mutant in mutants {
-            let edit = self.catalog.edit(mutant);
-            let position = table.position(edit.span).expect("only an edit of a row has a switch");
+            let (edit, position) = (self.catalog.edit(mutant), self.row_of(table, mutant));
             let mut edited = self.copy(table.rows[position].code, &edit.changes, &[]);
-            if table.rows[position].is_computed {
+            if table.rows[position].may_fail {
                 // The compiler reports only the first failure in each constant.
                 edited = format!("{{ const __MUTARE_ROW: {row_type} = {edited}; __MUTARE_ROW }}");
             }
             text.push(Origin::Branch(mutant), &(edited + ","));
             positions += &format!("{position},");
         }
-        // Only a `Copy` array can be taken from behind a pointer.
-        let edited = if table.borrowed.is_some() { "&*__mutare_array" } else { "*__mutare_array" };
+        let edited =
+            if table.borrowed.is_some() { "&*__mutare_array" } else { "__mutare_array.read()" };
         let end = format!(
             "]; const __MUTARE_POSITIONS: &[usize] = &[{positions}]; \
              static mut __MUTARE_ARRAY: {array_type} = __MUTARE_CONTROL; \
@@ -165,6 +121,19 @@ impl Renderer<'_> {
             mutants[0].0
         );
         text.and(scaffold, &end)
+    }
+
+    pub(super) fn array_type(&self, table: &Table, value: Value) -> String {
+        match table.borrowed {
+            Some(BorrowedArray { element_type, length, .. }) => {
+                format!("[{}; {length}]", self.static_type(element_type))
+            }
+            None => self.static_type(value.written_type),
+        }
+    }
+
+    pub(super) fn row_of(&self, table: &Table, mutant: Ordinal) -> usize {
+        table.position(self.catalog.edit(mutant).span).expect("only an edit of a row has a switch")
     }
 
     /// Adds an item for each compared edit, which compiles only if the edit keeps the value.

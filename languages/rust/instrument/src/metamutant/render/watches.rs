@@ -40,6 +40,10 @@ fn cells_of_comparisons(catalog: &Catalog) -> u32 {
     catalog.files.iter().map(|file| file.watches).sum::<u32>() * CELLS_A_WATCH
 }
 
+pub(super) fn first_cell_of_versions(catalog: &Catalog, readers: &Readers) -> u32 {
+    cells_of_comparisons(catalog) + readers.0.len() as u32
+}
+
 impl Blueprint {
     pub fn separations(&self, catalog: &Catalog) -> Separations {
         let mut of_mutants = Vec::new();
@@ -58,15 +62,19 @@ impl Blueprint {
                 of_mutants.push((mutant, cells.collect::<BTreeSet<_>>().into_iter().collect()));
             }
         }
-        let Readers(readers) = Readers::of(catalog, self);
-        for (cell, &(file, position)) in (cells_of_comparisons(catalog)..).zip(readers.keys()) {
+        let readers = Readers::of(catalog, self);
+        for (cell, &(file, position)) in (cells_of_comparisons(catalog)..).zip(readers.0.keys()) {
             if self.watched.contains(&(file, position)) {
                 let mutants = self.branches(catalog, file, catalog.constant((file, position)));
                 of_mutants.extend(mutants.into_iter().map(|mutant| (mutant, vec![cell])));
             }
         }
+        let (first, versions) = (first_cell_of_versions(catalog, &readers), self.versions(catalog));
+        for (cell, versions) in (first..).zip(&versions) {
+            of_mutants.extend(versions.mutants.iter().map(|&mutant| (mutant, vec![cell])));
+        }
         of_mutants.sort();
-        Separations { of_mutants, cells: cells_of_comparisons(catalog) as usize + readers.len() }
+        Separations { of_mutants, cells: first as usize + versions.len() }
     }
 }
 

@@ -3,7 +3,7 @@
 use mutare_language::{LanguageError, first_culprit};
 use mutare_schema::Ordinal;
 
-use super::{Recovery, Search, Thaw};
+use super::{Recovery, Search, Thaw, Versioning};
 use crate::Compiler;
 use crate::metamutant::blueprint::{Blueprint, SwitchKind};
 
@@ -34,6 +34,7 @@ impl<C: Compiler> Search<'_, C> {
         &mut self,
         recovery: &mut Recovery,
         thaw: &mut Thaw,
+        versioning: &mut Versioning,
         failed: &Blueprint,
         errors: &str,
     ) -> Result<(), LanguageError> {
@@ -67,7 +68,7 @@ impl<C: Compiler> Search<'_, C> {
         if size > 1 {
             taken.iter().for_each(|&mutant| recovery.leave_to_an_edit(mutant));
             thaw.refuse(&taken.iter().copied().collect());
-        } else if !thaw.freeze_around(culprit) {
+        } else if !versioning.give_up_around(culprit, failed) && !thaw.freeze_around(culprit) {
             recovery.demote(culprit);
         }
         Ok(())

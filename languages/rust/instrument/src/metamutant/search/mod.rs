@@ -1,12 +1,12 @@
 //! Building until a metamutant compiles.
 
 mod bisection;
-mod constant_graph;
 mod recovery;
 #[cfg(test)]
 mod tests;
 mod thaw;
 mod unmarking;
+mod versioning;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,6 +19,7 @@ use self::bisection::Cluster;
 use self::recovery::Recovery;
 use self::thaw::Thaw;
 pub use self::thaw::{DoctestConstants, KeptConstant};
+use self::versioning::Versioning;
 use super::blueprint::Blueprint;
 use super::diagnose::{Diagnoser, Findings};
 use super::item_markers::ItemMarkers;
@@ -76,13 +77,15 @@ pub fn find_layout<C: Compiler>(
         let may_switch = |mutant| engine == Engine::Fastest && !unswitchable.contains(&mutant);
         first_guess(catalog, policy, kept, may_switch)
     };
-    let ((mut thaw, mut recovery), mut unprobed) = (start(unswitchable), BTreeSet::new());
+    let ((mut thaw, mut versioning, mut recovery), mut unprobed) =
+        (start(unswitchable), BTreeSet::new());
     let mut unswitchable = unswitchable.clone();
     let mut refusing = BTreeSet::new();
     loop {
         let item_markers = ItemMarkers::Except(refusing.clone());
         let mut blueprint = Blueprint { item_markers, ..recovery.blueprint() };
         thaw.apply(&mut blueprint);
+        versioning.apply(&thaw, &mut blueprint);
         blueprint.unprobed = (engine == Engine::Fastest).then(|| unprobed.clone());
         let (build, mut findings) = search.build(&blueprint)?;
         match &build.errors {
@@ -111,10 +114,12 @@ pub fn find_layout<C: Compiler>(
             return Ok(SearchResult { blueprint, build, settled, point_reader, computed });
         };
         if search.leave_foreign_files(&mut unswitchable, &mut unprobed) {
-            (thaw, recovery) = start(&unswitchable);
+            (thaw, versioning, recovery) = start(&unswitchable);
             continue;
         }
-        if thaw.learn_needs(&blueprint, &findings, &build.diagnostics) {
+        if thaw.learn_needs(&blueprint, &findings, &build.diagnostics)
+            || versioning.learn(&blueprint, &findings, &build.diagnostics)
+        {
             recovery.learn_passes(&blueprint, &findings);
             continue;
         }
@@ -125,15 +130,15 @@ pub fn find_layout<C: Compiler>(
             search.check_the_original()?;
             if search.drop_faulty_markers(&blueprint, &mut refusing)? {
                 unswitchable.extend(catalog.mutants_in_macros(&refusing));
-                (thaw, recovery) = start(&unswitchable);
+                (thaw, versioning, recovery) = start(&unswitchable);
                 continue;
             }
             if search.drop_faulty_marks(&blueprint, &mut unprobed)? {
                 // Start again, since mutants may have taken the blame for those marks.
-                (thaw, recovery) = start(&unswitchable);
+                (thaw, versioning, recovery) = start(&unswitchable);
                 continue;
             }
-            search.bisect(&mut recovery, &mut thaw, &blueprint, errors)?;
+            search.bisect(&mut recovery, &mut thaw, &mut versioning, &blueprint, errors)?;
         }
     }
 }
@@ -146,9 +151,10 @@ pub fn evidently_unswitched(
     unswitchable: &BTreeSet<Ordinal>,
 ) -> BTreeSet<Ordinal> {
     let may_switch = |mutant| !unswitchable.contains(&mutant);
-    let (thaw, recovery) = first_guess(catalog, policy, kept, may_switch);
+    let (thaw, versioning, recovery) = first_guess(catalog, policy, kept, may_switch);
     let mut blueprint = recovery.if_all_trials_pass();
     thaw.apply(&mut blueprint);
+    versioning.apply(&thaw, &mut blueprint);
     let mutants = catalog.map.ordinals();
     mutants.filter(|&it| !blueprint.is_switched(it) && !recovery.is_settled(it)).collect()
 }
@@ -158,10 +164,11 @@ fn first_guess<'a>(
     policy: &Policy,
     kept: &KeptConstant,
     may_switch: impl Fn(Ordinal) -> bool,
-) -> (Thaw<'a>, Recovery<'a>) {
+) -> (Thaw<'a>, Versioning<'a>, Recovery<'a>) {
     let recovery = Recovery::new(catalog, policy, &may_switch);
     let is_wanted = |mutant| may_switch(mutant) && !recovery.is_settled(mutant);
-    (Thaw::new(catalog, kept, is_wanted), recovery)
+    let versioning = Versioning::new(catalog, &kept.doctests, is_wanted);
+    (Thaw::new(catalog, kept, is_wanted), versioning, recovery)
 }
 
 struct Search<'a, C> {

@@ -9,20 +9,26 @@ use std::collections::{BTreeMap, BTreeSet};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use mutare_schema::Ordinal;
 
-use super::constant_graph::ConstantGraph;
 use crate::metamutant::blueprint::{Blueprint, MAX_COPIED_BYTES, SwitchKind, Trial};
-use crate::metamutant::diagnose::Findings;
+use crate::metamutant::constant_graph::ConstantGraph;
+use crate::metamutant::diagnose::{Findings, marked_text};
 use crate::metamutant::readers::Use;
 use crate::metamutant::render::GETTER;
+use crate::metamutant::thawed::Thawed;
 use crate::survey::{Catalog, ConstantId, Form};
 use crate::syntax::words;
 
 /// A call that is not allowed in constant code.
 const NOT_CONST: &str = "E0015";
-/// A variable where only a constant will do: in constant code, a pattern, a generic argument, or
-/// a temporary that must be promoted or changed.
-const NOT_A_CONSTANT: &[&str] =
-    &["E0080", "E0158", "E0515", "E0530", "E0532", "E0573", "E0596", "E0716", "E0747"];
+/// A variable where only a constant will do: in constant code, a pattern, a generic argument, a
+/// move, or a temporary that must be promoted or changed.
+const NOT_A_CONSTANT: &[&str] = &[
+    "E0080", "E0158", "E0507", "E0508", "E0515", "E0530", "E0532", "E0573", "E0596", "E0716",
+    "E0747",
+];
+
+/// A value that is written out takes far longer to compile as code than as data.
+const MAX_BYTES_RUN_AT_START: usize = 64 << 10;
 
 /// What doctests, which are compiled after the search, are known to need as constant code.
 pub enum DoctestConstants {
@@ -78,24 +84,9 @@ impl<'a> Thaw<'a> {
         }
         let (frozen, refused) = (BTreeSet::new(), BTreeSet::new());
         let mut thaw = Self { catalog, graph, members, frozen, refused, has_built: false };
-        // Freeze at once the items that constants or doctests name, which saves a failed build.
+        // Freeze at once the items that constants or doctests need, which saves a failed build.
         let values = catalog.constants().filter(|(_, it)| !it.is_a_function());
-        let mut needed = Vec::new();
-        for (id, value) in values {
-            match value.is_computed() {
-                true if kept.computed_values || thaw.graph.needs_the_compiler(id) => {
-                    needed.push(id)
-                }
-                // Values get theirs in no set order, so none may depend on another.
-                true => {
-                    let reached = thaw.graph.reached_from(vec![id]).into_iter();
-                    needed.extend(
-                        reached.filter(|&it| it != id && !catalog.constant(it).is_a_function()),
-                    );
-                }
-                false => needed.extend(thaw.graph.evidently_used_by(id)),
-            }
-        }
+        let mut needed: Vec<_> = values.flat_map(|(id, _)| thaw.needed_for(id, kept)).collect();
         match &kept.doctests {
             DoctestConstants::NamedIn(error) => needed.extend(thaw.graph.named_in(error)),
             DoctestConstants::Everything => needed.extend(thaw.members.keys()),
@@ -104,10 +95,43 @@ impl<'a> Thaw<'a> {
         thaw
     }
 
+    /// What must stay constant code for the sake of one value.
+    fn needed_for(&self, id: ConstantId, kept: &KeptConstant) -> Vec<ConstantId> {
+        let (value, graph) = (self.catalog.constant(id), &self.graph);
+        let is_unsure = kept.computed_values && value.may_fail();
+        let used = |is_needed: fn(Form) -> bool| {
+            let used = graph.reached_from(graph.used_by(id).collect()).into_iter();
+            used.filter(|&it| it != id && is_needed(self.catalog.constant(it).form)).collect()
+        };
+        match value.form {
+            Form::Computed(_) if is_unsure || graph.needs_the_compiler(id) => vec![id],
+            Form::Value(_) | Form::Computed(_) if !is_unsure && self.can_follow_others(id) => {
+                used(|form| matches!(form, Form::Associated(_)))
+            }
+            Form::Computed(_) => used(|form| !matches!(form, Form::Function { .. })),
+            _ => graph.evidently_used_by(id),
+        }
+    }
+
+    /// Whether a value can be computed from thawed ones. A copy of a function would still hold its
+    /// local constants as they are.
+    fn can_follow_others(&self, id: ConstantId) -> bool {
+        let (code, bodies) = (self.catalog.constant(id).code, &self.catalog.files[id.0].bodies);
+        let item = self.catalog.constant(id).value().map_or(code, |it| it.item);
+        code.len() <= MAX_BYTES_RUN_AT_START
+            && self.graph.used_by(id).next().is_some()
+            && !bodies.iter().any(|body| body.item != item && body.item.contains(item))
+            && self.graph.has_a_turn_of_its_own(id)
+    }
+
     /// Gives the mutants of thawed items a switch, and takes out those of frozen items.
     pub(super) fn apply(&self, blueprint: &mut Blueprint) {
         // An edit must be seen to compile as constant code, so what it uses cannot thaw yet.
-        let waiting = self.graph.reached_from(self.on_trial(blueprint));
+        let mut on_trial = self.on_trial(blueprint);
+        let waiting = self.graph.reached_from(on_trial.clone());
+        // A `const fn` that reads a thawed value still compiles.
+        on_trial.retain(|&id| self.catalog.constant(id).is_computed());
+        let waiting_values = self.graph.reached_from(on_trial);
         for (id, mutants) in &self.members {
             let is_frozen = self.frozen.contains(id);
             for &mutant in mutants {
@@ -119,6 +143,7 @@ impl<'a> Thaw<'a> {
                         *kind = SwitchKind::Absent
                     }
                     Form::Value(_) | Form::Associated(_) if self.refused.contains(&mutant) => {}
+                    Form::Value(_) if !is_frozen && waiting_values.contains(id) => {}
                     Form::Value(_) | Form::Associated(_) if !is_frozen => {
                         *kind = SwitchKind::Narrow
                     }
@@ -158,10 +183,19 @@ impl<'a> Thaw<'a> {
         findings: &Findings,
         diagnostics: &[Diagnostic],
     ) -> bool {
-        let thawed = tried.thawed(self.catalog);
+        let Thawed { items: thawed, at_start } = Thawed::of(self.catalog, tried);
         let errors = diagnostics.iter().filter(|it| it.level == DiagnosticLevel::Error);
         let mut needed: Vec<_> = errors.flat_map(|error| self.needed_by(error, &thawed)).collect();
+        // A value whose code does not compile in a function can still be switched as a constant.
+        for &id in &at_start {
+            if let Form::Value(value) = self.catalog.constant(id).form
+                && findings.has_failed_in(id.0, value.item)
+            {
+                needed.extend(self.graph.evidently_used_by(id));
+            }
+        }
         needed.extend(thawed.iter().filter(|&&id| match self.catalog.constant(id).form {
+            Form::Value(_) if at_start.contains(&id) => false,
             Form::Value(value) | Form::Associated(value) => {
                 findings.failed_scaffolds.contains(&(id.0, value.item.start))
             }
@@ -173,13 +207,9 @@ impl<'a> Thaw<'a> {
             Form::Function { .. } | Form::Fixed => false,
         }));
         // Where no unedited copy compiles beside a failed trial, the fault may be a thawed value's.
-        let doubted = tried.trials.iter().filter(|(id, trial)| match trial {
-            Trial::Beside(_) => findings.failed_controls.contains(id),
-            Trial::InPlace(mutant) => findings.failed_trials.contains(mutant),
-        });
-        for (id, _) in doubted {
+        for id in findings.doubted_trials(tried) {
             let named =
-                self.graph.named_in(self.catalog.files[id.file].text(self.catalog.body(*id).item));
+                self.graph.named_in(self.catalog.files[id.file].text(self.catalog.body(id).item));
             needed.extend(
                 named.filter(|it| {
                     thawed.contains(it) && !self.catalog.constant(*it).is_a_function()
@@ -197,6 +227,16 @@ impl<'a> Thaw<'a> {
                 && uses.iter().any(|it| matches!(it, Use::At(_)))
         });
         self.freeze(used.map(|(id, _)| *id).collect())
+    }
+
+    pub(super) fn has_refused(&self, mutant: Ordinal) -> bool {
+        self.refused.contains(&mutant)
+    }
+
+    /// Whether all constants of this name are sure to stay constants.
+    pub(super) fn leaves_alone(&self, name: &str) -> bool {
+        let mut used = self.graph.reached_from(self.graph.named_in(name).collect()).into_iter();
+        used.all(|id| self.frozen.contains(&id) || self.members[&id].is_empty())
     }
 
     /// Gives up on these edits of values. Returns whether any of them was still in use.
@@ -221,11 +261,7 @@ impl<'a> Thaw<'a> {
             let owned: Vec<_> = named.iter().copied().filter(is_its_owner).collect();
             return if owned.is_empty() { named } else { owned };
         }
-        let lines = error.spans.iter().filter(|it| it.is_primary).flat_map(|it| &it.text);
-        let marked = lines.map(|line| {
-            let letters = line.text.chars().take(line.highlight_end.saturating_sub(1));
-            letters.skip(line.highlight_start.saturating_sub(1)).collect::<String>()
-        });
+        let marked = error.spans.iter().filter(|it| it.is_primary).flat_map(marked_text);
         let said =
             marked.fold(quoted.to_owned(), |said, line| said + " " + &line).replace(GETTER, "");
         let named = self.graph.named_in(&said).filter(|_| NOT_A_CONSTANT.contains(&code));
@@ -247,8 +283,7 @@ impl<'a> Thaw<'a> {
             match self.catalog.constant(id).form {
                 _ if !self.frozen.insert(id) => {}
                 Form::Function { .. } => waiting.extend(self.graph.used_by(id)),
-                Form::Computed(_) => waiting.extend(self.graph.evidently_used_by(id)),
-                Form::Value(_) | Form::Associated(_) | Form::Fixed => {}
+                _ => waiting.extend(self.graph.evidently_used_by(id)),
             }
         }
         self.frozen.len() > before

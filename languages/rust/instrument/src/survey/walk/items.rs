@@ -6,8 +6,8 @@ use mutare_schema::Reason;
 use quote::ToTokens;
 use syn::visit::Visit;
 use syn::{
-    Attribute, Block, Expr, Ident, ImplItem, ImplItemConst, Item, ItemImpl, ReturnType, Safety,
-    Signature, TraitItem,
+    Attribute, Block, Expr, Ident, ImplItem, ImplItemConst, Item, ItemConst, ItemImpl, ItemMacro,
+    ReturnType, Safety, Signature, TraitItem,
 };
 
 use super::{Attr, Walk};
@@ -15,7 +15,7 @@ use crate::operators::Node;
 use crate::points::{Code, Context};
 use crate::survey::copying::{gives_an_impl_to_a_macro, has_outside_impl, returns};
 use crate::survey::placing::{Surroundings, Switches};
-use crate::survey::{Body, Constant, Form, Returns, Table, constants, inference};
+use crate::survey::{Body, Constant, Definition, Form, Returns, Table, constants, inference};
 use crate::syntax::templates::is_a_metavariable;
 use crate::syntax::{
     InsertionPoint, Span, braces, identifiers, impl_name, span_of, span_with_attributes, token_span,
@@ -31,6 +31,9 @@ pub(super) enum Declared<'a> {
 
 impl<'a> Walk<'a> {
     pub(super) fn item(&mut self, item: &'a Item) {
+        if let Item::Const(ItemConst { attrs, .. }) | Item::Macro(ItemMacro { attrs, .. }) = item {
+            self.note_definition(item, attrs);
+        }
         match item {
             Item::Const(it) => self.constant(&it.attrs, &it.ident, &it.expr, Declared::Free(item)),
             Item::Static(it) => self.constant(&it.attrs, &it.ident, &it.expr, Declared::Free(item)),
@@ -51,6 +54,16 @@ impl<'a> Walk<'a> {
             }),
             _ => {}
         }
+    }
+
+    fn note_definition(&mut self, item: &Item, attributes: &[Attribute]) {
+        self.attributed(|walk| {
+            walk.attributes(attributes);
+            if walk.attrs.iter().all(|it| matches!(it, Attr::Condition(_))) {
+                let definition = Definition::of(item, || walk.condition());
+                walk.definitions.extend(definition);
+            }
+        });
     }
 
     fn impl_member(&mut self, block: &ItemImpl, member: &'a ImplItem) {
@@ -139,7 +152,14 @@ impl<'a> Walk<'a> {
                 }
                 Declared::Otherwise => (Form::Fixed, None),
             };
-            walk.note_constant(value, form, table);
+            let (names, borrows) =
+                (constants::evaluated_names(value), constants::borrows(form, value));
+            walk.constants.push(Constant {
+                names,
+                table,
+                borrows,
+                ..walk.entered(token_span(value), form)
+            });
             if let (Form::Fixed, Some(around)) = (form, in_its_function) {
                 walk.around = around;
             }
@@ -162,12 +182,14 @@ impl<'a> Walk<'a> {
         self.around.numbers = Rc::new(numbers);
     }
 
-    /// Records the item that the walk has just entered.
-    fn note_constant(&mut self, code: &impl ToTokens, form: Form, table: Option<Table>) {
-        let mut names = self.names.iter().rev().cloned();
-        let (name, owner) = (names.next().unwrap_or_default(), names.next());
-        let (names, code) = (identifiers(code), token_span(code));
-        self.constants.push(Constant { name, owner, code, names, form, table });
+    /// The item that the walk has just entered.
+    fn entered(&self, code: Span, form: Form) -> Constant {
+        let mut path = self.names.iter().rev().cloned();
+        Constant {
+            name: path.next().unwrap_or_default(),
+            owner: path.next(),
+            ..Constant::new(code, form)
+        }
     }
 
     fn function(
@@ -226,7 +248,8 @@ impl<'a> Walk<'a> {
         self.open_body(item.unwrap_or(braces), name, entry, returns);
         self.note_if_in_a_macro(entry);
         if let Some(keyword) = &signature.constness {
-            self.note_constant(block, Form::Function { keyword: token_span(keyword) }, None);
+            let function = self.entered(braces, Form::Function { keyword: token_span(keyword) });
+            self.constants.push(Constant { names: identifiers(block), ..function });
         }
         self.around.is_quoted = is_repeated;
         if !is_repeated {

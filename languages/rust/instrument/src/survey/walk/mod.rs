@@ -12,6 +12,7 @@ use syn::{Attribute, Expr};
 use super::inference::ConcreteFunctions;
 use super::placing::Surroundings;
 use super::pure::PureExpressions;
+use super::uses::{Definition, FileUses};
 use super::{
     Body, Constant, Edit, File, MacroItem, associated, constant_uses, constants, separation,
 };
@@ -38,6 +39,7 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
         around: Surroundings::default(),
         bodies: Vec::new(),
         constants: constant_uses::anonymous(tree),
+        definitions: Vec::new(),
         imports: Vec::new(),
         variants: Vec::new(),
         macro_names: Vec::new(),
@@ -53,6 +55,7 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
         macro_names,
         bodies,
         constants,
+        definitions,
         imports,
         variants,
         macro_items,
@@ -66,6 +69,7 @@ pub(super) fn file(source: Source, tree: &syn::File, own: &OwnNames) -> File {
     File {
         macro_names,
         path_uses,
+        uses: FileUses::of(tree, &source.text, definitions),
         watches,
         source,
         bodies,
@@ -96,6 +100,7 @@ struct Walk<'a> {
     around: Surroundings<'a>,
     bodies: Vec<Body>,
     constants: Vec<Constant>,
+    definitions: Vec<Definition>,
     imports: Vec<Span>,
     variants: Vec<Span>,
     macro_names: Vec<(String, BTreeSet<String>)>,

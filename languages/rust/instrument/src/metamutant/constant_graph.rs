@@ -5,6 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::survey::{Catalog, Constant, ConstantId, Form};
 use crate::syntax::words;
 
+/// When a value is computed: after all that it may use. It counts from 1.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Turn(pub(super) usize);
+
+/// The linker orders about twice as many.
+pub(super) const MAX_TURN: Turn = Turn(30_000);
+
 /// It leads only to items that can thaw.
 pub(super) struct ConstantGraph<'a> {
     catalog: &'a Catalog,
@@ -48,13 +55,25 @@ impl<'a> ConstantGraph<'a> {
         reached
     }
 
+    fn may_use_itself(&self, id: ConstantId) -> bool {
+        self.reached_from(self.used_by(id).collect()).contains(&id)
+    }
+
+    /// A value reaches more items than any that it uses, unless one of those may use it in turn.
+    pub(super) fn turn(&self, value: ConstantId) -> Turn {
+        Turn(self.reached_from(vec![value]).len()).min(MAX_TURN)
+    }
+
+    pub(super) fn has_a_turn_of_its_own(&self, value: ConstantId) -> bool {
+        !self.may_use_itself(value) && self.turn(value) < MAX_TURN
+    }
+
     /// Only the compiler limits how deep a value may recurse, and notices undefined behaviour.
     pub(super) fn needs_the_compiler(&self, value: ConstantId) -> bool {
         self.reached_from(vec![value]).into_iter().any(|id| {
             let Constant { name, names, .. } = self.catalog.constant(id);
             let can_end = ["if", "match", "while"].iter().any(|it| names.contains(*it));
-            let comes_back = || self.reached_from(self.used_by(id).collect()).contains(&id);
-            names.contains("unsafe") || can_end && (names.contains(name) || comes_back())
+            names.contains("unsafe") || can_end && (names.contains(name) || self.may_use_itself(id))
         })
     }
 }
