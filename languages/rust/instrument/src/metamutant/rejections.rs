@@ -27,7 +27,9 @@ pub fn noticed_by(catalog: &Catalog, examples: &str) -> BTreeSet<Ordinal> {
     }
     let values = catalog.files.iter().flat_map(|file| {
         let values = file.constants.iter().filter(|it| !it.is_a_function());
-        values.filter(|it| it.name != "_" && may_panic(file.text(it.code)))
+        values.filter(|it| {
+            it.name != "_" && it.names.iter().any(|name| may_panic(&format!("{name}!")))
+        })
     });
     let checks: HashSet<_> = values.map(|it| it.name.as_str()).collect();
     let is_a_check = |code: &str| {

@@ -157,12 +157,16 @@ impl Form {
             },
             may_fail: table::may_fail(value),
         };
-        let is_copied = may_be_copied(written, moved);
+        // A table, also one that a macro makes, is looked into and seldom moved.
+        let is_a_table = matches!(**value, Expr::Array(_) | Expr::Macro(_)) && !parts.is_static;
+        let can_be_shared = is_a_table || may_be_copied(written, moved);
         match &**value {
             _ if name == "_" || !is_spelled_out(written) => Self::Fixed,
-            Expr::Call(call) if is_copied && call.args.is_empty() => Self::Computed(parts),
-            _ if is_copied && !may_not_end(value) => Self::Value(parts),
-            _ if (is_copied || parts.is_static) && can_run_at_start(value) => Self::Computed(parts),
+            Expr::Call(call) if can_be_shared && call.args.is_empty() => Self::Computed(parts),
+            _ if can_be_shared && !may_not_end(value) => Self::Value(parts),
+            _ if (can_be_shared || parts.is_static) && can_run_at_start(value) => {
+                Self::Computed(parts)
+            }
             _ => Self::Fixed,
         }
     }

@@ -58,7 +58,7 @@ fn files_knowing(
                 file.bodies.clear();
                 file.constants.clear();
                 file.path_uses.clear();
-                file.uses = Default::default();
+                file.uses.forbid_copies();
                 file.points = Default::default();
                 file.edits.iter_mut().for_each(|edit| edit.placement = None);
             }

@@ -1,25 +1,37 @@
 //! How often a project names some constants or macros, also where no build looks, as in its doctests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mutare_language::Sources;
+use mutare_schema::RelPath;
 
 use super::{Constant, File, Form, Users};
 use crate::syntax::{Span, words};
 
-/// For each name, the mentions that are not explained yet.
+/// For each name, the mentions that are not explained yet. One that ends in `!` counts calls.
 pub(super) struct Mentions(BTreeMap<String, isize>);
 
 impl Mentions {
-    /// A name that ends in `!` counts the calls of a macro.
     pub(super) fn of(names: impl Iterator<Item = String>, sources: &dyn Sources) -> Self {
+        Self::outside(&BTreeSet::new(), names, sources)
+    }
+
+    /// Of the `known` files, only the doctests count.
+    pub(super) fn outside(
+        known: &BTreeSet<&RelPath>,
+        names: impl Iterator<Item = String>,
+        sources: &dyn Sources,
+    ) -> Self {
         let mut counts: BTreeMap<_, _> = names.map(|name| (name, 0)).collect();
         let paths = if counts.is_empty() { Vec::new() } else { sources.paths() };
         for path in
             paths.iter().filter(|it| [".rs", ".md"].iter().any(|end| it.as_str().ends_with(end)))
         {
             let bytes = sources.read(path).unwrap_or_default();
-            for word in without_prose(&String::from_utf8_lossy(&bytes)).flat_map(words_and_calls) {
+            let (text, is_known) = (String::from_utf8_lossy(&bytes), known.contains(path));
+            let lines =
+                without_prose(&text).filter(|it| !is_known || it.trim_start().starts_with("//"));
+            for word in lines.flat_map(words_and_calls) {
                 counts.get_mut(word).into_iter().for_each(|count| *count += 1);
             }
         }

@@ -21,7 +21,6 @@ use crate::syntax::{Span, around};
 pub(crate) type DefinitionId = (usize, usize);
 
 /// What one file has of such names.
-#[derive(Default)]
 pub(crate) struct FileUses {
     /// In order.
     pub(crate) definitions: Vec<Definition>,
@@ -51,6 +50,12 @@ impl FileUses {
         definitions.retain(|it| around(&functions, |it| it.code, it.item).is_none());
         definitions.sort_by_key(|it| it.item);
         Self { definitions, functions, occurrences: occurrences::of(tree) }
+    }
+
+    /// For a file that can hold no switch. The names that it uses then have no versions.
+    pub(super) fn forbid_copies(&mut self) {
+        self.definitions.clear();
+        self.functions.clear();
     }
 
     pub(crate) fn definition_around(&self, span: Span) -> Option<usize> {
@@ -91,18 +96,18 @@ impl KnownUses {
                 }
             }
         }
-        let mut mentions = Mentions::of(known.keys().map(Name::to_string), sources);
+        let paths = files.iter().map(|it| &it.source.path).collect();
+        let elsewhere = Mentions::outside(&paths, known.keys().map(Name::to_string), sources);
+        known.retain(|name, _| elsewhere.are_explained(&name.to_string()));
         for (index, file) in files.iter_mut().enumerate() {
             for occurrence in std::mem::take(&mut file.uses.occurrences) {
-                let Some(uses) = known.get_mut(&occurrence.name) else { continue };
-                if !file.uses.explain(index, &occurrence, uses) {
+                if let Some(uses) = known.get_mut(&occurrence.name)
+                    && !file.uses.explain(index, &occurrence, uses)
+                {
                     known.remove(&occurrence.name);
-                } else if occurrence.is_a_mention() {
-                    mentions.explain(&occurrence.name.to_string());
                 }
             }
         }
-        known.retain(|name, _| mentions.are_explained(&name.to_string()));
         Self(known)
     }
 

@@ -6,7 +6,7 @@ use quote::ToTokens;
 use super::name::Name;
 use crate::survey::associated::EVALUATING;
 use crate::survey::constants::SCALARS;
-use crate::syntax::{Span, bytes_of, is_among, is_punct};
+use crate::syntax::{Span, bytes_of, is_among, is_punct, words};
 
 /// A `!` after one of these is an operator.
 const KEYWORDS: &[&str] = &["break", "if", "in", "match", "mut", "return", "while"];
@@ -26,13 +26,6 @@ pub(super) enum Role {
     Unaffected,
     /// It gets another name, or a macro may read it as text.
     Hidden,
-}
-
-impl Occurrence {
-    /// A macro's definition does not read as a call of it.
-    pub(super) fn is_a_mention(&self) -> bool {
-        self.role != Role::Declared || matches!(self.name, Name::Constant(_))
-    }
 }
 
 /// Whether the standard library has a macro of this name that does not read its arguments as text.
@@ -82,6 +75,14 @@ fn search(tokens: TokenStream, outer: Role, found: &mut Vec<Occurrence>) {
                 };
                 let (name, token) = (Name::Constant(word.to_string()), bytes_of(word.span()));
                 found.push(Occurrence { name, token, role });
+            }
+            (_, TokenTree::Literal(literal)) if literal.to_string().contains('{') => {
+                // A format string may name a constant.
+                let (text, token) = (literal.to_string(), bytes_of(literal.span()));
+                let captured =
+                    text.split('{').skip(1).filter_map(|it| it.split('}').next()).flat_map(words);
+                let names = captured.map(|word| Name::Constant(word.to_owned()));
+                found.extend(names.map(|name| Occurrence { name, token, role: Role::Hidden }));
             }
             _ if is_punct(token, ';') => plain = outer,
             _ => {}
