@@ -27,13 +27,12 @@ pub fn noticed_by(catalog: &Catalog, examples: &str) -> BTreeSet<Ordinal> {
     }
     let values = catalog.files.iter().flat_map(|file| {
         let values = file.constants.iter().filter(|it| !it.is_a_function());
-        values.filter(|it| {
-            it.name != "_" && it.names.iter().any(|name| may_panic(&format!("{name}!")))
-        })
+        values.filter(|it| it.name != "_" && it.names.iter().any(|name| panics(name)))
     });
     let checks: HashSet<_> = values.map(|it| it.name.as_str()).collect();
     let is_a_check = |code: &str| {
-        code.split("const {").skip(1).any(may_panic) || words(code).any(|it| checks.contains(it))
+        code.split("const {").skip(1).flat_map(words).any(panics)
+            || words(code).any(|it| checks.contains(it))
     };
     let checkers = catalog.files.iter().flat_map(|file| {
         let bodies = file.bodies.iter().filter(|it| is_a_check(file.text(it.item)));
@@ -61,8 +60,8 @@ pub fn noticed_by(catalog: &Catalog, examples: &str) -> BTreeSet<Ordinal> {
     noticed
 }
 
-fn may_panic(code: &str) -> bool {
-    code.contains("assert") || code.contains("panic!")
+fn panics(name: &str) -> bool {
+    name == "panic" || name.contains("assert") && name != "debug_assertions"
 }
 
 fn name<'a>(file: &'a File, body: &Body) -> Option<&'a str> {
