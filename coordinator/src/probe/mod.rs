@@ -1,6 +1,7 @@
 //! The run of the unmutated suite: the baseline, and what each test reaches.
 
 mod repeats;
+mod tables;
 
 use mutare_language::{
     Allowance, LanguageError, Outcome, Runner, SharedHits, Status, Switch, TestGroup, Trace,
@@ -81,6 +82,7 @@ impl<'a> Prober<'a> {
             }
         }
         self.repeat(&mut probed)?;
+        self.find_unread_tables(&mut probed)?;
         self.check_the_switch(&probed)?;
         let (shared, strays) = (self.shared.into_inner(), self.pool.suite.strays());
         Ok(Probe { tests: probed, shared, strays })
@@ -97,6 +99,11 @@ impl<'a> Prober<'a> {
             self.pool.run(runner, test, Switch::Probe, allowance, concurrency)?;
         add_shared_hits(&mut self.shared.lock(), std::mem::take(&mut outcome.trace.shared));
         Ok((outcome, concurrency))
+    }
+
+    /// For a test that has passed once.
+    fn allowance(&self, test: &ProbedTest, conditions: Conditions) -> Allowance {
+        Allowance { steps: u64::MAX, conditions, ..Allowance::for_test(test, &self.budgets) }
     }
 
     fn another_way(&self, ways: &[Vec<String>], red: Red) -> Result<Vec<Probed>, PlanError> {

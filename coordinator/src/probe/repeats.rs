@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use mutare_language::{Allowance, LanguageError, Outcome, Runner, Status, conditions, fixed_date};
+use mutare_language::{LanguageError, Outcome, Runner, Status, conditions, fixed_date};
 use mutare_sandbox::Conditions;
 use mutare_schema::{Concurrency, Fixed};
 
@@ -97,12 +97,7 @@ impl Prober<'_> {
         conditions: Conditions,
         concurrency: Concurrency,
     ) -> Result<(Outcome, Concurrency), LanguageError> {
-        let allowance = Allowance {
-            steps: u64::MAX,
-            conditions,
-            ..Allowance::for_test(&first.test, &self.budgets)
-        };
-        self.run(runner, &first.test.name, allowance, concurrency)
+        self.run(runner, &first.test.name, self.allowance(&first.test, conditions), concurrency)
     }
 
     /// Finds the most that can be fixed for a test whose runs differed, and whether it still

@@ -197,7 +197,7 @@ impl Runner for CommandRunner {
         job.allowance = allowance;
         let run = match switch {
             Switch::On(mutant) => suite.try_mutant(mutant, job, &mut self.known)?,
-            Switch::Probe | Switch::Off => Some(job.run_unmutated()?),
+            Switch::Probe | Switch::WatchTables | Switch::Off => Some(job.run_unmutated()?),
         };
         let Some(run) = run else { return Ok(Outcome::of(Status::NotLoaded)) };
         let (output, has_fired) = (run.tail().to_owned(), matches!(switch, Switch::On(_)));

@@ -17,6 +17,8 @@ pub enum Shortcut {
     PastKillers,
     /// A test is not run for a mutant that computes the original's values wherever it reaches it.
     SameValues,
+    /// A test is not run for the mutants of a large table that it was seen not to read.
+    UnreadTables,
 }
 
 /// The shortcuts in use: by default, all.

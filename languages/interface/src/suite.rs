@@ -60,6 +60,8 @@ pub trait Runner: Send {
 pub enum Switch {
     /// No mutant is on, and what the test reaches is recorded.
     Probe,
+    /// A probe that also finds the mutants of tables that the test does not read, and calls them alike.
+    WatchTables,
     Off,
     On(Ordinal),
 }

@@ -58,6 +58,8 @@ pub struct Trace {
     pub reached: Option<Vec<Ordinal>>,
     /// The mutants of `reached` that computed the original's values every time. Sorted.
     pub alike: Vec<Ordinal>,
+    /// Whether a run that watches tables may find more of those.
+    pub holds_tables: bool,
     pub shared: SharedHits,
     /// The coverage cells that were hit, as [`TestList::points`] numbers them.
     pub cells: Option<Vec<u64>>,

@@ -269,6 +269,53 @@ fn a_test_is_spared_the_edits_of_a_value_only_if_it_runs_no_code_that_reads_it()
 }
 
 #[test]
+fn a_test_is_spared_the_edits_of_a_table_only_if_it_does_not_touch_its_memory() {
+    let rows = |row: &str| format!("[{}]", [row; 16].join(", "));
+    let (ones, bytes) = (rows("1"), rows("b'a'"));
+    let scratch = Scratch::of_library(&format!(
+        r#"pub const SURVIVED_UNREAD: [u16; 16] = {ones};
+        pub const SURVIVED_BORROWED: &[u16] = &{ones};
+        pub const KILLED_THROUGH_ANOTHER: &[u16] = &{ones};
+        pub const ALL: [&[u16]; 2] = [SURVIVED_BORROWED, KILLED_THROUGH_ANOTHER];
+        pub static KILLED_IN_A_THREAD: [u16; 16] = {ones};
+        /// ```
+        /// assert_eq!(subject::KILLED_IN_A_DOCTEST, [1; 16]);
+        /// let _ = subject::SURVIVED_UNREAD.len();
+        /// ```
+        pub const KILLED_IN_A_DOCTEST: [u16; 16] = {ones};
+        #[test] fn it() {{
+            let thread = std::thread::spawn(|| KILLED_IN_A_THREAD == [1; 16]);
+            assert!(ALL[1] == [1; 16] && thread.join().unwrap());
+        }}
+        pub static KILLED_BY_THE_KERNEL: [u8; 16] = {bytes};
+        #[test] fn overlooks_a_failed_call() {{
+            let path = std::env::temp_dir().join("bytes");
+            if std::fs::write(&path, &KILLED_BY_THE_KERNEL).is_ok() {{
+                assert_eq!(std::fs::read(path).unwrap(), b"aaaaaaaaaaaaaaaa");
+            }}
+        }}
+        pub static KILLED_WITH_NO_SIGNALS: [u16; 16] = {ones};
+        #[test] fn takes_the_signal_back() {{
+            extern "C" {{ fn signal(number: i32, handler: usize) -> usize; }}
+            unsafe {{ signal(11, 0) }};
+            assert!(KILLED_WITH_NO_SIGNALS == [1; 16]);
+        }}"#
+    ));
+    assert_no_verdict_changes(&scratch, "unread-tables");
+    let report = scratch.report("with");
+    for mutant in report["mutants"].as_array().unwrap() {
+        let name = mutant["item"].as_str().unwrap().to_lowercase();
+        assert!(name.starts_with(mutant["verdict"].as_str().unwrap()), "{mutant}");
+    }
+    for name in ["SURVIVED_UNREAD", "SURVIVED_BORROWED"] {
+        let show =
+            |out| scratch.mutare(&format!("show {} --out {out}", super::ids(&report, name)[0]));
+        show("with").prints("tests run: 1\n  src/lib.rs: takes_the_signal_back");
+        show("without").prints("tests run: 4");
+    }
+}
+
+#[test]
 fn a_sandbox_that_rebuilds_only_what_changed_gives_the_verdicts_of_a_new_one() {
     let library = |first: &str| {
         format!(

@@ -130,7 +130,7 @@ impl MixSuite {
     /// As `:mutare_runtime.switch/2` takes it.
     fn active(&self, switch: Switch) -> i64 {
         match switch {
-            Switch::Probe => -1,
+            Switch::Probe | Switch::WatchTables => -1,
             Switch::Off => 0,
             Switch::On(mutant) => self.keys[mutant.index()].cast_signed(),
         }

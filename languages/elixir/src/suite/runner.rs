@@ -34,7 +34,7 @@ impl Runner for MixRunner {
                 job.keeping_the_edit(suite, |job| run.without_mutant(job))
             }
             Switch::Off => run.without_mutant(job),
-            Switch::Probe => run.probe(job),
+            Switch::Probe | Switch::WatchTables => run.probe(job),
         }
     }
 }

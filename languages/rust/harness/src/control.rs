@@ -11,6 +11,7 @@ pub(super) const BUILD: &str = "build";
 const STRAY: &str = "stray";
 const PROBE: u64 = u64::MAX - 1;
 const NO_SITE: u64 = u64::MAX;
+const WATCH_TABLES: u64 = 1;
 const WORDS: usize = 7;
 const HEADER_BYTES: usize = WORDS * size_of::<u64>();
 
@@ -23,6 +24,7 @@ pub(super) struct Control {
 #[derive(Clone, Copy)]
 pub(super) enum Request {
     Probe,
+    WatchTables,
     Off,
     On { site: u32, branch: u32 },
 }
@@ -60,6 +62,7 @@ impl Control {
     pub(super) fn request(&self, request: Request, budget: u64) -> Result<(), LanguageError> {
         let (site, branch, hits) = match request {
             Request::Probe => (PROBE, 0, self.points),
+            Request::WatchTables => (PROBE, WATCH_TABLES, self.points),
             Request::Off => (NO_SITE, 0, 0),
             Request::On { site, branch } => (site.into(), branch.into(), 0),
         };
@@ -112,6 +115,7 @@ mod tests {
         assert_eq!(offsets, std::array::from_fn::<_, WORDS, _>(|word| word * 8));
         assert_eq!(size_of::<Header>(), HEADER_BYTES);
         assert_eq!((runtime::PROBE, runtime::NO_SITE), (PROBE, NO_SITE));
+        assert_eq!(runtime::WATCH_TABLES, WATCH_TABLES);
         assert_eq!(runtime::connection::CONTROL_VARIABLE.to_str(), Ok(VARIABLE));
         assert_eq!(runtime::connection::BUILD.to_str(), Ok(BUILD));
         assert_eq!(runtime::connection::STRAY.to_str(), Ok(STRAY));

@@ -1,7 +1,7 @@
 //! What all jobs share while they run one build's tests, and the reading of a probe's record.
 
 use camino::Utf8PathBuf;
-use mutare_language::{BuildContext, LanguageError, Trace, tool};
+use mutare_language::{BuildContext, LanguageError, Shortcut, Switch, Trace, tool};
 use mutare_sandbox::{Tree, is_empty};
 use mutare_schema::{Digest, Ordinal};
 
@@ -43,25 +43,40 @@ impl Harness {
 
     /// What processes that found no job's control file reached: anything, if the record is damaged.
     pub fn strays(&self) -> Trace {
-        let any = || Trace { cells: None, ..self.trace(&vec![1; record_size(&self.executables)]) };
-        self.strays.hits().map_or_else(any, |hits| self.trace(&hits))
+        let trace = |hits| self.trace(hits, Switch::Probe);
+        let any = || Trace { cells: None, ..trace(vec![1; record_size(&self.executables)]) };
+        self.strays.hits().map_or_else(any, trace)
     }
 
     /// `hits` has a byte for each mutant, then for each cell of coverage, and then, backwards, for
     /// each cell of a watched comparison.
-    pub(crate) fn trace(&self, hits: &[u8]) -> Trace {
+    pub(crate) fn trace(&self, mut hits: Vec<u8>, switch: Switch) -> Trace {
         let Executables { wiring, separations, .. } = &self.executables;
         let is_reached = |mutant: &Ordinal| {
             wiring[mutant.index()].is_some_and(|it| hits[it.point as usize] != 0)
         };
-        let is_unset = |&cell: &u32| hits[hits.len() - 1 - cell as usize] == 0;
-        let watched = separations.of_mutants.iter();
-        let alike = watched.filter(|(it, cells)| is_reached(it) && cells.iter().all(is_unset));
+        let reached = (0..wiring.len() as u32).map(Ordinal).filter(is_reached).collect();
+        let is_of_a_table =
+            |&cell: &u32| cell as usize >= separations.cells - separations.cells_of_tables;
+        let is_unset = |cell: &u32| {
+            hits[hits.len() - 1 - *cell as usize] == 0
+                && (switch == Switch::WatchTables || !is_of_a_table(cell))
+        };
+        let watched = || separations.of_mutants.iter().filter(|(it, _)| is_reached(it));
+        let alike = watched().filter(|(_, cells)| cells.iter().all(is_unset));
+        let alike = alike.map(|(mutant, _)| *mutant).collect();
+        let holds_tables = self.context.shortcuts.has(Shortcut::UnreadTables)
+            && watched().any(|(_, cells)| cells.iter().any(is_of_a_table));
+
+        // Runs that watch tables are compared with those that do not.
+        let first = hits.len() - separations.cells;
+        hits[first..][..separations.cells_of_tables].fill(0);
         Trace {
-            digest: Some(Digest::of_content(hits)),
-            reached: Some((0..wiring.len() as u32).map(Ordinal).filter(is_reached).collect()),
-            alike: alike.map(|(mutant, _)| *mutant).collect(),
-            cells: Some(memchr::memchr_iter(1, hits).map(|number| number as u64).collect()),
+            digest: Some(Digest::of_content(&hits)),
+            reached: Some(reached),
+            alike,
+            holds_tables,
+            cells: Some(memchr::memchr_iter(1, &hits).map(|number| number as u64).collect()),
             ..Trace::default()
         }
     }

@@ -90,13 +90,16 @@ impl SwitchRunner {
     ) -> Result<Option<Outcome>, LanguageError> {
         let run = match switch {
             Switch::Probe => Some(self.run_unmutated(test, Request::Probe, allowance)?),
+            Switch::WatchTables => {
+                Some(self.run_calls(test, Request::WatchTables, allowance, false)?)
+            }
             Switch::Off => Some(self.run_unmutated(test, Request::Off, allowance)?),
             Switch::On(mutant) => self.run_switched(test, mutant, allowance)?,
         };
         let Some(TestRun { mut outcome, .. }) = run else { return Ok(None) };
-        if switch == Switch::Probe {
-            outcome.trace =
-                self.control.hits().map(|it| self.harness.trace(&it)).unwrap_or_default();
+        if matches!(switch, Switch::Probe | Switch::WatchTables) {
+            let trace = self.control.hits().map(|it| self.harness.trace(it, switch));
+            outcome.trace = trace.unwrap_or_default();
             outcome.accesses = self.launcher.process_group.accesses()?;
         }
         Ok(Some(outcome))

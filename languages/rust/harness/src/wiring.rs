@@ -18,4 +18,6 @@ pub struct Wiring {
 pub struct Separations {
     pub of_mutants: Vec<(Ordinal, Vec<u32>)>,
     pub cells: usize,
+    /// The last so many cells are those of tables, which only a run that watches them sets.
+    pub cells_of_tables: usize,
 }

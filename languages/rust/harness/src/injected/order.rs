@@ -22,7 +22,7 @@ pub fn order<'l, 'r, L: ?Sized, R: ?Sized>(
 }
 
 #[inline(never)]
-extern "C" fn is_a_probe() -> bool {
+pub(super) extern "C" fn is_a_probe() -> bool {
     ATTENDED.load(Relaxed) == PROBE && control().site.load(Relaxed) == PROBE
 }
 
@@ -60,7 +60,7 @@ pub extern "C" fn read(cell: u32) {
 }
 
 /// These cells count back from the end of the record.
-fn set(cell: u32) {
+pub(super) fn set(cell: u32) {
     let control = control();
     control.record((control.points.load(Relaxed) as u32).wrapping_sub(cell + 1));
 }

@@ -16,6 +16,7 @@ mod either;
 ))]
 mod fork_server;
 mod order;
+mod tables;
 
 use core::ffi::c_int;
 pub use core::mem::MaybeUninit;
@@ -26,9 +27,13 @@ use core::sync::atomic::{AtomicPtr, AtomicU8, AtomicU64};
 pub use constants::{any, exit_if_set, keep};
 pub use either::Either;
 pub use order::{order, read};
+pub use tables::{Pages, watch};
 
 /// The value of [`Control::site`] that asks for a probe.
 pub const PROBE: u64 = u64::MAX - 1;
+
+/// The value of [`Control::branch`] in a probe that watches tables.
+pub const WATCH_TABLES: u64 = 1;
 
 /// The value of [`Control::site`] when no mutant is on.
 pub const NO_SITE: u64 = u64::MAX;

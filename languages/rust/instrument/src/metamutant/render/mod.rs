@@ -9,6 +9,8 @@ mod trials;
 mod versions;
 mod watches;
 
+use std::collections::BTreeMap;
+
 use mutare_schema::Ordinal;
 
 pub use self::associated::GETTER;
@@ -23,7 +25,7 @@ use super::readers::Readers;
 use super::thawed::Thawed;
 use super::versions::Versions;
 use crate::compiler::marker;
-use crate::survey::{BodyId, Catalog, File, Form, Narrow, Returns};
+use crate::survey::{BodyId, Catalog, ConstantId, File, Form, Narrow, Returns};
 use crate::syntax::{Change, InsertionPoint, Span};
 
 const STEP: &str = "__mutare::step();";
@@ -32,12 +34,25 @@ const STEP: &str = "__mutare::step();";
 pub(crate) fn files(catalog: &Catalog, blueprint: &Blueprint) -> Vec<Text> {
     let (thawed, readers) = (Thawed::of(catalog, blueprint), &Readers::of(catalog, blueprint));
     let (graph, versions) = (&ConstantGraph::of(catalog), &blueprint.versions(catalog)[..]);
+    let first_cell = watches::first_cell_of_versions(catalog, readers) + versions.len() as u32;
+    let tables = &watches::watched_tables(catalog, blueprint, first_cell);
     let render = |((index, file), mut calls): (_, Vec<Change>)| {
         calls.extend(associated::calls(catalog, &thawed.items, file));
         calls.sort_by_key(|it| it.span);
         let splices = Splices::default();
-        Renderer { catalog, blueprint, readers, graph, versions, calls, index, file, splices }
-            .render(&thawed)
+        Renderer {
+            catalog,
+            blueprint,
+            readers,
+            graph,
+            versions,
+            tables,
+            calls,
+            index,
+            file,
+            splices,
+        }
+        .render(&thawed)
     };
     catalog
         .files
@@ -55,6 +70,8 @@ struct Renderer<'a> {
     readers: &'a Readers,
     graph: &'a ConstantGraph<'a>,
     versions: &'a [Versions<'a>],
+    /// The cell of each watched table.
+    tables: &'a BTreeMap<ConstantId, u32>,
     /// What stands for the uses of associated constants and of items with versions, in the file and in
     /// each copy of its code.
     calls: Vec<Change>,

@@ -58,14 +58,18 @@ impl Renderer<'_> {
     pub(super) fn stand_in(&mut self, constant: &Constant, value: Value, position: usize) {
         let mutants = self.blueprint.branches(self.catalog, self.index, constant);
         let Some(&first) = mutants.first() else { return };
-        let mut after = match &constant.table {
-            Some(table) => self.set_a_row(table, value, constant.code, &mutants),
-            None => self.set_the_value(constant, value, &mutants),
+        let (variable, mut after) = match &constant.table {
+            Some(table) => {
+                let cell = self.tables.get(&(self.index, position)).copied();
+                self.set_a_row(table, value, constant.code, &mutants, cell)
+            }
+            None => (
+                self.static_type(value.written_type),
+                self.set_the_value(constant, value, &mutants),
+            ),
         };
         after.push(Origin::Scaffold(value.item.start), &call_at(Stage::Setting, "__mutare_start"));
-        let (id, written) =
-            (self.catalog.map[first].id.short(), self.static_type(value.written_type));
-        self.make_foreign(value, position, &id, &written, after);
+        self.make_foreign(value, position, &self.catalog.map[first].id.short(), &variable, after);
     }
 
     /// The function `__mutare_start`, with a copy of the whole value for each edit.
@@ -88,8 +92,16 @@ impl Renderer<'_> {
         text.and(scaffold, " _ => return }; unsafe { __MUTARE = __mutare_value } }")
     }
 
-    /// The function `__mutare_start`, with the edited rows as data, so that its size is linear.
-    fn set_a_row(&self, table: &Table, value: Value, code: Span, mutants: &[Ordinal]) -> Text {
+    /// The variable's type and value, and the function `__mutare_start`. That has the edited rows as
+    /// data, so that its size is linear.
+    fn set_a_row(
+        &self,
+        table: &Table,
+        value: Value,
+        code: Span,
+        mutants: &[Ordinal],
+        watching_cell: Option<u32>,
+    ) -> (String, Text) {
         let (scaffold, row_type) =
             (Origin::Scaffold(value.item.start), self.static_type(table.row_type));
         let (array_type, array) =
@@ -109,18 +121,34 @@ impl Renderer<'_> {
             text.push(Origin::Branch(mutant), &(edited + ","));
             positions += &format!("{position},");
         }
-        let edited =
-            if table.borrowed.is_some() { "&*__mutare_array" } else { "__mutare_array.read()" };
+        let (written, rows) = (
+            self.static_type(value.written_type),
+            match watching_cell {
+                Some(_) => {
+                    format!("__mutare::Pages<{array_type}> = __mutare::Pages(__MUTARE_CONTROL);")
+                }
+                None => format!("{array_type} = __MUTARE_CONTROL;"),
+            },
+        );
+        let (variable, place) = match table.borrowed {
+            Some(_) => {
+                let borrow = format!("&*(&raw const __MUTARE_ARRAY as *const {array_type})");
+                let array = format!("static mut __MUTARE_ARRAY: {rows}");
+                (format!("{written} = unsafe {{ {borrow} }}; {array}"), "&raw mut __MUTARE_ARRAY")
+            }
+            None => (rows, "&raw mut __MUTARE"),
+        };
+        let watch = watching_cell.map(|cell| format!("__mutare::watch({cell}, {place})"));
         let end = format!(
             "]; const __MUTARE_POSITIONS: &[usize] = &[{positions}]; \
-             static mut __MUTARE_ARRAY: {array_type} = __MUTARE_CONTROL; \
-             extern \"C\" fn __mutare_start() {{ match __mutare::at({}) as usize {{ 0 => {{}} \
-             __mutare_branch => unsafe {{ let __mutare_array = &raw mut __MUTARE_ARRAY; \
-             (__mutare_array as *mut {row_type}).add(__MUTARE_POSITIONS[__mutare_branch - 1])\
-             .copy_from(&__MUTARE_ROWS[__mutare_branch - 1], 1); __MUTARE = {edited} }} }} }}",
-            mutants[0].0
+             extern \"C\" fn __mutare_start() {{ unsafe {{ match __mutare::at({}) as usize {{ 0 => {{ {} }} \
+             __mutare_branch => ({place} as *mut {row_type}).add(__MUTARE_POSITIONS[__mutare_branch - 1])\
+             .copy_from(&__MUTARE_ROWS[__mutare_branch - 1], 1) }} }} }}",
+            mutants[0].0,
+            watch.unwrap_or_default(),
         );
-        text.and(scaffold, &end)
+        // The item's own value follows the variable.
+        (format!("{variable} const _: {written}"), text.and(scaffold, &end))
     }
 
     pub(super) fn array_type(&self, table: &Table, value: Value) -> String {

@@ -1,6 +1,6 @@
 //! The comparisons and the reads of values that a probe looks at, to find the tests that a mutant cannot affect.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use mutare_rust_harness::Separations;
 use mutare_schema::Ordinal;
@@ -9,10 +9,14 @@ use super::Renderer;
 use super::splice::{Layer, Origin, Text};
 use crate::metamutant::blueprint::Blueprint;
 use crate::metamutant::readers::Readers;
-use crate::survey::{Catalog, Comparison};
+use crate::metamutant::thawed::Thawed;
+use crate::survey::{Catalog, Comparison, ConstantId, Form};
 
 /// A watch has a cell for each order of the operands. The runtime has the same number.
 const CELLS_A_WATCH: u32 = 4;
+
+/// A watched table takes a page of memory, and a run of each test.
+const LEAST_MUTANTS_OF_A_WATCHED_TABLE: usize = 16;
 
 struct Watch {
     first_cell: u32,
@@ -44,6 +48,22 @@ pub(super) fn first_cell_of_versions(catalog: &Catalog, readers: &Readers) -> u3
     cells_of_comparisons(catalog) + readers.0.len() as u32
 }
 
+/// The thawed tables whose memory a probe can watch, with their cells. Those follow the versions'.
+pub(super) fn watched_tables(
+    catalog: &Catalog,
+    blueprint: &Blueprint,
+    first_cell: u32,
+) -> BTreeMap<ConstantId, u32> {
+    let at_start = Thawed::of(catalog, blueprint).at_start;
+    let tables = catalog.constants().filter(|(id, it)| {
+        matches!(it.form, Form::Value(_))
+            && it.table.is_some()
+            && !at_start.contains(id)
+            && blueprint.branches(catalog, id.0, it).len() >= LEAST_MUTANTS_OF_A_WATCHED_TABLE
+    });
+    tables.map(|(id, _)| id).zip(first_cell..).collect()
+}
+
 impl Blueprint {
     pub fn separations(&self, catalog: &Catalog) -> Separations {
         let mut of_mutants = Vec::new();
@@ -63,18 +83,22 @@ impl Blueprint {
             }
         }
         let readers = Readers::of(catalog, self);
-        for (cell, &(file, position)) in (cells_of_comparisons(catalog)..).zip(readers.0.keys()) {
-            if self.watched.contains(&(file, position)) {
-                let mutants = self.branches(catalog, file, catalog.constant((file, position)));
-                of_mutants.extend(mutants.into_iter().map(|mutant| (mutant, vec![cell])));
-            }
-        }
         let (first, versions) = (first_cell_of_versions(catalog, &readers), self.versions(catalog));
         for (cell, versions) in (first..).zip(&versions) {
             of_mutants.extend(versions.mutants.iter().map(|&mutant| (mutant, vec![cell])));
         }
+        let first = first + versions.len() as u32;
+        let mut values = watched_tables(catalog, self, first);
+        let cells_of_tables = values.len();
+        // The calls at a value's readers need no run of their own.
+        let called = readers.0.keys().copied().zip(cells_of_comparisons(catalog)..);
+        values.extend(called.filter(|(id, _)| self.watched.contains(id)));
+        for (id, cell) in values {
+            let mutants = self.branches(catalog, id.0, catalog.constant(id));
+            of_mutants.extend(mutants.into_iter().map(|mutant| (mutant, vec![cell])));
+        }
         of_mutants.sort();
-        Separations { of_mutants, cells: first as usize + versions.len() }
+        Separations { of_mutants, cells: first as usize + cells_of_tables, cells_of_tables }
     }
 }
 
