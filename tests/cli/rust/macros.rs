@@ -128,3 +128,29 @@ fn an_item_that_a_macro_reads_as_text_is_edited() {
         #[test] fn it() { assert!(BOTH.contains("{ !flag }") && SHADER.contains('^') && CODE == "true") }"#,
     );
 }
+
+#[test]
+fn each_edit_of_a_table_that_a_macro_makes_is_compiled_as_a_function_of_its_own() {
+    let scratch = check(
+        "macro_rules! flags { ($($flag:expr,)*) => { [$($flag != 0,)*] } }
+         static FLAGS: [bool; 3] = flags![0, 1, 0,];
+         #[test] fn it() { assert!(FLAGS[1]) }",
+    );
+    let texts = scratch.files("cache").into_iter().filter(|(path, _)| path.ends_with("src/lib.rs"));
+    let arms = texts.map(|(_, it)| String::from_utf8_lossy(&it).matches("fn __mutare_arm").count());
+    assert_eq!(arms.max(), Some(4));
+}
+
+#[test]
+fn a_body_that_starts_with_an_inner_function_takes_the_blame_for_its_own_edits() {
+    let scratch = Scratch::of_library(
+        "pub fn evens() -> Option<impl Iterator<Item = u8>> {
+             fn inner() -> Option<impl Iterator<Item = u8>> { Some([2].into_iter()) }
+             inner()
+         }
+         #[test] fn it() { assert_eq!(evens().unwrap().count(), 1) }",
+    );
+    let ran = scratch.mutare("run project").exits(0);
+    assert!(!ran.stderr.contains("points at no mutant"), "{}", ran.stderr);
+    referee::agrees(&scratch, &scratch.report("mutare.out"));
+}

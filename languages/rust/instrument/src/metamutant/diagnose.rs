@@ -199,7 +199,13 @@ impl Diagnoser<'_> {
         let span = Span::at(first).join(Span::at(last));
         let bodies = self.catalog.files[at.file].bodies.iter().enumerate();
         let around = bodies.filter(|(_, body)| body.item.contains(span));
-        let Some((body, _)) = around.min_by_key(|(_, body)| body.item.len()) else { return };
+        let innermost = around.min_by_key(|(_, body)| body.item.len()).map(|(body, _)| body);
+        // An edit may start where an inner function does.
+        let of_the_edit = match at.first {
+            Origin::Branch(mutant) => self.catalog.edit(mutant).placement.map(|it| it.body),
+            _ => None,
+        };
+        let Some(body) = of_the_edit.or(innermost) else { return };
         let id = BodyId { file: at.file, body };
         // An edit can make the signature wrong, as when no value is left to return.
         if let Some(Trial::InPlace(mutant)) = self.blueprint.trials.get(&id) {

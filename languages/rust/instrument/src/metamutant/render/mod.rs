@@ -132,7 +132,13 @@ impl Renderer<'_> {
             None => (Layer::WideSwitch, "pick", ["{", "}"], ["", ""]),
         };
         let arms = site.mutants.len() + usize::from(!site.line_movers.is_empty());
+        let value_type = site.narrow.is_none().then(|| self.type_of_the_value(span)).flatten();
         let brackets = |branch| match (site.narrow, body.returns) {
+            // Inference takes the square of the literals in one function.
+            _ if let (1.., Some(written)) = (branch, &value_type) => (
+                format!("{{ fn __mutare_arm() -> {written} {{ ("),
+                ") } __mutare_arm() }".to_owned(),
+            ),
             (None, Returns::Iterator) => either(branch, arms + 1),
             _ => (open.to_owned(), close.to_owned()),
         };
@@ -160,6 +166,12 @@ impl Renderer<'_> {
         }
         after.push(end, &format!(" }}{outer_close}"));
         self.splices.wrap(span, layer, Text::of(start, &before), after);
+    }
+
+    /// If `code` is all of a computed value.
+    fn type_of_the_value(&self, code: Span) -> Option<String> {
+        let constant = self.file.constants.iter().find(|it| it.code == code && it.is_computed())?;
+        Some(self.static_type(constant.value()?.written_type))
     }
 
     fn constants(&mut self, thawed: &Thawed) {
