@@ -80,6 +80,22 @@ well_known f:+ s:+ d:+- c:+--- m:--
     assert_eq!(crate::coverage::sightings(&scratch.report("mutare.out")), expected);
 }
 
+#[test]
+fn a_rule_that_takes_a_mark_for_a_name_costs_only_the_marks_of_that_call() {
+    let scratch = Scratch::of_library(
+        "macro_rules! deeper { ($this:ident $($code:tt)*) => { $this.n += 1; $this $($code)* } }
+         pub struct Depth { n: u8 }
+         impl Depth {
+             fn reset(&mut self) { self.n -= 1 }
+             pub fn enter(&mut self) -> u8 { deeper! { self.reset(); let n = self.n + 2; } n }
+         }
+         #[test] fn it() { assert_eq!(Depth { n: 1 }.enter(), 3) }",
+    );
+    let ran = scratch.mutare("run project").exits(0);
+    assert!(!ran.stderr.contains("points at no mutant"), "{}", ran.stderr);
+    referee::agrees(&scratch, &scratch.report("mutare.out"));
+}
+
 /// Measures a library with no fall-back to plain edits for all, and checks each verdict.
 #[track_caller]
 pub(super) fn check(code: &str) -> Scratch {

@@ -120,7 +120,7 @@ impl Diagnoser<'_> {
                 findings.uses.entry(value).or_default().extend(uses);
             } else if diagnostic.level == DiagnosticLevel::Error {
                 for place in primary.iter().flat_map(|span| self.places(span)) {
-                    self.blame_macros(&mut findings, code, place);
+                    self.blame_macros(&mut findings, diagnostic, place);
                     if let Origin::Source(offset) = place.first {
                         findings.failed_source.insert((place.file, offset));
                     }
@@ -250,15 +250,20 @@ impl Diagnoser<'_> {
         Use::At(places)
     }
 
-    fn blame_macros(&self, findings: &mut Findings, code: &str, at: ErrorSpan) {
+    fn blame_macros(&self, findings: &mut Findings, error: &Diagnostic, at: ErrorSpan) {
         let File { bodies, macro_items, points, .. } = &self.catalog.files[at.file];
         // No error of parsing or expansion has a code.
-        let (offset, may_be_a_mark) = match (at.first, code.is_empty()) {
+        let is_of_syntax = error.code.is_none();
+        let (offset, may_be_a_mark) = match (at.first, is_of_syntax) {
             (Origin::Trial(it) | Origin::Branch(it), true) => {
                 (self.catalog.edit(it).span.start, false)
             }
             (Origin::Control(body), true) => (bodies[body].item.start, false),
             (Origin::Source(offset), true) => (offset + 1, true),
+            // A rule has taken the first word of a mark for a name.
+            (Origin::Source(offset), _) if error.message.contains("`__mutare`") => {
+                (offset + 1, true)
+            }
             (Origin::Scaffold(offset), _) => (offset, true),
             _ => return,
         };
@@ -266,7 +271,7 @@ impl Diagnoser<'_> {
         if let Some(call) = calls.find(|call| call.start < offset && offset < call.end) {
             findings.refused_marks.extend(points.numbers_in(call));
         }
-        let mut macros = macro_items.iter().map(|item| item.tokens).filter(|_| code.is_empty());
+        let mut macros = macro_items.iter().map(|item| item.tokens).filter(|_| is_of_syntax);
         let around = macros.find(|tokens| tokens.contains(Span::at(offset)));
         findings.refusing_macros.extend(around.map(|tokens| (at.file, tokens)));
     }

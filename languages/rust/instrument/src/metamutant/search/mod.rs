@@ -88,9 +88,8 @@ pub fn find_layout<C: Compiler>(
         versioning.apply(&thaw, &mut blueprint);
         blueprint.unprobed = (engine == Engine::Fastest).then(|| unprobed.clone());
         let (build, mut findings) = search.build(&blueprint)?;
-        match &build.errors {
-            Some(errors) => tracing::trace!("{errors}"),
-            None => search.find_quoted_text(&build.artifacts, &mut findings)?,
+        if build.errors.is_none() {
+            search.find_quoted_text(&build.artifacts, &mut findings)?;
         }
         if search.drop_refused_marks(&blueprint, &findings, &mut unprobed) {
             continue;
@@ -204,6 +203,7 @@ impl<C: Compiler> Search<'_, C> {
             findings.failed_trials.len(),
             findings.faults.len(),
         );
+        build.errors.iter().for_each(|errors| tracing::trace!("{errors}"));
         Ok((build, findings))
     }
 
