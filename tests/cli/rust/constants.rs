@@ -285,3 +285,19 @@ fn a_value_need_not_be_copy_unless_it_is_moved_or_has_a_cell_or_a_destructor() {
          #[test] fn it() {{ let moved = MOVED; CELL.set(false); assert!(moved.0 && CELL.get() && LOUD.0); assert!(DROPPED.get()) }}"
     ));
 }
+
+#[test]
+fn a_static_is_never_dropped_for_a_mutant() {
+    let scratch = check(
+        "mod guard {
+             pub struct Guard(pub bool);
+             impl Drop for Guard { fn drop(&mut self) { std::process::abort() } }
+         }
+         const ON: bool = true;
+         static WRITTEN: guard::Guard = guard::Guard(true);
+         static DERIVED: guard::Guard = guard::Guard(ON || false);
+         static ROWS: [guard::Guard; 2] = [guard::Guard(!ON), guard::Guard(true)];
+         #[test] fn it() { std::hint::black_box((&WRITTEN, &DERIVED, &ROWS)); }",
+    );
+    assert!(!has_edited(&scratch));
+}

@@ -111,3 +111,16 @@ fn a_test_that_notices_the_line_of_a_copy_kills_nothing() {
     scratch.mutare("run project").exits(0);
     assert_named_verdicts(&scratch.report("mutare.out"), 1);
 }
+
+#[test]
+fn copies_of_a_large_array_take_no_verdict_and_no_other_switch_away() {
+    check(
+        "const SIZE: usize = 512 * 1024;
+         const SUM: usize = 2048 + 4096;
+         macro_rules! first { () => { 1 + 2 } }
+         pub fn named() -> usize { [0u8; SIZE].len() + [0u64; SUM].len() }
+         pub fn written() -> usize { let buffer = [0u8; 1 << 19]; buffer[first!()..].len() }
+         #[test] fn it() { assert!(named() > 5) }
+         #[test] fn other() { assert!(written() > 5) }",
+    );
+}

@@ -148,6 +148,7 @@ impl SwitchRunner {
         let is_in_doubt = if run.may_have_overflowed {
             // Only the preloaded library can enlarge the stack, and a test with no seed lacks it.
             allowance.conditions.seed.is_none()
+                || !run.outcome.has_fired
                 || self.run_with_room(test, Request::On { site, branch }, allowance)?.has_passed()
         } else if let Some(branch) = control {
             !self.run_test(test, Request::On { site, branch }, allowance)?.has_passed()

@@ -10,6 +10,9 @@ use crate::survey::{Constant, Table, Value};
 use crate::syntax::{Change, Span};
 
 const KEEP: &str = " __mutare::keep(";
+/// A static's value is never dropped, so the original that an edit replaces must not be either.
+const SET_ASIDE: &str = " let __mutare_original = __mutare::MaybeUninit::new(__mutare_value);";
+const TAKE_BACK: &str = "unsafe { __mutare_original.assume_init() }";
 
 /// What happens before `main`, in this order.
 #[derive(Clone, Copy)]
@@ -75,14 +78,16 @@ impl Renderer<'_> {
     fn replace_the_value(&self, constant: &Constant, value: Value, mutants: &[Ordinal]) -> Text {
         let (scaffold, written) =
             (Origin::Scaffold(value.item.start), self.static_type(value.written_type));
-        let start =
-            format!(" let __mutare_value: {written} = match __mutare::at({}) {{", mutants[0].0);
+        let start = format!(
+            "{SET_ASIDE} let __mutare_value: {written} = match __mutare::at({}) {{",
+            mutants[0].0
+        );
         let mut text = Text::of(scaffold, &start);
         for (branch, &mutant) in (1..).zip(mutants) {
             let edited = self.edited_to_run(constant, constant.code, mutant);
             text.push(Origin::Branch(mutant), &format!(" {branch} => ({edited}),"));
         }
-        text.and(scaffold, " _ => __mutare_value };")
+        text.and(scaffold, &format!(" _ => {TAKE_BACK} }};"))
     }
 
     fn replace_a_row(
@@ -97,7 +102,7 @@ impl Renderer<'_> {
         let (written, array_type) =
             (self.static_type(value.written_type), self.array_type(table, value));
         let start = format!(
-            " let __mutare_value: {written} = '__mutare: {{ \
+            "{SET_ASIDE} let __mutare_value: {written} = '__mutare: {{ \
              let __mutare_row: (usize, {row_type}) = match __mutare::at({}) {{",
             mutants[0].0
         );
@@ -109,8 +114,8 @@ impl Renderer<'_> {
         }
         let (place, keep) = if table.borrowed.is_some() { ("*", KEEP) } else { ("", "(") };
         let end = format!(
-            " _ => break '__mutare __mutare_value }}; unsafe {{ \
-             let mut __mutare_array = (&raw const {place}__mutare_value as *const {array_type}).read(); \
+            " _ => break '__mutare ({TAKE_BACK}) }}; unsafe {{ \
+             let mut __mutare_array = (&raw const {place}*__mutare_original.as_ptr() as *const {array_type}).read(); \
              (&raw mut __mutare_array as *mut {row_type}).add(__mutare_row.0).write(__mutare_row.1); \
              {keep}__mutare_array) }} }};"
         );

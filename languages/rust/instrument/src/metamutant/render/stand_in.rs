@@ -89,7 +89,8 @@ impl Renderer<'_> {
             let arm = format!(" {branch} => {{ {edited} __MUTARE_EDITED }}");
             text.push(Origin::Branch(mutant), &arm);
         }
-        text.and(scaffold, " _ => return }; unsafe { __MUTARE = __mutare_value } }")
+        // An assignment would drop the original, which a static never is.
+        text.and(scaffold, " _ => return }; unsafe { (&raw mut __MUTARE).write(__mutare_value) } }")
     }
 
     /// The variable's type and value, and the function `__mutare_start`. That has the edited rows as

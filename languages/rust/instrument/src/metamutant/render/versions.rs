@@ -13,7 +13,10 @@ use super::at_start::{Stage, call_at};
 use super::splice::{Layer, Origin, Text};
 use crate::metamutant::versions::{Edited, Versions};
 use crate::survey::{Catalog, Name, Shape};
-use crate::syntax::{Change, InsertionPoint, Span};
+use crate::syntax::{Change, InsertionPoint, Span, words};
+
+/// A `usize` may be the length of an array, and all copies of a function share one stack frame.
+const MAX_LENGTH: usize = 10_000;
 
 #[derive(Clone, Copy)]
 enum Version {
@@ -73,7 +76,12 @@ impl Renderer<'_> {
         let definition = &self.file.uses.definitions[position];
         let condition = &self.file.conditions[definition.condition];
         let (mut copies, mut after) = (Text::default(), Text::default());
+        let may_be_a_length = matches!(definition.shape, Shape::Constant { .. })
+            && words(self.file.text(definition.code)).next() == Some("usize");
         for versions in all {
+            if may_be_a_length {
+                after.append(small(&definition.name, versions, condition));
+            }
             for &mutant in &versions.mutants {
                 let (code, label) = (
                     self.version(versions, mutant, definition.code, &[]),
@@ -168,6 +176,20 @@ fn evaluated(name: &Name, versions: &Versions) -> Option<String> {
     let labels = versions.mutants.iter().map(|&it| Version::Edited(it).label());
     let reads = String::from_iter(labels.map(|it| format!("let _ = &{word}::{it}; ")));
     Some(format!("const _: () = {{ #[used] static __MUTARE_READS: fn() = || {{ {reads}}}; }};"))
+}
+
+/// An item for each version of a constant, which compiles only up to [`MAX_LENGTH`].
+fn small(name: &Name, versions: &Versions, condition: &str) -> Text {
+    let check = |version: Version| {
+        let value = format!("{}::{}", name.word(), version.label());
+        format!(" {condition}const _: [(); 0] = [(); ({value} > {MAX_LENGTH}) as usize];")
+    };
+    let mut text =
+        Text::of(Origin::OriginalVersion(versions.mutants[0]), &check(Version::Original));
+    for &mutant in &versions.mutants {
+        text.push(Origin::Version(mutant), &check(Version::Edited(mutant)));
+    }
+    text
 }
 
 /// An item that has the switch reached when a program starts, as that of a thawed value is.
