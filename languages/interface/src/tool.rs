@@ -69,7 +69,15 @@ pub fn machine_fault(errors: &str) -> Option<&'static str> {
         (": signal: killed", KILLED),
         ("] Killed", KILLED),
     ];
-    SIGNS.iter().find(|(sign, _)| errors.contains(sign)).map(|&(_, cause)| cause)
+    let said = || errors.lines().filter(|line| !may_quote_source(line));
+    SIGNS.iter().find(|(sign, _)| said().any(|line| line.contains(sign))).map(|&(_, cause)| cause)
+}
+
+/// Compilers show the project's own text in a message of JSON, or after a line's number and a bar.
+fn may_quote_source(line: &str) -> bool {
+    let after_a_number = line.trim_start().strip_prefix(|it: char| it.is_ascii_digit());
+    let rest = after_a_number.map(|it| it.trim_start_matches(|it: char| it.is_ascii_digit()));
+    line.starts_with('{') || rest.is_some_and(|it| it.trim_start().starts_with(['|', '│']))
 }
 
 pub fn text(bytes: &[u8]) -> String {
@@ -78,4 +86,18 @@ pub fn text(bytes: &[u8]) -> String {
 
 pub fn empty_folder(folder: &Utf8Path) -> Result<(), LanguageError> {
     mutare_sandbox::empty_folder(folder).map_err(LanguageError::io(folder))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn source_that_a_compiler_quotes_is_no_fault_of_the_machine() {
+        let quotes = [r#"{"text":""#, " 12 | f(\"", "    3 │   raise \""];
+        for start in quotes {
+            assert_eq!(machine_fault(&format!("error\n{start}{FULL_DISK}\"\n")), None, "{start}");
+        }
+        assert_eq!(machine_fault(&format!("12 | f()\n28: {FULL_DISK}\n")), Some(FULL_DISK));
+    }
 }

@@ -99,6 +99,15 @@ fn chain_of_packages(length: usize) -> Scratch {
 }
 
 #[test]
+fn source_that_speaks_of_a_full_disk_does_not_stop_the_checks() {
+    let scratch = chain_of_packages(2);
+    let source = r#"pub struct Bare; pub fn make() -> Bare { _ = "No space left on device"; Bare }"#;
+    scratch.write("project/p0/src/lib.rs", source);
+    scratch.mutare("run project").exits(0);
+    assert!(table(&scratch.report("mutare.out")).contains("unviable"));
+}
+
+#[test]
 fn rounds_of_trials_do_not_add_up_along_a_chain_of_packages() {
     let scratch = chain_of_packages(4);
     let rounds = |flags: &str| {
