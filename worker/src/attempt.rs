@@ -96,13 +96,18 @@ impl<'a> AttemptRunner<'a> {
         Ok(Measured { mutant, verdict, note: Some(note), support })
     }
 
-    /// The tests that need least setting up go first, and of those the likely killers.
+    fn varies(&self, test: TestIndex) -> bool {
+        self.kill_check.support(test).level == TrustLevel::Varies
+    }
+
+    /// The tests that need least setting up go first, and of those the likely killers. Those that
+    /// vary kill nothing, and go last.
     fn order(&self, mutant: Ordinal, tests: &[TestIndex]) -> Vec<TestIndex> {
         let (suite, probed) = (&self.pool.suite, &self.plan.tests);
         let confirming_runs = |test| self.kill_check.confirming_runs(test);
         let mut order =
             self.ranking.order(&self.manifest.map[mutant], tests, probed, confirming_runs);
-        order.sort_by_cached_key(|test| suite.setup(&probed[test.index()], mutant));
+        order.sort_by_cached_key(|&it| (self.varies(it), suite.setup(&probed[it.index()], mutant)));
         order
     }
 
@@ -118,6 +123,12 @@ impl<'a> AttemptRunner<'a> {
         let mut support = scouted.find(|it| it.level == TrustLevel::Steady);
         for (position, &test) in order.iter().enumerate() {
             let name = &self.plan.tests[test.index()].name;
+            // A test that varies can only stand in the way of `survived`, which is ruled out already.
+            let may_survive = note.doubt.is_none() && (support.is_some() || note.alike.is_some());
+            if position > 0 && !may_survive && order[position..].iter().all(|&it| self.varies(it)) {
+                note.flaky.push(name.clone());
+                break;
+            }
             self.note_test(test, note);
             let as_trusted = self.kill_check.support(test);
             let evidence = self.kill_check.run(runner, test, mutant)?;

@@ -4,6 +4,7 @@
 //! Jobs that try neighbouring mutants run the same test at once. A test that holds a port or a lock
 //! could then fail, pass and fail again by chance, which is what a kill looks like.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use mutare_language::{LanguageError, Outcome, Runner, Status, conditions, fixed_date};
@@ -77,6 +78,9 @@ impl Prober<'_> {
             let was_alone = self.pool.is_alone(probed[at].test.concurrency);
             probed[at].test.varies |= has_clashed && was_alone;
             self.check_concurrency(&mut probed[at], has_clashed)?;
+            if probed[at].test.varies {
+                self.widen_the_reach(&mut probed[at])?;
+            }
         }
         Ok(())
     }
@@ -105,7 +109,7 @@ impl Prober<'_> {
     fn settle(&self, runner: &mut dyn Runner, mut probed: Probed) -> Result<Probed, LanguageError> {
         let mut chosen = None;
         for &fixed in self.levels(&probed) {
-            let runs = self.series(runner, &probed, fixed, RUNS)?;
+            let runs = self.series(runner, &probed, fixed)?;
             if runs.iter().any(|it| it.status == Status::Passed) {
                 chosen = Some((fixed, runs));
                 break;
@@ -117,18 +121,14 @@ impl Prober<'_> {
                 // The fixed date differs for another reason, such as an expired certificate.
                 fixed = Fixed::Randomness;
             }
-            runs = self.series(runner, &probed, fixed, RUNS)?;
+            runs = self.series(runner, &probed, fixed)?;
         }
         let repeats_the_first = fixed != probed.test.fixed
             || runs.iter().all(|it| it.trace.digest == probed.test.trace);
         probed.test.fixed = fixed;
         probed.test.varies |= !is_steady(&runs) || !repeats_the_first;
         if probed.test.varies {
-            runs.extend(self.series(runner, &probed, fixed, RUNS_OF_A_VARYING_TEST)?);
-            runs.retain(|it| it.status == Status::Passed);
-            let all = runs.into_iter().map(|it| it.trace.reached);
-            let all: Option<Vec<_>> = all.chain([probed.trace.reached.take()]).collect();
-            probed.trace.reached = all.map(|all| all.concat());
+            add_reach(&mut probed, runs);
         } else if let Some(last) = runs.pop() {
             (probed.test.trace, probed.test.steps) = (last.trace.digest, last.steps);
             probed.trace = last.trace;
@@ -145,16 +145,24 @@ impl Prober<'_> {
         Ok(probed)
     }
 
-    /// Runs the test alone `count` times, or only three times if all of those fail.
+    fn widen_the_reach(&self, probed: &mut Probed) -> Result<(), LanguageError> {
+        let conditions = conditions(&probed.test.name, probed.test.fixed);
+        let runs = self.pool.map(&[(); RUNS_OF_A_VARYING_TEST], |runner, ()| {
+            self.run_again(runner, probed, conditions, probed.test.concurrency).map(|it| it.0)
+        })?;
+        add_reach(probed, runs);
+        Ok(())
+    }
+
+    /// Runs the test alone [`RUNS`] times, or only three times if all of those fail.
     fn series(
         &self,
         runner: &mut dyn Runner,
         probed: &Probed,
         fixed: Fixed,
-        count: usize,
     ) -> Result<Vec<Outcome>, LanguageError> {
         let (mut runs, conditions) = (Vec::<Outcome>::new(), conditions(&probed.test.name, fixed));
-        while runs.len() < count
+        while runs.len() < RUNS
             && (runs.len() < 3 || runs.iter().any(|it| it.status == Status::Passed))
         {
             runs.push(self.run_again(runner, probed, conditions, Concurrency::Alone)?.0);
@@ -206,6 +214,13 @@ impl Prober<'_> {
         }
         Ok(())
     }
+}
+
+/// A test that varies reaches what any of its passing runs did.
+fn add_reach(probed: &mut Probed, runs: Vec<Outcome>) {
+    let all = runs.into_iter().filter(|it| it.status == Status::Passed).map(|it| it.trace.reached);
+    let all: Option<Vec<_>> = all.chain([probed.trace.reached.take()]).collect();
+    probed.trace.reached = all.map(|all| BTreeSet::from_iter(all.concat()).into_iter().collect());
 }
 
 fn is_steady(runs: &[Outcome]) -> bool {

@@ -123,10 +123,10 @@ fn a_test_that_fails_only_beside_itself_runs_alone() {
 }
 
 #[test]
-fn a_test_whose_trace_varies_reaches_what_any_of_its_runs_alone_did() {
+fn a_test_whose_trace_varies_reaches_what_any_of_its_later_runs_did() {
     let probed = check_one(script(|_, earlier| reaching(earlier)), 1, 1 + 2 + 6 + 16, 0);
     assert_eq!(traits(&probed), (Fixed::All, Concurrency::Any, true));
-    assert_eq!(probed.trace.reached, Some((3..25).chain([0]).map(Ordinal).collect()));
+    assert_eq!(probed.trace.reached, Some([0].into_iter().chain(3..25).map(Ordinal).collect()));
 }
 
 #[test]

@@ -19,6 +19,8 @@ pub enum Shortcut {
     SameValues,
     /// A test is not run for the mutants of a large table that it was seen not to read.
     UnreadTables,
+    /// A test is not run for a plain edit in a package that its own does not use.
+    UnrelatedPackages,
 }
 
 /// The shortcuts in use: by default, all.

@@ -1,6 +1,7 @@
 //! What a build and a probe tell of the tests, as plain data.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use mutare_schema::{Digest, Ordinal};
 
@@ -15,9 +16,11 @@ pub struct TestList {
     pub alone: BTreeSet<String>,
     /// Whether a test that reached a mutant in the probe must reach it in every run.
     pub selects_exactly: bool,
-    /// The mutants whose reach no probe can see, as they have no switch. Every test runs for those
-    /// of them that the build has not settled.
+    /// The mutants whose reach no probe can see, as they have no switch, and that the build has
+    /// not settled.
     pub edits: BTreeSet<Ordinal>,
+    /// By test: the `edits` that it cannot notice. It runs for all others.
+    pub unrelated: BTreeMap<String, Arc<BTreeSet<Ordinal>>>,
     /// By test: the scopes that it is in, besides [`TestScope::All`].
     pub scopes: BTreeMap<String, Vec<TestScope>>,
     /// What ran before any test did, in a language that starts once for all of them.
@@ -80,6 +83,9 @@ impl TestList {
         shared: &'a SharedHits,
     ) -> impl Iterator<Item = Ordinal> + use<'a> {
         let scopes = self.scopes.get(test).into_iter().flatten().chain([&TestScope::All]);
-        scopes.filter_map(|scope| shared.get(scope)).flatten().chain(&self.edits).copied()
+        let unrelated = self.unrelated.get(test);
+        let edits =
+            self.edits.iter().filter(move |it| !unrelated.is_some_and(|all| all.contains(it)));
+        scopes.filter_map(|scope| shared.get(scope)).flatten().chain(edits).copied()
     }
 }

@@ -101,10 +101,38 @@ fn chain_of_packages(length: usize) -> Scratch {
 #[test]
 fn source_that_speaks_of_a_full_disk_does_not_stop_the_checks() {
     let scratch = chain_of_packages(2);
-    let source = r#"pub struct Bare; pub fn make() -> Bare { _ = "No space left on device"; Bare }"#;
+    let source =
+        r#"pub struct Bare; pub fn make() -> Bare { _ = "No space left on device"; Bare }"#;
     scratch.write("project/p0/src/lib.rs", source);
     scratch.mutare("run project").exits(0);
     assert!(table(&scratch.report("mutare.out")).contains("unviable"));
+}
+
+#[test]
+fn a_plain_edit_runs_only_the_tests_of_packages_that_use_its_own() {
+    let scratch = chain_of_packages(3);
+    let source = "pub struct Bare; pub fn make() -> Bare { Bare }
+        pub const USED: usize = 2; pub type Used = [u8; USED];
+        pub const IDLE: usize = 7; pub type Idle = [u8; IDLE];
+        #[test] fn it() {}";
+    scratch.write("project/p1/src/lib.rs", source);
+    scratch
+        .write("project/p2/src/lib.rs", "#[test] fn it() { assert_eq!(size_of::<p1::Used>(), 2) }");
+    let verdicts = assert_no_verdict_changes(&scratch, "unrelated-packages");
+    assert!(verdicts.contains("`2` -> `3` killed"), "{verdicts}");
+    let tests_run = |out: &str| {
+        let report = scratch.report(out);
+        let mut mutants = report["mutants"].as_array().unwrap().iter();
+        let id = mutants.find(|it| it["replacement"] == "8").unwrap()["id"].as_str().unwrap();
+        scratch.mutare(&format!("show {id} --out {out}")).exits(0).stdout
+    };
+    assert!(tests_run("with").contains("tests run: 2\n"), "{}", tests_run("with"));
+    assert!(tests_run("without").contains("tests run: 3\n"));
+
+    // Any test may start a program.
+    scratch.write("project/p2/src/main.rs", "fn main() {}");
+    scratch.mutare("run project --out with").exits(0);
+    assert!(tests_run("with").contains("tests run: 3\n"));
 }
 
 #[test]

@@ -32,6 +32,8 @@ struct Script<F> {
     trace: Digest,
     probe: ProbeOrigin,
     jobs: usize,
+    /// Whether the probe saw the first test vary, and the second.
+    vary: [bool; 2],
 }
 
 impl<F: Fn(Run) -> Status + Send + Sync + 'static> Suite for Script<F> {
@@ -68,6 +70,7 @@ fn script<F: Fn(Run) -> Status + Send + Sync + 'static>(answer: F) -> Script<F> 
         trace: planned(),
         probe: ProbeOrigin::Own,
         jobs: 1,
+        vary: [false; 2],
     }
 }
 
@@ -80,13 +83,14 @@ fn attempt(
     script: Script<impl Fn(Run) -> Status + Send + Sync + 'static>,
 ) -> Result<Measured, WorkError> {
     let manifest = samples::manifest(1);
-    let test = |name: &str| ProbedTest {
+    let test = |name: &str, varies| ProbedTest {
         name: name.into(),
+        varies,
         trace: Some(planned()),
         ..ProbedTest::default()
     };
     let plan = Plan {
-        tests: vec![test("first"), test("second")],
+        tests: vec![test("first", script.vary[0]), test("second", script.vary[1])],
         reach: vec![vec![TestIndex(0), TestIndex(1)]],
         routes: vec![Route::Tests(ReachIndex(0))],
         ..samples::plan(&manifest, 1)
@@ -211,4 +215,16 @@ fn a_worker_whose_tests_do_not_do_what_the_planner_saw_stops() {
     assert!(matches!(attempt(skips), Err(WorkError::Language(LanguageError::TestDiffers(_)))));
     let fails = Script { probe: ProbeOrigin::Foreign, ..script(|_| FAIL) };
     assert!(matches!(attempt(fails), Err(WorkError::Language(LanguageError::TestDiffers(_)))));
+}
+
+#[test]
+fn a_test_that_varies_runs_only_while_it_can_stand_in_the_way_of_a_survivor() {
+    let tests_run = |vary, status, expected| {
+        let answer = move |run: Run| if run.is_on { status } else { PASS };
+        check(Script { vary, ..script(answer) }, expected).tests
+    };
+    assert_eq!(tests_run([true, false], FAIL, Verdict::Killed), ["second"]);
+    assert_eq!(tests_run([true, false], PASS, Verdict::Survived), ["second", "first"]);
+    assert_eq!(tests_run([true, false], SIGNAL, Verdict::Unmeasured), ["second"]);
+    assert_eq!(tests_run([true, true], PASS, Verdict::Unmeasured), ["first"]);
 }

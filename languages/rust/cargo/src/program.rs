@@ -155,20 +155,20 @@ impl Surveyed {
             {
                 return Ok(built);
             }
-            let tests = &mut output.tests;
-            needs.doctests = match CargoSuite::collect(builder, &build, catalog, &blueprint, tests)
-            {
-                // A doctest may use as a constant what the metamutant has thawed.
-                Err(LanguageError::Red(error)) if may_freeze => match needs.doctests {
-                    DoctestConstants::NamedIn(earlier) if earlier == examples => {
-                        DoctestConstants::NamedIn(earlier + " " + &error)
+            let (tests, units) = (&mut output.tests, &self.resolved().units);
+            needs.doctests =
+                match CargoSuite::collect(builder, &build, catalog, &blueprint, units, tests) {
+                    // A doctest may use as a constant what the metamutant has thawed.
+                    Err(LanguageError::Red(error)) if may_freeze => match needs.doctests {
+                        DoctestConstants::NamedIn(earlier) if earlier == examples => {
+                            DoctestConstants::NamedIn(earlier + " " + &error)
+                        }
+                        _ => DoctestConstants::Everything,
+                    },
+                    suite => {
+                        return Ok(Build { output, suite: Arc::new(suite?), first_runner: None });
                     }
-                    _ => DoctestConstants::Everything,
-                },
-                suite => {
-                    return Ok(Build { output, suite: Arc::new(suite?), first_runner: None });
-                }
-            };
+                };
         }
     }
 }

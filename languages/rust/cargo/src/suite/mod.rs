@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use mutare_language::{
-    Allowance, LanguageError, Outcome, Runner, Setup, Suite, Switch, TestGroup, TestList, Trace,
-    tool,
+    Allowance, LanguageError, Outcome, Runner, Setup, Shortcut, Suite, Switch, TestGroup, TestList,
+    Trace, tool,
 };
 use mutare_rust_harness::{Executables, Harness, SwitchRunner, Test, control_folder};
 use mutare_rust_instrument::{Blueprint, Catalog};
@@ -24,6 +24,7 @@ use mutare_schema::{Ordinal, ProbedTest};
 use self::edits::{EditContext, EditRunner};
 use self::recording::Recorded;
 use crate::builder::{Builder, CargoBuild, dep_info};
+use crate::units::Units;
 use crate::workspace::TestTool;
 
 pub(crate) struct CargoSuite {
@@ -41,6 +42,7 @@ impl CargoSuite {
         build: &CargoBuild,
         catalog: &Catalog,
         blueprint: &Blueprint,
+        units: &Units,
         list: &mut TestList,
     ) -> Result<Self, LanguageError> {
         let variables =
@@ -80,6 +82,9 @@ impl CargoSuite {
         list.alone =
             tests().filter(|it| nextest::is_in_a_group(it)).map(|it| it.name.clone()).collect();
         list.selects_exactly = true;
+        if builder.context.shortcuts.has(Shortcut::UnrelatedPackages) {
+            list.unrelated = edits.unrelated(tests(), units);
+        }
         let executables = Executables {
             tests: found.into_iter().flatten().flatten().map(|it| (it.name.clone(), it)).collect(),
             wiring: blueprint.wiring(catalog),

@@ -103,22 +103,31 @@ impl Members {
 
     /// The packages of `tested` that are needed to notice any change in `files`.
     pub(super) fn affected(&self, tested: &Packages, files: &[RelPath], units: &Units) -> Packages {
+        match self.noticing(tested, files, units) {
+            // A test or a build script may start any program without depending on its package.
+            Some(noticing) => &noticing | &(&self.select(|it| it.has_a_program) & tested),
+            None => tested.clone(),
+        }
+    }
+
+    /// The packages of `tested` whose tests can notice a change in `files`. `None` if any may.
+    pub(super) fn noticing(
+        &self,
+        tested: &Packages,
+        files: &[RelPath],
+        units: &Units,
+    ) -> Option<Packages> {
         let mut changed = self.select(|it| it.mentions.has_a_linked_folder);
         for holders in files.iter().map(|file| self.holders(file)) {
             if holders.is_empty() {
-                return tested.clone();
+                return None;
             }
             changed.extend(holders);
         }
         let changed = self.dependents(changed);
         let affected = &(&units.users_of(&changed) | &changed) & tested;
-        // A test or a build script may start any program without depending on its package.
         let programs = self.select(|member| member.has_a_program);
-        if programs.is_disjoint(&(&affected | &changed)) {
-            &affected | &(&programs & tested)
-        } else {
-            tested.clone()
-        }
+        programs.is_disjoint(&(&affected | &changed)).then_some(affected)
     }
 
     fn dependents(&self, mut changed: Packages) -> Packages {

@@ -5,9 +5,20 @@ use mutare_schema::RelPath;
 
 use super::{Members, Selection, TestTool};
 use crate::resolved::Resolved;
-use crate::units::Units;
+use crate::units::{Packages, Units};
 
 impl Selection {
+    /// The tested packages whose tests cannot notice a change in `file`.
+    pub(crate) fn unrelated_to(
+        &self,
+        file: &RelPath,
+        members: &Members,
+        units: &Units,
+    ) -> Packages {
+        let noticing = members.noticing(&self.tested, std::slice::from_ref(file), units);
+        noticing.map(|noticing| &self.tested - &noticing).unwrap_or_default()
+    }
+
     /// A selection that tests fewer packages, if the rest are then compiled just as before.
     pub(crate) fn narrowed_to(
         &self,

@@ -4,6 +4,7 @@ mod backend;
 mod moving;
 mod runner;
 mod seed;
+mod unrelated;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
