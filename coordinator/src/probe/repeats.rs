@@ -17,6 +17,8 @@ use super::{Probed, Prober};
 const RUNS: usize = 6;
 /// How often a varying test is run, to find what else it can reach.
 const RUNS_OF_A_VARYING_TEST: usize = 16;
+/// What the progress counts for a test that surprised.
+const RUNS_TO_SETTLE: usize = 2 * RUNS + RUNS_OF_A_VARYING_TEST;
 const OTHER_DATES: u32 = 12;
 /// This step changes the month, the weekday, the hour, the minute and the second.
 const DATE_STEP: Duration = Duration::from_secs(((37 * 24 + 5) * 60 + 7) * 60 + 11);
@@ -59,6 +61,7 @@ impl Prober<'_> {
                     .filter(|cells| *cells != first.trace.cells),
             })
         })?;
+        let mut unsettled = Vec::new();
         for (at, pair) in twice.chunks(2).map(|it| it[0]).zip(repeats.chunks(2)) {
             let top = self.levels(&probed[at])[0];
             if pair.iter().all(|it| it.is_the_same) && !probed[at].has_failed {
@@ -68,19 +71,24 @@ impl Prober<'_> {
                 }
                 // The first run was cold and logged.
                 probed[at].test.micros = pair[0].micros.min(pair[1].micros);
-                continue;
+            } else {
+                unsettled.push((at, top, pair.iter().any(|it| !it.has_passed)));
             }
+        }
+        self.progress.add_steps(unsettled.len() * RUNS_TO_SETTLE);
+        for (at, top, has_failed) in unsettled {
             let settle =
                 |runner: &mut dyn Runner, it: &&Probed| self.settle(runner, Probed::clone(it));
             probed[at] = self.pool.map(&[&probed[at]], settle)?.remove(0);
             // A test that passes alone, under conditions it just failed in, clashed with another.
-            let has_clashed = probed[at].test.fixed == top && pair.iter().any(|it| !it.has_passed);
+            let has_clashed = probed[at].test.fixed == top && has_failed;
             let was_alone = self.pool.is_alone(probed[at].test.concurrency);
             probed[at].test.varies |= has_clashed && was_alone;
             self.check_concurrency(&mut probed[at], has_clashed)?;
             if probed[at].test.varies {
                 self.widen_the_reach(&mut probed[at])?;
             }
+            (0..RUNS_TO_SETTLE).for_each(|_| self.progress.step());
         }
         Ok(())
     }

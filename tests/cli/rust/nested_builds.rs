@@ -108,3 +108,33 @@ fn a_member_that_a_build_script_builds_for_another_target_gets_plain_edits() {
     assert_named_verdicts(&report, 3);
     assert!(ran.stderr.matches(" trials passed").count() <= 3, "{}", ran.stderr);
 }
+
+#[test]
+fn a_file_that_a_build_script_gives_to_rustc_is_found_without_bisection() {
+    let scratch = Scratch::of_library(
+        r#"pub mod shared;
+           pub fn killed() -> bool { true }
+           #[test] fn it() {
+               let tool = std::process::Command::new(concat!(env!("OUT_DIR"), "/tool")).output();
+               assert!(tool.unwrap().stdout == b"true" && killed());
+           }"#,
+    );
+    scratch.write("project/src/shared.rs", "pub fn killed_in_the_tool() -> bool { true }");
+    scratch.write(
+        "project/helper/tool.rs",
+        r#"#[path = "../src/shared.rs"] mod shared;
+           fn main() { print!("{}", shared::killed_in_the_tool()) }"#,
+    );
+    scratch.write(
+        "project/build.rs",
+        r#"use std::{env::var, process::Command};
+           fn main() {
+               let mut rustc = Command::new(var("RUSTC").unwrap());
+               rustc.args(["helper/tool.rs", "--edition=2021", "--out-dir", &var("OUT_DIR").unwrap()]);
+               assert!(rustc.status().unwrap().success());
+           }"#,
+    );
+    let ran = run_with(&scratch, "", &[]).exits(0).says("a build is needed for 1 of the 2 mutants");
+    assert!(!ran.stderr.contains("halves"), "{}", ran.stderr);
+    assert_named_verdicts(&scratch.report("mutare.out"), 2);
+}

@@ -53,7 +53,7 @@ pub trait Compiler {
         goal: Goal,
     ) -> Result<CompileResult<Self::Artifacts>, LanguageError>;
 
-    /// Whether a build so far has compiled the file for a target that has no runtime, as a build
+    /// Whether a build so far has compiled the file without the runtime, as a build
     /// script may. Such a file can hold neither switches nor marks.
     fn is_foreign(&self, file: &RelPath) -> bool;
 

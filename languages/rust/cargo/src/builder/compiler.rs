@@ -9,7 +9,7 @@ use mutare_schema::RelPath;
 
 use super::crate_checks::CrateChecks;
 use super::outcome::Artifacts;
-use super::{Builder, CargoBuild, dep_info};
+use super::{Builder, CargoBuild, dep_info, script_errors};
 use crate::units::Units;
 
 pub(crate) struct CargoCompiler<'a> {
@@ -17,15 +17,17 @@ pub(crate) struct CargoCompiler<'a> {
     units: &'a Units,
     /// Prepared for the first trials that are spread over several packages.
     checks: Option<CrateChecks>,
+    /// What build scripts have failed to compile for want of the runtime.
+    compiled_by_scripts: BTreeSet<RelPath>,
 }
 
 impl<'a> CargoCompiler<'a> {
     pub(crate) fn new(builder: &'a mut Builder, units: &'a Units) -> Self {
-        Self { builder, units, checks: None }
+        Self { builder, units, checks: None, compiled_by_scripts: BTreeSet::new() }
     }
 
     fn try_out(&mut self, files: Overlay) -> Result<CargoBuild, LanguageError> {
-        let Self { builder, units, checks } = self;
+        let Self { builder, units, checks, .. } = self;
         if checks.is_none()
             && builder.context.shortcuts.has(Shortcut::KeepGoing)
             && builder.members.are_spread(files.keys())
@@ -55,20 +57,24 @@ impl Compiler for CargoCompiler<'_> {
     type Artifacts = Artifacts;
 
     fn compile(&mut self, files: Overlay, goal: Goal) -> Result<CargoBuild, LanguageError> {
-        match goal {
+        let build = match goal {
             Goal::Tests => {
                 self.before_building(&files);
-                self.builder.build(files)
+                self.builder.build(files)?
             }
-            Goal::Errors => self.try_out(files),
-        }
+            Goal::Errors => self.try_out(files)?,
+        };
+        let errors = build.errors.as_deref().unwrap_or_default();
+        self.compiled_by_scripts.extend(script_errors::lacking_the_runtime(errors, &build.root));
+        Ok(build)
     }
 
     fn is_foreign(&self, file: &RelPath) -> bool {
         let Builder { tools, members, .. } = &*self.builder;
-        std::fs::read_to_string(tools.wrappers.foreign_packages()).is_ok_and(|it| {
-            !it.is_empty() && members.hold(&it.lines().map(str::to_owned).collect(), file)
-        })
+        self.compiled_by_scripts.contains(file)
+            || std::fs::read_to_string(tools.wrappers.foreign_packages()).is_ok_and(|it| {
+                !it.is_empty() && members.hold(&it.lines().map(str::to_owned).collect(), file)
+            })
     }
 
     fn markers(&self, built: &Artifacts) -> Result<BTreeSet<(usize, usize)>, LanguageError> {

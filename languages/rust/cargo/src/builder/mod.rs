@@ -5,6 +5,7 @@ mod crate_checks;
 pub(super) mod dep_info;
 pub(super) mod incremental;
 mod outcome;
+mod script_errors;
 
 use std::process::Command;
 use std::sync::Arc;
