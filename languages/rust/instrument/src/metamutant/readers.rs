@@ -147,7 +147,9 @@ mod tests {
         let source =
             format!("const ON: bool = true; fn f(mut flag: bool) {{ any! {{ {steps} }} }}");
         let catalog = crate::tests::survey(&[("lib.rs", &source)]);
-        let blueprint = Blueprint::of_kinds(vec![SwitchKind::Wide; catalog.map.mutants.len()]);
+        let mut blueprint = Blueprint::of_kinds(vec![SwitchKind::Wide; catalog.map.mutants.len()]);
+        // A wide switch of a constant is a version, which needs no watch.
+        blueprint.kinds[0] = SwitchKind::Narrow;
         !Readers::of(&catalog, &blueprint).0.is_empty()
     }
 

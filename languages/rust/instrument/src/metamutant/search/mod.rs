@@ -113,7 +113,8 @@ pub fn find_layout<C: Compiler>(
             return Ok(SearchResult { blueprint, build, settled, point_reader, computed });
         };
         if search.leave_foreign_files(&mut unswitchable, &mut unprobed) {
-            (thaw, versioning, recovery) = start(&unswitchable);
+            unswitchable.iter().for_each(|&it| recovery.leave_to_an_edit(it));
+            thaw.refuse(&unswitchable);
             continue;
         }
         if thaw.learn_needs(&blueprint, &findings, &build.diagnostics)
