@@ -28,7 +28,7 @@ pub use children::{
 pub use copies::{Checkpoint, Checkpoints, Links, Mirror, Overlay, Tree};
 pub use copy_folder::copy_folder;
 pub use disk::{empty_folder, folder_stamp, is_empty};
-pub use host::spawn_untagged;
+pub use host::{ReadWatch, spawn_untagged};
 pub use job_dir::JobDir;
 pub use mirror_error::MirrorError;
 pub use paths::{normalise as normalise_path, relative as relative_path};

@@ -5,6 +5,7 @@ mod deadlock;
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::mem::MaybeUninit;
 use std::os::fd::OwnedFd;
 use std::{fs, io};
 
@@ -16,7 +17,7 @@ use landlock::{
 use nix::sys::personality::{self, Persona};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use rustix::fs::{XattrFlags, setxattr};
-use rustix::io::{ioctl_fionread, read};
+use rustix::io::{Errno, ioctl_fionread, read};
 use rustix::param::page_size;
 use rustix::process::{Pid, PidfdFlags, Resource, Rlimit, getrlimit, pidfd_open, setrlimit};
 
@@ -181,5 +182,29 @@ impl WriteWatch {
     pub(crate) fn clear(&self) {
         let pending = ioctl_fionread(&self.0).unwrap_or(0);
         let _ = read(&self.0, vec![0; pending as usize].as_mut_slice());
+    }
+}
+
+/// The kernel's notice of reads in one folder.
+pub struct ReadWatch(OwnedFd);
+
+impl ReadWatch {
+    pub fn start(folder: &Utf8Path) -> io::Result<Self> {
+        let watch = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
+        inotify::add_watch(&watch, folder.as_std_path(), WatchFlags::CLOSE_NOWRITE)?;
+        Ok(Self(watch))
+    }
+
+    /// Includes each file that was read since the last call.
+    pub fn names_read(&self) -> io::Result<Vec<String>> {
+        let (mut buffer, mut names) = ([MaybeUninit::uninit(); 4096], Vec::new());
+        let mut events = inotify::Reader::new(&self.0, &mut buffer);
+        loop {
+            match events.next() {
+                Ok(event) => names.extend(event.file_name().map(|it| it.to_string_lossy().into())),
+                Err(Errno::AGAIN) => return Ok(names),
+                Err(error) => return Err(error.into()),
+            }
+        }
     }
 }

@@ -75,3 +75,23 @@ impl WriteWatch {
         match *self {}
     }
 }
+
+/// Goes by the files' times of access.
+pub struct ReadWatch(Utf8PathBuf);
+
+impl ReadWatch {
+    pub fn start(folder: &Utf8Path) -> io::Result<Self> {
+        Ok(Self(folder.to_owned()))
+    }
+
+    pub fn names_read(&self) -> io::Result<Vec<String>> {
+        let mut names = Vec::new();
+        for file in self.0.read_dir_utf8()?.flatten() {
+            let times = file.metadata()?;
+            if times.accessed()? > times.modified()? {
+                names.push(file.file_name().to_owned());
+            }
+        }
+        Ok(names)
+    }
+}

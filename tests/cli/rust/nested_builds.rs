@@ -138,3 +138,29 @@ fn a_file_that_a_build_script_gives_to_rustc_is_found_without_bisection() {
     assert!(!ran.stderr.contains("halves"), "{}", ran.stderr);
     assert_named_verdicts(&scratch.report("mutare.out"), 2);
 }
+
+#[test]
+fn a_script_that_tries_whether_a_mutated_file_compiles_gets_the_usual_answer() {
+    for compiler in [r#"["RUSTC_WRAPPER", "RUSTC"]"#, r#"["RUSTC"]"#] {
+        let scratch = Scratch::of_library(
+            "#[cfg(works)] pub mod newer;
+             #[cfg(not(works))] pub fn excluded() -> bool { true }
+             #[cfg(works)] pub fn killed() -> bool { true }
+             #[test] fn it() { #[cfg(works)] assert!(killed() && newer::killed_too()); }",
+        );
+        scratch.write("project/src/newer.rs", "pub fn killed_too() -> bool { true }");
+        let script = r#"use std::{env::var, process::Command};
+            fn main() {
+                println!("cargo::rerun-if-changed=build.rs");
+                let mut words = COMPILER.into_iter().filter_map(|it| var(it).ok());
+                let mut rustc = Command::new(words.next().unwrap());
+                rustc.args(words).args(["--crate-name", "probe", "--crate-type=lib", "src/newer.rs"]);
+                if rustc.args(["--out-dir", &var("OUT_DIR").unwrap()]).status().unwrap().success() {
+                    println!("cargo::rustc-cfg=works");
+                }
+            }"#;
+        scratch.write("project/build.rs", script.replace("COMPILER", compiler));
+        run_with(&scratch, "", &[]).exits(0).says("a build is needed for 1 of the 2 mutants");
+        assert_named_verdicts(&scratch.report("mutare.out"), 3);
+    }
+}

@@ -116,7 +116,7 @@ impl Surveyed {
             if layout.is_none() && self.members.have_a_build_script() {
                 builder.forget_the_last_metamutant()?;
             }
-            let compiler = &mut CargoCompiler::new(&mut builder, &self.resolved().units);
+            let compiler = &mut CargoCompiler::new(&mut builder, &self.resolved().units)?;
             let SearchResult { blueprint, build, mut settled, point_reader: points, computed } =
                 match layout {
                     Some(layout) => build_as_planned(catalog, compiler, layout),

@@ -8,8 +8,9 @@ use mutare_sandbox::Overlay;
 use mutare_schema::RelPath;
 
 use super::crate_checks::CrateChecks;
+use super::foreign_files::ForeignFiles;
 use super::outcome::Artifacts;
-use super::{Builder, CargoBuild, dep_info, script_errors};
+use super::{Builder, CargoBuild, dep_info};
 use crate::units::Units;
 
 pub(crate) struct CargoCompiler<'a> {
@@ -17,13 +18,15 @@ pub(crate) struct CargoCompiler<'a> {
     units: &'a Units,
     /// Prepared for the first trials that are spread over several packages.
     checks: Option<CrateChecks>,
-    /// What build scripts have failed to compile for want of the runtime.
-    compiled_by_scripts: BTreeSet<RelPath>,
+    /// `None` if no member has a build script.
+    foreign: Option<ForeignFiles>,
 }
 
 impl<'a> CargoCompiler<'a> {
-    pub(crate) fn new(builder: &'a mut Builder, units: &'a Units) -> Self {
-        Self { builder, units, checks: None, compiled_by_scripts: BTreeSet::new() }
+    pub(crate) fn new(builder: &'a mut Builder, units: &'a Units) -> Result<Self, LanguageError> {
+        let watch = || ForeignFiles::watch(&builder.context.state);
+        let foreign = builder.members.have_a_build_script().then(watch).transpose()?;
+        Ok(Self { builder, units, checks: None, foreign })
     }
 
     fn try_out(&mut self, files: Overlay) -> Result<CargoBuild, LanguageError> {
@@ -56,7 +59,8 @@ impl<'a> CargoCompiler<'a> {
 impl Compiler for CargoCompiler<'_> {
     type Artifacts = Artifacts;
 
-    fn compile(&mut self, files: Overlay, goal: Goal) -> Result<CargoBuild, LanguageError> {
+    fn compile(&mut self, mut files: Overlay, goal: Goal) -> Result<CargoBuild, LanguageError> {
+        self.foreign.iter_mut().try_for_each(|it| it.add_items(&mut files))?;
         let build = match goal {
             Goal::Tests => {
                 self.before_building(&files);
@@ -64,17 +68,12 @@ impl Compiler for CargoCompiler<'_> {
             }
             Goal::Errors => self.try_out(files)?,
         };
-        let errors = build.errors.as_deref().unwrap_or_default();
-        self.compiled_by_scripts.extend(script_errors::lacking_the_runtime(errors, &build.root));
+        self.foreign.iter_mut().try_for_each(|it| it.learn(&build))?;
         Ok(build)
     }
 
     fn is_foreign(&self, file: &RelPath) -> bool {
-        let Builder { tools, members, .. } = &*self.builder;
-        self.compiled_by_scripts.contains(file)
-            || std::fs::read_to_string(tools.wrappers.foreign_packages()).is_ok_and(|it| {
-                !it.is_empty() && members.hold(&it.lines().map(str::to_owned).collect(), file)
-            })
+        self.foreign.as_ref().is_some_and(|it| it.found.contains(file))
     }
 
     fn markers(&self, built: &Artifacts) -> Result<BTreeSet<(usize, usize)>, LanguageError> {

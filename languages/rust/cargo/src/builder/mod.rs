@@ -3,9 +3,9 @@
 mod compiler;
 mod crate_checks;
 pub(super) mod dep_info;
+mod foreign_files;
 pub(super) mod incremental;
 mod outcome;
-mod script_errors;
 
 use std::process::Command;
 use std::sync::Arc;
@@ -174,6 +174,7 @@ impl Builder {
     pub(super) fn cargo(&self, subcommand: &[&str], root: &Utf8Path) -> Command {
         let mut command = cargo(&self.tools, &self.selection, subcommand, root, &self.target());
         command.arg(format!("--config=build.incremental={}", self.is_incremental));
+        command.env(foreign_files::VARIABLE, foreign_files::folder(&self.context.state));
         BuildRecord::ask_of(&mut command);
         command
     }

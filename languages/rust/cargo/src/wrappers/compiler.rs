@@ -18,6 +18,8 @@ pub(crate) const ASK_FOR_FLAGS: &str = "MUTARE_RUSTC_QUESTIONS";
 pub(crate) const SKIP_DOCTESTS: &str = "MUTARE_SKIP_DOCTESTS";
 /// Makes rustc warn of each use of a deprecated item, which is how it lists those of a thawed value.
 pub(crate) const LIST_USES: &str = "MUTARE_LIST_USES";
+/// A `cfg` that is set wherever a metamutant finds its runtime.
+pub(crate) const HAS_THE_RUNTIME: &str = "__mutare_runtime";
 const QUESTION: &str = "--print=file-names";
 
 /// `call` starts with the compiler.
@@ -35,15 +37,6 @@ pub(super) fn rustc(settings: &Settings, call: Vec<OsString>) -> io::Result<Exit
     if env::var("CARGO_CRATE_NAME").is_ok_and(|name| value_of("--crate-name", &call) == Some(&name))
     {
         link_the_runtime(&mut command, settings, &call);
-        if value_of("--target", &call).is_some_and(|it| !settings.runtime(it).exists())
-            && is_local(settings)
-        {
-            // The build of an edit is confined and cannot write there, but it needs no runtime.
-            let _ = append_line(
-                settings.foreign_packages(),
-                &env::var("CARGO_PKG_NAME").unwrap_or_default(),
-            );
-        }
         if is_local(settings) && env::var_os(LIST_USES).is_some() {
             command.arg("--force-warn=deprecated");
         }
@@ -87,15 +80,17 @@ pub(super) fn rustdoc(settings: &Settings, arguments: Vec<OsString>) -> io::Resu
 /// Any crate must find the runtime, since a `[patch]` can make it depend on a mutated one. A
 /// registry's crate gets nothing else, so that a compiler cache knows it from other builds.
 fn link_the_runtime(command: &mut Command, settings: &Settings, call: &[OsString]) {
-    let target = value_of("--target", call);
-    command.arg("-L").arg(settings.runtime(target.unwrap_or(&settings.host)));
+    let runtime = settings.runtime(value_of("--target", call).unwrap_or(&settings.host));
+    command.arg("-L").arg(&runtime);
     if is_local(settings) {
         // A mutant often leaves code unused.
-        command.args(["--extern=__mutare", "--cap-lints=allow"]);
-    } else if !call.iter().any(|it| it == "--cap-lints") {
-        // A test may build a copy of the source elsewhere.
-        command.arg("--extern=__mutare");
+        command.arg("--cap-lints=allow");
+    } else if call.iter().any(|it| it == "--cap-lints") {
+        return;
     }
+    // A test may also build a copy of the source elsewhere.
+    command.arg("--extern=__mutare");
+    command.args(runtime.exists().then(|| format!("--cfg={HAS_THE_RUNTIME}")));
 }
 
 fn is_local(settings: &Settings) -> bool {

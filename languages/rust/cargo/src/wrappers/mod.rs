@@ -17,7 +17,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::check::{Check, Checking};
-pub(crate) use self::compiler::{ASK_FOR_FLAGS, LIST_USES, SKIP_DOCTESTS, read_flags};
+pub(crate) use self::compiler::{
+    ASK_FOR_FLAGS, HAS_THE_RUNTIME, LIST_USES, SKIP_DOCTESTS, read_flags,
+};
 pub(crate) use self::runner::{RECORDED, Record, Recording};
 
 pub(crate) const RUSTC: &str = "mutare-rustc";
@@ -46,17 +48,11 @@ impl Settings {
             let _ = fs::remove_file(&link);
             symlink(env::current_exe()?, link)?;
         }
-        fs::write(self.foreign_packages(), "")?;
         fs::write(self.folder.join(SETTINGS), serde_json::to_vec(self)?)
     }
 
     pub(crate) fn runtime(&self, target: &str) -> Utf8PathBuf {
         self.folder.join(Utf8Path::new(target).file_name().unwrap_or_default())
-    }
-
-    /// A file with a line for each local package that was compiled for a target with no runtime.
-    pub(crate) fn foreign_packages(&self) -> Utf8PathBuf {
-        self.folder.join("foreign-packages")
     }
 
     /// Whether Cargo starts doctests through a target's runner.

@@ -88,6 +88,11 @@ pub fn find_layout<C: Compiler>(
         versioning.apply(&thaw, &mut blueprint);
         blueprint.unprobed = (engine == Engine::Fastest).then(|| unprobed.clone());
         let (build, mut findings) = search.build(&blueprint)?;
+        if search.leave_foreign_files(&mut unswitchable, &mut unprobed) {
+            unswitchable.iter().for_each(|&it| recovery.leave_to_an_edit(it));
+            thaw.refuse(&unswitchable);
+            continue;
+        }
         if build.errors.is_none() {
             search.find_quoted_text(&build.artifacts, &mut findings)?;
         }
@@ -112,11 +117,6 @@ pub fn find_layout<C: Compiler>(
             let computed = blueprint.computed(catalog, &findings.compiled);
             return Ok(SearchResult { blueprint, build, settled, point_reader, computed });
         };
-        if search.leave_foreign_files(&mut unswitchable, &mut unprobed) {
-            unswitchable.iter().for_each(|&it| recovery.leave_to_an_edit(it));
-            thaw.refuse(&unswitchable);
-            continue;
-        }
         if thaw.learn_needs(&blueprint, &findings, &build.diagnostics)
             || versioning.learn(&blueprint, &findings, &build.diagnostics)
         {
