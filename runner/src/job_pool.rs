@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mutare_language::{
-    Allowance, Build, BuildOutput, LanguageError, Outcome, Runner, SharedHits, Suite, Switch,
-    add_shared_hits,
+    Allowance, Build, BuildOutput, LanguageError, Outcome, Runner, SharedHits, Status, Suite,
+    Switch, add_shared_hits,
 };
 use mutare_schema::Concurrency;
 use parking_lot::{Mutex, RwLock};
@@ -15,7 +15,10 @@ pub struct JobPool {
     pub output: BuildOutput,
     runners: Vec<Mutex<Box<dyn Runner>>>,
     pub suite: Arc<dyn Suite>,
-    exclusive: RwLock<()>,
+    /// Shared by the jobs that run a test.
+    testing: RwLock<()>,
+    /// Shared by the jobs that build.
+    building: RwLock<()>,
 }
 
 impl JobPool {
@@ -24,7 +27,7 @@ impl JobPool {
         let jobs = output.tests.most_at_once.map_or(jobs, |most| most.min(jobs));
         let open = |job| first_runner.take().map_or_else(|| Arc::clone(&suite).runner(job), Ok);
         let runners = (0..jobs).map(open).map(|it| it.map(Mutex::new)).collect::<Result<_, _>>()?;
-        Ok(Self { output, runners, suite, exclusive: RwLock::new(()) })
+        Ok(Self { output, runners, suite, testing: RwLock::new(()), building: RwLock::new(()) })
     }
 
     pub fn jobs(&self) -> usize {
@@ -75,9 +78,17 @@ impl JobPool {
         allowance: Allowance,
         concurrency: Concurrency,
     ) -> Result<(Outcome, Concurrency), LanguageError> {
+        if let Switch::On(mutant) = switch
+            && self.output.tests.edits.contains(&mutant)
+        {
+            let _building = self.building.read();
+            if let Some(outcome) = runner.prepare(test, mutant, allowance)? {
+                return Ok((outcome, concurrency));
+            }
+        }
         let mut discarded = SharedHits::new();
         if concurrency == Concurrency::Any {
-            let _together = self.exclusive.read();
+            let _together = self.testing.read();
             let outcome = runner.run(test, switch, allowance)?;
             // If any test wrote to shared files, this run may have seen that, and does not count.
             if !self.suite.is_disturbed() {
@@ -85,12 +96,23 @@ impl JobPool {
             }
             discarded = outcome.trace.shared;
         }
-        let _alone = self.exclusive.write();
-        self.restore()?;
-        let mut outcome = runner.run(test, switch, allowance)?;
-        // Shared code may act only once, as a server that fills a cache does.
-        add_shared_hits(&mut outcome.trace.shared, discarded);
-        Ok((outcome, if self.restore()? { Concurrency::Alone } else { concurrency }))
+        let mut run_alone = || {
+            let _alone = self.testing.write();
+            self.restore()?;
+            let mut outcome = runner.run(test, switch, allowance)?;
+            // Shared code may act only once, as a server that fills a cache does.
+            add_shared_hits(&mut outcome.trace.shared, discarded.clone());
+            Ok((outcome, if self.restore()? { Concurrency::Alone } else { concurrency }))
+        };
+        // Another job's build is worth waiting for only if its load may have failed the test.
+        if matches!(switch, Switch::On(_)) && self.building.is_locked() {
+            let (outcome, concurrency) = run_alone()?;
+            if outcome.status == Status::Passed && outcome.has_fired {
+                return Ok((outcome, concurrency));
+            }
+        }
+        let _no_builds = self.building.write();
+        run_alone()
     }
 
     /// Whether there was anything to undo.
@@ -102,3 +124,6 @@ impl JobPool {
         Ok(is_disturbed)
     }
 }
+
+#[cfg(test)]
+mod tests;

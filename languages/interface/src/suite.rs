@@ -48,6 +48,17 @@ pub enum Setup {
 }
 
 pub trait Runner: Send {
+    /// Builds what [`Self::run`] would first have to, and touches no file that runners share. Gives
+    /// the test's outcome, if the build settles that.
+    fn prepare(
+        &mut self,
+        _test: &str,
+        _mutant: Ordinal,
+        _allowance: Allowance,
+    ) -> Result<Option<Outcome>, LanguageError> {
+        Ok(None)
+    }
+
     fn run(
         &mut self,
         test: &str,

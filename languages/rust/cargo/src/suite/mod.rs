@@ -131,7 +131,24 @@ struct CargoRunner {
     suite: Arc<CargoSuite>,
 }
 
+impl CargoSuite {
+    fn test(&self, name: &str) -> Result<&Test, LanguageError> {
+        let unknown = || LanguageError::UnknownTest(name.to_owned());
+        self.harness.executables.tests.get(name).ok_or_else(unknown)
+    }
+}
+
 impl Runner for CargoRunner {
+    fn prepare(
+        &mut self,
+        name: &str,
+        mutant: Ordinal,
+        allowance: Allowance,
+    ) -> Result<Option<Outcome>, LanguageError> {
+        let CargoSuite { harness, edits } = &*self.suite;
+        self.edits.prepare(harness, edits, self.suite.test(name)?, mutant, allowance)
+    }
+
     fn run(
         &mut self,
         name: &str,
@@ -139,8 +156,7 @@ impl Runner for CargoRunner {
         mut allowance: Allowance,
     ) -> Result<Outcome, LanguageError> {
         let CargoSuite { harness, edits } = &*self.suite;
-        let unknown = || LanguageError::UnknownTest(name.to_owned());
-        let test = harness.executables.tests.get(name).ok_or_else(unknown)?;
+        let test = self.suite.test(name)?;
         allowance.conditions.timer = allowance.conditions.date.map_or(Timer::Real, |_| test.timer);
         let switched = match switch {
             Switch::On(mutant) if edits.has(mutant) => None,

@@ -27,33 +27,34 @@ impl EditRunner {
         Self { job, backend: None, current: None, broke_a_test: None }
     }
 
-    pub(crate) fn run(
+    /// Builds what the test needs, unless that is there. Gives the test's outcome if the build fails.
+    pub(crate) fn prepare(
         &mut self,
         harness: &Harness,
         edits: &EditContext,
         test: &Test,
         mutant: Ordinal,
         allowance: Allowance,
-    ) -> Result<Outcome, LanguageError> {
-        let switched_target = harness.context.state.join("target");
+    ) -> Result<Option<Outcome>, LanguageError> {
         let backend = match &mut self.backend {
             Some(backend) => backend,
-            none => none.insert(CargoBackend::open(edits, &switched_target, self.job)?),
+            none => {
+                let switched_target = harness.context.state.join("target");
+                none.insert(CargoBackend::open(edits, &switched_target, self.job)?)
+            }
         };
-        let refuse = |(status, output): FailedBuild<String>| {
-            Ok(Outcome { output, has_fired: true, ..Outcome::of(status) })
-        };
+        let refuse = |failed| Ok(Some(refusal(failed)));
         if let Some((_, failed)) = self.broke_a_test.as_ref().filter(|it| it.0 == mutant) {
             return refuse(failed.clone());
         }
         // Doctests are named for their lines, so no line may move.
         let (change, mirror) = (&edits.mutants[mutant.index()], &harness.context.mirror);
-        let edit = Edit::of(change, mirror, LaterLines::Stay)?;
+        let edit = || Edit::of(change, mirror, LaterLines::Stay);
         let mut edited = match self.current.take().filter(|(current, _)| *current == mutant) {
             Some((_, edited)) => edited,
             None => {
                 backend.limit(allowance);
-                match build_edit(backend, &edit)? {
+                match build_edit(backend, &edit()?)? {
                     Ok(edited) => edited,
                     Err(failed @ (Status::Failed(_), _)) => {
                         return refuse(self.broke_a_test.insert((mutant, failed)).1.clone());
@@ -62,19 +63,37 @@ impl EditRunner {
                 }
             }
         };
-
-        let target = backend.builder.target();
-        let commands: Option<Vec<Command>> = if edits.is_a_doctest(test) {
-            if edited.doctests.is_none() {
-                let tests = harness.executables.tests.values();
-                let count = tests.filter(|it| edits.is_a_doctest(it)).count() as u32;
-                let (builder, root) = (&mut backend.builder, &*edited.root);
-                match build_edit(&mut DoctestBackend { builder, root, count }, &edit)? {
-                    Ok(Ok(doctests)) => edited.doctests = Some(doctests),
-                    Ok(Err(output)) => return refuse((Status::Unreadable, output)),
-                    Err(failed) => return refuse(failed),
-                }
+        if edits.is_a_doctest(test) && edited.doctests.is_none() {
+            let tests = harness.executables.tests.values();
+            let count = tests.filter(|it| edits.is_a_doctest(it)).count() as u32;
+            let (builder, root) = (&mut backend.builder, &*edited.root);
+            match build_edit(&mut DoctestBackend { builder, root, count }, &edit()?)? {
+                Ok(Ok(doctests)) => edited.doctests = Some(doctests),
+                Ok(Err(output)) => return refuse((Status::Unreadable, output)),
+                Err(failed) => return refuse(failed),
             }
+        }
+        self.current = Some((mutant, edited));
+        Ok(None)
+    }
+
+    pub(crate) fn run(
+        &mut self,
+        harness: &Harness,
+        edits: &EditContext,
+        test: &Test,
+        mutant: Ordinal,
+        allowance: Allowance,
+    ) -> Result<Outcome, LanguageError> {
+        if let Some(outcome) = self.prepare(harness, edits, test, mutant, allowance)? {
+            return Ok(outcome);
+        }
+        let (Some(backend), Some((_, edited))) = (&mut self.backend, &self.current) else {
+            unreachable!("the edit was built")
+        };
+        let (switched_target, target) =
+            (harness.context.state.join("target"), backend.builder.target());
+        let commands: Option<Vec<Command>> = if edits.is_a_doctest(test) {
             let calls = edited.doctests.as_ref().and_then(|doctests| doctests.get(&test.name));
             let none = (test.name == DOCTESTS_COMPILE).then(Vec::new);
             calls.map(|calls| calls.iter().map(|call| call.command(self.job)).collect()).or(none)
@@ -89,9 +108,9 @@ impl EditRunner {
             test.calls.iter().map(command).collect()
         };
         let Some(commands) = commands else {
-            return refuse((Status::Unreadable, "the edited project has no such test".to_owned()));
+            let lacking = "the edited project has no such test".to_owned();
+            return Ok(refusal((Status::Unreadable, lacking)));
         };
-        self.current = Some((mutant, edited));
 
         // Cargo's folder for tests is at the same place in this job's build.
         let scratch = harness.executables.scratch.as_ref();
@@ -110,4 +129,8 @@ impl EditRunner {
         }
         Ok(outcome)
     }
+}
+
+fn refusal((status, output): FailedBuild<String>) -> Outcome {
+    Outcome { output, has_fired: true, ..Outcome::of(status) }
 }
