@@ -17,8 +17,8 @@ use super::{Probed, Prober};
 const RUNS: usize = 6;
 /// How often a varying test is run, to find what else it can reach.
 const RUNS_OF_A_VARYING_TEST: usize = 16;
-/// What the progress counts for a test that surprised.
-const RUNS_TO_SETTLE: usize = 2 * RUNS + RUNS_OF_A_VARYING_TEST;
+/// A series of runs ends after this many, if all have failed.
+const FAILURES: usize = 3;
 const OTHER_DATES: u32 = 12;
 /// This step changes the month, the weekday, the hour, the minute and the second.
 const DATE_STEP: Duration = Duration::from_secs(((37 * 24 + 5) * 60 + 7) * 60 + 11);
@@ -63,8 +63,8 @@ impl Prober<'_> {
         })?;
         let mut unsettled = Vec::new();
         for (at, pair) in twice.chunks(2).map(|it| it[0]).zip(repeats.chunks(2)) {
-            let top = self.levels(&probed[at])[0];
             if pair.iter().all(|it| it.is_the_same) && !probed[at].has_failed {
+                let top = self.levels(&probed[at])[0];
                 (probed[at].test.fixed, probed[at].test.steps) = (top, pair[0].steps);
                 if let Some(cells) = &pair[1].changed_cells {
                     probed[at].trace.cells.clone_from(cells);
@@ -72,23 +72,24 @@ impl Prober<'_> {
                 // The first run was cold and logged.
                 probed[at].test.micros = pair[0].micros.min(pair[1].micros);
             } else {
-                unsettled.push((at, top, pair.iter().any(|it| !it.has_passed)));
+                unsettled.push((at, pair.iter().all(|it| it.has_passed)));
             }
         }
-        self.progress.add_steps(unsettled.len() * RUNS_TO_SETTLE);
-        for (at, top, has_failed) in unsettled {
+        self.progress.add_steps(unsettled.len());
+        for (at, repeats_passed) in unsettled {
+            let top = self.levels(&probed[at])[0];
             let settle =
                 |runner: &mut dyn Runner, it: &&Probed| self.settle(runner, Probed::clone(it));
             probed[at] = self.pool.map(&[&probed[at]], settle)?.remove(0);
             // A test that passes alone, under conditions it just failed in, clashed with another.
-            let has_clashed = probed[at].test.fixed == top && has_failed;
+            let has_clashed = probed[at].test.fixed == top && !repeats_passed;
             let was_alone = self.pool.is_alone(probed[at].test.concurrency);
             probed[at].test.varies |= has_clashed && was_alone;
             self.check_concurrency(&mut probed[at], has_clashed)?;
             if probed[at].test.varies {
                 self.widen_the_reach(&mut probed[at])?;
             }
-            (0..RUNS_TO_SETTLE).for_each(|_| self.progress.step());
+            self.progress.step();
         }
         Ok(())
     }
@@ -155,14 +156,18 @@ impl Prober<'_> {
 
     fn widen_the_reach(&self, probed: &mut Probed) -> Result<(), LanguageError> {
         let conditions = conditions(&probed.test.name, probed.test.fixed);
-        let runs = self.pool.map(&[(); RUNS_OF_A_VARYING_TEST], |runner, ()| {
+        let run = |runner: &mut dyn Runner, _: &()| {
             self.run_again(runner, probed, conditions, probed.test.concurrency).map(|it| it.0)
-        })?;
+        };
+        let mut runs = self.pool.map(&[(); FAILURES], run)?;
+        if runs.iter().any(|it| it.status == Status::Passed) {
+            runs.extend(self.pool.map(&[(); RUNS_OF_A_VARYING_TEST - FAILURES], run)?);
+        }
         add_reach(probed, runs);
         Ok(())
     }
 
-    /// Runs the test alone [`RUNS`] times, or only three times if all of those fail.
+    /// Runs the test alone [`RUNS`] times, unless it only fails.
     fn series(
         &self,
         runner: &mut dyn Runner,
@@ -171,7 +176,7 @@ impl Prober<'_> {
     ) -> Result<Vec<Outcome>, LanguageError> {
         let (mut runs, conditions) = (Vec::<Outcome>::new(), conditions(&probed.test.name, fixed));
         while runs.len() < RUNS
-            && (runs.len() < 3 || runs.iter().any(|it| it.status == Status::Passed))
+            && (runs.len() < FAILURES || runs.iter().any(|it| it.status == Status::Passed))
         {
             runs.push(self.run_again(runner, probed, conditions, Concurrency::Alone)?.0);
         }
