@@ -22,11 +22,19 @@ pub(crate) struct Run {
     pub(crate) report: Report,
     pub(crate) elapsed: Duration,
     pub(crate) hanging: Hanging,
+    pub(crate) notes: Notes,
     /// What mutare printed last.
     output: String,
 }
 
 impl Run {
+    fn read(out: &Utf8Path, finished: &Finished) -> Result<Self> {
+        let notes = Notes::decode(&std::fs::read(out.join("notes.cbor"))?)?;
+        let (elapsed, hanging) = (finished.elapsed, Hanging::of_mutare(&notes));
+        let output = String::from_utf8_lossy(&finished.output).into_owned();
+        Ok(Self { report: Report::read(out)?, elapsed, hanging, notes, output })
+    }
+
     /// How many mutants cost a build, by what the run said at its start.
     pub(crate) fn builds(&self) -> usize {
         let count = |line: &str| {
@@ -95,6 +103,30 @@ impl Mutare {
         finish(self.cold("run", checkout, jobs).args(args), checkout)
     }
 
+    /// The report has only the mutants of that shard. The time does not include reducing.
+    pub(crate) fn run_shard(
+        &self,
+        subject: &Subject,
+        jobs: NonZero<u32>,
+        index: usize,
+        shards: usize,
+    ) -> Result<Run> {
+        let checkout = subject.checkout()?;
+        let out = checkout.scratch("run")?.join("out");
+        let mut command = self.cold("run", &checkout, jobs);
+        let finished = with_a_result(command.args([
+            "--shard",
+            &format!("{}/{shards}", index + 1),
+            "--verbose",
+            "--out",
+            out.as_str(),
+        ]))?;
+        with_a_result(process::command(self.reducer(), &out).args(["store", "--out", "."]))?;
+        let mut run = Run::read(&out, &finished)?;
+        run.report.mutants = run.report.mutants.into_iter().skip(index).step_by(shards).collect();
+        Ok(run)
+    }
+
     /// Runs in the checkout, with the kept sandbox of that name.
     pub(crate) fn rerun(
         &self,
@@ -111,7 +143,10 @@ impl Mutare {
 
 fn finish(command: &mut Command, checkout: &Checkout) -> Result<Run> {
     let out = checkout.scratch("run")?.join("out");
-    command.args(["--verbose", "--out", out.as_str()]);
+    Run::read(&out, &with_a_result(command.args(["--verbose", "--out", out.as_str()]))?)
+}
+
+fn with_a_result(command: &mut Command) -> Result<Finished> {
     let started = Instant::now();
     let captured = process::process_group()?.capture(command)?;
     let elapsed = started.elapsed();
@@ -120,9 +155,7 @@ fn finish(command: &mut Command, checkout: &Checkout) -> Result<Run> {
         .iter()
         .any(|exit| finished.end == End::Exited(exit.code().into()));
     ensure!(has_report, process::failure(command, &finished));
-    let notes = Notes::decode(&std::fs::read(out.join("notes.cbor"))?)?;
-    let output = String::from_utf8_lossy(&finished.output).into_owned();
-    Ok(Run { report: Report::read(&out)?, elapsed, hanging: Hanging::of_mutare(&notes), output })
+    Ok(finished)
 }
 
 fn build() -> Result<Utf8PathBuf> {

@@ -1,18 +1,15 @@
 //! Whether an unconfigured run works on much-used crates, and agrees with plain edits there.
 
 use std::num::NonZero;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use camino::Utf8Path;
-use mutare_sandbox::{End, Limits};
-use mutare_schema::{Document, Exit, MAX_SHARDS, Note, Notes, printable};
+use mutare_schema::{MAX_SHARDS, printable};
 
 use super::Check;
-use crate::mutare::Mutare;
+use crate::mutare::{Mutare, Run};
 use crate::process;
 use crate::referee::Referee;
-use crate::report::{Mutant, Report, Verdict};
+use crate::report::{Mutant, Verdict};
 use crate::subject::Subject;
 use crate::table::Table;
 
@@ -120,40 +117,15 @@ fn measure_a_shard(
     index: usize,
     shards: usize,
 ) -> Result<Sample> {
-    let checkout = subject.checkout()?;
-    let folder = checkout.scratch("corpus")?;
-    let mut run = mutare.cold("run", &checkout, options.jobs);
-    run.args(["--shard", &format!("{}/{shards}", index + 1), "--out", folder.as_str()]);
-    finish(&mut run)?;
-    finish(process::command(mutare.reducer(), &folder).args(["store", "--out", "."]))?;
-
-    let of_shard = Report::read(&folder)?.mutants.into_iter().skip(index).step_by(shards);
+    let Run { report, notes, .. } = mutare.run_shard(subject, options.jobs, index, shards)?;
+    let (of_shard, notes) = (report.mutants.into_iter(), notes.attempts);
     let (unmeasured, measured): (Vec<_>, Vec<_>) = of_shard
         .filter(|it| it.verdict != Verdict::Excluded)
         .partition(|it| it.verdict == Verdict::Unmeasured);
-    let notes = notes(&folder.join("store"))?;
     let explained = notes.iter().filter(|it| it.doubt.is_some() && !it.flaky.is_empty()).count();
     let doubts = Vec::from_iter(notes.iter().filter_map(|it| it.doubt.as_deref())).join("\n");
     ensure!(unmeasured.len() <= explained, "mutants are unmeasured, and no test varies:\n{doubts}");
     Ok(Sample { measured, unmeasured: unmeasured.len() })
-}
-
-/// An incomplete result is no error.
-fn finish(command: &mut Command) -> Result<()> {
-    let finished = process::process_group()?.run(command, Limits::default())?;
-    let accepted = [Exit::Success, Exit::Incomplete].map(|it| End::Exited(it.code().into()));
-    ensure!(accepted.contains(&finished.end), process::failure(command, &finished));
-    Ok(())
-}
-
-fn notes(store: &Utf8Path) -> Result<Vec<Note>> {
-    let mut notes = Vec::new();
-    for run in store.join("notes").read_dir().into_iter().flatten() {
-        for file in run?.path().read_dir()? {
-            notes.extend(Notes::decode(&std::fs::read(file?.path())?)?.attempts);
-        }
-    }
-    Ok(notes)
 }
 
 fn explain(name: &str, error: &anyhow::Error) {
