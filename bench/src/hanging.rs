@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use camino::Utf8Path;
-use mutare_schema::{Cause, Notes};
+use mutare_schema::{Cause, Note};
 use serde::Deserialize;
 
 use crate::outcomes::{Outcomes, read};
@@ -27,10 +27,10 @@ impl FromIterator<f64> for Hanging {
 }
 
 impl Hanging {
-    pub(crate) fn of_mutare(notes: &Notes) -> Self {
+    pub(crate) fn of_mutare(notes: &[Note]) -> Self {
         let overran = |cause| matches!(cause, Cause::Steps | Cause::Time | Cause::Memory);
         let hanging =
-            notes.attempts.iter().filter(|it| it.kill.as_ref().is_some_and(|it| overran(it.cause)));
+            notes.iter().filter(|it| it.kill.as_ref().is_some_and(|it| overran(it.cause)));
         hanging.map(|note| note.micros as f64 / 1e6).collect()
     }
 

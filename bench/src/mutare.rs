@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::{End, Finished};
-use mutare_schema::{Document, Exit, Notes};
+use mutare_schema::{Document, Exit, Note, Notes};
 
 use crate::hanging::Hanging;
 use crate::process;
@@ -22,14 +22,13 @@ pub(crate) struct Run {
     pub(crate) report: Report,
     pub(crate) elapsed: Duration,
     pub(crate) hanging: Hanging,
-    pub(crate) notes: Notes,
+    pub(crate) notes: Vec<Note>,
     /// What mutare printed last.
     output: String,
 }
 
 impl Run {
-    fn read(out: &Utf8Path, finished: &Finished) -> Result<Self> {
-        let notes = Notes::decode(&std::fs::read(out.join("notes.cbor"))?)?;
+    fn read(out: &Utf8Path, notes: Vec<Note>, finished: &Finished) -> Result<Self> {
         let (elapsed, hanging) = (finished.elapsed, Hanging::of_mutare(&notes));
         let output = String::from_utf8_lossy(&finished.output).into_owned();
         Ok(Self { report: Report::read(out)?, elapsed, hanging, notes, output })
@@ -122,7 +121,7 @@ impl Mutare {
             out.as_str(),
         ]))?;
         with_a_result(process::command(self.reducer(), &out).args(["store", "--out", "."]))?;
-        let mut run = Run::read(&out, &finished)?;
+        let mut run = Run::read(&out, notes_in(&out.join("store"))?, &finished)?;
         run.report.mutants = run.report.mutants.into_iter().skip(index).step_by(shards).collect();
         Ok(run)
     }
@@ -143,7 +142,18 @@ impl Mutare {
 
 fn finish(command: &mut Command, checkout: &Checkout) -> Result<Run> {
     let out = checkout.scratch("run")?.join("out");
-    Run::read(&out, &with_a_result(command.args(["--verbose", "--out", out.as_str()]))?)
+    let finished = with_a_result(command.args(["--verbose", "--out", out.as_str()]))?;
+    Run::read(&out, Notes::decode(&std::fs::read(out.join("notes.cbor"))?)?.attempts, &finished)
+}
+
+fn notes_in(store: &Utf8Path) -> Result<Vec<Note>> {
+    let mut notes = Vec::new();
+    for run in store.join("notes").read_dir().into_iter().flatten() {
+        for file in run?.path().read_dir()? {
+            notes.extend(Notes::decode(&std::fs::read(file?.path())?)?.attempts);
+        }
+    }
+    Ok(notes)
 }
 
 fn with_a_result(command: &mut Command) -> Result<Finished> {

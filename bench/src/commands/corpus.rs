@@ -118,8 +118,7 @@ fn measure_a_shard(
     shards: usize,
 ) -> Result<Sample> {
     let Run { report, notes, .. } = mutare.run_shard(subject, options.jobs, index, shards)?;
-    let (of_shard, notes) = (report.mutants.into_iter(), notes.attempts);
-    let (unmeasured, measured): (Vec<_>, Vec<_>) = of_shard
+    let (unmeasured, measured): (Vec<_>, Vec<_>) = (report.mutants.into_iter())
         .filter(|it| it.verdict != Verdict::Excluded)
         .partition(|it| it.verdict == Verdict::Unmeasured);
     let explained = notes.iter().filter(|it| it.doubt.is_some() && !it.flaky.is_empty()).count();
