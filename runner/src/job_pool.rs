@@ -82,7 +82,10 @@ impl JobPool {
             && self.output.tests.edits.contains(&mutant)
         {
             let _building = self.building.read();
-            if let Some(outcome) = runner.prepare(test, mutant, allowance)? {
+            // A build that proves nothing may have overrun for the others' load.
+            if let Some(outcome) = runner.prepare(test, mutant, allowance)?
+                && (outcome.status != Status::Unreadable || concurrency == Concurrency::Any)
+            {
                 return Ok((outcome, concurrency));
             }
         }
@@ -105,7 +108,8 @@ impl JobPool {
             Ok((outcome, if self.restore()? { Concurrency::Alone } else { concurrency }))
         };
         // Another job's build is worth waiting for only if its load may have failed the test.
-        if matches!(switch, Switch::On(_)) && self.building.is_locked() {
+        let is_building = self.building.is_locked() && !self.building.is_locked_exclusive();
+        if matches!(switch, Switch::On(_)) && is_building {
             let (outcome, concurrency) = run_alone()?;
             if outcome.status == Status::Passed && outcome.has_fired {
                 return Ok((outcome, concurrency));

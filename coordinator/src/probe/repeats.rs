@@ -156,13 +156,10 @@ impl Prober<'_> {
 
     fn widen_the_reach(&self, probed: &mut Probed) -> Result<(), LanguageError> {
         let conditions = conditions(&probed.test.name, probed.test.fixed);
-        let run = |runner: &mut dyn Runner, _: &()| {
+        // All are made even if the first fail, as a test that passes seldom must not seem to reach less.
+        let runs = self.pool.map(&[(); RUNS_OF_A_VARYING_TEST], |runner, ()| {
             self.run_again(runner, probed, conditions, probed.test.concurrency).map(|it| it.0)
-        };
-        let mut runs = self.pool.map(&[(); FAILURES], run)?;
-        if runs.iter().any(|it| it.status == Status::Passed) {
-            runs.extend(self.pool.map(&[(); RUNS_OF_A_VARYING_TEST - FAILURES], run)?);
-        }
+        })?;
         add_reach(probed, runs);
         Ok(())
     }

@@ -186,17 +186,16 @@ impl WriteWatch {
 }
 
 /// The kernel's notice of reads in one folder.
-pub struct ReadWatch(OwnedFd);
+pub(crate) struct ReadNotice(OwnedFd);
 
-impl ReadWatch {
-    pub fn start(folder: &Utf8Path) -> io::Result<Self> {
+impl ReadNotice {
+    pub(crate) fn start(folder: &Utf8Path) -> io::Result<Self> {
         let watch = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
         inotify::add_watch(&watch, folder.as_std_path(), WatchFlags::CLOSE_NOWRITE)?;
         Ok(Self(watch))
     }
 
-    /// Includes each file that was read since the last call.
-    pub fn names_read(&self) -> io::Result<Vec<String>> {
+    pub(crate) fn names_read(&self) -> io::Result<Vec<String>> {
         let (mut buffer, mut names) = ([MaybeUninit::uninit(); 4096], Vec::new());
         let mut events = inotify::Reader::new(&self.0, &mut buffer);
         loop {

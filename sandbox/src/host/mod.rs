@@ -8,7 +8,6 @@ use std::io;
 use std::process::{Child, Command};
 
 use parking_lot::Mutex;
-pub use platform::ReadWatch;
 pub(crate) use platform::*;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 

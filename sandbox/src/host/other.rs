@@ -76,22 +76,14 @@ impl WriteWatch {
     }
 }
 
-/// Goes by the files' times of access.
-pub struct ReadWatch(Utf8PathBuf);
+pub(crate) enum ReadNotice {}
 
-impl ReadWatch {
-    pub fn start(folder: &Utf8Path) -> io::Result<Self> {
-        Ok(Self(folder.to_owned()))
+impl ReadNotice {
+    pub(crate) fn start(_: &Utf8Path) -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 
-    pub fn names_read(&self) -> io::Result<Vec<String>> {
-        let mut names = Vec::new();
-        for file in self.0.read_dir_utf8()?.flatten() {
-            let times = file.metadata()?;
-            if times.accessed()? > times.modified()? {
-                names.push(file.file_name().to_owned());
-            }
-        }
-        Ok(names)
+    pub(crate) fn names_read(&self) -> io::Result<Vec<String>> {
+        match *self {}
     }
 }

@@ -160,7 +160,14 @@ fn a_script_that_tries_whether_a_mutated_file_compiles_gets_the_usual_answer() {
                 }
             }"#;
         scratch.write("project/build.rs", script.replace("COMPILER", compiler));
-        run_with(&scratch, "", &[]).exits(0).says("a build is needed for 1 of the 2 mutants");
-        assert_named_verdicts(&scratch.report("mutare.out"), 3);
+        // The script does not list the file as an input, so Cargo alone would run it only once.
+        for readme in ["cold", "kept"] {
+            scratch.write("project/README.md", readme);
+            scratch
+                .mutare("run project --sandbox sandbox")
+                .exits(0)
+                .says("a build is needed for 1 of the 2 mutants");
+            assert_named_verdicts(&scratch.report("mutare.out"), 3);
+        }
     }
 }

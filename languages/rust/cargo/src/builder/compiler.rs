@@ -29,7 +29,7 @@ impl<'a> CargoCompiler<'a> {
         Ok(Self { builder, units, checks: None, foreign })
     }
 
-    fn try_out(&mut self, files: Overlay) -> Result<CargoBuild, LanguageError> {
+    fn try_out(&mut self, mut files: Overlay) -> Result<CargoBuild, LanguageError> {
         let Self { builder, units, checks, .. } = self;
         if checks.is_none()
             && builder.context.shortcuts.has(Shortcut::KeepGoing)
@@ -42,17 +42,21 @@ impl<'a> CargoCompiler<'a> {
         {
             return Ok(failed);
         }
-        self.before_building(&files);
+        self.before_building(&mut files)?;
         let brief = "--message-format=json-diagnostic-short";
         self.builder.run_cargo(files, |cargo| _ = cargo.arg(brief))
     }
 
-    /// The checks load some of the unmutated project's own libraries from the build folder, such as
-    /// its macros. A build of other sources replaces those, so no check can follow it.
-    fn before_building(&mut self, files: &Overlay) {
-        if let Some(checks) = self.checks.as_mut().filter(|_| !files.is_empty()) {
+    fn before_building(&mut self, files: &mut Overlay) -> Result<(), LanguageError> {
+        if files.is_empty() {
+            return Ok(());
+        }
+        // The checks load some of the unmutated project's own libraries from the build folder, such as
+        // its macros. A build of other sources replaces those, so no check can follow it.
+        if let Some(checks) = &mut self.checks {
             *checks = CrateChecks::default();
         }
+        self.foreign.iter().try_for_each(|it| it.renew_scripts(files, self.builder))
     }
 }
 
@@ -63,12 +67,12 @@ impl Compiler for CargoCompiler<'_> {
         self.foreign.iter_mut().try_for_each(|it| it.add_items(&mut files))?;
         let build = match goal {
             Goal::Tests => {
-                self.before_building(&files);
+                self.before_building(&mut files)?;
                 self.builder.build(files)?
             }
             Goal::Errors => self.try_out(files)?,
         };
-        self.foreign.iter_mut().try_for_each(|it| it.learn(&build))?;
+        self.foreign.iter_mut().try_for_each(ForeignFiles::learn)?;
         Ok(build)
     }
 

@@ -12,7 +12,7 @@ use mutare_language::{LanguageError, tool};
 use mutare_sandbox::{Overlay, ReadWatch};
 use mutare_schema::{Digest, RelPath};
 
-use super::CargoBuild;
+use super::Builder;
 use crate::wrappers::HAS_THE_RUNTIME;
 
 /// Names the folder of the empty files, so that the source is the same on every machine.
@@ -28,14 +28,22 @@ pub(super) struct ForeignFiles {
     /// By the name of its empty file.
     watched: BTreeMap<String, RelPath>,
     pub(super) found: BTreeSet<RelPath>,
+    /// How many builds have had such a compilation.
+    spoiled_builds: u32,
 }
 
 impl ForeignFiles {
     pub(super) fn watch(state: &Utf8Path) -> Result<Self, LanguageError> {
         let folder = folder(state);
         tool::empty_folder(&folder)?;
-        let watch = ReadWatch::start(&folder).map_err(LanguageError::io(&folder))?;
-        Ok(Self { folder, watch, watched: BTreeMap::new(), found: BTreeSet::new() })
+        let watch = ReadWatch::start(&folder);
+        Ok(Self {
+            folder,
+            watch,
+            watched: BTreeMap::new(),
+            found: BTreeSet::new(),
+            spoiled_builds: 0,
+        })
     }
 
     pub(super) fn add_items(&mut self, files: &mut Overlay) -> Result<(), LanguageError> {
@@ -54,14 +62,29 @@ impl ForeignFiles {
         Ok(())
     }
 
-    pub(super) fn learn(&mut self, build: &CargoBuild) -> Result<(), LanguageError> {
-        let (read, before) = (self.watch.names_read(), self.found.len());
-        let read = read.map_err(LanguageError::io(&self.folder))?;
-        self.found.extend(read.iter().filter_map(|name| self.watched.get(name)).cloned());
-        // Without its saved output a script runs again, even if it does not list the file as an input.
-        for script in build.artifacts.scripts.iter().filter(|_| self.found.len() > before) {
-            let _ = fs::remove_file(script.out_dir.with_file_name("output"));
+    /// Changes the scripts, so that Cargo runs them on this text even if they do not list it as an input.
+    pub(super) fn renew_scripts(
+        &self,
+        files: &mut Overlay,
+        builder: &Builder,
+    ) -> Result<(), LanguageError> {
+        let scripts = builder.members.build_scripts();
+        for script in scripts.filter(|it| it.may_start_a_compiler || self.spoiled_builds > 0) {
+            let mut text = match files.remove(&script.source) {
+                Some(text) => text,
+                None => builder.context.mirror.read(&script.source)?,
+            };
+            text.extend(format!("\n// {}", self.spoiled_builds).bytes());
+            files.insert(script.source, text);
         }
+        Ok(())
+    }
+
+    pub(super) fn learn(&mut self) -> Result<(), LanguageError> {
+        let read = self.watch.names_read().map_err(LanguageError::io(&self.folder))?;
+        let files = Vec::from_iter(read.iter().filter_map(|name| self.watched.get(name)).cloned());
+        self.spoiled_builds += u32::from(!files.is_empty());
+        self.found.extend(files);
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{Dependency, DependencyKind, Metadata, Package};
+use mutare_rust_instrument::paths;
 use mutare_sandbox::normalise_path;
 use mutare_schema::RelPath;
 
@@ -27,9 +28,14 @@ struct Member {
     has_a_program: bool,
     has_tests: bool,
     is_a_macro: bool,
-    has_a_build_script: bool,
+    build_script: Option<Utf8PathBuf>,
     may_read_what_scripts_write: bool,
     may_ask_git: bool,
+}
+
+pub(crate) struct BuildScript {
+    pub(crate) source: RelPath,
+    pub(crate) may_start_a_compiler: bool,
 }
 
 impl Members {
@@ -52,11 +58,18 @@ impl Members {
     }
 
     pub(crate) fn may_ask_git(&self) -> bool {
-        self.by_name.values().any(|member| member.may_ask_git || member.has_a_build_script)
+        self.by_name.values().any(|member| member.may_ask_git || member.build_script.is_some())
     }
 
     pub(crate) fn have_a_build_script(&self) -> bool {
-        self.by_name.values().any(|member| member.has_a_build_script)
+        self.by_name.values().any(|member| member.build_script.is_some())
+    }
+
+    pub(crate) fn build_scripts(&self) -> impl Iterator<Item = BuildScript> {
+        self.by_name.values().filter_map(|member| {
+            let source = paths::relative(member.build_script.as_ref()?, &self.root)?;
+            Some(BuildScript { source, may_start_a_compiler: member.mentions.starts_a_compiler })
+        })
     }
 
     /// Whether any code but a build script names `OUT_DIR`.
@@ -182,7 +195,10 @@ impl Member {
                     || target.is_staticlib()
             }),
             has_tests: targets.iter().any(|target| target.test || target.doctest),
-            has_a_build_script: targets.iter().any(|target| target.is_custom_build()),
+            build_script: targets
+                .iter()
+                .find(|it| it.is_custom_build())
+                .map(|it| it.src_path.clone()),
             is_a_macro: targets.iter().any(|target| target.is_proc_macro()),
             may_read_what_scripts_write: mentions.name_the_out_dir.iter().any(|file| {
                 !targets

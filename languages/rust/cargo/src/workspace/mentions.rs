@@ -13,6 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 const FILE_MARKERS: &[&str] =
     &["include!", "include_bytes!", "include_str!", "#[path", ", path = "];
 const PACKAGE_MARKER: &str = "\"CARGO_MANIFEST_DIR\"";
+const COMPILER_SIGNS: &[&str] = &["\"RUSTC\"", "\"CARGO\"", "\"rustc\"", "\"cargo\""];
 const GIT_SIGNS: &[&str] = &["\"git", ".git\"", ".git/", "git_", "git2", "gix"];
 
 #[derive(Default)]
@@ -22,6 +23,7 @@ pub(super) struct Mentions {
     /// Any file may lie behind a link to a folder.
     pub(super) has_a_linked_folder: bool,
     pub(super) asks_git: bool,
+    pub(super) starts_a_compiler: bool,
     /// The files that name `OUT_DIR`.
     pub(super) name_the_out_dir: BTreeSet<Utf8PathBuf>,
     /// The code of `compile_fail` doctests, and of files with a `.stderr` beside them.
@@ -59,6 +61,7 @@ impl Mentions {
                 continue;
             }
             mentions.asks_git |= GIT_SIGNS.iter().any(|sign| text.contains(sign));
+            mentions.starts_a_compiler |= COMPILER_SIGNS.iter().any(|sign| text.contains(sign));
             waiting.extend(named_files(&text, folder, package));
             if is_foreign {
                 waiting.extend(module_files(&text, &file));

@@ -53,6 +53,14 @@ pub fn build_as_planned<C: Compiler>(
         search.check_the_original()?;
         return Err(LanguageError::PlanDoesNotBuild(errors));
     }
+    for (index, file) in catalog.files.iter().enumerate() {
+        let path = &file.source.path;
+        if search.compiler.is_foreign(path)
+            && catalog.edits_of(index).any(|(it, _)| blueprint.is_switched(it))
+        {
+            return Err(LanguageError::PlanDoesNotBuild(format!("a build script compiles {path}")));
+        }
+    }
     let point_reader = point_reader(catalog, &blueprint, &findings.compiled);
     Ok(SearchResult {
         blueprint,
