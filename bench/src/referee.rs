@@ -24,6 +24,8 @@ pub(crate) struct Referee {
     mirror: Mirror,
     tree: Tree,
     target: Utf8PathBuf,
+    /// Referees work side by side, and tests may use fixed names there.
+    tmp: Utf8PathBuf,
     process_group: ProcessGroup,
     limits: Limits,
     /// With lints capped, nothing else ends a constant that loops for ever.
@@ -74,6 +76,7 @@ impl Referee {
             mirror: mirror.clone(),
             tree,
             target,
+            tmp: checkout.scratch("tmp")?,
             process_group: process::process_group()?,
             limits: Limits::default(),
             build_limits: Limits::default(),
@@ -138,6 +141,7 @@ impl Referee {
         let mut command = process::cargo(self.tree.root(), args);
         let flags = env::var("RUSTFLAGS").unwrap_or_default() + " --cap-lints=allow";
         command.env("RUSTFLAGS", flags).env("CARGO_TARGET_DIR", &self.target);
+        command.env("TMPDIR", &self.tmp);
         command.env("CARGO_PROFILE_DEV_DEBUG", "0").env("CARGO_PROFILE_TEST_DEBUG", "0");
         command
     }
