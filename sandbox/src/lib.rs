@@ -8,6 +8,7 @@ mod children;
 mod copies;
 mod copy_folder;
 mod disk;
+mod folder_watch;
 mod host;
 mod job_dir;
 mod mirror_error;
@@ -29,6 +30,7 @@ pub use children::{
 pub use copies::{Checkpoint, Checkpoints, Links, Mirror, Overlay, Tree};
 pub use copy_folder::copy_folder;
 pub use disk::{empty_folder, folder_stamp, is_empty};
+pub use folder_watch::FolderWatch;
 pub use host::spawn_untagged;
 pub use job_dir::JobDir;
 pub use mirror_error::MirrorError;

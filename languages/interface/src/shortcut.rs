@@ -15,6 +15,8 @@ pub enum Shortcut {
     KeepGoing,
     /// The test that killed a mutant in an earlier run is tried first.
     PastKillers,
+    /// A project is stopped and started again in the VM that it has run in.
+    Restarts,
     /// A test is not run for a mutant that computes the original's values wherever it reaches it.
     SameValues,
     /// A test is not run for the mutants of a large table that it was seen not to read.

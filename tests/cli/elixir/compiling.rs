@@ -1,6 +1,6 @@
 //! Code that runs while the test files compile.
 
-use super::{fixture, only_mutant, small};
+use super::{assert_survives_in, count, fixture, only_mutant, small};
 use crate::support::{MUTARE, Ran, Scratch, table};
 use crate::tools;
 
@@ -44,4 +44,41 @@ fn a_value_that_one_test_file_keeps_for_another_is_the_mutants() {
     );
     scratch.mutare("run project --jobs 1").exits(0);
     assert_eq!(only_mutant(&scratch.report("mutare.out"), "yes")["verdict"], "survived");
+}
+
+#[test]
+fn a_mutant_that_only_one_test_file_reaches_as_it_compiles_runs_only_its_tests() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = small("def early, do: true", "");
+    let case = "defmodule Kind do\n@callback f() :: term\nend\n\
+                defmodule EarlyTest do\nuse ExUnit.Case\nSubject.early()\n\
+                test \"it\", do: assert(Kind.behaviour_info(:callbacks) == [f: 0])\nend";
+    scratch.write("project/test/early_test.exs", case);
+    let ran = scratch.mutare("run project --jobs 1 -v").exits(0);
+    assert_survives_in(&scratch, "early", &["EarlyTest"], 1);
+    assert_eq!(count(&ran, "starting a VM"), 1, "{}", ran.stderr);
+}
+
+#[test]
+fn a_test_file_that_no_longer_compiles_kills_though_its_tests_are_in_quarantine() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = small("def early, do: true", "");
+    let case = "defmodule EarlyTest do\nuse ExUnit.Case\ntrue = Subject.early()\n\
+                test \"it\", do: :ok\nend";
+    scratch.write("project/test/early_test.exs", case);
+    scratch.write("project/mutare.toml", "quarantine = ['EarlyTest *']\n");
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(only_mutant(&scratch.report("mutare.out"), "early")["verdict"], "killed");
+}
+
+#[test]
+fn a_check_that_follows_a_test_files_compile_can_kill() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = small("def early, do: true", "");
+    let case = "defmodule EarlyTest do\nuse ExUnit.Case\n@after_verify __MODULE__\n\
+                @early Subject.early()\ndef __after_verify__(_), do: @early || raise(\"no\")\n\
+                test \"it\", do: :ok\nend";
+    scratch.write("project/test/early_test.exs", case);
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(only_mutant(&scratch.report("mutare.out"), "early")["verdict"], "killed");
 }

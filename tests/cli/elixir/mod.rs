@@ -6,6 +6,7 @@ mod coverage;
 mod edits;
 mod macros;
 mod policy;
+mod restarting;
 mod restoring;
 mod sandbox;
 mod switches;

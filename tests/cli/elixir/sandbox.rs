@@ -1,5 +1,6 @@
 //! What is reused, and what does not outlive mutare.
 
+use std::collections::HashSet;
 use std::process::Stdio;
 
 use super::{is_running, manifest, only_mutant, small};
@@ -99,4 +100,30 @@ fn tests_find_the_build_where_mix_test_has_it() {
     scratch.mutare("run project --jobs 1").exits(0);
     assert_eq!(scratch.report("mutare.out")["totals"]["killed"], 2);
     assert!(!scratch.path("project/_build").exists());
+}
+
+#[test]
+fn a_test_draws_the_same_strong_random_bytes_in_every_run() {
+    let Some(_) = tools::find("mix") else { return };
+    let draw = logging("#{Base.encode16(:crypto.strong_rand_bytes(8))}");
+    let scratch = small("def yes, do: true", &format!("{draw}\n{draw}\nassert Subject.yes()"));
+    let applications = "def application, do: [extra_applications: [:crypto]]\ndef project";
+    scratch.write("project/mix.exs", manifest("subject", "").replace("def project", applications));
+    scratch.allow_writes();
+    let mut run = scratch.command(MUTARE, "run project --jobs 1");
+    Ran::from(run.env("LOG", scratch.path("log")).output().unwrap()).exits(0);
+    let log = log(&scratch);
+    assert!(log.lines().count() > 6, "{log}");
+    assert_eq!(log.lines().collect::<HashSet<_>>().len(), 2, "{log}");
+}
+
+#[test]
+fn tests_that_write_to_the_shared_build_do_not_meet() {
+    let Some(_) = tools::find("mix") else { return };
+    let test = "mark = Application.app_dir(:subject, \"mark\")\nFile.write!(mark, \"\", [:exclusive])\n\
+                Process.sleep(50)\nFile.rm!(mark)\nSubject.all()";
+    let scratch = small("def all, do: [true, true, true, true]", test);
+    let ran = scratch.mutare("run project --jobs 2 -v").exits(0);
+    assert_eq!(scratch.report("mutare.out")["totals"]["killed"], 0);
+    assert!(!ran.stderr.contains("flaky"), "{}", ran.stderr);
 }

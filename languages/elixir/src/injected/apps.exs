@@ -5,12 +5,40 @@ defmodule :mutare_apps do
   @type id :: {module, atom}
   @type t :: map
 
-  @doc "The project must be loaded. `footprint` is as for `:mutare_files.watch/1`."
-  @spec load([atom], (-> map) | nil) :: [t]
-  def load(names, footprint) do
+  @doc """
+  The project must be loaded. `known` has what `keep/2` left of each app's last start, and
+  `footprint` is as for `:mutare_files.watch/1`.
+  """
+  @spec load(pid, [atom], %{atom => t}, (-> map) | nil) :: {:ok, [t]} | {:error, String.t()}
+  def load(starter, names, known, footprint) do
     Application.put_env(:ex_unit, :only_test_ids, MapSet.new())
-    temporary = System.fetch_env!("TMPDIR")
+    for {_, app} <- known, do: :mutare_files.skip(app.shelf)
     :mutare_files.watch(footprint)
+    start = fn -> :mutare_starter.run(starter, fn -> start(names) end) end
+
+    result =
+      if known == %{},
+        do: start.(),
+        else: :mutare_backend.hurry(:mutare_backend.first?(:restart), start)
+
+    :mutare_files.unwatch()
+
+    with :ok <- result do
+      for {shell, options} <- received(:settings) do
+        Mix.shell(shell)
+        Code.compiler_options(options)
+      end
+
+      :mutare_files.untrace()
+      apps = Enum.map(received(:loaded), &complete(&1, known[&1.name]))
+      all = Enum.flat_map(apps, &Map.keys(&1.shelf.beams))
+      repeated = all -- Enum.uniq(all)
+      {:ok, Enum.map(apps, &Map.put(&1, :namesakes, Map.take(&1.shelf.beams, repeated)))}
+    end
+  end
+
+  defp start(names) do
+    temporary = System.fetch_env!("TMPDIR")
     Mix.Task.run("test", ~w(--no-compile --no-deps-check --seed 0 --formatter MutareFormatter))
     # Loading runs `@on_load` functions, which must not be left to whichever test comes first.
     for name <- names, module <- Application.spec(name, :modules) || [] do
@@ -22,21 +50,25 @@ defmodule :mutare_apps do
 
     # Such a `mix` need not notify this VM. What is left in the folder is then the project's.
     for "mix_pubsub" <> _ = own <- File.ls!(temporary), do: File.rm_rf!(Path.join(temporary, own))
+  end
 
-    for {shell, options} <- received(:settings) do
-      Mix.shell(shell)
-      Code.compiler_options(options)
-    end
+  defp complete(app, nil) do
+    {modules, app} = Map.pop!(app, :modules)
+    Map.merge(app, %{tests: tests(modules, app), versions: %{}})
+  end
 
-    :mutare_files.unwatch()
-    apps = received(:loaded)
-    all = Enum.flat_map(apps, &Map.keys(&1.shelf.beams))
-    repeated = all -- Enum.uniq(all)
+  defp complete(app, known) do
+    app = complete(app, nil)
+    tests = Enum.sort_by(known.tests ++ app.tests, & &1.file)
+    %{app | tests: tests, shelf: :mutare_files.join(known.shelf, app.shelf)}
+  end
 
-    for app <- apps do
-      own = %{namesakes: Map.take(app.shelf.beams, repeated), versions: %{}}
-      app |> Map.merge(own) |> Map.put(:tests, tests(app.modules, app)) |> Map.delete(:modules)
-    end
+  @doc "What a start takes over from the last: these test files, as they were with no mutant on."
+  @spec keep(t, [String.t()]) :: t
+  def keep(app, labels) do
+    shelf = :mutare_files.keep(app.shelf, &(label(&1) in labels))
+    kept = MapSet.new(shelf.apart, &label(elem(&1, 0)))
+    %{app | shelf: shelf, tests: Enum.filter(app.tests, &(&1.file in kept))}
   end
 
   @doc "The app that ExUnit has just loaded these test modules of."
@@ -70,7 +102,7 @@ defmodule :mutare_apps do
   def tests(modules, app) do
     {include, exclude} = ExUnit.Filters.normalize(app.options[:include], app.options[:exclude])
 
-    for module <- Enum.sort_by(modules, &{&1.file, &1.name}),
+    for module <- Enum.sort_by(modules, &{label(&1.file), &1.name}),
         test <- Enum.sort_by(module.tests, &{&1.tags.line, &1.name}),
         tags = Map.merge(test.tags, %{test: test.name, module: test.module}),
         ExUnit.Filters.eval(include, exclude, tags, module.tests) == :ok do

@@ -9,6 +9,10 @@ defmodule :mutare_assembly do
   @typedoc "A digest of each function's source, and the code of them all."
   @opaque t :: {%{{atom, arity} => binary}, functions :: list, labels :: pos_integer}
 
+  # The compiler adds these.
+  @of_callbacks {:behaviour_info, 1}
+  @generated [@of_callbacks, module_info: 0, module_info: 1]
+
   @doc "The version before the first."
   @spec empty() :: t
   def empty, do: {%{}, [], 1}
@@ -43,13 +47,14 @@ defmodule :mutare_assembly do
           changed?.({name, arity}) or not known?.({name, arity}),
           do: {:function, name, arity, move.(entry), relabel(body, move)}
 
-    code = Enum.reject(old_code, fn {_, name, arity, _, _} -> changed?.({name, arity}) end)
+    replaced? = &(changed?.(&1) or &1 == @of_callbacks)
+    code = Enum.reject(old_code, fn {_, name, arity, _, _} -> replaced?.({name, arity}) end)
     {code, labels} = {code ++ new_code, labels + old_labels - 1}
     exports = for {:attribute, _, :export, names} <- attributes, name <- names, do: name
 
     whole =
       part
-      |> put_elem(1, exports ++ [module_info: 0, module_info: 1])
+      |> put_elem(1, exports ++ Enum.filter(elem(part, 1), &(&1 in @generated)))
       |> put_elem(tuple_size(part) - 2, code)
       |> put_elem(tuple_size(part) - 1, labels)
 

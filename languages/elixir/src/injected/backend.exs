@@ -1,6 +1,6 @@
 defmodule :mutare_backend do
   @moduledoc """
-  Saves most of the Erlang compiler's time when a test file is compiled again and again.
+  Saves most of the Erlang compiler's time when a file is compiled again and again.
 
   Elixir expands the file and runs the bodies of its modules each time. What it then hands to the
   Erlang compiler is compiled only where it differs from the unmutated file, and without the passes
@@ -23,20 +23,34 @@ defmodule :mutare_backend do
     :ok
   end
 
-  @doc "Calls `fun` with the short cuts on. `keep?` says that no mutant is on."
+  @doc "Calls `fun` with the short cuts on. With `keep?`, later versions start from these."
   @spec hurry(boolean, (-> result)) :: result when result: term
   def hurry(keep?, fun) do
     if :ets.insert_new(__MODULE__, {:hooked}), do: hook(:elixir_erl_compiler)
     :ets.insert(__MODULE__, {:hurry, keep?})
+
+    try do
+      fun.()
+    after
+      :ets.delete(__MODULE__, :hurry)
+    end
+  end
+
+  @doc "For a `fun` that only compiles, and so starts no process that lasts."
+  @spec with_large_heaps((-> result)) :: result when result: term
+  def with_large_heaps(fun) do
     heap = :erlang.system_flag(:min_heap_size, @heap)
 
     try do
       fun.()
     after
       :erlang.system_flag(:min_heap_size, heap)
-      :ets.delete(__MODULE__, :hurry)
     end
   end
+
+  @doc "Whether this is the first time that it is asked of `work`."
+  @spec first?(term) :: boolean
+  def first?(work), do: :ets.insert_new(__MODULE__, {{:work, work}})
 
   @doc "Stands in for Elixir's function `plain`, which compiles the forms of one module."
   @spec compile(list, Path.t(), list, (list, Path.t(), list -> {module, binary})) ::

@@ -8,7 +8,7 @@ defmodule :mutare_files do
 
   @type beams :: %{module => {digest :: binary, beam :: binary}}
   @typedoc "What one app loaded. Only a file that stands apart from all others is in `apart`."
-  @type shelf :: %{beams: beams, apart: %{Path.t() => [module]}, verified: [Path.t()]}
+  @type shelf :: %{beams: beams, apart: %{Path.t() => [module]}}
 
   @doc "Starts taking notes. `footprint` tells the VM's state, or is `nil` if that is not needed."
   @spec watch((-> map) | nil) :: :ok
@@ -20,10 +20,13 @@ defmodule :mutare_files do
 
   @spec unwatch() :: :ok
   def unwatch do
-    Code.put_compiler_option(:tracers, Code.get_compiler_option(:tracers) -- [__MODULE__])
     :ets.delete(__MODULE__)
     Agent.stop(__MODULE__)
   end
+
+  @spec untrace() :: :ok
+  def untrace,
+    do: Code.put_compiler_option(:tracers, Code.get_compiler_option(:tracers) -- [__MODULE__])
 
   @spec trace(term, Macro.Env.t()) :: :ok
   def trace(event, env) do
@@ -45,13 +48,11 @@ defmodule :mutare_files do
 
   defp note({:on_module, beam, _}, env, file) do
     :ets.insert(__MODULE__, {{:defines, env.module}, file, version(beam)})
-
-    if Module.get_attribute(env.module, :after_verify) != [],
-      do: :ets.insert(__MODULE__, {{:verified, file}})
   end
 
-  defp note(event, _env, file) when tuple_size(event) > 2 and is_atom(elem(event, 2)) do
-    :ets.insert(__MODULE__, {{:names, elem(event, 2), file}})
+  # The last steps of compiling a module are in a process of their own.
+  defp note(event, env, file) when tuple_size(event) > 2 and is_atom(elem(event, 2)) do
+    :ets.insert(__MODULE__, {{:names, elem(event, 2), file || env.file}})
   end
 
   defp note(_event, _env, _file), do: :ok
@@ -73,12 +74,33 @@ defmodule :mutare_files do
 
     shelf = %{
       beams: for({{:defines, module}, _, beam} <- notes, into: %{}, do: {module, beam}),
-      apart: homes |> Enum.group_by(&elem(&1, 1), &elem(&1, 0)) |> Map.drop(tied),
-      verified: for({{:verified, file}} <- notes, do: file)
+      apart: homes |> Enum.group_by(&elem(&1, 1), &elem(&1, 0)) |> Map.drop(tied)
     }
 
     {shelf, for({part, now} <- (before && footprint.()) || [], now !== before[part], do: part)}
   end
+
+  @doc "The files that stand apart and are `wanted?`. The other such files' modules are unloaded."
+  @spec keep(shelf, (Path.t() -> boolean)) :: shelf
+  def keep(shelf, wanted?) do
+    {kept, others} = Enum.split_with(shelf.apart, &wanted?.(elem(&1, 0)))
+    for {_, modules} <- others, do: Enum.each(modules, &:mutare_modules.unload/1)
+    beams = Map.take(shelf.beams, Enum.flat_map(kept, &elem(&1, 1)))
+    %{shelf | apart: Map.new(kept), beams: beams}
+  end
+
+  @doc "Loads the shelf's modules, and makes `mix test` take its files for loaded."
+  @spec skip(shelf) :: term
+  def skip(shelf) do
+    install(shelf.beams)
+
+    for {file, _} <- shelf.apart, :elixir_code_server.call({:acquire, file}) == :proceed do
+      :elixir_code_server.cast({:required, file})
+    end
+  end
+
+  @spec join(shelf, shelf) :: shelf
+  def join(one, other), do: Map.merge(one, other, fn _, one, other -> Map.merge(one, other) end)
 
   @doc "Loads those of `wanted` that are not loaded already."
   @spec install(beams) :: :ok
@@ -94,7 +116,7 @@ defmodule :mutare_files do
 
   @doc "Compiles a file as `mix test` did. What it defined before is unloaded first."
   @spec compile(shelf, Path.t(), boolean) :: {:ok, beams} | :error
-  def compile(shelf, file, unmutated?) do
+  def compile(shelf, file, keep?) do
     for module <- shelf.apart[file] do
       :code.purge(module)
       :code.delete(module)
@@ -105,17 +127,21 @@ defmodule :mutare_files do
 
     options = [
       each_module: fn _file, module, beam -> send(caller, {__MODULE__, module, beam}) end,
-      # Verifying only warns, unless a module has asked to be called afterwards.
-      verification: file in shelf.verified,
+      verification: false,
       return_diagnostics: true
     ]
 
-    load = fn -> Kernel.ParallelCompiler.require([file], options) end
-
-    case :mutare_backend.hurry(unmutated?, load) do
-      {:ok, _, _} -> {:ok, compiled()}
-      {:error, _, _} -> :error
+    load = fn ->
+      with {:ok, _, _} <- Kernel.ParallelCompiler.require([file], options), do: :ok
     end
+
+    hurried = fn ->
+      :mutare_backend.with_large_heaps(fn -> :mutare_backend.hurry(keep?, load) end)
+    end
+
+    result = :mutare_verifiers.after_compiling(hurried)
+    beams = compiled()
+    if result == :ok, do: {:ok, beams}, else: :error
   end
 
   defp version(beam) do

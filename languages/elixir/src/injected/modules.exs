@@ -15,9 +15,25 @@ defmodule :mutare_modules do
 
   @doc "Whether a module that was loaded since has a function that ran then, and never will again."
   @spec initialised?(t) :: boolean
-  def initialised?(before) do
-    new = Enum.reject(:erlang.loaded(), &is_map_key(before.digests, &1))
-    Enum.any?(new, &(:code.prepare_loading([&1]) == {:error, [{&1, :on_load_not_allowed}]}))
+  def initialised?(before), do: initialised(before) != []
+
+  defp initialised(before) do
+    Enum.filter(
+      :mutare_initialisers.all(),
+      &(:erlang.module_loaded(&1) and not is_map_key(before.digests, &1))
+    )
+  end
+
+  @doc """
+  Unloads `stale`, and what must be loaded anew for its `@on_load` function to run again. OTP's own
+  such functions only load their native code.
+  """
+  @spec forget(t, [module]) :: t
+  def forget(before, stale) do
+    of_otp? = &List.starts_with?(List.wrap(:code.which(&1)), :code.lib_dir())
+    gone = stale ++ Enum.reject(initialised(before), of_otp?)
+    Enum.each(gone, &unload/1)
+    update_in(before.digests, &Map.drop(&1, gone))
   end
 
   @spec undo(t) :: {:ok, t} | {:error, String.t()}
@@ -28,6 +44,7 @@ defmodule :mutare_modules do
   defp put_back(before) do
     added = :code.get_path() -- before.path
     Enum.each(added, &:code.del_path/1)
+    if has_another_path?(before), do: :code.set_path(before.path)
     now = Map.drop(digests(), before.disregarded)
     {kept, own} = Enum.split_with(Map.drop(now, Map.keys(before.digests)), &on_disk?(&1, added))
     for {module, _} <- own, do: unload(module)
@@ -69,7 +86,8 @@ defmodule :mutare_modules do
       (:code.is_sticky(module) or :beam_lib.md5(file) == {:ok, {module, digest}})
   end
 
-  defp unload(module) do
+  @spec unload(module) :: term
+  def unload(module) do
     :code.purge(module)
     :code.delete(module)
     :code.purge(module)

@@ -55,10 +55,12 @@ defmodule :mutare_processes do
 
   @doc "Whether a server has nothing to do."
   @spec waits?(pid) :: boolean
-  def waits?(pid) do
-    Process.info(pid, [:status, :message_queue_len]) == [status: :waiting, message_queue_len: 0] and
-      serves?(pid)
-  end
+  def waits?(pid), do: idle?(pid) and serves?(pid)
+
+  @spec idle?(pid) :: boolean
+  def idle?(pid),
+    do:
+      Process.info(pid, [:status, :message_queue_len]) == [status: :waiting, message_queue_len: 0]
 
   @doc """
   Calls `fun` in a server, between two of its messages. `fun` gets the server's state, and gives a

@@ -1,10 +1,28 @@
 defmodule :mutare_project do
   @moduledoc "Loading the Mix project in the working directory."
 
+  @doc "Loads the project as far as no compile of its own code changes it."
+  @spec load_dependencies() :: term
+  def load_dependencies do
+    Mix.CLI.main(["deps.loadpaths"])
+    Mix.Task.run("compile.all", ["--no-compile", "--no-app-loading"])
+  end
+
+  @doc "The loaded modules that were built from these apps."
+  @spec own_modules([atom]) :: [module]
+  def own_modules(names) do
+    folders =
+      for name <- names, do: Path.join([Mix.Project.build_path(), "lib", "#{name}"]) <> "/"
+
+    for {module, [_ | _] = file} <- :code.all_loaded(),
+        String.starts_with?(to_string(file), folders),
+        do: module
+  end
+
   @doc "Loads the project and compiles it. Whether that succeeded."
   @spec compile([String.t()]) :: boolean
   def compile(flags) do
-    Mix.CLI.main(["loadconfig"])
+    if Mix.Project.get() == nil, do: Mix.CLI.main(["loadconfig"])
     Mix.Task.run("compile", ["--no-warnings-as-errors", "--no-all-warnings" | flags])
     true
   catch

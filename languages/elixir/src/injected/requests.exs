@@ -39,9 +39,10 @@ defmodule :mutare_requests do
     {file, modules} = Enum.find(app.shelf.apart, &(:mutare_apps.label(elem(&1, 0)) == label))
     original = Map.take(app.shelf.beams, modules)
     :mutare_files.install(app.namesakes)
+    unmutated? = active == 0 and vm.at_start == 0
 
     compile = fn ->
-      result = :mutare_files.compile(app.shelf, file, active == 0)
+      result = :mutare_files.compile(app.shelf, file, unmutated? or :mutare_backend.first?(file))
       # This run executes no test. It lists the tests, and takes them off ExUnit's list.
       ExUnit.run()
       result
@@ -61,7 +62,7 @@ defmodule :mutare_requests do
         same? = found == tests and Enum.sort(Map.keys(beams)) == Enum.sort(modules)
         settings = :mutare_state.reconfigured?(vm.state) && "a setting"
         change = if same?, do: settings, else: "the list of tests"
-        kept = if active == 0, do: beams, else: %{}
+        kept = if unmutated?, do: beams, else: %{}
         vm = update_in(vm.apps[name].shelf.beams, &Map.merge(&1, kept))
         {:passed, change, put_in(vm.apps[name].versions[file], {active, beams})}
 

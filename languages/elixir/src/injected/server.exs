@@ -1,18 +1,15 @@
 defmodule :mutare_server do
   @moduledoc """
-  A warm VM. It lets `mix test` start the project and load the tests. Then it takes requests,
-  until one leaves the VM changed.
+  A warm VM. On request it lets `mix test` start the project and load the tests, runs tests, and
+  stops the project again.
   """
 
   import :mutare_apps, only: [received: 1]
   import :mutare_channel, only: [say: 2]
 
-  @doc """
-  `active` and `steps` are as for `:mutare_runtime.switch/2`, and hold at start-up. If `active` is
-  `"edit"`, the project is plain source, and is compiled first.
-  """
+  @doc "If `source` is `\"plain\"`, each start compiles the project. Otherwise it is the metamutant."
   @spec main([String.t()]) :: no_return
-  def main([active, steps | app_names]) do
+  def main([source | app_names]) do
     Process.register(self(), __MODULE__)
     System.argv([])
     :mutare_random.install()
@@ -23,76 +20,77 @@ defmodule :mutare_server do
       if event == :overrun, do: send(__MODULE__, :overrun)
     end)
 
-    {:ok, _} = Application.ensure_all_started([:logger, :ex_unit])
     :timer.start()
     :mutare_backend.start()
     :mutare_timers.start()
+    :mutare_initialisers.watch()
     {system, held} = {:mutare_snapshot.first(), :mutare_state.holdings()}
-    if active == "edit", do: compile(channel), else: :mutare_project.load()
-    active = if active == "edit", do: 0, else: String.to_integer(active)
-    steps = String.to_integer(steps)
-    :mutare_runtime.switch(active, steps)
-    footprint = if active < 0, do: fn -> :mutare_state.footprint(system) end
-    apps = :mutare_apps.load(Enum.map(app_names, &String.to_atom/1), footprint)
-    used = steps - :mutare_runtime.steps_left()
-    :mutare_runtime.switch_off()
-
-    Enum.each(apps, &introduce(&1, channel))
-    say(channel, [:started, "", List.flatten(:mutare_runtime.take_hits())])
-    namesakes = Enum.flat_map(apps, &Map.keys(&1.namesakes))
-    held = :mutare_state.holdings() -- held
-    state = system |> :mutare_state.capture(held != []) |> :mutare_state.disregard(namesakes)
-    say(channel, [:ready, used, length(held)])
+    if source == "plain", do: :mutare_project.load_dependencies(), else: :mutare_project.load()
+    blank = :mutare_blank.capture(system)
+    say(channel, [:same])
 
     serve(%{
       channel: channel,
-      apps: Map.new(apps, &{&1.name, &1}),
-      targets: targets(Enum.flat_map(apps, & &1.tests)),
-      state: state,
+      plain?: source == "plain",
+      names: Enum.map(app_names, &String.to_atom/1),
+      system: system,
+      held: held,
+      blank: blank,
+      kept: [],
+      starter: nil,
+      apps: %{},
+      targets: %{},
+      state: nil,
       mode: :restore,
-      at_start: max(active, 0)
+      at_start: 0
     })
   end
 
-  defp compile(channel) do
-    Mix.start()
-    say(channel, [:compiling])
-    if not :mutare_project.compile([]), do: System.halt(1)
-    say(channel, [:fired])
-  end
+  defp serve(vm), do: receive(do: ({:request, fields} -> serve(answer(vm, fields))))
 
-  defp introduce(app, channel) do
-    {compiled, others} = Map.split(app.hits, :mutare_apps.apart(app))
-    say(channel, [:started, app.name, Enum.concat(Map.values(others))])
+  defp answer(vm, ["drop", name]), do: update_in(vm.targets["*"], &(&1 -- vm.targets[name]))
+  defp answer(vm, ["compare"]), do: %{vm | mode: :compare}
+  defp answer(vm, ["keep", file]), do: update_in(vm.kept, &[file | &1])
 
-    for {file, keys} <- compiled do
-      bytes = Enum.sum(for m <- app.shelf.apart[file], do: byte_size(elem(app.shelf.beams[m], 1)))
-      say(channel, [:compiled, app.name, :mutare_apps.label(file), bytes, keys])
-    end
+  # `active` and `steps` are as for `:mutare_runtime.switch/2`. A plain edit's key finds no switch.
+  defp answer(vm, ["start", active, steps]) do
+    {active, steps} = {String.to_integer(active), String.to_integer(steps)}
+    known = Map.new(vm.apps, fn {name, app} -> {name, :mutare_apps.keep(app, vm.kept)} end)
+    {starter, system} = :mutare_snapshot.overlook(vm.system, &:mutare_starter.spawn/0)
+    vm = %{vm | starter: starter, kept: [], at_start: max(active, 0)}
+    footprint = if active < 0, do: fn -> :mutare_state.footprint(system) end
 
-    for test <- app.tests, do: say(channel, [:test, test.app, test.file, test.module, test.name])
-  end
-
-  # A request names a test, a file, or with `*` the whole suite.
-  defp targets(tests) do
-    pairs = for test <- tests, target <- [test.name, test.file, "*"], do: {target, test}
-    Enum.group_by(pairs, &elem(&1, 0), &elem(&1, 1))
-  end
-
-  defp serve(vm) do
-    receive do
-      {:request, ["drop", name]} ->
-        serve(update_in(vm.targets["*"], &(&1 -- vm.targets[name])))
-
-      {:request, ["compare"]} ->
-        serve(%{vm | mode: :compare})
-
-      {:request, fields} ->
-        serve(vm, fields)
+    with :ok <- compile(vm),
+         :mutare_runtime.switch(active, steps),
+         {:ok, apps} <- :mutare_apps.load(starter, vm.names, known, footprint) do
+      started(vm, apps, system, steps - :mutare_runtime.steps_left())
+    else
+      {:error, message} ->
+        :mutare_runtime.switch_off()
+        IO.puts(:stderr, message)
+        say(vm.channel, [:failed])
+        vm
     end
   end
 
-  defp serve(vm, [verb, active, steps, millis, target]) do
+  defp answer(vm, ["stop"]) do
+    :mutare_starter.stop(vm.starter)
+    kept = for {_, app} <- vm.apps, {_, modules} <- app.shelf.apart, it <- modules, do: it
+    stale = if vm.plain?, do: :mutare_project.own_modules(vm.names), else: []
+
+    case :mutare_blank.return(vm.blank, kept, stale) do
+      {:ok, blank} ->
+        Enum.each([:loaded, :settings, :failed], &received/1)
+        :mutare_runtime.take_hits()
+        say(vm.channel, [:same])
+        %{vm | blank: blank}
+
+      changed ->
+        report(vm, changed)
+    end
+  end
+
+  defp answer(vm, [verb, active, steps, millis, target]) do
     [active, steps, millis] = Enum.map([active, steps, millis], &String.to_integer/1)
     tests = Map.get(vm.targets, target, [])
     # Drop an `:overrun` that came after the last test ended.
@@ -113,17 +111,69 @@ defmodule :mutare_server do
 
     # A child that is restarted must come up as it first did.
     :mutare_runtime.switch(vm.at_start)
-    checked = if change, do: {:changed, change}, else: :mutare_state.check(vm.state, mode)
+
+    checked =
+      if change, do: {:changed, change}, else: :mutare_state.check(vm.state, mode)
+
     :mutare_runtime.switch_off()
 
     case checked do
-      {:changed, what} ->
-        say(vm.channel, [:changed, :mutare_apps.one_line(what)])
-        Process.sleep(:infinity)
+      {:changed, _} ->
+        report(vm, checked)
 
       {how, state} ->
         say(vm.channel, [how])
-        serve(%{vm | state: state})
+        %{vm | state: state}
     end
+  end
+
+  defp compile(%{plain?: false}), do: :ok
+
+  defp compile(vm) do
+    say(vm.channel, [:compiling])
+    compile = fn -> :mutare_project.compile([]) or exit({:shutdown, 1}) end
+    unedited? = vm.apps == %{}
+
+    with :ok <-
+           :mutare_backend.hurry(unedited?, fn -> :mutare_starter.run(vm.starter, compile) end) do
+      say(vm.channel, [:fired])
+      :ok
+    end
+  end
+
+  defp started(vm, apps, system, steps) do
+    :mutare_runtime.switch_off()
+    :mutare_starter.tie(vm.starter)
+    Enum.each(apps, &introduce(&1, vm.channel))
+    say(vm.channel, [:started, "", List.flatten(:mutare_runtime.take_hits())])
+    namesakes = Enum.flat_map(apps, &Map.keys(&1.namesakes))
+    held = :mutare_state.holdings() -- vm.held
+    state = system |> :mutare_state.capture(held != []) |> :mutare_state.disregard(namesakes)
+    say(vm.channel, [:ready, steps, length(held)])
+    targets = targets(Enum.flat_map(apps, & &1.tests))
+    %{vm | apps: Map.new(apps, &{&1.name, &1}), targets: targets, state: state}
+  end
+
+  defp report(vm, {:changed, what}) do
+    say(vm.channel, [:changed, :mutare_apps.one_line(what)])
+    vm
+  end
+
+  defp introduce(app, channel) do
+    apart = :mutare_apps.apart(app)
+    say(channel, [:started, app.name, Enum.concat(Map.values(Map.drop(app.hits, apart)))])
+
+    for file <- apart do
+      bytes = Enum.sum(for m <- app.shelf.apart[file], do: byte_size(elem(app.shelf.beams[m], 1)))
+      say(channel, [:compiled, app.name, :mutare_apps.label(file), bytes, app.hits[file] || []])
+    end
+
+    for test <- app.tests, do: say(channel, [:test, test.app, test.file, test.module, test.name])
+  end
+
+  # A request names a test, a file, or with `*` the whole suite.
+  defp targets(tests) do
+    pairs = for test <- tests, target <- [test.name, test.file, "*"], do: {target, test}
+    Enum.group_by(pairs, &elem(&1, 0), &elem(&1, 1))
   end
 end

@@ -14,6 +14,8 @@ defmodule :mutare_snapshot do
 
   @most_cells 4096
   @callback_ms 200
+  # Fewer reductions than any message costs a server.
+  @slack 3
 
   @doc "The snapshot before the project exists. It leaves out all that exists now, for good."
   @spec first() :: t
@@ -25,9 +27,19 @@ defmodule :mutare_snapshot do
       counts: %{},
       system_terms: Enum.map(:persistent_term.get(), &elem(&1, 0)),
       reductions: %{},
+      costs: %{},
       timer_activity: nil,
       cells: []
     }
+  end
+
+  @doc "Calls `fun`, and gives a first snapshot that also leaves out what that started."
+  @spec overlook(t, (-> result)) :: {result, t} when result: term
+  def overlook(first, fun) do
+    before = Map.new([:process, :table], &{&1, all(&1)})
+    result = fun.()
+    more = fn kind, seen, old -> seen ++ (all(kind) -- old) end
+    {result, update_in(first.seen, &Map.merge(&1, before, more))}
   end
 
   @doc "Reads again what may have changed since `last`."
@@ -35,23 +47,22 @@ defmodule :mutare_snapshot do
   def next(last) do
     now = Enum.reduce([:process, :table, :port], last, &list/2)
     ran = Enum.reject(now.kept.process, &(reductions(&1) == last.reductions[&1]))
-    read = Map.new(ran, &{{:process, &1}, process(&1, last.parts[{:process, &1}])})
-    now = update_in(now.reductions, &Enum.into(ran, &1, fn pid -> {pid, at_rest(pid)} end))
+    {read, now} = Enum.map_reduce(ran, now, &read/2)
     activity = :mutare_timers.activity()
     has_ticked? = ran != [] or activity != last.timer_activity
+    processes = Map.new(now.kept.process, &{{:process, &1}, last.parts[{:process, &1}]})
+    processes = Enum.into(read, processes)
 
     parts =
       Enum.concat([
-        for(pid <- now.kept.process, key = {:process, pid}, do: {key, last.parts[key]}),
         for(table <- now.kept.table, do: {{:table, table}, table(table, last.parts, ran)}),
         for(port <- now.kept.port, do: {{:port, port}, port_name(port)}),
         for({key, value} <- terms(), do: {{:term, key}, value}),
         for(cells <- now.cells, do: {{:cells, cells}, cells(cells)}),
-        if(has_ticked?, do: timers(now), else: Enum.filter(last.parts, &timer?/1)),
-        read
+        if(has_ticked?, do: timers(processes), else: Enum.filter(last.parts, &timer?/1))
       ])
 
-    %{now | parts: Map.new(parts), timer_activity: :mutare_timers.activity()}
+    %{now | parts: Enum.into(parts, processes), timer_activity: :mutare_timers.activity()}
   end
 
   @doc "From now on, also reads the atomics and counters that the parts refer to."
@@ -68,8 +79,12 @@ defmodule :mutare_snapshot do
   def quiet?(snapshot) do
     servers = for {{:process, pid}, %{state: _}} <- snapshot.parts, do: pid
     # Work that passes from one to another may be missed once.
-    Enum.all?(servers ++ servers, &waits?/1)
+    Enum.all?(servers ++ servers, &rests?(&1, snapshot))
   end
+
+  # Asking where a process is makes it run, and so be read again.
+  defp rests?(pid, snapshot),
+    do: if(reductions(pid) == snapshot.reductions[pid], do: idle?(pid), else: waits?(pid))
 
   @spec name(part, term) :: String.t()
   def name({:process, _}, %{name: name}), do: "the process #{name}"
@@ -148,30 +163,41 @@ defmodule :mutare_snapshot do
     end
   end
 
-  defp at_rest(pid) do
+  # A server that does more after its reading than it ever has may have had a message since, so its
+  # count of reductions is not kept.
+  defp read(pid, snapshot) do
+    {part, when_read} = process(pid, snapshot)
     soon?(1, fn -> Process.info(pid, :status) != {:status, :running} end)
-    reductions(pid)
+    now = reductions(pid)
+    cost = if now && when_read, do: elem(now, 1) - elem(when_read, 1), else: 0
+    least = if cost > 0, do: min(cost, snapshot.costs[pid] || cost), else: snapshot.costs[pid]
+    snapshot = put_in(snapshot.reductions[pid], if(cost <= (least || 0) + @slack, do: now))
+    {{{:process, pid}, part}, put_in(snapshot.costs[pid], least)}
   end
 
-  defp process(pid, last) do
-    patience = if match?(%{state: _}, last), do: @callback_ms, else: 0
-    about = %{name: :mutare_processes.name(pid), watchers: kernels_watchers(pid)}
+  defp process(pid, snapshot) do
+    patience = if match?(%{state: _}, snapshot.parts[{:process, pid}]), do: @callback_ms, else: 0
+    watchers = kernels_watchers(pid, snapshot.kept.process)
+    about = %{name: :mutare_processes.name(pid), watchers: watchers}
+    visit = &{{{&1, Map.new(Process.get())}, reductions(self())}, &1}
 
     with true <- soon?(patience, fn -> serves?(pid) end),
          children = supervisor?(pid) && ask(pid, :which_children),
-         {:ok, held} <- inside(pid, &{{&1, Map.new(Process.get())}, &1}) do
-      Map.merge(about, %{state: held, children: children})
+         {:ok, {held, reductions}} <- inside(pid, visit) do
+      {Map.merge(about, %{state: held, children: children}), reductions}
     else
-      _ -> Map.put(about, :stack, stack(pid))
+      _ -> {Map.put(about, :stack, stack(pid)), nil}
     end
   end
 
   # The kernel's servers are no part, but they watch a process that they keep something for, such
   # as a global name or an interval.
-  defp kernels_watchers(pid) do
+  defp kernels_watchers(pid, residents) do
     (Process.info(pid, [:links, :monitored_by]) || [])
     |> Enum.flat_map(&elem(&1, 1))
-    |> Enum.count(&(is_pid(&1) and node(&1) == node() and of_the_kernel?(&1)))
+    |> Enum.count(
+      &(is_pid(&1) and node(&1) == node() and &1 not in residents and of_the_kernel?(&1))
+    )
   end
 
   # All that a waiting process holds is on its stack, but what a closure holds is not shown. The
@@ -211,13 +237,15 @@ defmodule :mutare_snapshot do
   end
 
   # From OTP 28, a supervisor starts a timer whenever it is asked anything.
-  defp timers(snapshot) do
+  defp timers(processes) do
     for {timer, {receiver, message}} <- :mutare_timers.running(),
         pid = if(is_atom(receiver), do: Process.whereis(receiver), else: receiver),
-        pid == Process.whereis(:timer_server) or
-          (pid in snapshot.kept.process and not supervisor?(pid)),
-        do: {{:timer, timer}, {:mutare_processes.name(pid), message}}
+        name = owner_of_timers(pid, processes[{:process, pid}]),
+        do: {{:timer, timer}, {name, message}}
   end
+
+  defp owner_of_timers(pid, nil), do: pid == Process.whereis(:timer_server) && ":timer_server"
+  defp owner_of_timers(_pid, part), do: Map.get(part, :children, false) == false && part.name
 
   defp timer?({{kind, _}, _}), do: kind == :timer
 

@@ -97,6 +97,20 @@ defmodule :mutare_state do
     end
   end
 
+  @doc "As `check/2`, once the applications that were started since have stopped. Unloads `stale`."
+  @spec return(t, [module]) :: {:same | :restored, t} | {:changed, String.t()}
+  def return(state, stale) do
+    :mutare_settings.undo(state.settings)
+    now = :mutare_snapshot.next(state.snapshot)
+
+    with {:ok, snapshot} <- :mutare_restore.to(state.snapshot, now) do
+      modules = :mutare_modules.forget(state.modules, stale)
+      check(%{state | snapshot: snapshot, modules: modules}, :restore)
+    else
+      {:error, what} -> {:changed, what}
+    end
+  end
+
   @doc "Whether `check/2` would undo a change to a setting."
   @spec reconfigured?(t) :: boolean
   def reconfigured?(state) do

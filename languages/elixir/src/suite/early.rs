@@ -6,7 +6,7 @@ use mutare_schema::Ordinal;
 
 #[derive(Default)]
 pub(super) struct EarlyMutants {
-    /// The mutants that need a VM of their own.
+    /// The mutants that must be on while the project starts.
     pub(super) reached: BTreeSet<Ordinal>,
     /// For each test file that can be compiled again: its size, and what compiling it reaches.
     pub(super) files: HashMap<String, (u64, BTreeSet<Ordinal>)>,
@@ -23,9 +23,7 @@ impl EarlyMutants {
         reached.contains(&mutant).then_some(*bytes)
     }
 
-    /// Whether the mutant acts at a VM's start, or while one of these test files compiles.
-    pub(super) fn needs_own_vm(&self, mutant: Ordinal, compiled_once: &HashSet<String>) -> bool {
-        self.reached.contains(&mutant)
-            || compiled_once.iter().any(|file| self.size_if_reached(Some(file), mutant).is_some())
+    pub(super) fn is_reached_in(&self, files: &HashSet<String>, mutant: Ordinal) -> bool {
+        files.iter().any(|file| self.size_if_reached(Some(file), mutant).is_some())
     }
 }

@@ -39,7 +39,7 @@ pub fn conversation(text: &str) {
     }
     let app = App { name: "app".into(), needs: Some([].into()), ..App::default() };
     let mut reader = RecordReader::new(catalog, &[app]);
-    reader.read_start(&started);
+    reader.read_start(&started, Default::default());
     for (test, records) in started.tests.iter().zip(answers) {
         let fields = records.iter().filter(|it| !it.is_empty()).flat_map(|it| it.split(','));
         let keys: Vec<u64> = fields.map(|field| field.parse().unwrap_or(0)).collect();

@@ -19,18 +19,19 @@ use std::sync::Arc;
 
 use camino::Utf8Path;
 use mutare_language::{
-    Allowance, LanguageError, Outcome, Runner, Setup, Suite, Switch, TestGroup, TestList,
-    writable_hint,
+    Allowance, Isolation, LanguageError, Outcome, Runner, Setup, Shortcut, Suite, Switch,
+    TestGroup, TestList, writable_hint,
 };
+use mutare_sandbox::FolderWatch;
 use mutare_schema::{Budgets, Mutant, Ordinal, Policy, ProbedTest, Wildcard};
 
 use self::early::EarlyMutants;
 use self::lessons::Lessons;
+use self::protocol::Source;
 pub(super) use self::protocol::Test;
-use self::protocol::VmKind;
 use self::records::RecordReader;
 pub(super) use self::runner::MixRunner;
-use self::vm::{StartLog, Vm};
+use self::vm::{Setting, StartLog, Vm};
 use self::vm_job::VmJob;
 use super::apps::App;
 use super::metamutant::Built;
@@ -44,6 +45,8 @@ const SLOW_MICROS: u64 = 10_000;
 pub(super) struct MixSuite {
     mix: Mix,
     built: Built,
+    /// Of the apps' folders in the build, which all jobs share.
+    build_watch: FolderWatch,
     app_names: Vec<String>,
     keys: Vec<Key>,
     /// The mutants that no switch can turn on.
@@ -70,7 +73,9 @@ impl MixSuite {
     ) -> Result<(Self, VmJob, TestList), LanguageError> {
         let budgets = policy.budgets;
         built.tree.watch();
+        let folders = apps.iter().map(|app| mix.build().join("lib").join(&app.name));
         let mut suite = Self {
+            build_watch: FolderWatch::start(folders),
             mix,
             built,
             app_names: apps.iter().map(|app| app.name.clone()).collect(),
@@ -87,11 +92,14 @@ impl MixSuite {
         let mut vm_job = VmJob::new(&suite, 0)?;
         let mut started = vm_job.start_unmutated(&suite, Switch::Probe)?.started.clone();
         check_module_names(&started.tests)?;
-        // If a test file wrote something as it compiled, a second compile may not do the same.
-        if vm_job.has_start_written() {
-            started.hits.extend(started.files.drain(..).map(|file| (file.app, file.record)));
-        }
-        let (start, early) = suite.records.read_start(&started);
+        // If a test file wrote something as it compiled, a second compile may not do the same. A
+        // file is compiled again only for one of its tests.
+        let tried = started.tests.iter().filter(|test| !suite.is_in_quarantine(&test.name));
+        let files: BTreeSet<_> = tried.map(|test| &test.file).collect();
+        let has_written = vm_job.has_start_written();
+        let at_start = started.files.extract_if(.., |it| has_written || !files.contains(&it.file));
+        started.hits.extend(at_start.map(|file| (file.app, file.record)));
+        let (start, early) = suite.records.read_start(&started, suite.mix.context.isolation);
         let by_file = started.tests.chunk_by(|one, other| one.file == other.file);
         let (groups, scopes) = (by_file.map(group).collect(), suite.records.scopes());
         (suite.start, suite.early) = (suite.allowance_like(&started), early);
@@ -100,15 +108,9 @@ impl MixSuite {
     }
 
     /// The command that starts a VM in the copy at `root`.
-    fn server(
-        &self,
-        root: &Utf8Path,
-        (job, slot): (usize, Slot),
-        kind: VmKind,
-        allowance: Allowance,
-    ) -> Command {
+    fn server(&self, root: &Utf8Path, (job, slot): (usize, Slot), source: Source) -> Command {
         let mut command = self.mix.call(root, "mutare_server", "main");
-        command.args(kind.arguments(allowance)).args(&self.app_names);
+        command.arg(source.argument()).args(&self.app_names);
         partition::set(&mut command, &self.mix, job, slot);
         command
     }
@@ -136,10 +138,31 @@ impl MixSuite {
         }
     }
 
+    fn setting(&self, switch: Switch) -> Setting {
+        Setting { switch, active: self.active(switch) }
+    }
+
+    /// The mutant that is on, if it is a plain edit.
+    fn edit_of(&self, switch: Switch) -> Option<&Mutant> {
+        let Switch::On(mutant) = switch else { return None };
+        self.edits.get(&mutant)
+    }
+
+    fn may_restart(&self) -> bool {
+        let context = &self.mix.context;
+        context.isolation != Isolation::EveryMutant
+            && context.shortcuts.has(Shortcut::Restarts)
+            && self.lessons.may_restart()
+    }
+
+    fn is_in_quarantine(&self, test: &str) -> bool {
+        self.quarantine.iter().any(|pattern| pattern.names_test(test))
+    }
+
     /// Leaves the tests in quarantine out of the VM's whole suite, and tells what a run of that may
     /// use. Its tests may differ from the probed ones, so only ExUnit's own timeout applies.
     fn prepare_whole(&self, vm: &mut Vm) -> Allowance {
-        vm.leave_out(|test| self.quarantine.iter().any(|pattern| pattern.names_test(test)));
+        vm.leave_out(|test| self.is_in_quarantine(test));
         Allowance::unmutated(&self.budgets)
     }
 }
@@ -168,10 +191,11 @@ impl Suite for MixSuite {
     }
 
     fn is_disturbed(&self) -> bool {
-        self.built.tree.is_disturbed()
+        self.built.tree.is_disturbed() || self.build_watch.has_seen_a_write()
     }
 
     fn restore(&self) -> Result<(), LanguageError> {
+        self.build_watch.forget();
         Ok(self.built.tree.restore()?)
     }
 

@@ -9,23 +9,35 @@ const STEPS_A_CALL: u64 = 8;
 /// A VM's counters are signed, and fastest below 60 bits.
 const MOST_CALLS: u64 = 1 << 58;
 
-#[derive(Clone, Copy)]
-pub(super) enum VmKind {
-    /// From the metamutant, with a mutant's key, 0 for none, or -1 to record.
-    Switched(i64),
-    /// From plain source, which the VM compiles first.
-    Edit,
+/// The code that a VM runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Source {
+    Metamutant,
+    /// The project as it is or with one edit, which each start compiles.
+    Plain,
 }
 
-impl VmKind {
-    pub(super) fn arguments(self, allowance: Allowance) -> [String; 2] {
-        let active = match self {
-            Self::Switched(active) => active.to_string(),
-            Self::Edit => "edit".to_owned(),
-        };
-        [active, calls(allowance).to_string()]
+impl Source {
+    pub(super) fn argument(self) -> &'static str {
+        match self {
+            Self::Metamutant => "metamutant",
+            Self::Plain => "plain",
+        }
     }
 }
+
+/// Starts the project with a mutant's key, 0 for none, or -1 to record.
+pub(super) fn starting(active: i64, allowance: Allowance) -> String {
+    format!("start\t{active}\t{}", calls(allowance))
+}
+
+/// The next start takes this test file over from the last, uncompiled. There is no answer.
+pub(super) fn keeping(file: &str) -> String {
+    format!("keep\t{file}")
+}
+
+/// Undoes the start. The answer is an `Event::Checked`.
+pub(super) const STOP: &str = "stop";
 
 #[derive(Clone, Copy)]
 pub(super) enum Request<'a> {
@@ -72,8 +84,10 @@ pub(super) enum Event {
         steps: u64,
         holds_ports: bool,
     },
+    /// The start has failed, and the VM has not.
+    Failed,
     Done(Done),
-    /// Follows each `Done`.
+    /// Follows each `Done`, and tells that a VM is ready for a start.
     Checked(Checked),
 }
 
@@ -133,6 +147,7 @@ impl Event {
         Some(match line.splitn(7, '\t').collect::<Vec<_>>()[..] {
             ["compiling"] => Self::Compiling,
             ["fired"] => Self::Fired,
+            ["failed"] => Self::Failed,
             ["same"] => Self::Checked(Checked::Same),
             ["restored"] => Self::Checked(Checked::Restored),
             ["changed", what] => Self::Checked(Checked::Changed(what.into())),

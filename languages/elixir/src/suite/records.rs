@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use mutare_language::{SharedHits, TestScope, Trace};
+use mutare_language::{Isolation, SharedHits, TestScope, Trace};
 use mutare_schema::{Digest, Ordinal};
 
 use super::early::EarlyMutants;
@@ -44,7 +44,11 @@ impl RecordReader {
     }
 
     /// Also learns where each test is.
-    pub(super) fn read_start(&mut self, started: &StartLog) -> (Trace, EarlyMutants) {
+    pub(super) fn read_start(
+        &mut self,
+        started: &StartLog,
+        isolation: Isolation,
+    ) -> (Trace, EarlyMutants) {
         for Test { app, file, name, .. } in &started.tests {
             self.places.extend([name, file].map(|it| (it.clone(), (app.clone(), file.clone()))));
         }
@@ -60,7 +64,13 @@ impl RecordReader {
                 early.reached.extend(self.everything());
                 self.everything()
             });
-            self.select_apps(app, &reached, &mut trace.shared);
+            match file {
+                // Only a second compile in a warm VM shows that no other file is affected.
+                Some((file, _)) if isolation != Isolation::EveryMutant => {
+                    trace.shared.entry(TestScope::File(file.clone())).or_default().extend(&reached)
+                }
+                _ => self.select_apps(app, &reached, &mut trace.shared),
+            }
             trace.cells =
                 trace.cells.zip(self.keys(&[record])).map(|(old, new)| [old, new].concat());
             match file {

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use mutare_language::{Allowance, Isolation, LanguageError, Outcome, Runner, Status, Switch};
 use mutare_sandbox::Conditions;
-use mutare_schema::{Cause, Ordinal};
+use mutare_schema::{Cause, Mutant, Ordinal};
 
 use super::MixSuite;
-use super::protocol::Request;
-use super::vm::Reply;
-use super::vm_job::{VmJob, WholeSuiteRun};
+use super::edit_dir::is_rejected;
+use super::protocol::{Request, Source};
+use super::vm::{Reply, Vm};
+use super::vm_job::{Code, VmJob, WholeSuiteRun};
 
 pub(crate) struct MixRunner {
     pub(crate) suite: Arc<MixSuite>,
@@ -28,9 +29,10 @@ impl Runner for MixRunner {
         let unknown = || LanguageError::UnknownTest(test.to_owned());
         let file = suite.records.file_of(test).ok_or_else(unknown)?;
         let run = TestRun { suite, test, file, allowance };
+        let is_edited = |vm: &Vm| vm.source == Source::Plain && vm.mutant().is_some();
         match switch {
             Switch::On(mutant) => run.with_mutant(job, mutant),
-            Switch::Off if job.is_edited => {
+            Switch::Off if job.vm.as_ref().is_some_and(is_edited) => {
                 job.keeping_the_edit(suite, |job| run.without_mutant(job))
             }
             Switch::Off => run.without_mutant(job),
@@ -82,12 +84,19 @@ impl TestRun<'_> {
 
     fn with_mutant(&self, job: &mut VmJob, mutant: Ordinal) -> Result<Outcome, LanguageError> {
         let (suite, on) = (self.suite, Switch::On(mutant));
-        let needs_own_vm = suite.mix.context.isolation == Isolation::EveryMutant
-            || suite.edits.contains_key(&mutant)
-            || job.whole_suite_run.is_some_and(|it| it.mutant == mutant)
-            || suite.early.needs_own_vm(mutant, &job.compiled_once);
-        if needs_own_vm {
+        let needs_a_new_vm = suite.mix.context.isolation == Isolation::EveryMutant
+            || job.needs_a_new_vm == Some(mutant);
+        if needs_a_new_vm {
             return self.in_its_own_vm(job, mutant);
+        }
+        if suite.edits.contains_key(&mutant) || suite.early.reached.contains(&mutant) {
+            return match self.after_a_restart(job, on)? {
+                Some(outcome) => Ok(outcome),
+                None => self.in_its_own_vm(job, mutant),
+            };
+        }
+        if suite.early.is_reached_in(&job.compiled_once, mutant) {
+            return self.with_the_whole_suite(job, mutant);
         }
         if suite.early.size_if_reached(Some(self.file), mutant).is_none() {
             return Ok(self.ask_warm(job, on)?.outcome);
@@ -98,25 +107,29 @@ impl TestRun<'_> {
             }
             Recompile::Failed(failed) => return Ok(not_started(job, *failed)),
             Recompile::NotRepeatable => self.stop_recompiling(job),
-            Recompile::WithSideEffects => {
-                job.whole_suite_run = Some(WholeSuiteRun { mutant, has_passed: false })
-            }
+            Recompile::WithSideEffects => {}
         }
+        self.with_the_whole_suite(job, mutant)
+    }
+
+    /// For a mutant that may have changed what other test files find.
+    fn with_the_whole_suite(
+        &self,
+        job: &mut VmJob,
+        mutant: Ordinal,
+    ) -> Result<Outcome, LanguageError> {
+        job.whole_suite_run = Some(WholeSuiteRun { mutant, has_passed: false });
         self.in_its_own_vm(job, mutant)
     }
 
     fn compile_again(&self, job: &mut VmJob, on: Switch) -> Result<Recompile, LanguageError> {
         let (suite, request) = (self.suite, Request::Compile(self.file));
         job.warm_up(suite)?;
-        match job.vm.as_ref().and_then(|vm| vm.compiled.get(self.file)) {
-            Some(&last) if last == on => return Ok(Recompile::Clean),
-            Some(_) => {}
-            None => {
-                let control = job.ask(suite, request, Switch::Off, suite.start)?;
-                if control.outcome.status != Status::Passed || control.spoiled.is_some() {
-                    return Ok(Recompile::NotRepeatable);
-                }
-            }
+        if self.is_compiled(job, on) {
+            return Ok(Recompile::Clean);
+        }
+        if !self.compiles_twice(job)? {
+            return Ok(Recompile::NotRepeatable);
         }
         let Reply { outcome, spoiled, .. } = job.ask(suite, request, on, suite.start)?;
         Ok(match outcome.status {
@@ -127,6 +140,92 @@ impl TestRun<'_> {
             Status::Passed => Recompile::WithSideEffects,
             _ => Recompile::Failed(Box::new(outcome)),
         })
+    }
+
+    fn is_compiled(&self, job: &VmJob, on: Switch) -> bool {
+        job.vm.as_ref().is_some_and(|vm| vm.compiled.get(self.file) == Some(&on))
+    }
+
+    /// The project must have started with no mutant on.
+    fn compiles_twice(&self, job: &mut VmJob) -> Result<bool, LanguageError> {
+        if job.vm.as_ref().is_some_and(|vm| vm.repeatable.contains(self.file)) {
+            return Ok(true);
+        }
+        let (suite, request) = (self.suite, Request::Compile(self.file));
+        let control = job.ask(suite, request, Switch::Off, suite.start)?;
+        Ok(control.outcome.status == Status::Passed && control.spoiled.is_none())
+    }
+
+    /// `None` if only a new VM can judge the mutant. A failure counts if the same steps then pass
+    /// with no mutant on.
+    fn after_a_restart(
+        &self,
+        job: &mut VmJob,
+        on: Switch,
+    ) -> Result<Option<Outcome>, LanguageError> {
+        let suite = self.suite;
+        if !suite.may_restart() {
+            return Ok(None);
+        }
+        let edit = suite.edit_of(on);
+        let outcome =
+            match self.restart_and_run(job, edit.map_or(Code::Metamutant, Code::Edited), on)? {
+                Some(outcome) if outcome.status == Status::Passed => return Ok(Some(outcome)),
+                Some(outcome) if outcome.has_fired || is_rejected(&outcome) => outcome,
+                _ => return Ok(None),
+            };
+        // A space makes Mix compile the file again.
+        let spaced =
+            edit.map(|it| Mutant { start: 0, end: 0, replacement: " ".into(), ..it.clone() });
+        let control = match &spaced {
+            Some(spaced) if is_rejected(&outcome) => Code::Edited(spaced),
+            Some(_) => Code::Unedited,
+            None => Code::Metamutant,
+        };
+        let has_started = matches!(job.restart(suite, control, Switch::Off)?, Some(Ok(())));
+        if has_started && is_rejected(&outcome) {
+            return Ok(Some(outcome));
+        }
+        if has_started && job.keeps(suite, self.file) && !self.compiles_twice(job)? {
+            self.stop_recompiling(job);
+            return Ok(None);
+        }
+        if has_started && self.ask(job, Switch::Off)?.outcome.status == Status::Passed {
+            return Ok(Some(outcome));
+        }
+        suite.lessons.note_a_bad_restart(&format!("fails `{}` after a restart", self.test));
+        job.drop_the_vms();
+        Ok(None)
+    }
+
+    fn restart_and_run(
+        &self,
+        job: &mut VmJob,
+        code: Code,
+        on: Switch,
+    ) -> Result<Option<Outcome>, LanguageError> {
+        let suite = self.suite;
+        if !job.runs_with(on) {
+            match job.restart(suite, code, on)? {
+                Some(Ok(())) => {}
+                Some(Err(failed)) => return Ok(Some(not_started(job, failed))),
+                None => return Ok(None),
+            }
+        }
+        if !job.has_the_tests_of(suite) || job.vm.as_ref().is_none_or(|vm| !vm.started.has_fired) {
+            return Ok(None);
+        }
+        // Any test file may read what the start has done.
+        if job.keeps(suite, self.file) && !self.is_compiled(job, on) {
+            let compiled = job.ask(suite, Request::Compile(self.file), on, suite.start)?;
+            if compiled.outcome.status != Status::Passed {
+                return Ok(Some(not_started(job, compiled.outcome)));
+            }
+            if compiled.spoiled.is_some() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(self.ask(job, on)?.outcome))
     }
 
     fn stop_recompiling(&self, job: &mut VmJob) {
@@ -140,13 +239,12 @@ impl TestRun<'_> {
 
     fn in_its_own_vm(&self, job: &mut VmJob, mutant: Ordinal) -> Result<Outcome, LanguageError> {
         let (suite, on) = (self.suite, Switch::On(mutant));
+        let is_new = job.needs_a_new_vm.replace(mutant) == Some(mutant) && job.runs_with(on);
         let whole = job.whole_suite_run.filter(|it| it.mutant == mutant);
         if whole.is_some_and(|it| it.has_passed) {
             return Ok(Outcome { has_fired: true, ..Outcome::of(Status::Passed) });
         }
-        if (job.vm.is_none() || job.started_with != on)
-            && let Err(failed) = job.start(suite, on)?
-        {
+        if !is_new && let Err(failed) = job.start(suite, on)? {
             return Ok(not_started(job, failed));
         }
         if job.has_the_tests_of(suite) && whole.is_none() {
@@ -169,7 +267,11 @@ impl TestRun<'_> {
             let start = Some((elapsed, suite.start.time));
             return Ok(Outcome { start, ..self.ask(job, Switch::Off)?.outcome });
         }
-        if matches!(job.started_with, Switch::On(_)) && job.has_the_tests_of(suite) {
+        let can_pass = |vm: &Vm| match vm.source {
+            Source::Metamutant => vm.mutant().is_some(),
+            Source::Plain => vm.mutant().is_none(),
+        };
+        if job.vm.as_ref().is_some_and(can_pass) && job.has_the_tests_of(suite) {
             let outcome = self.ask(job, Switch::Off)?.outcome;
             if outcome.status == Status::Passed {
                 return Ok(outcome);
@@ -190,16 +292,22 @@ impl TestRun<'_> {
         switch: Switch,
         failed: Reply,
     ) -> Result<Reply, LanguageError> {
-        let (suite, was_restored) = (self.suite, job.was_restored);
+        let (suite, was_restored, was_restarted) =
+            (self.suite, job.was_restored, job.was_restarted);
         if job.vm.is_some() && self.ask(job, switch)?.outcome.status == Status::Passed {
             return Ok(failed);
         }
-        self.stop_recompiling(job);
+        if suite.early.files.get(self.file).is_some_and(|(_, reached)| !reached.is_empty()) {
+            self.stop_recompiling(job);
+        }
         job.start_unmutated(suite, Switch::Off)?;
         let reply = self.ask(job, switch)?;
         if reply.outcome.status == Status::Passed {
+            if was_restarted {
+                suite.lessons.note_a_bad_restart(&format!("fails `{}` after a restart", self.test));
+            }
             suite.lessons.note_a_need_for_a_new_vm(self.test, was_restored);
-            job.vm = None;
+            job.drop_the_vms();
         }
         Ok(reply)
     }

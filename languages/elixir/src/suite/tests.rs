@@ -21,7 +21,10 @@ fn umbrella(is_known: bool) -> (RecordReader, Vec<String>) {
     let test =
         |it: &str| Test { app: it.into(), file: it.into(), module: it.into(), name: it.into() };
     let mut reader = RecordReader::new(&catalog, &apps);
-    reader.read_start(&StartLog { tests: names.map(test).into(), ..StartLog::default() });
+    reader.read_start(
+        &StartLog { tests: names.map(test).into(), ..StartLog::default() },
+        Default::default(),
+    );
     (reader, catalog.keys.iter().map(ToString::to_string).collect())
 }
 

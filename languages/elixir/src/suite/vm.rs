@@ -1,31 +1,63 @@
-//! One VM: starting it, and asking it to run tests.
+//! One VM: starting and stopping the project in it, and asking it to run tests.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use mutare_language::{Allowance, LanguageError, Outcome, Status, Switch, tool};
 use mutare_sandbox::{Accesses, Conditions, End, ProcessGroup, Received, Session};
-use mutare_schema::Cause;
+use mutare_schema::{Cause, Ordinal};
 
-use super::protocol::{Checked, Done, Event, FileHits, Request, STOP_RESTORING, Test, leaving_out};
+use super::protocol::{
+    Checked, Done, Event, FileHits, Request, STOP, STOP_RESTORING, Source, Test, keeping,
+    leaving_out, starting,
+};
 
 /// How long ExUnit gets to end a test that is out of time, which saves starting another VM.
 const GRACE: Duration = Duration::from_secs(2);
 /// How long a VM gets to put back what a test changed.
 const CHECK_TIME: Duration = Duration::from_secs(20);
+/// How long a program gets to end once its port is closed.
+const EXIT_TIME: Duration = Duration::from_millis(300);
+const LEFT_A_PROGRAM: &str = "left a program running";
 
 pub(super) struct Vm {
     session: Session,
-    /// How many process groups the start left running.
-    groups: usize,
+    pub(super) source: Source,
+    pub(super) phase: Phase,
+    /// How many process groups there were before any start, and after the last.
+    groups: [usize; 2],
     /// The files and services that the VM's start used, until a logged run takes them over.
     at_start: Accesses,
     pub(super) started: StartLog,
-    /// The test files that were compiled again, each with the switch that its code now reflects.
+    /// Whether its first start had no mutant on, so that later ones can take over its test files.
+    pub(super) is_reusable: bool,
+    pub(super) was_restarted: bool,
+    /// The test files that were compiled again since the start, each with the switch that its code
+    /// now reflects.
     pub(super) compiled: HashMap<String, Switch>,
+    /// The test files that were seen to compile a second time with no mutant on.
+    pub(super) repeatable: HashSet<String>,
     /// Whether what its processes or tables hold has been put back after a test.
     pub(super) was_restored: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Phase {
+    /// The project has started with the switch so.
+    Running(Switch),
+    /// The start has failed, or a test has changed what only a stop can undo.
+    Spoiled,
+    Stopped,
+    /// The VM has ended, or is in a state that cannot be undone.
+    Lost,
+}
+
+/// A switch, and the number that `:mutare_runtime.switch/2` takes for it.
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    pub(super) switch: Switch,
+    pub(super) active: i64,
 }
 
 #[derive(Clone, Default)]
@@ -53,24 +85,69 @@ pub(super) struct Reply {
 }
 
 impl Vm {
-    /// If the start fails, its outcome stands for that of any test.
+    /// Starts the project in a new VM. If that fails, its outcome stands for that of any test.
     pub(super) fn start(
         mut process_group: ProcessGroup,
-        command: Command,
+        (command, source): (Command, Source),
+        setting: Setting,
         allowance: Allowance,
     ) -> Result<Result<Self, Outcome>, LanguageError> {
         let since = Instant::now();
         tracing::debug!("starting a VM");
-        // Mix goes by the times of files, so the date is real until a test runs.
-        process_group.set_conditions(Conditions { is_logged: true, ..Conditions::default() })?;
-        let (mut session, mut started) =
-            (process_group.spawn_session(command)?, StartLog::default());
+        process_group.set_conditions(start_conditions())?;
+        let mut vm = Self {
+            session: process_group.spawn_session(command)?,
+            source,
+            phase: Phase::Stopped,
+            groups: [0; 2],
+            at_start: Accesses::default(),
+            started: StartLog::default(),
+            is_reusable: !matches!(setting.switch, Switch::On(_)),
+            was_restarted: false,
+            compiled: HashMap::new(),
+            repeatable: HashSet::new(),
+            was_restored: false,
+        };
+        match vm.session.read_line(allowance.limits(), since)? {
+            Received::Line(line) if matches!(Event::read(&line), Some(Event::Checked(_))) => {
+                vm.groups[0] = vm.session.count_groups();
+                Ok(vm.start_the_project(setting, allowance, since)?.map(|()| vm))
+            }
+            Received::Line(line) => Err(garbled(&line)),
+            Received::End(end) => Ok(Err(vm.failure(status_of(end), since)?)),
+        }
+    }
+
+    /// For a VM that is stopped.
+    pub(super) fn restart<'a>(
+        &mut self,
+        setting: Setting,
+        kept_files: impl Iterator<Item = &'a String>,
+        allowance: Allowance,
+    ) -> Result<Result<(), Outcome>, LanguageError> {
+        tracing::debug!("starting the project again");
+        self.was_restarted = true;
+        self.session.process_group().set_conditions(start_conditions())?;
+        kept_files.for_each(|file| self.session.write_line(&keeping(file)));
+        self.start_the_project(setting, allowance, Instant::now())
+    }
+
+    fn start_the_project(
+        &mut self,
+        Setting { switch, active }: Setting,
+        allowance: Allowance,
+        since: Instant,
+    ) -> Result<Result<(), Outcome>, LanguageError> {
+        self.session.write_line(&starting(active, allowance));
+        (self.phase, self.started) = (Phase::Lost, StartLog::default());
+        self.compiled.clear();
         let mut is_compiling = false;
         let status = loop {
-            let line = match session.read_line(allowance.limits(), since)? {
+            let line = match self.session.read_line(allowance.limits(), since)? {
                 Received::Line(line) => line,
                 Received::End(end) => break status_of(end),
             };
+            let started = &mut self.started;
             match Event::read(&line) {
                 Some(Event::Compiling) => is_compiling = true,
                 Some(Event::Fired) => (is_compiling, started.has_fired) = (false, true),
@@ -78,36 +155,67 @@ impl Vm {
                 Some(Event::Started { app, record }) => started.hits.push((app, record)),
                 Some(Event::Compiled(file)) => started.files.push(file),
                 Some(Event::Test(test)) => started.tests.push(test),
+                Some(Event::Failed) => {
+                    self.phase = Phase::Spoiled;
+                    break Status::Failed(Cause::Crashed);
+                }
                 Some(Event::Ready { steps, holds_ports }) => {
-                    let started =
-                        StartLog { steps, holds_ports, elapsed: since.elapsed(), ..started };
-                    session.take_output()?;
-                    let (groups, compiled) = (session.count_groups(), HashMap::new());
-                    let at_start = session.process_group().accesses()?;
-                    return Ok(Ok(Self {
-                        session,
-                        at_start,
-                        groups,
-                        started,
-                        compiled,
-                        was_restored: false,
-                    }));
+                    (started.steps, started.holds_ports) = (steps, holds_ports);
+                    (started.elapsed, self.phase) = (since.elapsed(), Phase::Running(switch));
+                    self.session.take_output()?;
+                    self.groups[1] = self.session.count_groups();
+                    self.at_start = self.session.process_group().accesses()?;
+                    return Ok(Ok(()));
                 }
                 Some(Event::Done(_) | Event::Checked(_)) | None => return Err(garbled(&line)),
             }
         };
-        let output = tool::text(&session.take_output()?);
+        // A build that never ends has not compiled the edit either.
+        let is_unviable = is_compiling && matches!(status, Status::Failed(_));
+        Ok(Err(self.failure(if is_unviable { Status::Unviable } else { status }, since)?))
+    }
+
+    fn failure(&mut self, status: Status, since: Instant) -> Result<Outcome, LanguageError> {
+        let output = tool::text(&self.session.take_output()?);
         if tool::machine_fault(&output).is_some() {
             return Err(LanguageError::Tool { tool: "elixir".to_owned(), output });
         }
-        let status = match status {
-            // A build that never ends has not compiled the edit either.
-            Status::Failed(_) if is_compiling => Status::Unviable,
-            status => status,
-        };
         let (has_fired, elapsed, accesses) =
-            (started.has_fired, since.elapsed(), session.process_group().accesses()?);
-        Ok(Err(Outcome { has_fired, elapsed, output, accesses, ..Outcome::of(status) }))
+            (self.started.has_fired, since.elapsed(), self.session.process_group().accesses()?);
+        Ok(Outcome { has_fired, elapsed, output, accesses, ..Outcome::of(status) })
+    }
+
+    /// Undoes the start. `None` if the VM is not then as it was before its first.
+    pub(super) fn stopped(mut self, allowance: Allowance) -> Result<Option<Self>, LanguageError> {
+        match self.phase {
+            Phase::Stopped => return Ok(Some(self)),
+            Phase::Running(_) | Phase::Spoiled if self.is_reusable => {}
+            _ => return Ok(None),
+        }
+        self.session.write_line(STOP);
+        let mut spoiled = self.await_the_check(allowance)?;
+        let since = Instant::now();
+        while spoiled.is_none() && self.session.count_groups() > self.groups[0] {
+            std::thread::sleep(EXIT_TIME / 30);
+            spoiled = (since.elapsed() > EXIT_TIME).then(|| LEFT_A_PROGRAM.to_owned());
+        }
+        if let Some(why) = &spoiled {
+            tracing::debug!("a VM is replaced, since the project's start {why}");
+        }
+        (self.phase, self.was_restored) = (Phase::Stopped, false);
+        Ok(spoiled.is_none().then_some(self))
+    }
+
+    /// The mutant that the project has started with.
+    pub(super) fn mutant(&self) -> Option<Ordinal> {
+        if let Phase::Running(Switch::On(mutant)) = self.phase { Some(mutant) } else { None }
+    }
+
+    /// Whether the metamutant has started with no mutant on.
+    pub(super) fn is_warm(&self) -> bool {
+        self.source == Source::Metamutant
+            && matches!(self.phase, Phase::Running(_))
+            && self.mutant().is_none()
     }
 
     pub(super) fn stop_restoring(&mut self) {
@@ -153,16 +261,19 @@ impl Vm {
         let (elapsed, output) = (since.elapsed(), tool::text(&self.session.take_output()?));
         let mut spoiled = match done {
             Ok(_) => self.await_the_check(allowance)?,
-            Err(_) => Some("ended it, or had to be stopped".to_owned()),
+            Err(_) => {
+                self.phase = Phase::Lost;
+                Some("ended it, or had to be stopped".to_owned())
+            }
         };
         let Done { status, steps, hits, failure } =
             done.unwrap_or_else(|end| Done::never(status_of(end)));
         // A test that was stopped has had no chance to end the programs that it started.
         if (has_overrun || status == Status::Failed(Cause::Time))
             && spoiled.is_none()
-            && self.session.count_groups() > self.groups
+            && self.session.count_groups() > self.groups[1]
         {
-            spoiled = Some("left a program running".to_owned());
+            spoiled = Some(LEFT_A_PROGRAM.to_owned());
         }
         let status = if has_overrun { Status::Failed(Cause::Steps) } else { status };
         let (output, ended) =
@@ -183,7 +294,10 @@ impl Vm {
                     Some(Event::Fired | Event::Overrun) => {}
                     _ => return Err(garbled(&line)),
                 },
-                Received::End(_) => break Checked::Changed("what could not be put back".into()),
+                Received::End(_) => {
+                    self.phase = Phase::Lost;
+                    break Checked::Changed("what could not be put back".into());
+                }
             }
         };
         let output = tool::text(&self.session.take_output()?);
@@ -192,6 +306,11 @@ impl Vm {
         tracing::trace!("{output}");
         Ok(Some(format!("changed {what}")))
     }
+}
+
+/// Mix goes by the times of files, so the date is real until a test runs.
+fn start_conditions() -> Conditions {
+    Conditions { is_logged: true, ..Conditions::default() }
 }
 
 fn status_of(end: End) -> Status {

@@ -1,15 +1,15 @@
-//! What one job has to itself: a copy of the project, a partition number and a VM.
+//! What one job has to itself: a copy of the project, a partition number and its VMs.
 
 use std::collections::HashSet;
 
 use mutare_language::{Allowance, LanguageError, Outcome, Status, Switch};
 use mutare_sandbox::{JobDir, TmpDir, folder_stamp};
-use mutare_schema::Ordinal;
+use mutare_schema::{Mutant, Ordinal};
 
 use super::MixSuite;
 use super::edit_dir::{EditDir, MixBackend};
-use super::protocol::{Request, VmKind};
-use super::vm::{Reply, Vm};
+use super::protocol::{Request, Source};
+use super::vm::{Phase, Reply, Vm};
 use crate::partition::Slot;
 
 pub(crate) struct VmJob {
@@ -17,24 +17,24 @@ pub(crate) struct VmJob {
     dir: JobDir,
     /// Opened for the first plain edit.
     edit_dir: Option<EditDir>,
-    /// Whether the VM is of a plain edit.
-    pub(super) is_edited: bool,
+    /// The VM in use.
     pub(super) vm: Option<Vm>,
-    /// The warm VM, while a mutant has one of its own.
+    /// The metamutant's VM, running or stopped, while another is in use.
     parked: Option<Vm>,
-    /// How the switch stood while the VM started.
-    pub(super) started_with: Switch,
     /// The tree as the start left it, if the start wrote to it.
     stamp: Option<u64>,
     /// Test files that were found not to compile twice in one VM.
     pub(super) compiled_once: HashSet<String>,
     /// The `TMPDIR` of the warm VM, and that of a mutant's own.
     tmp_dirs: [TmpDir; 2],
+    /// The last mutant that a restart could not judge.
+    pub(super) needs_a_new_vm: Option<Ordinal>,
     pub(super) whole_suite_run: Option<WholeSuiteRun>,
     /// Whether the last start or compile with a mutant on ran out of time.
     pub(super) was_late: bool,
     /// Whether the VM of the last test had been restored before it.
     pub(super) was_restored: bool,
+    pub(super) was_restarted: bool,
 }
 
 /// For the last mutant that changed which tests there are, so that no one test can judge it.
@@ -42,6 +42,14 @@ pub(crate) struct VmJob {
 pub(super) struct WholeSuiteRun {
     pub(super) mutant: Ordinal,
     pub(super) has_passed: bool,
+}
+
+/// What a restart runs.
+#[derive(Clone, Copy)]
+pub(super) enum Code<'a> {
+    Metamutant,
+    Unedited,
+    Edited(&'a Mutant),
 }
 
 impl VmJob {
@@ -57,72 +65,153 @@ impl VmJob {
             dir,
             tmp_dirs,
             edit_dir: None,
-            is_edited: false,
             vm: None,
             parked: None,
-            started_with: Switch::Off,
             stamp: None,
             compiled_once: HashSet::new(),
+            needs_a_new_vm: None,
             whole_suite_run: None,
             was_late: false,
             was_restored: false,
+            was_restarted: false,
         })
     }
 
+    /// Starts the project in a new VM.
     pub(super) fn start(
         &mut self,
         suite: &MixSuite,
         switch: Switch,
     ) -> Result<Result<&Vm, Outcome>, LanguageError> {
-        let slot = slot_for(switch);
+        let slot = if let Switch::On(_) = switch { Slot::Own } else { Slot::Warm };
         if let Slot::Own = slot {
             self.try_two_vms(suite)?;
-            self.park(suite);
         }
-        self.vm = None;
-        (self.started_with, self.is_edited, self.stamp) = (switch, false, None);
-        self.tidy()?;
-        let tmp = &self.tmp_dirs[slot as usize];
-        let edit = if let Switch::On(mutant) = switch { suite.edits.get(&mutant) } else { None };
-        let started = if let Some(edit) = edit {
-            let open = || EditDir::open(suite, self.job, self.dir.tmp.path(), tmp);
-            let edit_dir = self.edit_dir.take().map_or_else(open, Ok)?;
-            MixBackend { edit_dir: self.edit_dir.insert(edit_dir), suite, tmp }.start(edit)?
-        } else {
-            self.start_switched(suite, switch, slot)?
+        self.put_away(suite)?;
+        if let Slot::Warm = slot {
+            self.parked = None;
+        }
+        let started = match suite.edit_of(switch) {
+            Some(edit) => self.edit_backend(suite)?.start(edit, suite.setting(switch))?,
+            None => {
+                self.dir.restore_tree()?;
+                self.start_metamutant(suite, switch, slot)?
+            }
         };
-        self.is_edited = edit.is_some();
-        self.tmp_dirs[slot as usize].keep();
-        let dir = self.dir_in_use();
-        self.stamp = dir.tree.is_disturbed().then(|| folder_stamp(dir.root()));
-        Ok(started.map(|vm| &*self.vm.insert(vm)))
+        Ok(started.map(|vm| self.put_to_use(vm)))
     }
 
-    fn start_switched(
+    fn start_metamutant(
         &self,
         suite: &MixSuite,
         switch: Switch,
         slot: Slot,
     ) -> Result<Result<Vm, Outcome>, LanguageError> {
-        let (mix, kind) = (&suite.mix, VmKind::Switched(suite.active(switch)));
-        let mut command = suite.server(self.dir.root(), (self.job, slot), kind, suite.start);
+        let (mix, source) = (&suite.mix, Source::Metamutant);
+        let mut command = suite.server(self.dir.root(), (self.job, slot), source);
         command.env("TMPDIR", self.tmp_dirs[slot as usize].emptied()?);
         // The paths that are compiled into the code lead to these, which all jobs share.
         let (sources, build) = (mix.context.mirror.tree_base("build"), mix.build());
         let confined = self.dir.process_group(&mix.context.test_supervisor, &[&sources, &build])?;
-        Vm::start(confined, command, suite.start)
+        Vm::start(confined, (command, source), suite.setting(switch), suite.start)
+    }
+
+    /// Starts the project in a VM that has run it before. `None` if there can be no such VM.
+    pub(super) fn restart(
+        &mut self,
+        suite: &MixSuite,
+        code: Code,
+        switch: Switch,
+    ) -> Result<Option<Result<(), Outcome>>, LanguageError> {
+        self.put_away(suite)?;
+        let ready = match code {
+            Code::Metamutant => self.stopped_metamutant(suite)?,
+            Code::Unedited => self.edit_backend(suite)?.stopped_vm(None)?,
+            Code::Edited(mutant) => self.edit_backend(suite)?.stopped_vm(Some(mutant))?,
+        };
+        let Some((mut vm, allowance)) = ready else {
+            suite.lessons.note_a_bad_restart("cannot be stopped");
+            return Ok(None);
+        };
+        self.tmp_dirs[slot_of(&vm) as usize].emptied()?;
+        let kept = suite.early.files.keys().filter(|file| self.keeps(suite, file));
+        let started = vm.restart(suite.setting(switch), kept, allowance)?;
+        // Now, before a test can write to it.
+        if let (Code::Edited(edit), true) = (code, vm.started.has_fired) {
+            self.edit_backend(suite)?.keep_the_build(edit)?;
+        }
+        self.put_to_use(vm);
+        Ok(Some(started))
+    }
+
+    fn stopped_metamutant(
+        &mut self,
+        suite: &MixSuite,
+    ) -> Result<Option<(Vm, Allowance)>, LanguageError> {
+        let mut vm = self.parked.take().map(|vm| vm.stopped(suite.start)).transpose()?.flatten();
+        if vm.is_none() {
+            self.start_unmutated(suite, Switch::Off)?;
+            vm = self.vm.take().expect("it has just started").stopped(suite.start)?;
+        }
+        self.dir.restore_tree()?;
+        Ok(vm.map(|vm| (vm, suite.start)))
+    }
+
+    /// Whether a restart leaves the test file as it was first compiled.
+    pub(super) fn keeps(&self, suite: &MixSuite, file: &str) -> bool {
+        suite.early.files.contains_key(file) && !self.compiled_once.contains(file)
+    }
+
+    fn edit_backend<'a>(
+        &'a mut self,
+        suite: &'a MixSuite,
+    ) -> Result<MixBackend<'a>, LanguageError> {
+        let tmp = &self.tmp_dirs[Slot::Own as usize];
+        let open = || EditDir::open(suite, self.job, self.dir.tmp.path(), tmp);
+        let edit_dir = self.edit_dir.take().map_or_else(open, Ok)?;
+        Ok(MixBackend { edit_dir: self.edit_dir.insert(edit_dir), suite, tmp })
+    }
+
+    fn put_to_use(&mut self, vm: Vm) -> &Vm {
+        self.tmp_dirs[slot_of(&vm) as usize].keep();
+        let dir = self.dir_of(&vm);
+        self.stamp = dir.tree.is_disturbed().then(|| folder_stamp(dir.root()));
+        self.vm.insert(vm)
+    }
+
+    /// Keeps the VM for later: as it is if it is warm and in no other's way, or else stopped.
+    fn put_away(&mut self, suite: &MixSuite) -> Result<(), LanguageError> {
+        let (stamp, Some(vm)) = (self.stamp.take(), self.vm.take()) else { return Ok(()) };
+        let kept = match vm.is_warm() && stamp.is_none() && suite.lessons.may_keep(&vm) {
+            true => Some(vm),
+            false if suite.may_restart() => vm.stopped(suite.start)?,
+            false => None,
+        };
+        match (kept, &mut self.edit_dir) {
+            (Some(vm), Some(edit_dir)) if vm.source == Source::Plain => edit_dir.vm = Some(vm),
+            (Some(vm), _) => self.parked = Some(vm),
+            (None, _) => {}
+        }
+        Ok(())
+    }
+
+    /// For when any of them may be to blame for a failure.
+    pub(super) fn drop_the_vms(&mut self) {
+        (self.vm, self.parked) = (None, None);
+        self.edit_dir.iter_mut().for_each(|edit_dir| edit_dir.vm = None);
     }
 
     /// A VM's sockets and files may be ones that a second VM cannot do without, and may be mere
     /// connections to a database. The first job that has a use for two VMs finds out.
     fn try_two_vms(&mut self, suite: &MixSuite) -> Result<(), LanguageError> {
-        let is_holding = |vm: &Vm| vm.started.holds_ports;
-        if !self.is_warm() || !self.vm.as_ref().is_some_and(is_holding) {
+        let is_holding = |vm: &Vm| vm.is_warm() && vm.started.holds_ports;
+        if suite.may_restart() || self.stamp.is_some() || !self.vm.as_ref().is_some_and(is_holding)
+        {
             return Ok(());
         }
         let mut known = suite.lessons.has_room_for_two.lock();
         if known.is_none() {
-            let has_passed = match self.start_switched(suite, Switch::Off, Slot::Own)? {
+            let has_passed = match self.start_metamutant(suite, Switch::Off, Slot::Own)? {
                 Ok(mut second) => {
                     let whole = suite.prepare_whole(&mut second);
                     second.ask(Request::Run("*"), 0, whole)?.outcome.status == Status::Passed
@@ -137,21 +226,23 @@ impl VmJob {
         Ok(())
     }
 
-    fn is_warm(&self) -> bool {
-        !matches!(self.started_with, Switch::On(_)) && self.stamp.is_none()
-    }
-
-    /// Makes the VM one that started with no mutant on.
+    /// Makes the VM one in which the metamutant started with no mutant on.
     pub(super) fn warm_up(&mut self, suite: &MixSuite) -> Result<(), LanguageError> {
-        if self.vm.is_some() && !matches!(self.started_with, Switch::On(_)) {
+        if self.vm.as_ref().is_some_and(Vm::is_warm) {
             return Ok(());
         }
-        self.vm = self.parked.take();
-        (self.started_with, self.is_edited, self.stamp) = (Switch::Off, false, None);
-        match self.vm {
-            Some(_) => self.tidy(),
-            None => self.start_unmutated(suite, Switch::Off).map(drop),
+        self.put_away(suite)?;
+        if let Some(warm) = self.parked.take_if(|vm| vm.is_warm()) {
+            self.vm = Some(warm);
+            return Ok(self.dir.restore_tree()?);
         }
+        if self.parked.is_some() && suite.may_restart() {
+            match self.restart(suite, Code::Metamutant, Switch::Off)? {
+                Some(Ok(())) if self.has_the_tests_of(suite) => return Ok(()),
+                _ => suite.lessons.note_a_bad_restart("does not start as it did"),
+            }
+        }
+        self.start_unmutated(suite, Switch::Off).map(drop)
     }
 
     /// Does `work`, which needs a warm VM, and keeps the VM of a plain edit for afterwards.
@@ -160,30 +251,24 @@ impl VmJob {
         suite: &MixSuite,
         work: impl FnOnce(&mut Self) -> Result<Outcome, LanguageError>,
     ) -> Result<Outcome, LanguageError> {
-        let (started_with, stamp) = (self.started_with, self.stamp);
-        let edited = self.vm.take().filter(|vm| suite.lessons.may_keep(vm));
+        let stamp = self.stamp;
+        let edited = self.vm.take_if(|vm| suite.lessons.may_keep(vm));
         let reply = work(self)?;
         if edited.is_some() {
-            self.park(suite);
-            (self.vm, self.started_with, self.is_edited, self.stamp) =
-                (edited, started_with, true, stamp);
+            self.put_away(suite)?;
+            (self.vm, self.stamp) = (edited, stamp);
         }
         Ok(reply)
     }
 
-    /// Keeps the VM if it is a warm one, and in no other's way.
-    fn park(&mut self, suite: &MixSuite) {
-        let is_warm = self.is_warm();
-        if let Some(warm) = self.vm.take().filter(|vm| is_warm && suite.lessons.may_keep(vm)) {
-            self.parked = Some(warm);
-        }
+    fn dir_of(&self, vm: &Vm) -> &JobDir {
+        let edit_dir = self.edit_dir.as_ref().filter(|_| vm.source == Source::Plain);
+        edit_dir.map_or(&self.dir, |edit_dir| &edit_dir.dir)
     }
 
-    fn dir_in_use(&self) -> &JobDir {
-        self.edit_dir
-            .as_ref()
-            .filter(|_| self.is_edited)
-            .map_or(&self.dir, |edit_dir| &edit_dir.dir)
+    /// Whether the project is running, and has started with the switch so.
+    pub(super) fn runs_with(&self, switch: Switch) -> bool {
+        self.vm.as_ref().is_some_and(|vm| vm.phase == Phase::Running(switch))
     }
 
     pub(super) fn has_the_tests_of(&self, suite: &MixSuite) -> bool {
@@ -193,10 +278,6 @@ impl VmJob {
     /// Whether an unmutated start left a file anywhere.
     pub(super) fn has_start_written(&self) -> bool {
         self.stamp.is_some() || self.tmp_dirs[0].keeps_files()
-    }
-
-    fn tidy(&self) -> Result<(), LanguageError> {
-        Ok(self.dir_in_use().restore_tree()?)
     }
 
     pub(super) fn start_unmutated(
@@ -219,42 +300,52 @@ impl VmJob {
         if !suite.lessons.may_restore() {
             vm.stop_restoring();
         }
-        self.was_restored = vm.was_restored;
+        (self.was_restored, self.was_restarted) = (vm.was_restored, vm.was_restarted);
         let mut reply = vm.ask(request, active, allowance)?;
         reply.outcome.has_fired |= vm.started.has_fired;
-        let tmp = &self.tmp_dirs[slot_for(self.started_with) as usize];
+        let tmp = &self.tmp_dirs[slot_of(&vm) as usize];
         let (Request::Run(target) | Request::Compile(target)) = request;
         let mut spoil = |is_spoiled: bool, why: &str| {
             reply.spoiled = reply.spoiled.take().or(is_spoiled.then(|| why.to_owned()));
         };
         // What a compile writes is meant for the tests, so it cannot just be undone.
         if let Request::Compile(file) = request {
-            let is_disturbed = self.stamp.is_none() && self.dir.tree.is_disturbed();
+            let is_disturbed = self.stamp.is_none() && self.dir_of(&vm).tree.is_disturbed();
             spoil(!tmp.is_as_kept() || is_disturbed, "wrote a file as it compiled");
             let has_passed = reply.outcome.status == Status::Passed;
             vm.compiled.insert(file.to_owned(), if has_passed { switch } else { Switch::Off });
+            if has_passed && switch == Switch::Off {
+                vm.repeatable.insert(file.to_owned());
+            }
         }
         let is_leaky = matches!(request, Request::Run(_)) && suite.lessons.is_leaky(target);
         spoil(is_leaky, "leaves something behind that mutare cannot see");
         spoil(!tmp.restore(), "changed what the start left in TMPDIR");
-        let has_changed = |stamp| stamp != folder_stamp(self.dir_in_use().root());
+        let has_changed = |stamp| stamp != folder_stamp(self.dir_of(&vm).root());
         spoil(
             self.stamp.is_some_and(has_changed),
             "changed a file after the start had written one",
         );
-        match &reply.spoiled {
-            Some(why) => tracing::debug!("a VM is replaced, since `{target}` {why}"),
-            None if self.stamp.is_some() => self.vm = Some(vm),
-            None => {
-                self.tidy()?;
-                self.vm = Some(vm);
-            }
+        if reply.spoiled.is_none() && self.stamp.is_none() {
+            self.dir_of(&vm).restore_tree()?;
+        }
+        let Some(why) = &reply.spoiled else {
+            self.vm = Some(vm);
+            return Ok(reply);
+        };
+        let is_a_restart_enough = vm.is_reusable && vm.phase != Phase::Lost && !is_leaky;
+        if is_a_restart_enough && suite.may_restart() {
+            tracing::debug!("the project is stopped, since `{target}` {why}");
+            vm.phase = Phase::Spoiled;
+            self.vm = Some(vm);
+            self.put_away(suite)?;
+        } else {
+            tracing::debug!("a VM is replaced, since `{target}` {why}");
         }
         Ok(reply)
     }
 }
 
-/// For a VM that starts with the switch so.
-fn slot_for(switch: Switch) -> Slot {
-    if let Switch::On(_) = switch { Slot::Own } else { Slot::Warm }
+fn slot_of(vm: &Vm) -> Slot {
+    if vm.source == Source::Metamutant && vm.is_reusable { Slot::Warm } else { Slot::Own }
 }

@@ -4,7 +4,7 @@ use core::ffi::{c_int, c_long, c_uint};
 use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::Relaxed;
 
-use crate::system::{call, number, with_errno};
+use crate::system::{Next, call, number, with_errno};
 use crate::{layout, word};
 
 /// A bit for each low descriptor that was opened on a random device.
@@ -78,6 +78,28 @@ pub unsafe extern "C" fn getrandom(buffer: *mut u8, length: usize, flags: c_uint
         } else {
             with_errno(call(number::GETRANDOM, arguments)) as isize
         }
+    }
+}
+
+/// OpenSSL's own generator would go on from test to test in a process that runs many. Such a
+/// runtime loads the library privately, so that there is no next function to call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn RAND_bytes(buffer: *mut u8, length: c_int) -> c_int {
+    static NEXT: Next = Next::new("RAND_bytes\0");
+    unsafe {
+        if let Some(address) = NEXT.address() {
+            let next: unsafe extern "C" fn(*mut u8, c_int) -> c_int = core::mem::transmute(address);
+            return next(buffer, length);
+        }
+        let Ok(length) = usize::try_from(length) else { return 0 };
+        let mut filled = 0;
+        while filled < length {
+            let Ok(more) = usize::try_from(getrandom(buffer.add(filled), length - filled, 0)) else {
+                return 0;
+            };
+            filled += more;
+        }
+        1
     }
 }
 

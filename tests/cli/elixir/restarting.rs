@@ -1,0 +1,52 @@
+//! Mutants that act before any test, judged by starting the project again in the same VM.
+
+use super::{count, fixture, only_mutant, small};
+use crate::support::{Scratch, table};
+use crate::tools;
+
+#[track_caller]
+fn assert_verdict(scratch: &Scratch, function: &str, verdict: &str) {
+    let report = scratch.report("mutare.out");
+    assert_eq!(only_mutant(&report, function)["verdict"], verdict, "{}", table(&report));
+}
+
+#[test]
+fn two_vms_give_the_verdicts_of_a_new_one_for_each_mutant() {
+    let Some(scratch) = fixture("elixir_starts") else { return };
+    let ran = scratch.mutare("run project --jobs 1 -v").exits(0);
+    insta::assert_snapshot!(table(&scratch.report("mutare.out")));
+    assert_eq!(count(&ran, "starting a VM"), 2, "{}", ran.stderr);
+
+    let ran = scratch.mutare("run project --jobs 2 --without restarts --fresh --out new -v");
+    assert_eq!(count(&ran.exits(0), "starting the project again"), 0);
+    scratch.assert_same_report("mutare.out", "new");
+}
+
+#[test]
+fn a_project_that_starts_only_once_in_a_vm_kills_nothing_by_that() {
+    let Some(_) = tools::find("mix") else { return };
+    // No atom is ever taken back.
+    let second = "try do String.to_existing_atom(\"ran_\" <> System.pid()) \
+                  rescue _ -> String.to_atom(\"ran_\" <> System.pid()) && false end";
+    let endings = ["raise \"again\"", "Application.put_env(:subject, :again, true)"];
+    for ending in endings {
+        let test = "refute Application.get_env(:subject, :again)";
+        let scratch = small("def early, do: true", test);
+        let helper = format!("Subject.early()\nif ({second}), do: {ending}\nExUnit.start()");
+        scratch.write("project/test/test_helper.exs", helper);
+        let ran = scratch.mutare("run project --jobs 1 -v").exits(0).says("after a restart");
+        assert_verdict(&scratch, "early", "survived");
+        assert!(!ran.stderr.contains("flaky"), "{}", ran.stderr);
+    }
+}
+
+#[test]
+fn a_program_that_a_start_leaves_running_costs_the_vm() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = small("def early, do: true", "assert Application.get_env(:subject, :early)");
+    let helper = "Application.put_env(:subject, :early, Subject.early())\n\
+                  System.shell(\"sleep 600 >/dev/null 2>&1 &\")\nExUnit.start()";
+    scratch.write("project/test/test_helper.exs", helper);
+    scratch.mutare("run project --jobs 1 -v").exits(0).says("start left a program running");
+    assert_verdict(&scratch, "early", "killed");
+}
