@@ -21,7 +21,7 @@ const MODULES: &[(&str, &str)] = injected! {
     "runtime.exs" "random.exs" "copies.exs" "switch.exs" "points.exs" "transform.exs"
     "interpreted.exs" "project.exs" "compiler.exs" "trials.exs" "inspection.exs" "formatter.exs" "processes.exs"
     "handles.exs" "timers.exs" "snapshot.exs" "restore.exs" "modules.exs" "settings.exs"
-    "initialisers.exs" "state.exs" "blank.exs" "starter.exs" "verifiers.exs" "files.exs" "backend.exs" "assembly.exs"
+    "loading.exs" "hook.exs" "state.exs" "blank.exs" "starter.exs" "verifiers.exs" "files.exs" "backend.exs" "assembly.exs"
     "apps.exs" "channel.exs" "requests.exs" "server.exs"
 };
 

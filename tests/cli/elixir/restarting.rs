@@ -50,3 +50,47 @@ fn a_program_that_a_start_leaves_running_costs_the_vm() {
     scratch.mutare("run project --jobs 1 -v").exits(0).says("start left a program running");
     assert_verdict(&scratch, "early", "killed");
 }
+
+#[test]
+fn a_vm_that_replaces_the_first_one_for_plain_edits_runs_each_edit() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = small("defstruct ends: true, starts: true, checked: true, unchecked: true", "");
+    let helper = "it = struct(Subject)\nit.ends || System.halt(1)\nit.starts || raise(\"no\")\n\
+                  Application.put_env(:subject, :checked, it.checked)\nExUnit.start()";
+    scratch.write("project/test/test_helper.exs", helper);
+    let case = "defmodule CheckedTest do\nuse ExUnit.Case\n\
+                test \"it\", do: assert(Application.get_env(:subject, :checked))\nend";
+    scratch.write("project/test/checked_test.exs", case);
+    scratch.write("project/mutare.toml", "operators = ['boolean']");
+    let ran = scratch.mutare("run project --jobs 1 -v").exits(0);
+    assert_eq!(scratch.report("mutare.out")["totals"]["killed"], 3);
+    assert!(!ran.stderr.contains("changed the module"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_start_that_no_longer_loads_a_module_is_judged_in_a_new_vm() {
+    let Some(_) = tools::find("mix") else { return };
+    let code = "def loads?, do: true\ndef set_up do\n\
+                loads?() && Code.ensure_loaded(:digraph_utils)\n\
+                function_exported?(:digraph_utils, :topsort, 1)\nend";
+    let scratch = small(code, "assert Application.get_env(:subject, :found)");
+    let helper = "Application.put_env(:subject, :found, Subject.set_up())\nExUnit.start()";
+    scratch.write("project/test/test_helper.exs", helper);
+    scratch.write("project/mutare.toml", "operators = ['boolean']");
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_verdict(&scratch, "loads?", "killed");
+}
+
+#[test]
+fn what_a_test_file_sets_as_it_compiles_reaches_the_tests_that_have_passed() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = small("def early, do: true", "refute Application.get_env(:subject, :set)");
+    let helper = "Application.put_env(:subject, :early, Subject.early())\nExUnit.start()";
+    scratch.write("project/test/test_helper.exs", helper);
+    let case = "defmodule SlowTest do\nuse ExUnit.Case\n\
+                Application.get_env(:subject, :early) || Application.put_env(:subject, :set, true)\n\
+                test \"it\", do: Process.sleep(100)\nend";
+    scratch.write("project/test/slow_test.exs", case);
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_verdict(&scratch, "early", "killed");
+}

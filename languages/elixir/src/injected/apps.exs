@@ -60,15 +60,17 @@ defmodule :mutare_apps do
   defp complete(app, known) do
     app = complete(app, nil)
     tests = Enum.sort_by(known.tests ++ app.tests, & &1.file)
-    %{app | tests: tests, shelf: :mutare_files.join(known.shelf, app.shelf)}
+    shelf = :mutare_files.join(known.shelf, app.shelf)
+    %{app | tests: tests, shelf: shelf, versions: known.versions}
   end
 
-  @doc "What a start takes over from the last: these test files, as they were with no mutant on."
+  @doc "What a start takes over from the last: these test files, as they were compiled."
   @spec keep(t, [String.t()]) :: t
   def keep(app, labels) do
     shelf = :mutare_files.keep(app.shelf, &(label(&1) in labels))
     kept = MapSet.new(shelf.apart, &label(elem(&1, 0)))
-    %{app | shelf: shelf, tests: Enum.filter(app.tests, &(&1.file in kept))}
+    tests = Enum.filter(app.tests, &(&1.file in kept))
+    %{app | shelf: shelf, tests: tests, versions: Map.take(app.versions, Map.keys(shelf.apart))}
   end
 
   @doc "The app that ExUnit has just loaded these test modules of."

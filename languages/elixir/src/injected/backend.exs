@@ -7,7 +7,6 @@ defmodule :mutare_backend do
   that only optimise. If Elixir is not as expected, all is compiled as usual.
   """
 
-  @hooked [:forms, :noenv_forms]
   @unoptimised ~w(no_copt no_ssa_opt no_bool_opt no_share_opt no_bsm_opt no_recv_opt no_throw_opt
                   no_postopt)a
   # The heap, in words. A compiler that starts with a small one spends much time growing it.
@@ -20,13 +19,12 @@ defmodule :mutare_backend do
   @spec start() :: :ok
   def start do
     :ets.new(__MODULE__, [:named_table, :public])
-    :ok
+    :mutare_hook.install()
   end
 
   @doc "Calls `fun` with the short cuts on. With `keep?`, later versions start from these."
   @spec hurry(boolean, (-> result)) :: result when result: term
   def hurry(keep?, fun) do
-    if :ets.insert_new(__MODULE__, {:hooked}), do: hook(:elixir_erl_compiler)
     :ets.insert(__MODULE__, {:hurry, keep?})
 
     try do
@@ -168,26 +166,4 @@ defmodule :mutare_backend do
     variable = {:var, @at, :"Mutare@#{length(lifted)}"}
     {variable, [{variable, constant} | lifted]}
   end
-
-  defp hook(module) do
-    with {_, beam, path} <- :code.get_object_code(module),
-         {:ok, {_, abstract_code: {_, forms}}} <- :beam_lib.chunks(beam, [:abstract_code]),
-         {:ok, _, beam} <- :compile.forms(Enum.flat_map(forms, &divert/1), @unoptimised) do
-      :code.load_binary(module, path, beam)
-    end
-  end
-
-  defp divert({:function, at, name, 3, clauses}) when name in @hooked do
-    plain = :"plain_#{name}"
-    arguments = for variable <- [:Forms, :File, :Options], do: {:var, @at, variable}
-    callee = {:remote, @at, {:atom, @at, __MODULE__}, {:atom, @at, :compile}}
-    call = {:call, @at, callee, arguments ++ [{:fun, @at, {:function, plain, 3}}]}
-
-    [
-      {:function, at, name, 3, [{:clause, @at, arguments, [], [call]}]},
-      {:function, at, plain, 3, clauses}
-    ]
-  end
-
-  defp divert(form), do: [form]
 end

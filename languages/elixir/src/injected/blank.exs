@@ -22,6 +22,7 @@ defmodule :mutare_blank do
       state: :mutare_state.capture(system, false),
       started: started(),
       loaded: loaded(),
+      environment: :mutare_settings.environment(),
       handlers: :logger.get_handler_config(),
       ex_unit: Application.get_all_env(:ex_unit)
     }
@@ -36,7 +37,7 @@ defmodule :mutare_blank do
     # Each application would log that it has stopped.
     :logger.set_primary_config(:level, :none)
     Enum.each(started() -- blank.started, &Application.stop/1)
-    Enum.each(loaded() -- blank.loaded, &unload_application/1)
+    Enum.each(loaded() -- blank.loaded, &unload_application(&1, blank.environment))
     for {key, _} <- Application.get_all_env(:ex_unit), do: Application.delete_env(:ex_unit, key)
     Application.put_all_env(ex_unit: blank.ex_unit)
     Enum.each(:logger.get_handler_ids(), &:logger.remove_handler/1)
@@ -48,12 +49,15 @@ defmodule :mutare_blank do
     end
   end
 
-  # What was set for good would come back when it is next loaded.
-  defp unload_application(name) do
+  # When it is next loaded, it gets what is set for good, and that must be its configuration.
+  defp unload_application(name, environment) do
     for {key, _} <- Application.get_all_env(name),
         do: Application.delete_env(name, key, persistent: true)
 
     Application.unload(name)
+
+    for {{^name, key}, value} <- environment,
+        do: Application.put_env(name, key, value, persistent: true)
   end
 
   # The latest comes first.

@@ -19,7 +19,7 @@ defmodule :mutare_modules do
 
   defp initialised(before) do
     Enum.filter(
-      :mutare_initialisers.all(),
+      :mutare_loading.initialised(),
       &(:erlang.module_loaded(&1) and not is_map_key(before.digests, &1))
     )
   end
@@ -79,11 +79,13 @@ defmodule :mutare_modules do
   end
 
   # A module with a file on the path is loaded again on demand, unlike one that a test defined.
+  # `:mutare_backend` keeps some that have no file.
   defp on_disk?({module, digest}, added) do
     file = :code.which(module)
 
     match?([_ | _], file) and :filename.dirname(file) not in added and
-      (:code.is_sticky(module) or :beam_lib.md5(file) == {:ok, {module, digest}})
+      (file == ~c"mutare" or :code.is_sticky(module) or
+         :beam_lib.md5(file) == {:ok, {module, digest}})
   end
 
   @spec unload(module) :: term

@@ -9,10 +9,9 @@ defmodule :mutare_project do
   end
 
   @doc "The loaded modules that were built from these apps."
-  @spec own_modules([atom]) :: [module]
-  def own_modules(names) do
-    folders =
-      for name <- names, do: Path.join([Mix.Project.build_path(), "lib", "#{name}"]) <> "/"
+  @spec own_modules(Path.t(), [atom]) :: [module]
+  def own_modules(build, names) do
+    folders = for name <- names, do: Path.join([build, "lib", "#{name}"]) <> "/"
 
     for {module, [_ | _] = file} <- :code.all_loaded(),
         String.starts_with?(to_string(file), folders),

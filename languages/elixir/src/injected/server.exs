@@ -7,9 +7,12 @@ defmodule :mutare_server do
   import :mutare_apps, only: [received: 1]
   import :mutare_channel, only: [say: 2]
 
-  @doc "If `source` is `\"plain\"`, each start compiles the project. Otherwise it is the metamutant."
+  @doc """
+  If `source` is `"plain"`, each start compiles the project. Otherwise it is the metamutant.
+  `lifetime` is `"restarts"` if there may be more than one start.
+  """
   @spec main([String.t()]) :: no_return
-  def main([source | app_names]) do
+  def main([source, lifetime | app_names]) do
     Process.register(self(), __MODULE__)
     System.argv([])
     :mutare_random.install()
@@ -23,7 +26,7 @@ defmodule :mutare_server do
     :timer.start()
     :mutare_backend.start()
     :mutare_timers.start()
-    :mutare_initialisers.watch()
+    :mutare_loading.watch()
     {system, held} = {:mutare_snapshot.first(), :mutare_state.holdings()}
     if source == "plain", do: :mutare_project.load_dependencies(), else: :mutare_project.load()
     blank = :mutare_blank.capture(system)
@@ -33,6 +36,9 @@ defmodule :mutare_server do
       channel: channel,
       plain?: source == "plain",
       names: Enum.map(app_names, &String.to_atom/1),
+      build: Mix.Project.build_path(),
+      restarts?: lifetime == "restarts",
+      requests: nil,
       system: system,
       held: held,
       blank: blank,
@@ -60,12 +66,14 @@ defmodule :mutare_server do
     vm = %{vm | starter: starter, kept: [], at_start: max(active, 0)}
     footprint = if active < 0, do: fn -> :mutare_state.footprint(system) end
 
-    with :ok <- compile(vm),
+    load = fn -> :mutare_apps.load(starter, vm.names, known, footprint) end
+
+    with {:ok, _} <- {compile(vm), nil},
          :mutare_runtime.switch(active, steps),
-         {:ok, apps} <- :mutare_apps.load(starter, vm.names, known, footprint) do
-      started(vm, apps, system, steps - :mutare_runtime.steps_left())
+         {{:ok, apps}, requests} <- :mutare_loading.requests(load) do
+      started(compare(vm, requests), apps, system, steps - :mutare_runtime.steps_left())
     else
-      {:error, message} ->
+      {{:error, message}, _} ->
         :mutare_runtime.switch_off()
         IO.puts(:stderr, message)
         say(vm.channel, [:failed])
@@ -76,7 +84,7 @@ defmodule :mutare_server do
   defp answer(vm, ["stop"]) do
     :mutare_starter.stop(vm.starter)
     kept = for {_, app} <- vm.apps, {_, modules} <- app.shelf.apart, it <- modules, do: it
-    stale = if vm.plain?, do: :mutare_project.own_modules(vm.names), else: []
+    stale = if vm.plain?, do: :mutare_project.own_modules(vm.build, vm.names), else: []
 
     case :mutare_blank.return(vm.blank, kept, stale) do
       {:ok, blank} ->
@@ -132,13 +140,23 @@ defmodule :mutare_server do
   defp compile(vm) do
     say(vm.channel, [:compiling])
     compile = fn -> :mutare_project.compile([]) or exit({:shutdown, 1}) end
-    unedited? = vm.apps == %{}
+    run = fn -> :mutare_starter.run(vm.starter, compile) end
 
-    with :ok <-
-           :mutare_backend.hurry(unedited?, fn -> :mutare_starter.run(vm.starter, compile) end) do
+    with :ok <- if(vm.restarts?, do: :mutare_backend.hurry(vm.apps == %{}, run), else: run.()) do
       say(vm.channel, [:fired])
       :ok
     end
+  end
+
+  # A module that the project no longer asks for is loaded all the same, unlike in a new VM.
+  defp compare(%{requests: nil} = vm, requests) do
+    own = MapSet.new(Enum.flat_map(vm.names, &(Application.spec(&1, :modules) || [])))
+    %{vm | requests: Enum.filter(requests, &(elem(&1, 0) in own))}
+  end
+
+  defp compare(vm, requests) do
+    if vm.requests -- requests != [], do: say(vm.channel, [:preloaded])
+    vm
   end
 
   defp started(vm, apps, system, steps) do

@@ -14,7 +14,7 @@ use super::vm::{Setting, Vm};
 use crate::mix::{copy, empty_folder};
 use crate::partition::Slot;
 
-/// Mix tells a changed file by its time in whole seconds.
+/// Mix tells a changed file by its size, or else by its time in whole seconds.
 const TICK: Duration = Duration::from_millis(1050);
 
 pub(super) struct EditDir {
@@ -23,6 +23,7 @@ pub(super) struct EditDir {
     build: Utf8PathBuf,
     /// A copy of the unmutated project's build, on which each edit is compiled.
     pristine: Utf8PathBuf,
+    built: Instant,
     /// A copy of the build of the last edit that was compiled in a restart, and that edit.
     last: (Utf8PathBuf, Option<Edit>),
     /// What compiling and starting may use. `None` until the unmutated project has passed here.
@@ -57,8 +58,16 @@ impl EditDir {
             ["test", "kept", "last"].map(|it| mix.home.join(&name).join("_build").join(it));
         mix.link(&mut dir.tree, &build)?;
         dir.tree.watch();
-        let mut edit_dir =
-            Self { job, dir, build, pristine, last: (last, None), start: None, vm: None };
+        let mut edit_dir = Self {
+            job,
+            dir,
+            build,
+            pristine,
+            built: Instant::now(),
+            last: (last, None),
+            start: None,
+            vm: None,
+        };
         let mut backend = MixBackend { edit_dir: &mut edit_dir, suite, tmp };
         // A flaky test gets a second chance.
         if let Err(failure) = backend.build_and_test_unedited()?
@@ -105,7 +114,7 @@ impl MixBackend<'_> {
         }
         let edit = edit.map(|mutant| self.edit(mutant)).transpose()?;
         self.lay_out(edit.as_ref())?;
-        Ok(vm.map(|vm| (vm, allowance)))
+        Ok(self.suite.lessons.note_a_stop(vm).map(|vm| (vm, allowance)))
     }
 
     /// For an edit that has just been compiled, so that its next start need not do that again.
@@ -121,6 +130,9 @@ impl MixBackend<'_> {
     }
 
     fn edit(&self, mutant: &Mutant) -> Result<Edit, LanguageError> {
+        if mutant.replacement.len() == (mutant.start..mutant.end).len() {
+            std::thread::sleep(TICK.saturating_sub(self.edit_dir.built.elapsed()));
+        }
         Edit::of(mutant, &self.suite.mix.context.mirror, LaterLines::MoveUp)
     }
 
@@ -140,7 +152,7 @@ impl MixBackend<'_> {
             Ok(vm) => vm,
             Err(failed) => return Ok(Err(failed.output)),
         };
-        let built = Instant::now();
+        self.edit_dir.built = Instant::now();
         copy(&self.edit_dir.build, &self.edit_dir.pristine)?;
         let whole = suite.prepare_whole(&mut vm);
         let reply = vm.ask(Request::Run("*"), 0, whole)?;
@@ -152,7 +164,6 @@ impl MixBackend<'_> {
         if reply.spoiled.is_none() && suite.may_restart() {
             self.edit_dir.vm = vm.stopped(suite.start)?;
         }
-        std::thread::sleep(TICK.saturating_sub(built.elapsed()));
         Ok(Ok(elapsed))
     }
 
@@ -185,7 +196,8 @@ impl MixBackend<'_> {
         allowance: Allowance,
     ) -> Result<Result<Vm, Outcome>, LanguageError> {
         let EditDir { job, dir, build, .. } = &*self.edit_dir;
-        let mut command = self.suite.server(dir.root(), (*job, Slot::Own), Source::Plain);
+        let mut command =
+            self.suite.server(dir.root(), (*job, Slot::Own), Source::Plain, setting.switch);
         command.env("MIX_BUILD_PATH", build).env("TMPDIR", self.tmp.emptied()?);
         let supervisor = &self.suite.mix.context.test_supervisor;
         let confined = dir.process_group(supervisor, &[build])?;

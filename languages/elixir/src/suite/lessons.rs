@@ -44,6 +44,14 @@ impl Lessons {
         }
     }
 
+    /// `stopped` is `None` if not even a new VM could be stopped.
+    pub(super) fn note_a_stop(&self, stopped: Option<Vm>) -> Option<Vm> {
+        if stopped.is_none() {
+            self.note_a_bad_restart("cannot be stopped");
+        }
+        stopped
+    }
+
     pub(super) fn may_restart(&self) -> bool {
         self.bad_restarts.load(Relaxed) < MOST_BAD_RESTARTS
     }

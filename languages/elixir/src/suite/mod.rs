@@ -108,9 +108,17 @@ impl MixSuite {
     }
 
     /// The command that starts a VM in the copy at `root`.
-    fn server(&self, root: &Utf8Path, (job, slot): (usize, Slot), source: Source) -> Command {
+    fn server(
+        &self,
+        root: &Utf8Path,
+        (job, slot): (usize, Slot),
+        source: Source,
+        switch: Switch,
+    ) -> Command {
         let mut command = self.mix.call(root, "mutare_server", "main");
-        command.arg(source.argument()).args(&self.app_names);
+        let restarts = self.may_restart() && !matches!(switch, Switch::On(_));
+        command.args([source.argument(), if restarts { "restarts" } else { "once" }]);
+        command.args(&self.app_names);
         partition::set(&mut command, &self.mix, job, slot);
         command
     }

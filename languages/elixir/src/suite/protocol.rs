@@ -84,6 +84,8 @@ pub(super) enum Event {
         steps: u64,
         holds_ports: bool,
     },
+    /// The start did not ask for a module that the first did, and that is loaded all the same.
+    Preloaded,
     /// The start has failed, and the VM has not.
     Failed,
     Done(Done),
@@ -147,6 +149,7 @@ impl Event {
         Some(match line.splitn(7, '\t').collect::<Vec<_>>()[..] {
             ["compiling"] => Self::Compiling,
             ["fired"] => Self::Fired,
+            ["preloaded"] => Self::Preloaded,
             ["failed"] => Self::Failed,
             ["same"] => Self::Checked(Checked::Same),
             ["restored"] => Self::Checked(Checked::Restored),

@@ -212,16 +212,19 @@ impl TestRun<'_> {
                 None => return Ok(None),
             }
         }
-        if !job.has_the_tests_of(suite) || job.vm.as_ref().is_none_or(|vm| !vm.started.has_fired) {
+        let is_telling = |vm: &Vm| vm.started.has_fired && !vm.started.may_differ_in_a_new_vm;
+        if !job.has_the_tests_of(suite) || !job.vm.as_ref().is_some_and(is_telling) {
             return Ok(None);
         }
         // Any test file may read what the start has done.
         if job.keeps(suite, self.file) && !self.is_compiled(job, on) {
             let compiled = job.ask(suite, Request::Compile(self.file), on, suite.start)?;
             if compiled.outcome.status != Status::Passed {
+                job.doubt_that_it_compiles_twice(self.file);
                 return Ok(Some(not_started(job, compiled.outcome)));
             }
-            if compiled.spoiled.is_some() {
+            if let (Some(_), Switch::On(mutant)) = (compiled.spoiled, on) {
+                job.whole_suite_run = Some(WholeSuiteRun { mutant, has_passed: false });
                 return Ok(None);
             }
         }

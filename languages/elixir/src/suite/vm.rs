@@ -33,8 +33,7 @@ pub(super) struct Vm {
     /// Whether its first start had no mutant on, so that later ones can take over its test files.
     pub(super) is_reusable: bool,
     pub(super) was_restarted: bool,
-    /// The test files that were compiled again since the start, each with the switch that its code
-    /// now reflects.
+    /// The test files that were compiled again, each with the switch that its code now reflects.
     pub(super) compiled: HashMap<String, Switch>,
     /// The test files that were seen to compile a second time with no mutant on.
     pub(super) repeatable: HashSet<String>,
@@ -70,6 +69,7 @@ pub(super) struct StartLog {
     /// Whether the VM keeps a socket, a file or a program open.
     pub(super) holds_ports: bool,
     pub(super) has_fired: bool,
+    pub(super) may_differ_in_a_new_vm: bool,
     pub(super) steps: u64,
     pub(super) elapsed: Duration,
 }
@@ -140,7 +140,6 @@ impl Vm {
     ) -> Result<Result<(), Outcome>, LanguageError> {
         self.session.write_line(&starting(active, allowance));
         (self.phase, self.started) = (Phase::Lost, StartLog::default());
-        self.compiled.clear();
         let mut is_compiling = false;
         let status = loop {
             let line = match self.session.read_line(allowance.limits(), since)? {
@@ -155,6 +154,7 @@ impl Vm {
                 Some(Event::Started { app, record }) => started.hits.push((app, record)),
                 Some(Event::Compiled(file)) => started.files.push(file),
                 Some(Event::Test(test)) => started.tests.push(test),
+                Some(Event::Preloaded) => started.may_differ_in_a_new_vm = true,
                 Some(Event::Failed) => {
                     self.phase = Phase::Spoiled;
                     break Status::Failed(Cause::Crashed);

@@ -108,7 +108,7 @@ impl VmJob {
         slot: Slot,
     ) -> Result<Result<Vm, Outcome>, LanguageError> {
         let (mix, source) = (&suite.mix, Source::Metamutant);
-        let mut command = suite.server(self.dir.root(), (self.job, slot), source);
+        let mut command = suite.server(self.dir.root(), (self.job, slot), source, switch);
         command.env("TMPDIR", self.tmp_dirs[slot as usize].emptied()?);
         // The paths that are compiled into the code lead to these, which all jobs share.
         let (sources, build) = (mix.context.mirror.tree_base("build"), mix.build());
@@ -129,10 +129,7 @@ impl VmJob {
             Code::Unedited => self.edit_backend(suite)?.stopped_vm(None)?,
             Code::Edited(mutant) => self.edit_backend(suite)?.stopped_vm(Some(mutant))?,
         };
-        let Some((mut vm, allowance)) = ready else {
-            suite.lessons.note_a_bad_restart("cannot be stopped");
-            return Ok(None);
-        };
+        let Some((mut vm, allowance)) = ready else { return Ok(None) };
         self.tmp_dirs[slot_of(&vm) as usize].emptied()?;
         let kept = suite.early.files.keys().filter(|file| self.keeps(suite, file));
         let started = vm.restart(suite.setting(switch), kept, allowance)?;
@@ -154,7 +151,7 @@ impl VmJob {
             vm = self.vm.take().expect("it has just started").stopped(suite.start)?;
         }
         self.dir.restore_tree()?;
-        Ok(vm.map(|vm| (vm, suite.start)))
+        Ok(suite.lessons.note_a_stop(vm).map(|vm| (vm, suite.start)))
     }
 
     /// Whether a restart leaves the test file as it was first compiled.
@@ -193,6 +190,13 @@ impl VmJob {
             (None, _) => {}
         }
         Ok(())
+    }
+
+    pub(super) fn doubt_that_it_compiles_twice(&mut self, file: &str) {
+        let of_edits = self.edit_dir.iter_mut().flat_map(|edit_dir| &mut edit_dir.vm);
+        for vm in self.vm.iter_mut().chain(&mut self.parked).chain(of_edits) {
+            vm.repeatable.remove(file);
+        }
     }
 
     /// For when any of them may be to blame for a failure.
@@ -239,7 +243,8 @@ impl VmJob {
         if self.parked.is_some() && suite.may_restart() {
             match self.restart(suite, Code::Metamutant, Switch::Off)? {
                 Some(Ok(())) if self.has_the_tests_of(suite) => return Ok(()),
-                _ => suite.lessons.note_a_bad_restart("does not start as it did"),
+                Some(_) => suite.lessons.note_a_bad_restart("does not start as it did"),
+                None => {}
             }
         }
         self.start_unmutated(suite, Switch::Off).map(drop)
@@ -314,9 +319,6 @@ impl VmJob {
             spoil(!tmp.is_as_kept() || is_disturbed, "wrote a file as it compiled");
             let has_passed = reply.outcome.status == Status::Passed;
             vm.compiled.insert(file.to_owned(), if has_passed { switch } else { Switch::Off });
-            if has_passed && switch == Switch::Off {
-                vm.repeatable.insert(file.to_owned());
-            }
         }
         let is_leaky = matches!(request, Request::Run(_)) && suite.lessons.is_leaky(target);
         spoil(is_leaky, "leaves something behind that mutare cannot see");
@@ -326,6 +328,11 @@ impl VmJob {
             self.stamp.is_some_and(has_changed),
             "changed a file after the start had written one",
         );
+        if let (Request::Compile(file), Switch::Off, None) = (request, switch, &reply.spoiled)
+            && reply.outcome.status == Status::Passed
+        {
+            vm.repeatable.insert(file.to_owned());
+        }
         if reply.spoiled.is_none() && self.stamp.is_none() {
             self.dir_of(&vm).restore_tree()?;
         }
