@@ -71,8 +71,8 @@ fn a_vm_that_replaces_the_first_one_for_plain_edits_runs_each_edit() {
 fn a_start_that_no_longer_loads_a_module_is_judged_in_a_new_vm() {
     let Some(_) = tools::find("mix") else { return };
     let code = "def loads?, do: true\ndef set_up do\n\
-                loads?() && Code.ensure_loaded(:digraph_utils)\n\
-                function_exported?(:digraph_utils, :topsort, 1)\nend";
+                loads?() && Code.ensure_loaded(:log_mf_h)\n\
+                function_exported?(:log_mf_h, :init, 3)\nend";
     let scratch = small(code, "assert Application.get_env(:subject, :found)");
     let helper = "Application.put_env(:subject, :found, Subject.set_up())\nExUnit.start()";
     scratch.write("project/test/test_helper.exs", helper);

@@ -4,7 +4,12 @@ defmodule :mutare_modules do
   @opaque t :: map
 
   @spec capture() :: t
-  def capture, do: note(%{path: :code.get_path(), disregarded: [], digests: digests()})
+  def capture do
+    digests = digests()
+    # Elixir compiles the bodies of modules under these names, and uses each again and again.
+    scratch = for {module, _} <- digests, "#{module}" =~ "elixir_compiler_", do: module
+    note(%{path: :code.get_path(), disregarded: scratch, digests: digests})
+  end
 
   @doc "No longer compares these modules, whose versions are seen to elsewhere."
   @spec disregard(t, [module]) :: t

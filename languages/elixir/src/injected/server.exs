@@ -164,9 +164,9 @@ defmodule :mutare_server do
     :mutare_starter.tie(vm.starter)
     Enum.each(apps, &introduce(&1, vm.channel))
     say(vm.channel, [:started, "", List.flatten(:mutare_runtime.take_hits())])
-    namesakes = Enum.flat_map(apps, &Map.keys(&1.namesakes))
+    varying = Enum.flat_map(apps, &Map.keys(:mutare_apps.beams(&1, 0)))
     held = :mutare_state.holdings() -- vm.held
-    state = system |> :mutare_state.capture(held != []) |> :mutare_state.disregard(namesakes)
+    state = system |> :mutare_state.capture(held != []) |> :mutare_state.disregard(varying)
     say(vm.channel, [:ready, steps, length(held)])
     targets = targets(Enum.flat_map(apps, & &1.tests))
     %{vm | apps: Map.new(apps, &{&1.name, &1}), targets: targets, state: state}
