@@ -11,11 +11,12 @@ fn assert_verdict(scratch: &Scratch, function: &str, verdict: &str) {
 }
 
 #[test]
-fn two_vms_give_the_verdicts_of_a_new_one_for_each_mutant() {
+fn three_vms_give_the_verdicts_of_a_new_one_for_each_mutant() {
     let Some(scratch) = fixture("elixir_starts") else { return };
     let ran = scratch.mutare("run project --jobs 1 -v").exits(0);
     insta::assert_snapshot!(table(&scratch.report("mutare.out")));
-    assert_eq!(count(&ran, "starting a VM"), 2, "{}", ran.stderr);
+    // One is for the metamutant, one for plain edits, and one for the edit that does not compile.
+    assert_eq!(count(&ran, "starting a VM"), 3, "{}", ran.stderr);
 
     let ran = scratch.mutare("run project --jobs 2 --without restarts --fresh --out new -v");
     assert_eq!(count(&ran.exits(0), "starting the project again"), 0);

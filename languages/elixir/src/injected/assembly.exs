@@ -25,7 +25,10 @@ defmodule :mutare_assembly do
     changed? = &(is_map_key(digests, &1) and digests[&1] != old_digests[&1])
     {changed, same} = Enum.split_with(functions, &changed?.(name(&1)))
     mentioned = atoms(changed, %{})
-    stubs = for {_, _, name, _, _} = function <- same, mentioned[name], do: stub(function)
+
+    stubs =
+      for {_, _, name, _, _} = function <- same, is_map_key(mentioned, name), do: stub(function)
+
     part = assemble(forms, changed ++ stubs, options)
     {code, labels} = {elem(part, tuple_size(part) - 2), elem(part, tuple_size(part) - 1)}
 

@@ -205,11 +205,6 @@ impl MixBackend<'_> {
     }
 }
 
-/// Whether the compiler has placed an error in the source.
-pub(super) fn is_rejected(failed: &Outcome) -> bool {
-    failed.status == Status::Unviable && failed.output.contains("== Compilation error in file ")
-}
-
 impl Backend for EditBuild<'_> {
     /// An edit that compiles may still keep the application from starting.
     type Output = Result<Vm, Outcome>;
@@ -222,7 +217,7 @@ impl Backend for EditBuild<'_> {
         };
         let failure = match self.backend.allowance().time {
             limit if failed.elapsed >= limit => Failure::Overran(limit),
-            _ if is_rejected(&failed) => Failure::Rejected,
+            _ if failed.output.contains("== Compilation error in file ") => Failure::Rejected,
             // Another of Mix's compilers may have failed, for a reason of its own.
             _ => Failure::Unexplained,
         };

@@ -1,17 +1,18 @@
 //! Choosing the VM that a test runs in.
 
+mod restarts;
+
 use std::mem;
 use std::sync::Arc;
 
 use mutare_language::{Allowance, Isolation, LanguageError, Outcome, Runner, Status, Switch};
 use mutare_sandbox::Conditions;
-use mutare_schema::{Cause, Mutant, Ordinal};
+use mutare_schema::{Cause, Ordinal};
 
 use super::MixSuite;
-use super::edit_dir::is_rejected;
 use super::protocol::{Request, Source};
 use super::vm::{Reply, Vm};
-use super::vm_job::{Code, VmJob, WholeSuiteRun};
+use super::vm_job::{VmJob, WholeSuiteRun};
 
 pub(crate) struct MixRunner {
     pub(crate) suite: Arc<MixSuite>,
@@ -154,81 +155,6 @@ impl TestRun<'_> {
         let (suite, request) = (self.suite, Request::Compile(self.file));
         let control = job.ask(suite, request, Switch::Off, suite.start)?;
         Ok(control.outcome.status == Status::Passed && control.spoiled.is_none())
-    }
-
-    /// `None` if only a new VM can judge the mutant. A failure counts if the same steps then pass
-    /// with no mutant on.
-    fn after_a_restart(
-        &self,
-        job: &mut VmJob,
-        on: Switch,
-    ) -> Result<Option<Outcome>, LanguageError> {
-        let suite = self.suite;
-        if !suite.may_restart() {
-            return Ok(None);
-        }
-        let edit = suite.edit_of(on);
-        let outcome =
-            match self.restart_and_run(job, edit.map_or(Code::Metamutant, Code::Edited), on)? {
-                Some(outcome) if outcome.status == Status::Passed => return Ok(Some(outcome)),
-                Some(outcome) if outcome.has_fired || is_rejected(&outcome) => outcome,
-                _ => return Ok(None),
-            };
-        // A space makes Mix compile the file again.
-        let spaced =
-            edit.map(|it| Mutant { start: 0, end: 0, replacement: " ".into(), ..it.clone() });
-        let control = match &spaced {
-            Some(spaced) if is_rejected(&outcome) => Code::Edited(spaced),
-            Some(_) => Code::Unedited,
-            None => Code::Metamutant,
-        };
-        let has_started = matches!(job.restart(suite, control, Switch::Off)?, Some(Ok(())));
-        if has_started && is_rejected(&outcome) {
-            return Ok(Some(outcome));
-        }
-        if has_started && job.keeps(suite, self.file) && !self.compiles_twice(job)? {
-            self.stop_recompiling(job);
-            return Ok(None);
-        }
-        if has_started && self.ask(job, Switch::Off)?.outcome.status == Status::Passed {
-            return Ok(Some(outcome));
-        }
-        suite.lessons.note_a_bad_restart(&format!("fails `{}` after a restart", self.test));
-        job.drop_the_vms();
-        Ok(None)
-    }
-
-    fn restart_and_run(
-        &self,
-        job: &mut VmJob,
-        code: Code,
-        on: Switch,
-    ) -> Result<Option<Outcome>, LanguageError> {
-        let suite = self.suite;
-        if !job.runs_with(on) {
-            match job.restart(suite, code, on)? {
-                Some(Ok(())) => {}
-                Some(Err(failed)) => return Ok(Some(not_started(job, failed))),
-                None => return Ok(None),
-            }
-        }
-        let is_telling = |vm: &Vm| vm.started.has_fired && !vm.started.may_differ_in_a_new_vm;
-        if !job.has_the_tests_of(suite) || !job.vm.as_ref().is_some_and(is_telling) {
-            return Ok(None);
-        }
-        // Any test file may read what the start has done.
-        if job.keeps(suite, self.file) && !self.is_compiled(job, on) {
-            let compiled = job.ask(suite, Request::Compile(self.file), on, suite.start)?;
-            if compiled.outcome.status != Status::Passed {
-                job.doubt_that_it_compiles_twice(self.file);
-                return Ok(Some(not_started(job, compiled.outcome)));
-            }
-            if let (Some(_), Switch::On(mutant)) = (compiled.spoiled, on) {
-                job.whole_suite_run = Some(WholeSuiteRun { mutant, has_passed: false });
-                return Ok(None);
-            }
-        }
-        Ok(Some(self.ask(job, on)?.outcome))
     }
 
     fn stop_recompiling(&self, job: &mut VmJob) {
