@@ -1,6 +1,6 @@
 //! Mutants that act before any test, judged by starting the project again in the same VM.
 
-use super::{count, fixture, only_mutant, small};
+use super::{count, fixture, manifest, only_mutant, small};
 use crate::support::{Scratch, table};
 use crate::tools;
 
@@ -94,4 +94,37 @@ fn what_a_test_file_sets_as_it_compiles_reaches_the_tests_that_have_passed() {
     scratch.write("project/test/slow_test.exs", case);
     scratch.mutare("run project --jobs 1").exits(0);
     assert_verdict(&scratch, "early", "killed");
+}
+
+#[test]
+fn an_umbrella_starts_again_and_compiles_the_apps_that_depend_on_an_edit() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = Scratch::empty();
+    let umbrella = "defmodule All do\nuse Mix.Project\ndef project, do: [apps_path: \"apps\"]\nend";
+    scratch.write("project/mix.exs", umbrella);
+    scratch.write("project/mutare.toml", "operators = ['boolean']");
+    let core = "defstruct checked: true, unchecked: true\ndef early, do: true\ndef idle, do: true";
+    let web = "def checked, do: %Core{}.checked";
+    let start = "Application.put_env(:web, :early, Core.early())\nCore.idle()";
+    let check = "assert Web.checked() and Application.get_env(:web, :early)";
+    for (app, module, deps, code, helper, test) in [
+        ("core", "Core", "", core, "", ""),
+        ("web", "Web", "{:core, in_umbrella: true}", web, start, check),
+    ] {
+        let write = |path, text| scratch.write(&format!("project/apps/{app}/{path}"), text);
+        write("mix.exs", manifest(app, deps));
+        write("lib/code.ex", format!("defmodule {module} do\n{code}\nend"));
+        write("test/test_helper.exs", format!("{helper}\nExUnit.start()"));
+        let case = format!("use ExUnit.Case\ntest \"it\" do\n{test}\nend");
+        write("test/the_test.exs", format!("defmodule {module}Test do\n{case}\nend"));
+    }
+    let ran = scratch.mutare("run project --jobs 1 -v").exits(0);
+    assert_eq!(
+        table(&scratch.report("mutare.out")),
+        "apps/core/lib/code.ex:2:20 boolean `true` -> `false` killed\n\
+         apps/core/lib/code.ex:2:37 boolean `true` -> `false` survived\n\
+         apps/core/lib/code.ex:3:16 boolean `true` -> `false` killed\n\
+         apps/core/lib/code.ex:4:15 boolean `true` -> `false` survived\n"
+    );
+    assert_eq!(count(&ran, "starting a VM"), 2, "{}", ran.stderr);
 }
