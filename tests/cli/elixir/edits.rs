@@ -57,3 +57,21 @@ fn a_test_in_quarantine_is_no_part_of_a_run_of_the_whole_suite() {
     let audit = scratch.mutare("audit mutare.out/report.cbor project --by-edit --jobs 1");
     audit.exits(0).prints("identical: 1 plain edit");
 }
+
+#[test]
+fn tests_that_race_with_each_other_leave_no_plain_edit_unmeasured() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = small("defstruct checked: true", "assert struct(Subject).checked");
+    for name in ["One", "Two"] {
+        let test =
+            "Process.register(self(), Shared)\nProcess.sleep(50)\nProcess.unregister(Shared)";
+        let case = format!("use ExUnit.Case, async: true\ntest \"it\" do\n{test}\nend");
+        scratch.write(
+            &format!("project/test/{name}_test.exs"),
+            format!("defmodule {name} do\n{case}\nend"),
+        );
+    }
+    scratch.write("project/mutare.toml", "operators = ['boolean']");
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(scratch.report("mutare.out")["totals"]["killed"], 1);
+}

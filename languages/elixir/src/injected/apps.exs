@@ -152,7 +152,8 @@ defmodule :mutare_apps do
   @spec within(map, [id], timeout, (-> result)) :: result when result: term
   def within(app, ids, millis, fun) do
     own = [only_test_ids: MapSet.new(ids), failures_manifest_path: nil, max_failures: 1]
-    own = [timeout: min(app.options[:timeout], millis)] ++ own
+    # Tests that race with each other would make a run of the whole suite fail by chance.
+    own = [max_cases: 1, timeout: min(app.options[:timeout], millis)] ++ own
     Application.put_all_env(ex_unit: Keyword.merge(app.options, own))
 
     if Mix.Project.umbrella?(),
