@@ -14,7 +14,7 @@ use super::vm::{Setting, Vm};
 use crate::mix::{copy, empty_folder};
 use crate::partition::Slot;
 
-/// Mix tells a changed file by its size, or else by its time in whole seconds.
+/// Mix goes by times in whole seconds, for a file that keeps its size and for an app's siblings.
 const TICK: Duration = Duration::from_millis(1050);
 
 pub(super) struct EditDir {
@@ -130,7 +130,8 @@ impl MixBackend<'_> {
     }
 
     fn edit(&self, mutant: &Mutant) -> Result<Edit, LanguageError> {
-        if mutant.replacement.len() == (mutant.start..mutant.end).len() {
+        let keeps_the_size = mutant.replacement.len() == (mutant.start..mutant.end).len();
+        if keeps_the_size || self.suite.app_names.len() > 1 {
             std::thread::sleep(TICK.saturating_sub(self.edit_dir.built.elapsed()));
         }
         Edit::of(mutant, &self.suite.mix.context.mirror, LaterLines::MoveUp)
