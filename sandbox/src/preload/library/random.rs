@@ -94,7 +94,8 @@ pub unsafe extern "C" fn RAND_bytes(buffer: *mut u8, length: c_int) -> c_int {
         let Ok(length) = usize::try_from(length) else { return 0 };
         let mut filled = 0;
         while filled < length {
-            let Ok(more) = usize::try_from(getrandom(buffer.add(filled), length - filled, 0)) else {
+            let Ok(more) = usize::try_from(getrandom(buffer.add(filled), length - filled, 0))
+            else {
                 return 0;
             };
             filled += more;
