@@ -13,6 +13,7 @@ mod output;
 mod project;
 mod reproduce;
 mod retry;
+mod reuse;
 mod sandbox_store;
 mod shard_choice;
 mod signals;

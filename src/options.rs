@@ -214,7 +214,7 @@ impl TimeLimit {
     }
 }
 
-fn duration(typed: &str) -> Result<Duration, String> {
+pub(crate) fn duration(typed: &str) -> Result<Duration, String> {
     match humantime::parse_duration(typed) {
         Ok(Duration::ZERO) => Err("the time must be more than 0".to_owned()),
         parsed => parsed.map_err(|error| error.to_string()),

@@ -2,18 +2,19 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_checkout::{Checkout, DetectedProject};
-use mutare_coordinator::{PlanError, Planned};
-use mutare_language::Workers;
+use mutare_coordinator::{EarlierRun, PlanError, Planned};
+use mutare_language::{BuildContext, Isolation, Shortcut, Workers};
 use mutare_runner::Progress;
 use mutare_sandbox::Snapshot;
-use mutare_schema::{Exit, Plan, Policy};
+use mutare_schema::{Exit, Policy};
 use mutare_store::Store;
 
 use crate::config::{Config, Purpose};
 use crate::cost_notice::announce_costs;
 use crate::error::CliError;
 use crate::options::{Machine, Subject};
-use crate::{out_folder, retry};
+use crate::sandbox_store::SandboxStore;
+use crate::{out_folder, retry, reuse};
 
 pub(crate) struct Project {
     pub(crate) detected: DetectedProject,
@@ -76,14 +77,36 @@ impl Project {
         Ok(checkout)
     }
 
+    /// The runs that this one may take verdicts from: those in the sandbox, and then those in `named`.
+    pub(crate) fn earlier_runs(
+        checkout: &Checkout,
+        kept: &SandboxStore,
+        named: Option<&Store>,
+    ) -> Result<Vec<EarlierRun>, CliError> {
+        let mut earlier = kept.earlier_runs()?;
+        let BuildContext { shortcuts, isolation, .. } = &checkout.context;
+        // `--isolate` is asked for by those who doubt a warm VM's verdicts.
+        if !shortcuts.has(Shortcut::Reuse) || *isolation == Isolation::EveryMutant {
+            return Ok(Vec::new());
+        }
+        earlier.extend(named.into_iter().flat_map(reuse::latest_runs));
+        Ok(earlier)
+    }
+
     pub(crate) fn plan(
         &self,
         checkout: &Checkout,
+        earlier: &[EarlierRun],
         machine: &Machine,
         progress: &dyn Progress,
     ) -> Result<Planned, CliError> {
-        let planned = mutare_coordinator::plan(checkout, machine.jobs(), progress);
-        planned.inspect(|it| announce_costs(&it.plan, &checkout.manifest.map)).map_err(|error| {
+        let announce = |Planned { plan, record, .. }: &Planned| {
+            record.iter().filter(|_| !earlier.is_empty()).for_each(|it| reuse::announce(&it.notes));
+            announce_costs(plan, &checkout.manifest.map);
+        };
+        let recorded = checkout.context.shortcuts.has(Shortcut::Reuse).then_some(earlier);
+        let planned = mutare_coordinator::plan(checkout, recorded, machine.jobs(), progress);
+        planned.inspect(announce).map_err(|error| {
             if error.exit() != Exit::Baseline || matches!(error, PlanError::NoTests) {
                 return error.into();
             }
@@ -98,7 +121,7 @@ impl Project {
     pub(crate) fn publish(
         &self,
         checkout: &Checkout,
-        plan: &Plan,
+        Planned { plan, record, .. }: &Planned,
         store: &Store,
     ) -> Result<(), CliError> {
         if let Some(folder) = folder_of(store)
@@ -106,6 +129,12 @@ impl Project {
                 .is_ok_and(|folder| folder.starts_with(self.detected.root()))
         {
             out_folder::create_ignored(folder)?;
+        }
+        if let Some(record) = record {
+            if !record.notes.reused.is_empty() || !record.notes.again.is_empty() {
+                store.put_notes(&record.notes)?;
+            }
+            store.offer_evidence(&record.evidence(plan));
         }
         Ok(store.put_run(&checkout.manifest, plan)?)
     }

@@ -1,53 +1,70 @@
-//! The sandbox's own store, whose verdicts hold only while nothing that a test can see has changed.
+//! The sandbox's own store, which holds its last few runs.
 
 use std::collections::BTreeMap;
 use std::fs;
 
-use camino::Utf8PathBuf;
 use mutare_checkout::{Checkout, CheckoutError, DetectedProject};
-use mutare_coordinator::OutsideInputs;
-use mutare_schema::{Digest, RunId};
+use mutare_coordinator::{EarlierRun, LATEST_RUNS, Variables};
+use mutare_language::Shortcut;
+use mutare_language::environment::OF_THE_SHELL;
+use mutare_sandbox::{empty_folder, is_empty};
+use mutare_schema::Digest;
 use mutare_store::Store;
 
 use crate::error::CliError;
 
-/// A shell sets these anew for every command, so no test gets the user's value.
-const OF_THE_SHELL: [&str; 4] = ["OLDPWD", "PWD", "SHLVL", "_"];
-
-/// The store holds the last run only.
 pub(crate) struct SandboxStore {
-    folder: Utf8PathBuf,
-    surroundings: String,
+    pub(crate) store: Store,
 }
 
 impl SandboxStore {
-    pub(crate) fn of(checkout: &Checkout, detected: &DetectedProject) -> Result<Self, CliError> {
+    /// Empties the store if any variable or installed dependency has changed, since a program can
+    /// read those unseen.
+    pub(crate) fn open(checkout: &Checkout, detected: &DetectedProject) -> Result<Self, CliError> {
         let folder = checkout.sandbox.state_dir("store").map_err(CheckoutError::from)?;
-        Ok(Self { folder, surroundings: surroundings(checkout, detected) })
+        let (record, now) =
+            (folder.with_extension("surroundings"), surroundings(checkout, detected));
+        let has_reuse = checkout.context.shortcuts.has(Shortcut::Reuse);
+        if !has_reuse || fs::read_to_string(&record).ok().as_ref() != Some(&now) {
+            if has_reuse && !is_empty(&folder) {
+                tracing::info!(
+                    "a variable or an installed dependency has changed, so this sandbox's runs are not reused"
+                );
+            }
+            empty_folder(&folder).map_err(CliError::io("empty", &folder))?;
+            fs::write(&record, now).map_err(CliError::io("write", &record))?;
+        }
+        Ok(Self { store: Store::open(folder.as_str())? })
     }
 
-    pub(crate) fn open(&self, run: RunId) -> Result<Store, CliError> {
-        let record = fs::read(self.record()).unwrap_or_default();
-        let then = serde_json::from_slice::<(String, OutsideInputs)>(&record).ok();
-        let inputs = then.filter(|(then, _)| *then == self.surroundings).map(|(_, it)| it);
-        if let Some(service) = inputs.as_ref().and_then(|it| it.service.as_ref()) {
+    /// Whether the store has this very run, and nothing that its verdicts rest on has changed.
+    pub(crate) fn can_resume(&self, checkout: &Checkout) -> bool {
+        let earlier = EarlierRun::read(&self.store, checkout.identities.run, Variables::Unchanged);
+        let why_not = earlier.map(|it| it.why_not_to_resume(&checkout.inputs));
+        if let Some(Some(why)) = &why_not {
             tracing::info!(
-                "no verdict is reused, as a test calls {service}; name a --store to resume"
+                "the last run of these files does not go on, as {why}; one with a --store would"
             );
         }
-        let store = Store::open(self.folder.as_str())?;
-        store.keep_only(inputs.filter(OutsideInputs::are_unchanged).map(|_| run).as_slice())?;
-        Ok(store)
+        why_not == Some(None)
     }
 
-    /// Must be called before the store gets the plan of this probe.
-    pub(crate) fn note(&self, inputs: &OutsideInputs) -> Result<(), CliError> {
-        let record = serde_json::to_vec(&(&self.surroundings, inputs)).expect("they are strings");
-        fs::write(self.record(), record).map_err(CliError::io("write", &self.record()))
-    }
-
-    fn record(&self) -> Utf8PathBuf {
-        self.folder.with_extension("surroundings")
+    /// The latest first. All others are removed, but for the last one of the whole project, which a
+    /// series of narrow ones must not push out.
+    pub(crate) fn earlier_runs(&self) -> Result<Vec<EarlierRun>, CliError> {
+        let mut kept = Vec::<EarlierRun>::new();
+        for (run, _) in self.store.runs_by_age()? {
+            let is_whole = |it: &EarlierRun| !it.manifest.policy.is_narrowed();
+            let has_room = kept.len() < LATEST_RUNS;
+            let is_wanted = has_room || !kept.iter().any(is_whole);
+            let earlier =
+                is_wanted.then(|| EarlierRun::read(&self.store, run, Variables::Unchanged));
+            match earlier.flatten().filter(|it| has_room || is_whole(it)) {
+                Some(earlier) => kept.push(earlier),
+                None => self.store.remove_run(run)?,
+            }
+        }
+        Ok(kept)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_language::{
-    BuildContext, ChosenBy, Engine, Isolation, Language, Program, Project, ProjectPaths, Shortcuts,
-    Workers,
+    BuildContext, ChosenBy, Engine, Inputs, Isolation, Language, Program, Project, ProjectPaths,
+    Shortcuts, Workers,
 };
 use mutare_sandbox::{
     Confinement, Sandbox, SandboxError, SandboxLocation, Snapshot, SnapshotOptions, Supervisor,
@@ -50,6 +50,7 @@ pub struct Checkout {
     pub sandbox: Sandbox,
     pub context: BuildContext,
     pub program: Box<dyn Program>,
+    pub inputs: Inputs,
     /// The root of the user's own copy.
     pub root: Utf8PathBuf,
     pub ignored: Vec<RelPath>,
@@ -172,6 +173,7 @@ impl DetectedProject {
             jobs: host.jobs,
             workers: host.workers,
         };
+        context.mirror.recall_opened(&context.state);
         let (program, skips) = self.survey_in(context.mirror.root(), snapshot, &policy)?;
         skips.warn_of_refused();
         let (lock, mut toolchain) = self.project.resolve(&context, settled)?;
@@ -194,6 +196,8 @@ impl DetectedProject {
         let manifest = Manifest { map, policy, artifact };
         let (root, ignored) = (self.root().to_owned(), snapshot.ignored().to_vec());
         let identities = manifest.identities();
-        Ok(Checkout { manifest, identities, sandbox, context, program, root, ignored })
+        let (mirror, paths) = (context.mirror.clone(), self.project_paths().clone());
+        let inputs = Inputs::new(mirror, paths, self.language.sources);
+        Ok(Checkout { manifest, identities, sandbox, context, program, inputs, root, ignored })
     }
 }

@@ -1,16 +1,21 @@
 //! A build whose tests all pass.
 
+use std::sync::Arc;
+
 use mutare_checkout::Checkout;
-use mutare_language::TestGroup;
+use mutare_language::parts::Fits;
+use mutare_language::{LayoutChoice, TestGroup};
 use mutare_runner::{JobPool, Progress};
 use mutare_sandbox::Confinement;
 use mutare_schema::{Layout, Verdict};
 
 use crate::probe::{Probe, Prober};
+use crate::reuse::Reuse;
 use crate::{PlanError, quarantine, sharing};
 
 pub(crate) struct Baseline<'a> {
     pub(crate) checkout: &'a Checkout,
+    pub(crate) reuse: Option<&'a Reuse<'a>>,
     pub(crate) jobs: usize,
     pub(crate) progress: &'a dyn Progress,
 }
@@ -20,7 +25,7 @@ impl Baseline<'_> {
     /// passes without switches, there are none, and each mutant is a plain edit.
     pub(crate) fn establish(&self) -> Result<(JobPool, Probe), PlanError> {
         let Checkout { manifest, program, .. } = self.checkout;
-        let mut switched = self.build(None)?;
+        let mut switched = self.search()?;
         let excluded = |it| Some((it, Verdict::Excluded(manifest.excludes(&manifest.map[it])?)));
         switched.output.settled.extend(manifest.map.ordinals().filter_map(excluded));
         let red = match self.probe(&switched, |_| true) {
@@ -32,7 +37,7 @@ impl Baseline<'_> {
         drop(switched);
         let absent = manifest.map.ordinals().collect();
         let layout = Layout { absent, untouched: true, ..Layout::default() };
-        let mut untouched = self.build(Some(&layout))?;
+        let mut untouched = self.build(LayoutChoice::Given(&layout))?;
         (untouched.output.settled, untouched.output.layout) = (settled, layout);
         // Most likely the test simply fails, and then the rest need not run again.
         self.probe(&untouched, |group| group.ways.iter().flatten().any(|test| *test == red))?;
@@ -45,10 +50,23 @@ impl Baseline<'_> {
         Ok((untouched, probe))
     }
 
-    fn build(&self, layout: Option<&Layout>) -> Result<JobPool, PlanError> {
+    fn search(&self) -> Result<JobPool, PlanError> {
+        let hints = self.reuse.map(Reuse::hints).unwrap_or_default();
+        let built = self.build(LayoutChoice::Search(&hints))?;
+        if self.reuse.is_none_or(|it| it.confirms(&hints, &built.output)) {
+            return Ok(built);
+        }
+        tracing::debug!("the build shows a change that the last one's findings may not hold under");
+        drop(built);
+        self.build(LayoutChoice::Search(&Fits::new()))
+    }
+
+    fn build(&self, layout: LayoutChoice) -> Result<JobPool, PlanError> {
         let Checkout { manifest, program, context, .. } = self.checkout;
         self.progress.phase("Building", None);
-        Ok(JobPool::open(program.build(context, &manifest.policy, layout)?, self.jobs)?)
+        let mut pool = JobPool::open(program.build(context, &manifest.policy, layout)?, self.jobs)?;
+        pool.recorder = self.reuse.map(|it| Arc::clone(&it.recorder));
+        Ok(pool)
     }
 
     fn probe(

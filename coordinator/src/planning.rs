@@ -6,41 +6,55 @@ use mutare_runner::{JobPool, Progress};
 use mutare_schema::{Plan, Sighting};
 
 use crate::baseline::Baseline;
+use crate::reuse::{EarlierRun, PlanRecord, Reuse};
 use crate::routing::{self, Routing};
-use crate::{OutsideInputs, PlanError, access_warnings, empty_plan};
+use crate::{PlanError, access_warnings, empty_plan};
 
 pub struct Planned {
     /// With all mutants in one shard.
     pub plan: Plan,
     /// Kept so that this process need not build again. `None` if no test has to run.
     pub pool: Option<JobPool>,
-    pub outside_inputs: OutsideInputs,
+    /// `None` if the run leaves no evidence.
+    pub record: Option<PlanRecord>,
 }
 
+impl Planned {
+    /// For a plan that was made before, or that takes no build.
+    pub fn of(plan: Plan) -> Self {
+        Self { plan, pool: None, record: None }
+    }
+}
+
+/// `earlier` has the latest run first. Without it, nothing is taken over and no evidence is kept.
 pub fn plan(
     checkout: &Checkout,
+    earlier: Option<&[EarlierRun]>,
     jobs: usize,
     progress: &dyn Progress,
 ) -> Result<Planned, PlanError> {
-    let (map, sandbox) = (&checkout.manifest.map, checkout.sandbox.path());
+    let map = &checkout.manifest.map;
     if let Some(plan) = empty_plan::plan_without_building(checkout) {
-        return Ok(Planned { plan, pool: None, outside_inputs: OutsideInputs::of(sandbox, &[]) });
+        return Ok(Planned::of(plan));
     }
-    let (pool, mut probe) = Baseline { checkout, jobs, progress }.establish()?;
+    let reuse = earlier.map(|earlier| Reuse::new(checkout, earlier));
+    let reuse = reuse.as_ref();
+    if let Some((plan, record)) = reuse.and_then(Reuse::without_building) {
+        return Ok(Planned { plan, pool: None, record: Some(record) });
+    }
+    let (pool, mut probe) = Baseline { checkout, reuse, jobs, progress }.establish()?;
     for probed in &mut probe.tests {
         probed.test.trace = probed.test.trace.filter(|_| !probed.test.varies);
         probed.trace.alike.retain(|_| checkout.context.shortcuts.has(Shortcut::SameValues));
     }
     access_warnings::warn(checkout, &probe.tests);
-    let accesses: Vec<_> = probe.tests.iter().map(|it| &it.accesses).collect();
-    let outside_inputs = OutsideInputs::of(sandbox, &accesses);
     let mut points = routing::sightings(&pool.output, &probe);
     points.resize(map.point_count(), Sighting::NotInstrumented);
     let Routing { routes, reach, alike } = routing::route(&pool.output, &probe, map.mutants.len());
-    let plan = Plan {
+    let mut plan = Plan {
         run: checkout.identities.run,
         leads: Vec::new(),
-        tests: probe.tests.into_iter().map(|probed| probed.test).collect(),
+        tests: probe.tests.iter().map(|probed| probed.test.clone()).collect(),
         alike,
         reach,
         routes,
@@ -48,5 +62,6 @@ pub fn plan(
         shards: vec![map.ordinals().collect()],
         layout: pool.output.layout.clone(),
     };
-    Ok(Planned { plan, pool: Some(pool), outside_inputs })
+    let record = reuse.map(|it| it.apply(&mut plan, &pool.output, &probe.tests));
+    Ok(Planned { plan, pool: Some(pool), record })
 }

@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use mutare_language::{Allowance, LanguageError, Runner, Status, Switch};
-use mutare_runner::{JobPool, Progress, Ranking};
-use mutare_schema::{Manifest, Ordinal, Plan, Route, ScoutResult, TestIndex};
+use mutare_runner::{Footprint, JobPool, Progress, Ranking};
+use mutare_schema::{Manifest, Ordinal, Plan, Route, ScoutResult, Shown, TestIndex};
 
 use crate::{PlanError, Planned};
 
@@ -44,25 +44,25 @@ struct Scout<'a> {
     deadline: Instant,
 }
 
-/// The plan with its leads. Scouting starts no test once it has taken as long as `planning` did.
+/// Adds to the plan's leads. Scouting starts no test once it has taken as long as `planning` did.
 pub fn scout(
     manifest: &Manifest,
-    planned: Planned,
+    Planned { plan, pool, .. }: &mut Planned,
     planning: Duration,
     progress: &dyn Progress,
-) -> Result<Plan, PlanError> {
-    let Planned { plan, pool, .. } = planned;
-    let mut states = candidates(&plan);
-    let Some(pool) = pool.as_ref().filter(|_| !states.is_empty()) else { return Ok(plan) };
+) -> Result<(), PlanError> {
+    let mut states = candidates(plan);
+    let Some(pool) = pool.as_ref().filter(|_| !states.is_empty()) else { return Ok(()) };
     progress.phase("Scouting", None);
     let deadline = Instant::now() + planning.min(LONGEST_SCOUTING);
-    let scout = Scout { manifest, plan: &plan, pool, ranking: Ranking::default(), deadline };
+    let scout = Scout { manifest, plan, pool, ranking: Ranking::default(), deadline };
     for round in ROUNDS {
         states = pool.map(&states, |runner, it| scout.follow(runner, it, round))?;
     }
-    let mut leads: Vec<ScoutResult> = states.iter().filter_map(ScoutState::lead).collect();
-    leads.sort_by_key(|lead| lead.mutant);
-    Ok(Plan { leads, ..plan })
+    let leads: Vec<ScoutResult> = states.iter().filter_map(ScoutState::lead).collect();
+    plan.leads.extend(leads);
+    plan.leads.sort_by_key(|lead| lead.mutant);
+    Ok(())
 }
 
 /// The dearest mutants go first, since they upset a shard the most.
@@ -70,7 +70,8 @@ fn candidates(plan: &Plan) -> Vec<ScoutState<'_>> {
     let states = (0..).map(Ordinal).zip(&plan.routes).filter_map(|(mutant, route)| {
         let Route::Tests(reach) = route else { return None };
         let tests = &plan.reach[reach.index()];
-        let is_worth_it = !plan.needs_a_build(mutant);
+        let has_a_lead = plan.leads.binary_search_by_key(&mutant, |it| it.mutant).is_ok();
+        let is_worth_it = !plan.needs_a_build(mutant) && !has_a_lead;
         let (passed, supports, spent, failed) = Default::default();
         is_worth_it.then_some(ScoutState { mutant, tests, passed, supports, spent, failed })
     });
@@ -119,7 +120,12 @@ impl Scout<'_> {
                 break;
             }
             state.passed.push(index);
-            state.supports.extend((outcome.has_fired && !test.varies).then_some(index));
+            if outcome.has_fired && !test.varies {
+                state.supports.push(index);
+                if let Some(recorder) = &self.pool.recorder {
+                    recorder.note(state.mutant, &test.name, Shown::Pass, Footprint::of(&outcome));
+                }
+            }
             state.spent += outcome.elapsed;
         }
         Ok(state)

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use mutare_schema::{
-    Artifact, Digest, Document, DocumentError, FieldError, Identities, Kind, Manifest, Notes,
-    Partial, Plan, RunId,
+    Artifact, Digest, Document, DocumentError, Evidence, FieldError, Identities, Kind, Manifest,
+    Notes, Partial, Plan, RunId,
 };
 
 use crate::named::Named;
@@ -94,6 +94,7 @@ impl Reducer {
             Kind::Manifest => self.decode_manifest(digest, bytes).map(Content::Manifest),
             Kind::Plan => Plan::decode(bytes).map(Content::Plan),
             Kind::Notes => Notes::decode(bytes).map(|_| Content::Notes),
+            Kind::Evidence => Evidence::decode(bytes).map(|_| Content::Notes),
             // A report is refused here, as a document of the wrong kind.
             Kind::Partial | Kind::Report => {
                 let mut partial = Partial::decode(bytes)?;

@@ -7,7 +7,10 @@ use mutare_schema::{AttemptId, Note, Notes, RunId};
 /// Keeps one note for each attempt: the first that has no doubt, or else the last.
 pub fn merge_notes(run: RunId, documents: Vec<Notes>) -> Notes {
     let (mut hosts, mut attempts) = (BTreeSet::new(), BTreeMap::<AttemptId, Note>::new());
+    let (mut again, mut reused) = (BTreeSet::new(), BTreeSet::new());
     for notes in documents {
+        again.extend(notes.again);
+        reused.extend(notes.reused);
         hosts.insert(notes.host);
         for note in notes.attempts {
             if attempts.get(&note.attempt).is_none_or(|known| known.doubt.is_some()) {
@@ -16,5 +19,5 @@ pub fn merge_notes(run: RunId, documents: Vec<Notes>) -> Notes {
         }
     }
     let host = Vec::from_iter(hosts).join(", ");
-    Notes { run, host, attempts: attempts.into_values().collect() }
+    Notes { run, host, again, reused, attempts: attempts.into_values().collect() }
 }

@@ -7,14 +7,19 @@ use mutare_language::{
     Allowance, Build, BuildOutput, LanguageError, Outcome, Runner, SharedHits, Status, Suite,
     Switch, add_shared_hits,
 };
+use mutare_sandbox::Log;
 use mutare_schema::Concurrency;
 use parking_lot::{Mutex, RwLock};
+
+use crate::Recorder;
 
 /// A pool lasts from a build to the end of the run, as do its jobs' folders, servers and VMs.
 pub struct JobPool {
     pub output: BuildOutput,
     runners: Vec<Mutex<Box<dyn Runner>>>,
     pub suite: Arc<dyn Suite>,
+    /// `None` if the run leaves no evidence.
+    pub recorder: Option<Arc<Recorder>>,
     /// Shared by the jobs that run a test.
     testing: RwLock<()>,
     /// Shared by the jobs that build.
@@ -27,7 +32,8 @@ impl JobPool {
         let jobs = output.tests.most_at_once.map_or(jobs, |most| most.min(jobs));
         let open = |job| first_runner.take().map_or_else(|| Arc::clone(&suite).runner(job), Ok);
         let runners = (0..jobs).map(open).map(|it| it.map(Mutex::new)).collect::<Result<_, _>>()?;
-        Ok(Self { output, runners, suite, testing: RwLock::new(()), building: RwLock::new(()) })
+        let (testing, building) = Default::default();
+        Ok(Self { output, runners, suite, recorder: None, testing, building })
     }
 
     pub fn jobs(&self) -> usize {
@@ -92,7 +98,7 @@ impl JobPool {
         let mut discarded = SharedHits::new();
         if concurrency == Concurrency::Any {
             let _together = self.testing.read();
-            let outcome = runner.run(test, switch, allowance)?;
+            let outcome = self.run_recorded(runner, test, switch, allowance)?;
             // If any test wrote to shared files, this run may have seen that, and does not count.
             if !self.suite.is_disturbed() {
                 return Ok((outcome, concurrency));
@@ -102,7 +108,7 @@ impl JobPool {
         let mut run_alone = || {
             let _alone = self.testing.write();
             self.restore()?;
-            let mut outcome = runner.run(test, switch, allowance)?;
+            let mut outcome = self.run_recorded(runner, test, switch, allowance)?;
             // Shared code may act only once, as a server that fills a cache does.
             add_shared_hits(&mut outcome.trace.shared, discarded.clone());
             Ok((outcome, if self.restore()? { Concurrency::Alone } else { concurrency }))
@@ -117,6 +123,26 @@ impl JobPool {
         }
         let _no_builds = self.building.write();
         run_alone()
+    }
+
+    fn run_recorded(
+        &self,
+        runner: &mut dyn Runner,
+        test: &str,
+        switch: Switch,
+        mut allowance: Allowance,
+    ) -> Result<Outcome, LanguageError> {
+        let Some(recorder) = &self.recorder else { return runner.run(test, switch, allowance) };
+        // Only a test that has a seed passes with the library that keeps the log.
+        let conditions = &mut allowance.conditions;
+        let can_log = conditions.seed.is_some();
+        if can_log && matches!(switch, Switch::On(_)) {
+            conditions.log = conditions.log.max(Log::WithoutVariables);
+        }
+        let mut outcome = runner.run(test, switch, allowance)?;
+        outcome.accesses.is_partial |= !can_log && outcome.status == Status::Passed;
+        recorder.note_inputs(test, switch, &outcome);
+        Ok(outcome)
     }
 
     /// Whether there was anything to undo.

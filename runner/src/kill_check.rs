@@ -4,12 +4,12 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use mutare_language::{Allowance, LanguageError, Outcome, Runner, Status, Switch};
-use mutare_schema::{Budgets, Cause, Concurrency, Ordinal, ProbedTest, TestIndex};
+use mutare_schema::{Budgets, Cause, Concurrency, Ordinal, ProbedTest, Shown, TestIndex};
 use mutare_store::without_variables;
 
 use self::Finding::{Deviates, Flaky, Shows, Unreadable};
 use crate::trust::{Trust, TrustLevel};
-use crate::{JobPool, machine_check};
+use crate::{Footprint, JobPool, machine_check};
 
 const NOTED_LINE_CHARS: usize = 200;
 /// `confirm` skips a run with the mutant on if that costs this many times one with it off. The
@@ -45,7 +45,7 @@ pub struct SupportingTest {
     pub level: TrustLevel,
 }
 
-pub enum Evidence {
+pub enum Judgement {
     /// The test ran the mutant's code, and passed.
     Passes,
     /// The test passed, which alone shows nothing: it did not run the mutant's code, or it varies.
@@ -56,9 +56,22 @@ pub enum Evidence {
     NotLoaded,
 }
 
+impl Judgement {
+    fn shown(&self) -> Option<Shown> {
+        match self {
+            Self::Passes => Some(Shown::Pass),
+            Self::MayPass => Some(Shown::Miss),
+            Self::Kills(cause, _) => Some(Shown::Kill(*cause)),
+            Self::ProvesNothing(_) => None,
+            Self::Unviable => Some(Shown::Unviable),
+            Self::NotLoaded => Some(Shown::NotLoaded),
+        }
+    }
+}
+
 /// What some runs showed, before the test's own faults are weighed.
 enum Finding {
-    Shows(Evidence),
+    Shows(Judgement),
     /// The test failed with the mutant on, and then passed.
     Flaky,
     /// Unlike in its probe, the test failed with the mutant off, or passed without reaching it.
@@ -97,7 +110,7 @@ impl<'a> KillCheck<'a> {
         runner: &mut dyn Runner,
         index: TestIndex,
         mutant: Ordinal,
-    ) -> Result<Evidence, LanguageError> {
+    ) -> Result<Judgement, LanguageError> {
         let (test, trust) = (&self.tests[index.index()], &self.trust[index.index()]);
         let mut matches_the_probe = trust.matches_the_probe.lock();
         if !*matches_the_probe {
@@ -106,7 +119,16 @@ impl<'a> KillCheck<'a> {
         }
         drop(matches_the_probe);
         let concurrency = trust.concurrency();
-        Runs { kill_check: self, runner, test, trust, mutant, concurrency }.decide()
+        let mut runs =
+            Runs { kill_check: self, runner, test, trust, mutant, concurrency, footprint: None };
+        let judgement = runs.decide()?;
+        let is_steady = trust.level() == TrustLevel::Steady && !trust.has_misbehaved();
+        if let (Some(recorder), Some(shown), Some(footprint), true) =
+            (&self.pool.recorder, judgement.shown(), runs.footprint, is_steady)
+        {
+            recorder.note(mutant, &test.name, shown, footprint);
+        }
+        Ok(judgement)
     }
 }
 
@@ -118,11 +140,13 @@ struct Runs<'a, 'run> {
     trust: &'a Trust,
     mutant: Ordinal,
     concurrency: Concurrency,
+    /// Of those with the mutant on.
+    footprint: Option<Footprint>,
 }
 
 impl Runs<'_, '_> {
     /// Starts again whenever the test loses the trust that its runs were made under.
-    fn decide(&mut self) -> Result<Evidence, LanguageError> {
+    fn decide(&mut self) -> Result<Judgement, LanguageError> {
         let trust = self.trust;
         let mut needs_repeats = trust.level() == TrustLevel::Doubted;
         loop {
@@ -132,8 +156,8 @@ impl Runs<'_, '_> {
                 return self.look_for_a_pass();
             }
             let mut finding = self.confirm()?;
-            if let Shows(evidence @ (Evidence::MayPass | Evidence::NotLoaded)) = finding {
-                return Ok(evidence);
+            if let Shows(judgement @ (Judgement::MayPass | Judgement::NotLoaded)) = finding {
+                return Ok(judgement);
             }
             needs_repeats |= matches!(finding, Flaky);
             if matches!(finding, Unreadable(_)) && !was_alone {
@@ -144,17 +168,17 @@ impl Runs<'_, '_> {
             self.lower_trust(&finding, was_alone)?;
             let was_disturbed = !was_alone && trust.concurrency() == Concurrency::Alone;
             return match finding {
-                Shows(Evidence::Passes) if !needs_repeats => Ok(Evidence::Passes),
+                Shows(Judgement::Passes) if !needs_repeats => Ok(Judgement::Passes),
                 _ if was_disturbed || trust.varies() => continue,
                 Deviates => unreachable!("a test that deviates loses trust"),
-                Flaky | Shows(Evidence::Passes) => self.repeat(Evidence::Passes),
-                Shows(kill @ Evidence::Kills(Cause::Failed | Cause::Crashed, _))
+                Flaky | Shows(Judgement::Passes) => self.repeat(Judgement::Passes),
+                Shows(kill @ Judgement::Kills(Cause::Failed | Cause::Crashed, _))
                     if needs_repeats =>
                 {
                     self.repeat(kill)
                 }
-                Shows(evidence) => Ok(evidence),
-                Unreadable(why) => Ok(Evidence::ProvesNothing(why)),
+                Shows(judgement) => Ok(judgement),
+                Unreadable(why) => Ok(Judgement::ProvesNothing(why)),
             };
         }
     }
@@ -168,7 +192,7 @@ impl Runs<'_, '_> {
                 self.trust.note_that_it_misbehaved();
                 self.investigate()?;
             }
-            Shows(Evidence::ProvesNothing(_)) => self.trust.keep_alone(),
+            Shows(Judgement::ProvesNothing(_)) => self.trust.keep_alone(),
             Shows(_) | Unreadable(_) => {}
         }
         Ok(())
@@ -186,6 +210,10 @@ impl Runs<'_, '_> {
         if outcome.status == Status::Passed {
             self.trust.note_a_pass();
         }
+        if switch == Switch::On(self.mutant) {
+            let all = self.footprint.take().into_iter().chain([Footprint::of(&outcome)]);
+            self.footprint = all.reduce(Footprint::join);
+        }
         Ok((outcome, started.elapsed()))
     }
 
@@ -196,14 +224,14 @@ impl Runs<'_, '_> {
             && (self.test.trace.is_some() || self.test.varies);
         Ok(match outcome.status {
             Status::Failed(cause) => return Err(cause),
-            Status::Passed if outcome.has_fired => Shows(Evidence::Passes),
+            Status::Passed if outcome.has_fired => Shows(Judgement::Passes),
             Status::Passed if must_fire => Deviates,
-            Status::Passed => Shows(Evidence::MayPass),
+            Status::Passed => Shows(Judgement::MayPass),
             Status::Signalled(signal) => {
-                Shows(Evidence::ProvesNothing(format!("was ended by signal {signal}")))
+                Shows(Judgement::ProvesNothing(format!("was ended by signal {signal}")))
             }
-            Status::Unviable => Shows(Evidence::Unviable),
-            Status::NotLoaded => Shows(Evidence::NotLoaded),
+            Status::Unviable => Shows(Judgement::Unviable),
+            Status::NotLoaded => Shows(Judgement::NotLoaded),
             Status::MayNotParse => Unreadable(MAY_NOT_PARSE.to_owned()),
             Status::Unreadable => unreadable(outcome),
         })
@@ -232,7 +260,7 @@ impl Runs<'_, '_> {
                 (failures, cause) = match self.read(&failed) {
                     Err(cause) => (failures + 1, cause),
                     Ok(_) if failed.status == Status::Passed => return Ok(Flaky),
-                    Ok(Shows(Evidence::Unviable)) => return Ok(unreadable(&failed)),
+                    Ok(Shows(Judgement::Unviable)) => return Ok(unreadable(&failed)),
                     Ok(finding) => return Ok(finding),
                 };
             }
@@ -243,45 +271,45 @@ impl Runs<'_, '_> {
                 _ if !failed.has_fired => "failed without reaching the mutant",
                 _ => continue,
             };
-            return Ok(Shows(Evidence::ProvesNothing(doubt.to_owned())));
+            return Ok(Shows(Judgement::ProvesNothing(doubt.to_owned())));
         }
-        Ok(Shows(Evidence::Kills(cause, failed.output)))
+        Ok(Shows(Judgement::Kills(cause, failed.output)))
     }
 
     /// A test that is steady with no mutant on may still draw its inputs by chance. So once one of
     /// its failures has not repeated, a pass or a kill counts only if it repeats.
-    fn repeat(&mut self, evidence: Evidence) -> Result<Evidence, LanguageError> {
+    fn repeat(&mut self, judgement: Judgement) -> Result<Judgement, LanguageError> {
         for _ in 0..RUNS_OF_A_VARYING_TEST {
             let (outcome, _) = self.run(Switch::On(self.mutant))?;
             let is_the_same = match self.read(&outcome) {
                 Ok(again) => {
-                    matches!((again, &evidence), (Shows(Evidence::Passes), Evidence::Passes))
+                    matches!((again, &judgement), (Shows(Judgement::Passes), Judgement::Passes))
                 }
-                Err(_) => matches!(evidence, Evidence::Kills(..)),
+                Err(_) => matches!(judgement, Judgement::Kills(..)),
             };
             if !is_the_same {
                 self.trust.note_an_erratic_mutant(self.mutant);
                 let doubt = "fails only at times with the mutant on";
-                return Ok(Evidence::ProvesNothing(doubt.to_owned()));
+                return Ok(Judgement::ProvesNothing(doubt.to_owned()));
             }
         }
-        Ok(evidence)
+        Ok(judgement)
     }
 
     /// A varying test kills nothing. It only stands in the way of `survived`, unless it can pass.
-    fn look_for_a_pass(&mut self) -> Result<Evidence, LanguageError> {
+    fn look_for_a_pass(&mut self) -> Result<Judgement, LanguageError> {
         for _ in 0..RUNS_OF_A_VARYING_TEST {
             let (outcome, _) = self.run(Switch::On(self.mutant))?;
             match self.read(&outcome) {
-                Ok(Shows(Evidence::Passes)) => return Ok(Evidence::MayPass),
-                Ok(Shows(evidence)) => return Ok(evidence),
-                Ok(Unreadable(why)) => return Ok(Evidence::ProvesNothing(why)),
+                Ok(Shows(Judgement::Passes)) => return Ok(Judgement::MayPass),
+                Ok(Shows(judgement)) => return Ok(judgement),
+                Ok(Unreadable(why)) => return Ok(Judgement::ProvesNothing(why)),
                 Ok(Deviates | Flaky) | Err(Cause::Failed | Cause::Crashed) => {}
                 Err(Cause::Steps | Cause::Memory | Cause::Time) => break,
             }
         }
         let doubt = "is flaky, and was not seen to pass after reaching the mutant";
-        Ok(Evidence::ProvesNothing(doubt.to_owned()))
+        Ok(Judgement::ProvesNothing(doubt.to_owned()))
     }
 
     fn investigate(&mut self) -> Result<(), LanguageError> {

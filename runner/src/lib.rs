@@ -6,10 +6,12 @@ mod kill_check;
 mod machine_check;
 mod progress;
 mod ranking;
+mod recorder;
 mod trust;
 
 pub use job_pool::JobPool;
-pub use kill_check::{Evidence, KillCheck, ProbeOrigin, SupportingTest};
+pub use kill_check::{Judgement, KillCheck, ProbeOrigin, SupportingTest};
 pub use progress::{Progress, Work};
 pub use ranking::Ranking;
+pub use recorder::{Footprint, Recorder, User};
 pub use trust::TrustLevel;

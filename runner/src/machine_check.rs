@@ -1,6 +1,7 @@
 //! Whether a test does on this machine what it did on the planner's.
 
 use mutare_language::{Allowance, LanguageError, Runner, Status, Switch};
+use mutare_sandbox::Log;
 use mutare_schema::{Budgets, Concurrency, Fixed, ProbedTest};
 use mutare_store::without_variables;
 
@@ -20,7 +21,7 @@ pub(crate) fn compare(
     budgets: &Budgets,
 ) -> Result<(), LanguageError> {
     let mut allowance = Allowance { steps: u64::MAX, ..Allowance::for_test(test, budgets) };
-    allowance.conditions.is_logged = test.fixed != Fixed::Nothing;
+    allowance.conditions.log = if test.fixed == Fixed::Nothing { Log::Off } else { Log::Full };
     let mismatch = |what: String| LanguageError::TestDiffers(format!("`{}` {what}", test.name));
     let (mut seen, mut output) = (Vec::new(), String::new());
     for run in 0..RUNS {

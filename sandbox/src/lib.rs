@@ -27,7 +27,7 @@ pub use children::{
     Captured, ChildError, Confinement, Deadlocks, End, Finished, ForkServer, Limits, ProcessGroup,
     Received, Session, Supervisor, TestSupervisor,
 };
-pub use copies::{Checkpoint, Checkpoints, Links, Mirror, Overlay, Tree};
+pub use copies::{Checkpoint, Checkpoints, Links, Mirror, Opened, Overlay, Reader, Tree};
 pub use copy_folder::copy_folder;
 pub use disk::{empty_folder, folder_stamp, is_empty};
 pub use folder_watch::FolderWatch;
@@ -35,7 +35,7 @@ pub use host::spawn_untagged;
 pub use job_dir::JobDir;
 pub use mirror_error::MirrorError;
 pub use paths::{normalise as normalise_path, relative as relative_path};
-pub use preload::{Accesses, Conditions, Timer, serve_fixed_ports_at};
+pub use preload::{Accesses, Conditions, Log, Timer, serve_fixed_ports_at};
 pub use read_watch::ReadWatch;
 pub use sandbox::{Sandbox, SandboxError};
 pub use sandbox_location::SandboxLocation;

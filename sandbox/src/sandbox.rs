@@ -2,19 +2,22 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Exit;
 use parking_lot::Mutex;
+use rustix::process::geteuid;
 
 use crate::sandbox_location::default_slot;
 use crate::{SandboxLocation, Snapshot, UserId, disk, host, paths, seal};
 
 /// Shows that a folder is mutare's to change. A run holds a lock on it.
 const MARKER: &str = ".mutare-sandbox";
+/// What the marker of a throwaway sandbox holds, once its run has the lock.
+const THROWAWAY: &[u8] = b"throwaway\n";
 const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
 const OWNER_ONLY: u32 = 0o700;
 const STATE: &str = "state";
@@ -100,7 +103,8 @@ impl Lock {
         loop {
             let path = default_slot(snapshot.root(), slot).ok_or(SandboxError::NoCacheFolder)?;
             match Self::take(&path, snapshot) {
-                Err(SandboxError::InUse(_)) => slot += 1,
+                // A cleaner of caches may have removed the marker.
+                Err(SandboxError::InUse(_) | SandboxError::Foreign(_)) => slot += 1,
                 result => return result,
             }
         }
@@ -117,14 +121,32 @@ impl Lock {
     fn throwaway(parent: &Utf8Path, snapshot: &Snapshot) -> Result<Self, SandboxError> {
         // Refuse before anything is made, in case the temporary folder is inside the project.
         locate(&parent.join("mutare-fresh"), snapshot)?;
+        Self::remove_abandoned(parent);
         let folder = (tempfile::Builder::new().prefix("mutare-"))
             .permissions(Permissions::from_mode(OWNER_ONLY))
             .tempdir_in(parent)
             .map_err(SandboxError::at(parent))?;
         let mut lock = Self::take(folder.path().to_string_lossy().as_ref().into(), snapshot)?;
         lock.is_throwaway = true;
+        lock.marker.write_all(THROWAWAY).map_err(SandboxError::at(&lock.path))?;
         let _ = folder.keep();
         Ok(lock)
+    }
+
+    /// Removes the throwaway sandboxes of this user's runs that were killed.
+    fn remove_abandoned(parent: &Utf8Path) {
+        let entries = parent.read_dir_utf8().into_iter().flatten().flatten();
+        for entry in entries.filter(|it| it.file_name().starts_with("mutare-")) {
+            let is_ours = |it: fs::Metadata| it.is_dir() && it.uid() == geteuid().as_raw();
+            let marker = entry.path().join(MARKER);
+            if entry.metadata().is_ok_and(is_ours)
+                && fs::read(&marker).is_ok_and(|it| it == THROWAWAY)
+                && let Ok(marker) = File::open(marker)
+                && marker.try_lock().is_ok()
+            {
+                let _ = disk::remove(entry.path().as_std_path());
+            }
+        }
     }
 
     fn take(path: &Utf8Path, snapshot: &Snapshot) -> Result<Self, SandboxError> {

@@ -12,6 +12,7 @@ pub enum Feature {
     Leads,
     Permissions,
     Policy,
+    Reuse,
     Skipped,
     StrictScore,
     Traces,

@@ -3,7 +3,9 @@
 use serde::Serialize;
 use serde_json::json;
 
-use crate::{Document, DocumentError, FORMAT, Kind, Manifest, Notes, Partial, Plan, Report};
+use crate::{
+    Document, DocumentError, Evidence, FORMAT, Kind, Manifest, Notes, Partial, Plan, Report,
+};
 
 /// Checks a document of any kind, and renders it as indented JSON.
 pub fn inspect(bytes: &[u8]) -> Result<String, DocumentError> {
@@ -12,6 +14,7 @@ pub fn inspect(bytes: &[u8]) -> Result<String, DocumentError> {
         Kind::Manifest => render(kind, Manifest::decode(bytes)?),
         Kind::Plan => render(kind, Plan::decode(bytes)?),
         Kind::Notes => render(kind, Notes::decode(bytes)?),
+        Kind::Evidence => render(kind, Evidence::decode(bytes)?),
         Kind::Report => render(kind, Report::decode(bytes)?),
         Kind::Partial => {
             let mut partial = Partial::decode(bytes)?;

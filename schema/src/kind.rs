@@ -10,6 +10,7 @@ pub enum Kind {
     Plan,
     Partial,
     Notes,
+    Evidence,
     Report,
 }
 
@@ -22,7 +23,7 @@ impl Kind {
     pub fn max_bytes(self) -> u64 {
         match self {
             Self::Manifest | Self::Report => 1 << 30,
-            Self::Plan | Self::Partial | Self::Notes => 256 << 20,
+            Self::Plan | Self::Partial | Self::Notes | Self::Evidence => 256 << 20,
         }
     }
 }

@@ -8,6 +8,7 @@ mod coverage;
 mod digest;
 mod document;
 mod error;
+mod evidence;
 mod exit;
 mod feature;
 mod identity;
@@ -27,6 +28,7 @@ mod ratio;
 mod report;
 #[cfg(any(test, feature = "samples"))]
 pub mod samples;
+mod secret;
 mod shard;
 mod skipped;
 #[cfg(test)]
@@ -40,6 +42,10 @@ pub use coverage::{
 pub use digest::{Digest, DigestError};
 pub use document::{Document, check_digest};
 pub use error::{DocumentError, FieldError};
+pub use evidence::{
+    Baseline, Code, Evidence, Fit, Fitted, Input, InputUse, Mark, Marks, Name, PartDigest,
+    PartKind, Shown, TestRun, Users,
+};
 pub use exit::Exit;
 pub use feature::Feature;
 pub use identity::{ArtifactId, AttemptId, Identities, MapId, MutantId, PlanId, PolicyId, RunId};
@@ -62,6 +68,7 @@ pub use policy::{
 pub use printable::{printable, printable_inline};
 pub use ratio::{Ratio, RatioError};
 pub use report::{Report, Totals};
+pub use secret::names_a_secret;
 pub use shard::{Shard, ShardError};
 pub use skipped::{SkipReason, SkippedFile};
 pub use verdict::{Reason, Verdict};

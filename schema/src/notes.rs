@@ -1,23 +1,37 @@
 //! What is useful to know about attempts, but differs from run to run.
 
+use std::collections::BTreeSet;
 use std::num::NonZero;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AttemptId, Document, Feature, FieldError, Kind, RunId};
+use crate::{AttemptId, Document, Feature, FieldError, Kind, Ordinal, RunId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notes {
     pub run: RunId,
     pub host: String,
+    /// Why mutants were tested although there was an earlier run.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub again: BTreeSet<(String, Vec<Ordinal>)>,
+    /// The mutants whose verdicts were taken from an earlier run.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub reused: BTreeSet<Ordinal>,
     pub attempts: Vec<Note>,
+}
+
+impl Notes {
+    pub fn new(run: RunId, host: String, attempts: Vec<Note>) -> Self {
+        Self { run, host, again: BTreeSet::new(), reused: BTreeSet::new(), attempts }
+    }
 }
 
 impl Document for Notes {
     const KIND: Kind = Kind::Notes;
 
     fn requires(&self) -> Vec<Feature> {
-        Feature::Alike.when(self.attempts.iter().any(|note| note.alike.is_some()))
+        let alike = Feature::Alike.when(self.attempts.iter().any(|note| note.alike.is_some()));
+        [alike, Feature::Reuse.when(!self.again.is_empty() || !self.reused.is_empty())].concat()
     }
 
     /// No verdict depends on notes, so any that decode will do.

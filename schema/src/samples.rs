@@ -188,7 +188,7 @@ pub fn notes(manifest: &Manifest) -> Notes {
     };
     let causes = [Cause::Failed, Cause::Crashed, Cause::Steps, Cause::Memory, Cause::Time];
     let attempts = manifest.map.mutants.iter().zip(causes).map(note).collect();
-    Notes { run, host: "runner-1".into(), attempts }
+    Notes::new(run, "runner-1".into(), attempts)
 }
 
 pub fn report(manifest: &Manifest) -> Report {

@@ -69,7 +69,8 @@ fn audit_on(
     let host = Host { engine, ..machine.host(Workers::One)? };
     let checkout = check_out_matching(LANGUAGES, manifest, &arguments.dir, &host, &supervisor)?;
     let sample = arguments.sample.or(arguments.by_edit.then_some(SAMPLE_BY_EDIT));
-    let Planned { plan, pool, .. } = mutare_coordinator::plan(&checkout, machine.jobs(), console)?;
+    let Planned { plan, pool, .. } =
+        mutare_coordinator::plan(&checkout, None, machine.jobs(), console)?;
     let seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..).into());
     if let Some(size) = sample {
         // Said now, so that an audit that is cut short can be repeated.

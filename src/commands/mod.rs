@@ -7,6 +7,7 @@ mod init;
 mod inspect;
 mod list;
 mod plan;
+mod prune;
 mod reduce;
 mod run;
 mod show;
@@ -73,6 +74,9 @@ pub(crate) enum Command {
     /// Say how far the runs in a store are
     #[command(after_help = "Example:\n  mutare status --store s3://bucket/mutare")]
     Status(status::Arguments),
+    /// Remove old runs from a store
+    #[command(after_help = "Example:\n  mutare prune --store s3://bucket/mutare --older-than 30d")]
+    Prune(prune::Arguments),
     /// Print one mutant's diff, verdict and tests
     #[command(after_help = "Example:\n  mutare show 3fa9c2d41b07")]
     Show(show::Arguments),
@@ -101,6 +105,7 @@ pub(crate) fn dispatch(command: Command, console: &Console) -> Result<Exit, CliE
         Command::Work(arguments) => work::work(&arguments, console),
         Command::Reduce(arguments) => reduce::reduce(&arguments),
         Command::Status(arguments) => status::status(&arguments),
+        Command::Prune(arguments) => prune::prune(&arguments),
         Command::Show(arguments) => show::show(&arguments),
         Command::Compare(arguments) => compare::compare(&arguments),
         Command::Completions(arguments) => completions::completions(&arguments),

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use mutare_coordinator::{Shards, past_times, reshard, scout};
+use mutare_coordinator::{Planned, Shards, past_times, reshard, scout};
 use mutare_language::Workers;
 use mutare_reducer::count;
 use mutare_schema::{Exit, MAX_SHARDS, Plan};
@@ -14,6 +14,8 @@ use crate::error::CliError;
 use crate::options::{Machine, Subject};
 use crate::output;
 use crate::project::{Project, folder_of};
+use crate::reuse::ReuseFrom;
+use crate::sandbox_store::SandboxStore;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -30,6 +32,8 @@ pub(crate) struct Arguments {
     /// Balance the shards by how long each mutant took in the earlier runs of this store
     #[arg(long, value_name = "URL")]
     times_from: Option<String>,
+    #[command(flatten)]
+    reuse_from: ReuseFrom,
 }
 
 pub(super) fn plan(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
@@ -38,7 +42,9 @@ pub(super) fn plan(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
 
 fn plan_on(machine: &Machine, arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
     let store = Store::open(&arguments.store)?;
-    let project = Project::read(&arguments.subject, folder_of(&store).as_slice())?;
+    let reuse_from = arguments.reuse_from.open()?;
+    let own = Vec::from_iter([&store].into_iter().chain(&reuse_from).filter_map(folder_of));
+    let project = Project::read(&arguments.subject, &own)?;
     let checkout = project.check_out(machine, Workers::One)?;
     let (run, map) = (checkout.identities.run, &checkout.manifest.map);
 
@@ -48,18 +54,23 @@ fn plan_on(machine: &Machine, arguments: &Arguments, console: &Console) -> Resul
     // Splitting the same probe again gives the same plan, so a repeated job keeps its claims.
     let earlier = Plan::to_follow(store.plans(run)?);
     let earlier_shards = earlier.as_ref().map_or(0, |plan| plan.shards.len());
-    let mut plan = match earlier {
-        Some(plan) => plan,
+    let mut planned = match earlier {
+        Some(plan) => Planned::of(plan),
         None => {
+            let kept = SandboxStore::open(&checkout, &project.detected)?;
+            let earlier = Project::earlier_runs(&checkout, &kept, reuse_from.as_ref())?;
             let started = Instant::now();
-            let planned = project.plan(&checkout, machine, console)?;
-            scout(&checkout.manifest, planned, started.elapsed(), console)?
+            let mut planned = project.plan(&checkout, &earlier, machine, console)?;
+            scout(&checkout.manifest, &mut planned, started.elapsed(), console)?;
+            planned
         }
     };
-    plan.check_for(run, map).map_err(WorkError::from)?;
-    reshard(&mut plan, map, arguments.shards.map_or(Shards::ByCost, Shards::Exactly), &past);
-    project.publish(&checkout, &plan, &store)?;
+    planned.plan.check_for(run, map).map_err(WorkError::from)?;
+    let shards = arguments.shards.map_or(Shards::ByCost, Shards::Exactly);
+    reshard(&mut planned.plan, map, shards, &past);
+    project.publish(&checkout, &planned, &store)?;
 
+    let plan = planned.plan;
     console.clear();
     let (mutants, shards) = (count(map.mutants.len(), "mutant"), count(plan.shards.len(), "shard"));
     tracing::info!("planned {mutants} in {shards} in {store}");

@@ -2,9 +2,9 @@
 
 use camino::Utf8Path;
 use mutare_checkout::Checkout;
-use mutare_language::Workers;
+use mutare_coordinator::Planned;
+use mutare_language::{Shortcut, Workers};
 use mutare_reducer::{Options, Reducer, Reduction, count, merge_notes};
-use mutare_runner::JobPool;
 use mutare_schema::{Demands, Document, Exit, Plan, Shard};
 use mutare_store::Store;
 use mutare_worker::{Assignment, WorkSummary};
@@ -15,6 +15,7 @@ use crate::options::{Machine, Out, Subject, TimeLimit};
 use crate::out_folder::{OutFolder, create_ignored};
 use crate::project::{Project, folder_of};
 use crate::retry::{self, Survivors};
+use crate::reuse::ReuseFrom;
 use crate::sandbox_store::SandboxStore;
 use crate::shard_choice;
 use crate::views::Views;
@@ -41,6 +42,8 @@ pub(crate) struct Arguments {
     #[arg(long, conflicts_with = "mutant")]
     only_survivors: bool,
     #[command(flatten)]
+    reuse_from: ReuseFrom,
+    #[command(flatten)]
     time_limit: TimeLimit,
 }
 
@@ -49,8 +52,9 @@ struct Prepared {
     checkout: Checkout,
     store: Store,
     /// `None` if the command was interrupted first.
-    plan: Option<Plan>,
-    built: Option<JobPool>,
+    planned: Option<Planned>,
+    /// The sandbox's own, if that is not `store`.
+    kept: Option<Store>,
 }
 
 pub(super) fn run(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
@@ -74,7 +78,7 @@ fn run_on(
         None if survivors.is_some() || !subject.mutant.is_empty() => retry::make_way(out),
         None => out.remove_both_reports(),
     };
-    let Prepared { project, checkout, store, plan, built } =
+    let Prepared { project, checkout, store, planned, kept } =
         clean_up_unless_usage_error(prepare(machine, arguments, survivors, console), make_way)?;
 
     let write_report = || {
@@ -88,7 +92,7 @@ fn run_on(
         warn_of_flaky(&flaky);
         Ok::<_, CliError>((report, exit))
     };
-    let Some(plan) = plan else {
+    let Some(planned) = planned else {
         if shard.is_none() {
             write_report()?;
         }
@@ -101,7 +105,8 @@ fn run_on(
     if shard.is_some() && arguments.store.is_none() {
         create_ignored(out.path())?;
     }
-    project.publish(&checkout, &plan, &store)?;
+    project.publish(&checkout, &planned, &store)?;
+    let Planned { plan, pool: built, .. } = planned;
     let job =
         WorkerRun { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };
     if let Some(shard) = shard {
@@ -109,8 +114,14 @@ fn run_on(
     }
     let worked = unless_interrupted(job.work(Assignment::Matrix(Shard::WHOLE), built))?;
     let (report, exit) = write_report()?;
+    if let Some(kept) = kept.filter(|_| machine.keeps_its_sandbox())
+        && let Err(error) = store.copy_run(plan.run, &kept)
+    {
+        tracing::warn!("{error}; the next run in this sandbox will reuse less");
+    }
     let Some(WorkSummary { totals: made, doubts, .. }) = worked else {
-        let is_kept = arguments.store.is_some() || machine.keeps_its_sandbox();
+        let may_reuse = checkout.context.shortcuts.has(Shortcut::Reuse);
+        let is_kept = arguments.store.is_some() || machine.keeps_its_sandbox() && may_reuse;
         tracing::error!(
             "stopped early, with {} unmeasured; {}",
             count(report.totals.unmeasured as usize, "mutant"),
@@ -120,7 +131,7 @@ fn run_on(
     };
     if let Some(reused @ 1..) = report.totals.sum().checked_sub(made.sum()) {
         tracing::info!(
-            "took {} from an earlier run of the same files; --fresh with no --store measures again",
+            "took {} from an earlier run of the same files; `--without reuse` and no --store measures again",
             count(reused as usize, "verdict")
         );
     }
@@ -149,8 +160,13 @@ fn prepare(
     let Arguments { subject, out, shard, store, .. } = arguments;
     let location = store.clone().or_else(|| shard.map(|_| out.folder.join("store").into_string()));
     let named = location.as_deref().map(Store::open).transpose()?;
-    let own: Vec<&Utf8Path> =
-        named.iter().filter_map(folder_of).chain([out.folder.as_path()]).collect();
+    let reuse_from = arguments.reuse_from.open()?;
+    let own: Vec<&Utf8Path> = named
+        .iter()
+        .chain(&reuse_from)
+        .filter_map(folder_of)
+        .chain([out.folder.as_path()])
+        .collect();
     let mut project = Project::read(subject, &own)?;
     if let Some(survivors) = survivors {
         retry::narrow(&mut project.policy, survivors.ids.clone(), subject);
@@ -162,24 +178,29 @@ fn prepare(
     if shard.is_some() {
         warn_of_a_loose_lock(&checkout);
     }
-    let (store, kept) = match named {
-        Some(store) => (store, None),
+    let (run, kept) = (checkout.identities.run, SandboxStore::open(&checkout, &project.detected)?);
+    let plans = match &named {
+        Some(store) => store.plans(run)?,
+        None if kept.can_resume(&checkout) => kept.store.plans(run)?,
+        None => Vec::new(),
+    };
+    let planned = match Plan::to_follow(plans) {
+        Some(plan) => Some(Planned::of(plan)),
         None => {
-            let kept = SandboxStore::of(&checkout, &project.detected)?;
-            (kept.open(checkout.identities.run)?, Some(kept))
+            let mut earlier = Project::earlier_runs(&checkout, &kept, reuse_from.as_ref())?;
+            // A mutant is named to see it run.
+            earlier.retain(|_| subject.mutant.is_empty());
+            let planned = unless_interrupted(project.plan(&checkout, &earlier, machine, console));
+            // If the store has this run already, its partials may no longer hold.
+            named.is_none().then(|| kept.store.remove_run(run)).transpose()?;
+            planned?
         }
     };
-    let (plan, built) = match Plan::to_follow(store.plans(checkout.identities.run)?) {
-        Some(plan) => (Some(plan), None),
-        None => match unless_interrupted(project.plan(&checkout, machine, console))? {
-            Some(planned) => {
-                kept.map_or(Ok(()), |kept| kept.note(&planned.outside_inputs))?;
-                (Some(planned.plan), planned.pool)
-            }
-            None => (None, None),
-        },
+    let (store, kept) = match named {
+        Some(store) => (store, Some(kept.store)),
+        None => (kept.store, None),
     };
-    Ok(Prepared { project, checkout, store, plan, built })
+    Ok(Prepared { project, checkout, store, planned, kept })
 }
 
 fn reduce(store: &Store, checkout: &Checkout) -> Result<Reduction, CliError> {
@@ -187,7 +208,7 @@ fn reduce(store: &Store, checkout: &Checkout) -> Result<Reduction, CliError> {
     let mut reducer = Reducer::new(Options { run: Some(prefix.clone()), deny_duplicates: false });
     // The store has nothing of a run that was stopped before its plan.
     reducer.add("the manifest", &checkout.manifest.encode());
-    store.read_evidence(Some(&prefix), |name, bytes| reducer.add(name, bytes))?;
+    store.read_for_reducing(Some(&prefix), |name, bytes| reducer.add(name, bytes))?;
     Ok(reducer.finish()?)
 }
 

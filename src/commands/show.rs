@@ -6,7 +6,8 @@ use camino::Utf8PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 use mutare_reducer::{Applied, exclusions, merge_notes, one_line};
 use mutare_schema::{
-    AttemptId, Exit, Manifest, Mutant, Note, Ordinal, Report, Verdict, printable, printable_inline,
+    AttemptId, Exit, Manifest, Mutant, Note, Notes, Ordinal, Report, Verdict, printable,
+    printable_inline,
 };
 use mutare_store::Store;
 
@@ -70,6 +71,7 @@ pub(super) fn show(arguments: &Arguments) -> Result<Exit, CliError> {
             }
             (None, _) => {}
         }
+        notes.iter().try_for_each(|notes| write_reuse(notes, ordinal, stdout))?;
         writeln!(stdout, "\nTo try it again:\n  {}", printable(&command))
     })?;
     Ok(Exit::Success)
@@ -110,6 +112,16 @@ fn write_exclusions(manifest: &Manifest, mutant: &Mutant, out: &mut dyn Write) -
         }
     }
     Ok(())
+}
+
+fn write_reuse(notes: &Notes, mutant: Ordinal, out: &mut dyn Write) -> io::Result<()> {
+    match notes.again.iter().find(|(_, mutants)| mutants.contains(&mutant)) {
+        Some((why, _)) => writeln!(out, "measured again: {}", one_line(why)),
+        None if notes.reused.contains(&mutant) => {
+            writeln!(out, "reused: nothing that it depends on has changed")
+        }
+        None => Ok(()),
+    }
 }
 
 fn write_note(note: &Note, out: &mut dyn Write) -> io::Result<()> {

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use futures_util::{Stream, StreamExt, stream};
 use mutare_schema::{DocumentError, Kind, printable_inline};
@@ -43,11 +44,20 @@ impl Backend {
 
     /// Sorted.
     pub(crate) async fn list(&self, prefix: &Path) -> Result<Vec<Path>, StoreError> {
+        Ok(self.list_dated(prefix).await?.into_iter().map(|(key, _)| key).collect())
+    }
+
+    /// Sorted, and each with the time at which it was written.
+    pub(crate) async fn list_dated(
+        &self,
+        prefix: &Path,
+    ) -> Result<Vec<(Path, SystemTime)>, StoreError> {
         let list = async || {
             let Some(objects) = self.objects()? else { return Ok(Vec::new()) };
             let (mut listing, mut keys) = (objects.list(Some(prefix)), Vec::new());
             while let Some(entry) = self.timeout.wait(listing.next()).await? {
-                keys.push(entry.map_err(|error| self.failure(&error))?.location);
+                let entry = entry.map_err(|error| self.failure(&error))?;
+                keys.push((entry.location, entry.last_modified.into()));
             }
             keys.sort();
             Ok(keys)

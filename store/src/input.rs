@@ -22,7 +22,7 @@ pub fn read_input(
     mut each: impl FnMut(&str, &[u8]),
 ) -> Result<(), StoreError> {
     match Location::parse(input)? {
-        Location::Bucket(..) => Store::open(input)?.read_evidence(run, each),
+        Location::Bucket(..) => Store::open(input)?.read_for_reducing(run, each),
         Location::Web(url) => download::fetch(&url).map(|(name, bytes)| each(&name, &bytes)),
         Location::Path(path) if path.is_dir() => read_folder(&path, each),
         Location::Path(path) if matches!(path.try_exists(), Ok(false)) => {
@@ -34,7 +34,7 @@ pub fn read_input(
 
 impl Store {
     /// [`read_input`] for a store that is open already. Skips runs that do not start with `run`.
-    pub fn read_evidence(
+    pub fn read_for_reducing(
         &self,
         run: Option<&str>,
         mut each: impl FnMut(&str, &[u8]),
@@ -44,7 +44,7 @@ impl Store {
             let mut keys = self.backend.list(&"".into()).await?;
             keys.retain(|key| {
                 let wanted = layout::run(key).is_none_or(|run| run.starts_with(&prefix));
-                wanted && layout::kind(key).is_some_and(is_evidence)
+                wanted && layout::kind(key).is_some_and(is_for_reducing)
             });
             let mut documents = pin!(self.backend.read_all(keys));
             while let Some((key, bytes)) = documents.try_next().await? {
@@ -55,7 +55,7 @@ impl Store {
     }
 }
 
-fn is_evidence(kind: Kind) -> bool {
+fn is_for_reducing(kind: Kind) -> bool {
     matches!(kind, Kind::Manifest | Kind::Plan | Kind::Partial)
 }
 
@@ -66,7 +66,7 @@ fn read_folder(folder: &Path, mut each: impl FnMut(&str, &[u8])) -> Result<(), S
             unreadable(&path, error.into_io_error().unwrap_or(io::ErrorKind::Other.into()))
         })?;
         let path = entry.path();
-        if kind_by_name(path).is_some_and(is_evidence) && path.is_file() {
+        if kind_by_name(path).is_some_and(is_for_reducing) && path.is_file() {
             each(&shown(path), &read_file(path)?);
         }
     }

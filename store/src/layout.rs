@@ -7,10 +7,11 @@ pub(crate) const MANIFESTS: &str = "manifests";
 const PLANS: &str = "plans";
 const PARTIALS: &str = "partials";
 const NOTES: &str = "notes";
+pub(crate) const EVIDENCE: &str = "evidence";
 const CLAIMS: &str = "claims";
 
 /// All that a store holds. A manifest comes before what needs it.
-pub const FOLDERS: [&str; 5] = [MANIFESTS, PLANS, PARTIALS, NOTES, CLAIMS];
+pub const FOLDERS: [&str; 6] = [MANIFESTS, PLANS, PARTIALS, NOTES, EVIDENCE, CLAIMS];
 
 pub(crate) fn manifest(run: RunId) -> Path {
     format!("{MANIFESTS}/{run}.manifest.cbor").into()
@@ -26,6 +27,10 @@ pub(crate) fn partials(run: RunId) -> Path {
 
 pub(crate) fn notes(run: RunId) -> Path {
     format!("{NOTES}/{run}").into()
+}
+
+pub(crate) fn evidence(run: RunId) -> Path {
+    format!("{EVIDENCE}/{run}").into()
 }
 
 pub(crate) fn document(folder: Path, kind: Kind, bytes: &[u8]) -> Path {
@@ -48,11 +53,8 @@ pub(crate) fn kind(key: &Path) -> Option<Kind> {
     Kind::of_file_name(key.filename()?)
 }
 
-/// The run that an entry of one of the [`FOLDERS`] belongs to.
-pub(crate) fn run_of_entry(name: &str) -> Option<RunId> {
-    name.strip_suffix(".manifest.cbor").unwrap_or(name).parse().ok()
-}
-
+/// The run that a key in one of the [`FOLDERS`] belongs to.
 pub(crate) fn run(key: &Path) -> Option<RunId> {
-    run_of_entry(key.parts().nth(1)?.as_ref())
+    let entry = key.parts().nth(1)?;
+    entry.as_ref().strip_suffix(".manifest.cbor").unwrap_or(entry.as_ref()).parse().ok()
 }

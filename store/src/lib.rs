@@ -3,14 +3,15 @@
 //! A name follows from its content and is never overwritten, so writers need no coordination.
 
 mod backend;
-mod cleanup;
 mod cloud;
 mod download;
 mod error;
 mod failure;
+mod history;
 mod input;
 mod layout;
 mod location;
+mod outbox;
 mod redact;
 mod retry;
 mod store;

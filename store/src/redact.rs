@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use mutare_schema::printable_inline;
+use mutare_schema::{names_a_secret, printable_inline};
 
 /// Shorter values would match ordinary words, and are no secret.
 const SHORTEST_SECRET: usize = 8;
@@ -16,7 +16,7 @@ pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
     pub(crate) fn among(variables: &[(String, String)]) -> Self {
-        let values = variables.iter().filter(|(name, _)| is_secret(name));
+        let values = variables.iter().filter(|(name, _)| names_a_secret(name));
         let values = values.map(|(_, value)| value.clone());
         Self(values.filter(|value| value.len() >= SHORTEST_SECRET).collect())
     }
@@ -27,7 +27,7 @@ impl Secrets {
         let mut secrets = Vec::new();
         for (name, value) in std::env::vars_os() {
             let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
-            let shortest = if is_secret(&name) { SHORTEST_PASSWORD } else { SHORTEST_SECRET };
+            let shortest = if names_a_secret(&name) { SHORTEST_PASSWORD } else { SHORTEST_SECRET };
             let lines = value
                 .lines()
                 .map(str::trim)
@@ -61,14 +61,14 @@ impl Secrets {
 /// A message without the secrets that the environment holds.
 pub fn without_credentials(text: &str) -> String {
     static SECRETS: LazyLock<Secrets> =
-        LazyLock::new(|| Secrets::in_environment(|name, _| is_secret(name)));
+        LazyLock::new(|| Secrets::in_environment(|name, _| names_a_secret(name)));
     SECRETS.blank(text)
 }
 
 /// A test's output, for a store. Any variable may be secret, so only paths and short values stay.
 pub fn without_variables(text: &str) -> String {
     static VALUES: LazyLock<Secrets> = LazyLock::new(|| {
-        Secrets::in_environment(|name, value| is_secret(name) || !value.starts_with('/'))
+        Secrets::in_environment(|name, value| names_a_secret(name) || !value.starts_with('/'))
     });
     VALUES.blank(text)
 }
@@ -76,7 +76,7 @@ pub fn without_variables(text: &str) -> String {
 /// The name of a variable whose secret the text holds.
 pub fn secret_in(text: &str) -> Option<String> {
     let holds = |name: &str, value: &str| {
-        is_secret(name)
+        names_a_secret(name)
             && value.len() >= SHORTEST_PART
             && !value.starts_with('/')
             && text.contains(value)
@@ -85,12 +85,6 @@ pub fn secret_in(text: &str) -> Option<String> {
         let name = name.into_string().ok()?;
         holds(&name, value.to_str()?).then_some(name)
     })
-}
-
-fn is_secret(name: &str) -> bool {
-    let name = name.to_ascii_uppercase();
-    ["KEY", "PASSW", "_PASS", "_PWD", "SECRET", "TOKEN"].iter().any(|word| name.contains(word))
-        && !name.ends_with("_FILE")
 }
 
 /// Drops user-info, query and fragment. Works on text, because a URL that does not parse is

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt};
 use mutare_schema::{
-    Document, DocumentError, Kind, Manifest, Notes, Partial, Plan, PlanId, RunId, Shard,
+    Document, DocumentError, Evidence, Kind, Manifest, Notes, Partial, Plan, PlanId, RunId, Shard,
 };
 use object_store::path::Path;
 use tokio::runtime::Runtime;
@@ -85,6 +85,14 @@ impl Store {
         self.put(notes, |bytes| layout::document(layout::notes(notes.run), Kind::Notes, bytes))
     }
 
+    /// No verdict needs evidence, so a failure is only a warning.
+    pub fn offer_evidence(&self, evidence: &Evidence) {
+        let folder = layout::evidence(evidence.run);
+        if let Err(error) = self.put(evidence, |it| layout::document(folder, Kind::Evidence, it)) {
+            tracing::warn!("{error}; a later run will reuse less");
+        }
+    }
+
     /// The runs that have a manifest here, sorted.
     pub fn runs(&self) -> Result<Vec<RunId>, StoreError> {
         let keys = self.list(&layout::MANIFESTS.into(), Kind::Manifest)?;
@@ -158,7 +166,7 @@ impl Store {
         Err(StoreError::Damaged { name: self.backend.name(key), why })
     }
 
-    fn list(&self, folder: &Path, kind: Kind) -> Result<Vec<Path>, StoreError> {
+    pub(crate) fn list(&self, folder: &Path, kind: Kind) -> Result<Vec<Path>, StoreError> {
         let mut keys = self.runtime.block_on(self.backend.list(folder))?;
         keys.retain(|key| layout::kind(key) == Some(kind));
         Ok(keys)

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use mutare_language::Runner;
 use mutare_runner::{
-    Evidence, JobPool, KillCheck, ProbeOrigin, Ranking, SupportingTest, TrustLevel, Work,
+    JobPool, Judgement, KillCheck, ProbeOrigin, Ranking, SupportingTest, TrustLevel, Work,
 };
 use mutare_schema::{AttemptId, Kill, Manifest, Note, Ordinal, Plan, Route, TestIndex, Verdict};
 use mutare_store::without_variables;
@@ -131,17 +131,17 @@ impl<'a> AttemptRunner<'a> {
             }
             self.note_test(test, note);
             let as_trusted = self.kill_check.support(test);
-            let evidence = self.kill_check.run(runner, test, mutant)?;
+            let judgement = self.kill_check.run(runner, test, mutant)?;
             if self.kill_check.has_misbehaved(test) {
                 note.flaky.push(name.clone());
             }
-            match evidence {
-                Evidence::Passes => support = support.or(Some(as_trusted)),
-                Evidence::MayPass => {}
-                Evidence::ProvesNothing(why) => note.doubt = Some(format!("`{name}` {why}")),
-                Evidence::Unviable => return Ok((Verdict::Unviable, None)),
-                Evidence::NotLoaded => return Ok((Verdict::NoCoverage, None)),
-                Evidence::Kills(cause, output) => {
+            match judgement {
+                Judgement::Passes => support = support.or(Some(as_trusted)),
+                Judgement::MayPass => {}
+                Judgement::ProvesNothing(why) => note.doubt = Some(format!("`{name}` {why}")),
+                Judgement::Unviable => return Ok((Verdict::Unviable, None)),
+                Judgement::NotLoaded => return Ok((Verdict::NoCoverage, None)),
+                Judgement::Kills(cause, output) => {
                     note.kill = Some(Kill { test: name.clone(), cause, output: tail(&output) });
                     self.ranking.learn(&self.manifest.map[mutant], &order[..=position]);
                     return Ok((Verdict::Killed, Some(as_trusted)));

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::time::{Duration, Instant};
 
-use mutare_runner::Progress;
+use mutare_runner::{Progress, Recorder};
 use mutare_schema::{Map, Ordinal, Plan, Route, Shard, Split};
 use mutare_store::StoreError;
 
@@ -38,6 +38,7 @@ impl BatchRunner<'_, '_> {
     /// Publishes the verdicts that were made, even if testing ends in an error.
     pub(crate) fn take(&self, batch: &Batch) -> Result<(), WorkError> {
         let publisher = self.publisher;
+        let recorder = self.runner.and_then(|runner| runner.pool.recorder.as_deref());
         let mut to_test = Vec::new();
         for &mutant in batch.attempts.iter().filter(|&&mutant| publisher.is_open(mutant)) {
             match self.plan.routes[mutant.index()] {
@@ -53,7 +54,7 @@ impl BatchRunner<'_, '_> {
                 // The publisher ends when the sender is dropped, be it by a panic.
                 let (_is_testing, has_ended) = mpsc::channel::<()>();
                 scope.spawn(|| {
-                    published = keep_publishing(publisher, batch, has_ended);
+                    published = keep_publishing(publisher, recorder, batch, has_ended);
                     store_is_down.store(published.is_err(), Ordering::Relaxed);
                 });
                 self.test(&to_test, &store_is_down)
@@ -62,7 +63,7 @@ impl BatchRunner<'_, '_> {
                 .reopen(|support| self.runner.is_some_and(|runner| runner.has_lost_trust(support)));
             self.progress.add_steps(to_test.len());
         }
-        (published.and_then(|()| publisher.publish(batch.shard, batch.split)))
+        (published.and_then(|()| publisher.publish(batch.shard, batch.split, recorder)))
             .map_err(|failure| publisher.keep(batch.shard, batch.split, failure))?;
         tested
     }
@@ -106,6 +107,7 @@ fn cheap_first<'a>(
 
 fn keep_publishing(
     publisher: &Publisher,
+    recorder: Option<&Recorder>,
     batch: &Batch,
     has_ended: mpsc::Receiver<()>,
 ) -> Result<(), StoreError> {
@@ -113,7 +115,7 @@ fn keep_publishing(
     while has_ended.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
         if last.elapsed() >= PUBLISH_EVERY {
             last = Instant::now();
-            publisher.publish(batch.shard, batch.split)?;
+            publisher.publish(batch.shard, batch.split, recorder)?;
         } else if matches!(batch.split, Split::Plan(_))
             && let Err(error) = publisher.refresh()
         {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use mutare_runner::SupportingTest;
+use mutare_runner::{Recorder, SupportingTest};
 use mutare_schema::{
     AttemptId, Document, Identities, Manifest, Map, Note, Notes, Ordinal, Partial, Plan,
     PointIndex, Shard, Sighting, Split, Totals, Verdict,
@@ -146,9 +146,19 @@ impl<'a> Publisher<'a> {
     }
 
     /// Publishes what was entered since the last time, less what others have published meanwhile.
-    pub(crate) fn publish(&self, shard: Shard, split: Split) -> Result<(), StoreError> {
+    pub(crate) fn publish(
+        &self,
+        shard: Shard,
+        split: Split,
+        recorder: Option<&Recorder>,
+    ) -> Result<(), StoreError> {
         self.refresh()?;
-        self.hand_over(self.store, shard, split).map(drop)
+        self.hand_over(self.store, shard, split)?;
+        let flaky = self.entries.lock().summary.flaky.clone();
+        let evidence = recorder.map(|it| it.take(self.identities.run, flaky, &[]));
+        let evidence = evidence.filter(|it| !it.runs.is_empty() || !it.flaky.is_empty());
+        evidence.inspect(|it| self.store.offer_evidence(it));
+        Ok(())
     }
 
     /// Puts what the store failed to take in the outbox.
@@ -182,7 +192,7 @@ impl<'a> Publisher<'a> {
             // Notes go first: once the partial is there, no later run would make them again.
             if noted > 0 {
                 let host = gethostname::gethostname().display().to_string();
-                store.put_notes(&Notes { run: self.identities.run, host, attempts })?;
+                store.put_notes(&Notes::new(self.identities.run, host, attempts))?;
             }
             let manifest = &self.manifest_document;
             let partial = Partial::new(self.identities, shard, split, verdicts, manifest);

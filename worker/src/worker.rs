@@ -1,7 +1,8 @@
 //! One worker's share of a run, from the first shard that it takes to the last.
 
 use mutare_checkout::Checkout;
-use mutare_runner::{JobPool, ProbeOrigin, Progress};
+use mutare_language::{LayoutChoice, Shortcut};
+use mutare_runner::{JobPool, ProbeOrigin, Progress, Recorder};
 use mutare_schema::{Ordinal, Plan, Route};
 use mutare_store::Store;
 
@@ -53,9 +54,15 @@ impl Worker<'_> {
         let pool = match built {
             None if needs_tests => {
                 self.progress.phase("Building", None);
-                let Checkout { program, context, .. } = self.checkout;
-                let build = program.build(context, &manifest.policy, Some(&self.plan.layout))?;
-                Some(JobPool::open(build, self.jobs)?)
+                let Checkout { program, context, inputs, .. } = self.checkout;
+                let layout = LayoutChoice::Given(&self.plan.layout);
+                let build = program.build(context, &manifest.policy, layout)?;
+                let mut pool = JobPool::open(build, self.jobs)?;
+                pool.recorder = context
+                    .shortcuts
+                    .has(Shortcut::Reuse)
+                    .then(|| Recorder::new(inputs.clone()).into());
+                Some(pool)
             }
             built => built,
         };

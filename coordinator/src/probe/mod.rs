@@ -8,8 +8,8 @@ use mutare_language::{
     add_shared_hits, conditions, writable_hint,
 };
 use mutare_runner::{JobPool, Progress};
-use mutare_sandbox::{Accesses, Conditions};
-use mutare_schema::{Budgets, Cause, Concurrency, Fixed, Ordinal, ProbedTest};
+use mutare_sandbox::{Accesses, Conditions, Log};
+use mutare_schema::{Budgets, Cause, Concurrency, Fixed, Marks, Ordinal, ProbedTest};
 use parking_lot::Mutex;
 
 use crate::{PlanError, sharing};
@@ -20,6 +20,7 @@ const SELF_CHECKS: usize = 5;
 pub(crate) struct Probed {
     pub(crate) test: ProbedTest,
     pub(crate) trace: Trace,
+    pub(crate) entered: Option<Marks>,
     pub(crate) accesses: Accesses,
     /// Whether the test's first run failed.
     pub(crate) has_failed: bool,
@@ -138,8 +139,8 @@ impl<'a> Prober<'a> {
         name: &str,
     ) -> Result<Result<Probed, Red>, PlanError> {
         let mut run = |fixed, concurrency| {
-            let conditions =
-                Conditions { is_logged: fixed != Fixed::Nothing, ..conditions(name, fixed) };
+            let log = if fixed == Fixed::Nothing { Log::Off } else { Log::Full };
+            let conditions = Conditions { log, ..conditions(name, fixed) };
             let allowance = Allowance { conditions, ..Allowance::unmutated(&self.budgets) };
             self.run(runner, name, allowance, concurrency)
         };
@@ -169,7 +170,7 @@ impl<'a> Prober<'a> {
         if has_failed && fixed != Fixed::Nothing && self.pool.jobs() > 1 {
             concurrency = Concurrency::Alone;
         }
-        let Outcome { steps, elapsed, trace, mut accesses, .. } = outcome;
+        let Outcome { steps, elapsed, trace, entered, mut accesses, .. } = outcome;
         let variables = std::mem::take(&mut accesses.variables);
         let (name, micros) = (name.to_owned(), elapsed.as_micros() as u64);
         let test = ProbedTest {
@@ -182,7 +183,7 @@ impl<'a> Prober<'a> {
             concurrency,
             variables,
         };
-        Ok(Ok(Probed { test, trace, accesses, has_failed }))
+        Ok(Ok(Probed { test, trace, entered, accesses, has_failed }))
     }
 
     /// Proves that a mutant's code runs when it is switched on. A few are tried, since a test

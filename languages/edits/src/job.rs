@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use camino::Utf8Path;
 use mutare_language::{Allowance, BuildContext, LanguageError, Status};
 use mutare_sandbox::{
-    Checkpoint, Checkpoints, ChildError, Conditions, End, Finished, JobDir, Limits, Overlay,
+    Checkpoint, Checkpoints, ChildError, Conditions, End, Finished, JobDir, Limits, Log, Overlay,
     ProcessGroup,
 };
 use mutare_schema::{Budgets, RelPath};
@@ -202,7 +202,8 @@ impl CommandJob {
         let Some(command) = self.commands.build(self.dir.root(), self.number) else {
             return Ok(None);
         };
-        let logged = Conditions { is_logged: !self.has_edited, ..Conditions::default() };
+        let log = if self.has_edited { Log::Off } else { Log::Full };
+        let logged = Conditions { log, ..Conditions::default() };
         let run = CommandRun::of_build(self.run(command, self.build_limits, logged)?, edited)?;
         Ok(Some(CommandRun { accesses: self.process_group.accesses()?, ..run }))
     }

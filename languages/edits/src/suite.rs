@@ -8,7 +8,7 @@ use mutare_language::{
     Allowance, Build, BuildContext, BuildOutput, LanguageError, Outcome, Runner, Status, Suite,
     Switch, TestGroup, Trace,
 };
-use mutare_sandbox::{Conditions, Confinement, End};
+use mutare_sandbox::{Conditions, Confinement, End, Log};
 use mutare_schema::{Budgets, Digest, Map, Mutant, Ordinal, Policy, RelPath};
 
 use crate::behaviour::{FileBehaviour, NONSENSE, SyntaxError};
@@ -97,7 +97,7 @@ impl CommandSuite {
     }
 
     fn baseline(&self, job: &mut CommandJob) -> Result<CommandRun, LanguageError> {
-        job.allowance.conditions = Conditions { is_logged: true, ..Conditions::default() };
+        job.allowance.conditions = Conditions { log: Log::Full, ..Conditions::default() };
         let first = job.run_unmutated()?;
         if first.status == Status::Passed {
             return Ok(first);

@@ -8,6 +8,7 @@ mod mix;
 mod mix_commands;
 mod operators;
 mod partition;
+mod parts;
 mod project;
 mod quarantine;
 mod suite;
@@ -25,6 +26,7 @@ pub use self::suite::fuzzing;
 pub const ELIXIR: Language = Language {
     name: "elixir",
     chosen_by: ChosenBy::File("mix.exs"),
+    sources: &[".ex", "_test.exs"],
     operators: || &operators::NAMES,
     open: |dir, options, supervisor| {
         Ok(Box::new(MixProject::read(dir, options, &mut supervisor.process_group()?)?))

@@ -22,7 +22,7 @@ const MODULES: &[(&str, &str)] = injected! {
     "interpreted.exs" "project.exs" "compiler.exs" "trials.exs" "inspection.exs" "formatter.exs" "processes.exs"
     "handles.exs" "timers.exs" "snapshot.exs" "restore.exs" "modules.exs" "settings.exs"
     "loading.exs" "hook.exs" "state.exs" "blank.exs" "starter.exs" "verifiers.exs" "files.exs" "backend.exs" "assembly.exs"
-    "apps.exs" "channel.exs" "requests.exs" "server.exs"
+    "apps.exs" "borrowing.exs" "channel.exs" "requests.exs" "server.exs"
 };
 
 /// No input is read, and idle schedulers sleep at once, since other jobs want the cores. The VM's

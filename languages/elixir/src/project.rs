@@ -6,12 +6,12 @@ use std::sync::Arc;
 use camino::Utf8Path;
 use mutare_edits::CommandSuite;
 use mutare_language::{
-    Build, BuildContext, BuildOutput, Engine, LanguageError, Program, Project, ProjectPaths,
-    Sources, TestList, as_typed, environment,
+    Build, BuildContext, BuildOutput, Engine, LanguageError, LayoutChoice, Program, Project,
+    ProjectPaths, Shortcut, Sources, TestList, as_typed, environment,
 };
 use mutare_sandbox::ProcessGroup;
 use mutare_schema::{
-    BuildOptions, Layout, LockFile, Map, Ordinal, Policy, Reason, RelPath, Toolchain, Verdict,
+    BuildOptions, LockFile, Map, Ordinal, Policy, Reason, RelPath, Toolchain, Verdict,
 };
 
 use super::apps::App;
@@ -19,9 +19,9 @@ use super::description::Description;
 use super::metamutant::{self, Builder};
 use super::mix::Mix;
 use super::mix_commands::MixCommands;
-use super::quarantine;
 use super::suite::{MixRunner, MixSuite};
 use super::survey::Catalog;
+use super::{parts, quarantine};
 
 /// The option that names the apps to mutate.
 const PACKAGE: &str = "package";
@@ -173,12 +173,13 @@ impl Program for Surveyed {
         &self,
         context: &BuildContext,
         policy: &Policy,
-        layout: Option<&Layout>,
+        layout: LayoutChoice,
     ) -> Result<Build, LanguageError> {
         let Self { catalog, description } = self;
         let mix = Mix::install(context, description)?;
         let mut builder = Builder::new(&mix, catalog, &description.apps)?;
-        let (layout, mut settled) = match layout {
+        let wants_parts = layout.given().is_none() && context.shortcuts.has(Shortcut::Reuse);
+        let (layout, mut settled) = match layout.given() {
             Some(layout) => builder.build_as_planned(layout).map(|()| (layout.clone(), [].into())),
             None => metamutant::find_layout(catalog, &mut builder, policy),
         }?;
@@ -199,8 +200,11 @@ impl Program for Surveyed {
                 .check(output, &[]);
         }
         let (suite, job, tests) = load()?;
+        let sources = description.sources.iter().map(|(path, _)| path);
+        let parts = wants_parts.then(|| parts::of(sources, &suite.observed(), &context.mirror));
         let (suite, tests) = (Arc::new(suite), TestList { edits, points, ..tests });
         let first_runner = Some(Box::new(MixRunner { suite: Arc::clone(&suite), job }) as _);
-        Ok(Build { output: BuildOutput { settled, layout, tests }, suite, first_runner })
+        let output = BuildOutput { settled, layout, tests, parts, ..BuildOutput::default() };
+        Ok(Build { output, suite, first_runner })
     }
 }

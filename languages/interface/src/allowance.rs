@@ -66,7 +66,8 @@ pub fn fixed_date() -> SystemTime {
 
 /// Each test draws other bytes, so that two which run side by side choose other names and ports.
 pub fn conditions(test: &str, fixed: Fixed) -> Conditions {
-    let seed = Digest::of_content(test.as_bytes()).as_bytes().first_chunk().copied();
+    let seed =
+        Digest::of_content(without_its_line(test).0.as_bytes()).as_bytes().first_chunk().copied();
     Conditions {
         seed: seed
             .map(u64::from_le_bytes)
@@ -75,4 +76,13 @@ pub fn conditions(test: &str, fixed: Fixed) -> Conditions {
         date: (fixed == Fixed::All).then(fixed_date),
         ..Conditions::default()
     }
+}
+
+/// A doctest is named for its line, which is no part of what it does. Also gives that line.
+pub fn without_its_line(test: &str) -> (String, Option<u32>) {
+    let split = test.rsplit_once(" (line ").and_then(|(before, rest)| {
+        let (line, after) = rest.split_once(')')?;
+        Some((format!("{before}{after}"), Some(line.parse().ok()?)))
+    });
+    split.unwrap_or_else(|| (test.to_owned(), None))
 }

@@ -23,6 +23,15 @@ const STACK: &str = "RUST_MIN_STACK";
 /// `UPDATE_EXPECT` makes a snapshot test rewrite its expectation and pass.
 const DROPPED: [&str; 2] = ["TERM", "UPDATE_EXPECT"];
 
+/// A shell sets these anew for every command.
+pub const OF_THE_SHELL: [&str; 4] = ["OLDPWD", "PWD", "SHLVL", "_"];
+
+/// Whether no test gets the user's value.
+pub(crate) fn is_set_anew(variable: &str) -> bool {
+    let fixed = FIXED.map(|(name, _)| name).into_iter().chain(DROPPED).chain(OF_THE_SHELL);
+    fixed.chain(["TMPDIR"]).any(|name| name == variable)
+}
+
 /// For a tool that gives tests the project's own variables. Afterwards, [`defaults`] fill the gaps.
 pub fn withhold(command: &mut Command) {
     for name in FIXED.map(|(name, _)| name).into_iter().chain(DROPPED).chain(GIT_REDIRECTIONS) {

@@ -10,6 +10,7 @@ use mutare_schema::{
     Verdict,
 };
 
+use crate::parts::{Fits, Parts};
 use crate::{LanguageError, Runner, Shortcuts, Sources, Suite, TestList};
 
 /// What the command line needs to know of a language.
@@ -17,6 +18,8 @@ pub struct Language {
     /// The name that artifacts record.
     pub name: &'static str,
     pub chosen_by: ChosenBy,
+    /// How the names of the files end that [`Parts`] are made of.
+    pub sources: &'static [&'static str],
     pub operators: fn() -> &'static [&'static str],
     /// Reads the project that `dir` belongs to, and writes nothing there.
     pub open: fn(dir: &Utf8Path, &BuildOptions, &Supervisor) -> Opened,
@@ -95,13 +98,30 @@ pub trait Program {
         false
     }
 
-    /// Builds the metamutant: as `layout` says, or else by finding a layout that builds.
+    /// The parts of the source, if the last build in this sandbox has shown which files are compiled.
+    fn parts_before_building(&self, _: &BuildContext) -> Option<Parts> {
+        None
+    }
+
     fn build(
         &self,
         context: &BuildContext,
         policy: &Policy,
-        layout: Option<&Layout>,
+        layout: LayoutChoice,
     ) -> Result<Build, LanguageError>;
+}
+
+#[derive(Clone, Copy)]
+pub enum LayoutChoice<'a> {
+    /// Find a layout that builds, which must be the same with these hints as without them.
+    Search(&'a Fits),
+    Given(&'a Layout),
+}
+
+impl<'a> LayoutChoice<'a> {
+    pub fn given(self) -> Option<&'a Layout> {
+        if let Self::Given(layout) = self { Some(layout) } else { None }
+    }
 }
 
 /// Where a language does its work.
@@ -163,6 +183,9 @@ pub struct BuildOutput {
     pub settled: BTreeMap<Ordinal, Verdict>,
     pub layout: Layout,
     pub tests: TestList,
+    /// `None` if the layout was given, or if the language knows only whole files.
+    pub parts: Option<Parts>,
+    pub fits: Fits,
 }
 
 /// The build option that holds what follows `--`.

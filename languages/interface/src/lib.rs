@@ -5,8 +5,10 @@ mod bisect;
 pub mod environment;
 mod error;
 mod hint;
+mod inputs;
 mod language;
 pub mod naming;
+pub mod parts;
 pub mod points;
 #[cfg(feature = "samples")]
 pub mod samples;
@@ -18,13 +20,14 @@ mod suite;
 mod test_list;
 pub mod tool;
 
-pub use allowance::{Allowance, conditions, fixed_date};
+pub use allowance::{Allowance, conditions, fixed_date, without_its_line};
 pub use bisect::first_culprit;
 pub use error::LanguageError;
 pub use hint::writable_hint;
+pub use inputs::Inputs;
 pub use language::{
-    Build, BuildContext, BuildOutput, ChosenBy, Engine, Isolation, Language, Opened, Program,
-    Project, ProjectPaths, TEST_ARGUMENTS, Workers, as_typed,
+    Build, BuildContext, BuildOutput, ChosenBy, Engine, Isolation, Language, LayoutChoice, Opened,
+    Program, Project, ProjectPaths, TEST_ARGUMENTS, Workers, as_typed,
 };
 pub use shortcut::{Shortcut, Shortcuts};
 pub use skips::{SkipError, SkipRequest};

@@ -17,6 +17,8 @@ pub enum Shortcut {
     PastKillers,
     /// A project is stopped and started again in the VM that it has run in.
     Restarts,
+    /// What an earlier run has shown is taken over, unless something that it depended on has changed.
+    Reuse,
     /// A test is not run for a mutant that computes the original's values wherever it reaches it.
     SameValues,
     /// A test is not run for the mutants of a large table that it was seen not to read.

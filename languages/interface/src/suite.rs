@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mutare_sandbox::{Accesses, End};
-use mutare_schema::{Cause, Ordinal, ProbedTest};
+use mutare_schema::{Cause, Marks, Ordinal, ProbedTest};
 
 use crate::{Allowance, LanguageError, Trace};
 
@@ -91,7 +91,11 @@ pub struct Outcome {
     pub has_fired: bool,
     /// What the test reached, if the run was a probe.
     pub trace: Trace,
+    /// The marks that the run passed. `None` if any code may have run.
+    pub entered: Option<Marks>,
     pub accesses: Accesses,
+    /// Those of a start that tests share, in the first run after it.
+    pub at_start: Option<Box<Accesses>>,
 }
 
 impl Outcome {

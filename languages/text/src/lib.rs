@@ -21,6 +21,7 @@ pub use self::settings::TextSettings;
 pub const TEXT: Language = Language {
     name: "text",
     chosen_by: ChosenBy::Options(TextSettings::are_in),
+    sources: &[],
     operators: || &operators::NAMES,
     open: |dir, options, _| Ok(Box::new(project::TextProject::new(dir, options)?)),
 };

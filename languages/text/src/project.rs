@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_edits::{CommandSuite, SHARED_CACHE};
 use mutare_language::{
-    Build, BuildContext, BuildOutput, LanguageError, Program, Project, ProjectPaths, Sources,
-    environment,
+    Build, BuildContext, BuildOutput, LanguageError, LayoutChoice, Program, Project, ProjectPaths,
+    Sources, environment,
 };
 use mutare_schema::{
-    BuildOptions, Layout, LockFile, Map, MutantId, Policy, RelPath, SkipReason, Toolchain,
+    BuildOptions, LockFile, Map, MutantId, Policy, RelPath, SkipReason, Toolchain,
 };
 
 use super::links::{self, NODE_MODULES};
@@ -142,7 +142,7 @@ impl Program for Surveyed {
         &self,
         context: &BuildContext,
         policy: &Policy,
-        _: Option<&Layout>,
+        _: LayoutChoice,
     ) -> Result<Build, LanguageError> {
         let lacking = || LanguageError::BadSettings("there is no test command".to_owned());
         let shell = Shell {

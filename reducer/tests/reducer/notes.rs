@@ -9,7 +9,7 @@ fn the_first_note_without_a_doubt_wins_and_else_the_last() {
         doubt: doubt.map(Into::into),
         ..sample.attempts[attempt].clone()
     };
-    let notes = |host: &str, attempts| Notes { run: sample.run, host: host.into(), attempts };
+    let notes = |host: &str, attempts| Notes::new(sample.run, host.into(), attempts);
     let documents = vec![
         notes("b", vec![note(0, 1, Some("slow")), note(1, 1, Some("slow"))]),
         notes("a", vec![note(0, 2, None), note(1, 2, Some("slow"))]),

@@ -75,7 +75,8 @@ impl ProcessGroup {
 
     /// What was logged since the conditions were set.
     pub fn accesses(&self) -> Result<Accesses, ChildError> {
-        Ok(self.shared.as_ref().map(SharedFile::accesses).transpose()?.unwrap_or_default())
+        let unseen = || Ok(Accesses { is_partial: true, ..Accesses::default() });
+        Ok(self.shared.as_ref().map_or_else(unseen, SharedFile::accesses)?)
     }
 
     /// The memory of this group, of one that `child` may have founded, and of other descendants.

@@ -10,13 +10,15 @@ use mutare_schema::RelPath;
 
 use super::Mirror;
 use super::checkpoint::{Backup, Checkpoint, SavedEntry};
-use crate::{MirrorError, disk, paths, spec};
+use crate::spec::{SpecEntry, TreeSpec};
+use crate::{MirrorError, disk, paths};
 
 /// Takes a tree back to any earlier moment, with what a build had written by then.
 #[derive(Debug)]
 pub struct Checkpoints {
     /// Checkpoints refer to the mirror's files, and holding it keeps the sandbox locked.
     mirror: Mirror,
+    spec: TreeSpec,
     base: Utf8PathBuf,
     root: Utf8PathBuf,
     stash: Utf8PathBuf,
@@ -37,19 +39,20 @@ impl Checkpoints {
         let root = root.to_owned();
         let spec = mirror.spec();
         let base = root.ancestors().nth(spec.nest().iter().count()).unwrap_or(&root).to_owned();
-        for (key, _) in
-            spec.nodes().iter().filter(|(_, it)| matches!(it, spec::SpecEntry::File { .. }))
-        {
-            let (path, time) = (base.join(key), modified(&paths::relative(spec.nest(), key)));
-            let dated = File::open(&path).and_then(|file| file.set_modified(time));
-            dated.map_err(MirrorError::writing(&path))?;
-        }
         disk::empty_folder(&stash).map_err(MirrorError::writing(&stash))?;
-        let latest = read(&base, None, |path| {
-            let key = path.strip_prefix(&base).map_err(io::Error::other)?;
-            Ok(Backup::Mirrored(mirror.base().as_std_path().join(key)))
+        let latest = mirror.open_log().overlooking(&base, &spec, || {
+            let files = spec.nodes().iter().filter(|(_, it)| matches!(it, SpecEntry::File { .. }));
+            for (key, _) in files {
+                let (path, time) = (base.join(key), modified(&paths::relative(spec.nest(), key)));
+                let dated = File::open(&path).and_then(|file| file.set_modified(time));
+                dated.map_err(MirrorError::writing(&path))?;
+            }
+            read(&base, None, |path| {
+                let key = path.strip_prefix(&base).map_err(io::Error::other)?;
+                Ok(Backup::Mirrored(mirror.base().as_std_path().join(key)))
+            })
         })?;
-        Ok(Self { mirror: mirror.clone(), base, root, stash, stashed: 0, latest })
+        Ok(Self { mirror: mirror.clone(), spec, base, root, stash, stashed: 0, latest })
     }
 
     /// Copies the files that have changed since the latest checkpoint.
@@ -67,7 +70,8 @@ impl Checkpoints {
     pub fn return_to(&mut self, checkpoint: &Checkpoint) -> Result<(), MirrorError> {
         self.latest = checkpoint.clone();
         let found = self.base.symlink_metadata().ok();
-        let established = checkpoint.0.establish(self.base.as_std_path(), found);
+        let establish = || checkpoint.0.establish(self.base.as_std_path(), found);
+        let established = self.mirror.open_log().overlooking(&self.base, &self.spec, establish);
         established.map_err(MirrorError::writing(&self.base))
     }
 

@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
 use parking_lot::RwLock;
 
+use super::open_log::{OpenLog, Opened};
 use super::products::Products;
 use super::replica::Replica;
 use crate::spec::{Content, TreeSpec};
@@ -28,6 +29,13 @@ struct Shared {
     base: Utf8PathBuf,
     root: Utf8PathBuf,
     spec: RwLock<TreeSpec>,
+    open_log: OpenLog,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.open_log.save(self.spec.get_mut());
+    }
 }
 
 impl Sandbox {
@@ -39,7 +47,8 @@ impl Sandbox {
         let mut replica = Replica::new(self.path().join("mirror"), original);
         replica.update(&spec)?;
         let (root, base) = (replica.path(spec.nest()), replica.base);
-        let shared = Shared { sandbox: self.clone(), base, root, spec: RwLock::new(spec) };
+        let (sandbox, open_log) = (self.clone(), OpenLog::start(spec.nest()));
+        let shared = Shared { sandbox, base, root, spec: RwLock::new(spec), open_log };
         Ok(Mirror { shared: Arc::new(shared), products: Arc::default() })
     }
 }
@@ -89,6 +98,25 @@ impl Mirror {
         let from_base: Utf8PathBuf =
             path.strip_prefix(self.tree_base("")).ok()?.iter().skip(1).collect();
         Some(paths::relative(self.root(), &self.shared.base.join(from_base)))
+    }
+
+    /// What other processes have opened in the trees so far: everything, if any may have gone unseen.
+    pub fn opened(&self) -> Opened {
+        self.shared.open_log.opened(&self.shared.spec.read())
+    }
+
+    /// A kept build does not read its files again, so what it has opened is kept with it, in `state`.
+    pub fn recall_opened(&self, state: &Utf8Path) {
+        self.shared.open_log.recall(state.join("opened/by-builds"));
+    }
+
+    /// Whether the path lies anywhere in the sandbox.
+    pub fn is_in_the_sandbox(&self, path: &Utf8Path) -> bool {
+        path.starts_with(self.shared.sandbox.path())
+    }
+
+    pub(super) fn open_log(&self) -> &OpenLog {
+        &self.shared.open_log
     }
 
     pub(super) fn base(&self) -> &Utf8Path {

@@ -3,6 +3,7 @@
 mod checkpoint;
 mod checkpoints;
 mod mirror;
+mod open_log;
 mod products;
 mod replica;
 mod tree;
@@ -10,4 +11,5 @@ mod tree;
 pub use checkpoint::Checkpoint;
 pub use checkpoints::Checkpoints;
 pub use mirror::Mirror;
+pub use open_log::{Opened, Reader};
 pub use tree::{Links, Overlay, Tree};

@@ -8,7 +8,7 @@ use mutare_schema::RelPath;
 use parking_lot::Mutex;
 
 use super::replica::Replica;
-use super::{Mirror, products};
+use super::{Mirror, Reader, products};
 use crate::host::WriteWatch;
 use crate::spec::{Content, TreeSpec};
 use crate::{MirrorError, disk};
@@ -29,6 +29,7 @@ const RESTORE_PASSES: usize = 3;
 #[derive(Debug)]
 pub struct Tree {
     mirror: Mirror,
+    base: Utf8PathBuf,
     root: Utf8PathBuf,
     overlay: Contents,
     links: Links,
@@ -59,16 +60,26 @@ impl Mirror {
         let spec = overlaid(self, &overlay, &links)?;
         // What a build wrote here is about to be pruned, and only new files make it write again.
         let marker = products_marker(&replica);
-        if marker.exists() {
-            for path in [&replica.base, &marker] {
+        let base = replica.base.clone();
+        self.open_log().overlooking(&base, &spec, || {
+            for path in [&base, &marker].into_iter().filter(|_| marker.exists()) {
                 disk::remove(path.as_std_path()).map_err(MirrorError::writing(path))?;
             }
-        }
-        replica.update(&spec)?;
+            replica.update(&spec)
+        })?;
         let root = replica.path(spec.nest());
         let state = Mutex::new(State { replica, spec });
         let is_suspect = AtomicBool::new(false);
-        Ok(Tree { mirror: self.clone(), root, overlay, links, state, watch: None, is_suspect })
+        Ok(Tree {
+            mirror: self.clone(),
+            base,
+            root,
+            overlay,
+            links,
+            state,
+            watch: None,
+            is_suspect,
+        })
     }
 }
 
@@ -76,6 +87,11 @@ impl Tree {
     /// The copy of the project's root.
     pub fn root(&self) -> &Utf8Path {
         &self.root
+    }
+
+    /// Says whose the opens in this tree are from now on, for [`Mirror::opened`].
+    pub fn set_reader(&self, reader: Reader) {
+        self.mirror.open_log().set_reader(&self.base, reader);
     }
 
     /// Writes only the files in which the two overlays differ. What a build left behind stays.
@@ -97,7 +113,10 @@ impl Tree {
         let marker = products_marker(replica);
         std::fs::write(&marker, "").map_err(MirrorError::writing(&marker))?;
         let built = build();
-        let found = products::find(replica, spec)?;
+        let found = self
+            .mirror
+            .open_log()
+            .overlooking(&self.base, spec, || products::find(replica, spec))?;
         found.iter().for_each(|(key, node)| spec.offer(key, node.clone()));
         let mut known = self.mirror.products.write();
         known.extend(found);
@@ -113,7 +132,8 @@ impl Tree {
             self.is_suspect.store(true, Ordering::SeqCst);
         }
         let state = self.state.get_mut();
-        state.replica.update_only(&spec, &spec.differences(&state.spec))?;
+        let update = || state.replica.update_only(&spec, &spec.differences(&state.spec));
+        self.mirror.open_log().overlooking(&self.base, &spec, update)?;
         state.spec = spec;
         self.overlay = overlay;
         if let Some(watch) = &self.watch {
@@ -133,7 +153,8 @@ impl Tree {
             tracing::info!("scanning {:?} after each test: {error}", self.root);
         }
         self.watch = watch.ok();
-        if !state.replica.matches(&state.spec) {
+        let State { replica, spec } = state;
+        if !self.mirror.open_log().overlooking(&self.base, spec, || replica.matches(spec)) {
             self.is_suspect.store(true, Ordering::SeqCst);
         }
     }
@@ -162,7 +183,7 @@ impl Tree {
             self.is_suspect.store(true, Ordering::SeqCst);
             self.watch.iter().for_each(WriteWatch::clear);
             let State { replica, spec } = &mut *state;
-            replica.update(spec)?;
+            self.mirror.open_log().overlooking(&self.base, spec, || replica.update(spec))?;
             self.is_suspect.store(false, Ordering::SeqCst);
             let Some(watch) = &self.watch else { break };
             self.renew(watch, &state);

@@ -207,3 +207,37 @@ impl ReadNotice {
         }
     }
 }
+
+/// The kernel's notice of what is opened in some folders, or moved out of them.
+#[derive(Debug)]
+pub(crate) struct OpenNotice(OwnedFd);
+
+impl OpenNotice {
+    pub(crate) fn start() -> io::Result<Self> {
+        Ok(Self(inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?))
+    }
+
+    /// Gives the number that the folder's events have.
+    pub(crate) fn add(&self, folder: &Utf8Path) -> io::Result<i32> {
+        let flags = WatchFlags::OPEN | WatchFlags::MOVED_FROM | WatchFlags::DONT_FOLLOW;
+        Ok(inotify::add_watch(&self.0, folder.as_std_path(), flags)?)
+    }
+
+    /// Hands over each folder's number with the name of an entry. Fails if any event was lost.
+    pub(crate) fn drain(&self, mut each: impl FnMut(i32, &str)) -> io::Result<()> {
+        let mut buffer = [MaybeUninit::uninit(); 16384];
+        let mut events = inotify::Reader::new(&self.0, &mut buffer);
+        loop {
+            match events.next() {
+                Ok(event) if event.events().contains(inotify::ReadFlags::QUEUE_OVERFLOW) => {
+                    return Err(Errno::OVERFLOW.into());
+                }
+                Ok(event) => {
+                    event.file_name().inspect(|name| each(event.wd(), &name.to_string_lossy()));
+                }
+                Err(Errno::AGAIN) => return Ok(()),
+                Err(error) => return Err(error.into()),
+            }
+        }
+    }
+}

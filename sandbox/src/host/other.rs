@@ -87,3 +87,20 @@ impl ReadNotice {
         match *self {}
     }
 }
+
+#[derive(Debug)]
+pub(crate) enum OpenNotice {}
+
+impl OpenNotice {
+    pub(crate) fn start() -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub(crate) fn add(&self, _: &Utf8Path) -> io::Result<i32> {
+        match *self {}
+    }
+
+    pub(crate) fn drain(&self, _: impl FnMut(i32, &str)) -> io::Result<()> {
+        match *self {}
+    }
+}

@@ -36,8 +36,17 @@ pub struct Conditions {
     pub timer: Timer,
     /// Makes every stack so many times larger.
     pub stack_factor: Option<NonZero<u64>>,
-    /// Whether to keep [`Accesses`].
-    pub is_logged: bool,
+    pub log: Log,
+}
+
+/// Which [`Accesses`] of a run are kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Log {
+    #[default]
+    Off,
+    /// Every test asks for variables, so a log of those would slow a quick one down.
+    WithoutVariables,
+    Full,
 }
 
 /// Whether the monotonic clock's first reading follows from the date.
@@ -56,14 +65,38 @@ pub struct Accesses {
     /// Writes that confinement refused, and that this user could otherwise make.
     pub refused: BTreeSet<Utf8PathBuf>,
     pub missing: BTreeSet<Utf8PathBuf>,
-    /// What the run read, or found to exist.
+    /// What the run read or started.
     pub opened: BTreeSet<Utf8PathBuf>,
+    /// What the run found to exist, by `stat` or `access`.
+    pub found: BTreeSet<Utf8PathBuf>,
     /// The ports and sockets that the run called, and did not serve itself.
     pub services: BTreeSet<String>,
     pub listed: BTreeSet<Utf8PathBuf>,
     /// The variables that the run's first process read and found.
     pub variables: BTreeSet<String>,
+    /// The variables that any of its processes asked for, set or not.
+    pub asked: BTreeSet<String>,
     pub has_read_the_date: bool,
+    /// Whether the log ran out of room or was lost.
+    pub is_partial: bool,
+}
+
+impl Accesses {
+    /// For another process of the same test.
+    pub fn add(&mut self, other: Self) {
+        let Self { refused, missing, opened, found, services, listed, variables, asked, .. } =
+            other;
+        self.refused.extend(refused);
+        self.missing.extend(missing);
+        self.opened.extend(opened);
+        self.found.extend(found);
+        self.services.extend(services);
+        self.listed.extend(listed);
+        self.variables.extend(variables);
+        self.asked.extend(asked);
+        self.has_read_the_date |= other.has_read_the_date;
+        self.is_partial |= other.is_partial;
+    }
 }
 
 /// The command and its children then serve each fixed TCP port of localhost at `address`, and
@@ -105,7 +138,8 @@ impl SharedFile {
         words[layout::SEED] = conditions.seed.map_or(0, NonZero::get);
         words[layout::DATE] = conditions.date.map_or(0, nanos);
         words[layout::STARTED] = nanos(SystemTime::now() - TICK);
-        words[layout::LOG_ROOM] = if conditions.is_logged { MOST_ENTRIES } else { 0 };
+        words[layout::LOG_ROOM] = if conditions.log == Log::Off { 0 } else { MOST_ENTRIES };
+        words[layout::LOGS_VARIABLES] = (conditions.log == Log::Full).into();
         words[layout::STACK_FACTOR] = conditions.stack_factor.map_or(1, NonZero::get);
         words[layout::TIMER] = match conditions.date.map(|_| conditions.timer) {
             None | Some(Timer::Real) => layout::TIMER_REAL,
@@ -113,7 +147,7 @@ impl SharedFile {
             Some(Timer::FixedAfterTheHarness) => layout::TIMER_AWAITS_THE_HARNESS,
         };
         (words[layout::DRAWS], words[layout::AHEAD], words[layout::TIMER_AHEAD]) = (0, 0, 0);
-        if std::mem::replace(&mut self.conditions, conditions).is_logged {
+        if std::mem::replace(&mut self.conditions, conditions).log != Log::Off {
             self.file.set_len(HEADER_BYTES as u64)?;
         }
         self.file.write_all_at(words.map(u64::to_ne_bytes).as_flattened(), 0)
@@ -136,16 +170,19 @@ impl SharedFile {
 
     pub(crate) fn accesses(&self) -> Result<Accesses, LockedOut> {
         let mut accesses = Accesses::default();
-        let log = self.conditions.is_logged.then(|| fs::read(&self.path).ok()).flatten();
-        let Some((header, log)) = log.as_deref().and_then(|it| it.split_at_checked(HEADER_BYTES))
-        else {
+        if self.conditions.log == Log::Off {
             return Ok(accesses);
+        }
+        let bytes = fs::read(&self.path).unwrap_or_default();
+        let Some((header, log)) = bytes.split_at_checked(HEADER_BYTES) else {
+            return Ok(Accesses { is_partial: true, ..accesses });
         };
         let word = |position: usize| u64::from_ne_bytes(header.as_chunks().0[position]);
         if let user @ 1.. = word(layout::LOCKED_OUT_USER) {
             return Err(LockedOut(UserId(user as u32)));
         }
         accesses.has_read_the_date = word(layout::READ_THE_DATE) != 0;
+        accesses.is_partial = word(layout::LOG_ROOM) == 0;
         let entries = log.split(|byte| *byte == 0).filter_map(|entry| {
             let (kind, rest) = entry.split_first()?;
             Some((*kind, str::from_utf8(rest).ok()?.split_once(' ')?))
@@ -154,11 +191,15 @@ impl SharedFile {
         for (kind, (process, text)) in entries {
             let (path, is_first) =
                 (|| paths::normalise(text.into()), *first.get_or_insert(process) == process);
+            if matches!(kind, layout::READ_VARIABLE | layout::UNSET_VARIABLE) {
+                accesses.asked.insert(text.into());
+            }
             match kind {
                 layout::REFUSED => accesses.refused.extend(paths::resolve(text.into())),
                 layout::MISSING => drop(accesses.missing.insert(path())),
                 layout::LISTED => drop(accesses.listed.insert(path())),
                 layout::OPENED => drop(accesses.opened.insert(path())),
+                layout::FOUND => drop(accesses.found.insert(path())),
                 layout::CONNECTED => drop(accesses.services.insert(text.into())),
                 layout::LISTENED => drop(served.insert(text)),
                 layout::FORK_POINT if is_first => (first, accesses.variables) = (None, [].into()),

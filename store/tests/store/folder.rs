@@ -15,7 +15,7 @@ fn a_folder_is_created_by_the_first_write_and_gives_back_what_it_was_given() {
     let (run, plan) = (manifest.identities().run, samples::plan(&manifest, 1));
     assert_eq!(store.runs().unwrap(), []);
     assert_eq!(store.manifest(run).unwrap_err().exit(), Exit::Usage);
-    store.keep_only(&[]).unwrap();
+    store.remove_run(run).unwrap();
     assert!(!folder.exists());
 
     fill(&store, &manifest);
@@ -113,14 +113,14 @@ fn an_outbox_keeps_each_document_until_the_other_store_has_it() {
 }
 
 #[test]
-fn pruning_spares_the_kept_runs_and_what_is_no_run() {
+fn removing_a_run_spares_the_others_and_what_is_no_run() {
     let temp = tempdir().unwrap();
     let store = open(temp.path());
     fill(&store, &manifest(2));
     fs::write(temp.path().join("notes/shopping.txt"), "milk").unwrap();
     let kept = files(temp.path());
     fill(&store, &manifest(3));
-    store.keep_only(&[manifest(2).identities().run]).unwrap();
+    store.remove_run(manifest(3).identities().run).unwrap();
     assert_eq!(files(temp.path()), kept);
 }
 

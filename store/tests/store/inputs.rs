@@ -32,7 +32,7 @@ fn a_store_skips_the_runs_that_are_not_asked_for() {
         (open(temp.path()), manifest(2).identities().run.short(), Vec::new());
     fill(&store, &manifest(2));
     fill(&store, &manifest(3));
-    store.read_evidence(Some(&run), |name, _| names.push(name.contains(&run))).unwrap();
+    store.read_for_reducing(Some(&run), |name, _| names.push(name.contains(&run))).unwrap();
     assert_eq!(names, [true; 3]);
 }
 

@@ -15,6 +15,7 @@ defmodule :mutare_compiler do
     File.rm(memory)
     Code.put_compiler_option(:tracers, [__MODULE__])
     :mutare_runtime.record()
+    :mutare_runtime.watch_marks()
     :mutare_inspection.watch()
 
     # Mix may not know which files ran another's code, so after a change all are compiled.
@@ -26,7 +27,8 @@ defmodule :mutare_compiler do
     notes = known |> Map.merge(fresh) |> Map.filter(fn {file, _} -> File.exists?(file) end)
     if compiled?, do: call_verifiers(notes)
     old_hits = if known == %{}, do: [], else: known_hits
-    hits = Enum.uniq(old_hits ++ List.flatten(:mutare_runtime.take_hits()))
+    marks = for mark <- :mutare_runtime.take_marks(), do: {:entered, mark}
+    hits = Enum.uniq(old_hits ++ marks ++ List.flatten(:mutare_runtime.take_hits()))
     has_compiled? = Enum.any?(Map.keys(fresh), &(Path.extname(&1) == ".ex"))
     in_doubt? = Enum.any?(notes, &stale?/1) or (old_hits != [] and has_compiled?)
 
@@ -35,7 +37,7 @@ defmodule :mutare_compiler do
     else
       kept = if compiled?, do: {notes, hits}, else: {known, []}
       if compiled? or hits == [], do: File.write!(memory, :erlang.term_to_binary(kept))
-      File.write!(report, [lines(notes, root), for(key <- hits, do: "ran\t#{key}\n")])
+      File.write!(report, [lines(notes, root), Enum.map(hits, &hit/1)])
     end
 
     System.halt(if compiled?, do: 0, else: 1)
@@ -132,10 +134,13 @@ defmodule :mutare_compiler do
 
   defp digest(file), do: with({:ok, bytes} <- File.read(file), do: :erlang.md5(bytes))
 
+  defp hit({:entered, mark}), do: "entered\t#{mark}\n"
+  defp hit(key), do: "ran\t#{key}\n"
+
   defp lines(notes, root) do
     for {file, notes} <- notes,
         {kind, value} <- [{:file, ""} | notes],
-        kind in [:compiled, :file, :inspected, :macro, :refused] do
+        kind in [:compiled, :file, :inspected, :macro, :marked, :refused] do
       "#{kind}\t#{value}\t#{Path.relative_to(file, root)}\n"
     end
   end

@@ -11,10 +11,7 @@ defmodule :mutare_requests do
   @doc "The status, any change that rules out using the VM again, and the server's new state."
   @spec answer(String.t(), map, [:mutare_apps.test()], integer, timeout) :: {atom, term, map}
   def answer("run", vm, tests, active, millis) do
-    batches =
-      for {name, ids} <- Enum.group_by(tests, & &1.app, & &1.id), app = vm.apps[name] do
-        {Map.take(app, [:name, :folder, :options]), :mutare_apps.beams(app, active), ids}
-      end
+    batches = batches(vm, tests, active)
 
     job = fn ->
       results = Enum.map(batches, &run(&1, millis))
@@ -34,12 +31,34 @@ defmodule :mutare_requests do
     {status, if(status == :crashed, do: "ExUnit"), vm}
   end
 
+  def answer("lend", vm, tests, active, millis) do
+    run_all = fn tests ->
+      Enum.all?(batches(vm, tests, active), &(run(&1, millis).failures == 0))
+    end
+
+    ending =
+      supervise(vm, @overrun_ms, fn ->
+        :mutare_borrowing.lenders(Map.values(vm.apps), tests, run_all)
+      end)
+
+    received(:failed)
+
+    case ending do
+      {:ran, files} ->
+        Enum.each(files, &:mutare_channel.say(vm.channel, [:lends, &1]))
+        {:passed, nil, vm}
+
+      _ ->
+        {:crashed, "ExUnit", vm}
+    end
+  end
+
   def answer("compile", vm, [%{app: name, file: label} | _] = tests, active, _millis) do
     app = vm.apps[name]
     {file, modules} = Enum.find(app.shelf.apart, &(:mutare_apps.label(elem(&1, 0)) == label))
     original = Map.take(app.shelf.beams, modules)
     :mutare_files.install(app.namesakes)
-    unmutated? = active == 0 and vm.at_start == 0
+    unmutated? = active == 0
 
     compile = fn ->
       result = :mutare_files.compile(app.shelf, file, unmutated? or :mutare_backend.first?(file))
@@ -72,6 +91,12 @@ defmodule :mutare_requests do
 
       _ ->
         {:crashed, "the compiler", vm}
+    end
+  end
+
+  defp batches(vm, tests, active) do
+    for {name, ids} <- Enum.group_by(tests, & &1.app, & &1.id), app = vm.apps[name] do
+      {Map.take(app, [:name, :folder, :options]), :mutare_apps.beams(app, active), ids}
     end
   end
 

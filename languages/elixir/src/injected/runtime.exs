@@ -9,6 +9,10 @@ defmodule :mutare_runtime do
   @steps_left 2
   @fired 3
   @overrun 4
+  @round 5
+  # The later cells hold the marks that this round has passed, each where its number leads.
+  @places 8192
+  @mark_bits 27
 
   @off 0
   @recording -1
@@ -18,11 +22,11 @@ defmodule :mutare_runtime do
   @doc "`tell` is called with `:fired` and `:overrun`, once a run, in the process concerned."
   @spec start((:fired | :overrun -> term)) :: :ok
   def start(tell) do
-    for table <- [:mutare_hits, :mutare_owners] do
+    for table <- [:mutare_hits, :mutare_owners, :mutare_marks] do
       :ets.new(table, [:named_table, :public, write_concurrency: true])
     end
 
-    :persistent_term.put(__MODULE__, :atomics.new(4, []))
+    :persistent_term.put(__MODULE__, :atomics.new(@round + @places, []))
     :persistent_term.put(:mutare_tell, tell)
     switch_off()
   end
@@ -85,6 +89,35 @@ defmodule :mutare_runtime do
       # No `catch` can stop this.
       Process.exit(self(), :kill)
     end
+  end
+
+  @doc "The number of the mark at the start of a function's clause."
+  @spec mark(module, pos_integer) :: non_neg_integer
+  def mark(module, line), do: :erlang.phash2({module, line}, 2 ** @mark_bits)
+
+  @doc "From now on, `enter/1` records."
+  @spec watch_marks() :: :ok
+  def watch_marks do
+    round = :erlang.unique_integer([:positive, :monotonic]) * 2 ** @mark_bits
+    :atomics.put(:persistent_term.get(__MODULE__), @round, round)
+  end
+
+  @spec enter(non_neg_integer) :: term
+  def enter(mark) do
+    cells = :persistent_term.get(__MODULE__)
+    {round, place} = {:atomics.get(cells, @round), @round + 1 + rem(mark, @places)}
+
+    if round != 0 and :atomics.get(cells, place) != round + mark do
+      :ets.insert(:mutare_marks, {mark})
+      :atomics.put(cells, place, round + mark)
+    end
+  end
+
+  @doc "The marks that were passed since `watch_marks/0`."
+  @spec take_marks() :: [non_neg_integer]
+  def take_marks do
+    :atomics.put(:persistent_term.get(__MODULE__), @round, 0)
+    for {mark} <- :ets.tab2list(:mutare_marks), :ets.delete(:mutare_marks, mark), do: mark
   end
 
   @doc "The keys that were reached since the last call, by tier."

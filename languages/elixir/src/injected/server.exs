@@ -70,11 +70,13 @@ defmodule :mutare_server do
 
     with {:ok, _} <- {compile(vm), nil},
          :mutare_runtime.switch(active, steps),
+         :mutare_runtime.watch_marks(),
          {{:ok, apps}, requests} <- :mutare_loading.requests(load) do
       started(compare(vm, requests), apps, system, steps - :mutare_runtime.steps_left())
     else
       {{:error, message}, _} ->
         :mutare_runtime.switch_off()
+        :mutare_runtime.take_marks()
         IO.puts(:stderr, message)
         say(vm.channel, [:failed])
         vm
@@ -105,9 +107,11 @@ defmodule :mutare_server do
     receive do: (:overrun -> :ok), after: (0 -> :ok)
 
     :mutare_runtime.switch(active, steps)
+    :mutare_runtime.watch_marks()
     {status, change, vm} = :mutare_requests.answer(verb, vm, tests, active, millis)
     used = steps - :mutare_runtime.steps_left()
     :mutare_runtime.switch_off()
+    say(vm.channel, [:entered, :mutare_runtime.take_marks()])
 
     report =
       :mutare_runtime.take_hits() ++ [:mutare_requests.describe(Enum.concat(received(:failed)))]
@@ -161,6 +165,7 @@ defmodule :mutare_server do
 
   defp started(vm, apps, system, steps) do
     :mutare_runtime.switch_off()
+    say(vm.channel, [:entered, :mutare_runtime.take_marks()])
     :mutare_starter.tie(vm.starter)
     Enum.each(apps, &introduce(&1, vm.channel))
     say(vm.channel, [:started, "", List.flatten(:mutare_runtime.take_hits())])

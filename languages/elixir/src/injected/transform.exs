@@ -2,15 +2,46 @@ defmodule :mutare_transform do
   @moduledoc """
   The last pass over a module of the metamutant, when all its macros are expanded.
 
-  It counts a step in every function, and makes the marks of `:mutare_switch.clause/3` work. No
-  function is renamed, so errors and stack traces stay as they were.
+  It counts a step in every function, records which clauses are entered, and makes the marks
+  of `:mutare_switch.clause/3` work. No function is renamed, so errors and stack traces stay as they were.
   """
 
   @at :erl_anno.set_generated(true, :erl_anno.new(0))
   @active {:var, @at, :Mutare@active}
 
   @spec parse_transform([tuple], list) :: [tuple]
-  def parse_transform(forms, _options), do: Enum.map(forms, &form/1)
+  def parse_transform(forms, _options) do
+    [module | _] = for {:attribute, _, :module, name} <- forms, do: name
+    [own | _] = for {:attribute, _, :file, {file, _}} <- forms, do: file
+
+    # A macro can place its functions in another file.
+    {forms, _file} =
+      Enum.map_reduce(forms, own, fn
+        {:attribute, _, :file, {file, _}} = attribute, _file -> {attribute, file}
+        other, ^own -> {form(with_marks(other, module, Path.expand(own))), own}
+        other, file -> {form(other), file}
+      end)
+
+    forms
+  end
+
+  # Other modules call `__struct__` and the like as they compile, which is no use of any written code.
+  defp with_marks({:function, at, name, arity, clauses}, module, file) do
+    is_generated = String.starts_with?(Atom.to_string(name), "__")
+
+    {:function, at, name, arity,
+     if(is_generated, do: clauses, else: Enum.map(clauses, &with_a_mark(&1, module, file)))}
+  end
+
+  defp with_marks(other, _module, _file), do: other
+
+  defp with_a_mark({:clause, at, patterns, guards, body}, module, file) do
+    mark = :mutare_runtime.mark(module, :erl_anno.line(at))
+    :mutare_compiler.note(file, {:marked, "#{mark}\t#{:erl_anno.line(at)}"})
+
+    {:clause, at, patterns, guards,
+     [call(at, :mutare_runtime, :enter, [{:integer, at, mark}]) | body]}
+  end
 
   defp form({:function, at, name, arity, clauses}) when name != :__info__ do
     clauses = count_in_closures(clauses)

@@ -7,7 +7,7 @@ use camino::Utf8Path;
 use mutare_language::points::PointReader;
 use mutare_language::{LanguageError, tool};
 use mutare_sandbox::{Overlay, ProcessGroup, Tree};
-use mutare_schema::{Layout, Ordinal};
+use mutare_schema::{Layout, Mark, Ordinal};
 
 use super::compiler::{CompileResult, Compiler, Question, QuestionKind};
 use super::{marks, render};
@@ -34,6 +34,9 @@ pub(crate) struct Built {
     pub(crate) overlay: Overlay,
     /// The mutants that were reached while compiling.
     pub(crate) ran: BTreeSet<Ordinal>,
+    pub(crate) entered: BTreeSet<Mark>,
+    /// By file: each mark, with the line of its clause.
+    pub(crate) marks: HashMap<String, Vec<(Mark, u32)>>,
 }
 
 impl<'a> Builder<'a> {
@@ -84,7 +87,8 @@ impl Compiler for Builder<'_> {
         let failure = (!ended.end.is_success()).then_some(output);
         self.last = CompileResult { failure, ..read_notes(&notes, tree.root()) };
         let ran = self.last.ran.iter().filter_map(|key| self.catalog.by_key.get(key));
-        self.built = Some(Built { tree, overlay, ran: ran.copied().collect() });
+        let (entered, marks) = (self.last.entered.clone(), self.last.marks.clone());
+        self.built = Some(Built { tree, overlay, ran: ran.copied().collect(), entered, marks });
         Ok(self.last.clone())
     }
 
@@ -136,6 +140,7 @@ impl Compiler for Builder<'_> {
 /// Reads the report that `compiler.exs` writes.
 fn read_notes(notes: &str, root: &Utf8Path) -> CompileResult {
     let (mut build, mut macros) = (CompileResult::default(), HashMap::<_, Vec<_>>::new());
+    let mut marks = HashMap::<_, Vec<_>>::new();
     // The compiler may have come to a file through a link.
     let real = |file: &str| {
         let real = root.join(file).canonicalize_utf8().ok();
@@ -149,6 +154,13 @@ fn read_notes(notes: &str, root: &Utf8Path) -> CompileResult {
                 build.inspected.entry(real(file)).or_default().push(name.into())
             }
             ["ran", key] => build.ran.extend(key.parse::<Key>()),
+            ["entered", mark] => build.entered.extend(mark.parse().map(Mark)),
+            ["marked", mark, line, file] => {
+                marks
+                    .entry(file)
+                    .or_default()
+                    .extend(mark.parse().map(Mark).ok().zip(line.parse().ok()));
+            }
             ["macro", name, line, file] => {
                 macros.entry(file).or_default().push((name.to_owned(), line.parse().unwrap_or(0)));
             }
@@ -157,5 +169,6 @@ fn read_notes(notes: &str, root: &Utf8Path) -> CompileResult {
         }
     }
     build.macros = macros.into_iter().map(|(file, calls)| (real(file), calls)).collect();
+    build.marks = marks.into_iter().map(|(file, marks)| (real(file), marks)).collect();
     build
 }

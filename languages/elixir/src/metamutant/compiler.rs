@@ -1,9 +1,9 @@
 //! What recovery asks of the compiler, so that it can be tested without Mix.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use mutare_language::LanguageError;
-use mutare_schema::Layout;
+use mutare_schema::{Layout, Mark};
 
 use crate::survey::Key;
 
@@ -38,6 +38,10 @@ pub(crate) struct CompileResult {
     pub(super) compiled: HashSet<Key>,
     /// The mutants and cells whose code ran during the build.
     pub(super) ran: HashSet<Key>,
+    /// The marks that were passed while compiling.
+    pub(super) entered: BTreeSet<Mark>,
+    /// By file: each mark, with the line of its clause.
+    pub(super) marks: HashMap<String, Vec<(Mark, u32)>>,
     /// The mutants whose copy a macro refused. They are among those that ran.
     pub(super) refused: HashSet<Key>,
     /// The files that the compiler came to.

@@ -19,16 +19,16 @@ use std::sync::Arc;
 
 use camino::Utf8Path;
 use mutare_language::{
-    Allowance, Isolation, LanguageError, Outcome, Runner, Setup, Shortcut, Suite, Switch,
+    Allowance, Isolation, LanguageError, Outcome, Runner, Setup, Shortcut, Status, Suite, Switch,
     TestGroup, TestList, writable_hint,
 };
 use mutare_sandbox::FolderWatch;
-use mutare_schema::{Budgets, Mutant, Ordinal, Policy, ProbedTest, Wildcard};
+use mutare_schema::{Budgets, Mark, Marks, Mutant, Ordinal, Policy, ProbedTest, Wildcard};
 
 use self::early::EarlyMutants;
 use self::lessons::Lessons;
-use self::protocol::Source;
 pub(super) use self::protocol::Test;
+use self::protocol::{Request, Source};
 use self::records::RecordReader;
 pub(super) use self::runner::MixRunner;
 use self::vm::{Setting, StartLog, Vm};
@@ -54,11 +54,23 @@ pub(super) struct MixSuite {
     budgets: Budgets,
     quarantine: BTreeSet<Wildcard>,
     pub(super) tests: Vec<Test>,
+    entered_at_start: Marks,
     /// What starting a VM may use.
     start: Allowance,
     records: RecordReader,
     early: EarlyMutants,
     lessons: Lessons,
+}
+
+/// What a build and a first start have shown.
+pub(crate) struct Observed<'a> {
+    /// By file: each mark, with the line of its clause.
+    pub(crate) marks: &'a HashMap<String, Vec<(Mark, u32)>>,
+    /// The marks that were passed before any test, while compiling or starting.
+    pub(crate) early: BTreeSet<Mark>,
+    pub(crate) tests: &'a [Test],
+    /// The test files that have no effect on others as they compile.
+    pub(crate) apart: BTreeSet<&'a String>,
 }
 
 impl MixSuite {
@@ -84,6 +96,7 @@ impl MixSuite {
             budgets,
             quarantine: policy.quarantine.clone(),
             tests: Vec::new(),
+            entered_at_start: Marks::default(),
             start: Allowance::unmutated(&budgets),
             records: RecordReader::new(catalog, apps),
             early: EarlyMutants::default(),
@@ -97,14 +110,33 @@ impl MixSuite {
         let tried = started.tests.iter().filter(|test| !suite.is_in_quarantine(&test.name));
         let files: BTreeSet<_> = tried.map(|test| &test.file).collect();
         let has_written = vm_job.has_start_written();
-        let at_start = started.files.extract_if(.., |it| has_written || !files.contains(&it.file));
+        let lenders = if has_written { None } else { suite.lenders(&mut vm_job)? };
+        let is_apart =
+            |file| files.contains(file) && lenders.as_ref().is_some_and(|it| !it.contains(file));
+        let apart = BTreeSet::from_iter(
+            started.files.iter().map(|it| &it.file).filter(|it| is_apart(it)).cloned(),
+        );
+        let at_start = started.files.extract_if(.., |it| !apart.contains(&it.file));
         started.hits.extend(at_start.map(|file| (file.app, file.record)));
         let (start, early) = suite.records.read_start(&started, suite.mix.context.isolation);
         let by_file = started.tests.chunk_by(|one, other| one.file == other.file);
         let (groups, scopes) = (by_file.map(group).collect(), suite.records.scopes());
         (suite.start, suite.early) = (suite.allowance_like(&started), early);
-        suite.tests = started.tests;
+        (suite.tests, suite.entered_at_start) = (started.tests, started.entered);
         Ok((suite, vm_job, TestList { groups, scopes, start: Some(start), ..TestList::default() }))
+    }
+
+    /// The test files whose modules other files' tests call. `None` if there is no telling.
+    fn lenders(&self, job: &mut VmJob) -> Result<Option<Vec<String>>, LanguageError> {
+        let allowance = self.prepare_whole(job.vm.as_mut().expect("it has just been started"));
+        let reply = job.ask(self, Request::Lenders, Switch::Off, allowance)?;
+        Ok((reply.outcome.status == Status::Passed).then_some(reply.lenders))
+    }
+
+    pub(super) fn observed(&self) -> Observed<'_> {
+        let Built { marks, entered, .. } = &self.built;
+        let early = entered.iter().copied().chain(self.entered_at_start.iter()).collect();
+        Observed { marks, early, tests: &self.tests, apart: self.early.files.keys().collect() }
     }
 
     /// The command that starts a VM in the copy at `root`.

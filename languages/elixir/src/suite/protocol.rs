@@ -1,7 +1,7 @@
 //! The lines of tab-separated fields that pass between mutare and `server.exs`.
 
 use mutare_language::{Allowance, Status};
-use mutare_schema::Cause;
+use mutare_schema::{Cause, Mark, Marks};
 
 /// How many steps one call counts as. Integers have no bound here, so a loop that runs away can
 /// get slower with every turn, and must be stopped after fewer.
@@ -45,16 +45,26 @@ pub(super) enum Request<'a> {
     Run(&'a str),
     /// A test file, in place of what it defined before.
     Compile(&'a str),
+    /// The test files whose modules are called by the tests of others.
+    Lenders,
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    pub(super) fn target(self) -> &'a str {
+        match self {
+            Self::Run(target) | Self::Compile(target) => target,
+            Self::Lenders => "*",
+        }
+    }
+
     pub(super) fn line(self, active: i64, allowance: Allowance) -> String {
         let millis = allowance.time.as_millis().min(u32::MAX.into());
-        let (verb, target) = match self {
-            Self::Run(target) => ("run", target),
-            Self::Compile(file) => ("compile", file),
+        let verb = match self {
+            Self::Run(_) => "run",
+            Self::Compile(_) => "compile",
+            Self::Lenders => "lend",
         };
-        format!("{verb}\t{active}\t{}\t{millis}\t{target}", calls(allowance))
+        format!("{verb}\t{active}\t{}\t{millis}\t{}", calls(allowance), self.target())
     }
 }
 
@@ -79,6 +89,10 @@ pub(super) enum Event {
         record: String,
     },
     Compiled(FileHits),
+    /// The marks that a start or a request has passed.
+    Entered(Marks),
+    /// A test file that [`Request::Lenders`] asks for.
+    Lends(String),
     Test(Test),
     Ready {
         steps: u64,
@@ -154,6 +168,11 @@ impl Event {
             ["same"] => Self::Checked(Checked::Same),
             ["restored"] => Self::Checked(Checked::Restored),
             ["changed", what] => Self::Checked(Checked::Changed(what.into())),
+            ["lends", file] => Self::Lends(file.into()),
+            ["entered", marks] => {
+                let marks = marks.split_terminator(',').map(|it| it.parse().ok().map(Mark));
+                Self::Entered(marks.collect::<Option<_>>()?)
+            }
             ["overrun"] => Self::Overrun,
             ["started", app, record] => Self::Started { app: app.into(), record: record.into() },
             ["compiled", app, file, bytes, record] => {

@@ -5,8 +5,8 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use mutare_language::{Allowance, LanguageError, Outcome, Status, Switch, tool};
-use mutare_sandbox::{Accesses, Conditions, End, ProcessGroup, Received, Session};
-use mutare_schema::{Cause, Ordinal};
+use mutare_sandbox::{Accesses, Conditions, End, Log, ProcessGroup, Received, Session};
+use mutare_schema::{Cause, Marks, Ordinal};
 
 use super::protocol::{
     Checked, Done, Event, FileHits, Request, STOP, STOP_RESTORING, Source, Test, keeping,
@@ -27,8 +27,8 @@ pub(super) struct Vm {
     pub(super) phase: Phase,
     /// How many process groups there were before any start, and after the last.
     groups: [usize; 2],
-    /// The files and services that the VM's start used, until a logged run takes them over.
-    at_start: Accesses,
+    /// The files and services that the VM's start and its compiles used, until an outcome takes them over.
+    at_start: Option<Box<Accesses>>,
     pub(super) started: StartLog,
     /// Whether its first start had no mutant on, so that later ones can take over its test files.
     pub(super) is_reusable: bool,
@@ -66,6 +66,7 @@ pub(super) struct StartLog {
     pub(super) hits: Vec<(String, String)>,
     /// What was reached, besides that, in test files that can be compiled again on their own.
     pub(super) files: Vec<FileHits>,
+    pub(super) entered: Marks,
     /// Whether the VM keeps a socket, a file or a program open.
     pub(super) holds_ports: bool,
     pub(super) has_fired: bool,
@@ -80,6 +81,9 @@ pub(super) struct Reply {
     pub(super) outcome: Outcome,
     /// As in [`Done`].
     pub(super) hits: Vec<String>,
+    /// Those of this request alone.
+    pub(super) entered: Option<Marks>,
+    pub(super) lenders: Vec<String>,
     /// Why the VM cannot be used again, as the words that follow a test's name.
     pub(super) spoiled: Option<String>,
 }
@@ -100,7 +104,7 @@ impl Vm {
             source,
             phase: Phase::Stopped,
             groups: [0; 2],
-            at_start: Accesses::default(),
+            at_start: None,
             started: StartLog::default(),
             is_reusable: !matches!(setting.switch, Switch::On(_)),
             was_restarted: false,
@@ -153,6 +157,7 @@ impl Vm {
                 Some(Event::Overrun) => break Status::Failed(Cause::Steps),
                 Some(Event::Started { app, record }) => started.hits.push((app, record)),
                 Some(Event::Compiled(file)) => started.files.push(file),
+                Some(Event::Entered(marks)) => started.entered = marks,
                 Some(Event::Test(test)) => started.tests.push(test),
                 Some(Event::Preloaded) => started.may_differ_in_a_new_vm = true,
                 Some(Event::Failed) => {
@@ -164,10 +169,12 @@ impl Vm {
                     (started.elapsed, self.phase) = (since.elapsed(), Phase::Running(switch));
                     self.session.take_output()?;
                     self.groups[1] = self.session.count_groups();
-                    self.at_start = self.session.process_group().accesses()?;
+                    self.at_start = Some(self.session.process_group().accesses()?.into());
                     return Ok(Ok(()));
                 }
-                Some(Event::Done(_) | Event::Checked(_)) | None => return Err(garbled(&line)),
+                Some(Event::Done(_) | Event::Checked(_) | Event::Lends(_)) | None => {
+                    return Err(garbled(&line));
+                }
             }
         };
         // A build that never ends has not compiled the edit either.
@@ -180,9 +187,13 @@ impl Vm {
         if tool::machine_fault(&output).is_some() {
             return Err(LanguageError::Tool { tool: "elixir".to_owned(), output });
         }
-        let (has_fired, elapsed, accesses) =
+        let (has_fired, elapsed, at_start) =
             (self.started.has_fired, since.elapsed(), self.session.process_group().accesses()?);
-        Ok(Outcome { has_fired, elapsed, output, accesses, ..Outcome::of(status) })
+        // A start has a budget of its own, so no test's would let it pass.
+        let steps = if status == Status::Failed(Cause::Steps) { u64::MAX } else { 0 };
+        let accesses = Accesses { refused: at_start.refused.clone(), ..Accesses::default() };
+        let at_start = Some(at_start.into());
+        Ok(Outcome { has_fired, steps, elapsed, output, accesses, at_start, ..Outcome::of(status) })
     }
 
     /// Undoes the start. `None` if the VM is not then as it was before its first.
@@ -239,6 +250,7 @@ impl Vm {
         self.session.write_line(&request.line(active, allowance));
         let allowance = Allowance { time: allowance.time.saturating_add(GRACE), ..allowance };
         let (mut has_fired, mut has_overrun) = (false, false);
+        let (mut entered, mut lenders) = (None, Vec::new());
         let done = loop {
             let line = match self.session.read_line(allowance.limits(), since)? {
                 Received::Line(line) => line,
@@ -247,6 +259,8 @@ impl Vm {
             match Event::read(&line) {
                 Some(Event::Fired) => has_fired = true,
                 Some(Event::Overrun) => has_overrun = true,
+                Some(Event::Entered(marks)) => entered = Some(marks),
+                Some(Event::Lends(file)) => lenders.push(file),
                 Some(Event::Done(done)) => break Ok(done),
                 _ => return Err(garbled(&line)),
             }
@@ -254,10 +268,12 @@ impl Vm {
         // The VM reads variables from a copy of its own, so the log has only those of its runtime.
         let mut accesses =
             Accesses { variables: [].into(), ..self.session.process_group().accesses()? };
-        if allowance.conditions.is_logged {
-            accesses.opened.append(&mut self.at_start.opened);
-            accesses.services.append(&mut self.at_start.services);
+        let has_failed = !matches!(done, Ok(Done { status: Status::Passed, .. }));
+        let is_a_result = matches!(request, Request::Run(_)) || has_failed;
+        if let Request::Compile(_) = request {
+            self.at_start.get_or_insert_default().add(std::mem::take(&mut accesses));
         }
+        let at_start = self.at_start.take_if(|_| is_a_result);
         let (elapsed, output) = (since.elapsed(), tool::text(&self.session.take_output()?));
         let mut spoiled = match done {
             Ok(_) => self.await_the_check(allowance)?,
@@ -278,8 +294,8 @@ impl Vm {
         let status = if has_overrun { Status::Failed(Cause::Steps) } else { status };
         let (output, ended) =
             ([output, failure].join("\n").trim_start().to_owned(), Outcome::of(status));
-        let outcome = Outcome { has_fired, steps, elapsed, output, accesses, ..ended };
-        Ok(Reply { outcome, hits, spoiled })
+        let outcome = Outcome { has_fired, steps, elapsed, output, accesses, at_start, ..ended };
+        Ok(Reply { outcome, hits, entered, lenders, spoiled })
     }
 
     /// Gives why the VM cannot be used again, if it cannot.
@@ -310,7 +326,7 @@ impl Vm {
 
 /// Mix goes by the times of files, so the date is real until a test runs.
 fn start_conditions() -> Conditions {
-    Conditions { is_logged: true, ..Conditions::default() }
+    Conditions { log: Log::Full, ..Conditions::default() }
 }
 
 fn status_of(end: End) -> Status {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use mutare_language::{Allowance, LanguageError, Outcome, Status, Switch};
-use mutare_sandbox::{JobDir, TmpDir, folder_stamp};
+use mutare_sandbox::{JobDir, Reader, TmpDir, folder_stamp};
 use mutare_schema::{Mutant, Ordinal};
 
 use super::MixSuite;
@@ -306,10 +306,13 @@ impl VmJob {
             vm.stop_restoring();
         }
         (self.was_restored, self.was_restarted) = (vm.was_restored, vm.was_restarted);
+        let reader = if let Request::Compile(_) = request { Reader::Build } else { Reader::Tests };
+        self.dir_of(&vm).tree.set_reader(reader);
         let mut reply = vm.ask(request, active, allowance)?;
+        self.dir_of(&vm).tree.set_reader(Reader::Build);
         reply.outcome.has_fired |= vm.started.has_fired;
         let tmp = &self.tmp_dirs[slot_of(&vm) as usize];
-        let (Request::Run(target) | Request::Compile(target)) = request;
+        let target = request.target();
         let mut spoil = |is_spoiled: bool, why: &str| {
             reply.spoiled = reply.spoiled.take().or(is_spoiled.then(|| why.to_owned()));
         };

@@ -97,6 +97,44 @@ impl<'a> Node<'a> {
         test(self) || self.children().into_iter().any(|child| child.holds(test))
     }
 
+    /// Visits this node and all inside it.
+    pub(crate) fn each(self, visit: &mut impl FnMut(Self)) {
+        visit(self);
+        self.children().into_iter().for_each(|child| child.each(visit));
+    }
+
+    /// Visits all text but comments, spacing and the skipped nodes. Each token comes with the node
+    /// that holds it, and with that node's depth.
+    pub(crate) fn each_token(
+        self,
+        skips: &impl Fn(Self) -> bool,
+        depth: u32,
+        visit: &mut impl FnMut(Span, Self, u32),
+    ) {
+        let (mut start, end) = (self.node.start_byte(), self.node.end_byte());
+        if self.kind() == "comment" || depth > 0 && self.node.is_named() && skips(self) {
+            return;
+        }
+        if self.node.child_count() == 0 {
+            let is_spacing = !self.node.is_named() && self.file[start..end].trim().is_empty();
+            return (!is_spacing)
+                .then(|| visit(Span::new(start, end), self, depth))
+                .unwrap_or_default();
+        }
+        // The grammar hides some tokens, which then stand between the children.
+        let between = |from: usize, to: usize| {
+            let text = self.file.get(from..to)?;
+            let first = to - text.trim_start().len();
+            Some(Span::new(first, first + text.trim().len())).filter(|it| !it.is_empty())
+        };
+        for node in self.node.children(&mut self.node.walk()) {
+            between(start, node.start_byte()).into_iter().for_each(|it| visit(it, self, depth));
+            Self { node, ..self }.each_token(skips, depth + 1, visit);
+            start = node.end_byte();
+        }
+        between(start, end).into_iter().for_each(|it| visit(it, self, depth));
+    }
+
     /// The text, with brackets if it needs them to be the operand of any operator.
     pub(crate) fn grouped(self) -> String {
         let has_bare_arguments =

@@ -20,7 +20,7 @@ pub(crate) fn suite(
     Builder { context, tools, selection, members, .. }: &Builder,
     policy: &Policy,
     map: &Map,
-    BuildOutput { settled, layout, tests }: &BuildOutput,
+    BuildOutput { settled, layout, tests, .. }: &BuildOutput,
 ) -> Result<Option<Build>, LanguageError> {
     if !policy.quarantine.is_empty() {
         tracing::warn!("`cargo test` cannot leave out the quarantine, {ONE_BY_ONE}");

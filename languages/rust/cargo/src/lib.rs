@@ -6,6 +6,7 @@ mod cargo_commands;
 mod computed_constants;
 mod config;
 mod outer_config;
+mod parts;
 mod plain_cargo;
 mod program;
 mod project;
@@ -29,6 +30,7 @@ pub use self::wrappers::run_as_a_wrapper;
 pub const RUST: Language = Language {
     name: "rust",
     chosen_by: ChosenBy::File("Cargo.toml"),
+    sources: &[".rs"],
     operators: || &mutare_rust_instrument::OPERATORS,
     open: |dir, options, supervisor| {
         Ok(Box::new(Workspace::read(dir, options, &mut supervisor.process_group()?)?))

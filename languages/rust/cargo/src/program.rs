@@ -3,26 +3,33 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use mutare_language::{Build, BuildContext, BuildOutput, Engine, LanguageError, Program, TestList};
+use mutare_language::parts::Parts;
+use mutare_language::{
+    Build, BuildContext, BuildOutput, Engine, LanguageError, LayoutChoice, Program, Shortcut,
+    TestList,
+};
 use mutare_rust_harness::BuildRecord;
 use mutare_rust_instrument::{
-    Catalog, DoctestConstants, KeptConstant, SearchResult, build_as_planned, evidently_unswitched,
-    find_layout, rejections,
+    Catalog, DoctestConstants, KeptConstant, SearchResult, SourceParts, build_as_planned,
+    evidently_unswitched, find_layout, rejections,
 };
-use mutare_schema::{Layout, Map, Ordinal, Policy, Reason, RelPath, Verdict};
+use mutare_schema::{Map, Ordinal, Policy, Reason, RelPath, Verdict};
+use parking_lot::Mutex;
 
 use super::builder::{Builder, CargoCompiler, incremental};
 use super::resolved::Resolved;
 use super::suite::CargoSuite;
 use super::tools::DebugInfo;
 use super::workspace::{Members, Selection};
-use super::{build_scripts, cargo_commands, computed_constants};
+use super::{build_scripts, cargo_commands, computed_constants, parts};
 
 pub(super) struct Surveyed {
     pub(super) catalog: Catalog,
     pub(super) members: Arc<Members>,
     pub(super) selection: Selection,
     pub(super) resolved: Arc<OnceLock<Resolved>>,
+    /// As they were read before the build.
+    pub(super) parts: Mutex<Option<SourceParts>>,
 }
 
 impl Program for Surveyed {
@@ -49,13 +56,19 @@ impl Program for Surveyed {
         true
     }
 
+    fn parts_before_building(&self, context: &BuildContext) -> Option<Parts> {
+        let mut known = self.parts.lock();
+        *known = parts::before_building(context);
+        known.as_ref().map(|it| it.parts.clone())
+    }
+
     fn build(
         &self,
         context: &BuildContext,
         policy: &Policy,
-        layout: Option<&Layout>,
+        layout: LayoutChoice,
     ) -> Result<Build, LanguageError> {
-        if layout.is_none() {
+        if let LayoutChoice::Search(_) = layout {
             incremental::note_a_search(context)?;
         }
         let Self { selection, members, .. } = self;
@@ -97,9 +110,10 @@ impl Surveyed {
         selection: &Selection,
         context: &BuildContext,
         policy: &Policy,
-        layout: Option<&Layout>,
+        choice: LayoutChoice,
     ) -> Result<Build, LanguageError> {
         selection.announce_siblings();
+        let layout = choice.given();
         let (catalog, engine) = (&self.catalog, context.engine);
         let examples = rejections::with_their_macros(catalog, &self.members.failing_examples());
         let mut unswitchable = self.unswitchable(&examples);
@@ -117,11 +131,19 @@ impl Surveyed {
                 builder.forget_the_last_metamutant()?;
             }
             let compiler = &mut CargoCompiler::new(&mut builder, &self.resolved().units)?;
-            let SearchResult { blueprint, build, mut settled, point_reader: points, computed } =
-                match layout {
-                    Some(layout) => build_as_planned(catalog, compiler, layout),
-                    None => find_layout(catalog, compiler, policy, engine, &needs, &unswitchable),
-                }?;
+            let SearchResult {
+                blueprint,
+                build,
+                mut settled,
+                fits,
+                point_reader: points,
+                computed,
+            } = match choice {
+                LayoutChoice::Given(layout) => build_as_planned(catalog, compiler, layout),
+                LayoutChoice::Search(hints) => {
+                    find_layout(catalog, compiler, policy, engine, &needs, &unswitchable, hints)
+                }
+            }?;
             if layout.is_none() {
                 let (wiring, budgets) = (blueprint.wiring(catalog), &policy.budgets);
                 let mut ran =
@@ -146,16 +168,21 @@ impl Surveyed {
                 settled.extend(ran.break_the_build.into_iter().map(|it| (it, Verdict::Unviable)));
             }
             let may_freeze = layout.is_none() && blueprint.changes_items(catalog);
-            let layout = blueprint.layout();
+            let (is_a_search, layout) = (layout.is_none(), blueprint.layout());
             let edits = layout.absent.iter().filter(|it| !settled.contains_key(it)).copied();
             let tests = TestList { edits: edits.collect(), points, ..TestList::default() };
-            let mut output = BuildOutput { settled, layout, tests };
+            let mut output = BuildOutput { settled, layout, tests, parts: None, fits };
             if engine == Engine::PlainEdit
                 && let Some(built) = cargo_commands::suite(&builder, policy, &catalog.map, &output)?
             {
                 return Ok(built);
             }
             let (tests, units) = (&mut output.tests, &self.resolved().units);
+            let linked = &units.linked_at_compile_time() | &self.members.needed_to_compile;
+            let source = match is_a_search && context.shortcuts.has(Shortcut::Reuse) {
+                true => parts::of_build(&builder, &build, &linked, self.parts.lock().take())?,
+                false => None,
+            };
             needs.doctests =
                 match CargoSuite::collect(builder, &build, catalog, &blueprint, units, tests) {
                     // A doctest may use as a constant what the metamutant has thawed.
@@ -166,6 +193,13 @@ impl Surveyed {
                         _ => DoctestConstants::Everything,
                     },
                     suite => {
+                        output.parts = source.map(|mut source| {
+                            source.add_marks(catalog, &blueprint);
+                            source.add_tests(
+                                tests.groups.iter().flat_map(|it| it.ways.iter().flatten()),
+                            );
+                            source.parts
+                        });
                         return Ok(Build { output, suite: Arc::new(suite?), first_runner: None });
                     }
                 };

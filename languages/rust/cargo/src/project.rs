@@ -96,6 +96,7 @@ impl Project for Workspace {
             members: Arc::clone(&self.members),
             selection: self.selection.clone(),
             resolved: Arc::clone(&self.resolved),
+            parts: Default::default(),
         }))
     }
 }

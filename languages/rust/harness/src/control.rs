@@ -5,6 +5,7 @@ use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_language::LanguageError;
+use mutare_schema::{Mark, Marks};
 
 pub(super) const VARIABLE: &str = "MUTARE_CONTROL";
 pub(super) const BUILD: &str = "build";
@@ -12,13 +13,14 @@ const STRAY: &str = "stray";
 const PROBE: u64 = u64::MAX - 1;
 const NO_SITE: u64 = u64::MAX;
 const WATCH_TABLES: u64 = 1;
-const WORDS: usize = 7;
+const WORDS: usize = 8;
 const HEADER_BYTES: usize = WORDS * size_of::<u64>();
 
 pub(super) struct Control {
     file: File,
     path: Utf8PathBuf,
     points: usize,
+    marks: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +46,8 @@ impl Control {
     ) -> Result<Self, LanguageError> {
         let path = folder.join(name);
         let file = File::options().read(true).write(true).create(true).truncate(true).open(&path);
-        let control = Self { file: file.map_err(LanguageError::io(&path))?, path, points };
+        let control =
+            Self { file: file.map_err(LanguageError::io(&path))?, path, points, marks: 0 };
         // A test that runs as root may start a child as another user.
         if control.file.metadata().is_ok_and(|it| it.uid() == 0) {
             let anyone = Permissions::from_mode(0o666);
@@ -54,11 +57,17 @@ impl Control {
         Ok(control)
     }
 
+    /// From the next request on, a run records which of so many bodies it enters.
+    pub(super) fn with_marks(self, marks: usize) -> Result<Self, LanguageError> {
+        let control = Self { marks, ..self };
+        control.request(Request::Probe, u64::MAX).map(|()| control)
+    }
+
     pub(super) fn for_strays(folder: &Utf8Path, points: usize) -> Result<Self, LanguageError> {
         Self::create(folder, STRAY, points)
     }
 
-    /// Also clears the counts, and for a probe the hits.
+    /// Also clears the counts and the marks, and for a probe the hits.
     pub(super) fn request(&self, request: Request, budget: u64) -> Result<(), LanguageError> {
         let (site, branch, hits) = match request {
             Request::Probe => (PROBE, 0, self.points),
@@ -66,10 +75,16 @@ impl Control {
             Request::Off => (NO_SITE, 0, 0),
             Request::On { site, branch } => (site.into(), branch.into(), 0),
         };
-        let header: [u64; WORDS] = [site, branch, budget, self.points as u64, 0, 0, 0];
+        let header: [u64; WORDS] =
+            [site, branch, budget, self.points as u64, self.marks as u64, 0, 0, 0];
         let mut bytes = header.map(u64::to_ne_bytes).concat();
         bytes.resize(HEADER_BYTES + hits, 0);
-        self.file.write_all_at(&bytes, 0).map_err(LanguageError::io(&self.path))
+        let clear =
+            || self.file.write_all_at(&vec![0; self.marks], (HEADER_BYTES + self.points) as u64);
+        self.file
+            .write_all_at(&bytes, 0)
+            .and_then(|()| clear())
+            .map_err(LanguageError::io(&self.path))
     }
 
     pub(super) fn counts(&self) -> Result<Counts, LanguageError> {
@@ -84,6 +99,15 @@ impl Control {
         self.file.read_exact_at(&mut hits, HEADER_BYTES as u64).ok()?;
         let is_whole = site == PROBE && points == self.points as u64 && self.path.exists();
         (is_whole && hits.iter().fold(0, |all, hit| all | hit) <= 1).then_some(hits)
+    }
+
+    /// `None` if anything but the runtime has touched the record.
+    pub(super) fn entered(&self) -> Option<Marks> {
+        let [_, _, _, points, marks, ..] = self.header().ok()?;
+        let mut cells = vec![0; self.marks];
+        self.file.read_exact_at(&mut cells, (HEADER_BYTES + self.points) as u64).ok()?;
+        let is_whole = [points, marks] == [self.points as u64, self.marks as u64];
+        is_whole.then(|| memchr::memchr_iter(1, &cells).map(|it| Mark(it as u32)).collect())
     }
 
     fn header(&self) -> std::io::Result<[u64; WORDS]> {
@@ -108,6 +132,7 @@ mod tests {
             offset_of!(Header, branch),
             offset_of!(Header, budget),
             offset_of!(Header, points),
+            offset_of!(Header, marks),
             offset_of!(Header, steps),
             offset_of!(Header, fired),
             offset_of!(Header, overran),

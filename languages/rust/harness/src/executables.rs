@@ -20,6 +20,8 @@ pub struct Executables {
     pub separations: Separations,
     /// How many bytes of a probe's record are for coverage points.
     pub point_cells: usize,
+    /// How many bodies can record that they were entered.
+    pub marks: usize,
     /// The metamutant's source. Each job's tree holds it, for tests that call Cargo there.
     pub source: Overlay,
     /// Links that every tree has, for tests that start a program under `./target`.

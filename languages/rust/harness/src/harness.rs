@@ -2,7 +2,7 @@
 
 use camino::Utf8PathBuf;
 use mutare_language::{BuildContext, LanguageError, Shortcut, Switch, Trace, tool};
-use mutare_sandbox::{Tree, is_empty};
+use mutare_sandbox::{Reader, Tree, is_empty};
 use mutare_schema::{Digest, Ordinal};
 
 use crate::Executables;
@@ -29,6 +29,7 @@ impl Harness {
         executables.scratch.as_deref().map(tool::empty_folder).transpose()?;
         build_tree.set_links(executables.programs.clone())?;
         build_tree.watch();
+        build_tree.set_reader(Reader::Tests);
         Ok(Self { context, executables, build_tree, strays })
     }
 
@@ -46,6 +47,11 @@ impl Harness {
         let trace = |hits| self.trace(hits, Switch::Probe);
         let any = || Trace { cells: None, ..trace(vec![1; record_size(&self.executables)]) };
         self.strays.hits().map_or_else(any, trace)
+    }
+
+    /// Whether any process has run the project's code where no job could see it.
+    pub(crate) fn has_strays(&self) -> bool {
+        !self.strays.counts().is_ok_and(|it| it.steps == 0)
     }
 
     /// `hits` has a byte for each mutant, then for each cell of coverage, and then, backwards, for

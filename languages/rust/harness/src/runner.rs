@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use mutare_language::{Allowance, LanguageError, Outcome, Shortcut, Status, Switch};
-use mutare_sandbox::{Conditions, End, Finished, JobDir};
+use mutare_sandbox::{Conditions, End, Finished, JobDir, Reader};
 use mutare_schema::{Cause, Ordinal};
 
 use crate::control::{self, Control, Request};
@@ -68,6 +68,7 @@ impl SwitchRunner {
         let mut dir = JobDir::open(&context.mirror, &job_tree_name(job), source, scratch)?;
         dir.tree.set_links(executables.programs.clone())?;
         dir.tree.watch();
+        dir.tree.set_reader(Reader::Tests);
         dir.tmp.emptied()?;
         // The paths that are compiled into a test lead to these two, which all jobs share.
         let (sources, build) = (context.mirror.tree_base(BUILD_TREE), context.state.join("target"));
@@ -77,6 +78,7 @@ impl SwitchRunner {
         group.set_deadlocks(context.shortcuts.deadlocks());
         let control =
             Control::create(&controls, &group.group_id().to_string(), record_size(executables))?;
+        let control = control.with_marks(executables.marks)?;
         let (launcher, unforkable) = (Launcher::new(group), HashSet::new());
         Ok(Self { harness, job, launcher, control, dir, target, unforkable, last_check: None })
     }
@@ -100,7 +102,6 @@ impl SwitchRunner {
         if matches!(switch, Switch::Probe | Switch::WatchTables) {
             let trace = self.control.hits().map(|it| self.harness.trace(it, switch));
             outcome.trace = trace.unwrap_or_default();
-            outcome.accesses = self.launcher.process_group.accesses()?;
         }
         Ok(Some(outcome))
     }
@@ -238,6 +239,8 @@ impl SwitchRunner {
         }
         let counts = self.control.counts()?;
         (run.outcome.steps, run.outcome.has_fired) = (counts.steps, counts.has_fired);
+        run.outcome.entered = self.control.entered().filter(|_| !self.harness.has_strays());
+        run.outcome.accesses = self.launcher.process_group.accesses()?;
         // The process that overran may be a child whose failure the test expects or ignores.
         if counts.has_overrun {
             run.outcome.status = Status::Failed(Cause::Steps);

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use camino::Utf8PathBuf;
 use mutare_language::{Allowance, BuildContext, LanguageError, conditions, tool};
-use mutare_sandbox::{Conditions, End, ProcessGroup};
+use mutare_sandbox::{Conditions, End, Log, ProcessGroup};
 use mutare_schema::{Budgets, Digest, Fixed};
 use walkdir::WalkDir;
 
@@ -106,7 +106,7 @@ impl ScriptProcess<'_> {
         let Self { call, group, control, out, tmp } = self;
         [&*out, &*tmp].into_iter().try_for_each(|it| tool::empty_folder(it))?;
         control.request(request, allowance.steps)?;
-        group.set_conditions(Conditions { is_logged: true, ..conditions("", Fixed::All) })?;
+        group.set_conditions(Conditions { log: Log::Full, ..conditions("", Fixed::All) })?;
         let mut command = Command::new(&call.program);
         command.env_clear().envs(&call.variables).env("OUT_DIR", &*out).env("TMPDIR", &*tmp);
         // The descriptors of Cargo's jobserver are gone.

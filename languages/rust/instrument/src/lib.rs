@@ -6,6 +6,7 @@ mod compiler;
 mod macro_arguments;
 mod metamutant;
 mod operators;
+mod parts;
 pub mod paths;
 mod points;
 mod survey;
@@ -19,4 +20,5 @@ pub use metamutant::{
     evidently_unswitched, find_layout, rejections,
 };
 pub use operators::NAMES as OPERATORS;
+pub use parts::{CompiledCrate, CrateKind, ReadFile, SourceParts};
 pub use survey::{Catalog, CrateRoot, Role};

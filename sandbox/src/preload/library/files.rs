@@ -3,7 +3,7 @@
 use core::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 use crate::date::{Time, show_file_time};
-use crate::layout::{LISTED, MISSING, OPENED, REFUSED};
+use crate::layout::{FOUND, LISTED, MISSING, OPENED, REFUSED};
 use crate::system::{EACCES, ENOENT, WORKING_FOLDER as HERE, errno};
 use crate::{log, random};
 
@@ -24,9 +24,13 @@ pub(crate) unsafe fn after_write(result: c_int, folder: c_int, path: Path) -> c_
 }
 
 unsafe fn after_read(result: c_int, folder: c_int, path: Path) -> c_int {
+    unsafe { after_lookup(OPENED, result, folder, path) }
+}
+
+unsafe fn after_lookup(kind: u8, result: c_int, folder: c_int, path: Path) -> c_int {
     unsafe {
         if result >= 0 {
-            log::path(OPENED, folder, path);
+            log::path(kind, folder, path);
         }
         note(MISSING, ENOENT, result, folder, path)
     }
@@ -34,12 +38,14 @@ unsafe fn after_read(result: c_int, folder: c_int, path: Path) -> c_int {
 
 unsafe fn after_open(file: c_int, folder: c_int, path: Path, flags: c_int) -> c_int {
     const WRITES_OR_CREATES: c_int = 0o103;
+    const READS_AND_WRITES: c_int = 2;
     unsafe {
         if file >= 0 {
             random::note_opened(CStr::from_ptr(path).to_bytes(), file);
         }
         match flags & WRITES_OR_CREATES {
             0 => after_read(file, folder, path),
+            READS_AND_WRITES => after_write(after_read(file, folder, path), folder, path),
             _ => after_write(file, folder, path),
         }
     }
@@ -51,7 +57,7 @@ unsafe fn after_stat(result: c_int, folder: c_int, path: Path, status: *mut c_vo
         if result == 0 {
             (*status.byte_add(72).cast::<[Time; 3]>()).iter_mut().for_each(show_file_time);
         }
-        after_read(result, folder, path)
+        after_lookup(FOUND, result, folder, path)
     }
 }
 
@@ -65,7 +71,7 @@ pub(crate) unsafe fn after_statx(
         if result == 0 {
             (*status.byte_add(64).cast::<[Time; 4]>()).iter_mut().for_each(show_file_time);
         }
-        after_read(result, folder, path)
+        after_lookup(FOUND, result, folder, path)
     }
 }
 
@@ -95,10 +101,10 @@ interpose!(opendir(path: Path) -> *mut c_void, |next| {
     stream
 });
 
-interpose!(access(path: Path, mode: c_int) -> c_int, |next| after_read(next(path, mode), HERE, path));
+interpose!(access(path: Path, mode: c_int) -> c_int, |next| after_lookup(FOUND, next(path, mode), HERE, path));
 
 interpose!(faccessat(folder: c_int, path: Path, mode: c_int, flags: c_int) -> c_int,
-    |next| after_read(next(folder, path, mode, flags), folder, path));
+    |next| after_lookup(FOUND, next(folder, path, mode, flags), folder, path));
 
 interpose!(stat | stat64 | lstat | lstat64(path: Path, status: *mut c_void) -> c_int,
     |next| after_stat(next(path, status), HERE, path, status));

@@ -2,7 +2,7 @@
 
 use core::ffi::{c_char, c_int, c_long, c_ulong};
 
-use crate::system::{call, number};
+use crate::system::{call, getauxval, number};
 use crate::{date, stack};
 
 /// A test touches little of a larger segment, so copying its page table would not pay.
@@ -79,5 +79,4 @@ unsafe extern "C" fn keep_mapped(object: &Object, _: usize, _: usize) -> c_int {
 
 unsafe extern "C" {
     fn dl_iterate_phdr(each: unsafe extern "C" fn(&Object, usize, usize) -> c_int, data: usize);
-    safe fn getauxval(kind: c_ulong) -> c_ulong;
 }

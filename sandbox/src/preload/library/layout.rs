@@ -32,7 +32,9 @@ pub(crate) const TIMER: usize = 8;
 pub(crate) const TIMER_AHEAD: usize = 9;
 /// A user that a process became, and who cannot reach this file. 0 if there is none.
 pub(crate) const LOCKED_OUT_USER: usize = 10;
-pub(crate) const WORDS: usize = 11;
+/// Not 0 if the log takes variables too.
+pub(crate) const LOGS_VARIABLES: usize = 11;
+pub(crate) const WORDS: usize = 12;
 
 pub(crate) const TIMER_REAL: u64 = 0;
 pub(crate) const TIMER_FIXED: u64 = 1;
@@ -43,7 +45,10 @@ pub(crate) const REFUSED: u8 = b'r';
 pub(crate) const MISSING: u8 = b'm';
 pub(crate) const LISTED: u8 = b'l';
 pub(crate) const READ_VARIABLE: u8 = b'v';
+pub(crate) const UNSET_VARIABLE: u8 = b'u';
 pub(crate) const OPENED: u8 = b'o';
+/// A path that was found to exist, and was not opened.
+pub(crate) const FOUND: u8 = b'e';
 /// `CONNECTED` and `LISTENED` entries hold a port, or the name of a Unix socket.
 pub(crate) const CONNECTED: u8 = b'c';
 pub(crate) const LISTENED: u8 = b's';

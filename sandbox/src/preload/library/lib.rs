@@ -44,7 +44,7 @@ mod text;
 mod timer;
 mod users;
 
-use core::ffi::{CStr, c_char, c_int, c_long};
+use core::ffi::{CStr, c_char, c_int, c_long, c_ulong};
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicPtr, AtomicU64};
 
@@ -67,6 +67,7 @@ static CONSTRUCTOR: unsafe extern "C" fn() = map_the_shared_file;
 
 unsafe extern "C" fn map_the_shared_file() {
     const READ_WRITE: c_long = 2;
+    const PROGRAM: c_ulong = 31;
 
     unsafe {
         let path = system::variable(layout::VARIABLE.as_bytes());
@@ -78,6 +79,7 @@ unsafe extern "C" fn map_the_shared_file() {
         if mapping > 0 {
             log::keep_path(CStr::from_ptr(path).to_bytes());
             SHARED.store(mapping as *mut Words, Relaxed);
+            log::path(layout::OPENED, system::WORKING_FOLDER, system::getauxval(PROGRAM) as _);
         }
         if word(layout::STACK_FACTOR).load(Relaxed) > 1 {
             stack::enlarge_the_main_one();
@@ -93,11 +95,14 @@ pub unsafe extern "C" fn getenv(name: *const c_char) -> *const c_char {
     unsafe {
         let name = CStr::from_ptr(name).to_bytes();
         let value = system::variable(name);
-        if name == layout::FORK_SERVER.as_bytes() {
-            log::name(layout::FORK_POINT, name);
-        } else if !value.is_null() && !name.starts_with(b"MUTARE_") {
-            log::name(layout::READ_VARIABLE, name);
-        }
+        let kind = match value.is_null() {
+            _ if word(layout::LOGS_VARIABLES).load(Relaxed) == 0 => return value,
+            _ if name == layout::FORK_SERVER.as_bytes() => layout::FORK_POINT,
+            _ if name.starts_with(b"MUTARE_") => return value,
+            true => layout::UNSET_VARIABLE,
+            false => layout::READ_VARIABLE,
+        };
+        log::name(kind, name);
         value
     }
 }

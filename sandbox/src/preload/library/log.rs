@@ -1,4 +1,4 @@
-//! Appending to the log, which has room only during a probe.
+//! Appending to the log, which has room only in a logged run.
 
 use core::ffi::{CStr, c_char, c_int, c_long};
 use core::fmt::Write;

@@ -138,6 +138,7 @@ impl Next {
 unsafe extern "C" {
     static environ: *const *const c_char;
     pub(crate) safe fn abort() -> !;
+    pub(crate) safe fn getauxval(kind: core::ffi::c_ulong) -> core::ffi::c_ulong;
     pub(crate) safe fn pthread_self() -> usize;
     fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
     fn dlvsym(handle: *mut c_void, name: *const c_char, version: *const c_char) -> *mut c_void;

@@ -76,7 +76,8 @@ impl TestRun<'_> {
         if reply.outcome.status != Status::Passed && job.was_restored {
             reply = self.check_the_vm(job, Switch::Probe, reply)?;
         }
-        let Reply { mut outcome, hits, .. } = reply;
+        let Reply { mut outcome, hits, entered, .. } = reply;
+        outcome.entered = entered;
         if outcome.status == Status::Passed {
             outcome.trace = self.suite.records.read_test(self.test, &hits);
         }
@@ -100,7 +101,12 @@ impl TestRun<'_> {
             return self.with_the_whole_suite(job, mutant);
         }
         if suite.early.size_if_reached(Some(self.file), mutant).is_none() {
-            return Ok(self.ask_warm(job, on)?.outcome);
+            // Only here has the mutant had no say before the test, so that its marks tell all.
+            let Reply { outcome, entered, .. } = self.ask_warm(job, on)?;
+            return Ok(Outcome {
+                entered: entered.filter(|_| !suite.early.is_reached_compiling(mutant)),
+                ..outcome
+            });
         }
         match self.compile_again(job, on)? {
             Recompile::Clean => {

@@ -43,7 +43,7 @@ pub(super) fn variables_read_below(folder: &Utf8Path) -> impl Iterator<Item = St
 }
 
 /// Each file that was read has a rule with nothing after its colon.
-pub(super) fn files_in(record: &str) -> impl Iterator<Item = String> + use<'_> {
+pub(crate) fn files_in(record: &str) -> impl Iterator<Item = String> + use<'_> {
     record.lines().filter_map(|it| it.strip_suffix(':')).map(|it| it.replace("\\ ", " "))
 }
 

@@ -14,7 +14,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_language::{Allowance, BuildContext, LanguageError, tool};
 use mutare_rust_harness::{BUILD_TREE, BuildRecord};
 use mutare_sandbox::{
-    Captured, Conditions, Deadlocks, Finished, JobDir, Limits, Links, Overlay, ProcessGroup,
+    Accesses, Captured, Conditions, Deadlocks, Finished, JobDir, Limits, Links, Overlay,
+    ProcessGroup, Reader,
 };
 use mutare_schema::RelPath;
 
@@ -116,16 +117,19 @@ impl Builder {
         &mut self,
         test: &mut Command,
         allowance: Allowance,
-    ) -> Result<Finished, LanguageError> {
+    ) -> Result<(Finished, Accesses), LanguageError> {
         let dir = self.dir.as_ref().expect("a build was made");
         test.env("TMPDIR", dir.tmp.emptied()?);
         self.process_group.set_conditions(allowance.conditions)?;
         self.process_group.set_deadlocks(self.context.shortcuts.deadlocks());
+        dir.tree.set_reader(Reader::Tests);
         let finished = self.process_group.run(test, allowance.limits())?;
+        let accesses = self.process_group.accesses()?;
+        dir.tree.set_reader(Reader::Build);
         self.process_group.set_deadlocks(Deadlocks::Wait);
         self.process_group.set_conditions(Conditions::default())?;
         dir.restore_tree()?;
-        Ok(finished)
+        Ok((finished, accesses))
     }
 
     pub(super) fn build(&mut self, overlay: Overlay) -> Result<CargoBuild, LanguageError> {

@@ -90,6 +90,7 @@ impl CargoSuite {
             wiring: blueprint.wiring(catalog),
             separations: blueprint.separations(catalog),
             point_cells: list.points.cells(),
+            marks: catalog.mark_count(),
             source: builder.overlay,
             programs: build.artifacts.programs.clone(),
             scratch,

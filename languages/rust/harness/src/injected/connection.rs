@@ -26,6 +26,7 @@ static IDLE: Control = Control {
     branch: AtomicU64::new(0),
     budget: AtomicU64::new(u64::MAX),
     points: AtomicU64::new(0),
+    marks: AtomicU64::new(0),
     steps: AtomicU64::new(0),
     fired: AtomicU64::new(0),
     overran: AtomicU64::new(0),

@@ -2,7 +2,8 @@
 //! so that crates without `std` can use it.
 //!
 //! It shares a control file with mutare: a [`Control`], then one byte for each mutant, each cell
-//! of coverage and each order of a watched comparison, which a probe sets when it gets there.
+//! of coverage and each order of a watched comparison, which a probe sets when it gets there. Last
+//! comes a byte for each body, which any run sets when it enters that.
 
 #![cfg_attr(not(test), no_std)]
 
@@ -44,6 +45,7 @@ pub struct Control {
     pub branch: AtomicU64,
     pub budget: AtomicU64,
     pub points: AtomicU64,
+    pub marks: AtomicU64,
     pub steps: AtomicU64,
     /// Not zero once the mutant's code has run.
     pub fired: AtomicU64,
@@ -102,10 +104,30 @@ pub extern "C" fn finish(first: u32, outcome: bool, way: u32) -> bool {
     outcome
 }
 
-/// Counts one call or one turn of a loop.
+/// Counts a call, and records that its body was entered.
+#[inline(never)]
+pub extern "C" fn enter(mark: u32) {
+    let control = control();
+    if u64::from(mark) < control.marks.load(Relaxed) {
+        let position = control.points.load(Relaxed) as usize + mark as usize;
+        // SAFETY: only a mapped file has marks, and they follow its points.
+        let cell = unsafe { &*CONTROL.load(Relaxed).add(1).cast::<AtomicU8>().add(position) };
+        // Only a change is written, so that threads can share the cache line.
+        if cell.load(Relaxed) == 0 {
+            cell.store(1, Relaxed);
+        }
+    }
+    count(control);
+}
+
+/// Counts one turn of a loop, or one call of a closure.
 #[inline(never)]
 pub extern "C" fn step() {
-    let control = control();
+    count(control());
+}
+
+#[inline(always)]
+fn count(control: &Control) {
     // Threads may lose each other's counts. That only delays a stop, and is far cheaper.
     let steps = control.steps.load(Relaxed).wrapping_add(1);
     control.steps.store(steps, Relaxed);

@@ -47,7 +47,7 @@ pub(super) enum Trial {
 }
 
 /// One switch. Its branches count from 1, and the first mutant gives it its number.
-pub(super) struct Site {
+pub(crate) struct Site {
     pub(super) body: usize,
     /// `None` for a wide switch.
     pub(super) narrow: Option<Narrow>,
@@ -94,7 +94,7 @@ impl Blueprint {
     }
 
     /// The switches in the function bodies of a file.
-    pub(super) fn sites(&self, catalog: &Catalog, index: usize) -> Vec<Site> {
+    pub(crate) fn sites(&self, catalog: &Catalog, index: usize) -> Vec<Site> {
         let mut sites = BTreeMap::<_, Vec<_>>::new();
         for (mutant, edit) in catalog.edits_of(index) {
             if let Some(placement) = edit.placement.filter(|_| self.is_switched(mutant)) {
@@ -150,7 +150,7 @@ impl Blueprint {
 
 impl File {
     /// A body with no switch counts steps too, to stop endless loops, if that cannot fail.
-    pub(super) fn bodies_with_steps(&self, sites: &[Site]) -> BTreeSet<usize> {
+    pub(crate) fn bodies_with_steps(&self, sites: &[Site]) -> BTreeSet<usize> {
         let bodies = self.bodies.iter().enumerate().filter(|_| !sites.is_empty());
         let safe = bodies.filter(|(_, body)| !body.may_be_rewritten && !body.is_const);
         safe.map(|(position, _)| position).chain(sites.iter().map(|site| site.body)).collect()

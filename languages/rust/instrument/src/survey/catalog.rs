@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use mutare_language::naming::{PlainEdit, name_edits};
 use mutare_language::{LanguageError, Sources};
-use mutare_schema::{Map, Ordinal, Reason, RelPath};
+use mutare_schema::{Map, Mark, Ordinal, Reason, RelPath};
 
 use super::uses::{Definition, DefinitionId, KnownUses};
 use super::{
@@ -33,6 +33,7 @@ pub struct Catalog {
     pub(crate) files: Vec<File>,
     pub(crate) known_uses: KnownUses,
     first_ordinals: Vec<u32>,
+    first_marks: Vec<u32>,
 }
 
 impl Catalog {
@@ -47,12 +48,7 @@ impl Catalog {
     }
 
     pub fn survey(roots: &[CrateRoot], sources: &dyn Sources) -> Result<Self, LanguageError> {
-        let files = std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-            let crawler = thread.spawn_scoped(scope, || crawl::files(roots, sources));
-            let crawler = crawler.map_err(LanguageError::io("a thread".as_ref()))?;
-            crawler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })?;
+        let files = on_a_large_stack(|| crawl::files(roots, sources))??;
         Ok(Self::of(files, sources))
     }
 
@@ -77,7 +73,26 @@ impl Catalog {
             points.extend(file.points.narrow(&file.source, sources));
             (file.points.first, next) = (next, next + file.points.cells);
         }
-        Self { map: Map { points, mutants, ..Map::default() }, files, known_uses, first_ordinals }
+        let first_mark = |next: &mut u32, file: &File| {
+            Some(std::mem::replace(next, *next + file.bodies.len() as u32))
+        };
+        let first_marks = files.iter().scan(0, first_mark).collect();
+        Self {
+            map: Map { points, mutants, ..Map::default() },
+            files,
+            known_uses,
+            first_ordinals,
+            first_marks,
+        }
+    }
+
+    /// What records that a body of a file was entered.
+    pub(crate) fn mark(&self, file: usize, body: usize) -> Mark {
+        Mark(self.first_marks[file] + body as u32)
+    }
+
+    pub fn mark_count(&self) -> usize {
+        self.files.iter().map(|file| file.bodies.len()).sum()
     }
 
     pub(crate) fn body(&self, id: BodyId) -> &Body {
@@ -134,6 +149,16 @@ impl Catalog {
         let file = self.first_ordinals.partition_point(|&first| first <= mutant.0) - 1;
         &self.files[file].edits[(mutant.0 - self.first_ordinals[file]) as usize]
     }
+}
+
+pub(crate) fn on_a_large_stack<T: Send>(
+    work: impl FnOnce() -> T + Send,
+) -> Result<T, LanguageError> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(LanguageError::io("a thread".as_ref()))?;
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 impl PlainEdit for Edit {

@@ -8,7 +8,7 @@ use super::Returns;
 use crate::operators::is_an_opaque_iterator;
 use crate::syntax::{Span, token_span, words};
 
-pub(super) fn returns(signature: &Signature, block: &Block, text: &str) -> Returns {
+pub(crate) fn returns(signature: &Signature, block: &Block, text: &str) -> Returns {
     let mentions = |span: Span, keyword| words(span.text(text)).any(|word| word == keyword);
     match &signature.output {
         ReturnType::Type(_, written) if is_an_opaque_iterator(written) && !returns_early(block) => {
@@ -40,7 +40,7 @@ fn returns_early(block: &Block) -> bool {
 
 /// Whether the block has an `impl` for a type that it does not declare. Such an `impl` is seen
 /// outside, so a copy would conflict with it, and other code may not compile without it.
-pub(super) fn has_outside_impl(block: &Block) -> bool {
+pub(crate) fn has_outside_impl(block: &Block) -> bool {
     #[derive(Default)]
     struct Search<'a> {
         declared: Vec<&'a syn::Ident>,
@@ -64,7 +64,7 @@ pub(super) fn has_outside_impl(block: &Block) -> bool {
     })
 }
 
-pub(super) fn gives_an_impl_to_a_macro(block: &Block) -> bool {
+pub(crate) fn gives_an_impl_to_a_macro(block: &Block) -> bool {
     block.stmts.iter().any(|statement| match statement {
         Stmt::Macro(call)
             if !call.mac.path.segments.iter().any(|it| it.ident.to_string().contains("quote")) =>

@@ -20,8 +20,9 @@ use std::collections::BTreeSet;
 
 pub(super) use associated::PathUse;
 pub use catalog::Catalog;
-pub(super) use catalog::{BodyId, ConstantId, MacroId};
+pub(super) use catalog::{BodyId, ConstantId, MacroId, on_a_large_stack};
 pub(super) use constants::{Constant, Form, Users, Value};
+pub(super) use copying::{gives_an_impl_to_a_macro, has_outside_impl, returns};
 pub use crawl::{CrateRoot, Role};
 use mutare_schema::Reason;
 pub(super) use separation::Comparison;

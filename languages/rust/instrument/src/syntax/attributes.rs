@@ -98,7 +98,7 @@ pub(super) fn conditional_paths(meta: &Meta) -> Vec<String> {
 }
 
 /// The arguments of `name(..)`. None if `meta` is anything else.
-fn arguments(meta: &Meta, name: &str) -> Punctuated<Meta, Token![,]> {
+pub(crate) fn arguments(meta: &Meta, name: &str) -> Punctuated<Meta, Token![,]> {
     match meta {
         Meta::List(list) if list.path.is_ident(name) => {
             list.parse_args_with(Punctuated::parse_terminated).unwrap_or_default()

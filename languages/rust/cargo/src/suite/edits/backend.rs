@@ -9,7 +9,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use mutare_edits::{Backend, BuildResult, Edit, Failure, build_limits};
 use mutare_language::{Allowance, LanguageError, writable_hint};
 use mutare_rust_harness::Call;
-use mutare_sandbox::{Conditions, Limits, Overlay};
+use mutare_sandbox::{Conditions, Limits, Log, Overlay};
 
 use super::super::doctests;
 use super::super::recording::{self, Recorded};
@@ -48,7 +48,7 @@ impl CargoBackend {
         builder.confine()?;
         let started = Instant::now();
         if builder.build(Overlay::new())?.errors.is_some() {
-            let logged = Conditions { is_logged: true, ..Conditions::default() };
+            let logged = Conditions { log: Log::Full, ..Conditions::default() };
             builder.process_group.set_conditions(logged)?;
             let errors = builder.build(Overlay::new())?.errors;
             let hint = writable_hint(&builder.process_group.accesses()?.refused);

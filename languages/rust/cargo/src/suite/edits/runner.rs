@@ -119,7 +119,9 @@ impl EditRunner {
         let mut outcome = Outcome { has_fired: true, ..Outcome::of(Status::Passed) };
         for mut command in commands {
             tool::empty_folder(&scratch)?;
-            let finished = backend.builder.run_test(command.args(&test.arguments), allowance)?;
+            let (finished, accesses) =
+                backend.builder.run_test(command.args(&test.arguments), allowance)?;
+            outcome.accesses.add(accesses);
             outcome.status = test.expectation.status(finished.end);
             outcome.output = String::from_utf8_lossy(&finished.output).into();
             outcome.elapsed += finished.elapsed;

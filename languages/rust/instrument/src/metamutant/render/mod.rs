@@ -11,7 +11,7 @@ mod watches;
 
 use std::collections::BTreeMap;
 
-use mutare_schema::Ordinal;
+use mutare_schema::{Mark, Ordinal};
 
 pub use self::associated::GETTER;
 pub(super) use self::marks::{point_reader, spliced_marks};
@@ -90,10 +90,10 @@ impl Renderer<'_> {
         }
 
         let sites = blueprint.sites(catalog, index);
-        for body in file.bodies_with_steps(&sites).into_iter().map(|it| &file.bodies[it]) {
-            for &spot in std::iter::once(&body.entry).chain(&body.repeats) {
-                self.splices.precede(spot, Layer::Counter, STEP);
-            }
+        for position in file.bodies_with_steps(&sites) {
+            let (body, Mark(mark)) = (&file.bodies[position], catalog.mark(index, position));
+            self.splices.precede(body.entry, Layer::Counter, &format!("__mutare::enter({mark});"));
+            body.repeats.iter().for_each(|&spot| self.splices.precede(spot, Layer::Counter, STEP));
         }
         for Marker { number, code } in
             blueprint.item_markers.of(index, file, sites.iter().map(|it| it.span))

@@ -10,6 +10,7 @@ mod versioning;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use mutare_language::parts::Fits;
 use mutare_language::points::PointReader;
 use mutare_language::{Engine, LanguageError};
 use mutare_sandbox::Overlay;
@@ -33,6 +34,7 @@ pub struct SearchResult<A> {
     pub blueprint: Blueprint,
     pub build: CompileResult<A>,
     pub settled: BTreeMap<Ordinal, Verdict>,
+    pub fits: Fits,
     pub point_reader: PointReader,
     /// The values that the build computes when a program starts, each as a file and a position.
     pub computed: Vec<(usize, usize)>,
@@ -66,6 +68,7 @@ pub fn build_as_planned<C: Compiler>(
         blueprint,
         build,
         settled: BTreeMap::new(),
+        fits: Fits::new(),
         point_reader,
         computed: Vec::new(),
     })
@@ -79,16 +82,19 @@ pub fn find_layout<C: Compiler>(
     engine: Engine,
     kept: &KeptConstant,
     unswitchable: &BTreeSet<Ordinal>,
+    hints: &Fits,
 ) -> Result<SearchResult<C::Artifacts>, LanguageError> {
     let mut search = Search { catalog, compiler, original_builds: false, cluster: None };
     let start = |unswitchable: &BTreeSet<_>| {
         let may_switch = |mutant| engine == Engine::Fastest && !unswitchable.contains(&mutant);
-        first_guess(catalog, policy, kept, may_switch)
+        let (thaw, versioning, mut recovery) = first_guess(catalog, policy, kept, may_switch);
+        recovery.take_hints(hints);
+        (thaw, versioning, recovery)
     };
     let ((mut thaw, mut versioning, mut recovery), mut unprobed) =
         (start(unswitchable), BTreeSet::new());
     let mut unswitchable = unswitchable.clone();
-    let mut refusing = BTreeSet::new();
+    let (mut refusing, mut doubted) = (BTreeSet::new(), BTreeSet::new());
     loop {
         let item_markers = ItemMarkers::Except(refusing.clone());
         let mut blueprint = Blueprint { item_markers, ..recovery.blueprint() };
@@ -96,6 +102,7 @@ pub fn find_layout<C: Compiler>(
         versioning.apply(&thaw, &mut blueprint);
         blueprint.unprobed = (engine == Engine::Fastest).then(|| unprobed.clone());
         let (build, mut findings) = search.build(&blueprint)?;
+        doubted.extend(findings.doubted_trials(&blueprint));
         if search.leave_foreign_files(&mut unswitchable, &mut unprobed) {
             unswitchable.iter().for_each(|&it| recovery.leave_to_an_edit(it));
             thaw.refuse(&unswitchable);
@@ -123,7 +130,8 @@ pub fn find_layout<C: Compiler>(
             let settled = recovery.finish(&blueprint, &findings);
             let point_reader = point_reader(catalog, &blueprint, &findings.compiled);
             let computed = blueprint.computed(catalog, &findings.compiled);
-            return Ok(SearchResult { blueprint, build, settled, point_reader, computed });
+            let fits = recovery.fits(&blueprint, &settled, &doubted);
+            return Ok(SearchResult { blueprint, build, settled, fits, point_reader, computed });
         };
         if thaw.learn_needs(&blueprint, &findings, &build.diagnostics)
             || versioning.learn(&blueprint, &findings, &build.diagnostics)

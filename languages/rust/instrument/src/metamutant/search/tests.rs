@@ -88,7 +88,8 @@ fn search(rejects: Rejects) -> (Vec<String>, usize) {
 
 fn describe(catalog: &Catalog, fake: &mut Fake) -> Result<Vec<String>, LanguageError> {
     let (policy, needs) = (Policy::default(), KeptConstant::named_in(String::new()));
-    let found = find_layout(catalog, fake, &policy, Engine::Fastest, &needs, &BTreeSet::new())?;
+    let found =
+        find_layout(catalog, fake, &policy, Engine::Fastest, &needs, &BTreeSet::new(), &[].into())?;
     let layout = found.blueprint.layout();
     let name = |mutant: &Ordinal| &catalog.map[*mutant].replacement;
     let mut lines: Vec<_> = layout.wide.iter().map(|it| format!("{} is wide", name(it))).collect();

@@ -3,6 +3,7 @@
 //! Only a trial of the plain edit makes a mutant unviable. A mutant whose edit compiles and whose
 //! switch does not moves to a wide switch, so blaming the wrong one costs time and nothing else.
 
+mod hints;
 mod suspects;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -197,7 +198,7 @@ impl<'a> Recovery<'a> {
     /// The verdicts, once a build has succeeded. A mutant with neither a verdict nor a switch is
     /// left to be tried as a plain edit.
     pub(super) fn finish(
-        mut self,
+        &mut self,
         built: &Blueprint,
         findings: &Findings,
     ) -> BTreeMap<Ordinal, Verdict> {
@@ -214,6 +215,6 @@ impl<'a> Recovery<'a> {
                 }
             }
         }
-        self.settled
+        std::mem::take(&mut self.settled)
     }
 }

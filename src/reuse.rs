@@ -1,0 +1,47 @@
+//! `--reuse-from`, and what the user is told of the verdicts that were taken over.
+
+use mutare_coordinator::{EarlierRun, LATEST_RUNS, Variables};
+use mutare_reducer::{count, one_line};
+use mutare_schema::Notes;
+use mutare_store::Store;
+
+use crate::error::CliError;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = None)]
+pub(crate) struct ReuseFrom {
+    /// Take over the verdicts that still hold from the latest runs in this store
+    #[arg(long, value_name = "URL")]
+    reuse_from: Option<String>,
+}
+
+impl ReuseFrom {
+    pub(crate) fn open(&self) -> Result<Option<Store>, CliError> {
+        Ok(self.reuse_from.as_deref().map(Store::open).transpose()?)
+    }
+}
+
+/// The latest first. A store that cannot be read only costs time.
+pub(crate) fn latest_runs(store: &Store) -> Vec<EarlierRun> {
+    let runs = store.runs_with_evidence().inspect_err(|error| tracing::warn!("{error}"));
+    let latest = runs.into_iter().flatten().take(LATEST_RUNS);
+    let found =
+        Vec::from_iter(latest.filter_map(|run| EarlierRun::read(store, run, Variables::ToCompare)));
+    if found.is_empty() {
+        tracing::warn!("{store} holds no run that can be reused");
+    }
+    found
+}
+
+pub(crate) fn announce(Notes { reused, again, .. }: &Notes) {
+    let left: usize = again.iter().map(|(_, mutants)| mutants.len()).sum();
+    let reused = count(reused.len(), "verdict");
+    match again.iter().max_by_key(|(_, mutants)| mutants.len()) {
+        Some((why, most)) => tracing::info!(
+            "reused {reused}; {left} to measure, {} of them as {}",
+            most.len(),
+            one_line(why)
+        ),
+        None => tracing::info!("reused {reused}; none to measure"),
+    }
+}
