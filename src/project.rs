@@ -89,7 +89,9 @@ impl Project {
         if !shortcuts.has(Shortcut::Reuse) || *isolation == Isolation::EveryMutant {
             return Ok(Vec::new());
         }
-        earlier.extend(named.into_iter().flat_map(reuse::latest_runs));
+        // Whoever turns a shortcut off wants to see the tests run without it.
+        earlier.retain(|_| shortcuts.has_all());
+        earlier.extend(named.into_iter().flat_map(|it| reuse::latest_runs(it, &checkout.manifest)));
         Ok(earlier)
     }
 

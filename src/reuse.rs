@@ -2,10 +2,12 @@
 
 use mutare_coordinator::{EarlierRun, LATEST_RUNS, Variables};
 use mutare_reducer::{count, one_line};
-use mutare_schema::Notes;
+use mutare_schema::{Manifest, Notes};
 use mutare_store::Store;
 
 use crate::error::CliError;
+
+const MOST_RUNS_READ: usize = 32;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = None)]
@@ -22,11 +24,22 @@ impl ReuseFrom {
 }
 
 /// The latest first. A store that cannot be read only costs time.
-pub(crate) fn latest_runs(store: &Store) -> Vec<EarlierRun> {
+pub(crate) fn latest_runs(store: &Store, now: &Manifest) -> Vec<EarlierRun> {
     let runs = store.runs_with_evidence().inspect_err(|error| tracing::warn!("{error}"));
-    let latest = runs.into_iter().flatten().take(LATEST_RUNS);
-    let found =
-        Vec::from_iter(latest.filter_map(|run| EarlierRun::read(store, run, Variables::ToCompare)));
+    // A store may be shared by the jobs of a matrix, which have other features or toolchains.
+    let (mut alike, mut others) = (Vec::new(), Vec::new());
+    for run in runs.into_iter().flatten().take(MOST_RUNS_READ) {
+        match EarlierRun::read(store, run, Variables::ToCompare) {
+            Some(earlier) if earlier.other_setting(now).is_none() => alike.push(earlier),
+            // One is enough to say why nothing is reused.
+            Some(earlier) if others.is_empty() => others.push(earlier),
+            _ => {}
+        }
+        if alike.len() == LATEST_RUNS {
+            break;
+        }
+    }
+    let found = if alike.is_empty() { others } else { alike };
     if found.is_empty() {
         tracing::warn!("{store} holds no run that can be reused");
     }

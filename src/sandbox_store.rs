@@ -6,10 +6,10 @@ use std::fs;
 use mutare_checkout::{Checkout, CheckoutError, DetectedProject};
 use mutare_coordinator::{EarlierRun, LATEST_RUNS, Variables};
 use mutare_language::Shortcut;
-use mutare_language::environment::OF_THE_SHELL;
+use mutare_language::environment::describes_the_job;
 use mutare_sandbox::{empty_folder, is_empty};
 use mutare_schema::Digest;
-use mutare_store::Store;
+use mutare_store::{Seen, Store};
 
 use crate::error::CliError;
 
@@ -39,8 +39,11 @@ impl SandboxStore {
 
     /// Whether the store has this very run, and nothing that its verdicts rest on has changed.
     pub(crate) fn can_resume(&self, checkout: &Checkout) -> bool {
-        let earlier = EarlierRun::read(&self.store, checkout.identities.run, Variables::Unchanged);
-        let why_not = earlier.map(|it| it.why_not_to_resume(&checkout.inputs));
+        let (store, run) = (&self.store, checkout.identities.run);
+        let is_whole =
+            store.notes(run).is_ok() && store.new_partials(run, &mut Seen::default()).is_ok();
+        let earlier = EarlierRun::read(store, run, Variables::Unchanged).filter(|_| is_whole);
+        let why_not = earlier.map(|it| it.why_not_to_resume(checkout));
         if let Some(Some(why)) = &why_not {
             tracing::info!(
                 "the last run of these files does not go on, as {why}; one with a --store would"
@@ -73,7 +76,7 @@ fn surroundings(checkout: &Checkout, detected: &DetectedProject) -> String {
     let withheld = checkout.context.supervisor.withheld();
     let mut variables: BTreeMap<_, _> = std::env::vars_os().collect();
     variables.retain(|name, _| {
-        !OF_THE_SHELL.into_iter().chain(withheld.iter().map(String::as_str)).any(|it| name == it)
+        !describes_the_job(&name.to_string_lossy()) && !withheld.iter().any(|it| name == &**it)
     });
     let in_place =
         detected.project_paths().in_place.iter().map(|path| mutare_sandbox::fingerprint(path).ok());

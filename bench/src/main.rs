@@ -26,7 +26,7 @@ use mutare_schema::printable;
 
 use crate::commands::{
     Check, Workload, agree, applications, balance, corpus, hangs, load, mix, overlap, page, python,
-    reach, reduce, scale, speed, split, warm,
+    reach, reduce, replay, scale, speed, split, warm,
 };
 use crate::mutare::Mutare;
 
@@ -50,6 +50,8 @@ enum Command {
     Applications(applications::Options),
     /// Time runs in a kept sandbox beside an incremental `cargo test`
     Warm(warm::Options),
+    /// Check and time incremental runs of successive commits against cold ones
+    Replay(replay::Options),
     /// Measure time and memory on generated workspaces
     Scale(scale::Options),
     /// Check verdicts by applying each edit to a copy and running `cargo test`
@@ -97,6 +99,7 @@ fn run(cli: Cli) -> Result<Check> {
         Command::Speed(options) => speed::run(&mutare()?, options),
         Command::Applications(options) => applications::run(&mutare()?, options),
         Command::Warm(options) => warm::run(&mutare()?, options),
+        Command::Replay(options) => replay::run(&mutare()?, options),
         Command::Scale(options) => scale::run(&mutare()?, options),
         Command::Agree(options) => agree::run(&mutare()?, options),
         Command::Corpus(options) => corpus::run(&mutare()?, options),

@@ -42,6 +42,12 @@ impl Run {
         self.output.lines().find_map(count).unwrap_or(0)
     }
 
+    /// How many attempts were made, and not taken over.
+    pub(crate) fn measured(&self) -> usize {
+        let reused = |line: &str| line.strip_prefix("reused ")?.split(' ').next()?.parse().ok();
+        self.notes.len().saturating_sub(self.output.lines().find_map(reused).unwrap_or(0))
+    }
+
     pub(crate) fn phase(&self, name: &str) -> Option<Duration> {
         phase(&self.output, name)
     }
@@ -156,7 +162,7 @@ fn notes_in(store: &Utf8Path) -> Result<Vec<Note>> {
     Ok(notes)
 }
 
-fn with_a_result(command: &mut Command) -> Result<Finished> {
+pub(crate) fn with_a_result(command: &mut Command) -> Result<Finished> {
     let started = Instant::now();
     let captured = process::process_group()?.capture(command)?;
     let elapsed = started.elapsed();

@@ -19,9 +19,9 @@ impl<const COLUMNS: usize> Table<COLUMNS> {
 }
 
 /// Of an even number, the greater of the two in the middle. Of none, zero.
-pub(crate) fn median(mut times: Vec<Duration>) -> Duration {
-    times.sort();
-    times.get(times.len() / 2).copied().unwrap_or_default()
+pub(crate) fn median<T: Copy + Default + Ord>(mut all: Vec<T>) -> T {
+    all.sort();
+    all.get(all.len() / 2).copied().unwrap_or_default()
 }
 
 pub(crate) fn seconds(time: Duration) -> String {

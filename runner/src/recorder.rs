@@ -12,6 +12,8 @@ const MACHINE_SETTINGS: &str = "/etc/";
 pub struct Recorder {
     inputs: Inputs,
     taken: Mutex<HashMap<User, HashSet<Input>>>,
+    /// The tests that start a program.
+    parents: Mutex<HashSet<String>>,
     unpublished: Mutex<Unpublished>,
 }
 
@@ -62,7 +64,8 @@ impl Footprint {
 
 impl Recorder {
     pub fn new(inputs: Inputs) -> Self {
-        Self { inputs, taken: Mutex::default(), unpublished: Mutex::default() }
+        let (taken, parents, unpublished) = Default::default();
+        Self { inputs, taken, parents, unpublished }
     }
 
     pub fn add_inputs(&self, user: User, inputs: impl IntoIterator<Item = Input>) {
@@ -72,6 +75,9 @@ impl Recorder {
     /// For any run of the test. The inputs of all its runs count for each.
     pub(crate) fn note_inputs(&self, test: &str, switch: Switch, outcome: &Outcome) {
         let is_mutated = matches!(switch, Switch::On(_));
+        if outcome.accesses.has_children {
+            self.parents.lock().insert(test.to_owned());
+        }
         let of_start = outcome.at_start.iter().map(|it| (User::Builds, &**it));
         for (user, accesses) in of_start.chain([(User::Test(test.to_owned()), &outcome.accesses)]) {
             let mut inputs = self.inputs.of(accesses);
@@ -99,24 +105,25 @@ impl Recorder {
 
     /// Every input so far, each with its user.
     pub fn inputs(&self) -> Vec<(User, Input)> {
-        self.add_what_no_log_shows();
-        let taken = self.taken.lock();
-        let all = taken.iter().flat_map(|(user, it)| it.iter().map(move |it| (user, it)));
-        all.map(|(user, input)| (user.clone(), input.clone())).collect()
-    }
-
-    /// A program that does not load glibc keeps no log, and neither does a build.
-    fn add_what_no_log_shows(&self) {
         let opened = self.inputs.mirror().opened();
         let by_builds = opened.by_builds.iter().map(|it| self.inputs.of_opened(it));
         self.add_inputs(User::Builds, by_builds.filter_map(of_a_build));
-        let mut unlogged =
-            Vec::from_iter(opened.by_tests.iter().map(|it| self.inputs.of_opened(it)));
         let taken = self.taken.lock();
-        let logs = || taken.iter().filter(|(user, _)| **user != User::Builds);
-        unlogged.retain(|input| logs().all(|(_, log)| !log.contains(input)));
-        drop(taken);
-        self.add_inputs(User::AllTests, unlogged);
+        let logged = taken.iter().flat_map(|(user, it)| it.iter().map(move |it| (user, it)));
+        let mut all = BTreeSet::from_iter(logged.map(|(user, it)| (user.clone(), it.clone())));
+        // A program that does not load glibc keeps no log, so any file may have been opened by it.
+        let parents = self.parents.lock();
+        for input in opened.by_tests.iter().map(|it| self.inputs.of_opened(it)) {
+            let is_logged =
+                taken.iter().any(|(user, log)| *user != User::Builds && log.contains(&input));
+            match is_logged {
+                true => {
+                    all.extend(parents.iter().map(|it| (User::Test(it.clone()), input.clone())))
+                }
+                false => _ = all.insert((User::AllTests, input)),
+            }
+        }
+        all.into_iter().collect()
     }
 
     /// The runs since the last call. It has the inputs of their tests, and of the tests in `also`.

@@ -9,7 +9,7 @@ use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 const MAX_LINKS: u32 = 40;
 
 /// Where `path` really is, or would be once created: absolute, with no link and no `..`.
-pub(crate) fn resolve(path: &Utf8Path) -> io::Result<Utf8PathBuf> {
+pub fn resolve(path: &Utf8Path) -> io::Result<Utf8PathBuf> {
     let mut resolved = Utf8PathBuf::new();
     descend(&mut resolved, &camino::absolute_utf8(path)?, &mut 0)?;
     Ok(resolved)

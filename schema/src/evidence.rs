@@ -1,6 +1,7 @@
 //! What a run's verdicts depended on, so that a later run can tell which still hold.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +36,12 @@ impl Document for Evidence {
         FieldError::unless(known, "inputs", "names a test outside `tests`")?;
         let known = self.code.iter().all(|code| {
             let anchored = code.anchors.iter().flatten().map(|it| it.0);
-            let mut parts = code.marks.iter().map(|it| it.1).chain(anchored);
+            let mut parts = code
+                .marks
+                .iter()
+                .map(|it| it.1)
+                .chain(anchored)
+                .chain(code.counted.iter().copied());
             parts.all(|part| (part as usize) < code.parts.len())
         });
         FieldError::unless(known, "code", "names a part outside `parts`")
@@ -132,9 +138,24 @@ pub enum Input {
     /// As `Listing`, less the language's source files.
     DataListing(String),
     Variable(String),
+    /// All variables but the secret ones and those that only describe the job.
+    Environment,
     Service(String),
     /// Whatever a test wanted while no log was kept.
     Unlogged,
+}
+
+impl Input {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path)
+            | Self::Presence(path)
+            | Self::Entry(path)
+            | Self::Listing(path)
+            | Self::DataListing(path) => Some(Path::new(path)),
+            Self::Variable(_) | Self::Environment | Self::Service(_) | Self::Unlogged => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -159,6 +180,8 @@ pub struct Code {
     pub anchors: Vec<Option<(u32, u32)>>,
     /// What else the build holds, such as the output of a build script. Each has a name for people.
     pub context: Vec<(String, Digest)>,
+    /// Positions in `parts` of those whose steps were counted.
+    pub counted: BTreeSet<u32>,
     /// The files and folders of which `parts` and `context` have all that the build takes.
     pub covered: BTreeSet<String>,
     pub baselines: Vec<Baseline>,

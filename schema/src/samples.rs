@@ -191,6 +191,43 @@ pub fn notes(manifest: &Manifest) -> Notes {
     Notes::new(run, "runner-1".into(), attempts)
 }
 
+pub fn evidence(manifest: &Manifest) -> Evidence {
+    let (digest, marks) = (Digest::of_content(b""), Marks::from_iter([Mark(3), Mark(7)]));
+    let (key, declares) = (format!("`below` in {FILE}"), vec![Name::word("below")]);
+    let baseline = Baseline {
+        key: "it".into(),
+        name: "it".into(),
+        fixed: Fixed::All,
+        marks: Some(marks.clone()),
+    };
+    let code = Code {
+        fits: vec![(Ordinal(0), Fit { among: 1, switch: Fitted::Narrow })],
+        marks: vec![(Mark(3), 0)],
+        parts: vec![PartDigest { key, kind: PartKind::Code, digest, declares }],
+        anchors: vec![Some((0, 2))],
+        context: vec![("a script".into(), digest)],
+        counted: [0].into(),
+        covered: [FILE.into()].into(),
+        baselines: vec![baseline],
+        unswitched: [Ordinal(0)].into(),
+    };
+    let shown = Shown::Kill(Cause::Failed);
+    let used = |input, users| InputUse { input, state: Some(digest), users };
+    Evidence {
+        run: manifest.identities().run,
+        code: Some(code),
+        runs: vec![TestRun { mutant: Ordinal(0), test: 0, shown, steps: 9, set: Some(0) }],
+        sets: vec![marks],
+        flaky: ["other".into()].into(),
+        tests: vec!["it".into()],
+        inputs: vec![
+            used(Input::File(FILE.into()), Users::Builds),
+            used(Input::Environment, Users::AllTests),
+            used(Input::Variable("A".into()), Users::Tests(vec![0])),
+        ],
+    }
+}
+
 pub fn report(manifest: &Manifest) -> Report {
     Report::new(manifest.clone(), manifest.map.ordinals().map(verdict).collect())
         .with_points(sightings(&manifest.map))

@@ -11,6 +11,7 @@ mod interruption;
 mod layout;
 mod policy;
 mod release;
+mod reuse;
 mod rust;
 mod support;
 mod text;

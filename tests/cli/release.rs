@@ -88,6 +88,7 @@ fn the_workflow_and_the_docs_give_binstall_the_same_address() {
 fn each_example_installs_the_archive_unless_its_checksum_is_another() {
     let Some(_) = tools::find("curl") else { return };
     for example in [
+        "github-incremental.yml",
         "github-matrix.yml",
         "github-pull-request.yml",
         "github-release-audit.yml",

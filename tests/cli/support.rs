@@ -13,11 +13,20 @@ pub(crate) const MUTARE: &str = env!("CARGO_BIN_EXE_mutare");
 pub(crate) const MUTARE_REDUCE: &str = env!("CARGO_BIN_EXE_mutare-reduce");
 
 /// A folder that holds `project`, and whatever else a test makes. Commands start in the folder.
-pub(crate) struct Scratch(TempDir);
+pub(crate) struct Scratch {
+    folder: TempDir,
+    /// Unless this is set, a command takes nothing over from one with other arguments, so that a
+    /// test which compares two ways of measuring does measure twice.
+    is_reusing: bool,
+}
 
 impl Scratch {
     pub(crate) fn empty() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), is_reusing: false }
+    }
+
+    pub(crate) fn reusing(self) -> Self {
+        Self { is_reusing: true, ..self }
     }
 
     pub(crate) fn of(fixture: &str) -> Self {
@@ -41,7 +50,7 @@ impl Scratch {
     }
 
     pub(crate) fn path(&self, relative: &str) -> PathBuf {
-        self.0.path().join(relative)
+        self.folder.path().join(relative)
     }
 
     pub(crate) fn write(&self, relative: &str, content: impl AsRef<[u8]>) {
@@ -62,9 +71,10 @@ impl Scratch {
     /// `arguments` are split at spaces. The default sandbox is inside the scratch folder.
     pub(crate) fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.args(arguments.split_whitespace()).current_dir(self.folder.path());
         command.env("XDG_CACHE_HOME", self.path("cache")).env_remove("CARGO_TARGET_DIR");
-        command.env("SCRATCH", self.0.path());
+        command.env("SCRATCH", self.folder.path());
+        command.envs((!self.is_reusing).then_some(("ARGUMENTS", arguments)));
         if let Ok(bin) = std::env::var("MUTARE_TEST_TOOLCHAIN") {
             command.env("PATH", format!("{bin}:{}", std::env::var("PATH").unwrap()));
         }

@@ -12,6 +12,7 @@ pub(crate) mod page;
 pub(crate) mod python;
 pub(crate) mod reach;
 pub(crate) mod reduce;
+pub(crate) mod replay;
 pub(crate) mod scale;
 pub(crate) mod speed;
 pub(crate) mod split;

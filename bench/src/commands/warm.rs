@@ -1,11 +1,11 @@
-//! Runs in a kept sandbox beside an incremental `cargo test`.
+//! Runs in a kept sandbox, beside cold ones and an incremental `cargo test`.
 
 use std::fs;
 
 use anyhow::{Context, Result};
 
 use super::{Check, Workload};
-use crate::mutare::Mutare;
+use crate::mutare::{Mutare, Run};
 use crate::process;
 use crate::report::{Mutant, Report};
 use crate::subject::{Checkout, Subject};
@@ -25,25 +25,59 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
-    let table =
-        Table::start(["Subject", "Command", "Seconds", "Mutants", "To incremental cargo test"]);
+    let table = Table::start([
+        "Subject",
+        "Command",
+        "Seconds",
+        "Of that, testing",
+        "Mutants",
+        "Measured",
+        "To cold",
+    ]);
     for subject in &options.workload.subjects {
-        let subject = Subject::obtain(subject)?;
+        let (subject, jobs) = (Subject::obtain(subject)?, options.workload.jobs);
+        let (mut cold, mut unrecorded) = (Vec::new(), Vec::new());
+        for _ in 0..EDITS {
+            cold.push(mutare.run(&subject, jobs, &[])?);
+            unrecorded.push(mutare.run(&subject, jobs, &["--without", "reuse"])?);
+        }
+        let time = |runs: &[Run]| median(runs.iter().map(|run| run.elapsed).collect());
+        let row = |name: &str, runs: &[Run]| {
+            let testing = median(runs.iter().filter_map(|run| run.phase("Testing")).collect());
+            let (mutants, measured) = (runs[0].report.attempted().count(), runs[0].measured());
+            let share = format!("{:.0}%", 100.0 * time(runs).div_duration_f64(time(&cold)));
+            table.row([
+                &subject,
+                &name,
+                &seconds(time(runs)),
+                &seconds(testing),
+                &mutants,
+                &measured,
+                &share,
+            ]);
+        };
+        row("cold", &cold);
+        row("cold, --without reuse", &unrecorded);
+
         let checkout = subject.checkout()?;
         let cargo_test = || process::time(&mut process::cargo(checkout.root(), &["test"]));
-        let measure =
-            |sandbox, args: &[&str]| mutare.rerun(&checkout, sandbox, options.workload.jobs, args);
+        let measure = |sandbox, args: &[&str]| mutare.rerun(&checkout, sandbox, jobs, args);
         cargo_test()?;
         commit(&checkout)?;
-        let whole = measure("by-file", &[])?.report;
-        let unchanged = (0..EDITS).map(|_| Ok(measure("by-file", &[])?.elapsed));
-        let unchanged = seconds(median(unchanged.collect::<Result<_>>()?));
-        table.row([&subject, &"run, nothing changed", &unchanged, &whole.attempted().count(), &""]);
+        let whole = measure("whole", &[])?.report;
+        let after_a_readme_edit = |serial: usize| {
+            fs::write(checkout.root().join("README.md"), serial.to_string())?;
+            measure("whole", &[])
+        };
+        row(
+            "after a README edit",
+            &(0..EDITS).map(after_a_readme_edit).collect::<Result<Vec<_>>>()?,
+        );
 
         let body = typical_body(&whole, options.file.as_deref())?;
         let path = checkout.root().join(&body.file);
         let original = fs::read_to_string(&path)?;
-        let scopes = [("by-file", ["--file", &body.file]), ("by-diff", ["--since", "HEAD"])];
+        let scopes = [("whole", &[][..]), ("by-diff", &["--since", "HEAD"])];
         let (mut tests, mut runs) = (Vec::new(), [Vec::new(), Vec::new()]);
         for serial in 0..=EDITS {
             fs::write(&path, edited(&original, body.start, serial))?;
@@ -52,15 +86,11 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
                 runs.push(measure(sandbox, args)?);
             }
         }
-        let test = median(tests.split_off(1));
         let edit =
             format!("cargo test, {CHANGED_LINES} lines changed at {}:{}", body.file, body.line);
-        table.row([&subject, &edit, &seconds(test), &"", &""]);
+        table.row([&subject, &edit, &seconds(median(tests.split_off(1))), &"", &"", &"", &""]);
         for ((_, args), runs) in scopes.iter().zip(&runs) {
-            let elapsed = median(runs[1..].iter().map(|run| run.elapsed).collect());
-            let ratio = format!("{:.1}×", elapsed.div_duration_f64(test));
-            let (name, mutants) = (format!("run {}", args.join(" ")), runs[1].report.attempted());
-            table.row([&subject, &name, &seconds(elapsed), &mutants.count(), &ratio]);
+            row(&format!("after that edit {}", args.join(" ")), &runs[1..]);
         }
     }
     Ok(Check::Passed)

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use mutare_language::parts::Part;
+use mutare_language::parts::{Part, Parts, TestRoots};
 use mutare_schema::{Code, Mark, Name, PartDigest, PartKind};
 
 /// Says what has changed, as a sentence.
@@ -17,24 +17,15 @@ pub(super) struct ChangedParts<'a> {
     /// For a run that may have entered any part.
     pub(super) of_any_code: Option<Why>,
     /// For a test that may use any part that has no mark.
-    pub(super) of_any_unmarked: Option<Why>,
+    of_any_unmarked: Option<Why>,
 }
 
 impl<'a> ChangedParts<'a> {
-    /// A change spreads to each part that mentions a name of a changed one. It stops at a part that
-    /// had a mark, since the runs that entered such a part are known.
     pub(super) fn between(then: &'a Code, now: &'a [Part]) -> Self {
-        let key_of = |part: u32| then.parts[part as usize].key.as_str();
-        let marked: HashSet<_> = then.marks.iter().map(|(_, part)| key_of(*part)).collect();
         let old: HashMap<_, _> = then.parts.iter().map(|it| (it.key.as_str(), it)).collect();
         let new: HashMap<_, _> =
             now.iter().map(|it| (it.digest.key.as_str(), &it.digest)).collect();
-        let mut users = HashMap::<&Name, Vec<&PartDigest>>::new();
-        for part in now {
-            part.mentions.iter().for_each(|name| users.entry(name).or_default().push(&part.digest));
-        }
-
-        let mut waiting = Vec::new();
+        let mut causes = Vec::new();
         for part in now.iter().map(|it| &it.digest).chain(&then.parts) {
             let how = match (old.get(&*part.key), new.get(&*part.key)) {
                 (Some(old), Some(new)) if old.digest == new.digest => continue,
@@ -42,7 +33,31 @@ impl<'a> ChangedParts<'a> {
                 (None, _) => "is new",
                 (_, None) => "is gone",
             };
-            waiting.push((part, Why::from(format!("{} {how}", part.key))));
+            causes.push((part, Why::from(format!("{} {how}", part.key))));
+        }
+        Self::spreading(causes, then, now)
+    }
+
+    /// The parts that count steps now and did not then, as after a change of scope.
+    pub(super) fn counted_anew(then: &'a Code, now: &'a Parts) -> Self {
+        let old: HashSet<_> = then.counted.iter().map(|&it| &then.parts[it as usize].key).collect();
+        let counted = now.counted.iter().map(|&it| &now.all[it as usize].digest);
+        let cause = |it: &'a PartDigest| (it, format!("the steps of {} now count", it.key).into());
+        Self::spreading(
+            counted.filter(|it| !old.contains(&it.key)).map(cause).collect(),
+            then,
+            &now.all,
+        )
+    }
+
+    /// A change spreads to each part that mentions a name of a changed one. It stops at a part that
+    /// had a mark, since the runs that entered such a part are known.
+    fn spreading(mut waiting: Vec<(&'a PartDigest, Why)>, then: &'a Code, now: &'a [Part]) -> Self {
+        let key_of = |part: u32| then.parts[part as usize].key.as_str();
+        let marked: HashSet<_> = then.marks.iter().map(|(_, part)| key_of(*part)).collect();
+        let mut users = HashMap::<&Name, Vec<&PartDigest>>::new();
+        for part in now {
+            part.mentions.iter().for_each(|name| users.entry(name).or_default().push(&part.digest));
         }
         // A part that has changed itself is its own cause.
         let by_key = waiting.iter().map(|(part, why)| (part.key.as_str(), why.clone())).collect();
@@ -76,6 +91,12 @@ impl<'a> ChangedParts<'a> {
 
     pub(super) fn of_name(&self, name: &Name) -> Option<Why> {
         self.by_name.get(name).cloned()
+    }
+
+    /// Leaves out the parts that have marks.
+    pub(super) fn of_test(&self, roots: Option<&TestRoots>) -> Option<Why> {
+        let Some(roots) = roots else { return self.of_any_unmarked.clone() };
+        roots.mentions.iter().chain([&Name::everything()]).find_map(|name| self.of_name(name))
     }
 
     /// `marks` are as the earlier run numbered them.

@@ -14,13 +14,16 @@ use super::earlier_run::{EarlierRun, describe};
 pub(super) struct Changes<'a> {
     pub(super) earlier: &'a EarlierRun,
     pub(super) parts: ChangedParts<'a>,
+    /// A run that passed may overrun its budget in these.
+    pub(super) counted_anew: ChangedParts<'a>,
     /// By the name that the test had then: an input of its own that has changed.
     pub(super) of_tests: HashMap<&'a str, Why>,
 }
 
 impl<'a> Changes<'a> {
     pub(super) fn none(earlier: &'a EarlierRun) -> Self {
-        Self { earlier, parts: ChangedParts::default(), of_tests: HashMap::new() }
+        let (parts, counted_anew, of_tests) = Default::default();
+        Self { earlier, parts, counted_anew, of_tests }
     }
 
     /// The error is a change that any verdict may depend on. `taken` is what this run has taken so far.
@@ -77,6 +80,7 @@ impl<'a> Changes<'a> {
         if code.any(|path| differs(earlier, manifest, path)) {
             changes.parts = ChangedParts::between(&earlier.code, &parts.all);
         }
+        changes.counted_anew = ChangedParts::counted_anew(&earlier.code, parts);
         changes.parts.of_name(&Name::everything()).map_or(Ok(changes), Err)
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use mutare_checkout::Checkout;
 use mutare_language::Inputs;
+use mutare_language::environment::describes_the_job;
 use mutare_schema::{
     Artifact, Code, Evidence, FileEntry, FileKind, Input, InputUse, Manifest, MutantId, Ordinal,
     Plan, Policy, RunId,
@@ -24,7 +25,7 @@ pub struct EarlierRun {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Variables {
-    /// All of them are known to be as they were, the secret ones too.
+    /// They are known to be as they were, the secret ones too, but for those that describe the job.
     Unchanged,
     ToCompare,
 }
@@ -67,9 +68,12 @@ impl EarlierRun {
         InputUse { input, state, .. }: &InputUse,
         now: &Inputs,
     ) -> bool {
-        let is_known =
-            matches!(input, Input::Variable(_)) && self.variables == Variables::Unchanged;
-        !is_known && (state.is_none() || *state != now.state(input))
+        !self.is_known_unchanged(input) && (state.is_none() || *state != now.state(input))
+    }
+
+    fn is_known_unchanged(&self, input: &Input) -> bool {
+        self.variables == Variables::Unchanged
+            && matches!(input, Input::Variable(name) if !describes_the_job(name))
     }
 
     /// One of `named` that was not set then.
@@ -79,18 +83,24 @@ impl EarlierRun {
     ) -> Option<&'a Input> {
         let known = BTreeSet::from_iter(self.inputs().map(|it| &it.input));
         let mut named = named.filter(|it| matches!(it, Input::Variable(_)));
-        named.find(|it| self.variables == Variables::ToCompare && !known.contains(it))
+        named.find(|it| !self.is_known_unchanged(it) && !known.contains(it))
     }
 
     /// For a run of the very same manifest: why its partials may no longer hold. A test that keeps no
-    /// log is no reason, or a run that has one could never go on.
-    pub fn why_not_to_resume(&self, now: &Inputs) -> Option<String> {
-        let mut logged = self.inputs().filter(|it| it.input != Input::Unlogged);
-        logged.find(|it| self.has_changed(it, now)).map(|it| describe(&it.input))
+    /// log is no reason, nor is what tests may write to, or a run that has those could never go on.
+    pub fn why_not_to_resume(&self, now: &Checkout) -> Option<String> {
+        let counts = |it: &&InputUse| match it.input.path() {
+            Some(path) => {
+                !now.context.test_supervisor.writable().iter().any(|it| path.starts_with(it))
+            }
+            None => it.input != Input::Unlogged,
+        };
+        let changed = self.inputs().filter(counts).find(|it| self.has_changed(it, &now.inputs));
+        changed.map(|it| describe(&it.input))
     }
 
     /// What differs, of all besides the files that can change a verdict.
-    pub(super) fn other_setting(&self, now: &Manifest) -> Option<String> {
+    pub fn other_setting(&self, now: &Manifest) -> Option<String> {
         let bare = |it: &Manifest| Artifact { files: Vec::new(), ..it.artifact.clone() };
         let rules = |Policy { budgets, pass_env, writable, .. }: &Policy| {
             (*budgets, pass_env.clone(), writable.clone())
@@ -132,8 +142,7 @@ impl EarlierRun {
             && self.other_setting(now).is_none()
             && self.has_the_paths_of(now)
             && !self.inputs().any(|it| self.has_changed(it, inputs))
-            && (self.variables == Variables::Unchanged
-                || self.new_variable(named().iter()).is_none())
+            && self.new_variable(named().iter()).is_none()
             && self.code.unswitched == program.needing_a_build(&now.policy)
     }
 }
@@ -148,6 +157,7 @@ pub(super) fn describe(input: &Input) -> String {
         }
         Input::Listing(path) | Input::DataListing(path) => format!("{path} has other files"),
         Input::Variable(name) => format!("the variable {name} has changed, or is secret"),
+        Input::Environment => "a program gets other variables".to_owned(),
         Input::Service(service) => format!("a test calls {service}"),
         Input::Unlogged => "a test's inputs could not be logged".to_owned(),
     }

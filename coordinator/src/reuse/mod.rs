@@ -5,8 +5,6 @@ mod changes;
 mod earlier_run;
 mod settling;
 mod take_over;
-#[cfg(test)]
-mod tests;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -16,7 +14,7 @@ use mutare_language::BuildOutput;
 use mutare_language::parts::{Fits, Parts};
 use mutare_runner::{Recorder, User};
 use mutare_schema::{
-    AttemptId, Baseline, Code, Evidence, Note, Notes, Ordinal, Plan, Route, Verdict,
+    AttemptId, Baseline, Code, Evidence, Input, Note, Notes, Ordinal, Plan, Route, Verdict,
 };
 
 use self::changed_parts::Why;
@@ -120,6 +118,11 @@ impl<'a> Reuse<'a> {
         probed: &[Probed],
     ) -> PlanRecord {
         let Checkout { manifest, inputs, .. } = self.checkout;
+        match &built.parts {
+            Some(parts) => self.recorder.add_inputs(User::Builds, parts.inputs.clone()),
+            // A shell or an interpreter copies all variables as it starts.
+            None => self.recorder.add_inputs(User::AllTests, [Input::Environment]),
+        }
         let read = self.recorder.inputs();
         let options = manifest.artifact.options.values().flatten();
         let read = BTreeSet::from_iter(read.iter().map(|(_, input)| input));
@@ -172,6 +175,7 @@ impl<'a> Reuse<'a> {
             parts: parts.all.iter().map(|it| it.digest.clone()).collect(),
             anchors: manifest.map.mutants.iter().map(|it| parts.anchor(it)).collect(),
             context: Vec::from_iter(parts.context.clone()),
+            counted: parts.counted.clone(),
             covered: parts.covered.clone(),
             baselines: probed.iter().map(baseline).collect(),
             unswitched: program.needing_a_build(&manifest.policy),

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use mutare_language::parts::Parts;
+use mutare_language::parts::{Parts, TestRoots};
 use mutare_runner::{Footprint, Recorder, User};
 use mutare_schema::{
-    Baseline, Code, Evidence, Manifest, Mark, Marks, Ordinal, Shown, TestIndex, TestRun, Users,
+    Baseline, Cause, Code, Evidence, Manifest, Mark, Marks, Ordinal, Shown, TestIndex, TestRun,
+    Users,
 };
 
 use super::changed_parts::Why;
@@ -20,6 +21,12 @@ pub(super) struct Now<'a> {
     /// The mutants that no build has shown to compile.
     pub(super) edits: &'a BTreeSet<Ordinal>,
     pub(super) recorder: &'a Recorder,
+}
+
+impl Now<'_> {
+    fn roots(&self, test: TestIndex) -> Option<&TestRoots> {
+        self.parts?.tests.get(&self.code.baselines[test.index()].name)
+    }
 }
 
 #[derive(Default)]
@@ -48,7 +55,12 @@ impl TakenOver {
                 None => mutants[then.index()] = Some(ordinal),
             }
         }
+        let (anew, uncounted) = (&changes.counted_anew, no_longer_counted(&earlier.code, now.code));
+        let anew_for_tests = (0..now.code.baselines.len() as u32).map(TestIndex);
+        let anew_for_tests = Vec::from_iter(anew_for_tests.map(|it| anew.of_test(now.roots(it))));
         for evidence in &earlier.evidence {
+            let anew_in_sets =
+                Vec::from_iter(evidence.sets.iter().map(|it| anew.of_marks(it.iter())));
             let renumber = |set: &Marks| {
                 changes.parts.of_marks(set.iter()).map_or_else(|| Ok(marks.of(set)), Err)
             };
@@ -62,12 +74,20 @@ impl TakenOver {
                     Some(set) => sets[set as usize].as_ref().map(Some),
                     None => changes.parts.of_any_code.as_ref().map_or(Ok(None), Err),
                 };
-                match (test, entered) {
-                    (Err(why), _) | (_, Err(why)) => {
+                let other_steps = match (shown, test, set) {
+                    (Shown::Kill(Cause::Steps), ..) => uncounted.as_ref(),
+                    (Shown::Pass, Ok(test), Some(set)) => anew_in_sets[set as usize]
+                        .as_ref()
+                        .or(anew_for_tests[test.index()].as_ref()),
+                    (Shown::Pass, ..) => anew.of_any_code.as_ref(),
+                    _ => None,
+                };
+                match (test, entered, other_steps) {
+                    (Err(why), ..) | (_, Err(why), _) | (.., Some(why)) => {
                         _ = self.refused.entry(mutant).or_insert_with(|| why.clone())
                     }
-                    (Ok(test), _) if self.runs.contains_key(&(mutant, *test)) => {}
-                    (Ok(test), Ok(entered)) => {
+                    (Ok(test), ..) if self.runs.contains_key(&(mutant, *test)) => {}
+                    (Ok(test), Ok(entered), None) => {
                         self.runs.insert((mutant, *test), (shown, steps, source));
                         let name = &now.code.baselines[test.index()].name;
                         now.recorder.note(
@@ -92,11 +112,21 @@ impl TakenOver {
     }
 }
 
+/// A run that was stopped for its steps may end if fewer of them count.
+fn no_longer_counted(then: &Code, now: &Code) -> Option<Why> {
+    let uncounted = (0..).zip(&now.parts).filter(|(at, _)| !now.counted.contains(at));
+    let uncounted: HashSet<_> = uncounted.map(|(_, part)| &part.key).collect();
+    let mut counted = then.counted.iter().map(|&it| &then.parts[it as usize].key);
+    counted
+        .find(|it| uncounted.contains(it))
+        .map(|it| format!("the steps of {it} no longer count").into())
+}
+
 /// By their names then: the tests that are still there, or else why their runs no longer count.
 type TestsNow<'a> = HashMap<&'a str, Result<TestIndex, Why>>;
 
 fn tests_now<'a>(changes: &Changes<'a>, now: &Now, marks: &Renumbering) -> TestsNow<'a> {
-    let Changes { earlier, parts, of_tests } = changes;
+    let Changes { earlier, parts, of_tests, .. } = changes;
     let by_key: HashMap<_, _> =
         (0..).map(TestIndex).zip(&now.code.baselines).map(|(at, it)| (&it.key, (at, it))).collect();
     let flaky: HashSet<_> = earlier.evidence.iter().flat_map(|it| &it.flaky).collect();
@@ -105,10 +135,7 @@ fn tests_now<'a>(changes: &Changes<'a>, now: &Now, marks: &Renumbering) -> Tests
         let Some(&(index, here)) = by_key.get(&then.key) else {
             return Err(format!("`{name}` is gone").into());
         };
-        let of_its_code = match now.parts.and_then(|it| it.tests.get(&here.name)) {
-            Some(roots) => roots.mentions.iter().find_map(|name| parts.of_name(name)),
-            None => parts.of_any_unmarked.clone(),
-        };
+        let of_its_code = parts.of_test(now.roots(index));
         // Something that no log shows, such as the machine, makes it take another path.
         let strays = then.marks.as_ref().zip(here.marks.as_ref()).is_some_and(|(then, here)| {
             parts.of_marks(then.iter()).is_none() && !marks.are_alike(then, here)

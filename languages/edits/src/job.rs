@@ -8,8 +8,8 @@ use std::time::{Duration, SystemTime};
 use camino::Utf8Path;
 use mutare_language::{Allowance, BuildContext, LanguageError, Status};
 use mutare_sandbox::{
-    Checkpoint, Checkpoints, ChildError, Conditions, End, Finished, JobDir, Limits, Log, Overlay,
-    ProcessGroup,
+    Accesses, Checkpoint, Checkpoints, ChildError, Conditions, End, Finished, JobDir, Limits, Log,
+    Overlay, ProcessGroup,
 };
 use mutare_schema::{Budgets, RelPath};
 
@@ -54,6 +54,8 @@ pub(crate) struct CommandJob {
     /// True once the build seems to write outside the job's copy, where no checkpoint undoes it.
     builds_outside: bool,
     has_edited: bool,
+    /// What the unmutated build took, until a run has told of it.
+    pub(crate) of_the_build: Option<Box<Accesses>>,
 }
 
 impl CommandJob {
@@ -89,6 +91,7 @@ impl CommandJob {
             maybe_cached_files: BTreeSet::new(),
             builds_outside: false,
             has_edited: false,
+            of_the_build: None,
         };
         if let Some(build) = job.build(None)? {
             if build.status != Status::Passed {
@@ -96,6 +99,7 @@ impl CommandJob {
             }
             job.build_limits =
                 build_limits(build.elapsed, budgets.time_factor, LEAST_BUILD_TIME, allowance);
+            job.of_the_build = Some(build.accesses.into());
             job.built = Some(job.checkpoints.checkpoint()?);
         }
         job.clock.skip_to_now();

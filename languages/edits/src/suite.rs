@@ -205,6 +205,7 @@ impl Runner for CommandRunner {
         // Only the first process's variables are logged, and here that is the shell.
         accesses.variables.clear();
         let mut outcome = Outcome { elapsed, output, has_fired, accesses, ..Outcome::of(status) };
+        outcome.at_start = job.of_the_build.take();
         if switch == Switch::Probe {
             // The digest is of the number of passes, so that a worker notices tests that skip.
             let digest = Some(Digest::of_content(&passed.to_le_bytes()));

@@ -24,7 +24,7 @@ const STACK: &str = "RUST_MIN_STACK";
 const DROPPED: [&str; 2] = ["TERM", "UPDATE_EXPECT"];
 
 /// A shell sets these anew for every command.
-pub const OF_THE_SHELL: [&str; 4] = ["OLDPWD", "PWD", "SHLVL", "_"];
+const OF_THE_SHELL: [&str; 4] = ["OLDPWD", "PWD", "SHLVL", "_"];
 
 /// Whether no test gets the user's value.
 pub(crate) fn is_set_anew(variable: &str) -> bool {
@@ -58,4 +58,16 @@ pub fn overridden() -> Toolchain {
         Some((name.to_owned(), env::var(name).ok().filter(|value| Some(value.as_str()) != usual)?))
     };
     usual.filter_map(changed).collect()
+}
+
+/// Whether a variable tells which job, login or terminal this is, or where it keeps its files. Such
+/// a one differs between like machines, so it counts only where code names it or asks for it.
+pub fn describes_the_job(variable: &str) -> bool {
+    const STARTS: &str = "ACTIONS_ AGENT_ AWS_ AZURE_ BUILD_ BUILDKITE CI_ CIRCLE_ CODEBUILD_ DBUS_ \
+        GITHUB_ GITLAB_ GOOGLE_ JOB_ KUBERNETES_ MUTARE_ RUNNER_ SSH_ SYSTEM_ TERM_ TMUX VSCODE_ XDG_";
+    const NAMES: &str = "COLUMNS HOME HOSTNAME ImageVersion INVOCATION_ID JOURNAL_STREAM LINES \
+        LOGNAME SYSTEMD_EXEC_PID USER WINDOWID";
+    is_set_anew(variable)
+        || STARTS.split_whitespace().any(|start| variable.starts_with(start))
+        || NAMES.split_whitespace().any(|name| name == variable)
 }

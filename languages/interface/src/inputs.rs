@@ -1,18 +1,19 @@
 //! What builds and tests take from their machine, and the state that it is in now.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 use std::{env, fs};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::{Accesses, Mirror, relative_path};
+use mutare_sandbox::{Accesses, Mirror, relative_path, resolve_path};
 use mutare_schema::{Digest, Input, names_a_secret};
 use parking_lot::Mutex;
 
 use crate::ProjectPaths;
-use crate::environment::is_set_anew;
+use crate::environment::{describes_the_job, is_set_anew};
 
 /// The kernel makes these up as they are read.
 const NOT_FILES: [&str; 3] = ["/dev", "/proc", "/sys"];
@@ -60,7 +61,9 @@ impl Inputs {
         let read = opened.iter().filter_map(|path| self.name(path).map(Input::File));
         let listed = listed.iter().filter_map(|path| self.name(path).map(Input::Listing));
         let asked = asked.iter().filter(|name| !is_set_anew(name)).cloned().map(Input::Variable);
-        looked_at.chain(read).chain(listed).chain(asked).collect()
+        // A shell or an interpreter copies all variables as it starts.
+        let copied = accesses.has_children.then_some(Input::Environment);
+        looked_at.chain(read).chain(listed).chain(asked).chain(copied).collect()
     }
 
     /// For a path from the project's root, which some process has opened.
@@ -71,8 +74,8 @@ impl Inputs {
         }
     }
 
-    /// The variables that are set, and that these texts or files of the project name. An
-    /// interpreter copies all variables as it starts, so no log shows which of them it uses.
+    /// The variables that are set, and that these texts or files of the project name. No log
+    /// shows which of them a program uses that has copied them all.
     pub fn variables_named<'a>(
         &self,
         texts: impl Iterator<Item = &'a String>,
@@ -118,9 +121,18 @@ impl Inputs {
             Input::Variable(name) => match env::var_os(name) {
                 None => Some(Vec::new()),
                 // A digest would let anyone who reads the store test guesses.
-                Some(value) if names_a_secret(name) || value.as_bytes().contains(&b'@') => None,
+                Some(value) if may_be_secret(name, &value) => None,
                 Some(value) => Some([b"=", value.as_bytes()].concat()),
             },
+            Input::Environment => {
+                let mut all = BTreeMap::from_iter(env::vars_os());
+                all.retain(|name, value| {
+                    let name = name.to_string_lossy();
+                    !describes_the_job(&name) && !may_be_secret(&name, value)
+                });
+                tracing::debug!("the variables that count as a whole: {:?}", all.keys());
+                Some(format!("{all:?}").into_bytes())
+            }
             Input::Service(_) | Input::Unlogged => None,
         }
     }
@@ -149,8 +161,11 @@ impl Inputs {
         if self.paths.in_place.iter().any(|folder| path.starts_with(folder)) {
             return Some(relative_path(&self.paths.root, path).into_string());
         }
-        let is_made_up = NOT_FILES.iter().any(|it| path.starts_with(it));
-        (!is_made_up && !self.mirror.is_in_the_sandbox(path)).then(|| path.to_string())
+        if self.mirror.is_in_the_sandbox(path) {
+            // A build may link to the project's folders, as Mix does to `priv`.
+            return self.name(&resolve_path(path).ok().filter(|it| it != path)?);
+        }
+        (!NOT_FILES.iter().any(|it| path.starts_with(it))).then(|| path.to_string())
     }
 
     fn place(&self, path: &str) -> Utf8PathBuf {
@@ -158,6 +173,17 @@ impl Inputs {
         let is_in_place = self.paths.in_place.iter().any(|folder| own.starts_with(folder));
         if is_in_place { own } else { self.mirror.root().join(path) }
     }
+}
+
+fn may_be_secret(name: &str, value: &OsStr) -> bool {
+    const WORDS: &str =
+        "AUTH CERT COOKIE CREDENTIALS CREDS DSN PASS PASSPHRASE PAT PIN PRIVATE PW SALT";
+    let (name, value) = (name.to_uppercase(), value.to_string_lossy().to_uppercase());
+    names_a_secret(&name)
+        || name.split('_').any(|word| WORDS.split(' ').any(|it| it == word))
+        || ["@", "KEY=", "PASSWORD", "PWD=", "SECRET=", "SIG=", "TOKEN="]
+            .iter()
+            .any(|it| value.contains(it))
 }
 
 fn names_in(folder: &Utf8Path, counts: impl Fn(&Utf8Path) -> bool) -> Vec<u8> {

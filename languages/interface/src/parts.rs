@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use mutare_schema::{Digest, Fit, Mark, Mutant, Name, Ordinal, PartDigest, PartKind, RelPath};
+use mutare_schema::{
+    Digest, Fit, Input, Mark, Mutant, Name, Ordinal, PartDigest, PartKind, RelPath,
+};
 
 use crate::span::Span;
 
@@ -14,6 +16,10 @@ pub struct Parts {
     pub all: Vec<Part>,
     /// Each with a position in `all`. A part with a mark matters only to a run that passes one.
     pub marks: Vec<(Mark, u32)>,
+    /// Positions in `all` of the parts whose steps this build counts.
+    pub counted: BTreeSet<u32>,
+    /// What the build takes from its machine, and no log shows.
+    pub inputs: Vec<Input>,
     /// The files and folders of which the parts and `context` have all that the build takes.
     pub covered: BTreeSet<String>,
     pub context: BTreeMap<String, Digest>,
@@ -105,8 +111,12 @@ impl Parts {
     /// Two mutants of one id are the same edit only if this is the same too, since like edits are
     /// told apart by their order.
     pub fn anchor(&self, mutant: &Mutant) -> Option<(u32, u32)> {
-        let tokens = self.tokens.get(&mutant.file)?;
-        let (&start, &(part, before)) = tokens.range(..=mutant.start as usize).next_back()?;
-        Some((part, before + mutant.start - start as u32))
+        self.part_at(&mutant.file, mutant.start as usize)
+    }
+
+    /// The part that has this byte, and how many bytes of its tokens precede that.
+    pub fn part_at(&self, file: &RelPath, byte: usize) -> Option<(u32, u32)> {
+        let (&start, &(part, before)) = self.tokens.get(file)?.range(..=byte).next_back()?;
+        Some((part, before + (byte - start) as u32))
     }
 }

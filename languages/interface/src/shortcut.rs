@@ -42,6 +42,10 @@ impl Shortcuts {
         !self.off.contains(&shortcut)
     }
 
+    pub fn has_all(&self) -> bool {
+        self.off.is_empty()
+    }
+
     pub fn deadlocks(&self) -> Deadlocks {
         if self.has(Shortcut::Deadlocks) { Deadlocks::Stop } else { Deadlocks::Wait }
     }

@@ -143,8 +143,12 @@ fn a_plan_alone_names_a_run_that_lacks_its_manifest() {
 #[test]
 fn documents_of_a_run_that_is_not_picked_are_passed_over() {
     let (ours, theirs) = (manifest(2), manifest(3));
-    let documents =
-        [shard(&ours, "1/1"), samples::plan(&theirs, 2).encode(), samples::notes(&theirs).encode()];
+    let documents = [
+        shard(&ours, "1/1"),
+        samples::plan(&theirs, 2).encode(),
+        samples::notes(&theirs).encode(),
+        samples::evidence(&theirs).encode(),
+    ];
     let options = Options { run: Some(ours.identities().run.short()), ..Options::default() };
     assert_eq!(reduce_with(options.clone(), &documents).unwrap().report, samples::report(&ours));
     assert_eq!(reduce_with(options, &[]), Err(Rejection::NoEvidence));

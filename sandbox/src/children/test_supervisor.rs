@@ -32,6 +32,10 @@ impl TestSupervisor {
         Ok(Self { supervisor: supervisor.clone(), confinement, writable, preload })
     }
 
+    pub fn writable(&self) -> &[Utf8PathBuf] {
+        &self.writable
+    }
+
     pub fn confinement(&self) -> Confinement {
         self.confinement
     }

@@ -77,6 +77,8 @@ pub struct Accesses {
     /// The variables that any of its processes asked for, set or not.
     pub asked: BTreeSet<String>,
     pub has_read_the_date: bool,
+    /// Whether the run started a program, which may have read anything unseen.
+    pub has_children: bool,
     /// Whether the log ran out of room or was lost.
     pub is_partial: bool,
 }
@@ -95,6 +97,7 @@ impl Accesses {
         self.variables.extend(variables);
         self.asked.extend(asked);
         self.has_read_the_date |= other.has_read_the_date;
+        self.has_children |= other.has_children;
         self.is_partial |= other.is_partial;
     }
 }
@@ -194,6 +197,7 @@ impl SharedFile {
             if matches!(kind, layout::READ_VARIABLE | layout::UNSET_VARIABLE) {
                 accesses.asked.insert(text.into());
             }
+            accesses.has_children |= kind == layout::WAITED || !is_first;
             match kind {
                 layout::REFUSED => accesses.refused.extend(paths::resolve(text.into())),
                 layout::MISSING => drop(accesses.missing.insert(path())),

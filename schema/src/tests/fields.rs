@@ -9,7 +9,7 @@ use crate::{
 
 /// `expected` is the field's name, and then its problem.
 #[track_caller]
-fn check<D: Document + Clone>(valid: &D, spoil: impl Fn(&mut D), expected: &str) {
+pub(super) fn check<D: Document + Clone>(valid: &D, spoil: impl Fn(&mut D), expected: &str) {
     assert_eq!(valid.validate(), Ok(()));
     let mut document = valid.clone();
     spoil(&mut document);

@@ -19,6 +19,7 @@ fn every_kind_has_its_golden_bytes() {
     check(partial, include_bytes!("golden/1.partial"));
     check(samples::plan(&manifest, 4), include_bytes!("golden/1.plan"));
     check(samples::notes(&manifest), include_bytes!("golden/1.notes"));
+    check(samples::evidence(&manifest), include_bytes!("golden/1.evidence"));
     check(samples::report(&manifest), include_bytes!("golden/1.report"));
     check(manifest, include_bytes!("golden/1.manifest"));
 }

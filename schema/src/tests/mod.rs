@@ -1,5 +1,6 @@
 mod coverage;
 mod documents;
+mod evidence;
 mod features;
 mod fields;
 mod golden;

@@ -9,7 +9,8 @@ use super::rig::{Rig, finish};
 use crate::support::MUTARE;
 use crate::tools;
 
-const WORKFLOWS: [&str; 5] = [
+const WORKFLOWS: [&str; 6] = [
+    "github-incremental.yml",
     "github-pull-request.yml",
     "github-matrix.yml",
     "github-s3.yml",

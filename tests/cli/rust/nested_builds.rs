@@ -161,10 +161,9 @@ fn a_script_that_tries_whether_a_mutated_file_compiles_gets_the_usual_answer() {
             }"#;
         scratch.write("project/build.rs", script.replace("COMPILER", compiler));
         // The script does not list the file as an input, so Cargo alone would run it only once.
-        for readme in ["cold", "kept"] {
-            scratch.write("project/README.md", readme);
+        for _cold_and_kept in 0..2 {
             scratch
-                .mutare("run project --sandbox sandbox")
+                .mutare("run project --sandbox sandbox --without reuse")
                 .exits(0)
                 .says("a build is needed for 1 of the 2 mutants");
             assert_named_verdicts(&scratch.report("mutare.out"), 3);

@@ -16,6 +16,9 @@ pub(super) const ANY: &str = "*";
 const COMPUTING: &str = "all_loaded binary_to_atom binary_to_existing_atom binary_to_term compile_file \
     compile_string eval_file eval_string get_key safe_concat to_atom to_existing_atom";
 const COMPUTING_CALLS: [&str; 3] = ["Application.spec", "Elixir.", "Module.concat"];
+/// A module that uses one of these runs only if some code names it.
+const STARTED_BY_NAME: [&str; 5] =
+    ["Agent", "DynamicSupervisor", "GenServer", "Supervisor", "Task"];
 const DOCS: [&str; 3] = ["doc", "moduledoc", "typedoc"];
 
 pub(super) struct Cut {
@@ -31,6 +34,7 @@ pub(super) struct Cut {
     pub(super) of_tests: Vec<(PartDraft, String)>,
     /// Those that hold examples.
     pub(super) docs: PartDraft,
+    pub(super) uses_a_library: bool,
 }
 
 struct Cutter<'a> {
@@ -57,7 +61,7 @@ impl Cut {
         });
         let (modules, words, bodies, of_tests, taken, functions, interpreted) = Default::default();
         let (rest, docs) = (PartDraft::new("a declaration"), PartDraft::new("the docs"));
-        let cut = Self { rest, modules, words, bodies, of_tests, docs };
+        let cut = Self { rest, modules, words, bodies, of_tests, docs, uses_a_library: false };
         let titles = tests.iter().map(|it| it.title()).collect();
         let may_drop_docs = !reads_docs && !reads_its_own;
         let mut cutter =
@@ -142,6 +146,10 @@ impl<'a> Cutter<'a> {
                     .filter(|it| it.kind() == "alias")
                     .map_or("", |it| it.text());
                 self.cut.modules.extend(name.rsplit('.').next().map(str::to_owned));
+            }
+            Some(call) if call.is_local(&["use"]) => {
+                let used = call.written.first().map_or("", |it| it.text());
+                self.cut.uses_a_library |= !STARTED_BY_NAME.contains(&used);
             }
             Some(call) if call.is_local(&["defmacro", "defmacrop"]) => {
                 self.interpreted.extend(add(node, &HashSet::new(), &mut PartDraft::new("")));

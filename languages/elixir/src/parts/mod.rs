@@ -7,15 +7,14 @@ use std::collections::BTreeSet;
 
 use mutare_language::parts::{PartDraft, Parts, TestRoots};
 use mutare_sandbox::Mirror;
-use mutare_schema::{Name, RelPath};
+use mutare_schema::{Input, Name, RelPath};
 
 use self::cutting::{ANY, Cut, mention_the_modules_in};
 use crate::suite::{Observed, Test};
 use crate::syntax::Source;
 
 /// A library may find such a module by a name that it computes.
-const FOUND_UNNAMED: [&str; 6] =
-    ["behaviour", "defimpl", "defprotocol", "derive", "on_load", "use"];
+const FOUND_UNNAMED: [&str; 5] = ["behaviour", "defimpl", "defprotocol", "derive", "on_load"];
 
 pub(crate) fn of<'a>(
     sources: impl Iterator<Item = &'a RelPath>,
@@ -30,6 +29,8 @@ pub(crate) fn of<'a>(
     let parsed = Vec::from_iter(paths.iter().filter_map(parse));
     let reads_docs = parsed.iter().any(|(source, _)| source.text.contains("fetch_docs"));
     let mut parts = Parts::default();
+    // The VM copies all variables as it starts.
+    parts.inputs.push(Input::Environment);
     for (source, trees) in &parsed {
         let tests =
             Vec::from_iter(observed.tests.iter().filter(|it| it.file == source.path.as_str()));
@@ -58,7 +59,8 @@ pub(crate) fn of<'a>(
 }
 
 fn add_file(parts: &mut Parts, source: &Source, cut: Cut, tests: &[&Test], observed: &Observed) {
-    let (Cut { mut rest, modules, words, bodies, of_tests, mut docs }, path) = (cut, &source.path);
+    let (Cut { mut rest, modules, words, bodies, of_tests, mut docs, uses_a_library }, path) =
+        (cut, &source.path);
     let of_file = Name::within("file", path.as_str());
     let acts_unnamed = match tests.first() {
         Some(test) => {
@@ -66,7 +68,7 @@ fn add_file(parts: &mut Parts, source: &Source, cut: Cut, tests: &[&Test], obser
                 || words.contains("defimpl")
                 || words.contains("defprotocol")
         }
-        None => FOUND_UNNAMED.iter().any(|it| words.contains(*it)),
+        None => uses_a_library || FOUND_UNNAMED.iter().any(|it| words.contains(*it)),
     };
     let is_named = modules.iter().all(|it| it.starts_with(char::is_uppercase));
     rest.declares.extend(modules.iter().map(|it| Name::word(it)).chain([of_file.clone()]));
@@ -79,11 +81,13 @@ fn add_file(parts: &mut Parts, source: &Source, cut: Cut, tests: &[&Test], obser
         let mut marks = Vec::from_iter(marks.map(|it| it.0));
         draft.mentions.insert(of_file.clone());
         draft.declares.clone_from(&rest.declares);
+        let is_counted = !marks.is_empty();
         if marks.iter().any(|it| observed.early.contains(it)) {
             draft.declares.insert(Name::everything());
             marks.clear();
         }
         let position = parts.push(path, draft);
+        parts.counted.extend(is_counted.then_some(position));
         parts.marks.extend(marks.into_iter().map(|mark| (mark, position)));
     }
     let (of_test, of_docs) =

@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{Artifact, BuildScript};
 use mutare_language::{BuildContext, LanguageError};
 use mutare_rust_instrument::{CompiledCrate, CrateKind, SourceParts, paths};
-use mutare_schema::Digest;
+use mutare_schema::{Digest, Input};
 use walkdir::WalkDir;
 
 use crate::builder::{Builder, CargoBuild, dep_info};
@@ -26,7 +26,7 @@ pub(crate) fn of_build(
     known: Option<SourceParts>,
 ) -> Result<Option<SourceParts>, LanguageError> {
     let (context, artifacts) = (&builder.context, &build.artifacts.local_artifacts);
-    let (mut crates, mut made) = (Vec::new(), BTreeMap::new());
+    let (mut crates, mut made, mut outside) = (Vec::new(), BTreeMap::new(), Vec::new());
     for (artifact, record) in artifacts.iter().zip(dep_info::records(artifacts, &builder.target())?)
     {
         let Some(root) = paths::relative(&artifact.target.src_path, &build.root) else {
@@ -34,8 +34,10 @@ pub(crate) fn of_build(
         };
         let read = dep_info::files_in(&record)
             .map(|it| mutare_sandbox::normalise_path(&build.root.join(it)));
-        let in_the_tree = read.filter(|it| context.mirror.in_project(it).is_some());
-        let files = Vec::from_iter(in_the_tree.filter_map(|it| paths::relative(&it, &build.root)));
+        let (inside, others): (Vec<_>, Vec<_>) =
+            read.partition(|it| context.mirror.in_project(it).is_some());
+        outside.extend(others);
+        let files = Vec::from_iter(inside.iter().filter_map(|it| paths::relative(it, &build.root)));
         // A build script has written these among the sources, or they are git's.
         for file in
             files.iter().filter(|it| is_gits(it.as_str()) || context.mirror.read(it).is_err())
@@ -58,6 +60,7 @@ pub(crate) fn of_build(
 
     let mut source = known.filter(|it| it.are_of(&crates)).or_else(|| of_crates(crates, context));
     if let Some(SourceParts { parts, .. }) = &mut source {
+        parts.inputs = inputs(&build.artifacts.scripts, outside, context);
         parts.context = made;
         parts.context.extend(outputs_of(&build.artifacts.scripts, context));
     }
@@ -85,6 +88,35 @@ fn kind_of(Artifact { target, .. }: &Artifact, is_linked: bool) -> CrateKind {
         }
         _ => CrateKind::Product,
     }
+}
+
+/// What the scripts have told Cargo to watch, and the `files` that are not mutare's own.
+fn inputs(
+    scripts: &[BuildScript],
+    mut files: Vec<Utf8PathBuf>,
+    context: &BuildContext,
+) -> Vec<Input> {
+    let mut variables = Vec::new();
+    for script in scripts {
+        let output = fs::read(script.out_dir.with_file_name("output")).unwrap_or_default();
+        for line in String::from_utf8_lossy(&output).lines() {
+            match line.trim_start_matches("cargo").trim_start_matches(':').split_once('=') {
+                Some(("rerun-if-env-changed", name)) => {
+                    variables.push(Input::Variable(name.into()))
+                }
+                Some(("rerun-if-changed", path)) if script.package_id.repr.starts_with("path+") => {
+                    files.push(path.into())
+                }
+                _ => {}
+            }
+        }
+    }
+    files.retain(|it| it.is_absolute() && !context.mirror.is_in_the_sandbox(it));
+    let all = files.iter().flat_map(WalkDir::new).flatten();
+    let files = all
+        .map(|it| it.path().to_string_lossy().into_owned())
+        .chain(files.iter().map(Utf8PathBuf::to_string));
+    files.flat_map(|it| [Input::File(it.clone()), Input::Listing(it)]).chain(variables).collect()
 }
 
 /// What each package's script has told Cargo and has written, wherever the sandbox is.

@@ -94,10 +94,10 @@ impl Control {
 
     /// One byte for each point. `None` if anything but the runtime has touched the record.
     pub(super) fn hits(&self) -> Option<Vec<u8>> {
-        let [site, _, _, points, ..] = self.header().ok()?;
+        let [site, ..] = self.header().ok()?;
         let mut hits = vec![0; self.points];
         self.file.read_exact_at(&mut hits, HEADER_BYTES as u64).ok()?;
-        let is_whole = site == PROBE && points == self.points as u64 && self.path.exists();
+        let is_whole = site == PROBE && self.path.exists() && self.entered().is_some();
         (is_whole && hits.iter().fold(0, |all, hit| all | hit) <= 1).then_some(hits)
     }
 
@@ -106,7 +106,8 @@ impl Control {
         let [_, _, _, points, marks, ..] = self.header().ok()?;
         let mut cells = vec![0; self.marks];
         self.file.read_exact_at(&mut cells, (HEADER_BYTES + self.points) as u64).ok()?;
-        let is_whole = [points, marks] == [self.points as u64, self.marks as u64];
+        let is_whole = [points, marks] == [self.points as u64, self.marks as u64]
+            && cells.iter().fold(0, |all, cell| all | cell) <= 1;
         is_whole.then(|| memchr::memchr_iter(1, &cells).map(|it| Mark(it as u32)).collect())
     }
 

@@ -39,6 +39,7 @@ unsafe fn after_lookup(kind: u8, result: c_int, folder: c_int, path: Path) -> c_
 unsafe fn after_open(file: c_int, folder: c_int, path: Path, flags: c_int) -> c_int {
     const WRITES_OR_CREATES: c_int = 0o103;
     const READS_AND_WRITES: c_int = 2;
+    const READS_ONLY_WHAT_IT_WRITES: c_int = 0o1201;
     unsafe {
         if file >= 0 {
             random::note_opened(CStr::from_ptr(path).to_bytes(), file);
@@ -46,6 +47,9 @@ unsafe fn after_open(file: c_int, folder: c_int, path: Path, flags: c_int) -> c_
         match flags & WRITES_OR_CREATES {
             0 => after_read(file, folder, path),
             READS_AND_WRITES => after_write(after_read(file, folder, path), folder, path),
+            _ if file >= 0 && flags & READS_ONLY_WHAT_IT_WRITES == 0 => {
+                after_read(file, folder, path)
+            }
             _ => after_write(file, folder, path),
         }
     }
@@ -87,6 +91,8 @@ interpose!(fopen | fopen64(path: Path, mode: *const c_char) -> *mut c_void, |nex
         after_read(-c_int::from(stream.is_null()), HERE, path);
     } else if stream.is_null() {
         after_write(-1, HERE, path);
+    } else if matches!(CStr::from_ptr(mode).to_bytes(), [b'r' | b'a', rest @ ..] if rest.contains(&b'+')) {
+        after_read(0, HERE, path);
     }
     stream
 });

@@ -54,3 +54,5 @@ pub(crate) const CONNECTED: u8 = b'c';
 pub(crate) const LISTENED: u8 = b's';
 /// Where a fork server's tests start. Variables read earlier are dropped, to match unforked tests.
 pub(crate) const FORK_POINT: u8 = b'f';
+/// A process has waited for a child, which may have kept no log.
+pub(crate) const WAITED: u8 = b'w';

@@ -29,6 +29,7 @@ macro_rules! interpose {
     };
 }
 
+mod children;
 mod date;
 mod files;
 mod fork_server;

@@ -11,6 +11,9 @@ use super::{_exit, control};
 /// Set for a process that is to serve. mutare also looks for this text in an executable.
 const VARIABLE: &CStr = c"MUTARE_FORK_SERVER";
 const CHANNEL: c_int = 0;
+const EXITED: c_int = 4;
+/// The child stays unreaped, so that mutare can safely signal its id.
+const EXITED_BUT_KEEP: c_int = 0x0100_0000 | EXITED;
 const REQUEST_BYTES: usize = 16 << 10;
 
 /// A test's arguments point into it for as long as the test runs.
@@ -40,7 +43,7 @@ unsafe extern "C" fn serve(count: c_int, arguments: *mut *const c_char) {
             must(length as usize <= REQUEST_BYTES);
             read_exact((&raw mut REQUEST).cast(), length as usize);
             if child != 0 {
-                waitpid(child, core::ptr::null_mut(), 0);
+                wait_status(child, EXITED);
             }
             child = fork();
             must(child >= 0);
@@ -48,7 +51,7 @@ unsafe extern "C" fn serve(count: c_int, arguments: *mut *const c_char) {
                 break;
             }
             write_number(child);
-            write_number(wait_status(child));
+            write_number(wait_status(child, EXITED_BUT_KEEP));
         }
 
         const SET_FLAGS: c_int = 4;
@@ -68,17 +71,16 @@ unsafe extern "C" fn serve(count: c_int, arguments: *mut *const c_char) {
     }
 }
 
-/// As `waitpid` gives it, but the child stays unreaped, so that mutare can safely signal its id.
-unsafe fn wait_status(child: c_int) -> c_int {
+/// As `waitpid` gives it. That one would be logged as a test's own.
+unsafe fn wait_status(child: c_int, options: c_int) -> c_int {
     const BY_ID: c_int = 1;
-    const EXITED_BUT_KEEP: c_int = 0x0100_0004;
     const BY_EXIT: c_int = 1;
     #[repr(C, align(8))]
     struct Info([c_int; 32]);
 
     let mut info = Info([0; 32]);
     // SAFETY: `Info` has the size and alignment of `siginfo_t`.
-    must(unsafe { waitid(BY_ID, child, (&raw mut info).cast(), EXITED_BUT_KEEP) } == 0);
+    must(unsafe { waitid(BY_ID, child, (&raw mut info).cast(), options) } == 0);
     let [_, _, how, _, _, _, status, ..] = info.0;
     if how == BY_EXIT { status << 8 } else { status }
 }
@@ -117,6 +119,5 @@ unsafe extern "C" {
     fn setpgid(process: c_int, group: c_int) -> c_int;
     fn unsetenv(name: *const c_char) -> c_int;
     fn waitid(kind: c_int, id: c_int, info: *mut c_void, options: c_int) -> c_int;
-    fn waitpid(process: c_int, status: *mut c_int, options: c_int) -> c_int;
     fn write(file: c_int, buffer: *const c_void, length: usize) -> isize;
 }

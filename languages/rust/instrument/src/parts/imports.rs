@@ -109,10 +109,12 @@ impl<'a> ImportsInView<'a> {
     }
 
     /// Those that bind one of its words, and those that may bring it a trait or any name.
-    pub(super) fn of_piece(&self, piece: &Piece) -> BTreeSet<String> {
+    pub(super) fn of_piece(&self, piece: &Piece, uses: impl Fn(&str) -> bool) -> BTreeSet<String> {
+        if piece.found.words.is_empty() {
+            return BTreeSet::new();
+        }
         let own = || self.own.iter().filter(|it| piece.place.modules.starts_with(&it.modules));
-        let is_named =
-            |it: &&Import| it.bound.as_ref().is_some_and(|it| piece.found.words.contains(it));
+        let is_named = |it: &&Import| it.bound.as_deref().is_some_and(&uses);
         let is_ambient =
             |it: &&Import| it.bound.is_none() || piece.has_values && it.may_be_a_trait(self.types);
         let ancestors = || self.of_ancestors.iter().copied();

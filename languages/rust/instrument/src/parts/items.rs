@@ -31,7 +31,12 @@ pub(super) fn cut<'a>(
     let mut around = Around::default();
     around.place.is_for_tests = tree.attrs.iter().any(attributes::marks_test_code);
     let inner = TokenStream::from_iter(tree.attrs.iter().map(ToTokens::to_token_stream));
-    cutter.piece("the attributes", inner, Reach::Everywhere, &around, source.path.as_str());
+    let piece =
+        cutter.piece("the attributes", inner, Reach::Everywhere, &around, source.path.as_str());
+    piece.has_values = false;
+    if piece.found.words.is_empty() {
+        piece.reach = Reach::Named(Vec::new());
+    }
     tree.items.iter().for_each(|item| cutter.item(item, &around));
     let Cutter { pieces, imports, has_distant_children, .. } = cutter;
     File { path: source.path, text: source.text, crates, pieces, imports, has_distant_children }

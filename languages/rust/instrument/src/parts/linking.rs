@@ -8,8 +8,8 @@ use mutare_schema::{Name, RelPath};
 
 use super::imports::ImportsInView;
 use super::known::{Attributes, is_a_known_macro};
-use super::piece::{Piece, Reach};
-use super::test_roots::{ALL_DOCS, docs_of, executable, test_named};
+use super::piece::{Found, Piece, Reach};
+use super::test_roots::{ALL_DOCS, docs_of, executable, hidden, test_named};
 use super::{CrateKind, File};
 use crate::syntax::Span;
 
@@ -23,6 +23,8 @@ struct Declared {
     types: BTreeSet<(bool, String)>,
     aliases: BTreeSet<String>,
     macros: BTreeSet<String>,
+    /// What is in the definitions of those macros.
+    in_macros: Found,
     tests: BTreeSet<String>,
     /// What learns the line or the column of the code that uses it.
     tracking: BTreeSet<String>,
@@ -39,12 +41,16 @@ pub(super) fn link(mut files: Vec<File>) -> (Parts, HashMap<RelPath, BTreeMap<Sp
             (piece.place.is_for_tests, piece.place.is_hidden) = (true, true);
         }
     }
-    let (declared, imports) = (Declared::in_all(&files), imports_of_pieces(&files));
+    let declared = Declared::in_all(&files);
+    let imports = imports_of_pieces(&files, &declared);
     let (mut parts, mut bodies) = (Parts::default(), HashMap::<_, BTreeMap<_, _>>::new());
     parts.covered = covered(&files);
     for (mut file, imports) in files.into_iter().zip(imports) {
+        // A condition on its `mod` may change which crates have the file.
+        let is_shared = file.crates.iter().any(|it| !it.is_a_test);
         for (mut piece, imports) in std::mem::take(&mut file.pieces).into_iter().zip(imports) {
             imports.iter().for_each(|import| piece.draft.add(import));
+            piece.draft.add([is_shared.into()]);
             if declared.knows_its_place(&piece) {
                 piece.draft.add_its_place(&file.text);
             }
@@ -64,7 +70,7 @@ fn pieces<'a>(files: &'a [File]) -> impl Iterator<Item = &'a Piece> {
     files.iter().flat_map(|it| &it.pieces)
 }
 
-fn imports_of_pieces(files: &[File]) -> Vec<Vec<BTreeSet<String>>> {
+fn imports_of_pieces(files: &[File], declared: &Declared) -> Vec<Vec<BTreeSet<String>>> {
     let named = |is_a_trait: bool| {
         let types = pieces(files).filter(move |it| it.found.words.contains("trait") == is_a_trait);
         BTreeSet::from_iter(types.filter_map(|it| {
@@ -75,7 +81,8 @@ fn imports_of_pieces(files: &[File]) -> Vec<Vec<BTreeSet<String>>> {
     let public = Vec::from_iter(files.iter().flat_map(|it| &it.imports).filter(|it| it.is_public));
     let of_file = |file| {
         let view = ImportsInView::of(file, files, &public, &types);
-        file.pieces.iter().map(|piece| view.of_piece(piece)).collect()
+        let of_piece = |piece| view.of_piece(piece, |word| declared.may_use(piece, word));
+        file.pieces.iter().map(of_piece).collect()
     };
     files.iter().map(of_file).collect()
 }
@@ -109,7 +116,9 @@ impl Declared {
                 Reach::Alias(name) => _ = declared.aliases.insert(name.clone()),
                 Reach::Test(name) => _ = declared.tests.insert(name.clone()),
                 _ if piece.found.macros.contains("macro_rules") => {
-                    declared.macros.extend(piece.tracks_users_as.clone())
+                    declared.macros.extend(piece.tracks_users_as.clone());
+                    declared.in_macros.words.extend(piece.found.words.iter().cloned());
+                    declared.in_macros.macros.extend(piece.found.macros.iter().cloned());
                 }
                 _ => {}
             }
@@ -192,14 +201,23 @@ impl Declared {
         executables.chain(is_shared.then(Name::everything)).collect()
     }
 
-    fn mentioned_by(&self, Piece { found, place, .. }: &Piece) -> BTreeSet<Name> {
+    fn has_unseen_code(&self, found: &Found) -> bool {
         let is_unknown = |name: &String| !is_a_known_macro(name) && !self.macros.contains(name);
-        let names_anything = found.includes_code
-            || place.attributes == Attributes::Unknown
-            || found.macros.iter().any(is_unknown);
+        found.includes_code || found.macros.iter().any(is_unknown)
+    }
+
+    /// Whether the piece may have the word once its macros are expanded.
+    fn may_use(&self, Piece { found, .. }: &Piece, word: &str) -> bool {
+        let may_have = |it: &Found| it.words.contains(word) || self.has_unseen_code(it);
+        may_have(found) || !found.macros.is_disjoint(&self.macros) && may_have(&self.in_macros)
+    }
+
+    fn mentioned_by(&self, Piece { found, place, .. }: &Piece) -> BTreeSet<Name> {
+        let names_anything = place.attributes == Attributes::Unknown || self.has_unseen_code(found);
         let words = || found.words.iter().map(String::as_str).chain(names_anything.then_some(ANY));
         let mut names = BTreeSet::from_iter(words().map(Name::word));
-        if place.is_for_tests {
+        // A macro's words mean what they do where it is called.
+        if place.is_for_tests || found.macros.contains("macro_rules") {
             names.extend(
                 words()
                     .map(hidden)
@@ -212,8 +230,4 @@ impl Declared {
         }
         names
     }
-}
-
-fn hidden(word: &str) -> Name {
-    Name::within("hidden", word)
 }

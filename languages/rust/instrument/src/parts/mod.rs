@@ -9,8 +9,6 @@ mod known;
 mod linking;
 mod piece;
 mod test_roots;
-#[cfg(test)]
-mod tests;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -95,9 +93,13 @@ impl SourceParts {
     /// Ties each mark that the metamutant has at the entry of a body to that body's part.
     pub fn add_marks(&mut self, catalog: &Catalog, blueprint: &Blueprint) {
         for (index, file) in catalog.files.iter().enumerate() {
-            let Some(parts) = self.bodies.get(&file.source.path) else { continue };
+            let path = &file.source.path;
+            let Some(parts) = self.bodies.get(path) else { continue };
             for body in file.bodies_with_steps(&blueprint.sites(catalog, index)) {
-                let part = parts.get(&file.bodies[body].entry.span());
+                let code = file.bodies[body].entry.span();
+                let counted = self.parts.part_at(path, code.start);
+                self.parts.counted.extend(counted.map(|(part, _)| part));
+                let part = parts.get(&code);
                 self.parts.marks.extend(part.map(|&part| (catalog.mark(index, body), part)));
             }
         }

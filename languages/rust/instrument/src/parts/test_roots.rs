@@ -22,6 +22,11 @@ pub(super) fn test_named(function: &str) -> Name {
     Name::within("test", function)
 }
 
+/// For what only the tests' code can name.
+pub(super) fn hidden(word: &str) -> Name {
+    Name::within("hidden", word)
+}
+
 pub(super) fn executable(root: &RelPath) -> Name {
     Name::within("executable", root.as_str())
 }
@@ -66,5 +71,6 @@ fn of_a_function(name: &str, crates: &[CompiledCrate]) -> Option<Vec<Name>> {
         .map(|it| &it.root)
         .find(|it| label.split(" in ").next() == Some(it.as_str()))?;
     let function = path.rsplit("::").next()?.trim_start_matches("r#");
-    Some(vec![executable(root), test_named(function)])
+    // An attribute that is not a plain `#[test]` may have made a test of the function.
+    Some(vec![executable(root), test_named(function), hidden(function), Name::word(function)])
 }
