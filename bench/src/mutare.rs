@@ -44,8 +44,11 @@ impl Run {
 
     /// How many attempts were made, and not taken over.
     pub(crate) fn measured(&self) -> usize {
-        let reused = |line: &str| line.strip_prefix("reused ")?.split(' ').next()?.parse().ok();
-        self.notes.len().saturating_sub(self.output.lines().find_map(reused).unwrap_or(0))
+        let left = |line: &str| {
+            let (_, left) = line.strip_prefix("reused ")?.split_once("; ")?;
+            Some(left.split(' ').next()?.parse().unwrap_or(0))
+        };
+        self.output.lines().find_map(left).unwrap_or(self.notes.len())
     }
 
     pub(crate) fn phase(&self, name: &str) -> Option<Duration> {

@@ -1,11 +1,12 @@
 //! Successive commits of a repository, each measured in a kept sandbox and in a new one.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::num::NonZero;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_schema::{Document, Notes};
+use mutare_schema::{AttemptId, Document, Note, Notes, Report};
 
 use super::Check;
 use crate::mutare::{Mutare, with_a_result};
@@ -61,8 +62,8 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
             continue;
         }
         let (cold, cold_report, cold_notes) = measure("cold.out", &["--fresh"])?;
-        let attempts = cold_notes.attempts.len();
-        let again = attempts.saturating_sub(notes.reused.len());
+        let decoded = Report::decode(&cold_report)?;
+        let (attempts, again) = (tested(&cold_notes, &decoded), tested(&notes, &decoded));
         let why =
             notes.again.iter().max_by_key(|(_, mutants)| mutants.len()).map_or("", |it| &it.0);
         let sameness = if report == cold_report { "same" } else { "DIFFERS" };
@@ -89,4 +90,13 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         percents(ratios)
     );
     Ok(check)
+}
+
+/// The attempts of this very run that took a test or a build.
+fn tested(notes: &Notes, report: &Report) -> usize {
+    let reused =
+        notes.reused.iter().map(|it| AttemptId::new(notes.run, report.manifest.map[*it].id));
+    let reused = BTreeSet::from_iter(reused);
+    let took_work = |it: &&Note| it.test_count > 0 || it.alike.is_none();
+    notes.attempts.iter().filter(took_work).filter(|it| !reused.contains(&it.attempt)).count()
 }

@@ -20,6 +20,7 @@ use mutare_schema::{
 use self::changed_parts::Why;
 use self::changes::{Changes, other_context};
 pub use self::earlier_run::{EarlierRun, LATEST_RUNS, Variables};
+use self::settling::needs_no_test;
 use self::take_over::{Now, TakenOver};
 use crate::probe::Probed;
 
@@ -70,6 +71,9 @@ impl<'a> Reuse<'a> {
 
         let shards = vec![manifest.map.ordinals().collect()];
         let mut plan = Plan { run: identities.run, shards, ..earlier.plan.clone() };
+        for mutant in manifest.map.ordinals().filter(|&it| needs_no_test(&earlier.plan, it)) {
+            plan.routes[mutant.index()] = Route::Settled(Verdict::Survived);
+        }
         let is_tested = |it: &Ordinal| {
             matches!(plan.routes[it.index()], Route::Settled(Verdict::Killed | Verdict::Survived))
         };
@@ -212,7 +216,9 @@ impl<'a> Reuse<'a> {
             }));
         }
         let mut again = BTreeMap::<&str, Vec<Ordinal>>::new();
-        let is_left = |it: &Ordinal| !matches!(plan.routes[it.index()], Route::Settled(_));
+        let is_left = |it: &Ordinal| {
+            !matches!(plan.routes[it.index()], Route::Settled(_)) && !needs_no_test(plan, *it)
+        };
         for mutant in map.ordinals().filter(is_left).filter(|_| !self.earlier.is_empty()) {
             let why = refused
                 .get(&mutant)

@@ -39,7 +39,7 @@ pub(super) fn settle(
         });
         let has_run = plan.alike_tests(mutant) > 0 || runs.iter().any(|it| it.1 == Shown::Pass);
         let has_survived = has_run && runs.len() == tests.len() && route == Route::Tests(reach);
-        let survival = has_survived.then(|| (Verdict::Survived, runs.first().map_or(0, |it| it.2)));
+        let survival = runs.first().filter(|_| has_survived).map(|it| (Verdict::Survived, it.2));
         if let Some((verdict, source)) = decided.or(survival) {
             plan.routes[mutant.index()] = Route::Settled(verdict);
             settled.insert(mutant, source);
@@ -52,4 +52,10 @@ pub(super) fn settle(
     }
     plan.leads = leads;
     settled
+}
+
+/// Whether the probe has shown that no test which reaches the mutant can tell it from the original.
+pub(super) fn needs_no_test(plan: &Plan, mutant: Ordinal) -> bool {
+    matches!(plan.routes[mutant.index()], Route::Tests(reach) if plan.reach[reach.index()].is_empty())
+        && plan.alike_tests(mutant) > 0
 }

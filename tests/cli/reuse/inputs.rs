@@ -82,8 +82,7 @@ fn a_file_outside_the_project_that_the_compiler_reads_is_noticed() {
 #[test]
 fn what_a_build_command_takes_from_files_and_from_variables_that_nothing_names_is_noticed() {
     let scratch = Scratch::empty().reusing();
-    let settings =
-        "build_command = 'sh $SCRATCH/build'\ntest_command = 'python3 made.py'\nfiles = ['a.py']";
+    let settings = "build_command = 'sh $SCRATCH/build'\ntest_command = 'python3 made.py'\nfiles = ['a.py']\ntrust_exit_code = true";
     let Some(_) = tools::find("python3") else { return };
     scratch.write("project/mutare.toml", settings);
     scratch.write("project/a.py", "def f():\n    return 1 + 2\n");

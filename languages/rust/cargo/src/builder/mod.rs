@@ -96,7 +96,10 @@ impl Builder {
 
     fn open(&self, overlay: Overlay) -> Result<JobDir, LanguageError> {
         let BuildContext { mirror, state, .. } = &self.context;
-        Ok(JobDir::open(mirror, &self.tree_name, overlay, state.join("tmp"))?)
+        let dir = JobDir::open(mirror, &self.tree_name, overlay, state.join("tmp"))?;
+        // Tests may have had the tree since an earlier build.
+        dir.tree.set_reader(Reader::Build);
+        Ok(dir)
     }
 
     pub(super) fn target(&self) -> Utf8PathBuf {
