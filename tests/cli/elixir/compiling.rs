@@ -82,3 +82,14 @@ fn a_check_that_follows_a_test_files_compile_can_kill() {
     scratch.mutare("run project --jobs 1").exits(0);
     assert_eq!(only_mutant(&scratch.report("mutare.out"), "early")["verdict"], "killed");
 }
+
+#[test]
+fn a_test_that_finds_another_test_files_module_by_a_computed_name_can_kill() {
+    let Some(_) = tools::find("mix") else { return };
+    let scratch = small("def early, do: true", "assert Module.concat([\"Le\" <> \"nt\"]).value()");
+    let case = "defmodule Lent do\n@early Subject.early()\ndef value, do: @early\nend\n\
+                defmodule EarlyTest do\nuse ExUnit.Case\ntest \"it\", do: :ok\nend";
+    scratch.write("project/test/early_test.exs", case);
+    scratch.mutare("run project --jobs 1").exits(0);
+    assert_eq!(only_mutant(&scratch.report("mutare.out"), "early")["verdict"], "killed");
+}
