@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::num::NonZero;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::{AttemptId, Document, Note, Notes, Report};
 
@@ -57,11 +57,18 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
     let (mut shares, mut ratios, mut check) = (Vec::new(), Vec::new(), Check::Passed);
     for (position, commit) in String::from_utf8_lossy(&commits).lines().enumerate() {
         git(&project, &["checkout", "--force", commit])?;
-        let (elapsed, report, notes) = measure("kept.out", &["--sandbox", "sandbox"])?;
+        let kept = measure("kept.out", &["--sandbox", "sandbox"]);
         if position == 0 {
             continue;
         }
-        let (cold, cold_report, cold_notes) = measure("cold.out", &["--fresh"])?;
+        let cold = measure("cold.out", &["--fresh"]);
+        if let (Err(_), Err(error)) = (&kept, &cold) {
+            let why = error.to_string();
+            let why = why.lines().find(|it| it.starts_with("error")).unwrap_or_default();
+            table.row([&&commit[..7], &"", &"", &"", &"", &"neither has one", &why]);
+            continue;
+        }
+        let ((elapsed, report, notes), (cold, cold_report, cold_notes)) = (kept?, cold?);
         let decoded = Report::decode(&cold_report)?;
         let (attempts, again) = (tested(&cold_notes, &decoded), tested(&notes, &decoded));
         let why =
@@ -80,6 +87,7 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         shares.push(1000 * again / attempts.max(1));
         ratios.push((1000.0 * elapsed.div_duration_f64(cold)) as usize);
     }
+    ensure!(!shares.is_empty(), "no commit could be measured");
     let percents = |all: Vec<usize>| {
         let mean = all.iter().sum::<usize>() / all.len().max(1);
         format!("median {:.1}%, mean {:.1}%", median(all) as f64 / 10.0, mean as f64 / 10.0)

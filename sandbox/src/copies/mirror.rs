@@ -5,7 +5,7 @@ use std::io::Read;
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_schema::RelPath;
+use mutare_schema::{Digest, RelPath};
 use parking_lot::RwLock;
 
 use super::open_log::{OpenLog, Opened};
@@ -91,6 +91,14 @@ impl Mirror {
     pub fn tree_base(&self, name: &str) -> Utf8PathBuf {
         let names = self.shared.sandbox.path().iter().chain(["trees", name]);
         names.filter(|it| !it.is_empty()).collect()
+    }
+
+    /// Of the paths and contents of all files with this name.
+    pub fn digest_of_all(&self, name: &str) -> Digest {
+        let spec = self.shared.spec.read();
+        let keys = spec.nodes().keys().filter(|key| key.file_name() == Some(name));
+        let files = keys.map(|key| (key, std::fs::read(self.shared.base.join(key)).ok()));
+        Digest::of_content(format!("{:?}", Vec::from_iter(files)).as_bytes())
     }
 
     /// The path from the project's root that an absolute path in a working copy stands for.

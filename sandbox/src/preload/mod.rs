@@ -197,8 +197,8 @@ impl SharedFile {
             if matches!(kind, layout::READ_VARIABLE | layout::UNSET_VARIABLE) {
                 accesses.asked.insert(text.into());
             }
-            accesses.has_children |= kind == layout::WAITED || !is_first;
             match kind {
+                layout::WAITED => accesses.has_children = true,
                 layout::REFUSED => accesses.refused.extend(paths::resolve(text.into())),
                 layout::MISSING => drop(accesses.missing.insert(path())),
                 layout::LISTED => drop(accesses.listed.insert(path())),

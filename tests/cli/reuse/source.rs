@@ -139,3 +139,26 @@ fn a_change_of_scope_that_changes_which_steps_count_turns_a_verdict() {
         }
     }
 }
+
+#[test]
+fn a_commit_does_not_count_for_a_build_script_that_makes_nothing_of_it() {
+    let scratch = library(TRAP);
+    scratch.write("project/build.rs", "fn main() {}");
+    let git = |arguments: &str| {
+        let arguments = format!("-C project -c user.name=a -c user.email= {arguments}");
+        assert!(scratch.command("git", &arguments).output().unwrap().status.success());
+    };
+    ["init", "add .", "commit -m first"].into_iter().for_each(git);
+    scratch.mutare("run project").exits(0);
+    scratch.write(LIBRARY, format!("// Down\n{TRAP}"));
+    git("commit -am second");
+    assert_eq!(counts(&run_again(&scratch, "")).1, 0);
+}
+
+#[test]
+fn a_lock_file_that_mutare_made_does_not_outlast_its_manifest() {
+    let scratch = measured(TRAP);
+    // Cargo writes an older format for this, but never goes back to one.
+    edit(&scratch, "project/Cargo.toml", "edition", "rust-version = '1.60'\nedition");
+    run_again(&scratch, "");
+}

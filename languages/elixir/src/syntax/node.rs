@@ -117,9 +117,10 @@ impl<'a> Node<'a> {
         }
         if self.node.child_count() == 0 {
             let is_spacing = !self.node.is_named() && self.file[start..end].trim().is_empty();
-            return (!is_spacing)
-                .then(|| visit(Span::new(start, end), self, depth))
-                .unwrap_or_default();
+            if !is_spacing {
+                visit(Span::new(start, end), self, depth);
+            }
+            return;
         }
         // The grammar hides some tokens, which then stand between the children.
         let between = |from: usize, to: usize| {

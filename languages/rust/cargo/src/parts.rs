@@ -71,7 +71,7 @@ fn of_crates(crates: Vec<CompiledCrate>, context: &BuildContext) -> Option<Sourc
     let mut source = SourceParts::of(crates, &|path| context.mirror.read(path).ok())?;
     // Cargo asks git which files a package has. What a build script learns there is in its output.
     let opened = context.mirror.opened().by_builds.into_iter().map(Utf8PathBuf::into_string);
-    source.parts.covered.extend(opened.filter(|it| it.ends_with(".git")));
+    source.parts.covered.extend(opened.filter(|it| is_gits(it)));
     Some(source)
 }
 

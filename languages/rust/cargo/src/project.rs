@@ -40,18 +40,21 @@ impl Project for Workspace {
         )
     }
 
-    /// Starts from the project's lock file, ignored or not, or else from the last run's.
+    /// Starts from the project's lock file, ignored or not, or else from the last run's if no manifest
+    /// has changed since.
     fn resolve(
         &self,
         context: &BuildContext,
         planned: Option<&LockFile>,
     ) -> Result<(Option<LockFile>, Toolchain), LanguageError> {
         let path = RelPath::new(LOCK_FILE).expect("a plain file name");
-        let kept = context.state.join(LOCK_FILE);
+        let (kept, record) = (context.state.join(LOCK_FILE), context.state.join("lock-made-of"));
+        let manifests = context.mirror.digest_of_all("Cargo.toml").to_string();
+        let still_holds = std::fs::read_to_string(&record).is_ok_and(|it| it == manifests);
         let known = match planned {
             Some(planned) => Ok(planned.text.clone().into_bytes()),
             None => match std::fs::read(self.project_paths.root.join(LOCK_FILE)) {
-                Err(_) if !self.selection.is_locked() => std::fs::read(&kept),
+                Err(_) if still_holds && !self.selection.is_locked() => std::fs::read(&kept),
                 own => own,
             },
         };
@@ -84,6 +87,7 @@ impl Project for Workspace {
         let text = std::fs::read_to_string(&resolved).map_err(LanguageError::io(&resolved))?;
         if planned.is_none() {
             std::fs::write(&kept, &text).map_err(LanguageError::io(&kept))?;
+            std::fs::write(&record, manifests).map_err(LanguageError::io(&record))?;
         }
         Ok((Some(LockFile { path, text }), toolchain))
     }
