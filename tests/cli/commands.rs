@@ -68,7 +68,7 @@ fn run_list_show_and_inspect_tell_one_story() {
 
 #[test]
 fn a_kept_sandbox_repeats_nothing_and_misses_no_edit() {
-    let scratch = example(&["project"]);
+    let scratch = example(&["project"]).reusing();
     scratch
         .mutare("run project --min-score 100 --max-no-coverage 100 --out first")
         .exits(1)
