@@ -1,11 +1,12 @@
 use std::path::Path;
 
 use super::fields::check;
-use crate::{Code, Evidence, Input, Mark, Marks, Name, Users, names_a_secret, samples};
+use crate::{Code, Document, Evidence, Input, Mark, Marks, Name, Users, names_a_secret, samples};
 
 #[test]
 fn every_position_is_in_range() {
     let valid = samples::evidence(&samples::manifest(1));
+    assert_eq!(Evidence { code: None, runs: Vec::new(), ..valid.clone() }.validate(), Ok(()));
     let outside = "runs names a test outside `tests` or a set outside `sets`";
     check(&valid, |it| it.runs[0].test = 1, outside);
     check(&valid, |it| it.runs[0].set = Some(1), outside);
