@@ -1,12 +1,10 @@
 //! The sandbox's own store, which holds its last few runs.
 
-use std::collections::BTreeMap;
 use std::fs;
 
 use mutare_checkout::{Checkout, CheckoutError, DetectedProject};
 use mutare_coordinator::{EarlierRun, LATEST_RUNS, Variables};
-use mutare_language::Shortcut;
-use mutare_language::environment::describes_the_job;
+use mutare_language::{Shortcut, environment};
 use mutare_sandbox::{empty_folder, is_empty};
 use mutare_schema::Digest;
 use mutare_store::{Seen, Store};
@@ -74,10 +72,8 @@ impl SandboxStore {
 /// A digest of what is no part of a run's identity, because it differs between like machines.
 fn surroundings(checkout: &Checkout, detected: &DetectedProject) -> String {
     let withheld = checkout.context.supervisor.withheld();
-    let mut variables: BTreeMap<_, _> = std::env::vars_os().collect();
-    variables.retain(|name, _| {
-        !describes_the_job(&name.to_string_lossy()) && !withheld.iter().any(|it| name == &**it)
-    });
+    let mut variables = environment::of_the_machine();
+    variables.retain(|name, _| !withheld.iter().any(|it| name == &**it));
     let in_place =
         detected.project_paths().in_place.iter().map(|path| mutare_sandbox::fingerprint(path).ok());
     // A variable may name a test's fixture.

@@ -197,7 +197,7 @@ impl DetectedProject {
         let (root, ignored) = (self.root().to_owned(), snapshot.ignored().to_vec());
         let identities = manifest.identities();
         let (mirror, paths) = (context.mirror.clone(), self.project_paths().clone());
-        let inputs = Inputs::new(mirror, paths, self.language.sources);
+        let inputs = Inputs::new(mirror, paths, self.language);
         Ok(Checkout { manifest, identities, sandbox, context, program, inputs, root, ignored })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mutare_checkout::Checkout;
 use mutare_language::parts::Fits;
-use mutare_language::{LayoutChoice, TestGroup};
+use mutare_language::{BuildContext, LayoutChoice, Shortcut, TestGroup};
 use mutare_runner::{JobPool, Progress};
 use mutare_sandbox::Confinement;
 use mutare_schema::{Layout, Verdict};
@@ -24,11 +24,24 @@ impl Baseline<'_> {
     /// A test that reads its own source, columns or backtraces notices the switched build. If it
     /// passes without switches, there are none, and each mutant is a plain edit.
     pub(crate) fn establish(&self) -> Result<(JobPool, Probe), PlanError> {
+        self.establish_in(&self.checkout.context)
+    }
+
+    fn establish_in(&self, context: &BuildContext) -> Result<(JobPool, Probe), PlanError> {
         let Checkout { manifest, program, .. } = self.checkout;
-        let mut switched = self.search()?;
+        let mut switched = self.search(context)?;
         let excluded = |it| Some((it, Verdict::Excluded(manifest.excludes(&manifest.map[it])?)));
         switched.output.settled.extend(manifest.map.ordinals().filter_map(excluded));
         let red = match self.probe(&switched, |_| true) {
+            Err(PlanError::RedBaseline { test, .. })
+                if switched.output.tests.merged.contains(&test) =>
+            {
+                tracing::debug!("each doctest is compiled on its own, since merged `{test}` fails");
+                drop(switched);
+                let mut apart = context.clone();
+                apart.shortcuts.turn_off(Shortcut::MergedDoctests);
+                return self.establish_in(&apart);
+            }
             Err(PlanError::RedBaseline { test, .. }) if program.can_be_left_untouched() => test,
             probe => return Ok((switched, probe?)),
         };
@@ -37,7 +50,7 @@ impl Baseline<'_> {
         drop(switched);
         let absent = manifest.map.ordinals().collect();
         let layout = Layout { absent, untouched: true, ..Layout::default() };
-        let mut untouched = self.build(LayoutChoice::Given(&layout))?;
+        let mut untouched = self.build(context, LayoutChoice::Given(&layout))?;
         (untouched.output.settled, untouched.output.layout) = (settled, layout);
         // Most likely the test simply fails, and then the rest need not run again.
         self.probe(&untouched, |group| group.ways.iter().flatten().any(|test| *test == red))?;
@@ -50,19 +63,19 @@ impl Baseline<'_> {
         Ok((untouched, probe))
     }
 
-    fn search(&self) -> Result<JobPool, PlanError> {
+    fn search(&self, context: &BuildContext) -> Result<JobPool, PlanError> {
         let hints = self.reuse.map(Reuse::hints).unwrap_or_default();
-        let built = self.build(LayoutChoice::Search(&hints))?;
+        let built = self.build(context, LayoutChoice::Search(&hints))?;
         if self.reuse.is_none_or(|it| it.confirms(&hints, &built.output)) {
             return Ok(built);
         }
         tracing::debug!("the build shows a change that the last one's findings may not hold under");
         drop(built);
-        self.build(LayoutChoice::Search(&Fits::new()))
+        self.build(context, LayoutChoice::Search(&Fits::new()))
     }
 
-    fn build(&self, layout: LayoutChoice) -> Result<JobPool, PlanError> {
-        let Checkout { manifest, program, context, .. } = self.checkout;
+    fn build(&self, context: &BuildContext, layout: LayoutChoice) -> Result<JobPool, PlanError> {
+        let Checkout { manifest, program, .. } = self.checkout;
         self.progress.phase("Building", None);
         let mut pool = JobPool::open(program.build(context, &manifest.policy, layout)?, self.jobs)?;
         pool.recorder = self.reuse.map(|it| Arc::clone(&it.recorder));

@@ -121,6 +121,9 @@ pub struct Layout {
     pub wide: BTreeSet<Ordinal>,
     /// Mutants that the metamutant does not hold.
     pub absent: BTreeSet<Ordinal>,
+    /// Whether doctests are compiled together, although the project's tool would not do that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub merged: bool,
     /// Instrumentation for points that does not compile, as the language numbers it.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub unprobed: BTreeSet<u32>,

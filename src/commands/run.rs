@@ -106,7 +106,7 @@ fn run_on(
         create_ignored(out.path())?;
     }
     project.publish(&checkout, &planned, &store)?;
-    let Planned { plan, pool: built, .. } = planned;
+    let Planned { plan, pool: built, record } = planned;
     let job =
         WorkerRun { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };
     if let Some(shard) = shard {
@@ -114,7 +114,10 @@ fn run_on(
     }
     let worked = unless_interrupted(job.work(Assignment::Matrix(Shard::WHOLE), built))?;
     let (report, exit) = write_report()?;
-    if let Some(kept) = kept.filter(|_| machine.keeps_its_sandbox())
+    // The sandbox takes the variables of its runs to be its own, which another worker's need not be.
+    let is_own = record.is_some()
+        && worked.as_ref().is_some_and(|it| it.totals.sum() == report.totals.sum());
+    if let Some(kept) = kept.filter(|_| is_own && machine.keeps_its_sandbox())
         && let Err(error) = store.copy_run(plan.run, &kept)
     {
         tracing::warn!("{error}; the next run in this sandbox will reuse less");

@@ -1,19 +1,21 @@
 //! Runs in a kept sandbox, beside cold ones and an incremental `cargo test`.
 
-use std::fs;
+use std::{fs, slice};
 
 use anyhow::{Context, Result};
 
 use super::{Check, Workload};
 use crate::mutare::{Mutare, Run};
 use crate::process;
-use crate::report::{Mutant, Report};
+use crate::report::{Mutant, Report, Verdict};
 use crate::subject::{Checkout, Subject};
 use crate::table::{Table, median, seconds};
 
 const CHANGED_LINES: usize = 10;
 /// A time is the median over this many edits. One more edit comes first, to warm every build.
 const EDITS: usize = 3;
+/// How many functions of the whole project are edited in turn.
+const FUNCTIONS: usize = 15;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -80,7 +82,7 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         let scopes = [("whole", &[][..]), ("by-diff", &["--since", "HEAD"])];
         let (mut tests, mut runs) = (Vec::new(), [Vec::new(), Vec::new()]);
         for serial in 0..=EDITS {
-            fs::write(&path, edited(&original, body.start, serial))?;
+            fs::write(&path, edited(&original, body.start, serial, CHANGED_LINES))?;
             tests.push(cargo_test()?);
             for ((sandbox, args), runs) in scopes.iter().zip(&mut runs) {
                 runs.push(measure(sandbox, args)?);
@@ -91,6 +93,25 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         table.row([&subject, &edit, &seconds(median(tests.split_off(1))), &"", &"", &"", &""]);
         for ((_, args), runs) in scopes.iter().zip(&runs) {
             row(&format!("after that edit {}", args.join(" ")), &runs[1..]);
+        }
+
+        fs::write(&path, original)?;
+        measure("whole", &[])?;
+        let mut runs = Vec::new();
+        // From the end, so that the edits before leave each function where it was.
+        for body in spread_bodies(&whole).into_iter().rev() {
+            let path = checkout.root().join(&body.file);
+            fs::write(&path, edited(&fs::read_to_string(&path)?, body.start, 0, 0))?;
+            runs.push((measure("whole", &[])?, body));
+        }
+        runs.sort_by_key(|(run, _)| run.elapsed);
+        let last = runs.len() - 1;
+        for (rank, position) in [("quickest", 0), ("median", last / 2), ("slowest", last)] {
+            let (run, Mutant { file, line, .. }) = &runs[position];
+            row(
+                &format!("the {rank} of {} edited functions, at {file}:{line}", runs.len()),
+                slice::from_ref(run),
+            );
         }
     }
     Ok(Check::Passed)
@@ -126,9 +147,20 @@ fn typical_body<'a>(report: &'a Report, file: Option<&str>) -> Result<&'a Mutant
     median.with_context(|| format!("the file has no function of {CHANGED_LINES} lines"))
 }
 
-/// A new statement at `start`, and a comment on each line from there, so that a diff holds them.
-fn edited(original: &str, start: usize, serial: usize) -> String {
+/// Evenly spaced among the tested functions, in the order of the source.
+fn spread_bodies(report: &Report) -> Vec<&Mutant> {
+    let is_tested = |it: &&Mutant| matches!(it.verdict, Verdict::Killed | Verdict::Survived);
+    let mut bodies = Vec::from_iter(
+        report.mutants.iter().filter(|it| it.operator == "function_body").filter(is_tested),
+    );
+    bodies.dedup_by_key(|body| (&body.file, body.start));
+    let count = FUNCTIONS.min(bodies.len());
+    (0..count).map(|it| bodies[(2 * it + 1) * bodies.len() / (2 * count)]).collect()
+}
+
+/// A new statement at `start`, and a comment on these many lines from there, so that a diff holds them.
+fn edited(original: &str, start: usize, serial: usize, lines: usize) -> String {
     let (before, after) = original.split_at(start);
-    let after = after.replacen('\n', &format!(" // {serial}\n"), CHANGED_LINES);
+    let after = after.replacen('\n', &format!(" // {serial}\n"), lines);
     format!("{before}let _edit = {serial}; {after}")
 }

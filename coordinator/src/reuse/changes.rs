@@ -35,6 +35,11 @@ impl<'a> Changes<'a> {
     ) -> Result<Self, Why> {
         let Checkout { manifest, inputs, .. } = checkout;
         earlier.other_setting(manifest).map_or(Ok(()), Err)?;
+        let (then, now) = (&earlier.manifest.artifact.lock, &manifest.artifact.lock);
+        let mut locks = then.iter().chain(now).filter(|_| then != now).map(|it| it.path.as_str());
+        if let Some(lock) = locks.find(|it| !earlier.code.covered.contains(*it)) {
+            return Err(format!("{lock} has changed").into());
+        }
         let mut changes = Self::none(earlier);
         for evidence in &earlier.evidence {
             for used in &evidence.inputs {
@@ -134,4 +139,5 @@ fn is_covered(input: &Input, covered: &BTreeSet<String>) -> bool {
         return false;
     };
     Utf8Path::new(path).ancestors().any(|it| covered.contains(it.as_str()))
+        || matches!(input, Input::DataListing(_)) && covered.contains(&Parts::listing(path))
 }

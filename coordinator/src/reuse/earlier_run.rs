@@ -101,7 +101,8 @@ impl EarlierRun {
 
     /// What differs, of all besides the files that can change a verdict.
     pub fn other_setting(&self, now: &Manifest) -> Option<String> {
-        let bare = |it: &Manifest| Artifact { files: Vec::new(), ..it.artifact.clone() };
+        let bare =
+            |it: &Manifest| Artifact { files: Vec::new(), lock: None, ..it.artifact.clone() };
         let rules = |Policy { budgets, pass_env, writable, .. }: &Policy| {
             (*budgets, pass_env.clone(), writable.clone())
         };
@@ -140,6 +141,7 @@ impl EarlierRun {
         self.manifest.map == now.map
             && measured(&self.manifest) == measured(now)
             && self.other_setting(now).is_none()
+            && self.manifest.artifact.lock == now.artifact.lock
             && self.has_the_paths_of(now)
             && !self.inputs().any(|it| self.has_changed(it, inputs))
             && self.new_variable(named().iter()).is_none()

@@ -1,6 +1,8 @@
 //! The variables that every test gets, in any language, so that a verdict owes nothing to the host.
 
+use std::collections::BTreeMap;
 use std::env;
+use std::ffi::OsString;
 use std::process::Command;
 
 use mutare_sandbox::GIT_REDIRECTIONS;
@@ -70,4 +72,9 @@ pub fn describes_the_job(variable: &str) -> bool {
     is_set_anew(variable)
         || STARTS.split_whitespace().any(|start| variable.starts_with(start))
         || NAMES.split_whitespace().any(|name| name == variable)
+}
+
+/// This process's variables, but for those that describe its job.
+pub fn of_the_machine() -> BTreeMap<OsString, OsString> {
+    env::vars_os().filter(|(name, _)| !describes_the_job(&name.to_string_lossy())).collect()
 }

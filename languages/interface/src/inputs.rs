@@ -1,6 +1,6 @@
 //! What builds and tests take from their machine, and the state that it is in now.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
@@ -12,8 +12,8 @@ use mutare_sandbox::{Accesses, Mirror, relative_path, resolve_path};
 use mutare_schema::{Digest, Input, names_a_secret};
 use parking_lot::Mutex;
 
-use crate::ProjectPaths;
-use crate::environment::{describes_the_job, is_set_anew};
+use crate::environment::{is_set_anew, of_the_machine};
+use crate::{ChosenBy, Language, ProjectPaths};
 
 /// The kernel makes these up as they are read.
 const NOT_FILES: [&str; 3] = ["/dev", "/proc", "/sys"];
@@ -27,12 +27,18 @@ pub struct Inputs {
     paths: ProjectPaths,
     /// How the names of the language's source files end.
     sources: &'static [&'static str],
+    /// The name of the files of which the language's tool makes variables for a test.
+    manifest: Option<&'static str>,
     states: Arc<Mutex<HashMap<Input, Option<Digest>>>>,
 }
 
 impl Inputs {
-    pub fn new(mirror: Mirror, paths: ProjectPaths, sources: &'static [&'static str]) -> Self {
-        Self { mirror, paths, sources, states: Arc::default() }
+    pub fn new(mirror: Mirror, paths: ProjectPaths, language: &Language) -> Self {
+        let manifest = match language.chosen_by {
+            ChosenBy::File(name) => Some(name),
+            ChosenBy::Options(_) => None,
+        };
+        Self { mirror, paths, sources: language.sources, manifest, states: Arc::default() }
     }
 
     pub fn mirror(&self) -> &Mirror {
@@ -125,13 +131,11 @@ impl Inputs {
                 Some(value) => Some([b"=", value.as_bytes()].concat()),
             },
             Input::Environment => {
-                let mut all = BTreeMap::from_iter(env::vars_os());
-                all.retain(|name, value| {
-                    let name = name.to_string_lossy();
-                    !describes_the_job(&name) && !may_be_secret(&name, value)
-                });
+                let mut all = of_the_machine();
+                all.retain(|name, value| !may_be_secret(&name.to_string_lossy(), value));
                 tracing::debug!("the variables that count as a whole: {:?}", all.keys());
-                Some(format!("{all:?}").into_bytes())
+                let manifests = self.manifest.map(|it| self.mirror.digest_of_all(it));
+                Some(format!("{all:?} {manifests:?}").into_bytes())
             }
             Input::Service(_) | Input::Unlogged => None,
         }

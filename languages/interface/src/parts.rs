@@ -89,6 +89,11 @@ impl PartDraft {
 }
 
 impl Parts {
+    /// Stands in [`Self::covered`] for a folder's listing, without its files.
+    pub fn listing(folder: &str) -> String {
+        format!("{folder}/")
+    }
+
     /// Gives the part's position.
     pub fn push(&mut self, file: &RelPath, draft: PartDraft) -> u32 {
         let PartDraft { kind, declares, mentions, label, content, tokens } = draft;

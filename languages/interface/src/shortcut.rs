@@ -13,6 +13,8 @@ pub enum Shortcut {
     Incremental,
     /// Doubtful edits are tried in all packages at once, each against unmutated dependencies.
     KeepGoing,
+    /// Doctests that rustdoc would compile one by one are compiled together.
+    MergedDoctests,
     /// The test that killed a mutant in an earlier run is tried first.
     PastKillers,
     /// A project is stopped and started again in the VM that it has run in.
@@ -36,6 +38,10 @@ pub struct Shortcuts {
 impl Shortcuts {
     pub fn without(off: &[Shortcut]) -> Self {
         Self { off: off.to_vec() }
+    }
+
+    pub fn turn_off(&mut self, shortcut: Shortcut) {
+        self.off.push(shortcut);
     }
 
     pub fn has(&self, shortcut: Shortcut) -> bool {

@@ -14,6 +14,8 @@ pub struct TestList {
     pub most_at_once: Option<usize>,
     /// The tests that the project keeps apart from others.
     pub alone: BTreeSet<String>,
+    /// The tests that [`crate::Shortcut::MergedDoctests`] has compiled together.
+    pub merged: BTreeSet<String>,
     /// Whether a test that reached a mutant in the probe must reach it in every run.
     pub selects_exactly: bool,
     /// The mutants whose reach no probe can see, as they have no switch, and that the build has

@@ -11,7 +11,7 @@ use parking_lot::RwLock;
 use super::open_log::{OpenLog, Opened};
 use super::products::Products;
 use super::replica::Replica;
-use crate::spec::{Content, TreeSpec};
+use crate::spec::{Content, SpecEntry, TreeSpec};
 use crate::{MirrorError, Sandbox, Snapshot, disk, paths};
 
 /// The pristine copy of a snapshot. Nothing runs in it, and once it is made the user's files are
@@ -99,6 +99,15 @@ impl Mirror {
         let keys = spec.nodes().keys().filter(|key| key.file_name() == Some(name));
         let files = keys.map(|key| (key, std::fs::read(self.shared.base.join(key)).ok()));
         Digest::of_content(format!("{:?}", Vec::from_iter(files)).as_bytes())
+    }
+
+    /// Of all that builds have written among the sources.
+    pub fn digest_of_products(&self) -> Digest {
+        let describe = |(path, entry): (&Utf8PathBuf, &SpecEntry)| match entry {
+            SpecEntry::File { mode, content } => format!("{path:?} {mode:?} {}", content.digest),
+            other => format!("{path:?} {other:?}"),
+        };
+        Digest::of_content(String::from_iter(self.products.read().iter().map(describe)).as_bytes())
     }
 
     /// The path from the project's root that an absolute path in a working copy stands for.

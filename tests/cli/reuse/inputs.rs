@@ -1,13 +1,8 @@
 //! What a test takes from files, variables and programs, also only with a mutant on.
 
-use super::{TRAP, counts, has_built, library, run_again, shown};
+use super::{asking, counts, has_built, run_again, shown};
 use crate::support::{MUTARE, Ran, Scratch};
 use crate::tools;
-
-/// The mutant survives while `condition` is false.
-fn asking(condition: &str) -> Scratch {
-    library(&TRAP.replace("u8 { 1 }", &format!("u8 {{ 1 + u8::from({condition}) }}")))
-}
 
 #[track_caller]
 fn check(condition: &str, prepare: impl Fn(&Scratch), change: impl Fn(&Scratch)) {
@@ -144,4 +139,15 @@ fn a_test_command_is_not_run_after_a_change_of_a_file_that_it_did_not_read() {
         tests.iter().find(|(_, it)| String::from_utf8_lossy(it).contains("assert")).unwrap();
     std::fs::write(path, [text, &b"\n# More.\n"[..]].concat()).unwrap();
     assert_eq!(counts(&run_again(&scratch, "")).0, 0);
+}
+
+#[test]
+fn a_sandbox_takes_nothing_from_a_store_where_another_machine_has_measured() {
+    let scratch = asking("std::env::var(\"LOUD\").is_ok()");
+    let mut elsewhere = scratch.command(MUTARE, "run project --fresh --store main");
+    Ran::from(elsewhere.env("LOUD", "1").output().unwrap()).exits(0);
+    scratch.mutare("run project --store main").exits(0);
+    assert!(shown(&scratch, "pick", "false").contains("verdict: killed"));
+    run_again(&scratch, "");
+    assert!(shown(&scratch, "pick", "false").contains("verdict: survived"));
 }

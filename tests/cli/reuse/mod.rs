@@ -1,6 +1,7 @@
 //! Verdicts that are taken over from an earlier run.
 
 mod inputs;
+mod manifests;
 mod random_edits;
 mod source;
 mod stores;
@@ -16,6 +17,11 @@ const TRAP: &str = "pub fn pick(on: bool) -> u8 { if on { 1 } else { fallback() 
 
 fn library(code: &str) -> Scratch {
     Scratch::of_library(code).reusing()
+}
+
+/// The mutant of `pick` survives while `condition` is false.
+fn asking(condition: &str) -> Scratch {
+    library(&TRAP.replace("u8 { 1 }", &format!("u8 {{ 1 + u8::from({condition}) }}")))
 }
 
 /// Runs in the kept sandbox, and checks the report against that of a new one.

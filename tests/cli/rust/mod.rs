@@ -6,6 +6,7 @@ mod constants;
 mod edits;
 mod hosts;
 mod macros;
+mod merged_doctests;
 mod nested_builds;
 mod noise;
 mod referee;

@@ -6,7 +6,7 @@ use crate::support::{Scratch, table};
 
 /// Measures twice, each time from nothing, and leaves the reports in `with` and `without`.
 #[track_caller]
-fn assert_no_verdict_changes(scratch: &Scratch, shortcut: &str) -> String {
+pub(super) fn assert_no_verdict_changes(scratch: &Scratch, shortcut: &str) -> String {
     scratch.mutare("run project --store first --out with").exits(0);
     scratch
         .mutare(&format!("run project --store second --out without --without {shortcut}"))

@@ -5,6 +5,7 @@ mod builder;
 mod cargo_commands;
 mod computed_constants;
 mod config;
+mod manifests;
 mod outer_config;
 mod parts;
 mod plain_cargo;

@@ -1,27 +1,34 @@
 //! What a build has compiled, as the parts by which verdicts are reused.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{Artifact, BuildScript};
+use mutare_language::parts::Parts;
 use mutare_language::{BuildContext, LanguageError};
 use mutare_rust_instrument::{CompiledCrate, CrateKind, SourceParts, paths};
 use mutare_schema::{Digest, Input};
 use walkdir::WalkDir;
 
 use crate::builder::{Builder, CargoBuild, dep_info};
-use crate::units::Packages;
+use crate::manifests;
+use crate::resolved::Resolved;
+use crate::units::{Packages, Units};
 
 /// For the crates of the last build in this sandbox.
-pub(crate) fn before_building(context: &BuildContext) -> Option<SourceParts> {
-    of_crates(serde_json::from_slice(&fs::read(memory(context)).ok()?).ok()?, context)
+pub(crate) fn before_building(context: &BuildContext, units: &Units) -> Option<SourceParts> {
+    let mut source =
+        of_crates(serde_json::from_slice(&fs::read(memory(context)).ok()?).ok()?, context)?;
+    source.parts.covered.extend(of_cargo_alone(context, units));
+    Some(source)
 }
 
 /// `linked` are the packages that run during the build. `known` saves reading the source again.
 pub(crate) fn of_build(
     builder: &Builder,
     build: &CargoBuild,
+    resolved: &Resolved,
     linked: &Packages,
     known: Option<SourceParts>,
 ) -> Result<Option<SourceParts>, LanguageError> {
@@ -38,10 +45,7 @@ pub(crate) fn of_build(
             read.partition(|it| context.mirror.in_project(it).is_some());
         outside.extend(others);
         let files = Vec::from_iter(inside.iter().filter_map(|it| paths::relative(it, &build.root)));
-        // A build script has written these among the sources, or they are git's.
-        for file in
-            files.iter().filter(|it| is_gits(it.as_str()) || context.mirror.read(it).is_err())
-        {
+        for file in files.iter().filter(|it| is_cargos(it.as_str())) {
             let content = fs::read(build.root.join(file.as_str())).unwrap_or_default();
             made.insert(file.to_string(), Digest::of_content(&content));
         }
@@ -58,25 +62,40 @@ pub(crate) fn of_build(
     let json = serde_json::to_vec(&crates).expect("they are strings");
     fs::write(memory(context), json).map_err(LanguageError::io(&memory(context)))?;
 
+    let BuildContext { mirror, .. } = context;
+    let sources = BTreeSet::from_iter(crates.iter().flat_map(|it| &it.files));
+    let sources = sources.into_iter().filter(|it| mirror.read(it).is_ok());
+    made.extend(manifests::taken_by(build, resolved, mirror, sources));
+    made.extend(outputs_of(&build.artifacts.scripts, context));
+    made.insert("what the build writes among the sources".to_owned(), mirror.digest_of_products());
+
     let mut source = known.filter(|it| it.are_of(&crates)).or_else(|| of_crates(crates, context));
     if let Some(SourceParts { parts, .. }) = &mut source {
         parts.inputs = inputs(&build.artifacts.scripts, outside, context);
         parts.context = made;
-        parts.context.extend(outputs_of(&build.artifacts.scripts, context));
+        parts.covered.extend(of_cargo_alone(context, &resolved.units));
     }
     Ok(source)
 }
 
 fn of_crates(crates: Vec<CompiledCrate>, context: &BuildContext) -> Option<SourceParts> {
-    let mut source = SourceParts::of(crates, &|path| context.mirror.read(path).ok())?;
-    // Cargo asks git which files a package has. What a build script learns there is in its output.
-    let opened = context.mirror.opened().by_builds.into_iter().map(Utf8PathBuf::into_string);
-    source.parts.covered.extend(opened.filter(|it| is_gits(it)));
-    Some(source)
+    SourceParts::of(crates, &|path| context.mirror.read(path).ok())
 }
 
-fn is_gits(path: &str) -> bool {
-    path.split('/').any(|name| name == ".git")
+/// What Cargo opens to find the packages and their files. What it makes of that is in the context,
+/// and so is what a build script does. Only a procedural macro could list a folder unseen.
+fn of_cargo_alone(context: &BuildContext, units: &Units) -> Vec<String> {
+    let may_list = units.has_a_proc_macro();
+    let covered = |path: Utf8PathBuf| match is_cargos(path.as_str()) {
+        true => Some(path.into_string()),
+        false if may_list || !context.mirror.root().join(&path).is_dir() => None,
+        false => Some(Parts::listing(path.as_str())),
+    };
+    context.mirror.opened().by_builds.into_iter().filter_map(covered).collect()
+}
+
+fn is_cargos(path: &str) -> bool {
+    manifests::is_one(path) || path.split('/').any(|name| name == ".git" || name == ".gitignore")
 }
 
 fn kind_of(Artifact { target, .. }: &Artifact, is_linked: bool) -> CrateKind {

@@ -16,7 +16,7 @@ use mutare_rust_instrument::{
 use mutare_schema::{Map, Ordinal, Policy, Reason, RelPath, Verdict};
 use parking_lot::Mutex;
 
-use super::builder::{Builder, CargoCompiler, incremental};
+use super::builder::{Builder, CargoCompiler, DoctestBuild, incremental};
 use super::resolved::Resolved;
 use super::suite::CargoSuite;
 use super::tools::DebugInfo;
@@ -58,7 +58,7 @@ impl Program for Surveyed {
 
     fn parts_before_building(&self, context: &BuildContext) -> Option<Parts> {
         let mut known = self.parts.lock();
-        *known = parts::before_building(context);
+        *known = parts::before_building(context, &self.resolved().units);
         known.as_ref().map(|it| it.parts.clone())
     }
 
@@ -126,6 +126,12 @@ impl Surveyed {
         }
         loop {
             let mut builder = Builder::new(context, selection, &tools, &self.members)?;
+            if context.shortcuts.has(Shortcut::MergedDoctests)
+                && engine != Engine::PlainEdit
+                && layout.is_none_or(|it| it.merged)
+            {
+                builder.doctests = DoctestBuild::Merged;
+            }
             let record = BuildRecord::start(context, catalog.map.mutants.len())?;
             if layout.is_none() && self.members.have_a_build_script() {
                 builder.forget_the_last_metamutant()?;
@@ -180,7 +186,13 @@ impl Surveyed {
             let (tests, units) = (&mut output.tests, &self.resolved().units);
             let linked = &units.linked_at_compile_time() | &self.members.needed_to_compile;
             let source = match is_a_search && context.shortcuts.has(Shortcut::Reuse) {
-                true => parts::of_build(&builder, &build, &linked, self.parts.lock().take())?,
+                true => parts::of_build(
+                    &builder,
+                    &build,
+                    self.resolved(),
+                    &linked,
+                    self.parts.lock().take(),
+                )?,
                 false => None,
             };
             needs.doctests =
@@ -193,6 +205,7 @@ impl Surveyed {
                         _ => DoctestConstants::Everything,
                     },
                     suite => {
+                        output.layout.merged = !tests.merged.is_empty();
                         output.parts = source.map(|mut source| {
                             source.add_marks(catalog, &blueprint);
                             source.add_tests(

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use camino::Utf8Path;
 use mutare_language::{
-    BuildContext, LanguageError, Program, Project, ProjectPaths, Sources, environment,
+    BuildContext, LanguageError, Program, Project, ProjectPaths, Sources, environment, tool,
 };
 use mutare_rust_harness::job_tree_name;
 use mutare_rust_instrument::Catalog;
 use mutare_sandbox::Overlay;
 use mutare_schema::{BuildOptions, LockFile, RelPath, Toolchain};
 
+use super::manifests::MANIFEST;
 use super::program::Surveyed;
 use super::resolved::Resolved;
 use super::tools::Tools;
@@ -48,13 +49,12 @@ impl Project for Workspace {
         planned: Option<&LockFile>,
     ) -> Result<(Option<LockFile>, Toolchain), LanguageError> {
         let path = RelPath::new(LOCK_FILE).expect("a plain file name");
-        let (kept, record) = (context.state.join(LOCK_FILE), context.state.join("lock-made-of"));
-        let manifests = context.mirror.digest_of_all("Cargo.toml").to_string();
-        let still_holds = std::fs::read_to_string(&record).is_ok_and(|it| it == manifests);
+        let locks = context.state.join("locks");
+        let kept = locks.join(context.mirror.digest_of_all(MANIFEST).to_string());
         let known = match planned {
             Some(planned) => Ok(planned.text.clone().into_bytes()),
             None => match std::fs::read(self.project_paths.root.join(LOCK_FILE)) {
-                Err(_) if still_holds && !self.selection.is_locked() => std::fs::read(&kept),
+                Err(_) if !self.selection.is_locked() => std::fs::read(&kept),
                 own => own,
             },
         };
@@ -81,13 +81,13 @@ impl Project for Workspace {
             toolchain
                 .extend(std::env::var(NEXTEST_PROFILE).map(|it| (NEXTEST_PROFILE.to_owned(), it)));
         }
-        let _ = self.resolved.set(Resolved { tools, units });
+        let _ = self.resolved.set(Resolved { tools, units, root: tree.root().to_owned() });
 
         let resolved = tree.root().join(LOCK_FILE);
         let text = std::fs::read_to_string(&resolved).map_err(LanguageError::io(&resolved))?;
         if planned.is_none() {
+            tool::empty_folder(&locks)?;
             std::fs::write(&kept, &text).map_err(LanguageError::io(&kept))?;
-            std::fs::write(&record, manifests).map_err(LanguageError::io(&record))?;
         }
         Ok((Some(LockFile { path, text }), toolchain))
     }

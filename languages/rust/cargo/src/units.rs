@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
+use camino::Utf8Path;
 use cargo_metadata::Target;
 use mutare_language::{LanguageError, tool};
-use mutare_sandbox::ProcessGroup;
+use mutare_sandbox::{ProcessGroup, relative_path};
 use mutare_schema::Digest;
 use serde::Deserialize;
 use serde_json::Value;
@@ -27,6 +28,7 @@ struct Unit {
     pkg_id: String,
     target: Target,
     profile: Value,
+    platform: Option<String>,
     mode: String,
     features: Vec<String>,
     dependencies: Vec<Dependency>,
@@ -35,6 +37,7 @@ struct Unit {
 #[derive(Deserialize)]
 struct Dependency {
     index: usize,
+    extern_crate_name: String,
 }
 
 impl Units {
@@ -74,6 +77,46 @@ impl Units {
             self.roots().filter(|unit| unit.mode == "test").map(Unit::settings).collect();
         let all = Digest::of_content(format!("{crates:?}").as_bytes()).short();
         format!("{} (all crates: {all})", Vec::from_iter(of_tests).join("; "))
+    }
+
+    /// How each tested crate is built, with all below it, wherever the project lies and whatever
+    /// its version. The keys read as the subject of a sentence.
+    pub(crate) fn digests_of_roots(&self, folder: &Utf8Path) -> BTreeMap<String, Digest> {
+        let mut known = vec![None; self.units.len()];
+        let of_root = |&index: &usize| {
+            let unit = self.units.get(index)?;
+            let path = relative_path(folder, &unit.target.src_path);
+            let key = format!("how Cargo builds {path} (to {})", unit.mode);
+            Some((key, self.digest(index, folder, &mut known)?))
+        };
+        self.roots.iter().filter_map(of_root).collect()
+    }
+
+    fn digest(
+        &self,
+        index: usize,
+        folder: &Utf8Path,
+        known: &mut [Option<Digest>],
+    ) -> Option<Digest> {
+        if let Some(digest) = *known.get(index)? {
+            return Some(digest);
+        }
+        let unit @ Unit { pkg_id, target, platform, mode, features, .. } = &self.units[index];
+        let package = match unit.local_package() {
+            Some(name) => format!("{name} {}", relative_path(folder, &target.src_path)),
+            None => pkg_id.clone(),
+        };
+        let below = unit.dependencies.iter();
+        let below = below.map(|it| (&it.extern_crate_name, self.digest(it.index, folder, known)));
+        let Target { name, crate_types, edition, .. } = target;
+        let how = (platform, mode, features, unit.settings(), BTreeSet::from_iter(below));
+        let all = format!("{:?}", (package, name, crate_types, edition, how));
+        known[index] = Some(Digest::of_content(all.as_bytes()));
+        known[index]
+    }
+
+    pub(crate) fn has_a_proc_macro(&self) -> bool {
+        self.units.iter().any(|it| it.target.is_proc_macro())
     }
 
     /// The local packages that a procedural macro or a build script links, by any way.

@@ -33,12 +33,19 @@ pub(super) struct Builder {
     pub(super) members: Arc<Members>,
     /// What one run of Cargo may use.
     pub(super) limits: Limits,
+    pub(super) doctests: DoctestBuild,
     tree_name: String,
     is_incremental: bool,
     /// Made by the first build, so that a kept tree is not first put back to the original.
     pub(super) dir: Option<JobDir>,
     /// What the last build had in place of the project's files.
     pub(super) overlay: Overlay,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum DoctestBuild {
+    AsRustdocWould,
+    Merged,
 }
 
 impl Builder {
@@ -55,6 +62,7 @@ impl Builder {
             selection: selection.clone(),
             members: Arc::clone(members),
             limits: Limits::default(),
+            doctests: DoctestBuild::AsRustdocWould,
             tree_name: BUILD_TREE.to_owned(),
             is_incremental: incremental::builds_incrementally(context),
             dir: None,
@@ -72,6 +80,7 @@ impl Builder {
             selection: self.selection.clone(),
             members: Arc::clone(&self.members),
             limits: Limits::default(),
+            doctests: self.doctests,
             tree_name: name.to_owned(),
             is_incremental: true,
             dir: None,

@@ -23,12 +23,15 @@ pub(super) fn groups(
         let record = output
             .split_once(RECORDED)
             .and_then(|it| it.1.split(|it: char| !it.is_alphanumeric()).next());
-        let call = record.and_then(|record| calls.remove(record));
-        let call =
-            call.ok_or_else(|| LanguageError::Red(format!("{name}\n{}", output.trim_end())))?;
-        tests.entry((name.to_owned(), expects_a_panic(name))).or_default().push(Arc::new(call));
+        let record = record.filter(|it| calls.contains_key(*it));
+        let record =
+            record.ok_or_else(|| LanguageError::Red(format!("{name}\n{}", output.trim_end())))?;
+        if !expects_a_panic(name) {
+            let call = calls.remove(record).map(Arc::new);
+            tests.entry((name.to_owned(), false)).or_default().extend(call);
+        }
     }
-    // rustdoc took the rest for passing because they failed, and so never named them.
+    // rustdoc names these only if they are merged, and otherwise takes their failure for a pass.
     for call in calls.into_values() {
         let name = format!("the doctests of {} that should panic", call.package());
         tests.entry((name, true)).or_default().push(Arc::new(call));

@@ -23,7 +23,7 @@ use mutare_schema::{Ordinal, ProbedTest};
 
 use self::edits::{EditContext, EditRunner};
 use self::recording::Recorded;
-use crate::builder::{Builder, CargoBuild, dep_info};
+use crate::builder::{Builder, CargoBuild, DoctestBuild, dep_info};
 use crate::units::Units;
 use crate::workspace::TestTool;
 
@@ -51,24 +51,28 @@ impl CargoSuite {
             .iter()
             .find_map(|it| it.strip_prefix("CARGO_TARGET_TMPDIR="))
             .map(Utf8PathBuf::from);
-        let (mutants, unswitched) = (catalog.map.mutants.clone(), list.edits.clone());
-        let edits = EditContext::new(mutants, unswitched, &builder, build, scratch.as_deref())?;
         tool::empty_folder(&control_folder(&builder.context))?;
-        let (found, threads) = match builder.selection.test_tool() {
+        let (mut found, report, threads) = match builder.selection.test_tool() {
             TestTool::Cargo => {
-                let Recorded { executables: calls, doctests, report } =
-                    recording::record(&mut builder, &build.root)?;
+                let (Recorded { executables: calls, report, .. }, doctests) =
+                    recording::record_with_doctests(&mut builder, &build.root)?;
+                if builder.doctests == DoctestBuild::Merged {
+                    list.merged =
+                        doctests.iter().flatten().flatten().map(|it| it.name.clone()).collect();
+                }
                 let mut found =
                     executables::groups(calls, build, &builder, doctests::names(&report))?;
-                found.extend(doctests::groups(doctests, &report)?);
-                found.extend(edits.doctest_compilation(&report).map(|test| vec![vec![test]]));
-                (found, "RUST_TEST_THREADS")
+                found.extend(doctests);
+                (found, report, "RUST_TEST_THREADS")
             }
             TestTool::Nextest => {
                 let calls = nextest::record(&mut builder, &build.root)?.executables;
-                (nextest::groups(calls, build, &builder)?, "NEXTEST_TEST_THREADS")
+                (nextest::groups(calls, build, &builder)?, String::new(), "NEXTEST_TEST_THREADS")
             }
         };
+        let (mutants, unswitched) = (catalog.map.mutants.clone(), list.edits.clone());
+        let edits = EditContext::new(mutants, unswitched, &builder, build, scratch.as_deref())?;
+        found.extend(edits.doctest_compilation(&report).map(|test| vec![vec![test]]));
 
         let names = |way: &Vec<Test>| way.iter().map(|test| test.name.clone()).collect();
         let group = |ways: &Ways| TestGroup { ways: ways.iter().map(names).collect() };

@@ -2,22 +2,23 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
 use std::process::Command;
+use std::{fs, mem};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_language::{LanguageError, environment, tool};
 use mutare_rust_harness::{Call, doctest_folder};
 
-use crate::builder::Builder;
-use crate::wrappers::{RUNNER, Record, Recording};
+use super::{Ways, doctests};
+use crate::builder::{Builder, DoctestBuild};
+use crate::wrappers::{MERGE_DOCTESTS, RUNNER, Record, Recording};
 
 #[derive(Default)]
 pub(super) struct Recorded {
     /// Each with the arguments that it was given.
     pub(super) executables: Vec<(Call, Vec<String>)>,
     /// By the name that the wrapper printed.
-    pub(super) doctests: BTreeMap<String, Call>,
+    doctests: BTreeMap<String, Call>,
     /// What Cargo and rustdoc printed.
     pub(super) report: String,
 }
@@ -28,11 +29,34 @@ pub(super) struct Recorder {
     root: Utf8PathBuf,
 }
 
-/// Also compiles the doctests, which no other step does.
-pub(super) fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded, LanguageError> {
+/// Also compiles the doctests, which no other step does. Whatever goes wrong with merged ones
+/// counts only if it does so again with each on its own.
+pub(super) fn record_with_doctests(
+    builder: &mut Builder,
+    root: &Utf8Path,
+) -> Result<(Recorded, Vec<Ways>), LanguageError> {
+    loop {
+        let found = record(builder, root).and_then(|mut recorded| {
+            let groups = doctests::groups(mem::take(&mut recorded.doctests), &recorded.report)?;
+            Ok((recorded, groups))
+        });
+        match found {
+            Err(error @ (LanguageError::Red(_) | LanguageError::Broken(_)))
+                if builder.doctests == DoctestBuild::Merged =>
+            {
+                tracing::debug!("each doctest is compiled on its own, since merged: {error}");
+                builder.doctests = DoctestBuild::AsRustdocWould;
+            }
+            found => return found,
+        }
+    }
+}
+
+fn record(builder: &mut Builder, root: &Utf8Path) -> Result<Recorded, LanguageError> {
     let recorder = Recorder::new(builder, root)?;
     let mut command = recorder.command(builder, &["test"]);
     command.args(["--no-fail-fast", "--"]).args(builder.selection.test_arguments().choice());
+    command.envs((builder.doctests == DoctestBuild::Merged).then_some((MERGE_DOCTESTS, "1")));
     let captured = tool::finish_within(&mut builder.process_group, &mut command, builder.limits)?;
     let recorded = Recorded { report: tool::text(&captured.stdout), ..recorder.read(builder)? };
 
@@ -72,7 +96,9 @@ impl Recorder {
 
     pub(super) fn read(&self, builder: &Builder) -> Result<Recorded, LanguageError> {
         let (calls, mut recorded) = (&self.recording.calls, Recorded::default());
+        let mut are_tied = false;
         for entry in calls.read_dir_utf8().map_err(LanguageError::io(calls))?.flatten() {
+            are_tied |= entry.path().join(Record::TIED).exists();
             let file = entry.path().join(Record::FILE_NAME);
             // A merged executable leaves only itself; its doctests have records of their own.
             let Ok(json) = fs::read(&file) else { continue };
@@ -91,6 +117,9 @@ impl Recorder {
             } else {
                 recorded.executables.push((call, arguments));
             }
+        }
+        if are_tied {
+            return Err(LanguageError::Broken("one doctest may act on the others".to_owned()));
         }
         Ok(recorded)
     }

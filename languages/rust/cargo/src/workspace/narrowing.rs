@@ -24,7 +24,7 @@ impl Selection {
         &self,
         files: &[RelPath],
         members: &Members,
-        Resolved { tools, units }: &Resolved,
+        Resolved { tools, units, .. }: &Resolved,
         context: &BuildContext,
     ) -> Result<Option<Self>, LanguageError> {
         let mut narrow = self.clone();

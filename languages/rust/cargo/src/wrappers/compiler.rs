@@ -9,6 +9,7 @@ use std::{env, fs};
 use mutare_rust_instrument::IN_A_BINARY;
 
 use super::check::Checking;
+use super::merging::{self, MERGE_DOCTESTS};
 use super::runner::{IN_RUSTDOC, RECORDING};
 use super::{RUNNER, Settings, exec};
 
@@ -71,6 +72,9 @@ pub(super) fn rustdoc(settings: &Settings, arguments: Vec<OsString>) -> io::Resu
                 .arg(runner)
                 .env("RUSTC_BOOTSTRAP", "1"),
         };
+        if env::var_os(MERGE_DOCTESTS).is_some() {
+            merging::ask_of(&mut command, &arguments);
+        }
         // Only a captured output stands under its doctest's name.
         command.env(IN_RUSTDOC, "1").env_remove("RUST_TEST_NOCAPTURE");
     }

@@ -5,6 +5,7 @@
 
 mod check;
 mod compiler;
+mod merging;
 mod runner;
 
 use std::ffi::OsString;
@@ -20,6 +21,7 @@ pub(crate) use self::check::{Check, Checking};
 pub(crate) use self::compiler::{
     ASK_FOR_FLAGS, HAS_THE_RUNTIME, LIST_USES, SKIP_DOCTESTS, read_flags,
 };
+pub(crate) use self::merging::MERGE_DOCTESTS;
 pub(crate) use self::runner::{RECORDED, Record, Recording};
 
 pub(crate) const RUSTC: &str = "mutare-rustc";

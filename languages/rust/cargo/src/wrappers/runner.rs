@@ -8,7 +8,7 @@ use std::{env, fs, io};
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{RUNNER, Settings, exec};
+use super::{RUNNER, Settings, exec, merging};
 
 /// Holds a [`Recording`], as JSON.
 pub(super) const RECORDING: &str = "MUTARE_RECORDING";
@@ -43,6 +43,8 @@ impl Recording {
 
 impl Record {
     pub(crate) const FILE_NAME: &str = "call";
+    /// Stands in a record's place if merging may have let some doctests act on others.
+    pub(crate) const TIED: &str = "tied";
 }
 
 pub(super) fn record(settings: &Settings, call: Vec<OsString>) -> io::Result<ExitCode> {
@@ -64,12 +66,17 @@ pub(super) fn record(settings: &Settings, call: Vec<OsString>) -> io::Result<Exi
         // rustdoc deletes the executable as soon as this process ends.
         let kept = folder.join("program");
         fs::hard_link(&program, &kept).or_else(|_| fs::copy(&program, &kept).map(drop))?;
-        program = kept;
-        if let Some(mut merged) = as_merged_doctests(&program, settings)? {
-            return exec(merged.env(MERGED, &program));
+        if let Some(mut merged) = as_merged_doctests(&kept, settings)? {
+            if merging::may_have_tied_doctests(&program) {
+                fs::write(folder.join(Record::TIED), "")?;
+            }
+            return exec(merged.env(MERGED, &kept));
         }
+        program = kept;
     }
-    let is_ours = |name: &OsString| [RECORDING, IN_RUSTDOC, MERGED].iter().any(|it| name == it);
+    let is_ours = |name: &OsString| {
+        [RECORDING, IN_RUSTDOC, MERGED].iter().any(|it| name == it) || merging::has_added(name)
+    };
     let variables = env::vars_os().filter(|(name, _)| !is_ours(name)).collect();
     let record =
         Record { is_a_doctest, program, arguments, folder: env::current_dir()?, variables };

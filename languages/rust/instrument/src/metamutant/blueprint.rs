@@ -80,7 +80,7 @@ impl Blueprint {
         };
         let (wide, absent) = (of_kind(SwitchKind::Wide), of_kind(SwitchKind::Absent));
         let unprobed = self.unprobed.clone().unwrap_or_default();
-        Layout { wide, absent, unprobed, untouched: false }
+        Layout { wide, absent, unprobed, ..Layout::default() }
     }
 
     pub(super) fn is_switched(&self, mutant: Ordinal) -> bool {

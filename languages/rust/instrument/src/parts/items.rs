@@ -32,7 +32,7 @@ pub(super) fn cut<'a>(
     around.place.is_for_tests = tree.attrs.iter().any(attributes::marks_test_code);
     let inner = TokenStream::from_iter(tree.attrs.iter().map(ToTokens::to_token_stream));
     let piece =
-        cutter.piece("the attributes", inner, Reach::Everywhere, &around, source.path.as_str());
+        cutter.piece("an inner attribute", inner, Reach::Everywhere, &around, source.path.as_str());
     piece.has_values = false;
     if piece.found.words.is_empty() {
         piece.reach = Reach::Named(Vec::new());
@@ -343,7 +343,7 @@ impl<'a> Cutter<'a> {
         if !may_hold_code && found.included.is_empty() {
             return;
         }
-        let mut draft = PartDraft::new(format!("the docs of `{owner}`"));
+        let mut draft = PartDraft::new(format!("the documentation of `{owner}`"));
         draft.kind = PartKind::Example;
         draft.add(&docs);
         found.words.extend(words(&docs).map(str::to_owned));

@@ -11,8 +11,7 @@ use mutare_language::{Allowance, LanguageError, writable_hint};
 use mutare_rust_harness::Call;
 use mutare_sandbox::{Conditions, Limits, Log, Overlay};
 
-use super::super::doctests;
-use super::super::recording::{self, Recorded};
+use super::super::recording;
 use super::{EditContext, ScriptRun, Target, executables};
 use crate::builder::Builder;
 
@@ -80,11 +79,10 @@ pub(super) struct DoctestBackend<'a> {
 
 impl DoctestBackend<'_> {
     fn record(&mut self, limits: Limits) -> Result<Doctests, LanguageError> {
-        let usual = std::mem::replace(&mut self.builder.limits, limits);
-        let recorded = recording::record(self.builder, self.root);
-        self.builder.limits = usual;
-        let Recorded { doctests, report, .. } = recorded?;
-        let tests = doctests::groups(doctests, &report)?.into_iter().flatten();
+        let usual = (std::mem::replace(&mut self.builder.limits, limits), self.builder.doctests);
+        let recorded = recording::record_with_doctests(self.builder, self.root);
+        (self.builder.limits, self.builder.doctests) = usual;
+        let tests = recorded?.1.into_iter().flatten();
         Ok(tests.flatten().map(|test| (test.name, test.calls)).collect())
     }
 }
