@@ -1,19 +1,22 @@
 //! Tests that share a process, so that a fixture which each would build is built once.
 //!
-//! Only the policy decides that. A test may pass after another where it would fail alone, so a
-//! choice by the clock could change a verdict.
+//! A test may pass after another where it would fail alone, so the clock must not decide that. The
+//! policy does, and so does work that every machine counts alike: steps, and sleeps that were asked for.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use mutare_language::{Allowance, LanguageError, Status, Switch, TestGroup, conditions};
+use mutare_language::{Allowance, LanguageError, Outcome, Status, Switch, TestGroup, conditions};
 use mutare_runner::JobPool;
+use mutare_sandbox::{Accesses, Conditions, Log};
 use mutare_schema::{Budgets, Concurrency, Fixed, ProbedTest, Wildcard};
 
 /// Fewer or quicker tests are not worth a word.
 const LEAST: (usize, Duration) = (8, Duration::from_millis(100));
 /// How many times quicker the tests must be together.
 const GAIN: u32 = 4;
+/// About what a step takes in an unoptimised build.
+const NANOS_A_STEP: u64 = 10;
 
 /// A group with a test that `together` names loses its first way.
 pub(crate) fn apply(together: &BTreeSet<Wildcard>, groups: &mut [TestGroup]) {
@@ -29,33 +32,56 @@ pub(crate) fn apply(together: &BTreeSet<Wildcard>, groups: &mut [TestGroup]) {
     }
 }
 
-/// Tells of a group whose tests, which have each passed `alone`, are far quicker in one process.
-pub(crate) fn suggest(
+/// Whether to run `shared` in place of the tests that have each passed `alone`. If only the clock shows
+/// that it is far quicker, the user is told.
+pub(crate) fn is_called_for(
     pool: &JobPool,
     budgets: &Budgets,
-    alone: &[&ProbedTest],
-    shared: &[String],
-) -> Result<(), LanguageError> {
-    let times = alone.iter().map(|test| Duration::from_micros(test.micros));
+    alone: &[(&ProbedTest, &Accesses)],
+    shared: &str,
+) -> Result<bool, LanguageError> {
+    let mut works = Vec::from_iter(alone.iter().map(|(test, it)| work(test.steps, it)));
+    works.sort();
+    let typical = works.get(works.len() / 2).filter(|it| works.len() >= LEAST.0 && **it >= LEAST.1);
+    let times = alone.iter().map(|(test, _)| Duration::from_micros(test.micros));
     let (slow, apart) =
         (times.clone().filter(|it| *it >= LEAST.1).count(), times.sum::<Duration>());
-    let ([name], true) = (shared, slow >= LEAST.0) else { return Ok(()) };
-    let conditions = conditions(name, Fixed::Randomness);
-    let allowance = Allowance { time: apart / GAIN, conditions, ..Allowance::unmutated(budgets) };
-    let ran = pool.map(&[()], |runner, ()| {
-        pool.run(runner, name, Switch::Off, allowance, Concurrency::Alone)
+    let time = match typical {
+        Some(_) => Allowance::from_baseline(0, apart, budgets).time,
+        None if slow >= LEAST.0 => apart / GAIN,
+        None => return Ok(false),
+    };
+    let conditions = Conditions { log: Log::Full, ..conditions(shared, Fixed::Randomness) };
+    let allowance = Allowance { time, conditions, ..Allowance::unmutated(budgets) };
+    let mut ran = pool.map(&[()], |runner, ()| {
+        pool.run(runner, shared, Switch::Off, allowance, Concurrency::Alone)
     })?;
-    if let [(outcome, _)] = &ran[..]
-        && outcome.status == Status::Passed
-    {
+    let (Outcome { status: Status::Passed, steps, accesses, elapsed, .. }, _) = ran.remove(0)
+    else {
+        return Ok(false);
+    };
+    // All together do little more than one alone, so no mutant loses much by their sharing.
+    let pays = typical.is_some_and(|it| work(steps, &accesses) <= 2 * *it);
+    if pays {
+        tracing::info!(
+            "{} tests build the same fixture, so `{shared}` is run instead",
+            alone.len()
+        );
+    } else if elapsed <= apart / GAIN {
         tracing::info!(
             "{} tests take {:.1} s one by one and {:.1} s in one process; to run them so, put \
              `together = [{:?}]` in mutare.toml",
             alone.len(),
             apart.as_secs_f64(),
-            outcome.elapsed.as_secs_f64(),
-            name.split_once(": ").map_or(alone[0].name.clone(), |(file, _)| format!("{file}: *")),
+            elapsed.as_secs_f64(),
+            shared
+                .split_once(": ")
+                .map_or(alone[0].0.name.clone(), |(file, _)| format!("{file}: *")),
         );
     }
-    Ok(())
+    Ok(pays)
+}
+
+fn work(steps: u64, accesses: &Accesses) -> Duration {
+    accesses.slept + Duration::from_nanos(steps.saturating_mul(NANOS_A_STEP))
 }

@@ -44,6 +44,18 @@ impl Scratch {
         scratch
     }
 
+    /// A crate inside the folder of [`Self::of_library`], which that depends on.
+    pub(crate) fn add_dependency(&self, name: &str, settings: &str, code: &str) {
+        let package = format!("[package]\nname = '{name}'\nversion = '1.0.0'\nedition = '2021'");
+        self.write(&format!("project/{name}/Cargo.toml"), format!("{package}\n{settings}"));
+        self.write(&format!("project/{name}/src/lib.rs"), code);
+        let manifest = fs::read_to_string(self.path("project/Cargo.toml")).unwrap();
+        self.write(
+            "project/Cargo.toml",
+            format!("dependencies.{name}.path = '{name}'\n{manifest}"),
+        );
+    }
+
     pub(crate) fn copy_fixture(&self, fixture: &str, to: &str) {
         let from = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(fixture);
         copy_folder(&from, &self.path(to));

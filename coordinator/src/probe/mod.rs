@@ -73,12 +73,7 @@ impl<'a> Prober<'a> {
         for (first, others) in groups.iter().filter_map(|group| group.ways.split_first()) {
             let of_group: Vec<_> = results.by_ref().take(first.len()).collect();
             match of_group.into_iter().collect::<Result<Vec<_>, _>>() {
-                Ok(passed) => {
-                    let alone: Vec<_> = passed.iter().map(|it| &it.test).collect();
-                    let shared = others.first().map_or(&[][..], Vec::as_slice);
-                    sharing::suggest(self.pool, &self.budgets, &alone, shared)?;
-                    probed.extend(passed);
-                }
+                Ok(alone) => probed.extend(self.alone_or_shared(alone, others.first())?),
                 Err(red) => probed.extend(self.another_way(others, red)?),
             }
         }
@@ -105,6 +100,25 @@ impl<'a> Prober<'a> {
     /// For a test that has passed once.
     fn allowance(&self, test: &ProbedTest, conditions: Conditions) -> Allowance {
         Allowance { steps: u64::MAX, conditions, ..Allowance::for_test(test, &self.budgets) }
+    }
+
+    /// `shared` is the way to run all of `alone` in one process.
+    fn alone_or_shared(
+        &self,
+        alone: Vec<Probed>,
+        shared: Option<&Vec<String>>,
+    ) -> Result<Vec<Probed>, PlanError> {
+        let tests = Vec::from_iter(alone.iter().map(|it| (&it.test, &it.accesses)));
+        // One test that varies would make the whole vary.
+        if let Some([name]) = shared.map(Vec::as_slice)
+            && !alone.iter().any(|it| it.has_failed)
+            && sharing::is_called_for(self.pool, &self.budgets, &tests, name)?
+            && let Ok(together) =
+                self.pool.map(&[name], |runner, it| self.baseline(runner, it))?.remove(0)
+        {
+            return Ok(vec![together]);
+        }
+        Ok(alone)
     }
 
     fn another_way(&self, ways: &[Vec<String>], red: Red) -> Result<Vec<Probed>, PlanError> {

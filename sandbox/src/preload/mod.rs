@@ -77,6 +77,8 @@ pub struct Accesses {
     /// The variables that any of its processes asked for, set or not.
     pub asked: BTreeSet<String>,
     pub has_read_the_date: bool,
+    /// All sleeps of a tenth of a second or more, as they were asked for.
+    pub slept: Duration,
     /// Whether the run started a program, which may have read anything unseen.
     pub has_children: bool,
     /// Whether the log ran out of room or was lost.
@@ -97,6 +99,7 @@ impl Accesses {
         self.variables.extend(variables);
         self.asked.extend(asked);
         self.has_read_the_date |= other.has_read_the_date;
+        self.slept += other.slept;
         self.has_children |= other.has_children;
         self.is_partial |= other.is_partial;
     }
@@ -185,6 +188,7 @@ impl SharedFile {
             return Err(LockedOut(UserId(user as u32)));
         }
         accesses.has_read_the_date = word(layout::READ_THE_DATE) != 0;
+        accesses.slept = Duration::from_nanos(word(layout::SLEPT));
         accesses.is_partial = word(layout::LOG_ROOM) == 0;
         let entries = log.split(|byte| *byte == 0).filter_map(|entry| {
             let (kind, rest) = entry.split_first()?;

@@ -110,19 +110,40 @@ fn init_leaves_behind_a_glob_that_a_run_would_refuse() {
     }
 }
 
-#[test]
-fn tests_with_a_costly_fixture_are_pointed_out_and_can_share_it() {
-    let tests = (0..40)
+/// So many tests, which all use a fixture that runs `setup`.
+fn with_a_fixture(tests: usize, setup: &str) -> Scratch {
+    let tests = (0..tests)
         .map(|n| format!("#[test] fn t{n}() {{ assert!(*WORLD && killed()); survived(); }}"));
-    let scratch = Scratch::of_library(&format!(
+    Scratch::of_library(&format!(
         "pub fn killed() -> bool {{ true }} pub fn survived() -> bool {{ true }}
-         #[cfg(test)] static WORLD: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {{
-             std::thread::sleep(std::time::Duration::from_millis(110));
-             true
-         }});
+         #[cfg(test)] fn sleep(millis: u64) {{ std::thread::sleep(std::time::Duration::from_millis(millis)) }}
+         #[cfg(test)] static WORLD: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {{ {setup}; true }});
          {}",
         tests.collect::<String>()
-    ));
+    ))
+}
+
+#[test]
+fn tests_share_a_fixture_unasked_if_every_machine_would_count_it_as_costly() {
+    for setup in ["sleep(110)", "(0..11_000_000).for_each(|_| _ = survived())"] {
+        let scratch = with_a_fixture(8, setup);
+        scratch.mutare("run project").exits(0).says("8 tests build the same fixture");
+        let verdicts = table(&scratch.report("mutare.out"));
+        assert!(verdicts.contains("killed") && verdicts.contains("survived"), "{verdicts}");
+    }
+}
+
+#[test]
+fn slow_tests_that_share_nothing_stay_apart() {
+    let scratch = with_a_fixture(8, "()");
+    let source = String::from_utf8(scratch.read("project/src/lib.rs")).unwrap();
+    scratch.write("project/src/lib.rs", source.replace("survived(); }", "sleep(100); }"));
+    assert!(!scratch.mutare("run project").exits(0).stderr.contains("fixture"));
+}
+
+#[test]
+fn tests_with_a_costly_fixture_are_pointed_out_and_can_share_it() {
+    let scratch = with_a_fixture(40, "(0..11).for_each(|_| sleep(10))");
     scratch.mutare("run project --out apart").exits(0).says(r#"`together = ["src/lib.rs: *"]`"#);
 
     scratch.write(SETTINGS, "together = ['src/lib.rs: *', 'renamed']");

@@ -5,14 +5,6 @@ use crate::support::Scratch;
 
 const MANIFEST: &str = "project/Cargo.toml";
 
-/// A crate beside the project's own.
-fn depend_on(scratch: &Scratch, settings: &str, code: &str) {
-    let package = "[package]\nname = 'other'\nversion = '1.0.0'\nedition = '2021'";
-    scratch.write("project/other/Cargo.toml", format!("{package}\n{settings}"));
-    scratch.write("project/other/src/lib.rs", code);
-    edit(scratch, MANIFEST, "[package]", "dependencies.other.path = 'other'\n[package]");
-}
-
 #[track_caller]
 fn assert_it_turns(scratch: &Scratch, change: impl Fn(&Scratch)) {
     scratch.mutare("run project").exits(0);
@@ -66,7 +58,7 @@ fn a_version_counts_if_a_procedural_macro_can_learn_it() {
         let version = std::env::var(concat!(\"CARGO_\", \"PKG_VERSION\")).unwrap();
         (version != \"0.1.0\").to_string().parse().unwrap()
     }";
-    depend_on(&scratch, "[lib]\nproc-macro = true", code);
+    scratch.add_dependency("other", "[lib]\nproc-macro = true", code);
     assert_it_turns(&scratch, raise_the_version);
 }
 
@@ -77,7 +69,7 @@ fn a_new_file_counts_if_a_procedural_macro_can_list_it() {
         "#[proc_macro] pub fn has_more(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
         (std::fs::read_dir(\"data\").unwrap().count() > 1).to_string().parse().unwrap()
     }";
-    depend_on(&scratch, "[lib]\nproc-macro = true", code);
+    scratch.add_dependency("other", "[lib]\nproc-macro = true", code);
     scratch.write("project/data/one", "");
     assert_it_turns(&scratch, |it| {
         it.write("project/data/other", "");
@@ -88,8 +80,8 @@ fn a_new_file_counts_if_a_procedural_macro_can_list_it() {
 #[test]
 fn a_feature_of_a_dependency_counts() {
     let scratch = asking("other::is_loud()");
-    depend_on(
-        &scratch,
+    scratch.add_dependency(
+        "other",
         "[features]\nloud = []",
         "pub fn is_loud() -> bool { cfg!(feature = \"loud\") }",
     );

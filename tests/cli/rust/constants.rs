@@ -83,6 +83,27 @@ fn an_associated_constant_with_any_other_use_is_edited() {
 }
 
 #[test]
+fn an_associated_constant_of_a_type_with_a_derive_is_edited_only_if_the_derive_uses_it() {
+    let scratch = Scratch::of_library(
+        "#[derive(derives::Asking)] pub struct Flags;
+        impl Flags { const KILLED_BY_A_DERIVE: bool = true; const KILLED_BY_A_CALL: bool = true; }
+        /// ```
+        /// use subject::Other as Alias;
+        /// assert!(Alias::KILLED_BY_AN_ALIAS);
+        /// ```
+        pub struct Other;
+        impl Other { pub const KILLED_BY_AN_ALIAS: bool = true; }
+        #[test] fn it() { assert!(Flags::ask() && Flags::KILLED_BY_A_CALL) }",
+    );
+    let derive = r#"#[proc_macro_derive(Asking)] pub fn it(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+        concat!("impl Flags { fn ask() -> bool { Self", "::KILLED_BY_A_DERIVE } }").parse().unwrap()
+    }"#;
+    scratch.add_dependency("derives", "[lib]\nproc-macro = true", derive);
+    scratch.mutare("run project").exits(0).says("a build is needed for 2 of the 3 mutants");
+    assert_named_verdicts(&scratch.report("mutare.out"), 3);
+}
+
+#[test]
 fn a_value_may_use_another_through_a_macro() {
     check(
         "macro_rules! per { ($n:expr) => { ($n, 8 / PARTS, UNIT) } }

@@ -128,8 +128,24 @@ interpose!(sem_timedwait | pthread_mutex_timedlock | pthread_rwlock_timedrdlock 
 interpose!(sem_clockwait | pthread_mutex_clocklock(on: *mut c_void, clock: c_int, deadline: *const Time) -> c_int,
     |next| with_real(deadline, |real| next(on, clock, real)));
 
-interpose!(clock_nanosleep(clock: c_int, flags: c_int, deadline: *const Time, left: *mut Time) -> c_int,
-    |next| with_real(deadline, |real| next(clock, flags, real, left)));
+/// A short sleep is mostly one turn of a polling loop, and how many there are is up to chance.
+unsafe fn note_a_sleep(length: *const Time) {
+    let nanos = unsafe { length.as_ref() }.and_then(|it| it.in_nanos());
+    word(layout::SLEPT).fetch_add(nanos.filter(|it| *it >= SECOND / 10).unwrap_or(0), Relaxed);
+}
+
+interpose!(nanosleep(length: *const Time, left: *mut Time) -> c_int, |next| {
+    note_a_sleep(length);
+    next(length, left)
+});
+
+interpose!(clock_nanosleep(clock: c_int, flags: c_int, deadline: *const Time, left: *mut Time) -> c_int, |next| {
+    const RELATIVE: c_int = 0;
+    if flags == RELATIVE {
+        note_a_sleep(deadline);
+    }
+    with_real(deadline, |real| next(clock, flags, real, left))
+});
 
 interpose!(timerfd_settime(timer: c_int, flags: c_int, times: *const [Time; 2], old: *mut c_void) -> c_int, |next| {
     let Some([interval, first]) = times.as_ref() else { return next(timer, flags, times, old) };

@@ -34,7 +34,9 @@ pub(crate) const TIMER_AHEAD: usize = 9;
 pub(crate) const LOCKED_OUT_USER: usize = 10;
 /// Not 0 if the log takes variables too.
 pub(crate) const LOGS_VARIABLES: usize = 11;
-pub(crate) const WORDS: usize = 12;
+/// The nanoseconds of all long sleeps that were asked for.
+pub(crate) const SLEPT: usize = 12;
+pub(crate) const WORDS: usize = 13;
 
 pub(crate) const TIMER_REAL: u64 = 0;
 pub(crate) const TIMER_FIXED: u64 = 1;

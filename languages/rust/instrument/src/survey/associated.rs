@@ -1,15 +1,13 @@
 //! The uses of associated constants. No variable can stand in for one, so each use is rewritten.
 
-use std::collections::BTreeSet;
-
 use mutare_language::Sources;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprPath, Token};
 
-use super::mentions::Mentions;
-use super::{File, Form};
-use crate::syntax::{Span, attributes, is_among, last_name, token_span, words};
+use super::mentions::{Mentions, qualified_names};
+use super::{Constant, File, Form};
+use crate::syntax::{Span, attributes, is_among, last_name, token_span};
 
 /// They do not read their arguments as text.
 pub(super) const EVALUATING: &[&str] = &[
@@ -39,24 +37,25 @@ pub(super) fn uses(tree: &syn::File, text: &str) -> Vec<PathUse> {
     finder.found
 }
 
-/// Fixes each associated constant that the project names where no use can be rewritten.
+/// Fixes each associated constant that the project evidently names where no use can be rewritten. The
+/// compiler would find that too, at the cost of a build.
 pub(super) fn fix_those_named_elsewhere(files: &mut [File], sources: &dyn Sources) {
-    let constants = || files.iter().flat_map(|file| &file.constants);
-    let associated = constants().filter(|it| matches!(it.form, Form::Associated(_)));
-    if associated.clone().next().is_none() {
-        return;
+    let paths = |it: &Constant| match it.form {
+        Form::Associated(_) => {
+            let owners = it.owner.as_deref().into_iter().chain(["Self"]);
+            Vec::from_iter(owners.map(|owner| format!("{owner}::{}", it.name)))
+        }
+        _ => Vec::new(),
+    };
+    let constants = files.iter().flat_map(|file| &file.constants);
+    let mut mentions = Mentions::of(constants.flat_map(paths), sources);
+    for file in files.iter() {
+        for path in &file.path_uses {
+            qualified_names(file.text(path.span)).for_each(|it| mentions.explain(it));
+        }
     }
-    let mut mentions = Mentions::of(associated.map(|it| it.name.clone()), sources);
-    constants().for_each(|it| mentions.explain(&it.name));
-    files.iter().flat_map(|file| &file.path_uses).for_each(|it| mentions.explain(&it.name));
-    let deriving = files.iter().filter(|file| file.may_hide_uses());
-    let derived: BTreeSet<_> =
-        deriving.flat_map(|it| words(&it.source.text)).map(str::to_owned).collect();
     for constant in files.iter_mut().flat_map(|file| &mut file.constants) {
-        let may_be_hidden = constant.owner.as_ref().is_some_and(|it| derived.contains(it));
-        if matches!(constant.form, Form::Associated(_))
-            && (may_be_hidden || !mentions.are_explained(&constant.name))
-        {
+        if !paths(constant).iter().all(|it| mentions.are_explained(it)) {
             constant.form = Form::Fixed;
         }
     }

@@ -8,7 +8,8 @@ use mutare_schema::RelPath;
 use super::{Constant, File, Form, Users};
 use crate::syntax::{Span, words};
 
-/// For each name, the mentions that are not explained yet. One that ends in `!` counts calls.
+/// For each name, the mentions that are not explained yet. One that ends in `!` counts calls, and
+/// one may have an owner and `::` in front.
 pub(super) struct Mentions(BTreeMap<String, isize>);
 
 impl Mentions {
@@ -31,7 +32,7 @@ impl Mentions {
             let (text, is_known) = (String::from_utf8_lossy(&bytes), known.contains(path));
             let lines =
                 without_prose(&text).filter(|it| !is_known || it.trim_start().starts_with("//"));
-            for word in lines.flat_map(words_and_calls) {
+            for word in lines.flat_map(all_names) {
                 counts.get_mut(word).into_iter().for_each(|count| *count += 1);
             }
         }
@@ -91,12 +92,21 @@ pub(super) fn find_the_users_of_public_values(files: &mut [File], sources: &dyn 
     }
 }
 
-fn words_and_calls(line: &str) -> impl Iterator<Item = &str> {
+fn all_names(line: &str) -> impl Iterator<Item = &str> {
     let calls = line.match_indices('!').map(|(end, _)| {
         &line
             [line[..end].trim_end_matches(|it: char| it.is_alphanumeric() || it == '_').len()..=end]
     });
-    words(line).chain(calls)
+    words(line).chain(calls).chain(qualified_names(line))
+}
+
+/// Each `::` with the words on both sides of it.
+pub(super) fn qualified_names(line: &str) -> impl Iterator<Item = &str> {
+    let is_in_a_word = |it: char| it.is_alphanumeric() || it == '_';
+    line.match_indices("::").map(move |(at, colons)| {
+        let rest = line[at + colons.len()..].trim_start_matches(is_in_a_word);
+        &line[line[..at].trim_end_matches(is_in_a_word).len()..line.len() - rest.len()]
+    })
 }
 
 /// The lines of a file, less the comments that cannot be part of a doctest.

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::Renderer;
 use super::splice::{Layer, Origin, Text};
-use crate::metamutant::readers;
 use crate::survey::{Catalog, Constant, ConstantId, File, Form, PathUse, Value};
 use crate::syntax::Change;
 
@@ -26,8 +25,9 @@ pub(super) fn calls(catalog: &Catalog, thawed: &BTreeSet<ConstantId>, file: &Fil
 }
 
 impl Renderer<'_> {
-    /// The constant stays, as deprecated, so that the compiler tells of any use that is left.
-    pub(super) fn getter(&mut self, constant: &Constant, value: Value, position: usize) {
+    /// The constant stays, but fails wherever it is evaluated. So no use that is left compiles, even one
+    /// that a derive has made up.
+    pub(super) fn getter(&mut self, constant: &Constant, value: Value) {
         let mutants = self.blueprint.branches(self.catalog, self.index, constant);
         let Some(first) = mutants.first() else { return };
         let (scaffold, name) = (Origin::Scaffold(value.item.start), &constant.name);
@@ -36,19 +36,23 @@ impl Renderer<'_> {
         // Only a `Copy` value can be taken from behind a reference.
         let start = format!(
             " {condition}pub fn {GETTER}{name}() -> &'static {written} {{ \
-             let _: {written} = *&Self::{name}; match __mutare::at({}) {{",
+             let _ = |it: &{written}| -> {written} {{ *it }}; match __mutare::at({}) {{",
             first.0
         );
+        let arm = |label: &str, changes: &[Change]| {
+            let code = self.copy(constant.code, changes, &[]);
+            format!(
+                " {label} => &const {{ let __mutare_value: {written} = {code}; __mutare_value }},"
+            )
+        };
         let mut after = Text::of(scaffold, &start);
         for (branch, &mutant) in (1..).zip(&mutants) {
-            let edited = self.copy(constant.code, &self.catalog.edit(mutant).changes, &[]);
-            let arm = format!(
-                " {branch} => &const {{ let __mutare_value: {written} = {edited}; __mutare_value }},"
-            );
-            after.push(Origin::Branch(mutant), &arm);
+            let edited = arm(&format!("{branch}"), &self.catalog.edit(mutant).changes);
+            after.push(Origin::Branch(mutant), &edited);
         }
-        after.push(scaffold, &format!(" _ => &Self::{name} }} }}"));
-        let before = Text::of(scaffold, &readers::attribute((self.index, position)));
-        self.splices.wrap(value.item, Layer::Copies, before, after);
+        after.push(scaffold, &(arm("_", &[]) + " } }"));
+        let [open, close] = ["{ let _ = [(); 0][0]; ", " }"].map(|it| Text::of(scaffold, it));
+        self.splices.wrap(constant.code, Layer::Kept, open, close);
+        self.splices.wrap(value.item, Layer::Copies, Text::default(), after);
     }
 }

@@ -190,7 +190,7 @@ impl Renderer<'_> {
                     self.stand_in(constant, value, position);
                     self.compare_edits(constant, value);
                 }
-                Form::Associated(value) => self.getter(constant, value, position),
+                Form::Associated(value) => self.getter(constant, value),
                 Form::Function { .. } | Form::Computed(_) | Form::Fixed => {}
             }
         }

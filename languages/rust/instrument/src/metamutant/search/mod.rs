@@ -122,7 +122,7 @@ pub fn find_layout<C: Compiler>(
             continue;
         }
         let Some(errors) = &build.errors else {
-            if thaw.was_waiting(&blueprint) | thaw.learn_uses(&findings) {
+            if thaw.was_waiting(&blueprint) {
                 continue;
             }
             blueprint.watched =

@@ -12,7 +12,6 @@ use mutare_schema::Ordinal;
 use crate::metamutant::blueprint::{Blueprint, MAX_COPIED_BYTES, SwitchKind, Trial};
 use crate::metamutant::constant_graph::ConstantGraph;
 use crate::metamutant::diagnose::{Findings, marked_text};
-use crate::metamutant::readers::Use;
 use crate::metamutant::render::GETTER;
 use crate::metamutant::thawed::Thawed;
 use crate::survey::{Catalog, ConstantId, Form};
@@ -217,16 +216,6 @@ impl<'a> Thaw<'a> {
             );
         }
         self.freeze(needed)
-    }
-
-    /// Freezes the associated constants of which a build has shown a use that is no call, and returns
-    /// whether there were any.
-    pub(super) fn learn_uses(&mut self, findings: &Findings) -> bool {
-        let used = findings.uses.iter().filter(|(id, uses)| {
-            matches!(self.catalog.constant(**id).form, Form::Associated(_))
-                && uses.iter().any(|it| matches!(it, Use::At(_)))
-        });
-        self.freeze(used.map(|(id, _)| *id).collect())
     }
 
     pub(super) fn has_refused(&self, mutant: Ordinal) -> bool {
