@@ -40,13 +40,12 @@ pub(crate) fn is_called_for(
     alone: &[(&ProbedTest, &Accesses)],
     shared: &str,
 ) -> Result<bool, LanguageError> {
-    let mut works = Vec::from_iter(alone.iter().map(|(test, it)| work(test.steps, it)));
-    works.sort();
-    let typical = works.get(works.len() / 2).filter(|it| works.len() >= LEAST.0 && **it >= LEAST.1);
+    let least = alone.iter().map(|(test, it)| work(test.steps, it)).min();
+    let least = least.filter(|it| alone.len() >= LEAST.0 && *it >= LEAST.1);
     let times = alone.iter().map(|(test, _)| Duration::from_micros(test.micros));
     let (slow, apart) =
         (times.clone().filter(|it| *it >= LEAST.1).count(), times.sum::<Duration>());
-    let time = match typical {
+    let time = match least {
         Some(_) => Allowance::from_baseline(0, apart, budgets).time,
         None if slow >= LEAST.0 => apart / GAIN,
         None => return Ok(false),
@@ -60,8 +59,8 @@ pub(crate) fn is_called_for(
     else {
         return Ok(false);
     };
-    // All together do little more than one alone, so no mutant loses much by their sharing.
-    let pays = typical.is_some_and(|it| work(steps, &accesses) <= 2 * *it);
+    // All together do little more than any alone, so no mutant loses much by their sharing.
+    let pays = least.is_some_and(|it| work(steps, &accesses) <= 2 * it);
     if pays {
         tracing::info!(
             "{} tests build the same fixture, so `{shared}` is run instead",

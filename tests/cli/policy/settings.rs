@@ -134,11 +134,19 @@ fn tests_share_a_fixture_unasked_if_every_machine_would_count_it_as_costly() {
 }
 
 #[test]
-fn slow_tests_that_share_nothing_stay_apart() {
-    let scratch = with_a_fixture(8, "()");
-    let source = String::from_utf8(scratch.read("project/src/lib.rs")).unwrap();
-    scratch.write("project/src/lib.rs", source.replace("survived(); }", "sleep(100); }"));
-    assert!(!scratch.mutare("run project").exits(0).stderr.contains("fixture"));
+fn tests_stay_apart_unless_each_waits_for_the_same_fixture() {
+    let in_the_background = "std::thread::spawn(|| sleep(60_000)); sleep(20)";
+    let cases = [
+        ("()", "survived(); }", "sleep(100); }"),
+        (in_the_background, "", ""),
+        ("sleep(110)", "#[test] fn t0", "#[test] fn quick() {} #[test] fn t0"),
+    ];
+    for (setup, old, new) in cases {
+        let scratch = with_a_fixture(8, setup);
+        let source = String::from_utf8(scratch.read("project/src/lib.rs")).unwrap();
+        scratch.write("project/src/lib.rs", source.replace(old, new));
+        assert!(!scratch.mutare("run project").exits(0).stderr.contains("fixture"), "{setup}");
+    }
 }
 
 #[test]

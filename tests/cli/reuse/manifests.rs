@@ -51,6 +51,16 @@ fn a_version_counts_wherever_code_can_learn_it() {
 }
 
 #[test]
+fn a_version_counts_if_only_a_doctest_can_learn_it() {
+    let scratch = library(
+        "pub fn pick() -> bool { true } #[cfg(doctest)] #[doc = include_str!(\"../README.md\")] struct Readme;",
+    );
+    let example = "assert!(subject::pick() || env!(\"CARGO_PKG_VERSION\") == \"0.1.0\");";
+    scratch.write("project/README.md", format!("```\n{example}\n```"));
+    assert_it_turns(&scratch, raise_the_version);
+}
+
+#[test]
 fn a_version_counts_if_a_procedural_macro_can_learn_it() {
     let scratch = asking("other::is_new!()");
     let code =

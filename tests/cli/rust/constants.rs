@@ -104,6 +104,23 @@ fn an_associated_constant_of_a_type_with_a_derive_is_edited_only_if_the_derive_u
 }
 
 #[test]
+fn an_associated_constant_is_edited_if_a_test_that_expects_an_error_may_evaluate_it() {
+    let scratch = Scratch::of_library(
+        "pub struct Limits;
+        impl Limits { pub const MOST: usize = 4; }
+        type Alias = Limits;
+        /// ```compile_fail
+        /// subject::buffer::<5>();
+        /// ```
+        pub fn buffer<const N: usize>() { const { assert!(N <= Alias::MOST) } }
+        #[test] fn it() { assert!(Limits::MOST < 100) }",
+    );
+    scratch.mutare("run project").exits(0);
+    let verdicts = crate::support::table(&scratch.report("mutare.out"));
+    assert!(verdicts.contains("`4` -> `5` killed"), "{verdicts}");
+}
+
+#[test]
 fn a_value_may_use_another_through_a_macro() {
     check(
         "macro_rules! per { ($n:expr) => { ($n, 8 / PARTS, UNIT) } }

@@ -5,6 +5,7 @@ mod builder;
 mod cargo_commands;
 mod computed_constants;
 mod config;
+mod linked_code;
 mod manifests;
 mod outer_config;
 mod parts;

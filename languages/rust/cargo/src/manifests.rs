@@ -1,12 +1,13 @@
 //! What a build takes from the manifests and the lock file, so that a change of anything else in
 //! them, such as the version, voids no verdict.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use mutare_sandbox::Mirror;
 use mutare_schema::{Digest, RelPath};
+use walkdir::WalkDir;
 
 use crate::builder::CargoBuild;
 use crate::resolved::Resolved;
@@ -30,7 +31,7 @@ pub(crate) fn taken_by<'a>(
     build: &CargoBuild,
     Resolved { units, root, .. }: &Resolved,
     mirror: &Mirror,
-    mut sources: impl Iterator<Item = &'a RelPath>,
+    sources: impl Iterator<Item = &'a RelPath>,
 ) -> BTreeMap<String, Digest> {
     let mut taken = units.digests_of_roots(root);
     let lock = fs::read_to_string(mirror.root().join(LOCK_FILE)).unwrap_or_default();
@@ -40,7 +41,14 @@ pub(crate) fn taken_by<'a>(
 
     let local = build.artifacts.local_artifacts.iter().filter(|it| it.target.is_proc_macro());
     let mut built = local.flat_map(|it| &it.filenames).chain(&build.artifacts.dependencies);
-    let is_read = sources.any(|it| may_hold(&mirror.root().join(it.as_str()), &IN_SOURCE))
+    // Only rustdoc reads some source, such as a README under `#[cfg(doctest)]`.
+    let files =
+        WalkDir::new(mirror.root()).into_iter().flatten().filter(|it| it.file_type().is_file());
+    let files = files.filter_map(|it| Utf8PathBuf::try_from(it.into_path()).ok());
+    let files = files.filter(|it| matches!(it.extension(), Some("rs" | "md")));
+    let sources =
+        BTreeSet::from_iter(files.chain(sources.map(|it| mirror.root().join(it.as_str()))));
+    let is_read = sources.iter().any(|it| may_hold(it, &IN_SOURCE))
         || built.any(|path| match path.extension() {
             Some("rlib" | "rmeta") => may_hold(path, &IN_A_LIBRARY),
             _ => may_hold(path, &IN_A_MACRO),

@@ -16,7 +16,7 @@ use mutare_rust_instrument::{
 use mutare_schema::{Map, Ordinal, Policy, Reason, RelPath, Verdict};
 use parking_lot::Mutex;
 
-use super::builder::{Builder, CargoCompiler, DoctestBuild, incremental};
+use super::builder::{Builder, CargoCompiler, incremental};
 use super::resolved::Resolved;
 use super::suite::CargoSuite;
 use super::tools::DebugInfo;
@@ -126,12 +126,6 @@ impl Surveyed {
         }
         loop {
             let mut builder = Builder::new(context, selection, &tools, &self.members)?;
-            if context.shortcuts.has(Shortcut::MergedDoctests)
-                && engine != Engine::PlainEdit
-                && layout.is_none_or(|it| it.merged)
-            {
-                builder.doctests = DoctestBuild::Merged;
-            }
             let record = BuildRecord::start(context, catalog.map.mutants.len())?;
             if layout.is_none() && self.members.have_a_build_script() {
                 builder.forget_the_last_metamutant()?;
@@ -182,6 +176,9 @@ impl Surveyed {
                 && let Some(built) = cargo_commands::suite(&builder, policy, &catalog.map, &output)?
             {
                 return Ok(built);
+            }
+            if engine != Engine::PlainEdit && choice.given().is_none_or(|it| it.merged) {
+                builder.merge_the_doctests_of(&build);
             }
             let (tests, units) = (&mut output.tests, &self.resolved().units);
             let linked = &units.linked_at_compile_time() | &self.members.needed_to_compile;

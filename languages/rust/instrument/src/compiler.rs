@@ -96,3 +96,6 @@ pub fn read_marker(variable: &str) -> Option<(usize, usize)> {
     let (file, condition) = variable.strip_prefix(MARKER_PREFIX)?.split_once('_')?;
     Some((file.parse().ok()?, condition.parse().ok()?))
 }
+
+/// The name of each static by which a metamutant has a function called before `main`.
+pub const AT_START: &str = "__MUTARE_START";

@@ -14,7 +14,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-pub use compiler::{CompileResult, Compiler, Goal, IN_A_BINARY, Quoted, read_marker};
+pub use compiler::{AT_START, CompileResult, Compiler, Goal, IN_A_BINARY, Quoted, read_marker};
 pub use metamutant::{
     Blueprint, DoctestConstants, GETTER, KeptConstant, SearchResult, build_as_planned,
     evidently_unswitched, find_layout, rejections,

@@ -128,23 +128,25 @@ interpose!(sem_timedwait | pthread_mutex_timedlock | pthread_rwlock_timedrdlock 
 interpose!(sem_clockwait | pthread_mutex_clocklock(on: *mut c_void, clock: c_int, deadline: *const Time) -> c_int,
     |next| with_real(deadline, |real| next(on, clock, real)));
 
-/// A short sleep is mostly one turn of a polling loop, and how many there are is up to chance.
-unsafe fn note_a_sleep(length: *const Time) {
+/// Counts a sleep once it has ended, which that of a thread in the background may never do. A short
+/// one is mostly a turn of a polling loop, and how many there are is up to chance.
+unsafe fn counting(length: *const Time, sleep: impl FnOnce() -> c_int) -> c_int {
     let nanos = unsafe { length.as_ref() }.and_then(|it| it.in_nanos());
-    word(layout::SLEPT).fetch_add(nanos.filter(|it| *it >= SECOND / 10).unwrap_or(0), Relaxed);
+    let result = sleep();
+    let counted = nanos.filter(|it| result == 0 && *it >= SECOND / 10);
+    word(layout::SLEPT).fetch_add(counted.unwrap_or(0), Relaxed);
+    result
 }
 
-interpose!(nanosleep(length: *const Time, left: *mut Time) -> c_int, |next| {
-    note_a_sleep(length);
-    next(length, left)
-});
+interpose!(nanosleep(length: *const Time, left: *mut Time) -> c_int,
+    |next| counting(length, || next(length, left)));
 
-interpose!(clock_nanosleep(clock: c_int, flags: c_int, deadline: *const Time, left: *mut Time) -> c_int, |next| {
+interpose!(clock_nanosleep(clock: c_int, flags: c_int, time: *const Time, left: *mut Time) -> c_int, |next| {
     const RELATIVE: c_int = 0;
-    if flags == RELATIVE {
-        note_a_sleep(deadline);
+    match flags {
+        RELATIVE => counting(time, || next(clock, flags, time, left)),
+        _ => with_real(time, |real| next(clock, flags, real, left)),
     }
-    with_real(deadline, |real| next(clock, flags, real, left))
 });
 
 interpose!(timerfd_settime(timer: c_int, flags: c_int, times: *const [Time; 2], old: *mut c_void) -> c_int, |next| {

@@ -11,7 +11,8 @@ use std::process::Command;
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_language::{Allowance, BuildContext, LanguageError, tool};
+use cargo_metadata::Edition;
+use mutare_language::{Allowance, BuildContext, LanguageError, Shortcut, tool};
 use mutare_rust_harness::{BUILD_TREE, BuildRecord};
 use mutare_sandbox::{
     Accesses, Captured, Conditions, Deadlocks, Finished, JobDir, Limits, Links, Overlay,
@@ -22,8 +23,8 @@ use mutare_schema::RelPath;
 pub(super) use self::compiler::CargoCompiler;
 pub(super) use self::outcome::CargoBuild;
 use super::tools::{DebugInfo, Tools};
-use super::workspace::{Members, Selection, TestTool};
-use super::wrappers;
+use super::workspace::{Ignored, Members, Selection, TestTool};
+use super::{linked_code, wrappers};
 
 pub(super) struct Builder {
     pub(super) context: BuildContext,
@@ -95,6 +96,25 @@ impl Builder {
             dir.process_group(&self.context.test_supervisor, &[&self.context.state])?;
         self.dir = Some(dir);
         Ok(())
+    }
+
+    /// Unless there are none to merge, or that may change what they do.
+    pub(super) fn merge_the_doctests_of(&mut self, CargoBuild { artifacts, .. }: &CargoBuild) {
+        let local = || artifacts.local_artifacts.iter();
+        let built = local().flat_map(|it| &it.filenames).chain(&artifacts.dependencies);
+        let mut libraries = built.filter(|it| it.extension() == Some("rlib"));
+        if self.context.shortcuts.has(Shortcut::MergedDoctests)
+            && local().any(|it| it.target.doctest && it.target.edition < Edition::E2024)
+            // rustdoc merges an ignored doctest as one that does nothing.
+            && self.selection.test_arguments().ignored() == Ignored::LeftOut
+        {
+            match libraries.find(|it| linked_code::may_act_uncalled(it.as_std_path())) {
+                Some(it) => tracing::debug!(
+                    "each doctest is compiled on its own, since {it} may act on all"
+                ),
+                None => self.doctests = DoctestBuild::Merged,
+            }
+        }
     }
 
     /// Makes the next build compile every mutated file, and so run each build script that has one.

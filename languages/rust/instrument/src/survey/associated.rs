@@ -6,7 +6,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, ExprPath, Token};
 
 use super::mentions::{Mentions, qualified_names};
-use super::{Constant, File, Form};
+use super::{Constant, File, Form, Users};
 use crate::syntax::{Span, attributes, is_among, last_name, token_span};
 
 /// They do not read their arguments as text.
@@ -47,16 +47,23 @@ pub(super) fn fix_those_named_elsewhere(files: &mut [File], sources: &dyn Source
         }
         _ => Vec::new(),
     };
-    let constants = files.iter().flat_map(|file| &file.constants);
-    let mut mentions = Mentions::of(constants.flat_map(paths), sources);
+    let constants = || files.iter().flat_map(|file| &file.constants);
+    let associated = constants().filter(|it| matches!(it.form, Form::Associated(_)));
+    let names = associated.map(|it| it.name.clone());
+    let mut mentions = Mentions::of(constants().flat_map(paths).chain(names), sources);
+    constants().for_each(|it| mentions.explain(&it.name));
     for file in files.iter() {
-        for path in &file.path_uses {
-            qualified_names(file.text(path.span)).for_each(|it| mentions.explain(it));
+        for PathUse { span, name, .. } in &file.path_uses {
+            qualified_names(file.text(*span)).chain([&**name]).for_each(|it| mentions.explain(it));
         }
     }
     for constant in files.iter_mut().flat_map(|file| &mut file.constants) {
         if !paths(constant).iter().all(|it| mentions.are_explained(it)) {
             constant.form = Form::Fixed;
+        } else if let Form::Associated(value) = &mut constant.form
+            && mentions.are_explained(&constant.name)
+        {
+            value.users = Users::InTheBuild;
         }
     }
 }

@@ -176,11 +176,7 @@ impl Form {
         condition: usize,
         moved: &BTreeSet<String>,
     ) -> Self {
-        if is_deprecated(&it.attrs)
-            || !may_be_copied(&it.ty, moved)
-            || !is_spelled_out(&it.ty)
-            || may_not_end(&it.expr)
-        {
+        if !may_be_copied(&it.ty, moved) || !is_spelled_out(&it.ty) || may_not_end(&it.expr) {
             return Self::Fixed;
         }
         Self::Associated(Value {
@@ -190,7 +186,7 @@ impl Form {
             written_type: token_span(&it.ty),
             is_scalar: false,
             is_static: false,
-            users: Users::Unlisted,
+            users: Users::Anywhere,
             may_fail: table::may_fail(&it.expr),
         })
     }

@@ -5,6 +5,7 @@ use mutare_schema::Ordinal;
 
 use super::Renderer;
 use super::splice::{Layer, Origin, Text};
+use crate::compiler::AT_START;
 use crate::metamutant::constant_graph::{MAX_TURN, Turn};
 use crate::survey::{Constant, Table, Value};
 use crate::syntax::{Change, Span};
@@ -38,7 +39,7 @@ pub(super) fn call_at(stage: Stage, function: &str) -> String {
         " const _: () = {{ #[used] \
          #[cfg_attr(target_vendor = \"apple\", unsafe(link_section = \"__DATA,__mod_init_func\"))] \
          #[cfg_attr(not(target_vendor = \"apple\"), unsafe(link_section = \".init_array.{priority:05}\"))] \
-         static __MUTARE_START: extern \"C\" fn() = {function}; }};",
+         static {AT_START}: extern \"C\" fn() = {function}; }};",
     )
 }
 

@@ -14,7 +14,7 @@ use crate::metamutant::constant_graph::ConstantGraph;
 use crate::metamutant::diagnose::{Findings, marked_text};
 use crate::metamutant::render::GETTER;
 use crate::metamutant::thawed::Thawed;
-use crate::survey::{Catalog, ConstantId, Form};
+use crate::survey::{Catalog, Constant, ConstantId, Form, Users};
 use crate::syntax::words;
 
 /// A call that is not allowed in constant code.
@@ -87,7 +87,13 @@ impl<'a> Thaw<'a> {
         let values = catalog.constants().filter(|(_, it)| !it.is_a_function());
         let mut needed: Vec<_> = values.flat_map(|(id, _)| thaw.needed_for(id, kept)).collect();
         match &kept.doctests {
-            DoctestConstants::NamedIn(error) => needed.extend(thaw.graph.named_in(error)),
+            DoctestConstants::NamedIn(code) if code.is_empty() => {}
+            DoctestConstants::NamedIn(code) => {
+                needed.extend(thaw.graph.named_in(code));
+                // A test that expects an error would take that of a missed use for its own.
+                let may_be_missed = |it: &Constant| matches!(it.form, Form::Associated(value) if value.users == Users::Anywhere);
+                needed.extend(catalog.constants().filter(|it| may_be_missed(it.1)).map(|it| it.0));
+            }
             DoctestConstants::Everything => needed.extend(thaw.members.keys()),
         }
         thaw.freeze(needed);
