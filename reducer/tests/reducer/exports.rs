@@ -32,8 +32,8 @@ fn formats_have_the_names_that_pipelines_use() {
 
 #[test]
 fn sarif_keeps_to_githubs_limit_and_says_what_it_leaves_out() {
-    let sarif = view(Format::Sarif, &all(25_001, Survived));
-    assert_eq!(sarif.matches(r#""ruleId""#).count(), 25_000);
+    let sarif = view(Format::Sarif, &all(5_001, Survived));
+    assert_eq!(sarif.matches(r#""ruleId""#).count(), 5_000);
     let note = r#"{"level":"warning","message":{"text":"report.json has 1 more."}}"#;
     assert!(sarif.contains(note));
 }

@@ -23,7 +23,8 @@ pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "FNF:{all}\nFNH:{hit}")?;
 
         for (number, line) in &file.lines {
-            let untaken = if line.branches.contains(&true) { "0" } else { "-" };
+            // genhtml refuses a line that is hit while none of its branches was come to.
+            let untaken = if line.is_hit { "0" } else { "-" };
             for (branch, &is_taken) in line.branches.iter().enumerate() {
                 writeln!(out, "BRDA:{number},0,{branch},{}", if is_taken { "1" } else { untaken })?;
             }

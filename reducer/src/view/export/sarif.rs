@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::ViewInput;
 use super::words::{finding, score};
 
-/// GitHub refuses a file with more.
-const MOST_RESULTS: usize = 25_000;
+/// GitHub keeps no more of a run.
+const MOST_RESULTS: usize = 5_000;
 const IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 const LIMITS: &str = "Only mutants that survived or have no coverage are results. Other verdicts, \
@@ -104,8 +104,8 @@ fn result(input: &ViewInput, rule: &Rule, mutant: &Mutant) -> Value {
         "level": rule.level,
         "message": {"text": text},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region(mutant)}}],
-        // The only fingerprint that GitHub reads. Like an alert, an id outlives edits elsewhere.
-        "partialFingerprints": {"primaryLocationLineHash": mutant.id},
+        // GitHub has a fingerprint of its own, and its upload warns of any other under that name.
+        "partialFingerprints": {"mutantId/v1": mutant.id},
     })
 }
 
