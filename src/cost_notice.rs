@@ -2,11 +2,10 @@
 
 use mutare_coordinator::{CostlyItem, costly_items};
 use mutare_reducer::{count, one_line};
-use mutare_schema::{Map, Plan, Route};
+use mutare_schema::{Map, Plan};
 
 pub(crate) fn announce_costs(plan: &Plan, map: &Map) {
-    let tested =
-        || map.ordinals().filter(|it| !matches!(plan.routes[it.index()], Route::Settled(_)));
+    let tested = || map.ordinals().filter(|it| !plan.is_settled(*it));
     let (builds, all) = (tested().filter(|&it| plan.needs_a_build(it)).count(), tested().count());
     if (1..all).contains(&builds) {
         tracing::info!("a build is needed for {builds} of the {} to test", count(all, "mutant"));

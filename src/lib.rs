@@ -10,6 +10,7 @@ mod error;
 mod options;
 mod out_folder;
 mod output;
+mod process_one;
 mod project;
 mod reproduce;
 mod retry;
@@ -33,7 +34,7 @@ const LANGUAGES: mutare_checkout::Languages =
     &[mutare_rust::RUST, mutare_elixir::ELIXIR, mutare_text::TEXT];
 
 pub fn mutare() -> ExitCode {
-    if let Some(code) = mutare_rust::run_as_a_wrapper() {
+    if let Some(code) = mutare_rust::run_as_a_wrapper().or_else(process_one::reap_for_a_child) {
         return code;
     }
     let Mutare { command, verbosity } = Mutare::parse();
@@ -47,7 +48,7 @@ pub fn mutare_reduce() -> ExitCode {
 
 /// `cargo mutare` is `mutare run`, unless it is given another command.
 pub fn cargo_mutare() -> ExitCode {
-    if let Some(code) = mutare_rust::run_as_a_wrapper() {
+    if let Some(code) = mutare_rust::run_as_a_wrapper().or_else(process_one::reap_for_a_child) {
         return code;
     }
     let mut words = std::env::args_os().skip(1).peekable();

@@ -9,7 +9,7 @@ use std::time::Duration;
 use camino::Utf8PathBuf;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args};
-use mutare_checkout::Host;
+use mutare_checkout::{BuildUse, Host};
 use mutare_language::{Engine, Isolation, Shortcut, Shortcuts, Workers};
 use mutare_sandbox::{Confinement, DEFAULT_OUT, LockedOut, SandboxLocation, Snapshot, UserId};
 use mutare_schema::{ChangedLines, Demands, Ratio, RunId};
@@ -183,7 +183,21 @@ impl Machine {
         let (sandbox_location, shortcuts) =
             (self.sandbox_location(), Shortcuts::without(&self.without));
         let (engine, jobs) = (Engine::Fastest, self.jobs());
-        Ok(Host { sandbox_location, confinement, isolation, engine, shortcuts, jobs, workers })
+        Ok(Host {
+            sandbox_location,
+            confinement,
+            isolation,
+            engine,
+            shortcuts,
+            jobs,
+            workers,
+            build_use: BuildUse::Here,
+        })
+    }
+
+    /// The same machine, with a throwaway sandbox.
+    pub(crate) fn keeping_nothing(&self) -> Self {
+        Self { sandbox: None, fresh: true, ..self.clone() }
     }
 
     pub(crate) fn keeps_its_sandbox(&self) -> bool {

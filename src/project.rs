@@ -1,9 +1,9 @@
 //! From what was typed to a checkout and a plan, for the commands that measure.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_checkout::{Checkout, DetectedProject};
+use mutare_checkout::{Checkout, DetectedProject, Host};
 use mutare_coordinator::{EarlierRun, PlanError, Planned};
-use mutare_language::{BuildContext, Isolation, Shortcut, Workers};
+use mutare_language::{BuildContext, Isolation, Shortcut};
 use mutare_runner::Progress;
 use mutare_sandbox::Snapshot;
 use mutare_schema::{Exit, Policy};
@@ -41,7 +41,7 @@ impl Project {
             )));
         }
         // Only what mutare writes is left out, since the folder may hold the project's files too.
-        let names = || out_folder::written().chain(mutare_store::FOLDERS);
+        let names = || out_folder::written().chain(mutare_store::folders());
         let written = own.iter().flat_map(|folder| names().map(|name| folder.join(name)));
         // A log that is being written into the project is no part of it either, nor is the diff.
         let logs = ["/dev/stdout", "/dev/stderr"].map(Utf8PathBuf::from);
@@ -60,17 +60,8 @@ impl Project {
         Ok(Self { detected, snapshot, policy })
     }
 
-    pub(crate) fn check_out(
-        &self,
-        machine: &Machine,
-        workers: Workers,
-    ) -> Result<Checkout, CliError> {
-        let checkout = self.detected.check_out(
-            &self.snapshot,
-            &machine.host(workers)?,
-            self.policy.clone(),
-            None,
-        )?;
+    pub(crate) fn check_out(&self, host: &Host) -> Result<Checkout, CliError> {
+        let checkout = self.detected.check_out(&self.snapshot, host, self.policy.clone(), None)?;
         for skipped in &checkout.manifest.map.skipped {
             tracing::warn!("{} {}", skipped.file, skipped.reason);
         }
@@ -120,18 +111,21 @@ impl Project {
         })
     }
 
+    /// For a store inside the project.
+    pub(crate) fn keep_out_of_git(&self, store: &Store) -> Result<(), CliError> {
+        let is_inside = |it: &&Utf8Path| {
+            std::path::absolute(it).is_ok_and(|it| it.starts_with(self.detected.root()))
+        };
+        folder_of(store).filter(is_inside).map_or(Ok(()), out_folder::create_ignored)
+    }
+
     pub(crate) fn publish(
         &self,
         checkout: &Checkout,
         Planned { plan, record, .. }: &Planned,
         store: &Store,
     ) -> Result<(), CliError> {
-        if let Some(folder) = folder_of(store)
-            && std::path::absolute(folder)
-                .is_ok_and(|folder| folder.starts_with(self.detected.root()))
-        {
-            out_folder::create_ignored(folder)?;
-        }
+        self.keep_out_of_git(store)?;
         if let Some(record) = record {
             if !record.notes.reused.is_empty() || !record.notes.again.is_empty() {
                 store.put_notes(&record.notes)?;

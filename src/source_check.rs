@@ -10,9 +10,9 @@ use mutare_schema::{Manifest, RelPath};
 /// Where dependencies are installed. These are in no artifact, even if git tracks them.
 const INSTALLED: [&str; 6] = ["node_modules", "deps", "_build", ".venv", "venv", "env"];
 
-/// The current folder or the nearest above it that has most of the run's files, in any version.
-pub(crate) fn checkout_around(manifest: &Manifest) -> Option<Utf8PathBuf> {
-    let here = Utf8PathBuf::try_from(std::env::current_dir().ok()?).ok()?;
+/// `start` or the nearest folder above it that has most of the run's files, in any version.
+pub(crate) fn checkout_around(start: &Utf8Path, manifest: &Manifest) -> Option<Utf8PathBuf> {
+    let here = start.canonicalize_utf8().ok()?;
     let files = &manifest.artifact.files;
     let has_most = |folder: &&Utf8Path| {
         2 * files.iter().filter(|file| folder.join(file.path.as_str()).exists()).count()

@@ -1,32 +1,16 @@
 //! A project on this machine, and the manifest that describes it.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_language::{
-    BuildContext, ChosenBy, Engine, Inputs, Isolation, Language, Program, Project, ProjectPaths,
-    Shortcuts, Workers,
-};
-use mutare_sandbox::{
-    Confinement, Sandbox, SandboxError, SandboxLocation, Snapshot, SnapshotOptions, Supervisor,
-    TestSupervisor,
-};
+use mutare_language::{BuildContext, ChosenBy, Inputs, Language, Program, Project, ProjectPaths};
+use mutare_sandbox::{Sandbox, Snapshot, SnapshotOptions, Supervisor};
 use mutare_schema::{
-    Artifact, BuildOptions, Identities, LockFile, MAX_MUTANTS, Manifest, Map, Policy, RelPath,
+    Artifact, BuildOptions, GitUse, Identities, LockFile, MAX_MUTANTS, Manifest, Map, Policy,
+    RelPath,
 };
 
 use crate::filter::Skips;
 use crate::sources::SnapshotSources;
-use crate::{CheckoutError, permissions};
-
-/// Where and how a machine runs a project's tests.
-pub struct Host {
-    pub sandbox_location: SandboxLocation,
-    pub confinement: Confinement,
-    pub isolation: Isolation,
-    pub engine: Engine,
-    pub shortcuts: Shortcuts,
-    pub jobs: usize,
-    pub workers: Workers,
-}
+use crate::{CheckoutError, Host, context};
 
 /// The languages, in the order in which they are tried on a project.
 pub type Languages = &'static [Language];
@@ -54,12 +38,10 @@ pub struct Checkout {
     /// The root of the user's own copy.
     pub root: Utf8PathBuf,
     pub ignored: Vec<RelPath>,
+    pub git: GitUse,
 }
 
 impl DetectedProject {
-    /// The key of the confinement level in a toolchain.
-    pub const CONFINEMENT: &str = "confinement";
-
     /// The nearest project at or above `dir`, or `dir` itself if the options hold commands.
     pub fn find(
         languages: Languages,
@@ -149,31 +131,17 @@ impl DetectedProject {
         policy: Policy,
         settled: Option<&LockFile>,
     ) -> Result<Checkout, CheckoutError> {
-        let with_git = self.project.may_ask_git().then(|| snapshot.with_repository());
+        let git = if self.project.may_ask_git() { GitUse::Possible } else { GitUse::None };
+        let with_git = (git == GitUse::Possible).then(|| snapshot.with_repository());
         let snapshot = with_git.as_ref().unwrap_or(snapshot);
-        let sandbox = Sandbox::open(&host.sandbox_location, snapshot)?;
-        self.supervisor.pass_on(&policy.pass_env);
-        let withheld = Vec::from_iter(self.supervisor.withheld()).join(", ");
-        if !withheld.is_empty() {
-            tracing::info!("builds and tests do not get {withheld}, unless `pass_env` names them");
-        }
-        let (writable, folder) =
-            (permissions::writable(&policy, self.root())?, sandbox.state_dir("preload")?);
-        let test_supervisor =
-            TestSupervisor::new(&self.supervisor, host.confinement, writable, folder.clone())
-                .map_err(|source| SandboxError::Io { path: folder, source })?;
-        let mut context = BuildContext {
-            mirror: sandbox.mirror(snapshot)?,
-            state: sandbox.checked_state_dir(self.language.name)?,
-            test_supervisor,
-            supervisor: self.supervisor.clone(),
-            isolation: host.isolation,
-            engine: host.engine,
-            shortcuts: host.shortcuts.clone(),
-            jobs: host.jobs,
-            workers: host.workers,
-        };
-        context.mirror.recall_opened(&context.state);
+        let (sandbox, mut context) = context::open(
+            self.language,
+            self.project.options(),
+            snapshot,
+            host,
+            &policy,
+            &self.supervisor,
+        )?;
         let (program, skips) = self.survey_in(context.mirror.root(), snapshot, &policy)?;
         skips.warn_of_refused();
         let (lock, mut toolchain) = self.project.resolve(&context, settled)?;
@@ -181,9 +149,7 @@ impl DetectedProject {
             context.mirror.add(&lock.path, lock.text.as_bytes())?;
         }
 
-        toolchain.insert(Self::CONFINEMENT.to_owned(), host.confinement.to_string());
-        let behind_links = snapshot.digest_behind_links()?;
-        toolchain.extend(behind_links.map(|it| ("files behind links".to_owned(), it.short())));
+        toolchain.extend(context::toolchain(snapshot, host)?);
         let artifact = Artifact {
             lock,
             files: snapshot.files().to_vec(),
@@ -198,6 +164,6 @@ impl DetectedProject {
         let identities = manifest.identities();
         let (mirror, paths) = (context.mirror.clone(), self.project_paths().clone());
         let inputs = Inputs::new(mirror, paths, self.language);
-        Ok(Checkout { manifest, identities, sandbox, context, program, inputs, root, ignored })
+        Ok(Checkout { manifest, identities, sandbox, context, program, inputs, root, ignored, git })
     }
 }

@@ -1,6 +1,8 @@
 //! A build whose tests all pass.
 
+use std::cell::Cell;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use mutare_checkout::Checkout;
 use mutare_language::parts::Fits;
@@ -18,6 +20,8 @@ pub(crate) struct Baseline<'a> {
     pub(crate) reuse: Option<&'a Reuse<'a>>,
     pub(crate) jobs: usize,
     pub(crate) progress: &'a dyn Progress,
+    /// Of the slowest build.
+    pub(crate) build_time: Cell<Duration>,
 }
 
 impl Baseline<'_> {
@@ -77,7 +81,9 @@ impl Baseline<'_> {
     fn build(&self, context: &BuildContext, layout: LayoutChoice) -> Result<JobPool, PlanError> {
         let Checkout { manifest, program, .. } = self.checkout;
         self.progress.phase("Building", None);
+        let started = Instant::now();
         let mut pool = JobPool::open(program.build(context, &manifest.policy, layout)?, self.jobs)?;
+        self.build_time.set(self.build_time.get().max(started.elapsed()));
         pool.recorder = self.reuse.map(|it| Arc::clone(&it.recorder));
         Ok(pool)
     }

@@ -9,6 +9,8 @@ use mutare_schema::{Map, Ordinal, Plan, RelPath, Route};
 pub(crate) const LONGEST_MICROS: u64 = 86_400_000_000;
 /// A rough price for a mutant that is a plain edit, good enough to deal edits out evenly.
 const MICROS_A_BUILD: u64 = 1_000_000;
+/// About this many edits are built in the time of a whole build.
+const EDITS_A_BUILD: u64 = 10;
 /// A shorter run is over before anyone could act on its costs.
 const NOTICEABLE_MICROS: u64 = 30_000_000;
 const FEW_ITEMS: usize = 5;
@@ -51,10 +53,12 @@ pub(crate) fn estimates(plan: &Plan) -> Vec<u64> {
         micros().min().unwrap_or(0).saturating_mul(3).saturating_add(all / 4)
     });
     let of_reach: Vec<u64> = of_reach.collect();
+    let of_an_edit =
+        (plan.build.unwrap_or(0) / EDITS_A_BUILD).clamp(MICROS_A_BUILD, LONGEST_MICROS);
     let of_route = |(mutant, route): (Ordinal, &Route)| match route {
         Route::Settled(_) => 1,
         Route::Tests(reach) | Route::KillOnly(reach) => {
-            let build = if plan.needs_a_build(mutant) { MICROS_A_BUILD } else { 0 };
+            let build = if plan.needs_a_build(mutant) { of_an_edit } else { 0 };
             of_reach[reach.index()].clamp(1, LONGEST_MICROS) + build
         }
     };

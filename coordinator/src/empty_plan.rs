@@ -13,6 +13,7 @@ pub(crate) fn plan_without_building(checkout: &Checkout) -> Option<Plan> {
     Some(Plan {
         alike: Vec::new(),
         run: checkout.identities.run,
+        build: None,
         leads: Vec::new(),
         reach: Vec::new(),
         tests: Vec::new(),

@@ -2,6 +2,7 @@
 
 use mutare_language::LanguageError;
 use mutare_schema::Exit;
+use mutare_store::StoreError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PlanError {
@@ -11,6 +12,12 @@ pub enum PlanError {
     RedBaseline { test: String, how: String, output: String },
     #[error("switching a mutant on had no effect on `{0}`, which reaches it")]
     SwitchIsDead(String),
+    #[error(
+        "{place} holds the value of {name}, and the bundle would publish it; unset the variable for the planner, or plan without --bundle"
+    )]
+    SecretInBundle { name: String, place: String },
+    #[error(transparent)]
+    Store(#[from] StoreError),
     #[error(transparent)]
     Language(#[from] LanguageError),
 }
@@ -20,6 +27,8 @@ impl PlanError {
         match self {
             Self::NoTests | Self::RedBaseline { .. } => Exit::Baseline,
             Self::SwitchIsDead(_) => Exit::Machine,
+            Self::SecretInBundle { .. } => Exit::Usage,
+            Self::Store(error) => error.exit(),
             Self::Language(error) => error.exit(),
         }
     }

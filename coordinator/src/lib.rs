@@ -2,6 +2,7 @@
 
 mod access_warnings;
 mod baseline;
+mod bundling;
 mod costs;
 mod empty_plan;
 mod error;
@@ -15,6 +16,7 @@ mod scouting;
 mod sharding;
 mod sharing;
 
+pub use bundling::publish_bundle;
 pub use costs::{CostlyItem, costly_items};
 pub use error::PlanError;
 pub use planning::{Planned, plan};

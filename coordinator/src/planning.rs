@@ -1,5 +1,8 @@
 //! One build and one probe, made into a plan.
 
+use std::cell::Cell;
+use std::time::Duration;
+
 use mutare_checkout::Checkout;
 use mutare_language::Shortcut;
 use mutare_runner::{JobPool, Progress};
@@ -17,12 +20,13 @@ pub struct Planned {
     pub pool: Option<JobPool>,
     /// `None` if the run leaves no evidence.
     pub record: Option<PlanRecord>,
+    pub build_time: Duration,
 }
 
 impl Planned {
     /// For a plan that was made before, or that takes no build.
     pub fn of(plan: Plan) -> Self {
-        Self { plan, pool: None, record: None }
+        Self { plan, pool: None, record: None, build_time: Duration::ZERO }
     }
 }
 
@@ -40,9 +44,10 @@ pub fn plan(
     let reuse = earlier.map(|earlier| Reuse::new(checkout, earlier));
     let reuse = reuse.as_ref();
     if let Some((plan, record)) = reuse.and_then(Reuse::without_building) {
-        return Ok(Planned { plan, pool: None, record: Some(record) });
+        return Ok(Planned { record: Some(record), ..Planned::of(plan) });
     }
-    let (pool, mut probe) = Baseline { checkout, reuse, jobs, progress }.establish()?;
+    let baseline = Baseline { checkout, reuse, jobs, progress, build_time: Cell::default() };
+    let (pool, mut probe) = baseline.establish()?;
     for probed in &mut probe.tests {
         probed.test.trace = probed.test.trace.filter(|_| !probed.test.varies);
         probed.trace.alike.retain(|_| checkout.context.shortcuts.has(Shortcut::SameValues));
@@ -53,6 +58,7 @@ pub fn plan(
     let Routing { routes, reach, alike } = routing::route(&pool.output, &probe, map.mutants.len());
     let mut plan = Plan {
         run: checkout.identities.run,
+        build: None,
         leads: Vec::new(),
         tests: probe.tests.iter().map(|probed| probed.test.clone()).collect(),
         alike,
@@ -63,5 +69,5 @@ pub fn plan(
         layout: pool.output.layout.clone(),
     };
     let record = reuse.map(|it| it.apply(&mut plan, &pool.output, &probe.tests));
-    Ok(Planned { plan, pool: Some(pool), record })
+    Ok(Planned { plan, pool: Some(pool), record, build_time: baseline.build_time.get() })
 }

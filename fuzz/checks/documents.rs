@@ -6,8 +6,8 @@ use std::io::sink;
 
 use mutare_reducer::{self as reducer, Comparison, Format, Reducer, RunStatus, ViewInput};
 use mutare_schema::{
-    Document, Evidence, Kind, Manifest, Notes, Partial, Plan, RelPath, Report, Shard, inspect,
-    samples,
+    Bundle, Document, Evidence, Kind, Manifest, Notes, Partial, Plan, RelPath, Report, Shard,
+    inspect, samples,
 };
 
 const DIGEST_BYTES: usize = 32;
@@ -24,6 +24,7 @@ pub(crate) fn check(bytes: &[u8]) {
         Ok(Kind::Partial) => accepted::<Partial>(bytes).map(|_| reduce(&[bytes])),
         Ok(Kind::Notes) => accepted::<Notes>(bytes).map(drop),
         Ok(Kind::Evidence) => accepted::<Evidence>(bytes).map(drop),
+        Ok(Kind::Bundle) => accepted::<Bundle>(bytes).map(drop),
         Ok(Kind::Report) => accepted(bytes).as_ref().map(render),
         Err(_) => None,
     };

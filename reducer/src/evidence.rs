@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use mutare_schema::{
-    Artifact, Digest, Document, DocumentError, Evidence, FieldError, Identities, Kind, Manifest,
-    Notes, Partial, Plan, RunId,
+    Artifact, Bundle, Digest, Document, DocumentError, Evidence, FieldError, Identities, Kind,
+    Manifest, Notes, Partial, Plan, RunId,
 };
 
 use crate::named::Named;
@@ -95,6 +95,7 @@ impl Reducer {
             Kind::Plan => Plan::decode(bytes).map(Content::Plan),
             Kind::Notes => Notes::decode(bytes).map(|_| Content::Notes),
             Kind::Evidence => Evidence::decode(bytes).map(|_| Content::Notes),
+            Kind::Bundle => Bundle::decode(bytes).map(|_| Content::Notes),
             // A report is refused here, as a document of the wrong kind.
             Kind::Partial | Kind::Report => {
                 let mut partial = Partial::decode(bytes)?;

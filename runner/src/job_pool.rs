@@ -1,7 +1,6 @@
 //! Jobs that run tests side by side, and make way for a test that must run alone.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mutare_language::{
     Allowance, Build, BuildOutput, LanguageError, Outcome, Runner, SharedHits, Status, Suite,
@@ -11,7 +10,7 @@ use mutare_sandbox::Log;
 use mutare_schema::Concurrency;
 use parking_lot::{Mutex, RwLock};
 
-use crate::Recorder;
+use crate::{Recorder, in_parallel};
 
 /// A pool lasts from a build to the end of the run, as do its jobs' folders, servers and VMs.
 pub struct JobPool {
@@ -51,28 +50,7 @@ impl JobPool {
         items: &[I],
         work: impl Fn(&mut dyn Runner, &I) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
-        let next = AtomicUsize::new(0);
-        let job = |runner: &Mutex<Box<dyn Runner>>| {
-            let mut runner = runner.lock();
-            let taken = std::iter::from_fn(|| {
-                let index = next.fetch_add(1, Ordering::Relaxed);
-                Some((index, items.get(index)?))
-            });
-            let results = taken.map(|(index, item)| Ok((index, work(runner.as_mut(), item)?)));
-            results
-                .collect::<Result<Vec<_>, E>>()
-                .inspect_err(|_| next.store(items.len(), Ordering::Relaxed))
-        };
-        let mut by_job: Vec<_> = self.runners.iter().map(|_| Ok(Vec::new())).collect();
-        std::thread::scope(|scope| {
-            for (runner, done) in self.runners.iter().zip(&mut by_job) {
-                scope.spawn(|| *done = job(runner));
-            }
-        });
-        let by_job = by_job.into_iter().collect::<Result<Vec<_>, E>>()?;
-        let mut results: Vec<_> = by_job.into_iter().flatten().collect();
-        results.sort_by_key(|(index, _)| *index);
-        Ok(results.into_iter().map(|(_, result)| result).collect())
+        in_parallel(self.runners.iter(), items, |runner, item| work(runner.lock().as_mut(), item))
     }
 
     /// Also gives the concurrency that the test needs: `Alone` if it wrote to shared files.

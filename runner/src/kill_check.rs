@@ -36,6 +36,8 @@ pub struct KillCheck<'a> {
 pub enum ProbeOrigin {
     Own,
     Foreign,
+    /// Foreign, as is the build. What cannot be done with that is left for a worker that builds.
+    Bundled,
 }
 
 /// A test that a verdict rests on, and how far it was trusted then.
@@ -113,10 +115,11 @@ impl<'a> KillCheck<'a> {
     ) -> Result<Judgement, LanguageError> {
         let (test, trust) = (&self.tests[index.index()], &self.trust[index.index()]);
         let mut matches_the_probe = trust.matches_the_probe.lock();
-        if !*matches_the_probe {
-            machine_check::compare(self.pool, runner, test, trust, &self.budgets)?;
-            *matches_the_probe = true;
-        }
+        let compared = match &*matches_the_probe {
+            Some(known) => known.clone(),
+            None => machine_check::compare(self.pool, runner, test, trust, &self.budgets)?,
+        };
+        matches_the_probe.insert(compared).clone().map_err(LanguageError::TestDiffers)?;
         drop(matches_the_probe);
         let concurrency = trust.concurrency();
         let mut runs =

@@ -11,7 +11,7 @@ use crate::trust::Trust;
 /// Enough to tell a test that varies from one that is different here.
 const RUNS: usize = 8;
 
-/// Runs the test unmutated, and fails if it does not do what it did for the planner. A test that
+/// Runs the test unmutated, and says how it does not do what it did for the planner. A test that
 /// skips here, for want of a variable or a service, would pass with every mutant.
 pub(crate) fn compare(
     pool: &JobPool,
@@ -19,10 +19,10 @@ pub(crate) fn compare(
     test: &ProbedTest,
     trust: &Trust,
     budgets: &Budgets,
-) -> Result<(), LanguageError> {
+) -> Result<Result<(), String>, LanguageError> {
     let mut allowance = Allowance { steps: u64::MAX, ..Allowance::for_test(test, budgets) };
     allowance.conditions.log = if test.fixed == Fixed::Nothing { Log::Off } else { Log::Full };
-    let mismatch = |what: String| LanguageError::TestDiffers(format!("`{}` {what}", test.name));
+    let mismatch = |what: String| Ok(Err(format!("`{}` {what}", test.name)));
     let (mut seen, mut output) = (Vec::new(), String::new());
     for run in 0..RUNS {
         // Later runs are alone, so that no other test can cause a difference.
@@ -38,18 +38,18 @@ pub(crate) fn compare(
                 1 if pool.jobs() > 1 => trust.keep_alone(),
                 _ => trust.note_that_it_varies(),
             }
-            return Ok(());
+            return Ok(Ok(()));
         }
         seen.extend((run > 0).then_some((trace, lacking)));
         output = outcome.output;
     }
     if seen.iter().any(|it| *it != seen[0]) {
         trust.note_that_it_varies();
-        return Ok(());
+        return Ok(Ok(()));
     }
-    Err(mismatch(match seen[0] {
+    mismatch(match seen[0] {
         (Some(trace), Some(name)) if trace == test.trace => format!("reads the variable {name}, which the planner had and this machine lacks"),
         (Some(_), _) => "does not do here what it did for the planner; it may skip for want of a variable or a service".to_owned(),
         (None, _) => format!("passed for the planner, and fails here with no mutant on:\n{}", without_variables(output.trim())),
-    }))
+    })
 }

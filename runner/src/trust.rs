@@ -29,8 +29,9 @@ pub(crate) struct Trust {
     has_misbehaved: AtomicBool,
     erratic_mutants: Mutex<BTreeSet<Ordinal>>,
     passes: AtomicU32,
-    /// Whether the test was seen to do here what it did for the planner.
-    pub(crate) matches_the_probe: Mutex<bool>,
+    /// Whether the test does here what it did for the planner, or else how it differs. `None` until
+    /// that is tried.
+    pub(crate) matches_the_probe: Mutex<Option<Result<(), String>>>,
     /// Whether the test was run many times with no mutant on, after it did not behave.
     pub(crate) is_investigated: AtomicBool,
 }
@@ -43,7 +44,9 @@ impl Trust {
             has_misbehaved: AtomicBool::new(false),
             erratic_mutants: Mutex::default(),
             passes: AtomicU32::new(PROBED_PASSES),
-            matches_the_probe: Mutex::new(matches_the_probe || test.trace.is_none()),
+            matches_the_probe: Mutex::new(
+                (matches_the_probe || test.trace.is_none()).then_some(Ok(())),
+            ),
             is_investigated: AtomicBool::new(false),
         }
     }

@@ -1,12 +1,14 @@
 //! Steps on the file system that never follow a link at the end of a path.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, Metadata, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use camino::Utf8Path;
+use memchr::memmem;
 use mutare_schema::Digest;
 use rustix::fs::{Mode, OFlags};
 
@@ -115,4 +117,17 @@ fn open_up_all(folder: &Path) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// The positions in `texts` of those that the file holds.
+pub fn file_holds(path: &Path, texts: &[&str]) -> io::Result<BTreeSet<usize>> {
+    let overlap = texts.iter().map(|it| it.len()).max().unwrap_or(0);
+    let (mut file, mut chunk, mut found) = (File::open(path)?, Vec::new(), BTreeSet::new());
+    while found.len() < texts.len() && (&mut file).take(1 << 20).read_to_end(&mut chunk)? > 0 {
+        found.extend(
+            (0..texts.len()).filter(|&at| memmem::find(&chunk, texts[at].as_bytes()).is_some()),
+        );
+        chunk.drain(..chunk.len().saturating_sub(overlap));
+    }
+    Ok(found)
 }

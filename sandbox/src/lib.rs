@@ -4,6 +4,7 @@
 //! of them, and any number of working [`Tree`]s. A [`Supervisor`] hands out [`ProcessGroup`]s, whose
 //! children never outlive mutare.
 
+pub mod archive;
 mod children;
 mod copies;
 mod copy_folder;
@@ -29,7 +30,7 @@ pub use children::{
 };
 pub use copies::{Checkpoint, Checkpoints, Links, Mirror, Opened, Overlay, Reader, Tree};
 pub use copy_folder::copy_folder;
-pub use disk::{empty_folder, folder_stamp, is_empty};
+pub use disk::{empty_folder, file_holds, folder_stamp, is_empty};
 pub use folder_watch::FolderWatch;
 pub use host::spawn_untagged;
 pub use job_dir::JobDir;

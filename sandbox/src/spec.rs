@@ -84,6 +84,10 @@ impl TreeSpec {
         Ok(spec)
     }
 
+    pub(crate) fn empty() -> Self {
+        Self { nest: Utf8PathBuf::new(), nodes: BTreeMap::new() }
+    }
+
     pub(crate) fn nest(&self) -> &Utf8Path {
         &self.nest
     }
@@ -140,6 +144,19 @@ impl TreeSpec {
             self.nodes.insert(Utf8PathBuf::new(), SpecEntry::Folder { mode: NEW_FOLDER });
             self.nest = lowered(&self.nest);
         }
+    }
+
+    /// The same files below another way down to the root. What would climb out of that is left out.
+    pub(crate) fn nested_in(&self, nest: &Utf8Path) -> Self {
+        let folder = |key: &Utf8Path| (key.to_owned(), SpecEntry::Folder { mode: NEW_FOLDER });
+        let mut spec =
+            Self { nest: nest.to_owned(), nodes: nest.ancestors().map(folder).collect() };
+        for (old, node) in self.nodes.iter().filter(|(key, _)| !self.nest.starts_with(key)) {
+            if let Ok(key) = spec.key(&paths::relative(&self.nest, old)) {
+                spec.offer(&key, node.clone());
+            }
+        }
+        spec
     }
 
     /// The paths at which the two specs differ.

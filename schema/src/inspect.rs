@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::{
-    Document, DocumentError, Evidence, FORMAT, Kind, Manifest, Notes, Partial, Plan, Report,
+    Bundle, Document, DocumentError, Evidence, FORMAT, Kind, Manifest, Notes, Partial, Plan, Report,
 };
 
 /// Checks a document of any kind, and renders it as indented JSON.
@@ -15,6 +15,7 @@ pub fn inspect(bytes: &[u8]) -> Result<String, DocumentError> {
         Kind::Plan => render(kind, Plan::decode(bytes)?),
         Kind::Notes => render(kind, Notes::decode(bytes)?),
         Kind::Evidence => render(kind, Evidence::decode(bytes)?),
+        Kind::Bundle => render(kind, Bundle::decode(bytes)?),
         Kind::Report => render(kind, Report::decode(bytes)?),
         Kind::Partial => {
             let mut partial = Partial::decode(bytes)?;

@@ -11,6 +11,7 @@ pub enum Kind {
     Partial,
     Notes,
     Evidence,
+    Bundle,
     Report,
 }
 
@@ -23,7 +24,7 @@ impl Kind {
     pub fn max_bytes(self) -> u64 {
         match self {
             Self::Manifest | Self::Report => 1 << 30,
-            Self::Plan | Self::Partial | Self::Notes | Self::Evidence => 256 << 20,
+            Self::Plan | Self::Partial | Self::Notes | Self::Evidence | Self::Bundle => 256 << 20,
         }
     }
 }

@@ -3,6 +3,7 @@
 //! Struct fields are declared in canonical key order (shorter names first, then alphabetical), so
 //! that serialising a struct yields canonical bytes with no tree to sort.
 
+mod bundle;
 mod canonical;
 mod coverage;
 mod digest;
@@ -35,6 +36,7 @@ mod skipped;
 mod tests;
 mod verdict;
 
+pub use bundle::{Archive, Bundle, GitUse};
 pub use coverage::{
     Condition, Coverage, Decision, Dimension, Evaluation, Next, Place, Point, Routine, Sighting,
     Tally, Witness,

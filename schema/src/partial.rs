@@ -32,7 +32,8 @@ pub struct Partial {
 }
 
 impl Partial {
-    /// `manifest_document` is the encoded manifest. It is left out when it is large.
+    /// `manifest_document` is the encoded manifest. Only the partial with a run's first attempt
+    /// holds it, so that a run's partials are enough to reduce it, and none repeats it.
     pub fn new(
         identities: Identities,
         shard: Shard,
@@ -40,7 +41,8 @@ impl Partial {
         verdicts: BTreeMap<Ordinal, Verdict>,
         manifest_document: &[u8],
     ) -> Self {
-        let fits = manifest_document.len() <= MAX_EMBEDDED_BYTES;
+        let is_first = verdicts.keys().next().map_or(shard.index() == 1, |it| *it == Ordinal(0));
+        let fits = is_first && manifest_document.len() <= MAX_EMBEDDED_BYTES;
         Self {
             flaky: BTreeSet::new(),
             shard,

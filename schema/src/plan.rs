@@ -19,6 +19,9 @@ pub struct Plan {
     /// original's values wherever they evaluate it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub alike: Vec<(Ordinal, u32)>,
+    /// For a plan with a bundle: the microseconds that building took.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub build: Option<u64>,
     /// What scouting showed, in the order of the mutants.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub leads: Vec<ScoutResult>,
@@ -36,9 +39,13 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// For a mutant that has tests to run: whether it is a plain edit that needs a build first.
+    /// Whether the mutant has tests to run, and is a plain edit that must be built first.
     pub fn needs_a_build(&self, mutant: Ordinal) -> bool {
-        self.layout.absent.contains(&mutant)
+        !self.is_settled(mutant) && self.layout.absent.contains(&mutant)
+    }
+
+    pub fn is_settled(&self, mutant: Ordinal) -> bool {
+        matches!(self.routes[mutant.index()], Route::Settled(_))
     }
 
     pub fn id(&self) -> PlanId {
@@ -83,7 +90,15 @@ impl Document for Plan {
             Feature::Coverage.when(!self.points.is_empty() || !self.layout.unprobed.is_empty());
         let alike = Feature::Alike.when(!self.alike.is_empty());
         let traces = Feature::Traces.when(self.tests.iter().any(ProbedTest::is_extended));
-        [alike, coverage, Feature::Leads.when(!self.leads.is_empty()), policy, traces].concat()
+        [
+            alike,
+            Feature::Bundle.when(self.build.is_some()),
+            coverage,
+            Feature::Leads.when(!self.leads.is_empty()),
+            policy,
+            traces,
+        ]
+        .concat()
     }
 
     fn validate(&self) -> Result<(), FieldError> {

@@ -130,3 +130,14 @@ impl Totals {
         Ratio::new(self.killed, self.killed.checked_add(self.survived)?)
     }
 }
+
+impl std::ops::AddAssign for Totals {
+    fn add_assign(&mut self, other: Self) {
+        self.killed += other.killed;
+        self.excluded += other.excluded;
+        self.survived += other.survived;
+        self.unviable += other.unviable;
+        self.unmeasured += other.unmeasured;
+        self.no_coverage += other.no_coverage;
+    }
+}

@@ -164,6 +164,7 @@ pub fn plan(manifest: &Manifest, shard_size: usize) -> Plan {
     Plan {
         run: manifest.identities().run,
         alike: Vec::new(),
+        build: None,
         leads: Vec::new(),
         reach: vec![vec![TestIndex(0), TestIndex(1)]],
         tests: vec![test("small", Concurrency::Any), test("port", Concurrency::Alone)],
@@ -231,4 +232,17 @@ pub fn evidence(manifest: &Manifest) -> Evidence {
 pub fn report(manifest: &Manifest) -> Report {
     Report::new(manifest.clone(), manifest.map.ordinals().map(verdict).collect())
         .with_points(sightings(&manifest.map))
+}
+
+pub fn bundle(plan: &Plan) -> Bundle {
+    let archive =
+        |name: &str| Archive { path: path(name), blobs: vec![Digest::of_content(name.as_bytes())] };
+    let archives = ["target/a", "target/a-b", "target/b/out"].map(archive).into();
+    Bundle {
+        git: GitUse::None,
+        run: plan.run,
+        nest: path("project"),
+        layout: plan.layout.digest(),
+        archives,
+    }
 }

@@ -2,6 +2,8 @@
 
 pub fn names_a_secret(variable: &str) -> bool {
     let name = variable.to_ascii_uppercase();
-    ["KEY", "PASSW", "_PASS", "_PWD", "SECRET", "TOKEN"].iter().any(|word| name.contains(word))
+    ["CONNECTION_STRING", "KEY", "PASSW", "_PASS", "_PWD", "SECRET", "TOKEN"]
+        .iter()
+        .any(|word| name.contains(word))
         && !name.ends_with("_FILE")
 }

@@ -6,10 +6,10 @@ use mutare_coordinator::Planned;
 use mutare_language::Engine;
 use mutare_language::Workers;
 use mutare_reducer::{Audit, count};
-use mutare_schema::{Exit, Ordinal, Plan, Report, Route, Sighting};
+use mutare_schema::{Exit, Ordinal, Plan, Report, Sighting};
 use mutare_worker::{check_out_matching, measure};
 
-use crate::config::Consent;
+use crate::config::{Consent, root_of};
 use crate::console::Console;
 use crate::error::CliError;
 use crate::options::{Machine, path};
@@ -64,7 +64,7 @@ fn audit_on(
 ) -> Result<Exit, CliError> {
     let manifest = &report.manifest;
     let supervisor = signals::supervisor()?;
-    arguments.consent.check(manifest, &arguments.dir, &supervisor)?;
+    arguments.consent.check(manifest, || root_of(manifest, &arguments.dir, &supervisor))?;
     let engine = if arguments.by_edit { Engine::PlainEdit } else { Engine::Fastest };
     let host = Host { engine, ..machine.host(Workers::One)? };
     let checkout = check_out_matching(LANGUAGES, manifest, &arguments.dir, &host, &supervisor)?;
@@ -80,7 +80,7 @@ fn audit_on(
     let verdicts = measure(manifest, &plan, pool.as_ref(), &chosen, console)?;
     console.clear();
 
-    let edited = chosen.iter().filter(|&&mutant| !is_settled(&plan, mutant)).count();
+    let edited = chosen.iter().filter(|&&mutant| !plan.is_settled(mutant)).count();
     let (run, all) = (report.identities.run.short(), report.verdicts.len());
     let extent = match sample {
         Some(size) if arguments.by_edit => format!(
@@ -99,14 +99,10 @@ fn audit_on(
     Ok(audit.exit())
 }
 
-fn is_settled(plan: &Plan, mutant: Ordinal) -> bool {
-    matches!(plan.routes[mutant.index()], Route::Settled(_))
-}
-
 /// What the build and the probe settle costs nothing more, so a sample is only of the rest.
 fn choose(plan: &Plan, sample: Option<u32>, seed: u64) -> Vec<Ordinal> {
     let (mut chosen, mut tested): (Vec<_>, Vec<_>) =
-        (0..plan.routes.len() as u32).map(Ordinal).partition(|&mutant| is_settled(plan, mutant));
+        (0..plan.routes.len() as u32).map(Ordinal).partition(|&mutant| plan.is_settled(mutant));
     if let Some(size) = sample {
         fastrand::Rng::with_seed(seed).shuffle(&mut tested);
         tested.truncate(size as usize);

@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use mutare_coordinator::{Planned, Shards, past_times, reshard, scout};
+use mutare_checkout::{BuildUse, Host};
+use mutare_coordinator::{Planned, Shards, past_times, publish_bundle, reshard, scout};
 use mutare_language::Workers;
 use mutare_reducer::count;
 use mutare_schema::{Exit, MAX_SHARDS, Plan};
@@ -32,6 +33,9 @@ pub(crate) struct Arguments {
     /// Balance the shards by how long each mutant took in the earlier runs of this store
     #[arg(long, value_name = "URL")]
     times_from: Option<String>,
+    /// Also publish the built tests, for `mutare work --bundle`
+    #[arg(long)]
+    bundle: bool,
     #[command(flatten)]
     reuse_from: ReuseFrom,
 }
@@ -45,7 +49,8 @@ fn plan_on(machine: &Machine, arguments: &Arguments, console: &Console) -> Resul
     let reuse_from = arguments.reuse_from.open()?;
     let own = Vec::from_iter([&store].into_iter().chain(&reuse_from).filter_map(folder_of));
     let project = Project::read(&arguments.subject, &own)?;
-    let checkout = project.check_out(machine, Workers::One)?;
+    let build_use = if arguments.bundle { BuildUse::Bundled } else { BuildUse::Here };
+    let checkout = project.check_out(&Host { build_use, ..machine.host(Workers::One)? })?;
     let (run, map) = (checkout.identities.run, &checkout.manifest.map);
 
     let earlier_runs = arguments.times_from.as_deref().map(Store::open).transpose()?;
@@ -61,6 +66,8 @@ fn plan_on(machine: &Machine, arguments: &Arguments, console: &Console) -> Resul
             let earlier = Project::earlier_runs(&checkout, &kept, reuse_from.as_ref())?;
             let started = Instant::now();
             let mut planned = project.plan(&checkout, &earlier, machine, console)?;
+            let build = Some(planned.build_time).filter(|_| arguments.bundle);
+            planned.plan.build = build.map(|it| it.as_micros() as u64);
             scout(&checkout.manifest, &mut planned, started.elapsed(), console)?;
             planned
         }
@@ -68,6 +75,11 @@ fn plan_on(machine: &Machine, arguments: &Arguments, console: &Console) -> Resul
     planned.plan.check_for(run, map).map_err(WorkError::from)?;
     let shards = arguments.shards.map_or(Shards::ByCost, Shards::Exactly);
     reshard(&mut planned.plan, map, shards, &past);
+    if arguments.bundle {
+        // Before the plan, which waiting workers start on.
+        project.keep_out_of_git(&store)?;
+        publish_bundle(&checkout, &planned, &store, console)?;
+    }
     project.publish(&checkout, &planned, &store)?;
 
     let plan = planned.plan;

@@ -30,6 +30,7 @@ pub(super) fn prune(Arguments { store, older_than, keep }: &Arguments) -> Result
         runs.iter().skip(*keep).filter(|(_, time)| time.elapsed().is_ok_and(|it| it > *older_than));
     let old = Vec::from_iter(old.map(|(run, _)| *run));
     old.iter().try_for_each(|run| store.remove_run(*run))?;
+    store.remove_unused_blobs(*older_than)?;
     tracing::info!("removed {} of the {} in {store}", old.len(), count(runs.len(), "run"));
     Ok(Exit::Success)
 }

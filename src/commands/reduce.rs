@@ -68,7 +68,7 @@ fn merge(arguments: &Arguments) -> Result<Reduction, CliError> {
         tracing::info!("counted once: {}", count(more, "more duplicate"));
     }
     let manifest = &reduction.report.manifest;
-    let around = || run.is_none().then(|| source_check::checkout_around(manifest))?;
+    let around = || run.is_none().then(|| source_check::checkout_around(".".into(), manifest))?;
     if let Some(source) = arguments.source.clone().or_else(around) {
         source_check::check(&source, manifest).map_err(CliError::OtherCommit)?;
     }

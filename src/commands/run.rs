@@ -7,7 +7,7 @@ use mutare_language::{Shortcut, Workers};
 use mutare_reducer::{Options, Reducer, Reduction, count, merge_notes};
 use mutare_schema::{Demands, Document, Exit, Plan, Shard};
 use mutare_store::Store;
-use mutare_worker::{Assignment, WorkSummary};
+use mutare_worker::{Assignment, TestSource, WorkSummary};
 
 use crate::console::Console;
 use crate::error::{CliError, clean_up_unless_usage_error};
@@ -106,13 +106,14 @@ fn run_on(
         create_ignored(out.path())?;
     }
     project.publish(&checkout, &planned, &store)?;
-    let Planned { plan, pool: built, record } = planned;
-    let job =
-        WorkerRun { checkout: &checkout, plan: &plan, store: &store, machine, progress: console };
+    let Planned { plan, pool: built, record, .. } = planned;
+    let (manifest, source) =
+        (&checkout.manifest, TestSource::Checkout(&checkout, built.map(Box::new)));
+    let job = WorkerRun { manifest, plan: &plan, store: &store, machine, progress: console };
     if let Some(shard) = shard {
-        return job.work_a_share(Assignment::Matrix(*shard), built);
+        return job.conclude(job.work(Assignment::Matrix(*shard), source));
     }
-    let worked = unless_interrupted(job.work(Assignment::Matrix(Shard::WHOLE), built))?;
+    let worked = unless_interrupted(job.work(Assignment::Matrix(Shard::WHOLE), source))?;
     let (report, exit) = write_report()?;
     // The sandbox takes the variables of its runs to be its own, which another worker's need not be.
     let is_own = record.is_some()
@@ -174,7 +175,7 @@ fn prepare(
     if let Some(survivors) = survivors {
         retry::narrow(&mut project.policy, survivors.ids.clone(), subject);
     }
-    let checkout = project.check_out(machine, shard.map_or(Workers::One, Workers::Shard))?;
+    let checkout = project.check_out(&machine.host(shard.map_or(Workers::One, Workers::Shard))?)?;
     if let Some(survivors) = survivors {
         survivors.warn_of_changes(&checkout.manifest);
     }

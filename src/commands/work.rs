@@ -3,18 +3,21 @@
 use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
-use mutare_checkout::{CheckoutError, DetectedProject, chosen_by};
+use mutare_checkout::{BuildUse, CheckoutError, DetectedProject, Host, chosen_by};
 use mutare_language::Workers;
 use mutare_runner::Progress;
 use mutare_sandbox::ChildError;
 use mutare_schema::{BuildOptions, Exit, Manifest, Shard};
 use mutare_store::Store;
-use mutare_worker::{Assignment, RunSearch, check_out_matching};
+use mutare_worker::{
+    Assignment, BundleSource, RunSearch, TestSource, check_for_a_bundle, check_out_matching,
+};
 
 use crate::config::Consent;
 use crate::console::Console;
 use crate::error::CliError;
 use crate::options::{Machine, RunChoice, TimeLimit, path};
+use crate::source_check::checkout_around;
 use crate::worker_run::WorkerRun;
 use crate::{LANGUAGES, shard_choice, signals};
 
@@ -38,6 +41,9 @@ pub(crate) struct Arguments {
     /// How long to wait for a plan that matches the checkout
     #[arg(long, value_name = "SECONDS", default_value_t = 0)]
     wait: u32,
+    /// Run the tests that `mutare plan --bundle` has published, in place of building them
+    #[arg(long)]
+    bundle: bool,
     #[command(flatten)]
     consent: Consent,
     #[command(flatten)]
@@ -47,20 +53,25 @@ pub(crate) struct Arguments {
 pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, CliError> {
     arguments.time_limit.start()?;
     let (store, supervisor) = (Store::open(&arguments.store)?, signals::supervisor()?);
+    let dir = &arguments.dir;
+    // To find the project's root is to ask its tool, which a worker with a bundle may lack.
+    let languages = if arguments.bundle { &[] } else { LANGUAGES };
     // A text project needs no marker, so the lack of one is an error only once the run is known.
-    let detected =
-        DetectedProject::find(LANGUAGES, &arguments.dir, &BuildOptions::new(), &supervisor);
-    let detected = match detected {
+    let detected = match DetectedProject::find(languages, dir, &BuildOptions::new(), &supervisor) {
         Err(error @ CheckoutError::NoFolder { .. }) => return Err(error.into()),
-        detected => detected,
+        detected => detected.ok(),
     };
     let deadline = Instant::now() + Duration::from_secs(arguments.wait.into());
     if arguments.wait > 0 {
         console.phase("Waiting for a plan", None);
     }
-    let root = detected.as_ref().map_or(arguments.dir.as_path(), DetectedProject::root);
     let root_for = |manifest: &Manifest| {
-        chosen_by(LANGUAGES, &manifest.artifact.options).map_or(root, |_| &arguments.dir)
+        let root = match &detected {
+            _ if chosen_by(LANGUAGES, &manifest.artifact.options).is_some() => None,
+            Some(detected) => Some(detected.root().to_owned()),
+            None => checkout_around(dir, manifest),
+        };
+        root.unwrap_or_else(|| dir.clone())
     };
     let (mut search, mut found) = (RunSearch::default(), Vec::new());
     while found.is_empty() {
@@ -82,16 +93,33 @@ pub(super) fn work(arguments: &Arguments, console: &Console) -> Result<Exit, Cli
     }
     let (manifest, plans) = found.remove(0);
 
-    arguments.consent.check(&manifest, &arguments.dir, &supervisor)?;
+    arguments.consent.check(&manifest, || Ok(root_for(&manifest)))?;
 
     let (plan, assignment) =
         Assignment::choose(plans, arguments.shard).expect("a run is found only if it has a plan");
     let workers = arguments.shard.map_or(Workers::Unnumbered, Workers::Shard);
+    let language = LANGUAGES.iter().find(|it| it.name == manifest.artifact.language);
+    let bundled =
+        language.filter(|_| arguments.bundle).and_then(|it| Some((it, it.bundles.as_ref()?)));
     arguments.machine.measure(|machine| {
-        let (dir, host) = (&arguments.dir, machine.host(workers)?);
-        let checkout = &check_out_matching(LANGUAGES, &manifest, dir, &host, &supervisor)?;
-        let job = WorkerRun { checkout, plan: &plan, store: &store, machine, progress: console };
-        job.work_a_share(assignment, None)
+        let job = WorkerRun {
+            manifest: &manifest,
+            plan: &plan,
+            store: &store,
+            machine,
+            progress: console,
+        };
+        let check_out = || {
+            Ok(check_out_matching(LANGUAGES, &manifest, dir, &machine.host(workers)?, &supervisor)?)
+        };
+        let Some((language, bundles)) = bundled else {
+            return job.conclude(job.work(assignment, TestSource::Checkout(&check_out()?, None)));
+        };
+        let host =
+            &Host { build_use: BuildUse::Bundled, ..machine.keeping_nothing().host(workers)? };
+        let snapshot = &check_for_a_bundle(&manifest, &root_for(&manifest), host)?;
+        let source = BundleSource { language, bundles, snapshot, host, supervisor: &supervisor };
+        job.conclude(job.work_with_a_bundle(assignment, source, check_out))
     })
 }
 

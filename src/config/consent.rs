@@ -29,21 +29,14 @@ impl Consent {
     pub(crate) fn check(
         &self,
         manifest: &Manifest,
-        dir: &Utf8Path,
-        supervisor: &Supervisor,
+        root: impl FnOnce() -> Result<Utf8PathBuf, CliError>,
     ) -> Result<(), CliError> {
         let Manifest { artifact, policy, .. } = manifest;
         let wanted = orders(&artifact.options, &policy.writable, &policy.pass_env);
         if wanted.is_empty() {
             return Ok(());
         }
-        let root = match chosen_by(LANGUAGES, &artifact.options) {
-            Some(_) => dir.to_owned(),
-            None => DetectedProject::find(LANGUAGES, dir, &BuildOptions::new(), supervisor)?
-                .root()
-                .to_owned(),
-        };
-        let config = Config::load(self.config.as_deref(), &root)?;
+        let config = Config::load(self.config.as_deref(), &root()?)?;
         let options = config.text_settings(&self.commands).options();
         let asked = orders(&options, &config.writable, &config.pass_env);
         match Vec::from_iter(wanted.difference(&asked).cloned()) {
@@ -51,6 +44,20 @@ impl Consent {
             unasked => Err(CliError::Unasked(unasked)),
         }
     }
+}
+
+/// The root of the project around `dir`, as the run's language finds it.
+pub(crate) fn root_of(
+    manifest: &Manifest,
+    dir: &Utf8Path,
+    supervisor: &Supervisor,
+) -> Result<Utf8PathBuf, CliError> {
+    Ok(match chosen_by(LANGUAGES, &manifest.artifact.options) {
+        Some(_) => dir.to_owned(),
+        None => DetectedProject::find(LANGUAGES, dir, &BuildOptions::new(), supervisor)?
+            .root()
+            .to_owned(),
+    })
 }
 
 /// The commands and permissions, each spelt as a user would ask for it.

@@ -19,7 +19,7 @@ use serde::Deserialize;
 
 use self::budgets::BudgetSettings;
 pub(crate) use self::cargo_mutants::CarriedOver;
-pub(crate) use self::consent::Consent;
+pub(crate) use self::consent::{Consent, root_of};
 use self::exclusion::Checked;
 pub(crate) use self::locate::Purpose;
 pub(crate) use self::template::template;

@@ -1,6 +1,5 @@
 //! Bytes under keys: listed, read, created and deleted, with retries.
 
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -11,6 +10,7 @@ use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt, PutMode, PutPayload};
 
+use crate::folder::{self, Writers};
 use crate::redact::Secrets;
 use crate::retry::Timeout;
 use crate::{Failure, StoreError, layout};
@@ -31,11 +31,10 @@ pub(crate) struct Backend {
     pub(crate) timeout: Timeout,
 }
 
-enum Fetched {
-    Nothing,
-    TooLarge,
-    Bytes(Vec<u8>),
-}
+/// `None` if there is no such key.
+type Fetched = Option<Result<Vec<u8>, TooLarge>>;
+
+pub(crate) struct TooLarge;
 
 impl Backend {
     pub(crate) fn name(&self, key: &Path) -> String {
@@ -67,15 +66,32 @@ impl Backend {
 
     pub(crate) async fn read(&self, key: &Path) -> Result<Option<Vec<u8>>, StoreError> {
         let kind = layout::kind(key).unwrap_or(Kind::Manifest);
-        let found = self.timeout.retry(async || self.read_once(key, kind.max_bytes()).await).await;
-        match found.map_err(self.failed("read", key))? {
-            Fetched::Nothing => Ok(None),
-            Fetched::Bytes(bytes) => Ok(Some(bytes)),
-            Fetched::TooLarge => Err(StoreError::Refused {
-                name: self.name(key),
-                why: DocumentError::TooLarge(kind),
-            }),
-        }
+        let refuse = |TooLarge| StoreError::Refused {
+            name: self.name(key),
+            why: DocumentError::TooLarge(kind),
+        };
+        self.read_within(key, kind.max_bytes()).await?.transpose().map_err(refuse)
+    }
+
+    pub(crate) async fn read_within(
+        &self,
+        key: &Path,
+        max_bytes: u64,
+    ) -> Result<Fetched, StoreError> {
+        let found = self.timeout.retry(async || self.read_once(key, max_bytes).await).await;
+        found.map_err(self.failed("read", key))
+    }
+
+    pub(crate) async fn size(&self, key: &Path) -> Result<Option<u64>, StoreError> {
+        let ask = async || {
+            let Some(objects) = self.objects()? else { return Ok(None) };
+            match self.timeout.wait(objects.head(key)).await? {
+                Ok(found) => Ok(Some(found.size)),
+                Err(object_store::Error::NotFound { .. }) => Ok(None),
+                Err(error) => Err(self.failure(&error)),
+            }
+        };
+        self.timeout.retry(ask).await.map_err(self.failed("read", key))
     }
 
     /// Reads several at once, and yields them in order. A key deleted since its listing is skipped.
@@ -101,10 +117,10 @@ impl Backend {
             };
             // The reply to a write that succeeded can be lost, so only the bytes tell who won.
             match self.read_once(key, length as u64).await {
-                Ok(Fetched::Bytes(there)) => Ok(payload.iter().all(|ours| *ours == there)),
-                Ok(Fetched::TooLarge) => Ok(false),
+                Ok(Some(Ok(there))) => Ok(payload.iter().all(|ours| *ours == there)),
+                Ok(Some(Err(TooLarge))) => Ok(false),
                 Err(of_read) if failure.is_transient() => Err(of_read),
-                Ok(Fetched::Nothing) | Err(_) => Err(failure),
+                Ok(None) | Err(_) => Err(failure),
             }
         };
         self.timeout.retry(create).await.map_err(self.failed("write", key))
@@ -122,25 +138,30 @@ impl Backend {
     }
 
     async fn create_once(&self, key: &Path, payload: PutPayload) -> Result<(), Failure> {
-        if let Storage::Folder(folder) = &self.storage {
-            fs::create_dir_all(folder)?;
-        }
-        let objects = self.objects()?.ok_or(Failure::Other("the folder vanished".to_owned()))?;
+        let objects = match &self.storage {
+            Storage::Bucket(objects) => objects,
+            Storage::Folder(folder) => {
+                let writers =
+                    layout::claimed_index(key).map_or(Writers::Agree, |_| Writers::Compete);
+                let bytes = payload.iter().next().map_or(&[][..], |it| it);
+                return Ok(folder::create(&folder.join(key.as_ref()), bytes, writers)?);
+            }
+        };
         let timeout = self.timeout.for_upload(payload.content_length());
         let outcome = timeout.wait(objects.put_opts(key, payload, PutMode::Create.into())).await?;
         outcome.map(drop).map_err(|error| self.failure(&error))
     }
 
     async fn read_once(&self, key: &Path, max_bytes: u64) -> Result<Fetched, Failure> {
-        let Some(objects) = self.objects()? else { return Ok(Fetched::Nothing) };
+        let Some(objects) = self.objects()? else { return Ok(None) };
         let object = match self.timeout.wait(objects.get(key)).await? {
-            Ok(object) if object.meta.size > max_bytes => return Ok(Fetched::TooLarge),
+            Ok(object) if object.meta.size > max_bytes => return Ok(Some(Err(TooLarge))),
             Ok(object) => object,
             Err(error) => {
                 let failure = self.failure(&error);
                 let absent = matches!(error, object_store::Error::NotFound { .. });
                 return if absent && !failure.is_missing_bucket() {
-                    Ok(Fetched::Nothing)
+                    Ok(None)
                 } else {
                     Err(failure)
                 };
@@ -149,14 +170,14 @@ impl Backend {
         if let Storage::Folder(_) = self.storage {
             // As a stream, a file costs a trip to another thread for every 8 KiB.
             let bytes = object.bytes().await.map_err(|error| self.failure(&error))?;
-            return Ok(Fetched::Bytes(bytes.into()));
+            return Ok(Some(Ok(bytes.into())));
         }
         let mut bytes = Vec::with_capacity(object.meta.size as usize);
         let mut chunks = object.into_stream();
         while let Some(chunk) = self.timeout.wait(chunks.next()).await? {
             bytes.extend_from_slice(&chunk.map_err(|error| self.failure(&error))?);
         }
-        Ok(Fetched::Bytes(bytes))
+        Ok(Some(Ok(bytes)))
     }
 
     /// `None` for a folder that nothing was written to yet.
@@ -165,7 +186,7 @@ impl Backend {
             Storage::Bucket(objects) => Ok(Some(objects.clone())),
             Storage::Folder(folder) if !folder.try_exists()? => Ok(None),
             Storage::Folder(folder) => match LocalFileSystem::new_with_prefix(folder) {
-                Ok(files) => Ok(Some(Arc::new(files.with_fsync(true)))),
+                Ok(files) => Ok(Some(Arc::new(files))),
                 Err(error) => Err(self.failure(&error)),
             },
         }

@@ -7,7 +7,7 @@ use url::{Host, Url};
 
 use crate::redact::{self, Secrets};
 use crate::retry::{self, Timeout};
-use crate::{Failure, StoreError, cloud};
+use crate::{Failure, StoreError};
 
 const MAX_REDIRECTS: usize = 10;
 const HTTPS_ONLY: &str = "plain HTTP is allowed on loopback only";
@@ -30,7 +30,7 @@ pub(crate) fn fetch(url: &Url) -> Result<(String, Vec<u8>), StoreError> {
 }
 
 /// Whether nobody on the way can read the request.
-fn is_private(url: &Url) -> bool {
+pub(crate) fn is_private(url: &Url) -> bool {
     let loopback = match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
@@ -39,8 +39,8 @@ fn is_private(url: &Url) -> bool {
     url.scheme() == "https" || (url.scheme() == "http" && loopback)
 }
 
-fn client(url: &Url) -> reqwest::Result<Client> {
-    cloud::install_tls();
+pub(crate) fn client(url: &Url) -> reqwest::Result<Client> {
+    install_tls();
     let redirect = |hop: Attempt| match hop.previous().len() {
         _ if !is_private(hop.url()) => hop.error(format!("it redirects, and {HTTPS_ONLY}")),
         MAX_REDIRECTS.. => hop.error("it redirects too many times"),
@@ -71,8 +71,14 @@ async fn fetch_once(client: &Client, url: &Url) -> Result<Result<Vec<u8>, Docume
     Ok(Ok(bytes))
 }
 
-fn failure(error: reqwest::Error) -> Failure {
+pub(crate) fn failure(error: reqwest::Error) -> Failure {
     Failure::of(&error.without_url(), &Secrets::default())
+}
+
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster")]
+pub(crate) fn install_tls() {
+    // Fails only when a provider is installed already, which does as well.
+    let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
 #[cfg(test)]

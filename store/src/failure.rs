@@ -20,6 +20,8 @@ pub enum Failure {
          or GOOGLE_ALLOW_HTTP to true"
     )]
     PlainHttp,
+    #[error("there are no credentials, since asking for them gave: {cause}\nhint: {advice}")]
+    NoCredentials { cause: Box<Self>, advice: &'static str },
     #[error("{0}")]
     Other(String),
 }
@@ -50,6 +52,9 @@ fn is_a_bad_certificate(error: &(dyn Error + 'static)) -> bool {
 impl Failure {
     pub(crate) fn of(error: &(dyn Error + 'static), secrets: &Secrets) -> Self {
         let chain = || iter::successors(Some(error), |&error| error.source());
+        if let Some(known) = chain().find_map(|error| error.downcast_ref::<Self>()) {
+            return known.clone();
+        }
         let text = error.to_string();
         let root = || secrets.hide(&chain().last().unwrap_or(error).to_string());
         let mut requests = chain().filter_map(|error| error.downcast_ref::<reqwest::Error>());
@@ -80,6 +85,7 @@ impl Failure {
                 matches!(status, 408 | 409 | 412 | 429 | 500 | 502..=504)
             }
             Self::Connection(_) | Self::Stalled => true,
+            Self::NoCredentials { cause, .. } => cause.is_transient(),
             Self::PlainHttp | Self::Other(_) => false,
         }
     }

@@ -18,7 +18,7 @@ impl Store {
 
     /// Each run that has any file here, with the time of its last, the latest first.
     pub fn runs_by_age(&self) -> Result<Vec<(RunId, SystemTime)>, StoreError> {
-        self.latest_first(&layout::FOLDERS)
+        self.latest_first(&layout::OF_RUNS)
     }
 
     fn latest_first(&self, folders: &[&str]) -> Result<Vec<(RunId, SystemTime)>, StoreError> {
@@ -62,7 +62,7 @@ impl Store {
 
     /// The manifest goes last, so that no run is left half there without one.
     pub fn remove_run(&self, run: RunId) -> Result<(), StoreError> {
-        for folder in layout::FOLDERS.iter().rev().map(|it| format!("{it}/{run}")) {
+        for folder in layout::OF_RUNS.iter().rev().map(|it| format!("{it}/{run}")) {
             for key in self.runtime.block_on(self.backend.list(&folder.as_str().into()))? {
                 self.runtime.block_on(self.backend.delete(&key))?;
             }

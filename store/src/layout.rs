@@ -1,6 +1,6 @@
 //! Where each file lives in a store.
 
-use mutare_schema::{Digest, Kind, PlanId, RunId, Shard};
+use mutare_schema::{Digest, Kind, PlanId, RunId, Shard, Split};
 use object_store::path::Path;
 
 pub(crate) const MANIFESTS: &str = "manifests";
@@ -8,10 +8,18 @@ const PLANS: &str = "plans";
 const PARTIALS: &str = "partials";
 const NOTES: &str = "notes";
 pub(crate) const EVIDENCE: &str = "evidence";
+const BUNDLES: &str = "bundles";
 const CLAIMS: &str = "claims";
+pub(crate) const BLOBS: &str = "blobs";
 
-/// All that a store holds. A manifest comes before what needs it.
-pub const FOLDERS: [&str; 6] = [MANIFESTS, PLANS, PARTIALS, NOTES, EVIDENCE, CLAIMS];
+/// What a store holds of each run. A manifest comes before what needs it.
+pub(crate) const OF_RUNS: [&str; 7] =
+    [MANIFESTS, PLANS, PARTIALS, NOTES, EVIDENCE, BUNDLES, CLAIMS];
+
+/// All that a store holds.
+pub fn folders() -> impl Iterator<Item = &'static str> {
+    OF_RUNS.into_iter().chain([BLOBS])
+}
 
 pub(crate) fn manifest(run: RunId) -> Path {
     format!("{MANIFESTS}/{run}.manifest.cbor").into()
@@ -33,8 +41,28 @@ pub(crate) fn evidence(run: RunId) -> Path {
     format!("{EVIDENCE}/{run}").into()
 }
 
-pub(crate) fn document(folder: Path, kind: Kind, bytes: &[u8]) -> Path {
-    folder.join(format!("{}.{kind}.cbor", Digest::of_content(bytes)))
+pub(crate) fn bundles(run: RunId) -> Path {
+    format!("{BUNDLES}/{run}").into()
+}
+
+pub(crate) fn blob(content: Digest) -> Path {
+    format!("{BLOBS}/{content}.blob").into()
+}
+
+pub(crate) fn document(folder: Path, kind: Kind, content: Digest) -> Path {
+    folder.join(format!("{content}.{kind}.cbor"))
+}
+
+/// Holds the claims and the receipts of one split.
+pub(crate) fn split(run: RunId, split: Split, shard_count: u32) -> Path {
+    match split {
+        Split::Plan(plan) => claims(run, plan),
+        Split::Matrix => format!("{CLAIMS}/{run}/matrix-{shard_count}").into(),
+    }
+}
+
+pub(crate) fn receipts(run: RunId, split: Split, shard: Shard) -> Path {
+    self::split(run, split, shard.count()).join(shard.index().to_string())
 }
 
 pub(crate) fn claims(run: RunId, plan: PlanId) -> Path {
@@ -53,7 +81,7 @@ pub(crate) fn kind(key: &Path) -> Option<Kind> {
     Kind::of_file_name(key.filename()?)
 }
 
-/// The run that a key in one of the [`FOLDERS`] belongs to.
+/// The run that a key in one of the [`OF_RUNS`] belongs to.
 pub(crate) fn run(key: &Path) -> Option<RunId> {
     let entry = key.parts().nth(1)?;
     entry.as_ref().strip_suffix(".manifest.cbor").unwrap_or(entry.as_ref()).parse().ok()

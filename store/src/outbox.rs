@@ -11,7 +11,7 @@ impl Store {
             return Ok(0);
         }
         let mut moved = 0;
-        for folder in layout::FOLDERS {
+        for folder in layout::OF_RUNS {
             let keys = self.runtime.block_on(self.backend.list(&folder.into()))?;
             for key in keys.iter().filter(|key| layout::kind(key).is_some()) {
                 let Some(bytes) = self.runtime.block_on(self.backend.read(key))? else { continue };

@@ -11,7 +11,7 @@ const SHORTEST_PASSWORD: usize = 6;
 const SHORTEST_PART: usize = 10;
 
 /// Values that no message may show.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
@@ -75,15 +75,18 @@ pub fn without_variables(text: &str) -> String {
 
 /// The name of a variable whose secret the text holds.
 pub fn secret_in(text: &str) -> Option<String> {
-    let holds = |name: &str, value: &str| {
-        names_a_secret(name)
+    secret_variables().find_map(|(name, value)| text.contains(&value).then_some(name))
+}
+
+/// Each with its value: those with a secret's name, and URLs with a password.
+pub fn secret_variables() -> impl Iterator<Item = (String, String)> {
+    let all = std::env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    all.filter(|(name, value)| {
+        let has_a_password = url::Url::parse(value).is_ok_and(|it| it.password().is_some());
+        (names_a_secret(name) || has_a_password)
             && value.len() >= SHORTEST_PART
             && !value.starts_with('/')
-            && text.contains(value)
-    };
-    std::env::vars_os().find_map(|(name, value)| {
-        let name = name.into_string().ok()?;
-        holds(&name, value.to_str()?).then_some(name)
     })
 }
 

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt};
 use mutare_schema::{
-    Document, DocumentError, Evidence, Kind, Manifest, Notes, Partial, Plan, PlanId, RunId, Shard,
+    Digest, Document, DocumentError, Evidence, Kind, Manifest, Notes, Partial, Plan, PlanId, RunId,
+    Shard,
 };
 use object_store::path::Path;
 use tokio::runtime::Runtime;
@@ -27,7 +28,7 @@ pub struct Store {
 
 /// The partials that [`Store::new_partials`] has returned.
 #[derive(Debug, Default)]
-pub struct Seen(BTreeSet<Path>);
+pub struct Seen(pub(crate) BTreeSet<Path>);
 
 impl Store {
     /// Creates nothing and sends no request.
@@ -73,22 +74,30 @@ impl Store {
     /// Writes the manifest first, so that a plan is never found without it.
     pub fn put_run(&self, manifest: &Manifest, plan: &Plan) -> Result<(), StoreError> {
         self.put_manifest(manifest)?;
-        self.put(plan, |bytes| layout::document(layout::plans(plan.run), Kind::Plan, bytes))
+        self.put(plan, |bytes| {
+            layout::document(layout::plans(plan.run), Kind::Plan, Digest::of_content(bytes))
+        })
     }
 
     pub fn put_partial(&self, partial: &Partial) -> Result<(), StoreError> {
         let folder = layout::partials(partial.identities.run);
-        self.put(partial, |bytes| layout::document(folder, Kind::Partial, bytes))
+        self.put(partial, |bytes| {
+            layout::document(folder, Kind::Partial, Digest::of_content(bytes))
+        })
     }
 
     pub fn put_notes(&self, notes: &Notes) -> Result<(), StoreError> {
-        self.put(notes, |bytes| layout::document(layout::notes(notes.run), Kind::Notes, bytes))
+        self.put(notes, |bytes| {
+            layout::document(layout::notes(notes.run), Kind::Notes, Digest::of_content(bytes))
+        })
     }
 
     /// No verdict needs evidence, so a failure is only a warning.
     pub fn offer_evidence(&self, evidence: &Evidence) {
         let folder = layout::evidence(evidence.run);
-        if let Err(error) = self.put(evidence, |it| layout::document(folder, Kind::Evidence, it)) {
+        if let Err(error) = self
+            .put(evidence, |it| layout::document(folder, Kind::Evidence, Digest::of_content(it)))
+        {
             tracing::warn!("{error}; a later run will reuse less");
         }
     }
@@ -119,10 +128,22 @@ impl Store {
 
     /// The partials not yet in `seen`, which is left as it was when the call fails.
     pub fn new_partials(&self, run: RunId, seen: &mut Seen) -> Result<Vec<Partial>, StoreError> {
-        let mut keys = self.list(&layout::partials(run), Kind::Partial)?;
+        self.unseen_partials(run, self.list(&layout::partials(run), Kind::Partial)?, seen)
+    }
+
+    pub(crate) fn unseen_partials(
+        &self,
+        run: RunId,
+        mut keys: Vec<Path>,
+        seen: &mut Seen,
+    ) -> Result<Vec<Partial>, StoreError> {
         keys.retain(|key| !seen.0.contains(key));
-        let partials = self.get(keys.clone(), run, |partial: &Partial| partial.identities.run)?;
-        seen.0.extend(keys);
+        let partials = self.get(keys, run, |partial: &Partial| partial.identities.run)?;
+        // A receipt comes before its partial, so one that is not there yet must be looked for again.
+        let key = |it: &Partial| {
+            layout::document(layout::partials(run), Kind::Partial, Digest::of_content(&it.encode()))
+        };
+        seen.0.extend(partials.iter().map(key));
         Ok(partials)
     }
 
@@ -145,7 +166,7 @@ impl Store {
     }
 
     /// Refuses to write what no reader would accept.
-    fn put<D: Document>(
+    pub(crate) fn put<D: Document>(
         &self,
         document: &D,
         key: impl FnOnce(&[u8]) -> Path,
@@ -172,7 +193,7 @@ impl Store {
         Ok(keys)
     }
 
-    fn get<D: Document>(
+    pub(crate) fn get<D: Document>(
         &self,
         keys: Vec<Path>,
         run: RunId,

@@ -195,3 +195,9 @@ pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(20));
     }
 }
+
+/// A `PATH` with these folders first.
+pub(crate) fn path_with(folders: impl IntoIterator<Item = PathBuf>) -> std::ffi::OsString {
+    let inherited = std::env::var_os("PATH").unwrap();
+    std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&inherited))).unwrap()
+}

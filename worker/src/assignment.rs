@@ -1,11 +1,6 @@
 //! Which shards a worker takes.
 
-use mutare_schema::{Ordinal, Plan, PlanId, RunId, Shard, Split};
-use mutare_store::{Store, StoreError};
-
-use crate::WorkError;
-use crate::batch::Batch;
-use crate::publisher::Publisher;
+use mutare_schema::{Ordinal, Plan, Shard, Split};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Assignment {
@@ -14,7 +9,20 @@ pub enum Assignment {
     /// One shard of the plan, which must have that many, whoever else has claimed it.
     Planned(Shard),
     /// The shards of the plan that the worker can claim, and then whatever is unfinished.
-    Claimed,
+    Claimed { already: Option<Shard> },
+}
+
+pub(crate) struct Batch {
+    pub(crate) shard: Shard,
+    pub(crate) split: Split,
+    /// Sorted.
+    pub(crate) attempts: Vec<Ordinal>,
+}
+
+impl Batch {
+    pub(crate) fn has(&self, mutant: Ordinal) -> bool {
+        self.attempts.binary_search(&mutant).is_ok()
+    }
 }
 
 impl Assignment {
@@ -22,7 +30,7 @@ impl Assignment {
     pub fn choose(mut plans: Vec<Plan>, shard: Option<Shard>) -> Option<(Plan, Self)> {
         let fits = |plan: &Plan, shard: Shard| plan.shards.len() == shard.count() as usize;
         let assignment = match shard {
-            None => Self::Claimed,
+            None => Self::Claimed { already: None },
             Some(shard) if plans.iter().any(|plan| fits(plan, shard)) => {
                 plans.retain(|plan| fits(plan, shard));
                 Self::Planned(shard)
@@ -32,6 +40,7 @@ impl Assignment {
         Some((Plan::to_follow(plans)?, assignment))
     }
 
+    /// Never empty.
     pub(crate) fn batches(self, plan: &Plan) -> Vec<Batch> {
         let planned = || {
             let split = Split::Plan(plan.id());
@@ -48,64 +57,7 @@ impl Assignment {
                 vec![Batch { shard, split: Split::Matrix, attempts }]
             }
             Self::Planned(shard) => planned().filter(|batch| batch.shard == shard).collect(),
-            Self::Claimed => planned().collect(),
+            Self::Claimed { .. } => planned().collect(),
         }
-    }
-}
-
-/// One worker's claims on the shards of a plan.
-pub(crate) struct Claims<'a> {
-    store: &'a Store,
-    run: RunId,
-    plan: PlanId,
-    claimant: String,
-}
-
-impl<'a> Claims<'a> {
-    pub(crate) fn new(store: &'a Store, plan: &Plan) -> Self {
-        let claimant = format!("{:032x}", fastrand::u128(..));
-        Self { store, run: plan.run, plan: plan.id(), claimant }
-    }
-
-    /// Whether the shard is now this worker's.
-    pub(crate) fn claim(&self, shard: Shard) -> Result<bool, StoreError> {
-        self.store.claim(self.run, self.plan, shard, &self.claimant)
-    }
-
-    /// Takes the batches that can be claimed, and then whatever is unfinished.
-    pub(crate) fn take_all(
-        &self,
-        mut batches: Vec<Batch>,
-        publisher: &Publisher,
-        take: impl Fn(&Batch) -> Result<(), WorkError>,
-    ) -> Result<(), WorkError> {
-        // In one common order, all workers would race for every claim.
-        fastrand::shuffle(&mut batches);
-        // A shard also publishes its share of the coverage points.
-        let is_unfinished = |batch: &Batch| {
-            batch.attempts.iter().any(|&mutant| publisher.is_open(mutant))
-                || publisher.lacks_points(batch.shard)
-        };
-        let mut claimed = self.store.claims(self.run, self.plan)?;
-        for batch in batches.iter().filter(|batch| is_unfinished(batch)) {
-            if claimed.contains(&batch.shard.index()) {
-                continue;
-            }
-            if self.claim(batch.shard)? {
-                take(batch)?;
-            } else {
-                claimed = self.store.claims(self.run, self.plan)?;
-            }
-        }
-
-        // The rest belongs to workers that may be slow or dead. Each helper goes through it in an
-        // order of its own, so that they seldom do the same attempt.
-        publisher.refresh()?;
-        for batch in batches.iter_mut().filter(|batch| is_unfinished(batch)) {
-            tracing::info!("taking on shard {}, which is claimed but unfinished", batch.shard);
-            fastrand::shuffle(&mut batch.attempts);
-            take(batch)?;
-        }
-        Ok(())
     }
 }

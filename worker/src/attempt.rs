@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use mutare_language::Runner;
+use mutare_language::{LanguageError, Runner};
 use mutare_runner::{
     JobPool, Judgement, KillCheck, ProbeOrigin, Ranking, SupportingTest, TrustLevel, Work,
 };
@@ -23,6 +23,14 @@ pub(crate) struct Measured {
     pub(crate) support: Option<SupportingTest>,
 }
 
+/// Why a bundle could not give a mutant its verdict.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Left {
+    NeedsABuild,
+    /// How a test does not do here what it did for the planner.
+    TestDiffers(String),
+}
+
 impl Measured {
     pub(crate) fn settled(mutant: Ordinal, verdict: Verdict) -> Self {
         Self { mutant, verdict, note: None, support: None }
@@ -41,6 +49,7 @@ pub(crate) struct AttemptRunner<'a> {
     manifest: &'a Manifest,
     plan: &'a Plan,
     pub(crate) pool: &'a JobPool,
+    probe: ProbeOrigin,
     kill_check: KillCheck<'a>,
     pub(crate) ranking: Ranking<'a>,
 }
@@ -53,7 +62,7 @@ impl<'a> AttemptRunner<'a> {
         probe: ProbeOrigin,
     ) -> Self {
         let kill_check = KillCheck::new(pool, &plan.tests, manifest.policy.budgets, probe);
-        Self { manifest, plan, pool, kill_check, ranking: Ranking::of(&manifest.map, plan) }
+        Self { manifest, plan, pool, probe, kill_check, ranking: Ranking::of(&manifest.map, plan) }
     }
 
     pub(crate) fn has_lost_trust(&self, support: SupportingTest) -> bool {
@@ -96,6 +105,18 @@ impl<'a> AttemptRunner<'a> {
         Ok(Measured { mutant, verdict, note: Some(note), support })
     }
 
+    /// `None` if the error ends the worker.
+    pub(crate) fn leaves_for(&self, error: &WorkError) -> Option<Left> {
+        match error {
+            _ if self.probe != ProbeOrigin::Bundled => None,
+            WorkError::Language(LanguageError::NeedsCompiler) => Some(Left::NeedsABuild),
+            WorkError::Language(LanguageError::TestDiffers(how)) => {
+                Some(Left::TestDiffers(how.clone()))
+            }
+            _ => None,
+        }
+    }
+
     fn varies(&self, test: TestIndex) -> bool {
         self.kill_check.support(test).level == TrustLevel::Varies
     }
@@ -121,6 +142,7 @@ impl<'a> AttemptRunner<'a> {
         let mut scouted =
             scouted_passes(self.plan, mutant).iter().map(|&it| self.kill_check.support(it));
         let mut support = scouted.find(|it| it.level == TrustLevel::Steady);
+        let mut unavailable = None;
         for (position, &test) in order.iter().enumerate() {
             let name = &self.plan.tests[test.index()].name;
             // A test that varies can only stand in the way of `survived`, which is ruled out already.
@@ -131,7 +153,16 @@ impl<'a> AttemptRunner<'a> {
             }
             self.note_test(test, note);
             let as_trusted = self.kill_check.support(test);
-            let judgement = self.kill_check.run(runner, test, mutant)?;
+            let judgement = match self.kill_check.run(runner, test, mutant) {
+                // Another test may still kill the mutant.
+                Err(error @ (LanguageError::NeedsCompiler | LanguageError::TestDiffers(_)))
+                    if self.probe == ProbeOrigin::Bundled =>
+                {
+                    unavailable = Some(error);
+                    continue;
+                }
+                judgement => judgement?,
+            };
             if self.kill_check.has_misbehaved(test) {
                 note.flaky.push(name.clone());
             }
@@ -148,6 +179,7 @@ impl<'a> AttemptRunner<'a> {
                 }
             }
         }
+        unavailable.map_or(Ok(()), Err)?;
         // A test in which the probe saw the mutant compute the original's values counts as a pass.
         if support.is_none() && note.alike.is_none() {
             note.doubt.get_or_insert_with(|| match note.flaky.first() {

@@ -5,26 +5,30 @@ use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::time::{Duration, Instant};
 
 use mutare_runner::{Progress, Recorder};
-use mutare_schema::{Map, Ordinal, Plan, Route, Shard, Split};
+use mutare_schema::{Map, Ordinal, Plan, Route, Split};
 use mutare_store::StoreError;
 
 use crate::WorkError;
+use crate::assignment::Batch;
 use crate::attempt::{AttemptRunner, Measured};
 use crate::publisher::Publisher;
 
 const PUBLISH_EVERY: Duration = Duration::from_secs(30);
 /// How often a worker looks for what others have finished in the shard that it is in.
-const LOOK_EVERY: Duration = Duration::from_secs(5);
+pub const LOOK_EVERY: Duration = Duration::from_secs(2);
 /// A job's first plain edit costs it a whole build, so this few are not worth spreading.
 const FEW_EDITS: usize = 8;
 
-pub(crate) struct Batch {
-    pub(crate) shard: Shard,
-    pub(crate) split: Split,
-    pub(crate) attempts: Vec<Ordinal>,
+/// Whose a shard is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Owner,
+    /// One of any number. Each goes through the shard in an order of its own, and publishes often,
+    /// so that they seldom make the same attempt.
+    Helper,
 }
 
-/// Runs one batch at a time, on all of a worker's jobs.
+/// Runs batches on all of a worker's jobs.
 pub(crate) struct BatchRunner<'a, 'run> {
     pub(crate) map: &'a Map,
     pub(crate) plan: &'a Plan,
@@ -35,10 +39,17 @@ pub(crate) struct BatchRunner<'a, 'run> {
 }
 
 impl BatchRunner<'_, '_> {
-    /// Publishes the verdicts that were made, even if testing ends in an error.
-    pub(crate) fn take(&self, batch: &Batch) -> Result<(), WorkError> {
+    /// Publishes the verdicts that were made, even if testing ends in an error. Calls `has_room` when
+    /// the last attempt begins, so that the other jobs can go on to the next batch.
+    pub(crate) fn take(
+        &self,
+        batch: &Batch,
+        role: Role,
+        has_room: impl Fn() + Sync,
+    ) -> Result<(), WorkError> {
         let publisher = self.publisher;
         let recorder = self.runner.and_then(|runner| runner.pool.recorder.as_deref());
+        publisher.catch_up(batch)?;
         let mut to_test = Vec::new();
         for &mutant in batch.attempts.iter().filter(|&&mutant| publisher.is_open(mutant)) {
             match self.plan.routes[mutant.index()] {
@@ -46,7 +57,9 @@ impl BatchRunner<'_, '_> {
                 Route::Tests(_) | Route::KillOnly(_) => to_test.push(mutant),
             }
         }
-
+        if role == Role::Helper {
+            fastrand::shuffle(&mut to_test);
+        }
         let (mut published, store_is_down) = (Ok(()), AtomicBool::new(false));
         let mut tested = Ok(());
         while !to_test.is_empty() && tested.is_ok() && published.is_ok() {
@@ -54,29 +67,44 @@ impl BatchRunner<'_, '_> {
                 // The publisher ends when the sender is dropped, be it by a panic.
                 let (_is_testing, has_ended) = mpsc::channel::<()>();
                 scope.spawn(|| {
-                    published = keep_publishing(publisher, recorder, batch, has_ended);
+                    published = keep_publishing(publisher, recorder, batch, role, has_ended);
                     store_is_down.store(published.is_err(), Ordering::Relaxed);
                 });
-                self.test(&to_test, &store_is_down)
+                self.test(&to_test, &store_is_down, &has_room)
             });
-            to_test = publisher
-                .reopen(|support| self.runner.is_some_and(|runner| runner.has_lost_trust(support)));
+            to_test = publisher.reopen(batch, |support| {
+                self.runner.is_some_and(|runner| runner.has_lost_trust(support))
+            });
             self.progress.add_steps(to_test.len());
         }
-        (published.and_then(|()| publisher.publish(batch.shard, batch.split, recorder)))
-            .map_err(|failure| publisher.keep(batch.shard, batch.split, failure))?;
+        (published.and_then(|()| publisher.publish(batch, recorder)))
+            .map_err(|failure| publisher.keep(batch, failure))?;
         tested
     }
 
-    fn test(&self, mutants: &[Ordinal], store_is_down: &AtomicBool) -> Result<(), WorkError> {
+    fn test(
+        &self,
+        mutants: &[Ordinal],
+        store_is_down: &AtomicBool,
+        has_room: impl Fn() + Sync,
+    ) -> Result<(), WorkError> {
         let Some(runner) = self.runner else { return Ok(()) };
         let (edits, switched): (Vec<_>, Vec<_>) =
             mutants.iter().partition(|&&mutant| self.plan.needs_a_build(mutant));
         let chunks = cheap_first(&switched, &edits, runner.pool.jobs());
         let done = runner.pool.map(&chunks, |job, &chunk| {
+            // With one job, nobody is idle meanwhile.
+            if chunks.last() == Some(&chunk) && runner.pool.jobs() > 1 {
+                has_room();
+            }
             for &mutant in chunk {
                 if self.publisher.is_open(mutant) && !store_is_down.load(Ordering::Relaxed) {
-                    self.record(runner.attempt(job, mutant)?);
+                    match runner.attempt(job, mutant) {
+                        Ok(measured) => self.record(measured),
+                        Err(error) => {
+                            self.publisher.leave(mutant, runner.leaves_for(&error).ok_or(error)?)
+                        }
+                    }
                 }
             }
             Ok(())
@@ -109,15 +137,16 @@ fn keep_publishing(
     publisher: &Publisher,
     recorder: Option<&Recorder>,
     batch: &Batch,
+    role: Role,
     has_ended: mpsc::Receiver<()>,
 ) -> Result<(), StoreError> {
     let mut last = Instant::now();
     while has_ended.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
-        if last.elapsed() >= PUBLISH_EVERY {
+        if last.elapsed() >= PUBLISH_EVERY || role == Role::Helper {
             last = Instant::now();
-            publisher.publish(batch.shard, batch.split, recorder)?;
+            publisher.publish(batch, recorder)?;
         } else if matches!(batch.split, Split::Plan(_))
-            && let Err(error) = publisher.refresh()
+            && let Err(error) = publisher.refresh(batch)
         {
             // Looking only saves work. The store has until there is something to publish.
             tracing::warn!("{error}");

@@ -11,6 +11,8 @@ pub enum WorkError {
     Mismatch(Vec<String>),
     #[error("the plan does not fit its manifest")]
     BadPlan(#[from] FieldError),
+    #[error("{0} holds no bundle for this plan; make one with `mutare plan --bundle`")]
+    NoBundle(String),
     #[error(
         "cannot publish; {kept} verdicts are kept in {outbox}, and the next run publishes them"
     )]
@@ -27,6 +29,7 @@ impl WorkError {
     pub fn exit(&self) -> Exit {
         match self {
             Self::Mismatch(_) | Self::BadPlan(_) => Exit::Rejected,
+            Self::NoBundle(_) => Exit::Usage,
             Self::Unpublished { source: error, .. } | Self::Store(error) => error.exit(),
             Self::Checkout(error) => error.exit(),
             Self::Language(error) => error.exit(),

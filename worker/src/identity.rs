@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use mutare_checkout::{Checkout, CheckoutError, DetectedProject, Host, Languages};
+use mutare_checkout::{
+    BundledCheckout, CONFINEMENT, Checkout, CheckoutError, DetectedProject, Host, Languages,
+};
 use mutare_sandbox::{Snapshot, Supervisor};
 use mutare_schema::{Manifest, SkipReason};
 
@@ -19,19 +21,41 @@ pub fn check_out_matching(
 ) -> Result<Checkout, WorkError> {
     let wanted = &manifest.artifact;
     let detected = DetectedProject::find(languages, dir, &wanted.options, supervisor)?;
-    let snapshot = Snapshot::expect(detected.root(), &wanted.files).map_err(CheckoutError::from)?;
-    let ignored = manifest
-        .map
-        .skipped
-        .iter()
-        .filter(|it| it.reason != SkipReason::BehindLink && wanted.file(&it.file).is_none());
-    let snapshot = snapshot.with_ignored(ignored.map(|it| it.file.clone()).collect());
+    let snapshot = snapshot_of(manifest, detected.root())?;
     let checkout =
         detected.check_out(&snapshot, host, manifest.policy.clone(), wanted.lock.as_ref())?;
     if checkout.manifest == *manifest {
         return Ok(checkout);
     }
     Err(WorkError::Mismatch(differences(manifest, &checkout.manifest)))
+}
+
+/// For a worker that builds nothing: the checkout's files, if all but its compiler match the run.
+pub fn check_for_a_bundle(
+    manifest: &Manifest,
+    root: &Utf8Path,
+    host: &Host,
+) -> Result<Snapshot, WorkError> {
+    let snapshot = snapshot_of(manifest, root)?;
+    match BundledCheckout::artifact(&manifest.artifact, &snapshot, host)? {
+        artifact if artifact == manifest.artifact => Ok(snapshot),
+        artifact => Err(WorkError::Mismatch(differences(
+            manifest,
+            &Manifest { artifact, ..manifest.clone() },
+        ))),
+    }
+}
+
+fn snapshot_of(
+    Manifest { map, artifact, .. }: &Manifest,
+    root: &Utf8Path,
+) -> Result<Snapshot, CheckoutError> {
+    let ignored = map
+        .skipped
+        .iter()
+        .filter(|it| it.reason != SkipReason::BehindLink && artifact.file(&it.file).is_none());
+    Ok(Snapshot::expect(root, &artifact.files)?
+        .with_ignored(ignored.map(|it| it.file.clone()).collect()))
 }
 
 fn differences(wanted: &Manifest, found: &Manifest) -> Vec<String> {
@@ -56,7 +80,7 @@ fn differences(wanted: &Manifest, found: &Manifest) -> Vec<String> {
             format!("{name}: the run has {}, this machine has {}", shown(theirs), shown(ours))
         })
         .collect();
-    let [planned, here] = [theirs, ours].map(|it| it.toolchain.get(DetectedProject::CONFINEMENT));
+    let [planned, here] = [theirs, ours].map(|it| it.toolchain.get(CONFINEMENT));
     if let Some(level) = planned.filter(|_| planned != here) {
         lines.push(format!(
             "`--confinement {level}` asks for the run's level, if this kernel has it"

@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use mutare_runner::{Recorder, SupportingTest};
 use mutare_schema::{
-    AttemptId, Document, Identities, Manifest, Map, Note, Notes, Ordinal, Partial, Plan,
-    PointIndex, Shard, Sighting, Split, Totals, Verdict,
+    Document, Identities, Manifest, Note, Notes, Ordinal, Partial, Plan, PointIndex, Shard,
+    Sighting, Totals, Verdict,
 };
-use mutare_store::{Seen, Store, StoreError};
+use mutare_store::{Receipt, Seen, SplitSurvey, Store, StoreError};
 use parking_lot::Mutex;
 
 use crate::WorkError;
-use crate::attempt::Measured;
+use crate::assignment::Batch;
+use crate::attempt::{Left, Measured};
 
 /// What one worker did.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +21,19 @@ pub struct WorkSummary {
     pub totals: Totals,
     /// The worker's attempts that nobody has measured, each with the reason.
     pub doubts: BTreeMap<Ordinal, String>,
+    /// The attempts that a bundle was not enough for, and that nobody has measured.
+    pub left: BTreeMap<Ordinal, Left>,
     pub flaky: BTreeSet<String>,
+}
+
+impl WorkSummary {
+    /// `later` has tried again all that this one left open.
+    #[must_use]
+    pub fn followed_by(self, mut later: Self) -> Self {
+        later.totals += Totals { unmeasured: 0, ..self.totals };
+        later.flaky.extend(self.flaky);
+        later
+    }
 }
 
 pub(crate) struct Publisher<'a> {
@@ -28,7 +41,8 @@ pub(crate) struct Publisher<'a> {
     /// A local store for what the real one would not take.
     outbox: &'a Store,
     identities: Identities,
-    map: &'a Map,
+    /// All of one split.
+    batches: &'a [Batch],
     manifest_document: Vec<u8>,
     /// What the probe saw of every point.
     sightings: &'a [Sighting],
@@ -48,7 +62,12 @@ struct Entries {
     /// The verdicts that are not yet published.
     verdicts: BTreeMap<Ordinal, Verdict>,
     supports: BTreeMap<Ordinal, SupportingTest>,
-    notes: Vec<Note>,
+    notes: BTreeMap<Ordinal, Note>,
+    /// The indices of the shards that have a claim, and of those that have a receipt.
+    claimed: BTreeSet<u32>,
+    begun: BTreeSet<u32>,
+    /// Whether anything is held by a partial that no receipt of this split names.
+    holds_others: bool,
     summary: WorkSummary,
 }
 
@@ -60,6 +79,7 @@ impl<'a> Publisher<'a> {
         manifest: &'a Manifest,
         plan: &'a Plan,
         identities: Identities,
+        batches: &'a [Batch],
     ) -> Result<Self, WorkError> {
         if outbox.move_into(store)? > 0 {
             tracing::info!("published the verdicts that an earlier run had kept in {outbox}");
@@ -68,7 +88,7 @@ impl<'a> Publisher<'a> {
             store,
             outbox,
             identities,
-            map: &manifest.map,
+            batches,
             manifest_document: manifest.encode(),
             sightings: &plan.points,
             point_index: manifest.map.point_index(),
@@ -77,35 +97,89 @@ impl<'a> Publisher<'a> {
         };
         let varying = plan.tests.iter().filter(|test| test.varies);
         publisher.entries.lock().summary.flaky = varying.map(|test| test.name.clone()).collect();
-        publisher.refresh()?;
+        publisher.survey()?;
         Ok(publisher)
     }
 
-    pub(crate) fn refresh(&self) -> Result<(), StoreError> {
+    /// Learns which shards are claimed or finished, without reading their partials.
+    pub(crate) fn survey(&self) -> Result<(), StoreError> {
+        let (Batch { split, shard, .. }, mut seen) = (&self.batches[0], self.seen.lock());
+        let SplitSurvey { claimed, begun, finished, others } =
+            self.store.survey(self.identities.run, *split, shard.count(), &mut seen)?;
+        self.hold(&others);
+        let mut entries = self.entries.lock();
+        entries.claimed.extend(claimed);
+        entries.begun = begun;
+        entries.holds_others |= !others.is_empty();
+        for batch in self.batches.iter().filter(|it| finished.contains(&it.shard.index())) {
+            entries.held.extend(&batch.attempts);
+            entries.held_points.extend(self.point_index.of_shard(batch.shard));
+        }
+        Ok(())
+    }
+
+    /// Reads what others have published of the batch.
+    pub(crate) fn refresh(&self, batch: &Batch) -> Result<(), StoreError> {
+        if batch.shard == Shard::WHOLE {
+            return self.survey();
+        }
         let mut seen = self.seen.lock();
-        let partials = self.store.new_partials(self.identities.run, &mut seen)?;
+        self.hold(&self.store.new_partials_of(
+            self.identities.run,
+            batch.split,
+            batch.shard,
+            &mut seen,
+        )?);
+        Ok(())
+    }
+
+    /// As [`Self::refresh`], if the last survey showed that there is something to read.
+    pub(crate) fn catch_up(&self, batch: &Batch) -> Result<(), StoreError> {
+        let is_begun = self.entries.lock().begun.contains(&batch.shard.index());
+        if is_begun && self.lacks_any_of(batch) { self.refresh(batch) } else { Ok(()) }
+    }
+
+    fn hold(&self, partials: &[Partial]) {
         let verdicts = partials.iter().flat_map(|partial| &partial.verdicts);
         let measured = verdicts.filter(|(_, verdict)| *verdict != Verdict::Unmeasured);
         let mut entries = self.entries.lock();
         entries.held.extend(measured.map(|(mutant, _)| *mutant));
-        for partial in &partials {
+        for partial in partials {
             let positions = self.point_index.of_shard(partial.shard).zip(&partial.points);
             // A point that the store has as unknown is published again if this probe differs.
             let held =
                 positions.filter(|(at, seen)| !seen.is_unknown() || **seen == self.sightings[*at]);
             entries.held_points.extend(held.map(|(position, _)| position));
         }
-        Ok(())
     }
 
     pub(crate) fn is_open(&self, mutant: Ordinal) -> bool {
         let entries = self.entries.lock();
-        !entries.held.contains(&mutant) && !entries.tried.contains_key(&mutant)
+        !entries.held.contains(&mutant)
+            && !entries.tried.contains_key(&mutant)
+            && !entries.summary.left.contains_key(&mutant)
     }
 
-    pub(crate) fn lacks_points(&self, shard: Shard) -> bool {
+    pub(crate) fn is_claimed(&self, shard: Shard) -> bool {
+        self.entries.lock().claimed.contains(&shard.index())
+    }
+
+    pub(crate) fn note_a_claim(&self, shard: Shard) {
+        self.entries.lock().claimed.insert(shard.index());
+    }
+
+    /// A shard also publishes its share of the coverage points.
+    pub(crate) fn lacks_any_of(&self, batch: &Batch) -> bool {
+        batch.attempts.iter().any(|&mutant| self.is_open(mutant)) || self.lacks_points(batch.shard)
+    }
+
+    fn lacks_points(&self, shard: Shard) -> bool {
         let entries = self.entries.lock();
         self.point_index.of_shard(shard).any(|position| !entries.held_points.contains(&position))
+    }
+
+    pub(crate) fn leave(&self, mutant: Ordinal, why: Left) {
+        self.entries.lock().summary.left.insert(mutant, why);
     }
 
     pub(crate) fn record(&self, measured: Measured) {
@@ -119,20 +193,25 @@ impl<'a> Publisher<'a> {
             let why = doubt.unwrap_or("the build could not settle it");
             entries.summary.doubts.insert(measured.mutant, why.to_owned());
         }
-        entries.notes.extend(measured.note);
+        entries.notes.extend(measured.note.map(|note| (measured.mutant, note)));
     }
 
     /// Takes back the unpublished verdicts that rest on a test which has since lost some trust.
-    pub(crate) fn reopen(&self, is_doubted: impl Fn(SupportingTest) -> bool) -> Vec<Ordinal> {
+    pub(crate) fn reopen(
+        &self,
+        batch: &Batch,
+        is_doubted: impl Fn(SupportingTest) -> bool,
+    ) -> Vec<Ordinal> {
         let entries = &mut *self.entries.lock();
-        let doubted =
-            entries.supports.extract_if(.., |_, it| is_doubted(*it)).map(|(mutant, _)| mutant);
+        let doubted = entries
+            .supports
+            .extract_if(.., |mutant, it| batch.has(*mutant) && is_doubted(*it))
+            .map(|(mutant, _)| mutant);
         let reopened: Vec<_> =
             doubted.filter(|mutant| entries.verdicts.remove(mutant).is_some()).collect();
-        for &mutant in &reopened {
-            entries.tried.remove(&mutant);
-            let attempt = AttemptId::new(self.identities.run, self.map[mutant].id);
-            entries.notes.retain(|note| note.attempt != attempt);
+        for mutant in &reopened {
+            entries.tried.remove(mutant);
+            entries.notes.remove(mutant);
         }
         reopened
     }
@@ -142,18 +221,21 @@ impl<'a> Publisher<'a> {
         let mut summary = entries.summary.clone();
         entries.tried.values().for_each(|&verdict| summary.totals.add(verdict));
         summary.doubts.retain(|mutant, _| !entries.held.contains(mutant));
+        summary.left.retain(|mutant, _| !entries.held.contains(mutant));
         summary
     }
 
     /// Publishes what was entered since the last time, less what others have published meanwhile.
     pub(crate) fn publish(
         &self,
-        shard: Shard,
-        split: Split,
+        batch: &Batch,
         recorder: Option<&Recorder>,
     ) -> Result<(), StoreError> {
-        self.refresh()?;
-        self.hand_over(self.store, shard, split)?;
+        self.refresh(batch)?;
+        self.hand_over(batch, self.store, |partial, receipt| match batch.shard {
+            Shard::WHOLE => self.store.put_partial(partial),
+            _ => self.store.put_with_receipt(partial, receipt, &mut self.seen.lock()),
+        })?;
         let flaky = self.entries.lock().summary.flaky.clone();
         let evidence = recorder.map(|it| it.take(self.identities.run, flaky, &[]));
         let evidence = evidence.filter(|it| !it.runs.is_empty() || !it.flaky.is_empty());
@@ -162,8 +244,8 @@ impl<'a> Publisher<'a> {
     }
 
     /// Puts what the store failed to take in the outbox.
-    pub(crate) fn keep(&self, shard: Shard, split: Split, source: StoreError) -> WorkError {
-        match self.hand_over(self.outbox, shard, split) {
+    pub(crate) fn keep(&self, batch: &Batch, source: StoreError) -> WorkError {
+        match self.hand_over(batch, self.outbox, |partial, _| self.outbox.put_partial(partial)) {
             Ok(0) => source.into(),
             Ok(kept) => WorkError::Unpublished { kept, outbox: self.outbox.to_string(), source },
             Err(error) => {
@@ -174,15 +256,25 @@ impl<'a> Publisher<'a> {
     }
 
     /// Gives the number of verdicts. They are forgotten only once `store` holds them.
-    fn hand_over(&self, store: &Store, shard: Shard, split: Split) -> Result<usize, StoreError> {
-        let entries = self.entries.lock();
-        let (mut verdicts, attempts) = (entries.verdicts.clone(), entries.notes.clone());
-        verdicts.retain(|mutant, _| !entries.held.contains(mutant));
-        let entered: Vec<Ordinal> = entries.verdicts.keys().copied().collect();
-        let flaky = entries.summary.flaky.clone();
+    fn hand_over(
+        &self,
+        batch: &Batch,
+        store: &Store,
+        put: impl FnOnce(&Partial, Receipt) -> Result<(), StoreError>,
+    ) -> Result<usize, StoreError> {
+        let (&Batch { shard, split, .. }, entries) = (batch, self.entries.lock());
+        let entered = Vec::from_iter(entries.verdicts.keys().copied().filter(|it| batch.has(*it)));
+        let attempts =
+            Vec::from_iter(entered.iter().filter_map(|it| entries.notes.get(it)).cloned());
+        let new = entered.iter().filter(|it| !entries.held.contains(it));
+        let verdicts = BTreeMap::from_iter(new.map(|it| (*it, entries.verdicts[it])));
+        let measured = BTreeSet::from_iter(
+            verdicts.iter().filter(|it| *it.1 != Verdict::Unmeasured).map(|it| *it.0),
+        );
+        let is_last = !entries.holds_others
+            && batch.attempts.iter().all(|it| entries.held.contains(it) || measured.contains(it));
+        let (count, flaky) = (verdicts.len(), entries.summary.flaky.clone());
         drop(entries);
-
-        let (count, noted) = (verdicts.len(), attempts.len());
         let positions = self.point_index.of_shard(shard);
         let points = match self.lacks_points(shard) {
             true => positions.clone().map(|position| self.sightings[position].clone()).collect(),
@@ -190,24 +282,31 @@ impl<'a> Publisher<'a> {
         };
         if count > 0 || !points.is_empty() {
             // Notes go first: once the partial is there, no later run would make them again.
-            if noted > 0 {
+            if !attempts.is_empty() {
                 let host = gethostname::gethostname().display().to_string();
                 store.put_notes(&Notes::new(self.identities.run, host, attempts))?;
             }
             let manifest = &self.manifest_document;
             let partial = Partial::new(self.identities, shard, split, verdicts, manifest);
-            store.put_partial(&Partial { flaky, points, ..partial })?;
+            put(
+                &Partial { flaky, points, ..partial },
+                if is_last { Receipt::Last } else { Receipt::Part },
+            )?;
         }
         let mut entries = self.entries.lock();
         entries.supports.retain(|mutant, _| entered.binary_search(mutant).is_err());
         entries.held_points.extend(positions);
         entries.verdicts.retain(|mutant, _| entered.binary_search(mutant).is_err());
-        entries.notes.drain(..noted);
+        entries.notes.retain(|mutant, _| entered.binary_search(mutant).is_err());
+        entries.held.extend(measured);
         Ok(count)
     }
 
     /// A shard with no attempts and no points still shows that its job ran.
-    pub(crate) fn publish_empty(&self, shard: Shard, split: Split) -> Result<(), WorkError> {
+    pub(crate) fn publish_empty(
+        &self,
+        &Batch { shard, split, .. }: &Batch,
+    ) -> Result<(), WorkError> {
         if self.point_index.of_shard(shard).next().is_some() {
             return Ok(());
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use camino::Utf8Path;
+use camino::Utf8PathBuf;
 use mutare_sandbox::{Snapshot, SnapshotError};
 use mutare_schema::{Manifest, Plan, RunId};
 use mutare_store::{Store, StoreError};
@@ -16,18 +16,18 @@ pub struct RunSearch {
 
 impl RunSearch {
     /// The wanted runs that match and have plans. `root_for` gives the checkout's root for a run.
-    pub fn look<'a>(
+    pub fn look(
         &mut self,
         store: &Store,
         is_wanted: impl Fn(&RunId) -> bool,
-        root_for: impl Fn(&Manifest) -> &'a Utf8Path,
+        root_for: impl Fn(&Manifest) -> Utf8PathBuf,
     ) -> Result<Vec<(Manifest, Vec<Plan>)>, StoreError> {
         let mut planned = Vec::new();
         for run in store.runs()?.into_iter().filter(is_wanted) {
             if let Entry::Vacant(entry) = self.runs.entry(run) {
                 let manifest = store.manifest(run)?;
                 entry.insert(
-                    Snapshot::expect(root_for(&manifest), &manifest.artifact.files)
+                    Snapshot::expect(&root_for(&manifest), &manifest.artifact.files)
                         .map(|_| manifest),
                 );
             }

@@ -1,20 +1,27 @@
 //! One worker's share of a run, from the first shard that it takes to the last.
 
-use mutare_checkout::Checkout;
-use mutare_language::{LayoutChoice, Shortcut};
-use mutare_runner::{JobPool, ProbeOrigin, Progress, Recorder};
-use mutare_schema::{Ordinal, Plan, Route};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use mutare_runner::{JobPool, Progress};
+use mutare_schema::{Manifest, Ordinal, Plan, Shard};
 use mutare_store::Store;
 
 use crate::WorkError;
-use crate::assignment::{Assignment, Claims};
-use crate::attempt::AttemptRunner;
-use crate::batch::{Batch, BatchRunner};
+use crate::assignment::{Assignment, Batch};
+use crate::attempt::{AttemptRunner, Left};
+use crate::batch::{BatchRunner, Role};
+use crate::claims::Claims;
 use crate::killer_cache::KillerCache;
 use crate::publisher::{Publisher, WorkSummary};
+use crate::test_source::TestSource;
+
+/// How often a worker that is still building looks whether the others have left it anything.
+const LOOK_WHILE_BUILDING: Duration = Duration::from_secs(5);
 
 pub struct Worker<'a> {
-    pub checkout: &'a Checkout,
+    pub manifest: &'a Manifest,
     pub plan: &'a Plan,
     pub store: &'a Store,
     /// Where verdicts wait while the store is down.
@@ -24,70 +31,157 @@ pub struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    /// Builds only if a test has to run and `built` is `None`.
+    /// For a worker that could either build or use a bundle: its assignment, if that has plain edits.
+    /// Among workers that claim, only those who get a shard of edits need build.
+    pub fn reserve_edits(&self, assignment: Assignment) -> Result<Option<Assignment>, WorkError> {
+        let batches = assignment.batches(self.plan);
+        let publisher = self.publisher(&batches)?;
+        let has_edits = |it: &&Batch| {
+            it.attempts.iter().any(|&it| self.plan.needs_a_build(it) && publisher.is_open(it))
+        };
+        let with_edits = Vec::from_iter(batches.iter().filter(has_edits));
+        let Assignment::Claimed { .. } = assignment else {
+            return Ok(with_edits.first().map(|_| assignment));
+        };
+        let claimed = Claims::new(self.store, self.plan).claim_one(&with_edits, &publisher)?;
+        Ok(claimed.map(|batch| Assignment::Claimed { already: Some(batch.shard) }))
+    }
+
+    fn publisher<'a>(&'a self, batches: &'a [Batch]) -> Result<Publisher<'a>, WorkError> {
+        let identities = self.manifest.identities();
+        self.plan.check_for(identities.run, &self.manifest.map)?;
+        let publisher = Publisher::open(
+            self.store,
+            self.outbox,
+            self.manifest,
+            self.plan,
+            identities,
+            batches,
+        )?;
+        if let [only] = batches {
+            publisher.catch_up(only)?;
+        }
+        Ok(publisher)
+    }
+
+    /// Builds or unpacks only if a test has to run.
     pub fn work(
         &self,
         assignment: Assignment,
-        built: Option<JobPool>,
+        mut source: TestSource,
     ) -> Result<WorkSummary, WorkError> {
-        let (manifest, identities) = (&self.checkout.manifest, self.checkout.identities);
-        self.plan.check_for(identities.run, &manifest.map)?;
-        let publisher = Publisher::open(self.store, self.outbox, manifest, self.plan, identities)?;
-        let batches = assignment.batches(self.plan);
+        let Self { manifest, plan, progress, .. } = *self;
+        let batches = assignment.batches(plan);
+        let publisher = self.publisher(&batches)?;
         if let [only] = &batches[..]
             && only.attempts.is_empty()
         {
-            publisher.publish_empty(only.shard, only.split)?;
+            publisher.publish_empty(only)?;
         }
+        let mut claims = Claims::new(self.store, plan);
         if let Assignment::Planned(shard) = assignment {
             // Only so that `status` shows the shard, and claiming workers leave it till last.
-            Claims::new(self.store, self.plan).claim(shard)?;
+            claims.claim(shard)?;
+        }
+        let all = || batches.iter().flat_map(|batch| &batch.attempts).copied();
+        let open = || all().filter(|&it| publisher.is_open(it));
+        let mut wanted = Vec::from_iter(&batches);
+        if !source.can_build() {
+            open()
+                .filter(|&it| plan.needs_a_build(it))
+                .for_each(|it| publisher.leave(it, Left::NeedsABuild));
+            // To claim one of those would keep it from a worker that can build.
+            wanted.retain(|batch| {
+                batches.len() == 1
+                    || batch.attempts.is_empty()
+                    || !batch.attempts.iter().all(|&it| plan.needs_a_build(it))
+            });
         }
 
-        let open = || {
-            batches.iter().flat_map(|batch| &batch.attempts).filter(|&&it| publisher.is_open(it))
+        let probe = source.probe_origin();
+        let needs_tests = || open().any(|it: Ordinal| !plan.is_settled(it));
+        let pool = if needs_tests() {
+            self.open_while(&mut source, &publisher, needs_tests)?
+        } else {
+            None
         };
-        let is_tested =
-            |mutant: &Ordinal| !matches!(self.plan.routes[mutant.index()], Route::Settled(_));
-        let needs_tests = open().any(is_tested);
-        let probe = if built.is_some() { ProbeOrigin::Own } else { ProbeOrigin::Foreign };
-        let pool = match built {
-            None if needs_tests => {
-                self.progress.phase("Building", None);
-                let Checkout { program, context, inputs, .. } = self.checkout;
-                let layout = LayoutChoice::Given(&self.plan.layout);
-                let build = program.build(context, &manifest.policy, layout)?;
-                let mut pool = JobPool::open(build, self.jobs)?;
-                pool.recorder = context
-                    .shortcuts
-                    .has(Shortcut::Reuse)
-                    .then(|| Recorder::new(inputs.clone()).into());
-                Some(pool)
-            }
-            built => built,
-        };
-        let runner = pool.as_ref().map(|pool| AttemptRunner::new(manifest, self.plan, pool, probe));
-        let cache = KillerCache::of(self.checkout, self.plan).zip(runner.as_ref());
+        let runner = pool.as_ref().map(|pool| AttemptRunner::new(manifest, plan, pool, probe));
+        let cache = source.checkout().and_then(|it| KillerCache::of(it, plan)).zip(runner.as_ref());
         cache.iter().for_each(|(cache, runner)| cache.load_into(&runner.ranking));
-
-        publisher.refresh()?;
-        let (map, plan, progress) = (&manifest.map, self.plan, self.progress);
+        publisher.survey()?;
         if let steps @ 1.. = open().count() {
             progress.phase("Testing", Some(steps));
-            progress.expect_builds(
-                open().filter(|it| is_tested(it) && plan.needs_a_build(**it)).count(),
-            );
+            progress.expect_builds(open().filter(|&it| plan.needs_a_build(it)).count());
         }
-        let batch_runner =
-            BatchRunner { map, plan, runner: runner.as_ref(), publisher: &publisher, progress };
-        let take = |batch: &Batch| batch_runner.take(batch);
+
+        let (map, runner) = (&manifest.map, runner.as_ref());
+        let batch_runner = BatchRunner { map, plan, runner, publisher: &publisher, progress };
         match assignment {
-            Assignment::Matrix(_) | Assignment::Planned(_) => batches.iter().try_for_each(take)?,
-            Assignment::Claimed => {
-                Claims::new(self.store, plan).take_all(batches, &publisher, take)?
+            Assignment::Matrix(_) | Assignment::Planned(_) => {
+                batch_runner.take(&batches[0], Role::Owner, || ())?
+            }
+            Assignment::Claimed { already } => {
+                take_all(&mut claims, &wanted, already, &batch_runner)?
             }
         }
         cache.iter().for_each(|(cache, runner)| cache.save(&runner.ranking));
         Ok(publisher.summary())
     }
+
+    /// Gives `None` if other workers have done all that was left meanwhile.
+    fn open_while(
+        &self,
+        source: &mut TestSource,
+        publisher: &Publisher,
+        is_needed: impl Fn() -> bool + Sync,
+    ) -> Result<Option<JobPool>, WorkError> {
+        let supervisor = source.supervisor().clone();
+        let opened = thread::scope(|scope| {
+            let (_is_opening, has_ended) = mpsc::channel::<()>();
+            let (is_needed, supervisor) = (&is_needed, &supervisor);
+            scope.spawn(move || {
+                while has_ended.recv_timeout(LOOK_WHILE_BUILDING) == Err(RecvTimeoutError::Timeout)
+                {
+                    if publisher.survey().is_ok() && !is_needed() {
+                        return supervisor.interrupt();
+                    }
+                }
+            });
+            source.open(self.manifest, self.plan, self.store, self.jobs, self.progress)
+        });
+        if supervisor.is_interrupted() && !is_needed() { Ok(None) } else { opened.map(Some) }
+    }
+}
+
+/// Takes the batches that can be claimed, and then whatever is unfinished.
+fn take_all(
+    claims: &mut Claims,
+    batches: &[&Batch],
+    already: Option<Shard>,
+    runner: &BatchRunner,
+) -> Result<(), WorkError> {
+    let mut first = batches.iter().copied().find(|it| Some(it.shard) == already);
+    first.inspect(|it| claims.note_as_taken(it.shard));
+    thread::scope(|scope| {
+        let (failure, failures) = mpsc::channel();
+        while let Some(batch) = first
+            .take()
+            .map_or_else(|| claims.claim_one(batches, runner.publisher), |it| Ok(Some(it)))?
+        {
+            let ((is_free, has_room), failure) = (mpsc::channel(), failure.clone());
+            scope.spawn(move || {
+                let taken = runner.take(batch, Role::Owner, || _ = is_free.send(()));
+                let _ = taken.map_err(|it| failure.send(it));
+            });
+            let _ = has_room.recv();
+            failures.try_recv().map_or(Ok(()), Err)?;
+        }
+        drop(failure);
+        failures.recv().map_or(Ok(()), Err::<(), WorkError>)
+    })?;
+    while let Some(batch) = claims.take_on_one(batches, runner.publisher)? {
+        tracing::info!("taking on shard {}, which is claimed but unfinished", batch.shard);
+        runner.take(batch, Role::Helper, || ())?;
+    }
+    Ok(())
 }

@@ -70,7 +70,7 @@ impl<'a> Reuse<'a> {
         taken.add(source, &Changes::none(earlier), &now);
 
         let shards = vec![manifest.map.ordinals().collect()];
-        let mut plan = Plan { run: identities.run, shards, ..earlier.plan.clone() };
+        let mut plan = Plan { run: identities.run, build: None, shards, ..earlier.plan.clone() };
         for mutant in manifest.map.ordinals().filter(|&it| needs_no_test(&earlier.plan, it)) {
             plan.routes[mutant.index()] = Route::Settled(Verdict::Survived);
         }
@@ -216,9 +216,7 @@ impl<'a> Reuse<'a> {
             }));
         }
         let mut again = BTreeMap::<&str, Vec<Ordinal>>::new();
-        let is_left = |it: &Ordinal| {
-            !matches!(plan.routes[it.index()], Route::Settled(_)) && !needs_no_test(plan, *it)
-        };
+        let is_left = |it: &Ordinal| !plan.is_settled(*it) && !needs_no_test(plan, *it);
         for mutant in map.ordinals().filter(is_left).filter(|_| !self.earlier.is_empty()) {
             let why = refused
                 .get(&mutant)

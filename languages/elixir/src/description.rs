@@ -74,6 +74,11 @@ impl Description {
         Ok(description)
     }
 
+    /// As a toolchain has them.
+    pub(super) fn versions(&self) -> [(String, String); 2] {
+        [("elixir".into(), self.elixir.clone()), ("otp".into(), self.otp.clone())]
+    }
+
     /// 0 for any version that is not 1.x.
     pub(super) fn minor_version(&self) -> u32 {
         let minor = self.elixir.strip_prefix("1.").and_then(|rest| rest.split('.').next());

@@ -17,7 +17,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-use mutare_language::{ChosenBy, Language};
+use mutare_language::{Bundles, ChosenBy, Language};
 
 use self::project::MixProject;
 #[cfg(any(test, fuzzing))]
@@ -31,4 +31,5 @@ pub const ELIXIR: Language = Language {
     open: |dir, options, supervisor| {
         Ok(Box::new(MixProject::read(dir, options, &mut supervisor.process_group()?)?))
     },
+    bundles: Some(Bundles { open: project::open_bundle, compiler: None }),
 };

@@ -55,11 +55,7 @@ impl Mix {
                  inference is very slow on code with every mutant in it"
             );
         }
-        let place = |folder: &Utf8PathBuf| {
-            RelPath::new(folder.strip_prefix(&project.root).ok()?.as_str()).ok()
-        };
-        let usual_places = [&project.build, &project.deps].map(place);
-        let mix = Self { context: context.clone(), home: context.state.join("mix"), usual_places };
+        let mix = Self::in_place(context, project);
         let mut recipe =
             format!("{} {} {}\n", project.elixir, project.otp, folder_stamp(&project.deps));
         recipe.extend(MODULES.iter().map(|(_, text)| *text));
@@ -72,6 +68,33 @@ impl Mix {
         mix.compile_modules()?;
         write(&kept, &recipe)?;
         Ok(mix)
+    }
+
+    /// For a home that holds all already.
+    pub(super) fn in_place(context: &BuildContext, project: &Description) -> Self {
+        let place = |folder: &Utf8PathBuf| {
+            RelPath::new(folder.strip_prefix(&project.root).ok()?.as_str()).ok()
+        };
+        let usual_places = [&project.build, &project.deps].map(place);
+        Self { context: context.clone(), home: context.state.join("mix"), usual_places }
+    }
+
+    /// What the tests need of the home: each app and dependency, and mutare's modules.
+    pub(super) fn products(&self) -> Result<Vec<Utf8PathBuf>, LanguageError> {
+        let (apps, mut paths) =
+            (self.build().join("lib"), vec![self.home.join("mutare"), self.report()]);
+        for folder in [self.build(), apps.clone(), self.deps()] {
+            for entry in folder.read_dir_utf8().map_err(LanguageError::io(&folder))? {
+                paths.push(entry.map_err(LanguageError::io(&folder))?.into_path());
+            }
+        }
+        paths.retain(|it| *it != apps);
+        Ok(paths)
+    }
+
+    /// Where `compiler.exs` says what it has seen of a build.
+    pub(super) fn report(&self) -> Utf8PathBuf {
+        self.home.join("report")
     }
 
     /// Copies what the user has fetched and built, so that Mix need do neither.

@@ -1,13 +1,12 @@
 //! A Mix project or umbrella behind the language interface.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use camino::Utf8Path;
 use mutare_edits::CommandSuite;
 use mutare_language::{
     Build, BuildContext, BuildOutput, Engine, LanguageError, LayoutChoice, Program, Project,
-    ProjectPaths, Shortcut, Sources, TestList, as_typed, environment,
+    ProjectPaths, Shortcut, Sources, TestList, Unpacked, as_typed, environment,
 };
 use mutare_sandbox::ProcessGroup;
 use mutare_schema::{
@@ -16,10 +15,10 @@ use mutare_schema::{
 
 use super::apps::App;
 use super::description::Description;
-use super::metamutant::{self, Builder};
+use super::metamutant::{self, Builder, Built};
 use super::mix::Mix;
 use super::mix_commands::MixCommands;
-use super::suite::{MixRunner, MixSuite};
+use super::suite::MixSuite;
 use super::survey::Catalog;
 use super::{parts, quarantine};
 
@@ -81,6 +80,39 @@ impl MixProject {
     }
 }
 
+/// Compiles nothing of the project, and needs no fetched dependency.
+pub(super) fn open_bundle(unpacked: &Unpacked) -> Result<Build, LanguageError> {
+    let Unpacked { context, manifest, layout, root, sources } = *unpacked;
+    let project = MixProject::read(
+        root,
+        &manifest.artifact.options,
+        &mut context.supervisor.process_group()?,
+    )?;
+    let description = &project.description;
+    for (name, here) in description.versions() {
+        if let Some(planned) = manifest.artifact.toolchain.get(&name).filter(|it| **it != here) {
+            return Err(LanguageError::BadBundle(format!(
+                "it is for {name} {planned}, and this machine has {here}"
+            )));
+        }
+    }
+    let catalog = Catalog::survey(&description.sources, sources)?;
+    if catalog.map.mutants != manifest.map.mutants {
+        return Err(LanguageError::BadBundle(
+            "its mutants are not those of this source".to_owned(),
+        ));
+    }
+    let mix = Mix::in_place(context, description);
+    // A project with no dependencies has no archive there.
+    std::fs::create_dir_all(mix.deps()).map_err(LanguageError::io(&mix.deps()))?;
+    let built = Built::unpacked(&mix, &catalog, layout)?;
+    let edits = metamutant::unswitched(&catalog, layout, &built.ran);
+    let (suite, job, tests) =
+        MixSuite::load(mix, built, &catalog, &description.apps, &edits, &manifest.policy)?;
+    let output = BuildOutput { tests: TestList { edits, ..tests }, ..BuildOutput::default() };
+    Ok(suite.into_build(job, output))
+}
+
 /// Mix itself looks two folders up.
 fn umbrella_around(
     app: &Utf8Path,
@@ -126,9 +158,9 @@ impl Project for MixProject {
         _: &BuildContext,
         _: Option<&LockFile>,
     ) -> Result<(Option<LockFile>, Toolchain), LanguageError> {
-        let Description { elixir, otp, lock: place, .. } = &self.description;
+        let place = &self.description.lock;
         let mut toolchain = environment::overridden();
-        toolchain.extend([("elixir".into(), elixir.clone()), ("otp".into(), otp.clone())]);
+        toolchain.extend(self.description.versions());
         let path = RelPath::new(self.description.relative(place).as_str());
         let (true, Ok(path)) = (place.is_file(), path) else { return Ok((None, toolchain)) };
         let text = std::fs::read_to_string(place).map_err(LanguageError::io(place))?;
@@ -202,9 +234,10 @@ impl Program for Surveyed {
         let (suite, job, tests) = load()?;
         let sources = description.sources.iter().map(|(path, _)| path);
         let parts = wants_parts.then(|| parts::of(sources, &suite.observed(), &context.mirror));
-        let (suite, tests) = (Arc::new(suite), TestList { edits, points, ..tests });
-        let first_runner = Some(Box::new(MixRunner { suite: Arc::clone(&suite), job }) as _);
-        let output = BuildOutput { settled, layout, tests, parts, ..BuildOutput::default() };
-        Ok(Build { output, suite, first_runner })
+        let tests = TestList { edits, points, ..tests };
+        Ok(suite.into_build(
+            job,
+            BuildOutput { settled, layout, tests, parts, ..BuildOutput::default() },
+        ))
     }
 }

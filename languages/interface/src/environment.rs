@@ -52,6 +52,22 @@ pub fn fix(command: &mut Command) {
     command.envs(FIXED).envs(DEFAULTS.into_iter().filter(|(name, _)| env::var_os(name).is_none()));
 }
 
+/// The variables of a test that no tool starts.
+pub fn of_a_test() -> BTreeMap<OsString, OsString> {
+    let (mut variables, mut changes) = (BTreeMap::from_iter(env::vars_os()), Command::new(""));
+    fix(&mut changes);
+    for (name, value) in changes.get_envs() {
+        variables.remove(name);
+        variables.extend(value.map(|value| (name.to_owned(), value.to_owned())));
+    }
+    variables
+}
+
+/// Whether a key of a toolchain is one that [`overridden`] can give.
+pub fn can_be_overridden(key: &str) -> bool {
+    key == STACK || DEFAULTS.iter().any(|(name, _)| *name == key)
+}
+
 /// The defaults that the user has changed. As tests can see them, they enter a run's identity.
 pub fn overridden() -> Toolchain {
     let usual =

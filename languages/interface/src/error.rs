@@ -40,6 +40,11 @@ pub enum LanguageError {
     /// A test does not do here what it did for the planner.
     #[error("this machine does not match the run:\n  {0}")]
     TestDiffers(String),
+    #[error("the bundle cannot be used here: {0}")]
+    BadBundle(String),
+    /// A failure may be the switch's, so that only the plain edit can tell.
+    #[error("only a build of the mutant can tell, and a bundle has no compiler")]
+    NeedsCompiler,
     #[error("{tool} failed:\n{output}")]
     Tool { tool: String, output: String },
     #[error(
@@ -67,12 +72,14 @@ impl LanguageError {
             Self::BadSettings(_) => Exit::Usage,
             Self::NoResult { .. } | Self::Unnoticed => Exit::Baseline,
             Self::Syntax { .. } | Self::Broken(_) | Self::Red(_) => Exit::Baseline,
-            Self::PlanDoesNotBuild(_) | Self::UnknownTest(_) | Self::TestDiffers(_) => {
-                Exit::Rejected
-            }
+            Self::PlanDoesNotBuild(_)
+            | Self::UnknownTest(_)
+            | Self::TestDiffers(_)
+            | Self::BadBundle(_) => Exit::Rejected,
             Self::Tool { .. } | Self::StoppedBuilding(_) | Self::Overrun(_) | Self::Io { .. } => {
                 Exit::Machine
             }
+            Self::NeedsCompiler => Exit::Incomplete,
             Self::Child(error) => error.exit(),
             Self::Mirror(error) => error.exit(),
         }

@@ -11,7 +11,7 @@ use mutare_schema::{
 };
 
 use crate::parts::{Fits, Parts};
-use crate::{LanguageError, Runner, Shortcuts, Sources, Suite, TestList};
+use crate::{Bundles, LanguageError, Runner, Shortcuts, Sources, Suite, TestList};
 
 /// What the command line needs to know of a language.
 pub struct Language {
@@ -23,6 +23,8 @@ pub struct Language {
     pub operators: fn() -> &'static [&'static str],
     /// Reads the project that `dir` belongs to, and writes nothing there.
     pub open: fn(dir: &Utf8Path, &BuildOptions, &Supervisor) -> Opened,
+    /// `None` if the language has no build for workers to share.
+    pub bundles: Option<Bundles>,
 }
 
 pub type Opened = Result<Box<dyn Project>, LanguageError>;

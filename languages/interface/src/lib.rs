@@ -2,6 +2,7 @@
 
 mod allowance;
 mod bisect;
+mod bundle;
 pub mod environment;
 mod error;
 mod hint;
@@ -22,6 +23,7 @@ pub mod tool;
 
 pub use allowance::{Allowance, conditions, fixed_date, without_its_line};
 pub use bisect::first_culprit;
+pub use bundle::{Bundles, Packed, Unpacked};
 pub use error::LanguageError;
 pub use hint::writable_hint;
 pub use inputs::Inputs;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use mutare_sandbox::{Accesses, End};
 use mutare_schema::{Cause, Marks, Ordinal, ProbedTest};
 
-use crate::{Allowance, LanguageError, Trace};
+use crate::{Allowance, LanguageError, Packed, Trace};
 
 /// What the jobs of one build share.
 pub trait Suite: Send + Sync {
@@ -30,6 +30,11 @@ pub trait Suite: Send + Sync {
 
     fn setup(&self, _test: &ProbedTest, _mutant: Ordinal) -> Setup {
         Setup::None
+    }
+
+    /// Gathers what a bundle needs. `None` if the language has no bundles.
+    fn pack(&self) -> Result<Option<Packed>, LanguageError> {
+        Ok(None)
     }
 }
 

@@ -24,4 +24,5 @@ pub const TEXT: Language = Language {
     sources: &[],
     operators: || &operators::NAMES,
     open: |dir, options, _| Ok(Box::new(project::TextProject::new(dir, options)?)),
+    bundles: None,
 };

@@ -45,10 +45,10 @@ fn without_its_plan_a_shard_is_known_to_be_missing_but_not_to_be_unfinished() {
     let manifest = manifest(6);
     let plan = samples::plan(&manifest, 2);
     let begun = partial(&manifest, Split::Plan(plan.id()), "2/3".parse().unwrap(), &[(2, Killed)]);
-    let documents = [begun.encode(), plan.encode()];
+    let documents = [manifest.encode(), begun.encode(), plan.encode()];
     let shards = |gaps: Gaps| (gaps.missing, gaps.unfinished);
     assert_eq!(shards(gaps(&documents)), (vec![1, 3], vec![2]));
-    assert_eq!(shards(gaps(&documents[..1])), (vec![1, 3], vec![]));
+    assert_eq!(shards(gaps(&documents[..2])), (vec![1, 3], vec![]));
 }
 
 #[test]
@@ -102,7 +102,8 @@ to finish it, run:
 #[test]
 fn shards_are_listed_in_ranges_of_three_or_more() {
     let manifest = manifest(9);
-    let text = gaps(&["3/9", "7/9"].map(|which| shard(&manifest, which))).to_string();
+    let text =
+        gaps(&[shard(&manifest, "3/9"), shard(&manifest, "7/9"), manifest.encode()]).to_string();
     assert!(text.contains("missing: shards 1, 2, 4-6, 8, 9 of 9\n"), "{text}");
 }
 

@@ -28,6 +28,7 @@ fn a_conflict_names_the_mutant_both_files_and_the_way_out() {
     let message = rejected(&[
         some(&manifest, &[(1, Killed)]),
         some(&manifest, &[(1, Excluded(Reason::Unsafe))]),
+        manifest.encode(),
     ]);
     let id = manifest.map.mutants[1].id.short();
     for part in

@@ -9,7 +9,7 @@ use mutare_schema::{Digest, RelPath};
 use parking_lot::RwLock;
 
 use super::open_log::{OpenLog, Opened};
-use super::products::Products;
+use super::products::{self, Products};
 use super::replica::Replica;
 use crate::spec::{Content, SpecEntry, TreeSpec};
 use crate::{MirrorError, Sandbox, Snapshot, disk, paths};
@@ -42,9 +42,7 @@ impl Sandbox {
     /// Brings the pristine copy up to date.
     pub fn mirror(&self, snapshot: &Snapshot) -> Result<Mirror, MirrorError> {
         let spec = TreeSpec::clone(&snapshot.spec);
-        let original = snapshot.root().ancestors().nth(spec.nest().iter().count());
-        let original = original.unwrap_or(snapshot.root()).to_owned();
-        let mut replica = Replica::new(self.path().join("mirror"), original);
+        let mut replica = Replica::new(self.path().join("mirror"), snapshot.root(), spec.nest());
         replica.update(&spec)?;
         let (root, base) = (replica.path(spec.nest()), replica.base);
         let (sandbox, open_log) = (self.clone(), OpenLog::start(spec.nest()));
@@ -65,11 +63,23 @@ impl Mirror {
         &self.shared.root
     }
 
+    /// The end of each copy's path that is named after the project's own folders.
+    pub fn nest(&self) -> Utf8PathBuf {
+        self.shared.spec.read().nest().to_owned()
+    }
+
+    /// Gives every tree what [`Tree::save_changes`](super::Tree::save_changes) has put in `folder`.
+    pub fn adopt_changes(&self, folder: &Utf8Path) -> Result<(), MirrorError> {
+        let found = products::read(folder, &self.spec()).map_err(MirrorError::reading(folder))?;
+        self.products.write().extend(found);
+        Ok(())
+    }
+
     /// Adds or replaces one file. An older tree gets it at its next restore or overlay.
     pub fn add(&mut self, path: &RelPath, bytes: impl Into<Vec<u8>>) -> Result<(), MirrorError> {
         let mut spec = self.shared.spec.write();
         let key = spec.put(path.as_str().into(), Content::of(bytes.into()))?;
-        Replica::new(self.shared.base.clone(), self.shared.base.clone())
+        Replica::new(self.shared.base.clone(), self.root(), spec.nest())
             .update_only(&spec, &BTreeSet::from([key]))
     }
 

@@ -30,6 +30,15 @@ pub(super) fn find(replica: &mut Replica, spec: &TreeSpec) -> Result<Products, M
     Ok(collector.products)
 }
 
+/// All that `folder` holds, as if it were the base, less the folders of `spec`.
+pub(super) fn read(folder: &Utf8Path, spec: &TreeSpec) -> io::Result<Products> {
+    let nothing = TreeSpec::empty();
+    let mut collector = Collector { spec: &nothing, products: Products::new() };
+    collector.add_new_entries(folder, "".into())?;
+    spec.folders().for_each(|key| _ = collector.products.remove(key));
+    Ok(collector.products)
+}
+
 struct Collector<'a> {
     spec: &'a TreeSpec,
     products: Products,

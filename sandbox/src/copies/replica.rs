@@ -10,9 +10,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Digest;
 
-use crate::MirrorError;
 use crate::disk::{self, Stamp};
 use crate::spec::{Content, SpecEntry, TreeSpec};
+use crate::{MirrorError, paths};
 
 /// More than the coarsest clock of any file system.
 const SETTLED_SECONDS: i64 = 3;
@@ -20,15 +20,16 @@ const SETTLED_SECONDS: i64 = 3;
 #[derive(Debug)]
 pub(super) struct Replica {
     pub(super) base: Utf8PathBuf,
-    /// Where files are copied from.
+    /// The root of the project that files are copied from.
     original: Utf8PathBuf,
+    nest: Utf8PathBuf,
     /// Files that need not be read again while their stamps stay the same.
     known: HashMap<Utf8PathBuf, (Stamp, Digest)>,
 }
 
 impl Replica {
-    pub(super) fn new(base: Utf8PathBuf, original: Utf8PathBuf) -> Self {
-        Self { base, original, known: HashMap::new() }
+    pub(super) fn new(base: Utf8PathBuf, original: &Utf8Path, nest: &Utf8Path) -> Self {
+        Self { base, original: original.into(), nest: nest.into(), known: HashMap::new() }
     }
 
     /// Whether the disk holds the spec and nothing else. Writes nothing.
@@ -93,7 +94,7 @@ impl Replica {
         if let Some(bytes) = &content.bytes {
             file.write_all(bytes).map_err(failed())?;
         } else {
-            let original = self.original.join(key);
+            let original = paths::normalise(&self.original.join(paths::relative(&self.nest, key)));
             let mut source =
                 disk::open_regular(&original).map_err(MirrorError::reading(&original))?;
             io::copy(&mut source, &mut file).map_err(failed())?;

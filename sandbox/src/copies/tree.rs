@@ -55,7 +55,7 @@ impl Mirror {
         }
         let trees = self.tree_base("");
         disk::make_folder(&trees).map_err(MirrorError::writing(&trees))?;
-        let mut replica = Replica::new(trees.join(name), self.base().to_owned());
+        let mut replica = Replica::new(trees.join(name), self.root(), &self.nest());
         let (overlay, links) = (contents(overlay), Links::new());
         let spec = overlaid(self, &overlay, &links)?;
         // What a build wrote here is about to be pruned, and only new files make it write again.
@@ -124,6 +124,14 @@ impl Tree {
             disk::remove(marker.as_std_path()).map_err(MirrorError::writing(&marker))?;
         }
         Ok(built)
+    }
+
+    /// Writes to `folder` all in which the tree differs from the mirror.
+    pub fn save_changes(&self, folder: &Utf8Path) -> Result<(), MirrorError> {
+        let (spec, mirror) = (overlaid(&self.mirror, &self.overlay, &self.links)?, &self.mirror);
+        disk::empty_folder(folder).map_err(MirrorError::writing(folder))?;
+        Replica::new(folder.to_owned(), mirror.root(), spec.nest())
+            .update_only(&spec, &spec.differences(&mirror.spec()))
     }
 
     fn rearrange(&mut self, overlay: Contents) -> Result<(), MirrorError> {

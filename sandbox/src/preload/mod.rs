@@ -50,7 +50,7 @@ pub enum Log {
 }
 
 /// Whether the monotonic clock's first reading follows from the date.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Timer {
     #[default]
     Real,

@@ -60,6 +60,12 @@ impl Snapshot {
     pub fn with_ignored(self, ignored: Vec<RelPath>) -> Self {
         Self { ignored, ..self }
     }
+
+    /// For code that was built elsewhere: the root of each copy gets a path that ends in `nest`.
+    #[must_use]
+    pub fn nested_in(self, nest: &RelPath) -> Self {
+        Self { spec: Arc::new(self.spec.nested_in(nest.as_str().into())), ..self }
+    }
 }
 
 fn resolve_root(root: &Utf8Path) -> Result<Utf8PathBuf, SnapshotError> {

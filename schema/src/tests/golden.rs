@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use crate::{Document, Shard, inspect, samples};
+use crate::{Document, Partial, Shard, inspect, samples};
 
 fn check<D: Document + PartialEq + Debug>(document: D, golden: &[u8]) {
     assert_eq!(D::decode(golden).unwrap(), document);
@@ -16,6 +16,7 @@ fn check<D: Document + PartialEq + Debug>(document: D, golden: &[u8]) {
 fn every_kind_has_its_golden_bytes() {
     let manifest = samples::manifest(10);
     let partial = samples::partial(&manifest, Shard::new(2, 3).unwrap());
+    let partial = Partial { manifest: Some(manifest.encode()), ..partial };
     check(partial, include_bytes!("golden/1.partial"));
     check(samples::plan(&manifest, 4), include_bytes!("golden/1.plan"));
     check(samples::notes(&manifest), include_bytes!("golden/1.notes"));

@@ -81,6 +81,15 @@ fn no_more_of_a_header_is_read_than_4096_bytes() {
 }
 
 #[test]
+fn only_the_partial_with_the_first_attempt_holds_the_manifest() {
+    let holds = |manifest, shard: &str| {
+        crate::samples::partial(&manifest, shard.parse().unwrap()).manifest.is_some()
+    };
+    assert_eq!(["1/3", "2/3", "3/3"].map(|it| holds(manifest(2), it)), [true, false, false]);
+    assert_eq!(["1/2", "2/2"].map(|it| holds(manifest(0), it)), [true, false]);
+}
+
+#[test]
 fn a_manifest_travels_inside_a_partial_up_to_two_mebibytes() {
     let around = |document: &[u8]| {
         Partial::new(manifest(0).identities(), Shard::WHOLE, Split::Matrix, [].into(), document)

@@ -1,3 +1,4 @@
+mod bundle;
 mod coverage;
 mod documents;
 mod evidence;

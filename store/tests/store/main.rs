@@ -1,6 +1,9 @@
+mod blobs;
 mod bucket;
+mod credentials;
 mod folder;
 mod inputs;
+mod receipts;
 mod server;
 
 use std::path::{Path, PathBuf};

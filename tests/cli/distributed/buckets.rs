@@ -175,7 +175,10 @@ fn presigned_urls_are_reduced_and_their_queries_never_shown() {
     let reader = Rig::new();
     reader.mutare(&format!("-vv reduce {all} {one} --out out")).exits(0).says(address);
     reader.assert_serial_report("out");
-    reader.mutare(&format!("reduce {one} --out out")).exits(4).says("mutare run --shard ");
+    let alone =
+        urls.iter().map(|url| reader.mutare(&format!("reduce {url} --out out")).exits(4).stderr);
+    let alone = String::from_iter(alone);
+    assert!(alone.contains("mutare run --shard 2/2") && alone.contains("manifest"), "{alone}");
     reader.mutare(&format!("reduce {one}0 --out out")).exits(6).says(address).says("HTTP 403");
     for command in ["inspect", "audit", "status --store"] {
         reader.mutare(&format!("{command} {one}")).exits(2).says(address);
@@ -198,4 +201,23 @@ fn a_certificate_that_is_not_trusted_is_named_and_not_retried() {
     server.kill().and_then(|()| server.wait()).unwrap();
     let ran = ran.exits(6).says("invalid peer certificate");
     assert!(!ran.stderr.contains("the connection failed"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_workers_requests_and_the_stores_size_do_not_grow_with_the_other_shards() {
+    let Some(minio) = Minio::start() else { return };
+    let proxy = Proxy::start(minio.port, Weather::Clear);
+    let rig = Rig::with(Minio::variables(proxy.port));
+    rig.mutare(&format!("plan project --bundle --shards 12 --store {S3}")).exits(0);
+    for shard in 1..=12 {
+        rig.mutare(&format!("work project --bundle --shard {shard}/12 --store {S3}")).exits(0);
+    }
+    rig.mutare(&format!("work project --bundle --store {S3}")).exits(0).says("nothing was left");
+    assert_eq!(proxy.count("passed PUT", ".partial.cbor"), 12);
+    assert_eq!(proxy.count("passed GET", ".partial.cbor"), 0);
+
+    rig.mutare(&format!("reduce {S3} --out out")).exits(0);
+    let partials = minio.objects().into_iter().filter(|(key, _)| key.ends_with(".partial.cbor"));
+    let stored: u64 = partials.map(|(_, file)| file.metadata().unwrap().len()).sum();
+    assert!(stored < 2 * rig.scratch.read("out/report.cbor").len() as u64, "{stored}");
 }

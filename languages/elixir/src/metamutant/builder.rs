@@ -39,6 +39,32 @@ pub(crate) struct Built {
     pub(crate) marks: HashMap<String, Vec<(Mark, u32)>>,
 }
 
+impl Built {
+    fn new(tree: Tree, overlay: Overlay, compiled: &CompileResult, catalog: &Catalog) -> Self {
+        let ran = compiled.ran.iter().filter_map(|key| catalog.by_key.get(key)).copied().collect();
+        Self {
+            tree,
+            overlay,
+            ran,
+            entered: compiled.entered.clone(),
+            marks: compiled.marks.clone(),
+        }
+    }
+
+    /// For a build of `layout` that came in a bundle.
+    pub(crate) fn unpacked(
+        mix: &Mix,
+        catalog: &Catalog,
+        layout: &Layout,
+    ) -> Result<Self, LanguageError> {
+        let overlay = render::overlay(catalog, layout);
+        let tree = mix.context.mirror.tree("build", overlay.clone())?;
+        let notes = fs::read_to_string(mix.report()).map_err(LanguageError::io(&mix.report()))?;
+        let compiled = read_notes(&notes, tree.root());
+        Ok(Self::new(tree, overlay, &compiled, catalog))
+    }
+}
+
 impl<'a> Builder<'a> {
     pub(crate) fn new(
         mix: &'a Mix,
@@ -68,7 +94,7 @@ impl Compiler for Builder<'_> {
         let overlay = render::overlay(self.catalog, layout);
         self.built = None;
         let tree = self.mix.context.mirror.tree("build", overlay.clone())?;
-        let (memory, report) = (self.mix.home.join("notes"), self.mix.home.join("report"));
+        let (memory, report) = (self.mix.home.join("notes"), self.mix.report());
         let mut command = self.mix.call(tree.root(), "mutare_compiler", "main");
         command.args([&memory, &report]);
         let (ended, notes) = loop {
@@ -86,9 +112,7 @@ impl Compiler for Builder<'_> {
         tracing::trace!("{output}");
         let failure = (!ended.end.is_success()).then_some(output);
         self.last = CompileResult { failure, ..read_notes(&notes, tree.root()) };
-        let ran = self.last.ran.iter().filter_map(|key| self.catalog.by_key.get(key));
-        let (entered, marks) = (self.last.entered.clone(), self.last.marks.clone());
-        self.built = Some(Built { tree, overlay, ran: ran.copied().collect(), entered, marks });
+        self.built = Some(Built::new(tree, overlay, &self.last, self.catalog));
         Ok(self.last.clone())
     }
 

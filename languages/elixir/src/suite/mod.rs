@@ -19,8 +19,8 @@ use std::sync::Arc;
 
 use camino::Utf8Path;
 use mutare_language::{
-    Allowance, Isolation, LanguageError, Outcome, Runner, Setup, Shortcut, Status, Suite, Switch,
-    TestGroup, TestList, writable_hint,
+    Allowance, Build, BuildOutput, Isolation, LanguageError, Outcome, Packed, Runner, Setup,
+    Shortcut, Status, Suite, Switch, TestGroup, TestList, writable_hint,
 };
 use mutare_sandbox::FolderWatch;
 use mutare_schema::{Budgets, Mark, Marks, Mutant, Ordinal, Policy, ProbedTest, Wildcard};
@@ -30,7 +30,7 @@ use self::lessons::Lessons;
 pub(super) use self::protocol::Test;
 use self::protocol::{Request, Source};
 use self::records::RecordReader;
-pub(super) use self::runner::MixRunner;
+use self::runner::MixRunner;
 use self::vm::{Setting, StartLog, Vm};
 use self::vm_job::VmJob;
 use super::apps::App;
@@ -124,6 +124,13 @@ impl MixSuite {
         (suite.start, suite.early) = (suite.allowance_like(&started), early);
         (suite.tests, suite.entered_at_start) = (started.tests, started.entered);
         Ok((suite, vm_job, TestList { groups, scopes, start: Some(start), ..TestList::default() }))
+    }
+
+    /// `job` is the one that [`Self::load`] has started.
+    pub(super) fn into_build(self, job: VmJob, output: BuildOutput) -> Build {
+        let suite = Arc::new(self);
+        let first_runner = Some(Box::new(MixRunner { suite: Arc::clone(&suite), job }) as _);
+        Build { output, suite, first_runner }
     }
 
     /// The test files whose modules other files' tests call. `None` if there is no telling.
@@ -237,6 +244,10 @@ impl Suite for MixSuite {
     fn restore(&self) -> Result<(), LanguageError> {
         self.build_watch.forget();
         Ok(self.built.tree.restore()?)
+    }
+
+    fn pack(&self) -> Result<Option<Packed>, LanguageError> {
+        Ok(Some(Packed { paths: self.mix.products()?, compiled_in: String::new() }))
     }
 
     /// The smallest file is compiled first. Its tests go before a slow one elsewhere.

@@ -124,6 +124,14 @@ impl Config {
         paths.map(|path| self.path(path, path)).collect()
     }
 
+    /// The names under `[env]`, each with the file that gives its value.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (&str, &Utf8Path)> {
+        self.origins.lines().filter_map(|line| {
+            let name = line.strip_prefix("env.")?.split([' ', '.']).next()?;
+            Some((name.trim_matches('"'), line.rsplit_once(" # ")?.1.into()))
+        })
+    }
+
     /// A bare name is looked for on `PATH`.
     fn program_at(&self, program: &str, written: &str) -> Utf8PathBuf {
         if program.contains('/') { self.path(program, written) } else { program.into() }

@@ -22,7 +22,7 @@ mod units;
 mod workspace;
 mod wrappers;
 
-use mutare_language::{ChosenBy, Language};
+use mutare_language::{Bundles, ChosenBy, Language};
 
 #[cfg(any(test, fuzzing))]
 pub use self::suite::fuzzing;
@@ -37,4 +37,5 @@ pub const RUST: Language = Language {
     open: |dir, options, supervisor| {
         Ok(Box::new(Workspace::read(dir, options, &mut supervisor.process_group()?)?))
     },
+    bundles: Some(Bundles { open: suite::open_bundle, compiler: Some("cargo") }),
 };

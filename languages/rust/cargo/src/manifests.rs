@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_sandbox::Mirror;
+use mutare_sandbox::{Mirror, file_holds};
 use mutare_schema::{Digest, RelPath};
 use walkdir::WalkDir;
 
@@ -60,6 +60,5 @@ pub(crate) fn taken_by<'a>(
 }
 
 fn may_hold(file: &Utf8Path, texts: &[&str]) -> bool {
-    let holds = |bytes: &[u8], text: &str| memchr::memmem::find(bytes, text.as_bytes()).is_some();
-    fs::read(file).map_or(true, |bytes| texts.iter().any(|it| holds(&bytes, it)))
+    !file_holds(file.as_std_path(), texts).is_ok_and(|found| found.is_empty())
 }

@@ -1,5 +1,6 @@
 //! Starting Cargo and rustc for a copy of the project, as they would start in the project itself.
 
+use std::collections::BTreeSet;
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -115,6 +116,15 @@ impl Tools {
             }
             _ => "",
         }
+    }
+
+    /// The names that Cargo's configuration gives tests: in the project's own files, and in others.
+    pub(super) fn configured_variables(&self) -> [BTreeSet<String>; 2] {
+        [true, false].map(|own| {
+            let all = self.config.variables();
+            let chosen = all.filter(|(_, file)| file.starts_with(&self.outer_config.root) == own);
+            chosen.map(|(name, _)| name.to_owned()).collect()
+        })
     }
 
     pub(super) fn triple(&self) -> &str {

@@ -86,7 +86,9 @@ impl Units {
         let of_root = |&index: &usize| {
             let unit = self.units.get(index)?;
             let path = relative_path(folder, &unit.target.src_path);
-            let key = format!("how Cargo builds {path} (to {})", unit.mode);
+            // Several packages or targets may share one file.
+            let (package, name) = (unit.local_package().unwrap_or_default(), &unit.target.name);
+            let key = format!("how Cargo builds {path} for {package}/{name} (to {})", unit.mode);
             Some((key, self.digest(index, folder, &mut known)?))
         };
         self.roots.iter().filter_map(of_root).collect()

@@ -1,6 +1,6 @@
 //! The built tests and how to start them, as plain data.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::Command;
@@ -9,12 +9,15 @@ use std::sync::Arc;
 use camino::Utf8PathBuf;
 use mutare_language::Status;
 use mutare_sandbox::{End, Links, Overlay, Timer};
-use mutare_schema::Cause;
+use mutare_schema::{Cause, Ordinal};
+use serde::{Deserialize, Serialize};
 
 use crate::{Separations, Wiring};
 
-pub struct Executables {
-    pub tests: HashMap<String, Test>,
+/// `C` stands for a call, which many tests may share.
+#[derive(Serialize, Deserialize)]
+pub struct Executables<C = Arc<Call>> {
+    pub tests: BTreeMap<String, Test<C>>,
     /// One for each mutant. `None` if it has no switch.
     pub wiring: Vec<Option<Wiring>>,
     pub separations: Separations,
@@ -23,17 +26,20 @@ pub struct Executables {
     /// How many bodies can record that they were entered.
     pub marks: usize,
     /// The metamutant's source. Each job's tree holds it, for tests that call Cargo there.
+    #[serde(skip)]
     pub source: Overlay,
     /// Links that every tree has, for tests that start a program under `./target`.
+    #[serde(skip)]
     pub programs: Links,
     /// `CARGO_TARGET_TMPDIR`, which is compiled in and so shared by all jobs.
     pub scratch: Option<Utf8PathBuf>,
 }
 
 /// Processes that must all end as expected.
-pub struct Test {
+#[derive(Serialize, Deserialize)]
+pub struct Test<C = Arc<Call>> {
     pub name: String,
-    pub calls: Vec<Arc<Call>>,
+    pub calls: Vec<C>,
     pub arguments: Vec<String>,
     pub expectation: Expectation,
     pub folder: WorkingDir,
@@ -51,17 +57,63 @@ pub struct Call {
     pub variables: BTreeMap<OsString, OsString>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Expectation {
     Success,
     Panic,
 }
 
 /// Which copy of the project a test has as its working directory.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum WorkingDir {
     OfTheJob,
     OfTheBuild,
+}
+
+impl<C> Executables<C> {
+    /// Leaves out what the trees hold. `None` if `convert` fails.
+    pub fn with_calls<D>(
+        &self,
+        mut convert: impl FnMut(&C) -> Option<D>,
+    ) -> Option<Executables<D>> {
+        let tests = self.tests.values().map(
+            |Test { name, calls, arguments, expectation, folder, timer }| {
+                let calls = calls.iter().map(&mut convert).collect::<Option<_>>()?;
+                let (arguments, expectation, folder, timer) =
+                    (arguments.clone(), *expectation, *folder, *timer);
+                Some((
+                    name.clone(),
+                    Test { name: name.clone(), calls, arguments, expectation, folder, timer },
+                ))
+            },
+        );
+        Some(Executables {
+            tests: tests.collect::<Option<_>>()?,
+            wiring: self.wiring.clone(),
+            separations: self.separations.clone(),
+            point_cells: self.point_cells,
+            marks: self.marks,
+            source: Overlay::new(),
+            programs: Links::new(),
+            scratch: self.scratch.clone(),
+        })
+    }
+
+    /// Whether every number lies inside the record of a probe.
+    pub fn is_for(&self, mutants: usize) -> bool {
+        let Separations { of_mutants, cells, cells_of_tables } = &self.separations;
+        let is_watched = |(mutant, own): &(Ordinal, Vec<u32>)| {
+            mutant.index() < mutants && own.iter().all(|&it| (it as usize) < *cells)
+        };
+        self.wiring.len() == mutants
+            && self
+                .wiring
+                .iter()
+                .flatten()
+                .all(|it| (it.point as usize) < mutants + self.point_cells)
+            && cells_of_tables <= cells
+            && of_mutants.iter().all(is_watched)
+    }
 }
 
 impl Call {

@@ -1,13 +1,12 @@
 //! Starting a test's process: forked from a server where that pays, and otherwise from scratch.
 
 use std::collections::HashMap;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
 use mutare_language::LanguageError;
-use mutare_sandbox::{Finished, ForkServer, Limits, ProcessGroup};
+use mutare_sandbox::{Finished, ForkServer, Limits, ProcessGroup, file_holds};
 
 use crate::{Call, Test, WorkingDir};
 
@@ -121,17 +120,5 @@ pub(super) enum Forked {
 
 /// Any other executable would take no notice of the variable, and run its test.
 fn links_the_runtime(program: &Path) -> bool {
-    const VARIABLE: &str = ForkServer::VARIABLE;
-    let Ok(file) = std::fs::File::open(program) else { return false };
-    let (finder, mut chunk) = (memchr::memmem::Finder::new(VARIABLE), vec![0; 64 << 10]);
-    let mut offset = 0;
-    while let Ok(length) = file.read_at(&mut chunk, offset)
-        && length >= VARIABLE.len()
-    {
-        if finder.find(&chunk[..length]).is_some() {
-            return true;
-        }
-        offset += (length + 1 - VARIABLE.len()) as u64;
-    }
-    false
+    file_holds(program, &[ForkServer::VARIABLE]).is_ok_and(|found| !found.is_empty())
 }

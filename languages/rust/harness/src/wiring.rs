@@ -1,9 +1,10 @@
 //! Where a metamutant has each switch, and what a probe records of it.
 
 use mutare_schema::Ordinal;
+use serde::{Deserialize, Serialize};
 
 /// The numbers that the runtime knows a mutant by.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Wiring {
     pub site: u32,
     pub branch: u32,
@@ -15,6 +16,7 @@ pub struct Wiring {
 
 /// For each mutant that it is known of, the cells of which a probe sets one if the mutant would
 /// have computed another value.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Separations {
     pub of_mutants: Vec<(Ordinal, Vec<u32>)>,
     pub cells: usize,

@@ -14,7 +14,7 @@ impl Gate {
         Self(folder)
     }
 
-    pub(super) fn folder(&self) -> &Path {
+    pub(crate) fn folder(&self) -> &Path {
         &self.0
     }
 

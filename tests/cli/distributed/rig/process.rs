@@ -23,7 +23,16 @@ impl Process {
 
     /// By its name, such as `TERM`.
     pub(crate) fn signal(&self, signal: &str) {
-        let kill = format!("kill -s {signal} {}", self.child.id());
+        Self::kill(signal, &self.child.id().to_string());
+    }
+
+    pub(crate) fn signal_children(&self, signal: &str) {
+        let list = format!("/proc/{0}/task/{0}/children", self.child.id());
+        Self::kill(signal, &fs::read_to_string(list).unwrap());
+    }
+
+    fn kill(signal: &str, ids: &str) {
+        let kill = format!("kill -s {signal} {ids}");
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 

@@ -60,7 +60,7 @@ impl Proxy {
         self.state.lock().unwrap().weather = weather;
     }
 
-    /// How many of the faults so far start so, and name a key that ends so.
+    /// How many of the requests so far start so, and name a key that ends so.
     pub(crate) fn count(&self, start: &str, end: &str) -> usize {
         let state = self.state.lock().unwrap();
         state.log.iter().filter(|line| line.starts_with(start) && line.ends_with(end)).count()
@@ -110,7 +110,10 @@ fn relay(mut client: TcpStream, server: u16, state: &Mutex<State>) -> io::Result
 
     let fault = state.lock().unwrap().fault_for(line);
     match fault {
-        None => client.write_all(&forward()?)?,
+        None => {
+            log("passed");
+            client.write_all(&forward()?)?;
+        }
         Some(Fault::Cut) => log("cut"),
         Some(Fault::Status(status)) => {
             log(&status.to_string());

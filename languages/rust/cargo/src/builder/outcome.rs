@@ -20,6 +20,8 @@ pub(crate) struct Artifacts {
     pub(crate) scripts: Vec<BuildScript>,
     /// The libraries of all other packages.
     pub(crate) dependencies: Vec<Utf8PathBuf>,
+    /// The `OUT_DIR` of each of their build scripts.
+    pub(crate) out_dirs_of_dependencies: Vec<Utf8PathBuf>,
     /// The binaries and examples, at the paths that a plain `cargo test` would give them.
     pub(crate) programs: Links,
 }
@@ -30,7 +32,8 @@ pub(super) fn read(
     captured: &Captured,
     state: &Utf8Path,
 ) -> Result<CargoBuild, LanguageError> {
-    let (mut programs, mut scripts) = (Links::new(), Vec::new());
+    let (mut programs, mut scripts, mut out_dirs_of_dependencies) =
+        (Links::new(), Vec::new(), Vec::new());
     let (mut diagnostics, mut test_executables) = (Vec::new(), Vec::new());
     let (mut local_artifacts, mut dependencies) = (Vec::new(), Vec::new());
     for message in Message::parse_stream(captured.stdout.as_slice()).flatten() {
@@ -51,14 +54,21 @@ pub(super) fn read(
             Message::BuildScriptExecuted(run) if run.package_id.repr.starts_with("path+") => {
                 scripts.push(run);
             }
+            Message::BuildScriptExecuted(run) => out_dirs_of_dependencies.push(run.out_dir),
             _ => {}
         }
     }
     let errors = (!captured.end.is_success())
         .then(|| explain(&diagnostics, &captured.stderr, state))
         .transpose()?;
-    let artifacts =
-        Artifacts { test_executables, local_artifacts, scripts, dependencies, programs };
+    let artifacts = Artifacts {
+        test_executables,
+        local_artifacts,
+        scripts,
+        dependencies,
+        out_dirs_of_dependencies,
+        programs,
+    };
     Ok(CargoBuild { root, errors, diagnostics, artifacts })
 }
 

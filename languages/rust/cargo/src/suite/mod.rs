@@ -1,5 +1,6 @@
 //! The tests of a built workspace: finding them, and running each with a switch or a plain edit.
 
+mod bundle;
 mod doctests;
 mod edits;
 mod executables;
@@ -13,14 +14,15 @@ use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use mutare_language::{
-    Allowance, LanguageError, Outcome, Runner, Setup, Shortcut, Suite, Switch, TestGroup, TestList,
-    Trace, tool,
+    Allowance, Build, BuildOutput, LanguageError, Outcome, Packed, Runner, Setup, Shortcut, Suite,
+    Switch, TestGroup, TestList, Trace, Unpacked, tool,
 };
 use mutare_rust_harness::{Executables, Harness, SwitchRunner, Test, control_folder};
 use mutare_rust_instrument::{Blueprint, Catalog};
 use mutare_sandbox::Timer;
 use mutare_schema::{Ordinal, ProbedTest};
 
+use self::bundle::{Description, Packer};
 use self::edits::{EditContext, EditRunner};
 use self::recording::Recorded;
 use crate::builder::{Builder, CargoBuild, DoctestBuild, dep_info};
@@ -29,7 +31,14 @@ use crate::workspace::TestTool;
 
 pub(crate) struct CargoSuite {
     harness: Arc<Harness>,
-    edits: EditContext,
+    /// `None` for a bundle.
+    built_here: Option<(EditContext, Packer)>,
+}
+
+pub(crate) fn open_bundle(unpacked: &Unpacked) -> Result<Build, LanguageError> {
+    let (harness, tests) = Description::open(unpacked)?;
+    let suite = Arc::new(CargoSuite { harness: Arc::new(harness), built_here: None });
+    Ok(Build { output: BuildOutput { tests, ..BuildOutput::default() }, suite, first_runner: None })
 }
 
 /// The tests of each way to run a group.
@@ -89,6 +98,7 @@ impl CargoSuite {
         if builder.context.shortcuts.has(Shortcut::UnrelatedPackages) {
             list.unrelated = edits.unrelated(tests(), units);
         }
+        let packer = Packer::new(&builder, build, variables, list.most_at_once);
         let executables = Executables {
             tests: found.into_iter().flatten().flatten().map(|it| (it.name.clone(), it)).collect(),
             wiring: blueprint.wiring(catalog),
@@ -101,7 +111,7 @@ impl CargoSuite {
         };
         let tree = builder.dir.expect("a build was made").tree;
         let harness = Arc::new(Harness::open(builder.context, executables, tree)?);
-        Ok(Self { harness, edits })
+        Ok(Self { harness, built_here: Some((edits, packer)) })
     }
 }
 
@@ -125,8 +135,14 @@ impl Suite for CargoSuite {
 
     fn setup(&self, test: &ProbedTest, mutant: Ordinal) -> Setup {
         let test = self.harness.executables.tests.get(&test.name);
-        let compiles = self.edits.has(mutant) && test.is_some_and(|it| self.edits.is_a_doctest(it));
+        let compiles = self
+            .edits()
+            .is_ok_and(|edits| edits.has(mutant) && test.is_some_and(|it| edits.is_a_doctest(it)));
         if compiles { Setup::CompileExamples } else { Setup::None }
+    }
+
+    fn pack(&self) -> Result<Option<Packed>, LanguageError> {
+        self.built_here.as_ref().map(|(_, packer)| packer.pack(&self.harness)).transpose()
     }
 }
 
@@ -137,6 +153,10 @@ struct CargoRunner {
 }
 
 impl CargoSuite {
+    fn edits(&self) -> Result<&EditContext, LanguageError> {
+        self.built_here.as_ref().map(|(edits, _)| edits).ok_or(LanguageError::NeedsCompiler)
+    }
+
     fn test(&self, name: &str) -> Result<&Test, LanguageError> {
         let unknown = || LanguageError::UnknownTest(name.to_owned());
         self.harness.executables.tests.get(name).ok_or_else(unknown)
@@ -150,8 +170,8 @@ impl Runner for CargoRunner {
         mutant: Ordinal,
         allowance: Allowance,
     ) -> Result<Option<Outcome>, LanguageError> {
-        let CargoSuite { harness, edits } = &*self.suite;
-        self.edits.prepare(harness, edits, self.suite.test(name)?, mutant, allowance)
+        let suite = &self.suite;
+        self.edits.prepare(&suite.harness, suite.edits()?, suite.test(name)?, mutant, allowance)
     }
 
     fn run(
@@ -160,16 +180,17 @@ impl Runner for CargoRunner {
         switch: Switch,
         mut allowance: Allowance,
     ) -> Result<Outcome, LanguageError> {
-        let CargoSuite { harness, edits } = &*self.suite;
-        let test = self.suite.test(name)?;
+        let (suite, test) = (&self.suite, self.suite.test(name)?);
         allowance.conditions.timer = allowance.conditions.date.map_or(Timer::Real, |_| test.timer);
         let switched = match switch {
-            Switch::On(mutant) if edits.has(mutant) => None,
+            Switch::On(mutant) if suite.edits().is_ok_and(|it| it.has(mutant)) => None,
             _ => self.switches.run(test, switch, allowance)?,
         };
         match (switched, switch) {
             (Some(outcome), _) => Ok(outcome),
-            (None, Switch::On(mutant)) => self.edits.run(harness, edits, test, mutant, allowance),
+            (None, Switch::On(mutant)) => {
+                self.edits.run(&suite.harness, suite.edits()?, test, mutant, allowance)
+            }
             (None, _) => unreachable!("only a mutant can need a plain edit"),
         }
     }

@@ -1,5 +1,7 @@
 //! The folder that holds the mirror, the trees and all state that outlives a run.
 
+mod fixed_place;
+
 use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io::{self, Write};
@@ -34,13 +36,23 @@ pub enum SandboxError {
     InUse(Utf8PathBuf),
     #[error("there is no cache folder for the sandbox: neither XDG_CACHE_HOME nor HOME names one")]
     NoCacheFolder,
+    #[error(
+        "{0:?} is where this project's bundles run, and it is not a folder of this user's alone"
+    )]
+    Taken(Utf8PathBuf),
+    #[error("interrupted")]
+    Interrupted,
     #[error("cannot set up {path:?} for the sandbox")]
     Io { path: Utf8PathBuf, source: io::Error },
 }
 
 impl SandboxError {
     pub fn exit(&self) -> Exit {
-        if matches!(self, Self::Io { .. }) { Exit::Machine } else { Exit::Usage }
+        match self {
+            Self::Io { .. } | Self::Taken(_) => Exit::Machine,
+            Self::Interrupted => Exit::Interrupted,
+            _ => Exit::Usage,
+        }
     }
 
     fn at(path: &Utf8Path) -> impl FnOnce(io::Error) -> Self {
@@ -59,6 +71,8 @@ struct Lock {
     is_throwaway: bool,
     /// The folders to seal when the lock is released.
     checked: Mutex<Vec<Utf8PathBuf>>,
+    /// A kept sandbox, which holds this one's files between runs.
+    keeper: Option<Box<Lock>>,
 }
 
 impl Sandbox {
@@ -170,20 +184,21 @@ impl Lock {
             Err(TryLockError::Error(source)) => return Err(SandboxError::Io { path, source }),
         }
         fs::write(path.join("CACHEDIR.TAG"), CACHE_TAG).map_err(SandboxError::at(&path))?;
-        Ok(Self { path, marker, is_throwaway: false, checked: Mutex::default() })
+        Ok(Self { path, marker, is_throwaway: false, checked: Mutex::default(), keeper: None })
     }
 }
 
 impl Drop for Lock {
     fn drop(&mut self) {
+        if !self.is_throwaway || self.keeper.is_some() {
+            // Without its seal, a folder is built anew.
+            self.checked.get_mut().iter().for_each(|folder| _ = seal::close(folder));
+        }
         if self.is_throwaway
-            && let Err(error) = disk::remove(self.path.as_std_path())
+            && let Err(error) = self.discard()
         {
             tracing::warn!("cannot remove the sandbox {:?}: {error}", self.path);
         }
-        let checked = self.checked.get_mut();
-        // Without its seal, a folder is built anew.
-        checked.iter().filter(|_| !self.is_throwaway).for_each(|folder| _ = seal::close(folder));
         // Closing is not enough while a starting child holds a copy of the descriptor.
         let _ = self.marker.unlock();
     }

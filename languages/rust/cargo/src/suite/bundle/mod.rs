@@ -1,0 +1,9 @@
+//! Built tests, made ready for a machine that has no Cargo.
+
+mod description;
+mod libraries;
+mod packer;
+mod variables;
+
+pub(super) use self::description::Description;
+pub(super) use self::packer::Packer;

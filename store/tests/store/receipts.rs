@@ -1,0 +1,29 @@
+use std::fs;
+
+use mutare_schema::Split;
+use mutare_schema::samples::manifest;
+use mutare_store::{Receipt, Seen};
+
+use crate::{files, open, partial};
+
+#[test]
+fn a_survey_reads_only_partials_with_no_receipt_and_trusts_no_receipt_without_its_partial() {
+    let folder = tempfile::tempdir().unwrap();
+    let (store, manifest) = (open(folder.path()), manifest(6));
+    let put = |shard, receipt| {
+        store.put_with_receipt(&partial(&manifest, shard), receipt, &mut Seen::default()).unwrap()
+    };
+    let survey =
+        || store.survey(manifest.identities().run, Split::Matrix, 3, &mut Seen::default()).unwrap();
+    put("1/3", Receipt::Last);
+    assert_eq!(survey().finished, [1].into());
+    fs::remove_file(&files(&folder.path().join("partials"))[0]).unwrap();
+    assert_eq!(survey().finished, [].into());
+
+    put("2/3", Receipt::Part);
+    put("3/3", Receipt::Last);
+    store.put_partial(&partial(&manifest, "2/2")).unwrap();
+    let found = survey();
+    assert_eq!((found.begun, found.finished), ([1, 2, 3].into(), [3].into()));
+    assert_eq!(found.others, [partial(&manifest, "2/2")]);
+}
