@@ -1,4 +1,4 @@
-# One job plans, and workers share the plan through a bucket. Make `report` the required check.
+# One job builds and plans, and workers share both through a bucket. Make `report` the required check.
 name: mutation testing
 
 on:
@@ -16,10 +16,13 @@ env:
   MUTARE_SHA256: CHANGE
   STORE: s3://my-bucket/mutare/${{ github.sha }} # CHANGE: the bucket
   AWS_REGION: us-east-1 # CHANGE: its region
-  ROLE: arn:aws:iam::123456789012:role/mutare # CHANGE: a role that may list, get and put there
+  # mutare takes this role on with the job's identity token, and again before the keys expire.
+  AWS_ROLE_ARN: arn:aws:iam::123456789012:role/mutare # CHANGE: a role that may list, get and put there
 
 jobs:
   plan:
+    # A pull request from a fork gets no identity token. `report` measures it alone.
+    if: github.event_name != 'pull_request' || github.event.pull_request.head.repo.full_name == github.repository
     runs-on: ubuntu-latest
     outputs:
       run: ${{ steps.plan.outputs.run }}
@@ -34,14 +37,10 @@ jobs:
           curl --fail --silent --show-error --location --retry 3 --output "$archive" "$MUTARE_URL"
           echo "$MUTARE_SHA256  $archive" | sha256sum --check
           tar -xzf "$archive" -C "${CARGO_HOME:-$HOME/.cargo}" bin
-      - uses: aws-actions/configure-aws-credentials@v5
-        with:
-          role-to-assume: ${{ env.ROLE }}
-          aws-region: ${{ env.AWS_REGION }}
       - name: Build, probe and split
         id: plan
         run: |
-          run=$(mutare plan --store "$STORE")
+          run=$(mutare plan --bundle --store "$STORE")
           echo "run=$run" >> "$GITHUB_OUTPUT"
 
   work:
@@ -56,15 +55,11 @@ jobs:
         with:
           persist-credentials: false
       - *install-mutare
-      - uses: aws-actions/configure-aws-credentials@v5
-        with:
-          role-to-assume: ${{ env.ROLE }}
-          aws-region: ${{ env.AWS_REGION }}
       # With exec, cancelling the job signals mutare itself, which publishes what it has.
       - name: Take shards
         env:
           RUN: ${{ needs.plan.outputs.run }}
-        run: exec mutare work --store "$STORE" --run "$RUN"
+        run: exec mutare work --bundle --store "$STORE" --run "$RUN"
 
   report:
     needs: [plan, work]
@@ -76,15 +71,15 @@ jobs:
         with:
           persist-credentials: false
       - *install-mutare
-      - uses: aws-actions/configure-aws-credentials@v5
-        with:
-          role-to-assume: ${{ env.ROLE }}
-          aws-region: ${{ env.AWS_REGION }}
       # If planning failed, RUN is empty, and that is refused.
       - name: Merge the shards, and fail if one is missing
+        if: needs.plan.result != 'skipped'
         env:
           RUN: ${{ needs.plan.outputs.run }}
         run: mutare-reduce "$STORE" --run "$RUN" --source . # add a gate with --min-score 80
+      - name: Measure without the bucket
+        if: needs.plan.result == 'skipped'
+        run: exec mutare run # add the same gate
       - if: always()
         uses: actions/upload-artifact@v4
         with:

@@ -95,6 +95,7 @@ fn each_example_installs_the_archive_unless_its_checksum_is_another() {
         "github-s3.yml",
         "gitlab-ci.yml",
         "kubernetes/Containerfile",
+        "../templates/mutare.yml",
     ] {
         let (scratch, archive) = release();
         let text = read(&format!("ci-examples/{example}"));
@@ -111,4 +112,26 @@ fn each_example_installs_the_archive_unless_its_checksum_is_another() {
             .exits(0);
         sh(&scratch, "home/bin/mutare-reduce --version").exits(0).prints(VERSION);
     }
+}
+
+#[test]
+fn the_action_installs_its_own_version_unless_the_checksum_is_another() {
+    let Some(_) = tools::find("curl") else { return };
+    let (scratch, _) = release();
+    let prepare = |settings: &str| {
+        let github = format!(
+            "GITHUB_ACTION_PATH='{REPOSITORY}' GITHUB_SERVER_URL=file://$PWD GITHUB_OUTPUT=output GITHUB_PATH=path"
+        );
+        sh(
+            &scratch,
+            &format!(
+                "PATH=/usr/bin:/bin {github} REPOSITORY=repository FOLDER=temp {settings} '{REPOSITORY}/action/prepare'"
+            ),
+        )
+    };
+    prepare("SHARDS=257").exits(2).says("from 1 to 256");
+    prepare(&format!("SHARDS=1 SHA256={}", "0".repeat(64))).exits(1);
+    assert!(!scratch.path("temp/bin").exists());
+    prepare("SHARDS=1").exits(0);
+    sh(&scratch, "$(cat path)/mutare --version").exits(0).prints(VERSION);
 }
