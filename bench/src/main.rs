@@ -2,6 +2,7 @@
 
 mod commands;
 mod compile_time;
+mod fleet;
 mod hanging;
 mod likeness;
 mod llvm;
@@ -9,6 +10,7 @@ mod mutare;
 mod outcomes;
 mod peak;
 mod peer;
+mod planned;
 mod process;
 mod pypi;
 mod referee;
@@ -25,8 +27,8 @@ use clap::{Parser, Subcommand};
 use mutare_schema::printable;
 
 use crate::commands::{
-    Check, Workload, agree, applications, balance, corpus, hangs, load, mix, overlap, page, python,
-    reach, reduce, replay, scale, speed, split, warm,
+    Check, Workload, agree, applications, balance, bundle, corpus, hangs, load, mix, overlap, page,
+    python, reach, reduce, replay, scale, simulate, speed, split, warm,
 };
 use crate::mutare::Mutare;
 
@@ -72,6 +74,10 @@ enum Command {
     Page(page::Options),
     /// Compare a plan's slowest shard with its mean, by measured attempt times
     Balance(balance::Options),
+    /// Check that workers with a bundle and no compiler give the serial report, and time their start
+    Bundle(bundle::Options),
+    /// Simulate fleets of workers from measured times, and check that against two real workers
+    Simulate(simulate::Options),
     /// Compare the functions that tests reach with `-C instrument-coverage`
     Reach(reach::Options),
     /// Check the text language on a package from PyPI: shards, plain edits and overhead
@@ -110,6 +116,8 @@ fn run(cli: Cli) -> Result<Check> {
         Command::Reduce => reduce::run(&mutare()?),
         Command::Page(options) => page::run(&mutare()?, options),
         Command::Balance(options) => balance::run(&mutare()?, options),
+        Command::Bundle(options) => bundle::run(&mutare()?, options),
+        Command::Simulate(options) => simulate::run(&mutare()?, options),
         Command::Reach(options) => reach::run(&mutare()?, options),
         Command::Python(options) => python::run(&mutare()?, options),
         Command::Mix(options) => mix::run(&mutare()?, options),

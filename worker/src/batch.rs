@@ -13,7 +13,7 @@ use crate::assignment::Batch;
 use crate::attempt::{AttemptRunner, Measured};
 use crate::publisher::Publisher;
 
-const PUBLISH_EVERY: Duration = Duration::from_secs(30);
+pub const PUBLISH_EVERY: Duration = Duration::from_secs(30);
 /// How often a worker looks for what others have finished in the shard that it is in.
 pub const LOOK_EVERY: Duration = Duration::from_secs(2);
 /// A job's first plain edit costs it a whole build, so this few are not worth spreading.

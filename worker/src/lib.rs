@@ -17,7 +17,7 @@ mod worker;
 pub use assignment::Assignment;
 pub use attempt::Left;
 pub use audit::measure;
-pub use batch::LOOK_EVERY;
+pub use batch::{LOOK_EVERY, PUBLISH_EVERY};
 pub use claims::CLAIM_WINDOW;
 pub use error::WorkError;
 pub use identity::{check_for_a_bundle, check_out_matching};

@@ -2,7 +2,6 @@
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
 
 use mutare_runner::{JobPool, Progress};
 use mutare_schema::{Manifest, Ordinal, Plan, Shard};
@@ -11,14 +10,11 @@ use mutare_store::Store;
 use crate::WorkError;
 use crate::assignment::{Assignment, Batch};
 use crate::attempt::{AttemptRunner, Left};
-use crate::batch::{BatchRunner, Role};
+use crate::batch::{BatchRunner, LOOK_EVERY, Role};
 use crate::claims::Claims;
 use crate::killer_cache::KillerCache;
 use crate::publisher::{Publisher, WorkSummary};
 use crate::test_source::TestSource;
-
-/// How often a worker that is still building looks whether the others have left it anything.
-const LOOK_WHILE_BUILDING: Duration = Duration::from_secs(5);
 
 pub struct Worker<'a> {
     pub manifest: &'a Manifest,
@@ -140,8 +136,7 @@ impl Worker<'_> {
             let (_is_opening, has_ended) = mpsc::channel::<()>();
             let (is_needed, supervisor) = (&is_needed, &supervisor);
             scope.spawn(move || {
-                while has_ended.recv_timeout(LOOK_WHILE_BUILDING) == Err(RecvTimeoutError::Timeout)
-                {
+                while has_ended.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
                     if publisher.survey().is_ok() && !is_needed() {
                         return supervisor.interrupt();
                     }

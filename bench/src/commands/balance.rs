@@ -1,19 +1,18 @@
 //! A plan's slowest shard against its mean.
 
-use std::collections::HashMap;
 use std::num::NonZero;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use camino::Utf8Path;
-use mutare_schema::{AttemptId, Ordinal, Plan, Shard};
-use mutare_store::Store;
+use mutare_schema::{Ordinal, Plan, Shard};
 
 use super::{Check, Workload};
 use crate::mutare::Mutare;
+use crate::planned::PlannedRun;
 use crate::process;
 use crate::subject::{Checkout, Subject};
-use crate::table::{Table, median};
+use crate::table::Table;
 
 const RUNS: usize = 3;
 
@@ -61,25 +60,14 @@ fn measure(
     };
     let planned = checkout.scratch("planned")?;
     process::time(command("plan", &planned).args(["--shards", &options.shards.to_string()]))?;
-    let planned = Store::open(planned.as_str())?;
-    let run = planned.runs()?.pop().context("the store holds no run")?;
-    let plan = planned.plans(run)?.pop().context("the store holds no plan")?;
-    let manifest = planned.manifest(run)?;
-    plan.check_for(run, &manifest.map)?;
-
-    let mut noted = HashMap::<_, Vec<_>>::new();
+    let planned = PlannedRun::read(planned.as_str())?;
+    let mut stores = Vec::new();
     for number in 0..RUNS {
-        let folder = checkout.scratch(&format!("store-{number}"))?;
-        let store = Store::open(folder.as_str())?;
-        store.put_run(&manifest, &plan)?;
-        process::time(command("run", &folder).args(["--out", checkout.scratch("out")?.as_str()]))?;
-        for note in store.notes(run)?.into_iter().flat_map(|notes| notes.attempts) {
-            noted.entry(note.attempt).or_default().push(Duration::from_micros(note.micros));
-        }
+        let store = checkout.scratch(&format!("store-{number}"))?;
+        planned.put_in(&store)?;
+        process::time(command("run", &store).args(["--out", checkout.scratch("out")?.as_str()]))?;
+        stores.push(store);
     }
-    ensure!(!noted.is_empty(), "the work left no notes");
-    // What the build or the probe settled has no note, and costs a worker nothing.
-    let attempts = manifest.map.mutants.iter().map(|mutant| AttemptId::new(run, mutant.id));
-    let times = attempts.map(|it| median(noted.remove(&it).unwrap_or_default())).collect();
-    Ok((plan, times))
+    let times = planned.times(&stores)?.into_iter().map(Option::unwrap_or_default).collect();
+    Ok((planned.plan, times))
 }

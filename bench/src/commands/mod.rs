@@ -3,6 +3,7 @@
 pub(crate) mod agree;
 pub(crate) mod applications;
 pub(crate) mod balance;
+pub(crate) mod bundle;
 pub(crate) mod corpus;
 pub(crate) mod hangs;
 pub(crate) mod load;
@@ -14,6 +15,7 @@ pub(crate) mod reach;
 pub(crate) mod reduce;
 pub(crate) mod replay;
 pub(crate) mod scale;
+pub(crate) mod simulate;
 pub(crate) mod speed;
 pub(crate) mod split;
 pub(crate) mod warm;
