@@ -12,7 +12,7 @@ inputs:
     description: Where the repository is checked out, which `directory` starts from
     default: .
   options:
-    description: More options of `mutare run` or `mutare plan`, separated by spaces
+    description: More options of the stage's `mutare run`, `plan` or `work`, separated by spaces
   min-score:
     description: Fail below this score
   shards:
@@ -59,7 +59,7 @@ runs:
     - id: prepare
       shell: bash
       env:
-        FOLDER: ${{ runner.temp }}/${{ inputs.name }}
+        MUTARE_CI_FOLDER: ${{ runner.temp }}/${{ inputs.name }}
         SHARDS: ${{ inputs.shards }}
         REPOSITORY: ${{ inputs.repository }}
         SHA256: ${{ inputs.sha256 }}
@@ -67,22 +67,20 @@ runs:
     # With exec, cancelling the job signals mutare itself, which publishes what it has.
     - shell: bash
       working-directory: ${{ inputs.repository-directory }}
-      run: >-
-        FOLDER=$RUNNER_TEMP/$INPUT_NAME exec "$GITHUB_ACTION_PATH/action/measure" "$INPUT_STAGE" "$INPUT_DIRECTORY"
-        "$INPUT_SHARD/$INPUT_SHARDS" "$INPUT_MIN_SCORE" "$INPUT_OPTIONS"
       env:
-        INPUT_NAME: ${{ inputs.name }}
-        INPUT_STAGE: ${{ inputs.stage }}
-        INPUT_DIRECTORY: ${{ inputs.directory }}
-        INPUT_SHARD: ${{ inputs.shard }}
-        INPUT_SHARDS: ${{ inputs.shards }}
-        INPUT_MIN_SCORE: ${{ inputs.min-score }}
-        INPUT_OPTIONS: ${{ inputs.options }}
+        # Variables that start so are no input of a test, and keep no verdict from being reused.
+        MUTARE_CI_FOLDER: ${{ runner.temp }}/${{ inputs.name }}
+        MUTARE_CI_STAGE: ${{ inputs.stage }}
+        MUTARE_CI_DIRECTORY: ${{ inputs.directory }}
+        MUTARE_CI_SHARD: ${{ inputs.shard }}/${{ inputs.shards }}
+        MUTARE_CI_MIN_SCORE: ${{ inputs.min-score }}
+        MUTARE_CI_OPTIONS: ${{ inputs.options }}
+      run: exec "$GITHUB_ACTION_PATH/action/measure"
     - id: collect
       if: always()
       shell: bash
       env:
-        FOLDER: ${{ runner.temp }}/${{ inputs.name }}
+        MUTARE_CI_FOLDER: ${{ runner.temp }}/${{ inputs.name }}
       run: '"$GITHUB_ACTION_PATH/action/collect"'
 
     - if: always() && inputs.stage != 'report'

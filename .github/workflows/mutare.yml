@@ -8,6 +8,7 @@ on:
       min-score: { type: string, description: Fail below this score }
       directory: { type: string, default: ., description: The project's folder }
       options: { type: string, description: "More options of `mutare plan`, separated by spaces" }
+      work-options: { type: string, description: "More options of `mutare work`, such as the same `--confinement`" }
       setup: { type: string, description: Commands that install what the build and the tests need }
       runs-on: { type: string, default: ubuntu-latest }
       name: { type: string, default: mutare, description: Tells several uses in one repository apart }
@@ -49,7 +50,7 @@ jobs:
           min-score: ${{ inputs.min-score }}
           repository-directory: project
           directory: ${{ inputs.directory }}
-          options: ${{ inputs.options }}
+          options: ${{ github.job == 'plan' && inputs.options || github.job == 'work' && inputs.work-options || '' }}
           name: ${{ inputs.name }}
           repository: ${{ job.workflow_repository }}
           sha256: ${{ inputs.sha256 }}

@@ -35,7 +35,10 @@ pub use folder_watch::FolderWatch;
 pub use host::spawn_untagged;
 pub use job_dir::JobDir;
 pub use mirror_error::MirrorError;
-pub use paths::{normalise as normalise_path, relative as relative_path, resolve as resolve_path};
+pub use paths::{
+    normalise as normalise_path, places_of_a_program, relative as relative_path,
+    resolve as resolve_path,
+};
 pub use preload::{Accesses, Conditions, Log, Timer, serve_fixed_ports_at};
 pub use read_watch::ReadWatch;
 pub use sandbox::{Sandbox, SandboxError};

@@ -61,3 +61,10 @@ pub(crate) fn any_within(paths: &BTreeSet<Utf8PathBuf>, top: &Utf8Path) -> bool 
     // Paths sort by component, so what lies below one comes straight after it.
     paths.range(top.to_owned()..).next().is_some_and(|first| first.starts_with(top))
 }
+
+/// The absolute paths at which a program of this name is looked for.
+pub fn places_of_a_program(name: &str) -> Vec<Utf8PathBuf> {
+    let folders = std::env::var("PATH").unwrap_or_default();
+    let places = folders.split(':').map(|folder| Utf8Path::new(folder).join(name));
+    places.filter(|it| it.is_absolute()).map(|it| normalise(&it)).collect()
+}

@@ -36,6 +36,13 @@ type Fetched = Option<Result<Vec<u8>, TooLarge>>;
 
 pub(crate) struct TooLarge;
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Entry {
+    pub(crate) key: Path,
+    pub(crate) size: u64,
+    pub(crate) written: SystemTime,
+}
+
 impl Backend {
     pub(crate) fn name(&self, key: &Path) -> String {
         format!("{}/{}", self.location.trim_end_matches('/'), printable_inline(key.as_ref()))
@@ -43,20 +50,21 @@ impl Backend {
 
     /// Sorted.
     pub(crate) async fn list(&self, prefix: &Path) -> Result<Vec<Path>, StoreError> {
-        Ok(self.list_dated(prefix).await?.into_iter().map(|(key, _)| key).collect())
+        Ok(self.entries(prefix).await?.into_iter().map(|it| it.key).collect())
     }
 
-    /// Sorted, and each with the time at which it was written.
-    pub(crate) async fn list_dated(
-        &self,
-        prefix: &Path,
-    ) -> Result<Vec<(Path, SystemTime)>, StoreError> {
+    /// Sorted.
+    pub(crate) async fn entries(&self, prefix: &Path) -> Result<Vec<Entry>, StoreError> {
         let list = async || {
             let Some(objects) = self.objects()? else { return Ok(Vec::new()) };
             let (mut listing, mut keys) = (objects.list(Some(prefix)), Vec::new());
             while let Some(entry) = self.timeout.wait(listing.next()).await? {
                 let entry = entry.map_err(|error| self.failure(&error))?;
-                keys.push((entry.location, entry.last_modified.into()));
+                keys.push(Entry {
+                    key: entry.location,
+                    size: entry.size,
+                    written: entry.last_modified.into(),
+                });
             }
             keys.sort();
             Ok(keys)

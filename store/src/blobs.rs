@@ -44,10 +44,10 @@ impl Store {
 
     /// The latest first.
     pub fn bundles(&self, run: RunId) -> Result<Vec<Bundle>, StoreError> {
-        let mut keys = self.runtime.block_on(self.backend.list_dated(&layout::bundles(run)))?;
-        keys.retain(|(key, _)| layout::kind(key) == Some(Kind::Bundle));
-        keys.sort_by_key(|(_, time)| std::cmp::Reverse(*time));
-        self.get(keys.into_iter().map(|(key, _)| key).collect(), run, |bundle: &Bundle| bundle.run)
+        let mut keys = self.runtime.block_on(self.backend.entries(&layout::bundles(run)))?;
+        keys.retain(|it| layout::kind(&it.key) == Some(Kind::Bundle));
+        keys.sort_by_key(|it| std::cmp::Reverse(it.written));
+        self.get(keys.into_iter().map(|it| it.key).collect(), run, |bundle: &Bundle| bundle.run)
     }
 
     pub fn has_the_blobs_of(&self, bundle: &Bundle) -> Result<bool, StoreError> {
@@ -61,15 +61,15 @@ impl Store {
 
     /// Removes the blobs that no bundle names, but not those that a planner may be about to name.
     pub fn remove_unused_blobs(&self, older_than: Duration) -> Result<(), StoreError> {
-        let blobs = self.runtime.block_on(self.backend.list_dated(&layout::BLOBS.into()))?;
+        let blobs = self.runtime.block_on(self.backend.entries(&layout::BLOBS.into()))?;
         let mut used = BTreeSet::new();
         for (run, _) in self.runs_by_age()? {
             let archives = self.bundles(run)?.into_iter().flat_map(|it| it.archives);
             used.extend(archives.flat_map(|it| it.blobs).map(layout::blob));
         }
-        let old = blobs.iter().filter(|(_, time)| time.elapsed().is_ok_and(|it| it > older_than));
-        old.filter(|(key, _)| !used.contains(key))
-            .try_for_each(|(key, _)| self.runtime.block_on(self.backend.delete(key)))
+        let old = blobs.iter().filter(|it| it.written.elapsed().is_ok_and(|it| it > older_than));
+        old.filter(|it| !used.contains(&it.key))
+            .try_for_each(|it| self.runtime.block_on(self.backend.delete(&it.key)))
     }
 
     fn size_of(&self, blob: Digest) -> Result<Option<u64>, StoreError> {

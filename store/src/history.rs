@@ -8,6 +8,7 @@ use futures_util::StreamExt;
 use mutare_schema::{Document, Evidence, Kind, RunId};
 use object_store::path::Path;
 
+use crate::backend::Entry;
 use crate::{Store, StoreError, layout};
 
 impl Store {
@@ -24,7 +25,9 @@ impl Store {
     fn latest_first(&self, folders: &[&str]) -> Result<Vec<(RunId, SystemTime)>, StoreError> {
         let mut times = BTreeMap::new();
         for &folder in folders {
-            for (key, time) in self.runtime.block_on(self.backend.list_dated(&folder.into()))? {
+            for Entry { key, written: time, .. } in
+                self.runtime.block_on(self.backend.entries(&folder.into()))?
+            {
                 if let Some(run) = layout::run(&key) {
                     times.entry(run).and_modify(|it| *it = time.max(*it)).or_insert(time);
                 }

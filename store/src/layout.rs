@@ -33,6 +33,10 @@ pub(crate) fn partials(run: RunId) -> Path {
     format!("{PARTIALS}/{run}").into()
 }
 
+pub(crate) fn partial(run: RunId, bytes: &[u8]) -> Path {
+    document(partials(run), Kind::Partial, Digest::of_content(bytes))
+}
+
 pub(crate) fn notes(run: RunId) -> Path {
     format!("{NOTES}/{run}").into()
 }

@@ -1,7 +1,7 @@
 //! Empty files whose names say which shard a partial is of, so that a worker need not read the others'.
 //!
-//! A receipt counts only beside its partial, and a partial with no receipt is read. So a lost or a
-//! deleted file of either kind costs requests, and hides no work.
+//! A receipt counts only beside its partial at its full size, and any other partial is read. So a lost
+//! or a deleted file of either kind costs requests, and hides no work.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,12 +38,11 @@ impl Store {
         seen: &mut Seen,
     ) -> Result<(), StoreError> {
         let Partial { identities, split, shard, .. } = *partial;
-        let content = Digest::of_content(&partial.encode());
-        let name =
-            layout::receipts(identities.run, split, shard).join(format!("{content}.{receipt}"));
-        self.put_bytes(&name, Vec::new())?;
+        let bytes = partial.encode();
+        let name = format!("{}.{}.{receipt}", Digest::of_content(&bytes), bytes.len());
+        self.put_bytes(&layout::receipts(identities.run, split, shard).join(name), Vec::new())?;
         self.put_partial(partial)?;
-        seen.0.insert(partial_key(identities.run, content));
+        seen.0.insert(layout::partial(identities.run, &bytes));
         Ok(())
     }
 
@@ -54,14 +53,16 @@ impl Store {
         shard_count: u32,
         seen: &mut Seen,
     ) -> Result<SplitSurvey, StoreError> {
-        let held = BTreeSet::from_iter(self.list(&layout::partials(run), Kind::Partial)?);
+        let partials =
+            self.runtime.block_on(self.backend.entries(&layout::partials(run)))?.into_iter();
+        let partials = partials.filter(|it| layout::kind(&it.key) == Some(Kind::Partial));
+        let held = BTreeSet::from_iter(partials.map(|it| (it.key, it.size)));
         let keys =
             self.runtime.block_on(self.backend.list(&layout::split(run, split, shard_count)))?;
         let (mut unnamed, mut by_shard) = (held.clone(), BTreeMap::<_, Vec<_>>::new());
-        for (index, content, receipt) in keys.iter().filter_map(read_receipt) {
-            let key = partial_key(run, content);
-            unnamed.remove(&key);
-            by_shard.entry(index).or_default().push(held.contains(&key).then_some(receipt));
+        for (index, partial, receipt) in keys.iter().filter_map(|it| read_receipt(run, it)) {
+            unnamed.remove(&partial);
+            by_shard.entry(index).or_default().push(held.contains(&partial).then_some(receipt));
         }
         let is_finished =
             |receipts: &[_]| receipts.contains(&Some(Receipt::Last)) && !receipts.contains(&None);
@@ -69,7 +70,11 @@ impl Store {
             claimed: keys.iter().filter_map(layout::claimed_index).collect(),
             finished: by_shard.iter().filter(|it| is_finished(it.1)).map(|it| *it.0).collect(),
             begun: by_shard.into_keys().collect(),
-            others: self.unseen_partials(run, Vec::from_iter(unnamed), seen)?,
+            others: self.unseen_partials(
+                run,
+                unnamed.into_iter().map(|it| it.0).collect(),
+                seen,
+            )?,
         })
     }
 
@@ -83,18 +88,16 @@ impl Store {
     ) -> Result<Vec<Partial>, StoreError> {
         let keys =
             self.runtime.block_on(self.backend.list(&layout::receipts(run, split, shard)))?;
-        let keys =
-            keys.iter().filter_map(read_receipt).map(|(_, content, _)| partial_key(run, content));
+        let keys = keys.iter().filter_map(|it| read_receipt(run, it)).map(|(_, (key, _), _)| key);
         self.unseen_partials(run, keys.collect(), seen)
     }
 }
 
-fn partial_key(run: RunId, content: Digest) -> Path {
-    layout::document(layout::partials(run), Kind::Partial, content)
-}
-
-fn read_receipt(key: &Path) -> Option<(u32, Digest, Receipt)> {
-    let mut names = key.as_ref().rsplit('/');
-    let (content, receipt) = names.next()?.split_once('.')?;
-    Some((names.next()?.parse().ok()?, content.parse().ok()?, receipt.parse().ok()?))
+/// The shard's index, the partial's key and size, and the kind of receipt.
+fn read_receipt(run: RunId, key: &Path) -> Option<(u32, (Path, u64), Receipt)> {
+    let mut names = key.as_ref().rsplit(['/', '.']);
+    let (receipt, size) = (names.next()?.parse().ok()?, names.next()?.parse().ok()?);
+    let partial =
+        layout::document(layout::partials(run), Kind::Partial, names.next()?.parse().ok()?);
+    Some((names.next()?.parse().ok()?, (partial, size), receipt))
 }

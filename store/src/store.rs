@@ -140,10 +140,7 @@ impl Store {
         keys.retain(|key| !seen.0.contains(key));
         let partials = self.get(keys, run, |partial: &Partial| partial.identities.run)?;
         // A receipt comes before its partial, so one that is not there yet must be looked for again.
-        let key = |it: &Partial| {
-            layout::document(layout::partials(run), Kind::Partial, Digest::of_content(&it.encode()))
-        };
-        seen.0.extend(partials.iter().map(key));
+        seen.0.extend(partials.iter().map(|it| layout::partial(run, &it.encode())));
         Ok(partials)
     }
 

@@ -125,7 +125,7 @@ fn the_action_installs_its_own_version_unless_the_checksum_is_another() {
         sh(
             &scratch,
             &format!(
-                "PATH=/usr/bin:/bin {github} REPOSITORY=repository FOLDER=temp {settings} '{REPOSITORY}/action/prepare'"
+                "PATH=/usr/bin:/bin {github} REPOSITORY=repository MUTARE_CI_FOLDER=temp {settings} '{REPOSITORY}/action/prepare'"
             ),
         )
     };

@@ -205,6 +205,7 @@ impl SharedFile {
                 layout::WAITED => accesses.has_children = true,
                 layout::REFUSED => accesses.refused.extend(paths::resolve(text.into())),
                 layout::MISSING => drop(accesses.missing.insert(path())),
+                layout::NO_PROGRAM => accesses.missing.extend(paths::places_of_a_program(text)),
                 layout::LISTED => drop(accesses.listed.insert(path())),
                 layout::OPENED => drop(accesses.opened.insert(path())),
                 layout::FOUND => drop(accesses.found.insert(path())),

@@ -13,11 +13,15 @@ fn a_survey_reads_only_partials_with_no_receipt_and_trusts_no_receipt_without_it
     let put = |shard, receipt| {
         store.put_with_receipt(&partial(&manifest, shard), receipt, &mut Seen::default()).unwrap()
     };
-    let survey =
-        || store.survey(manifest.identities().run, Split::Matrix, 3, &mut Seen::default()).unwrap();
+    let try_survey =
+        || store.survey(manifest.identities().run, Split::Matrix, 3, &mut Seen::default());
+    let survey = || try_survey().unwrap();
     put("1/3", Receipt::Last);
     assert_eq!(survey().finished, [1].into());
-    fs::remove_file(&files(&folder.path().join("partials"))[0]).unwrap();
+    let file = &files(&folder.path().join("partials"))[0];
+    fs::write(file, &fs::read(file).unwrap()[..100]).unwrap();
+    assert!(try_survey().unwrap_err().to_string().contains("delete that file"));
+    fs::remove_file(file).unwrap();
     assert_eq!(survey().finished, [].into());
 
     put("2/3", Receipt::Part);

@@ -21,21 +21,27 @@ fn job(rig: &Rig, stage: &str, shard: &str, min_score: &str) -> Ran {
         "work" => copy("bundle", "temp/store"),
         _ => copy("saved", "temp/earlier"),
     }
-    let script = |name: &str, arguments: &[&str]| {
+    let script = |name: &str| {
         let mut command = rig.program(&format!("{ACTION}/action/{name}"), "");
-        let files =
-            [("FOLDER", "temp"), ("GITHUB_OUTPUT", "output"), ("GITHUB_STEP_SUMMARY", "summary")];
+        let files = [
+            ("MUTARE_CI_FOLDER", "temp"),
+            ("GITHUB_OUTPUT", "output"),
+            ("GITHUB_STEP_SUMMARY", "summary"),
+        ];
         command.envs(files.map(|(name, file)| (name, rig.scratch.path(file)))).env("SHARDS", "2");
-        finish(
-            command
-                .args(arguments)
-                .env("PATH", path_with([Path::new(MUTARE).parent().unwrap().to_owned()])),
-        )
+        let inputs = [
+            ("STAGE", stage),
+            ("DIRECTORY", "project"),
+            ("SHARD", &format!("{shard}/2")),
+            ("MIN_SCORE", min_score),
+            ("OPTIONS", "--jobs\n 1"),
+        ];
+        command.envs(inputs.map(|(name, value)| (format!("MUTARE_CI_{name}"), value)));
+        finish(command.env("PATH", path_with([Path::new(MUTARE).parent().unwrap().to_owned()])))
     };
-    script("prepare", &[]).exits(0);
-    let ran =
-        script("measure", &[stage, "project", &format!("{shard}/2"), min_score, "--jobs\n 1"]);
-    script("collect", &[]).exits(0);
+    script("prepare").exits(0);
+    let ran = script("measure");
+    script("collect").exits(0);
     copy("temp/earlier", &format!("documents/{stage}{shard}"));
     copy("temp/bundle", "bundle");
     ran

@@ -4,7 +4,8 @@ use std::fs;
 use std::io::Read;
 use std::process::Command;
 
-use mutare_schema::{Bundle, Document};
+use mutare_schema::{Bundle, Document, Plan};
+use mutare_store::Store;
 
 use super::rig::{Minio, Rig, finish};
 use crate::support::{MUTARE, Ran, Scratch, copy_folder};
@@ -58,6 +59,9 @@ fn workers_with_no_toolchain_give_the_serial_report_through_s3() {
 #[test]
 fn doctests_programs_generated_files_and_shared_libraries_work_and_no_variable_is_published() {
     let scratch = fixture("bundled", "whole");
+    scratch.write("project/.gitignore", ".cargo");
+    scratch.write("project/.cargo/config.toml", "env.LOCAL = 'in-an-ignored-file'");
+    finish(&mut scratch.command("git", "-C project init")).exits(0);
     scratch.mutare("run project --jobs 1 --out serial").exits(0);
     assert_eq!(scratch.report("serial")["totals"]["survived"], 0);
     let mut plan = scratch.command(MUTARE, "plan project --bundle --store store --fresh");
@@ -74,8 +78,13 @@ fn doctests_programs_generated_files_and_shared_libraries_work_and_no_variable_i
             zstd::Decoder::new(&packed[..]).unwrap().read_to_end(&mut bytes).unwrap();
         }
         let text = String::from_utf8_lossy(&bytes);
-        for private in ["PLANNERS_OWN", "a-plain-value", SECRET, scratch.path("").to_str().unwrap()]
-        {
+        for private in [
+            "PLANNERS_OWN",
+            "a-plain-value",
+            "in-an-ignored-file",
+            SECRET,
+            scratch.path("").to_str().unwrap(),
+        ] {
             assert!(!text.contains(private), "{path:?} holds {private}");
         }
     }
@@ -140,10 +149,7 @@ fn a_bundle_whose_archives_are_mixed_up_gives_no_verdict_and_an_audit_never_read
     let (from, to) = (named("/deps/bundled-"), named("/deps/checks-"));
     bundle.archives[to].blobs = bundle.archives[from].blobs.clone();
     fs::remove_file(path).unwrap();
-    mutare_store::Store::open(scratch.path("store").to_str().unwrap())
-        .unwrap()
-        .put_bundle(&bundle)
-        .unwrap();
+    Store::open(scratch.path("store").to_str().unwrap()).unwrap().put_bundle(&bundle).unwrap();
     move_away(&scratch);
 
     work(&scratch).exits(5).says("tests/checks.rs");
@@ -170,15 +176,46 @@ fn what_needs_a_compiler_is_left_by_name_for_a_worker_that_has_one() {
 }
 
 #[test]
-fn a_test_that_needs_what_the_worker_lacks_kills_nothing_there() {
-    let scratch = Scratch::of_library(
-        "pub fn next(n: u8) -> u8 { n + 1 }\n#[test] fn it() { std::process::Command::new(\"true\").status().unwrap(); assert_eq!(next(4), 5); }",
-    );
-    scratch.mutare("plan project --bundle --store store").exits(0);
-    move_away(&scratch);
-    work(&scratch).exits(5).says("src/lib.rs: it");
-    scratch.reduce("store").exits(4);
-    assert_eq!(scratch.report("mutare.out")["totals"]["killed"], 0);
+fn a_test_that_needs_what_the_worker_lacks_decides_nothing_there() {
+    let tools = "use std::process::Command;\nfn flag() -> &'static str { \"--version\" }\n";
+    let skips = "#[test] fn it() { if let Ok(it) = Command::new(\"rustc\").arg(flag()).output() { assert!(it.status.success()) } }";
+    let in_a_shell = "#[test] fn it() { let found = Command::new(\"/bin/sh\").args([\"-c\", \"command -v rustc || exit 0; rustc $0\", flag()]).status(); assert!(found.unwrap().success()) }";
+    let only_mutated = "fn has(known: bool) -> bool { known || Command::new(\"rustc\").arg(flag()).output().is_ok() }\n#[test] fn it() { assert!(has(true)) }";
+    let of_cargo = "#[test] fn it() { let _ = std::fs::read(env!(\"REGISTRY\")); assert_eq!(flag().len(), 9) }";
+    for (test, what) in [
+        (skips, "`rustc`"),
+        (in_a_shell, "`rustc`"),
+        (only_mutated, "`rustc`"),
+        (of_cargo, "no-such-crate`"),
+    ] {
+        let scratch = Scratch::of_library(&format!("{tools}{test}"));
+        let planner = |arguments| {
+            let registry = scratch.path("home/registry/src/no-such-crate");
+            finish(
+                scratch
+                    .command(MUTARE, arguments)
+                    .env("CARGO_HOME", scratch.path("home"))
+                    .env("REGISTRY", registry),
+            )
+            .exits(0)
+        };
+        planner("run project --out serial");
+        planner("plan project --bundle --store store");
+        // Without what scouting has found out, the worker runs every test.
+        let store = Store::open(scratch.path("store").to_str().unwrap()).unwrap();
+        let run = store.runs().unwrap()[0];
+        let plan = Plan { leads: Vec::new(), ..store.plans(run).unwrap().remove(0) };
+        fs::remove_dir_all(scratch.path("store/plans")).unwrap();
+        store.put_run(&store.manifest(run).unwrap(), &plan).unwrap();
+        move_away(&scratch);
+
+        work(&scratch)
+            .exits(5)
+            .says(&format!("{what}, which the planner had and this machine lacks"));
+        planner("work elsewhere/copy --store store");
+        scratch.reduce("store --out split").exits(0);
+        scratch.assert_same_report("serial", "split");
+    }
 }
 
 #[test]

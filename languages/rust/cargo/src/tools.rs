@@ -118,11 +118,14 @@ impl Tools {
         }
     }
 
-    /// The names that Cargo's configuration gives tests: in the project's own files, and in others.
-    pub(super) fn configured_variables(&self) -> [BTreeSet<String>; 2] {
+    /// The names that Cargo's configuration gives tests: in the files that `copy` has of the project,
+    /// and in others, such as one that git ignores.
+    pub(super) fn configured_variables(&self, copy: &Utf8Path) -> [BTreeSet<String>; 2] {
+        let is_copied = |file: &Utf8Path| {
+            file.strip_prefix(&self.outer_config.root).is_ok_and(|it| copy.join(it).is_file())
+        };
         [true, false].map(|own| {
-            let all = self.config.variables();
-            let chosen = all.filter(|(_, file)| file.starts_with(&self.outer_config.root) == own);
+            let chosen = self.config.variables().filter(|(_, file)| is_copied(file) == own);
             chosen.map(|(name, _)| name.to_owned()).collect()
         })
     }

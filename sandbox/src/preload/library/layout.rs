@@ -58,3 +58,5 @@ pub(crate) const LISTENED: u8 = b's';
 pub(crate) const FORK_POINT: u8 = b'f';
 /// A process has waited for a child, which may have kept no log.
 pub(crate) const WAITED: u8 = b'w';
+/// A program could not be started, as it was not found.
+pub(crate) const NO_PROGRAM: u8 = b'p';

@@ -19,10 +19,10 @@ use mutare_language::{
 };
 use mutare_rust_harness::{Executables, Harness, SwitchRunner, Test, control_folder};
 use mutare_rust_instrument::{Blueprint, Catalog};
-use mutare_sandbox::Timer;
+use mutare_sandbox::{Log, Timer};
 use mutare_schema::{Ordinal, ProbedTest};
 
-use self::bundle::{Description, Packer};
+use self::bundle::{Description, LeftOut, Packer};
 use self::edits::{EditContext, EditRunner};
 use self::recording::Recorded;
 use crate::builder::{Builder, CargoBuild, DoctestBuild, dep_info};
@@ -31,13 +31,18 @@ use crate::workspace::TestTool;
 
 pub(crate) struct CargoSuite {
     harness: Arc<Harness>,
-    /// `None` for a bundle.
-    built_here: Option<(EditContext, Packer)>,
+    origin: Origin,
+}
+
+enum Origin {
+    BuiltHere(Box<EditContext>, Packer),
+    Bundle(LeftOut),
 }
 
 pub(crate) fn open_bundle(unpacked: &Unpacked) -> Result<Build, LanguageError> {
-    let (harness, tests) = Description::open(unpacked)?;
-    let suite = Arc::new(CargoSuite { harness: Arc::new(harness), built_here: None });
+    let (harness, tests, left_out) = Description::open(unpacked)?;
+    let suite =
+        Arc::new(CargoSuite { harness: Arc::new(harness), origin: Origin::Bundle(left_out) });
     Ok(Build { output: BuildOutput { tests, ..BuildOutput::default() }, suite, first_runner: None })
 }
 
@@ -111,7 +116,7 @@ impl CargoSuite {
         };
         let tree = builder.dir.expect("a build was made").tree;
         let harness = Arc::new(Harness::open(builder.context, executables, tree)?);
-        Ok(Self { harness, built_here: Some((edits, packer)) })
+        Ok(Self { harness, origin: Origin::BuiltHere(Box::new(edits), packer) })
     }
 }
 
@@ -142,7 +147,8 @@ impl Suite for CargoSuite {
     }
 
     fn pack(&self) -> Result<Option<Packed>, LanguageError> {
-        self.built_here.as_ref().map(|(_, packer)| packer.pack(&self.harness)).transpose()
+        let Origin::BuiltHere(_, packer) = &self.origin else { return Ok(None) };
+        packer.pack(&self.harness).map(Some)
     }
 }
 
@@ -154,7 +160,10 @@ struct CargoRunner {
 
 impl CargoSuite {
     fn edits(&self) -> Result<&EditContext, LanguageError> {
-        self.built_here.as_ref().map(|(edits, _)| edits).ok_or(LanguageError::NeedsCompiler)
+        let Origin::BuiltHere(edits, _) = &self.origin else {
+            return Err(LanguageError::NeedsCompiler);
+        };
+        Ok(edits)
     }
 
     fn test(&self, name: &str) -> Result<&Test, LanguageError> {
@@ -182,14 +191,31 @@ impl Runner for CargoRunner {
     ) -> Result<Outcome, LanguageError> {
         let (suite, test) = (&self.suite, self.suite.test(name)?);
         allowance.conditions.timer = allowance.conditions.date.map_or(Timer::Real, |_| test.timer);
+        let edits = match &suite.origin {
+            Origin::BuiltHere(edits, _) => edits,
+            // Only a test that has a seed passes with the library that keeps the log.
+            Origin::Bundle(_) if allowance.conditions.seed.is_none() => {
+                return Err(LanguageError::NeedsCompiler);
+            }
+            Origin::Bundle(left_out) => {
+                if switch != Switch::Off {
+                    allowance.conditions.log = allowance.conditions.log.max(Log::WithoutVariables);
+                }
+                let outcome = self
+                    .switches
+                    .run(test, switch, allowance)?
+                    .ok_or(LanguageError::NeedsCompiler)?;
+                return left_out.check(name, &outcome).map(|()| outcome);
+            }
+        };
         let switched = match switch {
-            Switch::On(mutant) if suite.edits().is_ok_and(|it| it.has(mutant)) => None,
+            Switch::On(mutant) if edits.has(mutant) => None,
             _ => self.switches.run(test, switch, allowance)?,
         };
         match (switched, switch) {
             (Some(outcome), _) => Ok(outcome),
             (None, Switch::On(mutant)) => {
-                self.edits.run(&suite.harness, suite.edits()?, test, mutant, allowance)
+                self.edits.run(&suite.harness, edits, test, mutant, allowance)
             }
             (None, _) => unreachable!("only a mutant can need a plain edit"),
         }

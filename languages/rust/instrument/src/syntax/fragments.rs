@@ -4,7 +4,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::visit::Visit;
-use syn::{Attribute, Expr, Ident, Item, Lit, Macro, Stmt, Token, Type, Visibility, token};
+use syn::{Attribute, Expr, Ident, Item, Lit, Macro, Pat, Stmt, Token, Type, Visibility, token};
 
 use super::{is_among, last_name, templates};
 
@@ -78,7 +78,24 @@ const READERS: &[Reader] = &[
         statement => Ok(Some(Fragment::Statement(statement))),
     },
     |input| input.parse().map(|it| Some(Fragment::Static(it))),
+    // `A(_) | B(_)` parses as an expression, which no compiler would take.
+    |input| match input.call(Pat::parse_multi_with_leading_vert)? {
+        pattern @ Pat::Or(_) if has_a_wildcard(&pattern) => Ok(None),
+        _ => Err(input.error("may be an expression")),
+    },
 ];
+
+fn has_a_wildcard(pattern: &Pat) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_pat_wild(&mut self, _: &syn::PatWild) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_pat(pattern);
+    finder.0
+}
 
 fn search(tokens: TokenStream, found: &mut Vec<Fragment>) {
     let search = |input: ParseStream| {
@@ -121,5 +138,23 @@ impl Parse for Static {
         let value = input.parse()?;
         input.parse::<Option<Token![;]>>()?;
         Ok(Self { attributes, name, value })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn alternatives_with_a_wildcard_are_no_code() {
+        let operators = |call: &str| {
+            let fragments = of(&syn::parse_str(call).unwrap());
+            fragments
+                .iter()
+                .filter(|it| matches!(it, Fragment::Expression(Expr::Binary(_))))
+                .count()
+        };
+        assert_eq!(operators("m!(A(_) | B | C(1, _) => a | b)"), 1);
+        assert_eq!(operators("m!(A(x) | B => a | b)"), 2);
     }
 }

@@ -11,12 +11,13 @@ use mutare_rust_harness::{BUILD_TREE, Call, Executables, Harness, control_folder
 use mutare_sandbox::Overlay;
 use serde::{Deserialize, Serialize};
 
-use super::variables;
+use super::{LeftOut, variables};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Description {
     pub(super) architecture: String,
     pub(super) most_at_once: Option<usize>,
+    pub(super) left_out: LeftOut,
     pub(super) calls: Vec<PortableCall>,
     /// With positions in `calls`.
     pub(super) executables: Executables<usize>,
@@ -42,10 +43,10 @@ impl Description {
         context.state.join("bundle/changes")
     }
 
-    pub(crate) fn open(unpacked: &Unpacked) -> Result<(Harness, TestList), LanguageError> {
+    pub(crate) fn open(unpacked: &Unpacked) -> Result<(Harness, TestList, LeftOut), LanguageError> {
         let Unpacked { context, manifest, .. } = *unpacked;
         let read = || Ok(serde_json::from_slice(&fs::read(Self::path(context))?)?);
-        let Self { architecture, most_at_once, calls, executables } = read()
+        let Self { architecture, most_at_once, left_out, calls, executables } = read()
             .map_err(|error: std::io::Error| BadBundle(format!("its list of tests: {error}")))?;
         if architecture != env::consts::ARCH {
             return Err(BadBundle(format!(
@@ -73,6 +74,6 @@ impl Description {
         tool::empty_folder(&control_folder(context))?;
         let tree = context.mirror.tree(BUILD_TREE, Overlay::new())?;
         let tests = TestList { most_at_once, selects_exactly: true, ..TestList::default() };
-        Ok((Harness::open(context.clone(), executables, tree)?, tests))
+        Ok((Harness::open(context.clone(), executables, tree)?, tests, left_out))
     }
 }

@@ -9,8 +9,8 @@ use mutare_rust_harness::{Call, Harness};
 use mutare_sandbox::file_holds;
 
 use super::description::{Description, PortableCall};
-use super::libraries;
 use super::variables::{self, Configured, LIBRARY_PATH};
+use super::{LeftOut, libraries};
 use crate::builder::{Builder, CargoBuild};
 
 pub(crate) struct Packer {
@@ -38,7 +38,8 @@ impl Packer {
         let files = local
             .flat_map(|it| &it.filenames)
             .filter(|it| !matches!(it.extension(), Some("rlib" | "rmeta")));
-        let [by_the_project, by_the_machine] = builder.tools.configured_variables();
+        let [by_the_project, by_the_machine] =
+            builder.tools.configured_variables(builder.context.mirror.root());
         Self {
             own: files.chain(artifacts.scripts.iter().map(|it| &it.out_dir)).cloned().collect(),
             out_dirs_of_dependencies: artifacts.out_dirs_of_dependencies.clone(),
@@ -85,6 +86,7 @@ impl Packer {
         let described = Description {
             architecture: env::consts::ARCH.to_owned(),
             most_at_once: self.most_at_once,
+            left_out: LeftOut::of_this_machine(calls.iter().filter_map(|it| it.variable("CARGO"))),
             calls: calls.iter().map(portable).collect(),
             executables: executables.expect("each call has a position"),
         };
