@@ -2,12 +2,13 @@
 
 use std::num::NonZero;
 use std::process::Command;
-use std::thread;
 use std::time::Duration;
+use std::{fs, thread};
 
 use anyhow::{Context, Result};
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::{Ordinal, Plan, Route, Verdict};
+use serde::{Deserialize, Serialize};
 
 use super::{Check, ONE_JOB, TWO_JOBS};
 use crate::fleet::{Fleet, Times};
@@ -26,12 +27,47 @@ pub(crate) struct Options {
     /// Measure one attempt in so many. Each of the others takes as long as the measured one before it
     #[arg(long, default_value = "1", value_name = "N")]
     sample: NonZero<usize>,
+    /// A file for the measured times. If it exists, they are taken from it
+    #[arg(long, value_name = "FILE")]
+    keep: Option<Utf8PathBuf>,
     /// More options of `mutare plan`
     #[arg(last = true)]
     plan_options: Vec<String>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Measured {
+    plan: Plan,
+    /// With a time for the sampled attempts only.
+    attempts: Vec<Option<Duration>>,
+    unpacking: Duration,
+    building: Duration,
+    first_edit: Duration,
+    two_workers: Duration,
+}
+
 pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
+    let measured = match options.keep.as_ref().filter(|it| it.exists()) {
+        Some(file) => serde_json::from_slice(&fs::read(file)?)?,
+        None => measure(mutare, options)?,
+    };
+    if let Some(file) = &options.keep {
+        fs::write(file, serde_json::to_vec(&measured)?)?;
+    }
+    let Measured { plan, attempts, unpacking, building, first_edit, two_workers } = measured;
+    let times = |plan| Times { attempts: filled(plan, &attempts), unpacking, building, first_edit };
+    let (pair, sample) = (
+        Fleet { runners: 2, jobs: 1, has_a_bundle: true, lost: 0 },
+        sampled(&plan, options.sample, false),
+    );
+    let table = Table::start(["Two workers", "Seconds"]);
+    table.row([&"Real", &seconds(two_workers)]);
+    table.row([&"Simulated", &seconds(simulated(pair, &sample, &times(&sample)))]);
+    print_fleets(&plan, &times(&plan));
+    Ok(Check::Passed)
+}
+
+fn measure(mutare: &Mutare, options: &Options) -> Result<Measured> {
     let subject = Subject::obtain(&options.subject)?;
     let collector = subject.checkout()?;
     let (store, apart) = (collector.scratch("store")?, collector.scratch("apart")?);
@@ -51,7 +87,7 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         plan: sampled(&whole.plan, options.sample, of_edits),
     };
     let (switches, edits) = (sample(false), sample(true));
-    std::fs::remove_dir_all(store.join("plans"))?;
+    fs::remove_dir_all(store.join("plans"))?;
     switches.put_in(&store)?;
     eprintln!("{subject}: two workers of one job each");
     let checkouts = [subject.checkout()?, subject.checkout()?];
@@ -86,18 +122,16 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         measured.iter_mut().zip(times).for_each(|(time, of_an_edit)| *time = time.or(of_an_edit));
     }
 
-    let times = |plan| Times {
-        attempts: filled(plan, &measured),
-        unpacking: one.start_up.max(other.start_up),
+    let (unpacking, two_workers) =
+        (one.start_up.max(other.start_up), one.elapsed.max(other.elapsed));
+    Ok(Measured {
+        plan: whole.plan,
+        attempts: measured,
+        unpacking,
         building: building.start_up,
         first_edit,
-    };
-    let table = Table::start(["Two workers", "Seconds"]);
-    table.row([&"Real", &seconds(one.elapsed.max(other.elapsed))]);
-    let pair = Fleet { runners: 2, jobs: 1, has_a_bundle: true, lost: 0 };
-    table.row([&"Simulated", &seconds(simulated(pair, &switches.plan, &times(&switches.plan)))]);
-    print_fleets(&whole.plan, &times(&whole.plan));
-    Ok(Check::Passed)
+        two_workers,
+    })
 }
 
 fn print_fleets(plan: &Plan, times: &Times) {
@@ -182,7 +216,7 @@ fn as_on_its_own_machine(
         path.strip_prefix("/tmp").map_or(path.to_owned(), |it| Utf8Path::new("/tmp/outer").join(it))
     };
     let own = checkout.scratch("tmp")?;
-    std::fs::create_dir(own.join("outer")).context("cannot make the worker's folder")?;
+    fs::create_dir(own.join("outer")).context("cannot make the worker's folder")?;
     let mut command = process::command("unshare", checkout.root());
     let script = r#"mount --rbind /tmp "$0/outer" && mount --rbind "$0" /tmp && cd "$1" && shift && exec "$@""#;
     command.args(["--map-root-user", "--mount", "sh", "-c", script]).args([

@@ -79,7 +79,10 @@ const READERS: &[Reader] = &[
     },
     |input| input.parse().map(|it| Some(Fragment::Static(it))),
     // `A(_) | B(_)` parses as an expression, which no compiler would take.
-    |input| match input.call(Pat::parse_multi_with_leading_vert)? {
+    |input| match input
+        .call(Attribute::parse_outer)
+        .and_then(|_| Pat::parse_multi_with_leading_vert(input))?
+    {
         pattern @ Pat::Or(_) if has_a_wildcard(&pattern) => Ok(None),
         _ => Err(input.error("may be an expression")),
     },
@@ -154,7 +157,7 @@ mod tests {
                 .filter(|it| matches!(it, Fragment::Expression(Expr::Binary(_))))
                 .count()
         };
-        assert_eq!(operators("m!(A(_) | B | C(1, _) => a | b)"), 1);
+        assert_eq!(operators("m!(#[allow(unused)] A(_) | B | C(1, _) => a | b)"), 1);
         assert_eq!(operators("m!(A(x) | B => a | b)"), 2);
     }
 }
