@@ -7,8 +7,6 @@ use std::time::Duration;
 use mutare_schema::{Ordinal, Plan};
 use mutare_worker::{CLAIM_WINDOW, LOOK_EVERY, PUBLISH_EVERY};
 
-/// About what a bucket takes for one request from inside its region. It is assumed, not measured.
-const REQUEST: Duration = Duration::from_millis(30);
 const REQUESTS_TO_PUBLISH: u32 = 4;
 const REQUESTS_TO_SURVEY: u32 = 2;
 const NEVER: Duration = Duration::from_secs(u32::MAX as u64);
@@ -19,6 +17,8 @@ pub(crate) struct Times {
     pub(crate) building: Duration,
     /// What a job's first plain edit costs more than its later ones.
     pub(crate) first_edit: Duration,
+    /// One request to the store.
+    pub(crate) request: Duration,
 }
 
 #[derive(Clone, Copy)]
@@ -102,7 +102,7 @@ impl Fleet {
                 end = now;
             }
         }
-        end + REQUEST * REQUESTS_TO_PUBLISH
+        end + times.request * REQUESTS_TO_PUBLISH
     }
 }
 
@@ -145,7 +145,7 @@ impl Simulation<'_> {
     }
 
     fn publish(&mut self, at: Duration, runner: usize, mutants: &[Ordinal]) {
-        let at = at + REQUEST * REQUESTS_TO_PUBLISH;
+        let at = at + self.times.request * REQUESTS_TO_PUBLISH;
         for mutant in mutants.iter().filter(|_| at < self.runners[runner].dies) {
             self.published[mutant.index()] = self.published[mutant.index()].min(at);
         }
@@ -157,13 +157,18 @@ impl Simulation<'_> {
         }
         if self.claim(now, runner) {
             let requests = if self.fleet.jobs == 1 { 1 + REQUESTS_TO_PUBLISH } else { 1 };
-            return self.events.push(Reverse((now + REQUEST * requests, runner, job, None)));
+            return self.events.push(Reverse((
+                now + self.times.request * requests,
+                runner,
+                job,
+                None,
+            )));
         }
         // A runner helps with one shard at a time, and only when all its jobs are free.
         self.runners[runner].idle_jobs.push(job);
         if self.runners[runner].idle_jobs.len() == self.fleet.jobs
-            && let Some(next) =
-                self.help(now + REQUEST * (REQUESTS_TO_PUBLISH + REQUESTS_TO_SURVEY), runner)
+            && let Some(next) = self
+                .help(now + self.times.request * (REQUESTS_TO_PUBLISH + REQUESTS_TO_SURVEY), runner)
         {
             let jobs = std::mem::take(&mut self.runners[runner].idle_jobs);
             self.events.extend(jobs.into_iter().map(|job| Reverse((next, runner, job, None))));
@@ -248,6 +253,7 @@ mod tests {
             unpacking,
             building,
             first_edit: Duration::ZERO,
+            request: Duration::from_millis(30),
         };
         let work = |has_a_bundle, lost| {
             Fleet { runners: 10, jobs: 2, has_a_bundle, lost }.work(&plan, &times, 1).as_secs()

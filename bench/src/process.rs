@@ -42,7 +42,10 @@ pub(crate) fn cargo(folder: &Utf8Path, args: &[&str]) -> Command {
 }
 
 pub(crate) fn process_group() -> Result<ProcessGroup> {
-    Ok(Supervisor::start()?.process_group()?)
+    let supervisor = Supervisor::start()?;
+    // mutare needs the keys of a store, and withholds them from its own children.
+    supervisor.pass_on(&supervisor.withheld());
+    Ok(supervisor.process_group()?)
 }
 
 /// How long a command took. Fails if the command does.

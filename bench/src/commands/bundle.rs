@@ -55,9 +55,7 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
             command
         };
         eprintln!("{subject}: mutare plan --bundle, then mutare work");
-        let planned = with_a_result(
-            command("plan", &subject.checkout()?, &store).args(["--bundle", "--shards=2"]),
-        )?;
+        let planned = with_a_result(command("plan", &subject.checkout()?, &store).arg("--bundle"))?;
         let said = String::from_utf8_lossy(&planned.output);
         let size = said.lines().find_map(|it| it.split_once(" of them, ")).unwrap_or_default().1;
 
@@ -65,15 +63,12 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         PlannedRun::read(&store)?.put_in(&apart)?;
         let building =
             watch(&mut command("work", &subject.checkout()?, apart.as_str()), Until::Testing)?;
-        let bundled = |shard| {
+        let bundled = |share: &[&str]| {
             let checkout = subject.checkout()?;
             let mut command = command("work", &checkout, &store);
-            watch(
-                command.args(["--bundle", "--shard", shard]).env("PATH", without_rust()?),
-                Until::End,
-            )
+            watch(command.arg("--bundle").args(share).env("PATH", without_rust()?), Until::End)
         };
-        let workers = [bundled("1/2")?, bundled("2/2")?];
+        let workers = [bundled(&["--shard", "1/2"])?, bundled(&[])?];
         let compiles: usize =
             workers.iter().map(|it| it.log.matches("compiling the project").count()).sum();
         let reduce = || {

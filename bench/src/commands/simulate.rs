@@ -19,6 +19,8 @@ use crate::subject::{Checkout, Subject};
 use crate::table::{Table, median, seconds};
 
 const RUNNERS: [usize; 3] = [16, 64, 256];
+/// About what a bucket takes for a request from inside its region. It is assumed, not measured.
+const REQUEST: Duration = Duration::from_millis(30);
 const SEEDS: u64 = 5;
 
 #[derive(clap::Args)]
@@ -55,15 +57,21 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
         fs::write(file, serde_json::to_vec(&measured)?)?;
     }
     let Measured { plan, attempts, unpacking, building, first_edit, two_workers } = measured;
-    let times = |plan| Times { attempts: filled(plan, &attempts), unpacking, building, first_edit };
+    let times = |plan, request| Times {
+        attempts: filled(plan, &attempts),
+        unpacking,
+        building,
+        first_edit,
+        request,
+    };
     let (pair, sample) = (
         Fleet { runners: 2, jobs: 1, has_a_bundle: true, lost: 0 },
         sampled(&plan, options.sample, false),
     );
     let table = Table::start(["Two workers", "Seconds"]);
     table.row([&"Real", &seconds(two_workers)]);
-    table.row([&"Simulated", &seconds(simulated(pair, &sample, &times(&sample)))]);
-    print_fleets(&plan, &times(&plan));
+    table.row([&"Simulated", &seconds(simulated(pair, &sample, &times(&sample, Duration::ZERO)))]);
+    print_fleets(&plan, &times(&plan, REQUEST));
     Ok(Check::Passed)
 }
 
