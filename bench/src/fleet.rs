@@ -32,10 +32,14 @@ pub(crate) struct Fleet {
 
 /// One runner's turn at one shard.
 struct Turn {
+    runner: usize,
+    shard: usize,
     waiting: Vec<Ordinal>,
     running: usize,
     done: Vec<Ordinal>,
     began: Duration,
+    /// Whether several runners are in the shard, and so publish often.
+    is_shared: bool,
     is_helping: bool,
 }
 
@@ -92,17 +96,22 @@ impl Fleet {
             events: BinaryHeap::new(),
         };
         (0..self.runners).for_each(|runner| simulation.start(runner));
-        let mut end = Duration::ZERO;
+        let (mut of_owners, mut of_all) = (Duration::ZERO, Duration::ZERO);
         while let Some(Reverse((now, runner, job, finished))) = simulation.events.pop() {
             if now < simulation.runners[runner].dies {
                 finished
                     .into_iter()
                     .for_each(|(turn, mutant)| simulation.finish(now, runner, turn, mutant));
                 simulation.go_on(now, runner, job);
-                end = now;
+                of_all = now;
+                if finished.is_some_and(|(turn, _)| !simulation.turns[turn].is_helping) {
+                    of_owners = now;
+                }
             }
         }
-        end + times.request * REQUESTS_TO_PUBLISH
+        // A helper gives up its attempt when it sees that nothing is left.
+        let complete = simulation.published.into_iter().max().unwrap_or_default();
+        of_all.min(complete + LOOK_EVERY).max(of_owners) + times.request * REQUESTS_TO_PUBLISH
     }
 }
 
@@ -127,10 +136,10 @@ impl Simulation<'_> {
     }
 
     fn finish(&mut self, now: Duration, runner: usize, turn: usize, mutant: Ordinal) {
-        let Turn { running, done, began, is_helping, .. } = &mut self.turns[turn];
+        let Turn { running, done, began, is_shared, .. } = &mut self.turns[turn];
         *running -= 1;
         done.push(mutant);
-        let every = if *is_helping { LOOK_EVERY } else { PUBLISH_EVERY };
+        let every = if *is_shared { LOOK_EVERY } else { PUBLISH_EVERY };
         let next = *began + every.mul_f64((now - *began).div_duration_f64(every).ceil());
         self.publish(next, runner, &[mutant]);
         self.end_if_done(now, runner, turn);
@@ -231,10 +240,26 @@ impl Simulation<'_> {
         let mut waiting = Vec::from_iter(self.plan.shards[shard].iter().rev().copied());
         if is_helping {
             self.random.shuffle(&mut waiting);
+            // The owner sees the helper's first partial at its next look, and publishes at the one after.
+            if let Some(owner) = self.turns.iter_mut().find(|it| it.shard == shard && !it.is_shared)
+            {
+                owner.is_shared = true;
+                let (owner, done) = (owner.runner, owner.done.clone());
+                self.publish(began + 2 * LOOK_EVERY + LOOK_EVERY / 2, owner, &done);
+            }
         }
         self.runners[runner].taken.insert(shard);
         self.runners[runner].turn = Some(self.turns.len());
-        self.turns.push(Turn { waiting, running: 0, done: Vec::new(), began, is_helping });
+        self.turns.push(Turn {
+            runner,
+            shard,
+            waiting,
+            running: 0,
+            done: Vec::new(),
+            began,
+            is_shared: is_helping,
+            is_helping,
+        });
     }
 }
 

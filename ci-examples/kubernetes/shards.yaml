@@ -1,4 +1,4 @@
-# Eight shards. A pod that is evicted publishes what it has, and its replacement does the rest.
+# Eight shards. A pod that has finished its own helps the others, and one that is evicted publishes what it has.
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -27,7 +27,7 @@ spec:
       containers:
         - name: mutare
           image: registry.example.invalid/project:COMMIT # CHANGE: built from the Containerfile
-          command: [mutare, run, --shard, auto/8, --store, $(STORE), --jobs, "2"]
+          command: [mutare, run, --shard, auto/8, --store, $(STORE), --take-on, --jobs, "2"]
           env:
             - name: STORE
               value: s3://my-bucket/mutare/COMMIT # CHANGE: the bucket

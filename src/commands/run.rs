@@ -38,6 +38,9 @@ pub(crate) struct Arguments {
     /// Measure only this shard, counting from 1, and publish it; `auto` asks the CI system
     #[arg(long, value_name = "K/N", value_parser = shard_choice::parse, conflicts_with = "format")]
     shard: Option<Shard>,
+    /// After the shard, take on what the other jobs have left unfinished in the store that they share
+    #[arg(long, requires_all = ["shard", "store"])]
+    take_on: bool,
     /// Measure again only the mutants that survived or had no coverage in the report in OUT
     #[arg(long, conflicts_with = "mutant")]
     only_survivors: bool,
@@ -111,7 +114,9 @@ fn run_on(
         (&checkout.manifest, TestSource::Checkout(&checkout, built.map(Box::new)));
     let job = WorkerRun { manifest, plan: &plan, store: &store, machine, progress: console };
     if let Some(shard) = shard {
-        return job.conclude(job.work(Assignment::Matrix(*shard), source));
+        let assignment =
+            if arguments.take_on { Assignment::SharedMatrix } else { Assignment::Matrix };
+        return job.conclude(job.work(assignment(*shard), source));
     }
     let worked = unless_interrupted(job.work(Assignment::Matrix(Shard::WHOLE), source))?;
     let (report, exit) = write_report()?;

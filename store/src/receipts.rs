@@ -16,15 +16,17 @@ pub enum Receipt {
     Part,
     /// With the shard's other receipts, this one leaves nothing to do.
     Last,
+    /// As `Last`, but for attempts that came out unmeasured.
+    Tried,
 }
 
 /// How far the shards of one split are, by their indices.
 #[derive(Debug, Default)]
 pub struct SplitSurvey {
     pub claimed: BTreeSet<u32>,
-    /// Those that have a receipt.
-    pub begun: BTreeSet<u32>,
     pub finished: BTreeSet<u32>,
+    /// For each that has a receipt, how often it has been tried to its end, with some attempts unmeasured.
+    pub tries: BTreeMap<u32, usize>,
     /// The new partials that have no receipt of this split.
     pub others: Vec<Partial>,
 }
@@ -69,7 +71,12 @@ impl Store {
         Ok(SplitSurvey {
             claimed: keys.iter().filter_map(layout::claimed_index).collect(),
             finished: by_shard.iter().filter(|it| is_finished(it.1)).map(|it| *it.0).collect(),
-            begun: by_shard.into_keys().collect(),
+            tries: by_shard
+                .iter()
+                .map(|(index, all)| {
+                    (*index, all.iter().filter(|it| **it == Some(Receipt::Tried)).count())
+                })
+                .collect(),
             others: self.unseen_partials(
                 run,
                 unnamed.into_iter().map(|it| it.0).collect(),

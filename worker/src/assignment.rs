@@ -6,6 +6,8 @@ use mutare_schema::{Ordinal, Plan, Shard, Split};
 pub enum Assignment {
     /// One shard of a CI matrix, whose split follows from the manifest alone.
     Matrix(Shard),
+    /// As `Matrix`, and then whatever the other jobs have left unfinished in the store.
+    SharedMatrix(Shard),
     /// One shard of the plan, which must have that many, whoever else has claimed it.
     Planned(Shard),
     /// The shards of the plan that the worker can claim, and then whatever is unfinished.
@@ -40,6 +42,14 @@ impl Assignment {
         Some((Plan::to_follow(plans)?, assignment))
     }
 
+    /// The shard that is the worker's whatever the others do.
+    pub(crate) fn own(self, batches: &[Batch]) -> Option<&Batch> {
+        let (Self::Matrix(own) | Self::SharedMatrix(own) | Self::Planned(own)) = self else {
+            return None;
+        };
+        batches.iter().find(|it| it.shard == own)
+    }
+
     /// Never empty.
     pub(crate) fn batches(self, plan: &Plan) -> Vec<Batch> {
         let planned = || {
@@ -51,11 +61,14 @@ impl Assignment {
             };
             Shard::all(plan.shards.len() as u32).zip(&plan.shards).map(batch)
         };
+        let of_a_matrix = |shard: Shard| Batch {
+            shard,
+            split: Split::Matrix,
+            attempts: shard.matrix_attempts(plan.routes.len()).collect(),
+        };
         match self {
-            Self::Matrix(shard) => {
-                let attempts = shard.matrix_attempts(plan.routes.len()).collect();
-                vec![Batch { shard, split: Split::Matrix, attempts }]
-            }
+            Self::Matrix(shard) => vec![of_a_matrix(shard)],
+            Self::SharedMatrix(shard) => Shard::all(shard.count()).map(of_a_matrix).collect(),
             Self::Planned(shard) => planned().filter(|batch| batch.shard == shard).collect(),
             Self::Claimed { .. } => planned().collect(),
         }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::time::{Duration, Instant};
 
 use mutare_runner::{Progress, Recorder};
-use mutare_schema::{Map, Ordinal, Plan, Route, Split};
+use mutare_schema::{Map, Ordinal, Plan, Route, Shard, Split};
 use mutare_store::StoreError;
 
 use crate::WorkError;
@@ -140,14 +140,15 @@ fn keep_publishing(
     role: Role,
     has_ended: mpsc::Receiver<()>,
 ) -> Result<(), StoreError> {
-    let mut last = Instant::now();
+    let (mut last, may_be_helped) =
+        (Instant::now(), batch.shard != Shard::WHOLE || batch.split != Split::Matrix);
     while has_ended.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
-        if last.elapsed() >= PUBLISH_EVERY || role == Role::Helper {
+        // Helpers would repeat whatever the owner keeps to itself.
+        let is_shared = role == Role::Helper || may_be_helped && publisher.others_work_on(batch);
+        if last.elapsed() >= PUBLISH_EVERY || is_shared {
             last = Instant::now();
             publisher.publish(batch, recorder)?;
-        } else if matches!(batch.split, Split::Plan(_))
-            && let Err(error) = publisher.refresh(batch)
-        {
+        } else if may_be_helped && let Err(error) = publisher.refresh(batch) {
             // Looking only saves work. The store has until there is something to publish.
             tracing::warn!("{error}");
             if has_ended.try_recv() == Err(TryRecvError::Disconnected) {

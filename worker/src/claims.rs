@@ -70,7 +70,9 @@ impl<'a> Claims<'a> {
         batches: &[&'b Batch],
         publisher: &Publisher,
     ) -> Result<Option<&'b Batch>, StoreError> {
-        publisher.survey()?;
+        if self.unfinished(batches, publisher).next().is_some() {
+            publisher.survey()?;
+        }
         let batch = fastrand::choice(Vec::from_iter(self.unfinished(batches, publisher)));
         Ok(batch.inspect(|it| self.note_as_taken(it.shard)))
     }

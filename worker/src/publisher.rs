@@ -55,6 +55,11 @@ pub(crate) struct Publisher<'a> {
 struct Entries {
     /// The attempts that the store has measured verdicts for.
     held: BTreeSet<Ordinal>,
+    /// Those that another worker has just failed to measure. Only the next command tries them again,
+    /// or every worker of a fleet would.
+    given_up: BTreeSet<Ordinal>,
+    /// [`SplitSurvey::tries`] when this worker began.
+    earlier_tries: Option<BTreeMap<u32, usize>>,
     /// The points that the store has sightings of.
     held_points: HashSet<usize>,
     /// The attempts that this process has run, even if they came out unmeasured.
@@ -69,6 +74,14 @@ struct Entries {
     /// Whether anything is held by a partial that no receipt of this split names.
     holds_others: bool,
     summary: WorkSummary,
+}
+
+impl Entries {
+    fn is_done(&self, mutant: Ordinal) -> bool {
+        self.held.contains(&mutant)
+            || self.given_up.contains(&mutant)
+            || self.tried.contains_key(&mutant)
+    }
 }
 
 impl<'a> Publisher<'a> {
@@ -104,16 +117,24 @@ impl<'a> Publisher<'a> {
     /// Learns which shards are claimed or finished, without reading their partials.
     pub(crate) fn survey(&self) -> Result<(), StoreError> {
         let (Batch { split, shard, .. }, mut seen) = (&self.batches[0], self.seen.lock());
-        let SplitSurvey { claimed, begun, finished, others } =
+        let SplitSurvey { claimed, finished, tries, others } =
             self.store.survey(self.identities.run, *split, shard.count(), &mut seen)?;
         self.hold(&others);
         let mut entries = self.entries.lock();
         entries.claimed.extend(claimed);
-        entries.begun = begun;
+        entries.begun = tries.keys().copied().collect();
         entries.holds_others |= !others.is_empty();
-        for batch in self.batches.iter().filter(|it| finished.contains(&it.shard.index())) {
-            entries.held.extend(&batch.attempts);
-            entries.held_points.extend(self.point_index.of_shard(batch.shard));
+        let Entries { held, given_up, held_points, earlier_tries, .. } = &mut *entries;
+        let earlier = earlier_tries.get_or_insert_with(|| tries.clone());
+        for Batch { shard, attempts, .. } in self.batches {
+            let tries_in =
+                |all: &BTreeMap<u32, usize>| all.get(&shard.index()).copied().unwrap_or(0);
+            match finished.contains(&shard.index()) {
+                true => held.extend(attempts),
+                false if tries_in(&tries) > tries_in(earlier) => given_up.extend(attempts),
+                false => continue,
+            }
+            held_points.extend(self.point_index.of_shard(*shard));
         }
         Ok(())
     }
@@ -124,12 +145,13 @@ impl<'a> Publisher<'a> {
             return self.survey();
         }
         let mut seen = self.seen.lock();
-        self.hold(&self.store.new_partials_of(
-            self.identities.run,
-            batch.split,
-            batch.shard,
-            &mut seen,
-        )?);
+        let partials =
+            self.store.new_partials_of(self.identities.run, batch.split, batch.shard, &mut seen)?;
+        self.hold(&partials);
+        let mut entries = self.entries.lock();
+        if !entries.earlier_tries.iter().any(|it| it.contains_key(&batch.shard.index())) {
+            entries.given_up.extend(partials.iter().flat_map(|it| &it.declared));
+        }
         Ok(())
     }
 
@@ -155,9 +177,13 @@ impl<'a> Publisher<'a> {
 
     pub(crate) fn is_open(&self, mutant: Ordinal) -> bool {
         let entries = self.entries.lock();
-        !entries.held.contains(&mutant)
-            && !entries.tried.contains_key(&mutant)
-            && !entries.summary.left.contains_key(&mutant)
+        !entries.is_done(mutant) && !entries.summary.left.contains_key(&mutant)
+    }
+
+    /// Whether another worker has published any of the batch's attempts that this one has not tried.
+    pub(crate) fn others_work_on(&self, batch: &Batch) -> bool {
+        let entries = self.entries.lock();
+        batch.attempts.iter().any(|it| entries.held.contains(it) && !entries.tried.contains_key(it))
     }
 
     pub(crate) fn is_claimed(&self, shard: Shard) -> bool {
@@ -221,7 +247,7 @@ impl<'a> Publisher<'a> {
         let mut summary = entries.summary.clone();
         entries.tried.values().for_each(|&verdict| summary.totals.add(verdict));
         summary.doubts.retain(|mutant, _| !entries.held.contains(mutant));
-        summary.left.retain(|mutant, _| !entries.held.contains(mutant));
+        summary.left.retain(|mutant, _| !entries.is_done(*mutant));
         summary
     }
 
@@ -271,8 +297,16 @@ impl<'a> Publisher<'a> {
         let measured = BTreeSet::from_iter(
             verdicts.iter().filter(|it| *it.1 != Verdict::Unmeasured).map(|it| *it.0),
         );
-        let is_last = !entries.holds_others
-            && batch.attempts.iter().all(|it| entries.held.contains(it) || measured.contains(it));
+        let all_are = |is: &dyn Fn(Ordinal) -> bool| batch.attempts.iter().all(|&it| is(it));
+        let receipt = if entries.holds_others {
+            Receipt::Part
+        } else if all_are(&|it| entries.held.contains(&it) || measured.contains(&it)) {
+            Receipt::Last
+        } else if all_are(&|it| entries.is_done(it)) {
+            Receipt::Tried
+        } else {
+            Receipt::Part
+        };
         let (count, flaky) = (verdicts.len(), entries.summary.flaky.clone());
         drop(entries);
         let positions = self.point_index.of_shard(shard);
@@ -288,10 +322,7 @@ impl<'a> Publisher<'a> {
             }
             let manifest = &self.manifest_document;
             let partial = Partial::new(self.identities, shard, split, verdicts, manifest);
-            put(
-                &Partial { flaky, points, ..partial },
-                if is_last { Receipt::Last } else { Receipt::Part },
-            )?;
+            put(&Partial { flaky, points, ..partial }, receipt)?;
         }
         let mut entries = self.entries.lock();
         entries.supports.retain(|mutant, _| entered.binary_search(mutant).is_err());

@@ -3,8 +3,9 @@
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 
-use mutare_runner::{JobPool, Progress};
-use mutare_schema::{Manifest, Ordinal, Plan, Shard};
+use mutare_runner::Progress;
+use mutare_sandbox::Supervisor;
+use mutare_schema::{Exit, Manifest, Ordinal, Plan, Shard};
 use mutare_store::Store;
 
 use crate::WorkError;
@@ -69,11 +70,10 @@ impl Worker<'_> {
         let Self { manifest, plan, progress, .. } = *self;
         let batches = assignment.batches(plan);
         let publisher = self.publisher(&batches)?;
-        if let [only] = &batches[..]
-            && only.attempts.is_empty()
-        {
-            publisher.publish_empty(only)?;
-        }
+        let own = assignment.own(&batches);
+        own.filter(|it| it.attempts.is_empty())
+            .map(|it| publisher.publish_empty(it))
+            .transpose()?;
         let mut claims = Claims::new(self.store, plan);
         if let Assignment::Planned(shard) = assignment {
             // Only so that `status` shows the shard, and claiming workers leave it till last.
@@ -96,8 +96,10 @@ impl Worker<'_> {
 
         let probe = source.probe_origin();
         let needs_tests = || open().any(|it: Ordinal| !plan.is_settled(it));
+        let supervisor = &source.supervisor().clone();
+        let open_the_pool = || source.open(manifest, plan, self.store, self.jobs, progress);
         let pool = if needs_tests() {
-            self.open_while(&mut source, &publisher, needs_tests)?
+            only_while(needs_tests, supervisor, &publisher, open_the_pool)?
         } else {
             None
         };
@@ -112,44 +114,56 @@ impl Worker<'_> {
 
         let (map, runner) = (&manifest.map, runner.as_ref());
         let batch_runner = BatchRunner { map, plan, runner, publisher: &publisher, progress };
-        match assignment {
-            Assignment::Matrix(_) | Assignment::Planned(_) => {
-                batch_runner.take(&batches[0], Role::Owner, || ())?
-            }
-            Assignment::Claimed { already } => {
-                take_all(&mut claims, &wanted, already, &batch_runner)?
-            }
+        if let Assignment::Claimed { already } = assignment {
+            take_what_is_free(&mut claims, &wanted, already, &batch_runner)?;
+        } else if let Some(own) = own {
+            claims.note_as_taken(own.shard);
+            batch_runner.take(own, Role::Owner, || ())?;
         }
+        let help = || {
+            while let Some(batch) = claims.take_on_one(&wanted, &publisher)? {
+                tracing::info!("taking on shard {}, which is claimed but unfinished", batch.shard);
+                batch_runner.take(batch, Role::Helper, || ())?;
+            }
+            Ok(())
+        };
+        let lacks_any = || {
+            wanted.iter().any(|it| publisher.lacks_any_of(it))
+                || !publisher.summary().left.is_empty()
+        };
+        only_while(lacks_any, supervisor, &publisher, help)?;
         cache.iter().for_each(|(cache, runner)| cache.save(&runner.ranking));
         Ok(publisher.summary())
     }
+}
 
-    /// Gives `None` if other workers have done all that was left meanwhile.
-    fn open_while(
-        &self,
-        source: &mut TestSource,
-        publisher: &Publisher,
-        is_needed: impl Fn() -> bool + Sync,
-    ) -> Result<Option<JobPool>, WorkError> {
-        let supervisor = source.supervisor().clone();
-        let opened = thread::scope(|scope| {
-            let (_is_opening, has_ended) = mpsc::channel::<()>();
-            let (is_needed, supervisor) = (&is_needed, &supervisor);
-            scope.spawn(move || {
-                while has_ended.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
-                    if publisher.survey().is_ok() && !is_needed() {
-                        return supervisor.interrupt();
-                    }
+/// Stops `act`, and gives `None`, if other workers do all that was left meanwhile.
+fn only_while<T>(
+    is_needed: impl Fn() -> bool + Sync,
+    supervisor: &Supervisor,
+    publisher: &Publisher,
+    act: impl FnOnce() -> Result<T, WorkError>,
+) -> Result<Option<T>, WorkError> {
+    let acted = thread::scope(|scope| {
+        let (_is_acting, has_ended) = mpsc::channel::<()>();
+        let is_needed = &is_needed;
+        scope.spawn(move || {
+            while has_ended.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
+                if publisher.survey().is_ok() && !is_needed() {
+                    return supervisor.interrupt();
                 }
-            });
-            source.open(self.manifest, self.plan, self.store, self.jobs, self.progress)
+            }
         });
-        if supervisor.is_interrupted() && !is_needed() { Ok(None) } else { opened.map(Some) }
+        act()
+    });
+    match acted {
+        Err(error) if error.exit() == Exit::Interrupted && !is_needed() => Ok(None),
+        acted => acted.map(Some),
     }
 }
 
-/// Takes the batches that can be claimed, and then whatever is unfinished.
-fn take_all(
+/// Claims the next batch as soon as one of the jobs has nothing left in the last.
+fn take_what_is_free(
     claims: &mut Claims,
     batches: &[&Batch],
     already: Option<Shard>,
@@ -173,10 +187,5 @@ fn take_all(
         }
         drop(failure);
         failures.recv().map_or(Ok(()), Err::<(), WorkError>)
-    })?;
-    while let Some(batch) = claims.take_on_one(batches, runner.publisher)? {
-        tracing::info!("taking on shard {}, which is claimed but unfinished", batch.shard);
-        runner.take(batch, Role::Helper, || ())?;
-    }
-    Ok(())
+    })
 }

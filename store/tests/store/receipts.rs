@@ -24,10 +24,10 @@ fn a_survey_reads_only_partials_with_no_receipt_and_trusts_no_receipt_without_it
     fs::remove_file(file).unwrap();
     assert_eq!(survey().finished, [].into());
 
-    put("2/3", Receipt::Part);
+    put("2/3", Receipt::Tried);
     put("3/3", Receipt::Last);
     store.put_partial(&partial(&manifest, "2/2")).unwrap();
     let found = survey();
-    assert_eq!((found.begun, found.finished), ([1, 2, 3].into(), [3].into()));
+    assert_eq!((found.tries, found.finished), ([(1, 0), (2, 1), (3, 0)].into(), [3].into()));
     assert_eq!(found.others, [partial(&manifest, "2/2")]);
 }

@@ -141,3 +141,45 @@ fn a_plan_gives_each_shard_one_of_the_survivors_that_the_probe_cannot_tell_from_
     let report = table(&scratch.report("mutare.out"));
     assert_eq!((report.matches(" killed").count(), report.matches(" survived").count()), (2, 2));
 }
+
+#[test]
+fn a_helper_gives_up_its_attempt_when_the_owner_has_finished() {
+    let rig = Rig::new();
+    rig.mutare("plan project --shards 1 --store store").exits(0);
+    let [first, second] = ["owner", "helper"].map(|it| rig.gate(it).closing_after(2));
+    let mut owner = rig.start("work project --store store", &first);
+    first.wait_for([&mut owner]);
+    let mut helper = rig.start("work project --store store", &second);
+    second.wait_for([&mut helper]);
+    first.open();
+    owner.finish().exits(0);
+    helper.finish().exits(0).says("taking on shard 1/1");
+}
+
+#[test]
+fn what_one_worker_could_not_measure_is_left_to_the_next_command() {
+    let rig = Rig::new();
+    let signalled = "pub fn six() -> u8 { 1 + 2 + 3 }
+        #[test] fn a_signal_proves_nothing() {
+            unsafe extern \"C\" { fn raise(signal: i32) -> i32; }
+            if six() != 6 { unsafe { raise(15) }; }
+        }";
+    rig.scratch.write(
+        "project/src/lib.rs",
+        [rig.scratch.read("project/src/lib.rs"), signalled.into()].concat(),
+    );
+    rig.mutare("plan project --shards 2 --store store").exits(0);
+    let gates = ["first", "second"].map(|it| rig.gate(it).closing_after(2));
+    let workers = gates.each_ref().map(|gate| {
+        let mut worker = rig.start("work project --store store", gate);
+        gate.wait_for([&mut worker]);
+        worker
+    });
+    // The first also goes through the second's shard, which has published nothing.
+    let [first, second] = workers;
+    gates[0].open();
+    first.finish().exits(4);
+    gates[1].open();
+    assert!(!second.finish().stderr.contains("taking on"));
+    rig.mutare("work project --store store").exits(4).says("taking on shard");
+}

@@ -62,3 +62,21 @@ fn losing_every_shard_is_no_success() {
     rig.scratch.reduce("jobs").exits(4).says("every shard is missing");
     rig.mutare("run project --shard auto").exits(2).says("CI_NODE_INDEX");
 }
+
+#[test]
+fn a_job_that_takes_on_the_rest_makes_up_for_one_that_is_stuck() {
+    let rig = Rig::new();
+    let gate = rig.gate("stuck").closing_after(60);
+    let mut stuck = rig.start("run project --shard 2/2 --store store --take-on --fresh", &gate);
+    gate.wait_for([&mut stuck]);
+    rig.start("run project --shard 1/2 --store store --take-on", &rig.gate("free"))
+        .finish()
+        .exits(0)
+        .says("taking on shard 2/2");
+    rig.mutare("reduce store --out out").exits(0);
+    rig.assert_serial_report("out");
+    gate.open();
+    stuck.finish().exits(0);
+    rig.mutare("reduce store --out later").exits(0);
+    rig.assert_serial_report("later");
+}
