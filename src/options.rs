@@ -69,6 +69,10 @@ pub(crate) struct DiffChoice {
 }
 
 impl DiffChoice {
+    pub(crate) fn is_given(&self) -> bool {
+        self.since.is_some() || self.in_diff.is_some()
+    }
+
     /// The file that holds the diff.
     pub(crate) fn file(&self) -> Option<Utf8PathBuf> {
         self.in_diff.clone().map(|file| if file == "-" { "/dev/stdin".into() } else { file })

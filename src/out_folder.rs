@@ -4,8 +4,8 @@ use std::fs;
 use std::io::{self, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutare_reducer::Format;
-use mutare_schema::{Document, Notes, Report};
+use mutare_reducer::{FindingEntry, Findings, FindingsFile, Format};
+use mutare_schema::{Document, Notes, Report, RunId};
 
 use crate::error::CliError;
 use crate::output::read_document;
@@ -18,13 +18,34 @@ const SOURCE: &str = "source.txt";
 const CONFIG: &str = "config-path.txt";
 /// The names of the views that were written. Any other `report.md` is the user's, and stays.
 const VIEWS: &str = "views.txt";
-/// The folder to which a retry moves the report of the last full run.
-const KEPT: &str = "before-retry";
+const FINDINGS: &str = "findings.json";
+/// The run's id and its store, for `mutare status`.
+const STORE: &str = "store-path.txt";
+
+/// The folders to which earlier reports move.
+#[derive(Clone, Copy)]
+pub(crate) enum Kept {
+    /// The last one that is no retry.
+    BeforeRetry,
+    /// The one before a run of some files, packages or lines.
+    LastFull,
+}
+
+impl Kept {
+    const ALL: [Self; 2] = [Self::BeforeRetry, Self::LastFull];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::BeforeRetry => "before-retry",
+            Self::LastFull => "last-full",
+        }
+    }
+}
 
 /// All that mutare may put in an output folder.
 pub(crate) fn written() -> impl Iterator<Item = &'static str> {
-    let own = [REPORT, JSON, NOTES, SOURCE, CONFIG, VIEWS, KEPT, "store", "outbox"];
-    own.into_iter().chain(Format::ALL.map(Format::file_name))
+    let own = [REPORT, JSON, NOTES, SOURCE, CONFIG, VIEWS, FINDINGS, STORE, "store", "outbox"];
+    own.into_iter().chain(Kept::ALL.map(Kept::name)).chain(Format::ALL.map(Format::file_name))
 }
 
 /// Creates a folder that ignores itself in git, and so stays out of later artifacts too. A folder
@@ -70,9 +91,13 @@ impl OutFolder {
         &self.0
     }
 
-    /// Where [`Self::keep_report`] puts a report.
-    pub(crate) fn kept(&self) -> Self {
-        Self(self.0.join(KEPT))
+    pub(crate) fn kept(&self, which: Kept) -> Self {
+        Self(self.0.join(which.name()))
+    }
+
+    /// This folder and those of earlier reports, the latest first.
+    pub(crate) fn and_kept(&self) -> impl Iterator<Item = Self> + use<> {
+        [Self(self.0.clone())].into_iter().chain(Kept::ALL.map(|it| self.kept(it)))
     }
 
     /// An older report must not be mistaken for this run's.
@@ -81,14 +106,14 @@ impl OutFolder {
         self.files_of_a_run().iter().try_for_each(remove)
     }
 
-    /// A full run also removes the report in `before-retry/`.
-    pub(crate) fn remove_both_reports(&self) -> Result<(), CliError> {
-        self.remove_report()?;
-        self.kept().remove_report()
+    pub(crate) fn remove_all_reports(&self) -> Result<(), CliError> {
+        self.and_kept().try_for_each(|it| it.remove_report())
     }
 
-    pub(crate) fn keep_report(&self) -> Result<(), CliError> {
-        let kept = self.kept();
+    pub(crate) fn move_report_to(&self, kept: &Self) -> Result<(), CliError> {
+        if self.0 == kept.0 {
+            return Ok(());
+        }
         kept.remove_report()?;
         create_ignored(&kept.0)?;
         for path in self.files_of_a_run() {
@@ -99,30 +124,75 @@ impl OutFolder {
         Ok(())
     }
 
+    pub(crate) fn copy_the_page_to(&self, other: &Self) -> Result<(), CliError> {
+        let page = self.0.join(Format::Html.file_name());
+        match self.files_of_a_run().contains(&page) {
+            true => other.write_view(Format::Html, |file| {
+                io::copy(&mut fs::File::open(page)?, file).map(drop)
+            }),
+            false => Ok(()),
+        }
+    }
+
     /// Only the files that exist.
     fn files_of_a_run(&self) -> Vec<Utf8PathBuf> {
         let listed = self.views();
         let is_listed = |name: &&str| listed.lines().any(|line| line == *name);
         let views = Format::ALL.map(Format::file_name).into_iter().filter(is_listed);
-        let paths = views.chain([REPORT, JSON, NOTES, CONFIG, VIEWS]).map(|name| self.0.join(name));
+        let paths = views
+            .chain([REPORT, JSON, FINDINGS, NOTES, CONFIG, VIEWS, STORE])
+            .map(|name| self.0.join(name));
         paths.filter(|path| path.exists()).collect()
     }
 
     /// A large report takes seconds in each form, so they are written side by side.
-    pub(crate) fn write_report(
+    pub(crate) fn write_report<T>(
         &self,
         report: &Report,
-        meanwhile: impl FnOnce() -> Result<(), CliError>,
-    ) -> Result<(), CliError> {
+        meanwhile: impl FnOnce() -> Result<T, CliError>,
+    ) -> Result<T, CliError> {
         create_ignored(&self.0)?;
         let (mut json, mut cbor) = (Ok(()), Ok(()));
-        std::thread::scope(|scope| {
+        let done = std::thread::scope(|scope| {
             scope
                 .spawn(|| json = self.write(JSON, |file| mutare_reducer::write_json(report, file)));
             scope.spawn(|| cbor = self.write(REPORT, |file| file.write_all(&report.encode())));
             meanwhile()
         })?;
-        json.and(cbor)
+        json.and(cbor).map(|()| done)
+    }
+
+    pub(crate) fn write_findings(&self, findings: &Findings) -> Result<(), CliError> {
+        self.write(FINDINGS, |file| mutare_reducer::write_findings_json(findings, file))
+    }
+
+    /// Works them out again for a report that has none beside it.
+    pub(crate) fn findings(&self, report: &Report) -> Vec<FindingEntry> {
+        let file = fs::read(self.0.join(FINDINGS))
+            .ok()
+            .and_then(|it| serde_json::from_slice::<FindingsFile>(&it).ok());
+        let file = file.filter(|it| it.run == report.identities.run.to_string());
+        file.map_or_else(|| Findings::new(report, None).entries().collect(), |it| it.findings)
+    }
+
+    /// A bucket's URL is left out, as it may hold a secret.
+    pub(crate) fn note_the_store(
+        &self,
+        folder: Option<&Utf8Path>,
+        run: RunId,
+    ) -> Result<(), CliError> {
+        create_ignored(&self.0)?;
+        let write = |folder| {
+            self.write(STORE, |file| write!(file, "{run} {}", camino::absolute_utf8(folder)?))
+        };
+        folder.map_or(Ok(()), write)
+    }
+
+    /// The run's id, and its store, if that is still there.
+    pub(crate) fn store(&self) -> Option<(String, String)> {
+        let text = fs::read_to_string(self.0.join(STORE)).ok()?;
+        let (run, folder) = text.split_once(' ').filter(|(_, it)| Utf8Path::new(it).is_dir())?;
+        Some((run.to_owned(), folder.to_owned()))
     }
 
     pub(crate) fn write_view(

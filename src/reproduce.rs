@@ -4,32 +4,34 @@ use camino::Utf8Path;
 use clap::{Args, Command};
 use mutare_language::TEST_ARGUMENTS;
 use mutare_sandbox::DEFAULT_OUT;
-use mutare_schema::{Manifest, MutantId};
+use mutare_schema::Manifest;
 
 use crate::options::Subject;
 
 /// What a run was given that its report does not hold.
 pub(crate) struct RunLocation<'a> {
-    pub(crate) root: &'a Utf8Path,
+    pub(crate) root: Option<&'a Utf8Path>,
     pub(crate) config: Option<&'a Utf8Path>,
-    pub(crate) out: &'a Utf8Path,
+    pub(crate) out: Option<&'a Utf8Path>,
+}
+
+impl RunLocation<'_> {
+    pub(crate) const USUAL: Self = Self { root: None, config: None, out: None };
 }
 
 /// For a POSIX shell in the current folder. A diff and thresholds change no verdict, so they are
 /// left out.
-pub(crate) fn command(mutant: MutantId, manifest: &Manifest, at: &RunLocation) -> String {
+pub(crate) fn command(mutant: &str, manifest: &Manifest, at: &RunLocation) -> String {
     let mut words = vec!["mutare".to_owned(), "run".to_owned()];
-    words.extend(Some(from_here(at.root)).filter(|root| root != "."));
-    words.extend(["--mutant".to_owned(), mutant.short()]);
+    words.extend(at.root.map(from_here).filter(|root| root != "."));
+    words.extend(["--mutant".to_owned(), mutant.to_owned()]);
 
     let mut option = |name: &str, value: &str| match value.starts_with('-') {
         true => words.push(format!("--{name}={value}")),
         false => words.extend([format!("--{name}"), value.to_owned()]),
     };
     at.config.iter().for_each(|config| option("config", &from_here(config)));
-    if at.out != DEFAULT_OUT {
-        option("out", at.out.as_str());
-    }
+    at.out.iter().filter(|it| **it != DEFAULT_OUT).for_each(|out| option("out", out.as_str()));
     manifest.policy.files.iter().for_each(|glob| option("file", glob));
     let (options, mut switches) = (&manifest.artifact.options, Vec::new());
     // An option with no flag came from the settings file, and will again.
@@ -77,7 +79,8 @@ mod tests {
         };
         manifest.artifact.options = options.map(option).into();
         let id = manifest.map.mutants[0].id;
-        let at = RunLocation { root: "-dir".into(), config: None, out: DEFAULT_OUT.into() };
+        let at =
+            RunLocation { root: Some("-dir".into()), config: None, out: Some(DEFAULT_OUT.into()) };
         let expected = [
             "mutare",
             "run",
@@ -89,6 +92,6 @@ mod tests {
             "--profile=-a b",
             "--all-features",
         ];
-        assert_eq!(shlex::split(&command(id, &manifest, &at)).unwrap(), expected);
+        assert_eq!(shlex::split(&command(&id.short(), &manifest, &at)).unwrap(), expected);
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use mutare_schema::{BuildOptions, Manifest, Map, MutantId, Ordinal, Policy, Report, Verdict};
+use mutare_schema::{BuildOptions, Manifest, Map, MutantId, Ordinal, Policy, Verdict};
 
+use crate::earlier_reports;
 use crate::error::CliError;
 use crate::options::Subject;
 use crate::out_folder::OutFolder;
@@ -16,10 +17,7 @@ pub(crate) struct Survivors {
 
 impl Survivors {
     pub(crate) fn read(out: &OutFolder) -> Result<Self, CliError> {
-        let report = match full_report(out)? {
-            None => full_report(&out.kept())?,
-            report => report,
-        };
+        let report = earlier_reports::last_but_for_retries(out)?.map(|(_, report)| report);
         let Some(report) = report else {
             return Err(CliError::Usage(format!(
                 "`--only-survivors` needs the report of an earlier run in {}",
@@ -44,15 +42,6 @@ impl Survivors {
         if self.options != retry.artifact.options {
             tracing::warn!("the earlier run had other options: {:?}", self.options);
         }
-    }
-}
-
-/// Clears the output folder for a retry's report.
-pub(crate) fn make_way(out: &OutFolder) -> Result<(), CliError> {
-    match full_report(out) {
-        Ok(Some(_)) => out.keep_report(),
-        // A report that cannot be read has no list to lose.
-        Ok(None) | Err(_) => out.remove_report(),
     }
 }
 
@@ -87,9 +76,4 @@ pub(crate) fn starting_with(prefix: &str, map: &Map) -> Result<Option<Ordinal>, 
             more + 1
         ))),
     }
-}
-
-fn full_report(out: &OutFolder) -> Result<Option<Report>, CliError> {
-    let report = out.has_report().then(|| out.report()).transpose()?;
-    Ok(report.filter(|report| report.manifest.policy.only.is_none()))
 }

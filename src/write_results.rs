@@ -3,17 +3,18 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use mutare_reducer::{judge, write_terminal};
-use mutare_schema::{Demands, Exit, Report};
+use mutare_reducer::{Findings, judge, write_terminal};
+use mutare_schema::{Demands, Exit, Plan, Report};
 
 use crate::error::CliError;
 use crate::out_folder::OutFolder;
 use crate::output;
 use crate::views::Views;
 
-/// Writes the report, prints the survivors and the summary, and judges the thresholds.
+/// Writes the report, prints the findings and the summary, and judges the thresholds.
 pub(crate) fn deliver(
     report: &Report,
+    plan: Option<&Plan>,
     out: &OutFolder,
     views: &Views,
     source: Option<&Utf8Path>,
@@ -22,11 +23,15 @@ pub(crate) fn deliver(
     let judgement = judge(report, extra);
     let root = source.unwrap_or(Utf8Path::new("."));
     let source = output::reader(root);
-    out.write_report(report, || output::print(|stdout| write_terminal(report, source, stdout)))?;
+    let findings = out.write_report(report, || {
+        let findings = Findings::new(report, plan);
+        output::print(|stdout| write_terminal(&findings, views.detail(), source, stdout))?;
+        out.write_findings(&findings).map(|()| findings)
+    })?;
     if judgement.complete && !judgement.checks.is_empty() {
         output::print(|stdout| writeln!(stdout, "{judgement}"))?;
     }
-    let viewed = views.write(report, &judgement, root, out)?;
+    let viewed = views.write(report, &findings, &judgement, root, out)?;
     Ok(if judgement.exit() == Exit::Success { viewed } else { judgement.exit() })
 }
 

@@ -12,6 +12,7 @@ pub(crate) fn plan_without_building(checkout: &Checkout) -> Option<Plan> {
     tracing::info!("nothing in scope needs measuring, so nothing is built or tested");
     Some(Plan {
         alike: Vec::new(),
+        nearest: Vec::new(),
         run: checkout.identities.run,
         build: None,
         leads: Vec::new(),

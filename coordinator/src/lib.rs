@@ -6,6 +6,7 @@ mod bundling;
 mod costs;
 mod empty_plan;
 mod error;
+mod nearest;
 mod planning;
 mod probe;
 mod quarantine;

@@ -9,6 +9,7 @@ use mutare_runner::{JobPool, Progress};
 use mutare_schema::{Plan, Sighting};
 
 use crate::baseline::Baseline;
+use crate::nearest::nearest_tests;
 use crate::reuse::{EarlierRun, PlanRecord, Reuse};
 use crate::routing::{self, Routing};
 use crate::{PlanError, access_warnings, empty_plan};
@@ -55,10 +56,13 @@ pub fn plan(
     access_warnings::warn(checkout, &probe.tests);
     let mut points = routing::sightings(&pool.output, &probe);
     points.resize(map.point_count(), Sighting::NotInstrumented);
-    let Routing { routes, reach, alike } = routing::route(&pool.output, &probe, map.mutants.len());
+    let routing = routing::route(&pool.output, &probe, map.mutants.len());
+    let nearest = nearest_tests(&probe, &routing);
+    let Routing { routes, reach, alike } = routing;
     let mut plan = Plan {
         run: checkout.identities.run,
         build: None,
+        nearest,
         leads: Vec::new(),
         tests: probe.tests.iter().map(|probed| probed.test.clone()).collect(),
         alike,

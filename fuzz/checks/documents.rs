@@ -73,7 +73,8 @@ fn reduce(documents: &[&[u8]]) {
 fn render(report: &Report) {
     let source = |_: &RelPath| Some(samples::source(report.verdicts.len()));
     let judgement = reducer::judge(report, Default::default());
-    let mut input = ViewInput::new(report, &judgement, None);
+    let findings = reducer::Findings::new(report, None);
+    let mut input = ViewInput::new(&findings, &judgement, None);
     input.read_source(source);
     for format in Format::ALL {
         if !format.shortfall(&input).is_some_and(|it| it.forbids_writing()) {
@@ -81,7 +82,7 @@ fn render(report: &Report) {
         }
     }
     reducer::write_json(report, sink()).unwrap();
-    reducer::write_terminal(report, source, sink()).unwrap();
+    reducer::write_terminal(&findings, reducer::Detail::All, source, sink()).unwrap();
     let other = samples::report(&samples::manifest(2));
     reducer::write_comparison(&Comparison::new(&other, report), source, sink()).unwrap();
 }

@@ -82,7 +82,7 @@ impl Reducer {
                 _ => {}
             }
         }
-        let reduction = merge::merge(identities, manifest, &plans, &partials)?;
+        let reduction = merge::merge(identities, manifest, plans, &partials)?;
         if self.options.deny_duplicates && !reduction.duplicates.is_empty() {
             return Err(Rejection::Duplicates(reduction.duplicates));
         }

@@ -8,6 +8,7 @@ mod compare;
 mod duplicate;
 mod evidence;
 mod exclusions;
+mod findings;
 mod gaps;
 mod judge;
 mod merge;
@@ -27,6 +28,7 @@ pub use compare::{Comparison, Gates};
 pub use duplicate::Duplicate;
 pub use evidence::{Options, Reducer};
 pub use exclusions::{Applied, Rule, exclusions, scope};
+pub use findings::{Explanation, Finding, FindingKind, Findings};
 pub use gaps::Gaps;
 pub use judge::{Check, CheckResult, Judgement, judge};
 pub use merge::Reduction;
@@ -34,7 +36,8 @@ pub use notes::merge_notes;
 pub use rejection::{Conflict, Fault, Rejection, RunSummary};
 pub use status::RunStatus;
 pub use view::{
-    Format, ListMarks, Shortfall, ViewInput, list_line, write_comparison, write_comparison_json,
-    write_diff, write_json, write_list, write_list_json, write_terminal,
+    Detail, FindingEntry, FindingsFile, Format, ListMarks, MutantEntry, Shortfall, ViewInput,
+    list_line, write_comparison, write_comparison_json, write_diff, write_findings_json,
+    write_json, write_list, write_list_json, write_terminal,
 };
 pub use words::{count, one_line};

@@ -16,12 +16,14 @@ pub struct Reduction {
     pub duplicates: Vec<Duplicate>,
     /// The tests that some job saw vary.
     pub flaky: BTreeSet<String>,
+    /// One that names the nearest tests, if the inputs had any. The jobs' probes agree.
+    pub plan: Option<Plan>,
 }
 
 pub(crate) fn merge(
     identities: Identities,
     manifest: Manifest,
-    plans: &[Named<Plan>],
+    plans: Vec<Named<Plan>>,
     partials: &[Named<Partial>],
 ) -> Result<Reduction, Rejection> {
     let mutants = manifest.map.mutants.len();
@@ -36,7 +38,7 @@ pub(crate) fn merge(
     }
 
     let flaky = partials.iter().flat_map(|it| &it.document.flaky).cloned().collect();
-    crate::probes::check_alike(plans)?;
+    crate::probes::check_alike(&plans)?;
 
     let mut verdicts = vec![None; mutants];
     let mut given_by = vec![0; mutants];
@@ -71,10 +73,10 @@ pub(crate) fn merge(
     });
     let duplicates = copies.chain(overlaps).collect();
 
-    let plans: Vec<_> = plans.iter().map(|plan| &plan.document).collect();
+    let plans: Vec<_> = plans.into_iter().map(|plan| plan.document).collect();
     let partials: Vec<_> = partials.iter().map(|partial| &partial.document).collect();
     let points = Points::unite(&manifest.map, &partials);
-    let gaps = Gaps::find(identities.run, &verdicts, &points, &plans, &partials);
+    let gaps = Gaps::find(identities.run, &verdicts, &points, &Vec::from_iter(&plans), &partials);
     let verdicts = verdicts.into_iter().map(|held| held.unwrap_or(Verdict::Unmeasured)).collect();
     Ok(Reduction {
         report: Report::with_identities(identities, manifest, verdicts)
@@ -82,6 +84,7 @@ pub(crate) fn merge(
         gaps,
         duplicates,
         flaky,
+        plan: plans.into_iter().find(|it| !it.nearest.is_empty()),
     })
 }
 

@@ -11,6 +11,7 @@ pub enum Feature {
     Coverage,
     Flaky,
     Leads,
+    Nearest,
     Permissions,
     Policy,
     Reuse,

@@ -61,7 +61,8 @@ pub use notes::{Cause, Kill, Note, Notes};
 pub use partial::{Partial, Split};
 pub use path::{PathError, RelPath};
 pub use plan::{
-    Concurrency, Fixed, Layout, Plan, ProbedTest, ReachIndex, Route, ScoutResult, TestIndex,
+    Concurrency, Fixed, Layout, NearestTests, Plan, ProbedTest, ReachIndex, Route, ScoutResult,
+    TestIndex,
 };
 pub use policy::{
     Budgets, ChangedFile, ChangedLines, Demands, Exclusion, Filter, Glob, GlobError, InlineSkip,

@@ -36,6 +36,9 @@ pub struct Plan {
     pub routes: Vec<Route>,
     /// Each is sorted, and each mutant is in exactly one.
     pub shards: Vec<Vec<Ordinal>>,
+    /// For each mutant that a steady test was seen to reach, in the order of the mutants.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub nearest: Vec<NearestTests>,
 }
 
 impl Plan {
@@ -95,6 +98,7 @@ impl Document for Plan {
             Feature::Bundle.when(self.build.is_some()),
             coverage,
             Feature::Leads.when(!self.leads.is_empty()),
+            Feature::Nearest.when(!self.nearest.is_empty()),
             policy,
             traces,
         ]
@@ -111,12 +115,20 @@ impl Document for Plan {
         FieldError::unless(known, "routes", "names a set outside `reach`")?;
         let sorted = self.alike.is_sorted_by(|one, other| one.0 < other.0);
         FieldError::unless(sorted, "alike", "is out of order")?;
-        let known = self.leads.iter().all(|ScoutResult { mutant, killer, passed, .. }| {
-            let mut tests = killer.iter().chain(passed);
-            mutant.index() < self.routes.len() && tests.all(|test| test.index() < self.tests.len())
-        });
+        let is_known = |mutant: Ordinal, tests: &mut dyn Iterator<Item = &TestIndex>| {
+            mutant.index() < self.routes.len()
+                && tests.max().is_none_or(|last| last.index() < self.tests.len())
+        };
+        let known = self
+            .leads
+            .iter()
+            .all(|it| is_known(it.mutant, &mut it.killer.iter().chain(&it.passed)));
         let problem = "names a mutant outside the map or a test outside `tests`";
         FieldError::unless(known, "leads", problem)?;
+        let sorted = self.nearest.is_sorted_by(|one, other| one.mutant < other.mutant);
+        FieldError::unless(sorted, "nearest", "is out of order")?;
+        let known = self.nearest.iter().all(|it| is_known(it.mutant, &mut it.tests.iter()));
+        FieldError::unless(known, "nearest", problem)?;
         let mut laid_out = self.layout.wide.iter().chain(&self.layout.absent);
         let known = laid_out.all(|mutant| mutant.index() < self.routes.len());
         FieldError::unless(known, "layout", "names a mutant outside the map")?;
@@ -127,6 +139,16 @@ impl Document for Plan {
         let partition = self.shards_partition_the_map();
         FieldError::unless(partition, "shards", "does not hold each mutant exactly once")
     }
+}
+
+/// What the probe saw of one mutant. It explains a verdict, and decides none.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NearestTests {
+    /// Whether it computed the original's values in every test that reaches it.
+    pub alike: bool,
+    /// A few of those tests: the ones that reach the least else.
+    pub tests: Vec<TestIndex>,
+    pub mutant: Ordinal,
 }
 
 /// What a language needs to build the same metamutant again at the first try.

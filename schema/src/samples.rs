@@ -164,6 +164,7 @@ pub fn plan(manifest: &Manifest, shard_size: usize) -> Plan {
     Plan {
         run: manifest.identities().run,
         alike: Vec::new(),
+        nearest: Vec::new(),
         build: None,
         leads: Vec::new(),
         reach: vec![vec![TestIndex(0), TestIndex(1)]],

@@ -35,37 +35,42 @@ impl Verdict {
     }
 }
 
-/// Why a mutant is left out.
+/// Why a mutant is left out. Users read each reason's comment as its meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[derive(strum::Display, strum::IntoStaticStr)]
+#[derive(strum::Display, strum::IntoStaticStr, strum::EnumMessage)]
 #[strum(serialize_all = "snake_case")]
 pub enum Reason {
-    /// Undefined behaviour has no stable verdict.
+    /// It is in unsafe code, and undefined behaviour has no stable verdict.
     Unsafe,
-    /// The message of a panic.
+    /// It changes only the message of a panic.
     PanicText,
-    /// How much memory to reserve.
+    /// It changes only how much memory is reserved.
     CapacityHint,
     /// This configuration does not compile the code.
     NotCompiled,
-    /// The edit cannot sit behind a run-time switch. Documents may hold it; no language gives it.
+    // Documents may hold it; no language gives it.
+    /// The edit cannot sit behind a run-time switch.
     NoSwitch,
-    /// One of the policy's exclusions names the mutant.
+    /// One of the exclusions in mutare.toml names it.
     Policy,
-    /// A comment or an attribute excludes the mutant, and the policy allows such skips.
+    /// A comment or an attribute in the source excludes it.
     InlineSkip,
-    /// A call of the `log` crate's macros, or of Elixir's `Logger`.
+    /// It changes only what is logged.
     Logging,
-    /// An event or a span of the `tracing` crate.
+    /// It changes only an event or a span of tracing.
     Tracing,
-    /// A check that only debug builds make.
+    /// It changes a check that only debug builds make.
     DebugAssert,
-    /// A value that a macro among items is given, and that is no part of an item.
+    /// It is in what a macro among items is given, which may be a type, a size or test data.
     MacroInput,
 }
 
 impl Reason {
+    pub fn meaning(self) -> &'static str {
+        strum::EnumMessage::get_documentation(&self).unwrap_or_default()
+    }
+
     /// The name in documents and reports.
     pub fn code(self) -> &'static str {
         self.into()

@@ -23,6 +23,9 @@ pub(crate) struct Arguments {
     /// Pass although the policy or the build options differ
     #[arg(long)]
     accept_policy_change: bool,
+    /// Pass although `[[exclusions]]` differ, if no other part of the policy does
+    #[arg(long)]
+    accept_exclusions: bool,
     /// The project as NEW measured it; changes are shown among its lines [default: where the run found it, or else here]
     #[arg(long, value_name = "DIR", value_parser = path)]
     source: Option<Utf8PathBuf>,
@@ -32,7 +35,7 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn compare(arguments: &Arguments) -> Result<Exit, CliError> {
-    let Arguments { deny_new_survivors, accept_policy_change, .. } = *arguments;
+    let Arguments { deny_new_survivors, accept_policy_change, accept_exclusions, .. } = *arguments;
     let (old, new) = (read_report(&arguments.old)?, read_report(&arguments.new)?);
     let comparison = Comparison::new(&old, &new);
     let root = OutFolder::at(folder_of(&arguments.new))?.source(arguments.source.as_deref());
@@ -40,7 +43,11 @@ pub(super) fn compare(arguments: &Arguments) -> Result<Exit, CliError> {
         true => write_comparison_json(&comparison, stdout),
         false => write_comparison(&comparison, output::reader(&root), stdout),
     })?;
-    let objections = comparison.objections(Gates { deny_new_survivors, accept_policy_change });
+    let objections = comparison.objections(Gates {
+        deny_new_survivors,
+        accept_policy_change,
+        accept_exclusions,
+    });
     for (_, why) in &objections {
         tracing::error!("{why}");
     }

@@ -3,6 +3,7 @@
 mod audit;
 mod compare;
 mod completions;
+mod equivalent;
 mod init;
 mod inspect;
 mod list;
@@ -71,15 +72,22 @@ pub(crate) enum Command {
     /// Check and merge the partials of a run into its report
     #[command(after_help = "Example:\n  mutare reduce shards/ --min-score 80")]
     Reduce(reduce::Arguments),
-    /// Say how far the runs in a store are
+    /// Say how far the last run is, or the runs in a store
     #[command(after_help = "Example:\n  mutare status --store s3://bucket/mutare")]
     Status(status::Arguments),
     /// Remove old runs from a store
     #[command(after_help = "Example:\n  mutare prune --store s3://bucket/mutare --older-than 30d")]
     Prune(prune::Arguments),
-    /// Print one mutant's diff, verdict and tests
-    #[command(after_help = "Example:\n  mutare show 3fa9c2d41b07")]
+    /// Print a mutant's diff, verdict and tests, and which test is missing
+    #[command(
+        after_help = "Examples:\n  mutare show 3fa9c2d41b07\n  mutare show src/parse.rs:106 --json"
+    )]
     Show(show::Arguments),
+    /// Record in mutare.toml that a survivor does the same as the original, and why
+    #[command(
+        after_help = "Example:\n  mutare equivalent 3fa9c2d41b07 'The list is never empty here.'"
+    )]
+    Equivalent(equivalent::Arguments),
     /// Say which mutants newly survive or are newly killed, from one report to another
     #[command(after_help = "Example:\n  mutare compare main.out mutare.out --deny-new-survivors")]
     Compare(compare::Arguments),
@@ -107,6 +115,7 @@ pub(crate) fn dispatch(command: Command, console: &Console) -> Result<Exit, CliE
         Command::Status(arguments) => status::status(&arguments),
         Command::Prune(arguments) => prune::prune(&arguments),
         Command::Show(arguments) => show::show(&arguments),
+        Command::Equivalent(arguments) => equivalent::equivalent(&arguments),
         Command::Compare(arguments) => compare::compare(&arguments),
         Command::Completions(arguments) => completions::completions(&arguments),
         Command::Init(arguments) => init::init(&arguments),

@@ -38,9 +38,9 @@ pub(crate) struct Arguments {
 pub(super) fn reduce(arguments: &Arguments) -> Result<Exit, CliError> {
     let Arguments { inputs, out, views, source, gate, .. } = arguments;
     let out = OutFolder::at(&out.folder)?;
-    let Reduction { report, gaps, flaky, .. } =
-        clean_up_unless_usage_error(merge(arguments), || out.remove_both_reports())?;
-    let exit = deliver(&report, &out, views, source.as_deref(), gate.demands())?;
+    let Reduction { report, gaps, flaky, plan, .. } =
+        clean_up_unless_usage_error(merge(arguments), || out.remove_all_reports())?;
+    let exit = deliver(&report, plan.as_ref(), &out, views, source.as_deref(), gate.demands())?;
     warn_of_flaky(&flaky);
     if let Some(gaps) = gaps {
         tracing::error!("{}", how_to_finish(&gaps, &report.manifest, inputs));

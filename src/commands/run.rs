@@ -10,9 +10,10 @@ use mutare_store::Store;
 use mutare_worker::{Assignment, TestSource, WorkSummary};
 
 use crate::console::Console;
+use crate::earlier_reports;
 use crate::error::{CliError, clean_up_unless_usage_error};
 use crate::options::{Machine, Out, Subject, TimeLimit};
-use crate::out_folder::{OutFolder, create_ignored};
+use crate::out_folder::OutFolder;
 use crate::project::{Project, folder_of};
 use crate::retry::{self, Survivors};
 use crate::reuse::ReuseFrom;
@@ -78,19 +79,18 @@ fn run_on(
     let Arguments { subject, views, shard, .. } = arguments;
     let make_way = || match shard {
         Some(_) => Ok(()),
-        None if survivors.is_some() || !subject.mutant.is_empty() => retry::make_way(out),
-        None => out.remove_both_reports(),
+        None => earlier_reports::make_way(out, subject, survivors.is_some()),
     };
     let Prepared { project, checkout, store, planned, kept } =
         clean_up_unless_usage_error(prepare(machine, arguments, survivors, console), make_way)?;
 
     let write_report = || {
         console.clear();
-        let Reduction { report, flaky, .. } = reduce(&store, &checkout)?;
+        let Reduction { report, flaky, plan, .. } = reduce(&store, &checkout)?;
         let run = checkout.identities.run;
         let notes = merge_notes(run, store.notes(run)?);
         let source = Some(checkout.context.mirror.root());
-        let exit = deliver(&report, out, views, source, Demands::default())?;
+        let exit = deliver(&report, plan.as_ref(), out, views, source, Demands::default())?;
         out.write_context(&notes, project.detected.root(), subject.config.as_deref())?;
         warn_of_flaky(&flaky);
         Ok::<_, CliError>((report, exit))
@@ -105,8 +105,8 @@ fn run_on(
         return Ok(Exit::Incomplete);
     };
 
-    if shard.is_some() && arguments.store.is_none() {
-        create_ignored(out.path())?;
+    if shard.is_none() || arguments.store.is_none() {
+        out.note_the_store(folder_of(&store), checkout.identities.run)?;
     }
     project.publish(&checkout, &planned, &store)?;
     let Planned { plan, pool: built, record, .. } = planned;

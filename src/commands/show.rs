@@ -4,24 +4,25 @@ use std::io::{self, Write};
 
 use camino::Utf8PathBuf;
 use clap::builder::NonEmptyStringValueParser;
-use mutare_reducer::{Applied, exclusions, merge_notes, one_line};
+use mutare_reducer::{Applied, Explanation, exclusions, merge_notes, one_line};
 use mutare_schema::{
-    AttemptId, Exit, Manifest, Mutant, Note, Notes, Ordinal, Report, Verdict, printable,
+    AttemptId, Exit, Manifest, Mutant, Note, Notes, Ordinal, Reason, Verdict, printable,
     printable_inline,
 };
 use mutare_store::Store;
+use serde::Serialize;
 
 use crate::error::CliError;
+use crate::lookup::{self, Found};
 use crate::options::{Out, path};
 use crate::out_folder::OutFolder;
 use crate::output::{self, reader};
 use crate::reproduce::{self, RunLocation};
-use crate::retry::starting_with;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A mutant's id, or the start of it
-    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    /// A mutant's id, or the start of it; or FILE:LINE for all the mutants of a line
+    #[arg(value_name = "MUTANT", value_parser = NonEmptyStringValueParser::new())]
     id: String,
     #[command(flatten)]
     out: Out,
@@ -31,14 +32,16 @@ pub(crate) struct Arguments {
     /// The project [default: where the run found it, or else here]
     #[arg(long, value_name = "DIR", value_parser = path)]
     source: Option<Utf8PathBuf>,
+    /// Print an array of the mutants as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 pub(super) fn show(arguments: &Arguments) -> Result<Exit, CliError> {
     let folder = &arguments.out.folder;
     let out = OutFolder::at(folder)?;
     let root = out.source(arguments.source.as_deref());
-    let (out, report, ordinal) = find(&arguments.id, out)?;
-    let (mutant, verdict) = (&report.manifest.map[ordinal], report.verdicts[ordinal.index()]);
+    let Found { folder: out, report, mutants } = lookup::find(&arguments.id, &out)?;
     let run = report.identities.run;
     let notes = match &arguments.store {
         Some(location) => {
@@ -51,46 +54,98 @@ pub(super) fn show(arguments: &Arguments) -> Result<Exit, CliError> {
         }
         None => out.notes()?,
     };
-    let attempt = AttemptId::new(run, mutant.id);
-    let note = notes.iter().flat_map(|notes| &notes.attempts).find(|note| note.attempt == attempt);
-    let config = out.config();
-    let location = RunLocation { root: &root, config: config.as_deref(), out: folder };
-    let command = reproduce::command(mutant.id, &report.manifest, &location);
-
-    output::print(|stdout| {
-        let place = format!("{}:{}:{} in {}", mutant.file, mutant.line, mutant.column, mutant.item);
-        let (place, operator) = (one_line(&place), printable_inline(&mutant.operator));
-        writeln!(stdout, "{place} ({operator})\nmutant {}\n", mutant.id)?;
-        mutare_reducer::write_diff(mutant, &report.manifest.artifact, reader(&root), &mut *stdout)?;
-        writeln!(stdout, "\nverdict: {}", explain(verdict))?;
-        write_exclusions(&report.manifest, mutant, stdout)?;
-        match (note, verdict) {
-            (Some(note), _) => write_note(note, stdout)?,
-            (None, Verdict::Killed | Verdict::Survived) if arguments.store.is_none() => {
-                writeln!(stdout, "its tests are in the workers' notes; give --store to see them")?
-            }
-            (None, _) => {}
+    let (config, findings) = (out.config(), out.findings(&report));
+    let location = RunLocation { root: Some(&root), config: config.as_deref(), out: Some(folder) };
+    let shown = |ordinal: Ordinal| {
+        let mutant = &report.manifest.map[ordinal];
+        let (id, attempt) = (mutant.id.short(), AttemptId::new(run, mutant.id));
+        let finding = findings.iter().find(|it| it.mutants.iter().any(|it| it.id == id));
+        let entries = || finding.into_iter().flat_map(|it| &it.mutants);
+        let (own, verdict) = (entries().find(|it| it.id == id), report.verdicts[ordinal.index()]);
+        Shown {
+            ordinal,
+            mutant,
+            verdict: verdict.code(),
+            reason: verdict.reason(),
+            explanation: own.map(|it| it.explanation),
+            nearest_tests: own.map_or(&[], |it| &it.nearest_tests),
+            same_finding: entries().map(|it| &*it.id).filter(|it| *it != id).collect(),
+            attempt: notes
+                .iter()
+                .flat_map(|notes| &notes.attempts)
+                .find(|note| note.attempt == attempt),
+            retry: reproduce::command(&id, &report.manifest, &location),
         }
-        notes.iter().try_for_each(|notes| write_reuse(notes, ordinal, stdout))?;
-        writeln!(stdout, "\nTo try it again:\n  {}", printable(&command))
+    };
+    let all = Vec::from_iter(mutants.into_iter().map(shown));
+    output::print(|stdout| {
+        if arguments.json {
+            return writeln!(stdout, "{}", serde_json::to_string_pretty(&all)?);
+        }
+        for (position, shown @ Shown { ordinal, mutant, .. }) in all.iter().enumerate() {
+            let place =
+                format!("{}:{}:{} in {}", mutant.file, mutant.line, mutant.column, mutant.item);
+            let (place, operator) = (one_line(&place), printable_inline(&mutant.operator));
+            writeln!(
+                stdout,
+                "{}{place} ({operator})\nmutant {}\n",
+                if position > 0 { "\n" } else { "" },
+                mutant.id
+            )?;
+            mutare_reducer::write_diff(
+                mutant,
+                &report.manifest.artifact,
+                reader(&root),
+                &mut *stdout,
+            )?;
+            let verdict = report.verdicts[ordinal.index()];
+            writeln!(stdout, "\nverdict: {}", explain(verdict))?;
+            write_exclusions(&report.manifest, mutant, stdout)?;
+            write_advice(shown, stdout)?;
+            match (shown.attempt, verdict) {
+                (Some(note), _) => write_note(note, stdout)?,
+                (None, Verdict::Killed | Verdict::Survived) if arguments.store.is_none() => {
+                    writeln!(
+                        stdout,
+                        "its tests are in the workers' notes; give --store to see them"
+                    )?
+                }
+                (None, _) => {}
+            }
+            notes.iter().try_for_each(|notes| write_reuse(notes, *ordinal, stdout))?;
+            writeln!(stdout, "\nTo try it again:\n  {}", printable(&shown.retry))?;
+        }
+        Ok(())
     })?;
     Ok(Exit::Success)
 }
 
-/// In the folder's report, or else in the one that a retry keeps, even if that retry failed.
-fn find(id: &str, out: OutFolder) -> Result<(OutFolder, Report, Ordinal), CliError> {
-    let kept = Some(out.kept()).filter(OutFolder::has_report);
-    let last = Some(out).filter(|out| out.has_report() || kept.is_none());
-    for (out, is_kept) in last.map(|it| (it, false)).into_iter().chain(kept.map(|it| (it, true))) {
-        let report = out.report()?;
-        if let Some(mutant) = starting_with(id, &report.manifest.map)? {
-            if is_kept {
-                tracing::info!("the last run was a retry, so this is from {}", out.path());
-            }
-            return Ok((out, report, mutant));
-        }
+/// All that is known of one mutant.
+#[derive(Serialize)]
+struct Shown<'a> {
+    #[serde(skip)]
+    ordinal: Ordinal,
+    #[serde(flatten)]
+    mutant: &'a Mutant,
+    verdict: &'static str,
+    reason: Option<Reason>,
+    explanation: Option<Explanation>,
+    nearest_tests: &'a [String],
+    same_finding: Vec<&'a str>,
+    attempt: Option<&'a Note>,
+    retry: String,
+}
+
+fn write_advice(shown: &Shown, out: &mut dyn Write) -> io::Result<()> {
+    shown.explanation.iter().try_for_each(|it| writeln!(out, "why: {it}"))?;
+    shown
+        .nearest_tests
+        .iter()
+        .try_for_each(|it| writeln!(out, "nearest test: {}", printable_inline(it)))?;
+    match &shown.same_finding[..] {
+        [] => Ok(()),
+        others => writeln!(out, "one test may also kill: {}", printable_inline(&others.join(" "))),
     }
-    Err(CliError::Usage(format!("the report has no mutant {id}")))
 }
 
 fn explain(verdict: Verdict) -> String {
@@ -99,7 +154,7 @@ fn explain(verdict: Verdict) -> String {
         Verdict::Survived => format!("{verdict}: tests reach it, and all pass"),
         Verdict::NoCoverage => format!("{verdict}: no test reaches it"),
         Verdict::Unviable => format!("{verdict}: the edit does not compile"),
-        Verdict::Excluded(reason) => format!("{verdict}: {reason}"),
+        Verdict::Excluded(reason) => format!("{verdict}: {reason}\n{}", reason.meaning()),
     }
 }
 

@@ -6,6 +6,7 @@ mod consent;
 mod exclusion;
 mod locate;
 mod reading;
+mod recording;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,8 @@ pub(crate) use self::template::template;
 use self::thresholds::{Group, Thresholds};
 use crate::error::CliError;
 use crate::options::Subject;
+
+pub(crate) use self::recording::record_as_equivalent;
 
 pub(crate) const FILE_NAME: &str = "mutare.toml";
 

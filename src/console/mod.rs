@@ -15,8 +15,8 @@ use parking_lot::Mutex;
 
 /// Well inside the silence after which CI systems kill a job.
 const HEARTBEAT: Duration = Duration::from_secs(15);
-/// Nobody reads more in a log.
-const ANNOUNCED_SURVIVORS: u64 = 2000;
+/// Enough to start on while the run goes on. The findings follow at its end.
+const ANNOUNCED_SURVIVORS: u64 = 10;
 const BAR: &str = "{prefix:.bold} {bar:24.cyan/dim} {count}  {wide_msg}";
 const SPINNER: &str = "{prefix:.bold} {spinner:.cyan} {elapsed}";
 

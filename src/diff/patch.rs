@@ -1,5 +1,7 @@
 //! The new side of a unified diff.
 
+use std::collections::BTreeMap;
+
 use diffy::patch_set::{FileOperation, FilePatch, ParseOptions, PatchSet};
 use diffy::{Hunk, Line};
 
@@ -59,7 +61,40 @@ pub(super) fn parse(diff: &[u8]) -> Result<Vec<Patched>, DiffError> {
     if hunks.count() != starting(b"@@ ") {
         return refuse("a hunk follows neither its file's header nor another hunk");
     }
-    Ok(files.iter().filter_map(patched).collect())
+    let mut all = Vec::<Patched>::new();
+    // `git format-patch` names a file once for each commit that changes it.
+    let is_a_series = lines(&diff).filter(|it| is_the_start_of_a_commit(it)).count() > 1;
+    for file in &files {
+        let earlier = all.iter().position(|it| is_a_series && it.comes_before(file));
+        let earlier = earlier.map(|position| all.remove(position).changed);
+        let hunks = file.patch().as_text().map_or(&[][..], |it| it.hunks());
+        all.extend(
+            patched(file).map(|it| Patched { changed: follow(earlier, hunks, it.changed), ..it }),
+        );
+    }
+    Ok(all)
+}
+
+fn is_the_start_of_a_commit(line: &[u8]) -> bool {
+    line.starts_with(b"From ") && line.ends_with(b" Mon Sep 17 00:00:00 2001")
+}
+
+impl Patched {
+    /// Whether `later` starts from this file.
+    fn comes_before(&self, later: &FilePatch<[u8]>) -> bool {
+        let (name, is_bare) = match later.operation() {
+            FileOperation::Create(_) | FileOperation::Copy { .. } => return false,
+            FileOperation::Delete(name) | FileOperation::Modify { original: name, .. } => {
+                (name, false)
+            }
+            FileOperation::Rename { from, .. } => (from, true),
+        };
+        let (ours, theirs) = (self.name.as_str(), String::from_utf8_lossy(name.trim_ascii_end()));
+        let plain = |name: &str, label, is_bare: bool| {
+            name.strip_prefix(label).filter(|_| !is_bare).unwrap_or(name).to_owned()
+        };
+        ours == theirs || plain(ours, "b/", self.is_bare) == plain(&theirs, "a/", is_bare)
+    }
 }
 
 fn patched(file: &FilePatch<[u8]>) -> Option<Patched> {
@@ -95,4 +130,35 @@ fn shown(hunk: &Hunk<[u8]>) -> impl Iterator<Item = Shown> {
         text: lines(text).next().unwrap_or_default().to_vec(),
         is_added,
     })
+}
+
+/// What two commits have changed together, in the lines of the file after the second.
+fn follow(earlier: Option<Changed>, hunks: &[Hunk<[u8]>], later: Changed) -> Changed {
+    let (earlier, later) = match (earlier, later) {
+        (None, later) => return later,
+        (Some(Changed::Lines(earlier)), Changed::Lines(later)) => (earlier, later),
+        _ => return Changed::Whole,
+    };
+    let mut removed = Vec::new();
+    for hunk in hunks {
+        let old_side = hunk.lines().iter().filter(|it| !matches!(it, Line::Insert(_)));
+        removed.extend(
+            hunk.old_range()
+                .range()
+                .zip(old_side)
+                .filter(|it| matches!(it.1, Line::Delete(_)))
+                .map(|it| it.0 as u32),
+        );
+    }
+    let added = Vec::from_iter(later.iter().filter(|it| it.is_added).map(|it| it.number));
+    let mut lines = BTreeMap::from_iter(later.into_iter().map(|it| (it.number, it)));
+    for line in earlier {
+        let Err(gone_above) = removed.binary_search(&line.number) else { continue };
+        let kept = line.number.saturating_sub(gone_above as u32);
+        let number =
+            added.iter().fold(kept, |number, &it| number.saturating_add(u32::from(it <= number)));
+        let is_added = line.is_added;
+        lines.entry(number).or_insert(Shown { number, ..line }).is_added |= is_added;
+    }
+    Changed::Lines(lines.into_values().collect())
 }

@@ -16,8 +16,8 @@ pub struct Comparison<'a> {
     pub(crate) pairs: Vec<Pair<'a>>,
     /// What decides which mutants exist and how they are tried. A change must be accepted.
     pub(crate) policy: Differences,
-    /// Whether the policy is the same or only demands more, which needs no accepting.
-    is_no_laxer: bool,
+    /// Whether a report that meets the new thresholds is sure to meet the old.
+    keeps_demands: bool,
     pub(crate) tools: Differences,
 }
 
@@ -25,6 +25,7 @@ pub struct Comparison<'a> {
 pub struct Gates {
     pub deny_new_survivors: bool,
     pub accept_policy_change: bool,
+    pub accept_exclusions: bool,
 }
 
 pub(crate) struct Pair<'a> {
@@ -92,10 +93,8 @@ impl<'a> Comparison<'a> {
         };
         let tools = |report: &Report| settings::of_tools(&report.manifest.artifact);
         let policy = Differences::between(policy(old), policy(new));
-        let is_no_laxer = settings::keeps_demands(before, now)
-            && policy.removed.iter().chain(&policy.added).all(settings::is_a_demand);
         let tools = Differences::between(tools(old), tools(new));
-        Self { old, new, pairs, policy, is_no_laxer, tools }
+        Self { old, new, pairs, policy, keeps_demands: settings::keeps_demands(before, now), tools }
     }
 
     pub(crate) fn with(&self, change: Change) -> Vec<&Pair<'a>> {
@@ -111,7 +110,13 @@ impl<'a> Comparison<'a> {
                 objections.push((Exit::Incomplete, why));
             }
         }
-        if !self.is_no_laxer && !gates.accept_policy_change {
+        // A policy that only demands more needs no accepting.
+        let is_accepted = |it: &Setting| {
+            settings::is_a_demand(it) || gates.accept_exclusions && it.0 == "exclusions"
+        };
+        let is_no_laxer = self.keeps_demands
+            && self.policy.removed.iter().chain(&self.policy.added).all(is_accepted);
+        if !is_no_laxer && !gates.accept_policy_change {
             let why = "the policy has changed, which can hide survivors; if that is meant, give --accept-policy-change";
             objections.push((Exit::Threshold, why.to_owned()));
         }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::ListMarks;
 
-const BUFFER_BYTES: usize = 1 << 18;
+pub(super) const BUFFER_BYTES: usize = 1 << 18;
 
 #[derive(Serialize)]
 struct Entry<'a> {
@@ -71,7 +71,11 @@ pub fn write_json(report: &Report, out: impl Write) -> io::Result<()> {
     )?;
     super::coverage::write_fields(report, &mut out)?;
     super::policy::write_members(report, &mut out)?;
-    finish(report.mutants().map(|(mutant, verdict)| Entry::new(mutant, Some(verdict))), out)
+    finish(
+        "mutants",
+        report.mutants().map(|(mutant, verdict)| Entry::new(mutant, Some(verdict))),
+        out,
+    )
 }
 
 /// Buffers and flushes by itself.
@@ -85,11 +89,16 @@ pub fn write_list_json(map: &Map, marks: &ListMarks, out: impl Write) -> io::Res
     if !builds.is_empty() {
         writeln!(out, "  \"builds\": {},", serde_json::to_string(builds)?)?;
     }
-    finish(map.mutants.iter().map(|mutant| Entry::new(mutant, None)), out)
+    finish("mutants", map.mutants.iter().map(|mutant| Entry::new(mutant, None)), out)
 }
 
-fn finish<'a>(entries: impl Iterator<Item = Entry<'a>>, mut out: impl Write) -> io::Result<()> {
-    out.write_all(b"  \"mutants\": [")?;
+/// The last member of an object.
+pub(super) fn finish(
+    name: &str,
+    entries: impl Iterator<Item = impl Serialize>,
+    mut out: impl Write,
+) -> io::Result<()> {
+    write!(out, "  \"{name}\": [")?;
     for (number, entry) in entries.enumerate() {
         out.write_all(if number == 0 { b"\n    " } else { b",\n    " })?;
         serde_json::to_writer(&mut out, &entry)?;

@@ -4,19 +4,22 @@ mod comparison;
 mod coverage;
 mod diff;
 mod export;
+mod findings_json;
 mod json;
 mod list;
 mod policy;
 mod summary;
 mod terminal;
+mod worst;
 
 use anstyle::{AnsiColor, Style};
 pub use comparison::{write_comparison, write_comparison_json};
 pub use diff::write_diff;
 pub use export::{Format, Shortfall, ViewInput};
+pub use findings_json::{FindingEntry, FindingsFile, MutantEntry, write_findings_json};
 pub use json::{write_json, write_list_json};
 pub use list::{ListMarks, list_line, write_list};
-pub use terminal::write_terminal;
+pub use terminal::{Detail, write_terminal};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

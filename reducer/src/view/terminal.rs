@@ -1,59 +1,56 @@
-//! What a run found, for a person: survivors, untested code, and the summary.
+//! What a run found, for a person: the findings, the worst places, and the summary.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::io::{self, Write};
 
-use anstyle::Style;
-use mutare_schema::{Mutant, RelPath, Report, Verdict, printable_inline};
+use mutare_schema::{Mutant, Ordinal, RelPath, Verdict, printable_inline};
 
 use super::diff::{Extent, checked_source, diff};
+use super::list::edit;
 use super::summary::write_summary;
-use super::{BOLD, CYAN, DIM, RED, YELLOW};
+use super::{BOLD, CYAN, DIM, RED, clip};
 use crate::words::{LISTED, count, one_line, position};
+use crate::{Finding, FindingKind, Findings};
 
 /// Nobody reads more in a log, and the report has them all.
 pub(super) const MOST_SHOWN: usize = 2000;
+const TOP: usize = 5;
+const LINE_WIDTH: usize = 150;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// About one screen.
+    Top,
+    All,
+}
 
 /// `source` gives a file's text as it is on disk. Unless that is the artifact's own, diffs show
 /// only the mutated spans.
 pub fn write_terminal(
-    report: &Report,
+    findings: &Findings,
+    detail: Detail,
     source: impl Fn(&RelPath) -> Option<String>,
     mut out: impl Write,
 ) -> io::Result<()> {
-    let survivors = report.with(Verdict::Survived);
-    heading("Survived", RED, "tests reach these and still pass", &survivors, &mut out)?;
-    for in_file in first(&survivors).chunk_by(|a, b| a.file == b.file) {
-        let text = checked_source(&report.manifest.artifact, &in_file[0].file, &source);
-        for function in by_function(in_file) {
-            writeln!(out, "{BOLD}{}{BOLD:#}", one_line(&function[0].item))?;
-            for mutant in function {
-                write!(out, "{}\n{}", title(mutant), diff(mutant, text.as_deref(), Extent::SHORT))?;
-            }
-            writeln!(out)?;
-        }
+    let (report, shown) = (findings.report, chosen(findings, detail));
+    let share = match (findings.ranked.len() - shown.len(), detail) {
+        (0, _) => "each asks for one more test".to_owned(),
+        (_, Detail::Top) => format!("the top {}; --all shows every one", shown.len()),
+        (more, Detail::All) => format!("findings.json has the last {more}"),
+    };
+    heading("Findings", &share, findings.ranked.len(), &mut out)?;
+    for finding in shown {
+        let text = checked_source(
+            &report.manifest.artifact,
+            &findings.mutant(finding.lead()).file,
+            &source,
+        );
+        write_finding(findings, finding, detail, text.as_deref(), &mut out)?;
     }
-
-    write_rest(&survivors, &mut out)?;
-
-    let unreached = report.with(Verdict::NoCoverage);
-    heading("No coverage", YELLOW, "no test reaches these", &unreached, &mut out)?;
-    let functions = by_function(first(&unreached));
-    let width = functions.iter().map(|function| position(function[0]).chars().count()).max();
-    for function in &functions {
-        let (at, width) = (position(function[0]), width.unwrap_or_default());
-        let (item, mutants) =
-            (printable_inline(&function[0].item), count(function.len(), "mutant"));
-        writeln!(out, "  {CYAN}{at:width$}{CYAN:#}  {BOLD}{item}{BOLD:#}  {DIM}{mutants}{DIM:#}")?;
-    }
-    if !unreached.is_empty() {
-        writeln!(out)?;
-    }
-
-    write_rest(&unreached, &mut out)?;
+    super::worst::write_worst(findings, &mut out)?;
 
     let unmeasured = report.with(Verdict::Unmeasured);
-    heading("Unmeasured", RED, "nothing is known of these", &unmeasured, &mut out)?;
+    heading("Unmeasured", "nothing is known of these", unmeasured.len(), &mut out)?;
     for mutant in unmeasured.iter().take(LISTED) {
         writeln!(out, "{}", title(mutant))?;
     }
@@ -66,26 +63,67 @@ pub fn write_terminal(
     write_summary(report, out)
 }
 
-fn first<'a>(mutants: &'a [&'a Mutant]) -> &'a [&'a Mutant] {
-    &mutants[..mutants.len().min(MOST_SHOWN)]
-}
-
-fn write_rest(mutants: &[&Mutant], out: &mut impl Write) -> io::Result<()> {
-    match mutants.len().saturating_sub(MOST_SHOWN) {
-        0 => Ok(()),
-        more => writeln!(out, "  {DIM}and {more} more, in report.json{DIM:#}\n"),
+/// If not all fit, no function has two, so that one bad function does not hide the others.
+fn chosen<'a>(findings: &'a Findings, detail: Detail) -> Vec<&'a Finding> {
+    let (all, mut seen) = (findings.ranked.iter(), HashSet::new());
+    let is_new = |it: &&Finding| {
+        let lead = findings.mutant(it.lead());
+        seen.insert((&lead.file, &lead.item))
+    };
+    match detail {
+        Detail::Top if all.len() > TOP => all.filter(is_new).take(TOP).collect(),
+        _ => all.take(MOST_SHOWN).collect(),
     }
 }
 
-fn heading(
-    name: &str,
-    style: Style,
-    meaning: &str,
-    mutants: &[&Mutant],
+fn write_finding(
+    findings: &Findings,
+    finding: &Finding,
+    detail: Detail,
+    source: Option<&str>,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let style = style.bold();
-    match mutants.len() {
+    let (lead, mutants) = (findings.mutant(finding.lead()), count(finding.mutants.len(), "mutant"));
+    let what = if finding.kind == FindingKind::Emptied { "its body can be replaced; " } else { "" };
+    writeln!(out, "{BOLD}{}{BOLD:#}{DIM}: {what}{mutants}{DIM:#}", one_line(&lead.item))?;
+    let has_a_diff = |position: usize, mutant: &Ordinal| {
+        position == 0
+            || detail == Detail::All
+                && findings.report.verdicts[mutant.index()] == Verdict::Survived
+    };
+    let mut others = Vec::new();
+    for (position, ordinal) in finding.mutants.iter().enumerate() {
+        let mutant = findings.mutant(*ordinal);
+        if has_a_diff(position, ordinal) {
+            writeln!(
+                out,
+                "{}\n{}  {}",
+                title(mutant),
+                diff(mutant, source, Extent::SHORT),
+                findings.explain(*ordinal)
+            )?;
+        } else {
+            others.push(format!("{}: {}", mutant.line, edit(mutant)));
+        }
+    }
+    let nearest =
+        Vec::from_iter(findings.nearest_tests(finding.lead()).into_iter().map(str::to_owned));
+    for (name, all) in [("also at", others), ("nearest tests:", nearest)]
+        .into_iter()
+        .filter(|(_, all)| !all.is_empty())
+    {
+        writeln!(
+            out,
+            "  {DIM}{name} {}{DIM:#}",
+            printable_inline(&clip(&all.join(", "), LINE_WIDTH))
+        )?;
+    }
+    writeln!(out)
+}
+
+fn heading(name: &str, meaning: &str, number: usize, out: &mut impl Write) -> io::Result<()> {
+    let style = RED.bold();
+    match number {
         0 => Ok(()),
         number => writeln!(out, "{style}{name} ({number}){style:#}{DIM}: {meaning}{DIM:#}\n"),
     }
@@ -94,17 +132,4 @@ fn heading(
 pub(super) fn title(mutant: &Mutant) -> String {
     let (operator, id) = (printable_inline(&mutant.operator), mutant.id.short());
     format!("  {CYAN}{}{CYAN:#}  {operator}  {DIM}{id}{DIM:#}", position(mutant))
-}
-
-/// In order of first appearance. A nested function does not cut the one around it in two.
-pub(super) fn by_function<'a>(mutants: &[&'a Mutant]) -> Vec<Vec<&'a Mutant>> {
-    let (mut functions, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
-    for &mutant in mutants {
-        let place = *places.entry((&mutant.file, &mutant.item)).or_insert_with(|| {
-            functions.push(Vec::new());
-            functions.len() - 1
-        });
-        functions[place].push(mutant);
-    }
-    functions
 }

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use crate::{all, coloured, plain, raw, showcase};
 
-const DENY: Gates = Gates { deny_new_survivors: true, accept_policy_change: false };
+const DENY: Gates =
+    Gates { deny_new_survivors: true, accept_policy_change: false, accept_exclusions: false };
 
 /// A file's path, then the item and the verdict of each of its mutants.
 type File<'a> = (&'a str, &'a [(&'a str, Verdict)]);
@@ -327,4 +328,15 @@ fn each_change_is_shown_among_the_lines_of_its_own_file() {
     let text = plain(|out| write_comparison(&Comparison::new(&old, &new), showcase::source, out));
     assert!(text.contains("+ if cents > 5_000 && member {"), "{text}");
     assert!(text.contains("fn get(&self) -> u8 { `` } }"), "{text}");
+}
+
+#[test]
+fn exclusions_can_be_accepted_without_the_rest_of_the_policy() {
+    let (old, mut new) = (crate::all(2, Killed), crate::all(2, Killed));
+    let exclusion = mutare_schema::Exclusion { id: Some("0123abcd".into()), ..Default::default() };
+    new.manifest.policy.exclusions.push(exclusion);
+    let accepting = Gates { accept_exclusions: true, ..DENY };
+    assert_eq!([DENY, accepting].map(|it| exit(&old, &new, it)), [Exit::Threshold, Exit::Success]);
+    new.manifest.policy.inline_skips = true;
+    assert_eq!(exit(&old, &new, accepting), Exit::Threshold);
 }

@@ -64,7 +64,7 @@ fn annotations_keep_to_ten_of_each_level_and_count_the_rest() {
     for (report, level, annotations, left) in [
         (all(11, Survived), "::warning ", 10, 1),
         (all(12, NoCoverage), "::notice ", 10, 3),
-        (crowded, "::warning ", 1, 2),
+        (crowded, "::warning ", 1, 11),
     ] {
         let github = view(Format::Github, &report);
         assert_eq!(github.matches(level).count(), annotations, "{github}");
@@ -78,7 +78,7 @@ fn survivors_shown(padding: usize) -> (usize, String) {
     report.manifest.map.mutants.iter_mut().for_each(|mutant| mutant.line = 2);
     report.manifest.map.mutants[0].item += &"x".repeat(padding);
     let markdown = view(Format::Markdown, &report);
-    let (_, list) = markdown.split_once("still pass.\n\n").unwrap();
+    let (_, list) = markdown.split_once("come first.\n\n").unwrap();
     let (shown, rest) = list.split_once("\nAnd ").unwrap();
     assert!(rest.starts_with(&format!("{} more.\n", 400 - shown.matches("```diff").count())));
     (shown.len(), markdown)
@@ -198,7 +198,8 @@ fn the_page_shows_the_first_60_characters_of_a_points_code() {
 /// The formats that fall short, with how, and `!` where that forbids writing.
 fn shortfalls(report: &Report, source: impl Fn(&RelPath) -> Option<String>) -> Vec<String> {
     let judgement = judge(report, Default::default());
-    let mut input = ViewInput::new(report, &judgement, None);
+    let findings = mutare_reducer::Findings::new(report, None);
+    let mut input = ViewInput::new(&findings, &judgement, None);
     input.read_source(source);
     let line = |format: Format| {
         let shortfall: Shortfall = format.shortfall(&input)?;
@@ -235,7 +236,8 @@ fn missing_source_is_named() {
 fn a_view_that_could_not_be_written_out_is_an_error() {
     let report = all(1, Survived);
     let (judgement, full) = (judge(&report, Default::default()), || io::Cursor::new([0; 8]));
-    assert!(Format::Junit.write(&ViewInput::new(&report, &judgement, None), full()).is_err());
+    let findings = mutare_reducer::Findings::new(&report, None);
+    assert!(Format::Junit.write(&ViewInput::new(&findings, &judgement, None), full()).is_err());
     assert!(write_json(&report, full()).is_err());
     assert!(
         mutare_reducer::write_list(&report.manifest.map, &ListMarks::default(), full()).is_err()

@@ -1,6 +1,7 @@
 mod auditing;
 mod comparing;
 mod exports;
+mod findings;
 mod gaps;
 mod judging;
 mod merging;
@@ -15,7 +16,9 @@ mod views;
 
 use std::io;
 
-use mutare_reducer::{Format, Options, Reducer, Reduction, Rejection, ViewInput, judge};
+use mutare_reducer::{
+    Detail, Findings, Format, Options, Reducer, Reduction, Rejection, ViewInput, judge,
+};
 use mutare_schema::{
     Document, Manifest, Ordinal, Partial, RelPath, Report, Shard, Split, Verdict, samples,
 };
@@ -84,7 +87,22 @@ fn view(
     prefix: Option<&str>,
 ) -> String {
     let (judgement, prefix) = (judge(report, Default::default()), prefix.map(samples::path));
-    let mut input = ViewInput::new(report, &judgement, prefix.as_ref());
+    let plan = showcase::plan(report);
+    let findings = Findings::new(report, plan.as_ref());
+    let mut input = ViewInput::new(&findings, &judgement, prefix.as_ref());
     input.read_source(source);
     raw(|out| format.write(&input, out))
+}
+
+fn write_terminal(
+    report: &Report,
+    source: impl Fn(&RelPath) -> Option<String>,
+    out: impl io::Write,
+) -> io::Result<()> {
+    mutare_reducer::write_terminal(
+        &Findings::new(report, showcase::plan(report).as_ref()),
+        Detail::All,
+        source,
+        out,
+    )
 }

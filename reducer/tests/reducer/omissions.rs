@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mutare_reducer::{Format, judge, write_json, write_terminal};
+use mutare_reducer::{Format, judge, write_json};
 use mutare_schema::Verdict::{Killed, Unmeasured};
 use mutare_schema::samples::{self, path};
 use mutare_schema::{
@@ -11,7 +11,7 @@ use mutare_schema::{
 use serde_json::{Value, json};
 
 use crate::showcase::{glob, threshold};
-use crate::{all, coloured, raw, view};
+use crate::{all, coloured, raw, view, write_terminal};
 
 /// By one threshold, of the project or of the files of a glob.
 fn judged(mut report: Report, paths: Option<&str>, measure: Measure) -> (Exit, String) {

@@ -1,11 +1,11 @@
 //! Every view of the showcase, whole.
 
 use insta::assert_snapshot;
-use mutare_reducer::{Format, ListMarks, write_json, write_list, write_terminal};
+use mutare_reducer::{Format, ListMarks, write_json, write_list};
 use serde_json::Value;
 
 use crate::showcase::{complete, incomplete, source};
-use crate::{coloured, raw, view};
+use crate::{coloured, raw, view, write_terminal};
 
 /// With the source, and with the project in a folder of its repository.
 fn of_complete(format: Format) -> String {

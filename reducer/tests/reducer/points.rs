@@ -1,8 +1,8 @@
-use mutare_reducer::{Rejection, write_json, write_terminal};
+use mutare_reducer::{Rejection, write_json};
 use mutare_schema::samples::{self, manifest_with_points};
 use mutare_schema::{Document, Partial, Report, Shard, Sighting};
 
-use crate::{plain, reduce, shard};
+use crate::{plain, reduce, shard, write_terminal};
 
 fn summary(report: &Report) -> String {
     let text = plain(|out| write_terminal(report, |_| None, out));

@@ -214,3 +214,16 @@ pub(crate) fn incomplete() -> Report {
     (verdicts[2], points[0]) = (Unmeasured, Sighting::Unmeasured);
     Report::new(manifest, verdicts).with_points(points)
 }
+
+/// Only for the complete showcase. No input tells its first mutant apart.
+pub(crate) fn plan(report: &Report) -> Option<mutare_schema::Plan> {
+    use mutare_schema::{NearestTests, Ordinal, Plan, TestIndex};
+    let of = |mutant, tests: &[u32]| NearestTests {
+        alike: mutant == 0,
+        tests: tests.iter().copied().map(TestIndex).collect(),
+        mutant: Ordinal(mutant),
+    };
+    let nearest = vec![of(0, &[1, 0]), of(1, &[0]), of(3, &[1]), of(10, &[0])];
+    (*report == complete())
+        .then(|| Plan { nearest, ..mutare_schema::samples::plan(&report.manifest, 1) })
+}

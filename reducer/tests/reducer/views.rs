@@ -1,11 +1,9 @@
-use mutare_reducer::{
-    ListMarks, write_diff, write_json, write_list, write_list_json, write_terminal,
-};
+use mutare_reducer::{ListMarks, write_diff, write_json, write_list, write_list_json};
 use mutare_schema::samples::{self, manifest};
 use mutare_schema::{Digest, Exclusion, FileKind, Mutant, Report, Verdict, Wildcard};
 use serde_json::{Value, json};
 
-use crate::{all, plain, raw};
+use crate::{all, plain, raw, write_terminal};
 
 /// The diff for replacing the text between `«` and `»`.
 fn diff(marked: &str, replacement: &str) -> String {
@@ -77,15 +75,13 @@ fn a_survivors_diff_is_cut_at_four_lines_and_160_characters() {
 
 #[test]
 fn the_terminal_cuts_long_lists_and_says_how_much_is_left() {
-    for (verdict, most, rest) in [
-        (Verdict::Survived, 2000, "  and 1 more, in report.json\n\n"),
-        (Verdict::NoCoverage, 2000, "  and 1 more, in report.json\n\n"),
-        (Verdict::Unmeasured, 10, "  and 1 more\n\n"),
-    ] {
-        let text = terminal(&all(most + 1, verdict));
-        assert_eq!(text.matches(samples::FILE).count(), most);
-        assert!(text.contains(&format!("\n{rest}Coverage")), "{verdict}");
-    }
+    let text = terminal(&all(2001, Verdict::Survived));
+    assert!(text.starts_with("Findings (2001): findings.json has the last 1\n"));
+    assert_eq!(text.matches(": 1 mutant\n").count(), 2000);
+    let text = terminal(&all(11, Verdict::Unmeasured));
+    assert!(
+        text.matches(samples::FILE).count() == 10 && text.contains("\n  and 1 more\n\nCoverage")
+    );
     assert!(terminal(&all(13, Verdict::Unmeasured)).contains("and 3 more"));
     assert!(!terminal(&all(10, Verdict::Unmeasured)).contains("more"));
     assert!(
@@ -104,15 +100,6 @@ fn the_terminal_shows_twenty_exclusions_that_are_in_use() {
         (text.matches("item *").count(), text.contains(" more, in report.json"))
     };
     assert_eq!([with(20), with(21)], [(20, false), (20, true)]);
-}
-
-#[test]
-fn functions_with_no_coverage_line_up() {
-    let text = terminal(&all(4, Verdict::NoCoverage));
-    assert!(
-        text.contains(":8:7   below_0000002  1 mutant\n  src/lib.rs:11:7  below_0000003"),
-        "{text}"
-    );
 }
 
 #[test]

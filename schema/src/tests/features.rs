@@ -81,6 +81,9 @@ fn each_shortcut_needs_a_feature_of_its_own() {
     };
     check(plan.clone(), |it| it.leads = vec![lead.clone()], "leads");
     check(plan.clone(), |it| it.build = Some(1), "bundle");
+    let nearest =
+        crate::NearestTests { alike: true, tests: vec![TestIndex(1)], mutant: Ordinal(0) };
+    check(plan.clone(), |it| it.nearest = vec![nearest.clone()], "nearest");
     check(plan, |it| it.alike = vec![(Ordinal(0), 2), (Ordinal(1), 1)], "alike");
     check(notes.clone(), |it| it.reused = [Ordinal(1)].into(), "reuse");
     check(notes.clone(), |it| it.again = [("why".into(), vec![Ordinal(1)])].into(), "reuse");

@@ -208,3 +208,19 @@ fn workers_follow_the_last_plan_with_the_most_shards() {
     assert_eq!(Plan::to_follow(plans.to_vec()).as_ref(), Some(&plans[2]));
     assert_eq!(Plan::to_follow(Vec::new()), None);
 }
+
+#[test]
+fn the_nearest_tests_are_the_plans_own_and_in_order() {
+    let of = |mutant| crate::NearestTests {
+        alike: false,
+        tests: vec![TestIndex(1)],
+        mutant: Ordinal(mutant),
+    };
+    let valid = Plan { nearest: vec![of(0), of(1)], ..samples::plan(&manifest(2), 2) };
+    check(&valid, |it| it.nearest[1] = of(0), "nearest is out of order");
+    check(
+        &valid,
+        |it| it.nearest[1].tests.push(TestIndex(2)),
+        "nearest names a mutant outside the map or a test outside `tests`",
+    );
+}

@@ -213,3 +213,8 @@ fn a_path_in_a_document_is_refused_for_its_first_fault() {
     let error = RelPath::try_from("a/../b//c".to_owned()).unwrap_err().to_string();
     assert!(error.ends_with("has `..` after its start"), "{error}");
 }
+
+#[test]
+fn a_reason_has_a_meaning() {
+    assert_eq!(crate::Reason::NoSwitch.meaning(), "The edit cannot sit behind a run-time switch.");
+}

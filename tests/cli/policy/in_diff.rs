@@ -182,3 +182,42 @@ fn what_is_no_whole_diff_is_refused() {
     refused(&scratch, diff.replace("\n@@", "\njunk\n@@"), "a hunk follows neither");
     scratch.mutare("list project --in-diff absent.diff").exits(2).says("absent.diff");
 }
+
+#[test]
+fn a_series_of_commits_selects_what_their_whole_diff_does() {
+    let scratch = repository("project");
+    let function = |n: u32| format!("pub fn f{n}(n: u32) -> u32 {{ n + {n} }}\n");
+    let file = |name: &str, functions: &[u32]| {
+        scratch.write(
+            &format!("project/src/{name}"),
+            String::from_iter(functions.iter().map(|&it| function(it))),
+        )
+    };
+    scratch.write(LIB, "pub mod one;\n");
+    file("one.rs", &Vec::from_iter(1..=20));
+    commit(&scratch, "project");
+    file("one.rs", &Vec::from_iter((1..=10).chain([31, 32]).chain(11..=20).chain([33])));
+    file("gone.rs", &[40]);
+    commit(&scratch, "project");
+    file(
+        "one.rs",
+        &Vec::from_iter([34, 35].into_iter().chain(2..=10).chain([32]).chain(11..=20).chain([33])),
+    );
+    fs::remove_file(scratch.path("project/src/gone.rs")).unwrap();
+    commit(&scratch, "project");
+    fs::rename(scratch.path("project/src/one.rs"), scratch.path("project/src/two.rs")).unwrap();
+    scratch.write(LIB, "pub mod two;\n");
+    commit(&scratch, "project");
+    file(
+        "two.rs",
+        &Vec::from_iter(
+            [34, 35].into_iter().chain(2..=10).chain([32]).chain(11..=17).chain([36, 33]),
+        ),
+    );
+    commit(&scratch, "project");
+
+    let series = git(&scratch, "project", "format-patch --stdout HEAD~4");
+    let whole = selects(&scratch, git(&scratch, "project", "diff -M HEAD~4"));
+    assert!(whole.contains("f32") && !whole.contains("f10"), "{whole}");
+    assert_eq!(selects(&scratch, series), whole);
+}

@@ -7,7 +7,10 @@ const { chromium } = require(process.env.PLAYWRIGHT);
 const [scenario, folder] = process.argv.slice(2);
 const address = (out) => pathToFileURL(`${folder}/${out}/report.html`).href;
 const texts = (page, selector) => page.locator(selector).allTextContents();
-const focused = async (page) => (await texts(page, ":focus"))[0];
+const selected = (page) => page.locator(".selected").getAttribute("data-id");
+const ids = (page, selector) => page.locator(selector).evaluateAll((all) => all.map((it) => it.dataset.id));
+const mutants = () => require(`${folder}/out/report.json`).mutants;
+const scrolled = (page) => page.locator("main").evaluate((it) => it.scrollTop);
 const background = (page) => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
 
 const scenarios = {
@@ -23,7 +26,7 @@ const scenarios = {
     await page.keyboard.press("j");
     await page.keyboard.press("Enter");
     await page.waitForSelector(".mutant:focus");
-    assert.match(await focused(page), /mutare show [0-9a-f]{12}$/);
+    assert.match(page.url(), new RegExp(`#mutant=${await selected(page)}$`));
     assert.deepEqual(await texts(page, "#line-1 .keyword"), ["fn"]);
     assert.deepEqual(await texts(page, "#tree [aria-current] .name"), ["lib.rs"]);
     await page.locator("#line-2 .tally").press("Enter");
@@ -84,6 +87,142 @@ const scenarios = {
     assert.ok(box.y > 0 && box.y < page.viewportSize().height, `the mutant is at ${box.y}`);
     await page.evaluate(() => document.querySelectorAll(".block")[300].scrollIntoView());
     await page.waitForSelector("#line-30001");
+  },
+
+  async sorting(page) {
+    await page.goto(`${address("out")}#functions`);
+    const first = async () => (await texts(page, "td code"))[0];
+    const survivors = Object.entries(Object.groupBy(mutants().filter((it) => it.verdict === "survived"), (it) => it.item));
+    assert.equal(await first(), survivors.sort((a, b) => b[1].length - a[1].length)[0][0]);
+    for (const [heading, expected] of [["function", "check"], ["function ▾", "sum"], ["no coverage", "refund"]]) {
+      await page.getByRole("link", { name: heading, exact: true }).click();
+      await page.waitForFunction((it) => document.querySelector("td code").textContent === it, expected);
+    }
+    await page.locator("td a").first().click();
+    await page.waitForSelector(".mutant.no_coverage.selected");
+  },
+
+  async selecting(page) {
+    await page.goto(`${address("out")}#file=src/lib.rs`);
+    const rows = await ids(page, ".mutant");
+    for (const index of [2, 3, 4]) {
+      const below = await page.locator(".mutant").nth(5).evaluate((it) => it.offsetTop);
+      await page.locator(".mutant").nth(index).click();
+      assert.ok(page.url().endsWith(`#mutant=${rows[index]}`));
+      assert.equal(await selected(page), rows[index]);
+      assert.equal(await page.locator(".mutant").nth(5).evaluate((it) => it.offsetTop), below);
+    }
+    await page.keyboard.press("j");
+    assert.equal(await selected(page), rows[5]);
+  },
+
+  async returning(page) {
+    await page.goto(address("out"));
+    await page.getByRole("button", { name: /killed/ }).click();
+    await page.getByLabel("Operator").selectOption("integer");
+    await page.locator("#search").fill("lib.rs");
+    await page.locator("#theme").click();
+    for (let step = 0; step < 12; step++) await page.keyboard.press("j");
+    const view = async (it) => [await ids(it, ".card"), await selected(it), await background(it), await it.locator("#search").inputValue()];
+    const [before, top] = [await view(page), await scrolled(page)];
+    assert.ok(top > 0);
+    await page.waitForFunction(() => history.state === document.querySelector("main").scrollTop);
+    await page.reload();
+    assert.deepEqual([await view(page), await scrolled(page)], [before, top]);
+    await page.locator(".selected .place").click();
+    await page.waitForSelector(".mutant.selected");
+    assert.equal(await page.getByLabel("Operator").inputValue(), "integer");
+    await page.goBack();
+    await page.waitForSelector(".card.selected");
+    assert.deepEqual([await view(page), await scrolled(page)], [before, top]);
+    const elsewhere = await page.context().browser().newPage({ offline: true });
+    await elsewhere.goto(page.url());
+    assert.deepEqual(await view(elsewhere), before);
+    assert.ok((await scrolled(elsewhere)) > 0);
+  },
+
+  async ids(page) {
+    const { id } = mutants().find((it) => it.verdict === "killed");
+    for (const name of [id, id.slice(0, 7).toUpperCase()]) {
+      await page.goto("about:blank");
+      await page.goto(`${address("out")}#mutant=${name}`);
+      assert.equal(await selected(page), id.slice(0, 12));
+    }
+    await page.goto(`${address("out")}#mutant=${id[0]}`);
+    await page.getByText(`mutants start with ${id[0]}`).waitFor();
+    await page.goto(`${address("out")}#mutant=<b>none`);
+    await page.getByText("Mutant <b>none is not found").waitFor();
+  },
+
+  async searching(page) {
+    await page.goto(address("out"));
+    const on = (line) => mutants().filter((it) => it.line === line).map((it) => it.id.slice(0, 12)).sort();
+    await page.locator("#search").fill("lib.rs:2");
+    assert.deepEqual((await ids(page, ".card")).sort(), on(2));
+    await page.locator("#search").fill("BASE * 2 + 30");
+    const found = await ids(page, ".card");
+    assert.ok(on(4).every((it) => found.includes(it)) && found.length < 2 * on(4).length);
+  },
+
+  async working(page) {
+    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await page.goto(`${address("out")}#file=src/lib.rs`);
+    const rows = await ids(page, ".mutant");
+    await page.keyboard.press("j");
+    for (const [name, index] of [["Next", 1], ["Next", 2], ["Previous", 1]]) {
+      await page.getByRole("button", { name }).click();
+      assert.equal(await selected(page), rows[index]);
+    }
+    const copies = async (what, expected) => {
+      await page.getByText(`Copied the ${what}`).waitFor();
+      assert.equal(await page.evaluate(() => navigator.clipboard.readText()), expected);
+    };
+    await page.getByRole("button", { name: "Copy id" }).click();
+    await copies("id", rows[1]);
+    await page.keyboard.press("r");
+    await copies("command", `mutare run --mutant ${rows[1]} --package postage --all-features`);
+    assert.match((await texts(page, ".selected .advice"))[0], /Nearest tests: tests\/checks/);
+  },
+
+  async reading(page) {
+    await page.goto(`${address("out")}#search=a+%2B+b&operator=arithmetic`);
+    const look = await page.locator(".side.ins").first().evaluate((it) => {
+      const { fontWeight, boxShadow } = getComputedStyle(it.querySelector("ins"));
+      return [getComputedStyle(it, "::before").content, fontWeight, boxShadow !== "none"];
+    });
+    assert.deepEqual(look, ['"now"', "700", true]);
+
+    await page.getByRole("link", { name: "Exclusions" }).click();
+    await page.getByText("It changes only the message of a panic.").waitFor();
+    assert.equal(await page.locator("table").count(), 0);
+
+    await page.getByRole("link", { name: "Coverage" }).click();
+    await page.getByRole("link", { name: "MC/DC" }).click();
+    await page.getByText("T is a condition that was true").waitFor();
+    const lacking = require(`${folder}/out/report.json`).points.filter((it) => it.dimension === "mcdc" && it.seen === "missed");
+    assert.ok(lacking.length > 0);
+    assert.deepEqual(await texts(page, ".miss .place"), lacking.map((it) => `${it.file}:${it.line}`));
+    await page.locator(".miss .place").first().click();
+    await page.waitForSelector(`#line-${lacking[0].line} .point.missed`);
+    await page.getByText("every point of the line is reached").waitFor();
+  },
+
+  async phones(page) {
+    const { id } = mutants().find((it) => it.verdict === "excluded");
+    for (const width of [390, 320]) {
+      await page.setViewportSize({ width, height: 640 });
+      for (const place of ["", "functions", "files", "missed=mcdc", "exclusions", "run", `mutant=${id}`]) {
+        await page.goto("about:blank");
+        await page.goto(`${address("out")}#${place}`);
+        const outside = await page.locator("body *").evaluateAll((all) =>
+          all.filter((it) => it.checkVisibility() && it.getBoundingClientRect().right > innerWidth).map((it) => it.outerHTML.slice(0, 80)),
+        );
+        assert.deepEqual(outside, [], `${place} at ${width}`);
+        assert.ok((await page.locator("main").boundingBox()).height > 450, `${place} at ${width}`);
+      }
+      await page.getByRole("button", { name: "Filters" }).click();
+      await page.locator(".chip.killed").click();
+    }
   },
 };
 

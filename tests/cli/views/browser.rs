@@ -37,3 +37,17 @@ fn the_last_of_twenty_thousand_mutants_in_one_file_can_be_reached() {
     scratch.reduce("store --source project --out out --format html").exits(0);
     browse(&scratch, "large");
 }
+
+#[test]
+fn ordinary_tasks_can_be_done_on_a_real_report_and_on_a_phone() {
+    let scratch = Scratch::of("distributed");
+    let more = "pub fn sum(a: u8, b: u8) -> u8 { a + b }\n#[test] fn zero() { assert!(sum(0, 0) == 0, \"not zero\"); }\n\
+                pub fn check(n: u8) { assert!(n > 0, \"none\"); }\n";
+    scratch.write("project/src/lib.rs", [scratch.read("project/src/lib.rs"), more.into()].concat());
+    scratch.mutare("run project --all-features --out out --format html").exits(0);
+    for scenario in
+        ["sorting", "selecting", "returning", "ids", "searching", "working", "reading", "phones"]
+    {
+        browse(&scratch, scenario);
+    }
+}

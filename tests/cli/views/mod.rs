@@ -2,6 +2,7 @@
 
 mod browser;
 mod compare;
+mod findings;
 mod readers;
 mod terminal;
 mod writing;

@@ -159,9 +159,9 @@ fn each_line_of_the_github_view_is_one_command_of_ours() {
     let view = text(&scratch, "out/report.github.txt");
     let commands: Vec<_> = view.lines().map(|line| line.split("::").nth(1).unwrap()).collect();
     let expected = [
-        "warning file=crates/a/src/lib.rs,line=5,col=7,title=1 mutant survived",
-        r"warning file=crates/a/zsrc/<b>a%2C b%3A `c`|[d](e)%250A&\n%3A%3Aerror%3A%3Aé.rs,line=3,col=11,title=1 mutant survived",
-        "notice file=crates/a/src/lib.rs,line=8,col=7,title=No coverage",
+        "warning file=crates/a/src/lib.rs,line=5,col=7,title=No test notices 1 mutant",
+        r"warning file=crates/a/zsrc/<b>a%2C b%3A `c`|[d](e)%250A&\n%3A%3Aerror%3A%3Aé.rs,line=3,col=11,title=No test notices 1 mutant",
+        "notice file=crates/a/src/lib.rs,line=8,col=7,title=No test reaches 1 mutant",
         "notice title=mutare",
         "error title=mutare",
     ];

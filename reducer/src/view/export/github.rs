@@ -1,37 +1,45 @@
 //! GitHub Actions' workflow commands, which become annotations on a pull request.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
-use mutare_schema::{Mutant, Verdict};
+use mutare_schema::{Mutant, Totals};
 
 use super::ViewInput;
-use super::words::{finding, score};
-use crate::view::terminal::by_function;
+use super::words::{advice, outcome, score};
+use crate::FindingKind;
 use crate::words::{LISTED, count, one_line};
 
 /// GitHub shows this many of each level from one step, and drops the rest in silence.
 const MOST_SHOWN: usize = 10;
 
 pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
-    let survivors = input.report.with(Verdict::Survived);
-    let lines = survivors.chunk_by(|a, b| (&a.file, a.line) == (&b.file, b.line));
-    let mut left = survivors.len();
-    for on_line in lines.take(MOST_SHOWN) {
-        let findings = on_line.iter().take(LISTED).map(|it| finding(it, Verdict::Survived));
-        let findings: Vec<_> = findings.collect();
-        let title = format!("{} survived", count(on_line.len(), "mutant"));
-        annotate(input, "warning", on_line[0], &title, &findings.join("\n"), out)?;
-        left -= findings.len();
-    }
-
-    let unreached = input.report.with(Verdict::NoCoverage);
-    left += unreached.len();
+    let (findings, Totals { survived, no_coverage, .. }) = (input.findings, input.report.totals);
+    let (mut left, mut lines) = ((survived + no_coverage) as usize, HashSet::new());
     // The last notice is the summary.
-    for function in by_function(&unreached).iter().take(MOST_SHOWN - 1) {
-        let (mutants, item) = (count(function.len(), "mutant"), one_line(&function[0].item));
-        let message = format!("No test reaches {mutants} in {item}.");
-        annotate(input, "notice", function[0], "No coverage", &message, out)?;
-        left -= function.len();
+    let (mut warnings, mut notices) = (0..MOST_SHOWN, 1..MOST_SHOWN);
+    for finding in &findings.ranked {
+        let (lead, mutants) =
+            (findings.mutant(finding.lead()), count(finding.mutants.len(), "mutant"));
+        let (level, room, title) = match finding.kind {
+            FindingKind::Emptied | FindingKind::Survived => {
+                ("warning", &mut warnings, format!("No test notices {mutants}"))
+            }
+            FindingKind::Unreached => {
+                ("notice", &mut notices, format!("No test reaches {mutants}"))
+            }
+        };
+        if lines.insert((&lead.file, lead.line)) && room.next().is_some() {
+            let listed = finding
+                .mutants
+                .iter()
+                .take(LISTED)
+                .map(|&it| outcome(findings.mutant(it), input.report.verdicts[it.index()]));
+            let message =
+                Vec::from_iter([advice(findings, finding.lead())].into_iter().chain(listed));
+            annotate(input, level, lead, &title, &message.join("\n"), out)?;
+            left -= finding.mutants.len();
+        }
     }
 
     let mut summary = score(&input.report.totals) + ".";

@@ -6,10 +6,13 @@ use mutare_schema::{Manifest, Mutant, RelPath, Report, Totals, Verdict};
 
 use crate::view::diff::checked_source;
 use crate::words::{count, one_line};
-use crate::{Check, Judgement};
+use crate::{Check, Findings, Judgement};
 
 pub struct ViewInput<'a> {
     pub(super) report: &'a Report,
+    pub(super) findings: &'a Findings<'a>,
+    /// The command that tries the mutant `ID` again.
+    pub retry: String,
     pub(super) judgement: &'a Judgement,
     /// Where the project lies in its repository.
     prefix: Option<&'a RelPath>,
@@ -34,8 +37,19 @@ impl<'a> MutatedFile<'a> {
 }
 
 impl<'a> ViewInput<'a> {
-    pub fn new(report: &'a Report, judgement: &'a Judgement, prefix: Option<&'a RelPath>) -> Self {
-        Self { report, judgement, prefix, sources: BTreeMap::new() }
+    pub fn new(
+        findings: &'a Findings,
+        judgement: &'a Judgement,
+        prefix: Option<&'a RelPath>,
+    ) -> Self {
+        Self {
+            report: findings.report,
+            findings,
+            retry: "mutare run --mutant ID".to_owned(),
+            judgement,
+            prefix,
+            sources: BTreeMap::new(),
+        }
     }
 
     /// `source` gives a file's text as it is on disk. Only the artifact's own is kept.

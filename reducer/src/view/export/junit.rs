@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use mutare_schema::{Totals, Verdict};
 
 use super::ViewInput;
-use super::words::{finding, xml};
+use super::words::{outcome, xml};
 
 const LIMITS: &str = "A mutant that survived or has no coverage is a failure here, whatever the \
                       thresholds. Times, the score and coverage dimensions are not expressed.";
@@ -28,7 +28,7 @@ pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
         for (mutant, verdict) in file.mutants() {
             // With no line in the name, a case keeps its history when the code above it moves.
             let name = xml(&format!("{} {} {}", mutant.item, mutant.operator, mutant.id.short()));
-            let message = xml(&finding(mutant, verdict));
+            let message = xml(&outcome(mutant, verdict));
             let text = format!("{path}:{}:{}: {message}", mutant.line, mutant.column);
             let fault =
                 |tag| format!(r#"<{tag} type="{verdict}" message="{message}">{text}</{tag}>"#);

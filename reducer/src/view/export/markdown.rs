@@ -3,15 +3,14 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use mutare_schema::{Coverage, Mutant, Totals, Verdict, printable_inline};
+use mutare_schema::{Coverage, Mutant, Totals, printable_inline};
 
 use super::ViewInput;
 use super::words::{percentage, score};
 use crate::view::clip;
 use crate::view::diff::plain_diff;
-use crate::view::terminal::by_function;
 use crate::words::count;
-use crate::{Applied, Check, CheckResult, exclusions};
+use crate::{Applied, Check, CheckResult, Finding, FindingKind, exclusions};
 
 // Together, these limits stay under the 65,536 characters of a comment.
 const SURVIVOR_BYTES: usize = 30_000;
@@ -38,18 +37,21 @@ pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
 
     dimensions(&report.coverage(), out)?;
 
-    let survivors = input.report.with(Verdict::Survived);
+    let findings = input.findings;
+    let (unreached, survivors): (Vec<_>, Vec<_>) =
+        findings.ranked.iter().partition(|it| it.kind == FindingKind::Unreached);
     if !survivors.is_empty() {
-        writeln!(out, "### Survived\n\nTests reach these changes and still pass.\n")?;
-        let diffs = survivors.iter().map(|mutant| survivor(input, mutant));
+        writeln!(
+            out,
+            "### Survived\n\nEach of these asks for one more test. The worst come first.\n"
+        )?;
+        let diffs = survivors.iter().map(|finding| survivor(input, finding));
         write!(out, "{}", as_many_as_fit(diffs, SURVIVOR_BYTES))?;
     }
-
-    let unreached = input.report.with(Verdict::NoCoverage);
-    let functions = by_function(&unreached)
-        .into_iter()
-        .map(|function| format!("- {}: {}\n", place(function[0]), count(function.len(), "mutant")));
-    fold("No coverage", "", functions, out)?;
+    let line = |it: &&Finding| {
+        format!("- {}: {}\n", place(findings.mutant(it.lead())), count(it.mutants.len(), "mutant"))
+    };
+    fold("No coverage", "", unreached.iter().map(line), out)?;
 
     let mut files: Vec<_> = input.files().map(|file| (file.path, file.totals())).collect();
     files.sort_by_key(|(_, totals)| Reverse((totals.survived, totals.no_coverage)));
@@ -111,11 +113,21 @@ fn dimensions(coverage: &Coverage, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out)
 }
 
-fn survivor(input: &ViewInput, mutant: &Mutant) -> String {
+fn survivor(input @ ViewInput { findings, .. }: &ViewInput, finding: &Finding) -> String {
+    let mutant = findings.mutant(finding.lead());
     // No line of a diff can close the fence, since each starts with its sign.
     let diff = plain_diff(mutant, input.source(&mutant.file));
     let (operator, id) = (code(&mutant.operator), mutant.id.short());
-    format!("{} · {operator} · `{id}`\n```diff\n{diff}```\n\n", place(mutant))
+    let others =
+        Some(finding.mutants.len() - 1).filter(|it| *it > 0).map(|it| format!(" and {it} more"));
+    let tests = Vec::from_iter(findings.nearest_tests(finding.lead()).into_iter().map(code));
+    let tests = tests.first().map(|_| format!(" Nearest tests: {}.", tests.join(", ")));
+    let why = format!("Why: {}.{}", findings.explain(finding.lead()), tests.unwrap_or_default());
+    format!(
+        "{} · {operator} · `{id}`{}\n```diff\n{diff}```\n{why}\n\n",
+        place(mutant),
+        others.unwrap_or_default()
+    )
 }
 
 fn place(mutant: &Mutant) -> String {

@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use mutare_schema::{Digest, Manifest, Mutant, Verdict};
+use mutare_schema::{Digest, Manifest, Mutant, Ordinal, Verdict};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::ViewInput;
-use super::words::{finding, score};
+use super::words::{advice, outcome, score};
 
 /// GitHub keeps no more of a run.
 const MOST_RESULTS: usize = 5_000;
@@ -41,11 +41,8 @@ const RULES: [Rule; 2] = [
 
 pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
     let report = input.report;
-    let found = RULES.iter().flat_map(|rule| {
-        input.report.with(rule.verdict).into_iter().map(move |mutant| (rule, mutant))
-    });
-    let found: Vec<_> = found.collect();
-    let results = found.iter().take(MOST_RESULTS).map(|(rule, it)| result(input, rule, it));
+    let found = Vec::from_iter(input.findings.ranked.iter().flat_map(|it| &it.mutants));
+    let results = found.iter().take(MOST_RESULTS).map(|&&it| result(input, it));
 
     let note = |level, text: &str| json!({"level": level, "message": {"text": text}});
     let mut notes = vec![note("note", &score(&report.totals)), note("note", &input.limits(LIMITS))];
@@ -92,10 +89,14 @@ fn category(Manifest { map, policy, .. }: &Manifest) -> String {
     format!("mutare-{kind}-{}/", Digest::of_content(filters.as_bytes()).short())
 }
 
-fn result(input: &ViewInput, rule: &Rule, mutant: &Mutant) -> Value {
+fn result(input: &ViewInput, ordinal: Ordinal) -> Value {
+    let (mutant, verdict) =
+        (input.findings.mutant(ordinal), input.report.verdicts[ordinal.index()]);
+    let rule = &RULES[usize::from(verdict != RULES[0].verdict)];
     let uri = utf8_percent_encode(&input.repository_path(&mutant.file), IN_A_PATH).to_string();
     // In a message, braces make a placeholder, and brackets before a parenthesis a link.
-    let mut text = finding(mutant, rule.verdict).replace('{', "{{").replace('}', "}}");
+    let text = format!("{}. {}", outcome(mutant, verdict), advice(input.findings, ordinal));
+    let mut text = text.replace('{', "{{").replace('}', "}}");
     if text.contains("](") {
         text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
     }

@@ -1,11 +1,12 @@
 //! What several views say in the same way.
 
-use mutare_schema::{Mutant, Totals, Verdict, printable_inline};
+use mutare_schema::{Mutant, Ordinal, Totals, Verdict, printable_inline};
 
+use crate::Findings;
 use crate::view::list::edit;
 
 /// The sentence that a reader sees beside the line. A kill needs none.
-pub(super) fn finding(mutant: &Mutant, verdict: Verdict) -> String {
+pub(super) fn outcome(mutant: &Mutant, verdict: Verdict) -> String {
     let outcome = match verdict {
         Verdict::Killed => return String::new(),
         Verdict::Survived => "Tests still pass with this change".into(),
@@ -16,6 +17,15 @@ pub(super) fn finding(mutant: &Mutant, verdict: Verdict) -> String {
     };
     let (item, id) = (&mutant.item, mutant.id.short());
     printable_inline(&format!("{outcome}: {} in {item} (mutant {id})", edit(mutant)))
+}
+
+/// Which test is missing, and where to put it.
+pub(super) fn advice(findings: &Findings, mutant: Ordinal) -> String {
+    let explanation = format!("Why: {}.", findings.explain(mutant));
+    match &findings.nearest_tests(mutant)[..] {
+        [] => explanation,
+        tests => printable_inline(&format!("{explanation} Nearest tests: {}.", tests.join(", "))),
+    }
 }
 
 pub(super) fn percentage(totals: &Totals) -> String {

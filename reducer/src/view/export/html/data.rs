@@ -1,14 +1,15 @@
 //! What the page's script reads. `script/data.js` declares the same types.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use mutare_schema::{Coverage, Dimension, Point, Reason, RelPath, Sighting, Totals};
 use serde::Serialize;
+use strum::VariantArray;
 
 use crate::settings::{self, Setting};
 use crate::view::clip;
 use crate::view::export::ViewInput;
-use crate::{Applied, Check, exclusions};
+use crate::{Applied, Check, Explanation, exclusions};
 
 const CODE_WIDTH: usize = 60;
 
@@ -19,6 +20,9 @@ pub(super) struct Measurement<'a> {
     totals: Totals,
     thresholds: Vec<Threshold>,
     dimensions: Vec<Figure>,
+    explanations: BTreeMap<Explanation, String>,
+    reasons: BTreeMap<Reason, &'static str>,
+    retry: &'a str,
     exclusions: Vec<Exclusion<'a>>,
     facts: [(&'static str, Vec<Setting>); 3],
     files: Vec<File<'a>>,
@@ -32,6 +36,7 @@ struct Threshold {
 
 #[derive(Serialize)]
 struct Figure {
+    code: Dimension,
     name: &'static str,
     hit: u64,
     all: u64,
@@ -70,11 +75,20 @@ struct Entry<'a> {
     end: u32,
     original: &'a str,
     replacement: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    finding: Option<Advice<'a>>,
 }
 
-/// A point's line, sighting and description. Field names would bloat a large report.
 #[derive(Serialize)]
-struct PointEntry(u32, &'static str, String);
+struct Advice<'a> {
+    rank: usize,
+    why: Explanation,
+    tests: Vec<&'a str>,
+}
+
+/// A point's line, sighting, description and the position of its dimension. Field names would bloat a large report.
+#[derive(Serialize)]
+struct PointEntry(u32, &'static str, String, u8);
 
 pub(super) fn measurement<'a>(input: &'a ViewInput) -> Measurement<'a> {
     let report = input.report;
@@ -100,6 +114,14 @@ pub(super) fn measurement<'a>(input: &'a ViewInput) -> Measurement<'a> {
         totals: report.totals,
         thresholds: input.checks().iter().map(threshold).collect(),
         dimensions: figures(&report.coverage()),
+        explanations: Explanation::VARIANTS.iter().map(|it| (*it, it.to_string())).collect(),
+        reasons: report
+            .verdicts
+            .iter()
+            .filter_map(|it| it.reason())
+            .map(|it| (it, it.meaning()))
+            .collect(),
+        retry: &input.retry,
         exclusions: exclusions(&report.manifest).into_iter().map(exclusion).collect(),
         facts: [
             ("Identities", identities.map(|(name, id)| (name.to_owned(), id)).into()),
@@ -113,6 +135,16 @@ pub(super) fn measurement<'a>(input: &'a ViewInput) -> Measurement<'a> {
 fn files<'a>(input: &'a ViewInput) -> Vec<File<'a>> {
     let mut mutated: BTreeMap<_, _> = input.files().map(|file| (file.path, file)).collect();
     let mut points = input.report.points().peekable();
+    let (findings, mut advice) = (input.findings, HashMap::new());
+    for (rank, finding) in findings.ranked.iter().enumerate() {
+        let of = |&it| {
+            (
+                findings.mutant(it).id,
+                Advice { rank, why: findings.explain(it), tests: findings.nearest_tests(it) },
+            )
+        };
+        advice.extend(finding.mutants.iter().map(of));
+    }
     let file = |path| {
         let (source, mutated) = (input.source(path), mutated.remove(path));
         let own = std::iter::from_fn(|| points.next_if(|(point, _)| point.file == path));
@@ -129,6 +161,7 @@ fn files<'a>(input: &'a ViewInput) -> Vec<File<'a>> {
                 end: mutant.end,
                 original: &mutant.original,
                 replacement: &mutant.replacement,
+                finding: advice.remove(&mutant.id),
             });
         File {
             path,
@@ -147,6 +180,7 @@ fn files<'a>(input: &'a ViewInput) -> Vec<File<'a>> {
 
 fn figures(coverage: &Coverage) -> Vec<Figure> {
     let figures = coverage.iter().map(|(dimension, tally)| Figure {
+        code: dimension,
         name: dimension.label(),
         hit: tally.hit,
         all: tally.total(),
@@ -168,5 +202,10 @@ fn point_entry((point, sighting): (Point, &Sighting), source: &str) -> PointEntr
         (Dimension::Mcdc, Sighting::Witnessed(_)) => format!("MC/DC `{code}`, {sighting}"),
         (Dimension::Mcdc, _) => format!("MC/DC `{code}`"),
     };
-    PointEntry(point.place.line, if sighting.is_hit() { "reached" } else { sighting.into() }, what)
+    PointEntry(
+        point.place.line,
+        if sighting.is_hit() { "reached" } else { sighting.into() },
+        what,
+        point.dimension as u8,
+    )
 }

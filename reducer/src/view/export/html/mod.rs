@@ -10,16 +10,21 @@ use super::ViewInput;
 const SECURITY: &str =
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 const BODY: &str = include_str!("body.html");
-const STYLE: &str = concat!(include_str!("frame.css"), include_str!("page.css"));
+const STYLE: &str =
+    concat!(include_str!("frame.css"), include_str!("page.css"), include_str!("narrow.css"));
 const SCRIPT: &str = concat!(
     include_str!("script/dom.js"),
     include_str!("script/data.js"),
+    include_str!("script/address.js"),
     include_str!("script/source.js"),
     include_str!("script/filter.js"),
     include_str!("script/mutant.js"),
     include_str!("script/tree.js"),
     include_str!("script/listing.js"),
     include_str!("script/pages.js"),
+    include_str!("script/figures.js"),
+    include_str!("script/points.js"),
+    include_str!("script/selection.js"),
     include_str!("script/main.js"),
 );
 

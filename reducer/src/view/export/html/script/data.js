@@ -15,10 +15,11 @@
  * @property {number} end
  * @property {string} original
  * @property {string} replacement
+ * @property {{rank: number, why: string, tests: string[]}} [finding]
  */
 
-/** @typedef {[line: number, sighting: string, what: string]} Point */
-/** @typedef {{name: string, hit: number, all: number, unknown: number}} Dimension */
+/** @typedef {[line: number, sighting: string, what: string, dimension: number]} Point */
+/** @typedef {{code: string, name: string, hit: number, all: number, unknown: number}} Dimension */
 
 /**
  * @typedef {object} SourceFile
@@ -37,18 +38,21 @@
  * @property {Totals} totals
  * @property {{outcome: "met" | "failed" | "not_applicable" | "incomplete", text: string}[]} thresholds
  * @property {Dimension[]} dimensions
+ * @property {Record<string, string>} explanations
+ * @property {Record<string, string>} reasons
+ * @property {string} retry A command, with ID for the mutant.
  * @property {{target: string, reason: string, note: string | null, mutants: number, stale: boolean}[]} exclusions
  * @property {[string, [string, string][]][]} facts Tables of names and values, each with a title.
  * @property {SourceFile[]} files
  */
 
-/** @typedef {{file: SourceFile, mutant: Mutant}} Finding */
+/** @typedef {{file: SourceFile, mutant: Mutant}} Entry */
 
 /** @type {Measurement} */
 const report = JSON.parse(byId("report").textContent ?? "");
 
-/** @type {Finding[]} */
-const findings = report.files.flatMap((file) => file.mutants.map((mutant) => ({ file, mutant })));
+/** @type {Entry[]} */
+const allEntries = report.files.flatMap((file) => file.mutants.map((mutant) => ({ file, mutant })));
 
 /** The most urgent first. @type {Verdict[]} */
 const VERDICTS = ["survived", "no_coverage", "unmeasured", "killed", "unviable", "excluded"];
@@ -79,12 +83,12 @@ function count(number, noun) {
 }
 
 /**
- * @template Entry, Key
- * @param {Entry[]} entries
- * @param {(entry: Entry) => Key} keyOf
+ * @template Member, Key
+ * @param {Member[]} entries
+ * @param {(entry: Member) => Key} keyOf
  */
 function group(entries, keyOf) {
-  /** @type {Map<Key, Entry[]>} */
+  /** @type {Map<Key, Member[]>} */
   const groups = new Map();
   for (const entry of entries) {
     const members = groups.get(keyOf(entry));
@@ -92,4 +96,25 @@ function group(entries, keyOf) {
     else groups.set(keyOf(entry), [entry]);
   }
   return groups;
+}
+
+/** @param {Mutant[]} mutants */
+function totalsOf(mutants) {
+  /** @type {Totals} */
+  const totals = { killed: 0, survived: 0, no_coverage: 0, unviable: 0, excluded: 0, unmeasured: 0 };
+  for (const { verdict } of mutants) totals[verdict]++;
+  return totals;
+}
+
+/** The page knows only the start of each id, so a longer one matches too. @param {string} id */
+function entriesWithId(id) {
+  const wanted = id.trim().toLowerCase();
+  return allEntries.filter(({ mutant }) => mutant.id.startsWith(wanted) || wanted.startsWith(mutant.id));
+}
+
+/** The worst findings first, and then all else in its order. @param {Entry[]} entries */
+function ranked(entries) {
+  /** @param {Entry} entry */
+  const rank = ({ mutant }) => mutant.finding?.rank ?? allEntries.length;
+  return entries.toSorted((one, other) => rank(one) - rank(other));
 }

@@ -45,18 +45,6 @@ function byId(id) {
   return found;
 }
 
-/** @param {Record<string, string>} route */
-function address(route) {
-  return `#${new URLSearchParams(route)}`;
-}
-
-/** @param {Record<string, string>} route @param {string} classes @param {Child[]} children */
-function link(route, classes, ...children) {
-  const made = element("a", classes, ...children);
-  made.href = address(route);
-  return made;
-}
-
 /** @param {string} classes @param {() => void} act @param {Child[]} children */
 function button(classes, act, ...children) {
   const made = element("button", classes, ...children);
@@ -64,7 +52,7 @@ function button(classes, act, ...children) {
   return made;
 }
 
-/** @param {string[]} headings @param {Child[][]} rows */
+/** @param {Child[]} headings @param {Child[][]} rows */
 function table(headings, rows) {
   const head = element("tr", "", ...headings.map((heading) => element("th", "", heading)));
   const body = rows.map((row) => element("tr", "", ...row.map((cell) => element("td", "", cell))));

@@ -35,12 +35,24 @@ class Listing {
     for (let line = index * BLOCK_LINES + 1; line <= last; line++) block.append(this.row(line, false));
   }
 
+  /** With its neighbours filled too, nothing moves once the line is in view. @param {number} line */
+  fillAround(line) {
+    const index = Math.floor((line - 1) / BLOCK_LINES);
+    for (const near of [index - 1, index, index + 1]) this.fill(near);
+  }
+
+  /** Shows all that is known of a line. @param {number} line */
+  open(line) {
+    this.fillAround(line);
+    const closed = document.getElementById(`line-${line}`);
+    closed?.replaceWith(this.row(line, true));
+    document.getElementById(`line-${line}`)?.scrollIntoView({ block: "center" });
+  }
+
   /** Shows a mutant, even one that the filter hides. @param {Mutant} mutant */
   reveal(mutant) {
-    const index = Math.floor((mutant.line - 1) / BLOCK_LINES);
-    // With its neighbours filled too, nothing moves once it is in view.
-    for (const near of [index - 1, index, index + 1]) this.fill(near);
-    if (!matches({ file: this.file, mutant })) {
+    this.fillAround(mutant.line);
+    if (!document.getElementById(`mutant-${mutant.id}`)) {
       byId(`line-${mutant.line}`).replaceWith(this.row(mutant.line, true));
     }
     const row = byId(`mutant-${mutant.id}`);
@@ -81,7 +93,7 @@ class Listing {
   }
 }
 
-/** @param {Finding[]} all @param {number} hits @param {number} points @param {() => void} toggle */
+/** @param {Entry[]} all @param {number} hits @param {number} points @param {() => void} toggle */
 function tallyButton(all, hits, points, toggle) {
   const byVerdict = group(all, ({ mutant }) => mutant.verdict);
   const present = VERDICTS.filter((verdict) => byVerdict.has(verdict));

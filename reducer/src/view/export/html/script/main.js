@@ -1,57 +1,83 @@
 // The address decides what is shown, so links and the browser's history work.
 
-/** @type {{file?: SourceFile, finding?: Finding, listing?: Listing}} */
+const SAVE_AFTER_MILLISECONDS = 100;
+
+/** `key` stands for all that the page was drawn from. @type {{key?: string, file?: SourceFile, listing?: Listing}} */
 let current = {};
 
-/** @param {boolean} isRefiltered */
-function render(isRefiltered) {
-  const route = new URLSearchParams(location.hash.slice(1));
-  const finding = findings.find(({ mutant }) => mutant.id === route.get("mutant"));
-  const file = finding?.file ?? report.files.find(({ path }) => path === route.get("file"));
-  const [page, shown] = [byId("page"), findings.filter(matches)];
-  const name = ["exclusions", "run"].find((name) => route.has(name));
+/** The pages that are no file, by the word that names each in an address. @type {Record<string, (value: string) => Node>} */
+const PAGES = {
+  functions: () => figuresPage("functions", functionRows()),
+  files: () => figuresPage("files", fileRows()),
+  missed: pointsPage,
+  exclusions: exclusionsPage,
+  run: runPage,
+};
 
-  let listing = current.listing;
-  if (isRefiltered || !listing || file !== current.file) {
-    const [source, top] = [file && Source.of(file), page.scrollTop];
-    listing = file && source && new Listing(file, source);
-    if (file) {
-      const own = finding && !isRefiltered ? [finding] : shown.filter((it) => it.file === file);
-      page.replaceChildren(filePage(file, listing?.node ?? cards(own)));
-    } else {
-      page.replaceChildren(name === "run" ? runPage() : name ? exclusionsPage() : overviewPage(shown));
-    }
-    page.scrollTop = isRefiltered ? top : 0;
+/** Draws the page, unless it is there already. */
+function draw() {
+  const now = route();
+  filter = readFilter();
+  showFilter();
+  document.documentElement.style.colorScheme = ["light", "dark"].find((it) => it === now.get("theme")) ?? "";
+  const id = now.get("mutant");
+  const entry = id ? selected() : undefined;
+  const file = entry?.file ?? report.files.find(({ path }) => path === now.get("file"));
+  const [source, shown] = [file && Source.of(file), allEntries.filter(matches)];
+  const name = Object.keys(PAGES).find((it) => now.has(it));
+  const place = source ? [file?.path] : [file?.path, id, name, name && now.get(name), now.get("sort")];
+  const key = JSON.stringify([place, [...filter.verdicts], filter.operator, filter.text]);
+  if (key !== current.key) {
+    const listing = file && source && new Listing(file, source);
+    const content = () => {
+      if (file) return filePage(file, listing?.node ?? cards(entry ? [entry] : shown.filter((it) => it.file === file)));
+      if (id) return lookupPage(id, entriesWithId(id));
+      return name ? PAGES[name](now.get(name) ?? "") : overviewPage(shown);
+    };
+    byId("page").replaceChildren(content());
+    current = { key, file, listing };
   }
-  current = { file, finding, listing };
-
   markTree(file, shown);
+  markSelection();
+  refreshLinks();
   for (const tab of byId("pages").querySelectorAll("a")) {
-    tab.ariaCurrent = !file && tab.hash.slice(1) === (name ?? "") ? "page" : null;
+    tab.ariaCurrent = !file && !id && tab.dataset.place === (name ?? "") ? "page" : null;
   }
-  if (isRefiltered) return;
+}
+
+/** Goes to the place that the address names, or else to where the reader was. */
+function arrive() {
+  draw();
+  const [page, entry, line] = [byId("page"), selected(), Number(route().get("line"))];
+  const top = Number(history.state) || 0;
   page.focus();
-  if (finding) listing?.reveal(finding.mutant);
+  drawUntil(() => page.scrollHeight >= top + page.clientHeight);
+  page.scrollTop = top;
+  if (current.listing && entry) current.listing.reveal(entry.mutant);
+  else if (current.listing && line) current.listing.open(line);
+  else if (entry && top === 0) revealCard(entry.mutant.id);
+  markSelection();
+}
+
+function savePosition() {
+  history.replaceState(byId("page").scrollTop, "");
+}
+
+/** At once, so that a held key misses no step, and with no entry in the history. @param {Place} place */
+function go(place) {
+  history.replaceState(null, "", address(place));
+  arrive();
 }
 
 /** @param {1 | -1} direction */
 function stepMutant(direction) {
   if (!current.listing) return stepCard(direction);
   const earlier = report.files.slice(0, report.files.indexOf(current.listing.file));
-  const opening = earlier.reduce((sum, file) => sum + file.mutants.length, 0);
-  let at = current.finding ? findings.indexOf(current.finding) : opening - (direction + 1) / 2;
+  const [opening, entry] = [earlier.reduce((sum, file) => sum + file.mutants.length, 0), selected()];
+  let at = entry ? allEntries.indexOf(entry) : opening - (direction + 1) / 2;
   do at += direction;
-  while (findings[at] && !matches(findings[at]));
-  if (findings[at]) go({ mutant: findings[at].mutant.id });
-}
-
-/** @param {1 | -1} direction */
-function stepCard(direction) {
-  const places = () => [...byId("page").querySelectorAll("a")].filter((it) => it.matches(".place") && it.checkVisibility());
-  const next = places().findIndex((place) => place === document.activeElement) + direction;
-  if (next === places().length) byId("page").querySelector("button")?.click();
-  places()[next]?.focus({ preventScroll: true });
-  places()[next]?.closest(".card")?.scrollIntoView({ block: "nearest" });
+  while (allEntries[at] && !matches(allEntries[at]));
+  if (allEntries[at]) go({ mutant: allEntries[at].mutant.id });
 }
 
 /** @param {1 | -1} direction */
@@ -60,18 +86,14 @@ function stepFile(direction) {
   if (file) go({ file: file.path });
 }
 
-/** At once, so that a held key misses no step, and with no entry in the history. @param {Record<string, string>} route */
-function go(route) {
-  history.replaceState(null, "", address(route));
-  render(false);
-}
-
 /** @type {Record<string, (() => void) | undefined>} */
 const KEYS = {
   j: () => stepMutant(1),
   k: () => stepMutant(-1),
   "]": () => stepFile(1),
   "[": () => stepFile(-1),
+  c: () => copy("id"),
+  r: () => copy("command"),
   "/": () => byId("search").focus(),
 };
 
@@ -86,13 +108,37 @@ addEventListener("keydown", (event) => {
   }
 });
 
-byId("theme").addEventListener("click", () => {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
+for (const action of byId("actions").querySelectorAll("button")) {
+  action.addEventListener("click", () => KEYS[action.getAttribute("aria-keyshortcuts") ?? ""]?.());
+}
+
+addEventListener("click", ({ target, isTrusted }) => {
+  if (isTrusted) savePosition();
+  const id = target instanceof Element && target.closest("[data-id]")?.getAttribute("data-id");
+  if (!id) return;
+  if (current.listing) history.replaceState(history.state, "", address({ mutant: id }));
+  else setInAddress("at", id);
+  markSelection();
 });
 
-addEventListener("hashchange", () => render(false));
-byId("filters").append(filterControls(() => render(true)));
+let saving = 0;
+byId("page").addEventListener("scroll", () => {
+  clearTimeout(saving);
+  saving = setTimeout(savePosition, SAVE_AFTER_MILLISECONDS);
+});
+
+byId("theme").addEventListener("click", () => {
+  const theme = route().get("theme");
+  const isDark = theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  setInAddress("theme", isDark ? "light" : "dark");
+  draw();
+});
+
+addEventListener("hashchange", arrive);
+const showFilter = addFilterControls(() => {
+  const top = byId("page").scrollTop;
+  draw();
+  byId("page").scrollTop = top;
+});
 byId("tree").append(branches(report.files, 0));
-render(false);
+arrive();

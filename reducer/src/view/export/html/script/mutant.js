@@ -5,7 +5,7 @@ const SHOWN_CONTEXT = 160;
 
 /**
  * What a mutant takes out and puts in, and the rest of the line on each side.
- * @param {Finding} finding
+ * @param {Entry} entry
  */
 function edit({ file, mutant }) {
   const source = Source.of(file);
@@ -46,30 +46,40 @@ function about(mutant) {
   );
 }
 
-/** @param {Finding} finding */
-function mutantCard(finding) {
-  const { file, mutant } = finding;
-  const { indent, lead, old, tail } = edit(finding);
+/** Which test is missing, or why the mutant is excluded. @param {Mutant} mutant */
+function advice({ finding, reason }) {
+  if (reason) return element("p", "advice", report.reasons[reason]);
+  if (!finding) return null;
+  const tests = finding.tests.length > 0 && element("span", "", " Nearest tests: ", element("code", "", finding.tests.join(", ")));
+  return element("p", "advice", `${report.explanations[finding.why]}.`, tests);
+}
+
+/** @param {Entry} entry */
+function mutantCard(entry) {
+  const { file, mutant } = entry;
+  const { indent, lead, old, tail } = edit(entry);
   /** @param {"del" | "ins"} tag @param {string} code */
   const side = (tag, code) =>
     element("code", `side ${tag}`, lead(), element(tag, "", excerpt(code, indent)), tail());
   const place = link({ mutant: mutant.id }, "place", `${file.path}:${mutant.line}`);
   const title = element("div", "title", place, element("code", "item", mutant.item), about(mutant));
   const sides = [side("del", old), side("ins", mutant.replacement)];
-  return element("article", `card ${mutant.verdict}`, title, ...sides);
+  const card = element("article", `card ${mutant.verdict}`, title, ...sides, advice(mutant));
+  card.dataset.id = mutant.id;
+  return card;
 }
 
-/** To stand under the line where the mutant starts. @param {Finding} finding */
-function mutantRow(finding) {
-  const { mutant } = finding;
-  const { indent, lead, old, tail } = edit(finding);
+/** To stand under the line where the mutant starts. @param {Entry} entry */
+function mutantRow(entry) {
+  const { mutant } = entry;
+  const { indent, lead, old, tail } = edit(entry);
   const lines = old.split(/\r?\n/);
   const brief = lines.length > 1 ? `${lines[0]} … ${lines.at(-1)?.trim()}` : old;
   const taken = brief && element("del", "", brief);
   const put = mutant.replacement && element("ins", "", excerpt(mutant.replacement, ""));
   const code = element("code", "", indent, lead(), taken, put, tail());
-  const command = element("code", "command", `mutare show ${mutant.id}`);
-  const row = element("div", `mutant ${mutant.verdict}`, code, about(mutant), command);
+  const row = element("div", `mutant ${mutant.verdict}`, code, about(mutant), advice(mutant));
+  row.dataset.id = mutant.id;
   row.id = `mutant-${mutant.id}`;
   row.tabIndex = -1;
   return row;

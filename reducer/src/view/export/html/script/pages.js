@@ -5,7 +5,7 @@ const TONES = /** @type {const} */ ({ met: "good", failed: "bad", incomplete: "b
 
 /** @param {Totals} totals @param {Dimension[]} dimensions */
 function scoreboard(totals, dimensions) {
-  /** @param {string} name @param {string | null} value @param {Child} meter @param {string} detail */
+  /** @param {Child} name @param {string | null} value @param {Child} meter @param {string} detail */
   const tile = (name, value, meter, detail) =>
     element(
       "div",
@@ -17,26 +17,39 @@ function scoreboard(totals, dimensions) {
     );
   const { killed, survived, no_coverage } = totals;
   const detail = `${figure(killed)} of ${figure(killed + survived)} killed; ${figure(no_coverage)} with no coverage`;
-  const others = dimensions.map(({ name, hit, all, unknown }) => {
+  const others = dimensions.map(({ code, name, hit, all, unknown }) => {
     const meter = bar([["reached", hit], ["unmeasured", unknown], ["rest", all - hit - unknown]]);
-    return tile(name, unknown > 0 ? "unknown" : percentage(hit, all), meter, all > 0 ? `${figure(hit)} of ${figure(all)}` : "");
+    return tile(link({ missed: code }, "", name), unknown > 0 ? "unknown" : percentage(hit, all), meter, all > 0 ? `${figure(hit)} of ${figure(all)}` : "");
   });
   return element("section", "tiles", tile("mutation score", score(totals), verdictBar(totals), detail), ...others);
 }
 
-/** @param {Finding[]} shown */
-function cards(shown) {
-  const list = element("div", "");
+/**
+ * Fills `list`, with a button after it for the next portion.
+ * @template Member
+ * @param {HTMLElement} list @param {Member[]} members @param {number} portion @param {(member: Member) => Child} draw
+ */
+function inPortions(list, members, portion, draw) {
+  let drawn = 0;
   const extendList = () => {
-    const from = list.childElementCount;
-    extend(list, shown.slice(from, from + CARDS_AT_ONCE).map(mutantCard));
-    const left = shown.length - list.childElementCount;
-    more.textContent = `Show more of the other ${figure(left)}`;
-    more.hidden = left === 0;
+    extend(list, members.slice(drawn, (drawn += portion)).map(draw));
+    more.textContent = `Show more of the other ${figure(members.length - drawn)}`;
+    more.hidden = drawn >= members.length;
   };
   const more = button("more", extendList);
   extendList();
   return fragment([list, more]);
+}
+
+/** @param {Entry[]} shown */
+function cards(shown) {
+  return inPortions(element("div", ""), shown, CARDS_AT_ONCE, mutantCard);
+}
+
+/** For an id that names no one mutant. @param {string} id @param {Entry[]} found */
+function lookupPage(id, found) {
+  const text = found.length > 0 ? `${count(found.length, "mutant")} start with ${id}.` : `Mutant ${id} is not found in this report. An edit of its code gives a mutant a new id.`;
+  return fragment([notice(found.length > 0 ? "plain" : "bad", text), cards(found)]);
 }
 
 /** @param {"good" | "bad" | "plain"} tone @param {Child} text */
@@ -44,7 +57,7 @@ function notice(tone, text) {
   return element("p", `notice ${tone}`, text);
 }
 
-/** @param {Finding[]} shown */
+/** @param {Entry[]} shown */
 function overviewPage(shown) {
   const { complete, scope, totals, thresholds, dimensions, files } = report;
   const sourceless = files.filter((file) => file.source === null).length;
@@ -58,9 +71,9 @@ function overviewPage(shown) {
     stale > 0 && notice("plain", link({ exclusions: "" }, "", `${count(stale, "stale exclusion")}: no mutant matches.`)),
     sourceless > 0 && notice("plain", lack),
     scoreboard(totals, dimensions),
-    element("h1", "", `${figure(shown.length)} of ${count(findings.length, "mutant")}`),
-    shown.length === 0 && element("p", "muted", findings.length > 0 ? "No mutant matches the filters." : "There was nothing to mutate."),
-    cards(shown),
+    element("h1", "", `${figure(shown.length)} of ${count(allEntries.length, "mutant")}`),
+    shown.length === 0 && element("p", "muted", allEntries.length > 0 ? "No mutant matches the filters." : "There was nothing to mutate."),
+    cards(ranked(shown)),
   ]);
 }
 
@@ -70,20 +83,21 @@ function filePage(file, content) {
     element("h1", "path", element("code", "", file.path)),
     scoreboard(file.totals, file.dimensions),
     file.source === null && notice("plain", "This file's source was not at hand, so only the mutated spans are shown."),
+    file.points.length > 0 && legend(),
     content,
   ]);
 }
 
 function exclusionsPage() {
-  const excluded = findings.filter(({ mutant }) => mutant.verdict === "excluded");
+  const excluded = allEntries.filter(({ mutant }) => mutant.verdict === "excluded");
   const rules = report.exclusions.map(({ target, reason, note, mutants, stale }) => [
     element("code", "", target),
     reason,
     note,
     stale ? element("span", "verdict bad", "stale: matches none") : figure(mutants),
   ]);
-  const reasons = [...group(excluded, ({ mutant }) => mutant.reason)].map(([reason, members]) => {
-    const summary = element("summary", "", element("code", "", reason), ` ${count(members.length, "mutant")}`);
+  const reasons = [...group(excluded, ({ mutant }) => mutant.reason)].map(([reason = "", members]) => {
+    const summary = element("summary", "", element("code", "", reason), ` ${count(members.length, "mutant")}. ${report.reasons[reason]}`);
     const section = element("details", "reason", summary);
     section.addEventListener("toggle", () => section.append(cards(members)), { once: true });
     return section;
@@ -92,8 +106,8 @@ function exclusionsPage() {
     element("h1", "", "Excluded mutants"),
     element("p", "muted", excluded.length > 0 ? "These were not tried, and count in no score." : "No mutant is excluded."),
     ...reasons,
-    element("h1", "", "Exclusions"),
-    rules.length > 0 ? table(["What", "Reason", "Note", "Mutants"], rules) : element("p", "muted", "Neither the policy nor the source has any."),
+    rules.length > 0 && element("h1", "", "Exclusions of the policy and the source"),
+    rules.length > 0 && table(["What", "Reason", "Note", "Mutants"], rules),
   ]);
 }
 
@@ -103,7 +117,7 @@ function runPage() {
     table([], rows.map(([name, value]) => [name, element("code", "", value)])),
   ]);
   const limits =
-    "Which tests ran, which one killed a mutant and how long it took differ from run to run, so " +
+    "Which test killed a mutant and how long that took differ from run to run, so " +
     "they are not on this page. mutare show prints them.";
   return fragment([...tables, element("p", "muted", limits)]);
 }

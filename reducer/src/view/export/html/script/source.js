@@ -83,6 +83,11 @@ class Source {
     return this.text[end - 1] === "\r" && end > position ? end - 1 : end;
   }
 
+  /** @param {number} number Counting from 1. */
+  line(number) {
+    return this.text.slice(this.starts[number - 1], this.starts[number]);
+  }
+
   /** @param {number} from @param {number} to */
   paint(from, to) {
     const painted = [];

@@ -2,10 +2,7 @@
 
 /** @param {string} name @param {SourceFile[]} files */
 function treeRow(name, files) {
-  const totals = { ...report.totals };
-  for (const verdict of VERDICTS) {
-    totals[verdict] = files.reduce((sum, file) => sum + file.totals[verdict], 0);
-  }
+  const totals = totalsOf(files.flatMap((file) => file.mutants));
   const figure = element("span", "figure", score(totals) ?? "n/a");
   return fragment([element("span", "name", name), verdictBar(totals), figure]);
 }
@@ -35,7 +32,7 @@ function branches(files, known) {
   return element("ul", "", fragment(entries));
 }
 
-/** @param {SourceFile | undefined} current @param {Finding[]} shown */
+/** @param {SourceFile | undefined} current @param {Entry[]} shown */
 function markTree(current, shown) {
   const lit = new Set(shown.map(({ file }) => file));
   for (const [file, leaf] of treeLinks) {
