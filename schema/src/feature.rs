@@ -8,7 +8,9 @@
 pub enum Feature {
     Alike,
     Bundle,
+    Calls,
     Coverage,
+    Equivalent,
     Flaky,
     Leads,
     Nearest,

@@ -39,7 +39,7 @@ mod verdict;
 pub use bundle::{Archive, Bundle, GitUse};
 pub use coverage::{
     Condition, Coverage, Decision, Dimension, Evaluation, Next, Place, Point, Routine, Sighting,
-    Tally, Witness,
+    Tally, Trap, Witness,
 };
 pub use digest::{Digest, DigestError};
 pub use document::{Document, check_digest};

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::document::Header;
 use crate::{
-    ArtifactId, Digest, Document, DocumentError, Feature, FieldError, Identities, Kind, Map, MapId,
-    Mutant, Policy, PolicyId, Reason, RelPath, Routine, canonical, limits,
+    ArtifactId, Digest, Dimension, Document, DocumentError, Feature, FieldError, Identities, Kind,
+    Map, MapId, Measure, Mutant, Policy, PolicyId, Reason, RelPath, Routine, canonical, limits,
 };
 
 /// Artifact, map and policy: everything that decides a verdict, and nothing else.
@@ -55,7 +55,12 @@ impl Document for Manifest {
 
     fn requires(&self) -> Vec<Feature> {
         let Self { map, policy, .. } = self;
+        let has_calls = map.points.iter().any(|it| !it.calls.is_empty() || !it.traps.is_empty());
+        let limits_calls =
+            policy.thresholds.iter().any(|it| it.measure >= Measure::Coverage(Dimension::Calls));
         [
+            Feature::Calls.when(has_calls || limits_calls),
+            Feature::Equivalent.when(policy.mutate.contains(&Reason::Equivalent)),
             Feature::Coverage.when(!map.points.is_empty()),
             Feature::Permissions.when(!policy.writable.is_empty() || !policy.pass_env.is_empty()),
             Feature::Policy.when(policy.is_extended()),

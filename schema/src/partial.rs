@@ -68,11 +68,10 @@ impl Document for Partial {
     const KIND: Kind = Kind::Partial;
 
     fn requires(&self) -> Vec<Feature> {
-        let by_policy = self.verdicts.iter().any(|(_, verdict)| verdict.is_by_policy());
         [
             Feature::Coverage.when(!self.points.is_empty()),
             Feature::Flaky.when(!self.flaky.is_empty()),
-            Feature::Policy.when(by_policy),
+            Verdict::features(self.verdicts.iter().map(|(_, verdict)| *verdict)),
         ]
         .concat()
     }

@@ -87,8 +87,8 @@ impl Document for Plan {
     const KIND: Kind = Kind::Plan;
 
     fn requires(&self) -> Vec<Feature> {
-        let by_policy = |route: &Route| matches!(route, Route::Settled(it) if it.is_by_policy());
-        let policy = Feature::Policy.when(self.routes.iter().any(by_policy));
+        let settled = |route: &Route| if let Route::Settled(it) = *route { Some(it) } else { None };
+        let policy = Verdict::features(self.routes.iter().filter_map(settled));
         let coverage =
             Feature::Coverage.when(!self.points.is_empty() || !self.layout.unprobed.is_empty());
         let alike = Feature::Alike.when(!self.alike.is_empty());

@@ -72,8 +72,7 @@ impl Document for Report {
     const KIND: Kind = Kind::Report;
 
     fn requires(&self) -> Vec<Feature> {
-        let by_policy = self.verdicts.iter().any(|verdict| verdict.is_by_policy());
-        [self.manifest.requires(), Feature::Policy.when(by_policy)].concat()
+        [self.manifest.requires(), Verdict::features(self.verdicts.iter().copied())].concat()
     }
 
     fn validate(&self) -> Result<(), FieldError> {

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Feature;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[derive(strum::Display, strum::IntoStaticStr)]
@@ -16,8 +18,14 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub(crate) fn is_by_policy(self) -> bool {
-        matches!(self, Self::Excluded(Reason::Policy | Reason::InlineSkip | Reason::MacroInput))
+    /// What a document with these verdicts requires.
+    pub(crate) fn features(all: impl Iterator<Item = Self>) -> Vec<Feature> {
+        let feature = |reason| match reason {
+            Reason::Policy | Reason::InlineSkip | Reason::MacroInput => Some(Feature::Policy),
+            Reason::Equivalent => Some(Feature::Equivalent),
+            _ => None,
+        };
+        all.filter_map(Self::reason).filter_map(feature).collect()
     }
 
     pub fn reason(self) -> Option<Reason> {
@@ -64,6 +72,8 @@ pub enum Reason {
     DebugAssert,
     /// It is in what a macro among items is given, which may be a type, a size or test data.
     MacroInput,
+    /// The code around it shows that it changes nothing, as with `1 >> 0` for `1 << 0`.
+    Equivalent,
 }
 
 impl Reason {

@@ -69,6 +69,7 @@ enum LeftOut {
     Tracing,
     DebugAssert,
     MacroInput,
+    Equivalent,
 }
 
 impl Config {
@@ -90,6 +91,7 @@ impl Config {
             LeftOut::Tracing => Reason::Tracing,
             LeftOut::DebugAssert => Reason::DebugAssert,
             LeftOut::MacroInput => Reason::MacroInput,
+            LeftOut::Equivalent => Reason::Equivalent,
         };
         // An editor or a shell may give a whole path, which must not enter the run's identity.
         let from_root = |glob: &String| match Utf8Path::new(glob).strip_prefix(root) {

@@ -7,11 +7,18 @@ use serde_json::Value;
 
 use crate::support::Scratch;
 
-/// A line for each item. In source order, and true before false: `+` hit, `-` missed, `c` not
-/// compiled, `i` not instrumented, and for a hit of MC/DC its witness.
 pub(crate) fn sightings(report: &Value) -> String {
+    sightings_of(report, &["functions", "statements", "arms", "decisions", "conditions", "mcdc"])
+}
+
+pub(crate) fn calls_and_traps(report: &Value) -> String {
+    sightings_of(report, &["calls", "traps"])
+}
+
+/// A line for each item. In source order, and true or passing first: `+` hit, `-` missed, `c` not
+/// compiled, `i` not instrumented, and for a hit of MC/DC its witness.
+fn sightings_of(report: &Value, order: &[&str]) -> String {
     let mut items = BTreeMap::<_, BTreeMap<_, String>>::new();
-    let order = ["functions", "statements", "arms", "decisions", "conditions", "mcdc"];
     for point in report["points"].as_array().unwrap() {
         let text = |value: &Value| value.as_str().unwrap().to_owned();
         let sign = match &*text(&point["seen"]) {
@@ -24,7 +31,9 @@ pub(crate) fn sightings(report: &Value) -> String {
             }
             other => format!("({other})"),
         };
-        let dimension = order.iter().position(|name| point["dimension"] == *name).unwrap();
+        let Some(dimension) = order.iter().position(|name| point["dimension"] == *name) else {
+            continue;
+        };
         *items.entry(text(&point["item"])).or_default().entry(dimension).or_default() += &sign;
     }
     let line = |(item, signs): (String, BTreeMap<usize, String>)| {
@@ -82,6 +91,35 @@ while_chain f:+ s:+ d:++ c:+-++ m:-(TT TF)
     (scratch.mutare("audit forged.cbor project --sample 1").exits(1))
         .prints("src/lib.rs:3:1 functions: the report says hit, the audit missed")
         .prints("different: 1 of ");
+}
+
+#[test]
+fn rust_calls_and_traps_are_exact_and_the_same_for_any_split() {
+    let scratch = Scratch::of("calls");
+    scratch.write("project/mutare.toml", "[thresholds]\ncalls = 50\ntraps = 60\n");
+    let ran = scratch.mutare("run project --out whole").exits(1);
+    let expected = "\
+after_a_stop c:+-
+asserts t:+++--
+configured c:+c
+expected_types c:++-+++++++ t:+-
+own_unwrap t:iiii
+question_marks c:++ t:+++-
+short_circuit c:-
+stop t:+
+stopped_by_an_argument c:-++
+stopped_in_a_chain c:+--
+unwraps t:+--+--
+";
+    assert_eq!(calls_and_traps(&scratch.report("whole")), expected);
+    ran.prints(
+        "calls 72.7% (16/22), trap outcomes 55.5% (10/18): 6 of 8 seen to pass, 4 of 10 to fail",
+    );
+    for shard in 1..=2 {
+        scratch.mutare(&format!("run project --shard {shard}/2 --store parts/{shard}")).exits(0);
+    }
+    scratch.reduce("parts --out split").exits(1);
+    scratch.assert_same_report("whole", "split");
 }
 
 #[test]

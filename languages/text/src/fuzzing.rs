@@ -5,19 +5,19 @@ use std::collections::HashSet;
 use mutare_language::samples::Files;
 use mutare_schema::{Mutant, RelPath};
 
-use super::scan::{Dialect, scan};
+use super::scan::{Dialect, kind_of, scan};
 use super::survey;
 
 /// One for each dialect, and none, for a `#!` line to decide.
 const EXTENSIONS: &[&str] = &[
-    ".c", ".cc", ".ex", ".go", ".js", ".ts", ".java", ".kt", ".lua", ".php", ".py", ".rb", ".rs",
-    ".sh", ".swift", ".other", "",
+    ".c", ".cc", ".ex", ".go", ".js", ".ts", ".tsx", ".java", ".kt", ".lua", ".php", ".py", ".rb",
+    ".rs", ".sh", ".swift", ".other", "",
 ];
 
 pub fn source(language: usize, bytes: &[u8]) {
     let Ok(text) = survey::source(bytes) else { return };
     let name = format!("a{}", EXTENSIONS[language % EXTENSIONS.len()]);
-    let tokens = scan(text, &Dialect::of(&name, text)).tokens;
+    let tokens = scan(text, &Dialect::of(&kind_of(&name, text))).tokens;
     assert!(tokens.is_sorted_by(|one, next| one.span.end <= next.span.start), "tokens overlap");
 
     let (path, mut ids) = (RelPath::new(&name).expect("it is a plain name"), HashSet::new());

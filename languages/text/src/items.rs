@@ -25,7 +25,7 @@ const DEFINERS: &[&str] = &[
     "trait",
 ];
 const STATEMENTS: &[&str] = &["for", "switch", "catch", "with", "guard", "match", "foreach"];
-const DEEPEST: usize = 8;
+pub(super) const DEEPEST: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Items<'a> {
@@ -43,9 +43,13 @@ impl<'a> Items<'a> {
         }
         let name = defined(line).filter(|_| self.open.len() < DEEPEST);
         self.open.extend(name.map(|name| (indentation, name)));
-        let names: Vec<_> = self.open.iter().map(|&(_, name)| name).collect();
-        if names.is_empty() { Mutant::TOP_LEVEL.to_owned() } else { names.join(".") }
+        item_of(self.open.iter().map(|&(_, name)| name))
     }
+}
+
+pub(super) fn item_of<'a>(definitions: impl Iterator<Item = &'a str>) -> String {
+    let names = Vec::from_iter(definitions);
+    if names.is_empty() { Mutant::TOP_LEVEL.to_owned() } else { names.join(".") }
 }
 
 fn defined<'a>(line: &Line<'a>) -> Option<&'a str> {
@@ -55,9 +59,7 @@ fn defined<'a>(line: &Line<'a>) -> Option<&'a str> {
     let parenthesis = (0..line.tokens.len()).find(|&at| line.word(at) == "(");
     let is_c = line.dialect.family == Family::C;
     if let Some(at) = (0..words).rfind(|&at| DEFINERS.contains(&line.word(at))).filter(|_| !is_c) {
-        // A method of Go has its receiver first.
-        let after_receiver = || name((at..line.tokens.len()).find(|&it| line.word(it) == ")")? + 1);
-        return name(at + 1).or_else(after_receiver);
+        return name(at + 1);
     }
     // `int add(int a, int b) {`, with the brace here or on the next line.
     let opens_a_body = line.word(line.tokens.len() - 1) == "{"

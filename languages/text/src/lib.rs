@@ -1,4 +1,4 @@
-//! Any language, as lines of text, through the project's own commands.
+//! Any language, as a syntax tree or as lines of text, through the project's own commands.
 
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
@@ -13,6 +13,7 @@ mod shell;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 use mutare_language::{ChosenBy, Language};
 

@@ -69,7 +69,6 @@ impl<'a> Line<'a> {
             self.tokens.get(1).is_some_and(|it| it.kind == Kind::Word || it.kind == Kind::Literal);
         match (self.word(0), self.word(1)) {
             ("import", _) => self.spacing(0).1,
-            ("from", _) => (1..self.tokens.len()).any(|at| self.word(at) == "import"),
             ("package" | "use" | "using" | "alias" | "require" | "mod", _) => starts_with_a_name,
             ("@", name) => ["doc", "moduledoc", "typedoc", "spec", "type", "impl"].contains(&name),
             ("#", "[" | "!") => true,

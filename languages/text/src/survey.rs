@@ -8,12 +8,13 @@ use mutare_schema::{Mutant, Reason, RelPath, SkipReason};
 use super::items::Items;
 use super::line::Line;
 use super::operators::{FAMILIES, Proposal};
-use super::scan::{Dialect, Family, Kind, scan};
+use super::scan::{Dialect, Family, Kind, kind_of, scan};
+use super::tree::{self, Grammar};
 
 const LARGEST_FILE_MIB: usize = 4;
 /// Only generated code has longer lines.
 const LONGEST_LINE: usize = 10_000;
-/// The most warnings about unclosed strings in one file.
+/// The most warnings about unreadable places in one file.
 const MOST_WARNINGS: usize = 5;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -25,7 +26,8 @@ pub(super) enum NotSource {
 }
 
 pub(super) fn is_named_as_source(path: &RelPath) -> bool {
-    Dialect::of(path.as_str(), "").family != Family::Unknown
+    let kind = kind_of(path.as_str(), "");
+    Grammar::of(&kind).is_some() || Dialect::of(&kind).family != Family::Unknown
 }
 
 pub(super) fn source(bytes: &[u8]) -> Result<&str, NotSource> {
@@ -41,46 +43,91 @@ pub(super) fn source(bytes: &[u8]) -> Result<&str, NotSource> {
     }
 }
 
+/// What a way of reading finds in a file.
+#[derive(Default)]
+pub(super) struct Found {
+    pub(super) edits: Vec<Edit>,
+    pub(super) comments: Vec<Span>,
+    /// Code that the grammar takes for text, as in `#define`.
+    pub(super) unparsed: Vec<Span>,
+    /// Where the file could not be read as its language. The reading goes on after each.
+    pub(super) faults: Vec<usize>,
+    /// Where the reading gave up.
+    pub(super) abandoned: Option<usize>,
+}
+
 /// The file's mutants, each with whether the policy lets it run.
 pub(super) fn mutants(path: &RelPath, text: &str, sources: &dyn Sources) -> Vec<(Mutant, bool)> {
-    let dialect = Dialect::of(path.as_str(), text);
-    let scan = scan(text, &dialect);
+    let Found { edits, comments, mut faults, abandoned, .. } = read(path, text);
     let lines = Lines::of(text);
-    for &offset in scan.unclosed.iter().take(MOST_WARNINGS) {
+    faults.dedup_by_key(|offset| lines.number(*offset));
+    for &offset in faults.iter().take(MOST_WARNINGS) {
+        let line = lines.number(offset);
         tracing::warn!(
-            "{path}:{}: a string or a comment seems never to close; it is taken to end with its line",
-            lines.number(offset)
+            "{path}:{line}: the syntax is not understood here, so mutants may be missing"
         );
     }
-    if let Some(offset) = scan.abandoned {
+    if let Some(offset) = abandoned {
         let line = lines.number(offset);
-        tracing::warn!("{path} is not mutated from line {line} on: too many strings never close");
+        tracing::warn!(
+            "{path} is not mutated from line {line} on: too much of it is not understood"
+        );
         sources.skip(path, SkipReason::Unreadable);
     }
-
-    let (comments, code): (Vec<_>, Vec<_>) =
-        scan.tokens.into_iter().partition(|token| token.kind == Kind::Comment);
-    let (mut items, mut edits) = (Items::default(), Vec::new());
-    for line in Line::all(text, &dialect, &code).iter().filter(|line| !line.is_preamble()) {
-        let item = items.enter(line);
-        for &(operator, propose) in FAMILIES {
-            let edit = |proposal| Edit { operator, item: item.clone(), proposal, may_run: true };
-            edits.extend(propose(line).into_iter().map(edit));
-        }
-    }
-    let skips = skips::in_comments(text, |offset| {
-        let next = comments.partition_point(|comment| comment.span.end <= offset);
-        comments.get(next).is_some_and(|comment| comment.span.start <= offset)
-    });
+    let skips =
+        skips::in_comments(text, |offset| is_among(&comments, Span::new(offset, offset + 1)));
     let named = name_edits(path, text, edits, &skips, sources);
     named.into_iter().map(|(mutant, edit)| (mutant, edit.may_run)).collect()
 }
 
-struct Edit {
+pub(super) fn read(path: &RelPath, text: &str) -> Found {
+    let kind = kind_of(path.as_str(), text);
+    let Some(grammar) = Grammar::of(&kind) else { return by_line(text, &Dialect::of(&kind)) };
+    let mut found = tree::survey(text, grammar);
+    if !found.unparsed.is_empty() {
+        let edits = by_line(text, &Dialect::of(&kind)).edits.into_iter();
+        found.edits.extend(edits.filter(|it| is_among(&found.unparsed, it.proposal.span)));
+    }
+    found
+}
+
+fn by_line(text: &str, dialect: &Dialect) -> Found {
+    let scan = scan(text, dialect);
+    let (comments, code): (Vec<_>, Vec<_>) =
+        scan.tokens.into_iter().partition(|token| token.kind == Kind::Comment);
+    let (mut items, mut edits) = (Items::default(), Vec::new());
+    for line in Line::all(text, dialect, &code).iter().filter(|line| !line.is_preamble()) {
+        let item = items.enter(line);
+        for &(operator, propose) in FAMILIES {
+            edits.extend(propose(line).into_iter().map(|it| Edit::new(operator, item.clone(), it)));
+        }
+    }
+    let comments = comments.iter().map(|it| it.span).collect();
+    Found {
+        edits,
+        comments,
+        unparsed: Vec::new(),
+        faults: scan.unclosed,
+        abandoned: scan.abandoned,
+    }
+}
+
+/// `spans` are in order and apart.
+fn is_among(spans: &[Span], span: Span) -> bool {
+    spans.get(spans.partition_point(|it| it.end <= span.start)).is_some_and(|it| it.contains(span))
+}
+
+pub(super) struct Edit {
     operator: &'static str,
     item: String,
     proposal: Proposal,
     may_run: bool,
+}
+
+impl Edit {
+    pub(super) fn new(operator: &'static str, item: String, proposal: Proposal) -> Self {
+        Self { operator, item, proposal, may_run: true }
+    }
 }
 
 impl PlainEdit for Edit {

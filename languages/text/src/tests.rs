@@ -3,7 +3,6 @@
 use mutare_language::samples::Files;
 use mutare_schema::{Mutant, RelPath};
 
-use super::scan::{Dialect, scan};
 use super::survey::{self, NotSource};
 
 fn mutants(path: &str, text: &str) -> Vec<Mutant> {
@@ -25,6 +24,10 @@ fn swaps(path: &str, text: &str) -> String {
     swaps.map(|it| format!("{}→{}", it.original, it.replacement)).collect::<Vec<_>>().join(" ")
 }
 
+fn read(path: &str, text: &str) -> survey::Found {
+    survey::read(&RelPath::new(path).unwrap(), text)
+}
+
 fn deleted(path: &str, text: &str) -> Vec<String> {
     let deletions = mutants(path, text).into_iter().filter(|it| it.operator == "delete_line");
     deletions.map(|it| it.original).collect()
@@ -35,12 +38,12 @@ fn nothing_inside_a_comment_or_a_string_is_mutated_and_what_follows_is() {
     for (path, hiding) in [
         (
             "a.py",
-            "# 1 it's\n'''1\n\"2'''\nr'\\' 1'\nf\"{d[\"1 + 1\"]:#x} {{ 1\"\n'a\\\n1'\nf'{x:\">3}'",
+            "# 1 it's\n'''1\n\"2'''\nr'\\' 1'\nf\"{d['1 + 1']:#x} {{ 1\"\n'a\\\n1'\nf'{x:\">3}'",
         ),
-        ("a.js", "// 1\n/* 1\n*/ `${a + `${1}`}\n1`; x = /[/'1]\\/\"/g; y = (/1/)"),
+        ("a.js", "// 1\n/* 1\n*/ `${`${a} 1`}\n1`; x = /[/'1]\\/\"/g; y = (/1/)"),
         ("a.tsx", "<p>Don't</p>"),
         ("a.cpp", "#if A > 1 \\\n && 1\n#endif\nR\"x(1 )\" \n1)x\"; '\"'; '\\''; // \\\n1"),
-        ("a.go", "`1\n\\`; '`'"),
+        ("a.go", "a = `1\n\\`; b = '`'"),
         ("a.rs", "r##\"1\"# 1\"##; fn f<'a>(x: &'a T) { '\"'; b'\\''; \"\n1\" } /* /* */ 1 */"),
         ("a.swift", "\"\\(f(\"1\")) 1\"; #\"1\" 1\\\"#; \"\"\"\n\"1\"\n\"\"\""),
         (
@@ -58,35 +61,41 @@ fn nothing_inside_a_comment_or_a_string_is_mutated_and_what_follows_is() {
     ] {
         let text = format!("{hiding}\nx = 7\n");
         assert_eq!(swaps(path, &text), "7→8", "{path}");
-        assert_eq!(scan(&text, &Dialect::of(path, &text)).unclosed, [0; 0], "{path}");
+        assert_eq!(read(path, &text).faults, [0; 0], "{path}");
     }
 }
 
 #[test]
 fn a_string_that_never_closes_is_reported_and_hides_only_its_line() {
     for (path, opener) in [
-        ("a.py", "\"\"\""),
-        ("a.py", "'"),
-        ("a.js", "`${"),
-        ("a.c", "/*"),
+        ("a.kt", "\"\"\""),
+        ("a.lua", "'"),
+        ("a.cc", "/*"),
         ("a.rb", "<<~END\n#"),
         ("a.other", "\""),
     ] {
         let text = format!("a = {opener} 1\nx = 7\n");
         assert_eq!(swaps(path, &text), "7→8", "{opener}");
-        assert_eq!(scan(&text, &Dialect::of(path, &text)).unclosed, [4], "{opener}");
+        assert_eq!(read(path, &text).faults, [4], "{opener}");
     }
     let hopeless = "/* a\n".repeat(1000);
-    assert!(scan(&hopeless, &Dialect::of("a.c", "")).abandoned.is_some());
+    assert!(read("a.cc", &hopeless).abandoned.is_some());
 }
 
 #[test]
 fn operators_are_swapped_and_their_lookalikes_are_not() {
     for (path, text, expected) in [
-        ("a.c", "if (a<-b || !c) a-=b*c;", "<→<= <→>= ||→&& -=→+= *→/"),
-        ("a.c", "char *p = *q; p->x = a-+b; i++", "-→+  ++→--"),
+        ("a.c", "void f() { if (a<-b || !c) a-=b*c; }", "<→<= <→>= ||→&& -=→+= *→/"),
+        ("a.cc", "char *p = *q; p->x = a-+b; i++", "-→+  ++→--"),
         ("a.ts", "f<T>(a === b, x => -x, c >= d)", "===→!== >=→< >=→>"),
-        ("a.js", "a / b / c", "/→* /→*"),
+        ("a.js", "a / b / c in `${d - e}`", "/→* /→* -→+"),
+        ("a.c", "#if A > 1\n#define B (2*c)\n#endif\nint *d = -3;", "2→3 *→/ 3→4"),
+        ("a.go", "func f(a *[2]T) { b := *c*d + \"e\"; g++ }", "*→/ ++→--"),
+        (
+            "a.java",
+            "class A { @B(1) List<C> d = e<f ? 0x1L : g + \"h\" + i; }",
+            "<→<= <→>= 0x1L→0x2L",
+        ),
         (
             "a.py",
             "a = b // c if d is not e and True else f(*g)",
@@ -110,10 +119,69 @@ fn operators_are_swapped_and_their_lookalikes_are_not() {
 #[test]
 fn only_a_line_that_stands_alone_and_does_something_is_deleted() {
     let python = "import a\ndef f():\n    r'doc'\n\n    g(a)  # why\n    b = (\n        c,\n    )\n    pass\n    end = 'x'\n";
-    assert_eq!(deleted("a.py", python), ["g(a)", "c,", "end = 'x'"]);
-    assert_eq!(deleted("a.c", "int f()\n{\n  a = b +\n    c;\n  g();\n};\n"), ["g();"]);
+    assert_eq!(deleted("a.py", python), ["g(a)", "b = (\n        c,\n    )", "c,", "end = 'x'"]);
+    assert_eq!(deleted("a.cc", "int f()\n{\n  a = b +\n    c;\n  g();\n};\n"), ["g();"]);
     assert_eq!(deleted("a.rb", "def f\n  xs.each do |x|\n    g x\n  end\nend\n"), ["g x"]);
     assert_eq!(deleted("a.sh", "a/\nb |\nc\ncat <<E\nE\nif a; then\n  d\nfi\n"), ["a/", "d"]);
+}
+
+#[test]
+fn imports_and_types_have_no_mutants() {
+    let typescript = "import type {\n  A,\n  B,\n} from 'types';\nexport {\n  C,\n} from 'c';\n\
+        export function twice(n: A): 2;\nexport function twice<\n  T extends 1 | true,\n>(n: T) {}\n\
+        interface D {\n  e: 1;\n}\ntype F = [\n  0,\n];\ndeclare const g = 1;\nconst h = i as 1;\n'use strict';\n";
+    let python = "from a import (\n    b,\n)\n__all__ = [\n    'b',\n]\nif TYPE_CHECKING:\n    C = D[1]\n\
+        @overload\ndef e(f: Literal[True] = True) -> G[1]: ...\nclass H:\n    'doc'\n    i: J[2]\n";
+    let go = "package a\nimport (\n\t\"b\"\n)\ntype C struct {\n\td [2]int\n}\n";
+    for (path, text) in
+        [("a.ts", typescript), ("a.tsx", typescript), ("a.py", python), ("a.go", go)]
+    {
+        assert_eq!(mutants(path, text), [], "{path}");
+        assert_eq!(read(path, text).faults, [0; 0], "{path}");
+    }
+}
+
+#[test]
+fn what_a_deletion_leaves_still_parses() {
+    for (path, text, count) in [
+        ("a.py", "if a:\n    # why\n    b()\nelse: c(); d()\ne(\n    f=g,\n)\n", 5),
+        ("a.js", "if (a) b(); else c()\nfor (d = e; f; g()) h()\nswitch (i) { case j: break }", 4),
+        ("a.c", "int f() { do g(); while (a); l: h(); return b; }", 2),
+        ("a.go", "func f() T {\n\tif a = b; c {\n\t\treturn d\n\t}\n\treturn e\n}\n", 1),
+        ("a.java", "class A { void f() { switch (a) { case B -> c(); } d(); } }", 2),
+    ] {
+        let deletions = Vec::from_iter(
+            mutants(path, text).into_iter().filter(|it| it.operator == "delete_line"),
+        );
+        assert_eq!(deletions.len(), count, "{deletions:?}");
+        for Mutant { start, end, replacement, .. } in deletions {
+            let edited = [&text[..start as usize], &replacement, &text[end as usize..]].concat();
+            assert_eq!(read(path, &edited).faults, [0; 0], "{edited}");
+        }
+    }
+    let python = mutants("a.py", "def f():\n    # why\n    g()\n");
+    assert_eq!(python[0].replacement, "pass");
+}
+
+#[test]
+fn a_function_has_its_name_in_each_grammar() {
+    for (path, text, item) in [
+        ("a.ts", "class A { b = () => 1 }", "A.b"),
+        ("a.js", "const a = { b: function () { c(() => 1) } }", "b"),
+        ("a.c", "static char *a(int b) { return c[1]; }", "a"),
+        ("a.go", "func (a *A) B() int { return 1 }", "B"),
+        ("a.java", "interface A { default int b() { return 1; } }", "A.b"),
+    ] {
+        assert_eq!(mutants(path, text).last().unwrap().item, item);
+    }
+}
+
+#[test]
+fn code_around_a_syntax_error_and_at_any_depth_has_mutants() {
+    let text = "a = 1\ndef $(:\n\nb = 2\n";
+    assert_eq!(swaps("a.py", text), "1→2 2→3");
+    assert!(!read("a.py", text).faults.is_empty());
+    assert_eq!(swaps("a.js", &format!("{}1{}", "[\n".repeat(50_000), "]\n".repeat(50_000))), "1→2");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 
 use std::io::{self, Write};
 
-use mutare_schema::{Dimension, Place, RelPath, Report, Sighting, Tally, Witness};
+use mutare_schema::{Coverage, Dimension, Place, RelPath, Report, Sighting, Tally, Witness};
 use serde::Serialize;
 
 use super::{BOLD, DIM, RED};
@@ -15,9 +15,33 @@ pub(super) fn write_lines(report: &Report, out: &mut impl Write) -> io::Result<(
     }
     let figures: Vec<_> =
         coverage.iter().map(|(dimension, tally)| figure(dimension, tally)).collect();
-    let (reach, logic) = figures.split_at(Dimension::Decisions as usize);
+    let (reach, rest) = figures.split_at(Dimension::Decisions as usize);
+    let (logic, calls) = rest.split_at(Dimension::Calls as usize - reach.len());
     writeln!(out, "{BOLD}Coverage{BOLD:#}: {}", reach.join(", "))?;
-    writeln!(out, "  {}", logic.join(", "))
+    writeln!(out, "  {}", logic.join(", "))?;
+    writeln!(
+        out,
+        "  {}{}",
+        calls.join(", "),
+        traps_apart(report).map_or(String::new(), |it| format!(": {it}"))
+    )
+}
+
+/// `None` if the traps have no figure.
+pub(super) fn traps_apart(report: &Report) -> Option<String> {
+    let [both, passing, failing] = [None, Some(true), Some(false)].map(|outcome| {
+        let points = report.points().filter(|(it, _)| outcome.is_none() || it.outcome == outcome);
+        points.collect::<Coverage>()[Dimension::Traps]
+    });
+    both.ratio().map(|_| {
+        format!(
+            "{} of {} seen to pass, {} of {} to fail",
+            passing.hit,
+            passing.total(),
+            failing.hit,
+            failing.total()
+        )
+    })
 }
 
 fn figure(dimension: Dimension, tally: Tally) -> String {

@@ -5,7 +5,7 @@ use mutare_schema::samples::{self, path};
 use mutare_schema::{
     ChangedLines, Condition, Decision, Digest, Dimension, Evaluation, Exclusion, FileEntry,
     FileKind, Glob, InlineSkip, Manifest, Map, Measure, Mutant, MutantId, Next, Place, Policy,
-    Reason, RelPath, Report, Routine, Sighting, Threshold, Verdict, Wildcard, Witness,
+    Reason, RelPath, Report, Routine, Sighting, Threshold, Trap, Verdict, Wildcard, Witness,
 };
 
 const PRICE: &str = "src/price.rs";
@@ -109,6 +109,8 @@ fn routines() -> [(Routine, &'static str); 6] {
     let price = Routine {
         statements: vec![at("«return 0;»"), at("«match cents {\n        0 => 1,»")],
         arms: vec![at("«0 => 1»"), at("«_ => 2»")],
+        calls: vec![at("«note(\"€𝄞\", cents + 1)»")],
+        traps: vec![(at("«cents + 1»"), Trap::Check), (at("«return 0»"), Trap::Raise)],
         decisions: vec![Decision {
             place: at("«cents >= 5_000 && member»"),
             conditions: vec![
@@ -130,7 +132,7 @@ fn routines() -> [(Routine, &'static str); 6] {
         ..function(TOOLS, "Pair<A, B>::get", "«fn get»(&self) -> u8 { `")
     };
     [
-        (price, "hhhmh hh hhw hmm"),
+        (price, "hhhmh h hmh hh hhw hmm"),
         (refund, "m mm mmm"),
         (function(TOOLS, "Pair<A, B>::get", "«fn get»"), "h"),
         (second, "hm"),

@@ -9,6 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::RelPath;
 
 use super::Mirror;
+use super::change_log::ChangeLog;
 use super::checkpoint::{Backup, Checkpoint, SavedEntry};
 use crate::spec::{SpecEntry, TreeSpec};
 use crate::{MirrorError, disk, paths};
@@ -25,6 +26,8 @@ pub struct Checkpoints {
     stashed: u64,
     /// The checkpoint that was last taken or returned to.
     latest: Checkpoint,
+    /// How the tree differs from `latest`.
+    log: ChangeLog,
 }
 
 impl Checkpoints {
@@ -40,6 +43,7 @@ impl Checkpoints {
         let spec = mirror.spec();
         let base = root.ancestors().nth(spec.nest().iter().count()).unwrap_or(&root).to_owned();
         disk::empty_folder(&stash).map_err(MirrorError::writing(&stash))?;
+        let mut log = ChangeLog::start(base.as_std_path());
         let latest = mirror.open_log().overlooking(&base, &spec, || {
             let files = spec.nodes().iter().filter(|(_, it)| matches!(it, SpecEntry::File { .. }));
             for (key, _) in files {
@@ -47,18 +51,18 @@ impl Checkpoints {
                 let dated = File::open(&path).and_then(|file| file.set_modified(time));
                 dated.map_err(MirrorError::writing(&path))?;
             }
-            read(&base, None, |path| {
+            read(&base, None, &mut log, |path| {
                 let key = path.strip_prefix(&base).map_err(io::Error::other)?;
                 Ok(Backup::Mirrored(mirror.base().as_std_path().join(key)))
             })
         })?;
-        Ok(Self { mirror: mirror.clone(), spec, base, root, stash, stashed: 0, latest })
+        Ok(Self { mirror: mirror.clone(), spec, base, root, stash, stashed: 0, latest, log })
     }
 
     /// Copies the files that have changed since the latest checkpoint.
     pub fn checkpoint(&mut self) -> Result<Checkpoint, MirrorError> {
-        let Self { base, stash, stashed, latest, .. } = self;
-        *latest = read(base, Some(latest), |path| {
+        let Self { base, stash, stashed, latest, log, .. } = self;
+        *latest = read(base, Some(latest), log, |path| {
             *stashed += 1;
             let backup = stash.as_std_path().join(stashed.to_string());
             fs::copy(path, &backup)?;
@@ -68,11 +72,18 @@ impl Checkpoints {
     }
 
     pub fn return_to(&mut self, checkpoint: &Checkpoint) -> Result<(), MirrorError> {
-        self.latest = checkpoint.clone();
-        let found = self.base.symlink_metadata().ok();
-        let establish = || checkpoint.0.establish(self.base.as_std_path(), found);
-        let established = self.mirror.open_log().overlooking(&self.base, &self.spec, establish);
-        established.map_err(MirrorError::writing(&self.base))
+        let Self { mirror, spec, base, latest, log, .. } = self;
+        let (earlier, changed) = (std::mem::replace(latest, checkpoint.clone()), log.take());
+        let establish =
+            || checkpoint.0.establish(base.as_std_path(), (Some(&earlier.0), &changed), log);
+        mirror.open_log().unseen(base, establish).map_err(MirrorError::writing(base))?;
+        let folders = std::mem::take(&mut log.folders);
+        let keys = folders.iter().filter_map(|it| Utf8Path::from_path(it));
+        mirror.open_log().watch(
+            base,
+            keys.filter(|key| matches!(spec.nodes().get(*key), Some(SpecEntry::Folder { .. }))),
+        );
+        Ok(())
     }
 
     /// Gives a mirrored file this content, or with `None` the mirror's, and keeps its mode.
@@ -105,12 +116,11 @@ impl Checkpoints {
 fn read(
     base: &Utf8Path,
     earlier: Option<&Checkpoint>,
+    log: &mut ChangeLog,
     mut back_up: impl FnMut(&Path) -> io::Result<Backup>,
 ) -> Result<Checkpoint, MirrorError> {
-    let earlier = earlier.map(|checkpoint| &checkpoint.0);
-    let node = base.symlink_metadata().and_then(|metadata| {
-        let node = SavedEntry::read(base.as_std_path(), &metadata, earlier, &mut back_up)?;
-        node.ok_or_else(|| io::ErrorKind::NotADirectory.into())
-    });
+    let (earlier, changed) = (earlier.map(|checkpoint| &checkpoint.0), log.take());
+    let node = SavedEntry::read(base.as_std_path(), (earlier, &changed), log, &mut back_up);
+    let node = node.and_then(|node| node.ok_or_else(|| io::ErrorKind::NotADirectory.into()));
     node.map(Checkpoint).map_err(MirrorError::reading(base))
 }

@@ -1,5 +1,6 @@
 //! The copies of a project inside a sandbox: one pristine mirror, and working trees made from it.
 
+mod change_log;
 mod checkpoint;
 mod checkpoints;
 mod mirror;

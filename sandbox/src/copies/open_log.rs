@@ -105,6 +105,12 @@ impl OpenLog {
         spec: &TreeSpec,
         work: impl FnOnce() -> T,
     ) -> T {
+        let result = self.unseen(base, work);
+        self.watch(base, spec.folders().map(AsRef::as_ref));
+        result
+    }
+
+    pub(super) fn unseen<T>(&self, base: &Utf8Path, work: impl FnOnce() -> T) -> T {
         let mut state = self.0.lock();
         state.drain();
         state.muted.insert(base.to_owned());
@@ -113,7 +119,12 @@ impl OpenLog {
         let mut state = self.0.lock();
         state.drain();
         state.muted.remove(base);
-        for key in spec.folders() {
+        result
+    }
+
+    pub(super) fn watch<'a>(&self, base: &Utf8Path, folders: impl Iterator<Item = &'a Utf8Path>) {
+        let mut state = self.0.lock();
+        for key in folders {
             match state.notice.as_ref().map(|notice| notice.add(&base.join(key))) {
                 Some(Ok(number)) => {
                     state.folders.insert(number, (base.to_owned(), key.to_owned()));
@@ -123,7 +134,6 @@ impl OpenLog {
                 _ => state.notice = None,
             }
         }
-        result
     }
 }
 

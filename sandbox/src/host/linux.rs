@@ -1,5 +1,7 @@
 //! What Linux offers: `/proc`, pidfds, Landlock and inotify.
 
+#[path = "linux_changes.rs"]
+mod changes;
 #[path = "linux_deadlock.rs"]
 mod deadlock;
 
@@ -21,6 +23,7 @@ use rustix::io::{Errno, ioctl_fionread, read};
 use rustix::param::page_size;
 use rustix::process::{Pid, PidfdFlags, Resource, Rlimit, getrlimit, pidfd_open, setrlimit};
 
+pub(crate) use self::changes::ChangeNotice;
 pub(crate) use self::deadlock::is_deadlocked;
 use crate::users::UserId;
 

@@ -104,3 +104,20 @@ impl OpenNotice {
         match *self {}
     }
 }
+
+#[derive(Debug)]
+pub(crate) enum ChangeNotice {}
+
+impl ChangeNotice {
+    pub(crate) fn start() -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub(crate) fn add(&self, _: &std::path::Path, _: &std::fs::Metadata) -> io::Result<i32> {
+        match *self {}
+    }
+
+    pub(crate) fn drain(&self, _: impl FnMut(i32, &std::ffi::OsStr, bool)) -> io::Result<()> {
+        match *self {}
+    }
+}

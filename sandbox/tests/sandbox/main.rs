@@ -1,5 +1,6 @@
 //! The sandbox against real files and real processes.
 
+mod checkpoints;
 mod children;
 mod orphans;
 mod project;

@@ -8,7 +8,7 @@ mod tally;
 
 pub use decision::{Condition, Decision, Evaluation, Next, Witness};
 pub use point::{Dimension, Place, Point};
-pub use routine::Routine;
+pub use routine::{Routine, Trap};
 pub use sighting::Sighting;
 pub(crate) use sighting::check_sightings;
 pub use tally::{Coverage, Tally};

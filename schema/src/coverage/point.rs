@@ -20,17 +20,21 @@ pub enum Dimension {
     Conditions,
     /// Each condition, shown to change its decision's outcome by itself.
     Mcdc,
+    Calls,
+    /// The passing and the failing of each place that can fail.
+    Traps,
 }
 
 impl Dimension {
     /// The name for people.
     pub fn label(self) -> &'static str {
         match self {
-            Self::Functions | Self::Statements => self.into(),
+            Self::Functions | Self::Statements | Self::Calls => self.into(),
             Self::Arms => "arms and clauses",
             Self::Decisions => "decision outcomes",
             Self::Conditions => "condition outcomes",
             Self::Mcdc => "MC/DC",
+            Self::Traps => "trap outcomes",
         }
     }
 }
@@ -52,7 +56,7 @@ pub struct Point<'a> {
     pub file: &'a RelPath,
     pub item: &'a str,
     pub place: Place,
-    /// Which outcome of a decision or condition.
+    /// Which outcome of a decision or condition. A trap that passes has `true`.
     pub outcome: Option<bool>,
 }
 

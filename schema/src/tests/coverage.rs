@@ -68,7 +68,8 @@ fn a_decision_has_an_outcome_only_for_the_ways_through_it() {
 fn each_dimension_has_its_own_denominator() {
     let report = samples::report(&manifest_with_points(4));
     let figures = report.coverage().iter().map(|(_, it)| (it.hit, it.total(), it.excluded));
-    let expected = [(2, 3, 1), (2, 3, 1), (2, 3, 1), (3, 6, 2), (3, 6, 2), (1, 3, 1)];
+    let expected =
+        [(2, 3, 1), (2, 3, 1), (2, 3, 1), (3, 6, 2), (3, 6, 2), (1, 3, 1), (0, 0, 0), (0, 0, 0)];
     assert_eq!(figures.collect::<Vec<_>>(), expected);
     assert_eq!(Tally::default().ratio(), None);
     assert_eq!(Tally { hit: 9, unknown: 1, ..Tally::default() }.ratio(), None);

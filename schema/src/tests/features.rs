@@ -6,8 +6,8 @@ use std::num::NonZero;
 use crate::document::{Header, seal};
 use crate::samples::{self, manifest, manifest_with_points};
 use crate::{
-    Digest, Document, Fixed, Kind, Ordinal, Reason, Route, ScoutResult, Shard, SkipReason,
-    SkippedFile, TestIndex, Verdict, Wildcard,
+    Digest, Dimension, Document, Fixed, Kind, Measure, Ordinal, Reason, Route, ScoutResult, Shard,
+    SkipReason, SkippedFile, TestIndex, Threshold, Trap, Verdict, Wildcard,
 };
 
 #[track_caller]
@@ -44,6 +44,38 @@ fn points_need_coverage() {
     check(samples::partial(&with_points, Shard::new(1, 2).unwrap()), |_| {}, "coverage");
     check(samples::report(&with_points), |_| {}, "coverage");
     check(with_points, |_| {}, "coverage");
+}
+
+#[test]
+fn calls_and_traps_need_calls() {
+    let with_points = manifest_with_points(2);
+    let place = with_points.map.points[1].statements[0];
+    check(with_points.clone(), |it| it.map.points[1].calls = vec![place], "calls coverage");
+    check(
+        with_points,
+        |it| it.map.points[1].traps = vec![(place, Trap::Check), (place, Trap::Raise)],
+        "calls coverage",
+    );
+    for (dimension, features) in [
+        (Dimension::Mcdc, "policy"),
+        (Dimension::Calls, "calls policy"),
+        (Dimension::Traps, "calls policy"),
+    ] {
+        let threshold = Threshold {
+            group: None,
+            limit: "50".parse().unwrap(),
+            measure: Measure::Coverage(dimension),
+        };
+        check(manifest(1), |it| it.policy.thresholds = vec![threshold.clone()], features);
+    }
+}
+
+#[test]
+fn the_reason_equivalent_is_a_feature() {
+    let (partial, excluded) =
+        (samples::partial(&manifest(2), Shard::WHOLE), Verdict::Excluded(Reason::Equivalent));
+    check(partial, |it| it.verdicts[1].1 = excluded, "equivalent");
+    check(manifest(1), |it| it.policy.mutate = [Reason::Equivalent].into(), "equivalent");
 }
 
 #[test]

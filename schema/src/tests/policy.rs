@@ -114,5 +114,8 @@ fn the_default_budgets_are_those_that_the_manual_gives() {
 #[test]
 fn measures_have_the_names_of_their_settings() {
     let names = Vec::from_iter(Measure::all().map(|measure| measure.to_string())).join(" ");
-    assert_eq!(names, "score no_coverage functions statements arms decisions conditions mcdc");
+    assert_eq!(
+        names,
+        "score no_coverage functions statements arms decisions conditions mcdc calls traps"
+    );
 }

@@ -87,8 +87,8 @@ fn only_killed_and_survived_make_the_score() {
 #[test]
 fn verdicts_and_reasons_print_as_they_are_encoded() {
     use Reason::*;
-    let others =
-        [Policy, InlineSkip, Logging, Tracing, DebugAssert, MacroInput].map(Verdict::Excluded);
+    let others = [Policy, InlineSkip, Logging, Tracing, DebugAssert, MacroInput, Equivalent]
+        .map(Verdict::Excluded);
     for verdict in
         (0..10).map(Ordinal).map(samples::verdict).chain(others).chain([Verdict::Unmeasured])
     {

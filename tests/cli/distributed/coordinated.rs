@@ -159,15 +159,13 @@ fn a_helper_gives_up_its_attempt_when_the_owner_has_finished() {
 #[test]
 fn what_one_worker_could_not_measure_is_left_to_the_next_command() {
     let rig = Rig::new();
-    let flaky = r#"pub fn six(is_sum: bool) -> u8 { if is_sum { 1 + 2 + 3 } else { 2 * 3 } }
-        #[test] fn varies() {
+    let six = "pub fn six(is_sum: bool) -> u8 { if is_sum { 1 + 2 + 3 } else { 2 * 3 } }";
+    rig.scratch
+        .write("project/src/lib.rs", [rig.scratch.read("project/src/lib.rs"), six.into()].concat());
+    rig.scratch.write("project/tests/varies.rs", r#"#[test] fn varies() {
             let file = std::env::var("GATES").unwrap() + "/last";
-            six(std::fs::remove_file(&file).or_else(|it| std::fs::write(&file, "").and(Err(it))).is_ok());
-        }"#;
-    rig.scratch.write(
-        "project/src/lib.rs",
-        [rig.scratch.read("project/src/lib.rs"), flaky.into()].concat(),
-    );
+            postage::six(std::fs::remove_file(&file).or_else(|it| std::fs::write(&file, "").and(Err(it))).is_ok());
+        }"#);
     let gates = ["first", "second"].map(|it| rig.gate(it).closing_after(2));
     rig.mutare("plan project --shards 2 --store store --jobs 1").exits(0);
     let workers = gates.each_ref().map(|gate| {

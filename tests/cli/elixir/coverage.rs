@@ -1,7 +1,7 @@
 //! Coverage dimensions. Each expectation is worked out from the fixture's source and its calls.
 
 use super::{fixture, manifest, small};
-use crate::coverage::sightings;
+use crate::coverage::{calls_and_traps, sightings};
 use crate::tools;
 
 #[test]
@@ -64,4 +64,44 @@ fn a_mark_that_breaks_the_build_is_dropped() {
     scratch.mutare("run project --exclude strict.ex").exits(0);
     let expected = "Subject.bare/1 f:i s:i\nSubject.other/1 f:+ s:+\n";
     assert_eq!(sightings(&scratch.report("mutare.out")), expected);
+}
+
+#[test]
+fn calls_and_traps_are_exact_and_the_same_for_any_split() {
+    if tools::find("mix").is_none() {
+        return;
+    }
+    let scratch = small(
+        "def stop(a), do: throw(a)
+         def argument(a), do: max(abs(a), stop(a))
+         def keyword(a), do: inspect(a, limit: stop(a))
+         def pipe(a), do: a |> abs() |> stop() |> Integer.to_string()
+         def later(a), do: {stop(a), abs(a)}
+         def field(a), do: a.b || Map.keys(a)
+         def guarded(a), do: a || raise(\"no\")
+         def tail(0), do: Process.info(self(), :stack_size)
+         def tail(n), do: tail(abs(n) - 1)",
+        "for name <- [:argument, :keyword, :pipe, :later], do: catch_throw(apply(Subject, name, [1]))
+         Subject.guarded(Subject.field(%{b: 1}))
+         assert {_, words} = Subject.tail(10_000)
+         assert words < 1000",
+    );
+    scratch.write("project/mutare.toml", "operators = [\"logical\"]\n");
+    scratch.mutare("run project --out whole").exits(0).prints("1 of 2 to fail");
+    let expected = "\
+Subject.argument/1 c:-++
+Subject.field/1 c:-
+Subject.guarded/1 t:-
+Subject.keyword/1 c:-+
+Subject.later/1 c:+-
+Subject.pipe/1 c:++-
+Subject.stop/1 t:+
+Subject.tail/1 c:++++
+";
+    assert_eq!(calls_and_traps(&scratch.report("whole")), expected);
+    for shard in 1..=2 {
+        scratch.mutare(&format!("run project --shard {shard}/2 --store parts/{shard}")).exits(0);
+    }
+    scratch.reduce("parts --out split").exits(0);
+    scratch.assert_same_report("whole", "split");
 }

@@ -12,6 +12,13 @@ defmodule :mutare_points do
     quote do: :mutare_runtime.at(unquote(keys))
   end
 
+  @doc "Records that `value` has been computed."
+  @spec past(pos_integer, value) :: value when value: term
+  def past(key, value) do
+    :mutare_runtime.at([key])
+    value
+  end
+
   @doc "Records a condition: `key` if it holds, and else the next."
   @spec test(pos_integer, value) :: value when value: term
   def test(key, value) do

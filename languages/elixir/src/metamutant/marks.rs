@@ -51,6 +51,20 @@ pub(super) fn wrappings(catalog: &Catalog, layout: &Layout, file: usize) -> Vec<
             Shape::Clause { function } => {
                 precede(format!(":mutare_points.enter([{key}, {}])", points.key(*function)));
             }
+            Shape::After => {
+                wrappings.push((
+                    mark.span,
+                    3,
+                    format!(" :mutare_points.past({key}, ("),
+                    "))".into(),
+                ));
+            }
+            Shape::Before => wrappings.push((
+                mark.span,
+                4,
+                format!("(:mutare_runtime.at([{key}]); "),
+                ")".into(),
+            )),
             Shape::Conditions { leaves, has_ways } => {
                 let mut call = |span, rank, start| {
                     let opening = format!(" :mutare_points.{start}, (");

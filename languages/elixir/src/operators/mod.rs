@@ -6,6 +6,7 @@ mod collection;
 mod condition;
 mod date;
 mod dropped_call;
+mod equivalence;
 mod gen_server;
 mod literal;
 mod operand_swap;
@@ -21,6 +22,7 @@ use std::sync::LazyLock;
 
 use mutare_language::span::Span;
 
+pub(super) use self::equivalence::changes_nothing;
 pub(super) use self::literal::OTHER_ATOM;
 use super::syntax::{Call, Names, Node};
 

@@ -150,6 +150,9 @@ impl<'a> Walk<'a> {
         }
         let sections = call.sections();
         let inner = if is_macro || !sections.is_empty() { spot.read() } else { spot };
+        if !inner.is_sealed {
+            self.points.call(call, &self.names);
+        }
         call.receiver.into_iter().chain(call.operands()).for_each(|it| self.code(it, inner));
         sections.iter().for_each(|section| self.section(section, inner));
     }

@@ -1,6 +1,7 @@
 //! Finding every edit of a project, and where its switch can go.
 
 mod attribute;
+mod call_points;
 mod catalog;
 mod code;
 mod constants;

@@ -21,13 +21,15 @@ pub(crate) struct PointFinder {
     /// The index of the function that the walk is in.
     routine: usize,
     /// `None` outside a clause's body, as in a default argument, where there are no points.
-    clause: Option<Span>,
+    pub(super) clause: Option<Span>,
     /// For each function, its clauses so far.
     clauses: Vec<Vec<SimplePoint>>,
     /// Indexes into `points.marks`.
     statements: HashMap<Span, usize>,
     /// The operators that are part of a decision already.
     combined: HashSet<Span>,
+    /// The code that starts exactly when a cell is hit.
+    pub(super) started: HashMap<Span, Cell>,
 }
 
 impl PointFinder {
@@ -73,6 +75,7 @@ impl PointFinder {
             let span = statement.span();
             self.statements.insert(span, self.points.marks.len());
             let cell = self.mark(clause, span, 1, Shape::Statement { starts: starts(statement) });
+            self.starts(statement, cell);
             if !Call::of(statement).is_some_and(|call| call.is_local(DIRECTIVES)) {
                 self.found().statements.push(SimplePoint { span, cell });
             }
@@ -149,7 +152,7 @@ impl PointFinder {
         }
     }
 
-    fn found(&mut self) -> &mut FunctionPoints {
+    pub(super) fn found(&mut self) -> &mut FunctionPoints {
         &mut self.points.found[self.routine]
     }
 
@@ -158,7 +161,7 @@ impl PointFinder {
         Cell(self.points.cells - count)
     }
 
-    fn mark(&mut self, clause: Span, span: Span, cells: u32, shape: Shape) -> Cell {
+    pub(super) fn mark(&mut self, clause: Span, span: Span, cells: u32, shape: Shape) -> Cell {
         let cell = self.cells(cells);
         self.points.marks.push(Mark { cell, cells, span, clause, shape });
         cell

@@ -41,6 +41,10 @@ pub(crate) enum Shape {
     Statement { starts: Vec<usize> },
     /// A call in front of a clause's first statement, which records the function's cell too.
     Clause { function: Cell },
+    /// A call in front of another, which stays a tail call.
+    Before,
+    /// A call around an argument, made once that has its value.
+    After,
     /// A call around each condition, with two cells for each, and then any cells for the ways.
     Conditions { leaves: Vec<(Span, u32)>, has_ways: bool },
 }

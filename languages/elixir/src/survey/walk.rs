@@ -135,6 +135,8 @@ impl<'a> Walk<'a> {
             function: self.function.name,
         };
         for Proposal { operator, span, replacement } in operators::propose(site, &scope) {
+            let equivalent =
+                operators::changes_nothing(site, operator).then_some(Reason::Equivalent);
             self.edits.push(Edit {
                 operator,
                 item: self.function.item.clone(),
@@ -142,7 +144,7 @@ impl<'a> Walk<'a> {
                 replacement,
                 sites: Vec::from_iter(self.site(span, spot)),
                 edited_value: None,
-                left_out: spot.left_out,
+                left_out: spot.left_out.or(equivalent),
                 conditional: None,
             });
         }

@@ -9,7 +9,7 @@ mod point_reader;
 #[cfg(test)]
 mod tests;
 
-use mutare_schema::{Place, RelPath, Routine, Sighting};
+use mutare_schema::{Place, RelPath, Routine, Sighting, Trap};
 
 pub use self::decision_cells::{DecisionCells, Operand};
 pub use self::diagram::{Diagram, Logic};
@@ -41,7 +41,29 @@ pub struct FunctionPoints {
     pub function: Option<SimplePoint>,
     pub statements: Vec<SimplePoint>,
     pub arms: Vec<SimplePoint>,
+    pub calls: Vec<SimplePoint>,
+    pub traps: Vec<TrapCells>,
     pub decisions: Vec<DecisionCells>,
+}
+
+#[derive(Clone, Copy)]
+pub struct TrapCells {
+    pub span: Span,
+    /// `None` if it always fails.
+    pub passed: Option<Cell>,
+    pub failed: Cell,
+    /// Is hit if what looks like a trap has a type that does not say whether it fails.
+    pub unknown: Option<Cell>,
+}
+
+impl TrapCells {
+    pub fn raising(span: Span, failed: Cell) -> Self {
+        Self { span, passed: None, failed, unknown: None }
+    }
+
+    fn outcomes(&self) -> impl Iterator<Item = Cell> + use<> {
+        self.passed.into_iter().chain([self.failed])
+    }
 }
 
 /// Code that is hit when its cell is.
@@ -53,24 +75,29 @@ pub struct SimplePoint {
 
 impl FunctionPoints {
     fn plain(&self) -> impl Iterator<Item = &SimplePoint> {
-        self.function.iter().chain(&self.statements).chain(&self.arms)
+        self.function.iter().chain(&self.statements).chain(&self.arms).chain(&self.calls)
     }
 
     /// Keeps the points that pass the test, in source order. Says whether any are left.
     pub fn narrow(&mut self, is_wanted: impl Fn(Span) -> bool) -> bool {
         self.function = self.function.filter(|it| is_wanted(it.span));
-        for list in [&mut self.statements, &mut self.arms] {
+        for list in [&mut self.statements, &mut self.arms, &mut self.calls] {
             list.retain(|it| is_wanted(it.span));
             list.sort_by_key(|it| it.span);
         }
+        self.traps.retain(|it| is_wanted(it.span));
+        self.traps.sort_by_key(|it| it.span);
         self.decisions.retain(|it| is_wanted(it.span));
         self.decisions.sort_by_key(|it| it.span);
-        self.plain().next().is_some() || !self.decisions.is_empty()
+        self.cells().next().is_some()
     }
 
     /// The cells that the points are read from. Of a decision's ways, only the first is given.
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        self.plain().map(|it| it.cell).chain(self.decisions.iter().flat_map(DecisionCells::cells))
+        self.plain()
+            .map(|it| it.cell)
+            .chain(self.traps.iter().flat_map(TrapCells::outcomes))
+            .chain(self.decisions.iter().flat_map(DecisionCells::cells))
     }
 
     /// `position` gives the line and the column of an offset.
@@ -84,6 +111,12 @@ impl FunctionPoints {
             arms: places(&self.arms),
             file: path.clone(),
             item: self.item.clone(),
+            calls: places(&self.calls),
+            traps: self
+                .traps
+                .iter()
+                .map(|it| (place(it.span), it.passed.map_or(Trap::Raise, |_| Trap::Check)))
+                .collect(),
             function: self.function.map(|it| place(it.span)),
             decisions: self.decisions.iter().map(|it| it.decision(place)).collect(),
             statements: places(&self.statements),
@@ -93,6 +126,11 @@ impl FunctionPoints {
     /// One sighting for each point, in the order of [`Self::routine`].
     fn sightings(&self, seen: &impl Fn(Cell) -> Sighting) -> impl Iterator<Item = Sighting> {
         let decided = self.decisions.iter().flat_map(|choice| choice.sightings(seen));
-        self.plain().map(|it| seen(it.cell)).chain(decided)
+        let traps = self.traps.iter().flat_map(move |trap| {
+            let is_unknown = trap.unknown.is_some_and(|cell| seen(cell).is_hit());
+            trap.outcomes()
+                .map(move |cell| if is_unknown { Sighting::NotInstrumented } else { seen(cell) })
+        });
+        self.plain().map(|it| seen(it.cell)).chain(traps).chain(decided)
     }
 }

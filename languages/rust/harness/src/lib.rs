@@ -33,7 +33,7 @@ pub use start_runner::{BuildEffects, StartRunner, computed_mark};
 pub use wiring::{Separations, Wiring};
 
 /// The source of the library that a metamutant calls, by file name, with the root first.
-pub const RUNTIME: [(&str, &str); 7] = [
+pub const RUNTIME: [(&str, &str); 8] = [
     ("runtime.rs", include_str!("injected/runtime.rs")),
     ("connection.rs", include_str!("injected/connection.rs")),
     ("constants.rs", include_str!("injected/constants.rs")),
@@ -41,4 +41,5 @@ pub const RUNTIME: [(&str, &str); 7] = [
     ("fork_server.rs", include_str!("injected/fork_server.rs")),
     ("order.rs", include_str!("injected/order.rs")),
     ("tables.rs", include_str!("injected/tables.rs")),
+    ("traps.rs", include_str!("injected/traps.rs")),
 ];

@@ -5,7 +5,7 @@ mod macros;
 use std::collections::BTreeSet;
 
 use mutare_language::samples::Files;
-use mutare_schema::{Layout, Mutant, RelPath};
+use mutare_schema::{Layout, Mutant, Reason, RelPath};
 
 use super::metamutant::{Blueprint, render_files};
 use super::survey::Catalog;
@@ -41,6 +41,32 @@ fn a_swapped_operator_keeps_its_operands() {
     check("logical", "a && b && c", &["(a || b) && c", "a && b || c"]);
     check("logical", "a || b && c", &["a && (b && c)", "a || (b || c)"]);
     check("relational", "a + x as u8 <= y", &["(a + x as u8) < y", "a + x as u8 > y"]);
+}
+
+#[test]
+fn only_what_cannot_differ_is_left_out_as_equivalent() {
+    for (code, expected) in [
+        ("1 << 0; a * 1; a -= 0; a + 0.0; 1 / a; 0 - a", &["1 >> 0", "a / 1", "a += 0"][..]),
+        ("if a.b > 9 { a.b = 9 }", &["a.b >= 9"]),
+        ("if 0 < *a { *a } else { 0 }", &["0 <= *a"]),
+        ("if a > b { b } else { a }; if a > 9 { b = 9 }; if g() > 9 { 9 } else { g() }", &[]),
+        (
+            "match a { A => 1, B(c) => 2, C if d => 2, D(_) | E => 2, F => 2, _ => 2 }",
+            &["d => 2,  F", "E => 2,  _"],
+        ),
+        ("match a { B(c) => c, _ => c }", &[]),
+    ] {
+        let source = format!("fn f() {{ {code} }}");
+        let catalog = survey(&[("lib.rs", &source)]);
+        let equivalent =
+            catalog.map.ordinals().filter(|&it| catalog.left_out(it) == Some(Reason::Equivalent));
+        let sources = Vec::from_iter(equivalent.map(|it| edited(&source, &catalog.map[it])));
+        assert_eq!(sources.len(), expected.len(), "{sources:?}");
+        assert!(
+            sources.iter().zip(expected).all(|(source, part)| source.contains(part)),
+            "{sources:?}"
+        );
+    }
 }
 
 #[test]

@@ -3,24 +3,28 @@
 use super::{Line, Proposal, has_operators, swaps};
 use crate::scan::Family;
 
+pub(crate) fn others(operator: &str) -> &'static [&'static str] {
+    match operator {
+        "+" => &["-"],
+        "-" => &["+"],
+        "*" => &["/"],
+        "/" | "%" | "//" | "**" => &["*"],
+        "+=" => &["-="],
+        "-=" => &["+="],
+        "*=" => &["/="],
+        "/=" | "%=" | "//=" => &["*="],
+        "++" => &["--"],
+        "--" => &["++"],
+        _ => &[],
+    }
+}
+
 pub(super) fn propose(line: &Line) -> Vec<Proposal> {
     swaps(line, |index, word| {
-        let other: &[&str] = match word {
-            "+" => &["-"],
-            "-" => &["+"],
-            "*" => &["/"],
-            "/" | "%" | "//" | "**" => &["*"],
-            "+=" => &["-="],
-            "-=" => &["+="],
-            "*=" => &["/="],
-            "/=" | "%=" | "//=" => &["*="],
-            "++" => &["--"],
-            "--" => &["++"],
-            _ => return &[],
-        };
+        let other @ [_, ..] = others(word) else { return &[] };
         let (before, after) = line.spacing(index);
         let is_arithmetic = match word {
-            "++" | "--" => line.dialect.family != Family::Python,
+            "++" | "--" => true,
             // Uneven spacing marks a pointer, a splat or a map.
             "*" | "**" | "%" => line.is_binary(index) && before == after,
             // As in `&length/1`.

@@ -3,7 +3,11 @@
 use super::{Line, Proposal, swaps};
 
 pub(super) fn propose(line: &Line) -> Vec<Proposal> {
-    swaps(line, |_, word| match word {
+    swaps(line, |_, word| others(word))
+}
+
+pub(crate) fn others(word: &str) -> &'static [&'static str] {
+    match word {
         "true" => &["false"],
         "false" => &["true"],
         "True" => &["False"],
@@ -11,5 +15,5 @@ pub(super) fn propose(line: &Line) -> Vec<Proposal> {
         "TRUE" => &["FALSE"],
         "FALSE" => &["TRUE"],
         _ => &[],
-    })
+    }
 }

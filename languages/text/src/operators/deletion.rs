@@ -3,8 +3,8 @@
 use super::{Line, Proposal};
 use crate::scan::{Family, Kind, Token};
 
-/// A line that starts with one of these only closes or divides a block, or does nothing.
-const IDLE: &[&str] = &["end", "fi", "done", "esac", "else", "elif", "elsif", "rescue", "pass"];
+/// A line that starts with one of these only closes or divides a block.
+const IDLE: &[&str] = &["end", "fi", "done", "esac", "else", "elif", "elsif", "rescue"];
 /// In a language whose blocks end with a word, these words start a block.
 const OPENERS: &[&str] = &[
     "begin", "case", "class", "def", "for", "function", "if", "module", "unless", "until", "while",
@@ -19,7 +19,7 @@ pub(super) fn propose(line: &Line) -> Vec<Proposal> {
     is_wanted.then(|| Proposal { span, replacement: String::new() }).into_iter().collect()
 }
 
-/// False for a line of delimiters, and for a docstring.
+/// False for a line of delimiters, or of a string.
 fn does_something(line: &Line) -> bool {
     let is_a_prefix = |token: &Token| {
         line.text[token.span.end..].starts_with(['"', '\'']) && token.span.len() <= 2
@@ -49,7 +49,6 @@ fn is_joined(line: &Line) -> bool {
             Family::Shell => ["\\", "|", "&&", "||"].contains(&word),
             // As in `do |item|`.
             Family::Ruby if word == "|" => false,
-            Family::Python if word == "*" => !line.text[..token.span.start].ends_with("import "),
             _ => !ENDINGS.contains(&word),
         }
     };
@@ -69,7 +68,5 @@ fn opens_a_block(line: &Line) -> bool {
         || ends_with_words
             && !is_closed
             && (OPENERS.contains(&line.word(0)) || has("do") || has("function"))
-        || last == ")"
-            && line.after.is_some_and(|next| next.span.text(line.text) == "{")
-            && line.dialect.family != Family::Python
+        || last == ")" && line.after.is_some_and(|next| next.span.text(line.text) == "{")
 }

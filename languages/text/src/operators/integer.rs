@@ -26,7 +26,7 @@ fn is_a_value(line: &Line, index: usize) -> bool {
 }
 
 /// The next integer, in the same base and with the same suffix. `None` for a non-integer.
-fn next(number: &str) -> Option<String> {
+pub(crate) fn next(number: &str) -> Option<String> {
     let (prefix, radix) = match number.get(..2) {
         Some(prefix @ ("0x" | "0X")) => (prefix, 16),
         Some(prefix @ ("0o" | "0O")) => (prefix, 8),

@@ -1,11 +1,11 @@
 //! The ways in which text is changed. A family is one file and one line in [`FAMILIES`].
 
-mod arithmetic;
-mod boolean;
+pub(super) mod arithmetic;
+pub(super) mod boolean;
 mod deletion;
-mod integer;
-mod logical;
-mod relational;
+pub(super) mod integer;
+pub(super) mod logical;
+pub(super) mod relational;
 
 use std::sync::LazyLock;
 
@@ -35,19 +35,25 @@ pub(super) struct Proposal {
     pub(super) replacement: String,
 }
 
+impl Proposal {
+    pub(super) fn swap(span: Span, other: &str, text: &str) -> Self {
+        // `a-+b` must not become `a++b`.
+        let touches = other.ends_with(SIGNS) && text[span.end..].starts_with(SIGNS);
+        Self { span, replacement: format!("{other}{}", if touches { " " } else { "" }) }
+    }
+}
+
 /// Replaces each word and symbol by what `others` gives for its index and its text.
 fn swaps(line: &Line, others: impl Fn(usize, &str) -> &'static [&'static str]) -> Vec<Proposal> {
-    let mut proposals = Vec::new();
     let tokens = line.tokens.iter().enumerate();
-    for (index, token) in tokens.filter(|(_, it)| matches!(it.kind, Kind::Word | Kind::Symbol)) {
-        for other in others(index, line.word(index)) {
-            // `a-+b` must not become `a++b`.
-            let touches = other.ends_with(SIGNS) && line.text[token.span.end..].starts_with(SIGNS);
-            let padding = if touches { " " } else { "" };
-            proposals.push(Proposal { span: token.span, replacement: format!("{other}{padding}") });
-        }
-    }
-    proposals
+    let swappable = tokens.filter(|(_, it)| matches!(it.kind, Kind::Word | Kind::Symbol));
+    swappable
+        .flat_map(|(index, token)| {
+            others(index, line.word(index))
+                .iter()
+                .map(|other| Proposal::swap(token.span, other, line.text))
+        })
+        .collect()
 }
 
 /// Outside its arithmetic, a shell takes `>`, `-` and `*` for redirections, options and globs.

@@ -31,10 +31,10 @@ impl Cursor<'_> {
         &before[before.trim_end_matches(is_in_a_word).len()..]
     }
 
-    /// As in `<p>It's here</p>`.
+    /// As in `It's here`.
     pub(super) fn is_an_apostrophe(&self) -> bool {
         let word = self.word_before();
-        self.rest.starts_with('\'') && !word.is_empty() && is_an_operand(word) && word != "from"
+        self.rest.starts_with('\'') && !word.is_empty() && is_an_operand(word)
     }
 
     pub(super) fn expects_an_operand(&self) -> bool {

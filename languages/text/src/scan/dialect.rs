@@ -7,13 +7,10 @@ use super::{line_before, line_end};
 pub(crate) enum Family {
     C,
     Elixir,
-    Go,
-    JavaScript,
-    /// Also C# and Dart.
+    /// Kotlin, Scala and Groovy; also C# and Dart.
     Jvm,
     Lua,
     Php,
-    Python,
     Ruby,
     Rust,
     Shell,
@@ -30,32 +27,30 @@ pub(crate) struct Dialect {
     pub(super) nests_comments: bool,
 }
 
+/// The extension, or for a file without one the program of its `#!` line.
+pub(crate) fn kind_of(path: &str, text: &str) -> String {
+    match camino::Utf8Path::new(path).extension() {
+        Some(extension) => extension.to_ascii_lowercase(),
+        None => interpreter(text).unwrap_or_default().to_owned(),
+    }
+}
+
 impl Dialect {
-    /// Judges by the extension, or for a file without one by its `#!` line.
-    pub(crate) fn of(path: &str, text: &str) -> Self {
-        let kind = match camino::Utf8Path::new(path).extension() {
-            Some(extension) => extension.to_ascii_lowercase(),
-            None => interpreter(text).unwrap_or_default().to_owned(),
-        };
-        let (family, has_angles) = match kind.as_str() {
+    pub(crate) fn of(kind: &str) -> Self {
+        let (family, has_angles) = match kind {
             "c" => (Family::C, false),
             "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "m" | "mm" | "cu" => (Family::C, true),
             "ex" | "exs" | "elixir" => (Family::Elixir, false),
-            "go" => (Family::Go, false),
-            "js" | "mjs" | "cjs" | "node" => (Family::JavaScript, false),
-            "jsx" | "ts" | "mts" | "cts" | "tsx" => (Family::JavaScript, true),
-            "java" | "kt" | "kts" | "scala" | "groovy" | "cs" | "dart" => (Family::Jvm, true),
+            "kt" | "kts" | "scala" | "groovy" | "cs" | "dart" => (Family::Jvm, true),
             "lua" => (Family::Lua, false),
             "php" => (Family::Php, true),
-            "py" | "pyi" | "pyw" | "pyx" | "python" => (Family::Python, false),
             "rb" | "rake" | "ruby" => (Family::Ruby, false),
             "rs" => (Family::Rust, true),
             "sh" | "bash" | "dash" | "ksh" | "zsh" => (Family::Shell, false),
             "swift" => (Family::Swift, true),
             _ => (Family::Unknown, true),
         };
-        let nests_comments =
-            matches!(kind.as_str(), "rs" | "swift" | "kt" | "kts" | "scala" | "dart");
+        let nests_comments = matches!(kind, "rs" | "swift" | "kt" | "kts" | "scala" | "dart");
         Self { family, has_angles, nests_comments }
     }
 
@@ -71,12 +66,12 @@ impl Dialect {
         let starts_a_word = is_first || before.ends_with([' ', '\t']);
         let is_comment = match self.family {
             _ if at <= '\u{feff}'.len_utf8() && is_first && rest.starts_with("#!") => true,
-            Family::Elixir | Family::Python | Family::Ruby => hash,
+            Family::Elixir | Family::Ruby => hash,
             Family::Shell => hash && (starts_a_word || before.ends_with(';')),
             Family::C => {
                 slashes || hash && is_first && !rest[1..].trim_start().starts_with("define")
             }
-            Family::Go | Family::JavaScript | Family::Jvm | Family::Rust | Family::Swift => slashes,
+            Family::Jvm | Family::Rust | Family::Swift => slashes,
             Family::Php => slashes || hash,
             Family::Lua => {
                 rest.starts_with("--") && !rest.starts_with("--[[") && !rest.starts_with("--[=")

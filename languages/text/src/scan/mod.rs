@@ -8,7 +8,7 @@ mod quoted;
 
 use mutare_language::span::{Lines, Span};
 
-pub(super) use self::dialect::{Dialect, Family};
+pub(super) use self::dialect::{Dialect, Family, kind_of};
 use self::heredoc::Heredoc;
 
 /// Longest first.
@@ -105,8 +105,7 @@ fn plain_token(rest: &str, first: char, family: Family) -> (Kind, usize) {
         }
         _ => {
             // Only these families have `<-`, and `a<-1` is a comparison elsewhere.
-            let has_arrows =
-                matches!(family, Family::Go | Family::Elixir | Family::Jvm | Family::Unknown);
+            let has_arrows = matches!(family, Family::Elixir | Family::Jvm | Family::Unknown);
             let fits =
                 |symbol: &&&str| rest.starts_with(**symbol) && (has_arrows || **symbol != "<-");
             (Kind::Symbol, SYMBOLS.iter().find(fits).map_or(first.len_utf8(), |it| it.len()))

@@ -6,10 +6,8 @@ use super::{Dialect, Family, is_in_a_word, line_before};
 
 pub(super) fn at(text: &str, at: usize, dialect: &Dialect) -> Option<Quoted> {
     let here = Cursor { text, at, rest: &text[at..] };
-    let has_c_comments = !matches!(
-        dialect.family,
-        Family::Elixir | Family::Lua | Family::Python | Family::Ruby | Family::Shell
-    );
+    let has_c_comments =
+        !matches!(dialect.family, Family::Elixir | Family::Lua | Family::Ruby | Family::Shell);
     if has_c_comments && let Some(comment) = here.between("/*", "*/") {
         let nested = dialect.nests_comments.then(|| "/*".to_owned());
         return Some(Quoted { nested, ..comment.comment() });
@@ -18,21 +16,11 @@ pub(super) fn at(text: &str, at: usize, dialect: &Dialect) -> Option<Quoted> {
         Family::C => here.c_raw().or_else(|| here.quote()),
         Family::Elixir => (here.sigil().or_else(|| here.question_mark()))
             .or_else(|| Some(here.triple().or_else(|| here.quote())?.long().with_holes("#{"))),
-        Family::Go => here.backtick().map(Quoted::raw).or_else(|| here.quote()),
-        Family::JavaScript => (here.backtick().map(|it| it.with_holes("${")))
-            .or_else(|| here.quote().filter(|_| !here.is_an_apostrophe()))
-            .or_else(|| here.regex()),
         Family::Jvm => here
             .verbatim()
             .or_else(|| Some(here.triple().or_else(|| here.quote())?.with_holes("${"))),
         Family::Lua => here.long_bracket().or_else(|| here.quote()),
         Family::Php => here.quote().map(Quoted::long),
-        Family::Python => {
-            let quoted = here.triple().or_else(|| here.quote())?;
-            let prefix = here.word_before().to_ascii_lowercase();
-            let is_formatted = ["f", "fr", "rf", "t"].contains(&prefix.as_str());
-            Some(if is_formatted { quoted.with_holes("{") } else { quoted })
-        }
         Family::Ruby => here.ruby(),
         Family::Rust => (here.rust_raw().or_else(|| here.rust_character()))
             .or_else(|| here.between("\"", "\"").map(Quoted::long)),

@@ -79,8 +79,6 @@ impl Quoted {
                 } else {
                     level -= 1;
                 }
-            } else if self.hole == Some("{") && rest.starts_with("{{") {
-                at += 2;
             } else if let Some(hole) = self.hole.filter(|hole| rest.starts_with(hole)) {
                 at = self.end_of_hole(text, at + hole.len(), open, depth)?;
             } else if let Some(nested) = self.nested.as_ref().filter(|it| rest.starts_with(*it)) {

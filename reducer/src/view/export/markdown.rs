@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use mutare_schema::{Coverage, Mutant, Totals, printable_inline};
+use mutare_schema::{Mutant, Report, Totals, printable_inline};
 
 use super::ViewInput;
 use super::words::{percentage, score};
 use crate::view::clip;
+use crate::view::coverage::traps_apart;
 use crate::view::diff::plain_diff;
 use crate::words::count;
 use crate::{Applied, Check, CheckResult, Finding, FindingKind, exclusions};
@@ -35,7 +36,7 @@ pub(super) fn write(input: &ViewInput, out: &mut dyn Write) -> io::Result<()> {
         "| {killed} | {survived} | {no_coverage} | {unviable} | {excluded} | {unmeasured} |\n"
     )?;
 
-    dimensions(&report.coverage(), out)?;
+    dimensions(report, out)?;
 
     let findings = input.findings;
     let (unreached, survivors): (Vec<_>, Vec<_>) =
@@ -97,7 +98,8 @@ fn exclusion(Applied { rule, mutants, is_stale }: &Applied) -> String {
     format!("- {} as {}: {effect}\n", code(&rule.to_string()), code(rule.reason()))
 }
 
-fn dimensions(coverage: &Coverage, out: &mut dyn Write) -> io::Result<()> {
+fn dimensions(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let coverage = report.coverage();
     if coverage.is_empty() {
         return writeln!(out, "Coverage dimensions: not applicable.\n");
     }
@@ -110,6 +112,7 @@ fn dimensions(coverage: &Coverage, out: &mut dyn Write) -> io::Result<()> {
         };
         writeln!(out, "| {} | {} | {} | {figure} |", dimension.label(), tally.hit, tally.total())?;
     }
+    traps_apart(report).iter().try_for_each(|it| writeln!(out, "\nTraps: {it}."))?;
     writeln!(out)
 }
 

@@ -18,6 +18,7 @@ mod either;
 mod fork_server;
 mod order;
 mod tables;
+mod traps;
 
 use core::ffi::c_int;
 pub use core::mem::MaybeUninit;
@@ -29,6 +30,7 @@ pub use constants::{any, exit_if_set, keep};
 pub use either::Either;
 pub use order::{order, read};
 pub use tables::{Pages, watch};
+pub use traps::{Assertion, Seen};
 
 /// The value of [`Control::site`] that asks for a probe.
 pub const PROBE: u64 = u64::MAX - 1;
@@ -81,6 +83,19 @@ pub extern "C" fn pick(site: u32) -> u32 {
 #[inline(never)]
 pub extern "C" fn reach(point: u32) {
     record(point);
+}
+
+/// Records that `value` has been computed. Unlike a block, a call keeps its temporaries alive.
+#[inline(always)]
+pub fn past<T>(point: u32, value: T) -> T {
+    reach(point);
+    value
+}
+
+/// Lets a call of the runtime come before `value`.
+#[inline(always)]
+pub fn then<T>((): (), value: T) -> T {
+    value
 }
 
 /// Records the value of a condition: true at `point`, and false at the next.

@@ -6,6 +6,7 @@
 mod binary;
 mod condition;
 mod default_exclusions;
+mod equivalence;
 mod function_body;
 mod literal;
 mod logical;
@@ -23,6 +24,7 @@ mod values;
 use std::sync::LazyLock;
 
 pub(super) use default_exclusions::{DefaultExclusions, OwnNames};
+pub(super) use equivalence::changes_nothing;
 use syn::{Block, Expr, Signature, Stmt};
 pub(super) use values::is_an_opaque_iterator;
 

@@ -1,6 +1,6 @@
 //! The walk through one function's statements and arms.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use mutare_language::points::{Cell, FunctionPoints, SimplePoint};
 use quote::ToTokens;
@@ -40,7 +40,14 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     pub(crate) fn find(self, item: String, code: Code) {
         let found = FunctionPoints { item, ..FunctionPoints::default() };
+        let span = match code {
+            Code::Function(span, _) => span,
+            Code::ClosureBody(body) => span_of(body),
+        };
         let mut walk = PointFinder {
+            may_have_attributes: span.text(self.text).contains('#'),
+            started: HashMap::new(),
+            uncoerced: HashSet::new(),
             context: self,
             found,
             statements: HashMap::new(),
@@ -63,6 +70,11 @@ pub(super) struct PointFinder<'a> {
     pub(super) found: FunctionPoints,
     /// The statements so far that have no `cfg` of their own.
     statements: HashMap<*const Stmt, Cell>,
+    /// The expressions that start exactly when a cell is hit.
+    pub(super) started: HashMap<*const Expr, Cell>,
+    /// Under `&` or a sign, the type that is expected of an expression is only a hint.
+    pub(super) uncoerced: HashSet<*const Expr>,
+    pub(super) may_have_attributes: bool,
     /// The outermost call of an unknown macro that the walk is in.
     call: Option<Span>,
     /// Whether the code is no part of a block there, so that other tokens may choose another rule.
@@ -80,7 +92,16 @@ impl PointFinder<'_> {
         cell
     }
 
-    fn entry(&mut self, spot: InsertionPoint, attributes: String, leads: Vec<Span>) -> Cell {
+    pub(super) fn text(&self) -> &str {
+        self.context.text
+    }
+
+    pub(super) fn entry(
+        &mut self,
+        spot: InsertionPoint,
+        attributes: String,
+        leads: Vec<Span>,
+    ) -> Cell {
         self.mark(spot.span(), 1, Shape::Entry { spot, attributes, leads })
     }
 
@@ -108,11 +129,14 @@ impl PointFinder<'_> {
 
     /// The body of an arm or a closure, which counts as a statement when it has no braces.
     fn branch(&mut self, body: &Expr) -> Cell {
-        self.visit_expr(body);
-        let cell = self.expression_entry(body);
-        if !matches!(body, Expr::Block(_)) {
-            self.found.statements.push(SimplePoint { span: span_of(body), cell });
+        if let Expr::Block(_) = body {
+            self.visit_expr(body);
+            return self.expression_entry(body);
         }
+        let cell = self.expression_entry(body);
+        self.found.statements.push(SimplePoint { span: span_of(body), cell });
+        self.starts(body, cell);
+        self.visit_expr(body);
         cell
     }
 
@@ -130,6 +154,10 @@ impl PointFinder<'_> {
             walk.found.statements.push(SimplePoint { span, cell });
             if !attributes::is_conditional(&attributes) {
                 walk.statements.insert(statement, cell);
+            }
+            first_evaluated::value_of(statement).inspect(|value| walk.starts(value, cell));
+            if let Stmt::Macro(call) = statement {
+                walk.macro_trap(&call.mac, Some(cell));
             }
             walk.visit_stmt(statement);
         });
@@ -184,7 +212,10 @@ impl<'ast> Visit<'ast> for PointFinder<'_> {
             Expr::Binary(it) if matches!(it.op, BinOp::And(_) | BinOp::Or(_)) => {
                 walk.decision(expr)
             }
-            _ => visit::visit_expr(walk, expr),
+            _ => walk.under(own_attributes(expr), |walk| {
+                walk.call_or_trap(expr);
+                visit::visit_expr(walk, expr);
+            }),
         });
     }
 
@@ -230,6 +261,17 @@ impl<'ast> Visit<'ast> for PointFinder<'_> {
     fn visit_pat(&mut self, _: &'ast Pat) {}
     fn visit_type(&mut self, _: &'ast syn::Type) {}
     fn visit_generic_argument(&mut self, _: &'ast syn::GenericArgument) {}
+}
+
+/// Of an expression that may be a call or a trap, whose mark stands under them too.
+fn own_attributes(expr: &Expr) -> &[Attribute] {
+    match expr {
+        Expr::Call(it) => &it.attrs,
+        Expr::Macro(it) => &it.attrs,
+        Expr::MethodCall(it) => &it.attrs,
+        Expr::Try(it) => &it.attrs,
+        _ => &[],
+    }
 }
 
 fn does_something(statement: &Stmt) -> bool {

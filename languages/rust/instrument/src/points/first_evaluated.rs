@@ -1,5 +1,6 @@
 //! The expressions that some code comes to before anything can stop it.
 
+use quote::ToTokens;
 use syn::{BinOp, Expr, Stmt};
 
 use crate::syntax::{Span, span_of, starts_with_an_attribute};
@@ -8,14 +9,17 @@ use crate::syntax::{Span, span_of, starts_with_an_attribute};
 const DEEPEST: usize = 6;
 
 pub(super) fn of_statement(statement: &Stmt, span: Span) -> Vec<Span> {
-    let first = match statement {
+    let mut leads = value_of(statement).map_or(Vec::new(), of_expression);
+    leads.push(span);
+    leads
+}
+
+pub(super) fn value_of(statement: &Stmt) -> Option<&Expr> {
+    match statement {
         Stmt::Local(local) => local.init.as_ref().map(|init| &*init.expr),
         Stmt::Expr(expr, _) => Some(expr),
         Stmt::Item(_) | Stmt::Macro(_) => None,
-    };
-    let mut leads = first.map_or(Vec::new(), of_expression);
-    leads.push(span);
-    leads
+    }
 }
 
 pub(super) fn of_expression(expr: &Expr) -> Vec<Span> {
@@ -40,15 +44,19 @@ pub(super) fn of_expression(expr: &Expr) -> Vec<Span> {
 }
 
 /// The operands that `expr` always evaluates, in this order, before it does anything itself.
-fn operands_of(expr: &Expr) -> Vec<&Expr> {
+pub(super) fn operands_of(expr: &Expr) -> Vec<&Expr> {
     match expr {
         Expr::Binary(binary) => match binary.op {
             BinOp::And(_) | BinOp::Or(_) => vec![&binary.left],
             // The order of a compound assignment depends on its types.
-            _ if is_trivial(&binary.left) => vec![&binary.left, &binary.right],
-            _ => Vec::new(),
+            _ if is_an_assignment(&binary.op) && !is_trivial(&binary.left) => Vec::new(),
+            _ => vec![&binary.left, &binary.right],
         },
         Expr::Call(call) => std::iter::once(&*call.func).chain(&call.args).collect(),
+        Expr::MethodCall(call) => std::iter::once(&*call.receiver).chain(&call.args).collect(),
+        Expr::Struct(value) => {
+            value.fields.iter().take_while(|it| it.attrs.is_empty()).map(|it| &it.expr).collect()
+        }
         Expr::Tuple(tuple) => tuple.elems.iter().collect(),
         Expr::Return(jump) => jump.expr.as_deref().into_iter().collect(),
         Expr::Assign(syn::ExprAssign { right: first, .. })
@@ -58,7 +66,7 @@ fn operands_of(expr: &Expr) -> Vec<&Expr> {
         | Expr::If(syn::ExprIf { cond: first, .. })
         | Expr::Let(syn::ExprLet { expr: first, .. })
         | Expr::Match(syn::ExprMatch { expr: first, .. })
-        | Expr::MethodCall(syn::ExprMethodCall { receiver: first, .. })
+        | Expr::Await(syn::ExprAwait { base: first, .. })
         | Expr::Paren(syn::ExprParen { expr: first, .. })
         | Expr::Reference(syn::ExprReference { expr: first, .. })
         | Expr::Try(syn::ExprTry { expr: first, .. })
@@ -70,4 +78,9 @@ fn operands_of(expr: &Expr) -> Vec<&Expr> {
 
 fn is_trivial(expr: &Expr) -> bool {
     matches!(expr, Expr::Lit(_) | Expr::Path(_))
+}
+
+fn is_an_assignment(operator: &BinOp) -> bool {
+    let symbol = operator.to_token_stream().to_string();
+    symbol.ends_with('=') && !["==", "!=", "<=", ">="].contains(&&*symbol)
 }

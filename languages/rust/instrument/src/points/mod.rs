@@ -1,5 +1,6 @@
 //! Finding a function's coverage points, and the marks that record them.
 
+mod calls;
 mod decisions;
 mod finder;
 mod first_evaluated;
@@ -57,6 +58,14 @@ pub(crate) enum Shape {
     LoopExit,
     /// A call at each condition of the decision that is the span, with two cells for each.
     Conditions(Vec<Leaf>, WayRecord),
+    /// A call before the expression that is the span. It records the cell, or else looks at this place.
+    Before { looked_at: Option<Span>, is_coerced: bool },
+    /// A call after the value that is the span has been computed.
+    After,
+    /// A look at the value that `?` or `unwrap` gets, with three cells.
+    Look,
+    /// A guard beside the assertion that is the span, with two cells.
+    Assertion,
     /// There is no place for a call.
     Impossible,
 }

@@ -39,7 +39,7 @@ fn code_that_starts_with_a_switch_needs_no_call_of_its_own() {
     let catalog = survey(&[("lib.rs", source)]);
     let blueprint = Blueprint::of_layout(&catalog, &Layout::default());
     let text = &render_files(&catalog, &blueprint)[0].string;
-    assert_eq!(catalog.map.point_count(), 11);
-    let cells = catalog.map.mutants.len()..catalog.map.mutants.len() + 11;
+    assert_eq!(catalog.map.point_count(), 13);
+    let cells = catalog.map.mutants.len()..catalog.map.mutants.len() + 13;
     assert!(!cells.into_iter().any(|cell| text.contains(&format!("reach({cell})"))), "{text}");
 }

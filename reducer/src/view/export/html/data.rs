@@ -201,6 +201,10 @@ fn point_entry((point, sighting): (Point, &Sighting), source: &str) -> PointEntr
         (Dimension::Conditions, _) => format!("condition `{code}` is {outcome}"),
         (Dimension::Mcdc, Sighting::Witnessed(_)) => format!("MC/DC `{code}`, {sighting}"),
         (Dimension::Mcdc, _) => format!("MC/DC `{code}`"),
+        (Dimension::Calls, _) => format!("call `{code}`"),
+        (Dimension::Traps, _) => {
+            format!("trap `{code}` {}", if outcome { "passes" } else { "fails" })
+        }
     };
     PointEntry(
         point.place.line,

@@ -12,6 +12,8 @@ use crate::points::{Leaf, Mark, Shape, WayRecord};
 use crate::survey::{Catalog, File, Narrow};
 use crate::syntax::{InsertionPoint, Span};
 
+const VALUE: &str = "__mutare_value";
+
 /// How a metamutant records the cells of a mark.
 enum Presence {
     Absent,
@@ -91,8 +93,10 @@ pub(crate) fn point_reader(
 }
 
 /// Adds the calls of a mark whose first cell has this number.
-pub(super) fn splice(splices: &mut Splices, mark: &Mark, number: u32) {
-    let reach = format!("__mutare::reach({});", written(mark, number));
+pub(super) fn splice(splices: &mut Splices, mark: &Mark, number: u32, file: &str) {
+    let cell = written(mark, number);
+    let reach = format!("__mutare::reach({cell});");
+    let look = |value: &str| format!("__mutare::Seen(&{value}).look({cell})");
     match &mark.shape {
         Shape::Entry { spot, attributes, .. } => {
             splices.precede(*spot, Layer::Mark, &format!("{attributes}{reach}"));
@@ -100,6 +104,23 @@ pub(super) fn splice(splices: &mut Splices, mark: &Mark, number: u32) {
         Shape::Else => add_else(splices, mark.span, &reach),
         Shape::LoopExit => unroll(splices, mark.span, "", &reach),
         Shape::Conditions(leaves, record) => decision(splices, mark, leaves, *record, number),
+        Shape::Before { looked_at, is_coerced } => {
+            let place = looked_at.map(|it| it.text(file).replace(['\r', '\n'], ""));
+            let first = place.map_or_else(|| format!("__mutare::reach({cell})"), |it| look(&it));
+            let (open, close) = if *is_coerced { (" __mutare::then(", ")") } else { ("(", ").1") };
+            splices.scaffold(mark.span, Layer::Before, &format!("{open}{first}, "), close);
+        }
+        Shape::After => {
+            splices.scaffold(mark.span, Layer::After, &format!(" __mutare::past({cell}, "), ")")
+        }
+        Shape::Look => {
+            let after = format!(") {{ {VALUE} => {{ {}; {VALUE} }} }})", look(VALUE));
+            splices.scaffold(mark.span, Layer::Look, "(match (", &after);
+        }
+        Shape::Assertion => {
+            let before = format!("{{ let {VALUE} = __mutare::Assertion({cell}); ");
+            splices.scaffold(mark.span, Layer::Before, &before, &format!("; {VALUE}.pass() }}"));
+        }
         Shape::Impossible => {}
     }
 }

@@ -107,7 +107,7 @@ impl Renderer<'_> {
         self.splices.fold(&self.calls, Span::new(0, file.source.text.len()));
         // Text that is sure to fail the build is never probed.
         for mark in spliced_marks(file, blueprint, &sites).filter(|_| !must_fail) {
-            marks::splice(&mut self.splices, mark, file.points.number(mark));
+            marks::splice(&mut self.splices, mark, file.points.number(mark), &file.source.text);
         }
 
         let mut text = self.splices.apply(&file.source.text, Span::new(0, file.source.text.len()));

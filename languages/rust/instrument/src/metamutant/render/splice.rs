@@ -79,6 +79,9 @@ pub(super) enum Layer {
     ExpressionSwitch,
     Comparison,
     Copies,
+    Look,
+    After,
+    Before,
 }
 
 /// The order of splices that start at the same offset.

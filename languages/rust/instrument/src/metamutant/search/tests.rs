@@ -141,11 +141,11 @@ fn culprits_that_lie_close_cost_fewer_builds_than_their_edits_will() {
     assert!(outcome.len() < 300 && fake.builds < 100, "{} and {}", outcome.len(), fake.builds);
 }
 
-/// The builds: the marks, the original, one without marks, one with all, one half, one without the
+/// The builds: the marks, the original, one without marks, one with all, two parts, one without the
 /// culprit, and the search's fresh start.
 #[test]
 fn a_mark_that_breaks_the_build_is_found_by_bisection() {
-    check(Rejects::Somewhere("reach(5)"), &["mark 5 is dropped"], 7);
+    check(Rejects::Somewhere("reach(5)"), &["mark 5 is dropped"], 8);
 }
 
 #[test]

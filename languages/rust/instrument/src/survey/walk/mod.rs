@@ -6,6 +6,7 @@ mod macros;
 
 use std::collections::{BTreeSet, HashSet};
 
+use mutare_schema::Reason;
 use syn::visit::Visit;
 use syn::{Attribute, Expr};
 
@@ -17,7 +18,7 @@ use super::{
     Body, Constant, Edit, File, MacroItem, associated, constant_uses, constants, separation,
 };
 use crate::macro_arguments::MacroArguments;
-use crate::operators::{DefaultExclusions, FAMILIES, Node, NodeContext, OwnNames};
+use crate::operators::{DefaultExclusions, FAMILIES, Node, NodeContext, OwnNames, changes_nothing};
 use crate::points::Points;
 use crate::syntax::templates::{self, METAVARIABLE, Repetition};
 use crate::syntax::{Source, Span, attributes};
@@ -167,6 +168,7 @@ impl<'a> Walk<'a> {
             }
             let placement = self.around.place(self.text, node, &proposal);
             let separation = separation::of(node, &proposal, self.text, &self.pure);
+            let equivalent = changes_nothing(node, &proposal, &place).then_some(Reason::Equivalent);
             let condition = self.condition();
             let changes = proposal.changes.into_iter().map(|change| match self.knows_its_lines {
                 true => change.keeping_lines(self.text),
@@ -178,7 +180,7 @@ impl<'a> Walk<'a> {
                 span: proposal.span,
                 changes: changes.collect(),
                 condition,
-                left_out: self.around.left_out,
+                left_out: self.around.left_out.or(equivalent),
                 is_in_a_macro: self.outermost_macro().is_some(),
                 placement,
                 separation,

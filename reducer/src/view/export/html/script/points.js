@@ -7,9 +7,13 @@ const GUTTER = [
   ["missed", "none is"],
 ];
 
-const MCDC =
-  "A condition has MC/DC when two runs of its decision differ in that condition alone, and so in their outcome. " +
-  "In a witness, T is a condition that was true, F one that was false, and - one that was skipped.";
+/** @type {Record<string, string | undefined>} */
+const MEANINGS = {
+  mcdc:
+    "A condition has MC/DC when two runs of its decision differ in that condition alone, and so in their outcome. " +
+    "In a witness, T is a condition that was true, F one that was false, and - one that was skipped.",
+  traps: "A trap is a place that can fail. Its passing and its failing count apart, so each that fails here is an error path that no test takes.",
+};
 
 function legend() {
   const keys = GUTTER.map(([tone, meaning]) => element("span", `key ${tone}`, meaning));
@@ -30,10 +34,11 @@ function pointsPage(code) {
   /** @param {(typeof missed)[number]} miss */
   const draw = ({ file: { path }, point: [line, , what] }) =>
     element("div", "miss", link({ file: path, line: String(line) }, "place", `${path}:${line}`), element("code", "", what));
+  const meaning = MEANINGS[report.dimensions[chosen].code];
   return fragment([
     element("h1", "", "What no test reaches"),
     element("nav", "tabs", ...tabs),
-    report.dimensions[chosen].code === "mcdc" && element("p", "legend", MCDC),
+    meaning !== undefined && element("p", "legend", meaning),
     missed.length === 0 && element("p", "muted", "Nothing of this kind is known to be missed."),
     inPortions(element("div", ""), missed, ROWS_AT_ONCE, draw),
   ]);
