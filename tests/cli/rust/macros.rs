@@ -170,3 +170,13 @@ fn a_body_that_starts_with_an_inner_function_takes_the_blame_for_its_own_edits()
     assert!(!ran.stderr.contains("points at no mutant"), "{}", ran.stderr);
     referee::agrees(&scratch, &scratch.report("mutare.out"));
 }
+
+#[test]
+fn the_compiler_does_not_quote_a_long_line_for_each_message() {
+    let uses = "old(); ".repeat(3000);
+    let padding = "/".repeat(200_000);
+    let scratch = Scratch::of_library(&format!(
+        "#[deprecated] fn old() {{}} pub fn is_on() -> bool {{ true }} #[test] fn it() {{ {uses} assert!(is_on()) }} {padding}"
+    ));
+    scratch.mutare("run project").exits(0).prints("Score 100%");
+}

@@ -11,7 +11,7 @@ use mutare_rust_instrument::IN_A_BINARY;
 use super::check::Checking;
 use super::merging::{self, MERGE_DOCTESTS};
 use super::runner::{IN_RUSTDOC, RECORDING};
-use super::{RUNNER, Settings, exec};
+use super::{RUNNER, Settings, exec, quotes};
 
 /// Names a file that gets each question that Cargo asks rustc about a target, as a line of JSON.
 pub(crate) const ASK_FOR_FLAGS: &str = "MUTARE_RUSTC_QUESTIONS";
@@ -38,9 +38,8 @@ pub(super) fn rustc(settings: &Settings, call: Vec<OsString>) -> io::Result<Exit
     if env::var("CARGO_CRATE_NAME").is_ok_and(|name| value_of("--crate-name", &call) == Some(&name))
     {
         link_the_runtime(&mut command, settings, &call);
-        if is_local(settings) && env::var_os(LIST_USES).is_some() {
-            command.arg("--force-warn=deprecated");
-        }
+        let lists_uses = is_local(settings) && env::var_os(LIST_USES).is_some();
+        command.args(lists_uses.then_some("--force-warn=deprecated"));
         if is_local(settings) && value_of("--crate-type", &call) == Some("bin") {
             command.args(["--cfg", IN_A_BINARY]);
         }
@@ -48,6 +47,9 @@ pub(super) fn rustc(settings: &Settings, call: Vec<OsString>) -> io::Result<Exit
         command.args(has("strip=debuginfo").then_some("-Cdebuginfo=0"));
         if let Some(end) = checking.and_then(|it| it.stand_in_for(&command).transpose()) {
             return end;
+        }
+        if lists_uses {
+            return quotes::run_shortening(&mut command);
         }
     }
     exec(&mut command)

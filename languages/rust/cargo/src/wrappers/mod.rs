@@ -6,6 +6,7 @@
 mod check;
 mod compiler;
 mod merging;
+mod quotes;
 mod runner;
 
 use std::ffi::OsString;

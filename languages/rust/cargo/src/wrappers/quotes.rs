@@ -1,0 +1,45 @@
+//! Shortening what rustc quotes. It gives the whole line for each span, and all copies of some code
+//! share one line of a metamutant, so its messages can otherwise add up to gigabytes.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::{Command, ExitCode, Stdio};
+
+use serde_json::{Value, json};
+
+const LONGEST_MESSAGE: usize = 16 << 10;
+
+/// Runs the compiler, and passes on each of its messages at once, since Cargo acts on some.
+pub(super) fn run_shortening(compiler: &mut Command) -> io::Result<ExitCode> {
+    let mut child = compiler.stderr(Stdio::piped()).spawn()?;
+    for line in child.stderr.take().into_iter().flat_map(|it| BufReader::new(it).split(b'\n')) {
+        let mut line = line?;
+        if line.len() > LONGEST_MESSAGE
+            && let Ok(mut message) = serde_json::from_slice(&line)
+        {
+            keep_what_is_marked(&mut message);
+            line = serde_json::to_vec(&message)?;
+        }
+        line.push(b'\n');
+        io::stderr().write_all(&line)?;
+    }
+    let status = child.wait()?;
+    let code =
+        status.code().ok_or_else(|| io::Error::other(format!("rustc ended with {status}")))?;
+    Ok(ExitCode::from(code as u8))
+}
+
+/// Spans lie at any depth, in notes and in the expansions of macros.
+fn keep_what_is_marked(value: &mut Value) {
+    let column = |name| Some(value[name].as_u64()?.saturating_sub(1) as usize);
+    if let (Some(text), Some(start), Some(end)) =
+        (value["text"].as_str(), column("highlight_start"), column("highlight_end"))
+    {
+        let marked = String::from_iter(text.chars().take(end).skip(start));
+        *value = json!({"highlight_start": 1, "highlight_end": marked.chars().count() + 1, "text": marked});
+    }
+    match value {
+        Value::Array(all) => all.iter_mut().for_each(keep_what_is_marked),
+        Value::Object(all) => all.values_mut().for_each(keep_what_is_marked),
+        _ => {}
+    }
+}
