@@ -6,7 +6,8 @@ use mutare_schema::{Mutant, NearestTests, RelPath, Report, Sighting};
 use serde::{Deserialize, Serialize};
 
 /// Operators that put another literal in place of one.
-const LITERALS: [&str; 7] = ["atom", "boolean", "char", "date", "float", "integer", "string"];
+pub(super) const LITERALS: [&str; 7] =
+    ["atom", "boolean", "char", "date", "float", "integer", "string"];
 const NEGATIONS: [[&str; 2]; 5] =
     [["==", "!="], ["===", "!=="], ["<", ">="], [">", "<="], ["!", ""]];
 

@@ -2,6 +2,7 @@
 
 use mutare_schema::{Ordinal, Report, Verdict};
 
+use super::explanation::LITERALS;
 use super::{Finding, FindingKind};
 
 /// Operators that replace all that a function does or gives.
@@ -23,6 +24,8 @@ pub(super) fn of_a_function(report: &Report, function: &[Ordinal]) -> Vec<Findin
     };
     let (mut bodies, rest): (Vec<Ordinal>, Vec<Ordinal>) =
         function.iter().partition(|it| empties(it));
+    // One test can compare all the rows of a table.
+    let is_a_table = function.iter().all(|it| LITERALS.contains(&&*map[*it].operator));
     let mut details = Vec::<Finding>::new();
     if !bodies.is_empty() && !function.iter().any(|it| verdict(it) == Verdict::Killed) {
         // Nothing checks the function, so its details would all ask for the same test.
@@ -33,9 +36,10 @@ pub(super) fn of_a_function(report: &Report, function: &[Ordinal]) -> Vec<Findin
         for &mutant in &rest {
             let (line, last) = (map[mutant].line, details.last_mut());
             let (kind, joined) = match verdict(&mutant) {
-                Verdict::Survived => {
-                    (FindingKind::Survived, last.filter(|it| map[it.lead()].line == line))
-                }
+                Verdict::Survived => (
+                    FindingKind::Survived,
+                    last.filter(|it| is_a_table || map[it.lead()].line == line),
+                ),
                 Verdict::NoCoverage => {
                     // The test that makes the condition true also runs what it guards.
                     let is_a_guard = |it: &Ordinal| {

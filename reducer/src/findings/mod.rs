@@ -34,7 +34,7 @@ pub struct Finding {
 pub enum FindingKind {
     /// The function's whole body can be replaced.
     Emptied,
-    /// The survivors of one line, with any unreached code that the line guards.
+    /// The survivors of one line or table, with any unreached code that the line guards.
     Survived,
     Unreached,
 }
@@ -107,7 +107,8 @@ impl<'a> Findings<'a> {
 fn by_function(mutants: &[Mutant]) -> impl Iterator<Item = Vec<Ordinal>> {
     let mut ordinals = (0..).map(Ordinal);
     mutants.chunk_by(|one, other| one.file == other.file).flat_map(move |file| {
-        let (mut functions, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
+        let (mut functions, mut places) =
+            (Vec::<Vec<_>>::new(), HashMap::with_capacity(file.len()));
         for run in file.chunk_by(|one, other| one.item == other.item) {
             let place = *places.entry(&run[0].item).or_insert_with(|| {
                 functions.push(Vec::new());

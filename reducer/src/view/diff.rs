@@ -17,6 +17,7 @@ pub(super) struct Extent {
 
 impl Extent {
     pub(super) const SHORT: Self = Self { lines: 4, width: 80 };
+    pub(super) const BRIEF: Self = Self { lines: 1, ..Self::SHORT };
     const FULL: Self = Self { lines: 1000, width: 1000 };
 
     /// The lines to show, and how many more there are.

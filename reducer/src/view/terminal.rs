@@ -15,6 +15,7 @@ use crate::{Finding, FindingKind, Findings};
 /// Nobody reads more in a log, and the report has them all.
 pub(super) const MOST_SHOWN: usize = 2000;
 const TOP: usize = 5;
+const EDITS_SHOWN: usize = 4;
 const LINE_WIDTH: usize = 150;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,26 +100,35 @@ fn write_finding(
                 out,
                 "{}\n{}  {}",
                 title(mutant),
-                diff(mutant, source, Extent::SHORT),
+                diff(
+                    mutant,
+                    source,
+                    if detail == Detail::All { Extent::SHORT } else { Extent::BRIEF }
+                ),
                 findings.explain(*ordinal)
             )?;
         } else {
-            others.push(format!("{}: {}", mutant.line, edit(mutant)));
+            others.push(mutant);
         }
     }
-    let nearest =
-        Vec::from_iter(findings.nearest_tests(finding.lead()).into_iter().map(str::to_owned));
-    for (name, all) in [("also at", others), ("nearest tests:", nearest)]
-        .into_iter()
-        .filter(|(_, all)| !all.is_empty())
-    {
-        writeln!(
-            out,
-            "  {DIM}{name} {}{DIM:#}",
-            printable_inline(&clip(&all.join(", "), LINE_WIDTH))
-        )?;
+    let nearest = findings.nearest_tests(finding.lead());
+    let nearest = nearest
+        .first()
+        .map(|_| clip(&format!("nearest tests: {}", nearest.join(", ")), LINE_WIDTH));
+    for line in describe_others(&others).into_iter().chain(nearest) {
+        writeln!(out, "  {DIM}{}{DIM:#}", printable_inline(&line))?;
     }
     writeln!(out)
+}
+
+/// Their edits, if they are few.
+fn describe_others(others: &[&Mutant]) -> Option<String> {
+    let last = others.iter().map(|it| it.line).max()?;
+    let edits = others.iter().map(|it| format!("{}: {}", it.line, edit(it)));
+    Some(match others.len() {
+        ..=EDITS_SHOWN => format!("also at {}", Vec::from_iter(edits).join(", ")),
+        more => format!("and {more} more, up to line {last}"),
+    })
 }
 
 fn heading(name: &str, meaning: &str, number: usize, out: &mut impl Write) -> io::Result<()> {

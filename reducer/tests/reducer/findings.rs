@@ -76,6 +76,28 @@ fn a_lines_survivors_are_one_finding_and_so_is_a_stretch_that_no_test_reaches() 
 }
 
 #[test]
+fn the_survivors_of_an_item_that_has_only_literals_are_one_finding() {
+    let rows = |last| {
+        grouped(&[
+            ("T", 1, "integer", Survived),
+            ("T", 2, "string", Survived),
+            ("T", 3, last, Killed),
+        ])
+    };
+    assert_eq!([rows("float"), rows("a")], ["Survived[0, 1]", "Survived[0] Survived[1]"]);
+}
+
+#[test]
+fn a_finding_lists_its_other_edits_only_if_they_are_few() {
+    let shown = |count| {
+        let report = report(&Vec::from_iter((1..=count).map(|line| ("f", line, "a", NoCoverage))));
+        plain(|out| write_terminal(&Findings::new(&report, None), Detail::Top, source, out))
+    };
+    assert!(shown(5).contains("  also at 2: `<` -> `a`, 3: "), "{}", shown(5));
+    assert!(shown(6).contains("  and 5 more, up to line 6\n"), "{}", shown(6));
+}
+
+#[test]
 fn code_that_is_never_entered_goes_with_the_condition_that_guards_it() {
     let (guard, f) = (("f", 1, "false", Survived), |line, verdict| ("f", line, "a", verdict));
     assert_eq!(grouped(&[guard, f(2, NoCoverage), f(3, NoCoverage)]), "Survived[0, 1, 2]");
@@ -222,10 +244,6 @@ fn long_lists_and_names_are_cut() {
     assert!(
         text.contains("f: its body can be replaced; 12 mutants\n")
             && text.contains(&format!("  {}…\n", &name[1..])),
-        "{text}"
-    );
-    assert!(
-        text.contains(&format!("also at {}…\n", &["2: `<` -> `x`"; 11].join(", ")[..150])),
         "{text}"
     );
     let crowded = view(Format::Github, &report(&[("f", 1, "x", Survived); 11]), |_| None, None);

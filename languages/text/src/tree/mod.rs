@@ -14,7 +14,7 @@ pub(super) use self::grammar::Grammar;
 use super::items::{DEEPEST, item_of};
 use super::survey::{Edit, Found};
 
-/// The parser reports once in a hundred of its steps. Real code needs a tenth of this, or less. A
+/// The parser reports once in a hundred of its steps. This limits the steps, since a
 /// limit on time would make the mutants depend on the machine.
 const BYTES_FOR_A_REPORT: usize = 5;
 const LEAST_REPORTS: usize = 1000;
