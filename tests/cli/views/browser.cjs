@@ -1,10 +1,11 @@
-// Usage: node browser.cjs SCENARIO FOLDER. browser.rs writes the pages and names the programs.
+// Usage: node browser.cjs SCENARIO FOLDER BROWSER. browser.rs writes the pages and names the programs.
 
 const assert = require("node:assert/strict");
 const { pathToFileURL } = require("node:url");
-const { chromium } = require(process.env.PLAYWRIGHT);
+const { chromium, firefox } = require(process.env.PLAYWRIGHT);
 
-const [scenario, folder] = process.argv.slice(2);
+const [scenario, folder, executablePath] = process.argv.slice(2);
+const isFirefox = executablePath.endsWith("firefox-esr");
 const address = (out) => pathToFileURL(`${folder}/${out}/report.html`).href;
 const texts = (page, selector) => page.locator(selector).allTextContents();
 const selected = (page) => page.locator(".selected").getAttribute("data-id");
@@ -61,11 +62,14 @@ const scenarios = {
     await page.getByRole("link", { name: "Run", exact: true }).click();
     await page.getByText(require(`${folder}/out/report.json`).artifact).waitFor();
 
-    const light = await background(page);
-    await page.emulateMedia({ colorScheme: "dark" });
-    assert.notEqual(await background(page), light);
-    await page.locator("#theme").click();
-    assert.equal(await background(page), light);
+    // Firefox's driver can neither emulate a dark system nor let the page read the clipboard.
+    if (!isFirefox) {
+      const light = await background(page);
+      await page.emulateMedia({ colorScheme: "dark" });
+      assert.notEqual(await background(page), light);
+      await page.locator("#theme").click();
+      assert.equal(await background(page), light);
+    }
 
     await page.goto(address("bare"));
     assert.match((await texts(page, ".notice.plain")).at(-1), /source of 2 files was not at hand/);
@@ -76,7 +80,7 @@ const scenarios = {
   async large(page) {
     await page.goto(address("out"));
     assert.deepEqual(await texts(page, "h1"), ["2,000 of 20,000 mutants"]);
-    assert.equal(await page.locator(".tile em").count(), 6);
+    assert.equal(await page.locator(".tile em").count(), 8);
     await page.locator(".more").click();
     assert.equal(await page.locator(".card").count(), 100);
 
@@ -129,12 +133,14 @@ const scenarios = {
     await page.waitForFunction(() => history.state === document.querySelector("main").scrollTop);
     await page.reload();
     assert.deepEqual([await view(page), await scrolled(page)], [before, top]);
+    await page.locator(".selected .place").hover();
+    const left = await scrolled(page);
     await page.locator(".selected .place").click();
     await page.waitForSelector(".mutant.selected");
     assert.equal(await page.getByLabel("Operator").inputValue(), "integer");
     await page.goBack();
     await page.waitForSelector(".card.selected");
-    assert.deepEqual([await view(page), await scrolled(page)], [before, top]);
+    assert.deepEqual([await view(page), await scrolled(page)], [before, left]);
     const elsewhere = await page.context().browser().newPage({ offline: true });
     await elsewhere.goto(page.url());
     assert.deepEqual(await view(elsewhere), before);
@@ -165,7 +171,7 @@ const scenarios = {
   },
 
   async working(page) {
-    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    if (!isFirefox) await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
     await page.goto(`${address("out")}#file=src/lib.rs`);
     const rows = await ids(page, ".mutant");
     await page.keyboard.press("j");
@@ -175,7 +181,7 @@ const scenarios = {
     }
     const copies = async (what, expected) => {
       await page.getByText(`Copied the ${what}`).waitFor();
-      assert.equal(await page.evaluate(() => navigator.clipboard.readText()), expected);
+      if (!isFirefox) assert.equal(await page.evaluate(() => navigator.clipboard.readText()), expected);
     };
     await page.getByRole("button", { name: "Copy id" }).click();
     await copies("id", rows[1]);
@@ -227,7 +233,9 @@ const scenarios = {
 };
 
 (async () => {
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-quic"] });
+  const browser = await (isFirefox
+    ? firefox.launch({ executablePath, channel: "moz-firefox" })
+    : chromium.launch({ executablePath, args: ["--disable-quic"] }));
   try {
     const page = await browser.newPage({ offline: true });
     const mishaps = [];

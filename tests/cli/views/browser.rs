@@ -1,4 +1,4 @@
-//! The HTML view in headless Chromium, with no network. The steps are in `browser.cjs`.
+//! The HTML view in headless Chromium and Firefox, with no network. The steps are in `browser.cjs`.
 
 use mutare_schema::samples;
 
@@ -7,19 +7,23 @@ use crate::support::Scratch;
 use crate::tools;
 
 fn browse(scratch: &Scratch, scenario: &str) {
-    let [Some(node), Some(chromium), Some(playwright)] =
-        ["node", "chromium", "playwright-core"].map(tools::find)
-    else {
-        return;
-    };
-    let mut command = scratch.command(node.to_str().unwrap(), "");
-    command.arg(repository("tests/cli/views/browser.cjs")).arg(scenario).arg(scratch.path(""));
-    command
-        .env("CHROMIUM", chromium)
-        .env("PLAYWRIGHT", playwright.canonicalize().unwrap().parent().unwrap());
-    finish(command.env("HOSTILE", HOSTILE).env("HOSTILE_PATH", HOSTILE_PATH))
-        .exits(0)
-        .prints("passed");
+    for name in ["chromium", "firefox-esr"] {
+        let [Some(node), Some(browser), Some(playwright)] =
+            ["node", name, "playwright-core"].map(tools::find)
+        else {
+            continue;
+        };
+        let mut command = scratch.command(node.to_str().unwrap(), "");
+        command
+            .arg(repository("tests/cli/views/browser.cjs"))
+            .arg(scenario)
+            .arg(scratch.path(""))
+            .arg(browser);
+        command.env("PLAYWRIGHT", playwright.canonicalize().unwrap().parent().unwrap());
+        finish(command.env("HOSTILE", HOSTILE).env("HOSTILE_PATH", HOSTILE_PATH))
+            .exits(0)
+            .prints("passed");
+    }
 }
 
 #[test]
