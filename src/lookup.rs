@@ -1,5 +1,7 @@
 //! Finding the mutants that a user names, in the last report or in one that was kept.
 
+use std::ops::RangeInclusive;
+
 use camino::Utf8Path;
 use mutare_schema::{Ordinal, Report};
 
@@ -14,7 +16,7 @@ pub(crate) struct Found {
     pub(crate) mutants: Vec<Ordinal>,
 }
 
-/// `name` is the start of an id, or `FILE:LINE`, perhaps with a column.
+/// `name` is the start of an id, a function, or `FILE:LINE`, perhaps with a column or a last line.
 pub(crate) fn find(name: &str, out: &OutFolder) -> Result<Found, CliError> {
     if !out.and_kept().any(|it| it.has_report()) {
         out.report()?;
@@ -23,7 +25,12 @@ pub(crate) fn find(name: &str, out: &OutFolder) -> Result<Found, CliError> {
         let report = folder.report()?;
         let mutants = match place(name) {
             Some(place) => at(place, &report),
-            None => Vec::from_iter(starting_with(name, &report.manifest.map)?),
+            None => match in_the_function(name, &report) {
+                none if none.is_empty() => {
+                    Vec::from_iter(starting_with(name, &report.manifest.map)?)
+                }
+                some => some,
+            },
         };
         if !mutants.is_empty() {
             if folder.path() != out.path() {
@@ -36,33 +43,43 @@ pub(crate) fn find(name: &str, out: &OutFolder) -> Result<Found, CliError> {
         }
     }
     Err(CliError::Usage(format!(
-        "the report has no mutant {}{name}",
+        "the report has no mutant {}{name}; give an id, a function, FILE:LINE or FILE:FIRST-LAST",
         if place(name).is_some() { "at " } else { "" }
     )))
 }
 
-/// The file, the line and any column.
-fn place(name: &str) -> Option<(&str, u32, Option<u32>)> {
-    let (rest, last) = name.trim().trim_end_matches(':').rsplit_once(':')?;
-    let last = last.parse().ok()?;
+fn in_the_function(name: &str, report: &Report) -> Vec<Ordinal> {
+    let map = &report.manifest.map;
+    let is_named = |item: &str| {
+        item.strip_suffix(name).is_some_and(|it| it.is_empty() || it.ends_with([':', '.']))
+    };
+    map.ordinals().filter(|&it| is_named(&map[it].item)).collect()
+}
+
+/// The file, the lines and any column.
+type Place<'a> = (&'a str, RangeInclusive<u32>, Option<u32>);
+
+fn place(name: &str) -> Option<Place<'_>> {
+    let (rest, end) = name.trim().trim_end_matches(':').rsplit_once(':')?;
+    let (first, last) = end.split_once('-').unwrap_or((end, end));
+    let (first, last) = (first.parse().ok()?, last.parse().ok()?);
     Some(match rest.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?))) {
-        Some((file, line)) => (file, line, Some(last)),
-        None => (rest, last, None),
+        Some((file, line)) => (file, line..=line, Some(first)),
+        None => (rest, first..=last, None),
     })
 }
 
 /// Either path may be the end of the other: one may be just a name, or start above the project.
-fn at(
-    (file, line, column): (&str, u32, Option<u32>),
-    Report { manifest, .. }: &Report,
-) -> Vec<Ordinal> {
+fn at((file, lines, column): Place, Report { manifest, .. }: &Report) -> Vec<Ordinal> {
     let (map, asked) = (&manifest.map, Utf8Path::new(file.trim_start_matches("./")));
     let is_exact = map.mutants.iter().any(|it| it.file.as_str() == asked);
     let is_there = |it: &Ordinal| {
         let (mutant, own) = (&map[*it], Utf8Path::new(map[*it].file.as_str()));
         let is_in_the_file =
             own == asked || !is_exact && (own.ends_with(asked) || asked.ends_with(own));
-        mutant.line == line && column.is_none_or(|it| it == mutant.column) && is_in_the_file
+        lines.contains(&mutant.line)
+            && column.is_none_or(|it| it == mutant.column)
+            && is_in_the_file
     };
     map.ordinals().filter(is_there).collect()
 }

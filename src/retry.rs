@@ -1,24 +1,30 @@
 //! `--mutant` and `--only-survivors`: a few mutants measured again, with the last report kept.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::io::{self, Write};
 
-use mutare_schema::{BuildOptions, Manifest, Map, MutantId, Ordinal, Policy, Verdict};
+use mutare_reducer::{FindingEntry, one_line};
+use mutare_schema::{BuildOptions, Manifest, Map, MutantId, Ordinal, Policy, Report, Verdict};
 
 use crate::earlier_reports;
 use crate::error::CliError;
 use crate::options::Subject;
 use crate::out_folder::OutFolder;
 
+const FINDINGS_SHOWN: usize = 10;
+const IDS_SHOWN: usize = 7;
+
 /// The survivors of the last full run.
 pub(crate) struct Survivors {
     pub(crate) ids: BTreeSet<MutantId>,
     options: BuildOptions,
+    findings: Vec<FindingEntry>,
 }
 
 impl Survivors {
     pub(crate) fn read(out: &OutFolder) -> Result<Self, CliError> {
-        let report = earlier_reports::last_but_for_retries(out)?.map(|(_, report)| report);
-        let Some(report) = report else {
+        let report = earlier_reports::last_but_for_retries(out)?;
+        let Some((folder, report)) = report else {
             return Err(CliError::Usage(format!(
                 "`--only-survivors` needs the report of an earlier run in {}",
                 out.path()
@@ -28,7 +34,39 @@ impl Survivors {
         let open = [Verdict::Survived, Verdict::NoCoverage, Verdict::Unmeasured];
         let survivors = report.mutants().filter(|(_, verdict)| open.contains(verdict));
         let ids = survivors.map(|(mutant, _)| mutant.id).collect();
-        Ok(Self { ids, options: report.manifest.artifact.options })
+        Ok(Self {
+            ids,
+            findings: folder.findings(&report),
+            options: report.manifest.artifact.options,
+        })
+    }
+
+    /// What new tests have done to the earlier findings, and what is left of each.
+    pub(crate) fn write_progress(&self, retry: &Report, out: &mut dyn Write) -> io::Result<()> {
+        let killed = retry.mutants().filter(|(_, verdict)| *verdict == Verdict::Killed);
+        let killed = HashSet::<_>::from_iter(killed.map(|(mutant, _)| mutant.id.short()));
+        let (all, mut shown) = (self.ids.len(), 0..FINDINGS_SHOWN);
+        writeln!(out, "\nTests now kill {} of the {all} that they let through", killed.len())?;
+        for FindingEntry { item, file, line, mutants, .. } in &self.findings {
+            let left =
+                Vec::from_iter(mutants.iter().map(|it| &*it.id).filter(|it| !killed.contains(*it)));
+            if left.len() < mutants.len() && shown.next().is_some() {
+                let rest = match &left[..] {
+                    [] => String::new(),
+                    _ if left.len() > IDS_SHOWN => {
+                        format!("; left: {} ...", left[..IDS_SHOWN].join(" "))
+                    }
+                    _ => format!("; left: {}", left.join(" ")),
+                };
+                let (size, gain) = (mutants.len(), mutants.len() - left.len());
+                writeln!(
+                    out,
+                    "  {}",
+                    one_line(&format!("{item} at {file}:{line}: {gain} of {size}{rest}"))
+                )?;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn warn_of_changes(&self, retry: &Manifest) {

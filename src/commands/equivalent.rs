@@ -55,7 +55,9 @@ pub(super) fn equivalent(
     };
     let file =
         config.clone().or(folder.config()).unwrap_or_else(|| out.source(None).join(FILE_NAME));
-    config::record_as_equivalent(&file, survivor, why)?;
-    tracing::info!("{file} now excludes, as equivalent:{}", lines());
+    match config::record_as_equivalent(&file, survivor, why)? {
+        true => tracing::info!("{file} now excludes, as equivalent:{}", lines()),
+        false => tracing::info!("{file} is unchanged, since it already excludes:{}", lines()),
+    }
     Ok(Exit::Success)
 }

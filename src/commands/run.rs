@@ -14,6 +14,7 @@ use crate::earlier_reports;
 use crate::error::{CliError, clean_up_unless_usage_error};
 use crate::options::{Machine, Out, Subject, TimeLimit};
 use crate::out_folder::OutFolder;
+use crate::output;
 use crate::project::{Project, folder_of};
 use crate::retry::{self, Survivors};
 use crate::reuse::ReuseFrom;
@@ -92,6 +93,7 @@ fn run_on(
         let source = Some(checkout.context.mirror.root());
         let exit = deliver(&report, plan.as_ref(), out, views, source, Demands::default())?;
         out.write_context(&notes, project.detected.root(), subject.config.as_deref())?;
+        output::print(|stdout| survivors.map_or(Ok(()), |it| it.write_progress(&report, stdout)))?;
         warn_of_flaky(&flaky);
         Ok::<_, CliError>((report, exit))
     };

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use camino::Utf8PathBuf;
 use clap::builder::NonEmptyStringValueParser;
-use mutare_reducer::{Applied, Explanation, exclusions, merge_notes, one_line};
+use mutare_reducer::{Applied, Explanation, exclusions, list_line, merge_notes, one_line};
 use mutare_schema::{
     AttemptId, Exit, Manifest, Mutant, Note, Notes, Ordinal, Reason, Verdict, printable,
     printable_inline,
@@ -21,7 +21,7 @@ use crate::reproduce::{self, RunLocation};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A mutant's id, or the start of it; or FILE:LINE for all the mutants of a line
+    /// A mutant's id, or the start of it; or a function, FILE:LINE or FILE:FIRST-LAST for all the mutants there
     #[arg(value_name = "MUTANT", value_parser = NonEmptyStringValueParser::new())]
     id: String,
     #[command(flatten)]
@@ -82,7 +82,15 @@ pub(super) fn show(arguments: &Arguments) -> Result<Exit, CliError> {
         if arguments.json {
             return writeln!(stdout, "{}", serde_json::to_string_pretty(&all)?);
         }
-        for (position, shown @ Shown { ordinal, mutant, .. }) in all.iter().enumerate() {
+        let verdict = |it: &Shown| report.verdicts[it.ordinal.index()];
+        let is_settled = |it: &&Shown| {
+            all.len() > 1 && matches!(verdict(it), Verdict::Killed | Verdict::Unviable)
+        };
+        let (settled, open): (Vec<_>, Vec<_>) = all.iter().partition(is_settled);
+        for shown in &settled {
+            writeln!(stdout, "{}: {}", list_line(shown.mutant), verdict(shown))?;
+        }
+        for (position, shown @ Shown { ordinal, mutant, .. }) in (settled.len()..).zip(open) {
             let place =
                 format!("{}:{}:{} in {}", mutant.file, mutant.line, mutant.column, mutant.item);
             let (place, operator) = (one_line(&place), printable_inline(&mutant.operator));

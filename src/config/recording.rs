@@ -4,21 +4,22 @@ use std::fs::{self, File};
 use std::io::Write;
 
 use camino::Utf8Path;
+use mutare_reducer::list_line;
 use mutare_schema::Mutant;
 
 use super::{Config, reading};
 use crate::error::CliError;
 
-/// Does nothing if an exclusion names the mutant already.
+/// Returns false, and does nothing, if an exclusion names the mutant already.
 pub(crate) fn record_as_equivalent(
     file: &Utf8Path,
     mutant: &Mutant,
     why: &str,
-) -> Result<(), CliError> {
+) -> Result<bool, CliError> {
     let mut old = String::new();
     if file.exists() {
         if reading::read::<Config>(file)?.exclusions.iter().any(|it| it.0.covers(mutant)) {
-            return Ok(());
+            return Ok(false);
         }
         old = fs::read_to_string(file).map_err(CliError::io("read", file))?;
     }
@@ -29,9 +30,11 @@ pub(crate) fn record_as_equivalent(
     } else {
         "\n\n"
     };
+    let place = list_line(mutant);
     let (id, note) = (mutant.id.short(), toml::Value::from(why));
-    let entry =
-        format!("{gap}[[exclusions]]\nid = \"{id}\"\nreason = \"equivalent\"\nnote = {note}\n");
+    let entry = format!(
+        "{gap}# {place}\n[[exclusions]]\nid = \"{id}\"\nreason = \"equivalent\"\nnote = {note}\n"
+    );
     let entry = if old.contains("\r\n") { entry.replace('\n', "\r\n") } else { entry };
     if reading::parse::<Config>(&(old + &entry)).is_err() {
         return Err(CliError::Usage(format!(
@@ -44,5 +47,5 @@ pub(crate) fn record_as_equivalent(
         .append(true)
         .open(file)
         .and_then(|mut it| it.write_all(entry.as_bytes()));
-    appended.map_err(CliError::io("write", file))
+    appended.map(|()| true).map_err(CliError::io("write", file))
 }

@@ -103,17 +103,20 @@ after_a_stop c:+-
 asserts t:+++--
 configured c:+c
 expected_types c:++-+++++++ t:+-
+jumps t:ii
 own_unwrap t:iiii
+places_are_not_copied t:+-
 question_marks c:++ t:+++-
 short_circuit c:-
 stop t:+
 stopped_by_an_argument c:-++
+stopped_by_an_index c:- t:-+
 stopped_in_a_chain c:+--
 unwraps t:+--+--
 ";
     assert_eq!(calls_and_traps(&scratch.report("whole")), expected);
     ran.prints(
-        "calls 72.7% (16/22), trap outcomes 55.5% (10/18): 6 of 8 seen to pass, 4 of 10 to fail",
+        "calls 69.5% (16/23), trap outcomes 54.5% (12/22): 7 of 10 seen to pass, 5 of 12 to fail",
     );
     for shard in 1..=2 {
         scratch.mutare(&format!("run project --shard {shard}/2 --store parts/{shard}")).exits(0);

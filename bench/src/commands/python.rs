@@ -46,6 +46,10 @@ pub(crate) fn run(mutare: &Mutare, options: &Options) -> Result<Check> {
     let measure = |jobs, times: &str, arguments: &[&str]| {
         eprintln!("{}: mutare run --jobs {jobs} {}", package.subject, arguments.join(" "));
         let checkout = package.subject.checkout()?;
+        fs::write(
+            checkout.root().join("mutare.toml"),
+            format!("writable = [{:?}]", folder.as_str()),
+        )?;
         let mut command = mutare.cold("run", &checkout, jobs);
         command.args(["--file", &options.file, "--test-command", TIMED]).args(arguments);
         command.env("COMMAND", &options.test_command).env("TIMES", folder.join(times));

@@ -174,7 +174,7 @@ fn what_only_logs_is_left_out() {
 
 #[test]
 fn only_what_cannot_differ_is_left_out_as_equivalent() {
-    let text = "def f(a) do\ng(1 <<< 0, 1 <<< 2)\ncase a do\n{a} -> a\n:b -> a\n_ -> a\nend\ncase a do\n{a} -> a\n_ -> a\nend\nend";
+    let text = "def f(a) do\ng(1 <<< 0, 1 <<< 2)\ncase a do\n{a} -> a\n:b -> a\n_ -> a\nend\ncase a do\n{a} -> a\n_ -> a\nend\ncatch\n:exit, _ -> a\n_ -> a\nend";
     let edits = survey(&[("m.ex", text)]).unwrap().files.remove(0).edits;
     let equivalent = edits.iter().filter(|it| it.left_out == Some(Reason::Equivalent));
     assert_eq!(Vec::from_iter(equivalent.map(|it| it.span.text(text).trim())), ["<<<", ":b -> a"]);

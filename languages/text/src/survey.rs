@@ -85,8 +85,14 @@ pub(super) fn read(path: &RelPath, text: &str) -> Found {
     let Some(grammar) = Grammar::of(&kind) else { return by_line(text, &Dialect::of(&kind)) };
     let mut found = tree::survey(text, grammar);
     if !found.unparsed.is_empty() {
-        let edits = by_line(text, &Dialect::of(&kind)).edits.into_iter();
-        found.edits.extend(edits.filter(|it| is_among(&found.unparsed, it.proposal.span)));
+        let Found { edits, comments, .. } = by_line(text, &Dialect::of(&kind));
+        found
+            .edits
+            .extend(edits.into_iter().filter(|it| is_among(&found.unparsed, it.proposal.span)));
+        found.comments.extend(
+            comments.into_iter().filter(|it| is_among(&found.unparsed, Span::at(it.start))),
+        );
+        found.comments.sort();
     }
     found
 }

@@ -105,6 +105,13 @@ fn operators_are_swapped_and_their_lookalikes_are_not() {
         ("a.rs", "f(|| t.0, move || 255u8)", "255u8→256u8"),
         ("a.ex", "a |> f(&g/1, &1) <> %{}", ""),
         ("a.sh", "[ $a -lt $((b + c)) ] && rm -f a * b >/dev/null 2>&1", "lt→ge lt→le +→- &&→||"),
+        ("a.go", "var a = b<=-c", "<=→<  <=→>"),
+        (
+            "a.py",
+            "type(a).b = c + 00\nif not TYPE_CHECKING: d(1)\n@no_overload\ndef e(f=2): ...",
+            "+→- 1→2 2→3",
+        ),
+        ("a.c", "typedef int a[3]; struct b { int c : 4; };", ""),
         ("a.lua", "a ~= b", "~=→=="),
         (
             "a.cc",
@@ -148,7 +155,7 @@ fn what_a_deletion_leaves_still_parses() {
         ("a.js", "if (a) b(); else c()\nfor (d = e; f; g()) h()\nswitch (i) { case j: break }", 4),
         ("a.c", "int f() { do g(); while (a); l: h(); return b; }", 2),
         ("a.go", "func f() T {\n\tif a = b; c {\n\t\treturn d\n\t}\n\treturn e\n}\n", 1),
-        ("a.java", "class A { void f() { switch (a) { case B -> c(); } d(); } }", 2),
+        ("a.java", "class A { void f() { switch (a) { case B -> c(); } d(); } }", 1),
     ] {
         let deletions = Vec::from_iter(
             mutants(path, text).into_iter().filter(|it| it.operator == "delete_line"),
@@ -161,6 +168,11 @@ fn what_a_deletion_leaves_still_parses() {
     }
     let python = mutants("a.py", "def f():\n    # why\n    g()\n");
     assert_eq!(python[0].replacement, "pass");
+}
+
+#[test]
+fn a_comment_after_a_definition_of_the_preprocessor_is_seen() {
+    assert_eq!(read("a.c", "#define A 1 // why\n").comments.len(), 1);
 }
 
 #[test]

@@ -27,13 +27,15 @@ const NEGATIONS: [[&str; 2]; 5] =
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Explanation {
-    #[strum(to_string = "no test reaches it: add one that runs this code")]
+    #[strum(to_string = "no test reaches it: add one that runs this code, and checks what it does")]
     Unreached,
     #[strum(
         to_string = "tests reach it, but no input tells it from the original: add one that does"
     )]
     SameValues,
-    #[strum(to_string = "the value changed and no test noticed: assert on what depends on it")]
+    #[strum(
+        to_string = "the value changed and no test noticed: assert on its effect, with an input where it has one"
+    )]
     Unnoticed,
     #[strum(
         to_string = "tests pass with it: none checks its effect, or none has an input on which it has one"

@@ -6,7 +6,7 @@ use super::explanation::LITERALS;
 use super::{Finding, FindingKind};
 
 /// Operators that replace all that a function does or gives.
-const WHOLE_BODY: [&str; 2] = ["function_body", "return_value"];
+pub(crate) const WHOLE_BODY: [&str; 2] = ["function_body", "return_value"];
 
 /// `function` is in the map's order.
 pub(super) fn of_a_function(report: &Report, function: &[Ordinal]) -> Vec<Finding> {
@@ -24,8 +24,9 @@ pub(super) fn of_a_function(report: &Report, function: &[Ordinal]) -> Vec<Findin
     };
     let (mut bodies, rest): (Vec<Ordinal>, Vec<Ordinal>) =
         function.iter().partition(|it| empties(it));
+    let is_a_literal = |it: &Ordinal| LITERALS.contains(&&*map[*it].operator);
     // One test can compare all the rows of a table.
-    let is_a_table = function.iter().all(|it| LITERALS.contains(&&*map[*it].operator));
+    let is_a_table = function.iter().all(is_a_literal);
     let mut details = Vec::<Finding>::new();
     if !bodies.is_empty() && !function.iter().any(|it| verdict(it) == Verdict::Killed) {
         // Nothing checks the function, so its details would all ask for the same test.
@@ -43,7 +44,9 @@ pub(super) fn of_a_function(report: &Report, function: &[Ordinal]) -> Vec<Findin
                 Verdict::NoCoverage => {
                     // The test that makes the condition true also runs what it guards.
                     let is_a_guard = |it: &Ordinal| {
-                        map[*it].line == last_reached && map[*it].replacement == "false"
+                        map[*it].line == last_reached
+                            && map[*it].replacement == "false"
+                            && !is_a_literal(it)
                     };
                     (
                         FindingKind::Unreached,

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::explanation::Explanation;
 use self::explanation::Outcomes;
+pub(crate) use self::grouping::WHOLE_BODY;
 
 pub struct Findings<'a> {
     pub(crate) report: &'a Report,

@@ -9,6 +9,7 @@ use super::diff::{Extent, checked_source, diff};
 use super::list::edit;
 use super::summary::write_summary;
 use super::{BOLD, CYAN, DIM, RED, clip};
+use crate::findings::WHOLE_BODY;
 use crate::words::{LISTED, count, one_line, position};
 use crate::{Finding, FindingKind, Findings};
 
@@ -85,7 +86,11 @@ fn write_finding(
     out: &mut impl Write,
 ) -> io::Result<()> {
     let (lead, mutants) = (findings.mutant(finding.lead()), count(finding.mutants.len(), "mutant"));
-    let what = if finding.kind == FindingKind::Emptied { "its body can be replaced; " } else { "" };
+    let what = match finding.kind {
+        FindingKind::Emptied => "its whole body can be replaced, so it goes before its details; ",
+        FindingKind::Unreached if WHOLE_BODY.contains(&&*lead.operator) => "no test calls it; ",
+        _ => "",
+    };
     writeln!(out, "{BOLD}{}{BOLD:#}{DIM}: {what}{mutants}{DIM:#}", one_line(&lead.item))?;
     let has_a_diff = |position: usize, mutant: &Ordinal| {
         position == 0

@@ -88,6 +88,14 @@ fn the_survivors_of_an_item_that_has_only_literals_are_one_finding() {
 }
 
 #[test]
+fn a_function_is_said_to_be_uncalled_only_if_its_body_is_unreached() {
+    let is_said = |operator, verdict| {
+        top(&report(&[("f", 1, operator, verdict)])).contains("f: no test calls it; 1 mutant")
+    };
+    assert!(is_said("function_body", NoCoverage) && !is_said("a", NoCoverage));
+}
+
+#[test]
 fn a_finding_lists_its_other_edits_only_if_they_are_few() {
     let shown = |count| {
         let report = report(&Vec::from_iter((1..=count).map(|line| ("f", line, "a", NoCoverage))));
@@ -103,6 +111,9 @@ fn code_that_is_never_entered_goes_with_the_condition_that_guards_it() {
     assert_eq!(grouped(&[guard, f(2, NoCoverage), f(3, NoCoverage)]), "Survived[0, 1, 2]");
     assert_eq!(grouped(&[guard, f(1, Killed), f(2, NoCoverage)]), "Survived[0, 2]");
     assert_eq!(grouped(&[guard, f(2, Killed), f(3, NoCoverage)]), "Survived[0] Unreached[2]");
+    let mut flag = report(&[guard, f(2, NoCoverage)]);
+    flag.manifest.map.mutants[0].operator = "boolean".into();
+    assert_eq!(Findings::new(&flag, None).entries().count(), 2);
     assert_eq!(
         grouped(&[("f", 1, "false", NoCoverage), f(1, Killed), f(2, NoCoverage)]),
         "Unreached[0] Unreached[2]"
@@ -242,8 +253,9 @@ fn long_lists_and_names_are_cut() {
         .concat(),
     ));
     assert!(
-        text.contains("f: its body can be replaced; 12 mutants\n")
-            && text.contains(&format!("  {}…\n", &name[1..])),
+        text.contains(
+            "f: its whole body can be replaced, so it goes before its details; 12 mutants\n"
+        ) && text.contains(&format!("  {}…\n", &name[1..])),
         "{text}"
     );
     let crowded = view(Format::Github, &report(&[("f", 1, "x", Survived); 11]), |_| None, None);

@@ -79,21 +79,23 @@ fn calls_and_traps_are_exact_and_the_same_for_any_split() {
          def later(a), do: {stop(a), abs(a)}
          def field(a), do: a.b || Map.keys(a)
          def guarded(a), do: a || raise(\"no\")
+         def message(a), do: raise(\"#{stop(a)}\")
          def tail(0), do: Process.info(self(), :stack_size)
          def tail(n), do: tail(abs(n) - 1)",
-        "for name <- [:argument, :keyword, :pipe, :later], do: catch_throw(apply(Subject, name, [1]))
+        "for name <- [:argument, :keyword, :pipe, :later, :message], do: catch_throw(apply(Subject, name, [1]))
          Subject.guarded(Subject.field(%{b: 1}))
          assert {_, words} = Subject.tail(10_000)
          assert words < 1000",
     );
     scratch.write("project/mutare.toml", "operators = [\"logical\"]\n");
-    scratch.mutare("run project --out whole").exits(0).prints("1 of 2 to fail");
+    scratch.mutare("run project --out whole").exits(0).prints("1 of 3 to fail");
     let expected = "\
 Subject.argument/1 c:-++
 Subject.field/1 c:-
 Subject.guarded/1 t:-
 Subject.keyword/1 c:-+
 Subject.later/1 c:+-
+Subject.message/1 t:-
 Subject.pipe/1 c:++-
 Subject.stop/1 t:+
 Subject.tail/1 c:++++

@@ -89,3 +89,19 @@ fn an_edit_of_a_macro_is_killed_if_only_a_use_of_it_stops_building() {
     }
     scratch.mutare("audit mutare.out project --by-edit").exits(0);
 }
+
+#[test]
+fn a_compiler_that_dies_of_a_signal_kills_no_edit_of_a_macro() {
+    let scratch = Scratch::of_library(
+        "#[proc_macro] pub fn same(code: proc_macro::TokenStream) -> proc_macro::TokenStream {
+            let dies = false;
+            if dies { std::process::abort() }
+            code
+        }",
+    );
+    add_to_manifest(&scratch, "[lib]\nproc-macro = true\n");
+    scratch.write("project/tests/it.rs", "#[test] fn it() { assert!(subject::same!(true)) }");
+    scratch.mutare("run project").exits(0);
+    let report = table(&scratch.report("mutare.out"));
+    assert!(report.contains("`false` -> `true` unviable"), "{report}");
+}

@@ -52,6 +52,8 @@ fn each_survivor_says_which_test_is_missing_in_the_same_words_however_the_run_wa
         .mutare("show src/lib.rs:5")
         .exits(0)
         .prints("why: the value changed and no test noticed");
+    assert_eq!(shown(&scratch, "refund", "false"), shown(&scratch, "lib.rs:7-9", "false"));
+    scratch.mutare("show fee").exits(0).prints("`495` -> `496`: killed\n");
     scratch.mutare("show src/lib.rs:3").exits(2).says("no mutant at src/lib.rs:3");
 
     for shard in ["2/2", "1/2"] {
@@ -98,6 +100,20 @@ fn a_narrowed_run_and_a_retry_keep_the_full_report_and_its_page() {
 }
 
 #[test]
+fn a_retry_says_what_a_new_test_has_done_to_each_finding() {
+    let scratch = project();
+    scratch.mutare("run project").exits(0);
+    scratch.write(
+        "project/tests/new.rs",
+        "#[test] fn it() { assert_eq!((subject::fee(5_000), subject::refund(0)), (0, 7)) }",
+    );
+    (scratch.mutare("run project --only-survivors").exits(0))
+        .prints("Tests now kill 7 of the 8 that they let through")
+        .prints("  refund at src/lib.rs:8: 5 of 5\n")
+        .prints("  fee at src/lib.rs:2: 2 of 2\n");
+}
+
+#[test]
 fn one_command_records_a_survivor_as_equivalent_and_compare_can_accept_just_that() {
     let scratch = project();
     let settings = "\u{feff}# mine\r\n[budgets]\r\nmin_seconds = 9";
@@ -110,7 +126,8 @@ fn one_command_records_a_survivor_as_equivalent_and_compare_can_accept_just_that
     };
     record("src/lib.rs:2").exits(2).says("names several survivors");
     record("other.rs:1").exits(2).says("names no mutant that survived");
-    (0..2).for_each(|_| _ = record("src/lib.rs:5").exits(0));
+    record("src/lib.rs:5").exits(0).says("now excludes");
+    record("src/lib.rs:5").exits(0).says("is unchanged");
     assert!(scratch.read("project/mutare.toml").starts_with(settings.as_bytes()));
 
     scratch.mutare("run project").exits(0);

@@ -19,5 +19,8 @@ fn is_as_the_fallback(clause: Node) -> Option<bool> {
     let next = clauses.into_iter().find(|it| it.span().start >= clause.span().end)?;
     let binds = clause.field("left")?.holds(&|it| it.kind() == "identifier" && it.text() != "_");
     let is_alike = clause.field("right")?.text().trim() == next.field("right")?.text().trim();
-    Some(!binds && is_alike && next.field("left")?.text() == "_")
+    // In `catch`, `_ ->` takes only what is thrown.
+    let has_one_pattern =
+        clause.field("left")?.children().len() == 1 && clause.field("left")?.binary().is_none();
+    Some(!binds && has_one_pattern && is_alike && next.field("left")?.text() == "_")
 }

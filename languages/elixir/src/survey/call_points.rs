@@ -16,7 +16,8 @@ impl PointFinder {
             (_, Some(call)) if call.is_local(&["if", "unless", "case"]) => {
                 call.operands().into_iter().take(1).collect()
             }
-            (_, Some(call)) if call.sections().is_empty() => operands_of(&call),
+            // It may prove to be a macro, which need not evaluate its arguments.
+            (_, Some(_)) => Vec::new(),
             (Some((_, "=", value)), _) => vec![value],
             (Some((left, ..)), None) => vec![left],
             _ if matches!(node.kind(), "list" | "tuple") => node.children(),
@@ -41,8 +42,7 @@ impl PointFinder {
         if is_a_field && call.piped.is_none() {
             return;
         }
-        // `raise` is a macro, which reads its argument.
-        let last = operands_of(call).into_iter().rfind(|&it| !is_a_trap && may_stop(it));
+        let last = operands_of(call).into_iter().rfind(|&it| may_stop(it));
         let cell = match (last, self.started.get(&whole)) {
             (Some(last), _) => self.mark(clause, last.span(), 1, Shape::After),
             (None, Some(&cell)) => cell,
@@ -69,6 +69,7 @@ fn may_stop(node: Node) -> bool {
         "access_call" | "binary_operator" | "bitstring" | "interpolation" => true,
         "anonymous_function" => false,
         "unary_operator" if matches!(node.unary(), Some(("&" | "@", _))) => false,
+        "unary_operator" => !node.children().into_iter().all(Node::is_literal),
         _ => node.children().into_iter().any(may_stop),
     }
 }

@@ -57,6 +57,11 @@ pub struct TrapCells {
 }
 
 impl TrapCells {
+    /// Its failing has the cell after that of its passing.
+    pub fn checking(span: Span, passed: Cell) -> Self {
+        Self { span, passed: Some(passed), failed: passed.plus(1), unknown: None }
+    }
+
     pub fn raising(span: Span, failed: Cell) -> Self {
         Self { span, passed: None, failed, unknown: None }
     }

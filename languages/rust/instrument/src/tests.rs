@@ -46,15 +46,15 @@ fn a_swapped_operator_keeps_its_operands() {
 #[test]
 fn only_what_cannot_differ_is_left_out_as_equivalent() {
     for (code, expected) in [
-        ("1 << 0; a * 1; a -= 0; a + 0.0; 1 / a; 0 - a", &["1 >> 0", "a / 1", "a += 0"][..]),
-        ("if a.b > 9 { a.b = 9 }", &["a.b >= 9"]),
+        ("1 << 0; a as u8 * 1; a - 0; 1.0 + 0.0; 1 / 2; 0 - 1", &["1 >> 0", "u8 / 1"][..]),
+        ("if a > 9 { a = 9 }; if *b > 9 { *b = 9 }", &["a >= 9"]),
         ("if 0 < *a { *a } else { 0 }", &["0 <= *a"]),
         ("if a > b { b } else { a }; if a > 9 { b = 9 }; if g() > 9 { 9 } else { g() }", &[]),
         (
             "match a { A => 1, B(c) => 2, C if d => 2, D(_) | E => 2, F => 2, _ => 2 }",
             &["d => 2,  F", "E => 2,  _"],
         ),
-        ("match a { B(c) => c, _ => c }", &[]),
+        ("match a { B(c) => c, _ => c }; match a { A => line!(), _ => line!() }", &[]),
     ] {
         let source = format!("fn f() {{ {code} }}");
         let catalog = survey(&[("lib.rs", &source)]);

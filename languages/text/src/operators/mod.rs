@@ -37,8 +37,10 @@ pub(super) struct Proposal {
 
 impl Proposal {
     pub(super) fn swap(span: Span, other: &str, text: &str) -> Self {
-        // `a-+b` must not become `a++b`.
-        let touches = other.ends_with(SIGNS) && text[span.end..].starts_with(SIGNS);
+        // `a-+b` must not become `a++b`, nor `a<=-b` an arrow.
+        let rest = &text[span.end..];
+        let touches = other.ends_with(SIGNS) && rest.starts_with(SIGNS)
+            || other == "<" && rest.starts_with('-');
         Self { span, replacement: format!("{other}{}", if touches { " " } else { "" }) }
     }
 }

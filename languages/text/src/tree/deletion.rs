@@ -60,14 +60,17 @@ pub(super) fn propose(place: &Place) -> Option<Proposal> {
     if LISTS.contains(&parent) || node.kind() == "keyword_argument" {
         return entry(place);
     }
+    let is_a_statement = STATEMENTS.contains(&node.kind()) || place.assigns_through_type(node);
     let replacement = match place.grammar {
-        _ if !STATEMENTS.contains(&node.kind()) || !does_something(place) || is_needed(place) => {
+        _ if !is_a_statement || !does_something(place) || is_needed(place) => {
             return None;
         }
         Grammar::Python if is_alone(place) => "pass",
         _ if BLOCKS.contains(&parent) || parent.starts_with("preproc_") => "",
         // A part of the head of `if` or `for`.
         Grammar::Go | Grammar::Python => return None,
+        // The `switch` may need a value.
+        Grammar::Java if parent == "switch_rule" => return None,
         _ => "{}",
     };
     Some(Proposal { span: place.span(), replacement: replacement.to_owned() })

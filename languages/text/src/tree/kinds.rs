@@ -12,6 +12,7 @@ const NO_CODE: &[&str] = &[
     "annotation_type_declaration",
     "array_type",
     "attribute_specifier",
+    "bitfield_clause",
     "function_signature",
     "function_type",
     "future_import_statement",
@@ -28,6 +29,7 @@ const NO_CODE: &[&str] = &[
     "type_annotation",
     "type_arguments",
     "type_declaration",
+    "type_definition",
     "type_parameters",
 ];
 const DEFINITIONS: &[&str] = &[
@@ -56,16 +58,24 @@ impl<'a> Place<'a> {
         match (self.node.kind(), self.grammar) {
             ("interface_declaration", grammar) => grammar != Grammar::Java,
             ("if_statement", Grammar::Python) => {
-                field("condition").ends_with("TYPE_CHECKING") && field("alternative").is_empty()
+                is_named(field("condition"), "TYPE_CHECKING") && field("alternative").is_empty()
             }
-            ("decorated_definition", _) => {
-                self.node.child(0).is_some_and(|it| self.text_of(it).ends_with("overload"))
-            }
+            ("decorated_definition", _) => self
+                .node
+                .child(0)
+                .is_some_and(|it| is_named(self.text_of(it).trim_start_matches('@'), "overload")),
             ("expression_statement", Grammar::Python) => {
                 self.text_of(self.node).starts_with("__all__")
             }
+            ("type_alias_statement", _) if self.assigns_through_type(self.node) => false,
+            ("type", _) if self.parent.is_some_and(|it| self.assigns_through_type(it)) => false,
             (kind, _) => NO_CODE.contains(&kind) || self.is_the_condition_of_a_directive(),
         }
+    }
+
+    /// Python's grammar takes `type(self).count = 1` for an alias.
+    pub(super) fn assigns_through_type(&self, node: Node) -> bool {
+        node.kind() == "type_alias_statement" && self.text_of(node).starts_with("type(")
     }
 
     fn is_the_condition_of_a_directive(&self) -> bool {
@@ -98,4 +108,9 @@ fn declared(definition: Node) -> Option<Node> {
         it.child_by_field_name("declarator")
     })
     .last()
+}
+
+/// With or without its module.
+fn is_named(code: &str, name: &str) -> bool {
+    !code.trim_end().contains(' ') && code.trim_end().rsplit('.').next() == Some(name)
 }

@@ -28,7 +28,16 @@ pub(super) fn propose(place: &Place) -> Vec<(&'static str, Proposal)> {
         _ if NUMBERS.contains(&kind) || kind.ends_with("integer_literal") => {
             let digits = place.text_of(place.node).trim_start_matches(['-', '+']);
             let span = mutare_language::span::Span::new(span.end - digits.len(), span.end);
-            let next = integer::next(digits).map(|replacement| Proposal { span, replacement });
+            // Python has no `01`, and Java's next `int` is no literal.
+            let is_valid = |next: &String| {
+                !matches!(
+                    (place.grammar, &**next),
+                    (Grammar::Python, "01") | (Grammar::Java, "2147483648")
+                )
+            };
+            let next = integer::next(digits)
+                .filter(is_valid)
+                .map(|replacement| Proposal { span, replacement });
             return Vec::from_iter(next.map(|it| ("integer", it)));
         }
         _ if place.node.is_named() || !OPERATIONS.contains(&place.parent_kind()) => {

@@ -2,9 +2,12 @@
 //! share one line of a metamutant, so its messages can otherwise add up to gigabytes.
 
 use std::io::{self, BufRead, BufReader, Write};
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode, Stdio};
 
 use serde_json::{Value, json};
+
+use super::exec;
 
 const LONGEST_MESSAGE: usize = 16 << 10;
 
@@ -23,9 +26,11 @@ pub(super) fn run_shortening(compiler: &mut Command) -> io::Result<ExitCode> {
         io::stderr().write_all(&line)?;
     }
     let status = child.wait()?;
-    let code =
-        status.code().ok_or_else(|| io::Error::other(format!("rustc ended with {status}")))?;
-    Ok(ExitCode::from(code as u8))
+    match status.signal() {
+        // Cargo must see the signal. This program has handlers for some, and a shell has none.
+        Some(signal) => exec(Command::new("sh").args(["-c", &format!("kill -{signal} $$")])),
+        None => Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8))),
+    }
 }
 
 /// Spans lie at any depth, in notes and in the expansions of macros.

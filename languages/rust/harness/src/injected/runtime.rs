@@ -30,7 +30,7 @@ pub use constants::{any, exit_if_set, keep};
 pub use either::Either;
 pub use order::{order, read};
 pub use tables::{Pages, watch};
-pub use traps::{Assertion, Seen};
+pub use traps::{Guard, Seen};
 
 /// The value of [`Control::site`] that asks for a probe.
 pub const PROBE: u64 = u64::MAX - 1;

@@ -51,18 +51,24 @@ impl<T: ?Sized> Deref for Seen<'_, T> {
     }
 }
 
-/// Stands beside an assertion, whose text must not change. It is dropped only if that fails.
-pub struct Assertion(pub u32);
+/// Stands beside a trap whose operand cannot be looked at. It is dropped only if that panics.
+pub struct Guard(pub u32);
 
-impl Assertion {
+impl Guard {
     #[inline(never)]
     pub fn pass(self) {
         reach(self.0);
         core::mem::forget(self);
     }
+
+    #[inline(always)]
+    pub fn pass_with<T>(self, value: T) -> T {
+        self.pass();
+        value
+    }
 }
 
-impl Drop for Assertion {
+impl Drop for Guard {
     fn drop(&mut self) {
         reach(self.0 + 1);
     }

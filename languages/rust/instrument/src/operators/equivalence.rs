@@ -5,7 +5,7 @@ use syn::visit::Visit;
 use syn::{Arm, Block, Expr, ExprBinary, ExprIf, Lit, Pat, Stmt};
 
 use super::{Node, NodeContext, Proposal};
-use crate::syntax::{any_expr, else_of, span_with_attributes, token_span};
+use crate::syntax::{any_expr, else_of, span_with_attributes, token_span, words};
 
 pub(crate) fn changes_nothing(node: Node, proposal: &Proposal, place: &NodeContext) -> bool {
     match node {
@@ -35,14 +35,24 @@ pub(crate) fn changes_nothing(node: Node, proposal: &Proposal, place: &NodeConte
     }
 }
 
-/// Whether an operand makes both operators give the same.
+/// Whether an operand makes both operators give the same. Another type may give them any meaning.
 fn is_neutral(binary: &ExprBinary, operators: [&str; 2]) -> bool {
+    if !is_a_number(&binary.left) || !is_a_number(&binary.right) {
+        return false;
+    }
     let [left, right] = [&binary.left, &binary.right].map(|it| integer(it));
     match operators {
         ["+", "-"] => right == Some(0),
         ["*", "/"] => right == Some(1) || text(&binary.right) == "1.0",
         ["<<", ">>"] | ["^", "|"] => right == Some(0) || left == Some(0),
         _ => false,
+    }
+}
+
+fn is_a_number(expr: &Expr) -> bool {
+    match expr {
+        Expr::Paren(group) => is_a_number(&group.expr),
+        _ => matches!(expr, Expr::Cast(_) | Expr::Lit(_)),
     }
 }
 
@@ -59,7 +69,10 @@ fn is_a_clamp(choice: &ExprIf, comparison: &ExprBinary) -> bool {
         |one: &Expr, other: &Expr| [text(one), text(other)] == [text(value), text(limit)];
     !any_expr(value, is_computed)
         && match (only(&choice.then_branch), else_of(choice)) {
-            (Some(Expr::Assign(set)), None) => are_the_operands(&set.left, &set.right),
+            // Writing through a field or a pointer may run code.
+            (Some(Expr::Assign(set)), None) => {
+                matches!(value, Expr::Path(_)) && are_the_operands(&set.left, &set.right)
+            }
             (Some(one), Some(Expr::Block(otherwise))) => only(&otherwise.block)
                 .is_some_and(|other| are_the_operands(one, other) || are_the_operands(other, one)),
             _ => false,
@@ -71,7 +84,8 @@ fn is_as_the_fallback(arms: &[Arm]) -> bool {
     let Some(body) = arms.first().map(|it| text(&it.body)) else { return false };
     let is_alike =
         |arm: &&Arm| arm.attrs.is_empty() && text(&arm.body) == body && only_compares(&arm.pat);
-    arms.iter().take_while(is_alike).any(|it| matches!(it.pat, Pat::Wild(_)))
+    !words(&body).any(|it| it == "line" || it == "column")
+        && arms.iter().take_while(is_alike).any(|it| matches!(it.pat, Pat::Wild(_)))
 }
 
 fn only_compares(pattern: &Pat) -> bool {

@@ -92,10 +92,6 @@ impl PointFinder<'_> {
         cell
     }
 
-    pub(super) fn text(&self) -> &str {
-        self.context.text
-    }
-
     pub(super) fn entry(
         &mut self,
         spot: InsertionPoint,

@@ -58,7 +58,7 @@ pub(crate) enum Shape {
     LoopExit,
     /// A call at each condition of the decision that is the span, with two cells for each.
     Conditions(Vec<Leaf>, WayRecord),
-    /// A call before the expression that is the span. It records the cell, or else looks at this place.
+    /// A call before the expression that is the span. It records the cell, or else looks at this variable.
     Before { looked_at: Option<Span>, is_coerced: bool },
     /// A call after the value that is the span has been computed.
     After,
@@ -66,6 +66,8 @@ pub(crate) enum Shape {
     Look,
     /// A guard beside the assertion that is the span, with two cells.
     Assertion,
+    /// The same, for the expression that is the span.
+    Guarded,
     /// There is no place for a call.
     Impossible,
 }

@@ -105,8 +105,8 @@ pub(super) fn splice(splices: &mut Splices, mark: &Mark, number: u32, file: &str
         Shape::LoopExit => unroll(splices, mark.span, "", &reach),
         Shape::Conditions(leaves, record) => decision(splices, mark, leaves, *record, number),
         Shape::Before { looked_at, is_coerced } => {
-            let place = looked_at.map(|it| it.text(file).replace(['\r', '\n'], ""));
-            let first = place.map_or_else(|| format!("__mutare::reach({cell})"), |it| look(&it));
+            let first = looked_at
+                .map_or_else(|| format!("__mutare::reach({cell})"), |it| look(it.text(file)));
             let (open, close) = if *is_coerced { (" __mutare::then(", ")") } else { ("(", ").1") };
             splices.scaffold(mark.span, Layer::Before, &format!("{open}{first}, "), close);
         }
@@ -118,8 +118,12 @@ pub(super) fn splice(splices: &mut Splices, mark: &Mark, number: u32, file: &str
             splices.scaffold(mark.span, Layer::Look, "(match (", &after);
         }
         Shape::Assertion => {
-            let before = format!("{{ let {VALUE} = __mutare::Assertion({cell}); ");
+            let before = format!("{{ let {VALUE} = __mutare::Guard({cell}); ");
             splices.scaffold(mark.span, Layer::Before, &before, &format!("; {VALUE}.pass() }}"));
+        }
+        Shape::Guarded => {
+            let before = format!(" __mutare::Guard({cell}).pass_with(");
+            splices.scaffold(mark.span, Layer::Before, &before, ")");
         }
         Shape::Impossible => {}
     }
