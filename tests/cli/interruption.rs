@@ -90,7 +90,7 @@ fn survivors_come_before_builds_and_an_interrupted_run_reports_them_and_goes_on(
     let said = || String::from_utf8(scratch.read("log")).unwrap();
     wait_until("a survivor is announced", || said().contains("survived: src/lib.rs:5:"));
     send("INT", mutare.id());
-    Ran::from(mutare.wait_with_output().unwrap()).exits(130).prints("Survived (1)");
+    Ran::from(mutare.wait_with_output().unwrap()).exits(130).prints("Findings (1)");
     for text in
         ["a build is needed for 1 of the 2", "1 mutant unmeasured; the same command goes on"]
     {

@@ -1,5 +1,6 @@
 //! Any language, as a syntax tree or as lines of text, through the project's own commands.
 
+mod found;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod items;

@@ -1,13 +1,14 @@
 //! The mutants of a file.
 
-use mutare_language::naming::{PlainEdit, name_edits};
+use mutare_language::naming::name_edits;
 use mutare_language::span::{Lines, Span};
 use mutare_language::{Sources, skips};
-use mutare_schema::{Mutant, Reason, RelPath, SkipReason};
+use mutare_schema::{Mutant, RelPath, SkipReason};
 
+use super::found::{Edit, Found};
 use super::items::Items;
 use super::line::Line;
-use super::operators::{FAMILIES, Proposal};
+use super::operators::FAMILIES;
 use super::scan::{Dialect, Family, Kind, kind_of, scan};
 use super::tree::{self, Grammar};
 
@@ -41,19 +42,6 @@ pub(super) fn source(bytes: &[u8]) -> Result<&str, NotSource> {
         Ok(text) if text.lines().any(|line| line.len() > LONGEST_LINE) => Err(NotSource::Minified),
         Ok(text) => Ok(text),
     }
-}
-
-/// What a way of reading finds in a file.
-#[derive(Default)]
-pub(super) struct Found {
-    pub(super) edits: Vec<Edit>,
-    pub(super) comments: Vec<Span>,
-    /// Code that the grammar takes for text, as in `#define`.
-    pub(super) unparsed: Vec<Span>,
-    /// Where the file could not be read as its language. The reading goes on after each.
-    pub(super) faults: Vec<usize>,
-    /// Where the reading gave up.
-    pub(super) abandoned: Option<usize>,
 }
 
 /// The file's mutants, each with whether the policy lets it run.
@@ -121,31 +109,4 @@ fn by_line(text: &str, dialect: &Dialect) -> Found {
 /// `spans` are in order and apart.
 fn is_among(spans: &[Span], span: Span) -> bool {
     spans.get(spans.partition_point(|it| it.end <= span.start)).is_some_and(|it| it.contains(span))
-}
-
-pub(super) struct Edit {
-    operator: &'static str,
-    item: String,
-    proposal: Proposal,
-    may_run: bool,
-}
-
-impl Edit {
-    pub(super) fn new(operator: &'static str, item: String, proposal: Proposal) -> Self {
-        Self { operator, item, proposal, may_run: true }
-    }
-}
-
-impl PlainEdit for Edit {
-    fn place(&self) -> (&str, &str, Span) {
-        (self.operator, &self.item, self.proposal.span)
-    }
-
-    fn replacement(&self, _: &str) -> String {
-        self.proposal.replacement.clone()
-    }
-
-    fn exclude(&mut self, _: Reason) {
-        self.may_run = false;
-    }
 }

@@ -24,7 +24,7 @@ fn swaps(path: &str, text: &str) -> String {
     swaps.map(|it| format!("{}→{}", it.original, it.replacement)).collect::<Vec<_>>().join(" ")
 }
 
-fn read(path: &str, text: &str) -> survey::Found {
+fn read(path: &str, text: &str) -> super::found::Found {
     survey::read(&RelPath::new(path).unwrap(), text)
 }
 

@@ -67,7 +67,7 @@ fn files_that_are_not_source_and_strings_that_never_close_are_named() {
     listed
         .says("image.py is not UTF-8")
         .says("latin.py is not UTF-8")
-        .says("open.py:1: a string or a comment");
+        .says("open.py:1: the syntax is not understood");
 }
 
 #[test]

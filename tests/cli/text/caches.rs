@@ -63,7 +63,8 @@ fn each_mutant_is_built_once_on_the_unmutated_build_whatever_tests_do_to_it() {
 fn compiled_python_is_never_stale() {
     let Some(_) = tools::find("python3") else { return };
     let test = "import limits, unittest\nclass T(unittest.TestCase):\n    def test(self): assert limits.ALL[::2] == (1, 1)";
-    let scratch = project(&[("limits.py", "ALL = (1, 1, 1, 1\n)\n"), ("test_limits.py", test)]);
+    let scratch =
+        project(&[("limits.py", "if ALL := (1, 1, 1, 1): pass\n"), ("test_limits.py", test)]);
     let commands =
         ["--build-command", "python3 -m compileall -q .", "--test-command", "python3 -m unittest"];
     mutare(&scratch, &[&["run", "project", "-j1", "--file", "limits.py"], &commands[..]].concat())

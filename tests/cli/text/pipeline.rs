@@ -83,9 +83,9 @@ fn the_policy_applies_every_view_is_written_and_coverage_is_not_applicable() {
 fn crlf_and_a_byte_order_mark_change_no_verdict() {
     let Some(_) = tools::find("python3") else { return };
     let test = "import cart, unittest\nclass T(unittest.TestCase):\n    def test(self): assert cart.total() == 1";
-    let source = "\u{feff}BASE = 1\r\ndef total(base=BASE):\r\n    return base\r\n";
+    let source = "\u{feff}BASE = 1\r\ndef total(base=BASE):\r\n    kept = base\r\n    def bind(): nonlocal kept\r\n    return kept\r\n";
     let scratch = project(&[("cart.py", source), ("test_cart.py", test)]);
     let command = "python3 -m unittest 2>&1 | sed 's/$/\\r/'";
     mutare(&scratch, &["run", "project", "--file", "cart.py", "--test-command", command]).exits(0);
-    assert_eq!(verdicts(&scratch), "killed killed unviable");
+    assert_eq!(verdicts(&scratch), "killed killed unviable killed");
 }

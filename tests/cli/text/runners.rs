@@ -18,14 +18,18 @@ fn check(tool: &str, files: &[(&str, &str)], commands: &[&str], expected: &str) 
     assert_eq!(verdicts(&scratch), expected, "{commands:?}");
 }
 
+/// Without its assignment, `nonlocal` is a syntax error.
 const PYTHON: [(&str, &str); 2] = [
-    ("cart.py", "BASE = 1\ndef total(base=BASE):\n    return base\n"),
+    (
+        "cart.py",
+        "BASE = 1\ndef total(base=BASE):\n    kept = base\n    def bind(): nonlocal kept\n    return kept\n",
+    ),
     (
         "test_cart.py",
         "import cart, unittest\nclass T(unittest.TestCase):\n    def test(self): assert cart.total() == 1\n",
     ),
 ];
-const OF_EACH: &str = "killed killed unviable";
+const OF_EACH: &str = "killed killed unviable killed";
 
 #[test]
 fn pytest_in_colour() {
@@ -55,8 +59,13 @@ fn unittest_given_a_module_by_name() {
     check("python3", &PYTHON, &["python3 -m unittest test_cart"], OF_EACH);
 }
 
-const COMMON_JS: (&str, &str) =
-    ("cart.js", "const base = 1;\nif (base) {}\nelse {} exports.total = base;\n");
+/// Without the fourth line, the lines around it join into a syntax error.
+const SCRIPT: &str = "let base;\nbase = {};\nbase.total = 1\ntotal = base.total;\n() => base;\n";
+const OF_THE_SCRIPT: &str = "killed killed killed unviable survived";
+
+fn common_js() -> String {
+    SCRIPT.replace("\ntotal", "\nexports.total")
+}
 
 #[test]
 fn node_with_either_reporter() {
@@ -64,40 +73,51 @@ fn node_with_either_reporter() {
                 require('node:test')('it', () => require('node:assert').equal(total, 1));";
     for reporter in ["tap", "spec"] {
         let command = format!("node --test --test-reporter={reporter}");
-        check("node", &[COMMON_JS, ("cart.test.js", test)], &[&command], OF_EACH);
+        check(
+            "node",
+            &[("cart.js", &common_js()), ("cart.test.js", test)],
+            &[&command],
+            OF_THE_SCRIPT,
+        );
     }
 }
 
 #[test]
 fn jest() {
     let test = "const { total } = require('./cart');\ntest('it', () => expect(total).toBe(1));";
-    let files = [COMMON_JS, ("cart.test.js", test), ("package.json", "{}")];
-    check("jest", &files, &["jest --colors"], OF_EACH);
+    let files = [("cart.js", &*common_js()), ("cart.test.js", test), ("package.json", "{}")];
+    check("jest", &files, &["jest --colors"], OF_THE_SCRIPT);
 }
 
 #[test]
 fn vitest_on_typescript() {
-    let source = "const base: number = 1;\nif (base) {}\nelse {} export const total = base;\n";
+    let source = format!("export let total: number;\n{SCRIPT}");
     let test = "import { total } from './cart';\ntest('it', () => expect(total).toBe(1));";
-    let files = [("cart.ts", source), ("cart.test.ts", test)];
-    check("vitest", &files, &["vitest run --globals"], OF_EACH);
+    let files = [("cart.ts", &*source), ("cart.test.ts", test)];
+    check("vitest", &files, &["vitest run --globals"], OF_THE_SCRIPT);
 }
 
 #[test]
 fn go_test() {
     let test = "package cart\nimport \"testing\"\nfunc TestIt(t *testing.T) { if Total() != 1 { panic(0) } }";
-    let source = "package cart\nfunc Total() int {\n\treturn 1\n}\n";
+    let source =
+        "package cart\nfunc Total() (total int) {\n\tone := 1\n\ttotal = one\n\treturn\n}\n";
     let files = [("cart.go", source), ("cart_test.go", test), ("go.mod", "module cart\n")];
-    check("go", &files, &["go test ./..."], "unviable killed");
+    check("go", &files, &["go test ./..."], "killed unviable");
 }
 
 #[test]
 fn ctest_after_a_build_command() {
     let lists = "cmake_minimum_required(VERSION 3.10)\nproject(cart C)\nenable_testing()\n\
                  add_executable(cart cart.c)\nadd_test(it cart)\n";
-    let source = "int main(void) {\n    int failed = 0;\n    return failed; }\n";
+    let source = "_Static_assert(!0, \"\");\nint main(void) { return 0; }\n";
     let commands = ["ctest --test-dir build", "cmake -B build && cmake --build build"];
-    check("ctest", &[("cart.c", source), ("CMakeLists.txt", lists)], &commands, "unviable killed");
+    check(
+        "ctest",
+        &[("cart.c", source), ("CMakeLists.txt", lists)],
+        &commands,
+        "survived unviable killed",
+    );
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn no_mutant_removes_a_file_outside_in_any_language_even_as_it_is_built() {
     }));
     projects.extend(
         tools::find("python3")
-            .map(|_| python("KEEP = (True\n)\n", "subject.KEEP or os.system('rm $VICTIM')")),
+            .map(|_| python("if KEEP := True: pass\n", "subject.KEEP or os.system('rm $VICTIM')")),
     );
     for scratch in projects {
         scratch.write("home/thesis", "years of work");
@@ -186,7 +186,7 @@ fn semaphores_and_shared_memory_work_and_those_of_other_programs_are_out_of_reac
         block = s.SharedMemory(create=True, size=1); block.buf[0] = 7
         again = s.SharedMemory(block.name); assert again.buf[0] == 7; block.unlink()
         subject.KEEP or os.system('rm $VICTIM')";
-    let scratch = python("KEEP = (True\n)\n", test);
+    let scratch = python("if KEEP := True: pass\n", test);
     with(&scratch, &[("VICTIM", &theirs.path())], "run project").exits(0);
     assert_eq!(totals(&scratch), "1 survived");
     assert!(theirs.path().exists());

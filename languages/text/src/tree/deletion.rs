@@ -34,6 +34,7 @@ const BLOCKS: &[&str] = &[
     "switch_block_statement_group",
     "switch_case",
     "switch_default",
+    "translation_unit",
 ];
 const LISTS: &[&str] = &[
     "array",

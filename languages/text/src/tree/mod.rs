@@ -11,8 +11,8 @@ use mutare_language::span::Span;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 pub(super) use self::grammar::Grammar;
+use super::found::{Edit, Found};
 use super::items::{DEEPEST, item_of};
-use super::survey::{Edit, Found};
 
 /// The parser reports once in a hundred of its steps. This limits the steps, since a
 /// limit on time would make the mutants depend on the machine.
