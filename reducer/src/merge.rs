@@ -84,7 +84,10 @@ pub(crate) fn merge(
         gaps,
         duplicates,
         flaky,
-        plan: plans.into_iter().find(|it| !it.nearest.is_empty()),
+        plan: plans
+            .into_iter()
+            .max_by_key(|it| it.nearest.len())
+            .filter(|it| !it.nearest.is_empty()),
     })
 }
 

@@ -53,7 +53,7 @@ impl<'a> Findings<'a> {
         let (mut ranked, mut functions) = (Vec::new(), Vec::new());
         for function in by_function(&report.manifest.map.mutants) {
             let found = grouping::of_a_function(report, &function);
-            functions.extend(found.first().map(|_| function));
+            functions.extend((!found.is_empty()).then_some(function));
             ranked.extend(found);
         }
         ranked.sort_by_key(|it| (Reverse(it.weight), it.kind, it.lead()));

@@ -117,9 +117,8 @@ fn write_finding(
         }
     }
     let nearest = findings.nearest_tests(finding.lead());
-    let nearest = nearest
-        .first()
-        .map(|_| clip(&format!("nearest tests: {}", nearest.join(", ")), LINE_WIDTH));
+    let nearest = (!nearest.is_empty())
+        .then(|| clip(&format!("nearest tests: {}", nearest.join(", ")), LINE_WIDTH));
     for line in describe_others(&others).into_iter().chain(nearest) {
         writeln!(out, "  {DIM}{}{DIM:#}", printable_inline(&line))?;
     }

@@ -109,6 +109,11 @@ fn a_finding_lists_its_other_edits_only_if_they_are_few() {
 fn code_that_is_never_entered_goes_with_the_condition_that_guards_it() {
     let (guard, f) = (("f", 1, "false", Survived), |line, verdict| ("f", line, "a", verdict));
     assert_eq!(grouped(&[guard, f(2, NoCoverage), f(3, NoCoverage)]), "Survived[0, 1, 2]");
+    assert_eq!(grouped(&[guard, f(1, Survived), f(2, NoCoverage)]), "Survived[0, 1, 2]");
+    assert_eq!(
+        grouped(&[f(1, Survived), f(2, Survived), f(2, Survived)]),
+        "Survived[1, 2] Survived[0]"
+    );
     assert_eq!(grouped(&[guard, f(1, Killed), f(2, NoCoverage)]), "Survived[0, 2]");
     assert_eq!(grouped(&[guard, f(2, Killed), f(3, NoCoverage)]), "Survived[0] Unreached[2]");
     let mut flag = report(&[guard, f(2, NoCoverage)]);
@@ -123,6 +128,11 @@ fn code_that_is_never_entered_goes_with_the_condition_that_guards_it() {
 #[test]
 fn a_survivor_weighs_as_much_as_two_mutants_with_no_coverage() {
     let (unreached, survivor) = (("f", 1, "a", NoCoverage), ("g", 2, "a", Survived));
+    let (body, killed) = (("g", 2, "function_body", Survived), ("g", 2, "a", Killed));
+    assert_eq!(
+        grouped(&[unreached, unreached, unreached, body, killed]),
+        "Unreached[0, 1, 2] Emptied[3]"
+    );
     assert_eq!(grouped(&[unreached, unreached, survivor]), "Survived[2] Unreached[0, 1]");
     assert_eq!(
         grouped(&[unreached, unreached, unreached, survivor]),
@@ -207,7 +217,10 @@ fn a_reduction_keeps_a_plan_only_if_it_names_tests() {
     let report = all(2, Killed);
     let kept = |plan: &Plan| reduce(&[shard(&report.manifest, "1/1"), plan.encode()]).unwrap().plan;
     let named = plan(&report, &[(0, true)]);
-    assert_eq!([kept(&named), kept(&plan(&report, &[]))], [Some(named), None]);
+    let bare = plan(&report, &[]);
+    let both =
+        reduce(&[shard(&report.manifest, "1/1"), bare.encode(), named.encode()]).unwrap().plan;
+    assert_eq!([kept(&named), both, kept(&bare)], [Some(named.clone()), Some(named), None]);
 }
 
 #[test]
@@ -260,4 +273,17 @@ fn long_lists_and_names_are_cut() {
     );
     let crowded = view(Format::Github, &report(&[("f", 1, "x", Survived); 11]), |_| None, None);
     assert_eq!(crowded.matches("(mutant ").count(), 10);
+}
+
+#[test]
+fn a_top_finding_shows_one_line_of_a_long_edit_and_the_start_of_a_long_list_of_tests() {
+    let mut report = report(&[("f", 1, "a", Survived)]);
+    report.manifest.map.mutants[0].original = "one\ntwo\nthree".into();
+    let mut plan = plan(&report, &[(0, false)]);
+    plan.tests[0].name = "t".repeat(200);
+    let text = plain(|out| {
+        write_terminal(&Findings::new(&report, Some(&plan)), Detail::Top, |_| None, out)
+    });
+    assert!(text.contains("- one\n") && !text.contains("two"), "{text}");
+    assert!(text.contains(&format!("  nearest tests: {}…\n", "t".repeat(135))), "{text}");
 }

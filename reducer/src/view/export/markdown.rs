@@ -124,7 +124,7 @@ fn survivor(input @ ViewInput { findings, .. }: &ViewInput, finding: &Finding) -
     let others =
         Some(finding.mutants.len() - 1).filter(|it| *it > 0).map(|it| format!(" and {it} more"));
     let tests = Vec::from_iter(findings.nearest_tests(finding.lead()).into_iter().map(code));
-    let tests = tests.first().map(|_| format!(" Nearest tests: {}.", tests.join(", ")));
+    let tests = (!tests.is_empty()).then(|| format!(" Nearest tests: {}.", tests.join(", ")));
     let why = format!("Why: {}.{}", findings.explain(finding.lead()), tests.unwrap_or_default());
     format!(
         "{} · {operator} · `{id}`{}\n```diff\n{diff}```\n{why}\n\n",
