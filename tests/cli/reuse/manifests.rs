@@ -35,6 +35,17 @@ fn a_release_and_a_new_data_file_leave_nothing_to_measure() {
 }
 
 #[test]
+fn a_new_test_file_is_met_only_by_the_mutants_that_it_reaches() {
+    let scratch = library(TRAP);
+    scratch.mutare("run project").exits(0);
+    let test = "#[test] fn falls_back() { assert_eq!(subject::fallback(), 1) }";
+    scratch.write("project/tests/more.rs", test);
+    let ran = run_again(&scratch, "");
+    assert!(shown(&scratch, "far", "false").contains("reused"), "{}", ran.stderr);
+    assert!(shown(&scratch, "fallback", "2").contains("verdict: killed"));
+}
+
+#[test]
 fn a_version_counts_wherever_code_can_learn_it() {
     let conditions = [
         "env!(\"CARGO_PKG_VERSION\") != \"0.1.0\"",

@@ -63,7 +63,10 @@ impl Units {
     pub(crate) fn profiles(&self) -> String {
         let mut crates = BTreeMap::<_, BTreeSet<_>>::new();
         for unit in self.units.iter().filter(|unit| unit.mode != "run-custom-build") {
-            crates.entry(unit.settings()).or_default().insert(format!("{:?}", unit.target.name));
+            // A profile is set for a whole package, and a new test file must not look like another one.
+            let package = unit.local_package().filter(|_| !unit.target.is_custom_build());
+            let name = package.unwrap_or(&unit.target.name);
+            crates.entry(unit.settings()).or_default().insert(format!("{name:?}"));
         }
         // A build script is told whether there is debug information, and may choose code by that.
         let runs = self.units.iter().filter(|unit| unit.mode == "run-custom-build");
