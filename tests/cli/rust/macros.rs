@@ -173,10 +173,11 @@ fn a_body_that_starts_with_an_inner_function_takes_the_blame_for_its_own_edits()
 
 #[test]
 fn the_compiler_does_not_quote_a_long_line_for_each_message() {
-    let uses = "old(); ".repeat(3000);
-    let padding = "/".repeat(200_000);
+    let uses = "old!(); ".repeat(1500);
+    let padding = "-".repeat(200_000);
     let scratch = Scratch::of_library(&format!(
-        "#[deprecated] fn old() {{}} pub fn is_on() -> bool {{ true }} #[test] fn it() {{ {uses} assert!(is_on()) }} {padding}"
+        "#[deprecated] fn old() {{}} macro_rules! old {{ () => {{ old() }} }} /*{padding}*/ \
+         pub fn is_on() -> bool {{ true }} #[test] fn it() {{ {uses} assert!(is_on()) }}"
     ));
     scratch.mutare("run project").exits(0).prints("Score 100%");
 }

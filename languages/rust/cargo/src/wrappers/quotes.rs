@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::exec;
 
 const LONGEST_MESSAGE: usize = 16 << 10;
+const LONGEST_RENDERED_LINE: usize = 1000;
 
 /// Runs the compiler, and passes on each of its messages at once, since Cargo acts on some.
 pub(super) fn run_shortening(compiler: &mut Command) -> io::Result<ExitCode> {
@@ -20,6 +21,7 @@ pub(super) fn run_shortening(compiler: &mut Command) -> io::Result<ExitCode> {
             && let Ok(mut message) = serde_json::from_slice(&line)
         {
             keep_what_is_marked(&mut message);
+            cut_the_rendered_lines(&mut message);
             line = serde_json::to_vec(&message)?;
         }
         line.push(b'\n');
@@ -46,5 +48,13 @@ fn keep_what_is_marked(value: &mut Value) {
         Value::Array(all) => all.iter_mut().for_each(keep_what_is_marked),
         Value::Object(all) => all.values_mut().for_each(keep_what_is_marked),
         _ => {}
+    }
+}
+
+/// rustc trims a line around its labels, but not between two of them.
+fn cut_the_rendered_lines(message: &mut Value) {
+    if let Some(Value::String(rendered)) = message.get_mut("rendered") {
+        let cut = |line: &str| line[..line.floor_char_boundary(LONGEST_RENDERED_LINE)].to_owned();
+        *rendered = rendered.lines().map(|line| cut(line) + "\n").collect();
     }
 }
