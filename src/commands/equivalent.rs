@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 use mutare_reducer::list_line;
-use mutare_schema::{Exit, Verdict};
+use mutare_schema::{Exit, Mutant, Verdict};
 
 use crate::config::{self, FILE_NAME};
 use crate::error::CliError;
@@ -13,10 +13,10 @@ use crate::out_folder::OutFolder;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// The survivor's id, or the start of it, or its FILE:LINE
-    #[arg(value_parser = NonEmptyStringValueParser::new())]
-    mutant: String,
-    /// Why no test can tell it from the original
+    /// Each survivor's id, or the start of it, or its FILE:LINE
+    #[arg(required = true, value_name = "MUTANT", value_parser = NonEmptyStringValueParser::new())]
+    mutants: Vec<String>,
+    /// Why no test can tell them from the original
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     why: String,
     #[command(flatten)]
@@ -27,37 +27,37 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn equivalent(
-    Arguments { mutant, why, out, config }: &Arguments,
+    Arguments { mutants, why, out, config }: &Arguments,
 ) -> Result<Exit, CliError> {
     let out = OutFolder::at(&out.folder)?;
-    let Found { folder, report, mut mutants } = lookup::find(mutant, &out)?;
+    // All are looked up first, so that a wrong name leaves the settings as they were.
+    let survivors: Result<Vec<_>, _> = mutants.iter().map(|it| survivor(it, &out)).collect();
+    for (folder, mutant) in survivors? {
+        let file =
+            config.clone().or(folder.config()).unwrap_or_else(|| out.source(None).join(FILE_NAME));
+        let line = list_line(&mutant);
+        match config::record_as_equivalent(&file, &mutant, why)? {
+            true => tracing::info!("{file} now excludes, as equivalent:\n  {line}"),
+            false => tracing::info!("{file} is unchanged, since it already excludes:\n  {line}"),
+        }
+    }
+    Ok(Exit::Success)
+}
+
+/// With the folder of the report that has it.
+fn survivor(name: &str, out: &OutFolder) -> Result<(OutFolder, Mutant), CliError> {
+    let Found { folder, report, mut mutants } = lookup::find(name, out)?;
     mutants.retain(|it| {
         matches!(report.verdicts[it.index()], Verdict::Survived | Verdict::NoCoverage)
     });
-    let lines = || {
-        String::from_iter(
-            mutants.iter().map(|&it| format!("\n  {}", list_line(&report.manifest.map[it]))),
-        )
-    };
-    let survivor = match mutants[..] {
-        [only] => &report.manifest.map[only],
-        [] => {
-            return Err(CliError::Usage(format!(
-                "{mutant} names no mutant that survived or has no coverage"
-            )));
-        }
+    let map = &report.manifest.map;
+    let problem = match mutants[..] {
+        [only] => return Ok((folder, map[only].clone())),
+        [] => "no mutant that survived or has no coverage".to_owned(),
         _ => {
-            return Err(CliError::Usage(format!(
-                "{mutant} names several survivors; give the id of one:{}",
-                lines()
-            )));
+            let lines = mutants.iter().map(|&it| format!("\n  {}", list_line(&map[it])));
+            format!("several survivors; give their ids:{}", String::from_iter(lines))
         }
     };
-    let file =
-        config.clone().or(folder.config()).unwrap_or_else(|| out.source(None).join(FILE_NAME));
-    match config::record_as_equivalent(&file, survivor, why)? {
-        true => tracing::info!("{file} now excludes, as equivalent:{}", lines()),
-        false => tracing::info!("{file} is unchanged, since it already excludes:{}", lines()),
-    }
-    Ok(Exit::Success)
+    Err(CliError::Usage(format!("{name} names {problem}")))
 }

@@ -126,8 +126,9 @@ fn one_command_records_a_survivor_as_equivalent_and_compare_can_accept_just_that
     };
     record("src/lib.rs:2").exits(2).says("names several survivors");
     record("other.rs:1").exits(2).says("names no mutant that survived");
-    record("src/lib.rs:5").exits(0).says("now excludes");
-    record("src/lib.rs:5").exits(0).says("is unchanged");
+    record("src/lib.rs:5 src/lib.rs:2").exits(2).says("names several survivors");
+    assert_eq!(scratch.read("project/mutare.toml"), settings.as_bytes());
+    record("src/lib.rs:5 lib.rs:5").exits(0).says("now excludes").says("is unchanged");
     assert!(scratch.read("project/mutare.toml").starts_with(settings.as_bytes()));
 
     scratch.mutare("run project").exits(0);
