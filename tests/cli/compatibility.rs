@@ -101,3 +101,18 @@ fn the_store_with_the_features_of_0_2_0_reduces_to_its_kept_report() {
     assert!(holds(&scratch.report("mutare.out"), &scratch.report(".")));
     scratch.mutare("status --store store").exits(0).prints("complete");
 }
+
+/// It has calls, traps, nearest tests and an equivalent mutant. Its blobs were not kept.
+#[test]
+fn the_store_of_a_bundled_worker_reduces_to_its_kept_report() {
+    let scratch = Scratch::empty();
+    scratch.copy_fixture("compatibility/0.2.0-bundled", ".");
+    let ran = scratch.reduce("store").exits(0).prints("calls 100% (2/2), trap outcomes 33.3%");
+    ran.prints("(1 equivalent)").prints("nearest tests: src/lib.rs: narrow_things_are_flagged");
+    assert!(scratch.read("mutare.out/report.cbor") == scratch.read("report.cbor"));
+    assert!(holds(&scratch.report("mutare.out"), &scratch.report(".")));
+    scratch.mutare("status --store store").exits(0).prints("complete");
+    let bundle = scratch.files("store/bundles").into_keys().next().unwrap();
+    let bundle = bundle.strip_prefix(scratch.path("")).unwrap().display();
+    scratch.mutare(&format!("inspect {bundle}")).exits(0).prints("\"archives\"");
+}

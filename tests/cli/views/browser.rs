@@ -2,7 +2,9 @@
 
 use mutare_schema::samples;
 
-use super::{HOSTILE, HOSTILE_PATH, awkward, finish, publish, repository};
+use super::{
+    HOSTILE, HOSTILE_PATH, awkward, finish, publish, repository, views_of_the_first_release,
+};
 use crate::support::Scratch;
 use crate::tools;
 
@@ -54,4 +56,10 @@ fn ordinary_tasks_can_be_done_on_a_real_report_and_on_a_phone() {
     {
         browse(&scratch, scenario);
     }
+}
+
+#[test]
+fn a_report_of_the_first_release_opens_on_every_page() {
+    let scratch = views_of_the_first_release();
+    ["ids", "phones"].into_iter().for_each(|scenario| browse(&scratch, scenario));
 }

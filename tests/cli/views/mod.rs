@@ -92,6 +92,14 @@ fn awkward(unmeasured: &[u32]) -> Scratch {
     scratch
 }
 
+/// Every view of a store that version 0.1.0 wrote, in `out`.
+fn views_of_the_first_release() -> Scratch {
+    let scratch = Scratch::empty();
+    scratch.copy_fixture("compatibility/0.1.0", ".");
+    scratch.reduce(&format!("store --source project --out out {EVERY_FORMAT}")).exits(0);
+    scratch
+}
+
 /// Every view of [`awkward`], in `out`.
 fn awkward_views() -> Scratch {
     let scratch = awkward(&[]);

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{HOSTILE_PATH, awkward, awkward_views, finish, repository, text};
+use super::{
+    HOSTILE_PATH, awkward, awkward_views, finish, repository, text, views_of_the_first_release,
+};
 use crate::support::{Ran, Scratch};
 use crate::tools;
 
@@ -169,4 +171,31 @@ fn each_line_of_the_github_view_is_one_command_of_ours() {
     assert!(!view.contains('\u{1b}'));
     let obeyed = ran.stdout.lines().filter(|line| line.trim_start().starts_with("::"));
     assert!(obeyed.eq(view.lines()), "{}", ran.stdout);
+}
+
+#[test]
+fn every_view_of_the_first_releases_store_has_its_mutants_or_its_points() {
+    let scratch = views_of_the_first_release();
+    let findings: Value = text(&scratch, "out/findings.json").parse().unwrap();
+    let of_findings = findings["findings"].as_array().unwrap().iter();
+    assert_eq!(of_findings.map(|it| it["mutants"].as_array().unwrap().len()).sum::<usize>(), 6);
+    for (view, expected) in [
+        ("report.md", "width <= 10"),
+        ("report.github.txt", "::warning file=src/lib.rs,line=2,"),
+        ("report.lcov", "DA:2,1"),
+    ] {
+        assert!(text(&scratch, &format!("out/{view}")).contains(expected), "{view}");
+    }
+    if let Some(log) = validated(&scratch, "out/report.stryker.json", "stryker.json") {
+        assert_eq!(log["files"]["src/lib.rs"]["mutants"].as_array().unwrap().len(), 14);
+    }
+    if let Some(log) = validated(&scratch, "out/report.sarif", "sarif.json") {
+        assert_eq!(log["runs"][0]["results"].as_array().unwrap().len(), 6);
+    }
+    for (view, expression, expected) in [
+        ("out/report.junit.xml", "count(//testcase)", "14"),
+        ("out/report.cobertura.xml", "string(//line[@number=2]/@hits)", "1"),
+    ] {
+        xpath(&scratch, view, expression).inspect(|found| assert_eq!(found, expected, "{view}"));
+    }
 }
