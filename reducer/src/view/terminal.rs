@@ -87,7 +87,7 @@ fn write_finding(
 ) -> io::Result<()> {
     let (lead, mutants) = (findings.mutant(finding.lead()), count(finding.mutants.len(), "mutant"));
     let what = match finding.kind {
-        FindingKind::Emptied => "its whole body can be replaced, so it goes before its details; ",
+        FindingKind::Emptied => "no test notices when its whole body is replaced; ",
         FindingKind::Unreached if WHOLE_BODY.contains(&&*lead.operator) => "no test calls it; ",
         _ => "",
     };

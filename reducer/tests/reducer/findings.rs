@@ -266,9 +266,8 @@ fn long_lists_and_names_are_cut() {
         .concat(),
     ));
     assert!(
-        text.contains(
-            "f: its whole body can be replaced, so it goes before its details; 12 mutants\n"
-        ) && text.contains(&format!("  {}…\n", &name[1..])),
+        text.contains("f: no test notices when its whole body is replaced; 12 mutants\n")
+            && text.contains(&format!("  {}…\n", &name[1..])),
         "{text}"
     );
     let crowded = view(Format::Github, &report(&[("f", 1, "x", Survived); 11]), |_| None, None);
