@@ -150,6 +150,9 @@ fn write_advice(shown: &Shown, out: &mut dyn Write) -> io::Result<()> {
         .nearest_tests
         .iter()
         .try_for_each(|it| writeln!(out, "nearest test: {}", printable_inline(it)))?;
+    if shown.explanation.is_some() {
+        writeln!(out, "if no test can kill it: give its id and a note to `mutare equivalent`")?;
+    }
     match &shown.same_finding[..] {
         [] => Ok(()),
         others => writeln!(out, "one test may also kill: {}", printable_inline(&others.join(" "))),

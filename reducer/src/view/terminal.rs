@@ -127,11 +127,12 @@ fn write_finding(
 
 /// Their edits, if they are few.
 fn describe_others(others: &[&Mutant]) -> Option<String> {
-    let last = others.iter().map(|it| it.line).max()?;
+    let lines = others.iter().map(|it| it.line);
+    let (file, first, last) = (&others.first()?.file, lines.clone().min()?, lines.max()?);
     let edits = others.iter().map(|it| format!("{}: {}", it.line, edit(it)));
     Some(match others.len() {
         ..=EDITS_SHOWN => format!("also at {}", Vec::from_iter(edits).join(", ")),
-        more => format!("and {more} more, up to line {last}"),
+        more => format!("and {more} more: give {file}:{first}-{last} to `mutare show`"),
     })
 }
 

@@ -102,7 +102,8 @@ fn a_finding_lists_its_other_edits_only_if_they_are_few() {
         plain(|out| write_terminal(&Findings::new(&report, None), Detail::Top, source, out))
     };
     assert!(shown(5).contains("  also at 2: `<` -> `a`, 3: "), "{}", shown(5));
-    assert!(shown(6).contains("  and 5 more, up to line 6\n"), "{}", shown(6));
+    let hint = "  and 5 more: give src/lib.rs:2-6 to `mutare show`\n";
+    assert!(shown(6).contains(hint), "{}", shown(6));
 }
 
 #[test]

@@ -51,7 +51,8 @@ fn each_survivor_says_which_test_is_missing_in_the_same_words_however_the_run_wa
     scratch
         .mutare("show src/lib.rs:5")
         .exits(0)
-        .prints("why: the value changed and no test noticed");
+        .prints("why: the value changed and no test noticed")
+        .prints("give its id and a note to `mutare equivalent`");
     assert_eq!(shown(&scratch, "refund", "false"), shown(&scratch, "lib.rs:7-9", "false"));
     scratch.mutare("show fee").exits(0).prints("`495` -> `496`: killed\n");
     scratch.mutare("show src/lib.rs:3").exits(2).says("no mutant at src/lib.rs:3");
