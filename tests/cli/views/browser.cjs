@@ -154,8 +154,9 @@ const scenarios = {
       await page.goto(`${address("out")}#mutant=${name}`);
       assert.equal(await selected(page), id.slice(0, 12));
     }
-    await page.goto(`${address("out")}#mutant=${id[0]}`);
-    await page.getByText(`mutants start with ${id[0]}`).waitFor();
+    const shared = mutants().map((it) => it.id[0]).find((digit, at, all) => all.indexOf(digit) < at);
+    await page.goto(`${address("out")}#mutant=${shared}`);
+    await page.getByText(`mutants start with ${shared}`).waitFor();
     await page.goto(`${address("out")}#mutant=<b>none`);
     await page.getByText("Mutant <b>none is not found").waitFor();
   },
