@@ -119,16 +119,16 @@ fn write_finding(
     let nearest = findings.nearest_tests(finding.lead());
     let nearest = (!nearest.is_empty())
         .then(|| clip(&format!("nearest tests: {}", nearest.join(", ")), LINE_WIDTH));
-    for line in describe_others(&others).into_iter().chain(nearest) {
+    for line in describe_others(&lead.file, &others).into_iter().chain(nearest) {
         writeln!(out, "  {DIM}{}{DIM:#}", printable_inline(&line))?;
     }
     writeln!(out)
 }
 
 /// Their edits, if they are few.
-fn describe_others(others: &[&Mutant]) -> Option<String> {
+fn describe_others(file: &RelPath, others: &[&Mutant]) -> Option<String> {
     let lines = others.iter().map(|it| it.line);
-    let (file, first, last) = (&others.first()?.file, lines.clone().min()?, lines.max()?);
+    let (first, last) = (lines.clone().min()?, lines.max()?);
     let edits = others.iter().map(|it| format!("{}: {}", it.line, edit(it)));
     Some(match others.len() {
         ..=EDITS_SHOWN => format!("also at {}", Vec::from_iter(edits).join(", ")),
