@@ -136,6 +136,22 @@ fn a_plain_edit_runs_only_the_tests_of_packages_that_use_its_own() {
 }
 
 #[test]
+fn a_check_loses_none_of_many_long_messages() {
+    let rounds = |padding: usize| {
+        let scratch = chain_of_packages(2);
+        let padding = "-".repeat(padding);
+        let make = |n| format!("pub fn make_{n}() -> Bare {{ Bare }} /*{padding}*/\n");
+        let more = String::from_iter((0..40).map(make));
+        scratch.write(
+            "project/p0/src/lib.rs",
+            [scratch.read("project/p0/src/lib.rs"), more.into()].concat(),
+        );
+        scratch.mutare("run project -v").exits(0).stderr.matches("trials passed").count()
+    };
+    assert_eq!(rounds(200_000), rounds(0));
+}
+
+#[test]
 fn rounds_of_trials_do_not_add_up_along_a_chain_of_packages() {
     let scratch = chain_of_packages(4);
     let rounds = |flags: &str| {

@@ -8,7 +8,7 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, thread};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use mutare_language::{BuildContext, LanguageError, tool};
 use mutare_rust_instrument::{GETTER, paths};
@@ -17,7 +17,7 @@ use mutare_schema::RelPath;
 
 use super::{Builder, CargoBuild, dep_info, outcome};
 use crate::units::Packages;
-use crate::wrappers::{Check, Checking};
+use crate::wrappers::{Check, Checking, Settings};
 
 /// A library that is missing, has changed, or is there twice. That is no fault of the source.
 const CANNOT_LOAD: [&str; 3] = ["E0460", "E0463", "E0464"];
@@ -87,8 +87,10 @@ impl CrateChecks {
         let mut changed: Vec<_> =
             self.crates.iter_mut().filter(|it| it.sources.iter().any(has_changed)).collect();
         let (context, jobs) = (builder.context.clone(), jobs(builder));
+        let wrappers = builder.tools.wrappers.clone();
         let dir = builder.write(overlay.clone())?;
-        let found = dir.tree.keeping_products(|| check_all(&changed, &context, jobs))??;
+        let found =
+            dir.tree.keeping_products(|| check_all(&changed, &wrappers, &context, jobs))??;
         found.into_iter().for_each(|(index, errors)| changed[index].errors = errors);
         tracing::debug!("checked {} crates", changed.len());
         self.overlay.clone_from(overlay);
@@ -110,6 +112,7 @@ fn jobs(builder: &Builder) -> usize {
 /// The errors of each crate, with its position.
 fn check_all(
     crates: &[&mut Crate],
+    wrappers: &Settings,
     context: &BuildContext,
     jobs: usize,
 ) -> Result<Vec<(usize, Vec<Diagnostic>)>, LanguageError> {
@@ -118,7 +121,7 @@ fn check_all(
         let mut group = context.supervisor.process_group()?;
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         let own = indices.map_while(|index| Some((index, crates.get(index)?)));
-        own.map(|(index, it)| Ok((index, errors(&it.check, &it.out_dir, &mut group)?))).collect()
+        own.map(|(index, it)| Ok((index, errors(it, wrappers, &mut group)?))).collect()
     };
     thread::scope(|scope| {
         let jobs = Vec::from_iter((0..jobs.min(crates.len())).map(|_| scope.spawn(job)));
@@ -128,12 +131,11 @@ fn check_all(
 }
 
 fn errors(
-    check: &Check,
-    out_dir: &Utf8Path,
+    Crate { check, out_dir, .. }: &Crate,
+    wrappers: &Settings,
     group: &mut ProcessGroup,
 ) -> Result<Vec<Diagnostic>, LanguageError> {
-    let mut command = check.command("metadata", out_dir);
-    let said = tool::text(&tool::finish(group, command.arg("--json=diagnostic-short"))?.stderr);
+    let said = tool::text(&tool::finish(group, &mut check.command(wrappers, out_dir))?.stdout);
     let diagnostics = said.lines().filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok());
     // An unmutated dependency lacks the getters, so only a build can judge the code that calls one.
     let counts =

@@ -13,6 +13,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutare_schema::Digest;
 use serde::{Deserialize, Serialize};
 
+use super::{CHECKER, Settings, quotes};
+
 /// Holds a [`Checking`], as JSON.
 const CHECKING: &str = "MUTARE_CHECKING";
 /// With this among its sources, Cargo takes a crate for one that is still to be built.
@@ -106,7 +108,8 @@ impl Checking {
         };
         fs::write(out_dir.join(dep_info), format!("{name}: {NO_SUCH_FILE}\n"))?;
         let outputs = if is_a_library { "dep-info,metadata" } else { "dep-info" };
-        if !check.command(outputs, &self.folder).args(json).status()?.success() {
+        let mut compiler = Command::new(&check.program);
+        if !check.complete(&mut compiler, outputs, &self.folder).args(json).status()?.success() {
             return Ok(Some(ExitCode::FAILURE));
         }
         let (mut file, _) = tempfile::NamedTempFile::new_in(&self.calls)?.keep()?;
@@ -146,16 +149,34 @@ impl Checking {
 }
 
 impl Check {
-    pub(crate) fn command(&self, outputs: &str, out_dir: &Utf8Path) -> Command {
-        let mut command = Command::new(&self.program);
+    /// It prints the compiler's messages on standard output, which is kept whole. With only the last
+    /// of them, a trial could fail unseen, or take the blame for its unedited copy.
+    pub(crate) fn command(&self, wrappers: &Settings, out_dir: &Utf8Path) -> Command {
+        let mut command = Command::new(wrappers.folder.join(CHECKER));
+        self.complete(command.arg(&self.program), "metadata", out_dir)
+            .arg("--json=diagnostic-short");
+        command
+    }
+
+    fn complete<'a>(
+        &self,
+        command: &'a mut Command,
+        outputs: &str,
+        out_dir: &Utf8Path,
+    ) -> &'a mut Command {
         command.args(&self.arguments).arg(format!("--emit={outputs}"));
         command.args(["--out-dir", out_dir.as_str()]).current_dir(&self.folder);
         let with_value = |(name, value): &(OsString, Option<OsString>)| {
             Some((name.clone(), value.clone().or_else(|| env::var_os(name))?))
         };
-        command.env_clear().envs(self.variables.iter().filter_map(with_value));
-        command
+        command.env_clear().envs(self.variables.iter().filter_map(with_value))
     }
+}
+
+/// The wrapper that a [`Check::command`] starts.
+pub(super) fn compile(_: &Settings, call: Vec<OsString>) -> io::Result<ExitCode> {
+    let (compiler, arguments) = call.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    quotes::run_shortening(Command::new(compiler).args(arguments), io::stdout())
 }
 
 fn digest(name: &OsStr, value: &OsStr) -> String {

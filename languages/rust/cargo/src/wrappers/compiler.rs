@@ -49,7 +49,7 @@ pub(super) fn rustc(settings: &Settings, call: Vec<OsString>) -> io::Result<Exit
             return end;
         }
         if lists_uses {
-            return quotes::run_shortening(&mut command);
+            return quotes::run_shortening(&mut command, io::stderr());
         }
     }
     exec(&mut command)

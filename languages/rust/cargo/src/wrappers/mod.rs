@@ -28,6 +28,7 @@ pub(crate) use self::runner::{RECORDED, Record, Recording};
 pub(crate) const RUSTC: &str = "mutare-rustc";
 pub(crate) const RUSTDOC: &str = "mutare-rustdoc";
 pub(crate) const RUNNER: &str = "mutare-runner";
+const CHECKER: &str = "mutare-checker";
 const SETTINGS: &str = "settings.json";
 
 /// Kept in a file beside the wrappers, since a build script may start Cargo with other variables.
@@ -47,7 +48,7 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub(crate) fn install(&self) -> io::Result<()> {
-        for link in [RUSTC, RUSTDOC, RUNNER].map(|name| self.folder.join(name)) {
+        for link in [RUSTC, RUSTDOC, RUNNER, CHECKER].map(|name| self.folder.join(name)) {
             let _ = fs::remove_file(&link);
             symlink(env::current_exe()?, link)?;
         }
@@ -74,6 +75,7 @@ pub fn run_as_a_wrapper() -> Option<ExitCode> {
             RUSTC => compiler::rustc,
             RUSTDOC => compiler::rustdoc,
             RUNNER => runner::record,
+            CHECKER => check::compile,
             _ => return None,
         };
     let settings = fs::read(called.with_file_name(SETTINGS));

@@ -12,8 +12,12 @@ use super::exec;
 const LONGEST_MESSAGE: usize = 16 << 10;
 const LONGEST_RENDERED_LINE: usize = 1000;
 
-/// Runs the compiler, and passes on each of its messages at once, since Cargo acts on some.
-pub(super) fn run_shortening(compiler: &mut Command) -> io::Result<ExitCode> {
+/// Runs the compiler, and passes on each of its messages at once, since Cargo acts on some. What is
+/// not JSON stays on standard error.
+pub(super) fn run_shortening(
+    compiler: &mut Command,
+    mut messages: impl Write,
+) -> io::Result<ExitCode> {
     let mut child = compiler.stderr(Stdio::piped()).spawn()?;
     for line in child.stderr.take().into_iter().flat_map(|it| BufReader::new(it).split(b'\n')) {
         let mut line = line?;
@@ -25,7 +29,10 @@ pub(super) fn run_shortening(compiler: &mut Command) -> io::Result<ExitCode> {
             line = serde_json::to_vec(&message)?;
         }
         line.push(b'\n');
-        io::stderr().write_all(&line)?;
+        match line.starts_with(b"{") {
+            true => messages.write_all(&line)?,
+            false => io::stderr().write_all(&line)?,
+        }
     }
     let status = child.wait()?;
     match status.signal() {
